@@ -1,0 +1,46 @@
+# Copy this file to /etc/runnerwatch/runnerwatch.yaml, and put your organisation under `watch`.
+# A commented key shows its default, or an example where it has none.
+# Durations are written 500ms, 30s, 10m, 1h30m or 7d.
+# A relative file is looked up in $CREDENTIALS_DIRECTORY, then beside this one.
+
+watch:
+  - org: acme                        # its runners, and the jobs of all its repositories
+  # - repo: other/widgets            # its jobs and its own runners; its organisation's too, if they can be read
+
+github:
+  token_file: github-token           # without this key: GITHUB_TOKEN or GH_TOKEN
+  # api_url: https://api.github.com  # GitHub Enterprise Server: https://HOST/api/v3
+  # ca_file: corp-ca.pem             # a private authority to trust for api_url
+  # budget: 0.8                      # the last 20% of the hourly limit is left to others
+  # max_requests_per_minute: 600
+
+alerts:
+  receivers:                         # without any: SLACK_WEBHOOK_URL
+    - name: slack
+      slack: {webhook_url_file: slack-url}
+      # min_severity: warning        # or info, critical
+    # - name: bot
+    #   webhook: {url: "https://bot.example.com/runnerwatch", secret_file: hook-secret}
+  # group_wait: 30s                  # gather for this long before the first message
+  # update_every: 5m                 # the least time between messages, unless the severity rises
+  # resolve_after: 2m                # clear for this long before the end is announced
+  # repeat: 4h                       # remind of what is still open
+
+poll:
+  # interval: 30s                    # the pace for runners, and for anything near a deadline
+
+detect:
+  # offline_after: 5m                # for a runner in mid-job, at most 2m
+  # queue_wait: 10m
+  # blind_after: 5m
+  # failure_window: 30m              # how long a finished job counts, and how far back a start looks
+  # latest_version: auto             # or a version to hold the fleet to, such as 2.319.0
+  # versions_behind: 2               # minor versions behind before it is a warning
+  # lost_share: 0.02                 # of an ephemeral pool's jobs, before lost runners are a warning
+  # lost_share_critical: 0.10
+  # forget_after: 7d                 # an empty pool
+
+http:
+  # listen: 127.0.0.1:10471          # 0.0.0.0:10471 lets Prometheus on another machine in
+
+# state_dir: /var/lib/runnerwatch    # default: $STATE_DIRECTORY, else ~/.local/state/runnerwatch

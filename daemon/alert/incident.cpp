@@ -1,0 +1,60 @@
+#include "alert/incident.h"
+
+#include <span>
+
+#include <boost/json/value.hpp>
+
+namespace runnerwatch::alert {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::size_t longest_list = 1000;
+
+template <typename Item>
+json::array list_of(const std::vector<Item>& items) {
+  json::array list;
+  for (const Item& item : std::span(items).first(std::min(items.size(), longest_list))) list.emplace_back(item);
+  return list;
+}
+
+json::value or_null(std::string_view text) { return text.empty() ? json::value() : json::value(text); }
+
+json::value or_null(const std::optional<Time>& time) { return or_null(time ? iso_time(*time) : ""); }
+
+json::value or_null(const std::optional<fleet::Version>& version) { return or_null(version ? version->text() : ""); }
+
+}  // namespace
+
+json::object to_json(const Incident& incident) {
+  const detect::Finding& finding = incident.finding;
+  json::array links;
+  for (const detect::Link& link : finding.links)
+    links.push_back(json::object{{"title", link.title}, {"url", link.url}});
+  return {{"id", incident.id},
+          {"kind", finding.key.kind},
+          {"severity", name_of(finding.severity)},
+          {"scope", finding.key.scope},
+          {"pool", or_null(finding.pool)},
+          {"cause", or_null(finding.cause)},
+          {"summary", finding.summary},
+          {"impact", finding.impact},
+          {"evidence", list_of(finding.evidence)},
+          {"advice", finding.advice},
+          {"since", iso_time(finding.since)},
+          {"runners", list_of(finding.runners)},
+          {"job_ids", list_of(finding.job_ids)},
+          {"runs_on", or_null(finding.runs_on)},
+          {"repos", list_of(finding.repos)},
+          {"caused_by", or_null(incident.caused_by)},
+          {"version", or_null(finding.version)},
+          {"latest_version", or_null(finding.latest_version)},
+          {"deadline", or_null(finding.deadline)},
+          {"links", std::move(links)},
+          {"silenced", false},
+          {"resolved_at", or_null(incident.resolved_at)},
+          {"resolution", or_null(incident.ending ? name_of(incident.ending->resolution) : "")},
+          {"outcome", or_null(incident.ending ? incident.ending->outcome : "")}};
+}
+
+}  // namespace runnerwatch::alert

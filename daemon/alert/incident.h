@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <boost/json/object.hpp>
+
+#include "detect/finding.h"
+
+namespace runnerwatch::alert {
+
+struct Incident {
+  std::string id;
+  detect::Finding finding;  // The latest that fired.
+  std::string caused_by;    // Another incident's id.
+  Time opened_at;
+  Time clear_since = never;
+  std::optional<detect::Ending> ending;  // Once resolved.
+  std::optional<Time> resolved_at;
+};
+
+boost::json::object to_json(const Incident& incident);
+
+}  // namespace runnerwatch::alert

@@ -1,0 +1,92 @@
+#include "base/text.h"
+
+#include <algorithm>
+#include <array>
+
+#include <boost/locale/utf.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace runnerwatch {
+namespace {
+
+namespace utf = boost::locale::utf;
+
+char lower_letter(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter; }
+
+bool steers_display(utf::code_point point) {
+  const bool control = point < 0x20 || (point >= 0x7f && point <= 0x9f);
+  const bool breaks_or_reorders = (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+  return control || breaks_or_reorders;
+}
+
+}  // namespace
+
+std::string lower(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(lowered, lowered.begin(), lower_letter);
+  return lowered;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view space = " \t\r\n\v\f";
+  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+  return text.substr(0, text.find_last_not_of(space) + 1);
+}
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return std::ranges::equal(left, right, {}, lower_letter, lower_letter);
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char* at = text.begin(); at != text.end();) {
+    const char* const start = at;
+    const utf::code_point point = utf::utf_traits<char>::decode(at, text.end());
+    if (point == utf::illegal || point == utf::incomplete) {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(*start));
+      at = start + 1;
+    } else if (point == '\n') {
+      shown += "\\n";
+    } else if (steers_display(point)) {
+      shown += fmt::format("\\u{:04x}", point);
+    } else {
+      shown.append(start, at);
+    }
+  }
+  return shown;
+}
+
+std::string shorten(std::string_view text, std::size_t bytes) {
+  constexpr std::string_view ellipsis = "…";
+  if (text.size() <= bytes) return std::string(text);
+  std::size_t cut = bytes - std::min(bytes, ellipsis.size());
+  while (cut > 0 && utf::utf_traits<char>::is_trail(text[cut])) --cut;
+  return fmt::format("{}{}", text.substr(0, cut), ellipsis);
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string count_of(std::size_t count, std::string_view one, std::string_view several) {
+  return fmt::format("{} {}", count, count == 1 ? one : several);
+}
+
+std::string name_some(const std::vector<std::string>& names, std::size_t shown) {
+  if (names.empty()) return "";
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < std::min(shown, names.size()); ++i) parts.push_back(shorten(names[i], 100));
+  if (names.size() > shown) parts.push_back(fmt::format("{} more", names.size() - shown));
+  std::string last = std::move(parts.back());
+  parts.pop_back();
+  return parts.empty() ? last : fmt::format("{} and {}", join(parts, ", "), last);
+}
+
+}  // namespace runnerwatch

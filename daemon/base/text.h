@@ -1,0 +1,39 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace runnerwatch {
+
+std::string lower(std::string_view text);
+std::string_view trim(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+// One line of valid UTF-8 that can't steer a terminal: control characters and broken bytes become escapes.
+std::string printable(std::string_view text);
+
+// At most `bytes` long, ending in an ellipsis if it was cut, and never cut inside a character.
+std::string shorten(std::string_view text, std::size_t bytes);
+
+// "1 job", "3 jobs"
+std::string count_of(std::size_t count, std::string_view noun);
+// "1 job has", "3 jobs have"
+std::string count_of(std::size_t count, std::string_view one, std::string_view several);
+
+// "a", "a and b", "a, b and 7 more"
+std::string name_some(const std::vector<std::string>& names, std::size_t shown = 5);
+
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end()) return std::nullopt;
+  return value;
+}
+
+}  // namespace runnerwatch

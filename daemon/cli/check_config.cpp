@@ -1,0 +1,31 @@
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+
+namespace runnerwatch::cli {
+
+int check_config(const config::Config& config, bool as_json) {
+  std::vector<std::string> watched = config.monitor.policy.watched();
+  std::vector<std::string> receivers;
+  std::ranges::transform(config.monitor.receivers, std::back_inserter(receivers), &notify::ReceiverOptions::name);
+  const std::string file = printable(config.file.string());
+  if (as_json) {
+    namespace json = boost::json;
+    fmt::print("{}\n", json::serialize(json::object{{"file", file.empty() ? json::value() : json::value(file)},
+                                                    {"api_url", config.monitor.github.api_url},
+                                                    {"watch", json::array(watched.begin(), watched.end())},
+                                                    {"receivers", json::array(receivers.begin(), receivers.end())},
+                                                    {"listen", config.listen.text()}}));
+    return 0;
+  }
+  fmt::print("{} is valid.\n  Watches:  {}, through {}\n  Alerts:   {}\n  Listens:  {}\n",
+             file.empty() ? "The configuration" : file, join(watched, ", "), config.monitor.github.api_url,
+             receivers.empty() ? "nobody; set SLACK_WEBHOOK_URL or alerts.receivers" : join(receivers, ", "),
+             config.listen.text());
+  return 0;
+}
+
+}  // namespace runnerwatch::cli

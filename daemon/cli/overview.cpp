@@ -1,0 +1,110 @@
+#include "cli/overview.h"
+
+#include <map>
+
+#include <boost/json/value.hpp>
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/time.h"
+
+namespace runnerwatch::cli {
+namespace {
+
+namespace json = boost::json;
+using Rows = std::vector<std::vector<std::string>>;
+
+constexpr std::size_t most_lines = 8;
+
+std::string text(const json::value& value) { return printable(value.as_string()); }
+
+std::string number(const json::value& value) { return std::to_string(value.to_number<std::int64_t>()); }
+
+Tone tone_of(const std::string& severity) {
+  if (severity == "info") return Tone::heading;
+  return severity == "critical" ? Tone::bad : Tone::warning;
+}
+
+std::string verdict(const json::array& incidents, bool could_not_see, const Style& style) {
+  if (could_not_see) return style.paint(Tone::bad, "Could not see the whole fleet.") + "\n";
+  std::map<std::string, std::size_t> counts;
+  for (const json::value& incident : incidents) ++counts[text(incident.at("severity"))];
+  std::vector<std::string> parts;
+  if (counts["critical"] > 0) parts.push_back(count_of(counts["critical"], "critical incident"));
+  if (counts["warning"] > 0) parts.push_back(count_of(counts["warning"], "warning"));
+  if (parts.empty()) return style.paint(Tone::good, "Nothing is wrong.") + "\n";
+  return style.paint(counts["critical"] > 0 ? Tone::bad : Tone::warning, name_some(parts) + ".") + "\n";
+}
+
+std::string incident_lines(const json::value& incident, const Style& style) {
+  const std::string severity = text(incident.at("severity"));
+  std::string lines =
+      fmt::format("\n{} {} in {}\n  {}.\n  {}\n", style.paint(tone_of(severity), severity), text(incident.at("kind")),
+                  text(incident.at("scope")), text(incident.at("summary")), text(incident.at("impact")));
+  const json::array& evidence = incident.at("evidence").as_array();
+  for (std::size_t i = 0; i < std::min(evidence.size(), most_lines); ++i) lines += "  - " + text(evidence[i]) + "\n";
+  if (evidence.size() > most_lines) lines += fmt::format("  - and {} more\n", evidence.size() - most_lines);
+  lines += "  Next step: " + text(incident.at("advice")) + "\n";
+  for (const json::value& link : incident.at("links").as_array()) {
+    lines += "  " + style.paint(Tone::faint, text(link.at("title")) + ": " + text(link.at("url"))) + "\n";
+  }
+  return lines;
+}
+
+std::string pool_table(const json::array& pools, const Style& style) {
+  Rows rows{{"SCOPE", "POOL", "KIND", "IDLE", "BUSY", "OFFLINE", "VERSIONS"}};
+  for (const json::value& pool : pools) {
+    std::vector<std::string> versions;
+    for (const auto& [version, count] : pool.at("versions").as_object()) {
+      versions.push_back(fmt::format("{} ({})", std::string_view(version), number(count)));
+    }
+    rows.push_back({text(pool.at("scope")), text(pool.at("name")),
+                    pool.at("ephemeral").as_bool() ? "ephemeral" : "static", number(pool.at("idle")),
+                    number(pool.at("busy")), number(pool.at("offline")), join(versions, ", ")});
+  }
+  return table(rows, style);
+}
+
+std::string queue_table(const json::array& queues, const Style& style) {
+  Rows rows{{"SCOPE", "QUEUE", "JOBS", "OLDEST WAIT"}};
+  for (const json::value& queue : queues) {
+    const std::chrono::seconds wait{queue.at("oldest_wait_seconds").to_number<std::int64_t>()};
+    rows.push_back({text(queue.at("scope")), text(queue.at("runs_on")), number(queue.at("jobs")), describe(wait)});
+  }
+  return table(rows, style);
+}
+
+std::string gaps(const json::array& sources, const Style& style) {
+  std::vector<std::string> lines;
+  for (const json::value& source : sources) {
+    const auto add = [&](const json::value& owner, const json::value& part) {
+      lines.push_back(fmt::format("  {} of {}: {}\n", text(source.at("source")), text(owner), text(part.at("error"))));
+    };
+    if (!source.at("error").is_null()) add(source.at("scope"), source);
+    for (const json::value& part : source.at("unread").as_array()) add(part.at("name"), part);
+  }
+  if (lines.empty()) return "";
+  if (lines.size() > most_lines) {
+    const std::size_t more = lines.size() - most_lines;
+    lines.resize(most_lines);
+    lines.push_back(fmt::format("  and {} more; --json lists them all\n", more));
+  }
+  return "\n" + style.paint(Tone::warning, "Not read:") + "\n" + join(lines, "");
+}
+
+}  // namespace
+
+std::string overview(const json::object& status, bool could_not_see, const Style& style) {
+  const json::array& incidents = status.at("incidents").as_array();
+  const json::array& pools = status.at("pools").as_array();
+  const json::array& queues = status.at("queues").as_array();
+  std::string page = verdict(incidents, could_not_see, style);
+  for (const json::value& incident : incidents) page += incident_lines(incident, style);
+  if (!pools.empty()) page += "\n" + pool_table(pools, style);
+  if (pools.empty() && !could_not_see) page += "\nNo self-hosted runner is registered.\n";
+  if (!queues.empty()) page += "\n" + queue_table(queues, style);
+  if (queues.empty() && !could_not_see) page += "\nNo job is waiting.\n";
+  return page + gaps(status.at("sources").as_array(), style);
+}
+
+}  // namespace runnerwatch::cli

@@ -1,0 +1,115 @@
+#include "config/config.h"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "config/sections.h"
+#include "config/values.h"
+
+namespace runnerwatch::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+void read_state_dir(const Setting& setting, Config& config) {
+  config.state_dir = config.file.parent_path() / setting.text();
+}
+
+struct Section {
+  std::string_view key;
+  void (*read)(const Setting&, Config&);
+};
+
+constexpr std::array<Section, 7> sections{{{"watch", read_watch},
+                                           {"github", read_github},
+                                           {"poll", read_poll},
+                                           {"detect", read_detect},
+                                           {"alerts", read_alerts},
+                                           {"http", read_http},
+                                           {"state_dir", read_state_dir}}};
+
+template <typename Failure, typename Parse>
+auto parse_from(std::string_view origin, const std::string& text, Parse parse) {
+  try {
+    return parse(std::string(trim(text)));
+  } catch (const BadValue& error) {
+    throw Failure(fmt::format("{}: {}", origin, error.what()));
+  }
+}
+
+void apply(const Flags& flags, Config& config) {
+  fleet::Policy& policy = config.monitor.policy;
+  if (!flags.orgs.empty() || !flags.repos.empty()) {
+    policy.orgs.clear();
+    policy.repos.clear();
+  }
+  for (const std::string& org : flags.orgs) policy.orgs.push_back(parse_from<FlagError>("--org", org, values::org));
+  for (const std::string& repo : flags.repos)
+    policy.repos.push_back(parse_from<FlagError>("--repo", repo, values::repo));
+  if (flags.api_url)
+    config.monitor.github.api_url = parse_from<FlagError>("--api-url", *flags.api_url, values::api_url);
+  if (flags.listen) config.listen = parse_from<FlagError>("--listen", *flags.listen, values::listen_address);
+  if (flags.state_dir) config.state_dir = *flags.state_dir;
+}
+
+fs::path default_state_dir(const Environment& environment) {
+  if (const std::string given = environment("STATE_DIRECTORY"); !given.empty()) return given.substr(0, given.find(':'));
+  if (const fs::path state = environment("XDG_STATE_HOME"); !state.empty()) return state / "runnerwatch";
+  if (const fs::path home = environment("HOME"); !home.empty()) return home / ".local/state/runnerwatch";
+  return {};
+}
+
+void apply(const Environment& environment, Config& config) {
+  std::string& token = config.monitor.github.token;
+  for (const char* variable : {"GITHUB_TOKEN", "GH_TOKEN"}) {
+    if (token.empty()) token = parse_from<Error>(variable, environment(variable), values::token);
+  }
+  if (const std::string url = environment("SLACK_WEBHOOK_URL");
+      !trim(url).empty() && config.monitor.receivers.empty()) {
+    config.monitor.receivers.push_back(
+        {.name = "slack",
+         .kind = notify::SlackOptions{parse_from<Error>("SLACK_WEBHOOK_URL", url, values::receiver_url)}});
+  }
+  if (config.state_dir.empty()) config.state_dir = default_state_dir(environment);
+}
+
+fs::path file_to_read(const Flags& flags) {
+  if (flags.file && flags.file->empty()) throw FlagError("--config: the name is empty");
+  if (flags.file) return *flags.file;
+  // One that is there but can't be looked at must give an error, not be passed over.
+  std::error_code ignored;
+  return fs::status(default_file, ignored).type() == fs::file_type::not_found ? fs::path() : fs::path(default_file);
+}
+
+}  // namespace
+
+Config load(const Flags& flags, const Environment& environment) {
+  Config config{.file = file_to_read(flags)};
+  const Document document{config.file, environment};
+  const Setting root = read_root(document);
+  std::vector<std::string_view> keys;
+  std::ranges::transform(sections, std::back_inserter(keys), &Section::key);
+  root.expect_keys(keys);
+  for (const Section& section : sections) {
+    if (const auto setting = root.find(section.key)) section.read(*setting, config);
+  }
+  apply(flags, config);
+  apply(environment, config);
+
+  fleet::Policy& policy = config.monitor.policy;
+  if (policy.orgs.empty() && policy.repos.empty()) {
+    root.fail("nothing to watch; pass --org NAME or --repo OWNER/NAME, or list them under watch in the configuration");
+  }
+  if (config.monitor.github.token.empty()) {
+    root.fail("no GitHub token; set GITHUB_TOKEN, or github.token_file in the configuration");
+  }
+  sort_unique(policy.orgs);
+  sort_unique(policy.repos);
+  policy.web_url = values::web_url_for(config.monitor.github.api_url);
+  return config;
+}
+
+}  // namespace runnerwatch::config

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/options.h"
+#include "http/url.h"
+
+namespace runnerwatch::config {
+
+// Says where, which key, and what to do: "FILE:LINE: KEY: problem; remedy".
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A flag's value is wrong.
+struct FlagError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline constexpr std::string_view default_file = "/etc/runnerwatch/runnerwatch.yaml";
+
+// What the command line says. It overrides the file.
+struct Flags {
+  std::optional<std::string> file;
+  std::vector<std::string> orgs;
+  std::vector<std::string> repos;
+  std::optional<std::string> api_url;
+  std::optional<std::string> listen;
+  std::optional<std::string> state_dir;
+};
+
+// A variable's value; empty if it isn't set.
+using Environment = std::function<std::string(const char* name)>;
+
+struct Config {
+  std::filesystem::path file;  // Empty if none was read.
+  core::Options monitor;
+  std::string ca_file;
+  http::Address listen{"127.0.0.1", "10471"};
+  std::filesystem::path state_dir;  // Empty if there is no default either.
+};
+
+Config load(const Flags& flags, const Environment& environment);
+
+}  // namespace runnerwatch::config

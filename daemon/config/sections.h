@@ -1,0 +1,16 @@
+#pragma once
+
+#include "config/config.h"
+#include "config/setting.h"
+
+// Each reads one top-level key of the file.
+namespace runnerwatch::config {
+
+void read_github(const Setting& section, Config& config);
+void read_watch(const Setting& section, Config& config);
+void read_poll(const Setting& section, Config& config);
+void read_detect(const Setting& section, Config& config);
+void read_alerts(const Setting& section, Config& config);
+void read_http(const Setting& section, Config& config);
+
+}  // namespace runnerwatch::config

@@ -1,0 +1,163 @@
+#include "config/setting.h"
+
+#include <cerrno>
+#include <fstream>
+#include <numeric>
+#include <set>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <yaml-cpp/yaml.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+
+namespace runnerwatch::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t largest_file = std::size_t{1} << 20;
+
+std::string read_file(const fs::path& path) {
+  std::ifstream stream(path, std::ios::binary);
+  std::string contents(largest_file + 1, '\0');
+  stream.read(contents.data(), static_cast<std::streamsize>(contents.size()));
+  if (!stream.is_open() || stream.bad()) {
+    throw BadValue(fmt::format("can't read {}: {}", path.string(), std::generic_category().message(errno)));
+  }
+  contents.resize(static_cast<std::size_t>(stream.gcount()));
+  if (contents.size() > largest_file) throw BadValue(fmt::format("{} is larger than 1 MiB", path.string()));
+  contents.shrink_to_fit();
+  return contents;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+std::string remedy_for_unknown(const std::string& key, const std::vector<std::string_view>& allowed) {
+  const std::string typed = lower(key.substr(0, 100));
+  const auto distance = [&](std::string_view known) {
+    return known.starts_with(typed + "_") ? 1 : edit_distance(typed, known);
+  };
+  const std::string_view nearest = std::ranges::min(allowed, {}, distance);
+  if (distance(nearest) <= std::max<std::size_t>(2, nearest.size() / 4))
+    return fmt::format("did you mean {}?", nearest);
+  return fmt::format("the keys here are {}", fmt::join(allowed, ", "));
+}
+
+std::string remedy_for_syntax(std::string_view text, const YAML::Exception& error) {
+  const bool has_tabs = text.starts_with('\t') || contains(text, "\n\t") || contains(error.msg, "tab");
+  return has_tabs ? "indent with spaces, not tabs"
+                  : "check the indentation, brackets and quotes on this line and the one before";
+}
+
+}  // namespace
+
+Setting::Setting(const Document& document, const YAML::Node& node, std::string path, int line)
+    : document_(&document), node_(node), path_(std::move(path)), line_(line) {}
+
+Setting Setting::child(const YAML::Node& key, const YAML::Node& value) const {
+  const std::string name = shorten(key.Scalar(), 60);
+  return {*document_, value, path_.empty() ? name : path_ + "." + name, key.Mark().line + 1};
+}
+
+void Setting::expect_keys(const std::vector<std::string_view>& allowed) const {
+  if (node_.IsNull()) return;
+  if (!node_.IsMap()) fail(fmt::format("expected keys with values, such as \"{}: …\"", allowed.front()));
+  std::set<std::string> seen;
+  for (const auto& entry : node_) {
+    const Setting setting = child(entry.first, entry.second);
+    const std::string& key = entry.first.Scalar();
+    if (!holds(allowed, key)) setting.fail("unknown key; " + remedy_for_unknown(key, allowed));
+    if (!seen.insert(key).second) setting.fail("duplicate key; keep only one");
+  }
+}
+
+std::optional<Setting> Setting::find(std::string_view key) const {
+  if (!node_.IsMap()) return std::nullopt;
+  for (const auto& entry : node_) {
+    if (entry.first.Scalar() == key) return child(entry.first, entry.second);
+  }
+  return std::nullopt;
+}
+
+std::vector<Setting> Setting::items() const {
+  if (node_.IsNull()) return {};
+  if (!node_.IsSequence()) fail("expected a list; start each entry with \"- \"");
+  std::vector<Setting> items;
+  for (const auto& item : node_) {
+    items.emplace_back(*document_, item, fmt::format("{}[{}]", path_, items.size()),
+                       item.IsNull() ? line_ : item.Mark().line + 1);
+  }
+  return items;
+}
+
+std::string Setting::text() const {
+  if (!node_.IsNull() && !node_.IsScalar()) fail("expected a single value, not a list or keys");
+  const std::string_view value = node_.IsNull() ? "" : trim(node_.Scalar());
+  if (value.empty()) fail("has no value; give one, or remove the key");
+  return std::string(value);
+}
+
+fs::path Setting::file() const {
+  const fs::path name = text();
+  const fs::path credentials = document_->environment("CREDENTIALS_DIRECTORY");
+  std::error_code ignored;
+  if (!credentials.empty() && fs::exists(credentials / name, ignored)) return credentials / name;
+  return document_->file.parent_path() / name;
+}
+
+std::string Setting::secret() const {
+  // The error for a missing file would print it.
+  for (const char* start : {"ghp_", "gho_", "ghs_", "github_pat_", "https://", "http://"}) {
+    if (text().starts_with(start)) fail("this is the secret itself; put it in a file, and name that file here");
+  }
+  const fs::path path = file();
+  const std::string contents = checked([&] { return read_file(path); });
+  const std::string_view secret = trim(std::string_view(contents).substr(contents.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  if (secret.empty()) {
+    fail(fmt::format("{} is empty or missing; put the secret in {}", text(),
+                     (document_->file.parent_path() / text()).string()));
+  }
+  return std::string(secret);
+}
+
+void Setting::fail(std::string_view problem) const {
+  const std::string place = document_->file.empty() ? "" : fmt::format("{}:{}: ", document_->file.string(), line_);
+  throw Error(fmt::format("{}{}{}{}", place, path_, path_.empty() ? "" : ": ", problem));
+}
+
+Setting read_root(const Document& document) {
+  if (document.file.empty()) return {document, YAML::Node(), "", 1};
+  std::string text;
+  try {
+    text = read_file(document.file);
+    std::vector<YAML::Node> parts = YAML::LoadAll(text);
+    std::vector<Setting> roots;
+    for (const YAML::Node& part : parts) {
+      if (!part.IsNull()) roots.emplace_back(document, part, "", part.Mark().line + 1);
+    }
+    if (roots.size() > 1) roots[1].fail("a second YAML document starts here; remove the \"---\" before it");
+    return roots.empty() ? Setting(document, YAML::Node(), "", 1) : roots.front();
+  } catch (const BadValue& error) {
+    throw Error(error.what());
+  } catch (const YAML::Exception& error) {
+    throw Error(fmt::format("{}:{}: not valid YAML ({}); {}", document.file.string(), std::max(error.mark.line, 0) + 1,
+                            error.msg, remedy_for_syntax(text, error)));
+  }
+}
+
+}  // namespace runnerwatch::config

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <yaml-cpp/node/node.h>
+
+#include "base/time.h"
+#include "config/config.h"
+
+namespace runnerwatch::config {
+
+// What is wrong with a value and how to mend it. Whoever knows where the value came from adds that.
+struct BadValue : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Document {
+  std::filesystem::path file;
+  const Environment& environment;
+};
+
+// One place in the YAML file. Every way of reading it fails with the file, the line and the key.
+class Setting {
+ public:
+  Setting(const Document& document, const YAML::Node& node, std::string path, int line);
+
+  // Requires a mapping, or nothing, with only these keys and each of them once.
+  void expect_keys(const std::vector<std::string_view>& allowed) const;
+  std::optional<Setting> find(std::string_view key) const;
+  std::vector<Setting> items() const;
+
+  std::string text() const;
+  // The file that it names: in $CREDENTIALS_DIRECTORY, else beside the configuration.
+  std::filesystem::path file() const;
+  // That file's contents, without the white space around them.
+  std::string secret() const;
+
+  // Applies a function from config/values.h to its text.
+  template <typename Parse>
+  auto as(Parse parse) const {
+    return checked([&] { return parse(text()); });
+  }
+
+  template <typename Action>
+  auto checked(Action action) const {
+    try {
+      return action();
+    } catch (const BadValue& error) {
+      fail(error.what());
+    }
+  }
+
+  // Leaves `target` as it is if the key is absent.
+  template <typename Target, typename Parse>
+  void read(std::string_view key, Target& target, Parse parse) const {
+    if (const auto setting = find(key)) target = setting->as(parse);
+  }
+
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  Setting child(const YAML::Node& key, const YAML::Node& value) const;
+
+  const Document* document_;
+  YAML::Node node_;
+  std::string path_;
+  int line_;
+};
+
+// Parses the document's file. With no file, the root is empty.
+Setting read_root(const Document& document);
+
+}  // namespace runnerwatch::config

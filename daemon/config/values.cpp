@@ -1,0 +1,131 @@
+#include "config/values.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "config/setting.h"
+
+namespace runnerwatch::config::values {
+namespace {
+
+[[noreturn]] void reject(const std::string& text, std::string_view problem) {
+  throw BadValue(fmt::format("\"{}\" {}", shorten(text, 80), problem));
+}
+
+bool is_github_name(std::string_view name) {
+  return !name.empty() && name.size() <= 100 && name != "." && name != ".." &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") == std::string_view::npos;
+}
+
+// People paste the address of the page.
+void reject_if_url(const std::string& text, std::string_view wanted) {
+  if (contains(text, "://") || lower(text).starts_with("github.com/")) {
+    throw BadValue(fmt::format("this is a URL; write just the name, as {}", wanted));
+  }
+}
+
+}  // namespace
+
+Duration duration(const std::string& text) {
+  std::string compact = lower(text);
+  std::erase(compact, ' ');
+  if (const auto parsed = parse_duration(compact)) return *parsed;
+  if (parse_number<unsigned>(text)) reject(text, fmt::format("has no unit; write {0}s, {0}m or {0}h", text));
+  reject(text, "is not a duration; write it like 500ms, 30s, 10m, 1h30m or 7d");
+}
+
+Duration positive_duration(const std::string& text) {
+  const Duration parsed = duration(text);
+  if (parsed < 100ms) reject(text, "is too short; the least is 100ms");
+  return parsed;
+}
+
+double share(const std::string& text) {
+  const auto parsed = parse_number<double>(text);
+  if (!parsed || !(*parsed >= 0) || *parsed > 1)
+    reject(text, "is not a share; write a number from 0 to 1, such as 0.8");
+  return *parsed;
+}
+
+int positive_number(const std::string& text) {
+  const auto parsed = parse_number<int>(text);
+  if (!parsed || *parsed < 1) reject(text, "is not a whole number of at least 1");
+  return *parsed;
+}
+
+detect::Severity severity(const std::string& text) {
+  for (const auto each : {detect::Severity::info, detect::Severity::warning, detect::Severity::critical}) {
+    if (equal_ignoring_case(text, name_of(each))) return each;
+  }
+  reject(text, "is not a severity; write info, warning or critical");
+}
+
+std::optional<fleet::Version> latest_version(const std::string& text) {
+  const auto version = fleet::parse_version(lower(text));
+  if (!version && lower(text) != "auto") reject(text, "is not a version; write auto, or three numbers such as 2.319.0");
+  return version;
+}
+
+std::string org(const std::string& text) {
+  reject_if_url(text, "in \"acme\"");
+  if (contains(text, "/")) reject(text, "is not an organisation; write just its name, or use repo for a repository");
+  if (!is_github_name(lower(text))) reject(text, "is not an organisation; write its name as in its GitHub address");
+  return lower(text);
+}
+
+std::string repo(const std::string& text) {
+  reject_if_url(text, "in \"acme/app\"");
+  std::string name = lower(text);
+  const std::size_t slash = name.find('/');
+  if (slash == std::string::npos || !is_github_name(name.substr(0, slash)) || !is_github_name(name.substr(slash + 1))) {
+    reject(text, "is not a repository; write OWNER/NAME, as in \"acme/app\"");
+  }
+  return name;
+}
+
+std::string name(const std::string& text) {
+  if (text.size() > 100 || printable(text) != text) reject(text, "is not a usable name; write one short line of UTF-8");
+  return text;
+}
+
+std::string token(const std::string& text) {
+  if (!std::ranges::all_of(text, [](char letter) { return letter > ' ' && letter <= '~'; })) {
+    throw BadValue("the token holds spaces, line breaks or other characters that no token has; give the token alone");
+  }
+  return text;
+}
+
+std::string api_url(const std::string& text) {
+  const auto url = http::parse_url(text);
+  if (!url || !url->query.empty()) {
+    throw BadValue("not a plain https URL; write https://api.github.com or https://HOST/api/v3");
+  }
+  if (!url->origin.tls && !url->origin.address.is_loopback()) {
+    throw BadValue("http:// would send the token in the clear, so it is for loopback only; write https://");
+  }
+  if (url->origin.address.host == "github.com") throw BadValue("this is the web site; write https://api.github.com");
+  return fmt::format("{}://{}{}", url->origin.tls ? "https" : "http", url->origin.authority(),
+                     url->path.substr(0, url->path.find_last_not_of('/') + 1));
+}
+
+std::string receiver_url(const std::string& text) {
+  if (!http::parse_url(text))
+    throw BadValue("not an http or https URL without a user and password; give the whole URL");
+  return text;
+}
+
+http::Address listen_address(const std::string& text) {
+  const auto address = http::parse_address(text.starts_with(':') ? "0.0.0.0" + text : text);
+  if (!address)
+    reject(text, "is not an address; write HOST:PORT, such as 127.0.0.1:10471, with a port from 1 to 65535");
+  return *address;
+}
+
+std::string web_url_for(const std::string& api_url) {
+  const http::Url url = *http::parse_url(api_url);
+  const std::string authority = url.origin.authority();
+  const bool has_own_host = url.path.empty() && authority.starts_with("api.");
+  return (url.origin.tls ? "https://" : "http://") + authority.substr(has_own_host ? 4 : 0);
+}
+
+}  // namespace runnerwatch::config::values

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/time.h"
+#include "detect/finding.h"
+#include "fleet/version.h"
+#include "http/url.h"
+
+// Text from the file, a flag or the environment, to a checked value. Each throws BadValue, and none repeats a secret.
+namespace runnerwatch::config::values {
+
+Duration duration(const std::string& text);
+Duration positive_duration(const std::string& text);
+double share(const std::string& text);
+int positive_number(const std::string& text);
+detect::Severity severity(const std::string& text);
+// Empty for "auto".
+std::optional<fleet::Version> latest_version(const std::string& text);
+
+std::string org(const std::string& text);
+std::string repo(const std::string& text);
+// For something that the operator names, such as a receiver.
+std::string name(const std::string& text);
+
+std::string token(const std::string& text);
+std::string api_url(const std::string& text);
+std::string receiver_url(const std::string& text);
+http::Address listen_address(const std::string& text);
+
+// Where people find what the API at this address serves.
+std::string web_url_for(const std::string& api_url);
+
+}  // namespace runnerwatch::config::values

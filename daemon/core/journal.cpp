@@ -1,0 +1,82 @@
+#include "core/journal.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.h"
+
+namespace runnerwatch::core {
+
+void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Changes& changes) {
+  for (const fleet::Source& source : survey.sources) note_source(source, survey.fleet.policy.interval);
+  if (!ready_ && fleet::is_ready(survey.sources)) note_first_reading(survey);
+  for (const alert::Incident* incident : changes.opened) {
+    const detect::Finding& finding = incident->finding;
+    spdlog::log(finding.severity == detect::Severity::info ? spdlog::level::info : spdlog::level::warn,
+                "incident {} opened: {} {} in {}: {}", incident->id, name_of(finding.severity), finding.key.kind,
+                finding.key.scope, finding.summary);
+  }
+  for (const alert::Incident& incident : changes.resolved) {
+    spdlog::info("incident {} ended as {}: {}", incident.id, name_of(incident.ending->resolution),
+                 incident.ending->outcome);
+  }
+}
+
+void Journal::note_source(const fleet::Source& source, Duration interval) {
+  Logged& logged = logged_[{source.scope, source.kind}];
+  const std::string_view what = name_of(source.kind);
+  const auto& failure = source.health.failure;
+  if (failure && logged.trouble != failure->trouble) {
+    spdlog::log(source.essential() ? spdlog::level::err : spdlog::level::warn, "can't read the {} of {}: {}. {}", what,
+                source.scope, failure->message, failure->remedy);
+  } else if (!failure && logged.trouble) {
+    spdlog::info("reading the {} of {} again", what, source.scope);
+  }
+  logged.trouble = failure ? std::optional(failure->trouble) : std::nullopt;
+
+  std::set<std::string> unread;
+  for (const fleet::Unread& part : source.unread) {
+    if (!part.failure.is_refusal()) continue;
+    if (!logged.unread.contains(part.name)) {
+      spdlog::warn("skipping the {} of {} for now: {}. {}", what, part.name, part.failure.message, part.failure.remedy);
+    }
+    unread.insert(part.name);
+  }
+  logged.unread = std::move(unread);
+
+  if (!logged.late && source.late_by > 2 * interval && source.read_once) {
+    logged.late = true;
+    spdlog::warn(
+        "reads of the {} of {} are {} late, held back by the rate limit or by slow replies; alerts will be as late",
+        what, source.scope, describe(source.late_by));
+  } else if (logged.late && source.late_by == Duration{}) {
+    logged.late = false;
+    spdlog::info("reads of the {} of {} are on time again", what, source.scope);
+  }
+}
+
+void Journal::note_first_reading(const fleet::Survey& survey) {
+  ready_ = true;
+  std::size_t runners = 0;
+  std::size_t queued = 0;
+  for (const auto& [_, pool] : survey.pools) runners += pool.runners.size();
+  for (const auto& [_, queue] : survey.queues) queued += queue.jobs.size();
+  spdlog::info("first reading done: {} in {}, {}, {}", count_of(runners, "runner"),
+               count_of(survey.pools.size(), "pool"), count_of(survey.fleet.repos.size(), "repository", "repositories"),
+               count_of(queued, "queued job"));
+  if (survey.fleet.repos.empty()) spdlog::warn("the token can see no repository, so no job is watched");
+}
+
+void log_attempt(const std::string& receiver, const alert::Delivery& delivery, const notify::Verdict& verdict) {
+  const std::string what = fmt::format("incident {} ({})", delivery.incident.id, name_of(delivery.event));
+  switch (verdict.kind) {
+    case notify::Verdict::Kind::delivered: spdlog::info("told {} of {}", receiver, what); break;
+    case notify::Verdict::Kind::retry:
+      spdlog::warn("can't tell {} of {}, and will try again: {}", receiver, what, verdict.reason);
+      break;
+    case notify::Verdict::Kind::refused:
+      spdlog::error("{} refused {}, which is dropped: {}", receiver, what, verdict.reason);
+      break;
+  }
+}
+
+}  // namespace runnerwatch::core

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "alert/incident_book.h"
+#include "notify/receiver.h"
+
+namespace runnerwatch::core {
+
+// Logs each change once: a source that fails or returns, a repository that is skipped, an incident.
+class Journal {
+ public:
+  void note(const fleet::Survey& survey, const alert::IncidentBook::Changes& changes);
+
+ private:
+  struct Logged {
+    std::optional<fleet::Trouble> trouble;
+    std::set<std::string> unread;
+    bool late = false;
+  };
+
+  void note_source(const fleet::Source& source, Duration interval);
+  void note_first_reading(const fleet::Survey& survey);
+
+  std::map<std::pair<std::string, fleet::Source::Kind>, Logged> logged_;
+  bool ready_ = false;
+};
+
+void log_attempt(const std::string& receiver, const alert::Delivery& delivery, const notify::Verdict& verdict);
+
+}  // namespace runnerwatch::core

@@ -1,0 +1,59 @@
+#include "detect/describe.h"
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+
+namespace runnerwatch::detect {
+
+std::string short_name(const std::string& name) { return shorten(name, 100); }
+
+Link runners_link(const fleet::Fleet& fleet, const std::string& owner) {
+  const std::string_view section = contains(owner, "/") ? "" : "organizations/";
+  return {"Runners", fmt::format("{}/{}{}/settings/actions/runners", fleet.policy.web_url, section, owner)};
+}
+
+void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<const fleet::Job*>& jobs,
+               const std::string& link_title) {
+  for (const fleet::Job* job : jobs) {
+    finding.job_ids.push_back(job->id);
+    finding.repos.push_back(fleet.repo_of(*job).name);
+  }
+  sort_unique(finding.job_ids);
+  sort_unique(finding.repos);
+  if (!jobs.empty() && !jobs.front()->url.empty()) finding.links.push_back({link_title, jobs.front()->url});
+}
+
+std::string job_and_repo(const fleet::Fleet& fleet, const fleet::Job& job) {
+  return fmt::format("\"{}\" in {}", short_name(job.name), fleet.repo_of(job).name);
+}
+
+std::vector<const fleet::RunnerView*> still_registered(const fleet::Survey& survey, const Finding& finding) {
+  std::vector<const fleet::RunnerView*> found;
+  for (const auto& [key, pool] : survey.pools) {
+    if (key.scope != finding.key.scope) continue;
+    for (const fleet::RunnerView& view : pool.runners) {
+      if (std::ranges::binary_search(finding.runners, view.runner->name)) found.push_back(&view);
+    }
+  }
+  return found;
+}
+
+Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& last) {
+  std::vector<std::string> back;
+  for (const fleet::RunnerView* view : still_registered(survey, last)) {
+    if (view->runner->online || view->runner->last_work > last.since) back.push_back(view->runner->name);
+  }
+  sort_unique(back);
+  std::vector<std::string> gone;
+  std::ranges::set_difference(last.runners, back, std::back_inserter(gone));
+
+  const std::string returned = fmt::format("{} {} online.", name_some(back), back.size() == 1 ? "is" : "are");
+  if (gone.empty()) return {Resolution::recovered, returned};
+  const std::string removed = fmt::format("{} did not come back, and {} no longer in service.", name_some(gone),
+                                          gone.size() == 1 ? "is" : "are");
+  return {Resolution::runners_removed, back.empty() ? removed : removed + " " + returned};
+}
+
+}  // namespace runnerwatch::detect

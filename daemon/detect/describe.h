@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "detect/finding.h"
+#include "fleet/survey.h"
+
+// Pieces that several detectors put into their findings.
+namespace runnerwatch::detect {
+
+// A pool's or queue's name, short enough to leave room for the rest of a sentence.
+std::string short_name(const std::string& name);
+
+// GitHub's page for the runners of an organisation or repository.
+Link runners_link(const fleet::Fleet& fleet, const std::string& owner);
+
+// Fills in `job_ids` and `repos`, and links to the first job under this title.
+void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<const fleet::Job*>& jobs,
+               const std::string& link_title);
+
+// `"build" in acme/app`
+std::string job_and_repo(const fleet::Fleet& fleet, const fleet::Job& job);
+
+// Those of the finding's runners that are still registered.
+std::vector<const fleet::RunnerView*> still_registered(const fleet::Survey& survey, const Finding& finding);
+
+// For runners that are no longer offline: they came back, or were removed.
+Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& last);
+
+}  // namespace runnerwatch::detect

@@ -1,0 +1,21 @@
+#include "detect/detector.h"
+
+#include <array>
+
+namespace runnerwatch::detect {
+
+std::span<const Detector> detectors() {
+  static const std::array table{
+      monitor_blind(), heartbeat_lost(), never_online(), queue_starved(), runner_outdated(),
+  };
+  return table;
+}
+
+const Finding* last_finding(const OpenFindings& open, const Key& key) {
+  const auto found = open.find(key);
+  return found == open.end() ? nullptr : found->second;
+}
+
+const Detector& detector_of(std::string_view kind) { return *std::ranges::find(detectors(), kind, &Detector::kind); }
+
+}  // namespace runnerwatch::detect

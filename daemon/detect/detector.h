@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "detect/finding.h"
+#include "fleet/survey.h"
+
+namespace runnerwatch::detect {
+
+// The last finding of each open incident.
+using OpenFindings = std::map<Key, const Finding*>;
+
+// Null if no such incident is open.
+const Finding* last_finding(const OpenFindings& open, const Key& key);
+
+enum class Reminders { regular, weekly, none };
+
+// A detector has three answers. What `find` returns is firing. An open finding that it leaves out is clear if `end`
+// has an ending for it, and otherwise unknown: the evidence isn't fresh, so the incident stays as it was.
+struct Detector {
+  std::string_view kind;
+  std::vector<Finding> (*find)(const fleet::Survey& survey, const OpenFindings& open);
+  std::optional<Ending> (*end)(const fleet::Survey& survey, const Finding& last);
+  Reminders reminders = Reminders::regular;
+};
+
+std::span<const Detector> detectors();
+const Detector& detector_of(std::string_view kind);
+
+Detector heartbeat_lost();
+Detector monitor_blind();
+Detector never_online();
+Detector queue_starved();
+Detector runner_outdated();
+
+}  // namespace runnerwatch::detect

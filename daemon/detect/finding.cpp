@@ -1,0 +1,17 @@
+#include "detect/finding.h"
+
+#include <array>
+
+namespace runnerwatch::detect {
+
+std::string_view name_of(Severity severity) {
+  constexpr std::array names{"info", "warning", "critical"};
+  return names.at(static_cast<std::size_t>(severity));
+}
+
+std::string_view name_of(Resolution resolution) {
+  constexpr std::array names{"recovered", "jobs_cancelled", "runners_removed", "window_passed", "unwatched"};
+  return names.at(static_cast<std::size_t>(resolution));
+}
+
+}  // namespace runnerwatch::detect

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fleet/fleet.h"
+
+namespace runnerwatch::detect {
+
+enum class Severity { info, warning, critical };
+
+enum class Resolution { recovered, jobs_cancelled, runners_removed, window_passed, unwatched };
+
+std::string_view name_of(Severity severity);
+std::string_view name_of(Resolution resolution);
+
+// What makes two findings the same incident.
+struct Key {
+  std::string kind;
+  std::string scope;
+  std::string subject;  // The pool, queue or version, where the kind has one.
+
+  auto operator<=>(const Key&) const = default;
+};
+
+struct Link {
+  std::string title;
+  std::string url;
+};
+
+// Something that is wrong now. Its texts are plain, and hold names just as GitHub gave them.
+struct Finding {
+  Key key;
+  Severity severity = Severity::warning;
+  std::string pool;
+  std::string cause;
+  std::optional<Key> caused_by;
+
+  std::string title;    // A few words that don't change while it lasts.
+  std::string summary;  // One sentence that stands alone.
+  std::string impact;
+  std::vector<std::string> evidence;
+  std::string advice;
+  std::vector<Link> links;
+
+  Time since;
+  Time confirmed_at;                 // The latest reading that showed it.
+  std::vector<std::string> runners;  // Sorted.
+  bool runners_churn = false;        // Their names change without that being news.
+  std::vector<std::string> pools;    // Of its runners, where it spans several.
+  std::vector<fleet::Id> job_ids;
+  std::string runs_on;
+  std::vector<std::string> repos;
+  std::optional<fleet::Version> version;
+  std::optional<fleet::Version> latest_version;
+  std::optional<Time> deadline;
+};
+
+// How a finding ended, and a sentence that says so truthfully.
+struct Ending {
+  Resolution resolution = Resolution::recovered;
+  std::string outcome;
+};
+
+}  // namespace runnerwatch::detect

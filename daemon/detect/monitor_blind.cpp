@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "detect/detector.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+using fleet::Source;
+using fleet::Trouble;
+
+constexpr std::string_view kind = "monitor_blind";
+
+const fleet::Failure out_of_budget{
+    Trouble::rate_limited, "the share of GitHub's rate limit that runnerwatch may use is spent",
+    "Find what else uses this account's tokens, or raise github.budget, github.max_requests_per_minute or "
+    "poll.interval. Reading resumes by itself."};
+
+Time unseen_since(const Source& source) { return std::min(source.health.failing_since, source.held_since); }
+
+const fleet::Failure& reason(const Source& source) {
+  return source.health.failure ? *source.health.failure : out_of_budget;
+}
+
+std::string_view cause_of(Trouble trouble) {
+  switch (trouble) {
+    case Trouble::unreachable: return "unreachable";
+    case Trouble::unauthorized: return "unauthorized";
+    case Trouble::forbidden:
+    case Trouble::not_found: return "refused";
+    case Trouble::rate_limited: return "rate_limited";
+    case Trouble::server_error: return "server_error";
+    case Trouble::bad_reply: break;
+  }
+  return "bad_reply";
+}
+
+bool is_blind(const fleet::Survey& survey, const Source& source) {
+  if (unseen_since(source) == never) return false;
+  const fleet::Policy& policy = survey.fleet.policy;
+  return policy.single_reading || reason(source).trouble == Trouble::unauthorized ||
+         survey.now - unseen_since(source) >= policy.detect.blind_after;
+}
+
+Finding describe_blindness(const fleet::Survey& survey, const std::vector<const Source*>& unseen) {
+  const Source& first = **std::ranges::min_element(unseen, {}, [](const Source* each) { return unseen_since(*each); });
+  const bool runners_unseen = unseen.front()->kind == Source::Kind::runners;
+  Finding finding{.key = {std::string(kind), first.scope},
+                  .severity = Severity::critical,
+                  .cause = std::string(cause_of(reason(first).trouble)),
+                  .title = fmt::format("runnerwatch can't see {}", first.scope),
+                  .advice = reason(first).remedy,
+                  .since = unseen_since(first),
+                  .confirmed_at = survey.now};
+  std::vector<std::string> parts;
+  for (const Source* source : unseen) {
+    parts.emplace_back(name_of(source->kind));
+    const auto& read_at = source->health.last_success;
+    finding.evidence.push_back(fmt::format("Its {} were {}.", name_of(source->kind),
+                                           read_at ? "last read at " + readable_time(*read_at) : "never read"));
+  }
+  finding.summary = fmt::format("The {} of {} can't be read: {}", name_some(parts), first.scope, reason(first).message);
+  finding.impact = fmt::format("{} would go unnoticed. Open incidents stay as they were last seen.",
+                               unseen.size() > 1 ? "Dead runners and stuck jobs"
+                               : runners_unseen  ? "Dead or outdated runners"
+                                                 : "Stuck jobs");
+  return finding;
+}
+
+std::vector<const Source*> unseen_sources(const fleet::Survey& survey, const std::string& scope) {
+  std::vector<const Source*> unseen;
+  for (const Source& source : survey.sources) {
+    if (source.scope == scope && source.essential() && unseen_since(source) != never) unseen.push_back(&source);
+  }
+  return unseen;
+}
+
+std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
+  std::vector<Finding> findings;
+  for (const auto& [scope, _] : survey.fleet.scopes) {
+    const auto unseen = unseen_sources(survey, scope);
+    if (std::ranges::any_of(unseen, [&](const Source* source) { return is_blind(survey, *source); })) {
+      findings.push_back(describe_blindness(survey, unseen));
+    }
+  }
+  return findings;
+}
+
+std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+  if (!unseen_sources(survey, last.key.scope).empty()) return std::nullopt;
+  return Ending{Resolution::recovered, fmt::format("The runners and jobs of {} can be read again.", last.key.scope)};
+}
+
+}  // namespace
+
+Detector monitor_blind() { return {kind, find, end}; }
+
+}  // namespace runnerwatch::detect

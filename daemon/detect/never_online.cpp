@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/describe.h"
+#include "detect/detector.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+constexpr std::string_view kind = "never_online";
+
+bool never_came(const fleet::Policy& policy, const fleet::RunnerView& view) {
+  const fleet::Runner& runner = *view.runner;
+  // One that is offline with a job in hand has lost its heartbeat.
+  if (runner.ephemeral || runner.ever_online || runner.online || runner.busy || view.job) return false;
+  return policy.single_reading || runner.offline_for >= policy.detect.offline_after;
+}
+
+Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
+                         const std::vector<const fleet::RunnerView*>& absent) {
+  Finding finding{
+      .key = {std::string(kind), scope},
+      .title = fmt::format("Runners in {} have not come online", scope),
+      .advice = "Start the runner service on those that should be working, and remove the rest from GitHub.",
+      .links = {runners_link(survey.fleet, absent.front()->list->owner)},
+      .since = never};
+  std::vector<std::string> pools;
+  for (const fleet::RunnerView* view : absent) {
+    finding.runners.push_back(view->runner->name);
+    pools.push_back(view->runner->pool);
+    finding.since = std::min(finding.since, view->runner->first_seen);
+    finding.confirmed_at = std::max(finding.confirmed_at, view->runner->seen_at);
+  }
+  sort_unique(finding.runners);
+  sort_unique(pools);
+  finding.summary = fmt::format("{} been offline since first seen: {}",
+                                count_of(absent.size(), "runner has", "runners have"), name_some(finding.runners));
+  finding.impact =
+      "They take no jobs. They may have died before the watch began, or be left over from retired machines.";
+  finding.evidence = {fmt::format("In {}: {}.", count_of(pools.size(), "pool"), name_some(pools, 3))};
+  return finding;
+}
+
+std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
+  std::map<std::string, std::vector<const fleet::RunnerView*>> by_scope;
+  for (const auto& [key, pool] : survey.pools) {
+    for (const fleet::RunnerView& view : pool.runners) {
+      if (never_came(survey.fleet.policy, view)) by_scope[key.scope].push_back(&view);
+    }
+  }
+  std::vector<Finding> findings;
+  for (const auto& [scope, absent] : by_scope) {
+    if (survey.sees_runners(scope)) findings.push_back(describe_absence(survey, scope, absent));
+  }
+  return findings;
+}
+
+std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+  if (!survey.sees_runners(last.key.scope)) return std::nullopt;
+  return ending_for_offline_runners(survey, last);
+}
+
+}  // namespace
+
+Detector never_online() { return {kind, find, end, Reminders::none}; }
+
+}  // namespace runnerwatch::detect

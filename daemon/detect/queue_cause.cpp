@@ -1,0 +1,251 @@
+#include "detect/queue_cause.h"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/describe.h"
+#include "fleet/jobs.h"
+#include "fleet/pools.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+using fleet::RunnerList;
+using fleet::RunnerState;
+using fleet::RunnerView;
+using Runners = std::vector<const RunnerView*>;
+using Verdict = std::optional<QueueCause>;
+
+struct Wait {
+  const fleet::Survey& survey;
+  const fleet::Job& job;
+  const fleet::Repo& repo;
+  std::vector<const RunnerList*> lists;
+  std::vector<const fleet::PoolEntry*> pools;  // That offer all its labels.
+  Runners matching;
+  Runners usable;  // Those of the matching ones that GitHub would give the job.
+};
+
+template <typename Test>
+Runners those(const Runners& runners, Test test) {
+  Runners chosen;
+  std::ranges::copy_if(runners, std::back_inserter(chosen), [&](const RunnerView* view) { return test(*view); });
+  return chosen;
+}
+
+bool is_online(const RunnerView& view) { return view.state != RunnerState::offline; }
+
+std::string names_of(const Runners& runners) {
+  std::vector<std::string> names;
+  for (const RunnerView* view : runners) names.push_back(view->runner->name);
+  return name_some(names);
+}
+
+// "its only runner is", "all 3 runners are"
+std::string all_are(const Runners& runners, std::string_view adjective = "") {
+  if (runners.size() == 1) return fmt::format("its only {}runner is", adjective);
+  return fmt::format("{} {}runners are", runners.size() == 2 ? "both" : fmt::format("all {}", runners.size()),
+                     adjective);
+}
+
+std::optional<Time> passed_cutoff(const fleet::Survey& survey, const fleet::Runner& runner) {
+  const auto* cutoff = runner.version ? find_in(survey.fleet.versions.cutoffs, *runner.version) : nullptr;
+  if (!cutoff || cutoff->last_job.value_or(never) > survey.now + survey.fleet.github_clock_lead) return std::nullopt;
+  return cutoff->last_job;
+}
+
+// Not read now, and for too long to go by what it last showed.
+bool is_unreadable(const fleet::Survey& survey, const RunnerList& list) {
+  if (!list.health.last_success || list.health.refused()) return true;
+  return std::min(list.health.failing_since, list.held_since) <= survey.now - survey.fleet.policy.detect.blind_after;
+}
+
+std::string unreadable_note(const RunnerList& list) {
+  return fmt::format("The runners of {} can't be read{}.", list.owner,
+                     list.health.failure ? ": " + list.health.failure->message : "");
+}
+
+const fleet::PoolEntry* ephemeral_pool(const Wait& wait) {
+  const auto found = std::ranges::find_if(wait.pools, [](const auto* pool) { return pool->second.ephemeral; });
+  return found == wait.pools.end() ? nullptr : *found;
+}
+
+QueueCause unknown_because(std::string reason, std::string evidence, std::string advice) {
+  return {"unknown", Severity::warning, std::move(reason), {std::move(evidence)}, std::move(advice)};
+}
+
+Verdict unknown(const Wait& wait) {
+  for (const RunnerList* list : wait.lists) {
+    // A list that was only tried on the off chance matters once it has shown runners.
+    const bool matters =
+        holds(fleet::essential_lists(wait.survey.fleet, wait.repo.scope), list) || !list->runners.empty();
+    if (!matters || !is_unreadable(wait.survey, *list)) continue;
+    return unknown_because("the runners that could serve them can't be read", unreadable_note(*list),
+                           list->health.failure ? list->health.failure->remedy : "See the monitor_blind incident.");
+  }
+  if (wait.job.labels.empty()) {
+    return unknown_because("they name only a runner group", "GitHub doesn't say which group a queued job asks for.",
+                           "Open the job to see its group, and check that group's runners. Add a label to runs-on so "
+                           "that the cause can be told next time.");
+  }
+  const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
+  if (!history || history->unlisted_runner.empty() || ephemeral_pool(wait)) return std::nullopt;
+  return unknown_because(
+      "they are served by runners that aren't watched",
+      fmt::format("Such a job ran on {}, which is in no watched list.", short_name(history->unlisted_runner)),
+      "Check the service or enterprise that owns that runner. If it is yours, watch the place where it is registered.");
+}
+
+Verdict not_scaling(const Wait& wait) {
+  const fleet::PoolEntry* pool = ephemeral_pool(wait);
+  if (!pool || !those(wait.matching, is_online).empty()) return std::nullopt;
+  return QueueCause{
+      .cause = "not_scaling",
+      .reason = "its autoscaled pool has no runner online",
+      .evidence = {wait.matching.empty() ? fmt::format("No runner of {} is registered.", short_name(pool->first.name))
+                                         : fmt::format("Registered, but not connected: {}.", names_of(wait.matching))},
+      .advice =
+          "Check the autoscaler: its listener's log, pending pods or machines, and the quota and capacity behind it.",
+      .runners = wait.matching};
+}
+
+std::string nearest_pool(const Wait& wait) {
+  const fleet::Labels& wanted = wait.job.labels;
+  const fleet::ScopedName* nearest = nullptr;
+  fleet::Labels lacking = wanted;
+  for (const auto& [name, pool] : wait.survey.pools) {
+    const bool in_reach =
+        std::ranges::any_of(pool.runners, [&](const RunnerView& view) { return holds(wait.lists, view.list); });
+    if (!in_reach || !pool.pool) continue;
+    fleet::Labels lacks = wanted.without(pool.pool->labels);
+    if (nearest && lacks.names().size() >= lacking.names().size()) continue;
+    nearest = &name;
+    lacking = std::move(lacks);
+  }
+  if (!nearest) return fmt::format("No runner is registered for {}.", wait.repo.name);
+  return fmt::format("The nearest pool is {}, which lacks {}.", short_name(nearest->name), name_some(lacking.names()));
+}
+
+Verdict no_matching_runner(const Wait& wait) {
+  if (!wait.matching.empty()) return std::nullopt;
+  QueueCause cause{
+      .cause = "no_matching_runner",
+      .reason = wait.job.labels.names().size() == 1 ? "no runner has this label" : "no runner has all these labels",
+      .evidence = {nearest_pool(wait)},
+      .advice =
+          "Correct runs-on in the workflow, or register a runner with these labels. If an autoscaler "
+          "should start one, check that."};
+  for (const RunnerList* list : wait.lists) {
+    if (is_unreadable(wait.survey, *list)) cause.evidence.push_back(unreadable_note(*list));
+  }
+  return cause;
+}
+
+Verdict version_blocked(const Wait& wait) {
+  if (!wait.usable.empty()) return std::nullopt;
+  const fleet::Runner& runner = *wait.matching.front()->runner;
+  return QueueCause{.cause = "version_blocked",
+                    .reason = all_are(wait.matching) + " too old for GitHub to give jobs to",
+                    .evidence = {fmt::format("GitHub stopped giving jobs to {} at {}.", runner.version->text(),
+                                             readable_time(*passed_cutoff(wait.survey, runner))),
+                                 fmt::format("Runners: {}.", names_of(wait.matching))},
+                    .advice = "Update these runners, or their image, to the latest version.",
+                    .runners = wait.matching};
+}
+
+Verdict all_offline(const Wait& wait) {
+  if (!those(wait.usable, is_online).empty()) return std::nullopt;
+  return QueueCause{.cause = "all_offline",
+                    .reason = all_are(wait.usable) + " offline",
+                    .evidence = {fmt::format("Offline: {}.", names_of(wait.usable))},
+                    .advice =
+                        "Bring a runner back: check its machine, then systemctl status 'actions.runner.*'. The "
+                        "jobs will start by themselves.",
+                    .runners = wait.usable};
+}
+
+Verdict not_dispatching(const Wait& wait) {
+  const bool single_reading = wait.survey.fleet.policy.single_reading;
+  const Runners idle = those(wait.usable, [&](const RunnerView& view) {
+    const fleet::Runner& runner = *view.runner;
+    const bool lasting = runner.idle_in_two_readings() && runner.idle_since < wait.job.seen_at && !view.job;
+    return view.state == RunnerState::idle && (single_reading || lasting);
+  });
+  if (idle.empty()) return std::nullopt;
+  return QueueCause{.cause = "not_dispatching",
+                    .reason = fmt::format("{} idle, yet GitHub gives {} no job",
+                                          count_of(idle.size(), "matching runner is", "matching runners are"),
+                                          idle.size() == 1 ? "it" : "them"),
+                    .evidence = {fmt::format("Idle: {}.", names_of(idle))},
+                    .advice =
+                        "Check that the runner's group allows this repository and workflow, and see GitHub's "
+                        "status page. Then restart the runner service.",
+                    .runners = idle};
+}
+
+QueueCause all_busy(const Wait& wait) {
+  const Runners online = those(wait.usable, is_online);
+  const Runners offline = those(wait.usable, [](const RunnerView& view) { return !is_online(view); });
+  QueueCause cause{.cause = "all_busy",
+                   .severity = Severity::warning,
+                   .reason = all_are(online, offline.empty() ? "" : "online ") + " busy",
+                   .evidence = {fmt::format("Busy: {}.", names_of(online))},
+                   .advice =
+                       "Add runners to this pool, or cancel runs that are no longer needed. If such waits are "
+                       "normal here, raise queue_wait.",
+                   .runners = online};
+  if (!offline.empty()) cause.evidence.push_back(fmt::format("Offline: {}.", names_of(offline)));
+  return cause;
+}
+
+Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
+  const fleet::Fleet& fleet = survey.fleet;
+  const fleet::Repo& repo = fleet.repo_of(job);
+  Wait wait{survey, job, repo, fleet.lists_serving(repo), fleet::pools_serving(fleet, repo, job.labels)};
+  if (job.labels.empty()) return wait;
+  for (const auto& [_, pool] : survey.pools) {
+    for (const RunnerView& view : pool.runners) {
+      if (holds(wait.lists, view.list) && fleet::offers(*view.runner, pool.pool, job.labels))
+        wait.matching.push_back(&view);
+    }
+  }
+  wait.usable = those(wait.matching, [&](const RunnerView& view) { return !passed_cutoff(survey, *view.runner); });
+  return wait;
+}
+
+bool awaits_a_list(const Wait& wait) {
+  if (!wait.survey.fleet.lists.contains(wait.repo.own_list)) return true;
+  return std::ranges::any_of(wait.lists, [&](const RunnerList* list) {
+    return !list->health.tried() || (!is_fresh(wait.survey.fleet, *list, wait.survey.now) && !list->runners.empty() &&
+                                     !is_unreadable(wait.survey, *list));
+  });
+}
+
+// A runner that has just come free either takes the job or proves that it won't. Only a quiet pool is waited for,
+// since in a lively one some runner is always between jobs.
+bool awaits_an_idle_runner(const Wait& wait) {
+  const Runners online = those(wait.usable, is_online);
+  const Runners idle = those(online, [](const RunnerView& view) { return view.state == RunnerState::idle; });
+  const Time at_start = wait.survey.fleet.started + wait.survey.fleet.policy.interval;
+  return idle.size() == online.size() || std::ranges::any_of(idle, [&](const RunnerView* view) {
+           return view->runner->idle_since < at_start && !view->job;
+         });
+}
+
+}  // namespace
+
+std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job) {
+  const Wait wait = gather(survey, job);
+  if (awaits_a_list(wait)) return std::nullopt;
+  constexpr std::array in_order{unknown,         not_scaling, no_matching_runner,
+                                version_blocked, all_offline, not_dispatching};
+  for (const auto rule : in_order) {
+    if (Verdict verdict = rule(wait)) return verdict;
+  }
+  return awaits_an_idle_runner(wait) ? std::nullopt : Verdict(all_busy(wait));
+}
+
+}  // namespace runnerwatch::detect

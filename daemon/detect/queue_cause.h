@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "detect/finding.h"
+#include "fleet/survey.h"
+
+namespace runnerwatch::detect {
+
+// Why a queued job gets no runner.
+struct QueueCause {
+  std::string cause;
+  Severity severity = Severity::critical;
+  std::string reason;  // Ends the sentence "jobs have waited for gpu: ".
+  std::vector<std::string> evidence;
+  std::string advice;
+  std::vector<const fleet::RunnerView*> runners;  // Those that it speaks of.
+};
+
+// Empty while a reading that would settle it is still to come.
+std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job);
+
+}  // namespace runnerwatch::detect

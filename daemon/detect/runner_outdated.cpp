@@ -1,0 +1,172 @@
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/describe.h"
+#include "detect/detector.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+using fleet::Version;
+
+constexpr std::string_view kind = "runner_outdated";
+
+// The runners of one scope that are on one version.
+struct Use {
+  std::vector<std::string> runners;
+  std::vector<std::string> pools;
+  bool ephemeral = false;
+  Time since = never;
+};
+
+using Uses = std::map<std::pair<std::string, Version>, Use>;
+
+void add(Use& use, const std::string& runner, const std::string& pool, bool ephemeral, Time since) {
+  use.runners.push_back(runner);
+  if (!holds(use.pools, pool)) use.pools.push_back(pool);
+  use.ephemeral = use.ephemeral || ephemeral;
+  use.since = std::min(use.since, since);
+}
+
+void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& name, const Version& latest) {
+  const fleet::PoolView& pool = survey.pools.at(name);
+  const Time recent = survey.now - survey.fleet.policy.detect.failure_window;
+  for (const fleet::RunnerView& view : pool.runners) {
+    const fleet::Runner& runner = *view.runner;
+    if (!runner.version || *runner.version >= latest || !(runner.online || runner.last_work >= recent)) continue;
+    add(uses[{name.scope, *runner.version}], runner.name, name.name, runner.ephemeral, runner.first_seen);
+  }
+  // An ephemeral runner is gone after its job, and the next one starts from the same image.
+  if (!pool.pool || !pool.pool->ephemeral) return;
+  for (const fleet::Job* job : pool.jobs) {
+    if (!job->runner_version || *job->runner_version >= latest) continue;
+    add(uses[{name.scope, *job->runner_version}], job->runner_name, name.name, true, job->seen_at);
+  }
+}
+
+struct Cutoff {
+  Time at;
+  std::string_view what_ends;
+};
+
+std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const Version& version, const Use& use) {
+  const fleet::CutoffReport* report = find_in(fleet.versions.cutoffs, version);
+  if (!report) return std::nullopt;
+  if (use.ephemeral && report->last_registration.value_or(never) < report->last_job.value_or(never)) {
+    return Cutoff{*report->last_registration, "letting new runners register with"};
+  }
+  return report->last_job ? std::optional(Cutoff{*report->last_job, "giving jobs to"}) : std::nullopt;
+}
+
+std::string distance(const Version& version, const Version& latest) {
+  if (version.major != latest.major) return "a major version";
+  return version.minor == latest.minor ? "a patch" : count_of(latest.minor - version.minor, "minor version");
+}
+
+void judge_urgency(Finding& finding, const fleet::Survey& survey, const Use& use) {
+  const Version& version = *finding.version;
+  const Version& latest = *finding.latest_version;
+  const bool far_behind =
+      version.major != latest.major || latest.minor - version.minor >= survey.fleet.policy.detect.versions_behind;
+  finding.severity = far_behind ? Severity::warning : Severity::info;
+
+  const auto cutoff = cutoff_for(survey.fleet, version, use);
+  if (!cutoff) {
+    finding.impact =
+        "GitHub stops giving jobs to old versions. No date is known for this one, which doesn't make it safe.";
+    return;
+  }
+  finding.deadline = cutoff->at;
+  const Duration left = cutoff->at - (survey.now + survey.fleet.github_clock_lead);
+  if (left <= 14 * one_day) finding.severity = Severity::warning;
+  if (left <= 2 * one_day) finding.severity = Severity::critical;
+  finding.impact =
+      left > 0s ? fmt::format("GitHub stops {} this version in {}, at {}.", cutoff->what_ends, describe(left),
+                              readable_time(cutoff->at))
+                : fmt::format("GitHub stopped {} this version at {}.", cutoff->what_ends, readable_time(cutoff->at));
+}
+
+Finding describe_use(const fleet::Survey& survey, const std::string& scope, const Version& version, Use use) {
+  const fleet::Fleet& fleet = survey.fleet;
+  const Version latest = *fleet.latest_version();
+  sort_unique(use.runners);
+  Finding finding{
+      .key = {std::string(kind), scope, version.text()},
+      .title = fmt::format("Runners in {} are outdated on {}", scope, version.text()),
+      .summary = fmt::format("{} on {}, {} behind {}", count_of(use.runners.size(), "runner is", "runners are"),
+                             version.text(), distance(version, latest), latest.text()),
+      .evidence = {fmt::format("Runners: {}.", name_some(use.runners)),
+                   fmt::format("Pools: {}.", name_some(use.pools, 3))},
+      .advice = use.ephemeral ? fmt::format("Rebuild the runner image with {}, and roll it out.", latest.text())
+                              : fmt::format("Update them to {}. A runner updates itself unless it was configured with "
+                                            "--disableupdate or can't reach GitHub's downloads.",
+                                            latest.text()),
+      .links = {runners_link(fleet, scope),
+                {"Release " + latest.text(), "https://github.com/actions/runner/releases/tag/v" + latest.text()}},
+      .since = std::max(use.since, fleet.versions.latest_since),
+      .confirmed_at = survey.now,
+      .runners = use.runners,
+      .runners_churn = true,
+      .pools = use.pools,
+      .version = version,
+      .latest_version = latest};
+  judge_urgency(finding, survey, use);
+  return finding;
+}
+
+std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
+  const auto latest = survey.fleet.latest_version();
+  if (!latest) return {};
+  Uses uses;
+  for (const auto& [name, _] : survey.pools) add_pool(uses, survey, name, *latest);
+  std::vector<Finding> findings;
+  for (auto& [key, use] : uses) {
+    if (survey.sees_runners(key.first)) findings.push_back(describe_use(survey, key.first, key.second, std::move(use)));
+  }
+  return findings;
+}
+
+bool pool_has_moved_on(const fleet::Survey& survey, const Finding& last) {
+  return std::ranges::any_of(survey.pools, [&](const auto& entry) {
+    const auto newer = [&](const fleet::RunnerView& view) {
+      return view.runner->version > last.version && view.runner->first_seen > last.since;
+    };
+    return entry.first.scope == last.key.scope && holds(last.pools, entry.first.name) &&
+           std::ranges::any_of(entry.second.runners, newer);
+  });
+}
+
+std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+  if (!survey.sees_runners(last.key.scope)) return std::nullopt;
+  const std::string version = last.version->text();
+  if (survey.fleet.latest_version() <= last.version) {
+    return Ending{Resolution::recovered, fmt::format("{} is no longer behind the latest version.", version)};
+  }
+  const auto registered = still_registered(survey, last);
+  // Switching a runner off for the night doesn't update it, and would bring the same alert each morning.
+  if (std::ranges::any_of(registered, [&](const fleet::RunnerView* view) {
+        return !view->runner->ephemeral && (!view->runner->version || view->runner->version == last.version);
+      })) {
+    return std::nullopt;
+  }
+  const bool updated = std::ranges::any_of(
+      registered, [&](const fleet::RunnerView* view) { return view->runner->version > last.version; });
+  if (updated || pool_has_moved_on(survey, last)) {
+    return Ending{Resolution::recovered, fmt::format("The runners have moved on from {}.", version)};
+  }
+  const bool ephemeral = std::ranges::any_of(last.pools, [&](const std::string& name) {
+    const fleet::Pool* pool = find_in(survey.fleet.pools, fleet::ScopedName{last.key.scope, name});
+    return pool && pool->ephemeral;
+  });
+  if (!ephemeral) return Ending{Resolution::runners_removed, fmt::format("The runners on {} were removed.", version)};
+  return Ending{Resolution::window_passed,
+                fmt::format("No runner on {} has been seen for {}, but nor has a newer one in its pool.", version,
+                            describe(survey.fleet.policy.detect.failure_window))};
+}
+
+}  // namespace
+
+Detector runner_outdated() { return {kind, find, end, Reminders::weekly}; }
+
+}  // namespace runnerwatch::detect

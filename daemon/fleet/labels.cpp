@@ -1,0 +1,34 @@
+#include "fleet/labels.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/collections.h"
+#include "base/text.h"
+
+namespace runnerwatch::fleet {
+
+Labels::Labels(std::vector<std::string> names) : names_(std::move(names)) {
+  for (std::string& name : names_) name = lower(name);
+  sort_unique(names_);
+}
+
+bool Labels::has(const std::string& name) const { return std::ranges::binary_search(names_, name); }
+
+bool Labels::covers(const Labels& wanted) const { return std::ranges::includes(names_, wanted.names_); }
+
+Labels Labels::without(const Labels& others) const {
+  Labels rest;
+  std::ranges::set_difference(names_, others.names_, std::back_inserter(rest.names_));
+  return rest;
+}
+
+Labels Labels::with(const Labels& others) const {
+  Labels both;
+  std::ranges::set_union(names_, others.names_, std::back_inserter(both.names_));
+  return both;
+}
+
+std::string Labels::joined() const { return join(names_, ","); }
+
+}  // namespace runnerwatch::fleet

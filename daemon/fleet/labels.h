@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace runnerwatch::fleet {
+
+// A set of runner labels, in lower case and sorted, since GitHub matches them in any case and order.
+class Labels {
+ public:
+  Labels() = default;
+  explicit Labels(std::vector<std::string> names);
+
+  const std::vector<std::string>& names() const { return names_; }
+  bool empty() const { return names_.empty(); }
+  bool has(const std::string& name) const;
+  bool covers(const Labels& wanted) const;
+  Labels without(const Labels& others) const;
+  Labels with(const Labels& others) const;
+  // "gpu,self-hosted"
+  std::string joined() const;
+
+  bool operator==(const Labels&) const = default;
+
+ private:
+  std::vector<std::string> names_;
+};
+
+}  // namespace runnerwatch::fleet

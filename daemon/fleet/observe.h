@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "fleet/fleet.h"
+
+// The ways into the fleet. `at` is when the request was sent: what it shows was true then or later.
+// Observing the same thing twice changes nothing, and an older observation never undoes a newer one.
+namespace runnerwatch::fleet {
+
+void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerReport>& listing, Time at);
+void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, Time at);
+void observe_runner_deleted(RunnerList& list, Id runner, Time at);
+void observe_runners_failed(RunnerList& list, const Failure& failure, Time at);
+// Adds the repository's own runner list to those that are read.
+void expect_own_runners(Fleet& fleet, const Repo& repo);
+// Its jobs outrank a runner's flags: one that works is alive, whatever the list says.
+void observe_work(Runner& runner, Time worked_at);
+
+void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoReport>& listing, Time at);
+
+void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at);
+void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at);
+void observe_runs_failed(Fleet& fleet, Repo& repo, const Failure& failure, Time at);
+
+void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at);
+void observe_job(Fleet& fleet, Run& run, JobReport report, Time at);
+void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at);
+
+// Forgets what has aged out, and notes the scopes that have now been read once.
+void tidy(Fleet& fleet, Time now);
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,142 @@
+#include "base/collections.h"
+#include "fleet/jobs.h"
+#include "fleet/observe.h"
+#include "fleet/pools.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+void shift_to_our_clock(JobReport& report, Duration lead) {
+  report.created -= lead;
+  for (std::optional<Time>* time : {&report.started, &report.completed, &report.last_step}) {
+    if (*time) **time -= lead;
+  }
+}
+
+// A re-run repeats the jobs that it keeps, under new ids and with their old times.
+bool is_copy(const Run& run, const JobReport& report) {
+  if (report.attempt == 1 || report.status != JobStatus::completed || !report.started) return false;
+  return *report.started < report.created || std::ranges::any_of(
+                                                 run.jobs,
+                                                 [&](const auto& entry) {
+                                                   const Job& other = entry.second;
+                                                   return other.attempt < report.attempt && other.name == report.name &&
+                                                          other.started &&
+                                                          std::chrono::abs(*other.started - *report.started) < 2s &&
+                                                          other.runner_name == report.runner_name;
+                                                 });
+}
+
+// `created` includes the time that a job was held, so such a job is timed from when it was first seen free.
+void time_the_wait(Job& job, JobStatus before, Time at) {
+  if (job.status == JobStatus::held) job.was_held = true;
+  if (!job.was_held) {
+    job.queued_at = job.created;
+  } else if (before == JobStatus::held) {
+    job.queued_at = at;
+  }
+}
+
+void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
+  const RunnerList* list = fleet.list_holding(repo, job.runner_name);
+  if (!list) return;
+  auto& runners = fleet.lists.at(list->owner).runners;
+  Runner& runner = runners.at(job.runner_name);
+  const bool first_link = !job.runner_listed;
+  job.runner_listed = true;
+  // A job that ended before the runner was first seen may have run on an earlier version.
+  if (first_link && job.completed.value_or(never) >= runner.first_seen) job.runner_version = runner.version;
+  observe_work(runner, std::max(*job.started, job.last_step.value_or(long_ago)));
+  // Only success proves that the runner was there at the end: GitHub ends a lost runner's job by itself.
+  if (job.conclusion == "success" && job.completed) observe_work(runner, *job.completed);
+  place_job(fleet, list->scope, runner, job);
+  if (runner.ephemeral && runner.absences > 0 && job.status == JobStatus::completed) runners.erase(job.runner_name);
+}
+
+void note_in_queue_history(Fleet& fleet, const Repo& repo, const Job& job, bool just_started) {
+  QueueHistory& history = fleet.queues[{repo.scope, runs_on(job)}];
+  history.labels = job.labels;
+  history.last_seen = std::max(history.last_seen, job.seen_at);
+  if (!just_started || *job.started < history.last_start) return;
+  history.last_start = *job.started;
+  history.last_start_seen = job.seen_at;
+  if (!job.runner_listed) history.unlisted_runner = job.runner_name;
+}
+
+void report_events(Fleet& fleet, const Run& run, const Job& job, bool just_started, bool just_ended) {
+  // A run that was forgotten and is met again has had its old jobs counted.
+  const Time horizon = std::max(fleet.started, run.first_seen - fleet.job_memory());
+  const Repo& repo = fleet.repos.at(run.repo);
+  const Time ended = job.completed.value_or(job.seen_at);
+  if (just_started && *job.started >= fleet.started && ended >= horizon) {
+    fleet.events.push_back({JobEvent::Kind::started, repo.scope, queue_pool(fleet, repo, job), runs_on(job), "",
+                            std::max(*job.started - job.queued_at, Duration{})});
+  }
+  if (just_ended && ended >= horizon) {
+    const auto worked = job.started ? std::optional(std::max(ended - *job.started, Duration{})) : std::nullopt;
+    fleet.events.push_back({JobEvent::Kind::completed, job.started ? job.pool.scope : repo.scope,
+                            job.started ? job.pool.name : queue_pool(fleet, repo, job), runs_on(job), job.conclusion,
+                            worked});
+  }
+}
+
+// Skipped jobs and test reports are listed as jobs, but never asked for a runner.
+bool asked_for_a_runner(const Job& job) {
+  if (job.started || job.status == JobStatus::queued) return true;
+  return job.status == JobStatus::completed && !job.labels.empty() && job.conclusion != "skipped" &&
+         job.conclusion != "success";
+}
+
+}  // namespace
+
+void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
+  shift_to_our_clock(report, fleet.github_clock_lead);
+  const bool copy = !run.jobs.contains(report.id) && is_copy(run, report);
+  Job& job = run.jobs[report.id];
+  if (at < job.seen_at || job.status == JobStatus::completed) return;
+  if (job.started && !report.started) {
+    if (report.status != JobStatus::completed) return;
+    // A lost runner's job can end with no runner named.
+    report.started = job.started;
+    report.runner_name = job.runner_name;
+  }
+
+  const JobStatus before = job.status;
+  const bool just_started = report.started && !job.started;
+  static_cast<JobReport&>(job) = std::move(report);
+  job.run = run.id;
+  job.seen_at = at;
+  job.copy = copy;
+  time_the_wait(job, before, at);
+
+  const Repo& repo = fleet.repos.at(run.repo);
+  job.hosted = is_hosted(fleet, repo, job);
+  if (job.hosted || job.copy || !asked_for_a_runner(job)) return;
+  if (job.started) link_to_runner(fleet, repo, job);
+  if (job.started && !job.runner_listed) place_job_of_unlisted_runner(fleet, repo, job);
+  note_in_queue_history(fleet, repo, job, just_started);
+  report_events(fleet, run, job, just_started, job.status == JobStatus::completed);
+}
+
+void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at) {
+  for (const JobReport& report : listing) observe_job(fleet, run, report, at);
+  run.health.succeed(at);
+  fleet.scopes.at(fleet.repos.at(run.repo).scope).job_lists.succeed(at);
+}
+
+void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at) {
+  const Repo& repo = fleet.repos.at(run.repo);
+  // A 404 can also mean a lost permission; if the repository has answered since, the run was deleted.
+  const bool deleted = failure.trouble == Trouble::not_found && repo.health.read_at() > run.health.failing_since &&
+                       run.listed_at < run.health.failing_since;
+  if (deleted) {
+    fleet.runs.erase(Id{run.id});
+    return;
+  }
+  run.health.fail(failure, at);
+  if (!failure.is_refusal() || run.listed_at > run.health.failing_since) {
+    fleet.scopes.at(repo.scope).job_lists.fail(failure, at);
+  }
+}
+
+}  // namespace runnerwatch::fleet

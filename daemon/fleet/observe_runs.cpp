@@ -1,0 +1,82 @@
+#include <tuple>
+
+#include "base/collections.h"
+#include "fleet/observe.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+// One repository that is refused blinds nothing else; all of them do.
+bool every_repo_fails(const Fleet& fleet, const std::string& scope) {
+  return std::ranges::all_of(
+      fleet.repos, [&](const auto& entry) { return entry.second.scope != scope || entry.second.health.failure; });
+}
+
+bool worth_following(const Fleet& fleet, const RunReport& report, Time at) {
+  const Time horizon = std::max(fleet.started - fleet.policy.detect.failure_window, at - fleet.job_memory());
+  return !report.completed() || report.updated >= horizon;
+}
+
+void adopt(Fleet& fleet, const std::string& org, const RepoReport& report) {
+  const Repo named = make_repo(report.id, report.name, org);
+  Repo& repo = fleet.repos.try_emplace(report.id, named).first->second;
+  repo.name = named.name;
+  repo.scope = named.scope;
+  repo.org_list = named.org_list;
+  repo.own_list = named.own_list;
+  repo.absences = 0;
+}
+
+}  // namespace
+
+void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoReport>& listing, Time at) {
+  Scope& scope = fleet.scopes.at(org);
+  if (at <= scope.repositories.read_at()) return;
+  for (auto& [_, repo] : fleet.repos) repo.absences += repo.scope == org ? 1 : 0;
+  for (const RepoReport& report : listing) {
+    if (report.can_run_jobs) adopt(fleet, org, report);
+  }
+  // Pages shift, so one absence proves nothing.
+  std::erase_if(fleet.repos, [](const auto& entry) { return entry.second.absences >= 2; });
+  std::erase_if(fleet.runs, [&](const auto& entry) { return !fleet.repos.contains(entry.second.repo); });
+  scope.repositories.succeed(at);
+  const bool has_repos = std::ranges::any_of(fleet.repos, [&](const auto& entry) { return entry.second.scope == org; });
+  if (!has_repos) scope.run_lists.succeed(at);
+}
+
+void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at) {
+  const Time github_updated = report.updated;
+  report.created -= fleet.github_clock_lead;
+  report.updated -= fleet.github_clock_lead;
+  if (!fleet.runs.contains(report.id) && !worth_following(fleet, report, at)) return;
+
+  const auto [entry, is_new] = fleet.runs.try_emplace(report.id);
+  Run& run = entry->second;
+  // Filtered lists lag at times, and show a run as it was.
+  if (at < run.listed_at || std::tie(report.attempt, github_updated) < std::tie(run.attempt, run.github_updated))
+    return;
+  if (is_new) run.first_seen = at;
+  if (std::tie(report.attempt, report.status, github_updated) !=
+      std::tie(run.attempt, run.status, run.github_updated)) {
+    run.changed_at = repo.last_change = at;
+  }
+  static_cast<RunReport&>(run) = std::move(report);
+  run.github_updated = github_updated;
+  run.repo = repo.id;
+  run.listed_at = at;
+}
+
+void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at) {
+  for (const RunReport& report : listing) observe_run(fleet, repo, report, at);
+  repo.health.succeed(at);
+  fleet.scopes.at(repo.scope).run_lists.succeed(at);
+}
+
+void observe_runs_failed(Fleet& fleet, Repo& repo, const Failure& failure, Time at) {
+  repo.health.fail(failure, at);
+  if (!failure.is_refusal() || every_repo_fails(fleet, repo.scope)) {
+    fleet.scopes.at(repo.scope).run_lists.fail(failure, at);
+  }
+}
+
+}  // namespace runnerwatch::fleet

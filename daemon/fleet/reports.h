@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/time.h"
+#include "fleet/labels.h"
+#include "fleet/version.h"
+
+// What GitHub said, decoded. Times are on GitHub's clock until the fleet takes them in.
+namespace runnerwatch::fleet {
+
+using Id = std::int64_t;
+
+struct RunnerReport {
+  Id id = 0;
+  std::string name;
+  Labels labels;
+  bool online = false;
+  bool busy = false;
+  bool flagged_ephemeral = false;
+  std::optional<Version> version;
+};
+
+struct RepoReport {
+  Id id = 0;
+  std::string name;  // "acme/app"
+  bool can_run_jobs = true;
+};
+
+struct RunReport {
+  Id id = 0;
+  int attempt = 1;
+  std::string status;
+  Time created;
+  Time updated;
+
+  bool completed() const { return status == "completed"; }
+};
+
+// `held` is any wait that is not for a runner: approval, concurrency, or a status word that is new to us.
+enum class JobStatus { held, queued, running, completed };
+
+struct JobReport {
+  Id id = 0;
+  int attempt = 1;
+  std::string name;
+  std::string url;
+  JobStatus status = JobStatus::held;
+  std::string conclusion;
+  Labels labels;
+  Time created;
+  std::optional<Time> started;  // Only once a runner has taken it.
+  std::optional<Time> completed;
+  std::optional<Time> last_step;  // The latest start of a step that the runner reported.
+  std::string runner_name;
+  std::string runner_group;
+};
+
+struct CutoffReport {
+  std::optional<Time> last_job;
+  std::optional<Time> last_registration;
+};
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,109 @@
+#include "fleet/sources.h"
+
+#include <array>
+#include <set>
+
+#include "base/collections.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+// As bad as the worse of the two.
+void add_failure(Health& whole, const Health& part) {
+  if (part.failing_since >= whole.failing_since) return;
+  whole.failure = part.failure;
+  whole.failing_since = part.failing_since;
+}
+
+Source runner_source(const Fleet& fleet, const std::string& scope, Time now) {
+  Source source{.scope = scope, .kind = Source::Kind::runners};
+  const auto essential = essential_lists(fleet, scope);
+  source.health.last_success = essential.front()->health.last_success;
+  for (const RunnerList* list : essential) {
+    source.health.last_success = std::min(source.health.last_success, list->health.last_success);
+    add_failure(source.health, list->health);
+    source.held_since = std::min(source.held_since, list->held_since);
+  }
+  source.read_once = source.health.last_success.has_value();
+  if (source.held_since < now) source.late_by = now - source.held_since;
+  for (const auto& [owner, list] : fleet.lists) {
+    const bool related = list.scope == scope || scope.starts_with(owner + "/");
+    if (related && list.health.failure && !holds(essential, &list))
+      source.unread.push_back({owner, *list.health.failure});
+  }
+  return source;
+}
+
+std::vector<Unread> unread_repos(const Fleet& fleet, const std::string& scope) {
+  std::map<std::string, Failure> failures;
+  for (const auto& [_, repo] : fleet.repos) {
+    const auto& failure = repo.health.failure ? repo.health.failure : repo.search_health.failure;
+    if (failure && repo.scope == scope) failures.emplace(repo.name, *failure);
+  }
+  for (const auto& [_, run] : fleet.runs) {
+    const Repo& repo = fleet.repos.at(run.repo);
+    if (run.health.failure && repo.scope == scope) failures.emplace(repo.name, *run.health.failure);
+  }
+  std::vector<Unread> unread;
+  unread.reserve(failures.size());
+  for (auto& [name, failure] : failures) unread.push_back({name, std::move(failure)});
+  return unread;
+}
+
+Source job_source(const Fleet& fleet, const std::string& name, const Scope& scope) {
+  Source source{.scope = name, .kind = Source::Kind::jobs, .health = scope.run_lists};
+  add_failure(source.health, scope.job_lists);
+  if (!scope.repositories.last_success) add_failure(source.health, scope.repositories);
+  source.read_once = scope.jobs_read_once;
+  source.late_by = fleet.jobs_late_by;
+  source.unread = unread_repos(fleet, name);
+  return source;
+}
+
+Source plain_source(const std::string& scope, Source::Kind kind, const Health& health) {
+  return {.scope = scope, .kind = kind, .health = health, .read_once = health.last_success.has_value()};
+}
+
+}  // namespace
+
+std::string_view name_of(Source::Kind kind) {
+  constexpr std::array names{"runners", "jobs", "repositories", "versions"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+// A watched repository is served by its own list and its organisation's. A token may well be allowed only one.
+std::vector<const RunnerList*> essential_lists(const Fleet& fleet, const std::string& scope) {
+  const RunnerList& own = fleet.lists.at(scope);
+  if (!own.of_repository()) return {&own};
+  const RunnerList& org = fleet.lists.at(scope.substr(0, scope.find('/')));
+  if (!org.health.last_success) return {&own};
+  if (own.health.refused() && !own.health.last_success) return {&org};
+  return {&own, &org};
+}
+
+std::vector<Source> sources(const Fleet& fleet, Time now) {
+  std::vector<Source> all;
+  for (const auto& [name, scope] : fleet.scopes) {
+    all.push_back(runner_source(fleet, name, now));
+    all.push_back(job_source(fleet, name, scope));
+    if (scope.is_org) all.push_back(plain_source(name, Source::Kind::repositories, scope.repositories));
+    if (!fleet.policy.detect.latest_version) {
+      all.push_back(plain_source(name, Source::Kind::versions, fleet.versions.health));
+    }
+  }
+  return all;
+}
+
+bool is_ready(const std::vector<Source>& sources) {
+  return std::ranges::all_of(sources, [](const Source& source) { return source.read_once || !source.essential(); });
+}
+
+bool is_fresh(const Fleet& fleet, const RunnerList& list, Time now) {
+  return list.health.up() && list.held_since > now - fleet.policy.interval;
+}
+
+bool is_fresh(const Fleet& fleet, const Run& run) {
+  return run.health.up() && !fleet.repos.at(run.repo).health.failure;
+}
+
+}  // namespace runnerwatch::fleet

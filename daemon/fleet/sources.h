@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fleet/fleet.h"
+
+// How well each scope can be seen.
+namespace runnerwatch::fleet {
+
+struct Unread {
+  std::string name;  // Of a repository, or of a runner list's owner.
+  Failure failure;
+};
+
+struct Source {
+  enum class Kind { runners, jobs, repositories, versions };
+
+  std::string scope;
+  Kind kind = Kind::runners;
+  Health health;
+  bool read_once = false;
+  Time held_since = never;  // Waiting for budget.
+  Duration late_by{};
+  std::vector<Unread> unread;  // Parts that can't be read, and don't make the whole fail.
+
+  // Without it the scope is blind.
+  bool essential() const { return kind == Kind::runners || kind == Kind::jobs; }
+};
+
+std::string_view name_of(Source::Kind kind);
+
+// The runner lists without which the scope is blind.
+std::vector<const RunnerList*> essential_lists(const Fleet& fleet, const std::string& scope);
+
+std::vector<Source> sources(const Fleet& fleet, Time now);
+
+// Every scope's runners and jobs have been read once.
+bool is_ready(const std::vector<Source>& sources);
+
+// Whether what is known of them may open or resolve an incident now.
+bool is_fresh(const Fleet& fleet, const RunnerList& list, Time now);
+bool is_fresh(const Fleet& fleet, const Run& run);
+
+}  // namespace runnerwatch::fleet

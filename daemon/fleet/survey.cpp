@@ -1,0 +1,81 @@
+#include "fleet/survey.h"
+
+#include <unordered_map>
+
+#include "base/collections.h"
+#include "fleet/jobs.h"
+#include "fleet/pools.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+using JobsByRunner = std::unordered_map<const Runner*, const Job*>;
+
+RunnerState state_of(const Runner& runner, const Job* job) {
+  if (!runner.online) return RunnerState::offline;
+  // `busy` can be false in mid-job, but the job must have been seen running since the flag fell.
+  return runner.busy || (job && job->seen_at > runner.idle_since) ? RunnerState::busy : RunnerState::idle;
+}
+
+void add_started_job(Survey& survey, const Run& run, const Job& job, JobsByRunner& running) {
+  const Fleet& fleet = survey.fleet;
+  const bool is_running = runs_on_own_runner(run, job, survey.now);
+  const bool recent = job.completed.value_or(long_ago) >= survey.now - fleet.policy.detect.failure_window;
+  if (is_running || recent) survey.pools[job.pool].jobs.push_back(&job);
+  if (!is_running) return;
+  if (const RunnerList* list = fleet.list_holding(fleet.repos.at(run.repo), job.runner_name)) {
+    const Job*& latest = running[&list->runners.at(job.runner_name)];
+    if (!latest || latest->started < job.started) latest = &job;
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(RunnerState state) {
+  constexpr std::array names{"idle", "busy", "offline"};
+  return names.at(static_cast<std::size_t>(state));
+}
+
+std::size_t PoolView::count(RunnerState state) const {
+  return static_cast<std::size_t>(std::ranges::count(runners, state, &RunnerView::state));
+}
+
+Survey::Survey(const Fleet& whole_fleet, Time moment)
+    : fleet(whole_fleet), now(moment), sources(fleet::sources(fleet, now)) {
+  for (const auto& [key, pool] : fleet.pools) pools[key].pool = &pool;
+
+  JobsByRunner running;
+  for (const auto& [_, run] : fleet.runs) {
+    for (const auto& [id, job] : run.jobs) {
+      if (waits_for_runner(run, job, now)) queues[{fleet.repos.at(run.repo).scope, runs_on(job)}].jobs.push_back(&job);
+      if (job.started && !job.hosted && !job.copy) add_started_job(*this, run, job, running);
+    }
+  }
+  for (auto& [_, queue] : queues) {
+    std::ranges::stable_sort(queue.jobs, std::greater{}, &Job::confirmed_wait);
+    queue.pool = queue_pool(fleet, fleet.repo_of(*queue.jobs.front()), *queue.jobs.front());
+  }
+  for (const auto& [_, list] : fleet.lists) {
+    for (const auto& [name, runner] : list.runners) {
+      const auto found = running.find(&runner);
+      const Job* job = found == running.end() ? nullptr : found->second;
+      pools[{list.scope, runner.pool}].runners.push_back({&list, &runner, job, state_of(runner, job)});
+    }
+  }
+}
+
+bool Survey::sees_runners(const std::string& scope) const {
+  return std::ranges::all_of(fleet.lists, [&](const auto& entry) {
+    const RunnerList& list = entry.second;
+    const bool matters = list.owner == scope ? list.health.last_success.has_value() : !list.runners.empty();
+    return list.scope != scope || !matters || is_fresh(fleet, list, now);
+  });
+}
+
+bool Survey::sees_jobs(const std::string& scope) const {
+  return std::ranges::all_of(sources, [&](const Source& source) {
+    return source.scope != scope || source.kind != Source::Kind::jobs || source.health.up();
+  });
+}
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,85 @@
+#include <set>
+
+#include "base/collections.h"
+#include "fleet/jobs.h"
+#include "fleet/observe.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+// Runners with a label of their own for each job would otherwise leave a week of pools and queues behind.
+constexpr std::size_t most_remembered = 1000;
+
+template <typename Map, typename InUse>
+void forget_idle(Map& map, Time horizon, InUse in_use) {
+  std::vector<Time> idle_since;
+  for (const auto& [key, value] : map) {
+    if (!in_use(key)) idle_since.push_back(value.last_seen);
+  }
+  if (idle_since.size() > most_remembered) {
+    std::ranges::nth_element(idle_since, idle_since.begin() + most_remembered, std::greater{});
+    horizon = std::max(horizon, idle_since[most_remembered]);
+  }
+  std::erase_if(map, [&](const auto& entry) { return entry.second.last_seen <= horizon && !in_use(entry.first); });
+}
+
+void forget_pools_and_queues(Fleet& fleet, Time now) {
+  std::set<std::pair<std::string_view, std::string_view>> staffed;
+  for (const auto& [_, list] : fleet.lists) {
+    for (const auto& [name, runner] : list.runners) staffed.emplace(list.scope, runner.pool);
+  }
+  const Time horizon = now - fleet.policy.detect.forget_after;
+  forget_idle(fleet.pools, horizon, [&](const ScopedName& key) { return staffed.contains({key.scope, key.name}); });
+  forget_idle(fleet.queues, horizon, [](const ScopedName&) { return false; });
+}
+
+void forget_runs(Fleet& fleet, Time now) {
+  const Time horizon = now - fleet.job_memory();
+  std::erase_if(fleet.runs, [&](const auto& entry) {
+    const Run& run = entry.second;
+    if (run.updated >= horizon || !run.completed()) return false;
+    const bool given_up = run.health.failing_since < now - one_day;
+    return given_up || (is_settled(fleet, run) && std::ranges::all_of(run.jobs, [&](const auto& job) {
+                          return job.second.completed.value_or(long_ago) < horizon;
+                        }));
+  });
+}
+
+void forget_lists_of_lost_repos(Fleet& fleet) {
+  std::erase_if(fleet.lists, [&](const auto& list) {
+    return list.second.on_demand &&
+           std::ranges::none_of(fleet.repos, [&](const auto& repo) { return repo.second.own_list == list.first; });
+  });
+}
+
+template <typename Test>
+bool all_runs(const Fleet& fleet, const std::string& scope, Test test) {
+  return std::ranges::all_of(fleet.runs, [&](const auto& entry) {
+    return test(entry.second.health) || fleet.repos.at(entry.second.repo).scope != scope;
+  });
+}
+
+bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& scope) {
+  const auto read_or_refused = [](const Health& health) { return health.last_success || health.refused(); };
+  return scope.run_lists.last_success && all_runs(fleet, name, read_or_refused) &&
+         std::ranges::all_of(fleet.repos, [&](const auto& entry) {
+           return entry.second.scope != name || read_or_refused(entry.second.health);
+         });
+}
+
+}  // namespace
+
+void tidy(Fleet& fleet, Time now) {
+  forget_runs(fleet, now);
+  forget_lists_of_lost_repos(fleet);
+  forget_pools_and_queues(fleet, now);
+  for (auto& [name, scope] : fleet.scopes) {
+    if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet, name, scope);
+    // The run that failed may have been forgotten, with no other left to succeed.
+    if (scope.job_lists.failure && all_runs(fleet, name, [](const Health& health) { return !health.failure; })) {
+      scope.job_lists = {.last_success = scope.job_lists.last_success};
+    }
+  }
+}
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,115 @@
+#include "github/budget.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/text.h"
+#include "github/failure.h"
+
+namespace runnerwatch::github {
+namespace {
+
+struct Limits {
+  double of_the_minute;  // The share of `max_requests_per_minute` that it may fill.
+  double burst_left;     // The share of the burst allowance that it must leave.
+};
+
+constexpr std::array<Limits, 3> limits_by_priority{{{1.0, 0.0}, {0.9, 0.1}, {0.5, 0.8}}};
+constexpr double burst_share = 0.4;
+// A request arrives later than it was sent, and must not crowd GitHub's next minute.
+constexpr Duration minute_and_margin = 61s;
+
+const Limits& limits_of(Priority priority) { return limits_by_priority.at(static_cast<std::size_t>(priority)); }
+
+std::optional<std::int64_t> number_in(const http::Response& response, std::string_view header) {
+  return parse_number<std::uint32_t>(http::header(response.headers, header));
+}
+
+}  // namespace
+
+Budget::Budget(const Options& options, bool paced)
+    : share_(options.budget), per_minute_(static_cast<std::size_t>(options.max_requests_per_minute)), paced_(paced) {}
+
+Time Budget::ready_at(Priority priority, Time now) const {
+  const auto allowed =
+      std::max<std::size_t>(1, std::llround(static_cast<double>(per_minute_) * limits_of(priority).of_the_minute));
+  const Time minute_has_room = sent_.size() < allowed ? now : sent_[sent_.size() - allowed] + minute_and_margin;
+  return std::max(affordable_at(priority, now), minute_has_room);
+}
+
+Time Budget::affordable_at(Priority priority, Time now) const {
+  const Time earliest = std::max(now, paused_until_);
+  if (!window_ || earliest >= window_->reset) return earliest;
+  if (spendable() - in_flight_ < 1) return window_->reset;
+  const double lacking = 1 + in_flight_ + (burst() - 1) * limits_of(priority).burst_left - credits(now);
+  if (!paced_ || lacking <= 0) return earliest;
+  const auto refilled = std::chrono::ceil<Duration>((window_->reset - credited_at_) * (lacking / spendable()));
+  return std::clamp(now + refilled, earliest, window_->reset);
+}
+
+void Budget::on_send(Time now) {
+  while (!sent_.empty() && sent_.front() + minute_and_margin <= now) sent_.pop_front();
+  sent_.push_back(now);
+  ++in_flight_;
+}
+
+void Budget::on_result(const http::Result& result, Duration github_clock_lead, Time now) {
+  --in_flight_;
+  const auto* response = std::get_if<http::Response>(&result);
+  if (!response) return;
+  if (window_) {
+    credits_ = credits(now) - (response->status == 304 ? 0 : 1);
+    credited_at_ = now;
+  }
+  read_window(*response, github_clock_lead, now);
+  pause_after(*response, now);
+}
+
+std::optional<std::int64_t> Budget::remaining() const {
+  return window_ ? std::optional(window_->remaining) : std::nullopt;
+}
+
+void Budget::read_window(const http::Response& response, Duration github_clock_lead, Time now) {
+  const auto limit = number_in(response, "X-RateLimit-Limit");
+  const auto remaining = number_in(response, "X-RateLimit-Remaining");
+  const auto reset = number_in(response, "X-RateLimit-Reset");
+  // A 401 reports the limit of anonymous requests.
+  if (!limit || !remaining || !reset || response.status == 401) return;
+  if (window_ && now < window_->reset && *reset == window_->reset_stamp) {
+    window_->remaining = std::min(window_->remaining, *remaining);  // Replies overtake each other.
+    return;
+  }
+  const bool new_hour = !window_ || now >= window_->reset;
+  const Time resets_at = Time{std::chrono::seconds{*reset}} - github_clock_lead + 1s;
+  window_ = Window{*limit, *remaining, *reset, std::clamp<Time>(resets_at, now + 1s, now + 61min)};
+  if (new_hour) credits_ = burst();
+  credited_at_ = now;
+}
+
+void Budget::pause_after(const http::Response& response, Time now) {
+  const bool limited = is_rate_limit(response);
+  if (!limited && response.status < 400 && now >= paused_until_) limits_in_a_row_ = 0;
+  if (const auto wait = http::retry_after(response, now); wait && response.status >= 400) {
+    paused_until_ = std::max(paused_until_, now + *wait);
+  } else if (limited && window_ && window_->remaining == 0) {
+    paused_until_ = std::max(paused_until_, window_->reset);
+  } else if (limited && now >= paused_until_) {
+    paused_until_ = now + back_off(1min, ++limits_in_a_row_, 16min);
+  }
+}
+
+double Budget::spendable() const {
+  const double reserve = std::round(static_cast<double>(window_->limit) * (1 - share_));
+  return std::max(static_cast<double>(window_->remaining) - reserve, 0.0);
+}
+
+double Budget::burst() const { return std::max(spendable() * burst_share, 1.0); }
+
+double Budget::credits(Time now) const {
+  const double elapsed =
+      to_seconds(now - credited_at_) / to_seconds(std::max<Duration>(window_->reset - credited_at_, 1s));
+  return std::min(credits_ + spendable() * elapsed, burst());
+}
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "github/options.h"
+#include "http/message.h"
+
+namespace runnerwatch::github {
+
+// The later in this list, the sooner it goes without.
+enum class Priority {
+  runners,
+  deadline,  // Needed to find a fault in time.
+  spare,     // Only makes a gauge fresher.
+};
+
+// Says when a request may be sent, so that none of GitHub's limits is met and other users of the token keep their part.
+//
+// What may still be spent this hour is released evenly until the reset, on top of an allowance for bursts such as
+// a first start. Each priority must leave some of that allowance to those above it.
+class Budget {
+ public:
+  // Without pacing, all that may be spent this hour may be spent at once.
+  Budget(const Options& options, bool paced);
+
+  Time ready_at(Priority priority, Time now) const;
+  // As `ready_at`, leaving out the limit per minute, which holds nothing back for long.
+  Time affordable_at(Priority priority, Time now) const;
+
+  void on_send(Time now);
+  void on_result(const http::Result& result, Duration github_clock_lead, Time now);
+
+  std::optional<std::int64_t> remaining() const;
+
+ private:
+  struct Window {
+    std::int64_t limit = 0;
+    std::int64_t remaining = 0;
+    std::int64_t reset_stamp = 0;
+    Time reset;
+  };
+
+  void read_window(const http::Response& response, Duration github_clock_lead, Time now);
+  void pause_after(const http::Response& response, Time now);
+  double spendable() const;
+  double burst() const;
+  double credits(Time now) const;
+
+  double share_;
+  std::size_t per_minute_;
+  bool paced_;
+  std::deque<Time> sent_;
+  int in_flight_ = 0;
+  std::optional<Window> window_;  // A server with no limit sends none.
+  double credits_ = 0;
+  Time credited_at_;
+  Time paused_until_ = long_ago;
+  int limits_in_a_row_ = 0;
+};
+
+}  // namespace runnerwatch::github

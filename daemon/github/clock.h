@@ -1,0 +1,11 @@
+#pragma once
+
+#include "http/message.h"
+
+namespace runnerwatch::github {
+
+// How far GitHub's clock is ahead of ours, given the last estimate and a reply's Date header.
+// The estimate moves only when the reply contradicts it, and errs low, so that no wait is overstated.
+Duration clock_lead(Duration estimate, const http::Response& response, Time sent, Time received);
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,183 @@
+#include "github/decode.h"
+
+#include <algorithm>
+
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/parse.hpp>
+
+#include "github/fields.h"
+
+namespace runnerwatch::github {
+namespace {
+
+namespace json = boost::json;
+
+json::value parse(std::string_view body) {
+  boost::system::error_code error;
+  json::value document = json::parse(body, error, json::make_shared_resource<json::monotonic_resource>());
+  if (error) throw DecodeError("it is not JSON (" + error.message() + ")");
+  return document;
+}
+
+const json::array& bare_list(const json::value& document) {
+  if (!document.is_array()) throw DecodeError("expected a list");
+  return document.get_array();
+}
+
+template <typename Read>
+auto read_each(const json::array& list, Read read) {
+  std::vector<std::invoke_result_t<Read, Fields>> reports;
+  reports.reserve(list.size());
+  for (const json::value& item : list) reports.push_back(read(Fields(item)));
+  return reports;
+}
+
+template <typename Read>
+Page counted_page(std::string_view body, std::string_view key, Read read) {
+  const json::value document = parse(body);
+  const Fields page(document);
+  return {read_each(page.list(key), read), page.optional_number("total_count")};
+}
+
+template <typename Read>
+Page single(std::string_view body, Read read) {
+  const json::value document = parse(body);
+  return {std::vector{read(Fields(document))}};
+}
+
+int attempt_of(const Fields& fields) { return static_cast<int>(fields.optional_number("run_attempt").value_or(1)); }
+
+fleet::RunnerReport read_runner(const Fields& fields) {
+  return {.id = fields.number("id"),
+          .name = fields.text("name"),
+          .labels = fleet::Labels(
+              read_each(fields.optional_list("labels"), [](const Fields& label) { return label.text("name"); })),
+          // A status word that is new to us is no evidence of death.
+          .online = fields.text("status") != "offline",
+          .busy = fields.flag("busy"),
+          .flagged_ephemeral = fields.optional_flag("ephemeral"),
+          .version = fleet::parse_version(fields.optional_text("version"))};
+}
+
+fleet::RepoReport read_repo(const Fields& fields) {
+  return {.id = fields.number("id"),
+          .name = fields.text("full_name"),
+          .can_run_jobs = !fields.optional_flag("archived") && !fields.optional_flag("disabled")};
+}
+
+fleet::RunReport read_run(const Fields& fields) {
+  return {.id = fields.number("id"),
+          .attempt = attempt_of(fields),
+          .status = fields.optional_text("status"),
+          .created = fields.time("created_at"),
+          .updated = fields.time("updated_at")};
+}
+
+fleet::JobStatus job_status(const std::string& word) {
+  if (word == "queued") return fleet::JobStatus::queued;
+  if (word == "in_progress") return fleet::JobStatus::running;
+  return word == "completed" ? fleet::JobStatus::completed : fleet::JobStatus::held;
+}
+
+fleet::Labels job_labels(const Fields& fields) {
+  std::vector<std::string> names;
+  for (const json::value& label : fields.optional_list("labels")) {
+    if (!label.is_string()) throw DecodeError("a job's label is not a string");
+    names.emplace_back(label.get_string());
+  }
+  return fleet::Labels(std::move(names));
+}
+
+void read_start(const Fields& fields, fleet::JobReport& job) {
+  std::optional<Time> first_step;
+  for (const json::value& item : fields.optional_list("steps")) {
+    const Fields step(item);
+    // GitHub stamps the steps that a lost runner never reached when it ends the job.
+    if (step.optional_text("status") != "in_progress" && step.optional_text("conclusion") != "success") continue;
+    const auto started = step.optional_time("started_at");
+    if (!first_step) first_step = started;
+    job.last_step = std::max(job.last_step, started);
+  }
+  // `started_at` is set when a job is queued, and at times stays so after a runner has taken it.
+  job.started = fields.optional_time("started_at").value_or(job.created);
+  if (job.started == job.created && first_step > job.started) job.started = first_step;
+}
+
+fleet::JobReport read_job(const Fields& fields) {
+  const auto created = fields.optional_time("created_at");  // Older servers don't send it.
+  fleet::JobReport job{.id = fields.number("id"),
+                       .attempt = attempt_of(fields),
+                       .name = fields.text("name"),
+                       .url = fields.optional_text("html_url"),
+                       .status = job_status(fields.text("status")),
+                       .conclusion = fields.optional_text("conclusion"),
+                       .labels = job_labels(fields),
+                       .created = created ? *created : fields.time("started_at"),
+                       .completed = fields.optional_time("completed_at"),
+                       .runner_name = fields.optional_text("runner_name"),
+                       .runner_group = fields.optional_text("runner_group_name")};
+  const bool past_the_queue = job.status == fleet::JobStatus::running || job.status == fleet::JobStatus::completed;
+  if (past_the_queue && !job.runner_name.empty()) read_start(fields, job);
+  return job;
+}
+
+// "actions-runner-linux-x64-2.319.0.tar.gz"
+std::optional<fleet::Version> version_in_filename(std::string_view name) {
+  name.remove_prefix(name.rfind('-') + 1);
+  return fleet::parse_version(name.substr(0, name.find_last_of("0123456789") + 1));
+}
+
+}  // namespace
+
+Page decode_runners(std::string_view body) { return counted_page(body, "runners", read_runner); }
+
+Page decode_runner(std::string_view body) { return single(body, read_runner); }
+
+Page decode_repos(std::string_view body) {
+  const json::value document = parse(body);
+  return {read_each(bare_list(document), read_repo)};
+}
+
+Page decode_runs(std::string_view body) { return counted_page(body, "workflow_runs", read_run); }
+
+Page decode_run(std::string_view body) { return single(body, read_run); }
+
+Page decode_jobs(std::string_view body) { return counted_page(body, "jobs", read_job); }
+
+Page decode_job(std::string_view body) { return single(body, read_job); }
+
+Page decode_downloads(std::string_view body) {
+  const json::value document = parse(body);
+  std::vector<fleet::Version> versions;
+  for (const json::value& item : bare_list(document)) {
+    if (const auto version = version_in_filename(Fields(item).text("filename"))) versions.push_back(*version);
+  }
+  if (versions.empty()) throw DecodeError("it names no runner version");
+  return {std::move(versions)};
+}
+
+Page decode_release(std::string_view body) {
+  return single(body, [](const Fields& release) {
+    const auto version = fleet::parse_version(release.text("tag_name"));
+    if (!version) throw DecodeError("\"tag_name\" is not a version");
+    return *version;
+  });
+}
+
+Page decode_deprecation(std::string_view body) {
+  return single(body, [](const Fields& fields) {
+    return fleet::CutoffReport{fields.optional_time("runtime_deprecates_at"),
+                               fields.optional_time("registration_deprecates_at")};
+  });
+}
+
+std::string decode_error_message(std::string_view body) {
+  try {
+    const json::value document = parse(body);
+    return Fields(document).optional_text("message");
+  } catch (const DecodeError&) {
+    return "";
+  }
+}
+
+}  // namespace runnerwatch::github

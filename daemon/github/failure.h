@@ -1,0 +1,17 @@
+#pragma once
+
+#include "fleet/health.h"
+#include "github/read.h"
+#include "http/message.h"
+
+// Why a read failed and what to do about it, in words for the operator.
+namespace runnerwatch::github {
+
+bool is_rate_limit(const http::Response& response);
+
+fleet::Failure failure_of(const http::Error& error);
+fleet::Failure failure_of(const http::Response& response, Endpoint endpoint, const std::string& path,
+                          const std::string& token);
+fleet::Failure bad_reply(const std::string& path, std::string_view cause);
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "fleet/health.h"
+#include "github/options.h"
+#include "github/read.h"
+#include "http/message.h"
+
+namespace runnerwatch::github {
+
+// What a read keeps from one time to the next, so that an unchanged page costs nothing.
+struct Cache {
+  struct Entry {
+    std::string url;
+    std::string moved_to;  // By a 301, which is charged each time it is met.
+    std::string etag;
+    std::optional<std::string> next;
+    Page page;
+  };
+
+  std::vector<Entry> pages;
+  bool small_pages = false;
+};
+
+// One read from its first request to its last: pages, ETags and redirects. It has no socket.
+class Fetch {
+ public:
+  using Outcome = std::variant<Listing, fleet::Failure>;
+
+  Fetch(const Options& options, Endpoint endpoint, Query query, Cache cache);
+
+  http::Request request() const;
+  // Empty while there is another request to send.
+  std::optional<Outcome> take(const http::Result& result);
+
+  Cache release_cache() { return std::move(cache_); }
+
+ private:
+  std::optional<Outcome> take_page(const http::Response& response);
+  std::optional<Outcome> follow_redirect(const http::Response& response);
+  std::optional<Outcome> go_on();
+  std::optional<std::string> link_within_api(std::string_view reference) const;
+  std::string page_url(std::size_t number) const;
+  std::size_t page_size() const;
+  void open_page(std::string url);
+  void start_over();
+
+  const Options& options_;
+  Endpoint endpoint_;
+  Query query_;
+  Cache cache_;
+  std::size_t page_ = 0;
+  std::string url_;
+  int redirects_ = 0;
+  Listing listing_;
+};
+
+}  // namespace runnerwatch::github

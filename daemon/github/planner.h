@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "github/budget.h"
+#include "github/fetch.h"
+#include "github/read.h"
+
+namespace runnerwatch::github {
+
+// When a read should next be made.
+struct Turn {
+  Time due = never;     // By then, to find faults in time.
+  Time wanted = never;  // From then, if the budget has some to spare.
+
+  bool operator==(const Turn&) const = default;
+};
+
+enum class Ending {
+  succeeded,
+  failed,
+  skipped,  // Refused, and the rest can do without it.
+};
+
+// Keeps every read's turn, and hands out the most pressing one.
+class Planner {
+ public:
+  // With `once`, no read is handed out a second time.
+  Planner(Duration interval, bool once);
+
+  // Sets or moves a read's turn. It doesn't shorten the wait after a failure.
+  void plan(const Read& read, Turn turn);
+  // A read that is not planned between these two is dropped, with its cache.
+  void begin_round();
+  void end_round();
+
+  Time next_turn(Priority priority) const;
+  // The read whose turn that is, with what it kept from last time. It is out until `finish`.
+  std::pair<Read, Cache> take(Priority priority);
+
+  // After a success the read has no turn until it is given one. After a failure it keeps it, and backs off.
+  void finish(const Read& read, Cache cache, Ending ending, Time now);
+  // GitHub answers again, so what failed in the outage need not wait any longer.
+  void end_back_offs();
+
+ private:
+  struct Entry {
+    Turn turn;
+    Time not_before = long_ago;
+    int failures = 0;
+    unsigned round = 0;
+    bool skipped = false;
+    bool out = false;
+    Cache cache;
+  };
+
+  template <typename Change>
+  void change(const Read& read, Change apply);
+  void line_up(const Read& read, const Entry& entry, bool join);
+
+  Duration interval_;
+  bool once_;
+  unsigned round_ = 0;
+  std::map<Read, Entry> entries_;
+  std::array<std::set<std::pair<Time, Read>>, 3> lines_;  // By priority.
+};
+
+}  // namespace runnerwatch::github

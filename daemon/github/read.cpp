@@ -1,0 +1,39 @@
+#include "github/read.h"
+
+#include <array>
+
+#include "base/text.h"
+#include "http/url.h"
+
+namespace runnerwatch::github {
+namespace {
+
+constexpr std::string_view runners_permission =
+    "an organisation's runners need \"Self-hosted runners: read\" (classic token: admin:org), and a repository's need "
+    "\"Administration: read\" (classic token: repo)";
+constexpr std::string_view actions_permission = "runs and jobs need \"Actions: read\" (classic token: repo)";
+constexpr std::string_view metadata_permission = "repositories need \"Metadata: read\" (classic token: repo)";
+
+// A run is 13 KB, so its pages are smaller.
+constexpr std::array<EndpointInfo, 10> endpoints{{
+    {"runners", decode_runners, 100, runners_permission},
+    {"runner", decode_runner, 0, runners_permission},
+    {"repos", decode_repos, 100, metadata_permission},
+    {"runs", decode_runs, 50, actions_permission},
+    {"run", decode_run, 0, actions_permission},
+    {"jobs", decode_jobs, 100, actions_permission},
+    {"job", decode_job, 0, actions_permission},
+    {"downloads", decode_downloads, 0, runners_permission},
+    {"release", decode_release, 0, "or set detect.latest_version"},
+    {"deprecation", decode_deprecation, 0, runners_permission},
+}};
+
+}  // namespace
+
+const EndpointInfo& info(Endpoint endpoint) { return endpoints.at(static_cast<std::size_t>(endpoint)); }
+
+std::string owner_path(const std::string& owner) {
+  return (contains(owner, "/") ? "/repos/" : "/orgs/") + http::encode_path(owner);
+}
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "github/decode.h"
+
+namespace runnerwatch::github {
+
+enum class Endpoint { runners, runner, repos, runs, run, jobs, job, downloads, release, deprecation };
+
+struct EndpointInfo {
+  std::string_view name;  // The `endpoint` label of the metrics.
+  Page (*decode)(std::string_view body);
+  int page_size;  // 0 where the reply is not paged.
+  std::string_view permission;
+};
+
+const EndpointInfo& info(Endpoint endpoint);
+
+// One thing to read, again and again. It keeps its identity when a repository is renamed.
+struct Read {
+  Endpoint endpoint = Endpoint::runners;
+  fleet::Id id = 0;    // Of the repository or run.
+  fleet::Id item = 0;  // Of the runner or job.
+  std::string name;    // Of the list's owner, the status filter or the version.
+
+  auto operator<=>(const Read&) const = default;
+};
+
+// Where a read goes this time.
+struct Query {
+  std::string path;
+  // Ends a listing before its last page. Without it, every page is read.
+  std::function<bool(const Items& page)> enough;
+};
+
+struct Listing {
+  Items items;
+  bool whole = true;
+
+  template <typename Report>
+  const std::vector<Report>& as() const {
+    return std::get<std::vector<Report>>(items);
+  }
+};
+
+// "/orgs/acme" or "/repos/acme/app"
+std::string owner_path(const std::string& owner);
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,85 @@
+#include "github/version_watch.h"
+
+#include <set>
+
+namespace runnerwatch::github {
+namespace {
+
+std::set<fleet::Version> versions_in_use(const fleet::Fleet& fleet) {
+  std::set<fleet::Version> versions;
+  for (const auto& [_, list] : fleet.lists) {
+    for (const auto& [name, runner] : list.runners) {
+      if (runner.version) versions.insert(*runner.version);
+    }
+  }
+  for (const auto& [_, run] : fleet.runs) {
+    for (const auto& [id, job] : run.jobs) {
+      if (job.runner_version) versions.insert(*job.runner_version);
+    }
+  }
+  return versions;
+}
+
+}  // namespace
+
+void VersionWatch::plan(Planner& planner, Time /*now*/) {
+  if (!readable_list()) return;
+  const Duration period = 10 * fleet_.policy.interval;
+  if (!fleet_.policy.detect.latest_version) {
+    // The downloads are what this server offers its runners; the public release only stands in for them.
+    planner.plan({.endpoint = Endpoint::downloads}, {after(fleet_, downloads_.last_success, period)});
+    if (downloads_.failure && (downloads_.refused() || !downloads_.last_success)) {
+      planner.plan({.endpoint = Endpoint::release}, {after(fleet_, fleet_.versions.health.last_success, period)});
+    }
+  }
+  const auto in_use = versions_in_use(fleet_);
+  const auto unused = [&](const auto& entry) { return !in_use.contains(entry.first); };
+  std::erase_if(cutoffs_read_at_, unused);
+  std::erase_if(fleet_.versions.cutoffs, unused);
+  for (const fleet::Version& version : in_use) {
+    planner.plan({.endpoint = Endpoint::deprecation, .name = version.text()},
+                 {after(fleet_, cutoffs_read_at_[version], period)});
+  }
+}
+
+const fleet::RunnerList* VersionWatch::readable_list() const {
+  const fleet::RunnerList* best = nullptr;
+  for (const auto& [_, list] : fleet_.lists) {
+    if (list.health.last_success && (!best || (list.health.up() && !best->health.up()))) best = &list;
+  }
+  return best;
+}
+
+std::optional<Query> VersionWatch::query(const Read& read) const {
+  if (read.endpoint == Endpoint::release) return Query{"/repos/actions/runner/releases/latest"};
+  const fleet::RunnerList* list = readable_list();
+  if (!list) return std::nullopt;
+  const std::string runners = owner_path(list->owner) + "/actions/runners/";
+  return Query{runners + (read.endpoint == Endpoint::downloads ? "downloads" : "deprecations/" + read.name)};
+}
+
+void VersionWatch::succeeded(const Read& read, const Listing& listing, Time at) {
+  if (read.endpoint == Endpoint::deprecation) {
+    const fleet::Version version = *fleet::parse_version(read.name);
+    fleet_.versions.cutoffs[version] = listing.as<fleet::CutoffReport>().front();
+    cutoffs_read_at_[version] = at;
+    return;
+  }
+  if (read.endpoint == Endpoint::downloads) downloads_.succeed(at);
+  const fleet::Version latest = std::ranges::max(listing.as<fleet::Version>());
+  if (fleet_.versions.latest != latest) fleet_.versions.latest_since = at;
+  fleet_.versions.latest = latest;
+  fleet_.versions.health.succeed(at);
+}
+
+Ending VersionWatch::failed(const Read& read, const fleet::Failure& failure, Time at) {
+  if (read.endpoint == Endpoint::downloads) downloads_.fail(failure, at);
+  const bool release_stands_in = downloads_.refused() || !downloads_.last_success;
+  // A cut-off's 404 is usual: it means that none is known.
+  if (read.endpoint == (release_stands_in ? Endpoint::release : Endpoint::downloads)) {
+    fleet_.versions.health.fail(failure, at);
+  }
+  return skip_if_refused(failure);
+}
+
+}  // namespace runnerwatch::github

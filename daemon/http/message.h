@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "base/time.h"
+
+namespace runnerwatch::http {
+
+using Headers = std::vector<std::pair<std::string, std::string>>;
+
+struct Request {
+  std::string method = "GET";
+  std::string url;  // Absolute for a client; the path and query for a server.
+  Headers headers;
+  std::string body;
+};
+
+struct Response {
+  int status = 200;
+  Headers headers;
+  std::string body;
+};
+
+// No response came. The message names the host and the cause, never the path, which may be a secret.
+struct Error {
+  std::string message;
+  bool untrusted_certificate = false;
+};
+
+using Result = std::variant<Response, Error>;
+
+// Empty when the header is absent.
+std::string_view header(const Headers& headers, std::string_view name);
+
+// How long `Retry-After` asks to wait, in either of its forms.
+std::optional<Duration> retry_after(const Response& response, Time now);
+
+// The target of the `Link` header's rel="next".
+std::optional<std::string> next_link(const Response& response);
+
+}  // namespace runnerwatch::http

@@ -1,0 +1,152 @@
+#include "metrics/fleet_metrics.h"
+
+#include <array>
+
+#include "base/collections.h"
+
+namespace runnerwatch::metrics {
+namespace {
+
+using fleet::RunnerState;
+using fleet::ScopedName;
+
+constexpr std::array<double, 12> wait_bounds{5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 14400, 86400};
+constexpr std::array<double, 9> duration_bounds{30, 60, 120, 300, 600, 1200, 1800, 3600, 21600};
+
+}  // namespace
+
+void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::JobEvent>& events) {
+  for (const auto& [name, pool] : survey.pools) {
+    if (!pool.runners.empty() || !pool.jobs.empty()) pools_.use(name, survey.now);
+  }
+  for (const auto& [name, queue] : survey.queues) waits_[use_queue(name, queue.pool, survey.now)];
+  for (const fleet::JobEvent& event : events) count(event, survey.now);
+
+  const Time idle_since = survey.now - std::min(survey.fleet.policy.detect.forget_after, one_day);
+  pools_.expire(idle_since);
+  label_sets_.expire(idle_since);
+  std::erase_if(jobs_, [&](const auto& entry) { return !pools_.keeps(entry.first); });
+  std::erase_if(waits_,
+                [&](const auto& entry) { return !label_sets_.keeps({entry.first.scope, entry.first.runs_on}); });
+}
+
+FleetMetrics::QueueLabels FleetMetrics::use_queue(const ScopedName& queue, const std::string& pool, Time now) {
+  label_sets_.use(queue, now);
+  return labels_of(queue, pool);
+}
+
+FleetMetrics::QueueLabels FleetMetrics::labels_of(const ScopedName& queue, const std::string& pool) const {
+  const std::string& runs_on = label_sets_.label(queue);
+  return {queue.scope, label_sets_.has(queue) ? pool : runs_on, runs_on};
+}
+
+void FleetMetrics::count(const fleet::JobEvent& event, Time now) {
+  if (event.kind == fleet::JobEvent::Kind::started) {
+    waits_[use_queue({event.scope, event.runs_on}, event.pool, now)].observe(wait_bounds, to_seconds(*event.length));
+    return;
+  }
+  const ScopedName pool{event.scope, event.pool};
+  pools_.use(pool, now);
+  PoolCounts& counts = jobs_[{event.scope, pools_.label(pool)}];
+  ++counts.by_conclusion[event.conclusion];
+  if (event.length) counts.durations.observe(duration_bounds, to_seconds(*event.length));
+}
+
+void FleetMetrics::collect(Families& families, const fleet::Survey& survey,
+                           const std::vector<const alert::Incident*>& incidents) const {
+  collect_runners(families, survey);
+  collect_queues(families, survey);
+  collect_jobs(families);
+  collect_incidents(families, incidents);
+}
+
+void FleetMetrics::collect_runners(Families& families, const fleet::Survey& survey) const {
+  struct Tally {
+    std::map<RunnerState, double> by_state;
+    std::map<std::string, double> by_version;
+    std::map<std::string_view, bool> online;  // Two repositories' runners can share a name, and a series can't repeat.
+  };
+  std::map<ScopedName, Tally> tallies;
+  for (const auto& [name, pool] : survey.pools) {
+    if (pool.runners.empty() && !pools_.has(name)) continue;
+    Tally& tally = tallies[{name.scope, pools_.label(name)}];
+    for (const fleet::RunnerView& view : pool.runners) {
+      const fleet::Runner& runner = *view.runner;
+      ++tally.by_state[view.state];
+      ++tally.by_version[runner.version ? runner.version->text() : "unknown"];
+      if (!runner.ephemeral)
+        tally.online.try_emplace(runner.name, true).first->second &= view.state != RunnerState::offline;
+    }
+  }
+  Family& runners = families.gauge("runners", "Registered runners, by state.");
+  Family& online = families.gauge("runner_online", "Whether a static runner is online.");
+  Family& versions = families.gauge("runner_versions", "Registered runners, by version.");
+  for (auto& [name, tally] : tallies) {
+    for (const RunnerState state : fleet::runner_states) {
+      runners.add({{"scope", name.scope}, {"pool", name.name}, {"state", name_of(state)}}, tally.by_state[state]);
+    }
+    for (const auto& [runner, is_online] : tally.online) {
+      online.add({{"scope", name.scope}, {"pool", name.name}, {"runner", runner}}, is_online ? 1 : 0);
+    }
+    for (const auto& [version, count] : tally.by_version) {
+      versions.add({{"scope", name.scope}, {"pool", name.name}, {"version", version}}, count);
+    }
+  }
+}
+
+void FleetMetrics::collect_queues(Families& families, const fleet::Survey& survey) const {
+  struct Tally {
+    double jobs = 0;
+    Duration oldest{};
+  };
+  std::map<QueueLabels, Tally> tallies;
+  for (const auto& [labels, _] : waits_) tallies[labels];
+  for (const auto& [name, queue] : survey.queues) {
+    Tally& tally = tallies[labels_of(name, queue.pool)];
+    tally.jobs += static_cast<double>(queue.jobs.size());
+    tally.oldest = std::max(tally.oldest, queue.oldest_wait());
+  }
+  Family& jobs = families.gauge("queue_jobs", "Jobs waiting for a self-hosted runner.");
+  Family& oldest = families.gauge("queue_oldest_wait_seconds", "The longest wait in the queue, as last confirmed.");
+  Family& waits = families.histogram("job_wait_seconds", "How long jobs waited before a runner took them.");
+  for (const auto& [queue, tally] : tallies) {
+    const LabelValues labels{{"scope", queue.scope}, {"pool", queue.pool}, {"runs_on", queue.runs_on}};
+    jobs.add(labels, tally.jobs);
+    oldest.add(labels, to_seconds(tally.oldest));
+    if (const Histogram* histogram = find_in(waits_, queue)) waits.add(labels, wait_bounds, *histogram);
+  }
+}
+
+void FleetMetrics::collect_jobs(Families& families) const {
+  Family& durations = families.histogram("job_duration_seconds", "How long jobs ran on their runners.");
+  Family& completed = families.counter("jobs_completed_total", "Self-hosted jobs that ended, by conclusion.");
+  for (const auto& [pool, counts] : jobs_) {
+    durations.add({{"scope", pool.scope}, {"pool", pool.name}}, duration_bounds, counts.durations);
+    for (const auto& [conclusion, count] : counts.by_conclusion) {
+      completed.add({{"scope", pool.scope}, {"pool", pool.name}, {"conclusion", conclusion}},
+                    static_cast<double>(count));
+    }
+  }
+}
+
+void FleetMetrics::collect_incidents(Families& families, const std::vector<const alert::Incident*>& incidents) const {
+  std::map<std::array<std::string, 4>, double> tallies;
+  for (const alert::Incident* incident : incidents) {
+    const detect::Finding& finding = incident->finding;
+    const std::string& scope = finding.key.scope;
+    std::string pool;
+    if (!finding.runs_on.empty()) {
+      pool = labels_of({scope, finding.runs_on}, finding.pool).pool;
+    } else if (!finding.pool.empty()) {
+      pool = pools_.label({scope, finding.pool});
+    }
+    ++tallies[{finding.key.kind, std::string(name_of(finding.severity)), scope, pool}];
+  }
+  Family& family = families.gauge("incidents", "Open incidents.");
+  for (const auto& [key, count] : tallies) {
+    family.add({{"kind", key[0]}, {"severity", key[1]}, {"scope", key[2]}, {"pool", key[3]}, {"silenced", "false"}},
+               count);
+  }
+}
+
+}  // namespace runnerwatch::metrics

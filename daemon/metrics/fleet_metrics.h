@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "alert/incident.h"
+#include "fleet/survey.h"
+#include "metrics/families.h"
+#include "metrics/series_names.h"
+
+namespace runnerwatch::metrics {
+
+// The metrics of runners, queues, jobs and incidents. Gauges come from the model at each scrape; counts are kept here.
+class FleetMetrics {
+ public:
+  void update(const fleet::Survey& survey, const std::vector<fleet::JobEvent>& events);
+  void collect(Families& families, const fleet::Survey& survey,
+               const std::vector<const alert::Incident*>& incidents) const;
+
+ private:
+  struct QueueLabels {
+    std::string scope;
+    std::string pool;
+    std::string runs_on;
+
+    auto operator<=>(const QueueLabels&) const = default;
+  };
+
+  struct PoolCounts {
+    Histogram durations;
+    std::map<std::string, std::uint64_t> by_conclusion;
+  };
+
+  QueueLabels use_queue(const fleet::ScopedName& queue, const std::string& pool, Time now);
+  QueueLabels labels_of(const fleet::ScopedName& queue, const std::string& pool) const;
+  void count(const fleet::JobEvent& event, Time now);
+  void collect_runners(Families& families, const fleet::Survey& survey) const;
+  void collect_queues(Families& families, const fleet::Survey& survey) const;
+  void collect_jobs(Families& families) const;
+  void collect_incidents(Families& families, const std::vector<const alert::Incident*>& incidents) const;
+
+  SeriesNames pools_;
+  SeriesNames label_sets_;
+  std::map<QueueLabels, Histogram> waits_;  // Has every queue seen lately, so that an empty one reads 0.
+  std::map<fleet::ScopedName, PoolCounts> jobs_;
+};
+
+}  // namespace runnerwatch::metrics

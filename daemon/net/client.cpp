@@ -1,0 +1,269 @@
+#include "net/client.h"
+
+#include <map>
+#include <optional>
+#include <utility>
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/ssl.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/core/tcp_stream.hpp>
+#include <boost/beast/http.hpp>
+#include <fmt/format.h>
+
+#include "base/build_info.h"
+#include "base/text.h"
+#include "http/gzip.h"
+#include "http/url.h"
+#include "net/spawn.h"
+
+namespace runnerwatch::net {
+namespace {
+
+namespace asio = boost::asio;
+namespace beast = boost::beast;
+namespace wire = beast::http;
+using asio::use_awaitable;
+using asio::ip::tcp;
+using boost::system::error_code;
+using boost::system::system_error;
+
+constexpr std::uint32_t header_limit = 65536;
+constexpr std::size_t idle_connections_per_origin = 8;
+// Firewalls forget quiet connections without a word, and a request on one would wait out its time-out.
+constexpr Duration longest_idle = 50s;
+
+struct Connection {
+  explicit Connection(asio::io_context& context) : socket(context) {}
+
+  beast::tcp_stream socket;
+  std::optional<asio::ssl::stream<beast::tcp_stream&>> tls;
+  beast::flat_buffer buffer;
+  Time idle_since;
+};
+
+struct Exchange {
+  http::Origin origin;
+  wire::request<wire::string_body> request;
+  wire::response_parser<wire::string_body> reply;
+  std::unique_ptr<Connection> connection;
+  std::string_view step;
+};
+
+// getaddrinfo can't be cancelled, so its result goes to shared state that outlives a time-out.
+struct Lookup {
+  explicit Lookup(asio::io_context& context) : resolver(context), timer(context) {}
+
+  tcp::resolver resolver;
+  asio::steady_timer timer;
+  error_code error = beast::error::timeout;
+  tcp::resolver::results_type addresses;
+};
+
+std::shared_ptr<Lookup> start_lookup(asio::io_context& context, const http::Address& address, Duration timeout) {
+  auto lookup = std::make_shared<Lookup>(context);
+  lookup->timer.expires_after(timeout);
+  lookup->resolver.async_resolve(address.host, address.port, tcp::resolver::numeric_service,
+                                 [lookup](error_code error, tcp::resolver::results_type addresses) {
+                                   lookup->error = error;
+                                   lookup->addresses = std::move(addresses);
+                                   lookup->timer.cancel();
+                                 });
+  return lookup;
+}
+
+void expect_host(SSL* session, const std::string& host) {
+  if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), host.c_str()) == 1) return;
+  if (SSL_set1_host(session, host.c_str()) != 1 || SSL_set_tlsext_host_name(session, host.c_str()) != 1) {
+    throw system_error(asio::error::invalid_argument);
+  }
+}
+
+void prepare(Exchange& exchange, const http::Url& url, const http::Request& request) {
+  exchange.origin = url.origin;
+  auto& message = exchange.request;
+  message.method_string(request.method);
+  message.target(url.target());
+  message.set(wire::field::host, url.origin.authority());
+  message.set(wire::field::user_agent, user_agent());
+  message.set(wire::field::accept_encoding, "gzip");
+  for (const auto& [name, value] : request.headers) message.set(name, value);
+  message.body() = request.body;
+  message.prepare_payload();
+}
+
+http::Result unpack(Exchange& exchange, std::size_t body_limit) {
+  auto message = exchange.reply.release();
+  http::Response response{static_cast<int>(message.result_int()), {}, std::move(message.body())};
+  for (const auto& field : message) response.headers.emplace_back(field.name_string(), field.value());
+  if (response.body.empty() || !equal_ignoring_case(http::header(response.headers, "Content-Encoding"), "gzip")) {
+    return response;
+  }
+  try {
+    response.body = http::gunzip(response.body, body_limit);
+    return response;
+  } catch (const http::GzipError& error) {
+    return http::Error{fmt::format("can't use the reply of {}: {}", exchange.origin.authority(), error.what())};
+  }
+}
+
+http::Error explain(const Exchange& exchange, const error_code& error) {
+  const std::string host = exchange.origin.authority();
+  if (exchange.connection->tls) {
+    const long verdict = SSL_get_verify_result(exchange.connection->tls->native_handle());
+    if (verdict != X509_V_OK) {
+      return {fmt::format("the certificate of {} is not trusted: {}", host, X509_verify_cert_error_string(verdict)),
+              true};
+    }
+  }
+  const std::string cause = error == beast::error::timeout ? "timed out" : error.message();
+  return {fmt::format("can't {} {}: {}", exchange.step, host, cause)};
+}
+
+}  // namespace
+
+class Client::Pool {
+ public:
+  Pool(Loop& loop, ClientOptions options) : loop_(loop), options_(std::move(options)) {}
+
+  void start(http::Request request, Handler done) {
+    spawn(loop_.context().get_executor(), send(std::move(request), std::move(done)));
+  }
+
+ private:
+  asio::awaitable<void> send(http::Request request, Handler done) {
+    const auto url = http::parse_url(request.url);
+    std::optional<http::Result> result;
+    if (!url) result.emplace(http::Error{"the address is not an http or https URL"});
+    while (!result) result = co_await attempt(*url, request);
+    done(*result);
+  }
+
+  // Empty if the server had closed the kept-alive connection, which is no failure of the request.
+  asio::awaitable<std::optional<http::Result>> attempt(const http::Url& url, const http::Request& request) {
+    Exchange exchange;
+    prepare(exchange, url, request);
+    exchange.connection = take_idle(url.origin);
+    const bool reused = exchange.connection != nullptr;
+    std::optional<http::Result> result;
+    try {
+      if (!reused) co_await connect(exchange);
+      if (exchange.connection->tls) {
+        co_await talk(*exchange.connection->tls, exchange);
+      } else {
+        co_await talk(exchange.connection->socket, exchange);
+      }
+      if (exchange.reply.keep_alive()) keep(url.origin, std::move(exchange.connection));
+      result.emplace(unpack(exchange, options_.body_limit));
+    } catch (const system_error& error) {
+      if (reused && !exchange.reply.got_some() && error.code() != beast::error::timeout) {
+        idle_.erase(url.origin);
+      } else {
+        result.emplace(explain(exchange, error.code()));
+      }
+    }
+    co_return result;
+  }
+
+  asio::awaitable<void> connect(Exchange& exchange) {
+    exchange.connection = std::make_unique<Connection>(loop_.context());
+    Connection& connection = *exchange.connection;
+
+    exchange.step = "find";
+    const auto lookup = start_lookup(loop_.context(), exchange.origin.address, options_.step_timeout);
+    error_code woken;
+    auto until_woken = asio::redirect_error(use_awaitable, woken);
+    co_await lookup->timer.async_wait(until_woken);
+    if (lookup->error) throw system_error(lookup->error);
+
+    exchange.step = "connect to";
+    connection.socket.expires_after(options_.step_timeout);
+    co_await connection.socket.async_connect(lookup->addresses, use_awaitable);
+    connection.socket.socket().set_option(tcp::no_delay(true));
+    if (!exchange.origin.tls) co_return;
+
+    exchange.step = "start TLS with";
+    connection.tls.emplace(connection.socket, tls_context());
+    expect_host(connection.tls->native_handle(), exchange.origin.address.host);
+    connection.socket.expires_after(options_.step_timeout);
+    co_await connection.tls->async_handshake(asio::ssl::stream_base::client, use_awaitable);
+  }
+
+  template <typename Stream>
+  asio::awaitable<void> talk(Stream& stream, Exchange& exchange) {
+    Connection& connection = *exchange.connection;
+    exchange.step = "send to";
+    connection.socket.expires_after(options_.step_timeout);
+    co_await wire::async_write(stream, exchange.request, use_awaitable);
+
+    exchange.step = "get a reply from";
+    exchange.reply.header_limit(header_limit);
+    exchange.reply.body_limit(options_.body_limit);
+    // Beast reads no more at a time than the buffer has room for.
+    connection.buffer.reserve(16384);
+    connection.socket.expires_after(options_.step_timeout);
+    while (!exchange.reply.is_header_done()) {
+      co_await wire::async_read_some(stream, connection.buffer, exchange.reply, use_awaitable);
+    }
+
+    exchange.step = "read the reply of";
+    connection.socket.expires_after(options_.body_timeout);
+    while (!exchange.reply.is_done()) {
+      co_await wire::async_read_some(stream, connection.buffer, exchange.reply, use_awaitable);
+    }
+  }
+
+  // Made at first use: loading the system's authorities takes time and memory.
+  asio::ssl::context& tls_context() {
+    if (!tls_) {
+      asio::ssl::context context(asio::ssl::context::tls_client);
+      SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
+      context.set_verify_mode(asio::ssl::verify_peer);
+      context.set_default_verify_paths();
+      if (!options_.ca_file.empty()) context.load_verify_file(options_.ca_file);
+      tls_.emplace(std::move(context));
+    }
+    return *tls_;
+  }
+
+  std::unique_ptr<Connection> take_idle(const http::Origin& origin) {
+    const Time oldest = loop_.now() - longest_idle;
+    for (auto& [_, connections] : idle_) {
+      std::erase_if(connections, [&](const auto& connection) { return connection->idle_since < oldest; });
+    }
+    std::erase_if(idle_, [](const auto& entry) { return entry.second.empty(); });
+    const auto found = idle_.find(origin);
+    if (found == idle_.end()) return nullptr;
+    auto connection = std::move(found->second.back());
+    found->second.pop_back();
+    return connection;
+  }
+
+  void keep(const http::Origin& origin, std::unique_ptr<Connection> connection) {
+    auto& connections = idle_[origin];
+    if (connections.size() >= idle_connections_per_origin || connection->buffer.size() > 0) return;
+    connection->idle_since = loop_.now();
+    connections.push_back(std::move(connection));
+  }
+
+  Loop& loop_;
+  ClientOptions options_;
+  std::optional<asio::ssl::context> tls_;
+  std::map<http::Origin, std::vector<std::unique_ptr<Connection>>> idle_;
+};
+
+Client::Client(Loop& loop, ClientOptions options) : pool_(std::make_unique<Pool>(loop, std::move(options))) {}
+
+Client::~Client() = default;
+
+void Client::send(http::Request request, Handler done) { pool_->start(std::move(request), std::move(done)); }
+
+bool holds_certificates(const std::string& pem_file) {
+  asio::ssl::context context(asio::ssl::context::tls_client);
+  return SSL_CTX_load_verify_file(context.native_handle(), pem_file.c_str()) == 1;
+}
+
+}  // namespace runnerwatch::net

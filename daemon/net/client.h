@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "http/message.h"
+#include "net/loop.h"
+
+namespace runnerwatch::net {
+
+struct ClientOptions {
+  std::string ca_file;  // Trusted beside the system's authorities.
+  // For each of: finding the host, connecting, the TLS handshake, sending, and the reply's headers.
+  // GitHub itself gives up on a request after 10 s.
+  Duration step_timeout = 15s;
+  Duration body_timeout = 30s;
+  std::size_t body_limit = std::size_t{16} << 20;  // Before and after gzip.
+};
+
+// HTTP/1.1 over kept-alive connections, with verified TLS and gzip. It follows no redirect.
+class Client {
+ public:
+  using Handler = std::function<void(const http::Result&)>;
+
+  Client(Loop& loop, ClientOptions options);
+  ~Client();
+
+  // Calls `done` once, from the loop.
+  void send(http::Request request, Handler done);
+
+ private:
+  class Pool;
+  std::unique_ptr<Pool> pool_;
+};
+
+bool holds_certificates(const std::string& pem_file);
+
+}  // namespace runnerwatch::net

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+
+#include "http/message.h"
+#include "http/url.h"
+#include "net/loop.h"
+
+namespace runnerwatch::net {
+
+struct ListenError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Plain HTTP/1.1. HEAD reaches the handler as GET.
+class Server {
+ public:
+  using Handler = std::function<http::Response(const http::Request&)>;
+
+  // Listens at once, or throws ListenError.
+  Server(Loop& loop, const http::Address& address, Handler handler);
+  ~Server();
+
+  // With the port that was chosen, if port 0 was asked for.
+  http::Address address() const;
+
+ private:
+  class Listener;
+  std::unique_ptr<Listener> listener_;
+};
+
+}  // namespace runnerwatch::net

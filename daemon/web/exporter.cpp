@@ -1,0 +1,68 @@
+#include "web/exporter.h"
+
+#include "base/build_info.h"
+
+namespace runnerwatch::web {
+namespace {
+
+using metrics::Families;
+using metrics::Family;
+
+void collect_versions(Families& families, const fleet::Fleet& fleet) {
+  Family& latest = families.gauge("latest_version_info", "The runner version that the fleet is held to.");
+  if (const auto version = fleet.latest_version()) latest.add({{"version", version->text()}}, 1);
+  Family& deadlines =
+      families.gauge("version_deadline_timestamp_seconds", "When GitHub stops giving jobs to a version in use.");
+  for (const auto& [version, cutoff] : fleet.versions.cutoffs) {
+    if (cutoff.last_job) deadlines.add({{"version", version.text()}}, unix_seconds(*cutoff.last_job));
+  }
+}
+
+void collect_sources(Families& families, const std::vector<fleet::Source>& sources) {
+  Family& up = families.gauge("source_up", "Whether the last attempt to read a source succeeded.");
+  Family& read_at = families.gauge("source_last_success_timestamp_seconds", "When a source was last read; 0 if never.");
+  for (const fleet::Source& source : sources) {
+    const metrics::LabelValues labels{{"scope", source.scope}, {"source", name_of(source.kind)}};
+    up.add(labels, source.health.up() ? 1 : 0);
+    read_at.add(labels, unix_seconds(source.health.read_at()));
+  }
+}
+
+void collect_requests(Families& families, const github::Poller& poller) {
+  Family& requests = families.counter("github_requests_total", "Requests sent to GitHub, by the reply's status.");
+  for (const auto& [key, count] : poller.request_counts()) {
+    const auto& [endpoint, status] = key;
+    requests.add({{"endpoint", info(endpoint).name}, {"code", status == 0 ? "error" : std::to_string(status)}},
+                 static_cast<double>(count));
+  }
+  Family& remaining = families.gauge("github_rate_limit_remaining", "Requests left of GitHub's hourly limit.");
+  if (const auto left = poller.remaining()) remaining.add({{"credential", "default"}}, static_cast<double>(*left));
+}
+
+void collect_notifications(Families& families, const core::Monitor& monitor) {
+  Family& delivered = families.counter("notifications_total", "Messages that a receiver accepted.");
+  Family& failed = families.counter("notifications_failed_total", "Attempts to send a message that failed.");
+  Family& pending = families.gauge("notifications_pending", "Messages waiting to be sent.");
+  for (const auto& [_, outbox] : monitor.audiences()) {
+    const metrics::LabelValues labels{{"receiver", outbox.name()}};
+    delivered.add(labels, static_cast<double>(outbox.counts().delivered));
+    failed.add(labels, static_cast<double>(outbox.counts().failed_attempts));
+    pending.add(labels, static_cast<double>(outbox.pending()));
+  }
+}
+
+}  // namespace
+
+std::vector<prometheus::MetricFamily> Exporter::Collect() const {
+  Families families("runnerwatch_");
+  const fleet::Survey survey = monitor_.survey(now_);
+  monitor_.fleet_metrics().collect(families, survey, monitor_.incidents());
+  collect_versions(families, survey.fleet);
+  collect_sources(families, survey.sources);
+  collect_requests(families, monitor_.poller());
+  collect_notifications(families, monitor_);
+  families.gauge("build_info", "The version of runnerwatch.").add({{"version", program_version()}}, 1);
+  return families.release();
+}
+
+}  // namespace runnerwatch::web

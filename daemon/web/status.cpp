@@ -1,0 +1,91 @@
+#include "web/status.h"
+
+#include <boost/json/value.hpp>
+
+namespace runnerwatch::web {
+namespace {
+
+namespace json = boost::json;
+
+std::int64_t whole_seconds(Duration duration) { return std::chrono::floor<std::chrono::seconds>(duration).count(); }
+
+json::array pools_json(const fleet::Survey& survey) {
+  json::array pools;
+  for (const auto& [name, view] : survey.pools) {
+    if (!view.pool) continue;
+    json::object pool{{"scope", name.scope}, {"name", name.name}, {"ephemeral", view.pool->ephemeral}};
+    for (const fleet::RunnerState state : fleet::runner_states) pool[name_of(state)] = view.count(state);
+    std::map<std::string, std::size_t> versions;
+    for (const fleet::RunnerView& each : view.runners) {
+      ++versions[each.runner->version ? each.runner->version->text() : "unknown"];
+    }
+    pool["versions"] = json::object(versions.begin(), versions.end());
+    pools.push_back(std::move(pool));
+  }
+  return pools;
+}
+
+json::array queues_json(const fleet::Survey& survey) {
+  json::array queues;
+  for (const auto& [name, queue] : survey.queues) {
+    queues.push_back(json::object{{"scope", name.scope},
+                                  {"pool", queue.pool},
+                                  {"runs_on", name.name},
+                                  {"jobs", queue.jobs.size()},
+                                  {"oldest_wait_seconds", whole_seconds(queue.oldest_wait())}});
+  }
+  return queues;
+}
+
+json::object source_json(const fleet::Source& source, Time now) {
+  const fleet::Health& health = source.health;
+  json::array unread;
+  for (const fleet::Unread& part : source.unread) {
+    unread.push_back(
+        json::object{{"name", part.name}, {"error", part.failure.message}, {"advice", part.failure.remedy}});
+  }
+  return {{"scope", source.scope},
+          {"source", name_of(source.kind)},
+          {"up", health.up()},
+          {"last_success", health.last_success ? json::value(iso_time(*health.last_success)) : json::value()},
+          {"age_seconds", health.last_success ? json::value(whole_seconds(now - *health.last_success)) : json::value()},
+          {"late_seconds", whole_seconds(source.late_by)},
+          {"error", health.failure ? json::value(health.failure->message) : json::value()},
+          {"advice", health.failure ? json::value(health.failure->remedy) : json::value()},
+          {"unread", std::move(unread)}};
+}
+
+json::array receivers_json(const core::Monitor& monitor) {
+  json::array receivers;
+  for (const auto& [_, outbox] : monitor.audiences()) {
+    receivers.push_back(
+        json::object{{"name", outbox.name()},
+                     {"pending", outbox.pending()},
+                     {"error", outbox.last_error().empty() ? json::value() : json::value(outbox.last_error())}});
+  }
+  return receivers;
+}
+
+}  // namespace
+
+json::object incidents_json(const core::Monitor& monitor) {
+  json::array incidents;
+  for (const alert::Incident* incident : monitor.incidents()) incidents.push_back(to_json(*incident));
+  json::object document;
+  document["incidents"] = std::move(incidents);
+  return document;
+}
+
+json::object status_json(const core::Monitor& monitor, Time now) {
+  const fleet::Survey survey = monitor.survey(now);
+  json::array sources;
+  for (const fleet::Source& source : survey.sources) sources.push_back(source_json(source, now));
+  json::object status = incidents_json(monitor);
+  status["pools"] = pools_json(survey);
+  status["queues"] = queues_json(survey);
+  status["sources"] = std::move(sources);
+  status["receivers"] = receivers_json(monitor);
+  return status;
+}
+
+}  // namespace runnerwatch::web
