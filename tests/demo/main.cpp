@@ -1,0 +1,115 @@
+#include <csignal>
+#include <cstdio>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "loopback/servers.h"
+#include "loopback/system.h"
+
+// Plays the three faults to the real daemon, and prints what Slack would show.
+namespace runnerwatch::test {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+class Demo {
+ public:
+  void play() {
+    const sim::Labels gpu{"self-hosted", "gpu"};
+    std::vector<sim::Runner*> builders;
+    sim::Runner* dgx = servers_.act([&] {
+      for (int n = 1; n <= 6; ++n) builders.push_back(&world().add_runner(fmt::format("build-{}", n)));
+      return &world().add_runner("dgx-1", gpu);
+    });
+    start_daemon();
+
+    scene("dgx-1, the only GPU runner, loses power.", 1, [&] { dgx->online = false; });
+    std::vector<sim::Job*> jobs;
+    scene("Someone pushes a change with three GPU jobs.", 1, [&] {
+      sim::Run& run = world().add_run("trainer");
+      for (int n = 0; n < 3; ++n) jobs.push_back(&world().queue(run, gpu));
+    });
+    scene("Four builders are reinstalled from an old image.", 1, [&] {
+      world().cutoffs["2.317.0"] = world().now + 9 * one_day + 5h;
+      for (int n = 0; n < 4; ++n) builders[n]->version = "2.317.0";
+    });
+    scene("dgx-1 is switched on again, and works through the queue.", 2, [&] {
+      dgx->online = true;
+      for (sim::Job* job : jobs) world().finish(world().start(*job, *dgx));
+    });
+    linger();
+  }
+
+ private:
+  sim::World& world() { return servers_.world; }
+
+  void start_daemon() {
+    const std::string config = folder_.write("runnerwatch.yaml", R"(
+poll: {interval: 500ms}
+detect: {offline_after: 3s, queue_wait: 4s}
+alerts: {group_wait: 1s, resolve_after: 2s}
+)");
+    daemon_.emplace(
+        std::vector<std::string>{PROGRAM, "run", "--config", config, "--org", "acme", "--api-url", servers_.github_url,
+                                 "--listen", address_, "--state-dir", folder_ / "state"},
+        std::vector{"GITHUB_TOKEN=" + sim::token, "SLACK_WEBHOOK_URL=" + servers_.slack_url});
+    await([&] { return fetch({.url = "http://" + address_ + "/readyz"}).status == 200; });
+    fmt::print("runnerwatch is watching 7 runners on a simulated GitHub, with minutes shrunk to seconds.\n");
+    print_addresses();
+  }
+
+  void print_addresses() const {
+    fmt::print("  Metrics:    http://{0}/metrics\n  Incidents:  http://{0}/api/v1/incidents\n", address_);
+  }
+
+  void await(const std::function<bool()>& condition) {
+    const bool in_time = eventually([&] { return interrupted != 0 || condition(); });
+    if (interrupted != 0) throw std::runtime_error("interrupted");
+    if (!in_time) throw std::runtime_error("the daemon didn't do its part. Its log:\n" + daemon_->err());
+  }
+
+  void scene(std::string_view story, int messages, const std::function<void()>& change) {
+    fmt::print("\n==> {}\n", story);
+    servers_.act(change);
+    for (; messages > 0; --messages, ++shown_) {
+      await([&] { return servers_.act([&] { return servers_.slack.messages.size() > shown_; }); });
+      std::string text = servers_.act([&] { return sim::as_read(servers_.slack.messages[shown_].body); });
+      fmt::print("\n    ┌ Slack\n");
+      for (std::size_t end = 0; (end = text.find('\n')) != std::string::npos; text.erase(0, end + 1)) {
+        fmt::print("    │ {}\n", text.substr(0, end));
+      }
+      fmt::print("    └\n");
+    }
+  }
+
+  void linger() {
+    fmt::print("\nThat's all. To watch your own fleet: GITHUB_TOKEN=… SLACK_WEBHOOK_URL=… ./dev run --org NAME\n");
+    if (isatty(STDIN_FILENO) != 1) return;
+    fmt::print("The daemon stays up until you press Ctrl-C.\n");
+    print_addresses();
+    eventually([&] { return interrupted != 0 || !daemon_->running(); }, one_day);
+  }
+
+  Servers servers_;
+  Folder folder_;
+  std::string address_ = free_address();
+  std::optional<Process> daemon_;
+  std::size_t shown_ = 0;
+};
+
+}  // namespace
+}  // namespace runnerwatch::test
+
+int main() {
+  setlinebuf(stdout);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
+    std::signal(number, [](int) { runnerwatch::test::interrupted = 1; });
+  try {
+    runnerwatch::test::Demo().play();
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "demo: %s\n", error.what());
+    return 1;
+  }
+}

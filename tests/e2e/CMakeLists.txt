@@ -1,0 +1,2 @@
+test_program(e2e-tests e2e loopback)
+add_dependencies(e2e-tests runnerwatch runnerwatch-demo)

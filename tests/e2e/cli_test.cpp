@@ -1,0 +1,96 @@
+#include "e2e/rig.h"
+
+namespace runnerwatch::test {
+
+TEST_CASE("a bad command line exits 64, and help and the version exit 0") {
+  using Words = std::vector<std::string>;
+  for (Words words : {Words{}, Words{"dance"}, Words{"run", "--orgs", "a"}, Words{"check-config", "--org", "a b"}}) {
+    words.insert(words.begin(), program);
+    CAPTURE(words);
+    CHECK(Process(words).wait().code == 64);
+  }
+  CHECK_CONTAINS(Process({program, "--help"}).wait().out, "check-config");
+  const auto version = Process({program, "--version"}).wait();
+  CHECK(version.code == 0);
+  CHECK(version.out.starts_with("runnerwatch "));
+}
+
+TEST_CASE_METHOD(Rig, "check-config validates offline") {
+  CHECK(cli({"check-config"}).code == 0);
+  CHECK(list(boost::json::parse(cli({"check-config", "--json"}).out), "receivers") == Names{"slack"});
+  more_config = "htp: {}";
+  const auto refused = cli({"check-config"});
+  CHECK(refused.code == 78);
+  CHECK_CONTAINS(refused.err, "runnerwatch.yaml:4: htp: unknown key; did you mean http?");
+  CHECK(act([&] { return github.log.empty(); }));
+}
+
+TEST_CASE_METHOD(Rig, "a port in use or an unusable state directory is named") {
+  const RawPort taken;
+  address = taken.address;
+  const auto busy = cli({"run"});
+  CHECK(busy.code == 69);
+  CHECK_CONTAINS(busy.err, "can't listen on " + address + ": Address already in use");
+
+  const auto blocked = cli({"run", "--state-dir", folder.write("file", "") + "/state"});
+  CHECK(blocked.code == 78);
+  CHECK_CONTAINS(blocked.err, "file/state: Not a directory");
+}
+
+TEST_CASE_METHOD(Rig, "check exits by the worst that it finds, and sends nothing") {
+  sim::Runner* runner = act([&] { return &world.add_runner("metal-1"); });
+  const auto fine = cli({"check"});
+  CHECK(fine.code == 0);
+  CHECK(fine.out.starts_with("Nothing is wrong."));
+
+  act([&] { runner->online = false; });
+  CHECK(cli({"check"}).code == 1);
+
+  act([&] { world.queue({"rocm\x1b[2J"}, 1h); });
+  const auto broken = cli({"check"});
+  CHECK(broken.code == 2);
+  CHECK(broken.out.starts_with("1 critical incident and 1 warning."));
+  CHECK_LACKS(broken.out, "\x1b");
+  CHECK(field(boost::json::parse(cli({"check", "--json"}).out).at("queues").at(0), "jobs") == "1");
+  CHECK(act([&] { return slack.attempts.empty(); }));
+}
+
+TEST_CASE_METHOD(Rig, "check is never green when it couldn't see") {
+  act([&] {
+    world.repo("other");
+    SECTION("a refused token") { github.accepted_token = "another"; }
+    SECTION("one repository that fails") { github.fail("/acme/other/", {500}); }
+    SECTION("a spent budget") { github.used = 900'000; }
+    SECTION("a long Retry-After") { github.fail("/runs", {429, {{"Retry-After", "600"}}}); }
+  });
+  const auto blind = cli({"check"});
+  CHECK(blind.code == 3);
+  CHECK(blind.out.starts_with("Could not see"));
+}
+
+TEST_CASE_METHOD(Rig, "TLS needs a trusted certificate for the right name") {
+  const std::string pem = folder / "cert.pem";
+  const std::string key = folder / "key.pem";
+  const std::string name = GENERATE("IP:127.0.0.1", "DNS:localhost");
+  REQUIRE(Process({"openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", pem, "-subj",
+                   "/CN=ghes", "-addext", "subjectAltName=" + name})
+              .wait()
+              .code == 0);
+  const std::string port = http::parse_address(free_address())->port;
+  const Process tls({"socat", "-d", "-d",
+                     fmt::format("OPENSSL-LISTEN:{},bind=127.0.0.1,fork,verify=0,cert={},key={}", port, pem, key),
+                     "TCP:" + http::parse_url(github_url)->origin.address.text()});
+  REQUIRE(eventually([&] { return contains(tls.err(), "listening on"); }));
+  const std::string right = fmt::format("https://{}:{}", name.substr(name.find(':') + 1), port);
+
+  api_url = right;
+  CHECK_CONTAINS(cli({"check"}).err, "is not trusted: self-signed certificate");
+  more_config = "github: {ca_file: cert.pem}";
+  api_url = fmt::format("https://{}:{}", name.starts_with("IP") ? "localhost" : "127.0.0.1", port);
+  CHECK_CONTAINS(cli({"check"}).err, "mismatch");
+  CHECK(act([&] { return github.log.empty(); }));
+  api_url = right;
+  CHECK(cli({"check"}).code == 0);
+}
+
+}  // namespace runnerwatch::test

@@ -1,0 +1,105 @@
+#include "e2e/rig.h"
+
+namespace runnerwatch::test {
+
+TEST_CASE("the demo plays the three faults and their recovery") {
+  const auto demo = Process({BUILD_DIR "/runnerwatch-demo"}).wait();
+  INFO(demo.err);
+  CHECK(demo.code == 0);
+  for (const char* part : {"/metrics", "1 runner has stopped answering", "its only runner is offline",
+                           "4 runners are on 2.317.0", "Recovered"}) {
+    CHECK_CONTAINS(demo.out, part);
+  }
+}
+
+TEST_CASE_METHOD(Rig, "a webhook gets signed events, and a failed delivery again") {
+  folder.write("key", "s3cret\n");
+  more_config = fmt::format(
+      "alerts: {{group_wait: 0s, receivers: [{{name: bot, webhook: {{url: '{}', secret_file: key}}}}]}}", hook_url);
+  act([&] {
+    world.add_runner("metal-1").version = "2.317.0";
+    hook.fault = http::Response{503};
+  });
+  start();
+  REQUIRE(await([&] { return !hook.attempts.empty(); }));
+  act([&] { hook.fault.reset(); });
+  REQUIRE(await([&] { return !hook.messages.empty(); }));
+  stop();
+  act([&] {
+    CHECK(hook.attempts.front().request.body == hook.attempts.back().request.body);
+    CHECK(http::header(hook.attempts.back().request.headers, "X-Runnerwatch-Signature-256").starts_with("sha256="));
+    CHECK(slack.attempts.empty());
+  });
+}
+
+TEST_CASE_METHOD(Rig, "names stay text, and secrets stay out of the log and the routes") {
+  sim::Runner* runner = act([&] { return &world.add_runner("<!channel>\x1b[2J \"é\\", {"a\nb"}); });
+  act([&] { slack.fault = http::Response{500, {}, "POST " + slack_url + " failed"}; });
+  start();
+  act([&] { runner->online = false; });
+  REQUIRE(await([&] { return slack.attempts.size() > 1; }));
+  const std::string page = get("/metrics");
+  const auto lint = Process({"promtool", "check", "metrics"}, {}, page).wait();
+  INFO(lint.out << lint.err);
+  CHECK(lint.code == 0);
+
+  const std::string status = get("/api/v1/status");
+  const std::string log = stop().err;
+  CHECK_CONTAINS(log, "a\\nb: <!channel>\\u001b[2J");
+  CHECK_LACKS(page + status + log, sim::token);
+  CHECK_LACKS(page + status + log, "sl4cksecret");
+}
+
+TEST_CASE_METHOD(Rig, "the routes answer as documented") {
+  start();
+  const std::string url = "http://" + address;
+  CHECK(std::filesystem::is_directory(folder / "home/.local/state/runnerwatch"));
+  CHECK(get("/api/v1/incidents") == "{\"incidents\":[]}\n");
+  CHECK(http::header(fetch({.url = url + "/metrics?x=1"}).headers, "Content-Encoding") == "gzip");
+  CHECK_CONTAINS(get("/metrics"), "\nprocess_resident_memory_bytes ");
+  CHECK(fetch({.url = url + "/nothing"}).status == 404);
+  CHECK(fetch({"POST", url + "/metrics"}).status == 405);
+  daemon->signal(SIGHUP);
+  CHECK(eventually([&] { return contains(daemon->err(), "SIGHUP"); }));
+  CHECK(get("/healthz") == "ok\n");
+  stop();
+}
+
+TEST_CASE_METHOD(Rig, "a refused token or an unreachable host is named in the log and in Slack") {
+  std::string cause = "GitHub refused the token with 401 (Bad credentials)";
+  SECTION("token") {
+    act([&] { github.accepted_token = "another"; });
+  }
+  SECTION("host") {
+    api_url = "http://" + free_address();
+    cause = "Connection refused";
+  }
+  start("/healthz");
+  REQUIRE(await([&] { return !slack.messages.empty(); }));
+  CHECK_CONTAINS(act([&] { return sim::as_read(slack.messages[0].body); }), cause);
+  CHECK(fetch({.url = "http://" + address + "/readyz"}).status == 503);
+  CHECK_CONTAINS(stop().err, cause);
+}
+
+TEST_CASE_METHOD(Rig, "a real Prometheus scrapes the fleet and answers a query") {
+  act([&] {
+    for (int n = 0; n < 130; ++n) world.add_runner(fmt::format("metal-{}", n)).busy = n < 12;
+    world.queue({"gpu"}, 1h);
+  });
+  start();
+  const std::string web = free_address();
+  const std::string config = folder.write("prometheus.yml", fmt::format(R"(
+scrape_configs: [{{job_name: runnerwatch, scrape_interval: 1s, static_configs: [{{targets: ["{}"]}}]}}])",
+                                                                        address));
+  const Process prometheus({"prometheus", "--config.file=" + config, "--storage.tsdb.path=" + folder / "tsdb",
+                            "--web.listen-address=" + web});
+  const auto query = [&](const std::string& expression) {
+    return Process({"promtool", "query", "instant", "http://" + web, expression}).wait().out;
+  };
+  REQUIRE(eventually([&] { return contains(query(R"(runnerwatch_incidents{kind="queue_starved"})"), "=> 1 "); }, 60s));
+  CHECK_CONTAINS(query(R"(sum(runnerwatch_runners{scope="acme", state="idle"}))"), "=> 118 ");
+  CHECK_CONTAINS(query(R"(runnerwatch_queue_oldest_wait_seconds{runs_on="gpu"} >= bool 3600)"), "=> 1 ");
+  stop();
+}
+
+}  // namespace runnerwatch::test

@@ -1,0 +1,35 @@
+#include "loopback/servers.h"
+
+#include "base/text.h"
+#include "http/gzip.h"
+
+namespace runnerwatch::test {
+
+Servers::Servers() : world(std::chrono::floor<Duration>(std::chrono::system_clock::now())), github(world) {
+  github.hourly_limit = 1'000'000;
+  github.api_url = github_url = serve([this](const http::Request& request) {
+    if (http::header(request.headers, "User-Agent").empty()) return http::Response{403};
+    http::Response response = github.answer(request);
+    if (response.status == 200 && contains(http::header(request.headers, "Accept-Encoding"), "gzip")) {
+      response.body = http::gzip(response.body);
+      response.headers.emplace_back("Content-Encoding", "gzip");
+    }
+    return response;
+  });
+  slack_url = serve([this](const http::Request& request) { return slack.answer(request, world.now); }) +
+              "/services/sl4cksecret";
+  hook_url = serve([this](const http::Request& request) { return hook.answer(request, world.now); }) + "/events";
+  thread_ = std::thread([this] { loop_.run(); });
+}
+
+Servers::~Servers() {
+  loop_.stop();
+  thread_.join();
+}
+
+std::string Servers::serve(const net::Server::Handler& handler) {
+  const auto locked = [this, handler](const http::Request& request) { return act([&] { return handler(request); }); };
+  return "http://" + servers_.emplace_back(loop_, http::Address{"127.0.0.1", "0"}, locked).address().text();
+}
+
+}  // namespace runnerwatch::test

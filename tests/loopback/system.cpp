@@ -1,0 +1,137 @@
+#include "loopback/system.h"
+
+#include <array>
+#include <csignal>
+#include <fstream>
+#include <sstream>
+#include <thread>
+
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "net/client.h"
+
+namespace runnerwatch::test {
+namespace {
+
+void require(bool succeeded, const std::string& what) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), what);
+}
+
+std::vector<char*> pointers(std::vector<std::string>& words) {
+  std::vector<char*> list;
+  list.reserve(words.size() + 1);
+  for (std::string& word : words) list.push_back(word.data());
+  list.push_back(nullptr);
+  return list;
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path) {
+  std::ostringstream contents;
+  contents << std::ifstream(path).rdbuf();
+  return contents.str();
+}
+
+Folder::Folder() {
+  std::string pattern = std::filesystem::temp_directory_path() / "runnerwatch-XXXXXX";
+  require(mkdtemp(pattern.data()) != nullptr, "mkdtemp");
+  path_ = pattern;
+}
+
+Folder::~Folder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string Folder::write(const std::string& name, const std::string& contents) const {
+  std::ofstream(path_ / name) << contents;
+  return path_ / name;
+}
+
+RawPort::RawPort() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  require(socket_ >= 0, "socket");
+  sockaddr_in place{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof place;
+  auto* generic = reinterpret_cast<sockaddr*>(&place);
+  require(bind(socket_, generic, size) == 0 && listen(socket_, 64) == 0 && getsockname(socket_, generic, &size) == 0,
+          "listen");
+  address = "127.0.0.1:" + std::to_string(ntohs(place.sin_port));
+}
+
+RawPort::~RawPort() { close(socket_); }
+
+void RawPort::converse(const std::vector<std::string>& replies) const {
+  const int connection = accept(socket_, nullptr, nullptr);
+  require(connection >= 0, "accept");
+  std::array<char, 65536> request{};
+  for (const std::string& reply : replies) {
+    if (recv(connection, request.data(), request.size(), 0) > 0)
+      send(connection, reply.data(), reply.size(), MSG_NOSIGNAL);
+  }
+  close(connection);
+}
+
+std::string free_address() { return RawPort().address; }
+
+Process::Process(std::vector<std::string> command, std::vector<std::string> environment, const std::string& input) {
+  const char* path = std::getenv("PATH");
+  environment.push_back(std::string("PATH=") + (path ? path : "/usr/bin"));
+  posix_spawn_file_actions_t files{};
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, folder_.write("in", input).c_str(), O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, folder_.write("out", "").c_str(), O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, folder_.write("err", "").c_str(), O_WRONLY, 0);
+  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+  errno = posix_spawnp(&pid_, command.front().c_str(), &files, nullptr, pointers(command).data(),
+                       pointers(environment).data());
+  require(errno == 0, "can't start " + command.front());
+  posix_spawn_file_actions_destroy(&files);
+}
+
+Process::~Process() {
+  if (!running()) return;
+  signal(SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+void Process::signal(int number) const {
+  if (!status_) kill(pid_, number);
+}
+
+bool Process::running() {
+  if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
+  return !status_;
+}
+
+Process::Outcome Process::wait(Duration patience) {
+  if (!eventually([&] { return !running(); }, patience)) throw std::runtime_error("it didn't end in time: " + err());
+  return {WIFEXITED(*status_) ? WEXITSTATUS(*status_) : 128 + WTERMSIG(*status_), read_file(folder_ / "out"), err()};
+}
+
+bool eventually(const std::function<bool()>& condition, Duration patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(50ms);
+  }
+  return true;
+}
+
+http::Response fetch(http::Request request) {
+  net::Loop loop;
+  net::Client client(loop, {});
+  http::Response response{0};
+  client.send(std::move(request), [&](const http::Result& result) {
+    if (const auto* reply = std::get_if<http::Response>(&result)) response = *reply;
+    loop.stop();
+  });
+  loop.run();
+  return response;
+}
+
+}  // namespace runnerwatch::test

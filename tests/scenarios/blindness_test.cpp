@@ -1,0 +1,131 @@
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+namespace {
+
+const http::Response outage{503, {}, "<html>Unicorn!</html>"};
+
+}  // namespace
+
+TEST_CASE_METHOD(Scenario, "while GitHub can't be read, nothing dies and nothing recovers") {
+  const auto runners = add_runners(world, 2);
+  run_for(1min);
+  runners[0]->online = false;
+  sim::Job& job = world.queue(gpu);
+  run_for(15min);
+  REQUIRE(hook.messages.size() == 2);
+
+  github.fail("/", outage);
+  runners[0]->online = true;
+  runners[1]->online = false;
+  world.finish(job, "cancelled");
+  CHECK(time_to("monitor_blind") <= 5min + 40s);
+  run_for(2h);
+  CHECK(hook.messages.size() == 3);
+  CHECK(list(incident("heartbeat_lost"), "runners") == Names{"metal-1"});
+  CHECK(field(incident("monitor_blind"), "cause") == "server_error");
+  CHECK(metric(get("/metrics"), "source_up") == 0);
+
+  github.fault = nullptr;
+  run_for(15min);
+  CHECK(field(resolved(*this, "monitor_blind"), "resolution") == "recovered");
+  CHECK(list(incident("heartbeat_lost"), "runners") == Names{"metal-2"});
+  CHECK(incidents("queue_starved").empty());
+}
+
+TEST_CASE_METHOD(Scenario, "time spent blind is no evidence that a runner stayed offline") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  run_for(1min);
+  runner.online = false;
+  run_for(1min);
+  github.fail("/", outage);
+  run_for(1h);
+  github.fault = nullptr;
+  run_until([&] { return metric(get("/metrics"), "source_up", {R"(source="runners")"}) == 1; }, 1h);
+  const Duration delay = time_to("heartbeat_lost");
+  CHECK(delay >= 3min);
+  CHECK(delay <= 5min);
+}
+
+TEST_CASE_METHOD(Scenario, "a short outage is silent") {
+  world.add_runner("metal-1");
+  run_for(1min);
+  github.fail("/", outage);
+  run_for(3min);
+  github.fault = nullptr;
+  run_for(20min);
+  CHECK(hook.messages.empty());
+}
+
+TEST_CASE_METHOD(Scenario, "a refused token is blindness at once, and is not sent over and over") {
+  add_repos(world, 200);
+  run_for(5min);
+  github.accepted_token = "another";
+  CHECK(time_to("monitor_blind") <= 36s);
+  CHECK(field(incident("monitor_blind"), "cause") == "unauthorized");
+  run_for(10min);
+  CHECK(github.count("", 401) <= 35);
+}
+
+TEST_CASE_METHOD(Scenario, "losing only the runners, the runs or the jobs is blindness too") {
+  const std::string part = GENERATE("/actions/runners", "/actions/runs", "/jobs");
+  const int status = GENERATE(403, 500);
+  CAPTURE(part, status);
+  world.start(world.queue(gpu), world.add_runner("dgx-1", gpu));
+  run_for(1min);
+  github.fail(part, sim::error_reply(status, "No"));
+  CHECK(time_to("monitor_blind") <= 8min);
+  github.fault = nullptr;
+  run_for(10min);
+  CHECK(incidents().empty());
+}
+
+TEST_CASE_METHOD(Scenario, "a repository that is refused is named, and blinds nothing else") {
+  world.repo("secret");
+  github.fail("/acme/secret/", sim::error_reply(403, "Resource not accessible"));
+  run_for(1h);
+  CHECK(status_of("/readyz") == 200);
+  CHECK(hook.messages.empty());
+  CHECK_CONTAINS(get("/api/v1/status"), R"("name":"acme/secret")");
+  CHECK(github.count("/acme/secret/actions/runs") <= 4);
+}
+
+TEST_CASE_METHOD(Scenario, "it isn't ready until runners and jobs have been read") {
+  github.fail(GENERATE("/actions/runners", "/orgs/acme/repos", "/actions/runs"), outage);
+  run_for(2min);
+  CHECK(status_of("/readyz") == 503);
+  CHECK(status_of("/healthz") == 200);
+  github.fault = nullptr;
+  run_for(5min);
+  CHECK(status_of("/readyz") == 200);
+}
+
+TEST_CASE_METHOD(Scenario, "a bad reply changes nothing") {
+  world.add_runner("metal-1");
+  run_for(1min);
+  github.fail("/runners", {200, {}, GENERATE("<html>", R"({"runners": 7})", R"({"runners": [{"id": 1}]})", "{}", "")});
+  run_for(2min);
+  CHECK(metric(get("/metrics"), "runners", {R"(state="idle")"}) == 1);
+  CHECK(metric(get("/metrics"), "source_up", {R"(source="runners")"}) == 0);
+}
+
+TEST_CASE_METHOD(Scenario, "a watched repository uses whichever runner lists it may read") {
+  options.policy.orgs = {};
+  options.policy.repos = {"acme/app"};
+  world.add_runner("shared-1", gpu).busy = true;
+  world.queue(gpu);
+  std::string cause = "all_busy";
+  SECTION("both") {}
+  SECTION("only its organisation's") { github.fail("/acme/app/actions/runners", sim::error_reply(403, "No")); }
+  SECTION("only its own") {
+    github.fail("/orgs/", sim::error_reply(403, "No"));
+    cause = "no_matching_runner";
+  }
+  run_for(queue_bound);
+  CHECK(status_of("/readyz") == 200);
+  CHECK(incidents().size() == 1);
+  CHECK(field(incident("queue_starved"), "scope") == "acme/app");
+  CHECK(field(incident("queue_starved"), "cause") == cause);
+}
+
+}  // namespace runnerwatch::test

@@ -1,0 +1,212 @@
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+
+TEST_CASE_METHOD(Scenario, "five jobs with no runner online reach Slack in 11 minutes, and their end is no recovery") {
+  sim::Runner& runner = world.add_runner("efa-1", {"self-hosted", "efa"});
+  run_for(1min);
+  runner.online = false;
+  run_for(1h + 7s);
+  sim::Run& run = world.add_run();
+  for (int n = 0; n < 5; ++n) world.queue(run, {"self-hosted", "EFA"});
+
+  const Duration delay = run_until([&] { return slack.messages.size() == 2; }, 1h);
+  CHECK(delay >= 10min);
+  CHECK(delay <= 11min);
+  const auto starved = incident("queue_starved");
+  CHECK(field(starved, "cause") == "all_offline");
+  CHECK(field(starved, "severity") == "critical");
+  CHECK(field(starved, "caused_by") == field(incident("heartbeat_lost"), "id"));
+  CHECK(field(starved, "summary") == "5 jobs have waited up to 10m for efa,self-hosted: its only runner is offline");
+
+  run_for(24h - delay);
+  CHECK(hook.incidents("reminder", "queue_starved").size() == 5);
+  CHECK(hook.incidents("updated", "queue_starved").empty());
+  for (sim::Job* job : run.jobs) world.finish(*job, "failure");
+  run_for(5min);
+  CHECK(field(resolved(*this, "queue_starved"), "resolution") == "jobs_cancelled");
+}
+
+TEST_CASE_METHOD(Scenario, "24 jobs that nobody serves stay one incident when a newer run takes their place") {
+  world.add_runner("metal-1");
+  run_for(3h + 11s);
+  const auto push = [&] {
+    sim::Run& run = world.add_run();
+    for (int n = 0; n < 24; ++n) world.queue(run, {"linux", "12xlarge"});
+    return &run;
+  };
+  const sim::Run* first = push();
+  CHECK(run_until([&] { return !slack.messages.empty(); }, 1h) <= 11min);
+  CHECK(field(incident("queue_starved"), "cause") == "no_matching_runner");
+  CHECK_CONTAINS(sim::as_read(slack.messages[0].body),
+                 "The nearest pool is linux,self-hosted,x64, which lacks 12xlarge");
+
+  run_for(24h);
+  for (sim::Job* job : first->jobs) world.finish(*job, "cancelled");
+  const sim::Run* second = push();
+  run_for(20min);
+  CHECK(hook.incidents("firing", "queue_starved").size() == 1);
+  CHECK(hook.incidents("resolved", "queue_starved").empty());
+  CHECK(list(incident("queue_starved"), "job_ids").front() == std::to_string(second->jobs[0]->id));
+}
+
+TEST_CASE_METHOD(Scenario, "a full pool is a warning, and recovers when the job starts") {
+  sim::Runner& runner = world.add_runner("dgx-1", gpu);
+  sim::Job& first = world.start(world.queue(gpu), runner);
+  run_for(1min);
+  sim::Job& second = world.queue(gpu);
+  CHECK(time_to("queue_starved") <= queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "all_busy");
+  CHECK(field(incident("queue_starved"), "severity") == "warning");
+
+  run_for(5min);
+  world.finish(first);
+  world.start(second, runner);
+  const double waited = to_seconds(world.now - second.created);
+  run_for(4min);
+  CHECK(field(resolved(*this, "queue_starved"), "resolution") == "recovered");
+  CHECK(metric(get("/metrics"), "queue_jobs") == 0);
+  CHECK(metric(get("/metrics"), "job_wait_seconds_sum") == waited);
+}
+
+TEST_CASE_METHOD(Scenario, "each starved queue gets its cause") {
+  world.add_runner("idle-1", {"idle"});
+  world.add_runner("old-1", {"old"}).version = "2.300.0";
+  world.cutoffs["2.300.0"] = world.now - 1h;
+  sim::Runner& own = world.add_runner("own-1", {"own"});
+  own.owner = "acme/app";
+  own.busy = true;
+  sim::Runner& foreign = world.add_runner("vendor-77", {"vendor"});
+  foreign.owner = "someone else";
+  world.finish(world.start(world.queue({"vendor"}), foreign));
+  world.finish(world.start(world.queue({"scaled"}), world.add_pod("scaled")));
+  run_for(2min);
+  for (const char* label : {"idle", "old", "own", "vendor", "scaled", "typo"}) world.queue({label});
+  world.queue({});
+  run_for(queue_bound);
+
+  std::map<std::string, std::string> causes;
+  for (const auto& starved : incidents("queue_starved")) causes[field(starved, "runs_on")] = field(starved, "cause");
+  CHECK(causes == std::map<std::string, std::string>{{"idle", "not_dispatching"},
+                                                     {"old", "version_blocked"},
+                                                     {"own", "all_busy"},
+                                                     {"vendor", "unknown"},
+                                                     {"scaled", "not_scaling"},
+                                                     {"typo", "no_matching_runner"},
+                                                     {"(group)", "unknown"}});
+}
+
+TEST_CASE_METHOD(Scenario, "a job that starts just before queue_wait is no incident") {
+  sim::Runner& runner = world.add_runner("dgx-1", gpu);
+  runner.busy = true;
+  run_for(1min);
+  sim::Job& job = world.queue(gpu);
+  run_for(10min - 1s);
+  world.start(job, runner);
+  CHECK(time_to("queue_starved", 10min) == 10min);
+}
+
+TEST_CASE_METHOD(Scenario, "hosted jobs, held jobs and ghosts are not starvation") {
+  world.queue({"ubuntu-latest"});
+  world.queue(gpu).status = "waiting";
+  world.queue(gpu).status = "pending";
+  world.queue(gpu).status = "a word that GitHub adds later";
+  world.queue(gpu, 40 * one_day);
+  world.queue(gpu).run->forced_status = "completed";
+  world.add_run("app", 20 * one_day);
+  run_for(1h);
+  CHECK(hook.messages.empty());
+  CHECK(metric(get("/metrics"), "queue_jobs").value_or(0) == 0);
+}
+
+TEST_CASE_METHOD(Scenario, "a label that looks hosted counts when a known runner has it") {
+  world.add_runner("win-1", {"windows-amd64"}).busy = true;
+  world.queue({"windows-amd64"});
+  CHECK(time_to("queue_starved") <= queue_bound);
+}
+
+TEST_CASE_METHOD(Scenario, "a job that was held is timed from its release") {
+  sim::Job& job = world.queue(gpu);
+  job.status = "waiting";
+  run_for(3h);
+  job.status = "queued";
+  const Duration delay = time_to("queue_starved");
+  CHECK(delay >= 10min);
+  CHECK(delay <= queue_bound + 2min);
+}
+
+TEST_CASE_METHOD(Scenario, "queued jobs are found in time wherever they are") {
+  add_repos(world, 300);
+  sim::Run& old = world.add_run("app", 20 * one_day);
+  world.finish(world.queue(old, gpu, 20 * one_day), "failure");
+  old.updated = old.created;
+  for (int n = 0; n < 120; ++n) world.add_run("app", one_day).forced_status = "completed";
+  sim::Run& running = world.add_run();
+  world.start(world.queue(running, {"ubuntu-latest"}), world.hosted_runner());
+  run_for(2h + std::chrono::seconds(GENERATE(1, 200, 400)));
+
+  SECTION("in a long-idle repository") { world.queue(world.add_run("repo-299"), gpu); }
+  SECTION("in a new repository") { world.queue(world.add_run("brand-new"), gpu); }
+  SECTION("in a run that shows no change") { world.queue(running, gpu); }
+  SECTION("in a re-run that is buried under newer runs") {
+    world.rerun(old);
+    world.queue(old, gpu);
+  }
+  SECTION("in a repository that was renamed") {
+    world.rename(world.repo("app"), "product");
+    world.queue(world.add_run("product"), gpu);
+  }
+  CHECK(time_to("queue_starved") <= queue_bound);
+}
+
+TEST_CASE_METHOD(Scenario, "waits are measured on GitHub's clock") {
+  github_clock_lead = GENERATE(Duration(-3h), Duration(20min));
+  run_for(1min);
+  world.queue(gpu);
+  const Duration delay = time_to("queue_starved");
+  CHECK(delay >= 10min);
+  CHECK(delay <= queue_bound);
+}
+
+TEST_CASE_METHOD(Scenario, "a starved queue ends when its run or repository goes") {
+  sim::Job& job = world.queue(gpu);
+  run_for(15min);
+  SECTION("the run is deleted") {
+    world.remove(*job.run);
+    run_for(10min);
+    CHECK(field(resolved(*this, "queue_starved"), "resolution") == "jobs_cancelled");
+  }
+  SECTION("the repository is archived") {
+    world.repo("app").archived = true;
+    run_for(15min);
+    CHECK(field(resolved(*this, "queue_starved"), "resolution") == "unwatched");
+  }
+  CHECK(incidents().empty());
+}
+
+TEST_CASE_METHOD(Scenario, "each job is counted once, and only from the daemon's start") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  world.finish(world.start(world.queue({"self-hosted"}), runner));
+  world.now += 1min;
+  run_for(1min);
+  sim::Run& run = world.add_run();
+  sim::Job& job = world.queue(run, {"self-hosted"});
+  world.finish(world.start(world.queue(run, {"ubuntu-latest"}), world.hosted_runner()));
+  world.finish(world.queue(run, {"self-hosted"}), "skipped");
+  run_for(40s);
+  world.start(job, runner);
+  run_for(200s);
+  world.finish(job);
+  run_for(GENERATE(Duration(5min), Duration(3h)));
+  world.rerun(run);
+  world.finish(world.start(world.queue(run, {"self-hosted"}), runner));
+  run_for(5min);
+
+  const std::string page = get("/metrics");
+  CHECK(metric(page, "jobs_completed_total") == 2);
+  CHECK(metric(page, "job_wait_seconds_count") == 2);
+  CHECK(metric(page, "job_wait_seconds_sum") == 40);
+  CHECK(metric(page, "job_duration_seconds_sum", {R"(pool="linux,self-hosted,x64")"}) == 200);
+}
+
+}  // namespace runnerwatch::test

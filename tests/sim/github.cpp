@@ -1,0 +1,69 @@
+#include "sim/github.h"
+
+#include <algorithm>
+
+#include <boost/url/parse.hpp>
+#include <fmt/chrono.h>
+
+#include "base/text.h"
+
+namespace runnerwatch::sim {
+namespace {
+
+std::time_t whole_seconds(Time time) { return static_cast<std::time_t>(unix_seconds(time)); }
+
+}  // namespace
+
+http::Response GitHub::answer(const http::Request& request) {
+  const auto url = boost::urls::parse_uri_reference(request.url).value();
+  Target target{api_url, url.path()};
+  for (const auto& parameter : url.params()) target.query[parameter.key] = parameter.value;
+
+  auto injected = fault ? fault(target) : std::nullopt;
+  http::Response response = injected ? std::move(*injected) : admit(request, target);
+  response.headers.emplace_back("Date", fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(whole_seconds(world_.now))));
+  log.push_back({world_.now, target.path, response.status});
+  return response;
+}
+
+http::Response GitHub::admit(const http::Request& request, const Target& target) {
+  if (http::header(request.headers, "Authorization") != "Bearer " + accepted_token)
+    return error_reply(401, "Bad credentials");
+  if (request.method != "GET") return error_reply(405, "A monitor only reads");
+  if (!hourly_limit) return conditional(request, target);
+
+  if (world_.now >= reset_) {
+    if (reset_ != long_ago) used = 0;
+    reset_ = std::chrono::floor<std::chrono::seconds>(world_.now) + 1h;
+  }
+  const bool spent = used >= *hourly_limit;
+  http::Response response = spent ? error_reply(403, "API rate limit exceeded") : conditional(request, target);
+  if (!spent && response.status != 304) ++used;
+  response.headers.emplace_back("X-RateLimit-Limit", std::to_string(*hourly_limit));
+  response.headers.emplace_back("X-RateLimit-Remaining", std::to_string(*hourly_limit - used));
+  response.headers.emplace_back("X-RateLimit-Reset", std::to_string(whole_seconds(reset_)));
+  return response;
+}
+
+http::Response GitHub::conditional(const http::Request& request, const Target& target) const {
+  http::Response response = route(world_, target);
+  if (response.status != 200 || !sends_etags) return response;
+  const std::string etag = fmt::format("W/\"{:x}\"", std::hash<std::string>()(response.body));
+  if (http::header(request.headers, "If-None-Match") == etag) response = {304};
+  response.headers.emplace_back("ETag", etag);
+  return response;
+}
+
+std::size_t GitHub::count(std::string_view path_end, std::optional<int> status) const {
+  return std::ranges::count_if(log, [&](const Logged& entry) {
+    return entry.path.ends_with(path_end) && status.value_or(entry.status) == entry.status;
+  });
+}
+
+void GitHub::fail(std::string part, http::Response reply) {
+  fault = [part = std::move(part), reply = std::move(reply)](const Target& target) {
+    return contains(target.path, part) ? std::optional(reply) : std::nullopt;
+  };
+}
+
+}  // namespace runnerwatch::sim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "http/message.h"
+#include "sim/routes.h"
+#include "sim/world.h"
+
+namespace runnerwatch::sim {
+
+inline const std::string token = "ghp_simulated0123456789abcdefghijklmnop";
+
+// The front of the simulated GitHub: the token, the hourly limit, ETags and injected faults.
+class GitHub {
+ public:
+  struct Logged {
+    Time at;
+    std::string path;
+    int status = 0;
+  };
+
+  explicit GitHub(const World& world) : world_(world) {}
+
+  http::Response answer(const http::Request& request);
+
+  // Requests whose path ends so, with this status if one is given.
+  std::size_t count(std::string_view path_end, std::optional<int> status = {}) const;
+  // Answers the requests whose path contains `part` with this reply, until `fault` is cleared.
+  void fail(std::string part, http::Response reply);
+
+  std::string api_url = "https://api.github.test";
+  std::string accepted_token = token;
+  std::optional<int> hourly_limit = 5000;
+  int used = 0;
+  bool sends_etags = true;
+  std::function<std::optional<http::Response>(const Target&)> fault;
+  std::vector<Logged> log;
+
+ private:
+  http::Response admit(const http::Request& request, const Target& target);
+  http::Response conditional(const http::Request& request, const Target& target) const;
+
+  const World& world_;
+  Time reset_ = long_ago;
+};
+
+}  // namespace runnerwatch::sim

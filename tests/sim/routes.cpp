@@ -1,0 +1,190 @@
+#include "sim/routes.h"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include <boost/json/serialize.hpp>
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "sim/shapes.h"
+
+namespace runnerwatch::sim {
+namespace {
+
+namespace json = boost::json;
+using http::Response;
+
+struct Call {
+  const World& world;
+  const Target& target;
+  std::string owner;  // "acme" or "acme/app"
+  const Repo* repo = nullptr;
+  std::string wildcard;  // What the route's * stood for.
+
+  Id id() const { return parse_number<Id>(wildcard).value_or(0); }
+  std::string parameter(const std::string& name, const std::string& otherwise) const {
+    const std::string* value = find_in(target.query, name);
+    return value ? *value : otherwise;
+  }
+};
+
+Response ok(const json::value& body) { return {200, {{"Content-Type", "application/json"}}, json::serialize(body)}; }
+
+Response not_found() { return error_reply(404, "Not Found"); }
+
+std::string url_with(const Target& target, const std::string& path, const std::map<std::string, std::string>& query) {
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : query) pairs.push_back(fmt::format("{}={}", name, value));
+  return target.api_url + path + (pairs.empty() ? "" : "?") + join(pairs, "&");
+}
+
+// With no key, the page is a bare list.
+template <typename Row>
+Response page(const Call& call, const std::vector<const Row*>& rows, std::string_view key) {
+  const std::size_t size = std::min<std::size_t>(100, std::stoul(call.parameter("per_page", "30")));
+  const std::size_t number = std::stoul(call.parameter("page", "1"));
+  json::array items;
+  for (std::size_t i = (number - 1) * size; i < std::min(rows.size(), number * size); ++i)
+    items.push_back(shape(call.world, *rows[i]));
+  Response response = key.empty() ? ok(items) : ok(json::object{{"total_count", rows.size()}, {key, std::move(items)}});
+  if (number * size < rows.size()) {
+    auto query = call.target.query;
+    query["page"] = std::to_string(number + 1);
+    response.headers.emplace_back("Link",
+                                  fmt::format("<{}>; rel=\"next\"", url_with(call.target, call.target.path, query)));
+  }
+  return response;
+}
+
+Response runners(const Call& call) {
+  std::vector<const Runner*> rows;
+  for (const auto& [_, runner] : call.world.runners) {
+    if (runner->owner == call.owner) rows.push_back(runner);
+  }
+  return page(call, rows, "runners");
+}
+
+Response runner(const Call& call) {
+  const auto* found = find_in(call.world.runners, call.id());
+  return found && (*found)->owner == call.owner ? ok(shape(call.world, **found)) : not_found();
+}
+
+Response downloads(const Call& call) {
+  json::array list;
+  list.push_back(
+      json::object{{"filename", fmt::format("actions-runner-linux-x64-{}.tar.gz", call.world.latest_version)}});
+  return ok(list);
+}
+
+Response deprecation(const Call& call) {
+  const auto date = [&](const std::map<std::string, Time>& dates) {
+    const Time* found = find_in(dates, call.wildcard);
+    return found ? stamp(*found) : json::value();
+  };
+  if (call.wildcard != call.world.latest_version && !call.world.cutoffs.contains(call.wildcard)) return not_found();
+  return ok(json::object{{"runtime_deprecates_at", date(call.world.cutoffs)},
+                         {"registration_deprecates_at", date(call.world.registration_cutoffs)}});
+}
+
+Response repos(const Call& call) {
+  std::vector<const Repo*> rows;
+  for (const auto& [_, repo] : call.world.repos) rows.push_back(&repo);
+  return page(call, rows, "");
+}
+
+Response runs(const Call& call) {
+  if (!call.repo) return not_found();
+  std::vector<const Run*> rows(call.repo->runs.rbegin(), call.repo->runs.rend());
+  if (const std::string* status = find_in(call.target.query, "status")) {
+    std::erase_if(rows, [&](const Run* run) { return run->status() != *status; });
+  }
+  return page(call, rows, "workflow_runs");
+}
+
+Response run(const Call& call) {
+  const Run* found = find_in(call.world.runs, call.id());
+  return found ? ok(shape(call.world, *found)) : not_found();
+}
+
+Response jobs(const Call& call) {
+  const Run* found = find_in(call.world.runs, call.id());
+  if (!found) return not_found();
+  std::vector<const Job*> rows;
+  std::ranges::copy_if(found->jobs, std::back_inserter(rows),
+                       [&](const Job* job) { return job->attempt == found->attempt; });
+  return page(call, rows, "jobs");
+}
+
+Response job(const Call& call) {
+  const Job* found = find_in(call.world.jobs, call.id());
+  return found ? ok(shape(call.world, *found)) : not_found();
+}
+
+struct Route {
+  std::string_view pattern;  // Below the organisation or repository.
+  Response (*answer)(const Call&);
+};
+
+constexpr std::array routes{
+    Route{"/repos", repos},
+    Route{"/actions/runners", runners},
+    Route{"/actions/runners/downloads", downloads},
+    Route{"/actions/runners/deprecations/*", deprecation},
+    Route{"/actions/runners/*", runner},
+    Route{"/actions/runs", runs},
+    Route{"/actions/runs/*/jobs", jobs},
+    Route{"/actions/runs/*", run},
+    Route{"/actions/jobs/*", job},
+};
+
+Response dispatch(Call call, std::string_view rest) {
+  for (const auto& [pattern, answer] : routes) {
+    const std::size_t star = pattern.find('*');
+    if (star == std::string_view::npos) {
+      if (rest == pattern) return answer(call);
+    } else if (rest.size() >= pattern.size() && rest.starts_with(pattern.substr(0, star)) &&
+               rest.ends_with(pattern.substr(star + 1))) {
+      call.wildcard = rest.substr(star, rest.size() - pattern.size() + 1);
+      return answer(call);
+    }
+  }
+  return not_found();
+}
+
+// Splits "/first/rest" into "first" and "/rest".
+std::string take_segment(std::string_view& path) {
+  const std::size_t end = std::min(path.find('/', 1), path.size());
+  std::string segment(path.substr(0, end).substr(end == 0 ? 0 : 1));
+  path.remove_prefix(end);
+  return segment;
+}
+
+}  // namespace
+
+Response error_reply(int status, const std::string& message) {
+  return {status, {{"Content-Type", "application/json"}}, json::serialize(json::object{{"message", message}})};
+}
+
+Response route(const World& world, const Target& target) {
+  if (target.path == "/repos/actions/runner/releases/latest")
+    return ok(json::object{{"tag_name", "v" + world.latest_version}});
+  std::string_view rest = target.path;
+  const std::string kind = take_segment(rest);
+  const std::string owner = lower(take_segment(rest));
+  if (kind == "orgs" && owner == "acme") return dispatch({world, target, owner}, rest);
+
+  const Repo* repo = kind == "repositories" ? find_in(world.repos, parse_number<Id>(owner).value_or(0)) : nullptr;
+  if (kind == "repos" && owner == "acme") {
+    const std::string name = lower(take_segment(rest));
+    for (const auto& [_, each] : world.repos) repo = lower(each.name) == name ? &each : repo;
+    if (const Id* moved = find_in(world.old_names, name); moved && !repo) {
+      return {301, {{"Location", url_with(target, fmt::format("/repositories/{}{}", *moved, rest), target.query)}}};
+    }
+  }
+  return repo ? dispatch({world, target, "acme/" + repo->name, repo}, rest) : not_found();
+}
+
+}  // namespace runnerwatch::sim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+
+#include "sim/world.h"
+
+// The world's objects in GitHub's JSON.
+namespace runnerwatch::sim {
+
+boost::json::value stamp(const std::optional<Time>& time);
+
+boost::json::value shape(const World& world, const Runner& runner);
+boost::json::value shape(const World& world, const Repo& repo);
+boost::json::value shape(const World& world, const Run& run);
+boost::json::value shape(const World& world, const Job& job);
+
+}  // namespace runnerwatch::sim

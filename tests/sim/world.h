@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+
+// The truth about a simulated organisation, `acme`. It shares no type or rule with the daemon's model.
+namespace runnerwatch::sim {
+
+using Id = std::int64_t;
+using Labels = std::vector<std::string>;
+
+inline const Labels linux_labels{"self-hosted", "Linux", "X64"};
+
+struct Runner {
+  Id id = 0;
+  std::string name;
+  Labels labels;
+  std::string owner = "acme";  // Or a repository, "acme/app".
+  std::string version = "2.319.0";
+  bool online = true;
+  bool busy = false;
+  bool ephemeral = false;
+  bool hosted = false;
+};
+
+struct Run;
+
+struct Repo {
+  Id id = 0;
+  std::string name;
+  bool archived = false;
+  std::vector<Run*> runs;  // Oldest first.
+};
+
+struct Job {
+  Id id = 0;
+  Run* run = nullptr;
+  int attempt = 1;
+  std::string name;
+  Labels labels;
+  std::string status = "queued";
+  std::string conclusion;
+  Time created;
+  std::optional<Time> started;
+  std::optional<Time> completed;
+  Runner* runner = nullptr;
+};
+
+struct Run {
+  Id id = 0;
+  Repo* repo = nullptr;
+  int attempt = 1;
+  Time created;
+  Time updated;
+  std::string forced_status;  // For runs whose status belies their jobs.
+  std::vector<Job*> jobs;
+
+  std::string status() const;
+};
+
+class World {
+ public:
+  explicit World(Time start);
+
+  Time now;
+  std::string latest_version = "2.319.0";
+  std::map<std::string, Time> cutoffs;
+  std::map<std::string, Time> registration_cutoffs;
+
+  std::map<Id, Runner*> runners;  // Those that are registered.
+  std::map<Id, Repo> repos;
+  std::map<std::string, Id> old_names;
+  std::map<Id, Run> runs;
+  std::map<Id, Job> jobs;
+
+  Runner& add_runner(std::string name, Labels labels = linux_labels);
+  // A scale set's runner: ephemeral, with no labels and a generated name.
+  Runner& add_pod(const std::string& scale_set);
+  Runner& hosted_runner();
+  void remove(const Runner& runner);
+
+  Repo& repo(const std::string& name);
+  void rename(Repo& repo, const std::string& name);
+
+  Run& add_run(const std::string& repo_name = "app", Duration age = {});
+  void remove(Run& run);
+  // Starts another attempt, which keeps the jobs that succeeded as copies.
+  void rerun(Run& run);
+
+  Job& queue(Run& run, Labels labels, Duration age = {});
+  // In a run of its own.
+  Job& queue(Labels labels, Duration age = {});
+  Job& start(Job& job, Runner& runner);
+  Job& finish(Job& job, const std::string& conclusion = "success");
+
+ private:
+  void set_status(Job& job, const std::string& status) const;
+
+  std::deque<Runner> every_runner_;
+  Id next_id_ = 90'000'000'000;
+};
+
+}  // namespace runnerwatch::sim

@@ -1,0 +1,1 @@
+test_program(unit-tests unit config web loopback)

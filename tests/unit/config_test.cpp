@@ -1,0 +1,147 @@
+#include "config/config.h"
+
+#include <map>
+#include <regex>
+
+#include "loopback/system.h"
+#include "support/catch.h"
+
+namespace runnerwatch::test {
+namespace {
+
+struct Setup {
+  config::Config load(const std::string& yaml) {
+    flags.file = folder.write("rw.yaml", yaml);
+    return config::load(flags, [&](const char* name) { return environment[name]; });
+  }
+
+  // From the file's name on.
+  std::string error(const std::string& yaml) {
+    try {
+      load(yaml);
+      return "no error";
+    } catch (const config::Error& failure) {
+      return std::regex_replace(failure.what(), std::regex(folder / ""), "");
+    }
+  }
+
+  Folder folder;
+  config::Flags flags;
+  std::map<std::string, std::string> environment{{"GITHUB_TOKEN", "from-environment"}, {"HOME", "/home/ci"}};
+};
+
+const std::string watch = "watch: [{org: acme}]\n";
+
+std::string slack_url(const config::Config& config) {
+  return std::get<notify::SlackOptions>(config.monitor.receivers.at(0).kind).webhook_url;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Setup, "the example loads, also with every commented key switched on, and shows the true defaults") {
+  folder.write("github-token", "from-file\n");
+  folder.write("slack-url", "https://hooks.slack.test/x\n");
+  folder.write("hook-secret", "s");
+  const std::string example = read_file(SOURCE_DIR "/config/runnerwatch.example.yaml");
+  CHECK(load(example).monitor.github.token == "from-file");
+
+  const core::Options all =
+      load(std::regex_replace(example, std::regex("(\n *)# (?!ca_file)( *(- )?[a-z_]+: )"), "$1$2")).monitor;
+  CHECK(all.receivers.size() == 2);
+  CHECK(all.policy.detect == fleet::Thresholds{});
+  CHECK(all.timing == alert::Timing{});
+}
+
+TEST_CASE_METHOD(Setup, "every key reaches its option") {
+  const config::Config config = load(watch + R"(
+github: {api_url: "https://GHES.test/api/v3/", budget: 0.5, max_requests_per_minute: "60"}
+poll: {interval: 1s}
+detect: {offline_after: 2s, queue_wait: 3s, blind_after: 4s, failure_window: 5s, forget_after: 6s, latest_version: 2.1.0,
+         versions_behind: 7, lost_share: 0.25, lost_share_critical: 0.5}
+alerts: {group_wait: 8s, update_every: 9s, resolve_after: 10s, repeat: 1h30m}
+http: {listen: "[::1]:99"}
+state_dir: /srv/state
+)");
+  CHECK(config.monitor.github.api_url == "https://ghes.test/api/v3");
+  CHECK(config.monitor.policy.web_url == "https://ghes.test");
+  CHECK(config.monitor.github.budget == 0.5);
+  CHECK(config.monitor.github.max_requests_per_minute == 60);
+  CHECK(config.monitor.policy.interval == 1s);
+  CHECK(config.monitor.policy.detect == fleet::Thresholds{2s, 3s, 4s, 5s, 6s, fleet::Version{2, 1, 0}, 7, 0.25, 0.5});
+  CHECK(config.monitor.timing == alert::Timing{8s, 9s, 10s, 90min});
+  CHECK(config.listen.text() == "[::1]:99");
+  CHECK(config.state_dir == "/srv/state");
+}
+
+TEST_CASE_METHOD(Setup, "flags override the file, and the environment fills its gaps") {
+  flags.repos = {"Other/Widgets"};
+  environment["SLACK_WEBHOOK_URL"] = "https://hooks.slack.test/env";
+  const config::Config config = load(watch);
+  CHECK(config.monitor.policy.watched() == Names{"other/widgets"});
+  CHECK(config.monitor.policy.web_url == "https://github.com");
+  CHECK(config.state_dir == "/home/ci/.local/state/runnerwatch");
+  CHECK(slack_url(config) == "https://hooks.slack.test/env");
+  CHECK(slack_url(load("alerts: {receivers: [{name: a, slack: {webhook_url: 'https://file.test'}}]}")) ==
+        "https://file.test");
+}
+
+TEST_CASE_METHOD(Setup, "systemd's credentials come before files beside the configuration") {
+  const Folder credentials;
+  environment["CREDENTIALS_DIRECTORY"] = credentials / "";
+  folder.write("token", "beside");
+  CHECK(load(watch + "github: {token_file: token}").monitor.github.token == "beside");
+  credentials.write("token", "credential");
+  CHECK(load(watch + "github: {token_file: token}").monitor.github.token == "credential");
+}
+
+TEST_CASE_METHOD(Setup, "files saved on Windows give the same result") {
+  folder.write("token", "\xEF\xBB\xBFsecret\r\n");
+  const config::Config config = load("\xEF\xBB\xBFwatch:\r\n  - org: ACME\r\ngithub:\r\n  token_file: token\r\n");
+  CHECK(config.monitor.policy.orgs == Names{"acme"});
+  CHECK(config.monitor.github.token == "secret");
+}
+
+TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the remedy") {
+  using Row = std::pair<std::string, std::string>;
+  const auto [yaml, message] = GENERATE(
+      Row{"detect:\n  ofline_after: 5m", "rw.yaml:3: detect.ofline_after: unknown key; did you mean offline_after?"},
+      Row{"Poll: {}", "rw.yaml:2: Poll: unknown key; did you mean poll?"},
+      Row{"http: {colour: red}", "rw.yaml:2: http.colour: unknown key; the keys here are listen"},
+      Row{"watch: []", "rw.yaml:2: watch: duplicate key; keep only one"},
+      Row{"poll: {interval: 10}", "rw.yaml:2: poll.interval: \"10\" has no unit; write 10s, 10m or 10h"},
+      Row{"poll: {interval: 0s}", "poll.interval: \"0s\" is too short"},
+      Row{"poll:\n  interval:\nhttp: {}", "rw.yaml:3: poll.interval: has no value"},
+      Row{"poll: 30s", "rw.yaml:2: poll: expected keys with values"},
+      Row{"poll:\n\tinterval: 1s", "indent with spaces"}, Row{"poll: [", "not valid YAML"},
+      Row{"---\npoll: {}", "a second YAML document"},
+      Row{"github: {budget: 80}", "github.budget: \"80\" is not a share"},
+      Row{"github: {budget: .nan}", "is not a share"}, Row{"github: {api_url: 'http://ghes.test'}", "loopback only"},
+      Row{"github: {token_file: absent}", "github.token_file: can't read absent: No such file or directory"},
+      Row{"github: {token_file: .}", "Is a directory"},
+      Row{"github: {ca_file: rw.yaml}", "github.ca_file: can't read certificates"},
+      Row{"http: {listen: 10471}", "write HOST:PORT"},
+      Row{"alerts: {receivers: [{name: a}]}", "alerts.receivers[0]: needs either slack or webhook"},
+      Row{"alerts:\n receivers:\n - {name: a, webhook: {url: 'http://h'}}\n - {name: a, webhook: {url: 'http://h'}}",
+          "rw.yaml:5: alerts.receivers[1].name: another receiver has this name"});
+  CHECK_CONTAINS(error(watch + yaml), message);
+}
+
+TEST_CASE_METHOD(Setup, "what to watch and a token are required") {
+  CHECK_CONTAINS(error(""), "nothing to watch");
+  CHECK_CONTAINS(error("watch: [{org: 'https://github.com/acme'}]"), "this is a URL; write just the name");
+  CHECK_CONTAINS(error("watch: [{repo: widgets}]"), "write OWNER/NAME");
+  environment.clear();
+  CHECK_CONTAINS(error(watch), "no GitHub token");
+}
+
+TEST_CASE_METHOD(Setup, "no error repeats a secret") {
+  folder.write("two-lines", "s3cret\nmore");
+  const std::string yaml = GENERATE("github: {token: s3cret}", "github: {token_file: ghp_s3cret}",
+                                    "github: {token_file: two-lines}", "github: {api_url: 'https://me:s3cret@host'}",
+                                    "alerts: {receivers: [{name: a, slack: {webhook_url: hooks.slack.test/s3cret}}]}",
+                                    "alerts: {receivers: [{name: a, slack: {webhook_url_file: 'https://h/s3cret'}}]}");
+  CHECK_CONTAINS(error(watch + yaml), "rw.yaml:2");
+  CHECK_LACKS(error(watch + yaml), "s3cret");
+}
+
+}  // namespace runnerwatch::test

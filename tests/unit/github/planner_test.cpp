@@ -1,0 +1,65 @@
+#include "github/planner.h"
+
+#include "support/catch.h"
+
+namespace runnerwatch::github {
+namespace {
+
+constexpr Time start{1000h};
+const Read runs_read{.endpoint = Endpoint::runs, .id = 1};
+const Read jobs_read{.endpoint = Endpoint::jobs, .id = 2};
+
+}  // namespace
+
+TEST_CASE("the read nearest its deadline goes first, and only once at a time") {
+  Planner planner(30s, false);
+  planner.plan(runs_read, {.due = start + 9min, .wanted = start});
+  planner.plan(jobs_read, {.due = start + 1min});
+  CHECK(planner.take(Priority::deadline).first == jobs_read);
+  CHECK(planner.take(Priority::spare).first == runs_read);
+  CHECK(planner.next_turn(Priority::deadline) == never);
+}
+
+TEST_CASE("a failed read waits one interval, doubling up to ten") {
+  Planner planner(30s, false);
+  std::vector<Duration> waits;
+  for (int failure = 0; failure < 6; ++failure) {
+    planner.plan(runs_read, {start});
+    planner.take(Priority::deadline);
+    planner.finish(runs_read, {}, Ending::failed, start);
+    waits.push_back(planner.next_turn(Priority::deadline) - start);
+  }
+  CHECK(waits == std::vector<Duration>{30s, 1min, 2min, 4min, 5min, 5min});
+  planner.end_back_offs();
+  CHECK(planner.next_turn(Priority::deadline) == start);
+}
+
+TEST_CASE("a read that is no longer planned is dropped") {
+  Planner planner(30s, false);
+  planner.plan(runs_read, {start});
+  planner.begin_round();
+  planner.plan(jobs_read, {start + 1s});
+  planner.end_round();
+  CHECK(planner.next_turn(Priority::deadline) == start + 1s);
+}
+
+TEST_CASE("as the budget runs down, spare reads stop first and runners last") {
+  Budget budget({}, true);
+  std::map<Priority, int> stopped_at;
+  for (int used = 1; used <= 4000 && stopped_at.size() < 3; ++used) {
+    const Time now = start + used * 110ms;
+    budget.on_send(now);
+    budget.on_result(http::Response{200,
+                                    {{"X-RateLimit-Limit", "5000"},
+                                     {"X-RateLimit-Remaining", std::to_string(5000 - used)},
+                                     {"X-RateLimit-Reset", std::to_string(1001 * 3600)}}},
+                     {}, now);
+    for (const Priority priority : {Priority::runners, Priority::deadline, Priority::spare}) {
+      if (budget.affordable_at(priority, now) > now) stopped_at.try_emplace(priority, used);
+    }
+  }
+  CHECK(stopped_at.at(Priority::spare) < stopped_at.at(Priority::deadline));
+  CHECK(stopped_at.at(Priority::deadline) < stopped_at.at(Priority::runners));
+}
+
+}  // namespace runnerwatch::github

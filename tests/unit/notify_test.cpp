@@ -1,0 +1,90 @@
+#include <boost/json/parse.hpp>
+
+#include "loopback/system.h"
+#include "notify/receiver.h"
+#include "notify/slack_message.h"
+#include "sim/inbox.h"
+#include "support/catch.h"
+#include "support/views.h"
+
+namespace runnerwatch::test {
+namespace {
+
+const Time now = *parse_iso_time("2026-12-25T09:59:00Z");
+
+alert::Delivery starved() {
+  return {"d-1",
+          alert::Event::firing,
+          {.id = "abc",
+           .finding = {.key = {"queue_starved", "acme", "gpu"},
+                       .severity = detect::Severity::critical,
+                       .title = "Jobs are waiting for gpu",
+                       .summary = "14 jobs have waited up to 47m for gpu",
+                       .impact = "Runs are held up.",
+                       .evidence = {"Offline: dgx-06."},
+                       .advice = "Bring a runner back.",
+                       .links = {{"Oldest job", "https://github.test/job?a=1&b=2"}},
+                       .since = now - 47min}}};
+}
+
+}  // namespace
+
+TEST_CASE("a Slack message says what, the impact, since when, the evidence, links and the next step") {
+  CHECK(sim::as_read(notify::slack_message(starved(), now)) ==
+        "🔴 Critical: Jobs are waiting for gpu\n"
+        "14 jobs have waited up to 47m for gpu.\n"
+        "Impact: Runs are held up.\n"
+        "Since 2026-12-25 09:12 UTC (47m ago)\n"
+        "• Offline: dgx-06.\n"
+        "[Oldest job]\n"
+        "Next step: Bring a runner back.\n"
+        "acme · queue_starved · incident abc\n");
+}
+
+TEST_CASE("names do nothing in Slack, and can't push a message past its limits") {
+  std::string name;
+  for (int n = 0; n < 400; ++n) name += "<!channel> *é* &\n";
+  alert::Delivery delivery = starved();
+  detect::Finding& finding = delivery.incident.finding;
+  finding.title = finding.summary = finding.impact = finding.advice = name;
+  finding.evidence.assign(500, name);
+  finding.links = {{"Job", "https://github.test/|x><!channel>"}};
+
+  const boost::json::value message = notify::slack_message(delivery, now);
+  CHECK(sim::slack_objection(message).empty());
+  CHECK_CONTAINS(field(message, "text"), "&lt;!channel&gt; *é* &amp;");
+  for (const auto& block : message.at("blocks").as_array()) {
+    const auto* text = block.as_object().if_contains("text");
+    if (text && field(*text, "type") == "mrkdwn") CHECK_LACKS(field(*text, "text"), "channel");
+  }
+}
+
+TEST_CASE("only a recovery is worded as good news") {
+  alert::Delivery delivery = starved();
+  delivery.event = alert::Event::resolved;
+  delivery.incident.clear_since = now;
+  delivery.incident.ending = {detect::Resolution::recovered, "All is well."};
+  CHECK_CONTAINS(field(notify::slack_message(delivery, now), "text"), "✅ Recovered");
+  delivery.incident.ending = {detect::Resolution::jobs_cancelled, "They were cancelled."};
+  CHECK_LACKS(field(notify::slack_message(delivery, now), "text"), "✅");
+}
+
+TEST_CASE("a webhook is signed as openssl would sign it") {
+  const auto request =
+      notify::make_receiver(notify::WebhookOptions{"https://hook.test/", "s3cret"})->render(starved(), now);
+  const std::string digest =
+      Process({"openssl", "dgst", "-sha256", "-hmac", "s3cret", "-r"}, {}, request.body).wait().out;
+  CHECK(http::header(request.headers, "X-Runnerwatch-Signature-256") == "sha256=" + digest.substr(0, 64));
+  const auto event = boost::json::parse(request.body);
+  CHECK(field(event, "version") == "1");
+  CHECK(field(event, "delivery_id") == "d-1");
+  CHECK(event.at("incident").at("resolution").is_null());
+}
+
+TEST_CASE("an incident's lists stop at 1,000") {
+  alert::Incident incident = starved().incident;
+  incident.finding.job_ids.resize(1500);
+  CHECK(to_json(incident).at("job_ids").as_array().size() == 1000);
+}
+
+}  // namespace runnerwatch::test

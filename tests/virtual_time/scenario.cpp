@@ -1,0 +1,98 @@
+#include "virtual_time/scenario.h"
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <spdlog/spdlog.h>
+
+#include "web/routes.h"
+
+namespace runnerwatch::test {
+namespace {
+
+const std::string slack_url = "https://slack.test/services/secret";
+
+struct NoProcess final : prometheus::Collectable {
+  std::vector<prometheus::MetricFamily> Collect() const override { return {}; }
+};
+
+}  // namespace
+
+Scenario::Scenario() : world(*parse_iso_time("2026-03-02T09:00:00Z")), github(world), now_(world.now) {
+  spdlog::set_level(spdlog::level::off);
+  options.github = {.api_url = github.api_url, .token = sim::token};
+  options.policy.orgs = {"acme"};
+  options.receivers = {{.name = "slack", .kind = notify::SlackOptions{slack_url}},
+                       {.name = "hook", .kind = notify::WebhookOptions{"https://hook.test/"}}};
+}
+
+void Scenario::run_for(Duration duration) {
+  if (!monitor_) {
+    now_ = world.now - github_clock_lead;
+    monitor_ = std::make_unique<core::Monitor>(options, now_, 1);
+  }
+  const Time end = now_ + duration;
+  for (int steps_in_place = 0;; ++steps_in_place) {
+    const Time next = std::min(monitor_->next_wake(now_), replies_.empty() ? never : replies_.begin()->first);
+    if (next > now_) steps_in_place = 0;
+    if (steps_in_place > 1000) throw std::logic_error("the monitor spins: it asks to be woken at once, for ever");
+    now_ = std::min(next, end);
+    world.now = now_ + github_clock_lead;
+    if (next > end) return;
+    step();
+  }
+}
+
+void Scenario::step() {
+  if (!replies_.empty() && replies_.begin()->first <= now_) replies_.extract(replies_.begin()).mapped()();
+  core::Monitor::Calls calls = monitor_->advance(now_);
+  for (http::Call& call : calls.github)
+    send(std::move(call), [&](const http::Request& request) { return github.answer(request); });
+  for (http::Call& call : calls.receivers) {
+    send(std::move(call), [&](const http::Request& request) {
+      return (request.url == slack_url ? slack : hook).answer(request, world.now);
+    });
+  }
+}
+
+void Scenario::send(http::Call call, const std::function<http::Response(const http::Request&)>& server) {
+  replies_.emplace(now_ + latency, [this, done = std::move(call.done), result = http::Result(server(call.request))] {
+    done(result, now_);
+  });
+}
+
+Duration Scenario::run_until(const std::function<bool()>& condition, Duration limit) {
+  Duration taken{};
+  for (run_for({}); taken < limit && !condition(); taken += 1s) run_for(1s);
+  return taken;
+}
+
+Duration Scenario::time_to(std::string_view kind, Duration limit) {
+  const auto is_of_kind = [&](const alert::Incident* incident) { return incident->finding.key.kind == kind; };
+  return run_until([&] { return std::ranges::any_of(monitor_->incidents(), is_of_kind); }, limit);
+}
+
+http::Response Scenario::respond(const std::string& path) const {
+  return web::respond({.url = path}, *monitor_, NoProcess(), now_);
+}
+
+std::string Scenario::get(const std::string& path) const { return respond(path).body; }
+
+int Scenario::status_of(const std::string& path) const { return respond(path).status; }
+
+std::vector<boost::json::value> Scenario::incidents(std::string_view kind) const {
+  std::vector<boost::json::value> found;
+  const boost::json::value document = boost::json::parse(get("/api/v1/incidents"));
+  for (const auto& incident : document.at("incidents").as_array()) {
+    if (kind.empty() || incident.at("kind").as_string() == kind) found.push_back(incident);
+  }
+  return found;
+}
+
+boost::json::value Scenario::incident(std::string_view kind) const {
+  const auto found = incidents(kind);
+  if (found.size() != 1)
+    throw std::runtime_error(fmt::format("expected one {}, in {}", kind, get("/api/v1/incidents")));
+  return found.front();
+}
+
+}  // namespace runnerwatch::test
