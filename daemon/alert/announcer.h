@@ -14,6 +14,8 @@ struct Timing {
   Duration update_every = 5min;
   Duration resolve_after = 2min;
   Duration repeat = 4h;
+
+  bool operator==(const Timing&) const = default;
 };
 
 // Which incidents a receiver wants.

@@ -23,6 +23,7 @@ struct Thresholds {
   double lost_share_critical = 0.10;
 
   Duration offline_after_in_job() const { return std::min<Duration>(offline_after, 2min); }
+  bool operator==(const Thresholds&) const = default;
 };
 
 // What to watch, and what counts as wrong there.
