@@ -19,8 +19,7 @@ bool has_gaps(const fleet::Survey& survey) {
   return std::ranges::any_of(survey.sources, [](const fleet::Source& source) {
     const bool part_failed =
         std::ranges::any_of(source.unread, [](const fleet::Unread& part) { return !part.failure.is_refusal(); });
-    const bool failed = source.health.failure && !source.health.refused();
-    return part_failed || failed || (source.essential() && !source.read_once);
+    return part_failed || source.health.failure || (source.essential() && !source.read_once);
   });
 }
 

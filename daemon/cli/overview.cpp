@@ -101,7 +101,7 @@ std::string overview(const json::object& status, bool could_not_see, const Style
   std::string page = verdict(incidents, could_not_see, style);
   for (const json::value& incident : incidents) page += incident_lines(incident, style);
   if (!pools.empty()) page += "\n" + pool_table(pools, style);
-  if (pools.empty() && !could_not_see) page += "\nNo self-hosted runner is registered.\n";
+  if (pools.empty() && !could_not_see) page += "\nThe lists that were read hold no self-hosted runner.\n";
   if (!queues.empty()) page += "\n" + queue_table(queues, style);
   if (queues.empty() && !could_not_see) page += "\nNo job is waiting.\n";
   return page + gaps(status.at("sources").as_array(), style);

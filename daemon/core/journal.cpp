@@ -7,7 +7,7 @@
 namespace runnerwatch::core {
 
 void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Changes& changes) {
-  for (const fleet::Source& source : survey.sources) note_source(source, survey.fleet.policy.interval);
+  for (const fleet::Source& source : survey.sources) note_source(source, survey.fleet.policy.interval, survey.now);
   if (!ready_ && fleet::is_ready(survey.sources)) note_first_reading(survey);
   for (const alert::Incident* incident : changes.opened) {
     const detect::Finding& finding = incident->finding;
@@ -21,7 +21,7 @@ void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Chang
   }
 }
 
-void Journal::note_source(const fleet::Source& source, Duration interval) {
+void Journal::note_source(const fleet::Source& source, Duration interval, Time now) {
   Logged& logged = logged_[{source.scope, source.kind}];
   const std::string_view what = name_of(source.kind);
   const auto& failure = source.health.failure;
@@ -35,7 +35,9 @@ void Journal::note_source(const fleet::Source& source, Duration interval) {
 
   std::set<std::string> unread;
   for (const fleet::Unread& part : source.unread) {
-    if (!part.failure.is_refusal()) continue;
+    // A passing error isn't worth a line, and in an outage the source's own line says it all.
+    const bool lasting = part.failure.trouble == fleet::Trouble::forbidden || now - part.since > 4 * interval;
+    if (!logged.unread.contains(part.name) && (failure || !lasting)) continue;
     if (!logged.unread.contains(part.name)) {
       spdlog::warn("skipping the {} of {} for now: {}. {}", what, part.name, part.failure.message, part.failure.remedy);
     }
@@ -63,7 +65,6 @@ void Journal::note_first_reading(const fleet::Survey& survey) {
   spdlog::info("first reading done: {} in {}, {}, {}", count_of(runners, "runner"),
                count_of(survey.pools.size(), "pool"), count_of(survey.fleet.repos.size(), "repository", "repositories"),
                count_of(queued, "queued job"));
-  if (survey.fleet.repos.empty()) spdlog::warn("the token can see no repository, so no job is watched");
 }
 
 void log_attempt(const std::string& receiver, const alert::Delivery& delivery, const notify::Verdict& verdict) {

@@ -21,7 +21,7 @@ class Journal {
     bool late = false;
   };
 
-  void note_source(const fleet::Source& source, Duration interval);
+  void note_source(const fleet::Source& source, Duration interval, Time now);
   void note_first_reading(const fleet::Survey& survey);
 
   std::map<std::pair<std::string, fleet::Source::Kind>, Logged> logged_;

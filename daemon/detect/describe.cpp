@@ -51,8 +51,7 @@ Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& la
 
   const std::string returned = fmt::format("{} {} online.", name_some(back), back.size() == 1 ? "is" : "are");
   if (gone.empty()) return {Resolution::recovered, returned};
-  const std::string removed = fmt::format("{} did not come back, and {} no longer in service.", name_some(gone),
-                                          gone.size() == 1 ? "is" : "are");
+  const std::string removed = fmt::format("{} left the pool without coming back.", name_some(gone));
   return {Resolution::runners_removed, back.empty() ? removed : removed + " " + returned};
 }
 

@@ -38,7 +38,7 @@ struct Finding {
   std::string cause;
   std::optional<Key> caused_by;
 
-  std::string title;    // A few words that don't change while it lasts.
+  std::string title;    // A noun phrase that doesn't change while it lasts.
   std::string summary;  // One sentence that stands alone.
   std::string impact;
   std::vector<std::string> evidence;

@@ -79,7 +79,7 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
   Finding finding{.key = {std::string(kind), name.scope, name.name},
                   .severity = severity_of(fleet.policy, loss),
                   .pool = name.name,
-                  .title = fmt::format("Runners stopped answering in {}", short_name(name.name)),
+                  .title = fmt::format("heartbeat loss in {}", short_name(name.name)),
                   .since = loss.runners.front()->runner->offline_since,
                   .runners_churn = loss.ephemeral > 0};
   std::vector<const fleet::Job*> jobs;

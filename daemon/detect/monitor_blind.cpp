@@ -12,9 +12,9 @@ using fleet::Trouble;
 constexpr std::string_view kind = "monitor_blind";
 
 const fleet::Failure out_of_budget{
-    Trouble::rate_limited, "the share of GitHub's rate limit that runnerwatch may use is spent",
-    "Find what else uses this account's tokens, or raise github.budget, github.max_requests_per_minute or "
-    "poll.interval. Reading resumes by itself."};
+    Trouble::rate_limited, "the requests that runnerwatch may make for now are spent",
+    "If the hourly limit is low, find what else uses this account's tokens. Otherwise raise github.budget, "
+    "github.max_requests_per_minute or poll.interval."};
 
 Time unseen_since(const Source& source) { return std::min(source.health.failing_since, source.held_since); }
 
@@ -48,7 +48,7 @@ Finding describe_blindness(const fleet::Survey& survey, const std::vector<const 
   Finding finding{.key = {std::string(kind), first.scope},
                   .severity = Severity::critical,
                   .cause = std::string(cause_of(reason(first).trouble)),
-                  .title = fmt::format("runnerwatch can't see {}", first.scope),
+                  .title = fmt::format("monitoring blackout in {}", first.scope),
                   .advice = reason(first).remedy,
                   .since = unseen_since(first),
                   .confirmed_at = survey.now};
@@ -59,11 +59,13 @@ Finding describe_blindness(const fleet::Survey& survey, const std::vector<const 
     finding.evidence.push_back(fmt::format("Its {} were {}.", name_of(source->kind),
                                            read_at ? "last read at " + readable_time(*read_at) : "never read"));
   }
+  const bool all_reads_wait = survey.fleet.reads_resume_at > survey.now;
+  if (all_reads_wait)
+    finding.evidence.push_back(fmt::format("Reading resumes at {}.", readable_time(survey.fleet.reads_resume_at)));
   finding.summary = fmt::format("The {} of {} can't be read: {}", name_some(parts), first.scope, reason(first).message);
-  finding.impact = fmt::format("{} would go unnoticed. Open incidents stay as they were last seen.",
-                               unseen.size() > 1 ? "Dead runners and stuck jobs"
-                               : runners_unseen  ? "Dead or outdated runners"
-                                                 : "Stuck jobs");
+  std::string_view missed = runners_unseen ? "Dead or outdated runners" : "Stuck jobs";
+  if (unseen.size() > 1 || all_reads_wait) missed = "Dead runners and stuck jobs";
+  finding.impact = fmt::format("{} would go unnoticed. Open incidents stay as they were last seen.", missed);
   return finding;
 }
 

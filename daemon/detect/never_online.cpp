@@ -21,7 +21,7 @@ Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
                          const std::vector<const fleet::RunnerView*>& absent) {
   Finding finding{
       .key = {std::string(kind), scope},
-      .title = fmt::format("Runners in {} have not come online", scope),
+      .title = fmt::format("runners never seen online in {}", scope),
       .advice = "Start the runner service on those that should be working, and remove the rest from GitHub.",
       .links = {runners_link(survey.fleet, absent.front()->list->owner)},
       .since = never};

@@ -27,6 +27,7 @@ struct Wait {
   std::vector<const fleet::PoolEntry*> pools;  // That offer all its labels.
   Runners matching;
   Runners usable;  // Those of the matching ones that GitHub would give the job.
+  bool must_decide = false;
 };
 
 template <typename Test>
@@ -82,19 +83,22 @@ Verdict unknown(const Wait& wait) {
     // A list that was only tried on the off chance matters once it has shown runners.
     const bool matters =
         holds(fleet::essential_lists(wait.survey.fleet, wait.repo.scope), list) || !list->runners.empty();
-    if (!matters || !is_unreadable(wait.survey, *list)) continue;
-    return unknown_because("the runners that could serve them can't be read", unreadable_note(*list),
+    // Not so the organisation's when it is forbidden, and nothing else could serve the job. A person has no list: 404.
+    const bool last_hope = list->owner == wait.repo.org_list && wait.matching.empty() && list->health.failure &&
+                           list->health.failure->trouble == fleet::Trouble::forbidden;
+    if (!(matters || last_hope) || !is_unreadable(wait.survey, *list)) continue;
+    return unknown_because("its runners can't be read", unreadable_note(*list),
                            list->health.failure ? list->health.failure->remedy : "See the monitor_blind incident.");
   }
   if (wait.job.labels.empty()) {
-    return unknown_because("they name only a runner group", "GitHub doesn't say which group a queued job asks for.",
+    return unknown_because("runs-on names only a runner group", "GitHub doesn't say which group a queued job asks for.",
                            "Open the job to see its group, and check that group's runners. Add a label to runs-on so "
                            "that the cause can be told next time.");
   }
   const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
   if (!history || history->unlisted_runner.empty() || ephemeral_pool(wait)) return std::nullopt;
   return unknown_because(
-      "they are served by runners that aren't watched",
+      "its runners aren't watched",
       fmt::format("Such a job ran on {}, which is in no watched list.", short_name(history->unlisted_runner)),
       "Check the service or enterprise that owns that runner. If it is yours, watch the place where it is registered.");
 }
@@ -105,8 +109,9 @@ Verdict not_scaling(const Wait& wait) {
   return QueueCause{
       .cause = "not_scaling",
       .reason = "its autoscaled pool has no runner online",
-      .evidence = {wait.matching.empty() ? fmt::format("No runner of {} is registered.", short_name(pool->first.name))
-                                         : fmt::format("Registered, but not connected: {}.", names_of(wait.matching))},
+      .evidence = {wait.matching.empty()
+                       ? fmt::format("No runner of {} is registered.", short_name(pool->first.name))
+                       : fmt::format("Runners with these labels, all offline: {}.", names_of(wait.matching))},
       .advice =
           "Check the autoscaler: its listener's log, pending pods or machines, and the quota and capacity behind it.",
       .runners = wait.matching};
@@ -168,11 +173,15 @@ Verdict all_offline(const Wait& wait) {
 }
 
 Verdict not_dispatching(const Wait& wait) {
-  const bool single_reading = wait.survey.fleet.policy.single_reading;
+  // Pods that crash and are replaced are idle in every reading, though none of them twice.
+  const bool none_works = wait.must_decide && std::ranges::all_of(wait.usable, [](const RunnerView* view) {
+                            return view->runner->ephemeral && view->state != RunnerState::busy;
+                          });
+  const bool once_is_enough = wait.survey.fleet.policy.single_reading || none_works;
   const Runners idle = those(wait.usable, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
     const bool lasting = runner.idle_in_two_readings() && runner.idle_since < wait.job.seen_at && !view.job;
-    return view.state == RunnerState::idle && (single_reading || lasting);
+    return view.state == RunnerState::idle && (once_is_enough || lasting);
   });
   if (idle.empty()) return std::nullopt;
   return QueueCause{.cause = "not_dispatching",
@@ -224,28 +233,22 @@ bool awaits_a_list(const Wait& wait) {
   });
 }
 
-// A runner that has just come free either takes the job or proves that it won't. Only a quiet pool is waited for,
-// since in a lively one some runner is always between jobs.
-bool awaits_an_idle_runner(const Wait& wait) {
-  const Runners online = those(wait.usable, is_online);
-  const Runners idle = those(online, [](const RunnerView& view) { return view.state == RunnerState::idle; });
-  const Time at_start = wait.survey.fleet.started + wait.survey.fleet.policy.interval;
-  return idle.size() == online.size() || std::ranges::any_of(idle, [&](const RunnerView* view) {
-           return view->runner->idle_since < at_start && !view->job;
-         });
+bool has_idle_runner(const Wait& wait) {
+  return std::ranges::any_of(wait.usable, [](const RunnerView* view) { return view->state == RunnerState::idle; });
 }
 
 }  // namespace
 
-std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job) {
-  const Wait wait = gather(survey, job);
+std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job, Time decide_by) {
+  Wait wait = gather(survey, job);
+  wait.must_decide = survey.now >= decide_by || survey.fleet.policy.single_reading;
   if (awaits_a_list(wait)) return std::nullopt;
   constexpr std::array in_order{unknown,         not_scaling, no_matching_runner,
                                 version_blocked, all_offline, not_dispatching};
   for (const auto rule : in_order) {
     if (Verdict verdict = rule(wait)) return verdict;
   }
-  return awaits_an_idle_runner(wait) ? std::nullopt : Verdict(all_busy(wait));
+  return has_idle_runner(wait) && !wait.must_decide ? std::nullopt : Verdict(all_busy(wait));
 }
 
 }  // namespace runnerwatch::detect

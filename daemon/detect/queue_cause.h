@@ -19,7 +19,8 @@ struct QueueCause {
   std::vector<const fleet::RunnerView*> runners;  // Those that it speaks of.
 };
 
-// Empty while a reading that would settle it is still to come.
-std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job);
+// Empty while a list that it needs is still to be read. Until `decide_by`, also while a runner that has just come free
+// may yet take the job.
+std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job, Time decide_by);
 
 }  // namespace runnerwatch::detect

@@ -93,7 +93,7 @@ Finding describe_use(const fleet::Survey& survey, const std::string& scope, cons
   sort_unique(use.runners);
   Finding finding{
       .key = {std::string(kind), scope, version.text()},
-      .title = fmt::format("Runners in {} are outdated on {}", scope, version.text()),
+      .title = fmt::format("outdated runner version {} in {}", version.text(), scope),
       .summary = fmt::format("{} on {}, {} behind {}", count_of(use.runners.size(), "runner is", "runners are"),
                              version.text(), distance(version, latest), latest.text()),
       .evidence = {fmt::format("Runners: {}.", name_some(use.runners)),
@@ -154,6 +154,10 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
       registered, [&](const fleet::RunnerView* view) { return view->runner->version > last.version; });
   if (updated || pool_has_moved_on(survey, last)) {
     return Ending{Resolution::recovered, fmt::format("The runners have moved on from {}.", version)};
+  }
+  if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return !view->runner->ephemeral; })) {
+    return Ending{Resolution::runners_removed,
+                  fmt::format("The runners on {} have gone back to an older version.", version)};
   }
   const bool ephemeral = std::ranges::any_of(last.pools, [&](const std::string& name) {
     const fleet::Pool* pool = find_in(survey.fleet.pools, fleet::ScopedName{last.key.scope, name});

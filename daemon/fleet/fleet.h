@@ -96,11 +96,16 @@ struct Repo {
 
 // What a label set's jobs have shown, kept while its queue is empty.
 struct QueueHistory {
-  Labels labels;
+  struct Start {
+    Time at;
+    Time seen_at;
+  };
+
   Time last_seen;
-  Time last_start = long_ago;
-  Time last_start_seen = long_ago;
+  // The latest on a shared runner under "", and on a repository's own runner under that repository.
+  std::map<std::string, Start> starts;
   std::string unlisted_runner;  // It took one of these jobs, and no watched list has shown it.
+  int listed_starts_since = 0;
 };
 
 struct Scope {
@@ -109,6 +114,7 @@ struct Scope {
   // Each is the latest result across all the scope's repositories or runs.
   Health run_lists;
   Health job_lists;
+  Time last_run_list_failure = long_ago;
   bool jobs_read_once = false;
 };
 
@@ -137,7 +143,8 @@ struct Fleet {
   Policy policy;
   Time started;
   Duration github_clock_lead{};
-  Duration jobs_late_by{};  // How far the budget has pushed reads of jobs past their deadlines.
+  Time reads_resume_at = long_ago;  // When the budget next allows any request.
+  Duration jobs_late_by{};          // How far the budget has pushed reads of jobs past their deadlines.
 
   std::map<std::string, Scope> scopes;
   std::map<std::string, RunnerList> lists;  // By owner.

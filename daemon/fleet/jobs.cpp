@@ -21,8 +21,10 @@ bool looks_hosted(const Labels& labels) {
 
 std::string runs_on(const Job& job) { return job.labels.empty() ? "(group)" : job.labels.joined(); }
 
+bool ran_on_standard_hosted_runner(const Job& job) { return job.runner_group == "GitHub Actions"; }
+
 bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job) {
-  if (job.runner_group == "GitHub Actions") return true;
+  if (ran_on_standard_hosted_runner(job)) return true;
   if (!looks_hosted(job.labels) || job.runner_listed) return false;
   // Self-hosted pools use such names too, so what is known of runners outranks the hint.
   if (job.started && (fleet.list_holding(repo, job.runner_name) || names_a_scale_set(job.runner_name))) return false;

@@ -55,12 +55,18 @@ void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
 
 void note_in_queue_history(Fleet& fleet, const Repo& repo, const Job& job, bool just_started) {
   QueueHistory& history = fleet.queues[{repo.scope, runs_on(job)}];
-  history.labels = job.labels;
   history.last_seen = std::max(history.last_seen, job.seen_at);
-  if (!just_started || *job.started < history.last_start) return;
-  history.last_start = *job.started;
-  history.last_start_seen = job.seen_at;
-  if (!job.runner_listed) history.unlisted_runner = job.runner_name;
+  if (!just_started) return;
+  const RunnerList* list = fleet.list_holding(repo, job.runner_name);
+  QueueHistory::Start& latest = history.starts[list && list->of_repository() ? list->owner : ""];
+  if (*job.started < latest.at) return;
+  latest = {*job.started, job.seen_at};
+  if (!job.runner_listed && !job.hosted) {
+    history.unlisted_runner = job.runner_name;
+    history.listed_starts_since = 0;
+  } else if (++history.listed_starts_since == 3) {
+    history.unlisted_runner.clear();  // It was probably one of these, since deleted.
+  }
 }
 
 void report_events(Fleet& fleet, const Run& run, const Job& job, bool just_started, bool just_ended) {
@@ -110,7 +116,9 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   time_the_wait(job, before, at);
 
   const Repo& repo = fleet.repos.at(run.repo);
+  const bool was_in_queue = before == JobStatus::queued && !job.hosted;
   job.hosted = is_hosted(fleet, repo, job);
+  if (job.hosted && was_in_queue) note_in_queue_history(fleet, repo, job, just_started);
   if (job.hosted || job.copy || !asked_for_a_runner(job)) return;
   if (job.started) link_to_runner(fleet, repo, job);
   if (job.started && !job.runner_listed) place_job_of_unlisted_runner(fleet, repo, job);
@@ -130,11 +138,11 @@ void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at
   const bool deleted = failure.trouble == Trouble::not_found && repo.health.read_at() > run.health.failing_since &&
                        run.listed_at < run.health.failing_since;
   if (deleted) {
-    fleet.runs.erase(Id{run.id});
+    fleet.runs.erase(fleet.runs.find(run.id));
     return;
   }
   run.health.fail(failure, at);
-  if (!failure.is_refusal() || run.listed_at > run.health.failing_since) {
+  if (!run.completed() && (!failure.is_refusal() || run.listed_at > run.health.failing_since)) {
     fleet.scopes.at(repo.scope).job_lists.fail(failure, at);
   }
 }

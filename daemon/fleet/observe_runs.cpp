@@ -6,7 +6,6 @@
 namespace runnerwatch::fleet {
 namespace {
 
-// One repository that is refused blinds nothing else; all of them do.
 bool every_repo_fails(const Fleet& fleet, const std::string& scope) {
   return std::ranges::all_of(
       fleet.repos, [&](const auto& entry) { return entry.second.scope != scope || entry.second.health.failure; });
@@ -41,7 +40,14 @@ void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoR
   std::erase_if(fleet.runs, [&](const auto& entry) { return !fleet.repos.contains(entry.second.repo); });
   scope.repositories.succeed(at);
   const bool has_repos = std::ranges::any_of(fleet.repos, [&](const auto& entry) { return entry.second.scope == org; });
-  if (!has_repos) scope.run_lists.succeed(at);
+  if (has_repos) return;
+  if (!listing.empty() || scope.run_lists.last_success) {
+    scope.run_lists.succeed(at);
+  } else {
+    scope.run_lists.fail({Trouble::forbidden, "the token can see no repository",
+                          "Give the token access to the repositories whose jobs use these runners."},
+                         at);
+  }
 }
 
 void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at) {
@@ -73,10 +79,13 @@ void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listin
 }
 
 void observe_runs_failed(Fleet& fleet, Repo& repo, const Failure& failure, Time at) {
+  Scope& scope = fleet.scopes.at(repo.scope);
+  // One repository may be broken by itself. It takes a second, which was sound until now, to show more than that.
+  const bool spreads =
+      !failure.is_refusal() && !repo.health.failure && scope.last_run_list_failure > scope.run_lists.read_at();
   repo.health.fail(failure, at);
-  if (!failure.is_refusal() || every_repo_fails(fleet, repo.scope)) {
-    fleet.scopes.at(repo.scope).run_lists.fail(failure, at);
-  }
+  if (!failure.is_refusal()) scope.last_run_list_failure = at;
+  if (spreads || every_repo_fails(fleet, repo.scope)) scope.run_lists.fail(failure, at);
 }
 
 }  // namespace runnerwatch::fleet

@@ -29,24 +29,26 @@ Source runner_source(const Fleet& fleet, const std::string& scope, Time now) {
   for (const auto& [owner, list] : fleet.lists) {
     const bool related = list.scope == scope || scope.starts_with(owner + "/");
     if (related && list.health.failure && !holds(essential, &list))
-      source.unread.push_back({owner, *list.health.failure});
+      source.unread.push_back({owner, *list.health.failure, list.health.failing_since});
   }
   return source;
 }
 
 std::vector<Unread> unread_repos(const Fleet& fleet, const std::string& scope) {
-  std::map<std::string, Failure> failures;
+  std::map<std::string, const Health*> failures;
   for (const auto& [_, repo] : fleet.repos) {
-    const auto& failure = repo.health.failure ? repo.health.failure : repo.search_health.failure;
-    if (failure && repo.scope == scope) failures.emplace(repo.name, *failure);
+    const Health& health = repo.health.failure ? repo.health : repo.search_health;
+    // A repository that is a scope by itself fails as that scope.
+    const bool is_whole_scope = repo.health.failure && repo.own_list == scope;
+    if (health.failure && repo.scope == scope && !is_whole_scope) failures.emplace(repo.name, &health);
   }
   for (const auto& [_, run] : fleet.runs) {
     const Repo& repo = fleet.repos.at(run.repo);
-    if (run.health.failure && repo.scope == scope) failures.emplace(repo.name, *run.health.failure);
+    if (run.health.failure && repo.scope == scope) failures.emplace(repo.name, &run.health);
   }
   std::vector<Unread> unread;
   unread.reserve(failures.size());
-  for (auto& [name, failure] : failures) unread.push_back({name, std::move(failure)});
+  for (const auto& [name, health] : failures) unread.push_back({name, *health->failure, health->failing_since});
   return unread;
 }
 

@@ -11,6 +11,7 @@ namespace runnerwatch::fleet {
 struct Unread {
   std::string name;  // Of a repository, or of a runner list's owner.
   Failure failure;
+  Time since;
 };
 
 struct Source {

@@ -73,9 +73,8 @@ bool Survey::sees_runners(const std::string& scope) const {
 }
 
 bool Survey::sees_jobs(const std::string& scope) const {
-  return std::ranges::all_of(sources, [&](const Source& source) {
-    return source.scope != scope || source.kind != Source::Kind::jobs || source.health.up();
-  });
+  const Scope* known = find_in(fleet.scopes, scope);
+  return !known || known->run_lists.up();
 }
 
 }  // namespace runnerwatch::fleet

@@ -37,6 +37,9 @@ void forget_runs(Fleet& fleet, Time now) {
   const Time horizon = now - fleet.job_memory();
   std::erase_if(fleet.runs, [&](const auto& entry) {
     const Run& run = entry.second;
+    const Repo& repo = fleet.repos.at(run.repo);
+    const bool out_of_reach = repo.health.refused() && repo.health.failing_since < horizon;
+    if (out_of_reach && fleet.scopes.at(repo.scope).run_lists.up()) return true;
     if (run.updated >= horizon || !run.completed()) return false;
     const bool given_up = run.health.failing_since < now - one_day;
     return given_up || (is_settled(fleet, run) && std::ranges::all_of(run.jobs, [&](const auto& job) {
@@ -52,10 +55,21 @@ void forget_lists_of_lost_repos(Fleet& fleet) {
   });
 }
 
+// A pool that has been found since may serve a label that looked hosted.
+void reconsider_queued_jobs(Fleet& fleet) {
+  for (auto& [_, run] : fleet.runs) {
+    for (auto& [id, job] : run.jobs) {
+      if (job.status == JobStatus::queued) job.hosted = is_hosted(fleet, fleet.repos.at(run.repo), job);
+    }
+  }
+}
+
+// A completed run that has failed to be read hides no waiting job, so it is passed over.
 template <typename Test>
 bool all_runs(const Fleet& fleet, const std::string& scope, Test test) {
   return std::ranges::all_of(fleet.runs, [&](const auto& entry) {
-    return test(entry.second.health) || fleet.repos.at(entry.second.repo).scope != scope;
+    return test(entry.second.health) || (entry.second.completed() && entry.second.health.failure) ||
+           fleet.repos.at(entry.second.repo).scope != scope;
   });
 }
 
@@ -73,6 +87,7 @@ void tidy(Fleet& fleet, Time now) {
   forget_runs(fleet, now);
   forget_lists_of_lost_repos(fleet);
   forget_pools_and_queues(fleet, now);
+  reconsider_queued_jobs(fleet);
   for (auto& [name, scope] : fleet.scopes) {
     if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet, name, scope);
     // The run that failed may have been forgotten, with no other left to succeed.

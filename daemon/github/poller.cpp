@@ -98,7 +98,8 @@ void Poller::replan(Time now) {
 void Poller::note_delays(Time now) {
   const Time first_turn = std::max(planner_.next_turn(Priority::deadline), fleet_.started);
   fleet_.jobs_late_by = first_turn < now ? now - first_turn : Duration{};
-  if (budget_.ready_at(Priority::runners, now) <= now) return;
+  fleet_.reads_resume_at = budget_.ready_at(Priority::runners, now);
+  if (fleet_.reads_resume_at <= now) return;
   for (auto& [_, list] : fleet_.lists) {
     const bool read_regularly = !list.on_demand || !list.runners.empty();
     const Time turn = after(fleet_, list.health.last_success, fleet_.policy.interval);
@@ -136,7 +137,7 @@ http::Call Poller::send(ActiveList::iterator active, Time now) {
   active->in_flight = true;
   budget_.on_send(now);
   return {active->fetch.request(),
-          [this, active, now](const http::Result& result, Time received) { take(active, result, now, received); }};
+          [this, active, sent = now](const http::Result& result, Time at) { take(active, result, sent, at); }};
 }
 
 void Poller::take(ActiveList::iterator active, const http::Result& result, Time sent, Time now) {

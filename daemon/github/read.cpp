@@ -24,7 +24,8 @@ constexpr std::array<EndpointInfo, 10> endpoints{{
     {"jobs", decode_jobs, 100, actions_permission},
     {"job", decode_job, 0, actions_permission},
     {"downloads", decode_downloads, 0, runners_permission},
-    {"release", decode_release, 0, "or set detect.latest_version"},
+    {"release", decode_release, 0,
+     "the version comes with the runners' permission, and detect.latest_version can stand in for it"},
     {"deprecation", decode_deprecation, 0, runners_permission},
 }};
 

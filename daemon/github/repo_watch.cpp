@@ -1,6 +1,7 @@
 #include "github/repo_watch.h"
 
 #include <array>
+#include <set>
 
 #include "base/collections.h"
 #include "fleet/observe.h"
@@ -23,16 +24,23 @@ void RepoWatch::plan(Planner& planner, Time now) {
     planner.plan({.endpoint = Endpoint::repos, .name = name}, {after(fleet_, scope.repositories.last_success, period)});
   }
   std::erase_if(searches_, [&](const auto& entry) { return !fleet_.repos.contains(entry.first); });
-  for (const auto& [_, repo] : fleet_.repos) plan_repo(planner, repo, now);
+  // After a failure, one sound repository is soon asked too, to tell a broken repository from an outage.
+  std::set<std::string_view> probed;
+  for (const auto& [_, repo] : fleet_.repos) {
+    const fleet::Scope& scope = fleet_.scopes.at(repo.scope);
+    const bool in_doubt = scope.last_run_list_failure > scope.run_lists.read_at();
+    const bool probes = in_doubt && !repo.health.failure && probed.insert(repo.scope).second;
+    plan_repo(planner, repo, probes ? scope.last_run_list_failure + policy.interval / 2 : never, now);
+  }
 }
 
-void RepoWatch::plan_repo(Planner& planner, const fleet::Repo& repo, Time now) {
+void RepoWatch::plan_repo(Planner& planner, const fleet::Repo& repo, Time probe_at, Time now) {
   // Runners first: they tell which jobs are self-hosted, and in which pool.
   if (!fleet_.lists.at(repo.scope).health.tried() || !fleet_.lists.at(repo.org_list).health.tried()) return;
   const Duration discovery = discovery_period(fleet_.policy);
   const bool lively = now - repo.last_change < 60 * fleet_.policy.interval;
   planner.plan({.endpoint = Endpoint::runs, .id = repo.id},
-               {.due = after(fleet_, repo.health.last_success, discovery),
+               {.due = std::min(probe_at, after(fleet_, repo.health.last_success, discovery)),
                 .wanted = after(fleet_, repo.health.last_success, fleet_.policy.interval * (lively ? 1 : 4))});
   const auto* searches = find_in(searches_, repo.id);
   if (!searches || repo.health.refused()) return;

@@ -17,7 +17,7 @@ class RepoWatch final : public Watch {
   Ending failed(const Read& read, const fleet::Failure& failure, Time at) override;
 
  private:
-  void plan_repo(Planner& planner, const fleet::Repo& repo, Time now);
+  void plan_repo(Planner& planner, const fleet::Repo& repo, Time probe_at, Time now);
 
   fleet::Fleet& fleet_;
   // For repositories whose newest runs may hide older, unfinished ones: when each status was last searched for.

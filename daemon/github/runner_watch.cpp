@@ -10,6 +10,26 @@ namespace runnerwatch::github {
 
 using fleet::RunnerList;
 
+namespace {
+
+// A label that looks hosted rules nothing out: the repository's own runner may have it.
+bool suggests_own_runners(const fleet::Fleet& fleet, const fleet::Run& run, const fleet::Job& job, Time now) {
+  const Duration interval = fleet.policy.interval;
+  if (job.status == fleet::JobStatus::queued) {
+    return now - job.queued_at >= fleet.policy.detect.queue_wait - 2 * interval && !fleet::is_ghost(run, job, now);
+  }
+  if (!job.started || job.runner_listed || job.copy || fleet::ran_on_standard_hosted_runner(job)) return false;
+  const fleet::Repo& repo = fleet.repos.at(run.repo);
+  const fleet::Pool* pool = find_in(fleet.pools, job.pool);
+  if (!pool || !pool->ephemeral) return !fleet.list_holding(repo, job.runner_name);
+  // An ephemeral runner can come and go between listings, unless it was at work before and after one.
+  const Time listed_at = fleet.lists.at(repo.org_list).health.read_at();
+  return job.status == fleet::JobStatus::running && *job.started + interval < listed_at &&
+         job.seen_at + interval > listed_at && !fleet.list_holding(repo, job.runner_name);
+}
+
+}  // namespace
+
 void RunnerWatch::plan(Planner& planner, Time now) {
   const Duration interval = fleet_.policy.interval;
   const auto hints = hints_of_own_runners(now);
@@ -28,20 +48,12 @@ void RunnerWatch::plan(Planner& planner, Time now) {
 }
 
 std::set<std::string> RunnerWatch::hints_of_own_runners(Time now) {
-  const Duration interval = fleet_.policy.interval;
   std::set<std::string> hints;
-  for (const auto& [_, run] : fleet_.runs) {
+  for (const auto& followed : fleet_.runs) {
+    const fleet::Run& run = followed.second;
     const fleet::Repo& repo = fleet_.repos.at(run.repo);
-    const Time org_read_at = fleet_.lists.at(repo.org_list).health.read_at();
-    const bool hinted = std::ranges::any_of(run.jobs, [&](const auto& entry) {
-      const fleet::Job& job = entry.second;
-      if (fleet::waits_for_runner(run, job, now))
-        return now - job.queued_at >= fleet_.policy.detect.queue_wait - 2 * interval;
-      // It was at work before and after a listing that doesn't have it.
-      return fleet::runs_on_own_runner(run, job, now) && *job.started + interval < org_read_at &&
-             job.seen_at + interval > org_read_at && !fleet_.list_holding(repo, job.runner_name);
-    });
-    if (!hinted) continue;
+    const auto suggests = [&](const auto& entry) { return suggests_own_runners(fleet_, run, entry.second, now); };
+    if (std::ranges::none_of(run.jobs, suggests)) continue;
     hints.insert(repo.own_list);
     fleet::expect_own_runners(fleet_, repo);
   }

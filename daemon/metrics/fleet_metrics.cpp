@@ -68,7 +68,7 @@ void FleetMetrics::collect_runners(Families& families, const fleet::Survey& surv
   };
   std::map<ScopedName, Tally> tallies;
   for (const auto& [name, pool] : survey.pools) {
-    if (pool.runners.empty() && !pools_.has(name)) continue;
+    if (pool.runners.empty() && (!pool.pool || !pools_.has(name))) continue;
     Tally& tally = tallies[{name.scope, pools_.label(name)}];
     for (const fleet::RunnerView& view : pool.runners) {
       const fleet::Runner& runner = *view.runner;

@@ -1,6 +1,7 @@
 #include "notify/outbox.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace runnerwatch::notify {
 namespace {
@@ -19,6 +20,11 @@ Outbox::Outbox(const ReceiverOptions& options, Observer observer)
       observer_(std::move(observer)) {}
 
 void Outbox::push(alert::Delivery delivery) {
+  // Its first message was refused, so to this receiver the incident is new, and its end means nothing.
+  if (unheard_.erase(delivery.incident.id) > 0) {
+    if (delivery.event == Event::resolved) return;
+    delivery.event = Event::firing;
+  }
   // A receiver that was down needs the present state, not each step on the way. The first may already have arrived.
   if (queue_.size() > 1) {
     const auto outdated = std::ranges::remove_if(queue_.begin() + 1, queue_.end(), [&](const alert::Delivery& older) {
@@ -53,7 +59,12 @@ void Outbox::take(const http::Result& result, Time now) {
     not_before_ = now + (response ? http::retry_after(*response, now).value_or(pause) : pause);
     return;
   }
+  const alert::Delivery done = std::move(queue_.front());
   queue_.pop_front();
+  if (!delivered && done.event == Event::firing) {
+    unheard_.insert(done.incident.id);
+    for (alert::Delivery& waiting : std::exchange(queue_, {})) push(std::move(waiting));
+  }
   failures_ = 0;
   not_before_ = now + receiver_->spacing();
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "http/call.h"
 #include "notify/receiver.h"
@@ -38,6 +39,7 @@ class Outbox {
   std::unique_ptr<Receiver> receiver_;
   Observer observer_;
   std::deque<alert::Delivery> queue_;
+  std::set<std::string> unheard_;  // Incident ids.
   bool in_flight_ = false;
   int failures_ = 0;
   Time not_before_ = long_ago;

@@ -82,6 +82,10 @@ void add_problem(json::array& blocks, const Finding& finding, Time now) {
   blocks.push_back(section(plain("Impact: " + printable(finding.impact))));
   blocks.push_back(
       section(marked_up(fmt::format("Since {} ({} ago)", local_time(finding.since), describe(now - finding.since)))));
+  if (now - finding.confirmed_at > 15min) {
+    blocks.push_back(section(plain(
+        fmt::format("This was last confirmed {} ago, and may have changed.", describe(now - finding.confirmed_at)))));
+  }
   if (!finding.evidence.empty()) blocks.push_back(section(plain(bullets(finding.evidence))));
   if (const std::string links = link_line(finding.links); !links.empty()) blocks.push_back(section(marked_up(links)));
   blocks.push_back(section(plain("Next step: " + printable(finding.advice))));
@@ -100,9 +104,10 @@ void add_ending(json::array& blocks, const alert::Incident& incident) {
 json::object slack_message(const alert::Delivery& delivery, Time now) {
   const alert::Incident& incident = delivery.incident;
   const Finding& finding = incident.finding;
+  const bool recovered = incident.ending && incident.ending->resolution == detect::Resolution::recovered;
+  const std::string heading = badge(delivery) + (recovered ? " from " : ": ") + printable(finding.title);
   json::array blocks;
-  blocks.push_back(json::object{{"type", "header"},
-                                {"text", plain(badge(delivery) + ": " + printable(finding.title), header_limit)}});
+  blocks.push_back(json::object{{"type", "header"}, {"text", plain(heading, header_limit)}});
   if (incident.ending) {
     add_ending(blocks, incident);
   } else {

@@ -90,6 +90,25 @@ TEST_CASE_METHOD(Scenario, "a repository that is refused is named, and blinds no
   CHECK(github.count("/acme/secret/actions/runs") <= 4);
 }
 
+TEST_CASE_METHOD(Scenario, "one broken repository or finished run is no blindness") {
+  world.repo("broken");
+  run_for(1min);
+  SECTION("a repository") { github.fail("/acme/broken/", outage); }
+  SECTION("a run") {
+    world.finish(world.start(world.queue({"ubuntu-latest"}), world.hosted_runner()));
+    github.fail("/jobs", outage);
+  }
+  CHECK(run_until([&] { return metric(get("/metrics"), "source_up", {R"(source="jobs")"}) == 0; }, 20min) == 20min);
+  CHECK(hook.messages.empty());
+  CHECK_CONTAINS(get("/api/v1/status"), "GitHub answered 503");
+}
+
+TEST_CASE_METHOD(Scenario, "a token that sees no repository is blind") {
+  world.repos.clear();
+  run_for(6min);
+  CHECK_CONTAINS(field(incident("monitor_blind"), "summary"), "can see no repository");
+}
+
 TEST_CASE_METHOD(Scenario, "it isn't ready until runners and jobs have been read") {
   github.fail(GENERATE("/actions/runners", "/orgs/acme/repos", "/actions/runs"), outage);
   run_for(2min);
@@ -119,6 +138,10 @@ TEST_CASE_METHOD(Scenario, "a watched repository uses whichever runner lists it 
   SECTION("only its organisation's") { github.fail("/acme/app/actions/runners", sim::error_reply(403, "No")); }
   SECTION("only its own") {
     github.fail("/orgs/", sim::error_reply(403, "No"));
+    cause = "unknown";
+  }
+  SECTION("its owner has none") {
+    github.fail("/orgs/", sim::error_reply(404, "Not Found"));
     cause = "no_matching_runner";
   }
   run_for(queue_bound);

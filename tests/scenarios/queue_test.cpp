@@ -96,6 +96,41 @@ TEST_CASE_METHOD(Scenario, "each starved queue gets its cause") {
                                                      {"(group)", "unknown"}});
 }
 
+TEST_CASE_METHOD(Scenario, "pods that crash and are replaced don't put off the verdict") {
+  run_for(10min);
+  world.queue({"cpu4"});
+  for (Duration waited{}; waited < queue_bound; waited += 30s) {
+    const sim::Runner& pod = world.add_pod("cpu4");
+    run_for(30s);
+    world.remove(pod);
+  }
+  CHECK(field(incident("queue_starved"), "cause") == "not_dispatching");
+}
+
+TEST_CASE_METHOD(Scenario, "a queue that two repositories share gets the worse of their causes") {
+  sim::Runner& own = world.add_runner("own-1", gpu);
+  own.owner = "acme/app";
+  own.busy = true;
+  world.queue(gpu, 2h);
+  world.queue(world.add_run("other", 1h), gpu, 1h);
+  run_for(3min);
+  CHECK(field(incident("queue_starved"), "cause") == "no_matching_runner");
+}
+
+TEST_CASE_METHOD(Scenario, "a repository's own runner is found from a short job, whatever its label looks like") {
+  const sim::Labels labels{GENERATE("own", "macos-m2")};
+  sim::Runner& own = world.add_runner("mac-1", labels);
+  own.owner = "acme/app";
+  run_for(1min);
+  world.finish(world.start(world.queue(labels), own));
+  run_for(5min);
+  own.online = false;
+  world.queue(labels);
+  run_for(queue_bound);
+  CHECK(list(incident("heartbeat_lost"), "runners") == Names{"mac-1"});
+  CHECK(field(incident("queue_starved"), "cause") == "all_offline");
+}
+
 TEST_CASE_METHOD(Scenario, "a job that starts just before queue_wait is no incident") {
   sim::Runner& runner = world.add_runner("dgx-1", gpu);
   runner.busy = true;
@@ -168,13 +203,34 @@ TEST_CASE_METHOD(Scenario, "waits are measured on GitHub's clock") {
   CHECK(delay <= queue_bound);
 }
 
-TEST_CASE_METHOD(Scenario, "a starved queue ends when its run or repository goes") {
+TEST_CASE_METHOD(Scenario, "a starved queue always has a way to end") {
   sim::Job& job = world.queue(gpu);
   run_for(15min);
   SECTION("the run is deleted") {
     world.remove(*job.run);
     run_for(10min);
     CHECK(field(resolved(*this, "queue_starved"), "resolution") == "jobs_cancelled");
+  }
+  SECTION("the token loses the repository") {
+    world.repo("other");
+    github.fail("/acme/app/", sim::error_reply(403, "No"));
+    run_for(40min);
+    CHECK(field(resolved(*this, "queue_starved"), "resolution") == "unwatched");
+  }
+  SECTION("another repository's own runner takes a job with the same labels") {
+    sim::Runner& own = world.add_runner("own-1", gpu);
+    own.owner = "acme/other";
+    world.finish(world.start(world.queue(world.add_run("other"), gpu), own));
+    run_for(10min);
+    world.finish(job, "cancelled");
+    world.start(world.queue(world.add_run("other"), gpu), own);
+    run_for(5min);
+    CHECK(field(resolved(*this, "queue_starved"), "resolution") == "jobs_cancelled");
+  }
+  SECTION("a hosted runner takes the job") {
+    world.start(job, world.hosted_runner());
+    run_for(5min);
+    CHECK(field(resolved(*this, "queue_starved"), "resolution") == "recovered");
   }
   SECTION("the repository is archived") {
     world.repo("app").archived = true;

@@ -98,6 +98,10 @@ TEST_CASE_METHOD(Scenario, "Slack's Retry-After is obeyed, and its permanent ref
     CHECK(slack.attempts.size() == 1);
     CHECK(metric(get("/metrics"), "notifications_failed_total", {R"(receiver="slack")"}) == 1);
     CHECK_CONTAINS(get("/api/v1/status"), "Slack answered 404 (no_service)");
+    slack.fault.reset();
+    world.runners.begin()->second->version = world.latest_version;
+    run_for(10min);
+    CHECK(slack.messages.empty());
   }
 }
 

@@ -60,9 +60,9 @@ Run& World::add_run(const std::string& repo_name, Duration age) {
 }
 
 void World::remove(Run& run) {
-  for (const Job* job : run.jobs) jobs.erase(Id{job->id});
+  for (const Job* job : run.jobs) jobs.erase(jobs.find(job->id));
   std::erase(run.repo->runs, &run);
-  runs.erase(Id{run.id});
+  runs.erase(runs.find(run.id));
 }
 
 void World::rerun(Run& run) {

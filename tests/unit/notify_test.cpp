@@ -18,20 +18,21 @@ alert::Delivery starved() {
           {.id = "abc",
            .finding = {.key = {"queue_starved", "acme", "gpu"},
                        .severity = detect::Severity::critical,
-                       .title = "Jobs are waiting for gpu",
+                       .title = "queue starvation for gpu",
                        .summary = "14 jobs have waited up to 47m for gpu",
                        .impact = "Runs are held up.",
                        .evidence = {"Offline: dgx-06."},
                        .advice = "Bring a runner back.",
                        .links = {{"Oldest job", "https://github.test/job?a=1&b=2"}},
-                       .since = now - 47min}}};
+                       .since = now - 47min,
+                       .confirmed_at = now}}};
 }
 
 }  // namespace
 
 TEST_CASE("a Slack message says what, the impact, since when, the evidence, links and the next step") {
   CHECK(sim::as_read(notify::slack_message(starved(), now)) ==
-        "🔴 Critical: Jobs are waiting for gpu\n"
+        "🔴 Critical: queue starvation for gpu\n"
         "14 jobs have waited up to 47m for gpu.\n"
         "Impact: Runs are held up.\n"
         "Since 2026-12-25 09:12 UTC (47m ago)\n"
@@ -57,6 +58,10 @@ TEST_CASE("names do nothing in Slack, and can't push a message past its limits")
     const auto* text = block.as_object().if_contains("text");
     if (text && field(*text, "type") == "mrkdwn") CHECK_LACKS(field(*text, "text"), "channel");
   }
+}
+
+TEST_CASE("a message says when its evidence is old") {
+  CHECK_CONTAINS(sim::as_read(notify::slack_message(starved(), now + 2h)), "last confirmed 2h ago");
 }
 
 TEST_CASE("only a recovery is worded as good news") {
