@@ -38,7 +38,19 @@ detect:
   # versions_behind: 2               # minor versions behind before it is a warning
   # lost_share: 0.02                 # of an ephemeral pool's jobs, before lost runners are a warning
   # lost_share_critical: 0.10
-  # forget_after: 7d                 # an empty pool
+  # forget_after: 7d                 # an empty pool that isn't configured
+  # disable: []                      # kinds never raised, such as [runner_flapping]
+  # ignore_labels: []                # jobs that someone else serves, such as ["buildjet-*"]
+
+pools:                               # optional; the first that matches wins
+  # - name: gpu
+  #   labels: [gpu]                  # runners that have, and jobs that ask for, all of these
+  #   runners: "dgx-*"               # or runners by name
+  #   scope: acme                    # without it, the pool applies to each scope by itself
+  #   ephemeral: false               # true: an autoscaler owns it, and empty is normal
+  #   min_online: 3
+  #   queue_wait: 2h                 # any key of `detect` can be set for one pool
+  #   off_hours: [{days: [sat, sun], from: "00:00", to: "24:00", timezone: Europe/Berlin}]
 
 http:
   # listen: 127.0.0.1:10471          # 0.0.0.0:10471 lets Prometheus on another machine in

@@ -9,7 +9,7 @@ endfunction()
 # Pure: told the time and what was observed; no sockets, clocks or disk.
 runnerwatch_module(base PUBLIC fmt::fmt)
 runnerwatch_module(http PUBLIC base PRIVATE Boost::url ZLIB::ZLIB)
-runnerwatch_module(fleet PUBLIC base)
+runnerwatch_module(fleet PUBLIC base PRIVATE ${cctz_library})
 runnerwatch_module(github PUBLIC fleet http PRIVATE Boost::json)
 runnerwatch_module(detect PUBLIC fleet)
 runnerwatch_module(alert PUBLIC detect Boost::json)

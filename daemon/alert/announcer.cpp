@@ -69,7 +69,7 @@ Time Announcer::next_first_message(const std::vector<const Incident*>& open, Tim
 }
 
 std::optional<Event> Announcer::due(const Incident& incident, Time now) const {
-  if (incident.clear_since != never) return std::nullopt;
+  if (incident.clear_since != never || incident.finding.told_by_its_cause) return std::nullopt;
   const Told* told = find_in(told_, incident.id);
   if (!told) {
     return wants(incident) && now - incident.opened_at >= timing_.group_wait ? std::optional(Event::firing)

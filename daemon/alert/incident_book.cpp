@@ -19,6 +19,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey) {
   for (const detect::Detector& detector : detect::detectors()) {
     for (detect::Finding& finding : detector.find(survey, open)) {
       const detect::Key key = finding.key;
+      if (!survey.fleet.policy.thresholds({key.scope, finding.pool}).raises(key.kind)) continue;
       firing.insert(key);
       if (const Incident* opened = record(std::move(finding), survey.now)) changes.opened.push_back(opened);
       open[key] = &incidents_.at(key).finding;

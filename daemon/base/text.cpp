@@ -6,6 +6,7 @@
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <fnmatch.h>
 
 namespace runnerwatch {
 namespace {
@@ -38,6 +39,10 @@ bool contains(std::string_view text, std::string_view part) { return text.find(p
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, lower_letter, lower_letter);
+}
+
+bool matches_glob(const std::string& pattern, const std::string& text) {
+  return fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0;
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {

@@ -12,6 +12,8 @@ std::string lower(std::string_view text);
 std::string_view trim(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
+// Shell-style, with * and ?, ignoring case.
+bool matches_glob(const std::string& pattern, const std::string& text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 // One line of valid UTF-8 that can't steer a terminal: control characters and broken bytes become escapes.

@@ -1,26 +1,23 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
-#include "app/driver.h"
-#include "app/logging.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/overview.h"
+#include "cli/read_once.h"
 #include "cli/terminal.h"
 #include "web/status.h"
 
 namespace runnerwatch::cli {
 namespace {
 
-constexpr int could_not_see = 3;
+using fleet::Source;
 
-// A repository that the token may not read is named, and holds nothing back. Any other gap could hide a fault.
-bool has_gaps(const fleet::Survey& survey) {
-  return std::ranges::any_of(survey.sources, [](const fleet::Source& source) {
-    const bool part_failed =
-        std::ranges::any_of(source.unread, [](const fleet::Unread& part) { return !part.failure.is_refusal(); });
-    return part_failed || source.health.failure || (source.essential() && !source.read_once);
-  });
+// What the token may not read, and the verdict can do without, is only named. Any other gap could hide a fault.
+bool has_gap(const Source& source) {
+  const bool only_adds_detail = source.kind == Source::Kind::annotations || source.kind == Source::Kind::groups;
+  const bool failed = source.health.failure && !(only_adds_detail && source.health.refused());
+  return failed || (source.essential() && !source.read_once) ||
+         std::ranges::any_of(source.unread, [](const fleet::Unread& part) { return !part.failure.is_refusal(); });
 }
 
 int exit_code(const core::Monitor& monitor, Time now) {
@@ -29,36 +26,24 @@ int exit_code(const core::Monitor& monitor, Time now) {
     if (incident->finding.key.kind == "monitor_blind") return could_not_see;
     worst = std::max(worst, static_cast<int>(incident->finding.severity));
   }
-  return worst == 0 && (has_gaps(monitor.survey(now)) || monitor.poller().left_unread()) ? could_not_see : worst;
+  const bool partial = monitor.poller().reads_left() > 0 || std::ranges::any_of(monitor.survey(now).sources, has_gap);
+  return worst == 0 && partial ? could_not_see : worst;
 }
 
 }  // namespace
 
-int check(config::Config config, bool as_json) {
-  app::stop_logging();
-  config.monitor.policy.single_reading = true;
-  config.monitor.receivers.clear();
-
-  net::Loop loop;
-  Progress progress;
-  const app::Driver driver(loop, config, [&](const core::Monitor& monitor) {
-    progress.show("Reading GitHub: " + count_of(monitor.poller().replies(), "reply", "replies"));
-    if (monitor.finished()) loop.stop();
+int check(const config::Config& config, bool as_json) {
+  return read_once(config, [&](const core::Monitor& monitor, Time now) {
+    const boost::json::object status = web::status_json(monitor, now);
+    const int code = exit_code(monitor, now);
+    fmt::print("{}", as_json ? boost::json::serialize(status) + "\n"
+                             : overview(status, code == could_not_see, Style::of_stdout()));
+    // Also on standard error, which is what a script's author will be looking at.
+    for (const alert::Incident* incident : monitor.incidents()) {
+      if (incident->finding.key.kind == "monitor_blind" && !stdout_is_terminal()) complain(incident->finding.summary);
+    }
+    return code;
   });
-  loop.run();
-  progress.clear();
-
-  const core::Monitor& monitor = driver.monitor();
-  const boost::json::object status = web::status_json(monitor, loop.now());
-  const int code = exit_code(monitor, loop.now());
-  fmt::print("{}", as_json ? boost::json::serialize(status) + "\n"
-                           : overview(status, code == could_not_see, Style::of_stdout()));
-  if (monitor.poller().left_unread()) complain("some reads were left out, to keep within GitHub's rate limit");
-  // Also on standard error, which is what a script's author will be looking at.
-  for (const alert::Incident* incident : monitor.incidents()) {
-    if (incident->finding.key.kind == "monitor_blind" && !stdout_is_terminal()) complain(incident->finding.summary);
-  }
-  return code;
 }
 
 }  // namespace runnerwatch::cli

@@ -23,10 +23,11 @@ struct Section {
   void (*read)(const Setting&, Config&);
 };
 
-constexpr std::array<Section, 7> sections{{{"watch", read_watch},
+constexpr std::array<Section, 8> sections{{{"watch", read_watch},
                                            {"github", read_github},
                                            {"poll", read_poll},
                                            {"detect", read_detect},
+                                           {"pools", read_pools},
                                            {"alerts", read_alerts},
                                            {"http", read_http},
                                            {"state_dir", read_state_dir}}};
@@ -67,13 +68,16 @@ void apply(const Environment& environment, Config& config) {
   for (const char* variable : {"GITHUB_TOKEN", "GH_TOKEN"}) {
     if (token.empty()) token = parse_from<Error>(variable, environment(variable), values::token);
   }
+  if (config.state_dir.empty()) config.state_dir = default_state_dir(environment);
+}
+
+void add_default_receiver(const Environment& environment, Config& config) {
   if (const std::string url = environment("SLACK_WEBHOOK_URL");
       !trim(url).empty() && config.monitor.receivers.empty()) {
     config.monitor.receivers.push_back(
         {.name = "slack",
          .kind = notify::SlackOptions{parse_from<Error>("SLACK_WEBHOOK_URL", url, values::receiver_url)}});
   }
-  if (config.state_dir.empty()) config.state_dir = default_state_dir(environment);
 }
 
 fs::path file_to_read(const Flags& flags) {
@@ -94,10 +98,12 @@ Config load(const Flags& flags, const Environment& environment) {
   std::ranges::transform(sections, std::back_inserter(keys), &Section::key);
   root.expect_keys(keys);
   for (const Section& section : sections) {
+    if (section.key == "alerts" && !flags.sends_alerts) continue;
     if (const auto setting = root.find(section.key)) section.read(*setting, config);
   }
   apply(flags, config);
   apply(environment, config);
+  if (flags.sends_alerts) add_default_receiver(environment, config);
 
   fleet::Policy& policy = config.monitor.policy;
   if (policy.orgs.empty() && policy.repos.empty()) {

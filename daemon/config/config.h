@@ -32,6 +32,7 @@ struct Flags {
   std::optional<std::string> api_url;
   std::optional<std::string> listen;
   std::optional<std::string> state_dir;
+  bool sends_alerts = true;  // If not, `alerts` isn't read, so that its secrets need not be readable.
 };
 
 // A variable's value; empty if it isn't set.

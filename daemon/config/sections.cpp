@@ -43,21 +43,6 @@ void read_poll(const Setting& section, Config& config) {
   section.read("interval", config.monitor.policy.interval, values::positive_duration);
 }
 
-void read_detect(const Setting& section, Config& config) {
-  section.expect_keys({"offline_after", "queue_wait", "blind_after", "failure_window", "latest_version",
-                       "versions_behind", "lost_share", "lost_share_critical", "forget_after"});
-  fleet::Thresholds& detect = config.monitor.policy.detect;
-  section.read("offline_after", detect.offline_after, values::duration);
-  section.read("queue_wait", detect.queue_wait, values::duration);
-  section.read("blind_after", detect.blind_after, values::duration);
-  section.read("failure_window", detect.failure_window, values::positive_duration);
-  section.read("forget_after", detect.forget_after, values::positive_duration);
-  section.read("latest_version", detect.latest_version, values::latest_version);
-  section.read("versions_behind", detect.versions_behind, values::positive_number);
-  section.read("lost_share", detect.lost_share, values::share);
-  section.read("lost_share_critical", detect.lost_share_critical, values::share);
-}
-
 void read_http(const Setting& section, Config& config) {
   section.expect_keys({"listen"});
   section.read("listen", config.listen, values::listen_address);

@@ -10,6 +10,8 @@ void read_github(const Setting& section, Config& config);
 void read_watch(const Setting& section, Config& config);
 void read_poll(const Setting& section, Config& config);
 void read_detect(const Setting& section, Config& config);
+// After `detect`, whose values each pool starts from.
+void read_pools(const Setting& section, Config& config);
 void read_alerts(const Setting& section, Config& config);
 void read_http(const Setting& section, Config& config);
 

@@ -105,6 +105,8 @@ std::vector<Setting> Setting::items() const {
   return items;
 }
 
+std::vector<Setting> Setting::one_or_more() const { return node_.IsScalar() ? std::vector{*this} : items(); }
+
 std::string Setting::text() const {
   if (!node_.IsNull() && !node_.IsScalar()) fail("expected a single value, not a list or keys");
   const std::string_view value = node_.IsNull() ? "" : trim(node_.Scalar());

@@ -60,9 +60,18 @@ class Setting {
     if (const auto setting = find(key)) target = setting->as(parse);
   }
 
+  // Adds each item of the key's list; a single value is a list of one.
+  template <typename Target, typename Parse>
+  void append(std::string_view key, std::vector<Target>& target, Parse parse) const {
+    const auto setting = find(key);
+    if (!setting) return;
+    for (const Setting& item : setting->one_or_more()) target.push_back(item.as(parse));
+  }
+
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
+  std::vector<Setting> one_or_more() const;
   Setting child(const YAML::Node& key, const YAML::Node& value) const;
 
   const Document* document_;

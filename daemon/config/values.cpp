@@ -1,9 +1,14 @@
 #include "config/values.h"
 
-#include <fmt/format.h>
+#include <array>
 
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include "base/collections.h"
 #include "base/text.h"
 #include "config/setting.h"
+#include "detect/detector.h"
 
 namespace runnerwatch::config::values {
 namespace {
@@ -51,6 +56,60 @@ int positive_number(const std::string& text) {
   const auto parsed = parse_number<int>(text);
   if (!parsed || *parsed < 1) reject(text, "is not a whole number of at least 1");
   return *parsed;
+}
+
+std::size_t count(const std::string& text) {
+  const auto parsed = parse_number<unsigned>(text);
+  if (!parsed) reject(text, "is not a whole number");
+  return *parsed;
+}
+
+bool flag(const std::string& text) {
+  bool value = false;
+  if (!YAML::convert<bool>::decode(YAML::Node(text), value)) reject(text, "is neither true nor false");
+  return value;
+}
+
+std::string incident_kind(const std::string& text) {
+  std::vector<std::string> kinds;
+  for (const detect::Detector& detector : detect::detectors()) kinds.emplace_back(detector.kind);
+  if (!holds(kinds, lower(text)))
+    reject(text, "is not a kind of incident; the kinds are " + name_some(kinds, kinds.size()));
+  return lower(text);
+}
+
+std::size_t weekday(const std::string& text) {
+  constexpr std::array<std::string_view, 7> days{"monday", "tuesday",  "wednesday", "thursday",
+                                                 "friday", "saturday", "sunday"};
+  const auto* day = std::ranges::find_if(
+      days, [&](std::string_view each) { return text.size() >= 3 && each.starts_with(lower(text)); });
+  if (day == days.end()) reject(text, "is not a day; list them as in [mon, tue, wed, thu, fri, sat, sun]");
+  return day - days.begin();
+}
+
+Duration time_of_day(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  const auto hours = parse_number<unsigned>(text.substr(0, colon));
+  const auto minutes = parse_number<unsigned>(colon + 3 == text.size() ? text.substr(colon + 1) : "");
+  if (colon == std::string::npos || !hours || !minutes || *minutes > 59 || *hours * 1h + *minutes * 1min > one_day) {
+    reject(text, "is not a time of day; write it from \"00:00\" to \"24:00\"");
+  }
+  return *hours * 1h + *minutes * 1min;
+}
+
+std::string time_zone(const std::string& text) {
+  if (!fleet::is_time_zone(text))
+    reject(text,
+           "is not a known time zone; write it as in Europe/Berlin, with its capitals, and check that tzdata is "
+           "installed");
+  return text;
+}
+
+std::string scope(const std::string& text) { return contains(text, "/") ? repo(text) : org(text); }
+
+std::string label(const std::string& text) {
+  if (contains(text, ",")) reject(text, "is several labels; write them as a list, as in [linux, gpu]");
+  return lower(text);
 }
 
 detect::Severity severity(const std::string& text) {

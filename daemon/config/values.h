@@ -15,12 +15,21 @@ Duration duration(const std::string& text);
 Duration positive_duration(const std::string& text);
 double share(const std::string& text);
 int positive_number(const std::string& text);
+std::size_t count(const std::string& text);
+bool flag(const std::string& text);
+std::string incident_kind(const std::string& text);
+// Monday is 0.
+std::size_t weekday(const std::string& text);
+Duration time_of_day(const std::string& text);
+std::string time_zone(const std::string& text);
 detect::Severity severity(const std::string& text);
 // Empty for "auto".
 std::optional<fleet::Version> latest_version(const std::string& text);
 
 std::string org(const std::string& text);
 std::string repo(const std::string& text);
+std::string scope(const std::string& text);
+std::string label(const std::string& text);
 // For something that the operator names, such as a receiver.
 std::string name(const std::string& text);
 

@@ -14,6 +14,24 @@ Link runners_link(const fleet::Fleet& fleet, const std::string& owner) {
   return {"Runners", fmt::format("{}/{}{}/settings/actions/runners", fleet.policy.web_url, section, owner)};
 }
 
+Finding pool_finding(const fleet::Survey& survey, std::string_view kind, const fleet::ScopedName& pool,
+                     std::string_view what) {
+  const auto& runners = survey.pools.at(pool).runners;
+  return {.key = {std::string(kind), pool.scope, pool.name},
+          .pool = pool.name,
+          .title = fmt::format("{} in {}", what, short_name(pool.name)),
+          .links = {runners_link(survey.fleet, runners.empty() ? pool.scope : runners.front().list->owner)},
+          .since = survey.now,
+          .confirmed_at = survey.now};
+}
+
+void name_runner(Finding& finding, const std::string& runner, Time since, std::string_view evidence) {
+  const auto place = std::ranges::lower_bound(finding.runners, runner);
+  if (place == finding.runners.end() || *place != runner) finding.runners.insert(place, runner);
+  finding.since = std::min(finding.since, since);
+  finding.evidence.push_back(fmt::format("{} {}.", short_name(runner), evidence));
+}
+
 void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<const fleet::Job*>& jobs,
                const std::string& link_title) {
   for (const fleet::Job* job : jobs) {
@@ -22,7 +40,9 @@ void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<co
   }
   sort_unique(finding.job_ids);
   sort_unique(finding.repos);
-  if (!jobs.empty() && !jobs.front()->url.empty()) finding.links.push_back({link_title, jobs.front()->url});
+  if (!jobs.empty() && !jobs.front()->url.empty()) {
+    finding.links.insert(finding.links.begin(), {link_title, jobs.front()->url});
+  }
 }
 
 std::string job_and_repo(const fleet::Fleet& fleet, const fleet::Job& job) {

@@ -15,6 +15,13 @@ std::string short_name(const std::string& name);
 // GitHub's page for the runners of an organisation or repository.
 Link runners_link(const fleet::Fleet& fleet, const std::string& owner);
 
+// A warning about one pool, with its title, a link to its runners, and no runners yet.
+Finding pool_finding(const fleet::Survey& survey, std::string_view kind, const fleet::ScopedName& pool,
+                     std::string_view what);
+
+// Adds a runner and what is wrong with it; the finding dates from the earliest.
+void name_runner(Finding& finding, const std::string& runner, Time since, std::string_view evidence);
+
 // Fills in `job_ids` and `repos`, and links to the first job under this title.
 void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<const fleet::Job*>& jobs,
                const std::string& link_title);

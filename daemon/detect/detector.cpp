@@ -6,7 +6,8 @@ namespace runnerwatch::detect {
 
 std::span<const Detector> detectors() {
   static const std::array table{
-      monitor_blind(), heartbeat_lost(), never_online(), queue_starved(), runner_outdated(),
+      monitor_blind(),   heartbeat_lost(),  never_online(), pool_degraded(),  queue_starved(),
+      runner_outdated(), runner_flapping(), runner_stuck(), runner_failing(),
   };
   return table;
 }

@@ -32,7 +32,11 @@ const Detector& detector_of(std::string_view kind);
 Detector heartbeat_lost();
 Detector monitor_blind();
 Detector never_online();
+Detector pool_degraded();
 Detector queue_starved();
+Detector runner_failing();
+Detector runner_flapping();
 Detector runner_outdated();
+Detector runner_stuck();
 
 }  // namespace runnerwatch::detect

@@ -37,6 +37,7 @@ struct Finding {
   std::string pool;
   std::string cause;
   std::optional<Key> caused_by;
+  bool told_by_its_cause = false;  // A message of its own would only repeat that incident's.
 
   std::string title;    // A noun phrase that doesn't change while it lasts.
   std::string summary;  // One sentence that stands alone.
@@ -49,6 +50,7 @@ struct Finding {
   Time confirmed_at;                 // The latest reading that showed it.
   std::vector<std::string> runners;  // Sorted.
   bool runners_churn = false;        // Their names change without that being news.
+  bool from_past_jobs = false;       // Nothing is wrong with its runners as they are listed now.
   std::vector<std::string> pools;    // Of its runners, where it spans several.
   std::vector<fleet::Id> job_ids;
   std::string runs_on;

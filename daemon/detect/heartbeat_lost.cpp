@@ -4,121 +4,151 @@
 #include "base/text.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
+#include "detect/losses.h"
+#include "fleet/jobs.h"
 
 namespace runnerwatch::detect {
 namespace {
 
 using fleet::PoolView;
-using fleet::RunnerView;
 
 constexpr std::string_view kind = "heartbeat_lost";
 constexpr std::size_t critical_count = 3;
 
-// A job counts only if it was seen running after the runner went offline; else it may simply have ended.
-bool is_in_mid_job(const RunnerView& view) {
-  return view.job ? view.job->seen_at >= view.runner->offline_since : view.runner->busy;
-}
+std::size_t count_ephemeral(const std::vector<Loss>& losses) { return std::ranges::count_if(losses, &Loss::ephemeral); }
 
-bool is_lost(const fleet::Policy& policy, const RunnerView& view, const Finding* open) {
-  const fleet::Runner& runner = *view.runner;
-  if (runner.online) return false;
-  const auto lasted = [&](Duration limit) { return policy.single_reading || runner.offline_for >= limit; };
-  if (is_in_mid_job(view) && lasted(policy.detect.offline_after_in_job())) return true;
-  if (runner.ephemeral) return false;
-  // GitHub fails a lost runner's job, which doesn't bring the runner back.
-  const bool was_lost = open && runner.offline_since <= open->confirmed_at - policy.detect.offline_after_in_job() &&
-                        std::ranges::binary_search(open->runners, runner.name);
-  return was_lost || (runner.ever_online && lasted(policy.detect.offline_after));
-}
-
-struct Loss {
-  std::vector<const RunnerView*> runners;
-  std::size_t ephemeral = 0;
-  double share = 0;  // Of the pool's running and recent jobs.
-};
-
-Loss loss_in(const fleet::Policy& policy, const PoolView& pool, const Finding* open) {
-  Loss loss;
-  for (const RunnerView& view : pool.runners) {
-    if (!is_lost(policy, view, open)) continue;
-    loss.runners.push_back(&view);
-    loss.ephemeral += view.runner->ephemeral ? 1 : 0;
-  }
+// Of the pool's running and recent jobs.
+double lost_share(const PoolView& pool, const std::vector<Loss>& losses) {
+  const std::size_t lost = count_ephemeral(losses);
   // The busy runners stand in for jobs of repositories that aren't watched.
-  const std::size_t jobs = std::max(pool.jobs.size(), pool.count(fleet::RunnerState::busy) + loss.ephemeral);
-  if (loss.ephemeral > 0) loss.share = static_cast<double>(loss.ephemeral) / static_cast<double>(jobs);
-  if (loss.share < policy.detect.lost_share) {
-    std::erase_if(loss.runners, [](const RunnerView* view) { return view->runner->ephemeral; });
-    loss.ephemeral = 0;
+  const std::size_t jobs = std::max(pool.jobs.size(), pool.count(fleet::RunnerState::busy) + lost);
+  return lost == 0 ? 0 : static_cast<double>(lost) / static_cast<double>(jobs);
+}
+
+Severity severity_of(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
+  const PoolView& pool = survey.pools.at(name);
+  const fleet::PoolRule* rule = survey.fleet.policy.rule_of(name);
+  const std::size_t ephemeral = count_ephemeral(losses);
+  const bool many_static = losses.size() - ephemeral >= critical_count;
+  const bool large_share = losses.size() >= critical_count && ephemeral > 0 &&
+                           lost_share(pool, losses) >= survey.fleet.policy.thresholds(name).lost_share_critical;
+  const bool too_few = rule && pool.online() < rule->min_online && !rule->is_off(survey.now);
+  return many_static || large_share || too_few ? Severity::critical : Severity::warning;
+}
+
+std::string impact_of(const PoolView& pool, const std::vector<const fleet::Job*>& jobs, const Finding& finding) {
+  std::vector<std::string> sentences;
+  const auto failed =
+      static_cast<std::size_t>(std::ranges::count(jobs, fleet::JobStatus::completed, &fleet::Job::status));
+  const std::string repos = name_some(finding.repos, 3);
+  if (failed > 0)
+    sentences.push_back(fmt::format("{} in {} failed through no fault of the change.", count_of(failed, "job"), repos));
+  if (jobs.size() > failed) {
+    sentences.push_back(fmt::format("{} in {} will probably fail with \"lost communication\".",
+                                    count_of(jobs.size() - failed, "job"), repos));
   }
-  std::ranges::stable_sort(loss.runners, {}, [](const RunnerView* view) { return view->runner->offline_since; });
-  return loss;
-}
-
-Severity severity_of(const fleet::Policy& policy, const Loss& loss) {
-  const bool many_static = loss.runners.size() - loss.ephemeral >= critical_count;
-  const bool large_share =
-      loss.runners.size() >= critical_count && loss.ephemeral > 0 && loss.share >= policy.detect.lost_share_critical;
-  return many_static || large_share ? Severity::critical : Severity::warning;
-}
-
-std::string impact_of(const PoolView& pool, const Finding& finding) {
-  const std::size_t online = pool.runners.size() - pool.count(fleet::RunnerState::offline);
-  std::string impact = online == 0 ? "No runner of this pool is online, so its jobs can't start."
-                                   : fmt::format("{} of the pool's {} {} online.", online,
-                                                 count_of(pool.runners.size(), "runner"), online == 1 ? "is" : "are");
-  if (!finding.job_ids.empty()) {
-    impact += fmt::format(" {} in {} will probably fail with \"lost communication\".",
-                          count_of(finding.job_ids.size(), "job"), name_some(finding.repos, 3));
+  if (finding.runners_churn) {
+    sentences.push_back(fmt::format("The pool has {} running or recent.",
+                                    count_of(std::max(pool.jobs.size(), finding.runners.size()), "job")));
+  } else if (pool.online() == 0) {
+    sentences.emplace_back("No runner of this pool is online, so its jobs can't start.");
+  } else {
+    sentences.push_back(fmt::format("{} of the pool's {} {} online.", pool.online(),
+                                    count_of(pool.runners.size(), "runner"), pool.online() == 1 ? "is" : "are"));
   }
-  return impact;
+  return join(sentences, " ");
 }
 
-Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name, const Loss& loss) {
+std::string evidence_of(const fleet::Fleet& fleet, const Loss& loss) {
+  const std::string job = loss.job ? job_and_repo(fleet, *loss.job) : "";
+  const std::string time = readable_time(loss.since);
+  if (loss.offline)
+    return fmt::format("has been offline since {}{}", time, loss.job ? ", in the middle of " + job : "");
+  if (loss.job && fleet::lost_its_runner(*loss.job)) {
+    return fmt::format("{} during {}, which ended at {}",
+                       loss.job->cause == fleet::JobCause::runner_shutdown ? "was shut down" : "lost communication",
+                       job, time);
+  }
+  return fmt::format("vanished at about {}, in the middle of {}", time, job);
+}
+
+Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
   const fleet::Fleet& fleet = survey.fleet;
-  Finding finding{.key = {std::string(kind), name.scope, name.name},
-                  .severity = severity_of(fleet.policy, loss),
-                  .pool = name.name,
-                  .title = fmt::format("heartbeat loss in {}", short_name(name.name)),
-                  .since = loss.runners.front()->runner->offline_since,
-                  .runners_churn = loss.ephemeral > 0};
+  Finding finding = pool_finding(survey, kind, name, "heartbeat loss");
+  finding.severity = severity_of(survey, name, losses);
+  finding.runners_churn = count_ephemeral(losses) > 0;
+  finding.from_past_jobs = std::ranges::none_of(losses, &Loss::offline);
   std::vector<const fleet::Job*> jobs;
-  for (const RunnerView* view : loss.runners) {
-    const fleet::Runner& runner = *view->runner;
-    finding.runners.push_back(runner.name);
-    finding.confirmed_at = std::max(finding.confirmed_at, runner.seen_at);
-    if (view->job) jobs.push_back(view->job);
-    finding.evidence.push_back(fmt::format("{} has been offline since {}{}.", short_name(runner.name),
-                                           readable_time(runner.offline_since),
-                                           view->job ? ", in the middle of " + job_and_repo(fleet, *view->job) : ""));
+  for (const Loss& loss : losses) {
+    name_runner(finding, loss.runner, loss.since, evidence_of(fleet, loss));
+    if (loss.job) jobs.push_back(loss.job);
   }
-  sort_unique(finding.runners);
   name_jobs(finding, fleet, jobs, "Interrupted job");
-  finding.links.push_back(runners_link(fleet, loss.runners.front()->list->owner));
   finding.summary =
-      fmt::format("{} stopped answering in {}: {}", count_of(loss.runners.size(), "runner has", "runners have"),
-                  short_name(name.name), name_some(finding.runners));
-  finding.impact = impact_of(survey.pools.at(name), finding);
-  finding.advice = loss.ephemeral > 0 ? "Look for evicted pods, reclaimed spot machines or out-of-memory kills in this "
-                                        "pool, then re-run the jobs."
-                                      : "Check that the machine is up and can reach GitHub, then its runner service: "
-                                        "systemctl status 'actions.runner.*'. If it is retired, remove it from GitHub.";
+      fmt::format("{} in {}: {}",
+                  count_of(finding.runners.size(), "runner has stopped answering", "runners have stopped answering"),
+                  short_name(name.name), name_some(finding.runners, finding.runners_churn ? 2 : 5));
+  finding.impact = impact_of(survey.pools.at(name), jobs, finding);
+  if (finding.runners_churn) {
+    finding.advice =
+        "Look for evicted pods, reclaimed spot machines or out-of-memory kills in this pool, then re-run the jobs.";
+  } else if (finding.from_past_jobs) {
+    finding.advice =
+        "Look in the machine's journal at that time for a reboot, an out-of-memory kill or a network fault, then "
+        "re-run the jobs.";
+  } else {
+    finding.advice =
+        "Check that the machine is up and can reach GitHub, then its runner service: systemctl status "
+        "'actions.runner.*'. If it is retired, remove it from GitHub.";
+  }
   return finding;
 }
 
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
   std::vector<Finding> findings;
   for (const auto& [name, pool] : survey.pools) {
-    const Loss loss =
-        loss_in(survey.fleet.policy, pool, last_finding(open, {std::string(kind), name.scope, name.name}));
-    if (!loss.runners.empty() && survey.sees_runners(name.scope)) findings.push_back(describe_loss(survey, name, loss));
+    const Finding* last = last_finding(open, {std::string(kind), name.scope, name.name});
+    std::vector<Loss> losses = losses_in(survey, name, last);
+    // It ends at half the share at which it opens, so that a pool near the line doesn't open and close all day.
+    const double least_share = survey.fleet.policy.thresholds(name).lost_share / (last && last->runners_churn ? 2 : 1);
+    if (lost_share(pool, losses) < least_share) std::erase_if(losses, [](const Loss& loss) { return loss.ephemeral; });
+    if (losses.empty()) continue;
+    const bool fresh =
+        std::ranges::any_of(losses, &Loss::offline) ? survey.sees_runners(name.scope) : survey.sees_jobs(name.scope);
+    if (fresh) findings.push_back(describe_loss(survey, name, losses));
   }
   return findings;
 }
 
+// The runners were only out of touch: their jobs went on.
+bool jobs_survived(const fleet::Survey& survey, const PoolView& pool, const Finding& last) {
+  const auto survived = std::ranges::count_if(pool.jobs, [&](const fleet::Job* job) {
+    const fleet::Runner* runner = survey.fleet.runner_of(*job);
+    const bool goes_on =
+        job->status == fleet::JobStatus::running && runner && (runner->online || runner->works_offline());
+    const bool ended_by_itself = job->conclusion == "success" || job->cause == fleet::JobCause::job_failed;
+    return (goes_on || ended_by_itself) && holds(last.job_ids, job->id);
+  });
+  return !last.job_ids.empty() && static_cast<std::size_t>(survived) == last.job_ids.size();
+}
+
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!survey.sees_runners(last.key.scope)) return std::nullopt;
-  return ending_for_offline_runners(survey, last);
+  const std::string& scope = last.key.scope;
+  if (!survey.sees_runners(scope) || (!last.job_ids.empty() && !survey.sees_jobs(scope))) return std::nullopt;
+  const fleet::ScopedName name{scope, last.pool};
+  const PoolView* pool = find_in(survey.pools, name);
+  if (last.runners_churn && pool && jobs_survived(survey, *pool, last)) {
+    return Ending{Resolution::recovered, "The runners answered again, and their jobs went on."};
+  }
+  const bool past = last.runners_churn || (last.from_past_jobs && !still_registered(survey, last).empty());
+  if (!past) return ending_for_offline_runners(survey, last);
+  const bool some_remain = pool && !losses_in(survey, name, &last).empty();
+  return Ending{
+      Resolution::window_passed,
+      fmt::format(
+          "{} in {} in the last {}. That doesn't show why they were lost, and the failed jobs still need re-running.",
+          some_remain ? "No more than the usual share of runners was lost" : "No more runners were lost",
+          short_name(last.pool), describe(survey.fleet.policy.thresholds(name).failure_window))};
 }
 
 }  // namespace

@@ -35,11 +35,20 @@ std::string_view cause_of(Trouble trouble) {
   return "bad_reply";
 }
 
+// The least that any of the scope's pools will put up with.
+Duration blind_after(const fleet::Policy& policy, const std::string& scope) {
+  Duration least = policy.detect.blind_after;
+  for (const fleet::PoolRule& rule : policy.pools) {
+    if (policy.applies(rule, scope)) least = std::min(least, rule.detect.blind_after);
+  }
+  return least;
+}
+
 bool is_blind(const fleet::Survey& survey, const Source& source) {
   if (unseen_since(source) == never) return false;
   const fleet::Policy& policy = survey.fleet.policy;
   return policy.single_reading || reason(source).trouble == Trouble::unauthorized ||
-         survey.now - unseen_since(source) >= policy.detect.blind_after;
+         survey.now - unseen_since(source) >= blind_after(policy, source.scope);
 }
 
 Finding describe_blindness(const fleet::Survey& survey, const std::vector<const Source*>& unseen) {

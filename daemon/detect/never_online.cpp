@@ -13,8 +13,10 @@ constexpr std::string_view kind = "never_online";
 bool never_came(const fleet::Policy& policy, const fleet::RunnerView& view) {
   const fleet::Runner& runner = *view.runner;
   // One that is offline with a job in hand has lost its heartbeat.
-  if (runner.ephemeral || runner.ever_online || runner.online || runner.busy || view.job) return false;
-  return policy.single_reading || runner.offline_for >= policy.detect.offline_after;
+  if (runner.ephemeral || runner.ever_online || runner.online || runner.off_duty || view.job) return false;
+  const fleet::Thresholds& thresholds = policy.thresholds({view.list->scope, runner.pool});
+  if (!thresholds.raises(kind)) return false;
+  return policy.single_reading || runner.offline_for >= thresholds.offline_after;
 }
 
 Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
@@ -42,10 +44,12 @@ Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
   return finding;
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
+std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
   std::map<std::string, std::vector<const fleet::RunnerView*>> by_scope;
   for (const auto& [key, pool] : survey.pools) {
+    const Finding* lost = last_finding(open, {"heartbeat_lost", key.scope, key.name});
     for (const fleet::RunnerView& view : pool.runners) {
+      if (lost && std::ranges::binary_search(lost->runners, view.runner->name)) continue;
       if (never_came(survey.fleet.policy, view)) by_scope[key.scope].push_back(&view);
     }
   }
@@ -58,6 +62,9 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*ope
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   if (!survey.sees_runners(last.key.scope)) return std::nullopt;
+  // In off hours, or under another incident, they have still not come.
+  const auto absent = [](const fleet::RunnerView* view) { return !view->runner->ever_online; };
+  if (std::ranges::any_of(still_registered(survey, last), absent)) return std::nullopt;
   return ending_for_offline_runners(survey, last);
 }
 

@@ -7,6 +7,7 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/describe.h"
+#include "fleet/groups.h"
 #include "fleet/jobs.h"
 #include "fleet/pools.h"
 
@@ -26,7 +27,8 @@ struct Wait {
   std::vector<const RunnerList*> lists;
   std::vector<const fleet::PoolEntry*> pools;  // That offer all its labels.
   Runners matching;
-  Runners usable;  // Those of the matching ones that GitHub would give the job.
+  Runners allowed;  // Those of the matching ones whose group lets the job in.
+  Runners usable;   // Those of the allowed ones that GitHub still gives jobs.
   bool must_decide = false;
 };
 
@@ -105,7 +107,8 @@ Verdict unknown(const Wait& wait) {
 
 Verdict not_scaling(const Wait& wait) {
   const fleet::PoolEntry* pool = ephemeral_pool(wait);
-  if (!pool || !those(wait.matching, is_online).empty()) return std::nullopt;
+  if (!pool || wait.survey.pools.at(pool->first).online() > 0 || !those(wait.usable, is_online).empty())
+    return std::nullopt;
   return QueueCause{
       .cause = "not_scaling",
       .reason = "its autoscaled pool has no runner online",
@@ -114,7 +117,8 @@ Verdict not_scaling(const Wait& wait) {
                        : fmt::format("Runners with these labels, all offline: {}.", names_of(wait.matching))},
       .advice =
           "Check the autoscaler: its listener's log, pending pods or machines, and the quota and capacity behind it.",
-      .runners = wait.matching};
+      .runners = wait.matching,
+      .unavailable = wait.matching};
 }
 
 std::string nearest_pool(const Wait& wait) {
@@ -125,10 +129,17 @@ std::string nearest_pool(const Wait& wait) {
     const bool in_reach =
         std::ranges::any_of(pool.runners, [&](const RunnerView& view) { return holds(wait.lists, view.list); });
     if (!in_reach || !pool.pool) continue;
-    fleet::Labels lacks = wanted.without(pool.pool->labels);
-    if (nearest && lacks.names().size() >= lacking.names().size()) continue;
-    nearest = &name;
-    lacking = std::move(lacks);
+    for (const fleet::Labels& offer : pool.pool->offers) {
+      fleet::Labels lacks = wanted.without(offer);
+      if (lacks.empty() || (nearest && lacks.names().size() >= lacking.names().size())) continue;
+      nearest = &name;
+      lacking = std::move(lacks);
+    }
+  }
+  for (const fleet::PoolEntry* pool : wait.pools) {
+    if (wait.survey.pools.at(pool->first).runners.empty()) {
+      return fmt::format("The pool {} would serve it, but has no runner registered.", short_name(pool->first.name));
+    }
   }
   if (!nearest) return fmt::format("No runner is registered for {}.", wait.repo.name);
   return fmt::format("The nearest pool is {}, which lacks {}.", short_name(nearest->name), name_some(lacking.names()));
@@ -149,27 +160,49 @@ Verdict no_matching_runner(const Wait& wait) {
   return cause;
 }
 
+Verdict group_denied(const Wait& wait) {
+  if (!wait.allowed.empty()) return std::nullopt;
+  QueueCause cause{
+      .cause = "group_denied",
+      .reason = all_are(wait.matching) + " in a runner group that denies it",
+      .advice = "Allow this repository or workflow in the runner group's settings, or ask for runners that it may use.",
+      .runners = wait.matching};
+  for (const RunnerView* view : wait.matching) {
+    const auto denial = *fleet::denial(wait.survey.fleet, *view->list, *view->runner, wait.job);
+    cause.evidence.push_back(fmt::format("The group {} {}.", short_name(denial.group->name), denial.reason));
+  }
+  sort_unique(cause.evidence);
+  return cause;
+}
+
 Verdict version_blocked(const Wait& wait) {
   if (!wait.usable.empty()) return std::nullopt;
-  const fleet::Runner& runner = *wait.matching.front()->runner;
+  const fleet::Runner& runner = *wait.allowed.front()->runner;
   return QueueCause{.cause = "version_blocked",
-                    .reason = all_are(wait.matching) + " too old for GitHub to give jobs to",
+                    .reason = all_are(wait.allowed) + " too old for GitHub to give jobs to",
                     .evidence = {fmt::format("GitHub stopped giving jobs to {} at {}.", runner.version->text(),
                                              readable_time(*passed_cutoff(wait.survey, runner))),
-                                 fmt::format("Runners: {}.", names_of(wait.matching))},
+                                 fmt::format("Runners: {}.", names_of(wait.allowed))},
                     .advice = "Update these runners, or their image, to the latest version.",
-                    .runners = wait.matching};
+                    .runners = wait.allowed,
+                    .unavailable = wait.allowed};
 }
 
 Verdict all_offline(const Wait& wait) {
   if (!those(wait.usable, is_online).empty()) return std::nullopt;
-  return QueueCause{.cause = "all_offline",
-                    .reason = all_are(wait.usable) + " offline",
-                    .evidence = {fmt::format("Offline: {}.", names_of(wait.usable))},
-                    .advice =
-                        "Bring a runner back: check its machine, then systemctl status 'actions.runner.*'. The "
-                        "jobs will start by themselves.",
-                    .runners = wait.usable};
+  QueueCause cause{.cause = "all_offline",
+                   .reason = all_are(wait.usable) + " offline",
+                   .evidence = {fmt::format("Offline: {}.", names_of(wait.usable))},
+                   .advice =
+                       "Bring a runner back: check its machine, then systemctl status 'actions.runner.*'. The "
+                       "jobs will start by themselves.",
+                   .runners = wait.usable,
+                   .unavailable = wait.usable};
+  if (std::ranges::all_of(wait.usable, [](const RunnerView* view) { return view->runner->off_duty; })) {
+    cause.evidence.emplace_back("The pool is in its off hours.");
+    cause.advice = "Start a runner if these jobs can't wait for the off hours to end.";
+  }
+  return cause;
 }
 
 Verdict not_dispatching(const Wait& wait) {
@@ -189,9 +222,11 @@ Verdict not_dispatching(const Wait& wait) {
                                           count_of(idle.size(), "matching runner is", "matching runners are"),
                                           idle.size() == 1 ? "it" : "them"),
                     .evidence = {fmt::format("Idle: {}.", names_of(idle))},
-                    .advice =
-                        "Check that the runner's group allows this repository and workflow, and see GitHub's "
-                        "status page. Then restart the runner service.",
+                    .advice = wait.survey.fleet.orgs.at(wait.repo.org_list).groups_health.up()
+                                  ? "See GitHub's status page, and whether runs-on also names another group. Then "
+                                    "restart the runner service, or cancel and re-run the job."
+                                  : "Check that the runner's group allows this repository and workflow, which couldn't "
+                                    "be read. Then see GitHub's status page, and restart the runner service.",
                     .runners = idle};
 }
 
@@ -205,7 +240,8 @@ QueueCause all_busy(const Wait& wait) {
                    .advice =
                        "Add runners to this pool, or cancel runs that are no longer needed. If such waits are "
                        "normal here, raise queue_wait.",
-                   .runners = online};
+                   .runners = online,
+                   .unavailable = offline};
   if (!offline.empty()) cause.evidence.push_back(fmt::format("Offline: {}.", names_of(offline)));
   return cause;
 }
@@ -217,16 +253,18 @@ Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
   if (job.labels.empty()) return wait;
   for (const auto& [_, pool] : survey.pools) {
     for (const RunnerView& view : pool.runners) {
-      if (holds(wait.lists, view.list) && fleet::offers(*view.runner, pool.pool, job.labels))
-        wait.matching.push_back(&view);
+      if (holds(wait.lists, view.list) && view.runner->offered.covers(job.labels)) wait.matching.push_back(&view);
     }
   }
-  wait.usable = those(wait.matching, [&](const RunnerView& view) { return !passed_cutoff(survey, *view.runner); });
+  wait.allowed = those(wait.matching,
+                       [&](const RunnerView& view) { return !fleet::denial(fleet, *view.list, *view.runner, job); });
+  wait.usable = those(wait.allowed, [&](const RunnerView& view) { return !passed_cutoff(survey, *view.runner); });
   return wait;
 }
 
 bool awaits_a_list(const Wait& wait) {
   if (!wait.survey.fleet.lists.contains(wait.repo.own_list)) return true;
+  if (!wait.matching.empty() && !fleet::groups_were_tried(wait.survey.fleet, wait.repo.org_list)) return true;
   return std::ranges::any_of(wait.lists, [&](const RunnerList* list) {
     return !list->health.tried() || (!is_fresh(wait.survey.fleet, *list, wait.survey.now) && !list->runners.empty() &&
                                      !is_unreadable(wait.survey, *list));
@@ -243,7 +281,7 @@ std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::
   Wait wait = gather(survey, job);
   wait.must_decide = survey.now >= decide_by || survey.fleet.policy.single_reading;
   if (awaits_a_list(wait)) return std::nullopt;
-  constexpr std::array in_order{unknown,         not_scaling, no_matching_runner,
+  constexpr std::array in_order{unknown,         not_scaling, no_matching_runner, group_denied,
                                 version_blocked, all_offline, not_dispatching};
   for (const auto rule : in_order) {
     if (Verdict verdict = rule(wait)) return verdict;

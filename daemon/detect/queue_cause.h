@@ -16,7 +16,8 @@ struct QueueCause {
   std::string reason;  // Ends the sentence "jobs have waited for gpu: ".
   std::vector<std::string> evidence;
   std::string advice;
-  std::vector<const fleet::RunnerView*> runners;  // Those that it speaks of.
+  std::vector<const fleet::RunnerView*> runners;      // Those that it speaks of.
+  std::vector<const fleet::RunnerView*> unavailable;  // Those that could have served it, but for a fault of their own.
 };
 
 // Empty while a list that it needs is still to be read. Until `decide_by`, also while a runner that has just come free

@@ -18,10 +18,18 @@ constexpr std::string_view kind = "queue_starved";
 constexpr std::size_t most_repos_judged = 20;
 
 bool is_starved(const fleet::Fleet& fleet, const Job& job) {
-  return job.confirmed_wait() >= fleet.policy.detect.queue_wait;
+  return job.confirmed_wait() >= fleet.thresholds(job).queue_wait;
 }
 
 bool is_fresh(const fleet::Fleet& fleet, const Job& job) { return fleet::is_fresh(fleet, fleet.runs.at(job.run)); }
+
+// At a start, the repository's other runs may yet show that the job is a ghost, or who serves its labels.
+bool awaits_other_runs(const fleet::Fleet& fleet, const Job& job) {
+  const fleet::Run& own = fleet.runs.at(job.run);
+  return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
+    return entry.second.repo == own.repo && !entry.second.health.tried() && entry.second.first_seen <= own.first_seen;
+  });
+}
 
 bool served_since(const fleet::Fleet& fleet, const Finding& last) {
   const auto* history = find_in(fleet.queues, fleet::ScopedName{last.key.scope, last.runs_on});
@@ -51,17 +59,25 @@ std::vector<const Job*> witnesses(const fleet::Fleet& fleet, const QueueView& qu
 Time decide_by(const fleet::Fleet& fleet, const Job& job, const Finding* open) {
   const Duration interval = fleet.policy.interval;
   if (open) return open->confirmed_at + 3 * interval;
-  return std::max(job.queued_at + fleet.policy.detect.queue_wait + interval, fleet.started + 3 * interval);
+  return std::max(job.queued_at + fleet.thresholds(job).queue_wait + interval, fleet.started + 3 * interval);
 }
 
-std::optional<Key> loss_behind(const QueueCause& cause, const OpenFindings& open) {
-  if (cause.cause != "all_offline" && cause.cause != "not_scaling") return std::nullopt;
-  for (const fleet::RunnerView* view : cause.runners) {
+// The incident that explains why this queue has too few runners, if one does.
+std::optional<Key> incident_behind(const QueueCause& cause, const Job& job, const OpenFindings& open) {
+  for (const fleet::RunnerView* view : cause.unavailable) {
     const std::string& scope = view->list->scope;
-    for (const Key& key : {Key{"heartbeat_lost", scope, view->runner->pool}, Key{"never_online", scope}}) {
-      const Finding* loss = last_finding(open, key);
-      if (loss && std::ranges::binary_search(loss->runners, view->runner->name)) return key;
+    const fleet::Runner& runner = *view->runner;
+    std::vector<Key> keys{{"heartbeat_lost", scope, runner.pool}, {"never_online", scope}};
+    if (cause.cause == "version_blocked") keys = {{"runner_outdated", scope, runner.version->text()}};
+    for (const Key& key : keys) {
+      const Finding* other = last_finding(open, key);
+      if (other && std::ranges::binary_search(other->runners, runner.name)) return key;
     }
+  }
+  // Runners that are gone can't be asked, but their pool can.
+  if (cause.cause != "not_scaling" && cause.cause != "no_matching_runner") return std::nullopt;
+  for (const char* other : {"heartbeat_lost", "pool_degraded"}) {
+    if (Key key{other, job.pool.scope, job.pool.name}; open.contains(key)) return key;
   }
   return std::nullopt;
 }
@@ -105,13 +121,14 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
     const Job* job = nullptr;
     std::optional<QueueCause> cause;
     for (const Job* witness : witnesses(survey.fleet, queue, last)) {
+      if (!last && !survey.fleet.policy.single_reading && awaits_other_runs(survey.fleet, *witness)) continue;
       auto candidate = why_waiting(survey, *witness, decide_by(survey.fleet, *witness, last));
       if (!candidate || (cause && candidate->severity <= cause->severity)) continue;
       cause = std::move(candidate);
       job = witness;
     }
     if (!cause) continue;
-    const auto caused_by = loss_behind(*cause, open);
+    const auto caused_by = incident_behind(*cause, *job, open);
     findings.push_back(describe_wait(survey.fleet, key, queue, *job, std::move(*cause)));
     findings.back().caused_by = caused_by;
   }

@@ -18,30 +18,40 @@ struct Use {
   std::vector<std::string> pools;
   bool ephemeral = false;
   Time since = never;
+  // Pools can be held to different versions; this is the strictest of them.
+  Version latest;
+  bool far_behind = false;
 };
 
 using Uses = std::map<std::pair<std::string, Version>, Use>;
 
-void add(Use& use, const std::string& runner, const std::string& pool, bool ephemeral, Time since) {
-  use.runners.push_back(runner);
-  if (!holds(use.pools, pool)) use.pools.push_back(pool);
-  use.ephemeral = use.ephemeral || ephemeral;
-  use.since = std::min(use.since, since);
-}
-
-void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& name, const Version& latest) {
+void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& name) {
+  const fleet::Thresholds& thresholds = survey.fleet.policy.thresholds(name);
+  const auto latest = survey.fleet.latest_version(thresholds);
+  if (!latest || !thresholds.raises(kind)) return;
+  const auto add = [&](const std::optional<Version>& version, const std::string& runner, bool ephemeral, Time since) {
+    if (!version || version >= latest) return;
+    Use& use = uses[{name.scope, *version}];
+    use.runners.push_back(runner);
+    if (!holds(use.pools, name.name)) use.pools.push_back(name.name);
+    use.ephemeral = use.ephemeral || ephemeral;
+    use.since = std::min(use.since, since);
+    use.latest = std::max(use.latest, *latest);
+    use.far_behind = use.far_behind || version->major != latest->major ||
+                     latest->minor - version->minor >= thresholds.versions_behind;
+  };
   const fleet::PoolView& pool = survey.pools.at(name);
-  const Time recent = survey.now - survey.fleet.policy.detect.failure_window;
   for (const fleet::RunnerView& view : pool.runners) {
     const fleet::Runner& runner = *view.runner;
-    if (!runner.version || *runner.version >= latest || !(runner.online || runner.last_work >= recent)) continue;
-    add(uses[{name.scope, *runner.version}], runner.name, name.name, runner.ephemeral, runner.first_seen);
+    if (runner.online || std::max(runner.last_work, runner.last_job_end) >= survey.now - thresholds.failure_window) {
+      add(runner.version, runner.name, runner.ephemeral, runner.first_seen);
+    }
   }
   // An ephemeral runner is gone after its job, and the next one starts from the same image.
-  if (!pool.pool || !pool.pool->ephemeral) return;
   for (const fleet::Job* job : pool.jobs) {
-    if (!job->runner_version || *job->runner_version >= latest) continue;
-    add(uses[{name.scope, *job->runner_version}], job->runner_name, name.name, true, job->seen_at);
+    if (job->runner_version && (job->runner_ephemeral || (!job->runner_listed && !survey.fleet.runner_of(*job)))) {
+      add(job->runner_version, job->runner_name, job->runner_ephemeral, *job->started);
+    }
   }
 }
 
@@ -66,10 +76,7 @@ std::string distance(const Version& version, const Version& latest) {
 
 void judge_urgency(Finding& finding, const fleet::Survey& survey, const Use& use) {
   const Version& version = *finding.version;
-  const Version& latest = *finding.latest_version;
-  const bool far_behind =
-      version.major != latest.major || latest.minor - version.minor >= survey.fleet.policy.detect.versions_behind;
-  finding.severity = far_behind ? Severity::warning : Severity::info;
+  finding.severity = use.far_behind ? Severity::warning : Severity::info;
 
   const auto cutoff = cutoff_for(survey.fleet, version, use);
   if (!cutoff) {
@@ -89,7 +96,7 @@ void judge_urgency(Finding& finding, const fleet::Survey& survey, const Use& use
 
 Finding describe_use(const fleet::Survey& survey, const std::string& scope, const Version& version, Use use) {
   const fleet::Fleet& fleet = survey.fleet;
-  const Version latest = *fleet.latest_version();
+  const Version latest = use.latest;
   sort_unique(use.runners);
   Finding finding{
       .key = {std::string(kind), scope, version.text()},
@@ -116,10 +123,8 @@ Finding describe_use(const fleet::Survey& survey, const std::string& scope, cons
 }
 
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
-  const auto latest = survey.fleet.latest_version();
-  if (!latest) return {};
   Uses uses;
-  for (const auto& [name, _] : survey.pools) add_pool(uses, survey, name, *latest);
+  for (const auto& [name, _] : survey.pools) add_pool(uses, survey, name);
   std::vector<Finding> findings;
   for (auto& [key, use] : uses) {
     if (survey.sees_runners(key.first)) findings.push_back(describe_use(survey, key.first, key.second, std::move(use)));
@@ -132,15 +137,21 @@ bool pool_has_moved_on(const fleet::Survey& survey, const Finding& last) {
     const auto newer = [&](const fleet::RunnerView& view) {
       return view.runner->version > last.version && view.runner->first_seen > last.since;
     };
+    const auto ran_newer = [&](const fleet::Job* job) {
+      return job->runner_version > last.version && job->started > last.since;
+    };
     return entry.first.scope == last.key.scope && holds(last.pools, entry.first.name) &&
-           std::ranges::any_of(entry.second.runners, newer);
+           (std::ranges::any_of(entry.second.runners, newer) || std::ranges::any_of(entry.second.jobs, ran_newer));
   });
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!survey.sees_runners(last.key.scope)) return std::nullopt;
+  if (!survey.sees_runners(last.key.scope) || !survey.sees_jobs(last.key.scope)) return std::nullopt;
   const std::string version = last.version->text();
-  if (survey.fleet.latest_version() <= last.version) {
+  const auto is_current_in = [&](const std::string& pool) {
+    return survey.fleet.latest_version(survey.fleet.policy.thresholds({last.key.scope, pool})) <= last.version;
+  };
+  if (std::ranges::all_of(last.pools, is_current_in)) {
     return Ending{Resolution::recovered, fmt::format("{} is no longer behind the latest version.", version)};
   }
   const auto registered = still_registered(survey, last);
@@ -161,7 +172,7 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   }
   const bool ephemeral = std::ranges::any_of(last.pools, [&](const std::string& name) {
     const fleet::Pool* pool = find_in(survey.fleet.pools, fleet::ScopedName{last.key.scope, name});
-    return pool && pool->ephemeral;
+    return !pool || pool->ephemeral;
   });
   if (!ephemeral) return Ending{Resolution::runners_removed, fmt::format("The runners on {} were removed.", version)};
   return Ending{Resolution::window_passed,

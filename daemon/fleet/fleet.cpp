@@ -4,29 +4,25 @@
 #include "base/text.h"
 
 namespace runnerwatch::fleet {
-namespace {
 
-std::string owner_of(const std::string& repo) { return lower(repo.substr(0, repo.find('/'))); }
-
-}  // namespace
+bool Pool::serves(const Labels& wanted) const {
+  return std::ranges::any_of(offers, [&](const Labels& offer) { return offer.covers(wanted); });
+}
 
 Fleet::Fleet(Policy what_to_watch, Time now) : policy(std::move(what_to_watch)), started(now) {
-  for (const std::string& org : policy.orgs) {
-    scopes[org] = {.is_org = true};
-    lists[org] = {.owner = org, .scope = org};
-  }
-  for (const std::string& name : policy.repos) {
+  for (const std::string& name : policy.watched()) {
     const std::string org = owner_of(name);
-    if (scopes.contains(org)) {
-      lists[name] = {.owner = name, .scope = org};
-      continue;
-    }
-    scopes[name] = {.is_org = false};
-    lists[name] = {.owner = name, .scope = name};
+    orgs[org];
     // Under the organisation's name, so that its runners count once however many of its repositories are watched.
     lists[org] = {.owner = org, .scope = org};
+    const std::string& scope = holds(policy.orgs, org) ? org : name;
+    lists[name] = {.owner = name, .scope = scope};
+    scopes[scope] = {.is_org = scope == org};
     const Id id = -static_cast<Id>(repos.size()) - 1;
-    repos[id] = make_repo(id, name, name);
+    if (scope != org) repos[id] = make_repo(id, name, name);
+    for (const PoolRule& rule : policy.pools) {
+      if (policy.applies(rule, scope)) pools.try_emplace({scope, rule.name}, Pool{.ephemeral = rule.ephemeral});
+    }
   }
 }
 
@@ -45,8 +41,18 @@ const RunnerList* Fleet::list_holding(const Repo& repo, const std::string& runne
   return nullptr;
 }
 
-std::optional<Version> Fleet::latest_version() const {
-  return policy.detect.latest_version ? policy.detect.latest_version : versions.latest;
+const Runner* Fleet::runner_of(const Job& job) const {
+  const RunnerList* list = list_holding(repo_of(job), job.runner_name);
+  return list ? &list->runners.at(job.runner_name) : nullptr;
+}
+
+Runner* Fleet::runner_of(const Job& job) {
+  const RunnerList* list = list_holding(repo_of(job), job.runner_name);
+  return list ? &lists.at(list->owner).runners.at(job.runner_name) : nullptr;
+}
+
+std::optional<Version> Fleet::latest_version(const Thresholds& thresholds) const {
+  return thresholds.latest_version ? thresholds.latest_version : versions.latest;
 }
 
 Repo make_repo(Id id, const std::string& name, const std::string& scope) {

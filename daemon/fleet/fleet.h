@@ -1,37 +1,64 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "fleet/health.h"
+#include "fleet/job_cause.h"
 #include "fleet/policy.h"
 #include "fleet/reports.h"
 
 // What is known of the fleet, and how fresh it is. It changes only through fleet/observe.h.
 namespace runnerwatch::fleet {
 
-// A pool's name or a queue's `runs_on`, within a scope.
-struct ScopedName {
-  std::string scope;
-  std::string name;
+// Stands for a repository, a workflow and a job's name.
+using JobKindKey = std::size_t;
 
-  auto operator<=>(const ScopedName&) const = default;
+// A job that failed on a static runner, kept for longer than the job itself.
+struct FailedJob {
+  Time at;
+  Id id = 0;
+  Id run = 0;
+  JobKindKey kind = 0;
+  JobCause cause = JobCause::job_failed;
+  std::string name;
+  std::string repo;
+  std::string url;
 };
 
 struct Runner : RunnerReport {
   std::string pool;
+  std::string scale_set;
+  Labels offered;  // Its own labels, and those learnt of its scale set.
   bool ephemeral = false;
-  bool ever_online = false;
   Time first_seen;
   Time seen_at;
-  Time last_work = long_ago;  // The latest sign of life from its jobs.
-  Time offline_since = never;
-  Duration offline_for{};  // As far as readings vouch for it: time spent blind doesn't count.
-  Time idle_since = never;
-  int absences = 0;  // Listings in a row that it was missing from.
+  int absences = 0;                       // Listings in a row that it was missing from.
+  std::optional<Version> learnt_version;  // From its jobs, where the list has none.
+  Time version_learnt_at = long_ago;
 
+  bool ever_online = false;
+  Time offline_since = never;
+  Duration offline_for{};  // As far as readings vouch for it: time spent blind or in off hours doesn't count.
+  bool off_duty = false;   // Offline in its pool's off hours.
+  Time back_from_loss_at = long_ago;
+  Time idle_since = never;
+  Time last_idle = long_ago;
+  Time busy_since = never;
+  Time dropped_at = never;  // When it went offline from idle, until it returns.
+  std::vector<Time> drops;  // Those that it returned from.
+
+  Time last_work = long_ago;  // The latest sign of life from its jobs.
+  Time last_job_end = long_ago;
+  Time last_success = long_ago;
+  std::vector<FailedJob> failures;  // Since then, oldest first.
+
+  // Listed as offline, yet its jobs have moved on since.
+  bool works_offline() const { return !online && offline_since == last_work; }
   bool idle_in_two_readings() const { return idle_since < seen_at; }
 };
 
@@ -40,6 +67,7 @@ struct RunnerList {
   std::string owner;  // "acme" or "acme/app"
   std::string scope;
   bool on_demand = false;  // Read only because a repository's jobs suggest that it has runners of its own.
+  bool gives_versions = false;
   Health health;
   Time last_failure = long_ago;
   Time held_since = never;                // Its turn came, and the budget said no.
@@ -48,26 +76,74 @@ struct RunnerList {
   bool of_repository() const { return owner.find('/') != std::string::npos; }
 };
 
-struct Pool {
-  Labels labels;  // What it serves; for a scale set, as learnt from its jobs.
-  bool ephemeral = false;
-  bool scale_set = false;
-  bool named_by_jobs = false;  // Jobs have asked for the set by this name.
+// GitHub lists neither scale sets nor their labels, so both are learnt from runners' names and their jobs.
+struct ScaleSet {
+  Labels labels;
+  bool named_by_jobs = false;
   Time last_seen;
 };
 
+struct Pool {
+  std::vector<Labels> offers;  // One for each sort of runner that it has had.
+  bool ephemeral = false;
+  bool has_scale_set = false;
+  Time last_seen;
+  Time short_since = never;  // Of `min_online`.
+  Duration short_for{};
+
+  bool serves(const Labels& wanted) const;
+};
+
+struct Group : GroupReport {
+  Health runners_health;
+  std::set<Id> runners;  // Read only where the runner list doesn't say.
+  Health repos_health;
+  std::set<std::string> repos;  // The selected ones, in lower case.
+};
+
+// What an organisation says of who may use which runners.
+struct Org {
+  Health hosted_health;
+  Labels hosted_labels;  // Of GitHub's larger runners.
+  Health groups_health;
+  std::map<Id, Group> groups;  // Known only while a job has waited long.
+};
+
 struct Job : JobReport {
-  Id run = 0;
   Time seen_at;
   Time queued_at;
   bool was_held = false;
-  bool hosted = false;
-  bool copy = false;  // Of a job that finished in an earlier attempt.
+  bool hosted = false;  // GitHub serves it, or someone else under `ignore_labels`.
+  bool copy = false;    // Of a job that finished in an earlier attempt.
+  std::set<Id> overtaken_by;
+  bool passed_over = false;  // A ghost: overtaken again and again while a runner idled.
+  ScopedName pool;           // Of its runner, or until it has one, of its queue.
+
   bool runner_listed = false;
-  ScopedName pool;  // Of its runner, once it has one.
+  bool runner_ephemeral = false;
+  Time runner_missing_since = never;
   std::optional<Version> runner_version;
 
+  bool counted = false;  // Its end is in the metrics.
+  bool awaits_diagnosis = false;
+  std::optional<JobCause> cause;
+
   Duration confirmed_wait() const { return std::max(seen_at - queued_at, Duration{}); }
+  Time ended() const { return completed.value_or(seen_at); }
+};
+
+// How one kind of job usually goes.
+struct JobKind {
+  struct Result {
+    std::string runner;
+    Time at = long_ago;
+    bool passed = false;
+  };
+
+  Duration longest{};
+  int passes = 0;
+  std::array<Result, 2> latest;  // On two different runners, the newer first.
+  Time last_seen;
 };
 
 struct Run : RunReport {
@@ -90,6 +166,7 @@ struct Repo {
   std::string own_list;
   Health health;         // Of listing its newest runs.
   Health search_health;  // Of searching its older ones by status.
+  Time annotations_refused_at = long_ago;
   Time last_change = long_ago;
   int absences = 0;
 };
@@ -111,9 +188,10 @@ struct QueueHistory {
 struct Scope {
   bool is_org = true;
   Health repositories;
-  // Each is the latest result across all the scope's repositories or runs.
+  // Each is the latest result across all the scope's repositories, runs or jobs.
   Health run_lists;
   Health job_lists;
+  Health annotations;
   Time last_run_list_failure = long_ago;
   bool jobs_read_once = false;
 };
@@ -127,13 +205,11 @@ struct Versions {
 
 // A self-hosted job started or ended after the monitor's own start. Each is reported once.
 struct JobEvent {
-  enum class Kind { started, completed };
+  enum class Kind { started, completed, diagnosed };
 
   Kind kind = Kind::started;
-  std::string scope;
-  std::string pool;  // The queue's for a start, the runner's for an end.
-  std::string runs_on;
-  std::string conclusion;
+  ScopedName pool;                 // The queue's for a start, else the job's.
+  std::string detail;              // The `runs_on`, the conclusion or the cause.
   std::optional<Duration> length;  // Of the wait for a start, of the work for an end.
 };
 
@@ -147,22 +223,29 @@ struct Fleet {
   Duration jobs_late_by{};          // How far the budget has pushed reads of jobs past their deadlines.
 
   std::map<std::string, Scope> scopes;
+  std::map<std::string, Org> orgs;
   std::map<std::string, RunnerList> lists;  // By owner.
+  std::map<ScopedName, ScaleSet> scale_sets;
   std::map<ScopedName, Pool> pools;
   std::map<Id, Repo> repos;
   std::map<Id, Run> runs;
   std::map<ScopedName, QueueHistory> queues;
+  std::map<JobKindKey, JobKind> job_kinds;
   Versions versions;
   std::vector<JobEvent> events;  // For whoever counts them to take.
 
   const Repo& repo_of(const Job& job) const { return repos.at(runs.at(job.run).repo); }
+  const Thresholds& thresholds(const Job& job) const { return policy.thresholds(job.pool); }
   // The repository's own list first, then its organisation's.
   std::vector<const RunnerList*> lists_serving(const Repo& repo) const;
   // The list that holds the runner of this name for the repository's jobs, or null.
   const RunnerList* list_holding(const Repo& repo, const std::string& runner_name) const;
-  std::optional<Version> latest_version() const;
+  // Null if it has none, or that runner is in no list now.
+  const Runner* runner_of(const Job& job) const;
+  Runner* runner_of(const Job& job);
+  std::optional<Version> latest_version(const Thresholds& thresholds) const;
   // How long a finished run is kept, so that its jobs are not counted again.
-  Duration job_memory() const { return std::max<Duration>(policy.detect.failure_window, 30min); }
+  Duration job_memory() const { return std::max<Duration>(policy.longest(&Thresholds::failure_window), 30min); }
 };
 
 Repo make_repo(Id id, const std::string& name, const std::string& scope);

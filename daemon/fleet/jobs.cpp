@@ -2,13 +2,37 @@
 
 #include <array>
 
+#include "base/collections.h"
+#include "fleet/groups.h"
 #include "fleet/pools.h"
+#include "fleet/scale_sets.h"
 
 namespace runnerwatch::fleet {
 namespace {
 
 // GitHub ends a queued job after 24 hours, and has been seen to take 26 minutes more.
 constexpr Duration longest_real_wait = 24h + 30min;
+
+constexpr std::size_t overtakings_of_a_ghost = 20;
+
+void note_overtaking(const Job& started, const std::vector<Job*>& waiting) {
+  for (Job* job : waiting) {
+    // A job that started after the wait was last confirmed may not have overtaken it.
+    const bool overtook = started.created > job->queued_at && *started.started <= job->seen_at;
+    if (overtook && job->overtaken_by.size() < overtakings_of_a_ghost && started.labels == job->labels)
+      job->overtaken_by.insert(started.id);
+  }
+}
+
+bool a_runner_idles(const Fleet& fleet, const Repo& repo, const Job& job) {
+  return std::ranges::any_of(fleet.lists_serving(repo), [&](const RunnerList* list) {
+    return std::ranges::any_of(list->runners, [&](const auto& entry) {
+      const Runner& runner = entry.second;
+      const bool idles = fleet.policy.single_reading ? runner.idle_since != never : runner.idle_in_two_readings();
+      return idles && runner.offered.covers(job.labels) && !denial(fleet, *list, runner, job);
+    });
+  });
+}
 
 bool looks_hosted(const Labels& labels) {
   constexpr std::array prefixes{"ubuntu-", "windows-", "macos-", "xcode-"};
@@ -25,16 +49,56 @@ bool ran_on_standard_hosted_runner(const Job& job) { return job.runner_group == 
 
 bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job) {
   if (ran_on_standard_hosted_runner(job)) return true;
-  if (!looks_hosted(job.labels) || job.runner_listed) return false;
-  // Self-hosted pools use such names too, so what is known of runners outranks the hint.
-  if (job.started && (fleet.list_holding(repo, job.runner_name) || names_a_scale_set(job.runner_name))) return false;
-  return pools_serving(fleet, repo, job.labels).empty();
+  if (job.runner_listed || (job.started && fleet.list_holding(repo, job.runner_name))) return false;
+  if (fleet.thresholds(job).ignores(job.labels)) return true;
+  const Org* org = find_in(fleet.orgs, repo.org_list);
+  const bool names_larger_runner = org && !job.labels.empty() && org->hosted_labels.covers(job.labels);
+  if (!names_larger_runner && !looks_hosted(job.labels)) return false;
+  // Self-hosted pools use such names too, so what is known of them outranks the hint.
+  return !names_a_scale_set(job.runner_name) && pools_serving(fleet, repo, job.labels).empty();
 }
 
 bool is_ghost(const Run& run, const Job& job, Time now) {
   if (job.status == JobStatus::completed) return false;
   if (run.completed() && job.attempt <= run.attempt) return true;
-  return job.status == JobStatus::queued && now - job.queued_at > longest_real_wait;
+  return job.status == JobStatus::queued && (job.passed_over || now - job.queued_at > longest_real_wait);
+}
+
+void find_passed_over_jobs(Fleet& fleet, Time now) {
+  std::map<Id, std::vector<Job*>> long_waits;  // By repository.
+  for (auto& [_, run] : fleet.runs) {
+    for (auto& [id, job] : run.jobs) {
+      const bool waited_long =
+          waits_for_runner(run, job, now) && now - job.queued_at > fleet.thresholds(job).queue_wait / 2;
+      if (waited_long && !job.labels.empty()) long_waits[run.repo].push_back(&job);
+    }
+  }
+  for (const auto& [_, run] : fleet.runs) {
+    const auto* waiting = find_in(long_waits, run.repo);
+    if (!waiting) continue;
+    for (const auto& [id, other] : run.jobs) {
+      if (other.started && !other.copy) note_overtaking(other, *waiting);
+    }
+  }
+  for (const auto& [repo, jobs] : long_waits) {
+    for (Job* job : jobs) {
+      job->passed_over =
+          job->overtaken_by.size() == overtakings_of_a_ghost && a_runner_idles(fleet, fleet.repos.at(repo), *job);
+    }
+  }
+}
+
+bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time now) {
+  if (job.status != JobStatus::queued || is_ghost(run, job, now)) return false;
+  return fleet.policy.focus || now - job.queued_at >= fleet.thresholds(job).queue_wait - 2 * fleet.policy.interval;
+}
+
+bool did_not_succeed(const Job& job) {
+  return job.status == JobStatus::completed && !holds(std::array{"success", "skipped", "neutral"}, job.conclusion);
+}
+
+bool lost_its_runner(const Job& job) {
+  return job.cause == JobCause::lost_communication || job.cause == JobCause::runner_shutdown;
 }
 
 bool is_unfinished(const Run& run, const Job& job, Time now) {

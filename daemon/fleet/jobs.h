@@ -15,10 +15,16 @@ bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job);
 
 // Listed as unfinished, though nothing will ever come of it.
 bool is_ghost(const Run& run, const Job& job, Time now);
+// Marks the queued jobs that many younger ones have overtaken while a runner idles.
+void find_passed_over_jobs(Fleet& fleet, Time now);
 
 bool is_unfinished(const Run& run, const Job& job, Time now);
 bool waits_for_runner(const Run& run, const Job& job, Time now);
+// Queued for so long that what its cause depends on should be read now.
+bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time now);
 bool runs_on_own_runner(const Run& run, const Job& job, Time now);
+bool did_not_succeed(const Job& job);
+bool lost_its_runner(const Job& job);
 
 // Completed, and its jobs have been read to their ends.
 bool is_settled(const Fleet& fleet, const Run& run);

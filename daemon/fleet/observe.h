@@ -27,6 +27,10 @@ void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing,
 void observe_job(Fleet& fleet, Run& run, JobReport report, Time at);
 void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at);
 
+void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis);
+// The version that a finished job's runner had.
+void observe_runner_version(Fleet& fleet, Job& job, const Version& version);
+
 // Forgets what has aged out, and notes the scopes that have now been read once.
 void tidy(Fleet& fleet, Time now);
 

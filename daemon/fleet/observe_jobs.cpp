@@ -2,6 +2,7 @@
 #include "fleet/jobs.h"
 #include "fleet/observe.h"
 #include "fleet/pools.h"
+#include "fleet/track_record.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -16,15 +17,12 @@ void shift_to_our_clock(JobReport& report, Duration lead) {
 // A re-run repeats the jobs that it keeps, under new ids and with their old times.
 bool is_copy(const Run& run, const JobReport& report) {
   if (report.attempt == 1 || report.status != JobStatus::completed || !report.started) return false;
-  return *report.started < report.created || std::ranges::any_of(
-                                                 run.jobs,
-                                                 [&](const auto& entry) {
-                                                   const Job& other = entry.second;
-                                                   return other.attempt < report.attempt && other.name == report.name &&
-                                                          other.started &&
-                                                          std::chrono::abs(*other.started - *report.started) < 2s &&
-                                                          other.runner_name == report.runner_name;
-                                                 });
+  if (*report.started < report.created) return true;
+  return std::ranges::any_of(run.jobs, [&](const auto& entry) {
+    const Job& other = entry.second;
+    return other.attempt < report.attempt && other.name == report.name && other.runner_name == report.runner_name &&
+           other.started && std::chrono::abs(*other.started - *report.started) < 2s;
+  });
 }
 
 // `created` includes the time that a job was held, so such a job is timed from when it was first seen free.
@@ -39,18 +37,21 @@ void time_the_wait(Job& job, JobStatus before, Time at) {
 
 void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
   const RunnerList* list = fleet.list_holding(repo, job.runner_name);
+  job.runner_missing_since = !list && job.runner_listed ? std::min(job.runner_missing_since, job.seen_at) : never;
   if (!list) return;
-  auto& runners = fleet.lists.at(list->owner).runners;
-  Runner& runner = runners.at(job.runner_name);
+  Runner& runner = *fleet.runner_of(job);
   const bool first_link = !job.runner_listed;
   job.runner_listed = true;
   // A job that ended before the runner was first seen may have run on an earlier version.
-  if (first_link && job.completed.value_or(never) >= runner.first_seen) job.runner_version = runner.version;
+  if (first_link && list->gives_versions && job.completed.value_or(never) >= runner.first_seen)
+    job.runner_version = runner.version;
   observe_work(runner, std::max(*job.started, job.last_step.value_or(long_ago)));
   // Only success proves that the runner was there at the end: GitHub ends a lost runner's job by itself.
   if (job.conclusion == "success" && job.completed) observe_work(runner, *job.completed);
   place_job(fleet, list->scope, runner, job);
-  if (runner.ephemeral && runner.absences > 0 && job.status == JobStatus::completed) runners.erase(job.runner_name);
+  if (runner.ephemeral && runner.absences > 0 && job.status == JobStatus::completed) {
+    fleet.lists.at(list->owner).runners.erase(job.runner_name);
+  }
 }
 
 void note_in_queue_history(Fleet& fleet, const Repo& repo, const Job& job, bool just_started) {
@@ -69,28 +70,24 @@ void note_in_queue_history(Fleet& fleet, const Repo& repo, const Job& job, bool 
   }
 }
 
-void report_events(Fleet& fleet, const Run& run, const Job& job, bool just_started, bool just_ended) {
+void report_events(Fleet& fleet, const Run& run, Job& job, bool just_started) {
   // A run that was forgotten and is met again has had its old jobs counted.
   const Time horizon = std::max(fleet.started, run.first_seen - fleet.job_memory());
-  const Repo& repo = fleet.repos.at(run.repo);
-  const Time ended = job.completed.value_or(job.seen_at);
-  if (just_started && *job.started >= fleet.started && ended >= horizon) {
-    fleet.events.push_back({JobEvent::Kind::started, repo.scope, queue_pool(fleet, repo, job), runs_on(job), "",
+  if (job.ended() < horizon) return;
+  if (just_started && *job.started >= fleet.started) {
+    fleet.events.push_back({JobEvent::Kind::started, queue_pool(fleet, fleet.repos.at(run.repo), job), runs_on(job),
                             std::max(*job.started - job.queued_at, Duration{})});
   }
-  if (just_ended && ended >= horizon) {
-    const auto worked = job.started ? std::optional(std::max(ended - *job.started, Duration{})) : std::nullopt;
-    fleet.events.push_back({JobEvent::Kind::completed, job.started ? job.pool.scope : repo.scope,
-                            job.started ? job.pool.name : queue_pool(fleet, repo, job), runs_on(job), job.conclusion,
-                            worked});
-  }
+  if (job.status != JobStatus::completed) return;
+  const auto worked = job.started ? std::optional(std::max(job.ended() - *job.started, Duration{})) : std::nullopt;
+  fleet.events.push_back({JobEvent::Kind::completed, job.pool, job.conclusion, worked});
+  job.counted = true;
 }
 
 // Skipped jobs and test reports are listed as jobs, but never asked for a runner.
-bool asked_for_a_runner(const Job& job) {
+bool asked_for_a_runner(const Job& job, bool was_in_queue) {
   if (job.started || job.status == JobStatus::queued) return true;
-  return job.status == JobStatus::completed && !job.labels.empty() && job.conclusion != "skipped" &&
-         job.conclusion != "success";
+  return did_not_succeed(job) && (!job.labels.empty() || was_in_queue);
 }
 
 }  // namespace
@@ -117,13 +114,40 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
 
   const Repo& repo = fleet.repos.at(run.repo);
   const bool was_in_queue = before == JobStatus::queued && !job.hosted;
+  if (!job.runner_listed) job.pool = queue_pool(fleet, repo, job);
   job.hosted = is_hosted(fleet, repo, job);
+  job.awaits_diagnosis = did_not_succeed(job) && fleet.policy.focus;
   if (job.hosted && was_in_queue) note_in_queue_history(fleet, repo, job, just_started);
-  if (job.hosted || job.copy || !asked_for_a_runner(job)) return;
+  if (job.hosted || job.copy || !asked_for_a_runner(job, was_in_queue)) return;
   if (job.started) link_to_runner(fleet, repo, job);
   if (job.started && !job.runner_listed) place_job_of_unlisted_runner(fleet, repo, job);
   note_in_queue_history(fleet, repo, job, just_started);
-  report_events(fleet, run, job, just_started, job.status == JobStatus::completed);
+  report_events(fleet, run, job, just_started);
+  if (job.status != JobStatus::completed) return;
+  if (job.started) record_end(fleet, job);
+  const bool still_counts = job.counted || job.ended() >= at - fleet.thresholds(job).failure_window;
+  if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
+}
+
+void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis) {
+  if (!job.awaits_diagnosis) return;
+  job.awaits_diagnosis = false;
+  job.cause = diagnosis.cause;
+  if (job.counted)
+    fleet.events.push_back({JobEvent::Kind::diagnosed, job.pool, std::string(info(diagnosis.cause).name)});
+  if (job.started) record_failure(fleet, job);
+  if (diagnosis.runner_version) observe_runner_version(fleet, job, *diagnosis.runner_version);
+  // It stands in until GitHub says which is the latest.
+  if (!fleet.versions.health.last_success)
+    fleet.versions.latest = std::max(fleet.versions.latest, diagnosis.latest_version);
+}
+
+void observe_runner_version(Fleet& fleet, Job& job, const Version& version) {
+  job.runner_version = version;
+  Runner* runner = fleet.runner_of(job);
+  if (!runner || runner->version != runner->learnt_version || job.ended() < runner->version_learnt_at) return;
+  runner->version = runner->learnt_version = version;
+  runner->version_learnt_at = job.ended();
 }
 
 void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at) {

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "base/collections.h"
 #include "fleet/observe.h"
 #include "fleet/pools.h"
@@ -5,23 +7,42 @@
 namespace runnerwatch::fleet {
 namespace {
 
-// How much of the time since its last reading a runner may be taken to have stayed as it was.
-Duration vouched_for(const Fleet& fleet, const RunnerList& list, const Runner& runner, Time at) {
-  const bool was_blind = list.last_failure >= runner.seen_at;
-  return std::min(at - runner.seen_at, fleet.policy.interval * (was_blind ? 1 : 4));
+// How much of the time between two readings things may be taken to have stayed as they were.
+// One lost reading is forgiven; an outage is not.
+Duration vouched_for(const Fleet& fleet, const RunnerList& list, Time before, Time at) {
+  const Duration interval = fleet.policy.interval;
+  const bool was_blind = list.last_failure >= before && at - before > 5 * interval / 2;
+  return std::min(at - before, interval * (was_blind ? 1 : 4));
 }
 
-void note_flags(Runner& runner, Duration vouched, Time at) {
-  if (runner.online) {
-    runner.ever_online = true;
-    runner.offline_since = never;
-    runner.offline_for = {};
-  } else if (runner.offline_since == never) {
+void note_return(Runner& runner, const Thresholds& thresholds, Duration flapping_window, Time at) {
+  if (runner.offline_since != never && runner.offline_for >= thresholds.offline_after_in_job())
+    runner.back_from_loss_at = at;
+  if (runner.dropped_at != never) runner.drops.push_back(runner.dropped_at);
+  std::erase_if(runner.drops, [&](Time drop) { return drop < at - flapping_window; });
+  runner.ever_online = true;
+  runner.off_duty = false;
+  runner.offline_since = runner.dropped_at = never;
+  runner.offline_for = {};
+}
+
+void note_offline(Runner& runner, const RunnerReport& before, const PoolRule* rule, Duration vouched, Time at) {
+  if (runner.offline_since == never) {
     runner.offline_since = at;
+    // Around a job, a drop is a wrong flag or a planned reboot.
+    if (before.online && !before.busy && !runner.busy && before.id == runner.id) runner.dropped_at = at;
   } else {
     runner.offline_for += std::clamp(at - runner.offline_since, Duration{}, vouched);
+    if (runner.busy && !before.busy) observe_work(runner, at);
   }
-  runner.idle_since = runner.online && !runner.busy ? std::min(runner.idle_since, at) : never;
+  // Off hours excuse a runner that leaves in them with no job, but not one that was already lost.
+  const bool already_lost =
+      rule && !runner.off_duty && runner.offline_for > 0s && runner.offline_for >= rule->detect.offline_after;
+  runner.off_duty = rule && !runner.busy && !already_lost && rule->is_off(at);
+  if (!runner.off_duty) return;
+  runner.offline_since = at;
+  runner.offline_for = {};
+  runner.dropped_at = never;
 }
 
 void forget_as_unlisted(Fleet& fleet, const std::string& runner_name) {
@@ -40,11 +61,24 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
     forget_as_unlisted(fleet, report.name);
   }
   if (at < runner.seen_at) return;
-  static_cast<RunnerReport&>(runner) = report;
-  note_flags(runner, vouched_for(fleet, list, runner, at), at);
+  const RunnerReport before = std::exchange<RunnerReport>(runner, report);
+  list.gives_versions = list.gives_versions || report.version;
+  if (!runner.version) runner.version = runner.learnt_version;
+  place_runner(fleet, list.scope, runner, at);
+
+  const ScopedName pool{list.scope, runner.pool};
+  const Duration vouched = vouched_for(fleet, list, runner.seen_at, at);
+  if (runner.online) {
+    note_return(runner, fleet.policy.thresholds(pool), fleet.policy.tuning.flapping_window, at);
+  } else {
+    note_offline(runner, before, fleet.policy.rule_of(pool), vouched, at);
+  }
+  if (vouched < at - runner.seen_at) runner.idle_since = runner.busy_since = never;
+  runner.idle_since = runner.online && !runner.busy ? std::min(runner.idle_since, at) : never;
+  runner.busy_since = runner.online && runner.busy ? std::min(runner.busy_since, at) : never;
+  if (!runner.busy) runner.last_idle = at;
   runner.seen_at = at;
   runner.absences = 0;
-  place_runner(fleet, list.scope, runner, at);
 }
 
 void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerReport>& listing, Time at) {
@@ -53,9 +87,11 @@ void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerRep
   for (auto& [_, runner] : list.runners) runner.absences += runner.seen_at < at ? 1 : 0;
   // Pages shift, so one absence proves nothing. A static runner's is confirmed by id; ephemeral ones are too many.
   std::erase_if(list.runners, [](const auto& entry) { return entry.second.ephemeral && entry.second.absences >= 2; });
+  // A scope can have several lists, and the time must be counted once.
+  const bool keeps_time = list.owner == list.scope && list.health.last_success;
+  review_pools(fleet, list.scope, keeps_time ? vouched_for(fleet, list, list.health.read_at(), at) : Duration{}, at);
   list.health.succeed(at);
   list.held_since = never;
-  review_pools(fleet, list.scope);
 }
 
 void observe_runner_deleted(RunnerList& list, Id runner, Time at) {
@@ -80,6 +116,7 @@ void observe_work(Runner& runner, Time worked_at) {
   if (worked_at > runner.offline_since) {
     runner.offline_since = worked_at;
     runner.offline_for = std::clamp(runner.seen_at - worked_at, Duration{}, runner.offline_for);
+    runner.dropped_at = never;
   }
 }
 

@@ -12,8 +12,9 @@ bool every_repo_fails(const Fleet& fleet, const std::string& scope) {
 }
 
 bool worth_following(const Fleet& fleet, const RunReport& report, Time at) {
-  const Time horizon = std::max(fleet.started - fleet.policy.detect.failure_window, at - fleet.job_memory());
-  return !report.completed() || report.updated >= horizon;
+  const Time horizon =
+      std::max(fleet.started - fleet.policy.longest(&Thresholds::failure_window), at - fleet.job_memory());
+  return !report.completed() || fleet.policy.focus || report.updated >= horizon;
 }
 
 void adopt(Fleet& fleet, const std::string& org, const RepoReport& report) {

@@ -5,10 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "base/time.h"
-#include "fleet/version.h"
+#include "fleet/off_hours.h"
+#include "fleet/reports.h"
 
 namespace runnerwatch::fleet {
+
+// A pool's name or a queue's `runs_on`, within a scope.
+struct ScopedName {
+  std::string scope;
+  std::string name;
+
+  auto operator<=>(const ScopedName&) const = default;
+};
 
 // The `detect` keys of the configuration.
 struct Thresholds {
@@ -21,9 +29,47 @@ struct Thresholds {
   unsigned versions_behind = 2;
   double lost_share = 0.02;
   double lost_share_critical = 0.10;
+  std::vector<std::string> disable;        // Kinds of incident.
+  std::vector<std::string> ignore_labels;  // Globs.
 
   Duration offline_after_in_job() const { return std::min<Duration>(offline_after, 2min); }
+  bool raises(std::string_view kind) const;
+  bool ignores(const Labels& labels) const;
   bool operator==(const Thresholds&) const = default;
+};
+
+// Thresholds with no key of their own. `./dev bench sweep` shows what each trades.
+struct Tuning {
+  std::size_t flapping_drops = 4;
+  Duration flapping_window = 1h;
+  Duration stuck_for = 30min;  // With no job, or beyond the job's longest run.
+  int stuck_factor = 3;
+  int runs_to_know_a_job = 5;
+  std::size_t failing_streak = 5;
+  std::size_t failing_variety = 3;  // Kinds of job, and runs, in that streak.
+};
+
+// An entry of `pools` in the configuration.
+struct PoolRule {
+  std::string name;
+  Labels labels;
+  std::string runners;  // A glob.
+  std::string scope;    // Empty for each scope.
+  bool ephemeral = false;
+  std::size_t min_online = 0;
+  Thresholds detect;
+  std::vector<OffHours> off_hours;
+
+  bool is_off(Time time) const;
+};
+
+// The one run or job to read, in place of the whole fleet. What is not given is 0.
+struct Focus {
+  Id run = 0;
+  int attempt = 0;
+  Id job = 0;
+
+  bool operator==(const Focus&) const = default;
 };
 
 // What to watch, and what counts as wrong there.
@@ -33,14 +79,24 @@ struct Policy {
   std::string web_url = "https://github.com";
   Duration interval = 30s;
   Thresholds detect;
+  Tuning tuning;
+  std::vector<PoolRule> pools;
   // There will be no second reading, so what the first one shows counts as lasting.
   bool single_reading = false;
+  std::optional<Focus> focus;  // In the only repository.
 
-  std::vector<std::string> watched() const {
-    std::vector<std::string> all = orgs;
-    all.insert(all.end(), repos.begin(), repos.end());
-    return all;
-  }
+  std::vector<std::string> watched() const;
+
+  bool applies(const PoolRule& rule, const std::string& scope) const;
+  // Null if the pool isn't configured.
+  const PoolRule* rule_of(const ScopedName& pool) const;
+  const Thresholds& thresholds(const ScopedName& pool) const;
+  // Across all pools.
+  Duration shortest(Duration Thresholds::* key) const;
+  Duration longest(Duration Thresholds::* key) const;
 };
+
+// "acme" for "Acme/app" and for "acme".
+std::string owner_of(const std::string& name);
 
 }  // namespace runnerwatch::fleet

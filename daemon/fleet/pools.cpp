@@ -1,46 +1,51 @@
 #include "fleet/pools.h"
 
-#include <set>
-
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/jobs.h"
+#include "fleet/scale_sets.h"
 
 namespace runnerwatch::fleet {
 namespace {
 
-constexpr std::string_view runner_infix = "-runner-";
-constexpr std::size_t suffix_length = 5;
-// Kubernetes draws its random suffixes from these, which tells "g7znw" from "cpu16".
-constexpr std::string_view generated_letters = "bcdfghjklmnpqrstvwxz2456789";
+constexpr std::size_t most_offers = 32;
 
-// SET-xxxxx-runner-xxxxx or SET-runner-xxxxx? What jobs ask for settles it; until then the letters do.
-std::string scale_set_of(const Fleet& fleet, const std::string& scope, const std::string& runner_name,
-                         const Labels& asked) {
-  std::string stem = lower(runner_name.substr(0, runner_name.size() - suffix_length - runner_infix.size()));
-  if (stem.size() < suffix_length + 2 || stem[stem.size() - suffix_length - 1] != '-') return stem;
-  std::string shorter = stem.substr(0, stem.size() - suffix_length - 1);
-  if (asked.has(stem)) return stem;
-  if (asked.has(shorter)) return shorter;
-  for (const std::string& name : {stem, shorter}) {
-    if (const Pool* pool = find_in(fleet.pools, ScopedName{scope, name}); pool && pool->named_by_jobs) return name;
-  }
-  return stem.find_first_not_of(generated_letters, shorter.size() + 1) == std::string::npos ? shorter : stem;
+// The first that takes these labels or this runner's name; a job that has no runner yet gives no name.
+const PoolRule* rule_for(const Policy& policy, const std::string& scope, const Labels& labels,
+                         const std::string& runner_name) {
+  const auto found = std::ranges::find_if(policy.pools, [&](const PoolRule& rule) {
+    const bool by_labels = !rule.labels.empty() && labels.covers(rule.labels);
+    const bool by_name = !rule.runners.empty() && !runner_name.empty() && matches_glob(rule.runners, runner_name);
+    return (by_labels || by_name) && policy.applies(rule, scope);
+  });
+  return found == policy.pools.end() ? nullptr : &*found;
 }
 
-// A machine that someone called "gpu-runner-alpha" has labels, and GitHub doesn't call it ephemeral.
-bool in_scale_set(const Runner& runner) {
-  return names_a_scale_set(runner.name) && (runner.flagged_ephemeral || !runner.labels.has("self-hosted"));
+void note_offer(Pool& pool, const Labels& offer) {
+  if (pool.serves(offer)) return;
+  std::erase_if(pool.offers, [&](const Labels& older) { return offer.covers(older); });
+  if (pool.offers.size() == most_offers) pool.offers.erase(pool.offers.begin());
+  pool.offers.push_back(offer);
 }
 
-Pool& note_scale_set(Fleet& fleet, const ScopedName& key, const Labels& asked, Time at) {
-  Pool& pool = fleet.pools[key];
-  if (!pool.scale_set) pool.labels = Labels({key.name});
-  pool.ephemeral = pool.scale_set = true;
-  pool.named_by_jobs = pool.named_by_jobs || asked.has(key.name);
-  if (!pool.labels.covers(asked)) pool.labels = pool.labels.with(asked);
+// Sets the pool and all that follows from it, once the scale set is known.
+void assign_pool(Fleet& fleet, const std::string& scope, Runner& runner, Time at) {
+  const ScaleSet* set = find_in(fleet.scale_sets, ScopedName{scope, runner.scale_set});
+  runner.offered = set ? runner.labels.with(set->labels) : runner.labels;
+  const PoolRule* rule = rule_for(fleet.policy, scope, runner.offered, runner.name);
+  runner.ephemeral = runner.flagged_ephemeral || set || (rule && rule->ephemeral);
+
+  Labels shared = runner.offered.without(Labels({runner.name}));
+  if (shared.empty()) shared = runner.offered;
+  runner.pool = shared.empty() ? "(no labels)" : shared.joined();
+  if (set) runner.pool = runner.scale_set;
+  if (rule) runner.pool = rule->name;
+
+  Pool& pool = fleet.pools[{scope, runner.pool}];
+  if (pool.offers.empty()) pool.ephemeral = runner.ephemeral;
+  note_offer(pool, shared);
+  pool.has_scale_set = pool.has_scale_set || set;
   pool.last_seen = std::max(pool.last_seen, at);
-  return pool;
 }
 
 template <typename Visit>
@@ -51,92 +56,114 @@ void each_runner(Fleet& fleet, const std::string& scope, Visit visit) {
   }
 }
 
-// The set was misnamed, so its runners move and no empty pool is left behind.
-void rename_scale_set(Fleet& fleet, const std::string& scope, const std::string& from, const Labels& asked, Time at) {
-  bool still_used = false;
-  each_runner(fleet, scope, [&](Runner& runner) {
-    if (runner.pool != from) return;
-    if (in_scale_set(runner)) runner.pool = scale_set_of(fleet, scope, runner.name, asked);
-    if (runner.pool != from) note_scale_set(fleet, {scope, runner.pool}, {}, at);
-    still_used = still_used || runner.pool == from;
+// More is known of the set now, which may move its runners. No pool is left behind under the mistaken name.
+void place_again(Fleet& fleet, const ScopedName& set, Time at) {
+  bool name_in_use = false;
+  each_runner(fleet, set.scope, [&](Runner& runner) {
+    if (runner.scale_set == set.name) place_runner(fleet, set.scope, runner, at);
+    name_in_use = name_in_use || runner.pool == set.name;
   });
-  if (!still_used) fleet.pools.erase({scope, from});
+  if (!name_in_use && !fleet.policy.rule_of(set)) fleet.pools.erase(set);
+}
+
+// A watched repository and its organisation each have the configured pool. Only the one with the runners is held to it.
+bool answers_for_min_online(const Fleet& fleet, const PoolEntry& pool) {
+  const std::string& scope = pool.first.scope;
+  if (!pool.second.offers.empty()) return true;
+  const Pool* shared = find_in(fleet.pools, ScopedName{owner_of(scope), pool.first.name});
+  return fleet.scopes.contains(scope) && (!shared || shared->offers.empty());
 }
 
 }  // namespace
 
-bool names_a_scale_set(const std::string& runner_name) {
-  if (runner_name.size() <= runner_infix.size() + suffix_length) return false;
-  const std::size_t suffix = runner_name.size() - suffix_length;
-  return std::string_view(runner_name).substr(0, suffix).ends_with(runner_infix) &&
-         runner_name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789", suffix) == std::string::npos;
-}
-
 void place_runner(Fleet& fleet, const std::string& scope, Runner& runner, Time at) {
-  if (in_scale_set(runner)) {
-    runner.ephemeral = true;
-    runner.pool = scale_set_of(fleet, scope, runner.name, runner.labels);
-    note_scale_set(fleet, {scope, runner.pool}, {}, at);
-    return;
-  }
-  runner.ephemeral = runner.flagged_ephemeral;
-  Labels shared = runner.labels.without(Labels({runner.name}));
-  if (shared.empty()) shared = runner.labels;
-  runner.pool = shared.empty() ? "(no labels)" : shared.joined();
-  Pool& pool = fleet.pools.try_emplace({scope, runner.pool}, Pool{shared, runner.ephemeral}).first->second;
-  pool.last_seen = std::max(pool.last_seen, at);
+  runner.scale_set = in_scale_set(runner) ? note_scale_set(fleet, scope, runner.name, runner.labels, at) : "";
+  assign_pool(fleet, scope, runner, at);
 }
 
 void place_job(Fleet& fleet, const std::string& scope, Runner& runner, Job& job) {
-  if (in_scale_set(runner)) {
-    const std::string set = scale_set_of(fleet, scope, runner.name, job.labels);
-    note_scale_set(fleet, {scope, set}, job.labels, job.seen_at);
-    if (set != runner.pool) rename_scale_set(fleet, scope, std::string(runner.pool), job.labels, job.seen_at);
+  if (!runner.scale_set.empty()) {
+    const std::string set = note_scale_set(fleet, scope, runner.name, job.labels, job.seen_at);
+    if (set != runner.scale_set || !runner.offered.covers(job.labels))
+      place_again(fleet, {scope, runner.scale_set}, job.seen_at);
   }
   job.pool = {scope, runner.pool};
+  job.runner_ephemeral = runner.ephemeral;
 }
 
 void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job) {
   const auto pools = pools_serving(fleet, repo, job.labels);
   const auto ephemeral = std::ranges::find_if(pools, [](const PoolEntry* pool) { return pool->second.ephemeral; });
-  const std::string& scope = ephemeral == pools.end() ? repo.scope : (*ephemeral)->first.scope;
-  const bool known_otherwise = ephemeral != pools.end() && !(*ephemeral)->second.scale_set;
-  if (names_a_scale_set(job.runner_name) && (!job.labels.has("self-hosted") || pools.empty()) && !known_otherwise) {
-    job.pool = {scope, scale_set_of(fleet, scope, job.runner_name, job.labels)};
-    note_scale_set(fleet, job.pool, job.labels, job.seen_at);
+  const std::string scope = ephemeral == pools.end() ? repo.scope : (*ephemeral)->first.scope;
+  const bool looks_static = job.labels.has("self-hosted") && !pools.empty() && ephemeral == pools.end();
+  if (names_a_scale_set(job.runner_name) && !looks_static) {
+    Runner unseen;
+    unseen.name = job.runner_name;
+    unseen.scale_set = note_scale_set(fleet, scope, job.runner_name, job.labels, job.seen_at);
+    assign_pool(fleet, scope, unseen, job.seen_at);
+    job.pool = {scope, unseen.pool};
+  } else if (const PoolRule* rule = rule_for(fleet.policy, scope, job.labels, job.runner_name)) {
+    job.pool = {scope, rule->name};
   } else {
     job.pool = ephemeral == pools.end() ? ScopedName{scope, runs_on(job)} : (*ephemeral)->first;
   }
+  const Pool* pool = find_in(fleet.pools, job.pool);
+  job.runner_ephemeral = pool && pool->ephemeral;
 }
 
-void review_pools(Fleet& fleet, const std::string& scope) {
-  std::map<std::string_view, bool> all_ephemeral;
+void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time at) {
+  struct Staff {
+    bool all_ephemeral = true;
+    std::size_t online = 0;
+  };
+  std::map<std::string_view, Staff> staffs;
   each_runner(fleet, scope, [&](const Runner& runner) {
-    bool& all = all_ephemeral.try_emplace(runner.pool, true).first->second;
-    all = all && runner.ephemeral;
+    Staff& staff = staffs[runner.pool];
+    staff.all_ephemeral = staff.all_ephemeral && runner.ephemeral;
+    staff.online +=
+        runner.online || (runner.works_offline() && runner.offline_for < fleet.policy.detect.offline_after_in_job())
+            ? 1
+            : 0;
   });
-  for (const auto& [name, ephemeral] : all_ephemeral) fleet.pools[{scope, std::string(name)}].ephemeral = ephemeral;
+  for (PoolEntry& entry : fleet.pools) {
+    if (entry.first.scope != scope) continue;
+    Pool& pool = entry.second;
+    const Staff* staff = find_in(staffs, entry.first.name);
+    if (staff) pool.ephemeral = staff->all_ephemeral;
+    const PoolRule* rule = fleet.policy.rule_of(entry.first);
+    const bool is_short =
+        rule && (staff ? staff->online : 0) < rule->min_online && answers_for_min_online(fleet, entry);
+    // Off hours excuse a shortage that begins in them, but end none.
+    const bool established = is_short && pool.short_since != never && pool.short_for >= rule->detect.offline_after;
+    if (!is_short || (!established && rule->is_off(at))) {
+      pool.short_since = never;
+      pool.short_for = {};
+      continue;
+    }
+    if (pool.short_since != never) pool.short_for += elapsed;
+    pool.short_since = std::min(pool.short_since, at);
+  }
 }
 
 std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo, const Labels& labels) {
   std::vector<const PoolEntry*> serving;
   if (labels.empty()) return serving;
+  const PoolRule* rule = rule_for(fleet.policy, repo.scope, labels, "");
   for (const PoolEntry& pool : fleet.pools) {
     const bool in_reach = pool.first.scope == repo.scope || pool.first.scope == repo.org_list;
-    if (in_reach && pool.second.labels.covers(labels)) serving.push_back(&pool);
+    if (in_reach && (pool.second.serves(labels) || (rule && rule->name == pool.first.name))) serving.push_back(&pool);
   }
   return serving;
 }
 
-std::string queue_pool(const Fleet& fleet, const Repo& repo, const Job& job) {
-  for (const PoolEntry* pool : pools_serving(fleet, repo, job.labels)) {
-    if (pool->second.scale_set) return pool->first.name;
+ScopedName queue_pool(const Fleet& fleet, const Repo& repo, const Job& job) {
+  if (const PoolRule* rule = rule_for(fleet.policy, repo.scope, job.labels, "")) return {repo.scope, rule->name};
+  const auto pools = pools_serving(fleet, repo, job.labels);
+  for (const PoolEntry* pool : pools) {
+    if (pool->second.has_scale_set) return {repo.scope, pool->first.name};
   }
-  return runs_on(job);
-}
-
-bool offers(const Runner& runner, const Pool* pool, const Labels& wanted) {
-  return runner.labels.covers(wanted) || (pool && pool->scale_set && pool->labels.covers(wanted));
+  const bool only_configured = pools.size() == 1 && fleet.policy.rule_of(pools.front()->first);
+  return {repo.scope, only_configured ? pools.front()->first.name : runs_on(job)};
 }
 
 }  // namespace runnerwatch::fleet

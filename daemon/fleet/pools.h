@@ -10,24 +10,19 @@ namespace runnerwatch::fleet {
 
 using PoolEntry = std::pair<const ScopedName, Pool>;
 
-// Whether the name has the form SET-runner-xxxxx.
-bool names_a_scale_set(const std::string& runner_name);
-
 void place_runner(Fleet& fleet, const std::string& scope, Runner& runner, Time at);
-// A job also teaches a scale set its name and its labels, which GitHub doesn't list.
+// A job also teaches a scale set its name and its labels.
 void place_job(Fleet& fleet, const std::string& scope, Runner& runner, Job& job);
 void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job);
 
-// A pool is ephemeral while all its runners are, and stays as it was when they are gone.
-void review_pools(Fleet& fleet, const std::string& scope);
+// After a listing: which of the scope's pools are ephemeral, and which have been short of `min_online` for
+// another `elapsed`.
+void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time at);
 
-// The known pools, empty ones too, that offer the repository all these labels.
+// The known pools, empty ones too, that offer the repository all these labels or are configured for them.
 std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo, const Labels& labels);
 
-// The scale set that serves the job's queue, else its `runs_on`.
-std::string queue_pool(const Fleet& fleet, const Repo& repo, const Job& job);
-
-// By its own labels, or by those learnt of its scale set.
-bool offers(const Runner& runner, const Pool* pool, const Labels& wanted);
+// The configured pool or scale set that serves the job's queue, else its `runs_on`.
+ScopedName queue_pool(const Fleet& fleet, const Repo& repo, const Job& job);
 
 }  // namespace runnerwatch::fleet

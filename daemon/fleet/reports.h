@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/time.h"
 #include "fleet/labels.h"
@@ -21,6 +22,19 @@ struct RunnerReport {
   bool busy = false;
   bool flagged_ephemeral = false;
   std::optional<Version> version;
+  std::optional<Id> group;
+};
+
+struct GroupReport {
+  enum class Visibility { all, selected, private_only };
+
+  Id id = 0;
+  std::string name;
+  Visibility visibility = Visibility::all;
+  bool allows_public = true;
+  std::optional<std::vector<std::string>> only_workflows;  // "acme/app/.github/workflows/x.yml@REF"
+
+  bool restricts() const { return visibility != Visibility::all || !allows_public || only_workflows; }
 };
 
 struct RepoReport {
@@ -35,6 +49,13 @@ struct RunReport {
   std::string status;
   Time created;
   Time updated;
+  std::string conclusion;
+  // What a runner group may ask of it. Left empty once it is completed, since a page of runs is kept for each
+  // repository.
+  std::optional<bool> repo_is_private;
+  std::string workflow_path;
+  std::vector<std::string> refs;              // Its branch or tag, and its commit.
+  std::vector<std::string> called_workflows;  // "acme/shared/.github/workflows/x.yml@REF"
 
   bool completed() const { return status == "completed"; }
 };
@@ -44,7 +65,10 @@ enum class JobStatus { held, queued, running, completed };
 
 struct JobReport {
   Id id = 0;
+  Id run = 0;
+  Id check_run = 0;
   int attempt = 1;
+  std::string workflow;
   std::string name;
   std::string url;
   JobStatus status = JobStatus::held;

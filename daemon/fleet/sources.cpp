@@ -69,7 +69,7 @@ Source plain_source(const std::string& scope, Source::Kind kind, const Health& h
 }  // namespace
 
 std::string_view name_of(Source::Kind kind) {
-  constexpr std::array names{"runners", "jobs", "repositories", "versions"};
+  constexpr std::array names{"runners", "jobs", "repositories", "versions", "annotations", "groups"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -77,7 +77,7 @@ std::string_view name_of(Source::Kind kind) {
 std::vector<const RunnerList*> essential_lists(const Fleet& fleet, const std::string& scope) {
   const RunnerList& own = fleet.lists.at(scope);
   if (!own.of_repository()) return {&own};
-  const RunnerList& org = fleet.lists.at(scope.substr(0, scope.find('/')));
+  const RunnerList& org = fleet.lists.at(owner_of(scope));
   if (!org.health.last_success) return {&own};
   if (own.health.refused() && !own.health.last_success) return {&org};
   return {&own, &org};
@@ -91,6 +91,11 @@ std::vector<Source> sources(const Fleet& fleet, Time now) {
     if (scope.is_org) all.push_back(plain_source(name, Source::Kind::repositories, scope.repositories));
     if (!fleet.policy.detect.latest_version) {
       all.push_back(plain_source(name, Source::Kind::versions, fleet.versions.health));
+    }
+    // These two are read only when a job calls for them.
+    if (scope.annotations.tried()) all.push_back(plain_source(name, Source::Kind::annotations, scope.annotations));
+    if (const Health& groups = fleet.orgs.at(owner_of(name)).groups_health; groups.tried()) {
+      all.push_back(plain_source(name, Source::Kind::groups, groups));
     }
   }
   return all;

@@ -15,7 +15,7 @@ struct Unread {
 };
 
 struct Source {
-  enum class Kind { runners, jobs, repositories, versions };
+  enum class Kind { runners, jobs, repositories, versions, annotations, groups };
 
   std::string scope;
   Kind kind = Kind::runners;

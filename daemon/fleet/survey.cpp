@@ -4,8 +4,6 @@
 
 #include "base/collections.h"
 #include "fleet/jobs.h"
-#include "fleet/pools.h"
-
 namespace runnerwatch::fleet {
 namespace {
 
@@ -20,11 +18,12 @@ RunnerState state_of(const Runner& runner, const Job* job) {
 void add_started_job(Survey& survey, const Run& run, const Job& job, JobsByRunner& running) {
   const Fleet& fleet = survey.fleet;
   const bool is_running = runs_on_own_runner(run, job, survey.now);
-  const bool recent = job.completed.value_or(long_ago) >= survey.now - fleet.policy.detect.failure_window;
+  const bool recent = job.completed.value_or(long_ago) >= survey.now - fleet.thresholds(job).failure_window;
   if (is_running || recent) survey.pools[job.pool].jobs.push_back(&job);
   if (!is_running) return;
-  if (const RunnerList* list = fleet.list_holding(fleet.repos.at(run.repo), job.runner_name)) {
-    const Job*& latest = running[&list->runners.at(job.runner_name)];
+  // A runner that has ended a later job has left this one, which GitHub will fail in time.
+  if (const Runner* runner = fleet.runner_of(job); runner && runner->last_job_end <= *job.started + 2s) {
+    const Job*& latest = running[runner];
     if (!latest || latest->started < job.started) latest = &job;
   }
 }
@@ -48,12 +47,14 @@ Survey::Survey(const Fleet& whole_fleet, Time moment)
   for (const auto& [_, run] : fleet.runs) {
     for (const auto& [id, job] : run.jobs) {
       if (waits_for_runner(run, job, now)) queues[{fleet.repos.at(run.repo).scope, runs_on(job)}].jobs.push_back(&job);
+      if (job.status == JobStatus::queued && !job.hosted && is_ghost(run, job, now))
+        ++ghosts[fleet.repos.at(run.repo).scope];
       if (job.started && !job.hosted && !job.copy) add_started_job(*this, run, job, running);
     }
   }
   for (auto& [_, queue] : queues) {
     std::ranges::stable_sort(queue.jobs, std::greater{}, &Job::confirmed_wait);
-    queue.pool = queue_pool(fleet, fleet.repo_of(*queue.jobs.front()), *queue.jobs.front());
+    queue.pool = queue.jobs.front()->pool.name;
   }
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
@@ -69,6 +70,13 @@ bool Survey::sees_runners(const std::string& scope) const {
     const RunnerList& list = entry.second;
     const bool matters = list.owner == scope ? list.health.last_success.has_value() : !list.runners.empty();
     return list.scope != scope || !matters || is_fresh(fleet, list, now);
+  });
+}
+
+bool Survey::sees_every_job(const std::string& scope) const {
+  return std::ranges::any_of(sources, [&](const Source& source) {
+    return source.scope == scope && source.kind == Source::Kind::jobs && source.health.up() && source.read_once &&
+           source.unread.empty() && source.late_by < fleet.policy.interval;
   });
 }
 

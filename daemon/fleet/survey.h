@@ -31,6 +31,7 @@ struct PoolView {
   std::vector<const Job*> jobs;  // Running, or ended within `failure_window`.
 
   std::size_t count(RunnerState state) const;
+  std::size_t online() const { return runners.size() - count(RunnerState::offline); }
 };
 
 struct QueueView {
@@ -46,12 +47,15 @@ struct Survey {
   const Fleet& fleet;
   Time now;
   std::map<ScopedName, PoolView> pools;
-  std::map<ScopedName, QueueView> queues;  // By `runs_on`; none is empty.
+  std::map<ScopedName, QueueView> queues;     // By `runs_on`; none is empty.
+  std::map<std::string, std::size_t> ghosts;  // By scope: jobs that are listed as queued, and never will run.
   std::vector<Source> sources;
 
   // Whether the lists that hold the scope's runners, or its jobs, can be read at present.
   bool sees_runners(const std::string& scope) const;
   bool sees_jobs(const std::string& scope) const;
+  // Whether no job of the scope can be running unseen, as far as the token reaches.
+  bool sees_every_job(const std::string& scope) const;
 };
 
 }  // namespace runnerwatch::fleet

@@ -3,21 +3,24 @@
 #include "base/collections.h"
 #include "fleet/jobs.h"
 #include "fleet/observe.h"
+#include "fleet/pools.h"
 
 namespace runnerwatch::fleet {
 namespace {
 
 // Runners with a label of their own for each job would otherwise leave a week of pools and queues behind.
-constexpr std::size_t most_remembered = 1000;
+constexpr std::size_t most_pools_or_queues = 1000;
+constexpr std::size_t most_job_kinds = 5000;
 
 template <typename Map, typename InUse>
-void forget_idle(Map& map, Time horizon, InUse in_use) {
+void forget_idle(Map& map, Time horizon, std::size_t most_remembered, InUse in_use) {
   std::vector<Time> idle_since;
   for (const auto& [key, value] : map) {
     if (!in_use(key)) idle_since.push_back(value.last_seen);
   }
   if (idle_since.size() > most_remembered) {
-    std::ranges::nth_element(idle_since, idle_since.begin() + most_remembered, std::greater{});
+    std::ranges::nth_element(idle_since, idle_since.begin() + static_cast<std::ptrdiff_t>(most_remembered),
+                             std::greater{});
     horizon = std::max(horizon, idle_since[most_remembered]);
   }
   std::erase_if(map, [&](const auto& entry) { return entry.second.last_seen <= horizon && !in_use(entry.first); });
@@ -29,11 +32,24 @@ void forget_pools_and_queues(Fleet& fleet, Time now) {
     for (const auto& [name, runner] : list.runners) staffed.emplace(list.scope, runner.pool);
   }
   const Time horizon = now - fleet.policy.detect.forget_after;
-  forget_idle(fleet.pools, horizon, [&](const ScopedName& key) { return staffed.contains({key.scope, key.name}); });
-  forget_idle(fleet.queues, horizon, [](const ScopedName&) { return false; });
+  const auto is_staffed = [&](const ScopedName& key) { return staffed.contains({key.scope, key.name}); };
+  const auto unused = [](const auto&) { return false; };
+  forget_idle(fleet.pools, horizon, most_pools_or_queues,
+              [&](const ScopedName& key) { return is_staffed(key) || fleet.policy.rule_of(key); });
+  forget_idle(fleet.scale_sets, horizon, most_pools_or_queues, unused);
+  forget_idle(fleet.queues, horizon, most_pools_or_queues, unused);
+  forget_idle(fleet.job_kinds, now - 30 * one_day, most_job_kinds, unused);
+  // A configured pool stays, but what its runners once showed of it doesn't.
+  for (auto& [key, pool] : fleet.pools) {
+    const PoolRule* rule = fleet.policy.rule_of(key);
+    if (!rule || is_staffed(key) || pool.last_seen > now - rule->detect.forget_after) continue;
+    pool.ephemeral = rule->ephemeral;
+    pool.has_scale_set = false;
+  }
 }
 
 void forget_runs(Fleet& fleet, Time now) {
+  if (fleet.policy.focus) return;
   const Time horizon = now - fleet.job_memory();
   std::erase_if(fleet.runs, [&](const auto& entry) {
     const Run& run = entry.second;
@@ -43,7 +59,7 @@ void forget_runs(Fleet& fleet, Time now) {
     if (run.updated >= horizon || !run.completed()) return false;
     const bool given_up = run.health.failing_since < now - one_day;
     return given_up || (is_settled(fleet, run) && std::ranges::all_of(run.jobs, [&](const auto& job) {
-                          return job.second.completed.value_or(long_ago) < horizon;
+                          return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis;
                         }));
   });
 }
@@ -55,11 +71,15 @@ void forget_lists_of_lost_repos(Fleet& fleet) {
   });
 }
 
-// A pool that has been found since may serve a label that looked hosted.
-void reconsider_queued_jobs(Fleet& fleet) {
+void reconsider_jobs(Fleet& fleet, Time now) {
+  const Time horizon = now - fleet.job_memory();
   for (auto& [_, run] : fleet.runs) {
     for (auto& [id, job] : run.jobs) {
-      if (job.status == JobStatus::queued) job.hosted = is_hosted(fleet, fleet.repos.at(run.repo), job);
+      if (job.awaits_diagnosis && job.seen_at < horizon) observe_diagnosis(fleet, job, diagnose_unread(job.conclusion));
+      if (job.status != JobStatus::queued) continue;
+      // A pool that has been found since may serve it, also under a label that looked hosted.
+      job.pool = queue_pool(fleet, fleet.repos.at(run.repo), job);
+      job.hosted = is_hosted(fleet, fleet.repos.at(run.repo), job);
     }
   }
 }
@@ -87,7 +107,8 @@ void tidy(Fleet& fleet, Time now) {
   forget_runs(fleet, now);
   forget_lists_of_lost_repos(fleet);
   forget_pools_and_queues(fleet, now);
-  reconsider_queued_jobs(fleet);
+  reconsider_jobs(fleet, now);
+  find_passed_over_jobs(fleet, now);
   for (auto& [name, scope] : fleet.scopes) {
     if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet, name, scope);
     // The run that failed may have been forgotten, with no other left to succeed.

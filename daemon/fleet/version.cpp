@@ -20,4 +20,12 @@ std::optional<Version> parse_version(std::string_view text) {
   return Version{*major, *minor, *patch};
 }
 
+std::optional<Version> version_after(std::string_view text, std::string_view marker) {
+  const std::size_t found = text.find(marker);
+  if (found == std::string_view::npos) return std::nullopt;
+  text.remove_prefix(found + marker.size());
+  text = text.substr(0, text.find_first_not_of("v0123456789."));
+  return parse_version(text.substr(0, text.find_last_not_of('.') + 1));
+}
+
 }  // namespace runnerwatch::fleet

@@ -20,4 +20,7 @@ struct Version {
 // "2.319.0" or "v2.319.0"
 std::optional<Version> parse_version(std::string_view text);
 
+// The version that follows the first `marker` in a longer text.
+std::optional<Version> version_after(std::string_view text, std::string_view marker);
+
 }  // namespace runnerwatch::fleet

@@ -5,6 +5,7 @@
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
 
+#include "base/text.h"
 #include "github/fields.h"
 
 namespace runnerwatch::github {
@@ -55,22 +56,46 @@ fleet::RunnerReport read_runner(const Fields& fields) {
           // A status word that is new to us is no evidence of death.
           .online = fields.text("status") != "offline",
           .busy = fields.flag("busy"),
-          .flagged_ephemeral = fields.optional_flag("ephemeral"),
-          .version = fleet::parse_version(fields.optional_text("version"))};
+          .flagged_ephemeral = fields.optional_flag("ephemeral").value_or(false),
+          .version = fleet::parse_version(fields.optional_text("version")),
+          .group = fields.optional_number("runner_group_id")};
+}
+
+fleet::GroupReport read_group(const Fields& fields) {
+  using Visibility = fleet::GroupReport::Visibility;
+  fleet::GroupReport group{.id = fields.number("id"),
+                           .name = fields.text("name"),
+                           .allows_public = fields.optional_flag("allows_public_repositories").value_or(true)};
+  if (fields.optional_text("visibility") == "selected") group.visibility = Visibility::selected;
+  if (fields.optional_text("visibility") == "private") group.visibility = Visibility::private_only;
+  if (fields.optional_flag("restricted_to_workflows").value_or(false))
+    group.only_workflows = fields.texts("selected_workflows");
+  return group;
 }
 
 fleet::RepoReport read_repo(const Fields& fields) {
   return {.id = fields.number("id"),
           .name = fields.text("full_name"),
-          .can_run_jobs = !fields.optional_flag("archived") && !fields.optional_flag("disabled")};
+          .can_run_jobs =
+              !fields.optional_flag("archived").value_or(false) && !fields.optional_flag("disabled").value_or(false)};
 }
 
 fleet::RunReport read_run(const Fields& fields) {
-  return {.id = fields.number("id"),
-          .attempt = attempt_of(fields),
-          .status = fields.optional_text("status"),
-          .created = fields.time("created_at"),
-          .updated = fields.time("updated_at")};
+  fleet::RunReport run{.id = fields.number("id"),
+                       .attempt = attempt_of(fields),
+                       .status = fields.optional_text("status"),
+                       .created = fields.time("created_at"),
+                       .updated = fields.time("updated_at"),
+                       .conclusion = fields.optional_text("conclusion")};
+  if (run.completed()) return run;
+  if (const auto repo = fields.optional_object("repository")) run.repo_is_private = repo->optional_flag("private");
+  run.workflow_path = fields.optional_text("path");
+  for (const char* key : {"head_branch", "head_sha"}) {
+    if (std::string ref = fields.optional_text(key); !ref.empty()) run.refs.push_back(std::move(ref));
+  }
+  run.called_workflows = read_each(fields.optional_list("referenced_workflows"),
+                                   [](const Fields& called) { return called.optional_text("path"); });
+  return run;
 }
 
 fleet::JobStatus job_status(const std::string& word) {
@@ -79,13 +104,10 @@ fleet::JobStatus job_status(const std::string& word) {
   return word == "completed" ? fleet::JobStatus::completed : fleet::JobStatus::held;
 }
 
-fleet::Labels job_labels(const Fields& fields) {
-  std::vector<std::string> names;
-  for (const json::value& label : fields.optional_list("labels")) {
-    if (!label.is_string()) throw DecodeError("a job's label is not a string");
-    names.emplace_back(label.get_string());
-  }
-  return fleet::Labels(std::move(names));
+// Only the id is taken from the URL, so that no reply chooses where the token goes.
+fleet::Id check_run_of(const Fields& job) {
+  const std::string url = job.optional_text("check_run_url");
+  return parse_number<fleet::Id>(url.substr(url.rfind('/') + 1)).value_or(job.number("id"));
 }
 
 void read_start(const Fields& fields, fleet::JobReport& job) {
@@ -106,12 +128,15 @@ void read_start(const Fields& fields, fleet::JobReport& job) {
 fleet::JobReport read_job(const Fields& fields) {
   const auto created = fields.optional_time("created_at");  // Older servers don't send it.
   fleet::JobReport job{.id = fields.number("id"),
+                       .run = fields.optional_number("run_id").value_or(0),
+                       .check_run = check_run_of(fields),
                        .attempt = attempt_of(fields),
+                       .workflow = fields.optional_text("workflow_name"),
                        .name = fields.text("name"),
                        .url = fields.optional_text("html_url"),
                        .status = job_status(fields.text("status")),
                        .conclusion = fields.optional_text("conclusion"),
-                       .labels = job_labels(fields),
+                       .labels = fleet::Labels(fields.texts("labels")),
                        .created = created ? *created : fields.time("started_at"),
                        .completed = fields.optional_time("completed_at"),
                        .runner_name = fields.optional_text("runner_name"),
@@ -169,6 +194,29 @@ Page decode_deprecation(std::string_view body) {
     return fleet::CutoffReport{fields.optional_time("runtime_deprecates_at"),
                                fields.optional_time("registration_deprecates_at")};
   });
+}
+
+Page decode_groups(std::string_view body) { return counted_page(body, "runner_groups", read_group); }
+
+Page decode_group_repos(std::string_view body) { return counted_page(body, "repositories", read_repo); }
+
+Page decode_hosted_runners(std::string_view body) {
+  return counted_page(body, "runners", [](const Fields& runner) { return runner.text("name"); });
+}
+
+Page decode_annotations(std::string_view body) {
+  const json::value document = parse(body);
+  // A message can be 64 KB of a job's own output, and GitHub's are short.
+  return {read_each(bare_list(document),
+                    [](const Fields& annotation) { return shorten(annotation.optional_text("message"), 4096); })};
+}
+
+Page decode_log(std::string_view body) {
+  std::vector<fleet::Version> versions;
+  // Later lines are the job's own, and could say anything.
+  if (const auto version = fleet::version_after(body.substr(0, body.find('\n')), "Current runner version: '"))
+    versions.push_back(*version);
+  return {std::move(versions)};
 }
 
 std::string decode_error_message(std::string_view body) {

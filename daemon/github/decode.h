@@ -17,9 +17,9 @@ struct DecodeError : std::runtime_error {
 };
 
 // A single object is a list of one.
-using Items =
-    std::variant<std::vector<fleet::RunnerReport>, std::vector<fleet::RepoReport>, std::vector<fleet::RunReport>,
-                 std::vector<fleet::JobReport>, std::vector<fleet::Version>, std::vector<fleet::CutoffReport>>;
+using Items = std::variant<std::vector<fleet::RunnerReport>, std::vector<fleet::RepoReport>,
+                           std::vector<fleet::RunReport>, std::vector<fleet::JobReport>, std::vector<fleet::Version>,
+                           std::vector<fleet::CutoffReport>, std::vector<fleet::GroupReport>, std::vector<std::string>>;
 
 struct Page {
   Items items;
@@ -36,6 +36,14 @@ Page decode_job(std::string_view body);
 Page decode_downloads(std::string_view body);
 Page decode_release(std::string_view body);
 Page decode_deprecation(std::string_view body);
+Page decode_groups(std::string_view body);
+Page decode_group_repos(std::string_view body);
+// Their names, which are their labels.
+Page decode_hosted_runners(std::string_view body);
+// Their messages.
+Page decode_annotations(std::string_view body);
+// The runner's version, or nothing, from the start of a job's log.
+Page decode_log(std::string_view body);
 
 // The `message` of an error reply; empty if the body is anything else, such as HTML.
 std::string decode_error_message(std::string_view body);

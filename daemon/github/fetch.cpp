@@ -13,6 +13,7 @@ namespace {
 constexpr int most_redirects = 5;
 constexpr std::size_t most_pages = 1000;
 constexpr std::size_t small_page_size = 30;
+constexpr std::size_t log_head_bytes = 512;
 
 std::size_t size_of(const Items& items) {
   return std::visit([](const auto& reports) { return reports.size(); }, items);
@@ -38,10 +39,16 @@ Fetch::Fetch(const Options& options, Endpoint endpoint, Query query, Cache cache
 }
 
 http::Request Fetch::request() const {
+  if (!at_api_) {
+    return {.url = url_,
+            .headers = {{"Range", fmt::format("bytes=0-{}", log_head_bytes - 1)}},
+            .enough_bytes = log_head_bytes};
+  }
   http::Request request{.url = url_,
                         .headers = {{"Accept", "application/vnd.github+json"},
                                     {"Authorization", "Bearer " + options_.token},
                                     {"X-GitHub-Api-Version", "2022-11-28"}}};
+  if (endpoint_ == Endpoint::log) request.enough_bytes = log_head_bytes;
   if (const std::string& etag = cache_.pages[page_].etag; !etag.empty()) {
     request.headers.emplace_back("If-None-Match", etag);
   }
@@ -51,7 +58,7 @@ http::Request Fetch::request() const {
 std::optional<Fetch::Outcome> Fetch::take(const http::Result& result) {
   if (const auto* error = std::get_if<http::Error>(&result)) return failure_of(*error);
   const auto& response = std::get<http::Response>(result);
-  if (response.status == 200) return take_page(response);
+  if (response.status == 200 || (response.status == 206 && !at_api_)) return take_page(response);
   if (response.status == 304 && !cache_.pages[page_].etag.empty()) return go_on();
   if (is_redirect(response.status)) return follow_redirect(response);
   // A large page of jobs can fail every time, where smaller ones work.
@@ -82,7 +89,17 @@ std::optional<Fetch::Outcome> Fetch::take_page(const http::Response& response) {
 }
 
 std::optional<Fetch::Outcome> Fetch::follow_redirect(const http::Response& response) {
-  const auto target = link_within_api(http::header(response.headers, "Location"));
+  const std::string_view location = http::header(response.headers, "Location");
+  auto target = link_within_api(location);
+  if (!target && endpoint_ == Endpoint::log) {
+    // Logs are kept elsewhere, at a signed address that needs no token. It must be as secure as the API.
+    target = http::resolve(url_, location);
+    const auto store = target ? http::parse_url(*target) : std::nullopt;
+    const bool secure =
+        store && (store->origin.tls || (store->origin.address.is_loopback() && options_.api_url.starts_with("http:")));
+    if (!secure) return bad_reply(query_.path, "it redirects to an address that is not https");
+    at_api_ = false;
+  }
   if (!target) return bad_reply(query_.path, "it redirects to another host, which must not get the token");
   if (++redirects_ > most_redirects) return bad_reply(query_.path, "it redirects in a circle");
   url_ = *target;

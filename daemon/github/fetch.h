@@ -37,6 +37,8 @@ class Fetch {
   // Empty while there is another request to send.
   std::optional<Outcome> take(const http::Result& result);
 
+  // False once a log's redirect has led to its store.
+  bool at_api() const { return at_api_; }
   Cache release_cache() { return std::move(cache_); }
 
  private:
@@ -56,6 +58,7 @@ class Fetch {
   std::size_t page_ = 0;
   std::string url_;
   int redirects_ = 0;
+  bool at_api_ = true;
   Listing listing_;
 };
 

@@ -46,9 +46,23 @@ std::string Fields::optional_text(std::string_view key) const {
 
 bool Fields::flag(std::string_view key) const { return require(key, json::kind::bool_).get_bool(); }
 
-bool Fields::optional_flag(std::string_view key) const {
+std::optional<bool> Fields::optional_flag(std::string_view key) const {
   const json::value* value = find(key, json::kind::bool_);
-  return value && value->get_bool();
+  return value ? std::optional(value->get_bool()) : std::nullopt;
+}
+
+std::optional<Fields> Fields::optional_object(std::string_view key) const {
+  const json::value* value = find(key, json::kind::object);
+  return value ? std::optional(Fields(*value)) : std::nullopt;
+}
+
+std::vector<std::string> Fields::texts(std::string_view key) const {
+  std::vector<std::string> all;
+  for (const json::value& item : optional_list(key)) {
+    if (!item.is_string()) throw DecodeError(fmt::format("\"{}\" holds something that is not a string", key));
+    all.emplace_back(item.get_string());
+  }
+  return all;
 }
 
 Time Fields::time(std::string_view key) const {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <boost/json/value.hpp>
 
@@ -20,7 +21,9 @@ class Fields {
   std::string text(std::string_view key) const;
   std::string optional_text(std::string_view key) const;
   bool flag(std::string_view key) const;
-  bool optional_flag(std::string_view key) const;
+  std::optional<bool> optional_flag(std::string_view key) const;
+  std::optional<Fields> optional_object(std::string_view key) const;
+  std::vector<std::string> texts(std::string_view key) const;
   Time time(std::string_view key) const;
   std::optional<Time> optional_time(std::string_view key) const;
   const boost::json::array& list(std::string_view key) const;

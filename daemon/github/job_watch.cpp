@@ -1,10 +1,9 @@
-#include "github/job_watch.h"
-
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "fleet/jobs.h"
 #include "fleet/observe.h"
+#include "github/watch.h"
 
 namespace runnerwatch::github {
 namespace {
@@ -18,7 +17,22 @@ bool has_unfinished_jobs(const Run& run, Time now) {
   return std::ranges::any_of(run.jobs, [&](const auto& entry) { return fleet::is_unfinished(run, entry.second, now); });
 }
 
-}  // namespace
+// Follows each known run and job to its end.
+class JobWatch final : public Watch {
+ public:
+  explicit JobWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::run, Endpoint::jobs, Endpoint::job}) {}
+
+  void plan(Planner& planner, Time now) override;
+  std::optional<Query> query(const Read& read) const override;
+  void succeeded(const Read& read, const Listing& listing, Time at) override;
+  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override;
+
+ private:
+  Turn jobs_turn(const fleet::Run& run, Time now) const;
+  Turn turn_for(const fleet::Run& run, const fleet::Job& job, Time now) const;
+  Turn status_turn(const fleet::Run& run, Time now) const;
+  Duration quiet_period(const fleet::Run& run, Time now) const;
+};
 
 void JobWatch::plan(Planner& planner, Time now) {
   for (const auto& [id, run] : fleet_.runs) {
@@ -57,21 +71,24 @@ Turn JobWatch::turn_for(const Run& run, const Job& job, Time now) const {
   const Duration interval = fleet_.policy.interval;
   const Time read_at = run.health.read_at();
   if (fleet::waits_for_runner(run, job, now)) {
-    const Time deadline = job.queued_at + fleet_.policy.detect.queue_wait;
+    const Time deadline = job.queued_at + fleet_.thresholds(job).queue_wait;
     return {.due = deadline > read_at ? deadline : read_at + 4 * interval, .wanted = read_at + interval};
   }
   if (!fleet::runs_on_own_runner(run, job, now)) return {};
-  const fleet::RunnerList* list = fleet_.list_holding(fleet_.repos.at(run.repo), job.runner_name);
   // Is the runner lost in mid-job, or has the job simply ended?
-  if (list && !list->runners.at(job.runner_name).online) return {read_at + interval};
-  return {};
+  const fleet::Thresholds& thresholds = fleet_.thresholds(job);
+  const fleet::Runner* runner = fleet_.runner_of(job);
+  if (runner && !runner->online) return {read_at + interval};
+  if (!runner && job.runner_listed) return {read_at + std::max(interval, thresholds.offline_after_in_job())};
+  // Its end, too, may tell of a lost runner.
+  return {read_at + thresholds.offline_after + interval};
 }
 
 Turn JobWatch::status_turn(const Run& run, Time now) const {
   Turn turn{run.listed_at + quiet_period(run, now) + fleet_.policy.interval};
   // A job still queued in a run that has completed is a ghost, which must be known before its deadline.
   for (const auto& [_, job] : run.jobs) {
-    const Time check_by = job.queued_at + fleet_.policy.detect.queue_wait - fleet_.policy.interval;
+    const Time check_by = job.queued_at + fleet_.thresholds(job).queue_wait - fleet_.policy.interval;
     if (fleet::waits_for_runner(run, job, now) && check_by > run.listed_at) turn.due = std::min(turn.due, check_by);
   }
   return turn;
@@ -111,5 +128,9 @@ Ending JobWatch::failed(const Read& read, const fleet::Failure& failure, Time at
   }
   return Ending::failed;
 }
+
+}  // namespace
+
+std::unique_ptr<Watch> job_watch(fleet::Fleet& fleet) { return std::make_unique<JobWatch>(fleet); }
 
 }  // namespace runnerwatch::github

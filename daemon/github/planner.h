@@ -37,6 +37,8 @@ class Planner {
   void begin_round();
   void end_round();
 
+  // The reads that have a deadline and aren't out.
+  std::size_t waiting() const { return lines_[0].size() + lines_[1].size(); }
   Time next_turn(Priority priority) const;
   // The read whose turn that is, with what it kept from last time. It is out until `finish`.
   std::pair<Read, Cache> take(Priority priority);

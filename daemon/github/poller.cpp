@@ -12,6 +12,17 @@ constexpr std::array priorities{Priority::runners, Priority::deadline, Priority:
 // Reads under way at once. Runners have places of their own, in case the others hang.
 std::size_t places_for(Priority priority) { return priority == Priority::runners ? 6 : 4; }
 
+std::vector<std::unique_ptr<Watch>> watches_for(fleet::Fleet& fleet) {
+  std::vector<std::unique_ptr<Watch>> watches;
+  for (const auto make : {runner_watch, group_watch, annotation_watch, version_watch}) watches.push_back(make(fleet));
+  if (fleet.policy.focus) {
+    watches.push_back(focus_watch(fleet));
+  } else {
+    for (const auto make : {repo_watch, job_watch, log_watch}) watches.push_back(make(fleet));
+  }
+  return watches;
+}
+
 }  // namespace
 
 Poller::Poller(Options options, fleet::Fleet& fleet)
@@ -19,10 +30,7 @@ Poller::Poller(Options options, fleet::Fleet& fleet)
       fleet_(fleet),
       budget_(options_, !fleet.policy.single_reading),
       planner_(fleet.policy.interval, fleet.policy.single_reading),
-      runners_(fleet),
-      repos_(fleet),
-      jobs_(fleet),
-      versions_(fleet) {}
+      watches_(watches_for(fleet)) {}
 
 std::vector<http::Call> Poller::advance(Time now) {
   if (now >= replan_at()) replan(now);
@@ -49,12 +57,7 @@ Time Poller::next_wake(Time now) const {
 
 bool Poller::exhausted(Time now) const {
   if (std::ranges::any_of(active_, &Active::in_flight) || learnt_since_plan_) return false;
-  return !left_unread() || budget_.affordable_at(Priority::deadline, now) > now + 10s;
-}
-
-bool Poller::left_unread() const {
-  return !active_.empty() ||
-         std::ranges::any_of(priorities, [&](Priority priority) { return planner_.next_turn(priority) != never; });
+  return reads_left() == 0 || budget_.affordable_at(Priority::deadline, now) > now + 10s;
 }
 
 std::uint64_t Poller::replies() const {
@@ -64,32 +67,20 @@ std::uint64_t Poller::replies() const {
 }
 
 Watch& Poller::watch_for(Endpoint endpoint) {
-  switch (endpoint) {
-    case Endpoint::runners:
-    case Endpoint::runner: return runners_;
-    case Endpoint::repos:
-    case Endpoint::runs: return repos_;
-    case Endpoint::run:
-    case Endpoint::jobs:
-    case Endpoint::job: return jobs_;
-    case Endpoint::downloads:
-    case Endpoint::release:
-    case Endpoint::deprecation: break;
-  }
-  return versions_;
+  return **std::ranges::find_if(watches_, [&](const auto& watch) { return watch->reads(endpoint); });
 }
 
 // Planning walks the whole fleet, so it waits for a batch of replies unless there is nothing else to do.
 Time Poller::replan_at() const {
   if (!learnt_since_plan_) return planned_at_ + fleet_.policy.interval;
-  const bool starting = planned_at_ < fleet_.started + fleet_.policy.interval;
+  const bool starting = fleet_.policy.single_reading || planned_at_ < fleet_.started + fleet_.policy.interval;
   const Duration batch = std::min<Duration>(fleet_.policy.interval / 10, 3s);
   return starting && active_.empty() ? planned_at_ : planned_at_ + batch;
 }
 
 void Poller::replan(Time now) {
   planner_.begin_round();
-  for (Watch* watch : std::initializer_list<Watch*>{&runners_, &repos_, &jobs_, &versions_}) watch->plan(planner_, now);
+  for (const auto& watch : watches_) watch->plan(planner_, now);
   planner_.end_round();
   planned_at_ = now;
   learnt_since_plan_ = false;
@@ -135,15 +126,23 @@ void Poller::start(Priority priority, Time now, std::vector<http::Call>& calls) 
 
 http::Call Poller::send(ActiveList::iterator active, Time now) {
   active->in_flight = true;
-  budget_.on_send(now);
+  if (active->fetch.at_api()) budget_.on_send(now);
   return {active->fetch.request(),
           [this, active, sent = now](const http::Result& result, Time at) { take(active, result, sent, at); }};
 }
 
 void Poller::take(ActiveList::iterator active, const http::Result& result, Time sent, Time now) {
   active->in_flight = false;
+  if (active->fetch.at_api()) account_for(active->read.endpoint, result, sent, now);
+  const auto outcome = active->fetch.take(result);
+  if (!outcome) return;
+  finish(*active, *outcome, now);
+  active_.erase(active);
+}
+
+void Poller::account_for(Endpoint endpoint, const http::Result& result, Time sent, Time now) {
   const auto* response = std::get_if<http::Response>(&result);
-  ++request_counts_[{active->read.endpoint, response ? response->status : 0}];
+  ++request_counts_[{endpoint, response ? response->status : 0}];
   if (response) fleet_.github_clock_lead = clock_lead(fleet_.github_clock_lead, *response, sent, now);
   if (response && response->status == 401) {
     credential_ = Credential::refused;
@@ -151,11 +150,6 @@ void Poller::take(ActiveList::iterator active, const http::Result& result, Time 
     credential_ = Credential::usable;
   }
   budget_.on_result(result, fleet_.github_clock_lead, now);
-
-  const auto outcome = active->fetch.take(result);
-  if (!outcome) return;
-  finish(*active, *outcome, now);
-  active_.erase(active);
 }
 
 void Poller::finish(Active& active, const Fetch::Outcome& outcome, Time now) {

@@ -6,11 +6,8 @@
 
 #include "github/budget.h"
 #include "github/fetch.h"
-#include "github/job_watch.h"
 #include "github/planner.h"
-#include "github/repo_watch.h"
-#include "github/runner_watch.h"
-#include "github/version_watch.h"
+#include "github/watch.h"
 #include "http/call.h"
 
 namespace runnerwatch::github {
@@ -31,7 +28,7 @@ class Poller {
   // For a single reading: all has been tried, or the rest would have to wait for the rate limit.
   bool exhausted(Time now) const;
 
-  bool left_unread() const;
+  std::size_t reads_left() const { return active_.size() + planner_.waiting(); }
 
   std::uint64_t replies() const;
   const RequestCounts& request_counts() const { return request_counts_; }
@@ -56,16 +53,14 @@ class Poller {
   void start(Priority priority, Time now, std::vector<http::Call>& calls);
   http::Call send(ActiveList::iterator active, Time now);
   void take(ActiveList::iterator active, const http::Result& result, Time sent, Time now);
+  void account_for(Endpoint endpoint, const http::Result& result, Time sent, Time now);
   void finish(Active& active, const Fetch::Outcome& outcome, Time now);
 
   Options options_;
   fleet::Fleet& fleet_;
   Budget budget_;
   Planner planner_;
-  RunnerWatch runners_;
-  RepoWatch repos_;
-  JobWatch jobs_;
-  VersionWatch versions_;
+  std::vector<std::unique_ptr<Watch>> watches_;
   ActiveList active_;
   RequestCounts request_counts_;
   Time planned_at_ = long_ago;

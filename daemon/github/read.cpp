@@ -15,7 +15,7 @@ constexpr std::string_view actions_permission = "runs and jobs need \"Actions: r
 constexpr std::string_view metadata_permission = "repositories need \"Metadata: read\" (classic token: repo)";
 
 // A run is 13 KB, so its pages are smaller.
-constexpr std::array<EndpointInfo, 10> endpoints{{
+constexpr std::array<EndpointInfo, 16> endpoints{{
     {"runners", decode_runners, 100, runners_permission},
     {"runner", decode_runner, 0, runners_permission},
     {"repos", decode_repos, 100, metadata_permission},
@@ -27,6 +27,13 @@ constexpr std::array<EndpointInfo, 10> endpoints{{
     {"release", decode_release, 0,
      "the version comes with the runners' permission, and detect.latest_version can stand in for it"},
     {"deprecation", decode_deprecation, 0, runners_permission},
+    {"groups", decode_groups, 100, runners_permission},
+    {"group_runners", decode_runners, 100, runners_permission},
+    {"group_repos", decode_group_repos, 100, runners_permission},
+    {"hosted_runners", decode_hosted_runners, 100, "larger runners need \"Administration: read\" for the organisation"},
+    {"annotations", decode_annotations, 100,
+     "annotations need a classic token with repo; a fine-grained one can't read them"},
+    {"log", decode_log, 0, actions_permission},
 }};
 
 }  // namespace

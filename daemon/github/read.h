@@ -8,7 +8,24 @@
 
 namespace runnerwatch::github {
 
-enum class Endpoint { runners, runner, repos, runs, run, jobs, job, downloads, release, deprecation };
+enum class Endpoint {
+  runners,
+  runner,
+  repos,
+  runs,
+  run,
+  jobs,
+  job,
+  downloads,
+  release,
+  deprecation,
+  groups,
+  group_runners,
+  group_repos,
+  hosted_runners,
+  annotations,
+  log
+};
 
 struct EndpointInfo {
   std::string_view name;  // The `endpoint` label of the metrics.
@@ -22,7 +39,7 @@ const EndpointInfo& info(Endpoint endpoint);
 // One thing to read, again and again. It keeps its identity when a repository is renamed.
 struct Read {
   Endpoint endpoint = Endpoint::runners;
-  fleet::Id id = 0;    // Of the repository or run.
+  fleet::Id id = 0;    // Of the repository, run or group.
   fleet::Id item = 0;  // Of the runner or job.
   std::string name;    // Of the list's owner, the status filter or the version.
 

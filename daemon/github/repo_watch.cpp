@@ -1,10 +1,10 @@
-#include "github/repo_watch.h"
-
 #include <array>
+#include <map>
 #include <set>
 
 #include "base/collections.h"
 #include "fleet/observe.h"
+#include "github/watch.h"
 
 namespace runnerwatch::github {
 namespace {
@@ -14,7 +14,22 @@ constexpr std::array unfinished_statuses{"queued", "in_progress", "waiting", "pe
 // A re-run keeps its place in the list, and can be asked for this long.
 constexpr Duration rerun_window = 30 * one_day;
 
-}  // namespace
+// Finds runs: each organisation's repositories, and each repository's run lists.
+class RepoWatch final : public Watch {
+ public:
+  explicit RepoWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::repos, Endpoint::runs}) {}
+
+  void plan(Planner& planner, Time now) override;
+  std::optional<Query> query(const Read& read) const override;
+  void succeeded(const Read& read, const Listing& listing, Time at) override;
+  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override;
+
+ private:
+  void plan_repo(Planner& planner, const fleet::Repo& repo, Time probe_at, Time now);
+
+  // For repositories whose newest runs may hide older, unfinished ones: when each status was last searched for.
+  std::map<fleet::Id, std::map<std::string, std::optional<Time>>> searches_;
+};
 
 void RepoWatch::plan(Planner& planner, Time now) {
   const fleet::Policy& policy = fleet_.policy;
@@ -36,7 +51,10 @@ void RepoWatch::plan(Planner& planner, Time now) {
 
 void RepoWatch::plan_repo(Planner& planner, const fleet::Repo& repo, Time probe_at, Time now) {
   // Runners first: they tell which jobs are self-hosted, and in which pool.
-  if (!fleet_.lists.at(repo.scope).health.tried() || !fleet_.lists.at(repo.org_list).health.tried()) return;
+  const fleet::Health& shared = fleet_.lists.at(repo.org_list).health;
+  const bool awaits_hosted =
+      shared.last_success && !fleet_.orgs.at(repo.org_list).hosted_health.tried() && !repo.health.tried();
+  if (!fleet_.lists.at(repo.scope).health.tried() || !shared.tried() || awaits_hosted) return;
   const Duration discovery = discovery_period(fleet_.policy);
   const bool lively = now - repo.last_change < 60 * fleet_.policy.interval;
   planner.plan({.endpoint = Endpoint::runs, .id = repo.id},
@@ -45,7 +63,11 @@ void RepoWatch::plan_repo(Planner& planner, const fleet::Repo& repo, Time probe_
   const auto* searches = find_in(searches_, repo.id);
   if (!searches || repo.health.refused()) return;
   for (const auto& [status, searched_at] : *searches) {
-    planner.plan({.endpoint = Endpoint::runs, .id = repo.id, .name = status}, {after(fleet_, searched_at, discovery)});
+    planner.plan(
+        {.endpoint = Endpoint::runs, .id = repo.id, .name = status},
+        {.due = after(fleet_, searched_at, discovery),
+         // A buried re-run that is at work explains why its runner is busy.
+         .wanted = lively && status == "in_progress" ? after(fleet_, searched_at, 4 * fleet_.policy.interval) : never});
   }
 }
 
@@ -57,7 +79,8 @@ std::optional<Query> RepoWatch::query(const Read& read) const {
   if (!read.name.empty()) return Query{path + "?status=" + read.name};
 
   // Back to where the last reading, or at a start `failure_window`, ends. The searches by status find the rest.
-  const Time reach = repo->health.last_success.value_or(fleet_.started - fleet_.policy.detect.failure_window);
+  const Time reach =
+      repo->health.last_success.value_or(fleet_.started - fleet_.policy.longest(&fleet::Thresholds::failure_window));
   return Query{path, [reach = reach + fleet_.github_clock_lead, pages = 0](const Items& page) mutable {
                  return std::get<std::vector<fleet::RunReport>>(page).back().created < reach || ++pages == 10;
                }};
@@ -103,5 +126,9 @@ Ending RepoWatch::failed(const Read& read, const fleet::Failure& failure, Time a
                         })->first == repo.id;
   return is_scout ? Ending::failed : skip_if_refused(failure);
 }
+
+}  // namespace
+
+std::unique_ptr<Watch> repo_watch(fleet::Fleet& fleet) { return std::make_unique<RepoWatch>(fleet); }
 
 }  // namespace runnerwatch::github

@@ -1,38 +1,51 @@
-#include "github/runner_watch.h"
+#include <set>
 
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "fleet/jobs.h"
 #include "fleet/observe.h"
+#include "github/watch.h"
 
 namespace runnerwatch::github {
+namespace {
 
 using fleet::RunnerList;
-
-namespace {
 
 // A label that looks hosted rules nothing out: the repository's own runner may have it.
 bool suggests_own_runners(const fleet::Fleet& fleet, const fleet::Run& run, const fleet::Job& job, Time now) {
   const Duration interval = fleet.policy.interval;
-  if (job.status == fleet::JobStatus::queued) {
-    return now - job.queued_at >= fleet.policy.detect.queue_wait - 2 * interval && !fleet::is_ghost(run, job, now);
-  }
+  if (job.status == fleet::JobStatus::queued || fleet.policy.focus)
+    return fleet::will_need_a_cause(fleet, run, job, now);
   if (!job.started || job.runner_listed || job.copy || fleet::ran_on_standard_hosted_runner(job)) return false;
   const fleet::Repo& repo = fleet.repos.at(run.repo);
-  const fleet::Pool* pool = find_in(fleet.pools, job.pool);
-  if (!pool || !pool->ephemeral) return !fleet.list_holding(repo, job.runner_name);
+  if (!job.runner_ephemeral) return !fleet.list_holding(repo, job.runner_name);
   // An ephemeral runner can come and go between listings, unless it was at work before and after one.
   const Time listed_at = fleet.lists.at(repo.org_list).health.read_at();
   return job.status == fleet::JobStatus::running && *job.started + interval < listed_at &&
          job.seen_at + interval > listed_at && !fleet.list_holding(repo, job.runner_name);
 }
 
-}  // namespace
+// Runner lists, and single runners that a list has missed.
+class RunnerWatch final : public Watch {
+ public:
+  explicit RunnerWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::runners, Endpoint::runner}) {}
+
+  void plan(Planner& planner, Time now) override;
+  std::optional<Query> query(const Read& read) const override;
+  void succeeded(const Read& read, const Listing& listing, Time at) override;
+  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override;
+
+ private:
+  // The repositories whose jobs suggest that they have runners of their own.
+  std::set<std::string> hints_of_own_runners(Time now);
+};
 
 void RunnerWatch::plan(Planner& planner, Time now) {
   const Duration interval = fleet_.policy.interval;
   const auto hints = hints_of_own_runners(now);
+  // To explain a run, runners matter only if one of its jobs is waiting.
+  if (fleet_.policy.focus && hints.empty()) return;
   for (const auto& [owner, list] : fleet_.lists) {
     Time due = after(fleet_, list.health.last_success, interval);
     if (list.on_demand && list.runners.empty() && list.health.up()) {
@@ -90,5 +103,9 @@ Ending RunnerWatch::failed(const Read& read, const fleet::Failure& failure, Time
     fleet::observe_runner_deleted(list, read.item, at);
   return Ending::failed;
 }
+
+}  // namespace
+
+std::unique_ptr<Watch> runner_watch(fleet::Fleet& fleet) { return std::make_unique<RunnerWatch>(fleet); }
 
 }  // namespace runnerwatch::github

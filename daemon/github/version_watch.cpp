@@ -1,6 +1,7 @@
-#include "github/version_watch.h"
-
+#include <map>
 #include <set>
+
+#include "github/watch.h"
 
 namespace runnerwatch::github {
 namespace {
@@ -20,12 +21,31 @@ std::set<fleet::Version> versions_in_use(const fleet::Fleet& fleet) {
   return versions;
 }
 
-}  // namespace
+// The latest runner version, and GitHub's cut-off for each version in use.
+class VersionWatch final : public Watch {
+ public:
+  explicit VersionWatch(fleet::Fleet& fleet)
+      : Watch(fleet, {Endpoint::downloads, Endpoint::release, Endpoint::deprecation}) {}
+
+  void plan(Planner& planner, Time now) override;
+  std::optional<Query> query(const Read& read) const override;
+  void succeeded(const Read& read, const Listing& listing, Time at) override;
+  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override;
+
+ private:
+  // These routes need the permission that a runner list needs, so they are asked of an owner whose list was read.
+  const fleet::RunnerList* readable_list() const;
+
+  fleet::Health downloads_;
+  std::map<fleet::Version, std::optional<Time>> cutoffs_read_at_;
+};
 
 void VersionWatch::plan(Planner& planner, Time /*now*/) {
   if (!readable_list()) return;
   const Duration period = 10 * fleet_.policy.interval;
-  if (!fleet_.policy.detect.latest_version) {
+  if (!fleet_.policy.detect.latest_version || std::ranges::any_of(fleet_.policy.pools, [](const fleet::PoolRule& rule) {
+        return !rule.detect.latest_version;
+      })) {
     // The downloads are what this server offers its runners; the public release only stands in for them.
     planner.plan({.endpoint = Endpoint::downloads}, {after(fleet_, downloads_.last_success, period)});
     if (downloads_.failure && (downloads_.refused() || !downloads_.last_success)) {
@@ -81,5 +101,9 @@ Ending VersionWatch::failed(const Read& read, const fleet::Failure& failure, Tim
   }
   return skip_if_refused(failure);
 }
+
+}  // namespace
+
+std::unique_ptr<Watch> version_watch(fleet::Fleet& fleet) { return std::make_unique<VersionWatch>(fleet); }
 
 }  // namespace runnerwatch::github

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
+#include "base/collections.h"
 #include "fleet/fleet.h"
 #include "github/planner.h"
 #include "github/read.h"
@@ -11,7 +13,10 @@ namespace runnerwatch::github {
 // Looks after one part of the fleet: says what to read and when, and takes in what was read.
 class Watch {
  public:
+  Watch(fleet::Fleet& fleet, std::vector<Endpoint> endpoints) : fleet_(fleet), endpoints_(std::move(endpoints)) {}
   virtual ~Watch() = default;
+
+  bool reads(Endpoint endpoint) const { return holds(endpoints_, endpoint); }
 
   // Plans every read that is still of use.
   virtual void plan(Planner& planner, Time now) = 0;
@@ -20,11 +25,32 @@ class Watch {
   // `at` is when the read's first request was sent.
   virtual void succeeded(const Read& read, const Listing& listing, Time at) = 0;
   virtual Ending failed(const Read& read, const fleet::Failure& failure, Time at) = 0;
+
+ protected:
+  fleet::Fleet& fleet_;
+
+ private:
+  std::vector<Endpoint> endpoints_;
 };
+
+std::unique_ptr<Watch> annotation_watch(fleet::Fleet& fleet);
+std::unique_ptr<Watch> focus_watch(fleet::Fleet& fleet);
+std::unique_ptr<Watch> group_watch(fleet::Fleet& fleet);
+std::unique_ptr<Watch> job_watch(fleet::Fleet& fleet);
+std::unique_ptr<Watch> log_watch(fleet::Fleet& fleet);
+std::unique_ptr<Watch> repo_watch(fleet::Fleet& fleet);
+std::unique_ptr<Watch> runner_watch(fleet::Fleet& fleet);
+std::unique_ptr<Watch> version_watch(fleet::Fleet& fleet);
+
+// The job that a read's `id` and `item` name, or null.
+inline fleet::Job* job_named_by(fleet::Fleet& fleet, const Read& read) {
+  fleet::Run* run = find_in(fleet.runs, read.id);
+  return run ? find_in(run->jobs, read.item) : nullptr;
+}
 
 // The longest that a repository or run may go unread, if a job is to be found before its `queue_wait` is over.
 inline Duration discovery_period(const fleet::Policy& policy) {
-  return std::max(policy.interval, policy.detect.queue_wait - policy.interval);
+  return std::max(policy.interval, policy.shortest(&fleet::Thresholds::queue_wait) - policy.interval);
 }
 
 // `period` after the last success, or at the start if there has been none.

@@ -18,6 +18,7 @@ struct Request {
   std::string url;  // Absolute for a client; the path and query for a server.
   Headers headers;
   std::string body;
+  std::size_t enough_bytes = 0;  // If not 0, a client may stop reading the reply's body there.
 };
 
 struct Response {

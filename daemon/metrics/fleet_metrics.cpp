@@ -17,7 +17,7 @@ constexpr std::array<double, 9> duration_bounds{30, 60, 120, 300, 600, 1200, 180
 
 void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::JobEvent>& events) {
   for (const auto& [name, pool] : survey.pools) {
-    if (!pool.runners.empty() || !pool.jobs.empty()) pools_.use(name, survey.now);
+    if (!pool.runners.empty() || !pool.jobs.empty() || survey.fleet.policy.rule_of(name)) pools_.use(name, survey.now);
   }
   for (const auto& [name, queue] : survey.queues) waits_[use_queue(name, queue.pool, survey.now)];
   for (const fleet::JobEvent& event : events) count(event, survey.now);
@@ -26,29 +26,34 @@ void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::
   pools_.expire(idle_since);
   label_sets_.expire(idle_since);
   std::erase_if(jobs_, [&](const auto& entry) { return !pools_.keeps(entry.first); });
-  std::erase_if(waits_,
-                [&](const auto& entry) { return !label_sets_.keeps({entry.first.scope, entry.first.runs_on}); });
+  std::erase_if(waits_, [&](const auto& entry) {
+    const auto& [scope, pool, runs_on] = entry.first;
+    return !label_sets_.keeps({scope, runs_on}) || (pool != runs_on && !pools_.keeps({scope, pool}));
+  });
 }
 
 FleetMetrics::QueueLabels FleetMetrics::use_queue(const ScopedName& queue, const std::string& pool, Time now) {
   label_sets_.use(queue, now);
+  // A configured pool or a scale set has its own series; a queue that is its own pool is bounded as a label set.
+  if (pool != queue.name && label_sets_.has(queue)) pools_.use({queue.scope, pool}, now);
   return labels_of(queue, pool);
 }
 
 FleetMetrics::QueueLabels FleetMetrics::labels_of(const ScopedName& queue, const std::string& pool) const {
   const std::string& runs_on = label_sets_.label(queue);
-  return {queue.scope, label_sets_.has(queue) ? pool : runs_on, runs_on};
+  return {queue.scope, label_sets_.has(queue) && pool != queue.name ? pools_.label({queue.scope, pool}) : runs_on,
+          runs_on};
 }
 
 void FleetMetrics::count(const fleet::JobEvent& event, Time now) {
   if (event.kind == fleet::JobEvent::Kind::started) {
-    waits_[use_queue({event.scope, event.runs_on}, event.pool, now)].observe(wait_bounds, to_seconds(*event.length));
+    waits_[use_queue({event.pool.scope, event.detail}, event.pool.name, now)].observe(wait_bounds,
+                                                                                      to_seconds(*event.length));
     return;
   }
-  const ScopedName pool{event.scope, event.pool};
-  pools_.use(pool, now);
-  PoolCounts& counts = jobs_[{event.scope, pools_.label(pool)}];
-  ++counts.by_conclusion[event.conclusion];
+  pools_.use(event.pool, now);
+  PoolCounts& counts = jobs_[{event.pool.scope, pools_.label(event.pool)}];
+  ++(event.kind == fleet::JobEvent::Kind::diagnosed ? counts.by_cause : counts.by_conclusion)[event.detail];
   if (event.length) counts.durations.observe(duration_bounds, to_seconds(*event.length));
 }
 
@@ -106,6 +111,11 @@ void FleetMetrics::collect_queues(Families& families, const fleet::Survey& surve
     tally.jobs += static_cast<double>(queue.jobs.size());
     tally.oldest = std::max(tally.oldest, queue.oldest_wait());
   }
+  Family& ghosts = families.gauge("ghost_jobs", "Jobs that GitHub lists as queued, but that never will run.");
+  for (const auto& [scope, _] : survey.fleet.scopes) {
+    const std::size_t* count = find_in(survey.ghosts, scope);
+    ghosts.add({{"scope", scope}}, count ? static_cast<double>(*count) : 0);
+  }
   Family& jobs = families.gauge("queue_jobs", "Jobs waiting for a self-hosted runner.");
   Family& oldest = families.gauge("queue_oldest_wait_seconds", "The longest wait in the queue, as last confirmed.");
   Family& waits = families.histogram("job_wait_seconds", "How long jobs waited before a runner took them.");
@@ -120,7 +130,11 @@ void FleetMetrics::collect_queues(Families& families, const fleet::Survey& surve
 void FleetMetrics::collect_jobs(Families& families) const {
   Family& durations = families.histogram("job_duration_seconds", "How long jobs ran on their runners.");
   Family& completed = families.counter("jobs_completed_total", "Self-hosted jobs that ended, by conclusion.");
+  Family& failures = families.counter("job_failures_total", "Self-hosted jobs that did not succeed, by cause.");
   for (const auto& [pool, counts] : jobs_) {
+    for (const auto& [cause, count] : counts.by_cause) {
+      failures.add({{"scope", pool.scope}, {"pool", pool.name}, {"cause", cause}}, static_cast<double>(count));
+    }
     durations.add({{"scope", pool.scope}, {"pool", pool.name}}, duration_bounds, counts.durations);
     for (const auto& [conclusion, count] : counts.by_conclusion) {
       completed.add({{"scope", pool.scope}, {"pool", pool.name}, {"conclusion", conclusion}},

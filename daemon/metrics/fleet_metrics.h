@@ -30,6 +30,7 @@ class FleetMetrics {
   struct PoolCounts {
     Histogram durations;
     std::map<std::string, std::uint64_t> by_conclusion;
+    std::map<std::string, std::uint64_t> by_cause;
   };
 
   QueueLabels use_queue(const fleet::ScopedName& queue, const std::string& pool, Time now);

@@ -32,6 +32,7 @@ using boost::system::error_code;
 using boost::system::system_error;
 
 constexpr std::uint32_t header_limit = 65536;
+constexpr std::size_t largest_sampled_body = std::size_t{256} << 20;
 constexpr std::size_t idle_connections_per_origin = 8;
 // Firewalls forget quiet connections without a word, and a request on one would wait out its time-out.
 constexpr Duration longest_idle = 50s;
@@ -51,6 +52,9 @@ struct Exchange {
   wire::response_parser<wire::string_body> reply;
   std::unique_ptr<Connection> connection;
   std::string_view step;
+  std::size_t enough_bytes = 0;
+
+  bool has_enough() const { return reply.is_done() || (enough_bytes > 0 && reply.get().body().size() >= enough_bytes); }
 };
 
 // getaddrinfo can't be cancelled, so its result goes to shared state that outlives a time-out.
@@ -89,7 +93,9 @@ void prepare(Exchange& exchange, const http::Url& url, const http::Request& requ
   message.target(url.target());
   message.set(wire::field::host, url.origin.authority());
   message.set(wire::field::user_agent, user_agent());
-  message.set(wire::field::accept_encoding, "gzip");
+  exchange.enough_bytes = request.enough_bytes;
+  // Part of a gzipped body couldn't be checked.
+  message.set(wire::field::accept_encoding, request.enough_bytes > 0 ? "identity" : "gzip");
   for (const auto& [name, value] : request.headers) message.set(name, value);
   message.body() = request.body;
   message.prepare_payload();
@@ -156,7 +162,7 @@ class Client::Pool {
       } else {
         co_await talk(exchange.connection->socket, exchange);
       }
-      if (exchange.reply.keep_alive()) keep(url.origin, std::move(exchange.connection));
+      if (exchange.reply.is_done() && exchange.reply.keep_alive()) keep(url.origin, std::move(exchange.connection));
       result.emplace(unpack(exchange, options_.body_limit));
     } catch (const system_error& error) {
       if (reused && !exchange.reply.got_some() && error.code() != beast::error::timeout) {
@@ -201,7 +207,8 @@ class Client::Pool {
 
     exchange.step = "get a reply from";
     exchange.reply.header_limit(header_limit);
-    exchange.reply.body_limit(options_.body_limit);
+    // Beast reserves what Content-Length says, which costs nothing until it is written to.
+    exchange.reply.body_limit(exchange.enough_bytes > 0 ? largest_sampled_body : options_.body_limit);
     // Beast reads no more at a time than the buffer has room for.
     connection.buffer.reserve(16384);
     connection.socket.expires_after(options_.step_timeout);
@@ -211,7 +218,7 @@ class Client::Pool {
 
     exchange.step = "read the reply of";
     connection.socket.expires_after(options_.body_timeout);
-    while (!exchange.reply.is_done()) {
+    while (!exchange.has_enough()) {
       co_await wire::async_read_some(stream, connection.buffer, exchange.reply, use_awaitable);
     }
   }

@@ -10,7 +10,7 @@ using metrics::Family;
 
 void collect_versions(Families& families, const fleet::Fleet& fleet) {
   Family& latest = families.gauge("latest_version_info", "The runner version that the fleet is held to.");
-  if (const auto version = fleet.latest_version()) latest.add({{"version", version->text()}}, 1);
+  if (const auto version = fleet.latest_version(fleet.policy.detect)) latest.add({{"version", version->text()}}, 1);
   Family& deadlines =
       families.gauge("version_deadline_timestamp_seconds", "When GitHub stops giving jobs to a version in use.");
   for (const auto& [version, cutoff] : fleet.versions.cutoffs) {

@@ -50,6 +50,25 @@ TEST_CASE_METHOD(Rig, "names stay text, and secrets stay out of the log and the 
   CHECK_LACKS(page + status + log, "sl4cksecret");
 }
 
+TEST_CASE("promtool finds nothing wrong with the golden metrics page") {
+  const std::string page = read_file(SOURCE_DIR "/tests/scenarios/metrics.golden");
+  REQUIRE_FALSE(page.empty());
+  const auto lint = Process({"promtool", "check", "metrics"}, {}, page).wait();
+  INFO(lint.out << lint.err);
+  CHECK(lint.code == 0);
+}
+
+TEST_CASE_METHOD(Rig, "a version is read from a log on another origin, which gets no token") {
+  act([&] {
+    world.lists_details = false;
+    sim::Runner& runner = world.add_runner("metal-1");
+    runner.version = "2.317.0";
+    world.finish(world.start(world.queue({"self-hosted"}), runner));
+  });
+  CHECK_CONTAINS(cli({"check"}).out, "1 runner is on 2.317.0");
+  CHECK(act([&] { return http::header(github.log_store_requests.at(0).headers, "Authorization").empty(); }));
+}
+
 TEST_CASE_METHOD(Rig, "the routes answer as documented") {
   start();
   const std::string url = "http://" + address;

@@ -16,6 +16,7 @@ Servers::Servers() : world(std::chrono::floor<Duration>(std::chrono::system_cloc
     }
     return response;
   });
+  github.log_store_url = serve([this](const http::Request& request) { return github.answer_for_log(request); });
   slack_url = serve([this](const http::Request& request) { return slack.answer(request, world.now); }) +
               "/services/sl4cksecret";
   hook_url = serve([this](const http::Request& request) { return hook.answer(request, world.now); }) + "/events";

@@ -1,1 +1,1 @@
-test_program(scenario-tests scenario virtual_time)
+test_program(scenario-tests scenario accuracy)

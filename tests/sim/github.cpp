@@ -16,7 +16,8 @@ std::time_t whole_seconds(Time time) { return static_cast<std::time_t>(unix_seco
 
 http::Response GitHub::answer(const http::Request& request) {
   const auto url = boost::urls::parse_uri_reference(request.url).value();
-  Target target{api_url, url.path()};
+  if (request.url.starts_with(log_store_url)) return answer_for_log(request);
+  Target target{api_url, log_store_url, url.path()};
   for (const auto& parameter : url.params()) target.query[parameter.key] = parameter.value;
 
   auto injected = fault ? fault(target) : std::nullopt;
@@ -24,6 +25,11 @@ http::Response GitHub::answer(const http::Request& request) {
   response.headers.emplace_back("Date", fmt::format("{:%a, %d %b %Y %T} GMT", fmt::gmtime(whole_seconds(world_.now))));
   log.push_back({world_.now, target.path, response.status});
   return response;
+}
+
+http::Response GitHub::answer_for_log(const http::Request& request) {
+  log_store_requests.push_back(request);
+  return stored_log(world_, boost::urls::parse_uri_reference(request.url)->path());
 }
 
 http::Response GitHub::admit(const http::Request& request, const Target& target) {

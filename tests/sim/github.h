@@ -26,12 +26,16 @@ class GitHub {
 
   http::Response answer(const http::Request& request);
 
+  http::Response answer_for_log(const http::Request& request);
+
   // Requests whose path ends so, with this status if one is given.
   std::size_t count(std::string_view path_end, std::optional<int> status = {}) const;
   // Answers the requests whose path contains `part` with this reply, until `fault` is cleared.
   void fail(std::string part, http::Response reply);
 
   std::string api_url = "https://api.github.test";
+  std::string log_store_url = "https://logs.github.test";
+  std::vector<http::Request> log_store_requests;
   std::string accepted_token = token;
   std::optional<int> hourly_limit = 5000;
   int used = 0;

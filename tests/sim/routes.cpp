@@ -24,7 +24,11 @@ struct Call {
   const Repo* repo = nullptr;
   std::string wildcard;  // What the route's * stood for.
 
-  Id id() const { return parse_number<Id>(wildcard).value_or(0); }
+  Id id() const { return parse_number<Id>(wildcard.substr(0, wildcard.find('/'))).value_or(0); }
+  // In "ID/attempts/N".
+  std::optional<int> attempt() const {
+    return contains(wildcard, "/") ? parse_number<int>(wildcard.substr(wildcard.rfind('/') + 1)) : std::nullopt;
+  }
   std::string parameter(const std::string& name, const std::string& otherwise) const {
     const std::string* value = find_in(target.query, name);
     return value ? *value : otherwise;
@@ -44,11 +48,13 @@ std::string url_with(const Target& target, const std::string& path, const std::m
 // With no key, the page is a bare list.
 template <typename Row>
 Response page(const Call& call, const std::vector<const Row*>& rows, std::string_view key) {
+  const auto skipped = [&](const Row* row) { return !key.empty() && call.world.skips && call.world.skips(row->id); };
   const std::size_t size = std::min<std::size_t>(100, std::stoul(call.parameter("per_page", "30")));
   const std::size_t number = std::stoul(call.parameter("page", "1"));
   json::array items;
-  for (std::size_t i = (number - 1) * size; i < std::min(rows.size(), number * size); ++i)
-    items.push_back(shape(call.world, *rows[i]));
+  for (std::size_t i = (number - 1) * size; i < std::min(rows.size(), number * size); ++i) {
+    if (!skipped(rows[i])) items.push_back(shape(call.world, *rows[i]));
+  }
   Response response = key.empty() ? ok(items) : ok(json::object{{"total_count", rows.size()}, {key, std::move(items)}});
   if (number * size < rows.size()) {
     auto query = call.target.query;
@@ -104,6 +110,48 @@ Response runs(const Call& call) {
   return page(call, rows, "workflow_runs");
 }
 
+Response groups(const Call& call) {
+  std::vector<const Group*> rows;
+  for (const auto& [_, group] : call.world.groups) rows.push_back(&group);
+  return page(call, rows, "runner_groups");
+}
+
+Response group_runners(const Call& call) {
+  std::vector<const Runner*> rows;
+  for (const auto& [_, runner] : call.world.runners) {
+    if (runner->group == call.id()) rows.push_back(runner);
+  }
+  return page(call, rows, "runners");
+}
+
+Response group_repos(const Call& call) {
+  std::vector<const Repo*> rows;
+  for (const auto& [_, repo] : call.world.repos) {
+    if (holds(call.world.groups.at(call.id()).only_repos.value(), repo.name)) rows.push_back(&repo);
+  }
+  return page(call, rows, "repositories");
+}
+
+Response hosted_runners(const Call& call) {
+  json::array list;
+  for (const std::string& name : call.world.larger_runners) list.push_back(json::object{{"name", name}});
+  return ok(json::object{{"total_count", list.size()}, {"runners", list}});
+}
+
+Response annotations(const Call& call) {
+  const Job* found = find_in(call.world.jobs, call.id());
+  if (!found) return not_found();
+  json::array list;
+  for (const std::string& message : found->annotations) list.push_back(json::object{{"message", message}});
+  return ok(list);
+}
+
+Response log(const Call& call) {
+  const Job* found = find_in(call.world.jobs, call.id());
+  if (!found || !found->runner || !found->completed) return not_found();
+  return {302, {{"Location", fmt::format("{}/{}?signature=s1gned", call.target.log_store_url, found->id)}}};
+}
+
 Response run(const Call& call) {
   const Run* found = find_in(call.world.runs, call.id());
   return found ? ok(shape(call.world, *found)) : not_found();
@@ -114,7 +162,7 @@ Response jobs(const Call& call) {
   if (!found) return not_found();
   std::vector<const Job*> rows;
   std::ranges::copy_if(found->jobs, std::back_inserter(rows),
-                       [&](const Job* job) { return job->attempt == found->attempt; });
+                       [&](const Job* job) { return job->attempt == call.attempt().value_or(found->attempt); });
   return page(call, rows, "jobs");
 }
 
@@ -137,7 +185,13 @@ constexpr std::array routes{
     Route{"/actions/runs", runs},
     Route{"/actions/runs/*/jobs", jobs},
     Route{"/actions/runs/*", run},
+    Route{"/actions/jobs/*/logs", log},
     Route{"/actions/jobs/*", job},
+    Route{"/actions/hosted-runners", hosted_runners},
+    Route{"/actions/runner-groups", groups},
+    Route{"/actions/runner-groups/*/runners", group_runners},
+    Route{"/actions/runner-groups/*/repositories", group_repos},
+    Route{"/check-runs/*/annotations", annotations},
 };
 
 Response dispatch(Call call, std::string_view rest) {
@@ -163,6 +217,14 @@ std::string take_segment(std::string_view& path) {
 }
 
 }  // namespace
+
+Response stored_log(const World& world, std::string_view path) {
+  const Job& job = world.jobs.at(parse_number<Id>(path.substr(1)).value());
+  return {200,
+          {},
+          fmt::format("\xEF\xBB\xBF{} Current runner version: '{}'\n{:.<50000}", iso_time(*job.started),
+                      job.runner_version, "")};
+}
 
 Response error_reply(int status, const std::string& message) {
   return {status, {{"Content-Type", "application/json"}}, json::serialize(json::object{{"message", message}})};

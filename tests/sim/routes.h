@@ -10,12 +10,16 @@ namespace runnerwatch::sim {
 
 struct Target {
   std::string api_url;
+  std::string log_store_url;
   std::string path;
   std::map<std::string, std::string> query;
 };
 
 // The REST API's answer to an admitted GET.
 http::Response route(const World& world, const Target& target);
+
+// What the log store, on another origin, has at this path.
+http::Response stored_log(const World& world, std::string_view path);
 
 http::Response error_reply(int status, const std::string& message);
 

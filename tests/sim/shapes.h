@@ -11,6 +11,7 @@ boost::json::value stamp(const std::optional<Time>& time);
 
 boost::json::value shape(const World& world, const Runner& runner);
 boost::json::value shape(const World& world, const Repo& repo);
+boost::json::value shape(const World& world, const Group& group);
 boost::json::value shape(const World& world, const Run& run);
 boost::json::value shape(const World& world, const Job& job);
 

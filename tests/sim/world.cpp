@@ -96,14 +96,16 @@ Job& World::queue(Run& run, Labels labels, Duration age) {
 Job& World::queue(Labels labels, Duration age) { return queue(add_run("app", age), std::move(labels), age); }
 
 Job& World::start(Job& job, Runner& runner) {
-  job.started = now;
+  job.started = job.step_started = now;
+  job.runner_version = runner.version;
   job.runner = &runner;
   runner.busy = true;
   set_status(job, "in_progress");
   return job;
 }
 
-Job& World::finish(Job& job, const std::string& conclusion) {
+Job& World::finish(Job& job, const std::string& conclusion, std::vector<std::string> annotations) {
+  job.annotations = std::move(annotations);
   job.completed = now;
   job.conclusion = conclusion;
   if (job.runner) job.runner->busy = false;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,6 +18,21 @@ using Labels = std::vector<std::string>;
 
 inline const Labels linux_labels{"self-hosted", "Linux", "X64"};
 
+// Annotations, as GitHub words them.
+namespace said {
+inline const std::string exit_1 = "Process completed with exit code 1.";
+inline const std::string lost =
+    "The self-hosted runner lost communication with the server. Verify the machine is running.";
+inline const std::string shutdown = "The runner has received a shutdown signal.";
+inline const std::string disk_full = "System.IO.IOException: No space left on device";
+inline const std::string no_runner =
+    "This request was automatically failed because there were no enabled runners online.";
+inline const std::string superseded = "Canceling since a higher priority waiting request for 'ci-main' exists";
+inline const std::string fail_fast = "The job was canceled because \"build\" failed.";
+inline const std::string outdated =
+    "You are currently using runner version 2.317.0. Please update to the latest version 2.319.0";
+}  // namespace said
+
 struct Runner {
   Id id = 0;
   std::string name;
@@ -27,6 +43,18 @@ struct Runner {
   bool busy = false;
   bool ephemeral = false;
   bool hosted = false;
+  Id group = 1;
+  // What the list says, where that is not the truth.
+  std::optional<bool> listed_online;
+  std::optional<bool> listed_busy;
+};
+
+struct Group {
+  Id id = 0;
+  std::string name;
+  std::optional<std::vector<std::string>> only_repos;
+  bool allows_public = true;
+  std::optional<std::vector<std::string>> only_workflows;
 };
 
 struct Run;
@@ -35,6 +63,7 @@ struct Repo {
   Id id = 0;
   std::string name;
   bool archived = false;
+  bool is_private = true;
   std::vector<Run*> runs;  // Oldest first.
 };
 
@@ -50,6 +79,11 @@ struct Job {
   std::optional<Time> started;
   std::optional<Time> completed;
   Runner* runner = nullptr;
+  std::string runner_version;    // As it was when the job ran.
+  std::optional<Time> released;  // From approval or concurrency, which `created` includes.
+  std::optional<Time> step_started;
+  bool start_unstamped = false;  // `started_at` stays at `created_at`.
+  std::vector<std::string> annotations;
 };
 
 struct Run {
@@ -72,6 +106,12 @@ class World {
   std::string latest_version = "2.319.0";
   std::map<std::string, Time> cutoffs;
   std::map<std::string, Time> registration_cutoffs;
+
+  bool lists_details = true;  // Older servers list no version, group or ephemeral flag.
+  std::vector<std::string> larger_runners;
+  std::map<Id, Group> groups{{1, {1, "Default"}}};
+  // Whether a list should skip this runner, run or job this time.
+  std::function<bool(Id)> skips;
 
   std::map<Id, Runner*> runners;  // Those that are registered.
   std::map<Id, Repo> repos;
@@ -97,7 +137,7 @@ class World {
   // In a run of its own.
   Job& queue(Labels labels, Duration age = {});
   Job& start(Job& job, Runner& runner);
-  Job& finish(Job& job, const std::string& conclusion = "success");
+  Job& finish(Job& job, const std::string& conclusion = "success", std::vector<std::string> annotations = {});
 
  private:
   void set_status(Job& job, const std::string& status) const;

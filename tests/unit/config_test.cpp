@@ -48,6 +48,7 @@ TEST_CASE_METHOD(Setup, "the example loads, also with every commented key switch
   const core::Options all =
       load(std::regex_replace(example, std::regex("(\n *)# (?!ca_file)( *(- )?[a-z_]+: )"), "$1$2")).monitor;
   CHECK(all.receivers.size() == 2);
+  CHECK(all.policy.pools.size() == 1);
   CHECK(all.policy.detect == fleet::Thresholds{});
   CHECK(all.timing == alert::Timing{});
 }
@@ -71,6 +72,32 @@ state_dir: /srv/state
   CHECK(config.monitor.timing == alert::Timing{8s, 9s, 10s, 90min});
   CHECK(config.listen.text() == "[::1]:99");
   CHECK(config.state_dir == "/srv/state");
+}
+
+TEST_CASE_METHOD(Setup, "a pool starts from the detect keys, wherever they stand in the file") {
+  const fleet::PoolRule rule = load(watch + R"(
+pools:
+  - name: gpu
+    labels: GPU
+    runners: "dgx-*"
+    scope: ACME
+    ephemeral: yes
+    min_online: 3
+    queue_wait: 2h
+    disable: [runner_stuck]
+    off_hours: [{days: [Sat, sunday], from: "8:30", to: "24:00", timezone: Europe/Berlin}]
+detect: {offline_after: 1m, disable: [runner_flapping], ignore_labels: ["BuildJet-*"]}
+)")
+                                   .monitor.policy.pools.at(0);
+  CHECK(std::tuple(rule.labels.joined(), rule.runners, rule.scope, rule.ephemeral, rule.min_online) ==
+        std::tuple("gpu", "dgx-*", "acme", true, 3U));
+  CHECK(rule.detect == fleet::Thresholds{.offline_after = 1min,
+                                         .queue_wait = 2h,
+                                         .disable = {"runner_flapping", "runner_stuck"},
+                                         .ignore_labels = {"buildjet-*"}});
+  const fleet::OffHours& hours = rule.off_hours.at(0);
+  CHECK(std::tuple(hours.days.to_ulong(), hours.from, hours.to, hours.timezone) ==
+        std::tuple(0b1100000U, 510min, 24h, "Europe/Berlin"));
 }
 
 TEST_CASE_METHOD(Setup, "flags override the file, and the environment fills its gaps") {
@@ -119,6 +146,15 @@ TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the re
       Row{"github: {token_file: absent}", "github.token_file: can't read absent: No such file or directory"},
       Row{"github: {token_file: .}", "Is a directory"},
       Row{"github: {ca_file: rw.yaml}", "github.ca_file: can't read certificates"},
+      Row{"detect: {disable: [flapping]}", "detect.disable[0]: \"flapping\" is not a kind of incident"},
+      Row{"pools: [{name: a}]", "pools[0]: needs labels, or runners"},
+      Row{"pools: [{name: a, labels: 'x, y'}]", "write them as a list"},
+      Row{"pools: [{name: a, labels: [x], scope: acne}]", "pools[0].scope: acne is not watched"},
+      Row{"pools: [{name: a, labels: [x]}, {name: A, labels: [y]}]", "pools[1].name: another pool"},
+      Row{"pools: [{name: a, labels: [x], disable: [monitor_blind]}]", "about a whole scope"},
+      Row{"pools: [{name: a, labels: [x], off_hours: [{days: [sat], timezone: Berlin}]}]", "not a known time zone"},
+      Row{"pools: [{name: a, labels: [x], off_hours: [{from: '25:00'}]}]", "is not a time of day"},
+      Row{"pools: [{name: a, labels: [x], off_hours: [{days: [mon-fri]}]}]", "is not a day"},
       Row{"http: {listen: 10471}", "write HOST:PORT"},
       Row{"alerts: {receivers: [{name: a}]}", "alerts.receivers[0]: needs either slack or webhook"},
       Row{"alerts:\n receivers:\n - {name: a, webhook: {url: 'http://h'}}\n - {name: a, webhook: {url: 'http://h'}}",

@@ -57,6 +57,11 @@ TEST_CASE_METHOD(Wire, "chunked and gzipped bodies are unpacked") {
   CHECK(get() == "packed");
 }
 
+TEST_CASE_METHOD(Wire, "the start of a body that is far above the limit can be read by itself") {
+  const auto server = answer({"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\nfirst line"});
+  CHECK(send({.url = "http://" + port.address, .enough_bytes = 10}) == "first line");
+}
+
 TEST_CASE_METHOD(Wire, "each step times out, and says which it was") {
   SECTION("the reply") { CHECK(get() == "can't get a reply from " + port.address + ": timed out"); }
   SECTION("the handshake") {

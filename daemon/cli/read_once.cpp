@@ -1,0 +1,30 @@
+#include "cli/read_once.h"
+
+#include <fmt/format.h>
+
+#include "app/driver.h"
+#include "app/logging.h"
+#include "cli/terminal.h"
+
+namespace runnerwatch::cli {
+
+int read_once(config::Config config, const std::function<int(const core::Monitor&, Time now)>& report) {
+  app::stop_logging();
+  config.monitor.policy.single_reading = true;
+  config.monitor.receivers.clear();
+
+  net::Loop loop;
+  Progress progress;
+  const app::Driver driver(loop, config, [&](const core::Monitor& monitor) {
+    progress.show(
+        fmt::format("Reading GitHub: {} done, {} to go", monitor.poller().replies(), monitor.poller().reads_left()));
+    if (monitor.finished()) loop.stop();
+  });
+  loop.run();
+  progress.clear();
+  if (driver.monitor().poller().reads_left() > 0)
+    complain("some reads were left out, to keep within GitHub's rate limit");
+  return report(driver.monitor(), loop.now());
+}
+
+}  // namespace runnerwatch::cli

@@ -1,0 +1,84 @@
+#include "detect/losses.h"
+
+#include "fleet/jobs.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+using fleet::Job;
+using fleet::Runner;
+
+struct Judge {
+  const fleet::Fleet& fleet;
+  const fleet::Thresholds& thresholds;
+  const Finding* open;
+
+  bool lasted(Duration so_far, Duration limit) const { return fleet.policy.single_reading || so_far >= limit; }
+
+  bool is_lost_in_mid_job(const fleet::RunnerView& view) const {
+    const Runner& runner = *view.runner;
+    const Duration limit = thresholds.offline_after_in_job();
+    if (!lasted(runner.offline_for, limit)) return false;
+    // The job must have been seen to stand still all that time; else it may have moved on, or ended.
+    if (view.job) return lasted(view.job->seen_at - runner.offline_since, limit);
+    // With only the flag to go by, the job gets time to be found. The flag stays set on a dead pod long after its job.
+    if (!lasted(runner.offline_for, thresholds.offline_after)) return false;
+    const bool job_is_over =
+        runner.last_job_end > (runner.ephemeral ? long_ago : runner.offline_since - fleet.policy.interval);
+    return runner.busy && !job_is_over && runner.offline_for < thresholds.offline_after + thresholds.failure_window;
+  }
+
+  bool is_lost(const fleet::RunnerView& view) const {
+    const Runner& runner = *view.runner;
+    if (runner.online) return false;
+    const bool was_lost = open && std::ranges::binary_search(open->runners, runner.name) &&
+                          runner.offline_for >= thresholds.offline_after_in_job();
+    // GitHub fails a lost runner's job, which doesn't bring the runner back.
+    if (is_lost_in_mid_job(view) || (was_lost && !runner.ephemeral && !runner.off_duty)) return true;
+    return !runner.ephemeral && !runner.off_duty && runner.ever_online &&
+           lasted(runner.offline_for, thresholds.offline_after);
+  }
+
+  bool shows_a_loss(const Job& job) const {
+    const Runner* runner = fleet.runner_of(job);
+    if (fleet::lost_its_runner(job)) {
+      // A static runner that was deleted, or was reported lost and has come back, is a closed case.
+      const bool closed = runner ? runner->back_from_loss_at > *job.started : job.runner_listed;
+      return job.runner_ephemeral || !closed;
+    }
+    if (!job.runner_ephemeral) return false;
+    const bool named = open && std::ranges::binary_search(open->job_ids, job.id);
+    if (job.status != fleet::JobStatus::running)
+      return named && (job.awaits_diagnosis || job.cause == fleet::JobCause::unknown);
+    const bool missed = job.runner_missing_since != never &&
+                        job.seen_at - job.runner_missing_since >= thresholds.offline_after_in_job();
+    return !runner && (named || missed);
+  }
+};
+
+}  // namespace
+
+std::vector<Loss> losses_in(const fleet::Survey& survey, const fleet::ScopedName& pool, const Finding* open) {
+  const Judge judge{survey.fleet, survey.fleet.policy.thresholds(pool), open};
+  const fleet::PoolView& view = survey.pools.at(pool);
+  std::vector<Loss> losses;
+  for (const fleet::RunnerView& each : view.runners) {
+    if (judge.is_lost(each))
+      losses.push_back({each.runner->name, each.runner->ephemeral, each.runner->offline_since, &each, each.job});
+  }
+  const auto offline = static_cast<std::ptrdiff_t>(losses.size());
+  for (const Job* job : view.jobs) {
+    if (!judge.shows_a_loss(*job)) continue;
+    const auto same = std::ranges::find(losses.begin(), losses.begin() + offline, job->runner_name, &Loss::runner);
+    if (same != losses.begin() + offline && (!same->job || same->job == job)) {
+      same->job = job;
+    } else {
+      losses.push_back(
+          {job->runner_name, job->runner_ephemeral, std::min(job->runner_missing_since, job->ended()), nullptr, job});
+    }
+  }
+  std::ranges::stable_sort(losses, {}, &Loss::since);
+  return losses;
+}
+
+}  // namespace runnerwatch::detect

@@ -1,0 +1,122 @@
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/by_runner.h"
+#include "detect/describe.h"
+#include "detect/detector.h"
+#include "fleet/track_record.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+using fleet::FailedJob;
+using fleet::JobCause;
+
+constexpr std::string_view kind = "runner_failing";
+// An ephemeral runner's disk goes with it, and one job can fill any disk. Several in a pool point to the image.
+constexpr std::size_t full_ephemeral_disks = 3;
+
+// One bad change fails jobs of several kinds too, but in few runs, and on other runners as well.
+bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
+  const fleet::Tuning& tuning = fleet.policy.tuning;
+  std::set<fleet::JobKindKey> kinds;
+  std::set<fleet::Id> runs;
+  std::size_t length = 0;
+  for (const FailedJob& failure : runner.failures) {
+    if (!fleet::peers_pass(fleet, failure.kind, runner.name)) continue;
+    kinds.insert(failure.kind);
+    runs.insert(failure.run);
+    ++length;
+  }
+  return length >= tuning.failing_streak && std::min(kinds.size(), runs.size()) >= tuning.failing_variety;
+}
+
+std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerView& view, const OpenFindings& open) {
+  const fleet::Runner& runner = *view.runner;
+  if (runner.failures.empty()) return std::nullopt;
+  const fleet::ScopedName pool{view.list->scope, runner.pool};
+  const Time horizon = survey.now - survey.fleet.policy.thresholds(pool).failure_window;
+  const FailedJob& latest = runner.failures.back();
+  if (latest.at < horizon || !survey.sees_jobs(pool.scope)) return std::nullopt;
+
+  const bool disk_full = std::ranges::any_of(
+      runner.failures, [&](const FailedJob& each) { return each.cause == JobCause::disk_full && each.at >= horizon; });
+  const Finding* last = last_finding(open, {std::string(kind), pool.scope, pool.name});
+  const bool goes_on =
+      last && std::ranges::binary_search(last->runners, runner.name) && runner.last_success < last->since;
+  if (!disk_full && !goes_on && !is_a_streak(survey.fleet, runner)) return std::nullopt;
+
+  Symptom symptom{runner.failures.front().at,
+                  fmt::format("{}, last \"{}\" in {}",
+                              disk_full ? "has a full disk, and fails jobs for it"
+                                        : fmt::format("has failed {} in a row that other runners pass",
+                                                      count_of(runner.failures.size(), "job")),
+                              short_name(latest.name), latest.repo)};
+  symptom.job_url = latest.url;
+  for (const FailedJob& failure : runner.failures) {
+    symptom.job_ids.push_back(failure.id);
+    symptom.repos.push_back(failure.repo);
+  }
+  return symptom;
+}
+
+std::optional<Finding> full_disks(const fleet::Survey& survey, const fleet::ScopedName& name,
+                                  const fleet::PoolView& pool) {
+  std::vector<const fleet::Job*> jobs;
+  std::ranges::copy_if(pool.jobs, std::back_inserter(jobs), [](const fleet::Job* job) {
+    return job->runner_ephemeral && job->cause == JobCause::disk_full;
+  });
+  if (jobs.size() < full_ephemeral_disks || !survey.sees_jobs(name.scope)) return std::nullopt;
+  Finding finding = pool_finding(survey, kind, name, "failing runners");
+  for (const fleet::Job* job : jobs)
+    name_runner(finding, job->runner_name, job->ended(), "filled its disk during " + job_and_repo(survey.fleet, *job));
+  name_jobs(finding, survey.fleet, jobs, "Job");
+  finding.runners_churn = true;
+  finding.summary =
+      fmt::format("{} ran out of disk space in {}", count_of(jobs.size(), "runner"), short_name(name.name));
+  finding.impact = "Their jobs failed, and the next runners have disks of the same size.";
+  finding.advice = "Give this pool's runners larger disks, or find what has grown in the image or the jobs.";
+  return finding;
+}
+
+std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+  auto findings = find_by_runner(
+      survey, kind, "failing runners", [&](const fleet::RunnerView& view) { return examine(survey, view, open); },
+      {.one = "runner is failing jobs",
+       .several = "runners are failing jobs",
+       .impact = "Good changes go red, and a runner that fails fast takes more than its share of the jobs.",
+       .advice = "Stop the runner's service, check its disk and tools against the job's log, then re-run the jobs."});
+  for (const auto& [name, pool] : survey.pools) {
+    auto finding = full_disks(survey, name, pool);
+    if (finding && std::ranges::count(findings, finding->key, &Finding::key) == 0)
+      findings.push_back(std::move(*finding));
+  }
+  return findings;
+}
+
+std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+  if (!survey.sees_runners(last.key.scope) || !survey.sees_jobs(last.key.scope)) return std::nullopt;
+  const auto registered = still_registered(survey, last);
+  const std::string names = name_some(last.runners);
+  const std::string window = describe(survey.fleet.policy.thresholds({last.key.scope, last.pool}).failure_window);
+  if (last.runners_churn) {
+    return Ending{Resolution::window_passed, fmt::format("Fewer than {} disks have filled in {} in the last {}.",
+                                                         full_ephemeral_disks, short_name(last.pool), window)};
+  }
+  if (registered.empty()) return Ending{Resolution::runners_removed, fmt::format("{} left the pool.", names)};
+  if (std::ranges::all_of(registered,
+                          [&](const fleet::RunnerView* view) { return view->runner->last_success >= last.since; })) {
+    return Ending{Resolution::recovered, fmt::format("{} passed a job again.", names)};
+  }
+  return Ending{Resolution::window_passed,
+                fmt::format("{} failed no job in the last {}, but passed none either.", names, window)};
+}
+
+}  // namespace
+
+Detector runner_failing() { return {kind, find, end}; }
+
+}  // namespace runnerwatch::detect

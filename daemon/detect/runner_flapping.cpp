@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "detect/by_runner.h"
+#include "detect/describe.h"
+#include "detect/detector.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+constexpr std::string_view kind = "runner_flapping";
+
+// It takes several drops to begin, and half the window without any to end.
+bool flaps(const fleet::Survey& survey, const fleet::Runner& runner, const Finding* open) {
+  const fleet::Tuning& tuning = survey.fleet.policy.tuning;
+  if (runner.ephemeral || runner.drops.empty() || runner.drops.back() < runner.seen_at - tuning.flapping_window / 2)
+    return false;
+  if (open && std::ranges::binary_search(open->runners, runner.name)) return true;
+  // The newest drop may yet turn out to be a reboot after a job that hasn't been read.
+  const Time settled = survey.now - 4 * survey.fleet.policy.interval;
+  return static_cast<std::size_t>(std::ranges::count_if(runner.drops, [&](Time drop) { return drop <= settled; })) >=
+         tuning.flapping_drops;
+}
+
+std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+  return find_by_runner(
+      survey, kind, "flapping runners",
+      [&](const fleet::RunnerView& view) -> std::optional<Symptom> {
+        const fleet::Runner& runner = *view.runner;
+        if (runner.drops.empty() ||
+            !flaps(survey, runner, last_finding(open, {std::string(kind), view.list->scope, runner.pool})))
+          return std::nullopt;
+        return Symptom{
+            runner.drops.front(),
+            fmt::format("has dropped off and returned {} in {}, last at {}", count_of(runner.drops.size(), "time"),
+                        describe(survey.fleet.policy.tuning.flapping_window), readable_time(runner.drops.back()))};
+      },
+      {.one = "runner keeps dropping off",
+       .several = "runners keep dropping off",
+       .impact = "A job that is running during a longer drop will fail, and waiting jobs start late.",
+       .advice = "Look in the machine's journal for a runner service that restarts, and check its network, proxy and "
+                 "clock."});
+}
+
+std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+  if (!survey.sees_runners(last.key.scope)) return std::nullopt;
+  const auto registered = still_registered(survey, last);
+  const std::string names = name_some(last.runners);
+  if (registered.empty()) return Ending{Resolution::runners_removed, fmt::format("{} left the pool.", names)};
+  if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return !view->runner->online; })) {
+    return Ending{Resolution::window_passed, fmt::format("{} stopped flapping, but only by staying offline.", names)};
+  }
+  return Ending{Resolution::recovered, fmt::format("{} stayed online for {}.", names,
+                                                   describe(survey.fleet.policy.tuning.flapping_window / 2))};
+}
+
+}  // namespace
+
+Detector runner_flapping() { return {kind, find, end}; }
+
+}  // namespace runnerwatch::detect

@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/by_runner.h"
+#include "detect/describe.h"
+#include "detect/detector.h"
+#include "fleet/track_record.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+constexpr std::string_view kind = "runner_stuck";
+
+std::optional<Symptom> overlong_job(const fleet::Fleet& fleet, const fleet::Job& job) {
+  const fleet::Tuning& tuning = fleet.policy.tuning;
+  const Duration so_far = job.seen_at - *job.started;
+  if (so_far < tuning.stuck_for) return std::nullopt;
+  const fleet::JobKind* usual = find_in(fleet.job_kinds, fleet::kind_of(fleet, job));
+  if (!usual || usual->passes < tuning.runs_to_know_a_job) return std::nullopt;
+  if (so_far < std::max(tuning.stuck_factor * usual->longest, usual->longest + tuning.stuck_for)) return std::nullopt;
+  return Symptom{*job.started + usual->longest,
+                 fmt::format("has been running {} for {}; in {} passes it never took more than {}",
+                             job_and_repo(fleet, job), describe(so_far), usual->passes, describe(usual->longest)),
+                 {job.id},
+                 {fleet.repo_of(job).name},
+                 job.url};
+}
+
+// Only where every job that it could be running is watched, and would have been found by now.
+std::optional<Symptom> busy_with_nothing(const fleet::Survey& survey, const fleet::RunnerView& view,
+                                         const Finding* open) {
+  const fleet::Policy& policy = survey.fleet.policy;
+  const fleet::Runner& runner = *view.runner;
+  const Time since = std::max({runner.busy_since, runner.last_work, runner.last_job_end});
+  const Duration limit = std::max(policy.tuning.stuck_for, 2 * policy.shortest(&fleet::Thresholds::queue_wait));
+  // An outage starts `busy_since` again, which mends nothing.
+  const bool still_stuck = open && std::ranges::binary_search(open->runners, runner.name) &&
+                           std::max(runner.last_work, runner.last_job_end) <= open->since &&
+                           runner.last_idle <= open->confirmed_at;
+  if (!still_stuck && (runner.seen_at - since < limit || !survey.sees_every_job(view.list->scope))) return std::nullopt;
+  return Symptom{since, fmt::format("has been busy since {}, with no job in any repository that the token can see",
+                                    readable_time(since))};
+}
+
+std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+  return find_by_runner(survey, kind, "stuck runners",
+                        [&](const fleet::RunnerView& view) -> std::optional<Symptom> {
+                          if (view.state != fleet::RunnerState::busy) return std::nullopt;
+                          if (view.job)
+                            return fleet::is_fresh(survey.fleet, survey.fleet.runs.at(view.job->run))
+                                       ? overlong_job(survey.fleet, *view.job)
+                                       : std::nullopt;
+                          return busy_with_nothing(
+                              survey, view,
+                              last_finding(open, {std::string(kind), view.list->scope, view.runner->pool}));
+                        },
+                        {.one = "runner is stuck",
+                         .several = "runners are stuck",
+                         .impact = "A stuck runner takes no other job, so the pool is smaller than it looks.",
+                         .advice = "Cancel the job if there is one. If the runner stays busy, restart its service."});
+}
+
+std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+  if (!survey.sees_runners(last.key.scope) || !survey.sees_jobs(last.key.scope)) return std::nullopt;
+  const auto registered = still_registered(survey, last);
+  const std::string names = name_some(last.runners);
+  if (registered.empty()) return Ending{Resolution::runners_removed, fmt::format("{} left the pool.", names)};
+  // One that went offline is no better, and one that is still at the same job is only unconfirmed.
+  if (std::ranges::any_of(
+          registered, [&](const fleet::RunnerView* view) { return view->job && holds(last.job_ids, view->job->id); }))
+    return std::nullopt;
+  if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return !view->runner->online; })) {
+    return Ending{Resolution::window_passed, fmt::format("{} went from stuck to offline.", names)};
+  }
+  return Ending{Resolution::recovered, fmt::format("{} can take jobs again.", names)};
+}
+
+}  // namespace
+
+Detector runner_stuck() { return {kind, find, end}; }
+
+}  // namespace runnerwatch::detect

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fleet/fleet.h"
+
+// Whether a runner's group lets a job use it. What can't be read denies nothing.
+namespace runnerwatch::fleet {
+
+struct Denial {
+  const Group* group = nullptr;
+  std::string reason;  // Ends the sentence "The group Release ".
+};
+
+std::optional<Denial> denial(const Fleet& fleet, const RunnerList& list, const Runner& runner, const Job& job);
+
+// Whether the group's members must be read, because the organisation's runner list doesn't say who they are.
+bool needs_members(const RunnerList& list, const Group& group);
+
+// Whether all that `denial` needs has been asked for, with or without success.
+bool groups_were_tried(const Fleet& fleet, const std::string& org);
+
+}  // namespace runnerwatch::fleet

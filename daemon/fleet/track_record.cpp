@@ -1,0 +1,72 @@
+#include "fleet/track_record.h"
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+constexpr std::size_t most_failures_kept = 20;
+
+JobKind& record_result(Fleet& fleet, const Job& job, bool passed) {
+  JobKind& kind = fleet.job_kinds[kind_of(fleet, job)];
+  kind.last_seen = job.seen_at;
+  auto& [newer, older] = kind.latest;
+  JobKind::Result& replaced = newer.runner == job.runner_name ? newer : older;
+  if (job.ended() >= replaced.at) replaced = {job.runner_name, job.ended(), passed};
+  if (older.at > newer.at) std::swap(older, newer);
+  return kind;
+}
+
+// A cancellation says nothing of the runner, and a lost runner has an incident of its own.
+bool may_be_the_runners_doing(const Job& job) {
+  using enum JobCause;
+  return holds(std::array{disk_full, timed_out, killed, job_failed}, *job.cause) ||
+         (job.cause == unknown && job.conclusion == "failure");
+}
+
+}  // namespace
+
+JobKindKey kind_of(const Fleet& fleet, const Job& job) {
+  return std::hash<std::string>()(fmt::format("{}\n{}\n{}", fleet.runs.at(job.run).repo, job.workflow, job.name));
+}
+
+void record_end(Fleet& fleet, const Job& job) {
+  const Time ended = job.ended();
+  const bool passed = job.conclusion == "success";
+  if (passed) {
+    JobKind& kind = record_result(fleet, job, true);
+    kind.longest = std::max(kind.longest, ended - *job.started);
+    ++kind.passes;
+  }
+  Runner* runner = fleet.runner_of(job);
+  if (!runner) return;
+  runner->last_job_end = std::max(runner->last_job_end, ended);
+  // Some runners reboot after each job.
+  const auto follows_job = [&](Time drop) { return drop >= *job.started && drop <= ended + 3 * fleet.policy.interval; };
+  std::erase_if(runner->drops, follows_job);
+  if (follows_job(runner->dropped_at)) runner->dropped_at = never;
+  if (!passed) return;
+  runner->last_success = std::max(runner->last_success, ended);
+  std::erase_if(runner->failures, [&](const FailedJob& failure) { return failure.at < ended; });
+}
+
+void record_failure(Fleet& fleet, const Job& job) {
+  if (!may_be_the_runners_doing(job)) return;
+  record_result(fleet, job, false);
+  Runner* runner = fleet.runner_of(job);
+  if (!runner || runner->ephemeral || job.ended() < runner->last_success) return;
+  auto& failures = runner->failures;
+  failures.insert(
+      std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
+      {job.ended(), job.id, job.run, kind_of(fleet, job), *job.cause, job.name, fleet.repo_of(job).name, job.url});
+  if (failures.size() > most_failures_kept) failures.erase(failures.begin());
+}
+
+bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name) {
+  const JobKind* known = find_in(fleet.job_kinds, kind);
+  return known && known->latest.at(known->latest.front().runner == runner_name ? 1 : 0).passed;
+}
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,115 @@
+#include <map>
+
+#include <fmt/format.h>
+
+#include "fleet/jobs.h"
+#include "fleet/observe.h"
+#include "github/watch.h"
+
+namespace runnerwatch::github {
+namespace {
+
+using fleet::Job;
+
+// Where a runner list gives no versions, the first line of a job's log does. One log speaks for a static runner, or
+// for a whole ephemeral pool, whose runners share an image.
+class LogWatch final : public Watch {
+ public:
+  explicit LogWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::log}) {}
+
+  void plan(Planner& planner, Time now) override {
+    std::erase_if(samples_, [&](const auto& entry) { return entry.second.asked_at < now - 7 * one_day; });
+    std::map<std::string, const Job*> newest;
+    for (const auto& [_, run] : fleet_.runs) {
+      for (const auto& [id, job] : run.jobs) {
+        if (!could_tell(job)) continue;
+        const Job*& best = newest[subject_of(job)];
+        if (!best || best->ended() < job.ended()) best = &job;
+      }
+    }
+    // After a first handful, one for each interval, and the longest overdue first.
+    std::vector<std::pair<Time, const Job*>> turns;
+    for (const auto& [subject, job] : newest) {
+      const Time turn = turn_for(find_in(samples_, subject), *job);
+      if (turn <= now && !job->runner_version) turns.emplace_back(turn, job);
+    }
+    std::ranges::sort(turns, {}, [](const auto& turn) { return std::pair(turn.first, turn.second->id); });
+    Time slot = std::max(next_slot_, now - burst * fleet_.policy.interval);
+    for (const auto& [turn, job] : turns) {
+      if (slot > now) break;
+      planner.plan({.endpoint = Endpoint::log, .id = job->run, .item = job->id},
+                   {.due = std::max(turn, job->seen_at) + 10 * fleet_.policy.interval, .wanted = job->seen_at});
+      slot += fleet_.policy.interval;
+    }
+  }
+
+  std::optional<Query> query(const Read& read) const override {
+    const Job* job = job_named_by(fleet_, read);
+    if (!job) return std::nullopt;
+    return Query{fmt::format("{}/actions/jobs/{}/logs", owner_path(fleet_.repo_of(*job).name), job->id)};
+  }
+
+  void succeeded(const Read& read, const Listing& listing, Time at) override {
+    Job& job = *job_named_by(fleet_, read);
+    const auto& versions = listing.as<fleet::Version>();
+    if (!versions.empty()) fleet::observe_runner_version(fleet_, job, versions.front());
+    note(job, at);
+  }
+
+  // A log is never asked for twice: the runner's next job will do as well.
+  Ending failed(const Read& read, const fleet::Failure& /*failure*/, Time at) override {
+    note(*job_named_by(fleet_, read), at);
+    return Ending::failed;
+  }
+
+ private:
+  struct Sample {
+    Time asked_at;
+    Time job_ended;
+    std::optional<fleet::Version> version;
+    int repeats = 0;  // Readings in a row that told the same.
+  };
+
+  static constexpr int burst = 20;
+
+  bool could_tell(const Job& job) const {
+    if (job.status != fleet::JobStatus::completed || !job.started || job.hosted || job.copy) return false;
+    // A lost runner's log is often missing.
+    if (job.awaits_diagnosis || fleet::lost_its_runner(job)) return false;
+    if (!fleet_.thresholds(job).raises("runner_outdated") || !(job.runner_ephemeral || fleet_.runner_of(job)))
+      return false;
+    return std::ranges::none_of(fleet_.lists_serving(fleet_.repo_of(job)), &fleet::RunnerList::gives_versions);
+  }
+
+  static std::string subject_of(const Job& job) {
+    return fmt::format("{}\n{}\n{}", job.pool.scope, job.pool.name, job.runner_ephemeral ? "" : job.runner_name);
+  }
+
+  Time turn_for(const Sample* last, const Job& job) const {
+    if (!last) return long_ago;
+    if (job.ended() <= last->job_ended) return never;
+    const Duration interval = fleet_.policy.interval;
+    const fleet::Thresholds& thresholds = fleet_.thresholds(job);
+    if (!last->version) return last->asked_at + back_off(interval, last->repeats, 720 * interval);
+    const bool behind = last->version < fleet_.latest_version(thresholds);
+    if (!behind) return last->asked_at + interval * (job.runner_ephemeral ? 120 : 720);
+    // An ephemeral pool's incident lives on its jobs within `failure_window`.
+    const Duration longest = job.runner_ephemeral ? thresholds.failure_window / 2 : 120 * interval;
+    return last->asked_at + back_off(5 * interval, last->repeats, longest);
+  }
+
+  void note(const Job& job, Time at) {
+    Sample& sample = samples_[subject_of(job)];
+    sample = {at, job.ended(), job.runner_version, sample.version == job.runner_version ? sample.repeats + 1 : 1};
+    next_slot_ = std::max(next_slot_, at - burst * fleet_.policy.interval) + fleet_.policy.interval;
+  }
+
+  std::map<std::string, Sample> samples_;
+  Time next_slot_ = long_ago;
+};
+
+}  // namespace
+
+std::unique_ptr<Watch> log_watch(fleet::Fleet& fleet) { return std::make_unique<LogWatch>(fleet); }
+
+}  // namespace runnerwatch::github

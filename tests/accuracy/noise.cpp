@@ -1,0 +1,109 @@
+#include "accuracy/noise.h"
+
+#include "base/collections.h"
+
+namespace runnerwatch::accuracy {
+
+Noise::Noise(Stage& stage, Workload& workload) : stage_(stage), workload_(workload) {
+  stage_.world.skips = [this](sim::Id) { return stage_.chance(0.002); };
+  stage_.github.fault = [this](const sim::Target& target) { return disturb(target); };
+  stage_.world.larger_runners = {"big-32core"};
+  stage_.world.add_run("web", 25 * one_day);
+  stage_.world.queue(stage_.pools.front().asked, 40 * one_day);
+}
+
+std::optional<http::Response> Noise::disturb(const sim::Target& target) {
+  const std::string* page_size = find_in(target.query, "per_page");
+  const bool too_large = target.path.ends_with("7/jobs") && page_size && *page_size == "100";
+  if (stage_.outage || too_large || stage_.chance(0.003)) return http::Response{502, {}, "<html>Bad gateway</html>"};
+  return std::nullopt;
+}
+
+void Noise::step() {
+  Pool& pool = stage_.one_of(stage_.pools);
+  if (pool.load == 0) return;
+  if (stage_.once_in(4min)) lie_about_a_runner(pool);
+  if (stage_.once_in(15min) && !pool.autoscaled) blip(pool);
+  if (stage_.once_in(2h)) add_ghost(pool);
+  if (stage_.once_in(20min)) add_other_wait(pool);
+  if (stage_.once_in(30min)) rerun(pool);
+  if (stage_.once_in(8h) && !workload_.black_hole) {
+    workload_.main_is_broken = true;
+    stage_.after(stage_.between(20min, 1h), [this] { workload_.main_is_broken = false; });
+  }
+}
+
+void Noise::lie_about_a_runner(const Pool& pool) {
+  auto jobs = workload_.running_in(pool);
+  if (jobs.empty()) return;
+  const sim::Job* job = stage_.one_of(jobs);
+  sim::Runner& runner = *job->runner;
+  if (workload_.hung.contains(job)) return;
+  const int lie = stage_.number(0, 2);
+  // Each lasts until the job ends, but for the one that lasts a single reading.
+  (lie == 0 ? runner.listed_busy : runner.listed_online) = false;
+  if (lie == 1) stage_.after(30s, [&runner] { runner.listed_online.reset(); });
+}
+
+// A reboot or a network hiccup, at most one an hour for each machine.
+void Noise::blip(Pool& pool) {
+  sim::Runner* runner = stage_.one_of(pool.machines);
+  const bool whole = std::ranges::all_of(
+      pool.machines, [&](const sim::Runner* each) { return each->online && !stage_.reserved.contains(each); });
+  if (!whole || pool.halted || runner->busy || stage_.world.now - last_blip_[runner] < 1h) return;
+  last_blip_[runner] = stage_.world.now;
+  runner->online = false;
+  stage_.reserved.insert(runner);
+  stage_.after(stage_.between(10s, 4min), [this, runner] {
+    runner->online = true;
+    stage_.reserved.erase(runner);
+  });
+}
+
+void Noise::add_ghost(Pool& pool) {
+  sim::World& world = stage_.world;
+  sim::Run& run = world.add_run("api");
+  switch (stage_.number(0, 2)) {
+    case 0: break;  // Queued, with no jobs.
+    case 1:
+      world.finish(world.start(world.queue(run, {"ubuntu-latest"}), world.hosted_runner()));
+      run.forced_status = "in_progress";
+      break;
+    default:
+      world.queue(run, pool.asked);
+      stage_.after(stage_.between(0s, 5min), [&world, &run] {
+        run.forced_status = "completed";
+        run.updated = world.now;
+      });
+  }
+}
+
+void Noise::add_other_wait(Pool& pool) {
+  sim::World& world = stage_.world;
+  const int sort = stage_.number(0, 4);
+  const std::array<sim::Labels, 3> not_ours{{{"ubuntu-latest"}, {"big-32core"}, {"vendor-4vcpu"}}};
+  sim::Job& job = world.queue(world.add_run("web"), sort < 3 ? not_ours.at(sort) : pool.asked);
+  if (sort >= 3) job.status = sort == 3 ? "waiting" : "pending";
+  stage_.after(stage_.between(5min, 2h), [this, &world, &job, &pool, sort] {
+    if (sort < 3) {
+      world.finish(world.start(job, world.hosted_runner()));
+    } else if (pool.why_waiting != "all_busy" || !pool.waiting.empty() || stage_.outage) {
+      workload_.end(job, "skipped", "");
+    } else {
+      job.status = "queued";
+      job.released = world.now;
+      job.run->updated = world.now;
+      workload_.enqueue(pool, job);
+    }
+  });
+}
+
+// Of a run that may by now be buried under hundreds of others.
+void Noise::rerun(Pool& pool) {
+  sim::Run& run = *stage_.one_of(stage_.world.repo("app").runs);
+  if (run.status() != "completed" || !run.forced_status.empty()) return;
+  stage_.world.rerun(run);
+  workload_.enqueue(pool, stage_.world.queue(run, pool.asked));
+}
+
+}  // namespace runnerwatch::accuracy

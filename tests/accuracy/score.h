@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/options.h"
+
+namespace runnerwatch::accuracy {
+
+struct Score {
+  struct Kind {
+    int faults = 0;
+    int missed = 0;
+    int false_alarms = 0;
+    int late = 0;
+    Duration slowest{};  // After the fault's `earliest`, where a delay is promised.
+  };
+
+  struct Tally {
+    int right = 0;
+    int all = 0;
+
+    void count(bool is_right) {
+      right += is_right ? 1 : 0;
+      ++all;
+    }
+    double share() const { return all == 0 ? 0 : static_cast<double>(right) / all; }
+  };
+
+  std::map<std::string, Kind> kinds;
+  Tally queue_causes;
+  Tally job_causes;
+  int never_ended = 0;
+  std::size_t jobs = 0;
+  std::vector<std::string> errors;
+
+  int total(int Kind::* measure) const;
+  bool meets_targets() const;
+  void add(const Score& other);
+};
+
+using Adjustment = std::function<void(core::Options&)>;
+
+// Plays a day of the fleet that the seed stands for through the whole core, and compares its incidents with the truth.
+Score score_day(std::uint64_t seed, const Adjustment& adjust = {});
+
+}  // namespace runnerwatch::accuracy

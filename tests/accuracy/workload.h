@@ -1,0 +1,52 @@
+#pragma once
+
+#include "accuracy/stage.h"
+
+namespace runnerwatch::accuracy {
+
+// People pushing changes by day and night, GitHub handing out jobs, and autoscalers starting pods.
+class Workload {
+ public:
+  explicit Workload(Stage& stage) : stage_(stage) {}
+
+  void step();
+
+  sim::Run& push(Pool& pool, int jobs, const std::string& repo = "app");
+  void enqueue(Pool& pool, sim::Job& job);
+  void end(sim::Job& job, const std::string& conclusion, const std::string& cause,
+           std::vector<std::string> annotations = {});
+  void cancel_waiting(Pool& pool);
+  // Its job, if it has one, stands still, and GitHub fails it ten minutes later.
+  void kill(sim::Runner& runner);
+
+  std::vector<sim::Job*> running_in(const Pool& pool) const;
+  sim::Job* job_on(const sim::Runner& runner) const;
+
+  std::set<const sim::Job*> hung;
+  std::map<sim::Id, Duration> lengths;  // For jobs that are not of the usual length.
+  sim::Runner* black_hole = nullptr;    // It fails each job at once, and so is first in line for the next.
+  int swallowed = 0;
+  bool main_is_broken = false;
+
+ private:
+  struct Work {
+    sim::Job* job;
+    const Pool* pool;
+    Time ends;
+  };
+
+  void arrive(Pool& pool);
+  void dispatch(Pool& pool);
+  void start_pod(Pool& pool, sim::Job& job);
+  void begin(Pool& pool, sim::Job& job, sim::Runner& runner);
+  void conclude(sim::Job& job);
+  void note_starvation(Pool& pool);
+
+  Stage& stage_;
+  std::map<sim::Id, Work> running_;
+  std::set<sim::Id> has_pod_;
+  std::map<const Pool*, Fault*> starvation_;
+  std::set<sim::Id> bad_changes_;
+};
+
+}  // namespace runnerwatch::accuracy

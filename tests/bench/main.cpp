@@ -1,0 +1,106 @@
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "accuracy/score.h"
+#include "base/text.h"
+
+namespace runnerwatch::accuracy {
+namespace {
+
+using Kind = Score::Kind;
+
+// The rules were tuned on seeds below 1,000.
+constexpr int first_untuned_seed = 1000;
+
+Score score_days(int days, int first_seed, int stride, const Adjustment& adjust = {}) {
+  std::vector<Score> scores(days);
+  std::atomic<int> next = 0;
+  std::vector<std::future<void>> workers(std::max(1U, std::thread::hardware_concurrency()));
+  for (auto& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (int day = next++; day < days; day = next++) scores[day] = score_day(first_seed + day * stride, adjust);
+    });
+  }
+  for (auto& worker : workers) worker.get();
+  Score total;
+  for (const Score& score : scores) total.add(score);
+  return total;
+}
+
+int report(int days, int first_seed) {
+  fmt::print("Scoring {} simulated fleet-days, from seed {}.\n", days, first_seed);
+  const Score score = score_days(days, first_seed, 1);
+  for (const std::string& error : score.errors) fmt::print("  {}\n", error);
+  fmt::print("\n{:<18}{:>8}{:>8}{:>14}{:>6}\n", "KIND", "FAULTS", "MISSED", "FALSE ALARMS", "LATE");
+  for (const auto& [name, kind] : score.kinds) {
+    fmt::print("{:<18}{:>8}{:>8}{:>14}{:>6}{}\n", name, kind.faults, kind.missed, kind.false_alarms, kind.late,
+               kind.slowest > 0s ? fmt::format("   slowest {:.0f} s", to_seconds(kind.slowest)) : "");
+  }
+  fmt::print("{:<18}{:>8}{:>8}{:>14}{:>6}   target: 0 of each\n\n", "all", score.total(&Kind::faults),
+             score.total(&Kind::missed), score.total(&Kind::false_alarms), score.total(&Kind::late));
+  for (const auto& [what, tally] :
+       {std::pair{"starved queues", score.queue_causes}, {"unsuccessful jobs", score.job_causes}}) {
+    fmt::print("Right cause for {} of {} {} ({:.2f}%); target: 99%\n", tally.right, tally.all, what,
+               100 * tally.share());
+  }
+  fmt::print("Incidents that never ended: {}. Jobs played: {}.\n{}\n", score.never_ended, score.jobs,
+             score.meets_targets() ? "The targets are met." : "THE TARGETS ARE NOT MET.");
+  return score.meets_targets() ? 0 : 1;
+}
+
+template <typename Value>
+void sweep_one(int days, const char* name, const std::string& kind, Value fleet::Tuning::* setting,
+               std::initializer_list<Value> values) {
+  for (const Value value : values) {
+    // Every fourth seed is a static fleet, where these kinds arise.
+    Score score = score_days(days, 0, 4, [&](core::Options& options) { options.policy.tuning.*setting = value; });
+    std::string shown;
+    if constexpr (std::is_same_v<Value, Duration>) {
+      shown = describe(value);
+    } else {
+      shown = std::to_string(value);
+    }
+    const Kind& result = score.kinds[kind];
+    fmt::print("{:<18}{:>6}{:>8}{:>8}{:>14}\n", name, shown, result.faults, result.missed, result.false_alarms);
+  }
+}
+
+void sweep(int days) {
+  using fleet::Tuning;
+  fmt::print("{:<18}{:>6}{:>8}{:>8}{:>14}   in {} days of static fleets\n", "THRESHOLD", "VALUE", "FAULTS", "MISSED",
+             "FALSE ALARMS", days);
+  sweep_one<std::size_t>(days, "flapping_drops", "runner_flapping", &Tuning::flapping_drops, {1, 2, 4, 8, 10});
+  sweep_one<Duration>(days, "stuck_for", "runner_stuck", &Tuning::stuck_for, {5min, 30min, 1h});
+  sweep_one<std::size_t>(days, "failing_streak", "runner_failing", &Tuning::failing_streak, {3, 4, 5, 6, 8, 15});
+}
+
+int run(std::vector<std::string> words) {
+  const bool sweeps = !words.empty() && words.front() == "sweep";
+  if (sweeps) words.erase(words.begin());
+  const int usual_days = sweeps ? 25 : 100;
+  const auto days = words.empty() ? usual_days : parse_number<int>(words[0]);
+  const auto seed = words.size() < 2 ? first_untuned_seed : parse_number<int>(words[1]);
+  if (days < 1 || seed < 0 || words.size() > (sweeps ? 1 : 2)) {
+    fmt::print(stderr, "Usage: ./dev bench [DAYS [FIRST_SEED]], or ./dev bench sweep [DAYS]\n");
+    return 64;
+  }
+  if (!sweeps) return report(*days, *seed);
+  sweep(*days);
+  return 0;
+}
+
+}  // namespace
+}  // namespace runnerwatch::accuracy
+
+int main(int argc, char** argv) {
+  setlinebuf(stdout);
+  try {
+    return runnerwatch::accuracy::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "bench: %s\n", error.what());
+    return 70;
+  }
+}

@@ -1,0 +1,93 @@
+#include "e2e/rig.h"
+
+namespace runnerwatch::test {
+namespace {
+
+namespace said = sim::said;
+
+// With only a token, as a developer has.
+Process::Outcome explain(const Rig& rig, const std::string& path, const Names& flags = {}) {
+  Names command{program,    "explain",  "https://github.com/acme/app/actions/" + path, "--api-url", rig.github_url,
+                "--config", "/dev/null"};
+  command.insert(command.end(), flags.begin(), flags.end());
+  return Process(command, {"GITHUB_TOKEN=" + sim::token}).wait();
+}
+
+std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+}  // namespace
+
+TEST_CASE_METHOD(Rig, "explain fits hundreds of failures on one screen, with the verdict first") {
+  const std::string path = act([&] {
+    sim::Run& run = world.add_run("app", 3 * one_day);
+    for (int n = 0; n < 210; ++n) {
+      sim::Job& job = world.start(world.queue(run, {"cpu16"}), world.add_pod("cpu16"));
+      job.name += "\x1b[2J";
+      world.finish(job, n < 204 ? "failure" : "success", {n < 69 ? said::lost : said::exit_1, said::outdated});
+    }
+    return fmt::format("runs/{}?pr=1#summary", run.id);
+  });
+  const auto screen = explain(*this, path);
+  CHECK(screen.code == 0);
+  CHECK(first_line(screen.out) == "Both are to blame: the infrastructure for 69 of 210 jobs, the change for 135.");
+  CHECK_CONTAINS(screen.out, "204 jobs ran on runner 2.317.0, behind 2.319.0");
+  CHECK_LACKS(screen.out, "\x1b");
+  CHECK(std::ranges::count(screen.out, '\n') <= 24);
+  CHECK(std::ranges::count(explain(*this, path, {"--all"}).out, '\n') > 204);
+  CHECK(field(boost::json::parse(explain(*this, path, {"--json"}).out), "causes") ==
+        R"({"job_failed":135,"lost_communication":69})");
+  CHECK(act([&] { return github.count("/runners"); }) == 0);
+}
+
+TEST_CASE_METHOD(Rig, "explain takes a run, an earlier attempt or one job") {
+  const auto [run, job] = act([&] {
+    sim::Run& both = world.add_run();
+    world.finish(world.queue(both, {"gpu"}, one_day), "cancelled", {said::superseded});
+    const sim::Job& brief = world.finish(world.queue(both, {"gpu"}, 1min), "cancelled", {said::superseded});
+    world.rerun(both);
+    world.finish(world.start(world.queue(both, {"ubuntu-latest"}), world.hosted_runner()), "failure", {said::exit_1});
+    return std::pair(both.id, brief.id);
+  });
+  const auto verdict = [&](const std::string& path) { return first_line(explain(*this, path).out); };
+  CHECK(verdict(fmt::format("runs/{}", run)) == "The change is to blame, not the infrastructure, for 1 of 1 job.");
+  CHECK(verdict(fmt::format("runs/{}/attempts/1", run)) ==
+        "The infrastructure is to blame, not the change, for 1 of 2 jobs.");
+  CHECK(verdict(fmt::format("runs/{}/job/{}", run, job)) ==
+        "Nobody is to blame: 1 job was cancelled, and none failed.");
+}
+
+TEST_CASE_METHOD(Rig, "explain gives waiting jobs their queue's cause") {
+  const std::string path = act([&] {
+    world.add_runner("dgx-1", {"gpu"}).online = false;
+    world.add_runner("win-1", {"windows-own"}).busy = true;
+    sim::Run& run = world.add_run();
+    for (const char* label : {"gpu", "windows-own", "ubuntu-latest"}) world.queue(run, {label}, 1h);
+    world.queue(run, {"typo"});
+    world.queue(run, {"gpu"}).status = "waiting";
+    return fmt::format("runs/{}", run.id);
+  });
+  Names verdicts;
+  const auto report = boost::json::parse(explain(*this, path, {"--json"}).out);
+  for (const auto& job : report.at("jobs").as_array())
+    verdicts.push_back(field(job, "cause") + " " + field(job, "blame"));
+  CHECK(verdicts == Names{"all_offline infrastructure", "all_busy infrastructure", "hosted none",
+                          "no_matching_runner none", "held none"});
+  CHECK_CONTAINS(explain(*this, path).out, "Waiting 1h for gpu: its only runner is offline.");
+}
+
+TEST_CASE_METHOD(Rig, "explain says what it couldn't read") {
+  CHECK(explain(*this, "workflows/ci.yml").code == 64);
+  const auto missing = explain(*this, "runs/1");
+  CHECK(missing.code == 3);
+  CHECK_CONTAINS(missing.err, "404");
+
+  const sim::Id run = act([&] {
+    github.fail("/annotations", sim::error_reply(403, "No"));
+    return world.finish(world.start(world.queue({"gpu"}), world.add_runner("dgx-1")), "failure").run->id;
+  });
+  const auto refused = explain(*this, fmt::format("runs/{}", run));
+  CHECK(first_line(refused.out) == "It is unclear who is to blame for 1 of 1 job.");
+  CHECK_CONTAINS(refused.err, "a fine-grained one can't read them");
+}
+
+}  // namespace runnerwatch::test

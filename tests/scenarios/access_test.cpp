@@ -1,0 +1,78 @@
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+
+TEST_CASE_METHOD(Scenario, "a runner group that denies the job is named, with its reason") {
+  world.lists_details = GENERATE(true, false);
+  world.add_runner("signer", {"release"}).group = 2;
+  sim::Group& group = world.groups[2] = {2, "Release"};
+  std::string reason;
+  SECTION("selected repositories") {
+    group.only_repos = {{"other"}};
+    reason = "The group Release is limited to selected repositories, and acme/app is not one of them.";
+  }
+  SECTION("public repositories") {
+    group.allows_public = world.repo("app").is_private = false;
+    reason = "The group Release allows no public repositories, and acme/app is public.";
+  }
+  SECTION("selected workflows") {
+    group.only_workflows = {
+        {"acme/app/.github/workflows/release.yml@main", "acme/app/.github/workflows/ci.yml@refs/tags/v1"}};
+    reason =
+        "The group Release is limited to selected workflows, and .github/workflows/ci.yml at main is not one of them.";
+  }
+  run_for(1min);
+  world.queue({"release"});
+  CHECK(time_to("queue_starved") <= queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "group_denied");
+  CHECK(list(incident("queue_starved"), "evidence").front() == reason);
+}
+
+TEST_CASE_METHOD(Scenario, "a group that allows the job, or can't be read, denies nothing") {
+  sim::Runner& signer = world.add_runner("signer", {"release"});
+  signer.group = 2;
+  signer.busy = true;
+  world.groups[2] = {2, "Release", {{"app"}}, false, {{"Acme/app/.github/workflows/ci.yml@refs/heads/main"}}};
+  SECTION("it allows") {}
+  SECTION("it can't be read") {
+    world.groups[2].only_repos = {{"other"}};
+    github.fail(GENERATE("/runner-groups", "/repositories"), sim::error_reply(403, "No"));
+  }
+  world.queue({"release"});
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "all_busy");
+}
+
+TEST_CASE_METHOD(Scenario, "larger hosted runners and ignored labels are someone else's queues") {
+  world.larger_runners = {"Big-32core"};
+  options.policy.detect.ignore_labels = {"buildjet-*"};
+  world.queue({"big-32core"}, 1h);
+  world.queue({"BuildJet-4vcpu"}, 1h);
+  run_for(20min);
+  CHECK(hook.messages.empty());
+  CHECK_FALSE(metric(get("/metrics"), "queue_jobs"));
+}
+
+TEST_CASE_METHOD(Scenario, "a job that 20 younger ones overtake while a runner idles is a ghost") {
+  const auto runners = add_runners(world, 2, gpu);
+  world.queue(gpu);
+  const int overtakers = GENERATE(19, 20);
+  for (int n = 0; n < overtakers; ++n) {
+    run_for(20s);
+    world.finish(world.start(world.queue(gpu), *runners[0]));
+  }
+  run_for(20min);
+  CHECK(hook.messages.size() == (overtakers == 20 ? 0 : 1));
+  CHECK(metric(get("/metrics"), "ghost_jobs") == (overtakers == 20 ? 1 : 0));
+}
+
+TEST_CASE_METHOD(Scenario, "a scale set serves the labels that its jobs have asked for") {
+  world.start(world.queue({"linux", "large"}), world.add_pod("arc"));
+  run_for(2min);
+  world.queue({"large"});
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "pool") == "arc");
+  CHECK(field(incident("queue_starved"), "cause") == "all_busy");
+}
+
+}  // namespace runnerwatch::test

@@ -1,0 +1,55 @@
+#include <cstdlib>
+#include <fstream>
+#include <regex>
+#include <sstream>
+
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+
+// The page is a public interface. To accept an addition, run this test with UPDATE_GOLDEN=1.
+TEST_CASE_METHOD(Scenario, "the metrics page is as the golden file has it") {
+  sim::Runner& runner = world.add_runner("dgx-1", gpu);
+  runner.version = "2.317.0";
+  world.cutoffs["2.317.0"] = world.now + 10 * one_day;
+  run_for(1min);
+  sim::Job& job = world.queue(gpu);
+  run_for(20s);
+  world.start(job, runner);
+  run_for(100s);
+  world.finish(job, "failure", {sim::said::exit_1});
+  world.start(world.queue({"cpu4"}), world.add_pod("cpu4"));
+  world.queue({"rocm"}, 1h);
+  run_for(5min);
+
+  // These follow from the polling schedule and the release, which are free to change.
+  const std::regex unpinned(
+      R"(((?:requests_total|remaining|last_success_timestamp_seconds|oldest_wait_seconds)\{.*\}) .*)");
+  std::string page = std::regex_replace(get("/metrics"), unpinned, "$1 1");
+  page = std::regex_replace(page, std::regex(R"(build_info\{.*\})"), R"(build_info{version="0.0.0"})");
+  const char* path = SOURCE_DIR "/tests/scenarios/metrics.golden";
+  if (std::getenv("UPDATE_GOLDEN")) std::ofstream(path) << page;
+  std::ostringstream golden;
+  golden << std::ifstream(path).rdbuf();
+  CHECK(page == golden.str());
+}
+
+TEST_CASE_METHOD(Scenario, "series stay bounded while runners and labels churn, and idle ones expire") {
+  std::size_t most_lines = 0;
+  for (int n = 0; n < 900; ++n) {
+    const sim::Labels labels{fmt::format("job-{}", n)};
+    sim::Runner& runner = world.add_runner(fmt::format("ec2-{}", n), labels);
+    runner.ephemeral = true;
+    sim::Job& job = world.start(world.queue(labels), runner);
+    run_for(40s);
+    world.finish(job);
+    if (n == 300) most_lines = std::ranges::count(get("/metrics"), '\n');
+  }
+  run_for(5min);
+  CHECK(metric(get("/metrics"), "jobs_completed_total") == 900);
+  CHECK(static_cast<std::size_t>(std::ranges::count(get("/metrics"), '\n')) <= most_lines + 5);
+  run_for(25h);
+  CHECK_LACKS(get("/metrics"), "job-");
+}
+
+}  // namespace runnerwatch::test

@@ -1,0 +1,97 @@
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+namespace {
+
+void play_job(Scenario& scenario, sim::Runner& runner, int kind, const std::string& conclusion,
+              Duration length = 1min) {
+  sim::Job& job = scenario.world.start(scenario.world.queue({"self-hosted"}), runner);
+  job.name = fmt::format("kind {}", kind);
+  scenario.run_for(length);
+  scenario.world.finish(job, conclusion, {conclusion == "failure" ? sim::said::exit_1 : ""});
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Scenario, "a runner that keeps dropping off is flapping, unless it reboots after each job") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  const bool reboots = GENERATE(false, true);
+  for (int drop = 0; drop < 6; ++drop) {
+    run_for(5min);
+    if (reboots) play_job(*this, runner, 0, "success", 5s);
+    runner.online = false;
+    run_for(1min);
+    runner.online = true;
+  }
+  run_for(40min);
+  CHECK(hook.messages.size() == (reboots ? 0 : 2));
+  if (!reboots) CHECK(field(resolved(*this, "runner_flapping"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(Scenario, "a runner that stays busy with no job is stuck, unless a repository can't be seen") {
+  world.repo("secret");
+  sim::Runner& runner = world.add_runner("metal-1");
+  runner.busy = true;
+  const bool hidden = GENERATE(false, true);
+  if (hidden) github.fail("/acme/secret/", sim::error_reply(403, "No"));
+  run_for(29min);
+  CHECK(incidents().empty());
+  run_for(1h);
+  runner.busy = false;
+  run_for(5min);
+  CHECK(hook.messages.size() == (hidden ? 0 : 2));
+  if (!hidden) CHECK(field(resolved(*this, "runner_stuck"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(Scenario, "a job that runs far longer than it ever has is stuck, once enough of its runs are known") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  const int known = GENERATE(4, 5);
+  run_for(1min);
+  for (int n = 0; n < known; ++n) play_job(*this, runner, 0, "success", 20min);
+  play_job(*this, runner, 0, "cancelled", 59min);
+  CHECK(hook.messages.empty());
+  play_job(*this, runner, 0, "cancelled", 65min);
+  CHECK(hook.incidents("firing", "runner_stuck").size() == (known == 5 ? 1 : 0));
+}
+
+TEST_CASE_METHOD(Scenario,
+                 "a runner that fails what its peers pass is failing, and one that shares their failures is not") {
+  const auto runners = add_runners(world, 2);
+  const std::string peer_result = GENERATE("success", "failure");
+  const int kinds = GENERATE(1, 3);
+  run_for(1min);
+  for (int n = 0; n < 8; ++n) {
+    play_job(*this, *runners[1], n % kinds, peer_result);
+    play_job(*this, *runners[0], n % kinds, "failure");
+  }
+  run_for(3min);
+  const bool at_fault = peer_result == "success" && kinds == 3;
+  REQUIRE(incidents().size() == (at_fault ? 1 : 0));
+  if (!at_fault) return;
+  CHECK(list(incident("runner_failing"), "runners") == Names{"metal-1"});
+  play_job(*this, *runners[0], 0, "success");
+  run_for(5min);
+  CHECK(field(resolved(*this, "runner_failing"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(Scenario, "one full disk is enough on a static runner, and three in an ephemeral pool") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  const auto fill = [&](sim::Runner& on, const char* label) {
+    world.finish(world.start(world.queue({label}), on), "failure", {sim::said::disk_full});
+    run_for(3min);
+  };
+  run_for(1min);
+  fill(runner, "self-hosted");
+  CHECK_CONTAINS(list(incident("runner_failing"), "evidence").front(), "metal-1 has a full disk");
+  for (int n = 0; n < 3; ++n) {
+    CHECK(incidents().size() == 1);
+    fill(world.add_pod("cpu4"), "cpu4");
+  }
+  CHECK(incidents().size() == 2);
+  run_for(40min);
+  for (const auto& ended : hook.incidents("resolved", "runner_failing"))
+    CHECK(field(ended, "resolution") == "window_passed");
+  CHECK(incidents().empty());
+}
+
+}  // namespace runnerwatch::test

@@ -1,0 +1,93 @@
+#include "fleet/job_cause.h"
+#include "fleet/off_hours.h"
+#include "github/decode.h"
+#include "github/run_link.h"
+#include "support/catch.h"
+
+namespace runnerwatch {
+
+TEST_CASE("each of GitHub's wordings gives its cause") {
+  using Row = std::tuple<const char*, const char*, const char*>;
+  const auto [conclusion, message, cause] =
+      GENERATE(Row{"failure", "The self-hosted runner: a-1 lost communication with the server. Verify it.",
+                   "lost_communication"},
+               Row{"failure", "The runner has received a shutdown signal.", "runner_shutdown"},
+               Row{"failure", "Operating system is shutting down for computer 'a'", "runner_shutdown"},
+               Row{"failure", "write /tmp/x: no space left on device", "disk_full"},
+               Row{"failure", "You are running out of disk space.", "job_failed"},
+               Row{"failure", "there were no enabled runners online to process the request", "no_runner"},
+               Row{"cancelled", "The job has exceeded the maximum execution time while awaiting a runner for 24h0m0s",
+                   "no_runner"},
+               Row{"failure", "The job was not acquired by Runner of type self-hosted", "not_acquired"},
+               Row{"cancelled", "The job has exceeded the maximum execution time of 6h0m0s", "timed_out"},
+               Row{"failure", "The action 'test' has timed out after 5 minutes.", "timed_out"},
+               Row{"cancelled", "Canceling since a higher priority waiting request for x exists", "superseded"},
+               Row{"cancelled", "The strategy configuration was canceled because \"a\" failed", "fail_fast"},
+               Row{"failure", "Process completed with exit code 143.", "killed"},
+               Row{"failure", "Process completed with exit code 1370.", "job_failed"},
+               Row{"cancelled", "The run was canceled by someone.", "cancelled"}, Row{"timed_out", "", "timed_out"});
+  CHECK(info(fleet::diagnose(conclusion, {message}).cause).name == cause);
+}
+
+TEST_CASE("the first cause in the table wins, and an old version moves no blame") {
+  CHECK(fleet::diagnose("failure", {"exit code 137.", "lost communication with the server"}).cause ==
+        fleet::JobCause::lost_communication);
+  const auto diagnosis = fleet::diagnose(
+      "failure", {"You are currently using runner version 2.317.0. Please update to the latest version 2.319.0"});
+  CHECK(diagnosis.cause == fleet::JobCause::job_failed);
+  CHECK(diagnosis.runner_version == fleet::Version{2, 317, 0});
+  CHECK(diagnosis.latest_version == fleet::Version{2, 319, 0});
+  CHECK_FALSE(fleet::diagnose("failure", {"test runner version 1.2.3 crashed"}).runner_version);
+}
+
+TEST_CASE("only the first line of a log tells the version") {
+  const auto versions = [](const char* log) {
+    return std::get<std::vector<fleet::Version>>(github::decode_log(log).items);
+  };
+  CHECK(versions("\xEF\xBB\xBF"
+                 "2026-01-01T00:00:00.0Z Current runner version: '2.336.0'\nmore") ==
+        std::vector{fleet::Version{2, 336, 0}});
+  CHECK(versions("first\nCurrent runner version: '1.0.0'").empty());
+}
+
+TEST_CASE("links to runs, attempts and jobs are read as people paste them") {
+  using Row = std::pair<const char*, fleet::Focus>;
+  const auto [text, focus] =
+      GENERATE(Row{"https://github.com/acme/app.js/actions/runs/41000000000", {.run = 41'000'000'000}},
+               Row{" github.com/acme/app.js/actions/runs/1/\n", {.run = 1}},
+               Row{"<https://github.com/acme/app.js/actions/runs/1?pr=7&q=[a b]>.", {.run = 1}},
+               Row{"https://ghes.test:8443/acme/app.js/actions/runs/1/attempts/2#summary-3", {.run = 1, .attempt = 2}},
+               Row{"https://github.com/acme/app.js/actions/runs/1/job/5?pr=7#step:4:12", {.run = 1, .job = 5}},
+               Row{"https://github.com/acme/app.js/actions/runs/1/workflow", {.run = 1}},
+               Row{"https://github.com/acme/app.js/runs/5?check_suite_focus=true", {.job = 5}},
+               Row{"https://github.com/acme/app.js/pull/7/checks?check_run_id=5", {.job = 5}},
+               Row{"https://ghes.test/api/v3/repos/acme/app.js/actions/jobs/5", {.job = 5}});
+  CAPTURE(text);
+  const auto link = github::parse_run_link(text);
+  REQUIRE(link);
+  CHECK(link->repo == "acme/app.js");
+  CHECK(link->focus == focus);
+}
+
+TEST_CASE("other links are refused") {
+  for (const char* text :
+       {"", "41000000000", "https://github.com/acme/app", "https://github.com/acme/app/pull/7",
+        "https://github.com/acme/app/actions/runs/x", "https://github.com/acme/app/actions/runs/99999999999999999999",
+        "https://github.com/acme/app/actions/runs/1/job/"}) {
+    CAPTURE(text);
+    CHECK_FALSE(github::parse_run_link(text));
+  }
+}
+
+TEST_CASE("off hours follow the wall clock across midnight and daylight saving") {
+  const fleet::OffHours saturday_night{.days = 1 << 5, .from = 22h, .to = 6h, .timezone = "Europe/Berlin"};
+  const auto covers = [&](const char* time) { return saturday_night.covers(*parse_iso_time(time)); };
+  // Berlin's clocks go forward on this night.
+  CHECK_FALSE(covers("2026-03-28T21:59:59+01:00"));
+  CHECK(covers("2026-03-28T22:00:00+01:00"));
+  CHECK(covers("2026-03-29T05:59:59+02:00"));
+  CHECK_FALSE(covers("2026-03-29T06:00:00+02:00"));
+  CHECK_FALSE(covers("2026-03-29T23:00:00+02:00"));
+}
+
+}  // namespace runnerwatch
