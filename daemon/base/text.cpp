@@ -1,7 +1,7 @@
 #include "base/text.h"
 
 #include <algorithm>
-#include <array>
+#include <numeric>
 
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
@@ -43,6 +43,21 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
 
 bool matches_glob(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  constexpr std::size_t compared = 64;
+  std::vector<std::size_t> row(std::min(to.size(), compared) + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from.substr(0, compared)) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {

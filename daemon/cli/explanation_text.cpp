@@ -57,6 +57,18 @@ std::string queue_notes(const std::vector<Group>& groups) {
   return text;
 }
 
+std::string infrastructure_note(const detect::Explanation& explanation) {
+  std::vector<std::string> queues;
+  for (const ExplainedJob& each : explanation.jobs) {
+    if (each.blame == Blame::infrastructure && each.job->status == fleet::JobStatus::completed)
+      queues.push_back(fleet::runs_on(*each.job));
+  }
+  sort_unique(queues);
+  if (queues.empty()) return "";
+  return printable(fmt::format("Next step: tell whoever runs the runners for {}, then re-run.", name_some(queues, 3))) +
+         "\n";
+}
+
 std::string version_note(const detect::Explanation& explanation, const std::optional<fleet::Version>& latest) {
   std::vector<std::string> versions;
   for (const ExplainedJob& each : explanation.jobs) {
@@ -81,10 +93,10 @@ std::string job_table(const std::vector<Group>& groups, std::size_t room, const 
     --room;
     --left_out;
   }
-  std::vector<std::vector<std::string>> rows{{"CAUSE", "JOB", "RUNNER"}};
+  std::vector<std::vector<std::string>> rows{{"CAUSE", "RUNNER", "JOB"}};
   for (std::size_t i = 0; i < groups.size(); ++i) {
     for (const ExplainedJob* each : std::span(groups[i]).first(shown[i]))
-      rows.push_back({each->cause, each->job->name, each->job->runner_name});
+      rows.push_back({each->cause, each->job->started ? each->job->runner_name : "none", each->job->name});
   }
   const std::string more =
       left_out == 0 ? "" : style.paint(Tone::faint, fmt::format("and {} more; --all lists them", left_out)) + "\n";
@@ -102,7 +114,9 @@ std::string explanation_text(const detect::Explanation& explanation, const std::
 
   const auto groups = grouped(explanation);
   text += "\n" + cause_table(groups, style);
-  if (const std::string notes = queue_notes(groups) + version_note(explanation, latest); !notes.empty())
+  if (const std::string notes =
+          queue_notes(groups) + version_note(explanation, latest) + infrastructure_note(explanation);
+      !notes.empty())
     text += "\n" + notes;
   const auto room = std::max(screen_lines - std::ranges::count(text, '\n') - 3, std::ssize(groups));
   return text + "\n" + job_table(groups, every_job ? explanation.jobs.size() : static_cast<std::size_t>(room), style);

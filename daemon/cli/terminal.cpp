@@ -31,7 +31,7 @@ std::string Style::paint(Tone tone, std::string_view text) const {
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows, const Style& style) {
-  const auto shown = [](const std::string& cell) { return shorten(printable(cell), 60); };
+  const auto shown = [](const std::string& cell) { return shorten(printable(cell), 100); };
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], shown(row[i]).size());

@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <fstream>
-#include <numeric>
 #include <set>
 #include <system_error>
 
@@ -33,22 +32,8 @@ std::string read_file(const fs::path& path) {
   return contents;
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 std::string remedy_for_unknown(const std::string& key, const std::vector<std::string_view>& allowed) {
-  const std::string typed = lower(key.substr(0, 100));
+  const std::string typed = lower(key);
   const auto distance = [&](std::string_view known) {
     return known.starts_with(typed + "_") ? 1 : edit_distance(typed, known);
   };

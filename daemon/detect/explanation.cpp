@@ -14,12 +14,13 @@ using fleet::Job;
 ExplainedJob explain_end(const fleet::Fleet& fleet, const Job& job) {
   const fleet::CauseInfo& cause = info(job.cause.value_or(fleet::diagnose_unread(job.conclusion).cause));
   ExplainedJob explained{&job, std::string(cause.name), cause.blame, std::string(cause.meaning)};
+  if (job.started) return explained;
+  if (cause.cause == fleet::JobCause::job_failed) explained.meaning = "it failed without starting; its page says why";
   const Duration waited = job.ended() - job.queued_at;
+  if (cause.blame != Blame::none || waited <= fleet.thresholds(job).queue_wait) return explained;
+  explained.meaning = fmt::format("it waited {} without starting, then {}", describe(waited), cause.meaning);
   // The cancellation only hid that no runner came.
-  if (cause.cause == fleet::JobCause::superseded && !job.started && waited > fleet.thresholds(job).queue_wait) {
-    explained.blame = Blame::infrastructure;
-    explained.meaning = fmt::format("no runner came in {}, then a newer run cancelled it", describe(waited));
-  }
+  if (cause.cause == fleet::JobCause::superseded) explained.blame = Blame::infrastructure;
   return explained;
 }
 
@@ -33,10 +34,14 @@ ExplainedJob explain_wait(const fleet::Survey& survey, const fleet::Run& run, co
   if (!queue) return {&job, "unknown", Blame::unknown, "it waits, and its runners weren't read"};
   // A short wait is nobody's fault yet.
   const bool overdue = job.confirmed_wait() >= survey.fleet.thresholds(job).queue_wait;
-  return {&job, queue->cause, overdue ? Blame::infrastructure : Blame::none, "it waits: " + queue->reason, queue};
+  const Blame if_overdue = queue->cause == "unknown" ? Blame::unknown : Blame::infrastructure;
+  return {&job, queue->cause, overdue ? if_overdue : Blame::none, "it waits: " + queue->reason, queue};
 }
 
 std::string verdict_without_blame(const Explanation& explanation, const fleet::Run& run) {
+  if (std::ranges::count(explanation.jobs, "fail_fast", &ExplainedJob::cause) > 0) {
+    return "The cause lies with another job, whose failure cancelled this; explain the whole run.";
+  }
   if (explanation.total == 0) {
     if (!run.completed()) return "The run has no jobs yet.";
     if (run.conclusion == "startup_failure")
@@ -47,8 +52,11 @@ std::string verdict_without_blame(const Explanation& explanation, const fleet::R
       explanation.jobs, [](const ExplainedJob& each) { return each.job->status == fleet::JobStatus::completed; });
   if (ended > 0)
     return fmt::format("Nobody is to blame: {} cancelled, and none failed.", count_of(ended, "job was", "jobs were"));
-  if (explanation.jobs.empty() && explanation.running == 0)
-    return fmt::format("Nothing failed in {}.", count_of(explanation.total, "job"));
+  if (explanation.jobs.empty() && explanation.running == 0) {
+    return run.attempt > 1 ? fmt::format("Nothing failed in attempt {}; add /attempts/{} for the one before.",
+                                         run.attempt, run.attempt - 1)
+                           : "Nothing failed.";
+  }
   return fmt::format("Nothing has failed so far: {} running and {} waiting.", explanation.running,
                      explanation.jobs.size());
 }
@@ -64,6 +72,10 @@ std::string verdict_of(const Explanation& explanation, const fleet::Run& run) {
                        change, rest);
   }
   if (infrastructure > 0) {
+    if (std::ranges::count(explanation.jobs, "no_matching_runner", &ExplainedJob::cause) > 0) {
+      return fmt::format("The infrastructure is to blame for {} of {}, unless runs-on is mistyped.{}", infrastructure,
+                         jobs, rest);
+    }
     return fmt::format("The infrastructure is to blame{}, for {} of {}.{}", unclear == 0 ? ", not the change" : "",
                        infrastructure, jobs, rest);
   }
@@ -85,6 +97,11 @@ Explanation explain(const fleet::Survey& survey, const fleet::Run& run) {
       if (fleet::did_not_succeed(job)) explanation.jobs.push_back(explain_end(survey.fleet, job));
     } else if (job.status == fleet::JobStatus::running && !fleet::is_ghost(run, job, survey.now)) {
       ++explanation.running;
+      // One reading of the flag can be wrong, so it is no proof.
+      if (const fleet::Runner* runner = survey.fleet.runner_of(job); runner && !runner->online) {
+        explanation.jobs.push_back(
+            {&job, "runner_offline", Blame::unknown, "it is running, but its runner is listed as offline"});
+      }
     } else {
       explanation.jobs.push_back(explain_wait(survey, run, job));
     }

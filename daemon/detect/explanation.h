@@ -19,7 +19,7 @@ struct ExplainedJob {
 
 // Why the jobs of one run failed or wait.
 struct Explanation {
-  std::vector<ExplainedJob> jobs;  // Those that are neither running, nor succeeded, nor were skipped.
+  std::vector<ExplainedJob> jobs;  // All but those that succeeded, were skipped, or are running normally.
   std::size_t total = 0;
   std::size_t running = 0;
   std::string verdict;

@@ -25,6 +25,19 @@ double lost_share(const PoolView& pool, const std::vector<Loss>& losses) {
   return lost == 0 ? 0 : static_cast<double>(lost) / static_cast<double>(jobs);
 }
 
+bool is_above_the_usual(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses,
+                        const Finding* open) {
+  const fleet::Thresholds& thresholds = survey.fleet.policy.thresholds(name);
+  const double share = lost_share(survey.pools.at(name), losses);
+  // It ends at half the share at which it opens, so that a pool near the line doesn't open and close all day.
+  if (open && open->runners_churn) return share >= thresholds.lost_share / 2;
+  // When a pool falls quiet, the share of an old loss grows by itself.
+  const auto is_news = [&](const Loss& loss) {
+    return !loss.job || loss.job->diagnosed_at >= survey.now - thresholds.failure_window / 3;
+  };
+  return share >= thresholds.lost_share && std::ranges::any_of(losses, is_news);
+}
+
 Severity severity_of(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
   const PoolView& pool = survey.pools.at(name);
   const fleet::PoolRule* rule = survey.fleet.policy.rule_of(name);
@@ -84,10 +97,12 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
     if (loss.job) jobs.push_back(loss.job);
   }
   name_jobs(finding, fleet, jobs, "Interrupted job");
-  finding.summary =
-      fmt::format("{} in {}: {}",
-                  count_of(finding.runners.size(), "runner has stopped answering", "runners have stopped answering"),
-                  short_name(name.name), name_some(finding.runners, finding.runners_churn ? 2 : 5));
+  const std::size_t count = finding.runners.size();
+  finding.summary = fmt::format("{} in {}: {}",
+                                finding.from_past_jobs
+                                    ? count_of(count, "runner was lost in mid-job", "runners were lost in mid-job")
+                                    : count_of(count, "runner has stopped answering", "runners have stopped answering"),
+                                short_name(name.name), name_some(finding.runners, finding.runners_churn ? 2 : 5));
   finding.impact = impact_of(survey.pools.at(name), jobs, finding);
   if (finding.runners_churn) {
     finding.advice =
@@ -106,12 +121,11 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
 
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
   std::vector<Finding> findings;
-  for (const auto& [name, pool] : survey.pools) {
+  for (const auto& [name, _] : survey.pools) {
     const Finding* last = last_finding(open, {std::string(kind), name.scope, name.name});
     std::vector<Loss> losses = losses_in(survey, name, last);
-    // It ends at half the share at which it opens, so that a pool near the line doesn't open and close all day.
-    const double least_share = survey.fleet.policy.thresholds(name).lost_share / (last && last->runners_churn ? 2 : 1);
-    if (lost_share(pool, losses) < least_share) std::erase_if(losses, [](const Loss& loss) { return loss.ephemeral; });
+    if (!is_above_the_usual(survey, name, losses, last))
+      std::erase_if(losses, [](const Loss& loss) { return loss.ephemeral; });
     if (losses.empty()) continue;
     const bool fresh =
         std::ranges::any_of(losses, &Loss::offline) ? survey.sees_runners(name.scope) : survey.sees_jobs(name.scope);

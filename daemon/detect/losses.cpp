@@ -73,8 +73,8 @@ std::vector<Loss> losses_in(const fleet::Survey& survey, const fleet::ScopedName
     if (same != losses.begin() + offline && (!same->job || same->job == job)) {
       same->job = job;
     } else {
-      losses.push_back(
-          {job->runner_name, job->runner_ephemeral, std::min(job->runner_missing_since, job->ended()), nullptr, job});
+      losses.push_back({job->runner_name, job->runner_ephemeral,
+                        job->completed.value_or(std::min(job->runner_missing_since, job->seen_at)), nullptr, job});
     }
   }
   std::ranges::stable_sort(losses, {}, &Loss::since);

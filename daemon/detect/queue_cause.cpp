@@ -99,6 +99,7 @@ Verdict unknown(const Wait& wait) {
   }
   const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
   if (!history || history->unlisted_runner.empty() || ephemeral_pool(wait)) return std::nullopt;
+  if (!history->unlisted_seen_at_work && !wait.pools.empty()) return std::nullopt;
   return unknown_because(
       "its runners aren't watched",
       fmt::format("Such a job ran on {}, which is in no watched list.", short_name(history->unlisted_runner)),
@@ -107,13 +108,14 @@ Verdict unknown(const Wait& wait) {
 
 Verdict not_scaling(const Wait& wait) {
   const fleet::PoolEntry* pool = ephemeral_pool(wait);
-  if (!pool || wait.survey.pools.at(pool->first).online() > 0 || !those(wait.usable, is_online).empty())
-    return std::nullopt;
+  if (!pool || !those(wait.matching, is_online).empty()) return std::nullopt;
+  // Its runners are up, and have never offered these labels.
+  if (wait.survey.pools.at(pool->first).online() > 0 && !pool->second.serves(wait.job.labels)) return std::nullopt;
   return QueueCause{
       .cause = "not_scaling",
       .reason = "its autoscaled pool has no runner online",
       .evidence = {wait.matching.empty()
-                       ? fmt::format("No runner of {} is registered.", short_name(pool->first.name))
+                       ? fmt::format("No runner of {} with these labels is registered.", short_name(pool->first.name))
                        : fmt::format("Runners with these labels, all offline: {}.", names_of(wait.matching))},
       .advice =
           "Check the autoscaler: its listener's log, pending pods or machines, and the quota and capacity behind it.",
@@ -121,7 +123,19 @@ Verdict not_scaling(const Wait& wait) {
       .unavailable = wait.matching};
 }
 
+// The fewer labels it lacks the nearer it is, and then the closer those are to a misspelling of its own.
+std::pair<std::size_t, std::size_t> distance(const fleet::Labels& lacks, const fleet::Labels& offer) {
+  std::size_t edits = 0;
+  for (const std::string& lacked : lacks.names()) {
+    std::size_t least = lacked.size();
+    for (const std::string& offered : offer.names()) least = std::min(least, edit_distance(lacked, offered));
+    edits += least;
+  }
+  return {lacks.names().size(), edits};
+}
+
 std::string nearest_pool(const Wait& wait) {
+  std::pair<std::size_t, std::size_t> least;
   const fleet::Labels& wanted = wait.job.labels;
   const fleet::ScopedName* nearest = nullptr;
   fleet::Labels lacking = wanted;
@@ -131,7 +145,8 @@ std::string nearest_pool(const Wait& wait) {
     if (!in_reach || !pool.pool) continue;
     for (const fleet::Labels& offer : pool.pool->offers) {
       fleet::Labels lacks = wanted.without(offer);
-      if (lacks.empty() || (nearest && lacks.names().size() >= lacking.names().size())) continue;
+      if (lacks.empty() || (nearest && distance(lacks, offer) >= least)) continue;
+      least = distance(lacks, offer);
       nearest = &name;
       lacking = std::move(lacks);
     }

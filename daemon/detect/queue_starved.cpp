@@ -31,13 +31,14 @@ bool awaits_other_runs(const fleet::Fleet& fleet, const Job& job) {
   });
 }
 
+// Another repository's job proves nothing if it ran on that one's own runner, or on one whose group favours it.
 bool served_since(const fleet::Fleet& fleet, const Finding& last) {
   const auto* history = find_in(fleet.queues, fleet::ScopedName{last.key.scope, last.runs_on});
   return history && std::ranges::any_of(history->starts, [&](const auto& entry) {
            const auto& [owner, start] = entry;
            const auto is_owner = [&name = owner](const std::string& repo) { return equal_ignoring_case(repo, name); };
            return start.at >= last.since && start.seen_at > last.confirmed_at &&
-                  (owner.empty() || std::ranges::any_of(last.repos, is_owner));
+                  (owner.empty() ? last.cause != "group_denied" : std::ranges::any_of(last.repos, is_owner));
          });
 }
 
@@ -152,11 +153,10 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
                   fmt::format("{} can no longer be seen: archived, deleted or out of the token's reach.",
                               name_some(last.repos, 3))};
   }
-  return Ending{
-      Resolution::jobs_cancelled,
-      fmt::format("The jobs for {} ended without ever getting a runner. Nothing shows that the cause is gone, "
-                  "so the next ones may wait too.",
-                  name)};
+  return Ending{Resolution::jobs_cancelled, fmt::format("The jobs for {} were cancelled or given up without ever "
+                                                        "getting a runner. Nothing shows that the cause is gone, "
+                                                        "so the next ones may wait too.",
+                                                        name)};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <set>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -20,18 +21,26 @@ constexpr std::string_view kind = "runner_failing";
 constexpr std::size_t full_ephemeral_disks = 3;
 
 // One bad change fails jobs of several kinds too, but in few runs, and on other runners as well.
-bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
+bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, std::span<const FailedJob> failures) {
   const fleet::Tuning& tuning = fleet.policy.tuning;
   std::set<fleet::JobKindKey> kinds;
   std::set<fleet::Id> runs;
   std::size_t length = 0;
-  for (const FailedJob& failure : runner.failures) {
-    if (!fleet::peers_pass(fleet, failure.kind, runner.name)) continue;
+  for (const FailedJob& failure : failures) {
+    if (failure.peers_failed_too || !fleet::peers_pass(fleet, failure.kind, runner.name)) continue;
     kinds.insert(failure.kind);
     runs.insert(failure.run);
     ++length;
   }
   return length >= tuning.failing_streak && std::min(kinds.size(), runs.size()) >= tuning.failing_variety;
+}
+
+// After a streak that has been told and has aged out, the runner may have been mended. One failure doesn't deny that.
+bool has_a_new_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, Time horizon) {
+  const std::span<const FailedJob> all(runner.failures);
+  const auto earlier = all.first(all.size() - 1);
+  const bool told = !earlier.empty() && earlier.back().at < horizon && is_a_streak(fleet, runner, earlier);
+  return !told && is_a_streak(fleet, runner, all);
 }
 
 std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerView& view, const OpenFindings& open) {
@@ -47,7 +56,7 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
   const Finding* last = last_finding(open, {std::string(kind), pool.scope, pool.name});
   const bool goes_on =
       last && std::ranges::binary_search(last->runners, runner.name) && runner.last_success < last->since;
-  if (!disk_full && !goes_on && !is_a_streak(survey.fleet, runner)) return std::nullopt;
+  if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, horizon)) return std::nullopt;
 
   Symptom symptom{runner.failures.front().at,
                   fmt::format("{}, last \"{}\" in {}",

@@ -28,6 +28,7 @@ struct FailedJob {
   std::string name;
   std::string repo;
   std::string url;
+  bool peers_failed_too = false;  // As when the main branch is broken.
 };
 
 struct Runner : RunnerReport {
@@ -121,12 +122,13 @@ struct Job : JobReport {
 
   bool runner_listed = false;
   bool runner_ephemeral = false;
-  Time runner_missing_since = never;
+  Time runner_missing_since = never;  // Offline, or gone from its list.
   std::optional<Version> runner_version;
 
   bool counted = false;  // Its end is in the metrics.
   bool awaits_diagnosis = false;
   std::optional<JobCause> cause;
+  Time diagnosed_at = never;
 
   Duration confirmed_wait() const { return std::max(seen_at - queued_at, Duration{}); }
   Time ended() const { return completed.value_or(seen_at); }
@@ -179,9 +181,10 @@ struct QueueHistory {
   };
 
   Time last_seen;
-  // The latest on a shared runner under "", and on a repository's own runner under that repository.
+  // The latest of each repository, and under "" the latest on a runner that repositories share.
   std::map<std::string, Start> starts;
-  std::string unlisted_runner;  // It took one of these jobs, and no watched list has shown it.
+  std::string unlisted_runner;         // It took one of these jobs, and no watched list has shown it.
+  bool unlisted_seen_at_work = false;  // If not, it may just have been deleted before the start.
   int listed_starts_since = 0;
 };
 

@@ -27,7 +27,7 @@ void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing,
 void observe_job(Fleet& fleet, Run& run, JobReport report, Time at);
 void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at);
 
-void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis);
+void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time at);
 // The version that a finished job's runner had.
 void observe_runner_version(Fleet& fleet, Job& job, const Version& version);
 

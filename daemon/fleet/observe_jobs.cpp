@@ -16,7 +16,8 @@ void shift_to_our_clock(JobReport& report, Duration lead) {
 
 // A re-run repeats the jobs that it keeps, under new ids and with their old times.
 bool is_copy(const Run& run, const JobReport& report) {
-  if (report.attempt == 1 || report.status != JobStatus::completed || !report.started) return false;
+  if (report.attempt == 1 || report.status != JobStatus::completed) return false;
+  if (!report.started) return report.completed.value_or(never) < report.created;
   if (*report.started < report.created) return true;
   return std::ranges::any_of(run.jobs, [&](const auto& entry) {
     const Job& other = entry.second;
@@ -37,8 +38,10 @@ void time_the_wait(Job& job, JobStatus before, Time at) {
 
 void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
   const RunnerList* list = fleet.list_holding(repo, job.runner_name);
-  job.runner_missing_since = !list && job.runner_listed ? std::min(job.runner_missing_since, job.seen_at) : never;
-  if (!list) return;
+  if (!list) {
+    if (job.runner_listed) job.runner_missing_since = std::min(job.runner_missing_since, job.seen_at);
+    return;
+  }
   Runner& runner = *fleet.runner_of(job);
   const bool first_link = !job.runner_listed;
   job.runner_listed = true;
@@ -48,6 +51,7 @@ void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
   observe_work(runner, std::max(*job.started, job.last_step.value_or(long_ago)));
   // Only success proves that the runner was there at the end: GitHub ends a lost runner's job by itself.
   if (job.conclusion == "success" && job.completed) observe_work(runner, *job.completed);
+  job.runner_missing_since = runner.offline_since;
   place_job(fleet, list->scope, runner, job);
   if (runner.ephemeral && runner.absences > 0 && job.status == JobStatus::completed) {
     fleet.lists.at(list->owner).runners.erase(job.runner_name);
@@ -59,11 +63,15 @@ void note_in_queue_history(Fleet& fleet, const Repo& repo, const Job& job, bool 
   history.last_seen = std::max(history.last_seen, job.seen_at);
   if (!just_started) return;
   const RunnerList* list = fleet.list_holding(repo, job.runner_name);
-  QueueHistory::Start& latest = history.starts[list && list->of_repository() ? list->owner : ""];
-  if (*job.started < latest.at) return;
-  latest = {*job.started, job.seen_at};
+  const auto note_start = [&](const std::string& key) {
+    QueueHistory::Start& latest = history.starts[key];
+    if (*job.started >= latest.at) latest = {*job.started, job.seen_at};
+  };
+  note_start(repo.own_list);
+  if (!list || !list->of_repository()) note_start("");
   if (!job.runner_listed && !job.hosted) {
     history.unlisted_runner = job.runner_name;
+    history.unlisted_seen_at_work = job.ended() >= fleet.started;
     history.listed_starts_since = 0;
   } else if (++history.listed_starts_since == 3) {
     history.unlisted_runner.clear();  // It was probably one of these, since deleted.
@@ -129,10 +137,11 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
 }
 
-void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis) {
+void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time at) {
   if (!job.awaits_diagnosis) return;
   job.awaits_diagnosis = false;
   job.cause = diagnosis.cause;
+  job.diagnosed_at = at;
   if (job.counted)
     fleet.events.push_back({JobEvent::Kind::diagnosed, job.pool, std::string(info(diagnosis.cause).name)});
   if (job.started) record_failure(fleet, job);

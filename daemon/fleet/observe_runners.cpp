@@ -18,7 +18,9 @@ Duration vouched_for(const Fleet& fleet, const RunnerList& list, Time before, Ti
 void note_return(Runner& runner, const Thresholds& thresholds, Duration flapping_window, Time at) {
   if (runner.offline_since != never && runner.offline_for >= thresholds.offline_after_in_job())
     runner.back_from_loss_at = at;
-  if (runner.dropped_at != never) runner.drops.push_back(runner.dropped_at);
+  // A longer drop had an incident of its own.
+  if (runner.dropped_at != never && runner.offline_for < thresholds.offline_after)
+    runner.drops.push_back(runner.dropped_at);
   std::erase_if(runner.drops, [&](Time drop) { return drop < at - flapping_window; });
   runner.ever_online = true;
   runner.off_duty = false;

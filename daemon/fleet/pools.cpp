@@ -162,8 +162,10 @@ ScopedName queue_pool(const Fleet& fleet, const Repo& repo, const Job& job) {
   for (const PoolEntry* pool : pools) {
     if (pool->second.has_scale_set) return {repo.scope, pool->first.name};
   }
-  const bool only_configured = pools.size() == 1 && fleet.policy.rule_of(pools.front()->first);
-  return {repo.scope, only_configured ? pools.front()->first.name : runs_on(job)};
+  // Rules lie in the order of the configuration, where the first match wins.
+  const auto rule_of = [&](const PoolEntry* pool) { return fleet.policy.rule_of(pool->first); };
+  const bool only_configured = !pools.empty() && std::ranges::all_of(pools, rule_of);
+  return {repo.scope, only_configured ? std::ranges::min(pools, {}, rule_of)->first.name : runs_on(job)};
 }
 
 }  // namespace runnerwatch::fleet

@@ -58,6 +58,8 @@ Survey::Survey(const Fleet& whole_fleet, Time moment)
   }
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
+      // One that was at work and is now missing has almost surely finished, though it is kept until that is certain.
+      if (runner.ephemeral && runner.absences > 0 && runner.online && runner.busy) continue;
       const auto found = running.find(&runner);
       const Job* job = found == running.end() ? nullptr : found->second;
       pools[{list.scope, runner.pool}].runners.push_back({&list, &runner, job, state_of(runner, job)});

@@ -75,7 +75,8 @@ void reconsider_jobs(Fleet& fleet, Time now) {
   const Time horizon = now - fleet.job_memory();
   for (auto& [_, run] : fleet.runs) {
     for (auto& [id, job] : run.jobs) {
-      if (job.awaits_diagnosis && job.seen_at < horizon) observe_diagnosis(fleet, job, diagnose_unread(job.conclusion));
+      if (job.awaits_diagnosis && job.seen_at < horizon)
+        observe_diagnosis(fleet, job, diagnose_unread(job.conclusion), now);
       if (job.status != JobStatus::queued) continue;
       // A pool that has been found since may serve it, also under a label that looked hosted.
       job.pool = queue_pool(fleet, fleet.repos.at(run.repo), job);

@@ -26,6 +26,22 @@ bool may_be_the_runners_doing(const Job& job) {
          (job.cause == unknown && job.conclusion == "failure");
 }
 
+// Whether the last job failed on half or more of the pool's other runners, of those that ran one lately.
+bool peers_are_failing(const Fleet& fleet, const Job& job, const Runner& runner) {
+  const Time lately = job.ended() - fleet.thresholds(job).failure_window;
+  int failing = 0;
+  int passing = 0;
+  for (const auto& [_, peer] : fleet.list_holding(fleet.repo_of(job), runner.name)->runners) {
+    if (&peer == &runner || peer.pool != runner.pool) continue;
+    if (!peer.failures.empty() && peer.failures.back().at >= lately) {
+      ++failing;
+    } else if (peer.last_success >= lately) {
+      ++passing;
+    }
+  }
+  return failing > 0 && failing >= passing;
+}
+
 }  // namespace
 
 JobKindKey kind_of(const Fleet& fleet, const Job& job) {
@@ -58,9 +74,9 @@ void record_failure(Fleet& fleet, const Job& job) {
   Runner* runner = fleet.runner_of(job);
   if (!runner || runner->ephemeral || job.ended() < runner->last_success) return;
   auto& failures = runner->failures;
-  failures.insert(
-      std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
-      {job.ended(), job.id, job.run, kind_of(fleet, job), *job.cause, job.name, fleet.repo_of(job).name, job.url});
+  failures.insert(std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
+                  {job.ended(), job.id, job.run, kind_of(fleet, job), *job.cause, job.name, fleet.repo_of(job).name,
+                   job.url, peers_are_failing(fleet, job, *runner)});
   if (failures.size() > most_failures_kept) failures.erase(failures.begin());
 }
 

@@ -18,7 +18,7 @@ class AnnotationWatch final : public Watch {
       const bool refused = fleet_.repos.at(run.repo).annotations_refused_at > now - 120 * interval;
       for (auto& [id, job] : run.jobs) {
         if (job.awaits_diagnosis && refused)
-          fleet::observe_diagnosis(fleet_, job, fleet::diagnose_unread(job.conclusion));
+          fleet::observe_diagnosis(fleet_, job, fleet::diagnose_unread(job.conclusion), now);
         if (!job.awaits_diagnosis) continue;
         // A cancellation seldom hides a lost runner, and they come by the hundred.
         const Duration patience = job.conclusion == "cancelled" ? 10 * interval : Duration{};
@@ -38,7 +38,7 @@ class AnnotationWatch final : public Watch {
   void succeeded(const Read& read, const Listing& listing, Time at) override {
     fleet::Job& job = *job_named_by(fleet_, read);
     fleet_.scopes.at(fleet_.repo_of(job).scope).annotations.succeed(at);
-    fleet::observe_diagnosis(fleet_, job, fleet::diagnose(job.conclusion, listing.as<std::string>()));
+    fleet::observe_diagnosis(fleet_, job, fleet::diagnose(job.conclusion, listing.as<std::string>()), at);
   }
 
   Ending failed(const Read& read, const fleet::Failure& failure, Time at) override {
@@ -50,7 +50,7 @@ class AnnotationWatch final : public Watch {
                          (failure.is_refusal() && health.refused() && !health.last_success);
     health.fail(failure, at);
     if (lasting) repo.annotations_refused_at = at;
-    if (failure.is_refusal()) fleet::observe_diagnosis(fleet_, job, fleet::diagnose_unread(job.conclusion));
+    if (failure.is_refusal()) fleet::observe_diagnosis(fleet_, job, fleet::diagnose_unread(job.conclusion), at);
     return Ending::failed;
   }
 };

@@ -79,7 +79,11 @@ Turn JobWatch::turn_for(const Run& run, const Job& job, Time now) const {
   const fleet::Thresholds& thresholds = fleet_.thresholds(job);
   const fleet::Runner* runner = fleet_.runner_of(job);
   if (runner && !runner->online) return {read_at + interval};
-  if (!runner && job.runner_listed) return {read_at + std::max(interval, thresholds.offline_after_in_job())};
+  if (!runner && job.runner_listed) {
+    // The first look is put off, since a runner that is gone has nearly always finished.
+    const Time lost_by = std::min(job.runner_missing_since, read_at) + thresholds.offline_after_in_job();
+    return {std::max(lost_by, read_at + interval)};
+  }
   // Its end, too, may tell of a lost runner.
   return {read_at + thresholds.offline_after + interval};
 }

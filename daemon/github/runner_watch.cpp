@@ -15,8 +15,8 @@ using fleet::RunnerList;
 // A label that looks hosted rules nothing out: the repository's own runner may have it.
 bool suggests_own_runners(const fleet::Fleet& fleet, const fleet::Run& run, const fleet::Job& job, Time now) {
   const Duration interval = fleet.policy.interval;
-  if (job.status == fleet::JobStatus::queued || fleet.policy.focus)
-    return fleet::will_need_a_cause(fleet, run, job, now);
+  if (job.status == fleet::JobStatus::queued) return fleet::will_need_a_cause(fleet, run, job, now);
+  if (fleet.policy.focus) return job.status == fleet::JobStatus::running && !fleet::ran_on_standard_hosted_runner(job);
   if (!job.started || job.runner_listed || job.copy || fleet::ran_on_standard_hosted_runner(job)) return false;
   const fleet::Repo& repo = fleet.repos.at(run.repo);
   if (!job.runner_ephemeral) return !fleet.list_holding(repo, job.runner_name);
@@ -44,7 +44,7 @@ class RunnerWatch final : public Watch {
 void RunnerWatch::plan(Planner& planner, Time now) {
   const Duration interval = fleet_.policy.interval;
   const auto hints = hints_of_own_runners(now);
-  // To explain a run, runners matter only if one of its jobs is waiting.
+  // To explain a run, runners matter only while one of its jobs waits or runs.
   if (fleet_.policy.focus && hints.empty()) return;
   for (const auto& [owner, list] : fleet_.lists) {
     Time due = after(fleet_, list.health.last_success, interval);

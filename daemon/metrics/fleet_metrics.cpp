@@ -28,21 +28,18 @@ void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::
   std::erase_if(jobs_, [&](const auto& entry) { return !pools_.keeps(entry.first); });
   std::erase_if(waits_, [&](const auto& entry) {
     const auto& [scope, pool, runs_on] = entry.first;
-    return !label_sets_.keeps({scope, runs_on}) || (pool != runs_on && !pools_.keeps({scope, pool}));
+    return !label_sets_.keeps({scope, runs_on}) || !pools_.keeps({scope, pool});
   });
 }
 
 FleetMetrics::QueueLabels FleetMetrics::use_queue(const ScopedName& queue, const std::string& pool, Time now) {
   label_sets_.use(queue, now);
-  // A configured pool or a scale set has its own series; a queue that is its own pool is bounded as a label set.
-  if (pool != queue.name && label_sets_.has(queue)) pools_.use({queue.scope, pool}, now);
+  pools_.use({queue.scope, pool}, now);
   return labels_of(queue, pool);
 }
 
 FleetMetrics::QueueLabels FleetMetrics::labels_of(const ScopedName& queue, const std::string& pool) const {
-  const std::string& runs_on = label_sets_.label(queue);
-  return {queue.scope, label_sets_.has(queue) && pool != queue.name ? pools_.label({queue.scope, pool}) : runs_on,
-          runs_on};
+  return {queue.scope, pools_.label({queue.scope, pool}), label_sets_.label(queue)};
 }
 
 void FleetMetrics::count(const fleet::JobEvent& event, Time now) {
@@ -148,12 +145,7 @@ void FleetMetrics::collect_incidents(Families& families, const std::vector<const
   for (const alert::Incident* incident : incidents) {
     const detect::Finding& finding = incident->finding;
     const std::string& scope = finding.key.scope;
-    std::string pool;
-    if (!finding.runs_on.empty()) {
-      pool = labels_of({scope, finding.runs_on}, finding.pool).pool;
-    } else if (!finding.pool.empty()) {
-      pool = pools_.label({scope, finding.pool});
-    }
+    const std::string pool = finding.pool.empty() ? "" : pools_.label({scope, finding.pool});
     ++tallies[{finding.key.kind, std::string(name_of(finding.severity)), scope, pool}];
   }
   Family& family = families.gauge("incidents", "Open incidents.");

@@ -45,19 +45,22 @@ void Noise::lie_about_a_runner(const Pool& pool) {
   if (lie == 1) stage_.after(30s, [&runner] { runner.listed_online.reset(); });
 }
 
-// A reboot or a network hiccup, at most one an hour for each machine.
+// A network hiccup, or maintenance with up to three reboots.
 void Noise::blip(Pool& pool) {
   sim::Runner* runner = stage_.one_of(pool.machines);
   const bool whole = std::ranges::all_of(
       pool.machines, [&](const sim::Runner* each) { return each->online && !stage_.reserved.contains(each); });
-  if (!whole || pool.halted || runner->busy || stage_.world.now - last_blip_[runner] < 1h) return;
+  if (!whole || pool.halted || runner->busy || stage_.world.now - last_blip_[runner] < 90min) return;
   last_blip_[runner] = stage_.world.now;
-  runner->online = false;
   stage_.reserved.insert(runner);
-  stage_.after(stage_.between(10s, 4min), [this, runner] {
-    runner->online = true;
-    stage_.reserved.erase(runner);
-  });
+  Duration at{};
+  for (int drops = stage_.chance(0.8) ? 1 : stage_.number(2, 3); drops > 0; --drops) {
+    stage_.after(at, [runner] { runner->online = false; });
+    at += stage_.between(10s, 4min);
+    stage_.after(at, [runner] { runner->online = true; });
+    at += stage_.between(90s, 3min);
+  }
+  stage_.after(at, [this, runner] { stage_.reserved.erase(runner); });
 }
 
 void Noise::add_ghost(Pool& pool) {

@@ -31,6 +31,12 @@ class Day {
   }
 
   Score play() {
+    // The daemon meets a fleet that is already at work.
+    for (Duration played{}; played < 1h; played += tick, scenario_.world.now += tick) {
+      stage_.do_what_is_due();
+      workload_.step();
+    }
+    stage_.job_causes.clear();
     Noise noise(stage_, workload_);
     for (Duration at = 1h; at < 22h; at += between_faults) {
       stage_.after(at + stage_.between(0s, 10min), [this] { inject_a_fault(stage_, workload_); });

@@ -173,6 +173,8 @@ void Workload::note_starvation(Pool& pool) {
   if (now - oldest >= 10min && !fault) {
     fault = &stage_.faults.emplace_back(
         Fault{"queue_starved", pool.queue, pool.why_waiting, pool.why_waiting, oldest + 10min, oldest + 11min});
+    // An autoscaler that has stopped can still have a last pod at work.
+    if (pool.autoscaled && !running_in(pool).empty()) fault->cause = "all_busy";
     // Such a job is timed from when it is first seen queued, which can be two minutes later.
     if (was_held) fault->due += 2min;
   } else if (now - oldest < 10min && fault) {

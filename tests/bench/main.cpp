@@ -72,7 +72,7 @@ void sweep(int days) {
   using fleet::Tuning;
   fmt::print("{:<18}{:>6}{:>8}{:>8}{:>14}   in {} days of static fleets\n", "THRESHOLD", "VALUE", "FAULTS", "MISSED",
              "FALSE ALARMS", days);
-  sweep_one<std::size_t>(days, "flapping_drops", "runner_flapping", &Tuning::flapping_drops, {1, 2, 4, 8, 10});
+  sweep_one<std::size_t>(days, "flapping_drops", "runner_flapping", &Tuning::flapping_drops, {2, 3, 4, 6, 8, 10});
   sweep_one<Duration>(days, "stuck_for", "runner_stuck", &Tuning::stuck_for, {5min, 30min, 1h});
   sweep_one<std::size_t>(days, "failing_streak", "runner_failing", &Tuning::failing_streak, {3, 4, 5, 6, 8, 15});
 }

@@ -63,6 +63,8 @@ TEST_CASE_METHOD(Rig, "explain gives waiting jobs their queue's cause") {
     sim::Run& run = world.add_run();
     for (const char* label : {"gpu", "windows-own", "ubuntu-latest"}) world.queue(run, {label}, 1h);
     world.queue(run, {"typo"});
+    world.queue(run, {}, 1h);
+    world.start(world.queue(run, {"arm"}), world.add_runner("arm-1", {"arm"})).runner->online = false;
     world.queue(run, {"gpu"}).status = "waiting";
     return fmt::format("runs/{}", run.id);
   });
@@ -71,7 +73,7 @@ TEST_CASE_METHOD(Rig, "explain gives waiting jobs their queue's cause") {
   for (const auto& job : report.at("jobs").as_array())
     verdicts.push_back(field(job, "cause") + " " + field(job, "blame"));
   CHECK(verdicts == Names{"all_offline infrastructure", "all_busy infrastructure", "hosted none",
-                          "no_matching_runner none", "held none"});
+                          "no_matching_runner none", "unknown unknown", "runner_offline unknown", "held none"});
   CHECK_CONTAINS(explain(*this, path).out, "Waiting 1h for gpu: its only runner is offline.");
 }
 

@@ -43,6 +43,38 @@ TEST_CASE_METHOD(Scenario, "a group that allows the job, or can't be read, denie
   CHECK(field(incident("queue_starved"), "cause") == "all_busy");
 }
 
+TEST_CASE_METHOD(Scenario,
+                 "a denied job that is cancelled has not recovered because an allowed repository was served") {
+  sim::Runner& signer = world.add_runner("signer", {"release"});
+  signer.group = 2;
+  world.groups[2] = {2, "Release", {{"other"}}};
+  sim::Job& denied = world.queue({"release"});
+  run_for(15min);
+  world.finish(denied, "cancelled");
+  world.start(world.queue(world.add_run("other"), {"release"}), signer);
+  run_for(10min);
+  CHECK(field(resolved(*this, "queue_starved"), "resolution") == "jobs_cancelled");
+}
+
+TEST_CASE_METHOD(Scenario, "a runner that was deleted before the start doesn't hide that the rest are offline") {
+  const auto runners = add_runners(world, 2, gpu);
+  world.finish(world.start(world.queue(gpu), *runners[0]));
+  world.remove(*runners[0]);
+  world.now += 1min;
+  runners[1]->online = false;
+  world.queue(gpu);
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "all_offline");
+}
+
+TEST_CASE_METHOD(Scenario, "the nearest pool is the one that a label may have been meant for") {
+  world.add_runner("a", {"cpu4"});
+  world.add_runner("b", {"gpu-a100"});
+  world.queue({"gpu-a10"}, 1h);
+  run_for(2min);
+  CHECK(list(incident("queue_starved"), "evidence").front() == "The nearest pool is gpu-a100, which lacks gpu-a10.");
+}
+
 TEST_CASE_METHOD(Scenario, "larger hosted runners and ignored labels are someone else's queues") {
   world.larger_runners = {"Big-32core"};
   options.policy.detect.ignore_labels = {"buildjet-*"};

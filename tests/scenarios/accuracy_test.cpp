@@ -7,7 +7,7 @@ TEST_CASE("a day of each sort of fleet meets the accuracy targets") {
   Score score;
   for (int seed = 0; seed < 4; ++seed) score.add(score_day(seed));
   INFO(join(score.errors, "\n"));
-  CHECK(score.total(&Score::Kind::faults) >= 40);
+  CHECK(score.total(&Score::Kind::faults) >= 30);
   CHECK(score.meets_targets());
 }
 

@@ -50,6 +50,16 @@ TEST_CASE_METHOD(Scenario, "a static runner's lost job is told once, whether or 
   CHECK(field(resolved(*this, "heartbeat_lost"), "resolution") == (long_enough ? "recovered" : "window_passed"));
 }
 
+TEST_CASE_METHOD(Scenario, "an ordinary loss doesn't become an incident when its pool falls quiet") {
+  run_for(1min);
+  sim::Run& run = world.add_run();
+  for (int n = 0; n < 100; ++n) world.finish(world.start(world.queue(run, {"spot"}), world.add_pod("spot")));
+  run_for(15min);
+  world.finish(world.start(world.queue({"spot"}), world.add_pod("spot")), "failure", {sim::said::shutdown});
+  run_for(1h);
+  CHECK(hook.messages.empty());
+}
+
 TEST_CASE_METHOD(Scenario, "a lost job on a hosted runner is not the fleet's") {
   world.add_runner("metal-1");
   run_for(1min);

@@ -78,6 +78,25 @@ TEST_CASE_METHOD(Scenario, "a pool's own thresholds hold for it alone") {
   CHECK(time_to("heartbeat_lost") <= 1min + 90s);
 }
 
+TEST_CASE_METHOD(Scenario, "a queue that several configured pools serve belongs to the first") {
+  for (const char* name : {"west", "east"}) {
+    options.policy.pools.push_back({.name = name, .runners = fmt::format("{}-*", name)});
+    world.add_runner(fmt::format("{}-1", name), gpu).busy = true;
+  }
+  world.queue(gpu);
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "pool") == "west");
+}
+
+TEST_CASE_METHOD(Scenario, "one scale set of a configured pool can be the one that isn't scaling") {
+  options.policy.pools.push_back({.name = "k8s", .runners = "*-runner-*", .ephemeral = true});
+  world.start(world.queue({"small"}), world.add_pod("small"));
+  world.finish(world.start(world.queue({"large"}), world.add_pod("large")));
+  world.queue({"large"});
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "not_scaling");
+}
+
 TEST_CASE_METHOD(Scenario, "a disabled kind is never raised") {
   options.policy.detect.disable = {"never_online", "queue_starved"};
   world.add_runner("metal-1").online = false;

@@ -240,6 +240,16 @@ TEST_CASE_METHOD(Scenario, "a starved queue always has a way to end") {
   CHECK(incidents().empty());
 }
 
+TEST_CASE_METHOD(Scenario, "the copy of a job that never got a runner is not counted again") {
+  run_for(1min);
+  const sim::Job& job = world.finish(world.queue(gpu), "cancelled");
+  run_for(5min);
+  world.rerun(*job.run);
+  world.finish(world.queue(*job.run, gpu), "cancelled").completed = job.completed;
+  run_for(5min);
+  CHECK(metric(get("/metrics"), "jobs_completed_total") == 1);
+}
+
 TEST_CASE_METHOD(Scenario, "each job is counted once, and only from the daemon's start") {
   sim::Runner& runner = world.add_runner("metal-1");
   world.finish(world.start(world.queue({"self-hosted"}), runner));

@@ -74,6 +74,15 @@ TEST_CASE_METHOD(Scenario,
   CHECK(field(resolved(*this, "runner_failing"), "resolution") == "recovered");
 }
 
+TEST_CASE_METHOD(Scenario, "a broken main branch is no runner's fault, also after it is mended") {
+  const auto runners = add_runners(world, 2);
+  run_for(1min);
+  for (int n = 0; n < 12; ++n) play_job(*this, *runners[n % 2], n, "failure");
+  for (int n = 0; n < 12; ++n) play_job(*this, *runners[1], n, "success");
+  run_for(5min);
+  CHECK(hook.messages.empty());
+}
+
 TEST_CASE_METHOD(Scenario, "one full disk is enough on a static runner, and three in an ephemeral pool") {
   sim::Runner& runner = world.add_runner("metal-1");
   const auto fill = [&](sim::Runner& on, const char* label) {
