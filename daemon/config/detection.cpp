@@ -40,7 +40,7 @@ fleet::OffHours read_off_hours(const Setting& entry) {
   entry.read("to", hours.to, values::time_of_day);
   entry.read("timezone", hours.timezone, values::time_zone);
   if (hours.from == hours.to || hours.from == one_day)
-    entry.fail("from and to leave no time; for a whole day write \"00:00\" and \"24:00\"");
+    entry.fail(R"(from and to leave no time; for a whole day write "00:00" and "24:00")");
   if (days.empty() && hours.to - hours.from == one_day)
     entry.fail("needs days, or from and to; as it is, the pool would always be off");
   return hours;

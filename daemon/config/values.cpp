@@ -92,7 +92,7 @@ Duration time_of_day(const std::string& text) {
   const auto hours = parse_number<unsigned>(text.substr(0, colon));
   const auto minutes = parse_number<unsigned>(colon + 3 == text.size() ? text.substr(colon + 1) : "");
   if (colon == std::string::npos || !hours || !minutes || *minutes > 59 || *hours * 1h + *minutes * 1min > one_day) {
-    reject(text, "is not a time of day; write it from \"00:00\" to \"24:00\"");
+    reject(text, R"(is not a time of day; write it from "00:00" to "24:00")");
   }
   return *hours * 1h + *minutes * 1min;
 }
@@ -128,7 +128,8 @@ std::optional<fleet::Version> latest_version(const std::string& text) {
 std::string org(const std::string& text) {
   reject_if_url(text, "in \"acme\"");
   if (contains(text, "/")) reject(text, "is not an organisation; write just its name, or use repo for a repository");
-  if (!is_github_name(lower(text))) reject(text, "is not an organisation; write its name as in its GitHub address");
+  if (!is_github_name(lower(text)) || contains(text, "."))
+    reject(text, "is not an organisation; write its name as in its GitHub address");
   return lower(text);
 }
 

@@ -7,9 +7,10 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/describe.h"
+#include "detect/nearest_pool.h"
+#include "detect/wait.h"
 #include "fleet/groups.h"
 #include "fleet/jobs.h"
-#include "fleet/pools.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -17,27 +18,7 @@ namespace {
 using fleet::RunnerList;
 using fleet::RunnerState;
 using fleet::RunnerView;
-using Runners = std::vector<const RunnerView*>;
 using Verdict = std::optional<QueueCause>;
-
-struct Wait {
-  const fleet::Survey& survey;
-  const fleet::Job& job;
-  const fleet::Repo& repo;
-  std::vector<const RunnerList*> lists;
-  std::vector<const fleet::PoolEntry*> pools;  // That offer all its labels.
-  Runners matching;
-  Runners allowed;  // Those of the matching ones whose group lets the job in.
-  Runners usable;   // Those of the allowed ones that GitHub still gives jobs.
-  bool must_decide = false;
-};
-
-template <typename Test>
-Runners those(const Runners& runners, Test test) {
-  Runners chosen;
-  std::ranges::copy_if(runners, std::back_inserter(chosen), [&](const RunnerView* view) { return test(*view); });
-  return chosen;
-}
 
 bool is_online(const RunnerView& view) { return view.state != RunnerState::offline; }
 
@@ -52,18 +33,6 @@ std::string all_are(const Runners& runners, std::string_view adjective = "") {
   if (runners.size() == 1) return fmt::format("its only {}runner is", adjective);
   return fmt::format("{} {}runners are", runners.size() == 2 ? "both" : fmt::format("all {}", runners.size()),
                      adjective);
-}
-
-std::optional<Time> passed_cutoff(const fleet::Survey& survey, const fleet::Runner& runner) {
-  const auto* cutoff = runner.version ? find_in(survey.fleet.versions.cutoffs, *runner.version) : nullptr;
-  if (!cutoff || cutoff->last_job.value_or(never) > survey.now + survey.fleet.github_clock_lead) return std::nullopt;
-  return cutoff->last_job;
-}
-
-// Not read now, and for too long to go by what it last showed.
-bool is_unreadable(const fleet::Survey& survey, const RunnerList& list) {
-  if (!list.health.last_success || list.health.refused()) return true;
-  return std::min(list.health.failing_since, list.held_since) <= survey.now - survey.fleet.policy.detect.blind_after;
 }
 
 std::string unreadable_note(const RunnerList& list) {
@@ -121,43 +90,6 @@ Verdict not_scaling(const Wait& wait) {
           "Check the autoscaler: its listener's log, pending pods or machines, and the quota and capacity behind it.",
       .runners = wait.matching,
       .unavailable = wait.matching};
-}
-
-// The fewer labels it lacks the nearer it is, and then the closer those are to a misspelling of its own.
-std::pair<std::size_t, std::size_t> distance(const fleet::Labels& lacks, const fleet::Labels& offer) {
-  std::size_t edits = 0;
-  for (const std::string& lacked : lacks.names()) {
-    std::size_t least = lacked.size();
-    for (const std::string& offered : offer.names()) least = std::min(least, edit_distance(lacked, offered));
-    edits += least;
-  }
-  return {lacks.names().size(), edits};
-}
-
-std::string nearest_pool(const Wait& wait) {
-  std::pair<std::size_t, std::size_t> least;
-  const fleet::Labels& wanted = wait.job.labels;
-  const fleet::ScopedName* nearest = nullptr;
-  fleet::Labels lacking = wanted;
-  for (const auto& [name, pool] : wait.survey.pools) {
-    const bool in_reach =
-        std::ranges::any_of(pool.runners, [&](const RunnerView& view) { return holds(wait.lists, view.list); });
-    if (!in_reach || !pool.pool) continue;
-    for (const fleet::Labels& offer : pool.pool->offers) {
-      fleet::Labels lacks = wanted.without(offer);
-      if (lacks.empty() || (nearest && distance(lacks, offer) >= least)) continue;
-      least = distance(lacks, offer);
-      nearest = &name;
-      lacking = std::move(lacks);
-    }
-  }
-  for (const fleet::PoolEntry* pool : wait.pools) {
-    if (wait.survey.pools.at(pool->first).runners.empty()) {
-      return fmt::format("The pool {} would serve it, but has no runner registered.", short_name(pool->first.name));
-    }
-  }
-  if (!nearest) return fmt::format("No runner is registered for {}.", wait.repo.name);
-  return fmt::format("The nearest pool is {}, which lacks {}.", short_name(nearest->name), name_some(lacking.names()));
 }
 
 Verdict no_matching_runner(const Wait& wait) {
@@ -259,31 +191,6 @@ QueueCause all_busy(const Wait& wait) {
                    .unavailable = offline};
   if (!offline.empty()) cause.evidence.push_back(fmt::format("Offline: {}.", names_of(offline)));
   return cause;
-}
-
-Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
-  const fleet::Fleet& fleet = survey.fleet;
-  const fleet::Repo& repo = fleet.repo_of(job);
-  Wait wait{survey, job, repo, fleet.lists_serving(repo), fleet::pools_serving(fleet, repo, job.labels)};
-  if (job.labels.empty()) return wait;
-  for (const auto& [_, pool] : survey.pools) {
-    for (const RunnerView& view : pool.runners) {
-      if (holds(wait.lists, view.list) && view.runner->offered.covers(job.labels)) wait.matching.push_back(&view);
-    }
-  }
-  wait.allowed = those(wait.matching,
-                       [&](const RunnerView& view) { return !fleet::denial(fleet, *view.list, *view.runner, job); });
-  wait.usable = those(wait.allowed, [&](const RunnerView& view) { return !passed_cutoff(survey, *view.runner); });
-  return wait;
-}
-
-bool awaits_a_list(const Wait& wait) {
-  if (!wait.survey.fleet.lists.contains(wait.repo.own_list)) return true;
-  if (!wait.matching.empty() && !fleet::groups_were_tried(wait.survey.fleet, wait.repo.org_list)) return true;
-  return std::ranges::any_of(wait.lists, [&](const RunnerList* list) {
-    return !list->health.tried() || (!is_fresh(wait.survey.fleet, *list, wait.survey.now) && !list->runners.empty() &&
-                                     !is_unreadable(wait.survey, *list));
-  });
 }
 
 bool has_idle_runner(const Wait& wait) {

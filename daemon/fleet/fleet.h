@@ -12,7 +12,7 @@
 #include "fleet/policy.h"
 #include "fleet/reports.h"
 
-// What is known of the fleet, and how fresh it is. It changes only through fleet/observe.h.
+// What is known of the fleet, and how fresh it is. Runners, runs and jobs change through fleet/observe.h.
 namespace runnerwatch::fleet {
 
 // Stands for a repository, a workflow and a job's name.

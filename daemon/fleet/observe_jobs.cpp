@@ -137,28 +137,6 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
 }
 
-void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time at) {
-  if (!job.awaits_diagnosis) return;
-  job.awaits_diagnosis = false;
-  job.cause = diagnosis.cause;
-  job.diagnosed_at = at;
-  if (job.counted)
-    fleet.events.push_back({JobEvent::Kind::diagnosed, job.pool, std::string(info(diagnosis.cause).name)});
-  if (job.started) record_failure(fleet, job);
-  if (diagnosis.runner_version) observe_runner_version(fleet, job, *diagnosis.runner_version);
-  // It stands in until GitHub says which is the latest.
-  if (!fleet.versions.health.last_success)
-    fleet.versions.latest = std::max(fleet.versions.latest, diagnosis.latest_version);
-}
-
-void observe_runner_version(Fleet& fleet, Job& job, const Version& version) {
-  job.runner_version = version;
-  Runner* runner = fleet.runner_of(job);
-  if (!runner || runner->version != runner->learnt_version || job.ended() < runner->version_learnt_at) return;
-  runner->version = runner->learnt_version = version;
-  runner->version_learnt_at = job.ended();
-}
-
 void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at) {
   for (const JobReport& report : listing) observe_job(fleet, run, report, at);
   run.health.succeed(at);

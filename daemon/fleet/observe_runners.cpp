@@ -63,7 +63,7 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
     forget_as_unlisted(fleet, report.name);
   }
   if (at < runner.seen_at) return;
-  const RunnerReport before = std::exchange<RunnerReport>(runner, report);
+  const auto before = std::exchange<RunnerReport>(runner, report);
   list.gives_versions = list.gives_versions || report.version;
   if (!runner.version) runner.version = runner.learnt_version;
   place_runner(fleet, list.scope, runner, at);

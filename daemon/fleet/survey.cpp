@@ -28,6 +28,18 @@ void add_started_job(Survey& survey, const Run& run, const Job& job, JobsByRunne
   }
 }
 
+void add_runners(Survey& survey, const JobsByRunner& running) {
+  for (const auto& [_, list] : survey.fleet.lists) {
+    for (const auto& [name, runner] : list.runners) {
+      // One that was at work and is now missing has almost surely finished, though it is kept until that is certain.
+      if (runner.ephemeral && runner.absences > 0 && runner.online && runner.busy) continue;
+      const auto found = running.find(&runner);
+      const Job* job = found == running.end() ? nullptr : found->second;
+      survey.pools[{list.scope, runner.pool}].runners.push_back({&list, &runner, job, state_of(runner, job)});
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view name_of(RunnerState state) {
@@ -56,15 +68,7 @@ Survey::Survey(const Fleet& whole_fleet, Time moment)
     std::ranges::stable_sort(queue.jobs, std::greater{}, &Job::confirmed_wait);
     queue.pool = queue.jobs.front()->pool.name;
   }
-  for (const auto& [_, list] : fleet.lists) {
-    for (const auto& [name, runner] : list.runners) {
-      // One that was at work and is now missing has almost surely finished, though it is kept until that is certain.
-      if (runner.ephemeral && runner.absences > 0 && runner.online && runner.busy) continue;
-      const auto found = running.find(&runner);
-      const Job* job = found == running.end() ? nullptr : found->second;
-      pools[{list.scope, runner.pool}].runners.push_back({&list, &runner, job, state_of(runner, job)});
-    }
-  }
+  add_runners(*this, running);
 }
 
 bool Survey::sees_runners(const std::string& scope) const {

@@ -165,6 +165,7 @@ TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the re
 TEST_CASE_METHOD(Setup, "what to watch and a token are required") {
   CHECK_CONTAINS(error(""), "nothing to watch");
   CHECK_CONTAINS(error("watch: [{org: 'https://github.com/acme'}]"), "this is a URL; write just the name");
+  CHECK_CONTAINS(error("watch: [{org: acme.}]"), "is not an organisation");
   CHECK_CONTAINS(error("watch: [{repo: widgets}]"), "write OWNER/NAME");
   environment.clear();
   CHECK_CONTAINS(error(watch), "no GitHub token");

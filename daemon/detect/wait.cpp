@@ -1,0 +1,46 @@
+#include "detect/wait.h"
+
+#include "base/collections.h"
+#include "fleet/groups.h"
+
+namespace runnerwatch::detect {
+
+std::optional<Time> passed_cutoff(const fleet::Survey& survey, const fleet::Runner& runner) {
+  const auto* cutoff = runner.version ? find_in(survey.fleet.versions.cutoffs, *runner.version) : nullptr;
+  if (!cutoff || cutoff->last_job.value_or(never) > survey.now + survey.fleet.github_clock_lead) return std::nullopt;
+  return cutoff->last_job;
+}
+
+bool is_unreadable(const fleet::Survey& survey, const fleet::RunnerList& list) {
+  if (!list.health.last_success || list.health.refused()) return true;
+  return std::min(list.health.failing_since, list.held_since) <= survey.now - survey.fleet.policy.detect.blind_after;
+}
+
+Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
+  const fleet::Fleet& fleet = survey.fleet;
+  const fleet::Repo& repo = fleet.repo_of(job);
+  Wait wait{survey, job, repo, fleet.lists_serving(repo), fleet::pools_serving(fleet, repo, job.labels)};
+  if (job.labels.empty()) return wait;
+  for (const auto& [_, pool] : survey.pools) {
+    for (const fleet::RunnerView& view : pool.runners) {
+      if (holds(wait.lists, view.list) && view.runner->offered.covers(job.labels)) wait.matching.push_back(&view);
+    }
+  }
+  wait.allowed = those(wait.matching, [&](const fleet::RunnerView& view) {
+    return !fleet::denial(fleet, *view.list, *view.runner, job);
+  });
+  wait.usable =
+      those(wait.allowed, [&](const fleet::RunnerView& view) { return !passed_cutoff(survey, *view.runner); });
+  return wait;
+}
+
+bool awaits_a_list(const Wait& wait) {
+  if (!wait.survey.fleet.lists.contains(wait.repo.own_list)) return true;
+  if (!wait.matching.empty() && !fleet::groups_were_tried(wait.survey.fleet, wait.repo.org_list)) return true;
+  return std::ranges::any_of(wait.lists, [&](const fleet::RunnerList* list) {
+    return !list->health.tried() || (!is_fresh(wait.survey.fleet, *list, wait.survey.now) && !list->runners.empty() &&
+                                     !is_unreadable(wait.survey, *list));
+  });
+}
+
+}  // namespace runnerwatch::detect

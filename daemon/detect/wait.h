@@ -1,0 +1,45 @@
+#pragma once
+
+#include <iterator>
+#include <optional>
+#include <vector>
+
+#include "fleet/pools.h"
+#include "fleet/survey.h"
+
+namespace runnerwatch::detect {
+
+using Runners = std::vector<const fleet::RunnerView*>;
+
+// A queued job, and the runners that could take it.
+struct Wait {
+  const fleet::Survey& survey;
+  const fleet::Job& job;
+  const fleet::Repo& repo;
+  std::vector<const fleet::RunnerList*> lists;
+  std::vector<const fleet::PoolEntry*> pools;  // That offer all its labels.
+  Runners matching;
+  Runners allowed;  // Those of the matching ones whose group lets the job in.
+  Runners usable;   // Those of the allowed ones that GitHub still gives jobs.
+  bool must_decide = false;
+};
+
+template <typename Test>
+Runners those(const Runners& runners, Test test) {
+  Runners chosen;
+  std::ranges::copy_if(runners, std::back_inserter(chosen), [&](const fleet::RunnerView* view) { return test(*view); });
+  return chosen;
+}
+
+Wait gather(const fleet::Survey& survey, const fleet::Job& job);
+
+// Whether a list that its cause depends on has yet to be read, or read again.
+bool awaits_a_list(const Wait& wait);
+
+// Not read now, and for too long to go by what it last showed.
+bool is_unreadable(const fleet::Survey& survey, const fleet::RunnerList& list);
+
+// When GitHub stopped giving the runner's version jobs, if it has.
+std::optional<Time> passed_cutoff(const fleet::Survey& survey, const fleet::Runner& runner);
+
+}  // namespace runnerwatch::detect
