@@ -64,7 +64,13 @@ class Injector {
   bool pods_are_evicted() {
     Pool* pool = find(stage_.chance(0.5) ? "cpu4" : "spot");
     const auto jobs = pool ? workload_.running_in(*pool) : std::vector<sim::Job*>{};
-    if (jobs.size() < (pool && pool->loss_rate > 0 ? 15 : 3)) return false;
+    if (jobs.size() < 3) return false;
+    // A loss below the pool's lost_share is no fault. One near it could fall either way, as new jobs arrive.
+    const auto recent = std::ranges::count_if(world_.jobs, [&](const auto& entry) {
+      const sim::Job& job = entry.second;
+      return job.labels == pool->asked && job.started && job.completed.value_or(never) >= world_.now - 30min;
+    });
+    if (std::ssize(jobs) * 100 < recent * (pool->loss_rate > 0 ? 13 : 3)) return false;
     for (sim::Job* job : jobs) workload_.kill(*job->runner);
     length_ = 10min;
     expect("heartbeat_lost", pool->name, "pods are evicted", 0s, heartbeat_bound);
@@ -106,7 +112,13 @@ class Injector {
     for (sim::Runner* machine : pool.machines) set_version(machine->version, "2.317.0");
     // Logs are read sparingly, so a version that only they show may come and go unseen, and be remembered for long.
     Fault& fault = expect("runner_outdated", "", "an old image is deployed", 0s);
-    fault.outlasts = world_.lists_details;
+    mend([&world = world_, &fault] {
+      // An autoscaled pool may have started no runner from it.
+      const auto used = [&](const auto& entry) {
+        return entry.second.runner_version == "2.317.0" && entry.second.started >= fault.earliest;
+      };
+      fault.outlasts = world.lists_details && std::ranges::any_of(world.jobs, used);
+    });
     if (!world_.lists_details) fault.until += 2h;
     return true;
   }

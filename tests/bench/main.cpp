@@ -12,8 +12,8 @@ namespace {
 
 using Kind = Score::Kind;
 
-// The rules were tuned on seeds below 1,000.
-constexpr int first_untuned_seed = 1000;
+// The rules and the simulator were tuned on seeds below this.
+constexpr int first_untuned_seed = 2000;
 
 Score score_days(int days, int first_seed, int stride, const Adjustment& adjust = {}) {
   std::vector<Score> scores(days);
