@@ -154,8 +154,8 @@ class Injector {
     sim::Job* job = jobs.front();
     const auto passes = std::ranges::count_if(world_.jobs, [&](const auto& entry) {
       const sim::Job& other = entry.second;
-      return other.name == job->name && other.run->repo == job->run->repo && other.conclusion == "success" &&
-             other.attempt == 1;
+      const bool alike = other.name == job->name && other.run->repo == job->run->repo && other.labels == job->labels;
+      return alike && other.conclusion == "success" && other.attempt == 1 && other.created >= stage_.watched_since;
     });
     if (passes < 6) return false;
     length_ = 55min;

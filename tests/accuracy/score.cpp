@@ -37,6 +37,7 @@ class Day {
       workload_.step();
     }
     stage_.job_causes.clear();
+    stage_.watched_since = scenario_.world.now;
     Noise noise(stage_, workload_);
     for (Duration at = 1h; at < 22h; at += between_faults) {
       stage_.after(at + stage_.between(0s, 10min), [this] { inject_a_fault(stage_, workload_); });

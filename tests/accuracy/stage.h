@@ -73,6 +73,7 @@ class Stage {
   std::map<sim::Id, std::string> job_causes;
   std::set<const sim::Runner*> reserved;  // They take no jobs, and the noise leaves them alone.
   bool outage = false;
+  Time watched_since;
 
  private:
   std::mt19937_64 random_;  // The standard's distributions differ between libraries, so none is used.

@@ -31,8 +31,8 @@ void Workload::step() {
   for (sim::Job* job : due) conclude(*job);
   for (Pool& pool : stage_.pools) {
     arrive(pool);
-    dispatch(pool);
     note_starvation(pool);
+    dispatch(pool);
   }
 }
 
