@@ -53,7 +53,7 @@ std::string badge(const alert::Delivery& delivery) {
                                                                                  : "⚪ Closed, not fixed";
   }
   constexpr std::array badges{"🔵 Info", "🟠 Warning", "🔴 Critical"};
-  const std::string severity = badges.at(static_cast<std::size_t>(delivery.incident.finding.severity));
+  std::string severity = badges.at(static_cast<std::size_t>(delivery.incident.finding.severity));
   if (delivery.event == Event::firing) return severity;
   return severity + (delivery.event == Event::updated ? ", updated" : ", still open");
 }

@@ -18,7 +18,7 @@ class Servers {
 
   // Reads or changes the simulation, which only such a step may touch.
   template <typename Step>
-  auto act(Step step) {
+  auto act(const Step& step) {
     const std::lock_guard lock(mutex_);
     world.now = loop_.now();
     return step();

@@ -145,6 +145,7 @@ TEST_CASE_METHOD(Scenario, "ephemeral runners that start offline and vanish are 
 
 TEST_CASE_METHOD(Scenario, "an ephemeral pool's losses count from lost_share") {
   std::vector<sim::Runner*> pods;
+  pods.reserve(100);
   sim::Run& run = world.add_run();
   for (int n = 0; n < 100; ++n) pods.push_back(world.start(world.queue(run, {"spot"}), world.add_pod("spot")).runner);
   const auto lose_up_to = [&](int count) {

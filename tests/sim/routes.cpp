@@ -41,6 +41,7 @@ Response not_found() { return error_reply(404, "Not Found"); }
 
 std::string url_with(const Target& target, const std::string& path, const std::map<std::string, std::string>& query) {
   std::vector<std::string> pairs;
+  pairs.reserve(query.size());
   for (const auto& [name, value] : query) pairs.push_back(fmt::format("{}={}", name, value));
   return target.api_url + path + (pairs.empty() ? "" : "?") + join(pairs, "&");
 }
@@ -97,6 +98,7 @@ Response deprecation(const Call& call) {
 
 Response repos(const Call& call) {
   std::vector<const Repo*> rows;
+  rows.reserve(call.world.repos.size());
   for (const auto& [_, repo] : call.world.repos) rows.push_back(&repo);
   return page(call, rows, "");
 }
@@ -112,6 +114,7 @@ Response runs(const Call& call) {
 
 Response groups(const Call& call) {
   std::vector<const Group*> rows;
+  rows.reserve(call.world.groups.size());
   for (const auto& [_, group] : call.world.groups) rows.push_back(&group);
   return page(call, rows, "runner_groups");
 }

@@ -16,14 +16,14 @@
 // Shows the whole text when it fails.
 #define CHECK_CONTAINS(text, part)                  \
   do {                                              \
-    const std::string searched(text);               \
+    const std::string searched = std::string(text); \
     INFO(searched);                                 \
     CHECK(::runnerwatch::contains(searched, part)); \
   } while (false)
 
 #define CHECK_LACKS(text, part)                           \
   do {                                                    \
-    const std::string searched(text);                     \
+    const std::string searched = std::string(text);       \
     INFO(searched);                                       \
     CHECK_FALSE(::runnerwatch::contains(searched, part)); \
   } while (false)

@@ -15,6 +15,7 @@ struct Wire {
   net::Loop loop;
   net::Client client{loop, {.step_timeout = 1s, .body_timeout = 1s, .body_limit = 1 << 20}};
   RawPort port;
+  std::future<void> server;
 
   // The body, or the error's message.
   std::string send(http::Request request) {
@@ -30,8 +31,8 @@ struct Wire {
 
   std::string get() { return send({.url = "http://" + port.address + "/s3cret"}); }
 
-  std::future<void> answer(const std::vector<std::string>& replies) const {
-    return std::async(std::launch::async, [this, replies] { port.converse(replies); });
+  void answer(const std::vector<std::string>& replies) {
+    server = std::async(std::launch::async, [this, replies] { port.converse(replies); });
   }
 };
 
@@ -42,23 +43,23 @@ std::string reply(const std::string& body, const std::string& headers = "") {
 }  // namespace
 
 TEST_CASE_METHOD(Wire, "a connection is kept, and replaced without a failure once the server has closed it") {
-  auto first = answer({reply("one"), reply("two")});
+  answer({reply("one"), reply("two")});
   CHECK(get() == "one");
   CHECK(get() == "two");
-  first.get();
-  const auto second = answer({reply("three")});
+  server.get();
+  answer({reply("three")});
   CHECK(get() == "three");
 }
 
 TEST_CASE_METHOD(Wire, "chunked and gzipped bodies are unpacked") {
-  const auto server = answer({"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n1\r\nc\r\n0\r\n\r\n",
-                              reply(http::gzip("packed"), "Content-Encoding: gzip\r\n")});
+  answer({"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n1\r\nc\r\n0\r\n\r\n",
+          reply(http::gzip("packed"), "Content-Encoding: gzip\r\n")});
   CHECK(get() == "abc");
   CHECK(get() == "packed");
 }
 
 TEST_CASE_METHOD(Wire, "the start of a body that is far above the limit can be read by itself") {
-  const auto server = answer({"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\nfirst line"});
+  answer({"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\nfirst line"});
   CHECK(send({.url = "http://" + port.address, .enough_bytes = 10}) == "first line");
 }
 
@@ -68,7 +69,7 @@ TEST_CASE_METHOD(Wire, "each step times out, and says which it was") {
     CHECK(send({.url = "https://" + port.address}) == "can't start TLS with " + port.address + ": timed out");
   }
   SECTION("the body") {
-    const auto server = answer({"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf", ""});
+    answer({"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf", ""});
     CHECK(get() == "can't read the reply of " + port.address + ": timed out");
   }
 }
@@ -85,18 +86,18 @@ TEST_CASE_METHOD(Wire, "a reply that is cut short, too large or not HTTP is an e
                Row{"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\nand so on", "body limit exceeded"},
                Row{reply(http::gzip(std::string(2 << 20, ' ')), "Content-Encoding: gzip\r\n"), "more than 1 MiB"},
                Row{"SSH-2.0-OpenSSH\r\n\r\n", "bad version"});
-  const auto server = answer({sent});
+  answer({sent});
   CHECK_CONTAINS(get(), cause);
 }
 
 TEST_CASE_METHOD(Wire, "the server passes requests on, and refuses oversized ones") {
-  const net::Server server(loop, {"127.0.0.1", "0"}, [](const http::Request& request) {
+  const net::Server listener(loop, {"127.0.0.1", "0"}, [](const http::Request& request) {
     return http::Response{200, {}, fmt::format("{} {} {}", request.method, request.url, request.body)};
   });
-  const std::string url = "http://" + server.address().text();
+  const std::string url = "http://" + listener.address().text();
   CHECK(send({"POST", url + "/a?b", {}, "body"}) == "POST /a?b body");
   CHECK(send({"GET", url, {{"X-Long", std::string(17'000, 'x')}}}) == "header limit exceeded\n");
-  CHECK_THROWS_AS(net::Server(loop, server.address(), {}), net::ListenError);
+  CHECK_THROWS_AS(net::Server(loop, listener.address(), {}), net::ListenError);
 }
 
 }  // namespace runnerwatch::test
