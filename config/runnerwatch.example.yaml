@@ -19,8 +19,19 @@ alerts:
     - name: slack
       slack: {webhook_url_file: slack-url}
       # min_severity: warning        # or info, critical
+    # match: {kind: [queue_starved], scope: acme, pool: "gpu*"}
+    # - name: threads
+    #   slack: {token_file: slack-token, channel: "#ci"}
     # - name: bot
     #   webhook: {url: "https://bot.example.com/runnerwatch", secret_file: hook-secret}
+    # - name: alertmanager
+    #   alertmanager: {urls: ["http://127.0.0.1:9093"], resend_every: 1m}
+    # - name: oncall
+    #   pagerduty: {routing_key_file: pagerduty-key}
+    #   min_severity: critical
+    # - name: fix
+    #   exec: {command: [/usr/local/bin/recycle], timeout: 30s, max_running: 4, max_attempts: 8}
+  # heartbeat_url_file: ping-url     # a dead man's switch, pinged while the daemon can see
   # group_wait: 30s                  # gather for this long before the first message
   # update_every: 5m                 # the least time between messages, unless the severity rises
   # resolve_after: 2m                # clear for this long before the end is announced
@@ -56,3 +67,4 @@ http:
   # listen: 127.0.0.1:10471          # 0.0.0.0:10471 lets Prometheus on another machine in
 
 # state_dir: /var/lib/runnerwatch    # default: $STATE_DIRECTORY, else ~/.local/state/runnerwatch
+# keep_history: 30d                  # of jobs, utilisation and past incidents

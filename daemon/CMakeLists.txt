@@ -8,20 +8,22 @@ endfunction()
 
 # Pure: told the time and what was observed; no sockets, clocks or disk.
 runnerwatch_module(base PUBLIC fmt::fmt)
+runnerwatch_module(crypto PUBLIC base PRIVATE OpenSSL::Crypto)
 runnerwatch_module(http PUBLIC base PRIVATE Boost::url ZLIB::ZLIB)
 runnerwatch_module(fleet PUBLIC base PRIVATE ${cctz_library})
 runnerwatch_module(github PUBLIC fleet http PRIVATE Boost::json)
 runnerwatch_module(detect PUBLIC fleet)
 runnerwatch_module(alert PUBLIC detect Boost::json)
-runnerwatch_module(notify PUBLIC alert http PRIVATE OpenSSL::Crypto)
+runnerwatch_module(notify PUBLIC alert http PRIVATE crypto)
 runnerwatch_module(metrics PUBLIC fleet alert PkgConfig::prometheus)
 runnerwatch_module(core PUBLIC github notify metrics PRIVATE spdlog::spdlog)
-runnerwatch_module(web PUBLIC core)
+runnerwatch_module(web PUBLIC core PRIVATE crypto)
 
 # The edge.
 runnerwatch_module(net PUBLIC http PRIVATE Boost::headers OpenSSL::SSL Threads::Threads)
 runnerwatch_module(config PUBLIC core PRIVATE net PkgConfig::yaml)
-runnerwatch_module(app PUBLIC config net web PRIVATE spdlog::spdlog PkgConfig::systemd)
+runnerwatch_module(store PUBLIC core SQLiteCpp PRIVATE crypto spdlog::spdlog)
+runnerwatch_module(app PUBLIC config net store web PRIVATE spdlog::spdlog PkgConfig::systemd)
 runnerwatch_module(cli PUBLIC app PRIVATE CLI11::CLI11)
 
 target_include_directories(base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

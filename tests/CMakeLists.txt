@@ -17,9 +17,10 @@ function(test_program name prefix)
 endfunction()
 
 test_library(sim http Boost::json Boost::url)
-test_library(virtual_time sim web spdlog::spdlog)
+test_library(virtual_time sim store web spdlog::spdlog)
 test_library(accuracy virtual_time)
 test_library(loopback sim net Threads::Threads)
+test_library(crashes loopback)
 test_library(support sim Catch2::Catch2)
 target_compile_definitions(support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 

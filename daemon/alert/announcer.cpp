@@ -1,7 +1,5 @@
 #include "alert/announcer.h"
 
-#include <array>
-
 #include <fmt/format.h>
 
 #include "base/collections.h"
@@ -17,17 +15,17 @@ std::size_t extent(const Finding& finding) {
 }
 
 // A longer wait is no news, and nor are jobs or ephemeral runners that come and go, until there are a quarter more.
-bool is_news(const Finding& now, const Finding& told, std::size_t largest_told) {
-  const auto facts = [](const Finding& each) {
+bool is_news(const Finding& now, const Told& told) {
+  const auto facts = [](const auto& each) {
     return std::tie(each.severity, each.cause, each.latest_version, each.deadline);
   };
   if (facts(now) != facts(told)) return true;
-  return now.runners_churn ? 4 * extent(now) >= 5 * largest_told && extent(now) > largest_told
+  return now.runners_churn ? 4 * extent(now) >= 5 * told.largest && extent(now) > told.largest
                            : now.runners != told.runners;
 }
 
 std::optional<Duration> reminder_period(const Finding& finding, const Timing& timing) {
-  switch (detect::detector_of(finding.key.kind).reminders) {
+  switch (detect::detector_of(finding.key.kind)->reminders) {
     case detect::Reminders::regular: return timing.repeat;
     case detect::Reminders::weekly: return std::max(timing.repeat, 7 * one_day);
     case detect::Reminders::none: break;
@@ -35,26 +33,38 @@ std::optional<Duration> reminder_period(const Finding& finding, const Timing& ti
   return std::nullopt;
 }
 
-}  // namespace
-
-std::string_view name_of(Event event) {
-  constexpr std::array names{"firing", "updated", "reminder", "resolved"};
-  return names.at(static_cast<std::size_t>(event));
+bool is_held_back(const Incident& incident) {
+  return incident.silenced || incident.clear_since != never || incident.finding.told_by_its_cause;
 }
 
-Announcer::Announcer(Timing timing, Route route, std::string receiver)
-    : timing_(timing), route_(route), receiver_(std::move(receiver)) {}
+}  // namespace
+
+Announcer::Announcer(Options options, Memory memory) : options_(std::move(options)), told_(std::move(memory)) {}
 
 std::vector<Delivery> Announcer::announce(const std::vector<const Incident*>& open,
                                           const std::vector<Incident>& resolved, Time now) {
   std::vector<Delivery> deliveries;
-  for (const Incident* incident : open) {
-    if (const auto event = due(*incident, now)) deliveries.push_back(deliver(*event, *incident, now));
-  }
+  // Ends come first: a new incident may carry on from one of them under the same labels.
   for (const Incident& incident : resolved) {
     // A receiver that never heard of an incident gets no recovery for it.
     if (told_.contains(incident.id)) deliveries.push_back(deliver(Event::resolved, incident, now));
     told_.erase(incident.id);
+  }
+  const bool storm = storm_is_due(open, now);
+  for (const Incident* incident : open) {
+    Told* told = find_in(told_, incident->id);
+    if (!told) {
+      if (awaits_first_message(*incident) && (storm || has_gathered(*incident, now)))
+        deliveries.push_back(deliver(Event::firing, *incident, now));
+      continue;
+    }
+    told->owed = told->owed || incident->silenced;
+    if (const auto event = news_for(*incident, *told, now)) {
+      deliveries.push_back(deliver(*event, *incident, now));
+    } else if (options_.refresh_every && now - told->refreshed_at >= *options_.refresh_every) {
+      told->refreshed_at = now;
+      deliveries.push_back({.event = Event::refresh, .incident = *incident});
+    }
   }
   return deliveries;
 }
@@ -62,36 +72,64 @@ std::vector<Delivery> Announcer::announce(const std::vector<const Incident*>& op
 Time Announcer::next_first_message(const std::vector<const Incident*>& open, Time now) const {
   Time next = never;
   for (const Incident* incident : open) {
-    const Time gathered = incident->opened_at + timing_.group_wait;
-    if (gathered > now && wants(*incident)) next = std::min(next, gathered);
+    if (awaits_first_message(*incident) && !has_gathered(*incident, now))
+      next = std::min(next, incident->opened_at + options_.timing.group_wait);
   }
   return next;
 }
 
-std::optional<Event> Announcer::due(const Incident& incident, Time now) const {
-  if (incident.clear_since != never || incident.finding.told_by_its_cause) return std::nullopt;
-  const Told* told = find_in(told_, incident.id);
-  if (!told) {
-    return wants(incident) && now - incident.opened_at >= timing_.group_wait ? std::optional(Event::firing)
-                                                                             : std::nullopt;
+void Announcer::tell_again(const std::string& incident_id) {
+  if (Told* told = find_in(told_, incident_id)) told->owed = true;
+}
+
+bool Announcer::awaits_first_message(const Incident& incident) const {
+  return !is_held_back(incident) && !told_.contains(incident.id) && options_.route.takes(incident.finding);
+}
+
+bool Announcer::has_gathered(const Incident& incident, Time now) const {
+  return now - incident.opened_at >= options_.timing.group_wait;
+}
+
+// The incidents of one storm open over several readings, and would otherwise trickle out a few at a time.
+bool Announcer::storm_is_due(const std::vector<const Incident*>& open, Time now) const {
+  if (!options_.storm_above) return false;
+  std::size_t waiting = 0;
+  bool one_is_due = false;
+  for (const Incident* incident : open) {
+    if (!awaits_first_message(*incident)) continue;
+    ++waiting;
+    one_is_due = one_is_due || has_gathered(*incident, now);
   }
+  return one_is_due && waiting > *options_.storm_above;
+}
+
+std::optional<Event> Announcer::news_for(const Incident& incident, const Told& told, Time now) const {
   const Finding& finding = incident.finding;
-  if (finding.severity > told->finding.severity) return Event::updated;
-  const Duration quiet_for = now - told->at;
   // Below the route's severity, the fall itself is the last news.
-  const bool of_interest = wants(incident) || finding.severity < told->finding.severity;
-  if (!of_interest) return std::nullopt;
-  if (quiet_for >= timing_.update_every && is_news(finding, told->finding, told->largest)) return Event::updated;
-  const auto period = reminder_period(finding, timing_);
+  const bool of_interest = options_.route.takes(finding) || finding.severity < told.severity;
+  if (is_held_back(incident) || !of_interest) return std::nullopt;
+  if (finding.severity > told.severity) return Event::updated;
+  if (told.owed) return is_news(finding, told) ? Event::updated : Event::reminder;
+  const Duration quiet_for = now - told.at;
+  if (quiet_for >= options_.timing.update_every && is_news(finding, told)) return Event::updated;
+  const auto period = reminder_period(finding, options_.timing);
   return period && quiet_for >= *period ? std::optional(Event::reminder) : std::nullopt;
 }
 
-bool Announcer::wants(const Incident& incident) const { return incident.finding.severity >= route_.min_severity; }
-
 Delivery Announcer::deliver(Event event, const Incident& incident, Time now) {
+  const Finding& finding = incident.finding;
   Told& told = told_[incident.id];
-  told = {incident.finding, now, std::max(told.largest, extent(incident.finding)), told.messages + 1};
-  return {fmt::format("{}-{}-{}", incident.id, receiver_, told.messages), event, incident};
+  const bool rose = event == Event::updated && finding.severity > told.severity;
+  told = {.at = now,
+          .messages = told.messages + 1,
+          .severity = finding.severity,
+          .cause = finding.cause,
+          .latest_version = finding.latest_version,
+          .deadline = finding.deadline,
+          .runners = finding.runners,
+          .largest = std::max(told.largest, extent(finding)),
+          .refreshed_at = now};
+  return {fmt::format("{}-{}-{}", incident.id, options_.receiver, told.messages), event, incident, rose};
 }
 
 }  // namespace runnerwatch::alert

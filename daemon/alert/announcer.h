@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "alert/incident.h"
+#include "alert/delivery.h"
+#include "alert/match.h"
 
 namespace runnerwatch::alert {
 
@@ -18,47 +19,53 @@ struct Timing {
   bool operator==(const Timing&) const = default;
 };
 
-// Which incidents a receiver wants.
-struct Route {
-  detect::Severity min_severity = detect::Severity::warning;
-};
-
-enum class Event { firing, updated, reminder, resolved };
-
-std::string_view name_of(Event event);
-
-struct Delivery {
-  std::string id;
-  Event event = Event::firing;
-  Incident incident;  // As it was then.
+// What a receiver's last message said of an incident.
+struct Told {
+  Time at;
+  int messages = 0;
+  detect::Severity severity = detect::Severity::info;
+  std::string cause;
+  std::optional<fleet::Version> latest_version;
+  std::optional<Time> deadline;
+  std::vector<std::string> runners;
+  std::size_t largest = 0;  // The most jobs or runners that any message has spoken of.
+  bool owed = false;        // A message is due as soon as one may be sent, news or not.
+  Time refreshed_at = long_ago;
 };
 
 // Decides what one receiver is told, and when.
 class Announcer {
  public:
-  Announcer(Timing timing, Route route, std::string receiver);
+  struct Options {
+    std::string receiver;
+    Timing timing;
+    Route route;
+    // For a receiver that has digests: more first messages than this go out together.
+    std::optional<std::size_t> storm_above;
+    // For one that forgets what it isn't told again.
+    std::optional<Duration> refresh_every;
+  };
+  using Memory = std::map<std::string, Told>;  // By incident id.
+
+  Announcer(Options options, Memory memory);
 
   std::vector<Delivery> announce(const std::vector<const Incident*>& open, const std::vector<Incident>& resolved,
                                  Time now);
   // When a first message that is being held back falls due.
   Time next_first_message(const std::vector<const Incident*>& open, Time now) const;
+  void tell_again(const std::string& incident_id);
+
+  const Memory& memory() const { return told_; }
 
  private:
-  struct Told {
-    detect::Finding finding;
-    Time at;
-    std::size_t largest = 0;  // The most jobs or runners that a message has spoken of.
-    int messages = 0;
-  };
-
-  std::optional<Event> due(const Incident& incident, Time now) const;
-  bool wants(const Incident& incident) const;
+  bool awaits_first_message(const Incident& incident) const;
+  bool storm_is_due(const std::vector<const Incident*>& open, Time now) const;
+  bool has_gathered(const Incident& incident, Time now) const;
+  std::optional<Event> news_for(const Incident& incident, const Told& told, Time now) const;
   Delivery deliver(Event event, const Incident& incident, Time now);
 
-  Timing timing_;
-  Route route_;
-  std::string receiver_;
-  std::map<std::string, Told> told_;  // By incident id.
+  Options options_;
+  Memory told_;
 };
 
 }  // namespace runnerwatch::alert

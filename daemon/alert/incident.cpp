@@ -51,7 +51,7 @@ json::object to_json(const Incident& incident) {
           {"latest_version", or_null(finding.latest_version)},
           {"deadline", or_null(finding.deadline)},
           {"links", std::move(links)},
-          {"silenced", false},
+          {"silenced", incident.silenced},
           {"resolved_at", or_null(incident.resolved_at)},
           {"resolution", or_null(incident.ending ? name_of(incident.ending->resolution) : "")},
           {"outcome", or_null(incident.ending ? incident.ending->outcome : "")}};

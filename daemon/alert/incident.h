@@ -15,6 +15,7 @@ struct Incident {
   std::string caused_by;    // Another incident's id.
   Time opened_at;
   Time clear_since = never;
+  bool silenced = false;
   std::optional<detect::Ending> ending;  // Once resolved.
   std::optional<Time> resolved_at;
 };

@@ -7,13 +7,29 @@
 #include "base/collections.h"
 
 namespace runnerwatch::alert {
+namespace {
 
-IncidentBook::IncidentBook(Duration resolve_after, std::uint64_t seed) : resolve_after_(resolve_after), random_(seed) {}
+// Whether it has now been clear for long enough. Time in which that is unknown starts the count again.
+bool settle(Incident& incident, const fleet::Survey& survey, Duration resolve_after) {
+  auto ending = detect::ending_if_unwatched(survey.fleet, incident.finding);
+  const bool unwatched = ending.has_value();
+  if (!unwatched) ending = detect::detector_of(incident.finding.key.kind)->end(survey, incident.finding);
+  incident.clear_since = ending ? std::min(incident.clear_since, survey.now) : never;
+  if (!ending || (!unwatched && survey.now - incident.clear_since < resolve_after)) return false;
+  incident.ending = std::move(ending);
+  incident.resolved_at = survey.now;
+  return true;
+}
 
-IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey) {
+}  // namespace
+
+IncidentBook::IncidentBook(Memory memory, std::uint64_t seed) : memory_(std::move(memory)), random_(seed) {}
+
+IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, Duration resolve_after) {
+  auto& incidents = memory_.incidents;
   Changes changes;
   detect::OpenFindings open;
-  for (const auto& [key, incident] : incidents_) open[key] = &incident.finding;
+  for (const auto& [key, incident] : incidents) open[key] = &incident.finding;
 
   std::set<detect::Key> firing;
   for (const detect::Detector& detector : detect::detectors()) {
@@ -22,51 +38,62 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey) {
       if (!survey.fleet.policy.thresholds({key.scope, finding.pool}).raises(key.kind)) continue;
       firing.insert(key);
       if (const Incident* opened = record(std::move(finding), survey.now)) changes.opened.push_back(opened);
-      open[key] = &incidents_.at(key).finding;
+      open[key] = &incidents.at(key).finding;
     }
   }
-  for (auto entry = incidents_.begin(); entry != incidents_.end();) {
-    if (firing.contains(entry->first) || !settle(entry->second, survey)) {
+  for (auto entry = incidents.begin(); entry != incidents.end();) {
+    if (firing.contains(entry->first) || !settle(entry->second, survey, resolve_after)) {
       ++entry;
       continue;
     }
     changes.resolved.push_back(std::move(entry->second));
-    entry = incidents_.erase(entry);
+    entry = incidents.erase(entry);
   }
+  std::erase_if(memory_.silences, [&](const auto& entry) { return entry.second.ends <= survey.now; });
+  apply_silences();
   return changes;
 }
 
 // Returns the incident if it is new.
 const Incident* IncidentBook::record(detect::Finding finding, Time now) {
-  const auto [entry, is_new] = incidents_.try_emplace(finding.key);
+  const auto [entry, is_new] = memory_.incidents.try_emplace(finding.key);
   Incident& incident = entry->second;
   if (is_new) {
-    incident.id = fmt::format("{:012x}", random_() >> 16);
+    incident.id = new_id();
     incident.opened_at = now;
   } else {
     finding.since = incident.finding.since;
   }
-  const Incident* cause = finding.caused_by ? find_in(incidents_, *finding.caused_by) : nullptr;
+  const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;
   incident.caused_by = cause ? cause->id : "";
   incident.finding = std::move(finding);
   incident.clear_since = never;
   return is_new ? &incident : nullptr;
 }
 
-// Whether it has now been clear for long enough. Time in which that is unknown starts the count again.
-bool IncidentBook::settle(Incident& incident, const fleet::Survey& survey) const {
-  auto ending = detect::detector_of(incident.finding.key.kind).end(survey, incident.finding);
-  incident.clear_since = ending ? std::min(incident.clear_since, survey.now) : never;
-  if (!ending || survey.now - incident.clear_since < resolve_after_) return false;
-  incident.ending = std::move(ending);
-  incident.resolved_at = survey.now;
-  return true;
+const Silence& IncidentBook::add_silence(Silence silence) {
+  const std::string id = silence.id = new_id();
+  const Silence& added = memory_.silences[id] = std::move(silence);
+  apply_silences();
+  return added;
 }
+
+bool IncidentBook::expire_silence(const std::string& id) {
+  const bool existed = memory_.silences.erase(id) > 0;
+  apply_silences();
+  return existed;
+}
+
+void IncidentBook::apply_silences() {
+  for (auto& [_, incident] : memory_.incidents) incident.silenced = is_silenced(incident, memory_.silences);
+}
+
+std::string IncidentBook::new_id() { return fmt::format("{:012x}", random_() >> 16); }
 
 std::vector<const Incident*> IncidentBook::open() const {
   std::vector<const Incident*> open;
-  open.reserve(incidents_.size());
-  for (const auto& [_, incident] : incidents_) open.push_back(&incident);
+  open.reserve(memory_.incidents.size());
+  for (const auto& [_, incident] : memory_.incidents) open.push_back(&incident);
   std::ranges::stable_sort(open, [](const Incident* left, const Incident* right) {
     return std::tie(right->finding.severity, left->finding.since) <
            std::tie(left->finding.severity, right->finding.since);

@@ -4,7 +4,7 @@
 #include <random>
 #include <vector>
 
-#include "alert/incident.h"
+#include "alert/silence.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::alert {
@@ -17,20 +17,32 @@ class IncidentBook {
     std::vector<Incident> resolved;
   };
 
-  IncidentBook(Duration resolve_after, std::uint64_t seed);
+  // What outlasts a restart.
+  struct Memory {
+    std::map<detect::Key, Incident> incidents;
+    Silences silences;
+  };
 
-  Changes update(const fleet::Survey& survey);
+  IncidentBook(Memory memory, std::uint64_t seed);
+
+  Changes update(const fleet::Survey& survey, Duration resolve_after);
+
+  // Gives it an id.
+  const Silence& add_silence(Silence silence);
+  // Whether there was one.
+  bool expire_silence(const std::string& id);
 
   // The most severe first, then the oldest.
   std::vector<const Incident*> open() const;
+  const Memory& memory() const { return memory_; }
 
  private:
   const Incident* record(detect::Finding finding, Time now);
-  bool settle(Incident& incident, const fleet::Survey& survey) const;
+  void apply_silences();
+  std::string new_id();
 
-  Duration resolve_after_;
+  Memory memory_;
   std::mt19937_64 random_;
-  std::map<detect::Key, Incident> incidents_;
 };
 
 }  // namespace runnerwatch::alert

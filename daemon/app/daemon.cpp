@@ -1,12 +1,10 @@
 #include "app/daemon.h"
 
 #include <csignal>
-#include <cstring>
 #include <thread>
 
 #include <spdlog/spdlog.h>
 #include <systemd/sd-daemon.h>
-#include <unistd.h>
 
 #include "app/driver.h"
 #include "app/logging.h"
@@ -14,24 +12,12 @@
 #include "base/build_info.h"
 #include "base/text.h"
 #include "net/server.h"
+#include "store/directory.h"
+#include "store/store.h"
 #include "web/routes.h"
 
 namespace runnerwatch::app {
 namespace {
-
-namespace fs = std::filesystem;
-
-void prepare_state_dir(const fs::path& directory) {
-  constexpr std::string_view remedy = "choose another with state_dir or --state-dir";
-  if (directory.empty()) throw StateDirError(fmt::format("HOME isn't set, so there is no state directory; {}", remedy));
-  std::error_code error;
-  if (fs::create_directories(directory, error)) fs::permissions(directory, fs::perms::owner_all, error);
-  if (!error && access(directory.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
-  if (error) {
-    throw StateDirError(
-        fmt::format("can't write to the state directory {}: {}; {}", directory.string(), error.message(), remedy));
-  }
-}
 
 // From the loop itself, so that systemd notices if it stops turning.
 void feed_watchdog(net::Timer& timer) {
@@ -42,53 +28,134 @@ void feed_watchdog(net::Timer& timer) {
               [&timer] { feed_watchdog(timer); });
 }
 
-void log_start(const config::Config& config) {
+void log_configuration(const config::Config& config) {
   spdlog::info("runnerwatch {} is watching {} through {}; metrics are at http://{}/metrics", program_version(),
                name_some(config.monitor.policy.watched(), 20), config.monitor.github.api_url, config.listen.text());
+  if (config.monitor.dry_run)
+    spdlog::warn("this is a dry run: nothing is sent, and the state is neither read nor stored");
   if (config.monitor.receivers.empty()) {
     spdlog::warn("no alert will be sent; set SLACK_WEBHOOK_URL, or alerts.receivers in the configuration");
-  }
-}
-
-void log_stop(const core::Monitor& monitor) {
-  spdlog::info("stopping");
-  for (const auto& [_, outbox] : monitor.audiences()) {
-    if (outbox.pending() > 0) spdlog::warn("{} for {} not sent", count_of(outbox.pending(), "message"), outbox.name());
   }
 }
 
 // A name look-up can't be cancelled, and closing the loop would wait for it.
 void exit_soon_regardless() {
   std::thread([] {
-    std::this_thread::sleep_for(3s);
+    std::this_thread::sleep_for(2s);
     std::_Exit(0);
   }).detach();
 }
 
+class Daemon {
+ public:
+  explicit Daemon(std::function<config::Config()> load) : load_(std::move(load)), config_(load_()) {
+    // A full disk under a limit on the size of files, and a closed pipe, are errors like any other.
+    loop_.on_signals({SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGXFSZ}, [this](int number) {
+      if (number == SIGHUP) reload();
+      if (number == SIGTERM || number == SIGINT) wind_down();
+    });
+    start_logging();
+    // A dry run must not mark as told what the real daemon has yet to tell.
+    if (!config_.monitor.dry_run) {
+      directory_.emplace(config_.state_dir);
+      store_.emplace(directory_->database());
+    }
+    server_ = listen(config_.listen);
+    driver_.emplace(loop_, config_, store_ ? store_->load() : core::State(),
+                    [this](core::Monitor&, core::Unsaved unsaved) { save(unsaved); });
+  }
+
+  void run() {
+    log_configuration(config_);
+    sd_notify(0, "READY=1");
+    feed_watchdog(watchdog_);
+    loop_.run();
+    save(core::Unsaved::everything);
+    for (const auto& [name, summary] : driver_->monitor().audiences().summaries()) {
+      if (summary.pending == 0) continue;
+      spdlog::warn("{} for {} {}", count_of(summary.pending, "message"), name,
+                   upkeep_.store_error.empty() ? "will be sent at the next start" : "can't be kept");
+    }
+    exit_soon_regardless();
+  }
+
+ private:
+  std::unique_ptr<net::Server> listen(const http::Address& address) {
+    return std::make_unique<net::Server>(loop_, address, [this](const http::Request& request) {
+      return web::respond(request, {.monitor = driver_->monitor(),
+                                    .process = process_,
+                                    .upkeep = upkeep_,
+                                    .admin_token = directory_ ? directory_->admin_token() : "",
+                                    .commit = [this] { driver_->step(); },
+                                    .now = loop_.now()});
+    });
+  }
+
+  void save(core::Unsaved unsaved) {
+    if (unsaved == core::Unsaved::nothing) return;
+    if (!store_) {
+      driver_->monitor().history() = {};
+      return;
+    }
+    directory_->publish_admin_token();
+    store_->save(driver_->monitor(), unsaved, loop_.now() - config_.keep_history);
+    upkeep_.store_error = store_->error();
+    upkeep_.set_aside = store_->set_aside();
+  }
+
+  void reload() {
+    try {
+      config::Config config = load_();
+      if (config.state_dir != config_.state_dir) throw config::Error("state_dir has changed, which takes a restart");
+      if (config.listen != config_.listen) move_server(config.listen);
+      config_ = std::move(config);
+    } catch (const std::runtime_error& error) {
+      upkeep_.reload_error = error.what();
+      spdlog::error("can't reload, so the old configuration stays in force: {}", error.what());
+      return;
+    }
+    upkeep_.reload_error.clear();
+    spdlog::info("reloaded the configuration");
+    log_configuration(config_);
+    driver_->reconfigure(config_);
+  }
+
+  // The old address is given up first, since the new one may include it.
+  void move_server(const http::Address& address) {
+    server_.reset();
+    try {
+      server_ = listen(address);
+    } catch (const net::ListenError&) {
+      server_ = listen(config_.listen);
+      throw;
+    }
+  }
+
+  // A delivery that is cut off would be sent again at the next start, so those under way get a moment to end.
+  void wind_down() {
+    if (std::exchange(stopping_, true)) return;
+    sd_notify(0, "STOPPING=1");
+    spdlog::info("stopping");
+    patience_.after(2s, [this] { loop_.stop(); });
+    driver_->wind_down([this] { loop_.stop(); });
+  }
+
+  std::function<config::Config()> load_;
+  config::Config config_;
+  net::Loop loop_;
+  std::optional<store::Directory> directory_;
+  std::optional<store::Store> store_;
+  std::optional<Driver> driver_;
+  ProcessMetrics process_{loop_.now()};
+  web::Upkeep upkeep_;
+  std::unique_ptr<net::Server> server_;
+  net::Timer watchdog_{loop_};
+  net::Timer patience_{loop_};
+  bool stopping_ = false;
+};
+
 }  // namespace
 
-void run_daemon(const config::Config& config) {
-  prepare_state_dir(config.state_dir);
-  start_logging();
-  net::Loop loop;
-  loop.on_signals({SIGTERM, SIGINT, SIGHUP, SIGPIPE}, [&](int number) {
-    if (number == SIGHUP) spdlog::warn("SIGHUP is ignored; restart runnerwatch to apply a changed configuration");
-    if (number == SIGTERM || number == SIGINT) loop.stop();
-  });
-  const Driver driver(loop, config);
-  const ProcessMetrics process(loop.now());
-  const net::Server server(loop, config.listen, [&](const http::Request& request) {
-    return web::respond(request, driver.monitor(), process, loop.now());
-  });
-  log_start(config);
-  sd_notify(0, "READY=1");
-  net::Timer watchdog(loop);
-  feed_watchdog(watchdog);
-
-  loop.run();
-  sd_notify(0, "STOPPING=1");
-  log_stop(driver.monitor());
-  exit_soon_regardless();
-}
+void run_daemon(const std::function<config::Config()>& load) { Daemon(load).run(); }
 
 }  // namespace runnerwatch::app

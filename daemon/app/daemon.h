@@ -1,16 +1,13 @@
 #pragma once
 
-#include <stdexcept>
+#include <functional>
 
 #include "config/config.h"
 
 namespace runnerwatch::app {
 
-struct StateDirError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// Watches and serves until SIGTERM or SIGINT. Throws StateDirError or net::ListenError if it can't start.
-void run_daemon(const config::Config& config);
+// Watches and serves until SIGTERM or SIGINT, and on SIGHUP loads the configuration again.
+// Throws what `load` throws, store::Unusable or net::ListenError if it can't start.
+void run_daemon(const std::function<config::Config()>& load);
 
 }  // namespace runnerwatch::app

@@ -12,23 +12,40 @@ std::uint64_t random_seed() {
 
 }  // namespace
 
-Driver::Driver(net::Loop& loop, const config::Config& config, Observer after_step)
+Driver::Driver(net::Loop& loop, const config::Config& config, core::State state, Observer observer)
     : loop_(loop),
-      monitor_(config.monitor, loop.now(), random_seed()),
+      monitor_(config.monitor, std::move(state), loop.now(), random_seed()),
       github_(loop, {.ca_file = config.ca_file}),
       receivers_(loop, {}),
+      commands_(loop),
       timer_(loop),
-      after_step_(std::move(after_step)) {
+      observer_(std::move(observer)) {
   timer_.after({}, [this] { step(); });
 }
 
+void Driver::reconfigure(const config::Config& config) {
+  github_.reconfigure({.ca_file = config.ca_file});
+  monitor_.reconfigure(config.monitor);
+  step();
+}
+
 void Driver::step() {
+  if (wound_down_) {
+    if (!monitor_.audiences().sending()) wound_down_();
+    return;
+  }
   const Time now = loop_.now();
-  core::Monitor::Calls calls = monitor_.advance(now);
-  send(github_, calls.github);
-  send(receivers_, calls.receivers);
-  timer_.after(std::min<Duration>(monitor_.next_wake(now) - now, 1min), [this] { step(); });
-  if (after_step_) after_step_(monitor_);
+  core::Monitor::Step step = monitor_.advance(now);
+  observer_(monitor_, step.unsaved);
+  send(github_, step.github);
+  send(receivers_, step.receivers.requests);
+  for (Command& command : step.receivers.commands) commands_.run(std::move(command), [this] { this->step(); });
+  timer_.after(std::min<Duration>(monitor_.next_wake(now) - now, 1min), [this] { this->step(); });
+}
+
+void Driver::wind_down(std::function<void()> done) {
+  wound_down_ = std::move(done);
+  step();
 }
 
 void Driver::send(net::Client& client, std::vector<http::Call>& calls) {

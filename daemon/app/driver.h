@@ -5,6 +5,7 @@
 #include "config/config.h"
 #include "core/monitor.h"
 #include "net/client.h"
+#include "net/commands.h"
 #include "net/loop.h"
 
 namespace runnerwatch::app {
@@ -12,23 +13,30 @@ namespace runnerwatch::app {
 // Runs a monitor in real time: sends what it asks for, and wakes it when it is due.
 class Driver {
  public:
-  using Observer = std::function<void(const core::Monitor&)>;
+  // Called each time that the monitor has moved on, before anything is sent.
+  using Observer = std::function<void(core::Monitor&, core::Unsaved)>;
 
-  // `after_step` is called each time that the monitor has moved on.
-  Driver(net::Loop& loop, const config::Config& config, Observer after_step = {});
+  Driver(net::Loop& loop, const config::Config& config, core::State state, Observer observer);
 
-  const core::Monitor& monitor() const { return monitor_; }
+  void reconfigure(const config::Config& config);
+  // Moves the monitor on now, as after a change from outside.
+  void step();
+  // Starts nothing more, and calls `done` once no delivery is under way.
+  void wind_down(std::function<void()> done);
+
+  core::Monitor& monitor() { return monitor_; }
 
  private:
-  void step();
   void send(net::Client& client, std::vector<http::Call>& calls);
 
   net::Loop& loop_;
   core::Monitor monitor_;
   net::Client github_;
   net::Client receivers_;
+  net::Commands commands_;
   net::Timer timer_;
-  Observer after_step_;
+  Observer observer_;
+  std::function<void()> wound_down_;
 };
 
 }  // namespace runnerwatch::app

@@ -42,7 +42,12 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
 }
 
 bool matches_glob(const std::string& pattern, const std::string& text) {
-  return fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0;
+  // A name with brackets, given as it is, stands for itself.
+  return equal_ignoring_case(pattern, text) || fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0;
+}
+
+bool matches_any(const std::vector<std::string>& patterns, const std::string& text) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_glob(pattern, text); });
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -107,6 +112,20 @@ std::string name_some(const std::vector<std::string>& names, std::size_t shown) 
   std::string last = std::move(parts.back());
   parts.pop_back();
   return parts.empty() ? last : fmt::format("{} and {}", join(parts, ", "), last);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
+    parts.emplace_back(text.substr(start, text.find(separator, start) - start));
+  }
+  return parts;
+}
+
+std::string shell_quoted(std::string_view text) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789_-./:";
+  if (!text.empty() && lower(text).find_first_not_of(plain) == std::string::npos) return std::string(text);
+  return "'" + join(split(text, '\''), R"('\'')") + "'";
 }
 
 }  // namespace runnerwatch

@@ -14,9 +14,13 @@ bool contains(std::string_view text, std::string_view part);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 // Shell-style, with * and ?, ignoring case.
 bool matches_glob(const std::string& pattern, const std::string& text);
+bool matches_any(const std::vector<std::string>& patterns, const std::string& text);
 // How many letters must be added, dropped or changed, among the first 64.
 std::size_t edit_distance(std::string_view from, std::string_view to);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::vector<std::string> split(std::string_view text, char separator);
+// As one word of a shell command.
+std::string shell_quoted(std::string_view text);
 
 // One line of valid UTF-8 that can't steer a terminal: control characters and broken bytes become escapes.
 std::string printable(std::string_view text);

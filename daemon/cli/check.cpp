@@ -34,7 +34,7 @@ int exit_code(const core::Monitor& monitor, Time now) {
 
 int check(const config::Config& config, bool as_json) {
   return read_once(config, [&](const core::Monitor& monitor, Time now) {
-    const boost::json::object status = web::status_json(monitor, now);
+    const boost::json::object status = web::status_json(monitor, {}, now);
     const int code = exit_code(monitor, now);
     fmt::print("{}", as_json ? boost::json::serialize(status) + "\n"
                              : overview(status, code == could_not_see, Style::of_stdout()));

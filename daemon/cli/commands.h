@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "config/config.h"
 #include "github/run_link.h"
 
@@ -8,9 +10,14 @@ namespace runnerwatch::cli {
 
 int dispatch(int argc, char** argv);
 
-int run(const config::Config& config);
+int run(const std::function<config::Config()>& load);
 int check(const config::Config& config, bool as_json);
 int explain(config::Config config, const github::RunLink& link, bool as_json, bool every_job);
 int check_config(const config::Config& config, bool as_json);
+
+// `fields` are those of the route's request.
+int silence_add(const config::Config& config, const std::map<std::string, std::string>& fields, bool as_json);
+int silence_list(const config::Config& config, bool as_json);
+int silence_expire(const config::Config& config, const std::string& id, bool as_json);
 
 }  // namespace runnerwatch::cli

@@ -4,6 +4,7 @@
 #include <sysexits.h>
 
 #include "base/build_info.h"
+#include "cli/ask_daemon.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
@@ -22,80 +23,160 @@ std::string environment(const char* name) {
   return value ? value : "";
 }
 
-void add_source_flags(CLI::App& program, config::Flags& flags) {
-  program.add_option("--config", flags.file, "The configuration (default: " + std::string(config::default_file) + ")")
-      ->type_name("FILE");
-  program.add_option("--api-url", flags.api_url, "GitHub's API (default: https://api.github.com)")->type_name("URL");
-}
-
-void add_watch_flags(CLI::App& program, config::Flags& flags) {
-  program.add_option("--org", flags.orgs, "Watch this organisation; repeatable")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
-  program.add_option("--repo", flags.repos, "Watch this repository; repeatable")
-      ->type_name("OWNER/NAME")
-      ->allow_extra_args(false);
-  program.add_option("--listen", flags.listen, "Serve metrics here (default: 127.0.0.1:10471)")->type_name("HOST:PORT");
-  program.add_option("--state-dir", flags.state_dir, "Where the daemon may write")->type_name("DIR");
-}
-
-int parse_and_run(int argc, char** argv) {
-  CLI::App program(
-      "Watches self-hosted GitHub Actions runners for heartbeat loss, outdated versions and starved queues.",
-      "runnerwatch");
-  program.set_version_flag("--version", "runnerwatch " + program_version());
-  program.require_subcommand(0, 1);
-  program.footer(footer);
-
-  config::Flags flags;
-  bool as_json = false;
-  CLI::App* run_command = program.add_subcommand("run", "Watch, alert and serve metrics until stopped");
-  CLI::App* check_command = program.add_subcommand(
-      "check", "Read GitHub once and print what is wrong; exit 0 fine, 1 warning, 2 critical, 3 could not see");
-  CLI::App* config_command = program.add_subcommand("check-config", "Validate the configuration, offline");
-  std::string url;
-  bool every_job = false;
-  CLI::App* explain_command = program.add_subcommand(
-      "explain", "Say why a run's jobs failed or wait, and whether the infrastructure or the change is to blame");
-  explain_command->add_option("url", url, "The address of a run, an attempt or a job")->required()->type_name("URL");
-  explain_command->add_flag("--all", every_job, "List every job, not one screen of them");
-  for (CLI::App* command : {run_command, check_command, config_command, explain_command})
-    add_source_flags(*command, flags);
-  for (CLI::App* command : {run_command, check_command, config_command}) add_watch_flags(*command, flags);
-  for (CLI::App* command : {check_command, config_command, explain_command})
-    command->add_flag("--json", as_json, "Print JSON");
-
-  try {
-    program.parse(argc, argv);
-  } catch (const CLI::Success& done) {
-    return program.exit(done);
-  } catch (const CLI::ParseError& error) {
-    return fail(EX_USAGE, std::string(error.what()) + "; see runnerwatch --help");
+// Each `add_` declares a command and its flags, and what to do if it is the one given.
+class CommandLine {
+ public:
+  CommandLine() {
+    program_.set_version_flag("--version", "runnerwatch " + program_version());
+    program_.require_subcommand(0, 1);
+    program_.footer(footer);
+    add_run();
+    add_checks();
+    add_explain();
+    add_silence();
   }
-  if (program.get_subcommands().empty()) {
-    std::cerr << program.help();
+
+  int parse_and_run(int argc, char** argv) {
+    try {
+      program_.parse(argc, argv);
+    } catch (const CLI::Success& done) {
+      return program_.exit(done);
+    } catch (const CLI::ParseError& error) {
+      return fail(EX_USAGE, std::string(error.what()) + "; see runnerwatch --help");
+    }
+    if (action_) return action_();
+    std::cerr << program_.help();
     return EX_USAGE;
   }
-  if (explain_command->parsed()) {
-    const auto link = github::parse_run_link(url);
-    if (!link)
-      return fail(
-          EX_USAGE,
-          "that is not the address of a run or a job; it looks like https://github.com/OWNER/REPO/actions/runs/ID");
-    flags.repos = {link->repo};
-    flags.sends_alerts = false;
-    return explain(config::load(flags, environment), *link, as_json, every_job);
+
+ private:
+  config::Config load(config::Purpose purpose) {
+    flags_.purpose = purpose;
+    return config::load(flags_, environment);
   }
-  const config::Config config = config::load(flags, environment);
-  if (run_command->parsed()) return run(config);
-  return check_command->parsed() ? check(config, as_json) : check_config(config, as_json);
-}
+
+  CLI::App& add_command(CLI::App& parent, const char* name, const char* description, std::function<int()> action) {
+    CLI::App& command = *parent.add_subcommand(name, description);
+    command.callback([this, action = std::move(action)] { action_ = action; });
+    command
+        .add_option("--config", flags_.file, "The configuration (default: " + std::string(config::default_file) + ")")
+        ->type_name("FILE")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    return command;
+  }
+
+  void add_json_flag(CLI::App& command) { command.add_flag("--json", as_json_, "Print JSON"); }
+
+  void add_api_flag(CLI::App& command) {
+    command.add_option("--api-url", flags_.api_url, "GitHub's API (default: https://api.github.com)")->type_name("URL");
+  }
+
+  void add_daemon_flags(CLI::App& command) {
+    command.add_option("--listen", flags_.listen, "The daemon's address (default: 127.0.0.1:10471)")
+        ->type_name("HOST:PORT")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    command.add_option("--state-dir", flags_.state_dir, "Where the daemon keeps its state")
+        ->type_name("DIR")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  }
+
+  void add_watch_flags(CLI::App& command) {
+    add_api_flag(command);
+    command.add_option("--org", flags_.orgs, "Watch this organisation; repeatable")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    command.add_option("--repo", flags_.repos, "Watch this repository; repeatable")
+        ->type_name("OWNER/NAME")
+        ->allow_extra_args(false);
+    add_daemon_flags(command);
+  }
+
+  void add_run() {
+    CLI::App& command = add_command(program_, "run", "Watch, alert and serve metrics until stopped",
+                                    [this] { return run([this] { return load(config::Purpose::watch); }); });
+    add_watch_flags(command);
+    command.add_flag("--dry-run", flags_.dry_run, "Log what would be sent; send and store nothing");
+  }
+
+  void add_checks() {
+    for (CLI::App* command :
+         {&add_command(program_, "check",
+                       "Read GitHub once and print what is wrong; exit 0 fine, 1 warning, 2 critical, 3 could not see",
+                       [this] { return check(load(config::Purpose::watch), as_json_); }),
+          &add_command(program_, "check-config", "Validate the configuration, offline",
+                       [this] { return check_config(load(config::Purpose::watch), as_json_); })}) {
+      add_watch_flags(*command);
+      add_json_flag(*command);
+    }
+  }
+
+  void add_explain() {
+    CLI::App& command = add_command(
+        program_, "explain",
+        "Say why a run's jobs failed or wait, and whether the infrastructure or the change is to blame", [this] {
+          const auto link = github::parse_run_link(argument_);
+          if (!link) {
+            return fail(EX_USAGE,
+                        "that is not the address of a run or a job; it looks like "
+                        "https://github.com/OWNER/REPO/actions/runs/ID");
+          }
+          flags_.repos = {link->repo};
+          return explain(load(config::Purpose::explain), *link, as_json_, every_job_);
+        });
+    command.add_option("url", argument_, "The address of a run, an attempt or a job")->required()->type_name("URL");
+    command.add_flag("--all", every_job_, "List every job, not one screen of them");
+    add_api_flag(command);
+    add_json_flag(command);
+  }
+
+  void add_silence() {
+    constexpr auto purpose = config::Purpose::ask_daemon;
+    CLI::App& silence = *program_.add_subcommand("silence", "Hold back the running daemon's messages for a while");
+    silence.require_subcommand(1);
+    silence.footer("Example:\n  runnerwatch silence add --runner 'dgx-*' --for 2h --reason 'new disks'");
+    CLI::App& add = add_command(silence, "add", "Silence the incidents that match all that is given",
+                                [this] { return silence_add(load(purpose), silence_, as_json_); });
+    const auto field = [&](const std::string& name, const char* type, const char* description) {
+      // CLI11 would take an empty value for none, and an unset variable would then widen the silence.
+      const auto note = [this, name](const std::string& value) { silence_[name] = value; };
+      return add.add_option_function<std::string>("--" + name, note, description)->type_name(type);
+    };
+    field("for", "DURATION", "How long, such as 2h")->required();
+    field("reason", "TEXT", "Why, for whoever finds it")->required();
+    field("kind", "KIND", "A kind of incident, such as queue_starved");
+    field("scope", "GLOB", "An organisation or a watched repository");
+    field("pool", "GLOB", "A pool");
+    field("runner", "GLOB", "Incidents all of whose runners match");
+    field("incident", "ID", "One open incident");
+    CLI::App& list = add_command(silence, "list", "List the silences in force",
+                                 [this] { return silence_list(load(purpose), as_json_); });
+    CLI::App& expire = add_command(silence, "expire", "End a silence now",
+                                   [this] { return silence_expire(load(purpose), argument_, as_json_); });
+    expire.add_option("id", argument_, "As \"silence list\" shows it")->required()->type_name("ID");
+    for (CLI::App* command : {&add, &list, &expire}) {
+      add_daemon_flags(*command);
+      add_json_flag(*command);
+    }
+  }
+
+  CLI::App program_{
+      "Watches self-hosted GitHub Actions runners for heartbeat loss, outdated versions and starved queues.",
+      "runnerwatch"};
+  std::function<int()> action_;
+  config::Flags flags_;
+  std::string argument_;
+  std::map<std::string, std::string> silence_;
+  bool as_json_ = false;
+  bool every_job_ = false;
+};
 
 }  // namespace
 
 int dispatch(int argc, char** argv) {
   try {
-    return parse_and_run(argc, argv);
+    return CommandLine().parse_and_run(argc, argv);
+  } catch (const Refusal& refusal) {
+    return fail(refusal.code, refusal.what());
   } catch (const config::FlagError& error) {
     return fail(EX_USAGE, error.what());
   } catch (const config::Error& error) {

@@ -12,10 +12,11 @@ int read_once(config::Config config, const std::function<int(const core::Monitor
   app::stop_logging();
   config.monitor.policy.single_reading = true;
   config.monitor.receivers.clear();
+  config.monitor.heartbeat_url.clear();
 
   net::Loop loop;
   Progress progress;
-  const app::Driver driver(loop, config, [&](const core::Monitor& monitor) {
+  app::Driver driver(loop, config, {}, [&](const core::Monitor& monitor, core::Unsaved) {
     progress.show(
         fmt::format("Reading GitHub: {} done, {} to go", monitor.poller().replies(), monitor.poller().reads_left()));
     if (monitor.finished()) loop.stop();

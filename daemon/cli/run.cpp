@@ -4,14 +4,17 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "net/server.h"
+#include "store/errors.h"
 
 namespace runnerwatch::cli {
 
-int run(const config::Config& config) {
+int run(const std::function<config::Config()>& load) {
   try {
-    app::run_daemon(config);
+    app::run_daemon(load);
     return EX_OK;
-  } catch (const app::StateDirError& error) {
+  } catch (const store::InUse& error) {
+    return fail(EX_UNAVAILABLE, error.what());
+  } catch (const store::Unusable& error) {
     return fail(EX_CONFIG, error.what());
   } catch (const net::ListenError& error) {
     return fail(EX_UNAVAILABLE, std::string(error.what()) +

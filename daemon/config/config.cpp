@@ -18,19 +18,25 @@ void read_state_dir(const Setting& setting, Config& config) {
   config.state_dir = config.file.parent_path() / setting.text();
 }
 
+void read_keep_history(const Setting& setting, Config& config) {
+  config.keep_history = setting.as(values::positive_duration);
+}
+
 struct Section {
   std::string_view key;
   void (*read)(const Setting&, Config&);
+  Purpose needed_up_to;
 };
 
-constexpr std::array<Section, 8> sections{{{"watch", read_watch},
-                                           {"github", read_github},
-                                           {"poll", read_poll},
-                                           {"detect", read_detect},
-                                           {"pools", read_pools},
-                                           {"alerts", read_alerts},
-                                           {"http", read_http},
-                                           {"state_dir", read_state_dir}}};
+constexpr std::array<Section, 9> sections{{{"watch", read_watch, Purpose::explain},
+                                           {"github", read_github, Purpose::explain},
+                                           {"poll", read_poll, Purpose::explain},
+                                           {"detect", read_detect, Purpose::explain},
+                                           {"pools", read_pools, Purpose::explain},
+                                           {"alerts", read_alerts, Purpose::watch},
+                                           {"http", read_http, Purpose::ask_daemon},
+                                           {"state_dir", read_state_dir, Purpose::ask_daemon},
+                                           {"keep_history", read_keep_history, Purpose::watch}}};
 
 template <typename Failure, typename Parse>
 auto parse_from(std::string_view origin, const std::string& text, Parse parse) {
@@ -54,6 +60,7 @@ void apply(const Flags& flags, Config& config) {
     config.monitor.github.api_url = parse_from<FlagError>("--api-url", *flags.api_url, values::api_url);
   if (flags.listen) config.listen = parse_from<FlagError>("--listen", *flags.listen, values::listen_address);
   if (flags.state_dir) config.state_dir = *flags.state_dir;
+  config.monitor.dry_run = flags.dry_run;
 }
 
 fs::path default_state_dir(const Environment& environment) {
@@ -63,12 +70,28 @@ fs::path default_state_dir(const Environment& environment) {
   return {};
 }
 
-void apply(const Environment& environment, Config& config) {
+void add_default_token(const Environment& environment, Config& config) {
   std::string& token = config.monitor.github.token;
   for (const char* variable : {"GITHUB_TOKEN", "GH_TOKEN"}) {
     if (token.empty()) token = parse_from<Error>(variable, environment(variable), values::token);
   }
-  if (config.state_dir.empty()) config.state_dir = default_state_dir(environment);
+}
+
+// The command in a Slack message must find this daemon, wherever on its machine it is pasted.
+void address_silence_commands(const Flags& flags, const Environment& environment, Config& config) {
+  std::string locating;
+  if (flags.file && config.file != default_file)
+    locating += " --config " + shell_quoted(fs::absolute(config.file).string());
+  if (flags.listen) locating += " --listen " + shell_quoted(config.listen.text());
+  if (flags.state_dir && !flags.state_dir->empty())
+    locating += " --state-dir " + shell_quoted(fs::absolute(config.state_dir).string());
+  for (notify::ReceiverOptions& receiver : config.monitor.receivers) {
+    auto* slack = std::get_if<notify::SlackOptions>(&receiver.kind);
+    if (!slack) continue;
+    slack->silence_flags = printable(locating);
+    if (config.state_dir == service_state_dir && !environment("STATE_DIRECTORY").empty())
+      slack->silence_command.insert(0, "sudo ");
+  }
 }
 
 void add_default_receiver(const Environment& environment, Config& config) {
@@ -98,12 +121,16 @@ Config load(const Flags& flags, const Environment& environment) {
   std::ranges::transform(sections, std::back_inserter(keys), &Section::key);
   root.expect_keys(keys);
   for (const Section& section : sections) {
-    if (section.key == "alerts" && !flags.sends_alerts) continue;
+    if (flags.purpose > section.needed_up_to) continue;
     if (const auto setting = root.find(section.key)) section.read(*setting, config);
   }
   apply(flags, config);
-  apply(environment, config);
-  if (flags.sends_alerts) add_default_receiver(environment, config);
+  config.state_dir_is_default = config.state_dir.empty();
+  if (config.state_dir_is_default) config.state_dir = default_state_dir(environment);
+  if (flags.purpose == Purpose::ask_daemon) return config;
+  add_default_token(environment, config);
+  if (flags.purpose == Purpose::watch) add_default_receiver(environment, config);
+  address_silence_commands(flags, environment, config);
 
   fleet::Policy& policy = config.monitor.policy;
   if (policy.orgs.empty() && policy.repos.empty()) {

@@ -24,6 +24,11 @@ struct FlagError : std::runtime_error {
 
 inline constexpr std::string_view default_file = "/etc/runnerwatch/runnerwatch.yaml";
 
+inline constexpr std::string_view service_state_dir = "/var/lib/runnerwatch";
+
+// A command reads only the sections that it needs, so that the others' secrets need not be readable.
+enum class Purpose { watch, explain, ask_daemon };
+
 // What the command line says. It overrides the file.
 struct Flags {
   std::optional<std::string> file;
@@ -32,7 +37,8 @@ struct Flags {
   std::optional<std::string> api_url;
   std::optional<std::string> listen;
   std::optional<std::string> state_dir;
-  bool sends_alerts = true;  // If not, `alerts` isn't read, so that its secrets need not be readable.
+  bool dry_run = false;
+  Purpose purpose = Purpose::watch;
 };
 
 // A variable's value; empty if it isn't set.
@@ -44,6 +50,8 @@ struct Config {
   std::string ca_file;
   http::Address listen{"127.0.0.1", "10471"};
   std::filesystem::path state_dir;  // Empty if there is no default either.
+  bool state_dir_is_default = false;
+  Duration keep_history = 30 * one_day;
 };
 
 Config load(const Flags& flags, const Environment& environment);

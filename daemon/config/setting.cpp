@@ -99,6 +99,14 @@ std::string Setting::text() const {
   return std::string(value);
 }
 
+std::vector<std::string> Setting::words() const {
+  if (node_.IsScalar() && contains(text(), " "))
+    fail("no shell splits this; write a list of words, such as [/usr/local/bin/recycle, --force]");
+  std::vector<std::string> words;
+  for (const Setting& word : one_or_more()) words.push_back(word.node_.IsScalar() ? word.node_.Scalar() : word.text());
+  return words;
+}
+
 fs::path Setting::file() const {
   const fs::path name = text();
   const fs::path credentials = document_->environment("CREDENTIALS_DIRECTORY");
@@ -109,7 +117,7 @@ fs::path Setting::file() const {
 
 std::string Setting::secret() const {
   // The error for a missing file would print it.
-  for (const char* start : {"ghp_", "gho_", "ghs_", "github_pat_", "https://", "http://"}) {
+  for (const char* start : {"ghp_", "gho_", "ghs_", "github_pat_", "xoxb-", "xoxp-", "https://", "http://"}) {
     if (text().starts_with(start)) fail("this is the secret itself; put it in a file, and name that file here");
   }
   const fs::path path = file();

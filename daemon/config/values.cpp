@@ -22,6 +22,8 @@ bool is_github_name(std::string_view name) {
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") == std::string_view::npos;
 }
 
+std::string without_end_slashes(const std::string& text) { return text.substr(0, text.find_last_not_of('/') + 1); }
+
 // People paste the address of the page.
 void reject_if_url(const std::string& text, std::string_view wanted) {
   if (contains(text, "://") || lower(text).starts_with("github.com/")) {
@@ -71,10 +73,8 @@ bool flag(const std::string& text) {
 }
 
 std::string incident_kind(const std::string& text) {
-  std::vector<std::string> kinds;
-  for (const detect::Detector& detector : detect::detectors()) kinds.emplace_back(detector.kind);
-  if (!holds(kinds, lower(text)))
-    reject(text, "is not a kind of incident; the kinds are " + name_some(kinds, kinds.size()));
+  if (!detect::detector_of(lower(text)))
+    reject(text, "is not a kind of incident; the kinds are " + detect::kind_names());
   return lower(text);
 }
 
@@ -165,13 +165,27 @@ std::string api_url(const std::string& text) {
   }
   if (url->origin.address.host == "github.com") throw BadValue("this is the web site; write https://api.github.com");
   return fmt::format("{}://{}{}", url->origin.tls ? "https" : "http", url->origin.authority(),
-                     url->path.substr(0, url->path.find_last_not_of('/') + 1));
+                     without_end_slashes(url->path));
 }
 
 std::string receiver_url(const std::string& text) {
   if (!http::parse_url(text))
     throw BadValue("not an http or https URL without a user and password; give the whole URL");
   return text;
+}
+
+std::string secure_base_url(const std::string& text) {
+  const http::Origin origin = http::parse_url(receiver_url(text))->origin;
+  if (!origin.tls && !origin.address.is_loopback())
+    throw BadValue("http:// would send the secret in the clear, so it is for loopback only; write https://");
+  return without_end_slashes(text);
+}
+
+std::string alertmanager_url(const std::string& text) {
+  constexpr std::string_view route = "/api/v2/alerts";
+  std::string url = without_end_slashes(receiver_url(text));
+  if (url.ends_with(route)) url.resize(url.size() - route.size());
+  return url;
 }
 
 http::Address listen_address(const std::string& text) {

@@ -36,6 +36,9 @@ std::string name(const std::string& text);
 std::string token(const std::string& text);
 std::string api_url(const std::string& text);
 std::string receiver_url(const std::string& text);
+// For one that is sent a secret: https, or else loopback. It ends in no slash.
+std::string secure_base_url(const std::string& text);
+std::string alertmanager_url(const std::string& text);
 http::Address listen_address(const std::string& text);
 
 // Where people find what the API at this address serves.

@@ -67,17 +67,8 @@ void Journal::note_first_reading(const fleet::Survey& survey) {
                count_of(queued, "queued job"));
 }
 
-void log_attempt(const std::string& receiver, const alert::Delivery& delivery, const notify::Verdict& verdict) {
-  const std::string what = fmt::format("incident {} ({})", delivery.incident.id, name_of(delivery.event));
-  switch (verdict.kind) {
-    case notify::Verdict::Kind::delivered: spdlog::info("told {} of {}", receiver, what); break;
-    case notify::Verdict::Kind::retry:
-      spdlog::warn("can't tell {} of {}, and will try again: {}", receiver, what, verdict.reason);
-      break;
-    case notify::Verdict::Kind::refused:
-      spdlog::error("{} refused {}, which is dropped: {}", receiver, what, verdict.reason);
-      break;
-  }
+void log_silence(const alert::Silence& silence) {
+  spdlog::info("silence {} holds until {}: {}", silence.id, readable_time(silence.ends), silence.reason);
 }
 
 }  // namespace runnerwatch::core

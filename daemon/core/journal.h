@@ -5,7 +5,6 @@
 #include <string>
 
 #include "alert/incident_book.h"
-#include "notify/receiver.h"
 
 namespace runnerwatch::core {
 
@@ -28,6 +27,6 @@ class Journal {
   bool ready_ = false;
 };
 
-void log_attempt(const std::string& receiver, const alert::Delivery& delivery, const notify::Verdict& verdict);
+void log_silence(const alert::Silence& silence);
 
 }  // namespace runnerwatch::core

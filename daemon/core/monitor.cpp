@@ -1,58 +1,82 @@
 #include "core/monitor.h"
 
 #include "fleet/observe.h"
+#include "fleet/resume.h"
 
 namespace runnerwatch::core {
 
-Monitor::Monitor(const Options& options, Time now, std::uint64_t seed)
-    : fleet_(options.policy, now), poller_(options.github, fleet_), book_(options.timing.resolve_after, seed) {
-  for (const notify::ReceiverOptions& receiver : options.receivers) {
-    const auto log = [name = receiver.name](const alert::Delivery& delivery, const notify::Verdict& verdict) {
-      log_attempt(name, delivery, verdict);
-    };
-    audiences_.push_back({{options.timing, receiver.route, receiver.name}, {receiver, log}});
-  }
-}
+Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t seed)
+    : options_(options),
+      fleet_(fleet::resume(std::move(state.fleet), options.policy, now)),
+      poller_(options.github, fleet_),
+      book_(std::move(state.book), seed),
+      audiences_(options, std::move(state.audiences)),
+      evaluated_at_(now) {}
 
-Monitor::Calls Monitor::advance(Time now) {
-  Calls calls{poller_.advance(now)};
-  if (fleet_.policy.single_reading) {
-    finished_ = poller_.exhausted(now);
-    if (finished_) evaluate(now);
-  } else if (now >= evaluate_at_) {
-    evaluate(now);
-  }
-  for (Audience& audience : audiences_) {
-    if (auto call = audience.outbox.advance(now)) calls.receivers.push_back(std::move(*call));
-  }
-  return calls;
+Monitor::Step Monitor::advance(Time now) {
+  Step step{.github = poller_.advance(now)};
+  if (fleet_.policy.single_reading) finished_ = poller_.exhausted(now);
+  if (fleet_.policy.single_reading ? finished_ : now >= evaluate_at_) evaluate(now, step);
+  audiences_.advance(now, step.receivers);
+  if (audiences_.take_changed()) step.unsaved = std::max(step.unsaved, Unsaved::alerts);
+  return step;
 }
 
 Time Monitor::next_wake(Time now) const {
-  Time wake = std::min(poller_.next_wake(now), fleet_.policy.single_reading ? never : evaluate_at_);
-  for (const Audience& audience : audiences_) wake = std::min(wake, audience.outbox.next_wake());
-  return std::max(wake, now);
+  const Time evaluation = fleet_.policy.single_reading ? never : evaluate_at_;
+  return std::max(std::min({poller_.next_wake(now), evaluation, audiences_.next_wake()}), now);
 }
 
-void Monitor::evaluate(Time now) {
+void Monitor::reconfigure(const Options& options) {
+  options_ = options;
+  fleet::change_policy(fleet_, options.policy);
+  poller_.reconfigure(options.github);
+  audiences_.reconfigure(options);
+  evaluate_and_store_soon();
+}
+
+const alert::Silence& Monitor::add_silence(alert::Silence silence) {
+  const alert::Silence& added = book_.add_silence(std::move(silence));
+  log_silence(added);
+  evaluate_and_store_soon();
+  return added;
+}
+
+bool Monitor::expire_silence(const std::string& id) {
+  evaluate_and_store_soon();
+  return book_.expire_silence(id);
+}
+
+History& Monitor::history() {
+  history_.add(std::exchange(fleet_.finished, {}), {});
+  return history_;
+}
+
+void Monitor::evaluate_and_store_soon() { evaluate_at_ = store_at_ = long_ago; }
+
+void Monitor::evaluate(Time now, Step& step) {
   fleet::tidy(fleet_, now);
   const fleet::Survey seen = survey(now);
+  const Duration interval = fleet_.policy.interval;
   metrics_.update(seen, std::exchange(fleet_.events, {}));
-  const auto changes = book_.update(seen);
+  const auto changes = book_.update(seen, options_.timing.resolve_after);
   journal_.note(seen, changes);
-  ready_ = ready_ || fleet::is_ready(seen.sources);
+  history_.sample(seen, std::min(now - std::exchange(evaluated_at_, now), interval));
+  history_.add(std::exchange(fleet_.finished, {}), changes.resolved);
+  const bool was_ready = std::exchange(ready_, ready_ || fleet::is_ready(seen.sources));
+  if (auto ping = heartbeat_.ping_if_due(options_.dry_run ? "" : options_.heartbeat_url, seen))
+    step.receivers.requests.push_back(std::move(*ping));
 
   // More often at a start, when someone is likely to be waiting for the first answer.
-  const Duration interval = fleet_.policy.interval;
   const bool starting = !ready_ && now < fleet_.started + interval;
-  evaluate_at_ = now + std::min<Duration>(interval / 6, starting ? 250ms : 5s);
-  const auto open = book_.open();
-  for (Audience& audience : audiences_) {
-    for (alert::Delivery& delivery : audience.announcer.announce(open, changes.resolved, now)) {
-      audience.outbox.push(std::move(delivery));
-    }
-    evaluate_at_ = std::min(evaluate_at_, audience.announcer.next_first_message(open, now));
-  }
+  evaluate_at_ = std::min(now + std::min<Duration>(interval / 6, starting ? 250ms : 5s),
+                          audiences_.announce(book_.open(), changes.resolved, now));
+
+  // A message rests on what is known of the fleet, so that is stored with it.
+  const bool has_news = audiences_.take_changed() || !changes.opened.empty() || !changes.resolved.empty();
+  if (!has_news && ready_ == was_ready && now < store_at_) return;
+  step.unsaved = Unsaved::everything;
+  store_at_ = now + std::min<Duration>(interval, 1min);
 }
 
 }  // namespace runnerwatch::core

@@ -1,37 +1,52 @@
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include "alert/incident_book.h"
+#include "core/audiences.h"
+#include "core/heartbeat.h"
+#include "core/history.h"
 #include "core/journal.h"
 #include "core/options.h"
 #include "github/poller.h"
 #include "metrics/fleet_metrics.h"
-#include "notify/outbox.h"
 
 namespace runnerwatch::core {
+
+// What a monitor takes over from the one before it.
+struct State {
+  fleet::Fleet fleet;
+  alert::IncidentBook::Memory book;
+  std::map<std::string, Audiences::Memory> audiences;
+};
+
+// How much has changed since the state was last stored.
+enum class Unsaved { nothing, alerts, everything };
 
 // The whole way from GitHub's replies to the receivers' requests, with no socket, clock or disk.
 // Call `advance` at `next_wake`, and after handing over each result.
 class Monitor {
  public:
-  struct Calls {
+  // Store what is unsaved before sending any of it.
+  struct Step {
+    Unsaved unsaved = Unsaved::nothing;
     std::vector<http::Call> github;
-    std::vector<http::Call> receivers;
+    notify::Outgoing receivers;
   };
 
-  struct Audience {
-    alert::Announcer announcer;
-    notify::Outbox outbox;
-  };
-
-  Monitor(const Options& options, Time now, std::uint64_t seed);
+  Monitor(const Options& options, State state, Time now, std::uint64_t seed);
   Monitor(const Monitor&) = delete;
   Monitor& operator=(const Monitor&) = delete;
 
-  Calls advance(Time now);
+  Step advance(Time now);
   Time next_wake(Time now) const;
+
+  void reconfigure(const Options& options);
+  const alert::Silence& add_silence(alert::Silence silence);
+  bool expire_silence(const std::string& id);
+
+  // For whoever stores it to clear.
+  History& history();
 
   // For a single reading: there is nothing more to read, and the incidents are final.
   bool finished() const { return finished_; }
@@ -39,20 +54,29 @@ class Monitor {
   fleet::Survey survey(Time now) const { return {fleet_, now}; }
   std::vector<const alert::Incident*> incidents() const { return book_.open(); }
   bool ready() const { return ready_; }
+  const fleet::Fleet& fleet() const { return fleet_; }
   const github::Poller& poller() const { return poller_; }
-  const std::deque<Audience>& audiences() const { return audiences_; }
+  const alert::IncidentBook& book() const { return book_; }
+  const Audiences& audiences() const { return audiences_; }
+  const Heartbeat& heartbeat() const { return heartbeat_; }
   const metrics::FleetMetrics& fleet_metrics() const { return metrics_; }
 
  private:
-  void evaluate(Time now);
+  void evaluate(Time now, Step& step);
+  void evaluate_and_store_soon();
 
+  Options options_;
   fleet::Fleet fleet_;
   github::Poller poller_;
   alert::IncidentBook book_;
-  std::deque<Audience> audiences_;
+  Audiences audiences_;
+  Heartbeat heartbeat_;
+  History history_;
   metrics::FleetMetrics metrics_;
   Journal journal_;
+  Time evaluated_at_;
   Time evaluate_at_ = long_ago;
+  Time store_at_ = long_ago;
   bool ready_ = false;
   bool finished_ = false;
 };

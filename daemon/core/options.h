@@ -5,7 +5,7 @@
 #include "alert/announcer.h"
 #include "fleet/policy.h"
 #include "github/options.h"
-#include "notify/receiver.h"
+#include "notify/options.h"
 
 namespace runnerwatch::core {
 
@@ -14,6 +14,8 @@ struct Options {
   fleet::Policy policy;
   alert::Timing timing;
   std::vector<notify::ReceiverOptions> receivers;
+  std::string heartbeat_url;
+  bool dry_run = false;
 };
 
 }  // namespace runnerwatch::core

@@ -54,7 +54,7 @@ std::vector<const fleet::RunnerView*> still_registered(const fleet::Survey& surv
   for (const auto& [key, pool] : survey.pools) {
     if (key.scope != finding.key.scope) continue;
     for (const fleet::RunnerView& view : pool.runners) {
-      if (std::ranges::binary_search(finding.runners, view.runner->name)) found.push_back(&view);
+      if (finding.names(view.runner->name)) found.push_back(&view);
     }
   }
   return found;

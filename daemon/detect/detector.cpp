@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/text.h"
+
 namespace runnerwatch::detect {
 
 std::span<const Detector> detectors() {
@@ -12,11 +14,20 @@ std::span<const Detector> detectors() {
   return table;
 }
 
+std::string kind_names() {
+  std::vector<std::string> kinds;
+  for (const Detector& detector : detectors()) kinds.emplace_back(detector.kind);
+  return name_some(kinds, kinds.size());
+}
+
 const Finding* last_finding(const OpenFindings& open, const Key& key) {
   const auto found = open.find(key);
   return found == open.end() ? nullptr : found->second;
 }
 
-const Detector& detector_of(std::string_view kind) { return *std::ranges::find(detectors(), kind, &Detector::kind); }
+const Detector* detector_of(std::string_view kind) {
+  const auto found = std::ranges::find(detectors(), kind, &Detector::kind);
+  return found == detectors().end() ? nullptr : &*found;
+}
 
 }  // namespace runnerwatch::detect

@@ -27,7 +27,13 @@ struct Detector {
 };
 
 std::span<const Detector> detectors();
-const Detector& detector_of(std::string_view kind);
+// For a message: "monitor_blind, heartbeat_lost and …"
+std::string kind_names();
+// Null if there is no such kind.
+const Detector* detector_of(std::string_view kind);
+
+// How an open finding ends if the configuration no longer asks about it.
+std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Finding& last);
 
 Detector heartbeat_lost();
 Detector monitor_blind();

@@ -4,6 +4,8 @@
 
 namespace runnerwatch::detect {
 
+bool Finding::names(const std::string& runner) const { return std::ranges::binary_search(runners, runner); }
+
 std::string_view name_of(Severity severity) {
   constexpr std::array names{"info", "warning", "critical"};
   return names.at(static_cast<std::size_t>(severity));

@@ -58,6 +58,8 @@ struct Finding {
   std::optional<fleet::Version> version;
   std::optional<fleet::Version> latest_version;
   std::optional<Time> deadline;
+
+  bool names(const std::string& runner) const;
 };
 
 // How a finding ended, and a sentence that says so truthfully.

@@ -31,8 +31,7 @@ struct Judge {
   bool is_lost(const fleet::RunnerView& view) const {
     const Runner& runner = *view.runner;
     if (runner.online) return false;
-    const bool was_lost = open && std::ranges::binary_search(open->runners, runner.name) &&
-                          runner.offline_for >= thresholds.offline_after_in_job();
+    const bool was_lost = open && open->names(runner.name) && runner.offline_for >= thresholds.offline_after_in_job();
     // GitHub fails a lost runner's job, which doesn't bring the runner back.
     if (is_lost_in_mid_job(view) || (was_lost && !runner.ephemeral && !runner.off_duty)) return true;
     return !runner.ephemeral && !runner.off_duty && runner.ever_online &&

@@ -98,7 +98,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*ope
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!unseen_sources(survey, last.key.scope).empty()) return std::nullopt;
+  if (!survey.can_see(last.key.scope)) return std::nullopt;
   return Ending{Resolution::recovered, fmt::format("The runners and jobs of {} can be read again.", last.key.scope)};
 }
 

@@ -41,6 +41,7 @@ Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
   finding.impact =
       "They take no jobs. They may have died before the watch began, or be left over from retired machines.";
   finding.evidence = {fmt::format("In {}: {}.", count_of(pools.size(), "pool"), name_some(pools, 3))};
+  finding.pools = std::move(pools);
   return finding;
 }
 
@@ -49,7 +50,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
   for (const auto& [key, pool] : survey.pools) {
     const Finding* lost = last_finding(open, {"heartbeat_lost", key.scope, key.name});
     for (const fleet::RunnerView& view : pool.runners) {
-      if (lost && std::ranges::binary_search(lost->runners, view.runner->name)) continue;
+      if (lost && lost->names(view.runner->name)) continue;
       if (never_came(survey.fleet.policy, view)) by_scope[key.scope].push_back(&view);
     }
   }

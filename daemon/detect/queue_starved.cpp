@@ -59,7 +59,7 @@ std::vector<const Job*> witnesses(const fleet::Fleet& fleet, const QueueView& qu
 // The next reading of the runners may be waited for, but not so long that the promised delay is passed.
 Time decide_by(const fleet::Fleet& fleet, const Job& job, const Finding* open) {
   const Duration interval = fleet.policy.interval;
-  if (open) return open->confirmed_at + 3 * interval;
+  if (open) return std::max(open->confirmed_at, fleet.started) + 3 * interval;
   return std::max(job.queued_at + fleet.thresholds(job).queue_wait + interval, fleet.started + 3 * interval);
 }
 
@@ -72,7 +72,7 @@ std::optional<Key> incident_behind(const QueueCause& cause, const Job& job, cons
     if (cause.cause == "version_blocked") keys = {{"runner_outdated", scope, runner.version->text()}};
     for (const Key& key : keys) {
       const Finding* other = last_finding(open, key);
-      if (other && std::ranges::binary_search(other->runners, runner.name)) return key;
+      if (other && other->names(runner.name)) return key;
     }
   }
   // Runners that are gone can't be asked, but their pool can.

@@ -54,8 +54,7 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
   const bool disk_full = std::ranges::any_of(
       runner.failures, [&](const FailedJob& each) { return each.cause == JobCause::disk_full && each.at >= horizon; });
   const Finding* last = last_finding(open, {std::string(kind), pool.scope, pool.name});
-  const bool goes_on =
-      last && std::ranges::binary_search(last->runners, runner.name) && runner.last_success < last->since;
+  const bool goes_on = last && last->names(runner.name) && runner.last_success < last->since;
   if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, horizon)) return std::nullopt;
 
   Symptom symptom{runner.failures.front().at,

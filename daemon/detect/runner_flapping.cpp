@@ -15,7 +15,7 @@ bool flaps(const fleet::Survey& survey, const fleet::Runner& runner, const Findi
   const fleet::Tuning& tuning = survey.fleet.policy.tuning;
   if (runner.ephemeral || runner.drops.empty() || runner.drops.back() < runner.seen_at - tuning.flapping_window / 2)
     return false;
-  if (open && std::ranges::binary_search(open->runners, runner.name)) return true;
+  if (open && open->names(runner.name)) return true;
   // The newest drop may yet turn out to be a reboot after a job that hasn't been read.
   const Time settled = survey.now - 4 * survey.fleet.policy.interval;
   return static_cast<std::size_t>(std::ranges::count_if(runner.drops, [&](Time drop) { return drop <= settled; })) >=

@@ -35,7 +35,7 @@ std::optional<Symptom> busy_with_nothing(const fleet::Survey& survey, const flee
   const Time since = std::max({runner.busy_since, runner.last_work, runner.last_job_end});
   const Duration limit = std::max(policy.tuning.stuck_for, 2 * policy.shortest(&fleet::Thresholds::queue_wait));
   // An outage starts `busy_since` again, which mends nothing.
-  const bool still_stuck = open && std::ranges::binary_search(open->runners, runner.name) &&
+  const bool still_stuck = open && open->names(runner.name) &&
                            std::max(runner.last_work, runner.last_job_end) <= open->since &&
                            runner.last_idle <= open->confirmed_at;
   if (!still_stuck && (runner.seen_at - since < limit || !survey.sees_every_job(view.list->scope))) return std::nullopt;

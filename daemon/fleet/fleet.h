@@ -216,7 +216,21 @@ struct JobEvent {
   std::optional<Duration> length;  // Of the wait for a start, of the work for an end.
 };
 
+// A self-hosted job that has ended, for the history. It is reported again when its cause is known.
+struct JobRecord {
+  Id id = 0;
+  ScopedName pool;
+  std::string runs_on;
+  std::string repo;
+  Time queued;
+  std::optional<Time> started;
+  Time ended;
+  std::string conclusion;
+  std::optional<JobCause> cause;
+};
+
 struct Fleet {
+  Fleet() = default;
   Fleet(Policy what_to_watch, Time now);
 
   Policy policy;
@@ -235,7 +249,11 @@ struct Fleet {
   std::map<ScopedName, QueueHistory> queues;
   std::map<JobKindKey, JobKind> job_kinds;
   Versions versions;
-  std::vector<JobEvent> events;  // For whoever counts them to take.
+  std::vector<JobEvent> events;     // For whoever counts them to take.
+  std::vector<JobRecord> finished;  // Likewise.
+
+  // Whether runners or jobs are filed under this name.
+  bool knows_scope(const std::string& name) const { return scopes.contains(name) || orgs.contains(name); }
 
   const Repo& repo_of(const Job& job) const { return repos.at(runs.at(job.run).repo); }
   const Thresholds& thresholds(const Job& job) const { return policy.thresholds(job.pool); }

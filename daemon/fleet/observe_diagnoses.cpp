@@ -10,6 +10,7 @@ void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time 
   job.diagnosed_at = at;
   if (job.counted)
     fleet.events.push_back({JobEvent::Kind::diagnosed, job.pool, std::string(info(diagnosis.cause).name)});
+  add_to_history(fleet, job);
   if (job.started) record_failure(fleet, job);
   if (diagnosis.runner_version) observe_runner_version(fleet, job, *diagnosis.runner_version);
   // It stands in until GitHub says which is the latest.

@@ -132,6 +132,7 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   note_in_queue_history(fleet, repo, job, just_started);
   report_events(fleet, run, job, just_started);
   if (job.status != JobStatus::completed) return;
+  add_to_history(fleet, job);
   if (job.started) record_end(fleet, job);
   const bool still_counts = job.counted || job.ended() >= at - fleet.thresholds(job).failure_window;
   if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;

@@ -104,6 +104,9 @@ void observe_runner_deleted(RunnerList& list, Id runner, Time at) {
 void observe_runners_failed(RunnerList& list, const Failure& failure, Time at) {
   list.health.fail(failure, at);
   list.last_failure = at;
+  // Stored runners that this credential is never shown would hold their incidents open for good.
+  if (failure.is_refusal() && !list.health.last_success && at - list.health.failing_since > one_day)
+    list.runners.clear();
 }
 
 void expect_own_runners(Fleet& fleet, const Repo& repo) {

@@ -71,10 +71,17 @@ Survey::Survey(const Fleet& whole_fleet, Time moment)
   add_runners(*this, running);
 }
 
+bool Survey::can_see(const std::string& scope) const {
+  return std::ranges::all_of(sources, [&](const Source& source) {
+    return source.scope != scope || !source.essential() || (source.health.up() && source.held_since == never);
+  });
+}
+
 bool Survey::sees_runners(const std::string& scope) const {
   return std::ranges::all_of(fleet.lists, [&](const auto& entry) {
     const RunnerList& list = entry.second;
-    const bool matters = list.owner == scope ? list.health.last_success.has_value() : !list.runners.empty();
+    const bool matters =
+        !list.runners.empty() || (list.owner == scope && !(list.health.failure && !list.health.last_success));
     return list.scope != scope || !matters || is_fresh(fleet, list, now);
   });
 }

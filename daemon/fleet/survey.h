@@ -51,6 +51,8 @@ struct Survey {
   std::map<std::string, std::size_t> ghosts;  // By scope: jobs that are listed as queued, and never will run.
   std::vector<Source> sources;
 
+  // Whether the last reads of its runners and of its jobs succeeded, and neither waits for budget.
+  bool can_see(const std::string& scope) const;
   // Whether the lists that hold the scope's runners, or its jobs, can be read at present.
   bool sees_runners(const std::string& scope) const;
   bool sees_jobs(const std::string& scope) const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/collections.h"
+#include "fleet/jobs.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -78,6 +79,11 @@ void record_failure(Fleet& fleet, const Job& job) {
                   {job.ended(), job.id, job.run, kind_of(fleet, job), *job.cause, job.name, fleet.repo_of(job).name,
                    job.url, peers_are_failing(fleet, job, *runner)});
   if (failures.size() > most_failures_kept) failures.erase(failures.begin());
+}
+
+void add_to_history(Fleet& fleet, const Job& job) {
+  fleet.finished.push_back({job.id, job.pool, runs_on(job), fleet.repo_of(job).name, job.queued_at, job.started,
+                            job.ended(), job.conclusion, job.cause});
 }
 
 bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name) {

@@ -11,6 +11,8 @@ JobKindKey kind_of(const Fleet& fleet, const Job& job);
 void record_end(Fleet& fleet, const Job& job);
 void record_failure(Fleet& fleet, const Job& job);
 
+void add_to_history(Fleet& fleet, const Job& job);
+
 // Whether the latest such job on any other runner passed.
 bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name);
 

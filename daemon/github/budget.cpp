@@ -31,6 +31,14 @@ std::optional<std::int64_t> number_in(const http::Response& response, std::strin
 Budget::Budget(const Options& options, bool paced)
     : share_(options.budget), per_minute_(static_cast<std::size_t>(options.max_requests_per_minute)), paced_(paced) {}
 
+void Budget::reconfigure(const Options& options, bool new_token) {
+  share_ = options.budget;
+  per_minute_ = static_cast<std::size_t>(options.max_requests_per_minute);
+  if (!new_token) return;
+  window_.reset();
+  paused_until_ = long_ago;
+}
+
 Time Budget::ready_at(Priority priority, Time now) const {
   const auto allowed =
       std::max<std::size_t>(1, std::llround(static_cast<double>(per_minute_) * limits_of(priority).of_the_minute));

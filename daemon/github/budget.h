@@ -24,6 +24,9 @@ class Budget {
   // Without pacing, all that may be spent this hour may be spent at once.
   Budget(const Options& options, bool paced);
 
+  // A new token starts with a budget of its own.
+  void reconfigure(const Options& options, bool new_token);
+
   Time ready_at(Priority priority, Time now) const;
   // As `ready_at`, leaving out the limit per minute, which holds nothing back for long.
   Time affordable_at(Priority priority, Time now) const;

@@ -94,4 +94,10 @@ void Planner::end_back_offs() {
   }
 }
 
+void Planner::reconfigure(Duration interval) {
+  interval_ = interval;
+  for (auto& [_, entry] : entries_) entry.skipped = false;
+  end_back_offs();
+}
+
 }  // namespace runnerwatch::github

@@ -47,6 +47,8 @@ class Planner {
   void finish(const Read& read, Cache cache, Ending ending, Time now);
   // GitHub answers again, so what failed in the outage need not wait any longer.
   void end_back_offs();
+  // After a reload, all that failed is tried again at once.
+  void reconfigure(Duration interval);
 
  private:
   struct Entry {

@@ -32,6 +32,20 @@ Poller::Poller(Options options, fleet::Fleet& fleet)
       planner_(fleet.policy.interval, fleet.policy.single_reading),
       watches_(watches_for(fleet)) {}
 
+void Poller::reconfigure(Options options) {
+  const bool new_token = options.token != options_.token || options.api_url != options_.api_url;
+  options_ = std::move(options);
+  budget_.reconfigure(options_, new_token);
+  if (new_token) credential_ = Credential::untried;
+  std::erase_if(active_, [&](Active& active) {
+    active.abandoned = true;
+    if (!active.in_flight) planner_.finish(active.read, active.fetch.release_cache(), Ending::succeeded, long_ago);
+    return !active.in_flight;
+  });
+  planner_.reconfigure(fleet_.policy.interval);
+  planned_at_ = long_ago;
+}
+
 std::vector<http::Call> Poller::advance(Time now) {
   if (now >= replan_at()) replan(now);
   std::vector<http::Call> calls;
@@ -134,7 +148,7 @@ http::Call Poller::send(ActiveList::iterator active, Time now) {
 void Poller::take(ActiveList::iterator active, const http::Result& result, Time sent, Time now) {
   active->in_flight = false;
   if (active->fetch.at_api()) account_for(active->read.endpoint, result, sent, now);
-  const auto outcome = active->fetch.take(result);
+  const auto outcome = active->abandoned ? Fetch::Outcome() : active->fetch.take(result);
   if (!outcome) return;
   finish(*active, *outcome, now);
   active_.erase(active);
@@ -156,7 +170,7 @@ void Poller::finish(Active& active, const Fetch::Outcome& outcome, Time now) {
   Watch& watch = watch_for(active.read.endpoint);
   Ending ending = Ending::succeeded;
   // What it was reading may have been forgotten meanwhile.
-  if (watch.query(active.read)) {
+  if (!active.abandoned && watch.query(active.read)) {
     if (const auto* failure = std::get_if<fleet::Failure>(&outcome)) {
       ending = watch.failed(active.read, *failure, active.began);
     } else {

@@ -20,6 +20,9 @@ class Poller {
 
   Poller(Options options, fleet::Fleet& fleet);
 
+  // After the fleet's policy has changed.
+  void reconfigure(Options options);
+
   // The requests to send now.
   std::vector<http::Call> advance(Time now);
   // When `advance` will next have something to do, unless a reply comes first.
@@ -41,6 +44,7 @@ class Poller {
     Fetch fetch;
     Time began;
     bool in_flight = false;
+    bool abandoned = false;  // Begun under another configuration.
   };
   using ActiveList = std::list<Active>;
   enum class Credential { untried, usable, refused };

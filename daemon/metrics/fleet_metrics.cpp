@@ -141,16 +141,17 @@ void FleetMetrics::collect_jobs(Families& families) const {
 }
 
 void FleetMetrics::collect_incidents(Families& families, const std::vector<const alert::Incident*>& incidents) const {
-  std::map<std::array<std::string, 4>, double> tallies;
+  std::map<std::array<std::string, 5>, double> tallies;
   for (const alert::Incident* incident : incidents) {
     const detect::Finding& finding = incident->finding;
     const std::string& scope = finding.key.scope;
     const std::string pool = finding.pool.empty() ? "" : pools_.label({scope, finding.pool});
-    ++tallies[{finding.key.kind, std::string(name_of(finding.severity)), scope, pool}];
+    ++tallies[{finding.key.kind, std::string(name_of(finding.severity)), scope, pool,
+               incident->silenced ? "true" : "false"}];
   }
   Family& family = families.gauge("incidents", "Open incidents.");
   for (const auto& [key, count] : tallies) {
-    family.add({{"kind", key[0]}, {"severity", key[1]}, {"scope", key[2]}, {"pool", key[3]}, {"silenced", "false"}},
+    family.add({{"kind", key[0]}, {"severity", key[1]}, {"scope", key[2]}, {"pool", key[3]}, {"silenced", key[4]}},
                count);
   }
 }

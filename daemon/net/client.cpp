@@ -41,6 +41,7 @@ struct Connection {
   explicit Connection(asio::io_context& context) : socket(context) {}
 
   beast::tcp_stream socket;
+  std::shared_ptr<asio::ssl::context> trust;
   std::optional<asio::ssl::stream<beast::tcp_stream&>> tls;
   beast::flat_buffer buffer;
   Time idle_since;
@@ -135,6 +136,12 @@ class Client::Pool {
  public:
   Pool(Loop& loop, ClientOptions options) : loop_(loop), options_(std::move(options)) {}
 
+  void reconfigure(ClientOptions options) {
+    options_ = std::move(options);
+    idle_.clear();
+    tls_.reset();
+  }
+
   void start(http::Request request, Handler done) {
     spawn(loop_.context().get_executor(), send(std::move(request), std::move(done)));
   }
@@ -192,7 +199,8 @@ class Client::Pool {
     if (!exchange.origin.tls) co_return;
 
     exchange.step = "start TLS with";
-    connection.tls.emplace(connection.socket, tls_context());
+    connection.trust = tls_context();
+    connection.tls.emplace(connection.socket, *connection.trust);
     expect_host(connection.tls->native_handle(), exchange.origin.address.host);
     connection.socket.expires_after(options_.step_timeout);
     co_await connection.tls->async_handshake(asio::ssl::stream_base::client, use_awaitable);
@@ -224,16 +232,16 @@ class Client::Pool {
   }
 
   // Made at first use: loading the system's authorities takes time and memory.
-  asio::ssl::context& tls_context() {
+  std::shared_ptr<asio::ssl::context> tls_context() {
     if (!tls_) {
       asio::ssl::context context(asio::ssl::context::tls_client);
       SSL_CTX_set_min_proto_version(context.native_handle(), TLS1_2_VERSION);
       context.set_verify_mode(asio::ssl::verify_peer);
       context.set_default_verify_paths();
       if (!options_.ca_file.empty()) context.load_verify_file(options_.ca_file);
-      tls_.emplace(std::move(context));
+      tls_ = std::make_shared<asio::ssl::context>(std::move(context));
     }
-    return *tls_;
+    return tls_;
   }
 
   std::unique_ptr<Connection> take_idle(const http::Origin& origin) {
@@ -258,13 +266,15 @@ class Client::Pool {
 
   Loop& loop_;
   ClientOptions options_;
-  std::optional<asio::ssl::context> tls_;
+  std::shared_ptr<asio::ssl::context> tls_;
   std::map<http::Origin, std::vector<std::unique_ptr<Connection>>> idle_;
 };
 
 Client::Client(Loop& loop, ClientOptions options) : pool_(std::make_unique<Pool>(loop, std::move(options))) {}
 
 Client::~Client() = default;
+
+void Client::reconfigure(ClientOptions options) { pool_->reconfigure(std::move(options)); }
 
 void Client::send(http::Request request, Handler done) { pool_->start(std::move(request), std::move(done)); }
 

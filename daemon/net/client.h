@@ -26,6 +26,9 @@ class Client {
   Client(Loop& loop, ClientOptions options);
   ~Client();
 
+  // For the connections that are made from now on.
+  void reconfigure(ClientOptions options);
+
   // Calls `done` once, from the loop.
   void send(http::Request request, Handler done);
 

@@ -61,7 +61,8 @@ std::optional<http::Response> refusal(const error_code& error) {
 
 }  // namespace
 
-class Server::Listener {
+// Its tasks share it, since a reload may close a server while its clients are still being answered.
+class Server::Listener : public std::enable_shared_from_this<Listener> {
  public:
   Listener(Loop& loop, const http::Address& address, Handler handler)
       : acceptor_(loop.context()), handler_(std::move(handler)) {
@@ -69,7 +70,14 @@ class Server::Listener {
     const tcp::endpoint endpoint =
         *resolver.resolve(address.host, address.port, tcp::resolver::numeric_service).begin();
     acceptor_ = tcp::acceptor(loop.context(), endpoint);
-    spawn(acceptor_.get_executor(), accept());
+  }
+
+  void start() { spawn(acceptor_.get_executor(), accept(shared_from_this())); }
+
+  void close() {
+    error_code ignored;
+    acceptor_.close(ignored);  // NOLINT(bugprone-unused-return-value): it returns the same error.
+    for (beast::tcp_stream* stream : quietest_first_) stream->close();
   }
 
   http::Address address() const {
@@ -78,14 +86,14 @@ class Server::Listener {
   }
 
  private:
-  asio::awaitable<void> accept() {
+  asio::awaitable<void> accept(std::shared_ptr<Listener> self) {
     asio::steady_timer pause(acceptor_.get_executor());
     error_code error;
     auto noting_errors = asio::redirect_error(use_awaitable, error);
-    while (true) {
+    while (acceptor_.is_open()) {
       tcp::socket socket = co_await acceptor_.async_accept(noting_errors);
       if (!error) {
-        spawn(acceptor_.get_executor(), serve(std::move(socket)));
+        spawn(acceptor_.get_executor(), serve(self, std::move(socket)));
         continue;
       }
       // Out of descriptors, most likely: trying again at once would spin.
@@ -94,7 +102,7 @@ class Server::Listener {
     }
   }
 
-  asio::awaitable<void> serve(tcp::socket socket) {
+  asio::awaitable<void> serve([[maybe_unused]] std::shared_ptr<Listener> self, tcp::socket socket) {
     beast::tcp_stream stream(std::move(socket));
     // The quietest client makes room, so that idle ones can't keep a scrape out.
     if (quietest_first_.size() >= connection_limit) {
@@ -102,7 +110,7 @@ class Server::Listener {
       quietest_first_.pop_front();
     }
     beast::flat_buffer buffer;
-    for (bool open = true; open;) {
+    for (bool open = true; open && acceptor_.is_open();) {
       quietest_first_.push_back(&stream);
       open = co_await answer(stream, buffer);
       quietest_first_.remove(&stream);
@@ -137,13 +145,14 @@ class Server::Listener {
 
 Server::Server(Loop& loop, const http::Address& address, Handler handler) {
   try {
-    listener_ = std::make_unique<Listener>(loop, address, std::move(handler));
+    listener_ = std::make_shared<Listener>(loop, address, std::move(handler));
+    listener_->start();
   } catch (const boost::system::system_error& error) {
     throw ListenError(fmt::format("can't listen on {}: {}", address.text(), error.code().message()));
   }
 }
 
-Server::~Server() = default;
+Server::~Server() { listener_->close(); }
 
 http::Address Server::address() const { return listener_->address(); }
 

@@ -21,6 +21,8 @@ class Server {
 
   // Listens at once, or throws ListenError.
   Server(Loop& loop, const http::Address& address, Handler handler);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
   ~Server();
 
   // With the port that was chosen, if port 0 was asked for.
@@ -28,7 +30,7 @@ class Server {
 
  private:
   class Listener;
-  std::unique_ptr<Listener> listener_;
+  std::shared_ptr<Listener> listener_;
 };
 
 }  // namespace runnerwatch::net

@@ -1,72 +1,156 @@
 #include "notify/outbox.h"
 
-#include <algorithm>
-#include <utility>
+#include <climits>
+
+#include <fmt/format.h>
 
 namespace runnerwatch::notify {
 namespace {
 
-using alert::Event;
+constexpr Duration longest_back_off = 1min;
+// A wrong Retry-After must not mute a receiver for the day.
+constexpr Duration longest_asked_pause = 1h;
 
-bool only_restates(const alert::Delivery& delivery) {
-  return delivery.event == Event::updated || delivery.event == Event::reminder;
+Verdict verdict_for(const Command::Result& result) {
+  switch (result.kind) {
+    case Command::Result::Kind::succeeded: return {};
+    case Command::Result::Kind::failed: return {Verdict::Kind::retry, result.message};
+    case Command::Result::Kind::not_started: break;
+  }
+  return {Verdict::Kind::refused, result.message + "; check the command's path, and that the daemon's user may run it"};
 }
 
 }  // namespace
 
-Outbox::Outbox(const ReceiverOptions& options, Observer observer)
-    : name_(options.name),
-      receiver_(std::visit([](const auto& kind) { return make_receiver(kind); }, options.kind)),
-      observer_(std::move(observer)) {}
+Outbox::Outbox(Backlog backlog, Observer observer) : backlog_(std::move(backlog)), observer_(std::move(observer)) {}
+
+void Outbox::send_to(std::shared_ptr<const Receiver> receiver, bool dry_run) {
+  receiver_ = std::move(receiver);
+  manners_ = receiver_->manners();
+  dry_run_ = dry_run;
+  wake_at_ = long_ago;
+  if (failures_in_a_row_ > 0 && !asked_to_pause_) not_before_ = long_ago;
+}
 
 void Outbox::push(alert::Delivery delivery) {
-  // Its first message was refused, so to this receiver the incident is new, and its end means nothing.
-  if (unheard_.erase(delivery.incident.id) > 0) {
-    if (delivery.event == Event::resolved) return;
-    delivery.event = Event::firing;
-  }
-  // A receiver that was down needs the present state, not each step on the way. The first may already have arrived.
-  if (queue_.size() > 1) {
-    const auto outdated = std::ranges::remove_if(queue_.begin() + 1, queue_.end(), [&](const alert::Delivery& older) {
-      return older.incident.id == delivery.incident.id && only_restates(older);
-    });
-    queue_.erase(outdated.begin(), outdated.end());
-  }
-  queue_.push_back(std::move(delivery));
+  backlog_.add(std::move(delivery), manners_);
+  changed_ = true;
+  wake_at_ = long_ago;
 }
 
-std::optional<http::Call> Outbox::advance(Time now) {
-  if (next_wake() > now) return std::nullopt;
-  in_flight_ = true;
-  return http::Call{receiver_->render(queue_.front(), now),
-                    [this](const http::Result& result, Time received) { take(result, received); }};
+void Outbox::advance(Time now, Outgoing& outgoing) {
+  if (now < wake_at_) return;
+  wake_at_ = never;
+  while (in_flight_ < manners_.at_once && !backlog_.queue.empty()) {
+    if (now < not_before_) {
+      wake_at_ = not_before_;
+      return;
+    }
+    const Numbers numbers = manners_.most_attempts ? next_of_any_incident(now) : next_in_order();
+    if (numbers.empty()) return;
+    send(numbers, now, outgoing);
+  }
 }
 
-Time Outbox::next_wake() const { return queue_.empty() || in_flight_ ? never : not_before_; }
+// News comes before refreshes.
+Outbox::Numbers Outbox::next_in_order() const {
+  Numbers news;
+  Numbers refreshes;
+  std::set<std::string_view> incidents;
+  for (const auto& [number, entry] : backlog_.queue) {
+    const bool is_news = entry.delivery.event != alert::Event::refresh;
+    if (is_news && !manners_.digest_above) return {number};
+    if (is_news) incidents.insert(entry.delivery.incident.id);
+    (is_news ? news : refreshes).push_back(number);
+  }
+  if (!news.empty()) return incidents.size() > *manners_.digest_above ? news : Numbers{news.front()};
+  refreshes.resize(std::min(refreshes.size(), manners_.refreshes_at_once));
+  return refreshes;
+}
 
-void Outbox::take(const http::Result& result, Time now) {
-  in_flight_ = false;
-  const auto* response = std::get_if<http::Response>(&result);
-  const Verdict verdict =
-      response ? receiver_->judge(*response) : Verdict{Verdict::Kind::retry, std::get<http::Error>(result).message};
-  observer_(queue_.front(), verdict);
+Outbox::Numbers Outbox::next_of_any_incident(Time now) {
+  std::set<std::string_view> waiting;
+  for (const auto& [number, entry] : backlog_.queue) {
+    if (!waiting.insert(entry.delivery.incident.id).second || entry.in_flight) continue;
+    if (entry.not_before <= now) return {number};
+    wake_at_ = std::min(wake_at_, entry.not_before);
+  }
+  return {};
+}
 
-  const bool delivered = verdict.kind == Verdict::Kind::delivered;
-  ++(delivered ? counts_.delivered : counts_.failed_attempts);
-  last_error_ = delivered ? "" : verdict.reason;
-  if (verdict.kind == Verdict::Kind::retry) {
-    const Duration pause = back_off(1s, ++failures_, 1min);
-    not_before_ = now + (response ? http::retry_after(*response, now).value_or(pause) : pause);
+Batch Outbox::batch_of(const Numbers& numbers) {
+  Batch batch;
+  for (const std::int64_t number : numbers) {
+    const alert::Delivery& delivery = backlog_.queue.at(number).delivery;
+    batch.push_back({delivery, backlog_.notes[delivery.incident.id]});
+  }
+  return batch;
+}
+
+void Outbox::send(const Numbers& numbers, Time now, Outgoing& outgoing) {
+  ++in_flight_;
+  for (const std::int64_t number : numbers) {
+    Backlog::Entry& entry = backlog_.queue.at(number);
+    changed_ = changed_ || !entry.attempted;
+    entry.attempted = entry.in_flight = true;
+  }
+  const Batch batch = batch_of(numbers);
+  // A refresh has nothing to act on once the receiver's notes are gone, or were those of another kind of receiver.
+  const bool is_idle_refresh = batch.front().delivery.event == alert::Event::refresh && !manners_.refresh_every &&
+                               (!manners_.refresh_after_news || batch.front().notes.empty());
+  if (dry_run_ || is_idle_refresh) return finish(numbers, {}, {}, now);
+
+  // A reload may remove this outbox, or change its receiver, before the result comes.
+  Receiver::Action action = receiver_->render(batch, now);
+  if (auto* command = std::get_if<Command>(&action)) {
+    command->done = [self = shared_from_this(), numbers](const Command::Result& result, Time at) {
+      self->finish(numbers, verdict_for(result), {}, at);
+    };
+    outgoing.commands.push_back(std::move(*command));
     return;
   }
-  const alert::Delivery done = std::move(queue_.front());
-  queue_.pop_front();
-  if (!delivered && done.event == Event::firing) {
-    unheard_.insert(done.incident.id);
-    for (alert::Delivery& waiting : std::exchange(queue_, {})) push(std::move(waiting));
+  const auto done = [self = shared_from_this(), receiver = receiver_, numbers](const http::Result& result, Time at) {
+    if (const auto* response = std::get_if<http::Response>(&result)) {
+      self->finish(numbers, receiver->judge(*response, self->batch_of(numbers)), http::retry_after(*response, at), at);
+    } else {
+      self->finish(numbers, {Verdict::Kind::retry, std::get<http::Error>(result).message}, {}, at);
+    }
+  };
+  outgoing.requests.push_back({std::get<http::Request>(std::move(action)), done});
+}
+
+void Outbox::finish(const Numbers& numbers, Verdict verdict, std::optional<Duration> asked_pause, Time now) {
+  --in_flight_;
+  wake_at_ = long_ago;
+  for (const std::int64_t number : numbers) backlog_.queue.at(number).in_flight = false;
+  Backlog::Entry& first = backlog_.queue.at(numbers.front());
+  if (verdict.kind == Verdict::Kind::retry && ++first.failures >= manners_.most_attempts.value_or(INT_MAX)) {
+    verdict = {Verdict::Kind::refused,
+               fmt::format("{}, at each of {} attempts; see its output in the log", verdict.reason, first.failures)};
   }
-  failures_ = 0;
-  not_before_ = now + receiver_->spacing();
+  observer_(batch_of(numbers), verdict, tally_);
+
+  const bool delivered = verdict.kind == Verdict::Kind::delivered;
+  const bool is_news = first.delivery.event != alert::Event::refresh;
+  tally_.error = verdict.reason;
+  tally_.delivered += delivered && is_news ? 1 : 0;
+  tally_.failed_attempts += delivered ? 0 : 1;
+  if (verdict.kind == Verdict::Kind::retry) return put_off(first, asked_pause, now);
+  tally_.dropped += !delivered && is_news ? numbers.size() : 0;
+  backlog_.settle(numbers, delivered, manners_);
+  changed_ = true;
+  failures_in_a_row_ = 0;
+  not_before_ = now + manners_.spacing;
+}
+
+void Outbox::put_off(Backlog::Entry& entry, std::optional<Duration> asked_pause, Time now) {
+  if (manners_.most_attempts) {
+    entry.not_before = now + back_off(1s, entry.failures, longest_back_off);
+    return;
+  }
+  const Duration pause = back_off(1s, ++failures_in_a_row_, longest_back_off);
+  asked_to_pause_ = asked_pause.has_value();
+  not_before_ = now + (asked_pause ? std::clamp<Duration>(*asked_pause, 1s, longest_asked_pause) : pause);
 }
 
 }  // namespace runnerwatch::notify

@@ -1,50 +1,68 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
-#include <optional>
-#include <set>
+#include <utility>
 
 #include "http/call.h"
-#include "notify/receiver.h"
+#include "notify/backlog.h"
 
 namespace runnerwatch::notify {
 
-// One receiver's queue. It sends one delivery at a time, in order, and tries again until it is taken or refused.
-class Outbox {
+struct Outgoing {
+  std::vector<http::Call> requests;
+  std::vector<Command> commands;
+};
+
+// Sends one receiver's backlog in order, and tries each delivery again until it is taken or refused.
+class Outbox : public std::enable_shared_from_this<Outbox> {
  public:
-  struct Counts {
+  struct Tally {
     std::uint64_t delivered = 0;
     std::uint64_t failed_attempts = 0;
+    std::uint64_t dropped = 0;
+    std::string error;  // Why the last attempt failed; empty if it didn't.
   };
-  using Observer = std::function<void(const alert::Delivery&, const Verdict&)>;
+  // Called for each attempt, before the tally changes.
+  using Observer = std::function<void(const Batch&, const Verdict&, const Tally&)>;
 
-  Outbox(const ReceiverOptions& options, Observer observer);
+  Outbox(Backlog backlog, Observer observer);
+
+  // Must come before all else. What waits is tried at once. In a dry run all counts as delivered.
+  void send_to(std::shared_ptr<const Receiver> receiver, bool dry_run);
 
   void push(alert::Delivery delivery);
-  std::optional<http::Call> advance(Time now);
-  Time next_wake() const;
+  void advance(Time now, Outgoing& outgoing);
+  Time next_wake() const { return wake_at_; }
 
-  const std::string& name() const { return name_; }
-  const Counts& counts() const { return counts_; }
-  std::size_t pending() const { return queue_.size(); }
-  // Why the last attempt failed; empty if it didn't.
-  const std::string& last_error() const { return last_error_; }
+  const Backlog& backlog() const { return backlog_; }
+  const Tally& tally() const { return tally_; }
+  std::size_t in_flight() const { return in_flight_; }
+  // Whether the backlog has changed since the last call.
+  bool take_changed() { return std::exchange(changed_, false); }
 
  private:
-  void take(const http::Result& result, Time now);
+  using Numbers = std::vector<std::int64_t>;
 
-  std::string name_;
-  std::unique_ptr<Receiver> receiver_;
+  Numbers next_in_order() const;
+  Numbers next_of_any_incident(Time now);
+  Batch batch_of(const Numbers& numbers);
+  void send(const Numbers& numbers, Time now, Outgoing& outgoing);
+  void finish(const Numbers& numbers, Verdict verdict, std::optional<Duration> asked_pause, Time now);
+  void put_off(Backlog::Entry& entry, std::optional<Duration> asked_pause, Time now);
+
+  Backlog backlog_;
   Observer observer_;
-  std::deque<alert::Delivery> queue_;
-  std::set<std::string> unheard_;  // Incident ids.
-  bool in_flight_ = false;
-  int failures_ = 0;
+  std::shared_ptr<const Receiver> receiver_;
+  Manners manners_;
+  bool dry_run_ = false;
+  std::size_t in_flight_ = 0;
   Time not_before_ = long_ago;
-  Counts counts_;
-  std::string last_error_;
+  Time wake_at_ = long_ago;
+  int failures_in_a_row_ = 0;
+  bool asked_to_pause_ = false;
+  bool changed_ = false;
+  Tally tally_;
 };
 
 }  // namespace runnerwatch::notify

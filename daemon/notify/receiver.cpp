@@ -1,11 +1,27 @@
 #include "notify/receiver.h"
 
+#include <boost/json/serialize.hpp>
+#include <fmt/format.h>
+
 namespace runnerwatch::notify {
 
-Verdict::Kind verdict_for_status(int status) {
-  if (status / 100 == 2) return Verdict::Kind::delivered;
-  const bool may_pass = status == 408 || status == 425 || status == 429 || status >= 500;
-  return may_pass ? Verdict::Kind::retry : Verdict::Kind::refused;
+Verdict Receiver::judge(const http::Response& response, const Batch& /*batch*/) const {
+  return verdict_for(response, "it", "check its url and secret_file");
+}
+
+Verdict verdict_for(const http::Response& response, std::string_view who, std::string_view remedy,
+                    std::string_view detail) {
+  const int status = response.status;
+  if (status / 100 == 2) return {};
+  const std::string reason =
+      fmt::format("{} answered {}{}", who, status, detail.empty() ? "" : fmt::format(" ({})", detail));
+  if (status == 408 || status == 425 || status == 429 || status >= 500) return {Verdict::Kind::retry, reason};
+  return {Verdict::Kind::refused,
+          fmt::format("{}; {}", reason, status / 100 == 3 ? "give the address that it redirects to" : remedy)};
+}
+
+http::Request post_json(std::string url, const boost::json::value& body) {
+  return {"POST", std::move(url), {{"Content-Type", "application/json"}}, boost::json::serialize(body)};
 }
 
 }  // namespace runnerwatch::notify

@@ -1,51 +1,76 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <variant>
 
-#include "alert/announcer.h"
+#include "alert/delivery.h"
+#include "base/command.h"
 #include "http/message.h"
+#include "notify/options.h"
 
 namespace runnerwatch::notify {
 
-struct SlackOptions {
-  std::string webhook_url;
+// What a receiver keeps of one incident from message to message. It is stored, so it must hold no secret.
+using Notes = std::map<std::string, std::string>;
+
+struct Item {
+  const alert::Delivery& delivery;
+  Notes& notes;
 };
 
-struct WebhookOptions {
-  std::string url;
-  std::string secret;  // Empty for no signature.
-};
-
-struct ReceiverOptions {
-  std::string name;
-  alert::Route route;
-  std::variant<SlackOptions, WebhookOptions> kind;
-};
+// What goes into one request: one item, unless the receiver's manners allow more.
+using Batch = std::vector<Item>;
 
 struct Verdict {
   enum class Kind { delivered, retry, refused };
 
   Kind kind = Kind::delivered;
-  std::string reason;  // For the log; never holds the URL.
+  std::string reason;  // With the remedy, if it is a refusal. Never holds a secret.
+};
+
+// How a receiver wants to be sent to.
+struct Manners {
+  Duration spacing{};                       // The least time between two requests.
+  std::optional<std::size_t> digest_above;  // News of more incidents than this goes as one batch.
+  std::optional<Duration> refresh_every;
+  std::size_t refreshes_at_once = 1;
+  bool refresh_after_news = false;  // For each incident that it has notes on.
+  bool may_reword_retries = false;  // It is given no delivery id, so a retry can carry newer facts.
+  // With a limit, a failure is taken to be that of the one delivery, and other incidents don't wait for it.
+  std::optional<int> most_attempts;
+  std::size_t at_once = 1;  // Only with `most_attempts`.
 };
 
 // Renders a request and judges the reply. Queueing and retries are the Outbox's.
 class Receiver {
  public:
+  using Action = std::variant<http::Request, Command>;
+
   virtual ~Receiver() = default;
 
-  virtual http::Request render(const alert::Delivery& delivery, Time now) const = 0;
-  virtual Verdict judge(const http::Response& response) const = 0;
-  // The least time between two requests.
-  virtual Duration spacing() const { return {}; }
+  virtual Manners manners() const { return {}; }
+  virtual Action render(const Batch& batch, Time now) const = 0;
+  // By HTTP's usual meanings, unless overridden. It may change the batch's notes.
+  virtual Verdict judge(const http::Response& response, const Batch& batch) const;
+  // Tells the instances of one receiver apart, in the state and in errors.
+  virtual std::string instance() const { return {}; }
 };
 
-std::unique_ptr<Receiver> make_receiver(const SlackOptions& options);
-std::unique_ptr<Receiver> make_receiver(const WebhookOptions& options);
+// One for each instance, which has a queue of its own.
+using Receivers = std::vector<std::shared_ptr<const Receiver>>;
 
-// By HTTP's usual meanings: a time-out, a limit or a server's error may pass; other refusals won't.
-Verdict::Kind verdict_for_status(int status);
+Receivers make_receivers(const SlackOptions& options);
+Receivers make_receivers(const WebhookOptions& options);
+Receivers make_receivers(const AlertmanagerOptions& options);
+Receivers make_receivers(const PagerDutyOptions& options);
+Receivers make_receivers(const ExecOptions& options);
+
+// A time-out, a limit or a server's error may pass. Other refusals won't, and come with the remedy.
+Verdict verdict_for(const http::Response& response, std::string_view who, std::string_view remedy,
+                    std::string_view detail = "");
+
+http::Request post_json(std::string url, const boost::json::value& body);
 
 }  // namespace runnerwatch::notify

@@ -1,43 +1,126 @@
-#include <boost/json/serialize.hpp>
+#include <array>
+
+#include <boost/json/parse.hpp>
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "notify/receiver.h"
 #include "notify/slack_message.h"
 
 namespace runnerwatch::notify {
 namespace {
 
-class Slack final : public Receiver {
+namespace json = boost::json;
+using alert::Event;
+
+Manners slack_manners(bool edits) {
+  return {.spacing = 1s, .digest_above = 5, .refresh_after_news = edits, .may_reword_retries = true};
+}
+
+// Slack's errors are words such as "no_service". Any other text could repeat a secret.
+std::string error_word(std::string_view text) {
+  const bool is_word = text.size() < 64 && text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
+  return std::string(is_word ? text : "");
+}
+
+json::object message_for(const Batch& batch, const SlackOptions& options, Time now) {
+  return batch.size() > 1 ? slack_digest(batch, options) : slack_message(batch.front().delivery, options, now);
+}
+
+class IncomingWebhook final : public Receiver {
  public:
-  explicit Slack(SlackOptions options) : options_(std::move(options)) {}
+  explicit IncomingWebhook(SlackOptions options) : options_(std::move(options)) {}
 
-  http::Request render(const alert::Delivery& delivery, Time now) const override {
-    return {"POST",
-            options_.webhook_url,
-            {{"Content-Type", "application/json; charset=utf-8"}},
-            boost::json::serialize(slack_message(delivery, now))};
+  Manners manners() const override { return slack_manners(false); }
+
+  Action render(const Batch& batch, Time now) const override {
+    return post_json(options_.webhook_url, message_for(batch, options_, now));
   }
 
-  Verdict judge(const http::Response& response) const override {
-    // Slack's errors are words such as "no_service". Another body could repeat the secret URL.
-    const bool is_error_word = !response.body.empty() && response.body.size() < 64 &&
-                               response.body.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
-    Verdict verdict{verdict_for_status(response.status), fmt::format("Slack answered {}", response.status)};
-    if (is_error_word) verdict.reason += fmt::format(" ({})", response.body);
-    if (verdict.kind == Verdict::Kind::refused) {
-      verdict.reason += "; check that the incoming webhook still exists and that its channel isn't archived";
-    }
-    return verdict;
+  Verdict judge(const http::Response& response, const Batch& /*batch*/) const override {
+    return verdict_for(response, "Slack",
+                       "check that the incoming webhook still exists and that its channel isn't archived",
+                       error_word(response.body));
   }
-
-  Duration spacing() const override { return 1s; }
 
  private:
   SlackOptions options_;
 };
 
+std::string text_in(const json::value& reply, std::string_view key) {
+  const json::value* value = reply.as_object().if_contains(key);
+  return value && value->is_string() ? std::string(value->get_string()) : "";
+}
+
+std::string_view remedy_for(const std::string& error) {
+  if (error == "not_in_channel") return "invite the app to the channel, with /invite";
+  if (error == "channel_not_found") return "check the channel; a private one needs the app invited, and its id";
+  if (error == "is_archived") return "choose a channel that isn't archived";
+  return "check that token_file holds the bot token of an installed app, with the scope chat:write";
+}
+
+// Its notes are the "channel" and "ts" of an incident's first message. News follows in that thread, and a refresh
+// then edits the first message.
+class Bot final : public Receiver {
+ public:
+  explicit Bot(SlackOptions options) : options_(std::move(options)) {}
+
+  Manners manners() const override { return slack_manners(true); }
+
+  Action render(const Batch& batch, Time now) const override {
+    const auto& [delivery, notes] = batch.front();
+    const bool threaded = batch.size() == 1 && notes.contains("ts");
+    const bool edits = threaded && delivery.event == Event::refresh;
+    json::object message = message_for(batch, options_, now);
+    message["channel"] = threaded ? notes["channel"] : options_.channel;
+    if (threaded) message[edits ? "ts" : "thread_ts"] = notes["ts"];
+    // Nobody reads an old thread, so what needs attention also shows in the channel.
+    if (threaded && !edits && (delivery.severity_rose || delivery.event == Event::reminder))
+      message["reply_broadcast"] = true;
+    http::Request request = post_json(options_.api_url + (edits ? "/chat.update" : "/chat.postMessage"), message);
+    request.headers = {{"Content-Type", "application/json; charset=utf-8"},
+                       {"Authorization", "Bearer " + options_.token}};
+    return request;
+  }
+
+  Verdict judge(const http::Response& response, const Batch& batch) const override {
+    if (response.status != 200) return verdict_for(response, "Slack", "check api_url");
+    boost::system::error_code ignored;
+    const json::value reply = json::parse(response.body, ignored);
+    const json::value* ok = reply.is_object() ? reply.get_object().if_contains("ok") : nullptr;
+    if (!ok) return {Verdict::Kind::retry, "the reply is not that of Slack's Web API"};
+    const auto& [delivery, notes] = batch.front();
+    if (*ok != true) return judge_error(error_word(text_in(reply, "error")), delivery, notes);
+    if (batch.size() == 1 && !notes.contains("ts") && !delivery.incident.ending && !text_in(reply, "ts").empty())
+      notes = {{"channel", text_in(reply, "channel")}, {"ts", text_in(reply, "ts")}};
+    return {};
+  }
+
+ private:
+  static Verdict judge_error(const std::string& error, const alert::Delivery& delivery, Notes& notes) {
+    constexpr std::array passing{"ratelimited", "rate_limited",        "internal_error",
+                                 "fatal_error", "service_unavailable", "request_timeout"};
+    constexpr std::array thread_is_gone{
+        "message_not_found",  "thread_not_found",  "cant_update_message", "cannot_reply_to_message",
+        "edit_window_closed", "channel_not_found", "is_archived",         "not_in_channel"};
+    const std::string reason = "Slack answered " + error;
+    if (holds(passing, error)) return {Verdict::Kind::retry, reason};
+    if (notes.contains("ts") && holds(thread_is_gone, error)) {
+      // News goes to the configured channel instead, and there is nothing left to edit.
+      notes.clear();
+      return delivery.event == Event::refresh ? Verdict{} : Verdict{Verdict::Kind::retry, reason};
+    }
+    return {Verdict::Kind::refused, fmt::format("{}; {}", reason, remedy_for(error))};
+  }
+
+  SlackOptions options_;
+};
+
 }  // namespace
 
-std::unique_ptr<Receiver> make_receiver(const SlackOptions& options) { return std::make_unique<Slack>(options); }
+Receivers make_receivers(const SlackOptions& options) {
+  if (options.token.empty()) return {std::make_shared<IncomingWebhook>(options)};
+  return {std::make_shared<Bot>(options)};
+}
 
 }  // namespace runnerwatch::notify

@@ -2,11 +2,13 @@
 
 #include <boost/json/object.hpp>
 
-#include "alert/announcer.h"
+#include "notify/receiver.h"
 
 namespace runnerwatch::notify {
 
-// Block Kit for one event, within Slack's limits. Names go only into plain text, where markup and mentions do nothing.
-boost::json::object slack_message(const alert::Delivery& delivery, Time now);
+boost::json::object slack_message(const alert::Delivery& delivery, const SlackOptions& options, Time now);
+
+// One message for many incidents, with the latest news of each.
+boost::json::object slack_digest(const Batch& batch, const SlackOptions& options);
 
 }  // namespace runnerwatch::notify

@@ -43,24 +43,41 @@ void collect_notifications(Families& families, const core::Monitor& monitor) {
   Family& delivered = families.counter("notifications_total", "Messages that a receiver accepted.");
   Family& failed = families.counter("notifications_failed_total", "Attempts to send a message that failed.");
   Family& pending = families.gauge("notifications_pending", "Messages waiting to be sent.");
-  for (const auto& [_, outbox] : monitor.audiences()) {
-    const metrics::LabelValues labels{{"receiver", outbox.name()}};
-    delivered.add(labels, static_cast<double>(outbox.counts().delivered));
-    failed.add(labels, static_cast<double>(outbox.counts().failed_attempts));
-    pending.add(labels, static_cast<double>(outbox.pending()));
+  Family& dropped = families.counter("notifications_dropped_total", "Messages that a receiver refused for good.");
+  Family& up = families.gauge("receiver_up", "Whether the last attempt to send to a receiver succeeded; 1 before any.");
+  for (const auto& [name, summary] : monitor.audiences().summaries()) {
+    const metrics::LabelValues labels{{"receiver", name}};
+    delivered.add(labels, static_cast<double>(summary.tally.delivered));
+    failed.add(labels, static_cast<double>(summary.tally.failed_attempts));
+    pending.add(labels, static_cast<double>(summary.pending));
+    dropped.add(labels, static_cast<double>(summary.tally.dropped));
+    up.add(labels, summary.tally.error.empty() ? 1 : 0);
   }
+  families.gauge("silences", "Silences in force.")
+      .add({}, static_cast<double>(monitor.book().memory().silences.size()));
+}
+
+void collect_upkeep(Families& families, const Upkeep& upkeep) {
+  families.gauge("state_up", "Whether the last attempt to store the state succeeded.")
+      .add({}, upkeep.store_error.empty() ? 1 : 0);
+  families.gauge("state_damaged", "Whether a damaged state has been set aside since the start.")
+      .add({}, upkeep.set_aside.empty() ? 0 : 1);
+  families.gauge("config_last_reload_successful", "Whether the last reload was taken; 1 before any.")
+      .add({}, upkeep.reload_error.empty() ? 1 : 0);
 }
 
 }  // namespace
 
 std::vector<prometheus::MetricFamily> Exporter::Collect() const {
   Families families("runnerwatch_");
-  const fleet::Survey survey = monitor_.survey(now_);
-  monitor_.fleet_metrics().collect(families, survey, monitor_.incidents());
+  const core::Monitor& monitor = context_.monitor;
+  const fleet::Survey survey = monitor.survey(context_.now);
+  monitor.fleet_metrics().collect(families, survey, monitor.incidents());
   collect_versions(families, survey.fleet);
   collect_sources(families, survey.sources);
-  collect_requests(families, monitor_.poller());
-  collect_notifications(families, monitor_);
+  collect_requests(families, monitor.poller());
+  collect_notifications(families, monitor);
+  collect_upkeep(families, context_.upkeep);
   families.gauge("build_info", "The version of runnerwatch.").add({{"version", program_version()}}, 1);
   return families.release();
 }

@@ -1,21 +1,18 @@
 #pragma once
 
-#include <prometheus/collectable.h>
-
-#include "core/monitor.h"
+#include "web/context.h"
 
 namespace runnerwatch::web {
 
-// Every runnerwatch_ metric, built from the model as it is at `now`.
+// Every runnerwatch_ metric, built from the model as it is now.
 class Exporter final : public prometheus::Collectable {
  public:
-  Exporter(const core::Monitor& monitor, Time now) : monitor_(monitor), now_(now) {}
+  explicit Exporter(const Context& context) : context_(context) {}
 
   std::vector<prometheus::MetricFamily> Collect() const override;
 
  private:
-  const core::Monitor& monitor_;
-  Time now_;
+  const Context& context_;
 };
 
 }  // namespace runnerwatch::web

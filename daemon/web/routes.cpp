@@ -2,79 +2,100 @@
 
 #include <array>
 
-#include <boost/json/serialize.hpp>
 #include <prometheus/text_serializer.h>
 
+#include "base/collections.h"
 #include "base/text.h"
+#include "crypto/crypto.h"
 #include "http/gzip.h"
 #include "web/exporter.h"
+#include "web/replies.h"
+#include "web/silences.h"
 #include "web/status.h"
 
 namespace runnerwatch::web {
 namespace {
 
-struct Context {
-  const core::Monitor& monitor;
-  const prometheus::Collectable& process;
-  Time now;
-};
+using http::Request;
+using http::Response;
 
-http::Response reply(int status, std::string type, std::string body) {
-  return {status, {{"Content-Type", std::move(type)}, {"X-Content-Type-Options", "nosniff"}}, std::move(body)};
-}
-
-http::Response text(int status, const std::string& line) {
-  return reply(status, "text/plain; charset=utf-8", line + "\n");
-}
-
-http::Response json(const boost::json::object& document) {
-  return reply(200, "application/json", boost::json::serialize(document) + "\n");
-}
-
-http::Response metrics_page(const Context& context) {
-  auto families = Exporter(context.monitor, context.now).Collect();
+Response metrics_page(const Request& /*request*/, const Context& context) {
+  auto families = Exporter(context).Collect();
   std::ranges::move(context.process.Collect(), std::back_inserter(families));
   return reply(200, "text/plain; version=0.0.4; charset=utf-8", prometheus::TextSerializer().Serialize(families));
 }
 
-http::Response readiness(const Context& context) {
-  return context.monitor.ready() ? text(200, "ready")
-                                 : text(503, "not every scope's runners and jobs have been read; see /api/v1/status");
+Response readiness(const Request& /*request*/, const Context& context) {
+  return context.monitor.ready()
+             ? text_reply(200, "ready")
+             : text_reply(503, "not every scope's runners and jobs have been read; see /api/v1/status");
+}
+
+Response incidents(const Request& /*request*/, const Context& context) {
+  return json_reply(200, incidents_json(context.monitor));
+}
+
+Response status(const Request& /*request*/, const Context& context) {
+  return json_reply(200, status_json(context.monitor, context.upkeep, context.now));
 }
 
 struct Route {
-  std::string_view path;
-  http::Response (*answer)(const Context&);
+  std::string_view method;
+  std::string_view path;  // If it ends in a slash, an id follows.
+  Response (*answer)(const Request&, const Context&);
+
+  bool serves(std::string_view asked) const { return path.ends_with('/') ? asked.starts_with(path) : asked == path; }
 };
 
-constexpr std::array<Route, 5> routes{{
-    {"/metrics", metrics_page},
-    {"/healthz", [](const Context&) { return text(200, "ok"); }},
-    {"/readyz", readiness},
-    {"/api/v1/incidents", [](const Context& context) { return json(incidents_json(context.monitor)); }},
-    {"/api/v1/status", [](const Context& context) { return json(status_json(context.monitor, context.now)); }},
+constexpr std::array<Route, 8> routes{{
+    {"GET", "/metrics", metrics_page},
+    {"GET", "/healthz", [](const Request&, const Context&) { return text_reply(200, "ok"); }},
+    {"GET", "/readyz", readiness},
+    {"GET", "/api/v1/incidents", incidents},
+    {"GET", "/api/v1/status", status},
+    {"GET", "/api/v1/silences", list_silences},
+    {"POST", "/api/v1/silences", add_silence},
+    {"DELETE", "/api/v1/silences/", expire_silence},
 }};
 
-http::Response not_found() {
-  std::vector<std::string> paths;
-  paths.reserve(routes.size());
-  for (const Route& route : routes) paths.emplace_back(route.path);
-  return text(404, "not found; runnerwatch serves " + name_some(paths, paths.size()));
+Response no_route(std::string_view path) {
+  std::vector<std::string> methods;
+  std::vector<std::string> readable;
+  for (const Route& route : routes) {
+    if (route.serves(path)) methods.emplace_back(route.method == "GET" ? "GET, HEAD" : route.method);
+    if (route.method == "GET") readable.emplace_back(route.path);
+  }
+  if (methods.empty()) return text_reply(404, "not found; runnerwatch serves " + name_some(readable, readable.size()));
+  Response refusal = text_reply(405, "this route takes only " + join(methods, ", "));
+  refusal.headers.emplace_back("Allow", join(methods, ", "));
+  return refusal;
+}
+
+// CI jobs can reach loopback, so being local proves nothing.
+bool is_admin(const Request& request, const Context& context) {
+  const std::string_view given = http::header(request.headers, "Authorization");
+  constexpr std::string_view scheme = "bearer ";
+  return !context.admin_token.empty() && lower(given).starts_with(scheme) &&
+         crypto::same_secret(trim(given.substr(scheme.size())), context.admin_token);
+}
+
+Response unauthorized(const Context& context) {
+  Response refusal = json_reply(
+      401, {{"error", context.admin_token.empty() ? "a dry run takes no changes"
+                                                  : "this needs the token in the state directory's admin-token"}});
+  refusal.headers.emplace_back("WWW-Authenticate", "Bearer");
+  return refusal;
 }
 
 }  // namespace
 
-http::Response respond(const http::Request& request, const core::Monitor& monitor,
-                       const prometheus::Collectable& process, Time now) {
+Response respond(const Request& request, const Context& context) {
   const std::string_view path = std::string_view(request.url).substr(0, request.url.find('?'));
-  const auto* route = std::ranges::find(routes, path, &Route::path);
-  if (route == routes.end()) return not_found();
-  if (request.method != "GET") {
-    http::Response refusal = text(405, "only GET and HEAD are allowed");
-    refusal.headers.emplace_back("Allow", "GET, HEAD");
-    return refusal;
-  }
-  http::Response response = route->answer({monitor, process, now});
+  const auto* route = std::ranges::find_if(
+      routes, [&](const Route& each) { return each.method == request.method && each.serves(path); });
+  if (route == routes.end()) return no_route(path);
+  if (route->method != "GET" && !is_admin(request, context)) return unauthorized(context);
+  Response response = route->answer(request, context);
   response.headers.emplace_back("Vary", "Accept-Encoding");
   if (contains(http::header(request.headers, "Accept-Encoding"), "gzip")) {
     response.body = http::gzip(response.body);

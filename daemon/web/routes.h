@@ -1,14 +1,11 @@
 #pragma once
 
-#include <prometheus/collectable.h>
-
-#include "core/monitor.h"
 #include "http/message.h"
+#include "web/context.h"
 
 namespace runnerwatch::web {
 
-// Answers from the model alone, so no request reaches GitHub. `process` adds the process_ metrics.
-http::Response respond(const http::Request& request, const core::Monitor& monitor,
-                       const prometheus::Collectable& process, Time now);
+// Answers from the model alone, so no request reaches GitHub.
+http::Response respond(const http::Request& request, const Context& context);
 
 }  // namespace runnerwatch::web

@@ -2,6 +2,8 @@
 
 #include <boost/json/value.hpp>
 
+#include "base/text.h"
+
 namespace runnerwatch::web {
 namespace {
 
@@ -55,13 +57,15 @@ json::object source_json(const fleet::Source& source, Time now) {
           {"unread", std::move(unread)}};
 }
 
+json::value or_null(const std::string& text) { return text.empty() ? json::value() : json::value(printable(text)); }
+
 json::array receivers_json(const core::Monitor& monitor) {
   json::array receivers;
-  for (const auto& [_, outbox] : monitor.audiences()) {
-    receivers.push_back(
-        json::object{{"name", outbox.name()},
-                     {"pending", outbox.pending()},
-                     {"error", outbox.last_error().empty() ? json::value() : json::value(outbox.last_error())}});
+  for (const auto& [name, summary] : monitor.audiences().summaries()) {
+    receivers.push_back(json::object{{"name", name},
+                                     {"pending", summary.pending},
+                                     {"dropped", summary.tally.dropped},
+                                     {"error", or_null(summary.tally.error)}});
   }
   return receivers;
 }
@@ -76,7 +80,7 @@ json::object incidents_json(const core::Monitor& monitor) {
   return document;
 }
 
-json::object status_json(const core::Monitor& monitor, Time now) {
+json::object status_json(const core::Monitor& monitor, const Upkeep& upkeep, Time now) {
   const fleet::Survey survey = monitor.survey(now);
   json::array sources;
   for (const fleet::Source& source : survey.sources) sources.push_back(source_json(source, now));
@@ -85,6 +89,10 @@ json::object status_json(const core::Monitor& monitor, Time now) {
   status["queues"] = queues_json(survey);
   status["sources"] = std::move(sources);
   status["receivers"] = receivers_json(monitor);
+  status["daemon"] = json::object{{"store_error", or_null(upkeep.store_error)},
+                                  {"damaged_state", or_null(upkeep.set_aside)},
+                                  {"reload_error", or_null(upkeep.reload_error)},
+                                  {"heartbeat_error", or_null(monitor.heartbeat().error())}};
   return status;
 }
 

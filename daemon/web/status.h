@@ -2,14 +2,14 @@
 
 #include <boost/json/object.hpp>
 
-#include "core/monitor.h"
+#include "web/context.h"
 
 namespace runnerwatch::web {
 
 // {"incidents": […]}
 boost::json::object incidents_json(const core::Monitor& monitor);
 
-// The same, with "pools", "queues", "sources" and "receivers".
-boost::json::object status_json(const core::Monitor& monitor, Time now);
+// The same, with "pools", "queues", "sources", "receivers" and "daemon".
+boost::json::object status_json(const core::Monitor& monitor, const Upkeep& upkeep, Time now);
 
 }  // namespace runnerwatch::web

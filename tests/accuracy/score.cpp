@@ -22,10 +22,11 @@ struct Alarm {
 
 class Day {
  public:
-  Day(std::uint64_t seed, const Adjustment& adjust)
+  Day(std::uint64_t seed, const Adjustment& adjust, const std::string& state_file)
       : seed_(seed), stage_(scenario_.world, scenario_.github, seed), workload_(stage_) {
     build_fleet(stage_, scenario_.options.policy, seed);
     scenario_.options.receivers.clear();
+    scenario_.state_file = state_file;
     if (stage_.chance(0.3)) scenario_.github_clock_lead = stage_.between(0s, 20min) - 10min;
     if (adjust) adjust(scenario_.options);
   }
@@ -46,6 +47,7 @@ class Day {
       stage_.do_what_is_due();
       workload_.step();
       noise.step();
+      if (!scenario_.state_file.empty() && played % 67min == 0s) scenario_.crash({});
       scenario_.run_for(tick);
       note_alarms();
       if (played % 10min == 0s) note_job_causes();
@@ -184,6 +186,8 @@ void Score::add(const Score& other) {
   errors.insert(errors.end(), other.errors.begin(), other.errors.end());
 }
 
-Score score_day(std::uint64_t seed, const Adjustment& adjust) { return Day(seed, adjust).play(); }
+Score score_day(std::uint64_t seed, const Adjustment& adjust, const std::string& state_file) {
+  return Day(seed, adjust, state_file).play();
+}
 
 }  // namespace runnerwatch::accuracy

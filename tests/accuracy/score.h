@@ -44,6 +44,7 @@ struct Score {
 using Adjustment = std::function<void(core::Options&)>;
 
 // Plays a day of the fleet that the seed stands for through the whole core, and compares its incidents with the truth.
-Score score_day(std::uint64_t seed, const Adjustment& adjust = {});
+// With a state file, the monitor is also killed and restarted about once an hour.
+Score score_day(std::uint64_t seed, const Adjustment& adjust = {}, const std::string& state_file = "");
 
 }  // namespace runnerwatch::accuracy

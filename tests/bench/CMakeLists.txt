@@ -1,2 +1,7 @@
-add_executable(accuracy-bench main.cpp)
+add_executable(accuracy-bench accuracy.cpp)
 target_link_libraries(accuracy-bench PRIVATE accuracy Threads::Threads)
+
+add_executable(crash-rounds crashes.cpp)
+target_link_libraries(crash-rounds PRIVATE crashes)
+target_compile_definitions(crash-rounds PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(crash-rounds runnerwatch)

@@ -1,2 +1,2 @@
-test_program(e2e-tests e2e loopback)
+test_program(e2e-tests e2e crashes)
 add_dependencies(e2e-tests runnerwatch runnerwatch-demo)

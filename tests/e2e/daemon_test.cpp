@@ -78,8 +78,6 @@ TEST_CASE_METHOD(Rig, "the routes answer as documented") {
   CHECK_CONTAINS(get("/metrics"), "\nprocess_resident_memory_bytes ");
   CHECK(fetch({.url = url + "/nothing"}).status == 404);
   CHECK(fetch({"POST", url + "/metrics"}).status == 405);
-  daemon->signal(SIGHUP);
-  CHECK(eventually([&] { return contains(daemon->err(), "SIGHUP"); }));
   CHECK(get("/healthz") == "ok\n");
   stop();
 }

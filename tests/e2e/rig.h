@@ -20,6 +20,8 @@ class Rig : public Servers {
  public:
   Rig();
 
+  // Writes the configuration, and adds the program and the flags to the words.
+  std::vector<std::string> command(std::vector<std::string> words) const;
   Process::Outcome cli(std::vector<std::string> words);
   // Waits until `route` answers 200.
   void start(const std::string& route = "/readyz");
@@ -36,9 +38,6 @@ class Rig : public Servers {
   std::string more_config;
   std::vector<std::string> environment;
   std::optional<Process> daemon;
-
- private:
-  std::vector<std::string> command(std::vector<std::string> words) const;
 };
 
 }  // namespace runnerwatch::test

@@ -17,9 +17,9 @@ Servers::Servers() : world(std::chrono::floor<Duration>(std::chrono::system_cloc
     return response;
   });
   github.log_store_url = serve([this](const http::Request& request) { return github.answer_for_log(request); });
-  slack_url = serve([this](const http::Request& request) { return slack.answer(request, world.now); }) +
-              "/services/sl4cksecret";
-  hook_url = serve([this](const http::Request& request) { return hook.answer(request, world.now); }) + "/events";
+  slack_url = serve(slack) + "/services/sl4cksecret";
+  hook_url = serve(hook) + "/events";
+  pager_url = serve(pager) + "/v2/enqueue";
   thread_ = std::thread([this] { loop_.run(); });
 }
 
@@ -29,8 +29,19 @@ Servers::~Servers() {
 }
 
 std::string Servers::serve(const net::Server::Handler& handler) {
-  const auto locked = [this, handler](const http::Request& request) { return act([&] { return handler(request); }); };
-  return "http://" + servers_.emplace_back(loop_, http::Address{"127.0.0.1", "0"}, locked).address().text();
+  return listen([this, handler](const http::Request& request) { return act([&] { return handler(request); }); });
+}
+
+std::string Servers::serve(sim::Inbox& inbox) {
+  return listen([this, &inbox](const http::Request& request) {
+    http::Response response = act([&] { return inbox.answer(request, world.now); });
+    std::this_thread::sleep_for(receiver_delay.load());
+    return response;
+  });
+}
+
+std::string Servers::listen(const net::Server::Handler& handler) {
+  return "http://" + servers_.emplace_back(loop_, http::Address{"127.0.0.1", "0"}, handler).address().text();
 }
 
 }  // namespace runnerwatch::test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -10,7 +11,7 @@
 
 namespace runnerwatch::test {
 
-// The simulated GitHub, Slack and webhook on loopback ports, in real time, served by a thread of their own.
+// The simulated GitHub and receivers on loopback ports, in real time, served by a thread of their own.
 class Servers {
  public:
   Servers();
@@ -27,14 +28,20 @@ class Servers {
   std::string github_url;
   std::string slack_url;
   std::string hook_url;
+  std::string pager_url;
+  // How long a receiver takes to answer after it has taken a message.
+  std::atomic<Duration> receiver_delay{};
 
   sim::World world;
   sim::GitHub github;
   sim::Inbox slack{sim::Inbox::Kind::slack};
   sim::Inbox hook{sim::Inbox::Kind::webhook};
+  sim::Inbox pager{sim::Inbox::Kind::pagerduty};
 
  private:
   std::string serve(const net::Server::Handler& handler);
+  std::string serve(sim::Inbox& inbox);
+  std::string listen(const net::Server::Handler& handler);
 
   std::mutex mutex_;
   net::Loop loop_;

@@ -65,6 +65,7 @@ class Process {
   ~Process();
 
   void signal(int number) const;
+  pid_t id() const { return pid_; }
   bool running();
   // Throws if it hasn't ended by then.
   Outcome wait(Duration patience = 90s);

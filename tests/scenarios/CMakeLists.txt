@@ -1,1 +1,1 @@
-test_program(scenario-tests scenario accuracy)
+test_program(scenario-tests scenario accuracy loopback)

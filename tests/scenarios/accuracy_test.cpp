@@ -1,4 +1,5 @@
 #include "accuracy/score.h"
+#include "loopback/system.h"
 #include "support/catch.h"
 
 namespace runnerwatch::accuracy {
@@ -9,6 +10,15 @@ TEST_CASE("a day of each sort of fleet meets the accuracy targets") {
   INFO(join(score.errors, "\n"));
   CHECK(score.total(&Score::Kind::faults) >= 30);
   CHECK(score.meets_targets());
+}
+
+TEST_CASE("a restart every hour brings no false alarm and hides no fault") {
+  for (int seed = 0; seed < 2; ++seed) {
+    const test::Folder folder;
+    const Score score = score_day(seed, {}, folder / "state.db");
+    INFO(join(score.errors, "\n"));
+    CHECK(score.total(&Score::Kind::missed) + score.total(&Score::Kind::false_alarms) + score.never_ended == 0);
+  }
 }
 
 TEST_CASE("the score drops when a rule is broken") {

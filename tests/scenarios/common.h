@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
 #include "support/catch.h"
@@ -26,6 +27,12 @@ inline std::vector<sim::Runner*> add_runners(sim::World& world, int count,
 
 inline void add_repos(sim::World& world, int count) {
   for (int n = 0; n < count; ++n) world.repo(fmt::format("repo-{}", n));
+}
+
+inline Names events_of(const sim::Inbox& hook) {
+  Names events;
+  for (const auto& message : hook.messages) events.push_back(field(message.body, "event"));
+  return events;
 }
 
 // The incident of the only `resolved` event of this kind.

@@ -1,16 +1,6 @@
 #include "scenarios/common.h"
 
 namespace runnerwatch::test {
-namespace {
-
-Names events_of(const sim::Inbox& hook) {
-  Names events;
-  for (const auto& message : hook.messages) events.push_back(field(message.body, "event"));
-  return events;
-}
-
-}  // namespace
-
 TEST_CASE_METHOD(Scenario, "an incident is told as firing, updated, reminder and resolved") {
   const auto runners = add_runners(world, 5);
   run_for(1min);
@@ -124,6 +114,95 @@ TEST_CASE_METHOD(Scenario, "series stay bounded however many pools and label set
   CHECK(metric(page, "runners", {R"(pool="other")"}) == 100);
   CHECK(metric(page, "queue_jobs") == 300);
   CHECK(metric(page, "queue_jobs", {R"(runs_on="other")"}) == 100);
+}
+
+TEST_CASE_METHOD(Scenario, "a storm that builds up over several readings is one digest, and so is its end") {
+  std::vector<sim::Job*> jobs;
+  run_for(1min);
+  for (int n = 0; n < 30; ++n) {
+    jobs.push_back(&world.queue({fmt::format("pool-{}", n)}));
+    run_for(700ms);
+  }
+  run_for(15min);
+  CHECK(hook.messages.size() == 30);
+  REQUIRE(slack.messages.size() == 1);
+  const std::string digest = sim::as_read(slack.messages[0].body);
+  CHECK_CONTAINS(digest, "🔴 30 incidents: 30 critical\n");
+  CHECK_CONTAINS(digest, "And 10 more: 10 queue_starved.");
+  CHECK_CONTAINS(digest, "runnerwatch silence add --kind queue_starved --scope acme --for 2h");
+
+  for (sim::Job* job : jobs) world.finish(*job, "cancelled");
+  run_for(10min);
+  CHECK(hook.messages.size() == 60);
+  REQUIRE(slack.messages.size() == 2);
+  CHECK_CONTAINS(sim::as_read(slack.messages[1].body), "30 closed, not fixed");
+}
+
+TEST_CASE_METHOD(Scenario, "after a long outage a receiver gets the present state") {
+  const auto runners = add_runners(world, 8);
+  slack.fault = hook.fault = http::Response{503};
+  for (sim::Runner* runner : runners) {
+    run_for(1h);
+    runner->online = false;
+  }
+  run_for(10h);
+  slack.fault = hook.fault = std::nullopt;
+  run_for(5min);
+  // The webhook may have had the first message already, so that one is not reworded.
+  REQUIRE(events_of(hook) == Names{"firing", "updated"});
+  CHECK(hook.attempts.front().request.body == boost::json::serialize(hook.messages[0].body));
+  CHECK(list(hook.messages[1].body.at("incident"), "runners").size() == 8);
+  REQUIRE(slack.messages.size() == 1);
+  CHECK_CONTAINS(field(slack.messages[0].body, "text"), "🔴 Critical [acme] 8 runners");
+}
+
+TEST_CASE_METHOD(Scenario, "a receiver hears only of what its route matches") {
+  world.add_runner("metal-1", {"old"}).version = "2.317.0";
+  world.queue({"GPU-large"}, 1h);
+  world.queue({"arm"}, 1h);
+  const auto [route, heard] = GENERATE(table<alert::Route, std::size_t>({
+      {{.kinds = {"runner_outdated"}}, 1},
+      {{.pools = {"gpu*"}}, 1},
+      {{.pools = {"gpu*", "OLD"}}, 2},
+      {{.kinds = {"queue_starved"}, .pools = {"old"}}, 0},
+      {{.scopes = {"ACME"}}, 3},
+      {{.scopes = {"other"}}, 0},
+      {{.min_severity = detect::Severity::critical}, 2},
+  }));
+  options.receivers[1].route = route;
+  run_for(5min);
+  CHECK(hook.messages.size() == heard);
+  CHECK(slack.messages.size() == 3);
+}
+
+TEST_CASE_METHOD(Scenario, "the heartbeat is pinged only while the daemon can see") {
+  options.heartbeat_url = "https://hook.test/ping";
+  options.receivers.clear();
+  hook.fault = http::Response{200};
+  world.add_runner("metal-1");
+  world.repo("app");
+  run_for(10min);
+  CHECK(hook.attempts.size() >= 19);
+  CHECK(hook.attempts.size() <= 21);
+  github.fail(GENERATE("/actions/runners", "/actions/runs"), {500});
+  run_for(3min);
+  hook.attempts.clear();
+  run_for(20min);
+  CHECK(hook.attempts.empty());
+  github.fault = {};
+  hook.fault = http::Response{404};
+  run_for(10min);
+  CHECK_CONTAINS(get("/api/v1/status"), R"("heartbeat_error":"it answered 404")");
+}
+
+TEST_CASE_METHOD(Scenario, "a dry run sends nothing") {
+  options.dry_run = true;
+  options.heartbeat_url = "https://hook.test/ping";
+  options.receivers.push_back({.name = "fix", .kind = notify::ExecOptions{{"true"}}});
+  world.queue(gpu, 1h);
+  run_for(5min);
+  CHECK(incidents().size() == 1);
+  CHECK(slack.attempts.size() + hook.attempts.size() + commands.size() == 0);
 }
 
 }  // namespace runnerwatch::test

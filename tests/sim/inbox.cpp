@@ -1,30 +1,38 @@
 #include "sim/inbox.h"
 
-#include <algorithm>
+#include <array>
 
 #include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
 
 namespace runnerwatch::sim {
 namespace {
 
 namespace json = boost::json;
 
-std::size_t characters(const json::value& text) {
-  return std::ranges::count_if(text.as_string(), [](char byte) { return (byte & 0xC0) != 0x80; });
+const json::value& member(const json::value& object, std::string_view key) {
+  static const json::value blank = "";
+  const json::value* found = object.is_object() ? object.get_object().if_contains(key) : nullptr;
+  return found ? *found : blank;
 }
 
-const json::value& text_of(const json::value& block) {
-  return block.at("type") == "context" ? block.at("elements").at(0) : block.at("text");
+http::Response not_ok(std::string_view error) {
+  return {200, {}, json::serialize(json::object{{"ok", false}, {"error", error}})};
 }
 
-// Links and dates are <target|label>, and Slack shows the label.
-std::string without_markup(std::string text) {
-  for (std::size_t open = text.find('<'); open != std::string::npos; open = text.find('<', open)) {
-    const bool is_date = text[open + 1] == '!';
-    text.replace(open, text.find('|', open) + 1 - open, is_date ? "" : "[");
-    text.replace(text.find('>', open), 1, is_date ? "" : "]");
-  }
-  return text;
+bool is_valid_event(const json::value& event) {
+  const std::size_t key_length = characters(member(event, "dedup_key"));
+  if (member(event, "routing_key").as_string() != routing_key || key_length > 255) return false;
+  if (member(event, "event_action") == "resolve") return key_length > 0;
+  const json::value& payload = member(event, "payload");
+  const std::size_t summary_length = characters(member(payload, "summary"));
+  return member(event, "event_action") == "trigger" && summary_length > 0 && summary_length <= 1024 &&
+         characters(member(payload, "source")) > 0 &&
+         holds(std::array{"critical", "error", "warning", "info"}, member(payload, "severity").as_string());
 }
 
 }  // namespace
@@ -35,44 +43,51 @@ http::Response Inbox::answer(const http::Request& request, Time now) {
   boost::system::error_code error;
   json::value body = json::parse(request.body, error);
   if (error || request.method != "POST") return {400, {}, "invalid_payload"};
-  if (kind_ == Kind::slack) {
-    if (std::string objection = slack_objection(body); !objection.empty()) return {400, {}, std::move(objection)};
-    if (!messages.empty() && now - messages.back().at < 900ms) return {429, {{"Retry-After", "1"}}, "rate_limited"};
-  }
-  messages.push_back({now, std::move(body)});
+  http::Response response{200, {}, "ok"};
+  if (kind_ == Kind::slack) response = answer_as_slack(body, now);
+  if (kind_ == Kind::slack_bot) response = answer_as_bot(request, body, now);
+  if (kind_ == Kind::pagerduty) response = answer_as_pagerduty(request, body, now);
+  if (response.status / 100 == 2 && !contains(response.body, R"("ok":false)"))
+    messages.push_back({now, std::move(body), request.url});
+  return response;
+}
+
+http::Response Inbox::answer_as_slack(const json::value& body, Time now) const {
+  if (std::string objection = slack_objection(body); !objection.empty()) return {400, {}, std::move(objection)};
+  if (!messages.empty() && now - messages.back().at < 900ms) return {429, {{"Retry-After", "1"}}, "rate_limited"};
   return {200, {}, "ok"};
+}
+
+http::Response Inbox::answer_as_bot(const http::Request& request, const json::value& body, Time now) {
+  if (http::header(request.headers, "Authorization") != "Bearer " + slack_token) return not_ok("invalid_auth");
+  if (http::Response refusal = answer_as_slack(body, now); refusal.status != 200)
+    return refusal.status == 400 ? not_ok(refusal.body) : refusal;
+  const bool edits = request.url.ends_with("/chat.update");
+  if (!edits && !request.url.ends_with("/chat.postMessage")) return not_ok("unknown_method");
+  // Only a new message may name its channel.
+  if (member(body, "channel") != "C0CI" && (edits || member(body, "channel") != "#ci"))
+    return not_ok("channel_not_found");
+  std::string ts(member(body, edits ? "ts" : "thread_ts").as_string());
+  if ((edits || !ts.empty()) && !shown.contains(ts)) return not_ok(edits ? "message_not_found" : "thread_not_found");
+  if (!edits) ts = fmt::format("1700000000.{:06}", messages.size());
+  shown[ts] = body;
+  return {200, {}, json::serialize(json::object{{"ok", true}, {"channel", "C0CI"}, {"ts", ts}})};
+}
+
+http::Response Inbox::answer_as_pagerduty(const http::Request& request, const json::value& body, Time now) const {
+  if (request.body.size() > 512'000 || !is_valid_event(body)) return {400, {}, R"({"status":"invalid event"})"};
+  if (messages.size() >= 120 && now - messages[messages.size() - 120].at < 1min) return {429};
+  return {202, {}, R"({"status":"success"})"};
 }
 
 std::vector<json::value> Inbox::incidents(std::string_view event, std::string_view kind) const {
   std::vector<json::value> found;
-  for (const auto& [_, body] : messages) {
-    if (body.at("event").as_string() == event && body.at("incident").at("kind").as_string() == kind) {
-      found.push_back(body.at("incident"));
-    }
+  for (const Message& message : messages) {
+    const json::value& incident = message.body.at("incident");
+    if (message.body.at("event").as_string() == event && incident.at("kind").as_string() == kind)
+      found.push_back(incident);
   }
   return found;
-}
-
-std::string slack_objection(const json::value& message) {
-  const json::value* text = message.as_object().if_contains("text");
-  if (!text || characters(*text) == 0) return "no_text";
-  const json::array& blocks = message.at("blocks").as_array();
-  const bool fits = std::ranges::all_of(blocks, [](const json::value& block) {
-    const bool is_header = block.at("type") == "header";
-    const std::size_t length = characters(text_of(block).at("text"));
-    return length > 0 && length <= (is_header ? 150 : 3000) &&
-           (!is_header || text_of(block).at("type") == "plain_text");
-  });
-  return fits && blocks.size() <= 50 ? "" : "invalid_blocks";
-}
-
-std::string as_read(const json::value& message) {
-  std::string lines;
-  for (const json::value& block : message.at("blocks").as_array()) {
-    const std::string text(text_of(block).at("text").as_string());
-    lines += (text_of(block).at("type") == "mrkdwn" ? without_markup(text) : text) + "\n";
-  }
-  return lines;
 }
 
 }  // namespace runnerwatch::sim

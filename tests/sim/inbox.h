@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,13 +8,17 @@
 #include <boost/json/value.hpp>
 
 #include "http/message.h"
+#include "sim/slack.h"
 
 namespace runnerwatch::sim {
 
-// A simulated receiver: Slack's incoming webhook, or anyone's endpoint for JSON.
+inline const std::string slack_token = "xoxb-simulated-0123456789";
+inline const std::string routing_key = "0123456789abcdef0123456789abcdef";
+
+// A simulated receiver, which refuses what the real one would. A `webhook` is anyone's endpoint for JSON.
 class Inbox {
  public:
-  enum class Kind { slack, webhook };
+  enum class Kind { slack, slack_bot, pagerduty, webhook };
 
   struct Attempt {
     Time at;
@@ -23,6 +28,7 @@ class Inbox {
   struct Message {
     Time at;
     boost::json::value body;
+    std::string url;
   };
 
   explicit Inbox(Kind kind) : kind_(kind) {}
@@ -35,15 +41,15 @@ class Inbox {
   std::optional<http::Response> fault;
   std::vector<Attempt> attempts;
   std::vector<Message> messages;  // Those that it accepted.
+  // For a bot: each message that is in the channel or a thread, as last edited, by its `ts`.
+  std::map<std::string, boost::json::value> shown;
 
  private:
+  http::Response answer_as_slack(const boost::json::value& body, Time now) const;
+  http::Response answer_as_bot(const http::Request& request, const boost::json::value& body, Time now);
+  http::Response answer_as_pagerduty(const http::Request& request, const boost::json::value& body, Time now) const;
+
   Kind kind_;
 };
-
-// Why Slack would refuse the message; empty if it wouldn't.
-std::string slack_objection(const boost::json::value& message);
-
-// What a reader sees of a Slack message, a block to a line.
-std::string as_read(const boost::json::value& message);
 
 }  // namespace runnerwatch::sim

@@ -41,13 +41,16 @@ std::string slack_url(const config::Config& config) {
 TEST_CASE_METHOD(Setup, "the example loads, also with every commented key switched on, and shows the true defaults") {
   folder.write("github-token", "from-file\n");
   folder.write("slack-url", "https://hooks.slack.test/x\n");
-  folder.write("hook-secret", "s");
+  for (const char* secret : {"hook-secret", "slack-token", "pagerduty-key"}) folder.write(secret, "s");
+  folder.write("ping-url", "https://ping.test/x");
   const std::string example = read_file(SOURCE_DIR "/config/runnerwatch.example.yaml");
   CHECK(load(example).monitor.github.token == "from-file");
 
   const core::Options all =
       load(std::regex_replace(example, std::regex("(\n *)# (?!ca_file)( *(- )?[a-z_]+: )"), "$1$2")).monitor;
-  CHECK(all.receivers.size() == 2);
+  CHECK(all.receivers.size() == 6);
+  CHECK(all.heartbeat_url == "https://ping.test/x");
+  CHECK(all.receivers[0].route.pools == Names{"gpu*"});
   CHECK(all.policy.pools.size() == 1);
   CHECK(all.policy.detect == fleet::Thresholds{});
   CHECK(all.timing == alert::Timing{});
@@ -156,7 +159,13 @@ TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the re
       Row{"pools: [{name: a, labels: [x], off_hours: [{from: '25:00'}]}]", "is not a time of day"},
       Row{"pools: [{name: a, labels: [x], off_hours: [{days: [mon-fri]}]}]", "is not a day"},
       Row{"http: {listen: 10471}", "write HOST:PORT"},
-      Row{"alerts: {receivers: [{name: a}]}", "alerts.receivers[0]: needs either slack or webhook"},
+      Row{"alerts: {receivers: [{name: a}]}", "alerts.receivers[0]: needs exactly one of slack, webhook, alertmanager"},
+      Row{"alerts: {receivers: [{name: a, slack: {channel: ci}}]}", "slack: needs token_file"},
+      Row{"alerts: {receivers: [{name: a, slack: {channel: ci, webhook_url: 'http://h'}}]}", "or else token_file"},
+      Row{"alerts: {receivers: [{name: a, alertmanager: {}}]}", "needs urls"},
+      Row{"alerts: {receivers: [{name: a, exec: {command: rm -r x}}]}", "no shell splits this"},
+      Row{"alerts: {receivers: [{name: a, exec: {command: []}}]}", "needs a command"},
+      Row{"alerts: {receivers: [{name: a, exec: {command: x}, match: {kind: fire}}]}", "is not a kind of incident"},
       Row{"alerts:\n receivers:\n - {name: a, webhook: {url: 'http://h'}}\n - {name: a, webhook: {url: 'http://h'}}",
           "rw.yaml:5: alerts.receivers[1].name: another receiver has this name"});
   CHECK_CONTAINS(error(watch + yaml), message);

@@ -31,7 +31,7 @@ alert::Delivery starved() {
 }  // namespace
 
 TEST_CASE("a Slack message says what, the impact, since when, the evidence, links and the next step") {
-  CHECK(sim::as_read(notify::slack_message(starved(), now)) ==
+  CHECK(sim::as_read(notify::slack_message(starved(), {}, now)) ==
         "🔴 Critical: queue starvation for gpu\n"
         "14 jobs have waited up to 47m for gpu.\n"
         "Impact: Runs are held up.\n"
@@ -39,6 +39,8 @@ TEST_CASE("a Slack message says what, the impact, since when, the evidence, link
         "• Offline: dgx-06.\n"
         "[Oldest job]\n"
         "Next step: Bring a runner back.\n"
+        "To silence it: `runnerwatch silence add --kind queue_starved --scope acme --incident abc --for 2h --reason "
+        "'working on it'`\n"
         "acme · queue_starved · incident abc\n");
 }
 
@@ -51,7 +53,7 @@ TEST_CASE("names do nothing in Slack, and can't push a message past its limits")
   finding.evidence.assign(500, name);
   finding.links = {{"Job", "https://github.test/|x><!channel>"}};
 
-  const boost::json::value message = notify::slack_message(delivery, now);
+  const boost::json::value message = notify::slack_message(delivery, {}, now);
   CHECK(sim::slack_objection(message).empty());
   CHECK_CONTAINS(field(message, "text"), "&lt;!channel&gt; *é* &amp;");
   for (const auto& block : message.at("blocks").as_array()) {
@@ -61,7 +63,7 @@ TEST_CASE("names do nothing in Slack, and can't push a message past its limits")
 }
 
 TEST_CASE("a message says when its evidence is old") {
-  CHECK_CONTAINS(sim::as_read(notify::slack_message(starved(), now + 2h)), "last confirmed 2h ago");
+  CHECK_CONTAINS(sim::as_read(notify::slack_message(starved(), {}, now + 2h)), "last confirmed 2h ago");
 }
 
 TEST_CASE("only a recovery is worded as good news") {
@@ -69,14 +71,15 @@ TEST_CASE("only a recovery is worded as good news") {
   delivery.event = alert::Event::resolved;
   delivery.incident.clear_since = now;
   delivery.incident.ending = {detect::Resolution::recovered, "All is well."};
-  CHECK_CONTAINS(field(notify::slack_message(delivery, now), "text"), "✅ Recovered");
+  CHECK_CONTAINS(field(notify::slack_message(delivery, {}, now), "text"), "✅ Recovered");
   delivery.incident.ending = {detect::Resolution::jobs_cancelled, "They were cancelled."};
-  CHECK_LACKS(field(notify::slack_message(delivery, now), "text"), "✅");
+  CHECK_LACKS(field(notify::slack_message(delivery, {}, now), "text"), "✅");
 }
 
 TEST_CASE("a webhook is signed as openssl would sign it") {
-  const auto request =
-      notify::make_receiver(notify::WebhookOptions{"https://hook.test/", "s3cret"})->render(starved(), now);
+  notify::Notes notes;
+  const auto receiver = notify::make_receivers(notify::WebhookOptions{"https://hook.test/", "s3cret"}).at(0);
+  const auto request = std::get<http::Request>(receiver->render({{starved(), notes}}, now));
   const std::string digest =
       Process({"openssl", "dgst", "-sha256", "-hmac", "s3cret", "-r"}, {}, request.body).wait().out;
   CHECK(http::header(request.headers, "X-Runnerwatch-Signature-256") == "sha256=" + digest.substr(0, 64));
@@ -90,6 +93,32 @@ TEST_CASE("an incident's lists stop at 1,000") {
   alert::Incident incident = starved().incident;
   incident.finding.job_ids.resize(1500);
   CHECK(to_json(incident).at("job_ids").as_array().size() == 1000);
+}
+
+TEST_CASE("the simulated Slack and PagerDuty refuse what the real ones would") {
+  const auto status = [](sim::Inbox::Kind kind, const boost::json::value& body) {
+    return sim::Inbox(kind).answer(notify::post_json("/", body), now).status;
+  };
+  boost::json::object message = notify::slack_message(starved(), {}, now);
+  CHECK(status(sim::Inbox::Kind::slack, message) == 200);
+  boost::json::array& blocks = message["blocks"].as_array();
+  SECTION("blocks") { blocks.resize(51, blocks[1]); }
+  SECTION("header") { blocks[0].at("text").at("text") = std::string(151, 'x'); }
+  SECTION("section") { blocks[1].at("text").at("text") = std::string(3001, 'x'); }
+  SECTION("fields") { blocks[1].as_object()["fields"] = boost::json::array(11, blocks[1].at("text")); }
+  SECTION("text") { message.erase("text"); }
+  CHECK(status(sim::Inbox::Kind::slack, message) == 400);
+
+  const auto event = [](std::size_t key, std::size_t summary) {
+    const boost::json::object payload{{"summary", std::string(summary, 'x')}, {"source", "a"}, {"severity", "info"}};
+    return boost::json::object{{"routing_key", sim::routing_key},
+                               {"event_action", "trigger"},
+                               {"dedup_key", std::string(key, 'x')},
+                               {"payload", payload}};
+  };
+  CHECK(status(sim::Inbox::Kind::pagerduty, event(255, 1024)) == 202);
+  CHECK(status(sim::Inbox::Kind::pagerduty, event(256, 1)) == 400);
+  CHECK(status(sim::Inbox::Kind::pagerduty, event(1, 1025)) == 400);
 }
 
 }  // namespace runnerwatch::test

@@ -28,7 +28,8 @@ Scenario::Scenario() : world(*parse_iso_time("2026-03-02T09:00:00Z")), github(wo
 void Scenario::run_for(Duration duration) {
   if (!monitor_) {
     now_ = world.now - github_clock_lead;
-    monitor_ = std::make_unique<core::Monitor>(options, now_, 1);
+    if (!state_file.empty()) store_ = std::make_unique<store::Store>(state_file);
+    monitor_ = std::make_unique<core::Monitor>(options, store_ ? store_->load() : core::State(), now_, ++starts_);
   }
   const Time end = now_ + duration;
   for (int steps_in_place = 0;; ++steps_in_place) {
@@ -44,14 +45,28 @@ void Scenario::run_for(Duration duration) {
 
 void Scenario::step() {
   if (!replies_.empty() && replies_.begin()->first <= now_) replies_.extract(replies_.begin()).mapped()();
-  core::Monitor::Calls calls = monitor_->advance(now_);
-  for (http::Call& call : calls.github)
+  core::Monitor::Step step = monitor_->advance(now_);
+  if (store_) store_->save(*monitor_, step.unsaved, now_ - keep_history);
+  if (!store_ && step.unsaved == core::Unsaved::everything) monitor_->history() = {};
+  for (http::Call& call : step.github)
     send(std::move(call), [&](const http::Request& request) { return github.answer(request); });
-  for (http::Call& call : calls.receivers) {
-    send(std::move(call), [&](const http::Request& request) {
-      return (request.url == slack_url ? slack : hook).answer(request, world.now);
-    });
-  }
+  for (http::Call& call : step.receivers.requests)
+    send(std::move(call),
+         [&](const http::Request& request) { return inbox_at(request.url).answer(request, world.now); });
+  std::ranges::move(step.receivers.commands, std::back_inserter(commands));
+}
+
+sim::Inbox& Scenario::inbox_at(const std::string& url) {
+  if (url.starts_with(slack_bot.api_url)) return bot;
+  if (url == pagerduty.url) return pager;
+  return url == slack_url ? slack : hook;
+}
+
+void Scenario::crash(Duration down_for) {
+  replies_.clear();
+  monitor_.reset();
+  store_.reset();
+  world.now += down_for;
 }
 
 void Scenario::send(http::Call call, const std::function<http::Response(const http::Request&)>& server) {
@@ -71,13 +86,20 @@ Duration Scenario::time_to(std::string_view kind, Duration limit) {
   return run_until([&] { return std::ranges::any_of(monitor_->incidents(), is_of_kind); }, limit);
 }
 
-http::Response Scenario::respond(const std::string& path) const {
-  return web::respond({.url = path}, *monitor_, NoProcess(), now_);
+http::Response Scenario::respond(const http::Request& request) const {
+  const web::Upkeep upkeep{store_ ? store_->error() : "", store_ ? store_->set_aside() : ""};
+  return web::respond(request, {*monitor_, NoProcess(), upkeep, "admin", [] {}, now_});
 }
 
-std::string Scenario::get(const std::string& path) const { return respond(path).body; }
+http::Response Scenario::ask(const std::string& method, const std::string& path, const std::string& body) {
+  http::Response response = respond({method, path, {{"Authorization", "Bearer admin"}}, body});
+  run_for({});
+  return response;
+}
 
-int Scenario::status_of(const std::string& path) const { return respond(path).status; }
+std::string Scenario::get(const std::string& path) const { return respond({.url = path}).body; }
+
+int Scenario::status_of(const std::string& path) const { return respond({.url = path}).status; }
 
 std::vector<boost::json::value> Scenario::incidents(std::string_view kind) const {
   std::vector<boost::json::value> found;

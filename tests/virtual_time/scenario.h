@@ -11,8 +11,13 @@
 #include "core/monitor.h"
 #include "sim/github.h"
 #include "sim/inbox.h"
+#include "store/store.h"
 
 namespace runnerwatch::test {
+
+inline const notify::SlackOptions slack_bot{
+    .token = sim::slack_token, .channel = "#ci", .api_url = "https://bot.test/api"};
+inline const notify::PagerDutyOptions pagerduty{sim::routing_key, "https://pager.test/v2/enqueue"};
 
 // The real decoder, planner, detectors and alerting against the simulator, in virtual time, with default settings.
 class Scenario {
@@ -26,6 +31,12 @@ class Scenario {
   // How long it took for an incident of this kind to be open.
   Duration time_to(std::string_view kind, Duration limit = 1h);
 
+  // As kill -9 would. The next `run_for` starts another monitor.
+  void crash(Duration down_for = 5s);
+  void reload() { monitor_->reconfigure(options); }
+
+  // With the admin token.
+  http::Response ask(const std::string& method, const std::string& path, const std::string& body = "");
   std::string get(const std::string& path) const;
   int status_of(const std::string& path) const;
   // Those that are open, of one kind or of all.
@@ -38,16 +49,24 @@ class Scenario {
   sim::GitHub github;
   sim::Inbox slack{sim::Inbox::Kind::slack};
   sim::Inbox hook{sim::Inbox::Kind::webhook};
+  sim::Inbox bot{sim::Inbox::Kind::slack_bot};
+  sim::Inbox pager{sim::Inbox::Kind::pagerduty};
+  std::vector<Command> commands;  // Those that were started. The test ends them.
   core::Options options;
+  std::filesystem::path state_file;  // Without one, nothing is stored.
+  Duration keep_history = 30 * one_day;
   Duration latency = 250ms;
   Duration github_clock_lead{};
 
  private:
   void step();
   void send(http::Call call, const std::function<http::Response(const http::Request&)>& server);
-  http::Response respond(const std::string& path) const;
+  http::Response respond(const http::Request& request) const;
+  sim::Inbox& inbox_at(const std::string& url);
 
   Time now_;
+  std::uint64_t starts_ = 0;
+  std::unique_ptr<store::Store> store_;
   std::unique_ptr<core::Monitor> monitor_;
   std::multimap<Time, std::function<void()>> replies_;
 };

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "detect/finding.h"
+
+namespace runnerwatch::alert {
+
+// Which incidents a receiver wants. An empty list takes all, and any entry of a list will do.
+struct Route {
+  detect::Severity min_severity = detect::Severity::warning;
+  std::vector<std::string> kinds;
+  std::vector<std::string> scopes;  // Globs, as are the pools.
+  std::vector<std::string> pools;
+
+  bool takes(const detect::Finding& finding) const;
+};
+
+// Its pool, or those of its runners where it spans several.
+std::vector<std::string> pools_of(const detect::Finding& finding);
+
+}  // namespace runnerwatch::alert

@@ -1,0 +1,115 @@
+#include "alert/silence.h"
+
+#include <array>
+
+#include <boost/json/parse.hpp>
+#include <fmt/format.h>
+
+#include "alert/match.h"
+#include "base/text.h"
+#include "detect/detector.h"
+
+namespace runnerwatch::alert {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::size_t longest_text = 1000;
+constexpr Duration longest_silence = 366 * one_day;
+
+constexpr std::array<std::pair<std::string_view, std::string Silence::*>, 5> matchers{{{"incident", &Silence::incident},
+                                                                                       {"kind", &Silence::kind},
+                                                                                       {"scope", &Silence::scope},
+                                                                                       {"pool", &Silence::pool},
+                                                                                       {"runner", &Silence::runner}}};
+
+std::string text_of(std::string_view key, const json::value& value) {
+  const std::string_view text = value.is_string() ? trim(value.get_string()) : "";
+  if (text.empty() || text.size() > longest_text)
+    throw BadSilence(fmt::format("\"{}\" must be a text of 1 to {} bytes", shorten(key, 40), longest_text));
+  return std::string(text);
+}
+
+Duration length_of(const std::string& text) {
+  const auto length = parse_duration(lower(text));
+  if (!length || *length <= 0s || *length > longest_silence) {
+    throw BadSilence(fmt::format("\"{}\" is not a length for a silence; write it like 30m, 2h or 7d, up to {}",
+                                 shorten(text, 40), describe(longest_silence)));
+  }
+  return *length;
+}
+
+void check_matchers(const Silence& silence) {
+  if (std::ranges::all_of(matchers, [&](const auto& matcher) { return (silence.*matcher.second).empty(); })) {
+    throw BadSilence("say what to silence, by incident, kind, scope, pool or runner; the scope * is everything");
+  }
+  if (!silence.kind.empty() && !detect::detector_of(silence.kind)) {
+    throw BadSilence(fmt::format("\"{}\" is not a kind of incident; the kinds are {}", shorten(silence.kind, 40),
+                                 detect::kind_names()));
+  }
+}
+
+// In all but its runners.
+bool matches(const Silence& silence, const Incident& incident) {
+  const detect::Finding& finding = incident.finding;
+  const auto pools = pools_of(finding);
+  const auto is_silenced_pool = [&](const std::string& pool) { return matches_glob(silence.pool, pool); };
+  return (silence.incident.empty() || silence.incident == incident.id) &&
+         (silence.kind.empty() || silence.kind == finding.key.kind) &&
+         (silence.scope.empty() || matches_glob(silence.scope, finding.key.scope)) &&
+         (silence.pool.empty() || (!pools.empty() && std::ranges::all_of(pools, is_silenced_pool)));
+}
+
+}  // namespace
+
+Silence parse_silence(std::string_view request, Time now) {
+  boost::system::error_code error;
+  const json::value document = json::parse(request, error);
+  if (!document.is_object()) throw BadSilence("the body is not a JSON object");
+  Silence silence{.starts = now, .ends = now};
+  for (const auto& [name, value] : document.get_object()) {
+    const std::string_view key = name;
+    if (value.is_null()) continue;
+    const auto* matcher = std::ranges::find(matchers, key, [](const auto& each) { return each.first; });
+    if (matcher != matchers.end()) {
+      silence.*matcher->second = text_of(key, value);
+    } else if (key == "for") {
+      silence.ends = now + length_of(text_of(key, value));
+    } else if (key == "reason") {
+      silence.reason = text_of(key, value);
+    } else {
+      throw BadSilence(fmt::format(
+          "\"{}\" is not a field; they are for, reason, incident, kind, scope, pool and runner", shorten(key, 40)));
+    }
+  }
+  if (silence.ends == now || silence.reason.empty()) throw BadSilence(R"(a silence needs "for" and "reason")");
+  silence.kind = lower(silence.kind);
+  silence.incident = lower(silence.incident);
+  check_matchers(silence);
+  return silence;
+}
+
+json::object to_json(const Silence& silence) {
+  json::object object{{"id", silence.id},
+                      {"reason", silence.reason},
+                      {"starts_at", iso_time(silence.starts)},
+                      {"ends_at", iso_time(silence.ends)}};
+  for (const auto& [key, member] : matchers) {
+    object[key] = (silence.*member).empty() ? json::value() : json::value(silence.*member);
+  }
+  return object;
+}
+
+bool is_silenced(const Incident& incident, const Silences& silences) {
+  std::vector<std::string> runner_globs;
+  for (const auto& [_, silence] : silences) {
+    if (!matches(silence, incident)) continue;
+    if (silence.runner.empty()) return true;
+    runner_globs.push_back(silence.runner);
+  }
+  const auto& runners = incident.finding.runners;
+  return !runners.empty() &&
+         std::ranges::all_of(runners, [&](const std::string& runner) { return matches_any(runner_globs, runner); });
+}
+
+}  // namespace runnerwatch::alert

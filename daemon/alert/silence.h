@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include <boost/json/value.hpp>
+
+#include "alert/incident.h"
+
+namespace runnerwatch::alert {
+
+// Holds back the messages of the incidents that match all of its fields that aren't empty.
+struct Silence {
+  std::string id;
+  std::string reason;
+  Time starts;
+  Time ends;
+  std::string incident;
+  std::string kind;
+  std::string scope;  // A glob, as are the pool and the runner.
+  std::string pool;
+  std::string runner;
+};
+
+using Silences = std::map<std::string, Silence>;  // By id.
+
+struct BadSilence : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// From a request such as {"for": "2h", "reason": "new disk", "runner": "dgx-*"}. Throws BadSilence.
+Silence parse_silence(std::string_view request, Time now);
+boost::json::object to_json(const Silence& silence);
+
+// Several silences by runner may share an incident's runners between them.
+bool is_silenced(const Incident& incident, const Silences& silences);
+
+}  // namespace runnerwatch::alert

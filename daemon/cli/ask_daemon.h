@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stdexcept>
+
+#include <boost/json/object.hpp>
+
+#include "config/config.h"
+
+namespace runnerwatch::cli {
+
+// Ends the command with this message and exit code.
+struct Refusal : std::runtime_error {
+  Refusal(int exit_code, const std::string& message) : std::runtime_error(message), code(exit_code) {}
+
+  int code;
+};
+
+// The running daemon's answer. Any method but GET is sent with the admin token. Throws Refusal.
+boost::json::object ask_daemon(const config::Config& config, const std::string& method, const std::string& path,
+                               std::string body = "");
+
+}  // namespace runnerwatch::cli

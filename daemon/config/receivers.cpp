@@ -1,0 +1,123 @@
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "config/sections.h"
+#include "config/values.h"
+
+namespace runnerwatch::config {
+namespace {
+
+using Kind = notify::ReceiverOptions::Kind;
+
+std::string required_url(const Setting& section, const std::string& key) {
+  const auto url = read_url(section, key);
+  if (!url) section.fail(fmt::format("needs either {0} or {0}_file", key));
+  return *url;
+}
+
+std::string required_token(const Setting& section, const std::string& key) {
+  const auto file = section.find(key);
+  if (!file) section.fail("needs " + key);
+  return file->checked([&] { return values::token(file->secret()); });
+}
+
+Kind read_slack(const Setting& section) {
+  section.expect_keys({"webhook_url_file", "webhook_url", "token_file", "channel", "api_url", "api_url_file"});
+  notify::SlackOptions slack{.webhook_url = read_url(section, "webhook_url").value_or("")};
+  const bool by_token = section.find("token_file") || section.find("channel");
+  if (by_token == !slack.webhook_url.empty())
+    section.fail("needs either webhook_url or webhook_url_file, or else token_file and channel");
+  if (!by_token) return slack;
+  slack.token = required_token(section, "token_file");
+  if (!section.find("channel")) section.fail("needs a channel, in quotes, such as \"#ci\"");
+  section.read("channel", slack.channel, values::name);
+  slack.api_url = read_url(section, "api_url", values::secure_base_url).value_or(slack.api_url);
+  return slack;
+}
+
+Kind read_webhook(const Setting& section) {
+  section.expect_keys({"url", "url_file", "secret_file"});
+  const auto secret = section.find("secret_file");
+  return notify::WebhookOptions{required_url(section, "url"), secret ? secret->secret() : ""};
+}
+
+Kind read_alertmanager(const Setting& section) {
+  section.expect_keys({"urls", "resend_every"});
+  notify::AlertmanagerOptions alertmanager;
+  section.append("urls", alertmanager.urls, values::alertmanager_url);
+  if (alertmanager.urls.empty()) section.fail(R"(needs urls, such as ["http://127.0.0.1:9093"])");
+  sort_unique(alertmanager.urls);
+  section.read("resend_every", alertmanager.resend_every, values::positive_duration);
+  return alertmanager;
+}
+
+Kind read_pagerduty(const Setting& section) {
+  section.expect_keys({"routing_key_file", "url", "url_file"});
+  notify::PagerDutyOptions pagerduty{required_token(section, "routing_key_file")};
+  pagerduty.url = read_url(section, "url", values::secure_base_url).value_or(pagerduty.url);
+  return pagerduty;
+}
+
+Kind read_exec(const Setting& section) {
+  section.expect_keys({"command", "timeout", "max_running", "max_attempts"});
+  notify::ExecOptions exec;
+  const auto command = section.find("command");
+  if (command) exec.command = command->words();
+  if (exec.command.empty() || exec.command.front().empty())
+    section.fail("needs a command, as a list of words, such as [/usr/local/bin/recycle, --force]");
+  section.read("timeout", exec.timeout, values::positive_duration);
+  section.read("max_running", exec.max_running, values::positive_number);
+  section.read("max_attempts", exec.max_attempts, values::positive_number);
+  return exec;
+}
+
+constexpr std::array<std::pair<std::string_view, Kind (*)(const Setting&)>, 5> kinds{{
+    {"slack", read_slack},
+    {"webhook", read_webhook},
+    {"alertmanager", read_alertmanager},
+    {"pagerduty", read_pagerduty},
+    {"exec", read_exec},
+}};
+
+void read_match(const Setting& section, alert::Route& route) {
+  section.expect_keys({"kind", "scope", "pool"});
+  section.append("kind", route.kinds, values::incident_kind);
+  section.append("scope", route.scopes, values::name);
+  section.append("pool", route.pools, lower);
+}
+
+}  // namespace
+
+std::optional<std::string> read_url(const Setting& section, const std::string& key, ParseUrl parse) {
+  const auto plain = section.find(key);
+  const auto file = section.find(key + "_file");
+  if (plain && file) section.fail(fmt::format("needs either {0} or {0}_file, not both", key));
+  if (plain) return plain->as(parse);
+  if (file) return file->checked([&] { return parse(file->secret()); });
+  return std::nullopt;
+}
+
+notify::ReceiverOptions read_receiver(const Setting& entry) {
+  std::vector<std::string_view> keys{"name", "min_severity", "match"};
+  std::ranges::transform(kinds, std::back_inserter(keys), [](const auto& kind) { return kind.first; });
+  entry.expect_keys(keys);
+  notify::ReceiverOptions receiver;
+  entry.read("name", receiver.name, values::name);
+  if (receiver.name.empty()) entry.fail("needs a name, for the log and the metrics");
+  entry.read("min_severity", receiver.route.min_severity, values::severity);
+  if (const auto match = entry.find("match")) read_match(*match, receiver.route);
+
+  const auto is_given = [&](const auto& kind) { return entry.find(kind.first).has_value(); };
+  if (std::ranges::count_if(kinds, is_given) != 1) {
+    const std::vector<std::string> names(keys.end() - kinds.size(), keys.end());
+    entry.fail(fmt::format("needs exactly one of {}; use an entry for each", name_some(names, names.size())));
+  }
+  const auto& [key, read] = *std::ranges::find_if(kinds, is_given);
+  receiver.kind = read(*entry.find(key));
+  return receiver;
+}
+
+}  // namespace runnerwatch::config

@@ -1,0 +1,140 @@
+#include "core/audiences.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+
+namespace runnerwatch::core {
+namespace {
+
+using notify::Verdict;
+
+std::string subject_of(const notify::Batch& batch) {
+  if (batch.size() > 1) return count_of(batch.size(), "event");
+  return fmt::format("incident {} ({})", batch.front().delivery.incident.id, name_of(batch.front().delivery.event));
+}
+
+// A failure is logged when it begins or changes, not at each attempt.
+void log_attempt(const std::string& receiver, const notify::Batch& batch, const Verdict& verdict,
+                 const notify::Outbox::Tally& before) {
+  const bool is_news = batch.front().delivery.event != alert::Event::refresh;
+  if (verdict.kind == Verdict::Kind::delivered) {
+    if (is_news || !before.error.empty()) spdlog::info("told {} of {}", receiver, subject_of(batch));
+  } else if (verdict.reason == before.error) {
+    return;
+  } else if (verdict.kind == Verdict::Kind::retry) {
+    spdlog::warn("can't tell {} of {}, and will keep trying: {}", receiver, subject_of(batch), verdict.reason);
+  } else {
+    spdlog::error("{} refused {}, which is dropped: {}. After a reload it is told of what is still open", receiver,
+                  subject_of(batch), verdict.reason);
+  }
+}
+
+void log_dry_run(const std::string& receiver, const notify::Batch& batch) {
+  for (const notify::Item& item : batch) {
+    const alert::Incident& incident = item.delivery.incident;
+    if (item.delivery.event == alert::Event::refresh) continue;
+    spdlog::info("dry run: would tell {}{} of incident {} ({}): {} {} in {}: {}", receiver,
+                 batch.size() > 1 ? ", in a digest," : "", incident.id, name_of(item.delivery.event),
+                 name_of(incident.finding.severity), incident.finding.key.kind, incident.finding.key.scope,
+                 incident.ending ? incident.ending->outcome : incident.finding.summary);
+  }
+}
+
+std::shared_ptr<notify::Outbox> make_outbox(const std::string& receiver, notify::Backlog backlog, bool dry_run) {
+  return std::make_shared<notify::Outbox>(
+      std::move(backlog),
+      [receiver, dry_run](const notify::Batch& batch, const Verdict& verdict, const notify::Outbox::Tally& before) {
+        dry_run ? log_dry_run(receiver, batch) : log_attempt(receiver, batch, verdict, before);
+      });
+}
+
+alert::Announcer::Options announcing(const Options& options, const notify::ReceiverOptions& receiver,
+                                     const notify::Manners& manners) {
+  alert::Timing timing = options.timing;
+  // Its refreshes carry every change anyway.
+  if (manners.refresh_every) timing.update_every = {};
+  return {receiver.name, timing, receiver.route, manners.digest_above, manners.refresh_every};
+}
+
+}  // namespace
+
+Audiences::Audiences(const Options& options, std::map<std::string, Memory> stored) {
+  for (auto& [key, memory] : stored) {
+    const std::string name = key.substr(0, key.find('\n'));
+    audiences_.emplace(
+        key,
+        Audience{name, {{}, std::move(memory.told)}, make_outbox(name, std::move(memory.backlog), options.dry_run)});
+  }
+  reconfigure(options);
+}
+
+void Audiences::reconfigure(const Options& options) {
+  auto before = std::exchange(audiences_, {});
+  for (const notify::ReceiverOptions& each : options.receivers) {
+    for (const auto& receiver : std::visit([](const auto& kind) { return make_receivers(kind); }, each.kind)) {
+      const std::string key = receiver->instance().empty() ? each.name : each.name + "\n" + receiver->instance();
+      const auto known = before.extract(key);
+      Audience audience{each.name,
+                        {announcing(options, each, receiver->manners()),
+                         known ? known.mapped().announcer.memory() : alert::Announcer::Memory()},
+                        known ? known.mapped().outbox : make_outbox(each.name, {}, options.dry_run)};
+      audience.outbox->send_to(receiver, options.dry_run);
+      // What made it refuse may have been mended.
+      for (const std::string& id : audience.outbox->backlog().unheard) audience.announcer.tell_again(id);
+      audiences_.emplace(key, std::move(audience));
+    }
+  }
+  for (const auto& [_, gone] : before) {
+    if (const std::size_t unsent = gone.outbox->backlog().queue.size(); unsent > 0)
+      spdlog::warn("{} left the configuration with {} unsent", gone.receiver, count_of(unsent, "message"));
+  }
+}
+
+Time Audiences::announce(const std::vector<const alert::Incident*>& open, const std::vector<alert::Incident>& resolved,
+                         Time now) {
+  Time next = never;
+  for (auto& [_, audience] : audiences_) {
+    for (alert::Delivery& delivery : audience.announcer.announce(open, resolved, now))
+      audience.outbox->push(std::move(delivery));
+    next = std::min(next, audience.announcer.next_first_message(open, now));
+  }
+  return next;
+}
+
+void Audiences::advance(Time now, notify::Outgoing& outgoing) {
+  for (auto& [_, audience] : audiences_) audience.outbox->advance(now, outgoing);
+}
+
+Time Audiences::next_wake() const {
+  Time wake = never;
+  for (const auto& [_, audience] : audiences_) wake = std::min(wake, audience.outbox->next_wake());
+  return wake;
+}
+
+bool Audiences::take_changed() {
+  bool changed = false;
+  for (auto& [_, audience] : audiences_) changed = audience.outbox->take_changed() || changed;
+  return changed;
+}
+
+std::map<std::string, Audiences::Summary> Audiences::summaries() const {
+  std::map<std::string, Summary> summaries;
+  for (const auto& [_, audience] : audiences_) {
+    Summary& sum = summaries[audience.receiver];
+    const notify::Outbox::Tally& tally = audience.outbox->tally();
+    sum.pending += audience.outbox->backlog().queue.size();
+    sum.tally.delivered += tally.delivered;
+    sum.tally.failed_attempts += tally.failed_attempts;
+    sum.tally.dropped += tally.dropped;
+    if (sum.tally.error.empty()) sum.tally.error = tally.error;
+  }
+  return summaries;
+}
+
+bool Audiences::sending() const {
+  return std::ranges::any_of(audiences_, [](const auto& entry) { return entry.second.outbox->in_flight() > 0; });
+}
+
+}  // namespace runnerwatch::core

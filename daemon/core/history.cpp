@@ -1,0 +1,46 @@
+#include "core/history.h"
+
+namespace runnerwatch::core {
+namespace {
+
+template <typename Records>
+void keep_newest(Records& records, std::size_t most) {
+  while (records.size() > most) records.erase(records.begin());
+}
+
+}  // namespace
+
+void History::sample(const fleet::Survey& survey, Duration elapsed) {
+  const Time start = survey.now - survey.now.time_since_epoch() % period;
+  std::map<std::string, bool> seen;
+  for (const auto& [name, pool] : survey.pools) {
+    const auto [scope, is_new] = seen.try_emplace(name.scope);
+    if (is_new) scope->second = survey.sees_runners(name.scope);
+    if (pool.runners.empty() || !scope->second) continue;
+    const auto time_in = [&, &view = pool](fleet::RunnerState state) {
+      return elapsed * static_cast<std::int64_t>(view.count(state));
+    };
+    Usage& used = usage[{start, name}];
+    used.observed += elapsed;
+    used.idle += time_in(fleet::RunnerState::idle);
+    used.busy += time_in(fleet::RunnerState::busy);
+    used.offline += time_in(fleet::RunnerState::offline);
+  }
+  std::map<fleet::ScopedName, std::size_t> queued;
+  for (const auto& [name, queue] : survey.queues) {
+    if (!survey.sees_jobs(name.scope)) continue;
+    Usage& used = usage[{start, {name.scope, queue.pool}}];
+    used.most_queued = std::max(used.most_queued, queued[{name.scope, queue.pool}] += queue.jobs.size());
+    used.longest_wait = std::max(used.longest_wait, queue.oldest_wait());
+  }
+  keep_newest(usage, 20'000);
+}
+
+void History::add(std::vector<fleet::JobRecord> finished, const std::vector<alert::Incident>& resolved) {
+  std::ranges::move(finished, std::back_inserter(jobs));
+  incidents.insert(incidents.end(), resolved.begin(), resolved.end());
+  keep_newest(jobs, 20'000);
+  keep_newest(incidents, 2'000);
+}
+
+}  // namespace runnerwatch::core

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "alert/incident.h"
+#include "fleet/survey.h"
+
+namespace runnerwatch::core {
+
+// What has happened since the history was last stored. While it can't be, the oldest is given up.
+struct History {
+  static constexpr Duration period = 5min;
+
+  // One pool in one period. Each state's time is summed over the runners.
+  struct Usage {
+    Duration observed{};
+    Duration idle{};
+    Duration busy{};
+    Duration offline{};
+    std::size_t most_queued = 0;
+    Duration longest_wait{};
+  };
+
+  std::deque<fleet::JobRecord> jobs;
+  std::deque<alert::Incident> incidents;                      // Those that ended.
+  std::map<std::pair<Time, fleet::ScopedName>, Usage> usage;  // By the period's start.
+
+  // Takes the fleet to have been as it is now for `elapsed`, where it can be seen.
+  void sample(const fleet::Survey& survey, Duration elapsed);
+  void add(std::vector<fleet::JobRecord> finished, const std::vector<alert::Incident>& resolved);
+};
+
+}  // namespace runnerwatch::core

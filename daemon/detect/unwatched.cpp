@@ -1,0 +1,29 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "detect/describe.h"
+#include "detect/detector.h"
+
+namespace runnerwatch::detect {
+
+std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Finding& last) {
+  const auto unwatched = [](std::string_view change) {
+    return Ending{Resolution::unwatched, fmt::format("{}, so nothing shows whether this is mended.", change)};
+  };
+  const auto& [kind, scope, _] = last.key;
+  const fleet::ScopedName pool{scope, last.pool};
+  const fleet::Thresholds& thresholds = fleet.policy.thresholds(pool);
+  // The organisation of a watched repository has runners, but no jobs and no sight of its own.
+  const bool is_of_runners = last.runs_on.empty() && kind != "monitor_blind";
+  if (!(is_of_runners ? fleet.knows_scope(scope) : fleet.scopes.contains(scope)))
+    return unwatched(scope + " is no longer watched");
+  if (!detector_of(kind) || !thresholds.raises(kind)) return unwatched(kind + " is now disabled");
+  if (!last.runs_on.empty() && thresholds.ignores(fleet::Labels(split(last.runs_on, ','))))
+    return unwatched(fmt::format("Jobs for {} are now ignored", short_name(last.runs_on)));
+  const fleet::PoolRule* rule = fleet.policy.rule_of(pool);
+  if (kind == "pool_degraded" && (!rule || rule->min_online == 0))
+    return unwatched(short_name(last.pool) + " no longer has a min_online");
+  return std::nullopt;
+}
+
+}  // namespace runnerwatch::detect

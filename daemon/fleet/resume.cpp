@@ -1,0 +1,95 @@
+#include "fleet/resume.h"
+
+#include "base/collections.h"
+#include "fleet/jobs.h"
+#include "fleet/pools.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+template <typename Map>
+void keep_only(Map& known, Map& wanted) {
+  std::erase_if(known, [&](const auto& entry) { return !wanted.contains(entry.first); });
+  known.merge(wanted);
+}
+
+void change_repos(Fleet& fleet, const Fleet& wanted) {
+  std::erase_if(fleet.repos, [&](const auto& entry) { return !fleet.scopes.contains(entry.second.scope); });
+  std::erase_if(fleet.runs, [&](const auto& entry) { return !fleet.repos.contains(entry.second.repo); });
+  for (const auto& entry : wanted.repos) {
+    const Repo& named = entry.second;
+    if (std::ranges::any_of(fleet.repos, [&](const auto& known) { return known.second.scope == named.scope; }))
+      continue;
+    const Id id = std::min<Id>(fleet.repos.empty() ? 0 : fleet.repos.begin()->first, 0) - 1;
+    fleet.repos[id] = make_repo(id, named.name, named.scope);
+  }
+}
+
+void change_lists(Fleet& fleet, Fleet& wanted) {
+  for (const auto& [_, repo] : fleet.repos) {
+    if (fleet.lists.contains(repo.own_list))
+      wanted.lists.try_emplace(repo.own_list, RunnerList{.scope = repo.scope, .on_demand = true});
+  }
+  for (auto& [owner, list] : fleet.lists) {
+    const RunnerList* anew = find_in(wanted.lists, owner);
+    if (!anew) continue;
+    list.owner = owner;
+    list.scope = anew->scope;
+    list.on_demand = anew->on_demand;
+  }
+  keep_only(fleet.lists, wanted.lists);
+}
+
+void change_pools(Fleet& fleet, Fleet& wanted) {
+  const auto unwatched = [&](const auto& entry) { return !fleet.knows_scope(entry.first.scope); };
+  std::erase_if(fleet.pools, unwatched);
+  std::erase_if(fleet.scale_sets, unwatched);
+  std::erase_if(fleet.queues, unwatched);
+  std::set<ScopedName> left;
+  std::set<ScopedName> staffed;
+  for (auto& [_, list] : fleet.lists) {
+    for (auto& [name, runner] : list.runners) {
+      left.insert({list.scope, runner.pool});
+      place_runner(fleet, list.scope, runner, runner.seen_at);
+      staffed.insert({list.scope, runner.pool});
+    }
+  }
+  std::erase_if(fleet.pools, [&](const PoolEntry& pool) {
+    const bool deserted = pool.second.offers.empty() || left.contains(pool.first);
+    return deserted && !staffed.contains(pool.first) && !fleet.policy.rule_of(pool.first);
+  });
+  for (const auto& [name, pool] : wanted.pools)
+    fleet.pools.try_emplace(name, pool).first->second.ephemeral |= pool.ephemeral;
+}
+
+}  // namespace
+
+void change_policy(Fleet& fleet, const Policy& policy) {
+  Fleet wanted(policy, fleet.started);
+  fleet.policy = policy;
+  keep_only(fleet.scopes, wanted.scopes);
+  keep_only(fleet.orgs, wanted.orgs);
+  change_repos(fleet, wanted);
+  change_lists(fleet, wanted);
+  change_pools(fleet, wanted);
+}
+
+Fleet resume(Fleet stored, const Policy& policy, Time now) {
+  stored.started = now;
+  change_policy(stored, policy);
+  for (auto& [_, list] : stored.lists) {
+    for (auto& [name, runner] : list.runners) {
+      // Most are long gone, so one more listing without them settles it.
+      if (runner.ephemeral) runner.absences = 1;
+      // If the system's clock was set back, a time in the future would stop the count.
+      if (runner.offline_since != never) runner.offline_since = std::min(runner.offline_since, now);
+    }
+  }
+  std::erase_if(stored.runs, [&](const auto& entry) { return entry.second.health.read_at() > now + 1s; });
+  for (auto& [_, run] : stored.runs) {
+    if (!is_settled(stored, run)) run.health = {};
+  }
+  return stored;
+}
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "fleet/fleet.h"
+
+// Carrying what is known over a reload or a restart.
+namespace runnerwatch::fleet {
+
+// Drops what the new policy doesn't watch, adds what it does, and puts each runner in its pool again.
+void change_policy(Fleet& fleet, const Policy& policy);
+
+// A stored fleet tells what to expect. None of it counts as fresh until it has been read again.
+Fleet resume(Fleet stored, const Policy& policy, Time now);
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,95 @@
+#include <boost/json/value_from.hpp>
+
+#include "base/text.h"
+#include "crypto/crypto.h"
+#include "http/url.h"
+#include "notify/receiver.h"
+
+namespace runnerwatch::notify {
+namespace {
+
+namespace json = boost::json;
+
+// An alert outlasts this many missed resends, so that a restart doesn't end it.
+constexpr int resends_in_a_life = 10;
+
+std::string line(std::string_view text) { return shorten(printable(text), 2000); }
+
+// Labels are the alert's identity. They hold nothing that differs between two daemons or drifts while it lasts.
+Notes labels_of(const detect::Finding& finding) {
+  Notes labels{{"alertname", finding.key.kind},
+               {"kind", finding.key.kind},
+               {"service", "runnerwatch"},
+               {"severity", std::string(name_of(finding.severity))},
+               {"scope", finding.key.scope},
+               {"pool", printable(finding.pool)},
+               {"runs_on", printable(finding.runs_on)},
+               {"version", finding.version ? finding.version->text() : ""}};
+  std::erase_if(labels, [](const auto& label) { return label.second.empty(); });
+  return labels;
+}
+
+json::object alert_of(const alert::Incident& incident, const Notes& labels, Time ends) {
+  const detect::Finding& finding = incident.finding;
+  json::object annotations{{"summary", line(finding.summary)},
+                           {"description", line(finding.impact + " " + join(finding.evidence, " "))},
+                           {"advice", line(finding.advice)},
+                           {"incident", incident.id}};
+  if (!finding.cause.empty()) annotations["cause"] = finding.cause;
+  if (incident.ending) {
+    annotations["resolution"] = name_of(incident.ending->resolution);
+    annotations["outcome"] = line(incident.ending->outcome);
+  }
+  json::object alert{{"labels", json::value_from(labels)},
+                     {"annotations", std::move(annotations)},
+                     {"startsAt", iso_time(std::min(finding.since, ends))},
+                     {"endsAt", iso_time(ends)}};
+  if (!finding.links.empty() && http::parse_url(finding.links.front().url))
+    alert["generatorURL"] = finding.links.front().url;
+  return alert;
+}
+
+class Alertmanager final : public Receiver {
+ public:
+  Alertmanager(std::string url, Duration resend_every) : url_(std::move(url)), resend_every_(resend_every) {}
+
+  Manners manners() const override { return {.refresh_every = resend_every_, .refreshes_at_once = 64}; }
+
+  Action render(const Batch& batch, Time now) const override {
+    json::array alerts;
+    for (const auto& [delivery, labels_sent] : batch) {
+      const alert::Incident& incident = delivery.incident;
+      const Notes labels = labels_of(incident.finding);
+      // Under another severity it is another alert, and the old one would linger.
+      if (labels_sent.contains("alertname") && labels_sent != labels)
+        alerts.push_back(alert_of(incident, labels_sent, now));
+      alerts.push_back(alert_of(incident, labels, incident.ending ? now : now + resends_in_a_life * resend_every_));
+    }
+    return post_json(url_ + "/api/v2/alerts", alerts);
+  }
+
+  Verdict judge(const http::Response& response, const Batch& batch) const override {
+    Verdict verdict = verdict_for(response, "Alertmanager at " + http::parse_url(url_)->origin.authority(),
+                                  "check that the URL is its own address, with any path prefix");
+    if (verdict.kind != Verdict::Kind::delivered) return verdict;
+    for (const Item& item : batch) item.notes = labels_of(item.delivery.incident.finding);
+    return verdict;
+  }
+
+  std::string instance() const override { return crypto::sha256_hex(url_).substr(0, 8); }
+
+ private:
+  std::string url_;
+  Duration resend_every_;
+};
+
+}  // namespace
+
+Receivers make_receivers(const AlertmanagerOptions& options) {
+  Receivers instances;
+  for (const std::string& url : options.urls)
+    instances.push_back(std::make_shared<Alertmanager>(url, options.resend_every));
+  return instances;
+}
+
+}  // namespace runnerwatch::notify

@@ -1,0 +1,81 @@
+#include "notify/backlog.h"
+
+#include <vector>
+
+#include "base/collections.h"
+
+namespace runnerwatch::notify {
+namespace {
+
+using alert::Event;
+
+bool is_about(const Backlog::Entry& entry, const std::string& incident_id) {
+  return entry.delivery.incident.id == incident_id;
+}
+
+// A retry under the same delivery id must say the same.
+bool may_change(const Backlog::Entry& entry, const Manners& manners) {
+  return !entry.in_flight && (!entry.attempted || manners.may_reword_retries || entry.delivery.event == Event::refresh);
+}
+
+}  // namespace
+
+void Backlog::add(alert::Delivery delivery, const Manners& manners) {
+  const std::string id = delivery.incident.id;
+  if (unheard.contains(id)) {
+    // To this receiver the incident is new, and its end means nothing.
+    if (delivery.event == Event::refresh) return;
+    unheard.erase(id);
+    if (delivery.event == Event::resolved) return;
+    delivery.event = Event::firing;
+  }
+  const std::int64_t number = queue.empty() ? 1 : queue.rbegin()->first + 1;
+  const auto last =
+      std::find_if(queue.rbegin(), queue.rend(), [&](const auto& each) { return is_about(each.second, id); });
+  if (last != queue.rend() && may_change(last->second, manners)) {
+    alert::Delivery& waiting = last->second.delivery;
+    if (waiting.event != Event::refresh && delivery.event != Event::resolved) {
+      waiting.event = std::min(waiting.event, delivery.event);
+      waiting.severity_rose = waiting.severity_rose || delivery.severity_rose;
+      waiting.incident = std::move(delivery.incident);
+      return;
+    }
+    if (waiting.event != Event::firing) queue.erase(std::prev(last.base()));
+  }
+  queue[number] = {std::move(delivery)};
+}
+
+void Backlog::settle(const std::vector<std::int64_t>& numbers, bool delivered, const Manners& manners) {
+  std::map<std::string, alert::Delivery> last_done;
+  std::set<std::string> first_messages;
+  for (const std::int64_t number : numbers) {
+    alert::Delivery done = std::move(queue.extract(number).mapped().delivery);
+    const std::string id = done.incident.id;
+    if (done.event == Event::firing) first_messages.insert(id);
+    last_done[id] = std::move(done);
+  }
+  for (auto& [id, done] : last_done) {
+    if (!delivered && first_messages.contains(id) && !done.incident.ending) note_refusal(id, manners);
+    if (std::ranges::any_of(queue, [&its = id](const auto& each) { return is_about(each.second, its); })) continue;
+    const bool has_notes = !notes[id].empty();
+    const bool was_news = done.event != Event::firing && done.event != Event::refresh;
+    if (manners.refresh_after_news && has_notes && was_news) {
+      add({.event = Event::refresh, .incident = std::move(done.incident)}, manners);
+    } else if (done.incident.ending || !has_notes) {
+      notes.erase(id);
+    }
+  }
+}
+
+void Backlog::note_refusal(const std::string& incident_id, const Manners& manners) {
+  const auto follows = [&](const auto& each) { return is_about(each.second, incident_id); };
+  std::vector<alert::Delivery> later;
+  for (const auto& each : queue) {
+    if (follows(each)) later.push_back(each.second.delivery);
+  }
+  std::erase_if(queue, follows);
+  unheard.insert(incident_id);
+  for (alert::Delivery& delivery : later) add(std::move(delivery), manners);
+}
+
+}  // namespace runnerwatch::notify

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+
+#include "notify/receiver.h"
+
+namespace runnerwatch::notify {
+
+// What one receiver has yet to be sent. It outlasts a restart.
+struct Backlog {
+  struct Entry {
+    alert::Delivery delivery;
+    bool attempted = false;  // So it may have arrived.
+    int failures = 0;
+    Time not_before = long_ago;
+    bool in_flight = false;
+  };
+
+  std::map<std::int64_t, Entry> queue;  // In the order of sending.
+  std::map<std::string, Notes> notes;   // By incident id.
+  std::set<std::string> unheard;        // Incidents whose first message was refused.
+
+  // A receiver that was down needs the present state, so news replaces what of the same incident still waits.
+  void add(alert::Delivery delivery, const Manners& manners);
+  // Takes out the entries that were delivered or refused together.
+  void settle(const std::vector<std::int64_t>& numbers, bool delivered, const Manners& manners);
+
+ private:
+  void note_refusal(const std::string& incident_id, const Manners& manners);
+};
+
+}  // namespace runnerwatch::notify

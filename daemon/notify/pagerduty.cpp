@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "crypto/crypto.h"
+#include "http/url.h"
+#include "notify/receiver.h"
+
+namespace runnerwatch::notify {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::size_t summary_limit = 1024;
+
+// From what is wrong, not from the incident's id, so that a second daemon or a lost state pages nobody twice.
+std::string dedup_key(const detect::Key& key) {
+  return "runnerwatch-" + crypto::sha256_hex(fmt::format("{}\n{}\n{}", key.kind, key.scope, key.subject)).substr(0, 32);
+}
+
+std::string line(std::string_view text) { return shorten(printable(text), summary_limit); }
+
+// An event may not pass 512 KB, so the lists are summed up.
+json::object payload(const alert::Incident& incident) {
+  const detect::Finding& finding = incident.finding;
+  json::array evidence;
+  for (std::size_t i = 0; i < std::min<std::size_t>(finding.evidence.size(), 20); ++i)
+    evidence.emplace_back(line(finding.evidence[i]));
+  json::object payload{{"summary", line(fmt::format("[{}] {}", finding.key.scope, finding.summary))},
+                       {"source", finding.key.scope},
+                       {"severity", name_of(finding.severity)},
+                       {"timestamp", iso_time(finding.since)},
+                       {"class", finding.key.kind},
+                       {"custom_details", json::object{{"incident", incident.id},
+                                                       {"cause", finding.cause},
+                                                       {"impact", line(finding.impact)},
+                                                       {"evidence", std::move(evidence)},
+                                                       {"advice", line(finding.advice)}}}};
+  if (!finding.pool.empty()) payload["component"] = shorten(printable(finding.pool), 255);
+  return payload;
+}
+
+class PagerDuty final : public Receiver {
+ public:
+  explicit PagerDuty(PagerDutyOptions options) : options_(std::move(options)) {}
+
+  // It takes about 120 events a minute for each key.
+  Manners manners() const override { return {.spacing = 500ms}; }
+
+  Action render(const Batch& batch, Time /*now*/) const override {
+    const alert::Incident& incident = batch.front().delivery.incident;
+    json::object event{{"routing_key", options_.routing_key},
+                       {"event_action", incident.ending ? "resolve" : "trigger"},
+                       {"dedup_key", dedup_key(incident.finding.key)}};
+    if (incident.ending) return post_json(options_.url, event);
+    event["client"] = "runnerwatch";
+    event["payload"] = payload(incident);
+    json::array& links = event["links"].emplace_array();
+    for (const detect::Link& link : incident.finding.links) {
+      if (link.url.size() <= summary_limit && http::parse_url(link.url))
+        links.push_back(json::object{{"href", link.url}, {"text", link.title}});
+    }
+    return post_json(options_.url, event);
+  }
+
+  Verdict judge(const http::Response& response, const Batch& /*batch*/) const override {
+    return verdict_for(response, "PagerDuty",
+                       "check that routing_key_file holds the 32-character key of an Events API v2 integration");
+  }
+
+ private:
+  PagerDutyOptions options_;
+};
+
+}  // namespace
+
+Receivers make_receivers(const PagerDutyOptions& options) { return {std::make_shared<PagerDuty>(options)}; }
+
+}  // namespace runnerwatch::notify

@@ -1,0 +1,74 @@
+#include "notify/slack_blocks.h"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace runnerwatch::notify::slack {
+namespace {
+
+namespace json = boost::json;
+
+constexpr std::size_t header_limit = 150;
+constexpr std::size_t section_limit = 3000;
+
+json::object plain(std::string_view text, std::size_t limit) {
+  return {{"type", "plain_text"}, {"text", shorten(text, limit)}, {"emoji", false}};
+}
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    switch (letter) {
+      case '&': safe += "&amp;"; break;
+      case '<': safe += "&lt;"; break;
+      case '>': safe += "&gt;"; break;
+      default: safe += letter;
+    }
+  }
+  return safe;
+}
+
+json::object header(std::string_view text) { return {{"type", "header"}, {"text", plain(text, header_limit)}}; }
+
+json::object plain_section(std::string_view text) {
+  return {{"type", "section"}, {"text", plain(text, section_limit)}};
+}
+
+json::object marked_up_section(std::string_view markup) {
+  return {{"type", "section"},
+          {"text", json::object{{"type", "mrkdwn"}, {"text", shorten(markup, section_limit)}, {"verbatim", true}}}};
+}
+
+json::object footer(std::string_view text) {
+  json::array elements;
+  elements.push_back(plain(text, section_limit));
+  return {{"type", "context"}, {"elements", std::move(elements)}};
+}
+
+json::object message(std::string_view notice, json::array blocks) {
+  return {{"text", escaped(shorten(notice, 500))},
+          {"mrkdwn", false},
+          {"unfurl_links", false},
+          {"blocks", std::move(blocks)}};
+}
+
+std::string badge(const alert::Delivery& delivery) {
+  if (const auto& ending = delivery.incident.ending)
+    return ending->resolution == detect::Resolution::recovered ? "✅ Recovered" : "⚪ Closed, not fixed";
+  constexpr std::array badges{"🔵 Info", "🟠 Warning", "🔴 Critical"};
+  const std::string severity = badges.at(static_cast<std::size_t>(delivery.incident.finding.severity));
+  if (delivery.event == alert::Event::reminder) return severity + ", still open";
+  return severity + (delivery.event == alert::Event::firing ? "" : ", updated");
+}
+
+std::string silence_command(const SlackOptions& options, std::string_view flags) {
+  return escaped(fmt::format("`{} {} --for 2h --reason 'working on it'{}`", options.silence_command, flags,
+                             options.silence_flags));
+}
+
+}  // namespace runnerwatch::notify::slack

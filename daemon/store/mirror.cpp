@@ -1,0 +1,76 @@
+#include "store/mirror.h"
+
+#include <utility>
+
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <fmt/format.h>
+
+#include "store/errors.h"
+
+namespace runnerwatch::store {
+namespace {
+
+boost::json::value parse(const SQLite::Column& column) {
+  boost::json::parse_options options;
+  options.allow_invalid_utf8 = true;  // A pool's name comes from the configuration, byte for byte.
+  return boost::json::parse(column.getString(), {}, options);
+}
+
+}  // namespace
+
+void Mirror::read(SQLite::Database& database, const Reader& reader) {
+  SQLite::Statement select(database, "SELECT id, key, body FROM " + table_);
+  bool has_twins = false;
+  while (select.executeStep()) {
+    const std::int64_t id = select.getColumn(0).getInt64();
+    try {
+      has_twins |= !rows_.emplace(reader(parse(select.getColumn(1)), parse(select.getColumn(2))), Row{id}).second;
+    } catch (const std::exception&) {
+      throw BadRow(fmt::format("row {} of {} can't be read", id, table_));
+    }
+  }
+  knows_table_ = !has_twins;
+}
+
+void Mirror::begin(SQLite::Database& database) {
+  if (!knows_table_) {
+    database.exec("DELETE FROM " + table_);
+    rows_.clear();
+  }
+  knows_table_ = true;
+}
+
+bool Mirror::keep(std::size_t fingerprint) {
+  const auto row = rows_.find(fingerprint);
+  if (row != rows_.end()) row->second.kept = true;
+  return row != rows_.end();
+}
+
+void Mirror::insert(SQLite::Database& database, std::size_t fingerprint, const boost::json::value& key,
+                    const boost::json::value& body) {
+  if (!insert_) insert_.emplace(database, fmt::format("INSERT INTO {} (key, body) VALUES (?, ?)", table_));
+  insert_->bind(1, boost::json::serialize(key));
+  insert_->bind(2, boost::json::serialize(body));
+  insert_->exec();
+  insert_->reset();
+  rows_[fingerprint] = {database.getLastInsertRowid(), true};
+}
+
+void Mirror::end(SQLite::Database& database) {
+  insert_.reset();
+  std::optional<SQLite::Statement> remove;
+  for (auto row = rows_.begin(); row != rows_.end();) {
+    if (std::exchange(row->second.kept, false)) {
+      ++row;
+      continue;
+    }
+    if (!remove) remove.emplace(database, fmt::format("DELETE FROM {} WHERE id = ?", table_));
+    remove->bind(1, row->second.id);
+    remove->exec();
+    remove->reset();
+    row = rows_.erase(row);
+  }
+}
+
+}  // namespace runnerwatch::store

@@ -1,0 +1,72 @@
+#include "store/past.h"
+
+#include <SQLiteCpp/Statement.h>
+#include <fmt/format.h>
+
+namespace runnerwatch::store {
+namespace {
+
+void bind_value(SQLite::Statement& statement, int index, Duration duration) {
+  statement.bind(index, std::int64_t{duration.count()});
+}
+void bind_value(SQLite::Statement& statement, int index, Time time) {
+  bind_value(statement, index, time.time_since_epoch());
+}
+void bind_value(SQLite::Statement& statement, int index, std::int64_t number) { statement.bind(index, number); }
+void bind_value(SQLite::Statement& statement, int index, std::string_view text) {
+  statement.bind(index, std::string(text));
+}
+void bind_value(SQLite::Statement& statement, int index, fleet::JobCause cause) {
+  bind_value(statement, index, info(cause).name);
+}
+
+template <typename Value>
+void bind_value(SQLite::Statement& statement, int index, const std::optional<Value>& value) {
+  value ? bind_value(statement, index, *value) : statement.bind(index);
+}
+
+template <typename... Values>
+void run(SQLite::Statement& statement, const Values&... values) {
+  int index = 0;
+  (bind_value(statement, ++index, values), ...);
+  statement.exec();
+  statement.reset();
+}
+
+}  // namespace
+
+void append_history(SQLite::Database& database, const core::History& history) {
+  // A job is met again after its cause is known, and may be after a restart, before it is.
+  SQLite::Statement jobs(database,
+                         "INSERT INTO past_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                         "ON CONFLICT DO UPDATE SET cause = coalesce(excluded.cause, cause)");
+  for (const fleet::JobRecord& job : history.jobs) {
+    run(jobs, job.id, job.pool.scope, job.pool.name, job.runs_on, job.repo, job.queued, job.started, job.ended,
+        job.conclusion, job.cause);
+  }
+  SQLite::Statement incidents(database, "REPLACE INTO past_incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const alert::Incident& incident : history.incidents) {
+    const detect::Finding& finding = incident.finding;
+    run(incidents, incident.id, finding.key.kind, finding.key.scope, finding.pool, name_of(finding.severity),
+        finding.cause, finding.summary, finding.since, incident.clear_since, name_of(incident.ending->resolution));
+  }
+  SQLite::Statement usage(
+      database,
+      "INSERT INTO past_usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET "
+      "observed = observed + ?4, idle = idle + ?5, busy = busy + ?6, offline = offline + ?7, "
+      "most_queued = max(most_queued, ?8), longest_wait = max(longest_wait, ?9)");
+  for (const auto& [key, used] : history.usage) {
+    run(usage, key.first, key.second.scope, key.second.name, used.observed, used.idle, used.busy, used.offline,
+        static_cast<std::int64_t>(used.most_queued), used.longest_wait);
+  }
+}
+
+void prune_history(SQLite::Database& database, Time before) {
+  for (const char* table : {"past_jobs", "past_incidents", "past_usage"}) {
+    SQLite::Statement prune(
+        database, fmt::format("DELETE FROM {0} WHERE rowid IN (SELECT rowid FROM {0} WHERE at < ? LIMIT 2000)", table));
+    run(prune, before);
+  }
+}
+
+}  // namespace runnerwatch::store

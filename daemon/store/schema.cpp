@@ -1,0 +1,63 @@
+#include "store/schema.h"
+
+#include <array>
+
+#include <SQLiteCpp/Transaction.h>
+
+namespace runnerwatch::store {
+namespace {
+
+// The present state is rows of JSON, as store/fields.h describes. The history has columns, to be queried.
+// Times are Unix milliseconds.
+constexpr const char* version_1 = R"(
+CREATE TABLE incidents      (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE silences       (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE told           (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE outbox         (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE receiver_notes (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE unheard        (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE orgs           (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE runner_lists   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE runners        (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE pools          (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE scale_sets     (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE queues         (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE repos          (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE runs           (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE job_kinds      (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE versions       (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+
+CREATE TABLE past_incidents (
+  id TEXT PRIMARY KEY, kind TEXT NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, severity TEXT NOT NULL,
+  cause TEXT NOT NULL, summary TEXT NOT NULL, since INTEGER NOT NULL, at INTEGER NOT NULL, resolution TEXT NOT NULL);
+CREATE INDEX past_incidents_by_time ON past_incidents (at);
+
+CREATE TABLE past_jobs (
+  id INTEGER PRIMARY KEY, scope TEXT NOT NULL, pool TEXT NOT NULL, runs_on TEXT NOT NULL, repo TEXT NOT NULL,
+  queued INTEGER NOT NULL, started INTEGER, at INTEGER NOT NULL, conclusion TEXT NOT NULL, cause TEXT);
+CREATE INDEX past_jobs_by_time ON past_jobs (at);
+
+CREATE TABLE past_usage (
+  at INTEGER NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, observed INTEGER NOT NULL, idle INTEGER NOT NULL,
+  busy INTEGER NOT NULL, offline INTEGER NOT NULL, most_queued INTEGER NOT NULL, longest_wait INTEGER NOT NULL,
+  UNIQUE (at, scope, pool));
+)";
+
+constexpr std::array all_migrations{version_1};
+
+}  // namespace
+
+Migrations migrations() { return all_migrations; }
+
+int schema_version(SQLite::Database& database) { return database.execAndGet("PRAGMA user_version").getInt(); }
+
+void migrate(SQLite::Database& database, Migrations steps) {
+  const auto version = static_cast<std::size_t>(schema_version(database));
+  if (version >= steps.size()) return;
+  SQLite::Transaction transaction(database);
+  for (const char* step : steps.subspan(version)) database.exec(step);
+  database.exec("PRAGMA user_version = " + std::to_string(steps.size()));
+  transaction.commit();
+}
+
+}  // namespace runnerwatch::store

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include <SQLiteCpp/Database.h>
+
+namespace runnerwatch::store {
+
+// The one at index N takes the schema from version N to N + 1. A released one never changes.
+using Migrations = std::span<const char* const>;
+
+Migrations migrations();
+
+int schema_version(SQLite::Database& database);
+
+// Applies those that it lacks, all or none.
+void migrate(SQLite::Database& database, Migrations steps = migrations());
+
+}  // namespace runnerwatch::store

@@ -1,0 +1,160 @@
+#include "store/store.h"
+
+#include <SQLiteCpp/Transaction.h>
+#include <spdlog/spdlog.h>
+#include <sqlite3.h>
+
+#include "store/past.h"
+#include "store/schema.h"
+#include "store/tables.h"
+
+namespace runnerwatch::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_damage(const SQLite::Exception& error) {
+  // SQLITE_ERROR is a missing table or column.
+  const int code = error.getErrorCode();
+  return code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
+}
+
+}  // namespace
+
+struct Store::Connection {
+  Connection(const fs::path& file, bool exclusively)
+      : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, 20) {
+    if (exclusively) database.exec("PRAGMA locking_mode = EXCLUSIVE");
+  }
+
+  // Closing would otherwise fold the write-ahead log into the file.
+  void leave_untouched(bool untouched) const {
+    sqlite3_db_config(database.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, untouched ? 1 : 0, nullptr);
+  }
+
+  void prepare_for_writing() {
+    database.exec(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 256;"
+        "PRAGMA journal_size_limit = 2000000; PRAGMA temp_store = MEMORY");
+    migrate(database);
+    leave_untouched(false);
+    writable = true;
+  }
+
+  SQLite::Database database;
+  std::optional<Tables> tables{std::in_place};
+  bool writable = false;
+};
+
+Store::Store(fs::path file) : file_(std::move(file)) {}
+
+Store::~Store() = default;
+
+core::State Store::load() {
+  if (!fs::exists(file_)) return {};
+  try {
+    try {
+      return read(false);
+    } catch (const SQLite::Exception& error) {
+      // Sharing the file takes some room on the disk, and having it alone takes none.
+      if (error.getErrorCode() != SQLITE_IOERR && error.getErrorCode() != SQLITE_FULL) throw;
+      return read(true);
+    }
+  } catch (const SQLite::Exception& error) {
+    if (!is_damage(error)) {
+      throw Unusable(fmt::format("can't read the state in {}: {}; check the disk, and that this user owns the files",
+                                 file_.string(), error.what()));
+    }
+    put_aside(error.what());
+  } catch (const BadRow& error) {
+    put_aside(error.what());
+  }
+  return {};
+}
+
+core::State Store::read(bool exclusively) {
+  connection_.reset();
+  const bool has_log = fs::exists(file_.string() + "-wal");
+  connection_ = std::make_unique<Connection>(file_, exclusively);
+  connection_->leave_untouched(has_log);
+  SQLite::Database& database = connection_->database;
+  const int version = schema_version(database);
+  if (std::cmp_greater(version, migrations().size())) {
+    throw Unusable(fmt::format(
+        "{} is from a newer runnerwatch: its format is {}, and this one reads up to {}. It was left untouched; run the "
+        "newer release, restore a backup from before the upgrade, or choose another state_dir",
+        file_.string(), version, migrations().size()));
+  }
+  database.exec("PRAGMA cache_size = -256");
+  if (version < 0 || database.execAndGet("PRAGMA quick_check(1)").getString() != "ok")
+    throw BadRow("it fails SQLite's check");
+  if (version == 0 && database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() > 0)
+    throw BadRow("it is not runnerwatch's");
+  if (version == 0) return {};
+  migrate(database);
+  return connection_->tables->read(database);
+}
+
+void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
+  // After a failure all must be written again, which is too much to try at every delivery.
+  if (unsaved == core::Unsaved::nothing || (!error_.empty() && unsaved != core::Unsaved::everything)) return;
+  try {
+    try {
+      write(monitor, unsaved, keep_since);
+    } catch (const SQLite::Exception& error) {
+      if (!is_damage(error) || !set_aside_.empty()) throw;
+      put_aside(error.what());
+      write(monitor, core::Unsaved::everything, keep_since);
+    }
+    if (!std::exchange(error_, {}).empty()) spdlog::info("storing the state again");
+  } catch (const std::runtime_error& error) {
+    if (connection_) connection_->tables.emplace();
+    if (error_.empty()) {
+      spdlog::error(
+          "can't store the state in {}: {}. Watching and alerting go on, but a restart now may repeat or lose "
+          "messages; free some space on that disk, or check it",
+          file_.string(), error.what());
+    }
+    error_ = error.what();
+  }
+}
+
+void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
+  if (!connection_) {
+    connection_ = std::make_unique<Connection>(file_, false);
+    connection_->database.exec("PRAGMA cache_size = -256");
+  }
+  if (!connection_->writable) connection_->prepare_for_writing();
+  SQLite::Database& database = connection_->database;
+  SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
+  connection_->tables->write(database, monitor, unsaved);
+  if (unsaved == core::Unsaved::everything) {
+    prune_history(database, keep_since);
+    append_history(database, monitor.history());
+  }
+  transaction.commit();
+  if (unsaved == core::Unsaved::everything) monitor.history() = {};
+}
+
+void Store::put_aside(std::string_view damage) {
+  if (connection_) connection_->leave_untouched(true);
+  connection_.reset();
+  std::string aside = file_.string() + ".damaged";
+  for (int number = 2; fs::exists(aside); ++number) aside = fmt::format("{}.damaged-{}", file_.string(), number);
+  try {
+    // The log goes first: left behind, it would be taken for the next file's.
+    for (const char* part : {"-wal", "-shm", ""}) {
+      if (fs::exists(file_.string() + part)) fs::rename(file_.string() + part, aside + part);
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw Unusable(fmt::format("{} is damaged ({}), and can't be set aside: {}; move it away", file_.string(), damage,
+                               error.code().message()));
+  }
+  set_aside_ = aside;
+  spdlog::error(
+      "the state in {} is damaged: {}. It is kept as {}, and a new one is begun, so the history is gone, and "
+      "messages and silences may be. To restore a backup, stop runnerwatch and copy it over the new file",
+      file_.string(), damage, aside);
+}
+
+}  // namespace runnerwatch::store

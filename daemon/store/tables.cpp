@@ -1,0 +1,127 @@
+#include "store/tables.h"
+
+#include "store/codec.h"
+
+namespace runnerwatch::store {
+namespace {
+
+using Names = std::pair<std::string, std::string>;
+using Numbered = std::pair<std::string, std::int64_t>;
+
+template <typename Key, typename Value>
+std::size_t fingerprint_of(const Key& key, const Value& value) {
+  std::size_t fingerprint = 0;
+  add_to_fingerprint(fingerprint, key);
+  add_to_fingerprint(fingerprint, value);
+  return fingerprint;
+}
+
+}  // namespace
+
+template <typename Key, typename Value, typename Place>
+void Tables::read_rows(const char* table, Place place) {
+  Mirror& mirror = mirrors_.try_emplace(table, table).first->second;
+  mirror.read(*database_, [&](const boost::json::value& stored_key, const boost::json::value& body) {
+    const auto key = decoded<Key>(stored_key);
+    return fingerprint_of(key, place(key) = decoded<Value>(body));
+  });
+}
+
+template <typename Map>
+void Tables::read_map(const char* table, Map& map) {
+  read_rows<typename Map::key_type, typename Map::mapped_type>(table,
+                                                               [&](const auto& key) -> auto& { return map[key]; });
+}
+
+template <typename EachRow>
+void Tables::write_rows(const char* table, EachRow each_row) {
+  Mirror& mirror = mirrors_.try_emplace(table, table).first->second;
+  mirror.begin(*database_);
+  each_row([&](const auto& key, const auto& value) {
+    const std::size_t fingerprint = fingerprint_of(key, value);
+    if (!mirror.keep(fingerprint)) mirror.insert(*database_, fingerprint, encode(key), encode(value));
+  });
+  mirror.end(*database_);
+}
+
+template <typename Map>
+void Tables::write_map(const char* table, const Map& map) {
+  write_rows(table, [&](const auto& row) {
+    for (const auto& [key, value] : map) row(key, value);
+  });
+}
+
+core::State Tables::read(SQLite::Database& database) {
+  database_ = &database;
+  core::State state;
+  auto& audiences = state.audiences;
+  read_map("incidents", state.book.incidents);
+  read_map("silences", state.book.silences);
+  read_rows<Names, alert::Told>("told",
+                                [&](const Names& key) -> auto& { return audiences[key.first].told[key.second]; });
+  read_rows<Numbered, notify::Backlog::Entry>(
+      "outbox", [&](const Numbered& key) -> auto& { return audiences[key.first].backlog.queue[key.second]; });
+  read_rows<Names, notify::Notes>(
+      "receiver_notes", [&](const Names& key) -> auto& { return audiences[key.first].backlog.notes[key.second]; });
+  read_rows<std::string, std::set<std::string>>(
+      "unheard", [&](const std::string& key) -> auto& { return audiences[key].backlog.unheard; });
+
+  fleet::Fleet& fleet = state.fleet;
+  read_map("orgs", fleet.orgs);
+  read_map("runner_lists", fleet.lists);
+  read_rows<Names, fleet::Runner>(
+      "runners", [&](const Names& key) -> auto& { return fleet.lists[key.first].runners[key.second]; });
+  read_map("pools", fleet.pools);
+  read_map("scale_sets", fleet.scale_sets);
+  read_map("queues", fleet.queues);
+  read_map("repos", fleet.repos);
+  read_map("runs", fleet.runs);
+  read_map("job_kinds", fleet.job_kinds);
+  read_rows<int, fleet::Versions>("versions", [&](int) -> auto& { return fleet.versions; });
+  return state;
+}
+
+void Tables::write(SQLite::Database& database, const core::Monitor& monitor, core::Unsaved unsaved) {
+  database_ = &database;
+  write_alerts(monitor);
+  if (unsaved == core::Unsaved::everything) write_fleet(monitor.fleet());
+}
+
+void Tables::write_alerts(const core::Monitor& monitor) {
+  const auto write_of_each_receiver = [&](const char* table, auto part) {
+    write_rows(table, [&](const auto& row) {
+      for (const auto& [receiver, audience] : monitor.audiences().all()) {
+        for (const auto& [key, value] : part(audience)) row(std::pair(receiver, key), value);
+      }
+    });
+  };
+  using Audience = core::Audiences::Audience;
+  write_map("incidents", monitor.book().memory().incidents);
+  write_map("silences", monitor.book().memory().silences);
+  write_of_each_receiver("told", [](const Audience& each) -> auto& { return each.announcer.memory(); });
+  write_of_each_receiver("outbox", [](const Audience& each) -> auto& { return each.outbox->backlog().queue; });
+  write_of_each_receiver("receiver_notes", [](const Audience& each) -> auto& { return each.outbox->backlog().notes; });
+  write_rows("unheard", [&](const auto& row) {
+    for (const auto& [receiver, audience] : monitor.audiences().all())
+      row(receiver, audience.outbox->backlog().unheard);
+  });
+}
+
+void Tables::write_fleet(const fleet::Fleet& fleet) {
+  write_map("orgs", fleet.orgs);
+  write_map("runner_lists", fleet.lists);
+  write_rows("runners", [&](const auto& row) {
+    for (const auto& [owner, list] : fleet.lists) {
+      for (const auto& [name, runner] : list.runners) row(Names(owner, name), runner);
+    }
+  });
+  write_map("pools", fleet.pools);
+  write_map("scale_sets", fleet.scale_sets);
+  write_map("queues", fleet.queues);
+  write_map("repos", fleet.repos);
+  write_map("runs", fleet.runs);
+  write_map("job_kinds", fleet.job_kinds);
+  write_rows("versions", [&](const auto& row) { row(0, fleet.versions); });
+}
+
+}  // namespace runnerwatch::store

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+
+#include "core/monitor.h"
+#include "store/mirror.h"
+
+namespace runnerwatch::store {
+
+// Which part of the state is in which table. After a failed transaction, start with a new one.
+class Tables {
+ public:
+  core::State read(SQLite::Database& database);
+  void write(SQLite::Database& database, const core::Monitor& monitor, core::Unsaved unsaved);
+
+ private:
+  template <typename Key, typename Value, typename Place>
+  void read_rows(const char* table, Place place);
+  template <typename Map>
+  void read_map(const char* table, Map& map);
+  template <typename EachRow>
+  void write_rows(const char* table, EachRow each_row);
+  template <typename Map>
+  void write_map(const char* table, const Map& map);
+  void write_alerts(const core::Monitor& monitor);
+  void write_fleet(const fleet::Fleet& fleet);
+
+  SQLite::Database* database_ = nullptr;
+  std::map<std::string, Mirror> mirrors_;
+};
+
+}  // namespace runnerwatch::store

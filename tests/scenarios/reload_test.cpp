@@ -1,0 +1,76 @@
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+
+TEST_CASE_METHOD(Scenario, "a reload keeps incidents, counters and ETags, and tells only a new receiver") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  add_repos(world, 20);
+  run_for(1min);
+  world.finish(world.start(world.queue({"linux"}), runner));
+  runner.online = false;
+  run_for(10min);
+  const std::string id = field(incident("heartbeat_lost"), "id");
+  const int used = github.used;
+  options.receivers.push_back({.name = "oncall", .kind = pagerduty});
+  for (int n = 0; n < 50; ++n) {
+    reload();
+    run_for(1100ms);
+  }
+  CHECK(field(incident("heartbeat_lost"), "id") == id);
+  CHECK(hook.messages.size() == 1);
+  CHECK(pager.messages.size() == 1);
+  CHECK(metric(get("/metrics"), "jobs_completed_total") == 1);
+  CHECK(github.used - used <= 2);
+}
+
+TEST_CASE_METHOD(Scenario, "an incident that leaves the configuration ends as unwatched") {
+  options.policy.pools = {{.name = "big", .labels = fleet::Labels({"big"}), .min_online = 1}};
+  world.queue(gpu, 1h);
+  run_for(10min);
+  REQUIRE(hook.messages.size() == 2);
+  std::string kind = "queue_starved";
+  SECTION("scope") { options.policy.orgs = {"other"}; }
+  SECTION("kind") { options.policy.detect.disable = {kind}; }
+  SECTION("labels") { options.policy.detect.ignore_labels = {"gp*"}; }
+  SECTION("pool") {
+    options.policy.pools.clear();
+    kind = "pool_degraded";
+  }
+  reload();
+  run_for(10s);
+  CHECK(field(resolved(*this, kind), "resolution") == "unwatched");
+}
+
+TEST_CASE_METHOD(Scenario, "a reload can change what is watched, and regroup the pools, with reads under way") {
+  add_runners(world, 2, gpu);
+  world.queue(world.add_run("app"), {"arm"});
+  world.queue(world.add_run("lib"), {"arm"});
+  run_for(GENERATE(100ms, 600ms, 1100ms, 60000ms));
+  options.policy.orgs.clear();
+  options.policy.repos = {"acme/lib"};
+  options.policy.pools = {{.name = "trainers", .labels = fleet::Labels({"gpu"})}};
+  reload();
+  run_for(2min);
+  CHECK(metric(get("/metrics"), "queue_jobs") == 1);
+  CHECK(metric(get("/metrics"), "runners", {R"(pool="trainers")"}) == 2);
+  CHECK_LACKS(get("/metrics"), "gpu,self-hosted");
+
+  options.policy.orgs = {"acme"};
+  reload();
+  run_for(2min);
+  CHECK(metric(get("/metrics"), "queue_jobs") == 2);
+  CHECK(incidents().empty());
+}
+
+TEST_CASE_METHOD(Scenario, "a new token is tried at once") {
+  world.add_runner("metal-1");
+  world.repo("app");
+  github.accepted_token = "renewed";
+  run_for(1h);
+  options.github.token = "renewed";
+  reload();
+  run_for(10s);
+  CHECK(status_of("/readyz") == 200);
+}
+
+}  // namespace runnerwatch::test

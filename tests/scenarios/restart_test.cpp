@@ -1,0 +1,167 @@
+#include <SQLiteCpp/Database.h>
+
+#include "loopback/system.h"
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+namespace {
+
+struct Stored : Folder, Scenario {
+  Stored() { state_file = *this / "state.db"; }
+
+  std::int64_t query(const std::string& sql) const { return SQLite::Database(state_file).execAndGet(sql).getInt64(); }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Stored, "restarts neither repeat nor end an incident of any sort") {
+  options.timing.resolve_after = 0s;
+  options.timing.update_every = 0s;
+  options.policy.pools = {{.name = "big", .labels = fleet::Labels({"big"}), .min_online = 1}};
+  const auto runners = add_runners(world, 3);
+  runners[1]->version = "2.317.0";
+  world.cutoffs["2.317.0"] = world.now + one_day;
+  world.add_runner("unborn", {"x"}).online = false;
+  world.add_runner("idler", gpu);
+  world.queue(gpu);
+  run_for(1min);
+  runners[0]->online = false;
+  run_for(12min);
+  sim::Runner& pod = world.add_pod("spot");
+  world.finish(world.start(world.queue({"spot"}), pod), "failure", {sim::said::lost});
+  world.remove(pod);
+  run_for(3min);
+  const auto before = incidents();
+  REQUIRE(before.size() == 6);
+  const std::size_t told = hook.messages.size();
+
+  for (const Duration life : {10ms, 300ms, 700ms, 2000ms, 40000ms, 200000ms}) {
+    crash();
+    run_for(life);
+    const auto after = incidents();
+    REQUIRE(after.size() == before.size());
+    for (std::size_t i = 0; i < after.size(); ++i) CHECK(after[i].at("id") == before[i].at("id"));
+  }
+  CHECK(hook.messages.size() == told);
+}
+
+TEST_CASE_METHOD(Stored, "a runner that died while the daemon was down has lost its heartbeat") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  world.add_pod("spot");
+  run_for(5s);
+  crash(3 * one_day);
+  runner.online = false;
+  world.remove(*world.runners.rbegin()->second);
+  run_for(10s);
+  CHECK(metric(get("/metrics"), "runners") == 1);
+  // The time that it was down is no evidence.
+  CHECK(incidents().empty());
+  CHECK(time_to("heartbeat_lost") <= heartbeat_bound);
+  CHECK(incidents().size() == 1);
+}
+
+TEST_CASE_METHOD(Stored, "a pool that scaled to zero is remembered") {
+  sim::Runner& pod = world.add_pod("spot");
+  run_for(1min);
+  world.remove(pod);
+  run_for(2min);
+  crash();
+  world.queue({"spot"}, 1h);
+  run_for(2min);
+  CHECK(field(incident("queue_starved"), "cause") == "not_scaling");
+}
+
+TEST_CASE_METHOD(Stored, "what was unsent is sent at once at a start, while GitHub is down") {
+  sim::Job& job = world.queue(gpu, 1h);
+  hook.fault = http::Response{503};
+  run_for(20min);
+  crash();
+  hook.fault.reset();
+  github.fail("/", {503});
+  world.finish(job, "cancelled");
+  run_for(1s);
+  REQUIRE(hook.messages.size() == 1);
+  CHECK(hook.attempts.back().request.body == hook.attempts.front().request.body);
+  run_for(1h);
+  CHECK(incidents("queue_starved").size() == 1);
+
+  options.timing.resolve_after = 0s;
+  crash();
+  run_for(10min);
+  CHECK(events_of(hook) == Names{"firing", "firing"});
+  github.fault = {};
+  run_for(10min);
+  CHECK(events_of(hook) == Names{"firing", "firing", "resolved", "resolved"});
+}
+
+TEST_CASE_METHOD(Stored, "a silence and a Slack thread outlast a restart") {
+  options.receivers = {{.name = "bot", .kind = slack_bot}};
+  sim::Job& job = world.queue(gpu, 1h);
+  run_for(3min);
+  REQUIRE(ask("POST", "/api/v1/silences", R"({"for": "1h", "reason": "x", "pool": "arm"})").status == 201);
+  crash();
+  world.finish(job, "cancelled");
+  world.queue({"arm"}, 1h);
+  run_for(10min);
+  REQUIRE(bot.shown.size() == 2);
+  CHECK(field(bot.shown.rbegin()->second, "thread_ts") == bot.shown.begin()->first);
+  CHECK(incident("queue_starved").at("silenced") == true);
+}
+
+TEST_CASE_METHOD(Stored, "the history holds each job once, with utilisation and incidents, and is pruned") {
+  keep_history = 2h;
+  const auto runners = add_runners(world, 2);
+  run_for(1min);
+  sim::Job& job = world.queue({"linux"});
+  run_for(15min);
+  world.start(job, *runners[0]);
+  run_for(20min);
+  world.finish(job, "failure", {sim::said::exit_1});
+  run_for(5min);
+  crash();
+  run_for(5min);
+  CHECK(query("SELECT count(*) FROM past_jobs") == 1);
+  CHECK(query("SELECT (started - queued) / 60000 FROM past_jobs WHERE cause = 'job_failed'") == 15);
+  CHECK(query("SELECT (at - started) / 60000 FROM past_jobs") == 20);
+  CHECK(query("SELECT round(sum(busy) / 60000.0) FROM past_usage") == 20);
+  CHECK(query("SELECT max(most_queued) FROM past_usage") == 1);
+  CHECK(query("SELECT count(*) FROM past_incidents WHERE resolution = 'recovered'") == 1);
+
+  run_for(2h);
+  CHECK(query("SELECT (SELECT count(*) FROM past_jobs) + (SELECT count(*) FROM past_incidents)") == 0);
+  CHECK(query("SELECT count(*) FROM past_usage") == 24);
+  CHECK(query("SELECT (SELECT count(*) FROM outbox) + (SELECT count(*) FROM told) + (SELECT count(*) FROM runs)") == 0);
+}
+
+TEST_CASE_METHOD(Stored, "an incident and its deliveries are stored together or not at all") {
+  options.timing.group_wait = 0s;
+  hook.fault = http::Response{503};
+  run_for(1min);
+  SQLite::Database other(state_file, SQLite::OPEN_READWRITE);
+  other.exec("CREATE TRIGGER broken BEFORE INSERT ON outbox BEGIN SELECT raise(ABORT, 'no room'); END");
+  world.queue(gpu, 1h);
+  run_for(10min);
+  CHECK(slack.messages.size() == 1);
+  CHECK(query("SELECT count(*) FROM incidents") == 0);
+  CHECK(metric(get("/metrics"), "state_up") == 0);
+
+  other.exec("DROP TRIGGER broken");
+  run_for(1min);
+  CHECK(query("SELECT count(*) FROM incidents") == 1);
+  CHECK(query("SELECT count(*) FROM outbox") == 1);
+  CHECK(metric(get("/metrics"), "state_up") == 1);
+}
+
+TEST_CASE_METHOD(Stored, "damage that shows while running is set aside, and what is open is stored anew") {
+  world.queue(gpu, 1h);
+  run_for(5min);
+  SQLite::Database(state_file, SQLite::OPEN_READWRITE).exec("DROP TABLE past_jobs");
+  run_for(1min);
+  CHECK(std::filesystem::exists(*this / "state.db.damaged"));
+  CHECK(metric(get("/metrics"), "state_damaged") == 1);
+  crash();
+  run_for(5min);
+  CHECK(hook.messages.size() == 1);
+}
+
+}  // namespace runnerwatch::test
