@@ -19,7 +19,7 @@ alerts:
     - name: slack
       slack: {webhook_url_file: slack-url}
       # min_severity: warning        # or info, critical
-    # match: {kind: [queue_starved], scope: acme, pool: "gpu*"}
+      # match: {kind: [queue_starved], scope: acme, pool: "gpu*"}
     # - name: threads
     #   slack: {token_file: slack-token, channel: "#ci"}
     # - name: bot

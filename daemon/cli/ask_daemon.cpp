@@ -47,6 +47,8 @@ http::Response exchange_as_admin(const config::Config& config, const http::Addre
     errno = ENODATA;
     const std::string token = store::read_admin_token(directory);
     const std::string file = store::admin_token_file(directory);
+    if (token.empty() && errno == ENODATA)
+      throw Refusal(EX_NOPERM, file + " is empty; the daemon writes it once its disk has room");
     if (token.empty()) {
       if (problem.empty() || errno != ENOENT) problem = fmt::format("can't read {}: {}", file, std::strerror(errno));
       continue;
@@ -57,7 +59,8 @@ http::Response exchange_as_admin(const config::Config& config, const http::Addre
     problem = fmt::format("the daemon at {} doesn't take the token in {}", address.text(), file);
   }
   exchange(address, {.url = "http://" + address.text() + "/healthz"});
-  throw Refusal(EX_NOPERM, problem + "; run this with sudo, or pass the --state-dir that the daemon uses");
+  throw Refusal(EX_NOPERM,
+                problem + "; run this with sudo, or pass the --state-dir that the daemon uses. A dry run has none");
 }
 
 }  // namespace

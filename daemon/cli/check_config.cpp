@@ -1,9 +1,11 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/terminal.h"
 
 namespace runnerwatch::cli {
 
@@ -12,6 +14,11 @@ int check_config(const config::Config& config, bool as_json) {
   std::vector<std::string> receivers;
   std::ranges::transform(config.monitor.receivers, std::back_inserter(receivers), &notify::ReceiverOptions::name);
   const std::string file = printable(config.file.string());
+  for (const notify::ReceiverOptions& receiver : config.monitor.receivers) {
+    const auto* exec = std::get_if<notify::ExecOptions>(&receiver.kind);
+    if (exec && contains(exec->command.front(), "/") && access(exec->command.front().c_str(), X_OK) != 0)
+      complain(fmt::format("warning: the command of {}, {}, can't be run here", receiver.name, exec->command.front()));
+  }
   if (as_json) {
     namespace json = boost::json;
     fmt::print("{}\n", json::serialize(json::object{{"file", file.empty() ? json::value() : json::value(file)},

@@ -45,7 +45,7 @@ class CommandLine {
       return fail(EX_USAGE, std::string(error.what()) + "; see runnerwatch --help");
     }
     if (action_) return action_();
-    std::cerr << program_.help();
+    std::cerr << program_.help();  // That of the command, if one was given.
     return EX_USAGE;
   }
 
@@ -132,7 +132,7 @@ class CommandLine {
   void add_silence() {
     constexpr auto purpose = config::Purpose::ask_daemon;
     CLI::App& silence = *program_.add_subcommand("silence", "Hold back the running daemon's messages for a while");
-    silence.require_subcommand(1);
+    silence.require_subcommand(0, 1);
     silence.footer("Example:\n  runnerwatch silence add --runner 'dgx-*' --for 2h --reason 'new disks'");
     CLI::App& add = add_command(silence, "add", "Silence the incidents that match all that is given",
                                 [this] { return silence_add(load(purpose), silence_, as_json_); });

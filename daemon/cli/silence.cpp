@@ -68,7 +68,7 @@ int silence_list(const config::Config& config, bool as_json) {
 int silence_expire(const config::Config& config, const std::string& id, bool as_json) {
   const json::object answer = ask_daemon(config, "DELETE", route + "/" + http::encode_path(id));
   return report(answer, as_json,
-                fmt::format("Silence {} has ended. What it held back is sent now.\n", text(answer, "id")));
+                fmt::format("Silence {} has ended. What no other silence covers is sent now.\n", text(answer, "id")));
 }
 
 }  // namespace runnerwatch::cli

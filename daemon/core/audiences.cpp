@@ -26,7 +26,7 @@ void log_attempt(const std::string& receiver, const notify::Batch& batch, const 
   } else if (verdict.kind == Verdict::Kind::retry) {
     spdlog::warn("can't tell {} of {}, and will keep trying: {}", receiver, subject_of(batch), verdict.reason);
   } else {
-    spdlog::error("{} refused {}, which is dropped: {}. After a reload it is told of what is still open", receiver,
+    spdlog::error("gave up telling {} of {}: {}. After a reload it is told what it has missed", receiver,
                   subject_of(batch), verdict.reason);
   }
 }
@@ -80,7 +80,9 @@ void Audiences::reconfigure(const Options& options) {
                         {announcing(options, each, receiver->manners()),
                          known ? known.mapped().announcer.memory() : alert::Announcer::Memory()},
                         known ? known.mapped().outbox : make_outbox(each.name, {}, options.dry_run)};
-      audience.outbox->send_to(receiver, options.dry_run);
+      std::vector<std::string> told;
+      for (const auto& [id, _] : audience.announcer.memory()) told.push_back(id);
+      audience.outbox->send_to(receiver, told, options.dry_run);
       // What made it refuse may have been mended.
       for (const std::string& id : audience.outbox->backlog().unheard) audience.announcer.tell_again(id);
       audiences_.emplace(key, std::move(audience));
@@ -98,6 +100,9 @@ Time Audiences::announce(const std::vector<const alert::Incident*>& open, const 
   for (auto& [_, audience] : audiences_) {
     for (alert::Delivery& delivery : audience.announcer.announce(open, resolved, now))
       audience.outbox->push(std::move(delivery));
+    for (const alert::Incident* incident : open) {
+      if (incident->silenced) audience.outbox->withdraw(incident->id);
+    }
     next = std::min(next, audience.announcer.next_first_message(open, now));
   }
   return next;

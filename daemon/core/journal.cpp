@@ -71,4 +71,6 @@ void log_silence(const alert::Silence& silence) {
   spdlog::info("silence {} holds until {}: {}", silence.id, readable_time(silence.ends), silence.reason);
 }
 
+void log_expiry(const std::string& silence_id) { spdlog::info("silence {} was ended early", silence_id); }
+
 }  // namespace runnerwatch::core

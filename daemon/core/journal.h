@@ -28,5 +28,6 @@ class Journal {
 };
 
 void log_silence(const alert::Silence& silence);
+void log_expiry(const std::string& silence_id);
 
 }  // namespace runnerwatch::core

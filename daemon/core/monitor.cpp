@@ -44,7 +44,9 @@ const alert::Silence& Monitor::add_silence(alert::Silence silence) {
 
 bool Monitor::expire_silence(const std::string& id) {
   evaluate_and_store_soon();
-  return book_.expire_silence(id);
+  const bool existed = book_.expire_silence(id);
+  if (existed) log_expiry(id);
+  return existed;
 }
 
 History& Monitor::history() {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
@@ -23,6 +24,12 @@ std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Findi
   const fleet::PoolRule* rule = fleet.policy.rule_of(pool);
   if (kind == "pool_degraded" && (!rule || rule->min_online == 0))
     return unwatched(short_name(last.pool) + " no longer has a min_online");
+  if (last.runners_churn || last.pool.empty() || last.runners.empty() || fleet.pools.contains(pool))
+    return std::nullopt;
+  for (const auto& [owner, list] : fleet.lists) {
+    if (const fleet::Runner* runner = find_in(list.runners, last.runners.front()); runner && list.scope == scope)
+      return Ending{Resolution::unwatched, "Its runners are now watched as the pool " + short_name(runner->pool) + "."};
+  }
   return std::nullopt;
 }
 

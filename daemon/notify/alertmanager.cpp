@@ -76,6 +76,7 @@ class Alertmanager final : public Receiver {
     return verdict;
   }
 
+  std::string destination() const override { return url_; }
   std::string instance() const override { return crypto::sha256_hex(url_).substr(0, 8); }
 
  private:

@@ -1,5 +1,6 @@
 #include "notify/backlog.h"
 
+#include <utility>
 #include <vector>
 
 #include "base/collections.h"
@@ -22,6 +23,7 @@ bool may_change(const Backlog::Entry& entry, const Manners& manners) {
 
 void Backlog::add(alert::Delivery delivery, const Manners& manners) {
   const std::string id = delivery.incident.id;
+  if (delivery.event != Event::refresh) refused.erase(delivery.incident.finding.key);
   if (unheard.contains(id)) {
     // To this receiver the incident is new, and its end means nothing.
     if (delivery.event == Event::refresh) return;
@@ -40,6 +42,8 @@ void Backlog::add(alert::Delivery delivery, const Manners& manners) {
       waiting.incident = std::move(delivery.incident);
       return;
     }
+    if (waiting.event == Event::firing && manners.may_reword_retries)
+      waiting.incident.resolved_at = delivery.incident.resolved_at;
     if (waiting.event != Event::firing) queue.erase(std::prev(last.base()));
   }
   queue[number] = {std::move(delivery)};
@@ -55,8 +59,15 @@ void Backlog::settle(const std::vector<std::int64_t>& numbers, bool delivered, c
     last_done[id] = std::move(done);
   }
   for (auto& [id, done] : last_done) {
-    if (!delivered && first_messages.contains(id) && !done.incident.ending) note_refusal(id, manners);
-    if (std::ranges::any_of(queue, [&its = id](const auto& each) { return is_about(each.second, its); })) continue;
+    // Refreshes make up for a refusal by themselves.
+    const bool missed = !delivered && !manners.refresh_every && done.event != Event::refresh;
+    if (missed && first_messages.contains(id) && !done.incident.ending) note_refusal(id, manners);
+    if (has_entry_for(id)) continue;
+    if (missed && !first_messages.contains(id)) {
+      const detect::Key key = done.incident.finding.key;
+      refused[key] = std::move(done);
+      continue;
+    }
     const bool has_notes = !notes[id].empty();
     const bool was_news = done.event != Event::firing && done.event != Event::refresh;
     if (manners.refresh_after_news && has_notes && was_news) {
@@ -65,6 +76,39 @@ void Backlog::settle(const std::vector<std::int64_t>& numbers, bool delivered, c
       notes.erase(id);
     }
   }
+}
+
+bool Backlog::withdraw(const std::string& incident_id, const Manners& manners) {
+  return 0 < std::erase_if(queue, [&](const auto& each) {
+           const Event event = each.second.delivery.event;
+           if (!is_about(each.second, incident_id) || event == Event::refresh || !may_change(each.second, manners))
+             return false;
+           if (event == Event::firing) unheard.insert(incident_id);
+           return true;
+         });
+}
+
+void Backlog::queue_refused_again(Time now, const Manners& manners) {
+  for (auto& [key, delivery] : std::exchange(refused, {})) {
+    const auto is_newer = [&its = key](const auto& each) { return each.second.delivery.incident.finding.key == its; };
+    if (delivery.incident.resolved_at.value_or(now) > now - 7 * one_day && std::ranges::none_of(queue, is_newer)) {
+      add(std::move(delivery), manners);
+    } else if (delivery.incident.ending) {
+      notes.erase(delivery.incident.id);
+    }
+  }
+}
+
+void Backlog::redirect(const std::string& to, const std::vector<std::string>& told) {
+  if (std::exchange(destination, to).empty()) return;
+  notes.clear();
+  for (const std::string& id : told) {
+    if (!has_entry_for(id)) unheard.insert(id);
+  }
+}
+
+bool Backlog::has_entry_for(const std::string& incident_id) const {
+  return std::ranges::any_of(queue, [&](const auto& each) { return is_about(each.second, incident_id); });
 }
 
 void Backlog::note_refusal(const std::string& incident_id, const Manners& manners) {

@@ -18,16 +18,25 @@ struct Backlog {
     bool in_flight = false;
   };
 
-  std::map<std::int64_t, Entry> queue;  // In the order of sending.
-  std::map<std::string, Notes> notes;   // By incident id.
-  std::set<std::string> unheard;        // Incidents whose first message was refused.
+  std::map<std::int64_t, Entry> queue;             // In the order of sending.
+  std::map<std::string, Notes> notes;              // By incident id.
+  std::set<std::string> unheard;                   // Incidents whose first message was refused or taken back.
+  std::map<detect::Key, alert::Delivery> refused;  // The latest of the later ones, kept for when the cause is mended.
+  std::string destination;
 
   // A receiver that was down needs the present state, so news replaces what of the same incident still waits.
   void add(alert::Delivery delivery, const Manners& manners);
   // Takes out the entries that were delivered or refused together.
   void settle(const std::vector<std::int64_t>& numbers, bool delivered, const Manners& manners);
 
+  // Takes back the news that still waits of an incident that is now silenced. Returns whether there was any.
+  bool withdraw(const std::string& incident_id, const Manners& manners);
+  void queue_refused_again(Time now, const Manners& manners);
+  // To new listeners, the incidents that the old ones were told of are new.
+  void redirect(const std::string& to, const std::vector<std::string>& told);
+
  private:
+  bool has_entry_for(const std::string& incident_id) const;
   void note_refusal(const std::string& incident_id, const Manners& manners);
 };
 

@@ -18,6 +18,8 @@ class Exec final : public Receiver {
     return Command{options_.command, boost::json::serialize(to_json(batch.front().delivery)) + "\n", options_.timeout};
   }
 
+  std::string destination() const override { return "exec"; }
+
  private:
   ExecOptions options_;
 };

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "crypto/crypto.h"
+
 namespace runnerwatch::notify {
 namespace {
 
@@ -24,12 +26,16 @@ Verdict verdict_for(const Command::Result& result) {
 
 Outbox::Outbox(Backlog backlog, Observer observer) : backlog_(std::move(backlog)), observer_(std::move(observer)) {}
 
-void Outbox::send_to(std::shared_ptr<const Receiver> receiver, bool dry_run) {
+void Outbox::send_to(std::shared_ptr<const Receiver> receiver, const std::vector<std::string>& told, bool dry_run) {
   receiver_ = std::move(receiver);
   manners_ = receiver_->manners();
   dry_run_ = dry_run;
   wake_at_ = long_ago;
-  if (failures_in_a_row_ > 0 && !asked_to_pause_) not_before_ = long_ago;
+  may_be_mended_ = true;
+  const std::string destination = crypto::sha256_hex(receiver_->destination()).substr(0, 8);
+  const bool moved = destination != backlog_.destination;
+  if (moved) backlog_.redirect(destination, told);
+  if (moved || (failures_in_a_row_ > 0 && !asked_to_pause_)) not_before_ = long_ago;
 }
 
 void Outbox::push(alert::Delivery delivery) {
@@ -41,6 +47,7 @@ void Outbox::push(alert::Delivery delivery) {
 void Outbox::advance(Time now, Outgoing& outgoing) {
   if (now < wake_at_) return;
   wake_at_ = never;
+  if (std::exchange(may_be_mended_, false)) backlog_.queue_refused_again(now, manners_);
   while (in_flight_ < manners_.at_once && !backlog_.queue.empty()) {
     if (now < not_before_) {
       wake_at_ = not_before_;
@@ -111,7 +118,9 @@ void Outbox::send(const Numbers& numbers, Time now, Outgoing& outgoing) {
   }
   const auto done = [self = shared_from_this(), receiver = receiver_, numbers](const http::Result& result, Time at) {
     if (const auto* response = std::get_if<http::Response>(&result)) {
-      self->finish(numbers, receiver->judge(*response, self->batch_of(numbers)), http::retry_after(*response, at), at);
+      Verdict verdict = receiver->judge(*response, self->batch_of(numbers));
+      if (verdict.kind == Verdict::Kind::refused && receiver != self->receiver_) verdict.kind = Verdict::Kind::retry;
+      self->finish(numbers, std::move(verdict), http::retry_after(*response, at), at);
     } else {
       self->finish(numbers, {Verdict::Kind::retry, std::get<http::Error>(result).message}, {}, at);
     }

@@ -28,10 +28,11 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
 
   Outbox(Backlog backlog, Observer observer);
 
-  // Must come before all else. What waits is tried at once. In a dry run all counts as delivered.
-  void send_to(std::shared_ptr<const Receiver> receiver, bool dry_run);
+  // Must come before all else. What waits or was refused is tried at once. In a dry run all counts as delivered.
+  void send_to(std::shared_ptr<const Receiver> receiver, const std::vector<std::string>& told, bool dry_run);
 
   void push(alert::Delivery delivery);
+  void withdraw(const std::string& incident_id) { changed_ = backlog_.withdraw(incident_id, manners_) || changed_; }
   void advance(Time now, Outgoing& outgoing);
   Time next_wake() const { return wake_at_; }
 
@@ -56,6 +57,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   std::shared_ptr<const Receiver> receiver_;
   Manners manners_;
   bool dry_run_ = false;
+  bool may_be_mended_ = false;
   std::size_t in_flight_ = 0;
   Time not_before_ = long_ago;
   Time wake_at_ = long_ago;

@@ -67,6 +67,8 @@ class PagerDuty final : public Receiver {
                        "check that routing_key_file holds the 32-character key of an Events API v2 integration");
   }
 
+  std::string destination() const override { return options_.routing_key; }
+
  private:
   PagerDutyOptions options_;
 };

@@ -54,6 +54,8 @@ class Receiver {
   virtual Action render(const Batch& batch, Time now) const = 0;
   // By HTTP's usual meanings, unless overridden. It may change the batch's notes.
   virtual Verdict judge(const http::Response& response, const Batch& batch) const;
+  // Who hears it. When that changes, they are told of all that is open. Only a digest of it is stored.
+  virtual std::string destination() const = 0;
   // Tells the instances of one receiver apart, in the state and in errors.
   virtual std::string instance() const { return {}; }
 };
@@ -70,6 +72,9 @@ Receivers make_receivers(const ExecOptions& options);
 // A time-out, a limit or a server's error may pass. Other refusals won't, and come with the remedy.
 Verdict verdict_for(const http::Response& response, std::string_view who, std::string_view remedy,
                     std::string_view detail = "");
+
+// A query is taken for a credential, which can change while the listeners stay.
+inline std::string without_query(const std::string& url) { return url.substr(0, url.find('?')); }
 
 http::Request post_json(std::string url, const boost::json::value& body);
 

@@ -43,6 +43,8 @@ class IncomingWebhook final : public Receiver {
                        error_word(response.body));
   }
 
+  std::string destination() const override { return without_query(options_.webhook_url); }
+
  private:
   SlackOptions options_;
 };
@@ -95,6 +97,8 @@ class Bot final : public Receiver {
       notes = {{"channel", text_in(reply, "channel")}, {"ts", text_in(reply, "ts")}};
     return {};
   }
+
+  std::string destination() const override { return options_.channel; }
 
  private:
   static Verdict judge_error(const std::string& error, const alert::Delivery& delivery, Notes& notes) {

@@ -75,6 +75,10 @@ json::object slack_message(const alert::Delivery& delivery, const SlackOptions& 
   blocks.push_back(slack::header(slack::badge(delivery) + (recovered ? " from " : ": ") + printable(finding.title)));
   if (incident.ending) {
     add_ending(blocks, incident);
+  } else if (incident.resolved_at) {
+    blocks.push_back(plain_section(printable(finding.summary) + "."));
+    blocks.push_back(marked_up_section(
+        fmt::format("This message is late. The incident began {} and has since ended.", local_time(finding.since))));
   } else {
     add_problem(blocks, finding, now);
     // By id, so that no name that a stranger chose gets into a command.

@@ -15,6 +15,8 @@ class Webhook final : public Receiver {
     return request;
   }
 
+  std::string destination() const override { return without_query(options_.url); }
+
  private:
   WebhookOptions options_;
 };

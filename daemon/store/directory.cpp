@@ -49,8 +49,8 @@ Directory::Directory(fs::path path)
 Directory::~Directory() { close(lock_); }
 
 void Directory::publish_admin_token() {
-  if (published_) return;
   const fs::path file = admin_token_file(path_);
+  if (published_ && access(file.c_str(), F_OK) == 0) return;
   unlink(file.c_str());
   const int descriptor = open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (descriptor < 0) return;

@@ -64,4 +64,5 @@ BOOST_DESCRIBE_STRUCT(Silence, (), (id, reason, starts, ends, incident, kind, sc
 
 namespace runnerwatch::notify {
 BOOST_DESCRIBE_STRUCT(Backlog::Entry, (), (delivery, attempted))
+BOOST_DESCRIBE_STRUCT(Backlog, (), (unheard, refused, destination))
 }  // namespace runnerwatch::notify

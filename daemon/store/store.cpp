@@ -24,6 +24,7 @@ bool is_damage(const SQLite::Exception& error) {
 struct Store::Connection {
   Connection(const fs::path& file, bool exclusively)
       : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, 20) {
+    exclusive = exclusively;
     if (exclusively) database.exec("PRAGMA locking_mode = EXCLUSIVE");
   }
 
@@ -44,6 +45,7 @@ struct Store::Connection {
   SQLite::Database database;
   std::optional<Tables> tables{std::in_place};
   bool writable = false;
+  bool exclusive = false;
 };
 
 Store::Store(fs::path file) : file_(std::move(file)) {}
@@ -90,7 +92,10 @@ core::State Store::read(bool exclusively) {
     throw BadRow("it fails SQLite's check");
   if (version == 0 && database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() > 0)
     throw BadRow("it is not runnerwatch's");
-  if (version == 0) return {};
+  if (version == 0) {
+    spdlog::warn("the state in {} is empty; if it held incidents, they are announced again", file_.string());
+    return {};
+  }
   migrate(database);
   return connection_->tables->read(database);
 }
@@ -106,6 +111,8 @@ void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since)
       put_aside(error.what());
       write(monitor, core::Unsaved::everything, keep_since);
     }
+    // There is room again, so backups may share the file.
+    if (connection_->exclusive) connection_.reset();
     if (!std::exchange(error_, {}).empty()) spdlog::info("storing the state again");
   } catch (const std::runtime_error& error) {
     if (connection_) connection_->tables.emplace();
@@ -120,6 +127,11 @@ void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since)
 }
 
 void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
+  if (connection_ && connection_->writable && !fs::exists(file_)) {
+    spdlog::warn("{} has been deleted, and the history with it; storing the rest anew", file_.string());
+    connection_.reset();
+    unsaved = core::Unsaved::everything;
+  }
   if (!connection_) {
     connection_ = std::make_unique<Connection>(file_, false);
     connection_->database.exec("PRAGMA cache_size = -256");

@@ -57,14 +57,14 @@ core::State Tables::read(SQLite::Database& database) {
   auto& audiences = state.audiences;
   read_map("incidents", state.book.incidents);
   read_map("silences", state.book.silences);
+  read_rows<std::string, notify::Backlog>("receivers",
+                                          [&](const std::string& key) -> auto& { return audiences[key].backlog; });
   read_rows<Names, alert::Told>("told",
                                 [&](const Names& key) -> auto& { return audiences[key.first].told[key.second]; });
   read_rows<Numbered, notify::Backlog::Entry>(
       "outbox", [&](const Numbered& key) -> auto& { return audiences[key.first].backlog.queue[key.second]; });
   read_rows<Names, notify::Notes>(
       "receiver_notes", [&](const Names& key) -> auto& { return audiences[key.first].backlog.notes[key.second]; });
-  read_rows<std::string, std::set<std::string>>(
-      "unheard", [&](const std::string& key) -> auto& { return audiences[key].backlog.unheard; });
 
   fleet::Fleet& fleet = state.fleet;
   read_map("orgs", fleet.orgs);
@@ -101,9 +101,8 @@ void Tables::write_alerts(const core::Monitor& monitor) {
   write_of_each_receiver("told", [](const Audience& each) -> auto& { return each.announcer.memory(); });
   write_of_each_receiver("outbox", [](const Audience& each) -> auto& { return each.outbox->backlog().queue; });
   write_of_each_receiver("receiver_notes", [](const Audience& each) -> auto& { return each.outbox->backlog().notes; });
-  write_rows("unheard", [&](const auto& row) {
-    for (const auto& [receiver, audience] : monitor.audiences().all())
-      row(receiver, audience.outbox->backlog().unheard);
+  write_rows("receivers", [&](const auto& row) {
+    for (const auto& [receiver, audience] : monitor.audiences().all()) row(receiver, audience.outbox->backlog());
   });
 }
 

@@ -152,4 +152,24 @@ TEST_CASE_METHOD(Scenario, "commands keep to their cap, and one that fails holds
   CHECK_CONTAINS(get("/api/v1/status"), "fix exited with 1, at each of 3 attempts");
 }
 
+TEST_CASE_METHOD(Scenario, "an Alertmanager that refused an alert gets it with the next resend") {
+  options.receivers = {{.name = "am", .kind = notify::AlertmanagerOptions{{"https://hook.test"}}}};
+  hook.fault = http::Response{404};
+  world.queue(gpu, 1h);
+  run_for(5min);
+  hook.fault.reset();
+  run_for(65s);
+  CHECK_FALSE(hook.messages.empty());
+}
+
+TEST_CASE_METHOD(Scenario, "Slack is told that a late message's incident has ended") {
+  slack.fault = http::Response{503};
+  play_an_outage(*this);
+  slack.fault.reset();
+  run_for(2min);
+  REQUIRE(slack.messages.size() == 2);
+  CHECK_CONTAINS(sim::as_read(slack.messages[0].body), "has since ended");
+  CHECK_LACKS(sim::as_read(slack.messages[0].body), "Next step");
+}
+
 }  // namespace runnerwatch::test

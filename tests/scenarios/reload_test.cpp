@@ -73,4 +73,61 @@ TEST_CASE_METHOD(Scenario, "a new token is tried at once") {
   CHECK(status_of("/readyz") == 200);
 }
 
+TEST_CASE_METHOD(Scenario, "a rise or an end that was refused is sent after a reload") {
+  options.receivers = {{.name = "oncall", .kind = pagerduty}};
+  const auto runners = add_runners(world, 3);
+  run_for(1min);
+  runners[0]->online = false;
+  run_for(8min);
+  pager.fault = http::Response{403};
+  const bool ends = GENERATE(false, true);
+  for (sim::Runner* runner : runners) runner->online = ends;
+  run_for(1h);
+  REQUIRE(pager.attempts.size() == 2);
+  pager.fault.reset();
+  for (int n = 0; n < 2; ++n) {
+    reload();
+    run_for(1min);
+  }
+  REQUIRE(pager.messages.size() == 2);
+  CHECK(pager.attempts[2].request.body == pager.attempts[1].request.body);
+}
+
+TEST_CASE_METHOD(Scenario, "a receiver that points somewhere new is told what is open, without the old one's pause") {
+  world.queue(gpu, 1h);
+  run_for(2min);
+  hook.fault = http::Response{429, {{"Retry-After", "3000"}}};
+  world.queue({"arm"}, 1h);
+  run_for(3min);
+  hook.fault.reset();
+  options.receivers[1].kind = notify::WebhookOptions{"https://hook.test/elsewhere"};
+  reload();
+  run_for(5s);
+  CHECK(events_of(hook) == Names{"firing", "firing", "firing"});
+  CHECK(slack.messages.size() == 2);
+}
+
+TEST_CASE_METHOD(Scenario, "a refusal from before a reload drops nothing") {
+  world.queue(gpu, 1h);
+  hook.fault = http::Response{404};
+  latency = 3s;
+  run_until([&] { return !hook.attempts.empty(); }, 10min);
+  hook.fault.reset();
+  reload();
+  run_for(10s);
+  CHECK(events_of(hook) == Names{"firing"});
+}
+
+TEST_CASE_METHOD(Scenario, "naming a pool doesn't make its runners leave") {
+  sim::Runner& runner = world.add_runner("metal-1", gpu);
+  run_for(1min);
+  runner.online = false;
+  run_for(8min);
+  options.policy.pools = {{.name = "trainers", .labels = fleet::Labels({"gpu"})}};
+  reload();
+  run_for(5min);
+  CHECK(field(resolved(*this, "heartbeat_lost"), "outcome") == "Its runners are now watched as the pool trainers.");
+  CHECK(field(incident("heartbeat_lost"), "pool") == "trainers");
+}
+
 }  // namespace runnerwatch::test

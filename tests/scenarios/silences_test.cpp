@@ -92,4 +92,16 @@ TEST_CASE_METHOD(Scenario, "a bad silence is refused with its cause") {
   CHECK(get(route) == "{\"silences\":[]}\n");
 }
 
+TEST_CASE_METHOD(Scenario, "a silence takes back the messages that haven't been tried yet") {
+  hook.fault = http::Response{503};
+  for (const char* label : {"a", "b", "c"}) world.queue({label}, 1h);
+  run_for(5min);
+  silence(*this, R"("scope": "*")");
+  hook.fault.reset();
+  run_for(1h);
+  CHECK(hook.messages.size() == 1);
+  run_for(65min);
+  CHECK(events_of(hook) == Names{"firing", "reminder", "firing", "firing"});
+}
+
 }  // namespace runnerwatch::test

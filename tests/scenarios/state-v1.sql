@@ -18,10 +18,10 @@ CREATE TABLE receiver_notes (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEX
 INSERT INTO receiver_notes VALUES(3,'["bot","2245bd5fbb68"]','[["channel","C0CI"],["ts","1700000000.000000"]]');
 INSERT INTO receiver_notes VALUES(5,'["hook","59d47572ecfc"]','[]');
 INSERT INTO receiver_notes VALUES(6,'["bot","59d47572ecfc"]','[["channel","C0CI"],["ts","1700000000.000004"]]');
-CREATE TABLE unheard        (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
-INSERT INTO unheard VALUES(1,'"bot"','[]');
-INSERT INTO unheard VALUES(2,'"hook"','[]');
-INSERT INTO unheard VALUES(4,'"oncall"','["2245bd5fbb68"]');
+CREATE TABLE receivers      (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO receivers VALUES(1,'"bot"','{"unheard":[],"refused":[],"destination":"939adf69"}');
+INSERT INTO receivers VALUES(2,'"hook"','{"unheard":[],"refused":[],"destination":"24544b38"}');
+INSERT INTO receivers VALUES(4,'"oncall"','{"unheard":["2245bd5fbb68"],"refused":[],"destination":"3eb1bd43"}');
 CREATE TABLE orgs           (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 INSERT INTO orgs VALUES(2,'"acme"','{"hosted_labels":["big-32core"]}');
 CREATE TABLE runner_lists   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
