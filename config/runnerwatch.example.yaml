@@ -5,14 +5,21 @@
 
 watch:
   - org: acme                        # its runners, and the jobs of all its repositories
+    # repos: {include: ["*"], exclude: []}
+    # repo_runners: auto             # a repository's own runners are read once its jobs suggest some; or true, false
   # - repo: other/widgets            # its jobs and its own runners; its organisation's too, if they can be read
+  # - user: octocat                  # every repository of a personal account
+  # - enterprise: acme-corp          # runners only; list its organisations for their jobs
+  #   token_file: github-token       # any entry may have its own token_file or app
 
 github:
   token_file: github-token           # without this key: GITHUB_TOKEN or GH_TOKEN
-  # api_url: https://api.github.com  # GitHub Enterprise Server: https://HOST/api/v3
+  # app: {id: 1234, private_key_file: app.pem}   # in place of token_file
+  # api_url: https://api.github.com  # or https://HOST/api/v3, https://api.NAME.ghe.com
   # ca_file: corp-ca.pem             # a private authority to trust for api_url
   # budget: 0.8                      # the last 20% of the hourly limit is left to others
   # max_requests_per_minute: 600
+  # webhook: {listen: "0.0.0.0:10472", secret_file: hook-secret}   # GitHub's workflow_job events
 
 alerts:
   receivers:                         # without any: SLACK_WEBHOOK_URL

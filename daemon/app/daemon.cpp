@@ -7,14 +7,16 @@
 #include <systemd/sd-daemon.h>
 
 #include "app/driver.h"
+#include "app/listener.h"
 #include "app/logging.h"
 #include "app/process_metrics.h"
+#include "app/stall_watch.h"
 #include "base/build_info.h"
 #include "base/text.h"
-#include "net/server.h"
 #include "store/directory.h"
 #include "store/store.h"
 #include "web/routes.h"
+#include "web/webhooks.h"
 
 namespace runnerwatch::app {
 namespace {
@@ -31,6 +33,10 @@ void feed_watchdog(net::Timer& timer) {
 void log_configuration(const config::Config& config) {
   spdlog::info("runnerwatch {} is watching {} through {}; metrics are at http://{}/metrics", program_version(),
                name_some(config.monitor.policy.watched(), 20), config.monitor.github.api_url, config.listen.text());
+  if (config.webhook_listen)
+    spdlog::info("taking GitHub's webhooks at http://{}/webhook", config.webhook_listen->text());
+  if (config.proxy)
+    spdlog::info("https goes through the proxy {}, except as NO_PROXY says", config.proxy->address.text());
   if (config.monitor.dry_run)
     spdlog::warn("this is a dry run: nothing is sent, and the state is neither read nor stored");
   if (config.monitor.receivers.empty()) {
@@ -60,7 +66,8 @@ class Daemon {
       directory_.emplace(config_.state_dir);
       store_.emplace(directory_->database());
     }
-    server_ = listen(config_.listen);
+    routes_.move_to(config_.listen);
+    webhooks_.move_to(config_.webhook_listen);
     driver_.emplace(loop_, config_, store_ ? store_->load() : core::State(),
                     [this](core::Monitor&, core::Unsaved unsaved) { save(unsaved); });
   }
@@ -80,15 +87,20 @@ class Daemon {
   }
 
  private:
-  std::unique_ptr<net::Server> listen(const http::Address& address) {
-    return std::make_unique<net::Server>(loop_, address, [this](const http::Request& request) {
-      return web::respond(request, {.monitor = driver_->monitor(),
-                                    .process = process_,
-                                    .upkeep = upkeep_,
-                                    .admin_token = directory_ ? directory_->admin_token() : "",
-                                    .commit = [this] { driver_->step(); },
-                                    .now = loop_.now()});
-    });
+  http::Response answer(const http::Request& request) {
+    const StallWatch stall(loop_, upkeep_.longest_stall);
+    upkeep_.longest_stall = std::max(upkeep_.longest_stall, driver_->longest_stall());
+    return web::respond(request, {.monitor = driver_->monitor(),
+                                  .process = process_,
+                                  .upkeep = upkeep_,
+                                  .admin_token = directory_ ? directory_->admin_token() : "",
+                                  .commit = [this] { driver_->step(); },
+                                  .now = loop_.now()});
+  }
+
+  http::Response answer_webhook(const http::Request& request) {
+    const StallWatch stall(loop_, upkeep_.longest_stall);
+    return web::receive_webhook(request, config_.webhook_secret, driver_->monitor(), upkeep_.webhooks, loop_.now());
   }
 
   void save(core::Unsaved unsaved) {
@@ -107,7 +119,7 @@ class Daemon {
     try {
       config::Config config = load_();
       if (config.state_dir != config_.state_dir) throw config::Error("state_dir has changed, which takes a restart");
-      if (config.listen != config_.listen) move_server(config.listen);
+      move_listeners(config);
       config_ = std::move(config);
     } catch (const std::runtime_error& error) {
       upkeep_.reload_error = error.what();
@@ -120,13 +132,12 @@ class Daemon {
     driver_->reconfigure(config_);
   }
 
-  // The old address is given up first, since the new one may include it.
-  void move_server(const http::Address& address) {
-    server_.reset();
+  void move_listeners(const config::Config& config) {
+    routes_.move_to(config.listen);
     try {
-      server_ = listen(address);
+      webhooks_.move_to(config.webhook_listen);
     } catch (const net::ListenError&) {
-      server_ = listen(config_.listen);
+      routes_.move_to(config_.listen);
       throw;
     }
   }
@@ -148,7 +159,11 @@ class Daemon {
   std::optional<Driver> driver_;
   ProcessMetrics process_{loop_.now()};
   web::Upkeep upkeep_;
-  std::unique_ptr<net::Server> server_;
+  Listener routes_{loop_, [this](const http::Request& request) { return answer(request); }};
+  // GitHub's payloads reach 25 MB.
+  Listener webhooks_{loop_,
+                     [this](const http::Request& request) { return answer_webhook(request); },
+                     {.connections = 64, .body = std::uint64_t{25} << 20}};
   net::Timer watchdog_{loop_};
   net::Timer patience_{loop_};
   bool stopping_ = false;

@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "app/stall_watch.h"
+
 namespace runnerwatch::app {
 namespace {
 
@@ -15,8 +17,8 @@ std::uint64_t random_seed() {
 Driver::Driver(net::Loop& loop, const config::Config& config, core::State state, Observer observer)
     : loop_(loop),
       monitor_(config.monitor, std::move(state), loop.now(), random_seed()),
-      github_(loop, {.ca_file = config.ca_file}),
-      receivers_(loop, {}),
+      github_(loop, {.ca_file = config.ca_file, .proxy = config.proxy}),
+      receivers_(loop, {.proxy = config.proxy}),
       commands_(loop),
       timer_(loop),
       observer_(std::move(observer)) {
@@ -24,7 +26,7 @@ Driver::Driver(net::Loop& loop, const config::Config& config, core::State state,
 }
 
 void Driver::reconfigure(const config::Config& config) {
-  github_.reconfigure({.ca_file = config.ca_file});
+  github_.reconfigure({.ca_file = config.ca_file, .proxy = config.proxy});
   monitor_.reconfigure(config.monitor);
   step();
 }
@@ -34,6 +36,7 @@ void Driver::step() {
     if (!monitor_.audiences().sending()) wound_down_();
     return;
   }
+  const StallWatch stall(loop_, longest_stall_);
   const Time now = loop_.now();
   core::Monitor::Step step = monitor_.advance(now);
   observer_(monitor_, step.unsaved);
@@ -51,6 +54,7 @@ void Driver::wind_down(std::function<void()> done) {
 void Driver::send(net::Client& client, std::vector<http::Call>& calls) {
   for (http::Call& call : calls) {
     client.send(std::move(call.request), [this, done = std::move(call.done)](const http::Result& result) {
+      const StallWatch stall(loop_, longest_stall_);
       done(result, loop_.now());
       step();
     });

@@ -25,6 +25,7 @@ class Driver {
   void wind_down(std::function<void()> done);
 
   core::Monitor& monitor() { return monitor_; }
+  Duration longest_stall() const { return longest_stall_; }
 
  private:
   void send(net::Client& client, std::vector<http::Call>& calls);
@@ -37,6 +38,7 @@ class Driver {
   net::Timer timer_;
   Observer observer_;
   std::function<void()> wound_down_;
+  Duration longest_stall_{};
 };
 
 }  // namespace runnerwatch::app

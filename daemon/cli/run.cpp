@@ -17,8 +17,10 @@ int run(const std::function<config::Config()>& load) {
   } catch (const store::Unusable& error) {
     return fail(EX_CONFIG, error.what());
   } catch (const net::ListenError& error) {
-    return fail(EX_UNAVAILABLE, std::string(error.what()) +
-                                    "; stop what uses that address, or choose another with http.listen or --listen");
+    return fail(
+        EX_UNAVAILABLE,
+        std::string(error.what()) +
+            "; stop what uses that address, or choose another with http.listen, --listen or github.webhook.listen");
   }
 }
 

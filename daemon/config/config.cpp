@@ -52,6 +52,8 @@ void apply(const Flags& flags, Config& config) {
   if (!flags.orgs.empty() || !flags.repos.empty()) {
     policy.orgs.clear();
     policy.repos.clear();
+    policy.users.clear();
+    policy.enterprises.clear();
   }
   for (const std::string& org : flags.orgs) policy.orgs.push_back(parse_from<FlagError>("--org", org, values::org));
   for (const std::string& repo : flags.repos)
@@ -71,9 +73,38 @@ fs::path default_state_dir(const Environment& environment) {
 }
 
 void add_default_token(const Environment& environment, Config& config) {
-  std::string& token = config.monitor.github.token;
+  github::Credential& credential = config.monitor.github.credential;
   for (const char* variable : {"GITHUB_TOKEN", "GH_TOKEN"}) {
-    if (token.empty()) token = parse_from<Error>(variable, environment(variable), values::token);
+    if (!credential.given()) credential.token = parse_from<Error>(variable, environment(variable), values::token);
+  }
+}
+
+void read_proxy(const Environment& environment, Config& config) {
+  const auto either = [&](const char* name) {
+    const std::string value(trim(environment(name)));
+    return value.empty() ? std::string(trim(environment(lower(name).c_str()))) : value;
+  };
+  const std::string url = either("HTTPS_PROXY");
+  if (url.empty()) return;
+  config.proxy = http::parse_proxy(url, either("NO_PROXY"));
+  if (!config.proxy) {
+    throw Error(
+        "HTTPS_PROXY: not an HTTP proxy's address; write http://HOST:PORT, or http://USER:PASSWORD@HOST:PORT "
+        "with any special character percent-encoded");
+  }
+}
+
+void check_credentials(const Setting& root, github::Options& options, const fleet::Policy& policy) {
+  for (const std::string& name : policy.watched()) {
+    // A repository given by flag, as for `explain`, goes by the credential of its owner's entry.
+    if (const auto* owners = find_in(options.own_credentials, fleet::owner_of(name)))
+      options.own_credentials.try_emplace(name, *owners);
+    const github::Credential& credential = options.credential_of(name);
+    if (!credential.given())
+      root.fail("no GitHub token; set GITHUB_TOKEN, or github.token_file or github.app in the configuration");
+    if (credential.app && fleet::is_enterprise(name))
+      root.fail(
+          fmt::format("an App can't read the runners of {}; give that entry a token_file with a classic token", name));
   }
 }
 
@@ -129,18 +160,16 @@ Config load(const Flags& flags, const Environment& environment) {
   if (config.state_dir_is_default) config.state_dir = default_state_dir(environment);
   if (flags.purpose == Purpose::ask_daemon) return config;
   add_default_token(environment, config);
+  read_proxy(environment, config);
   if (flags.purpose == Purpose::watch) add_default_receiver(environment, config);
   address_silence_commands(flags, environment, config);
 
   fleet::Policy& policy = config.monitor.policy;
-  if (policy.orgs.empty() && policy.repos.empty()) {
+  if (policy.watched().empty()) {
     root.fail("nothing to watch; pass --org NAME or --repo OWNER/NAME, or list them under watch in the configuration");
   }
-  if (config.monitor.github.token.empty()) {
-    root.fail("no GitHub token; set GITHUB_TOKEN, or github.token_file in the configuration");
-  }
-  sort_unique(policy.orgs);
-  sort_unique(policy.repos);
+  for (auto* names : {&policy.orgs, &policy.repos, &policy.users, &policy.enterprises}) sort_unique(*names);
+  check_credentials(root, config.monitor.github, policy);
   policy.web_url = values::web_url_for(config.monitor.github.api_url);
   return config;
 }

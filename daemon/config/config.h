@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/options.h"
-#include "http/url.h"
+#include "http/proxy.h"
 
 namespace runnerwatch::config {
 
@@ -48,6 +48,9 @@ struct Config {
   std::filesystem::path file;  // Empty if none was read.
   core::Options monitor;
   std::string ca_file;
+  std::optional<http::Proxy> proxy;
+  std::optional<http::Address> webhook_listen;
+  std::string webhook_secret;
   http::Address listen{"127.0.0.1", "10471"};
   std::filesystem::path state_dir;  // Empty if there is no default either.
   bool state_dir_is_default = false;

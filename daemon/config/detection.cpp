@@ -89,7 +89,7 @@ void read_pools(const Setting& section, Config& config) {
         })) {
       entry.find("name")->fail("another pool of this scope has this name; give each its own");
     }
-    if (holds(policy.orgs, fleet::owner_of(rule.scope)) && !holds(policy.orgs, rule.scope)) {
+    if (fleet::is_repository(rule.scope) && policy.watches_account(fleet::owner_of(rule.scope))) {
       entry.find("scope")->fail(
           fmt::format("this repository belongs to its organisation's scope; write {}", fleet::owner_of(rule.scope)));
     }

@@ -117,7 +117,8 @@ fs::path Setting::file() const {
 
 std::string Setting::secret() const {
   // The error for a missing file would print it.
-  for (const char* start : {"ghp_", "gho_", "ghs_", "github_pat_", "xoxb-", "xoxp-", "https://", "http://"}) {
+  for (const char* start :
+       {"ghp_", "gho_", "ghs_", "github_pat_", "-----BEGIN", "xoxb-", "xoxp-", "https://", "http://"}) {
     if (text().starts_with(start)) fail("this is the secret itself; put it in a file, and name that file here");
   }
   const fs::path path = file();

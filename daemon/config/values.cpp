@@ -105,7 +105,17 @@ std::string time_zone(const std::string& text) {
   return text;
 }
 
-std::string scope(const std::string& text) { return contains(text, "/") ? repo(text) : org(text); }
+std::string enterprise(const std::string& text) {
+  reject_if_url(text, "in \"acme-corp\"");
+  const std::string name = lower(fleet::is_enterprise(lower(text)) ? text.substr(text.find('/') + 1) : text);
+  if (!is_github_name(name)) reject(text, "is not an enterprise; write its name as in its GitHub address");
+  return "enterprises/" + name;
+}
+
+std::string scope(const std::string& text) {
+  if (fleet::is_enterprise(lower(text))) return enterprise(text);
+  return contains(text, "/") ? repo(text) : org(text);
+}
 
 std::string label(const std::string& text) {
   if (contains(text, ",")) reject(text, "is several labels; write them as a list, as in [linux, gpu]");
@@ -140,6 +150,7 @@ std::string repo(const std::string& text) {
   if (slash == std::string::npos || !is_github_name(name.substr(0, slash)) || !is_github_name(name.substr(slash + 1))) {
     reject(text, "is not a repository; write OWNER/NAME, as in \"acme/app\"");
   }
+  if (fleet::is_enterprise(name)) reject(text, "is not a repository; use enterprise for that");
   return name;
 }
 
@@ -164,6 +175,9 @@ std::string api_url(const std::string& text) {
     throw BadValue("http:// would send the token in the clear, so it is for loopback only; write https://");
   }
   if (url->origin.address.host == "github.com") throw BadValue("this is the web site; write https://api.github.com");
+  const std::string& host = url->origin.address.host;
+  if (host.ends_with(".ghe.com") && !host.starts_with("api."))
+    throw BadValue("this is the web site; write https://api." + host);
   return fmt::format("{}://{}{}", url->origin.tls ? "https" : "http", url->origin.authority(),
                      without_end_slashes(url->path));
 }

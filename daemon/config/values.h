@@ -28,6 +28,8 @@ std::optional<fleet::Version> latest_version(const std::string& text);
 
 std::string org(const std::string& text);
 std::string repo(const std::string& text);
+// With "enterprises/" before it, as its scope is named.
+std::string enterprise(const std::string& text);
 std::string scope(const std::string& text);
 std::string label(const std::string& text);
 // For something that the operator names, such as a receiver.

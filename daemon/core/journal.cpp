@@ -9,6 +9,7 @@ namespace runnerwatch::core {
 void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Changes& changes) {
   for (const fleet::Source& source : survey.sources) note_source(source, survey.fleet.policy.interval, survey.now);
   if (!ready_ && fleet::is_ready(survey.sources)) note_first_reading(survey);
+  for (const fleet::Delay& delay : fleet::delays(survey.fleet, survey.sources)) note_delay(delay, survey);
   for (const alert::Incident* incident : changes.opened) {
     const detect::Finding& finding = incident->finding;
     spdlog::log(finding.severity == detect::Severity::info ? spdlog::level::info : spdlog::level::warn,
@@ -44,15 +45,25 @@ void Journal::note_source(const fleet::Source& source, Duration interval, Time n
     unread.insert(part.name);
   }
   logged.unread = std::move(unread);
+}
 
-  if (!logged.late && source.late_by > 2 * interval && source.read_once) {
-    logged.late = true;
+// When it is first missed by much, when that has doubled, and when it has been kept again for a while.
+void Journal::note_delay(const fleet::Delay& delay, const fleet::Survey& survey) {
+  const Duration interval = survey.fleet.policy.interval;
+  // A first reading is always late.
+  if (!ready_ && survey.now < survey.fleet.started + 20 * interval) return;
+  Late& logged = late_[{delay.scope, delay.fault}];
+  if (delay.late_by > interval) logged.last_at = survey.now;
+  std::string fault(delay.fault);
+  std::ranges::replace(fault, '_', ' ');
+  if (delay.late_by > std::max(2 * interval, 2 * logged.by)) {
+    logged.by = delay.late_by;
     spdlog::warn(
-        "reads of the {} of {} are {} late, held back by the rate limit or by slow replies; alerts will be as late",
-        what, source.scope, describe(source.late_by));
-  } else if (logged.late && source.late_by == Duration{}) {
-    logged.late = false;
-    spdlog::info("reads of the {} of {} are on time again", what, source.scope);
+        "in {}, {} {} is now found within {}, not {}: reads are held back by the rate limit or by slow replies",
+        delay.scope, fault.starts_with('o') ? "an" : "a", fault, describe(delay.achieved()), describe(delay.promised));
+  } else if (logged.by > 0s && survey.now - logged.last_at > 10 * interval) {
+    logged.by = {};
+    spdlog::info("in {}, each {} is found within {} again", delay.scope, fault, describe(delay.promised));
   }
 }
 

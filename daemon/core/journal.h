@@ -17,13 +17,19 @@ class Journal {
   struct Logged {
     std::optional<fleet::Trouble> trouble;
     std::set<std::string> unread;
-    bool late = false;
+  };
+
+  struct Late {
+    Duration by{};
+    Time last_at;
   };
 
   void note_source(const fleet::Source& source, Duration interval, Time now);
+  void note_delay(const fleet::Delay& delay, const fleet::Survey& survey);
   void note_first_reading(const fleet::Survey& survey);
 
   std::map<std::pair<std::string, fleet::Source::Kind>, Logged> logged_;
+  std::map<std::pair<std::string, std::string_view>, Late> late_;
   bool ready_ = false;
 };
 

@@ -8,7 +8,7 @@ namespace runnerwatch::core {
 Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t seed)
     : options_(options),
       fleet_(fleet::resume(std::move(state.fleet), options.policy, now)),
-      poller_(options.github, fleet_),
+      poller_(options.github, fleet_, std::move(state.pages)),
       book_(std::move(state.book), seed),
       audiences_(options, std::move(state.audiences)),
       evaluated_at_(now) {}
@@ -33,6 +33,11 @@ void Monitor::reconfigure(const Options& options) {
   poller_.reconfigure(options.github);
   audiences_.reconfigure(options);
   evaluate_and_store_soon();
+}
+
+bool Monitor::take_hint(fleet::JobHint hint, Time now) {
+  poller_.plan_soon();
+  return fleet::observe_hint(fleet_, hint.repo, std::move(hint.job), now);
 }
 
 const alert::Silence& Monitor::add_silence(alert::Silence silence) {
@@ -71,14 +76,14 @@ void Monitor::evaluate(Time now, Step& step) {
 
   // More often at a start, when someone is likely to be waiting for the first answer.
   const bool starting = !ready_ && now < fleet_.started + interval;
-  evaluate_at_ = std::min(now + std::min<Duration>(interval / 6, starting ? 250ms : 5s),
-                          audiences_.announce(book_.open(), changes.resolved, now));
+  const Duration pause = std::min<Duration>(interval / 6, starting ? 250ms : 5s) * (fleet_.is_large() ? 2 : 1);
+  evaluate_at_ = std::min(now + pause, audiences_.announce(book_.open(), changes.resolved, now));
 
   // A message rests on what is known of the fleet, so that is stored with it.
   const bool has_news = audiences_.take_changed() || !changes.opened.empty() || !changes.resolved.empty();
   if (!has_news && ready_ == was_ready && now < store_at_) return;
   step.unsaved = Unsaved::everything;
-  store_at_ = now + std::min<Duration>(interval, 1min);
+  store_at_ = now + std::min<Duration>(interval * (fleet_.is_large() ? 2 : 1), 1min);
 }
 
 }  // namespace runnerwatch::core

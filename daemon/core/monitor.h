@@ -16,6 +16,7 @@ namespace runnerwatch::core {
 // What a monitor takes over from the one before it.
 struct State {
   fleet::Fleet fleet;
+  github::KeptPages pages;
   alert::IncidentBook::Memory book;
   std::map<std::string, Audiences::Memory> audiences;
 };
@@ -42,6 +43,8 @@ class Monitor {
   Time next_wake(Time now) const;
 
   void reconfigure(const Options& options);
+  // Returns false if its repository isn't watched.
+  bool take_hint(fleet::JobHint hint, Time now);
   const alert::Silence& add_silence(alert::Silence silence);
   bool expire_silence(const std::string& id);
 

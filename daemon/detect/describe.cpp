@@ -10,6 +10,8 @@ namespace runnerwatch::detect {
 std::string short_name(const std::string& name) { return shorten(name, 100); }
 
 Link runners_link(const fleet::Fleet& fleet, const std::string& owner) {
+  if (holds(fleet.policy.users, owner))
+    return {"Repositories", fmt::format("{}/{}?tab=repositories", fleet.policy.web_url, owner)};
   const std::string_view section = contains(owner, "/") ? "" : "organizations/";
   return {"Runners", fmt::format("{}/{}{}/settings/actions/runners", fleet.policy.web_url, section, owner)};
 }

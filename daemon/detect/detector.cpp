@@ -9,7 +9,7 @@ namespace runnerwatch::detect {
 std::span<const Detector> detectors() {
   static const std::array table{
       monitor_blind(),   heartbeat_lost(),  never_online(), pool_degraded(),  queue_starved(),
-      runner_outdated(), runner_flapping(), runner_stuck(), runner_failing(),
+      runner_outdated(), runner_flapping(), runner_stuck(), runner_failing(), credential_expiring(),
   };
   return table;
 }

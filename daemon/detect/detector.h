@@ -35,6 +35,7 @@ const Detector* detector_of(std::string_view kind);
 // How an open finding ends if the configuration no longer asks about it.
 std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Finding& last);
 
+Detector credential_expiring();
 Detector heartbeat_lost();
 Detector monitor_blind();
 Detector never_online();

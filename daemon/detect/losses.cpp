@@ -39,8 +39,8 @@ struct Judge {
   }
 
   bool shows_a_loss(const Job& job) const {
-    const Runner* runner = fleet.runner_of(job);
     if (fleet::lost_its_runner(job)) {
+      const Runner* runner = fleet.runner_of(job);
       // A static runner that was deleted, or was reported lost and has come back, is a closed case.
       const bool closed = runner ? runner->back_from_loss_at > *job.started : job.runner_listed;
       return job.runner_ephemeral || !closed;
@@ -51,7 +51,7 @@ struct Judge {
       return named && (job.awaits_diagnosis || job.cause == fleet::JobCause::unknown);
     const bool missed = job.runner_missing_since != never &&
                         job.seen_at - job.runner_missing_since >= thresholds.offline_after_in_job();
-    return !runner && (named || missed);
+    return (named || missed) && !fleet.runner_of(job);
   }
 };
 

@@ -68,9 +68,9 @@ Finding describe_blindness(const fleet::Survey& survey, const std::vector<const 
     finding.evidence.push_back(fmt::format("Its {} were {}.", name_of(source->kind),
                                            read_at ? "last read at " + readable_time(*read_at) : "never read"));
   }
-  const bool all_reads_wait = survey.fleet.reads_resume_at > survey.now;
-  if (all_reads_wait)
-    finding.evidence.push_back(fmt::format("Reading resumes at {}.", readable_time(survey.fleet.reads_resume_at)));
+  const Time resume_at = survey.fleet.scopes.at(first.scope).late.reads_resume_at;
+  const bool all_reads_wait = resume_at > survey.now;
+  if (all_reads_wait) finding.evidence.push_back(fmt::format("Reading resumes at {}.", readable_time(resume_at)));
   finding.summary = fmt::format("The {} of {} can't be read: {}", name_some(parts), first.scope, reason(first).message);
   std::string_view missed = runners_unseen ? "Dead or outdated runners" : "Stuck jobs";
   if (unseen.size() > 1 || all_reads_wait) missed = "Dead runners and stuck jobs";

@@ -55,8 +55,10 @@ Verdict unknown(const Wait& wait) {
     const bool matters =
         holds(fleet::essential_lists(wait.survey.fleet, wait.repo.scope), list) || !list->runners.empty();
     // Not so the organisation's when it is forbidden, and nothing else could serve the job. A person has no list: 404.
-    const bool last_hope = list->owner == wait.repo.org_list && wait.matching.empty() && list->health.failure &&
-                           list->health.failure->trouble == fleet::Trouble::forbidden;
+    const bool is_shared =
+        fleet::is_enterprise(list->owner) || (list->owner == wait.repo.org_list && list->health.failure &&
+                                              list->health.failure->trouble == fleet::Trouble::forbidden);
+    const bool last_hope = is_shared && wait.matching.empty();
     if (!(matters || last_hope) || !is_unreadable(wait.survey, *list)) continue;
     return unknown_because("its runners can't be read", unreadable_note(*list),
                            list->health.failure ? list->health.failure->remedy : "See the monitor_blind incident.");
@@ -104,6 +106,8 @@ Verdict no_matching_runner(const Wait& wait) {
   for (const RunnerList* list : wait.lists) {
     if (is_unreadable(wait.survey, *list)) cause.evidence.push_back(unreadable_note(*list));
   }
+  if (!wait.survey.fleet.lists.contains(wait.repo.own_list))
+    cause.evidence.emplace_back("The repository's own runners aren't read, since repo_runners is false.");
   return cause;
 }
 

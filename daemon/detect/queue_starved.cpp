@@ -31,6 +31,13 @@ bool awaits_other_runs(const fleet::Fleet& fleet, const Job& job) {
   });
 }
 
+// A job that is still queued in a completed run is a ghost, and the run's status may be older than the job's.
+bool awaits_its_run(const fleet::Survey& survey, const Job& job) {
+  const Duration interval = survey.fleet.policy.interval;
+  return survey.fleet.runs.at(job.run).listed_at < job.seen_at - 4 * interval &&
+         survey.now < job.seen_at + interval / 2;
+}
+
 // Another repository's job proves nothing if it ran on that one's own runner, or on one whose group favours it.
 bool served_since(const fleet::Fleet& fleet, const Finding& last) {
   const auto* history = find_in(fleet.queues, fleet::ScopedName{last.key.scope, last.runs_on});
@@ -122,7 +129,9 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
     const Job* job = nullptr;
     std::optional<QueueCause> cause;
     for (const Job* witness : witnesses(survey.fleet, queue, last)) {
-      if (!last && !survey.fleet.policy.single_reading && awaits_other_runs(survey.fleet, *witness)) continue;
+      if (!last && !survey.fleet.policy.single_reading &&
+          (awaits_other_runs(survey.fleet, *witness) || awaits_its_run(survey, *witness)))
+        continue;
       auto candidate = why_waiting(survey, *witness, decide_by(survey.fleet, *witness, last));
       if (!candidate || (cause && candidate->severity <= cause->severity)) continue;
       cause = std::move(candidate);

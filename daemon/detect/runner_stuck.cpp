@@ -27,6 +27,14 @@ std::optional<Symptom> overlong_job(const fleet::Fleet& fleet, const fleet::Job&
                  job.url};
 }
 
+// Under a short budget, the jobs of a run that has ended are read late.
+bool may_be_in_an_unread_run(const fleet::Fleet& fleet, Time from, Time to) {
+  return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
+    const fleet::Run& run = entry.second;
+    return run.completed() && run.jobs_outdated() && run.created < to && run.updated > from;
+  });
+}
+
 // Only where every job that it could be running is watched, and would have been found by now.
 std::optional<Symptom> busy_with_nothing(const fleet::Survey& survey, const fleet::RunnerView& view,
                                          const Finding* open) {
@@ -39,6 +47,7 @@ std::optional<Symptom> busy_with_nothing(const fleet::Survey& survey, const flee
                            std::max(runner.last_work, runner.last_job_end) <= open->since &&
                            runner.last_idle <= open->confirmed_at;
   if (!still_stuck && (runner.seen_at - since < limit || !survey.sees_every_job(view.list->scope))) return std::nullopt;
+  if (!still_stuck && may_be_in_an_unread_run(survey.fleet, since, since + limit)) return std::nullopt;
   return Symptom{since, fmt::format("has been busy since {}, with no job in any repository that the token can see",
                                     readable_time(since))};
 }

@@ -14,6 +14,8 @@ std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Findi
   const auto& [kind, scope, _] = last.key;
   const fleet::ScopedName pool{scope, last.pool};
   const fleet::Thresholds& thresholds = fleet.policy.thresholds(pool);
+  if (kind == "credential_expiring" && !fleet.credentials.contains(last.key.subject))
+    return unwatched("The credential " + last.key.subject + " is no longer used");
   // The organisation of a watched repository has runners, but no jobs and no sight of its own.
   const bool is_of_runners = last.runs_on.empty() && kind != "monitor_blind";
   if (!(is_of_runners ? fleet.knows_scope(scope) : fleet.scopes.contains(scope)))

@@ -35,7 +35,9 @@ Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
 }
 
 bool awaits_a_list(const Wait& wait) {
-  if (!wait.survey.fleet.lists.contains(wait.repo.own_list)) return true;
+  const fleet::Fleet& fleet = wait.survey.fleet;
+  if (!fleet.lists.contains(wait.repo.own_list) && fleet.policy.reads_own_runners(wait.repo.scope) != false)
+    return true;
   if (!wait.matching.empty() && !fleet::groups_were_tried(wait.survey.fleet, wait.repo.org_list)) return true;
   return std::ranges::any_of(wait.lists, [&](const fleet::RunnerList* list) {
     return !list->health.tried() || (!is_fresh(wait.survey.fleet, *list, wait.survey.now) && !list->runners.empty() &&

@@ -1,9 +1,34 @@
 #include "fleet/fleet.h"
 
+#include <utility>
+
 #include "base/collections.h"
 #include "base/text.h"
 
 namespace runnerwatch::fleet {
+namespace {
+
+Scope::Kind kind_of_scope(const Policy& policy, const std::string& name) {
+  if (is_enterprise(name)) return Scope::Kind::enterprise;
+  if (is_repository(name)) return Scope::Kind::repo;
+  return holds(policy.users, name) ? Scope::Kind::user : Scope::Kind::org;
+}
+
+// The first result that isn't null, of the lists that serve the repository.
+template <typename Look>
+auto look_in_lists(const Fleet& fleet, const Repo& repo, Look look) -> decltype(look(fleet.lists.begin()->second)) {
+  const RunnerList* own = find_in(fleet.lists, repo.own_list);
+  if (auto found = own ? look(*own) : nullptr) return found;
+  const RunnerList* shared = find_in(fleet.lists, repo.org_list);
+  if (!shared || shared->stands_in) return nullptr;
+  if (auto found = look(*shared)) return found;
+  for (const std::string& enterprise : fleet.policy.enterprises) {
+    if (auto found = look(fleet.lists.at(enterprise))) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 bool Pool::serves(const Labels& wanted) const {
   return std::ranges::any_of(offers, [&](const Labels& offer) { return offer.covers(wanted); });
@@ -12,12 +37,12 @@ bool Pool::serves(const Labels& wanted) const {
 Fleet::Fleet(Policy what_to_watch, Time now) : policy(std::move(what_to_watch)), started(now) {
   for (const std::string& name : policy.watched()) {
     const std::string org = owner_of(name);
-    orgs[org];
+    if (!is_enterprise(name)) orgs[org];
     // Under the organisation's name, so that its runners count once however many of its repositories are watched.
-    lists[org] = {.owner = org, .scope = org};
-    const std::string& scope = holds(policy.orgs, org) ? org : name;
-    lists[name] = {.owner = name, .scope = scope};
-    scopes[scope] = {.is_org = scope == org};
+    lists[org] = {.owner = org, .scope = org, .stands_in = holds(policy.users, org)};
+    const std::string& scope = policy.watches_account(org) ? org : name;
+    lists.try_emplace(name, RunnerList{.owner = name, .scope = scope});
+    scopes[scope] = {.kind = kind_of_scope(policy, scope)};
     const Id id = -static_cast<Id>(repos.size()) - 1;
     if (scope != org) repos[id] = make_repo(id, name, name);
     for (const PoolRule& rule : policy.pools) {
@@ -28,28 +53,24 @@ Fleet::Fleet(Policy what_to_watch, Time now) : policy(std::move(what_to_watch)),
 
 std::vector<const RunnerList*> Fleet::lists_serving(const Repo& repo) const {
   std::vector<const RunnerList*> serving;
-  for (const std::string* owner : {&repo.own_list, &repo.org_list}) {
-    if (const RunnerList* list = find_in(lists, *owner)) serving.push_back(list);
-  }
+  look_in_lists(*this, repo, [&](const RunnerList& list) -> const RunnerList* {
+    serving.push_back(&list);
+    return nullptr;
+  });
   return serving;
 }
 
 const RunnerList* Fleet::list_holding(const Repo& repo, const std::string& runner_name) const {
-  for (const RunnerList* list : lists_serving(repo)) {
-    if (list->runners.contains(runner_name)) return list;
-  }
-  return nullptr;
+  return look_in_lists(*this, repo,
+                       [&](const RunnerList& list) { return list.runners.contains(runner_name) ? &list : nullptr; });
 }
 
 const Runner* Fleet::runner_of(const Job& job) const {
-  const RunnerList* list = list_holding(repo_of(job), job.runner_name);
-  return list ? &list->runners.at(job.runner_name) : nullptr;
+  return look_in_lists(*this, repo_of(job),
+                       [&](const RunnerList& list) { return find_in(list.runners, job.runner_name); });
 }
 
-Runner* Fleet::runner_of(const Job& job) {
-  const RunnerList* list = list_holding(repo_of(job), job.runner_name);
-  return list ? &lists.at(list->owner).runners.at(job.runner_name) : nullptr;
-}
+Runner* Fleet::runner_of(const Job& job) { return const_cast<Runner*>(std::as_const(*this).runner_of(job)); }
 
 std::optional<Version> Fleet::latest_version(const Thresholds& thresholds) const {
   return thresholds.latest_version ? thresholds.latest_version : versions.latest;

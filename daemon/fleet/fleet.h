@@ -55,6 +55,7 @@ struct Runner : RunnerReport {
 
   Time last_work = long_ago;  // The latest sign of life from its jobs.
   Time last_job_end = long_ago;
+  Time unseen_job_ended = long_ago;  // When it last fell idle, if it is static, from work that no job has shown.
   Time last_success = long_ago;
   std::vector<FailedJob> failures;  // Since then, oldest first.
 
@@ -63,18 +64,23 @@ struct Runner : RunnerReport {
   bool idle_in_two_readings() const { return idle_since < seen_at; }
 };
 
-// The runners registered to an organisation or to a repository.
+// The runners registered to an enterprise, an organisation or a repository.
 struct RunnerList {
   std::string owner;  // "acme" or "acme/app"
   std::string scope;
   bool on_demand = false;  // Read only because a repository's jobs suggest that it has runners of its own.
+  // A user has no runners. This empty list's health is that of the repositories' lists.
+  bool stands_in = false;
   bool gives_versions = false;
   Health health;
   Time last_failure = long_ago;
   Time held_since = never;                // Its turn came, and the budget said no.
   std::map<std::string, Runner> runners;  // By name, which survives registering again.
 
-  bool of_repository() const { return owner.find('/') != std::string::npos; }
+  bool of_repository() const { return is_repository(owner); }
+  // Each hundred is a request, which is charged whenever one of them changes.
+  bool is_long() const { return runners.size() > 500; }
+  Duration period(Duration interval) const { return is_long() ? 5 * interval / 2 : interval; }
 };
 
 // GitHub lists neither scale sets nor their labels, so both are learnt from runners' names and their jobs.
@@ -152,9 +158,11 @@ struct Run : RunReport {
   Id repo = 0;
   Time github_updated;  // Unshifted, so that a better guess at GitHub's clock is no change of the run.
   Time first_seen;
-  Time listed_at;   // When its status was last read.
-  Time changed_at;  // When its status was first read as it is now.
-  Health health;    // Of reading its jobs.
+  Time listed_at;               // When its status was last read.
+  Time changed_at;              // When its status was first read as it is now.
+  Time hidden_from = long_ago;  // This attempt's jobs weren't there before.
+  bool hooked = false;          // Webhooks have told of it.
+  Health health;                // Of reading its jobs.
   std::map<Id, Job> jobs;
 
   bool jobs_outdated() const { return health.read_at() < changed_at; }
@@ -168,6 +176,9 @@ struct Repo {
   std::string own_list;
   Health health;         // Of listing its newest runs.
   Health search_health;  // Of searching its older ones by status.
+  // On GitHub's clock. The newest runs reach back to it, and those created by then are searched for by status.
+  std::optional<Time> search_before;
+  Time first_seen = long_ago;
   Time annotations_refused_at = long_ago;
   Time last_change = long_ago;
   int absences = 0;
@@ -188,8 +199,22 @@ struct QueueHistory {
   int listed_starts_since = 0;
 };
 
+// How far the budget has pushed reads past their turns.
+struct Lateness {
+  Duration queues{};                // Those that find waiting jobs.
+  Duration lost_jobs{};             // Those that find how jobs ended.
+  Time reads_resume_at = long_ago;  // When it next allows any request.
+};
+
 struct Scope {
-  bool is_org = true;
+  enum class Kind { org, user, repo, enterprise };
+
+  bool lists_repos() const { return kind == Kind::org || kind == Kind::user; }
+
+  Kind kind = Kind::org;
+  Lateness late;
+  Time last_webhook = long_ago;
+  bool leaves_out_repos = false;
   Health repositories;
   // Each is the latest result across all the scope's repositories, runs or jobs.
   Health run_lists;
@@ -204,6 +229,12 @@ struct Versions {
   Time latest_since = long_ago;
   Health health;
   std::map<Version, CutoffReport> cutoffs;  // On GitHub's clock.
+};
+
+struct Credential {
+  std::string scope;  // The first that uses it.
+  bool answered = false;
+  std::optional<Time> expires;
 };
 
 // A self-hosted job started or ended after the monitor's own start. Each is reported once.
@@ -236,9 +267,8 @@ struct Fleet {
   Policy policy;
   Time started;
   Duration github_clock_lead{};
-  Time reads_resume_at = long_ago;  // When the budget next allows any request.
-  Duration jobs_late_by{};          // How far the budget has pushed reads of jobs past their deadlines.
 
+  std::map<std::string, Credential> credentials;  // By name.
   std::map<std::string, Scope> scopes;
   std::map<std::string, Org> orgs;
   std::map<std::string, RunnerList> lists;  // By owner.
@@ -252,12 +282,14 @@ struct Fleet {
   std::vector<JobEvent> events;     // For whoever counts them to take.
   std::vector<JobRecord> finished;  // Likewise.
 
+  // Planning and evaluating walk all of it, so a large fleet has them less often. The promised delays allow for that.
+  bool is_large() const { return runs.size() > 200; }
   // Whether runners or jobs are filed under this name.
   bool knows_scope(const std::string& name) const { return scopes.contains(name) || orgs.contains(name); }
 
   const Repo& repo_of(const Job& job) const { return repos.at(runs.at(job.run).repo); }
   const Thresholds& thresholds(const Job& job) const { return policy.thresholds(job.pool); }
-  // The repository's own list first, then its organisation's.
+  // The repository's own list first, then its organisation's, then the enterprises'.
   std::vector<const RunnerList*> lists_serving(const Repo& repo) const;
   // The list that holds the runner of this name for the repository's jobs, or null.
   const RunnerList* list_holding(const Repo& repo, const std::string& runner_name) const;

@@ -67,7 +67,7 @@ bool needs_members(const RunnerList& list, const Group& group) {
 
 bool groups_were_tried(const Fleet& fleet, const std::string& org) {
   const RunnerList& list = fleet.lists.at(org);
-  if (!list.health.last_success) return true;
+  if (!list.health.last_success || list.stands_in) return true;
   const Org& known = fleet.orgs.at(org);
   return known.groups_health.tried() && std::ranges::all_of(known.groups, [&](const auto& entry) {
            const Group& group = entry.second;

@@ -20,12 +20,16 @@ void observe_work(Runner& runner, Time worked_at);
 void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoReport>& listing, Time at);
 
 void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at);
-void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at);
+// `last_look` is when the same list was read before.
+void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_look = long_ago);
 void observe_runs_failed(Fleet& fleet, Repo& repo, const Failure& failure, Time at);
 
 void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at);
 void observe_job(Fleet& fleet, Run& run, JobReport report, Time at);
 void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at);
+
+// A webhook's word, which may come late, twice or out of order. Returns false if the repository isn't watched.
+bool observe_hint(Fleet& fleet, const RepoReport& repo_report, JobReport report, Time now);
 
 void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time at);
 // The version that a finished job's runner had.

@@ -11,7 +11,7 @@ namespace {
 // One lost reading is forgiven; an outage is not.
 Duration vouched_for(const Fleet& fleet, const RunnerList& list, Time before, Time at) {
   const Duration interval = fleet.policy.interval;
-  const bool was_blind = list.last_failure >= before && at - before > 5 * interval / 2;
+  const bool was_blind = list.last_failure >= before && at - before > list.period(interval) + 3 * interval / 2;
   return std::min(at - before, interval * (was_blind ? 1 : 4));
 }
 
@@ -47,6 +47,14 @@ void note_offline(Runner& runner, const RunnerReport& before, const PoolRule* ru
   runner.dropped_at = never;
 }
 
+// An organisation's list may repeat its enterprise's runners.
+bool belongs_to_an_enterprise(const Fleet& fleet, const RunnerList& list, const RunnerReport& report) {
+  return std::ranges::any_of(fleet.policy.enterprises, [&](const std::string& enterprise) {
+    const Runner* same = is_enterprise(list.owner) ? nullptr : find_in(fleet.lists.at(enterprise).runners, report.name);
+    return same && same->id == report.id;
+  });
+}
+
 void forget_as_unlisted(Fleet& fleet, const std::string& runner_name) {
   for (auto& [_, queue] : fleet.queues) {
     if (queue.unlisted_runner == runner_name) queue.unlisted_runner.clear();
@@ -75,6 +83,8 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
   } else {
     note_offline(runner, before, fleet.policy.rule_of(pool), vouched, at);
   }
+  if (before.busy && !runner.busy && !runner.ephemeral && runner.last_work < runner.last_idle)
+    runner.unseen_job_ended = at;
   if (vouched < at - runner.seen_at) runner.idle_since = runner.busy_since = never;
   runner.idle_since = runner.online && !runner.busy ? std::min(runner.idle_since, at) : never;
   runner.busy_since = runner.online && runner.busy ? std::min(runner.busy_since, at) : never;
@@ -85,7 +95,13 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
 
 void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerReport>& listing, Time at) {
   if (at <= list.health.read_at()) return;
-  for (const RunnerReport& report : listing) observe_runner(fleet, list, report, at);
+  for (const RunnerReport& report : listing) {
+    if (belongs_to_an_enterprise(fleet, list, report)) {
+      list.runners.erase(report.name);
+    } else {
+      observe_runner(fleet, list, report, at);
+    }
+  }
   for (auto& [_, runner] : list.runners) runner.absences += runner.seen_at < at ? 1 : 0;
   // Pages shift, so one absence proves nothing. A static runner's is confirmed by id; ephemeral ones are too many.
   std::erase_if(list.runners, [](const auto& entry) { return entry.second.ephemeral && entry.second.absences >= 2; });
@@ -110,6 +126,7 @@ void observe_runners_failed(RunnerList& list, const Failure& failure, Time at) {
 }
 
 void expect_own_runners(Fleet& fleet, const Repo& repo) {
+  if (fleet.policy.reads_own_runners(repo.scope) == false) return;
   fleet.lists.try_emplace(repo.own_list, RunnerList{.owner = repo.own_list, .scope = repo.scope, .on_demand = true});
 }
 

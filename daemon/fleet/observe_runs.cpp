@@ -17,9 +17,21 @@ bool worth_following(const Fleet& fleet, const RunReport& report, Time at) {
   return !report.completed() || fleet.policy.focus || report.updated >= horizon;
 }
 
-void adopt(Fleet& fleet, const std::string& org, const RepoReport& report) {
-  const Repo named = make_repo(report.id, report.name, org);
+// A repository's own runners stay with it when it is renamed or transferred.
+void move_own_list(Fleet& fleet, const Repo& before, const Repo& after) {
+  const RunnerList* list = find_in(fleet.lists, before.own_list);
+  if (!list || !list->on_demand || before.own_list == after.own_list) return;
+  auto moved = fleet.lists.extract(before.own_list);
+  moved.key() = moved.mapped().owner = after.own_list;
+  moved.mapped().scope = after.scope;
+  fleet.lists.insert(std::move(moved));
+}
+
+void adopt(Fleet& fleet, const std::string& org, const RepoReport& report, Time at) {
+  Repo named = make_repo(report.id, report.name, org);
+  named.first_seen = at;
   Repo& repo = fleet.repos.try_emplace(report.id, named).first->second;
+  move_own_list(fleet, repo, named);
   repo.name = named.name;
   repo.scope = named.scope;
   repo.org_list = named.org_list;
@@ -33,8 +45,12 @@ void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoR
   Scope& scope = fleet.scopes.at(org);
   if (at <= scope.repositories.read_at()) return;
   for (auto& [_, repo] : fleet.repos) repo.absences += repo.scope == org ? 1 : 0;
+  scope.leaves_out_repos = false;
   for (const RepoReport& report : listing) {
-    if (report.can_run_jobs) adopt(fleet, org, report);
+    if (!report.can_run_jobs) continue;
+    const bool watched = watches_repo(fleet.policy, org, report.name);
+    if (watched) adopt(fleet, org, report, at);
+    scope.leaves_out_repos = scope.leaves_out_repos || !watched;
   }
   // Pages shift, so one absence proves nothing.
   std::erase_if(fleet.repos, [](const auto& entry) { return entry.second.absences >= 2; });
@@ -42,7 +58,11 @@ void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoR
   scope.repositories.succeed(at);
   const bool has_repos = std::ranges::any_of(fleet.repos, [&](const auto& entry) { return entry.second.scope == org; });
   if (has_repos) return;
-  if (!listing.empty() || scope.run_lists.last_success) {
+  if (scope.leaves_out_repos) {
+    scope.run_lists.fail({Trouble::not_found, "no repository matches repos.include and repos.exclude",
+                          "Correct those globs; they match a repository's name without its owner."},
+                         at);
+  } else if (!listing.empty() || scope.run_lists.last_success) {
     scope.run_lists.succeed(at);
   } else {
     scope.run_lists.fail({Trouble::forbidden, "the token can see no repository",
@@ -51,7 +71,7 @@ void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoR
   }
 }
 
-void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at) {
+void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_look) {
   const Time github_updated = report.updated;
   report.created -= fleet.github_clock_lead;
   report.updated -= fleet.github_clock_lead;
@@ -63,6 +83,7 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at) {
   if (at < run.listed_at || std::tie(report.attempt, github_updated) < std::tie(run.attempt, run.github_updated))
     return;
   if (is_new) run.first_seen = at;
+  if (is_new || report.attempt > run.attempt) run.hidden_from = std::max(report.created, last_look);
   if (std::tie(report.attempt, report.status, github_updated) !=
       std::tie(run.attempt, run.status, run.github_updated)) {
     run.changed_at = repo.last_change = at;
@@ -74,7 +95,7 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at) {
 }
 
 void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at) {
-  for (const RunReport& report : listing) observe_run(fleet, repo, report, at);
+  for (const RunReport& report : listing) observe_run(fleet, repo, report, at, repo.health.read_at());
   repo.health.succeed(at);
   fleet.scopes.at(repo.scope).run_lists.succeed(at);
 }

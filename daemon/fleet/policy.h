@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,10 +73,22 @@ struct Focus {
   bool operator==(const Focus&) const = default;
 };
 
+// Which of an account's repositories are watched, and how.
+struct RepoRule {
+  std::vector<std::string> include;  // Globs; none takes all.
+  std::vector<std::string> exclude;
+  std::optional<bool> own_runners;  // Whether to read each one's own runners; else once its jobs suggest some.
+
+  bool takes(const std::string& full_name) const;
+};
+
 // What to watch, and what counts as wrong there.
 struct Policy {
   std::vector<std::string> orgs;   // In lower case, as are the repositories.
   std::vector<std::string> repos;  // "owner/name"
+  std::vector<std::string> users;
+  std::vector<std::string> enterprises;        // "enterprises/name"
+  std::map<std::string, RepoRule> repo_rules;  // By organisation or user.
   std::string web_url = "https://github.com";
   Duration interval = 30s;
   Thresholds detect;
@@ -87,6 +100,10 @@ struct Policy {
 
   std::vector<std::string> watched() const;
 
+  // Whether all of this organisation's or user's repositories are watched, as one scope.
+  bool watches_account(const std::string& name) const;
+  std::optional<bool> reads_own_runners(const std::string& scope) const;
+
   bool applies(const PoolRule& rule, const std::string& scope) const;
   // Null if the pool isn't configured.
   const PoolRule* rule_of(const ScopedName& pool) const;
@@ -96,7 +113,12 @@ struct Policy {
   Duration longest(Duration Thresholds::* key) const;
 };
 
-// "acme" for "Acme/app" and for "acme".
+bool is_enterprise(const std::string& name);
+bool is_repository(const std::string& name);
+
+// "acme" for "Acme/app" and for "acme". An enterprise is its own owner.
 std::string owner_of(const std::string& name);
+
+bool watches_repo(const Policy& policy, const std::string& scope, const std::string& full_name);
 
 }  // namespace runnerwatch::fleet

@@ -66,12 +66,21 @@ void place_again(Fleet& fleet, const ScopedName& set, Time at) {
   if (!name_in_use && !fleet.policy.rule_of(set)) fleet.pools.erase(set);
 }
 
-// A watched repository and its organisation each have the configured pool. Only the one with the runners is held to it.
+// A repository, its organisation and their enterprise each have the configured pool. Only the one with the runners is
+// held to it.
 bool answers_for_min_online(const Fleet& fleet, const PoolEntry& pool) {
   const std::string& scope = pool.first.scope;
   if (!pool.second.offers.empty()) return true;
-  const Pool* shared = find_in(fleet.pools, ScopedName{owner_of(scope), pool.first.name});
-  return fleet.scopes.contains(scope) && (!shared || shared->offers.empty());
+  const auto has_runners_in = [&](const std::string& other) {
+    const Pool* shared = find_in(fleet.pools, ScopedName{other, pool.first.name});
+    return shared && !shared->offers.empty();
+  };
+  if (is_enterprise(scope)) {
+    return fleet.policy.rule_of(pool.first)->scope == scope ||
+           std::ranges::none_of(fleet.orgs, [&](const auto& org) { return has_runners_in(org.first); });
+  }
+  return fleet.scopes.contains(scope) && !is_enterprise(fleet.policy.rule_of(pool.first)->scope) &&
+         !has_runners_in(owner_of(scope)) && std::ranges::none_of(fleet.policy.enterprises, has_runners_in);
 }
 
 }  // namespace
@@ -150,7 +159,8 @@ std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo
   if (labels.empty()) return serving;
   const PoolRule* rule = rule_for(fleet.policy, repo.scope, labels, "");
   for (const PoolEntry& pool : fleet.pools) {
-    const bool in_reach = pool.first.scope == repo.scope || pool.first.scope == repo.org_list;
+    const bool in_reach = pool.first.scope == repo.scope || pool.first.scope == repo.org_list ||
+                          (is_enterprise(pool.first.scope) && !holds(fleet.policy.users, repo.scope));
     if (in_reach && (pool.second.serves(labels) || (rule && rule->name == pool.first.name))) serving.push_back(&pool);
   }
   return serving;

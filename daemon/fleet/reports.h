@@ -82,6 +82,12 @@ struct JobReport {
   std::string runner_group;
 };
 
+// A `workflow_job` webhook.
+struct JobHint {
+  RepoReport repo;
+  JobReport job;
+};
+
 struct CutoffReport {
   std::optional<Time> last_job;
   std::optional<Time> last_registration;

@@ -14,7 +14,10 @@ void keep_only(Map& known, Map& wanted) {
 }
 
 void change_repos(Fleet& fleet, const Fleet& wanted) {
-  std::erase_if(fleet.repos, [&](const auto& entry) { return !fleet.scopes.contains(entry.second.scope); });
+  std::erase_if(fleet.repos, [&](const auto& entry) {
+    return !fleet.scopes.contains(entry.second.scope) ||
+           !watches_repo(fleet.policy, entry.second.scope, entry.second.name);
+  });
   std::erase_if(fleet.runs, [&](const auto& entry) { return !fleet.repos.contains(entry.second.repo); });
   for (const auto& entry : wanted.repos) {
     const Repo& named = entry.second;
@@ -27,7 +30,7 @@ void change_repos(Fleet& fleet, const Fleet& wanted) {
 
 void change_lists(Fleet& fleet, Fleet& wanted) {
   for (const auto& [_, repo] : fleet.repos) {
-    if (fleet.lists.contains(repo.own_list))
+    if (fleet.lists.contains(repo.own_list) && fleet.policy.reads_own_runners(repo.scope) != false)
       wanted.lists.try_emplace(repo.own_list, RunnerList{.scope = repo.scope, .on_demand = true});
   }
   for (auto& [owner, list] : fleet.lists) {
@@ -36,6 +39,7 @@ void change_lists(Fleet& fleet, Fleet& wanted) {
     list.owner = owner;
     list.scope = anew->scope;
     list.on_demand = anew->on_demand;
+    list.stands_in = anew->stands_in;
   }
   keep_only(fleet.lists, wanted.lists);
 }
@@ -67,6 +71,12 @@ void change_pools(Fleet& fleet, Fleet& wanted) {
 void change_policy(Fleet& fleet, const Policy& policy) {
   Fleet wanted(policy, fleet.started);
   fleet.policy = policy;
+  for (const auto& [name, scope] : wanted.scopes) {
+    Scope& known = fleet.scopes[name];
+    known.kind = scope.kind;
+    // The globs may take in more, so the listing is gone through again.
+    known.repositories.last_success.reset();
+  }
   keep_only(fleet.scopes, wanted.scopes);
   keep_only(fleet.orgs, wanted.orgs);
   change_repos(fleet, wanted);

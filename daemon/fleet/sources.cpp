@@ -57,7 +57,7 @@ Source job_source(const Fleet& fleet, const std::string& name, const Scope& scop
   add_failure(source.health, scope.job_lists);
   if (!scope.repositories.last_success) add_failure(source.health, scope.repositories);
   source.read_once = scope.jobs_read_once;
-  source.late_by = fleet.jobs_late_by;
+  source.late_by = scope.late.queues;
   source.unread = unread_repos(fleet, name);
   return source;
 }
@@ -87,16 +87,32 @@ std::vector<Source> sources(const Fleet& fleet, Time now) {
   std::vector<Source> all;
   for (const auto& [name, scope] : fleet.scopes) {
     all.push_back(runner_source(fleet, name, now));
-    all.push_back(job_source(fleet, name, scope));
-    if (scope.is_org) all.push_back(plain_source(name, Source::Kind::repositories, scope.repositories));
+    if (scope.kind != Scope::Kind::enterprise) all.push_back(job_source(fleet, name, scope));
+    if (scope.lists_repos()) all.push_back(plain_source(name, Source::Kind::repositories, scope.repositories));
     if (!fleet.policy.detect.latest_version) {
       all.push_back(plain_source(name, Source::Kind::versions, fleet.versions.health));
     }
     // These two are read only when a job calls for them.
     if (scope.annotations.tried()) all.push_back(plain_source(name, Source::Kind::annotations, scope.annotations));
-    if (const Health& groups = fleet.orgs.at(owner_of(name)).groups_health; groups.tried()) {
-      all.push_back(plain_source(name, Source::Kind::groups, groups));
+    if (const Org* org = find_in(fleet.orgs, owner_of(name)); org && org->groups_health.tried()) {
+      all.push_back(plain_source(name, Source::Kind::groups, org->groups_health));
     }
+  }
+  return all;
+}
+
+std::vector<Delay> delays(const Fleet& fleet, const std::vector<Source>& sources) {
+  const fleet::Policy& policy = fleet.policy;
+  const Duration heartbeat = policy.detect.offline_after + 3 * policy.interval;
+  const Duration queue = policy.detect.queue_wait + 2 * policy.interval;
+  std::vector<Delay> all;
+  for (const Source& source : sources) {
+    if (source.kind == Source::Kind::runners)
+      all.push_back({source.scope, "offline_runner", heartbeat, source.late_by});
+    if (source.kind != Source::Kind::jobs) continue;
+    all.push_back({source.scope, "waiting_job", queue, source.late_by});
+    all.push_back(
+        {source.scope, "lost_job", heartbeat, std::max(fleet.scopes.at(source.scope).late.lost_jobs, source.late_by)});
   }
   return all;
 }

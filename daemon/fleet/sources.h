@@ -36,6 +36,18 @@ std::vector<const RunnerList*> essential_lists(const Fleet& fleet, const std::st
 
 std::vector<Source> sources(const Fleet& fleet, Time now);
 
+// How long a fault may take to become an incident, with the general thresholds.
+struct Delay {
+  std::string scope;
+  std::string_view fault;
+  Duration promised{};
+  Duration late_by{};
+
+  Duration achieved() const { return promised + late_by; }
+};
+
+std::vector<Delay> delays(const Fleet& fleet, const std::vector<Source>& sources);
+
 // Every scope's runners and jobs have been read once.
 bool is_ready(const std::vector<Source>& sources);
 

@@ -89,13 +89,14 @@ bool Survey::sees_runners(const std::string& scope) const {
 bool Survey::sees_every_job(const std::string& scope) const {
   return std::ranges::any_of(sources, [&](const Source& source) {
     return source.scope == scope && source.kind == Source::Kind::jobs && source.health.up() && source.read_once &&
-           source.unread.empty() && source.late_by < fleet.policy.interval;
+           !fleet.scopes.at(scope).leaves_out_repos && source.unread.empty() && source.late_by < fleet.policy.interval;
   });
 }
 
 bool Survey::sees_jobs(const std::string& scope) const {
   const Scope* known = find_in(fleet.scopes, scope);
-  return !known || known->run_lists.up();
+  if (!known || known->kind != Scope::Kind::enterprise) return !known || known->run_lists.up();
+  return std::ranges::none_of(fleet.scopes, [](const auto& each) { return each.second.run_lists.failure.has_value(); });
 }
 
 }  // namespace runnerwatch::fleet

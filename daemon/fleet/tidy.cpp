@@ -57,7 +57,8 @@ void forget_runs(Fleet& fleet, Time now) {
     const bool out_of_reach = repo.health.refused() && repo.health.failing_since < horizon;
     if (out_of_reach && fleet.scopes.at(repo.scope).run_lists.up()) return true;
     if (run.updated >= horizon || !run.completed()) return false;
-    const bool given_up = run.health.failing_since < now - one_day;
+    const bool given_up =
+        run.health.failing_since < now - one_day || (!run.health.failure && run.changed_at < horizon - 6h);
     return given_up || (is_settled(fleet, run) && std::ranges::all_of(run.jobs, [&](const auto& job) {
                           return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis;
                         }));
@@ -65,10 +66,13 @@ void forget_runs(Fleet& fleet, Time now) {
 }
 
 void forget_lists_of_lost_repos(Fleet& fleet) {
-  std::erase_if(fleet.lists, [&](const auto& list) {
-    return list.second.on_demand &&
-           std::ranges::none_of(fleet.repos, [&](const auto& repo) { return repo.second.own_list == list.first; });
-  });
+  std::set<std::string_view> lost;
+  for (const auto& [owner, list] : fleet.lists) {
+    if (list.on_demand) lost.insert(owner);
+  }
+  if (lost.empty()) return;
+  for (const auto& [_, repo] : fleet.repos) lost.erase(repo.own_list);
+  for (const std::string& owner : std::vector<std::string>(lost.begin(), lost.end())) fleet.lists.erase(owner);
 }
 
 void reconsider_jobs(Fleet& fleet, Time now) {
@@ -89,14 +93,19 @@ void reconsider_jobs(Fleet& fleet, Time now) {
 template <typename Test>
 bool all_runs(const Fleet& fleet, const std::string& scope, Test test) {
   return std::ranges::all_of(fleet.runs, [&](const auto& entry) {
-    return test(entry.second.health) || (entry.second.completed() && entry.second.health.failure) ||
+    return test(entry.second) || (entry.second.completed() && entry.second.health.failure) ||
            fleet.repos.at(entry.second.repo).scope != scope;
   });
 }
 
-bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& scope) {
+bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& scope, Time now) {
   const auto read_or_refused = [](const Health& health) { return health.last_success || health.refused(); };
-  return scope.run_lists.last_success && all_runs(fleet, name, read_or_refused) &&
+  // On a large fleet there are always new runs, and completed ones may have to wait for budget.
+  const auto is_done_with = [&](const Run& run) {
+    const bool put_off = run.first_seen < now - fleet.policy.interval && run.completed();
+    return read_or_refused(run.health) || put_off || run.created > fleet.started;
+  };
+  return scope.run_lists.last_success && all_runs(fleet, name, is_done_with) &&
          std::ranges::all_of(fleet.repos, [&](const auto& entry) {
            return entry.second.scope != name || read_or_refused(entry.second.health);
          });
@@ -111,9 +120,9 @@ void tidy(Fleet& fleet, Time now) {
   reconsider_jobs(fleet, now);
   find_passed_over_jobs(fleet, now);
   for (auto& [name, scope] : fleet.scopes) {
-    if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet, name, scope);
+    if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet, name, scope, now);
     // The run that failed may have been forgotten, with no other left to succeed.
-    if (scope.job_lists.failure && all_runs(fleet, name, [](const Health& health) { return !health.failure; })) {
+    if (scope.job_lists.failure && all_runs(fleet, name, [](const Run& run) { return !run.health.failure; })) {
       scope.job_lists = {.last_success = scope.job_lists.last_success};
     }
   }

@@ -11,7 +11,7 @@ class AnnotationWatch final : public Watch {
  public:
   explicit AnnotationWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::annotations}) {}
 
-  void plan(Planner& planner, Time now) override {
+  void plan(Agenda& agenda, Time now) override {
     const Duration interval = fleet_.policy.interval;
     for (auto& [run_id, run] : fleet_.runs) {
       // Some tokens can't read annotations at all, and each refusal is charged.
@@ -22,8 +22,8 @@ class AnnotationWatch final : public Watch {
         if (!job.awaits_diagnosis) continue;
         // A cancellation seldom hides a lost runner, and they come by the hundred.
         const Duration patience = job.conclusion == "cancelled" ? 10 * interval : Duration{};
-        planner.plan({.endpoint = Endpoint::annotations, .id = run_id, .item = id},
-                     {.due = job.seen_at + patience, .wanted = job.seen_at});
+        agenda.plan(scope_of(run), {.endpoint = Endpoint::annotations, .id = run_id, .item = id},
+                    {.outcome = job.seen_at + patience, .wanted = job.seen_at});
       }
     }
   }

@@ -11,14 +11,22 @@ namespace runnerwatch::github {
 namespace {
 
 struct Limits {
-  double of_the_minute;  // The share of `max_requests_per_minute` that it may fill.
+  double of_the_minute;  // The share of a minute's requests and response time that it may fill.
+  double of_the_hour;    // Likewise, of the charged requests of any 60 minutes.
+  double kept;           // The share of the hour that those above it are expected to need.
   double burst_left;     // The share of the burst allowance that it must leave.
 };
 
-constexpr std::array<Limits, 3> limits_by_priority{{{1.0, 0.0}, {0.9, 0.1}, {0.5, 0.8}}};
+constexpr std::array<Limits, priorities.size()> limits_by_priority{{{1.0, 1.0, 0.0, 0.0},
+                                                                    {0.9, 0.995, 0.0, 0.02},
+                                                                    {0.8, 0.97, 0.72, 0.1},
+                                                                    {0.6, 0.875, 0.73, 0.6},
+                                                                    {0.5, 0.85, 0.74, 0.75}}};
 constexpr double burst_share = 0.4;
-// A request arrives later than it was sent, and must not crowd GitHub's next minute.
-constexpr Duration minute_and_margin = 61s;
+// GitHub allows 90 s a minute, and the replies under way will add to it.
+constexpr Duration response_time_per_minute = 80s;
+
+std::int64_t share_of(std::int64_t whole, double share) { return std::llround(static_cast<double>(whole) * share); }
 
 const Limits& limits_of(Priority priority) { return limits_by_priority.at(static_cast<std::size_t>(priority)); }
 
@@ -29,25 +37,30 @@ std::optional<std::int64_t> number_in(const http::Response& response, std::strin
 }  // namespace
 
 Budget::Budget(const Options& options, bool paced)
-    : share_(options.budget), per_minute_(static_cast<std::size_t>(options.max_requests_per_minute)), paced_(paced) {}
+    : share_(options.budget), per_minute_(options.max_requests_per_minute), paced_(paced) {}
 
 void Budget::reconfigure(const Options& options, bool new_token) {
   share_ = options.budget;
-  per_minute_ = static_cast<std::size_t>(options.max_requests_per_minute);
+  per_minute_ = options.max_requests_per_minute;
   if (!new_token) return;
   window_.reset();
+  charged_ = TrailingSum(1h + 1s);
   paused_until_ = long_ago;
 }
 
 Time Budget::ready_at(Priority priority, Time now) const {
-  const auto allowed =
-      std::max<std::size_t>(1, std::llround(static_cast<double>(per_minute_) * limits_of(priority).of_the_minute));
-  const Time minute_has_room = sent_.size() < allowed ? now : sent_[sent_.size() - allowed] + minute_and_margin;
-  return std::max(affordable_at(priority, now), minute_has_room);
+  const double share = limits_of(priority).of_the_minute;
+  const Time has_time = window_ ? response_time_.within(share_of(response_time_per_minute.count(), share)) : long_ago;
+  return std::max({affordable_at(priority, now), sent_.within(share_of(per_minute_, share) - 1), has_time});
 }
 
 Time Budget::affordable_at(Priority priority, Time now) const {
-  const Time earliest = std::max(now, paused_until_);
+  Time earliest = std::max(now, paused_until_);
+  if (window_ && paced_) {
+    const std::int64_t allowed = share_of(window_->limit, share_ * limits_of(priority).of_the_hour);
+    const std::int64_t kept = share_of(window_->limit, share_ * limits_of(priority).kept);
+    earliest = std::max(earliest, charged_.within(allowed - 1 - in_flight_, kept));
+  }
   if (!window_ || earliest >= window_->reset) return earliest;
   if (spendable() - in_flight_ < 1) return window_->reset;
   const double lacking = 1 + in_flight_ + (burst() - 1) * limits_of(priority).burst_left - credits(now);
@@ -57,12 +70,11 @@ Time Budget::affordable_at(Priority priority, Time now) const {
 }
 
 void Budget::on_send(Time now) {
-  while (!sent_.empty() && sent_.front() + minute_and_margin <= now) sent_.pop_front();
-  sent_.push_back(now);
+  sent_.add(now, 1);
   ++in_flight_;
 }
 
-void Budget::on_result(const http::Result& result, Duration github_clock_lead, Time now) {
+void Budget::on_result(const http::Result& result, Duration github_clock_lead, Time sent, Time now) {
   --in_flight_;
   const auto* response = std::get_if<http::Response>(&result);
   if (!response) return;
@@ -72,6 +84,9 @@ void Budget::on_result(const http::Result& result, Duration github_clock_lead, T
   }
   read_window(*response, github_clock_lead, now);
   pause_after(*response, now);
+  response_time_.add(now, (now - sent).count());
+  // What a proxy or an outage answers, without the limit's headers, isn't charged.
+  if (response->status != 304 && number_in(*response, "X-RateLimit-Limit")) charged_.add(now, 1);
 }
 
 std::optional<std::int64_t> Budget::remaining() const {

@@ -1,24 +1,19 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 
 #include "github/options.h"
+#include "github/priority.h"
+#include "github/trailing_sum.h"
 #include "http/message.h"
 
 namespace runnerwatch::github {
 
-// The later in this list, the sooner it goes without.
-enum class Priority {
-  runners,
-  deadline,  // Needed to find a fault in time.
-  spare,     // Only makes a gauge fresher.
-};
-
 // Says when a request may be sent, so that none of GitHub's limits is met and other users of the token keep their part.
 //
 // What may still be spent this hour is released evenly until the reset, on top of an allowance for bursts such as
-// a first start. Each priority must leave some of that allowance to those above it.
+// a first start. Each priority must leave some of that allowance to those above it, and some of what the last
+// hour and the last minute may hold.
 class Budget {
  public:
   // Without pacing, all that may be spent this hour may be spent at once.
@@ -28,12 +23,13 @@ class Budget {
   void reconfigure(const Options& options, bool new_token);
 
   Time ready_at(Priority priority, Time now) const;
-  // As `ready_at`, leaving out the limit per minute, which holds nothing back for long.
+  // As `ready_at`, leaving out the limits per minute, which hold nothing back for long.
   Time affordable_at(Priority priority, Time now) const;
 
   void on_send(Time now);
-  void on_result(const http::Result& result, Duration github_clock_lead, Time now);
+  void on_result(const http::Result& result, Duration github_clock_lead, Time sent, Time now);
 
+  // Empty if the server has no hourly limit, or hasn't answered yet.
   std::optional<std::int64_t> remaining() const;
 
  private:
@@ -51,9 +47,12 @@ class Budget {
   double credits(Time now) const;
 
   double share_;
-  std::size_t per_minute_;
+  int per_minute_;
   bool paced_;
-  std::deque<Time> sent_;
+  // A request arrives later than it was sent, and must not crowd GitHub's next minute or hour.
+  TrailingSum sent_{61s};
+  TrailingSum response_time_{61s};
+  TrailingSum charged_{1h + 1s};
   int in_flight_ = 0;
   std::optional<Window> window_;  // A server with no limit sends none.
   double credits_ = 0;

@@ -160,7 +160,10 @@ Page decode_runner(std::string_view body) { return single(body, read_runner); }
 
 Page decode_repos(std::string_view body) {
   const json::value document = parse(body);
-  return {read_each(bare_list(document), read_repo)};
+  if (document.is_array()) return {read_each(document.get_array(), read_repo)};
+  // An installation's list is counted.
+  const Fields page(document);
+  return {read_each(page.list("repositories"), read_repo), page.optional_number("total_count")};
 }
 
 Page decode_runs(std::string_view body) { return counted_page(body, "workflow_runs", read_run); }
@@ -217,6 +220,31 @@ Page decode_log(std::string_view body) {
   if (const auto version = fleet::version_after(body.substr(0, body.find('\n')), "Current runner version: '"))
     versions.push_back(*version);
   return {std::move(versions)};
+}
+
+std::vector<Installation> decode_installations(std::string_view body) {
+  const json::value document = parse(body);
+  return read_each(bare_list(document), [](const Fields& installation) {
+    const auto account = installation.optional_object("account");
+    return Installation{installation.number("id"), account ? lower(account->optional_text("login")) : ""};
+  });
+}
+
+AccessToken decode_access_token(std::string_view body) {
+  const json::value document = parse(body);
+  const Fields fields(document);
+  AccessToken granted{fields.text("token"), fields.time("expires_at")};
+  if (granted.token.empty() || printable(granted.token) != granted.token) throw DecodeError("\"token\" is not a token");
+  return granted;
+}
+
+fleet::JobHint decode_workflow_job(std::string_view body) {
+  const json::value document = parse(body);
+  const auto repo = Fields(document).optional_object("repository");
+  const auto job = Fields(document).optional_object("workflow_job");
+  if (!repo || !job) throw DecodeError(R"("repository" or "workflow_job" is missing)");
+  job->number("run_id");
+  return {read_repo(*repo), read_job(*job)};
 }
 
 std::string decode_error_message(std::string_view body) {

@@ -45,6 +45,20 @@ Page decode_annotations(std::string_view body);
 // The runner's version, or nothing, from the start of a job's log.
 Page decode_log(std::string_view body);
 
+struct Installation {
+  fleet::Id id = 0;
+  std::string account;  // In lower case.
+};
+
+struct AccessToken {
+  std::string token;
+  Time expires;
+};
+
+std::vector<Installation> decode_installations(std::string_view body);
+AccessToken decode_access_token(std::string_view body);
+fleet::JobHint decode_workflow_job(std::string_view body);
+
 // The `message` of an error reply; empty if the body is anything else, such as HTML.
 std::string decode_error_message(std::string_view body);
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int most_redirects = 5;
 constexpr std::size_t most_pages = 1000;
-constexpr std::size_t small_page_size = 30;
+constexpr int reads_with_small_pages = 20;
 constexpr std::size_t log_head_bytes = 512;
 
 std::size_t size_of(const Items& items) {
@@ -29,12 +29,28 @@ void append(Items& all, const Items& page) {
       page);
 }
 
+// Seeing them again would change nothing. The last stays, to tell how far back the page reaches.
+template <typename Report, typename IsOver>
+void drop_what_is_over(Items& items, IsOver is_over) {
+  auto* reports = std::get_if<std::vector<Report>>(&items);
+  if (!reports || reports->empty()) return;
+  reports->erase(std::remove_if(reports->begin(), reports->end() - 1, is_over), reports->end() - 1);
+  reports->shrink_to_fit();
+}
+
 bool is_redirect(int status) { return holds(std::initializer_list<int>{301, 302, 303, 307, 308}, status); }
 
 }  // namespace
 
-Fetch::Fetch(const Options& options, Endpoint endpoint, Query query, Cache cache)
-    : options_(options), endpoint_(endpoint), query_(std::move(query)), cache_(std::move(cache)) {
+http::Headers api_headers(const std::string& token) {
+  return {{"Accept", "application/vnd.github+json"},
+          {"Authorization", "Bearer " + token},
+          {"X-GitHub-Api-Version", "2022-11-28"}};
+}
+
+Fetch::Fetch(const Access& access, Endpoint endpoint, Query query, Cache cache)
+    : access_(access), endpoint_(endpoint), query_(std::move(query)), cache_(std::move(cache)) {
+  if (cache_.page_size > 0 && cache_.small_reads_left-- == 0) cache_.page_size = 0;
   start_over();
 }
 
@@ -44,10 +60,7 @@ http::Request Fetch::request() const {
             .headers = {{"Range", fmt::format("bytes=0-{}", log_head_bytes - 1)}},
             .enough_bytes = log_head_bytes};
   }
-  http::Request request{.url = url_,
-                        .headers = {{"Accept", "application/vnd.github+json"},
-                                    {"Authorization", "Bearer " + options_.token},
-                                    {"X-GitHub-Api-Version", "2022-11-28"}}};
+  http::Request request{.url = url_, .headers = api_headers(access_.token)};
   if (endpoint_ == Endpoint::log) request.enough_bytes = log_head_bytes;
   if (const std::string& etag = cache_.pages[page_].etag; !etag.empty()) {
     request.headers.emplace_back("If-None-Match", etag);
@@ -61,14 +74,13 @@ std::optional<Fetch::Outcome> Fetch::take(const http::Result& result) {
   if (response.status == 200 || (response.status == 206 && !at_api_)) return take_page(response);
   if (response.status == 304 && !cache_.pages[page_].etag.empty()) return go_on();
   if (is_redirect(response.status)) return follow_redirect(response);
-  // A large page of jobs can fail every time, where smaller ones work.
-  if (response.status == 502 && endpoint_ == Endpoint::jobs && !cache_.small_pages) {
-    cache_.small_pages = true;
-    start_over();
-    return std::nullopt;
-  }
   cache_.pages[page_].moved_to.clear();
-  return failure_of(response, endpoint_, query_.path, options_.token);
+  const bool timed_out = response.status == 502 || response.status == 504;
+  if (timed_out && try_smaller_pages()) return std::nullopt;
+  // The size wasn't the trouble, and the usual pages have their ETags.
+  if (before_smaller_pages_) cache_ = std::move(*before_smaller_pages_);
+  cache_.timed_out = timed_out;
+  return failure_of(response, endpoint_, query_.path, access_.token);
 }
 
 std::optional<Fetch::Outcome> Fetch::take_page(const http::Response& response) {
@@ -85,6 +97,7 @@ std::optional<Fetch::Outcome> Fetch::take_page(const http::Response& response) {
   }
   entry.etag = http::header(response.headers, "ETag");
   entry.next = std::move(next);
+  entry.size = size_of(entry.page.items);
   return go_on();
 }
 
@@ -96,7 +109,7 @@ std::optional<Fetch::Outcome> Fetch::follow_redirect(const http::Response& respo
     target = http::resolve(url_, location);
     const auto store = target ? http::parse_url(*target) : std::nullopt;
     const bool secure =
-        store && (store->origin.tls || (store->origin.address.is_loopback() && options_.api_url.starts_with("http:")));
+        store && (store->origin.tls || (store->origin.address.is_loopback() && access_.api_url.starts_with("http:")));
     if (!secure) return bad_reply(query_.path, "it redirects to an address that is not https");
     at_api_ = false;
   }
@@ -112,14 +125,11 @@ std::optional<Fetch::Outcome> Fetch::go_on() {
   append(listing_.items, entry.page.items);
 
   // A full last page keeps its ETag when another is added behind it, so a Link that was cached may be out of date.
-  const bool full = page_size() > 0 && size_of(entry.page.items) >= page_size();
-  const auto gathered = static_cast<std::int64_t>(size_of(listing_.items));
-  const bool more = entry.next || (full && entry.page.total_count.value_or(gathered + 1) > gathered);
-  if (!more || size_of(entry.page.items) == 0 || (query_.enough && query_.enough(entry.page.items))) {
-    listing_.whole = !more || size_of(entry.page.items) == 0;
-    cache_.pages.resize(page_ + 1);
-    return std::move(listing_);
-  }
+  const bool full = page_size() > 0 && entry.size >= page_size();
+  const auto gathered = static_cast<std::int64_t>(page_ * page_size() + entry.size);
+  const bool more =
+      entry.size > 0 && (entry.next || (full && entry.page.total_count.value_or(gathered + 1) > gathered));
+  if (!more || (query_.enough && query_.enough(entry.page.items))) return finish(!more);
 
   std::string next = entry.next.value_or(page_url(page_ + 2));
   const auto read = cache_.pages.begin() + static_cast<std::ptrdiff_t>(++page_);
@@ -131,21 +141,44 @@ std::optional<Fetch::Outcome> Fetch::go_on() {
   return std::nullopt;
 }
 
+Listing Fetch::finish(bool whole) {
+  cache_.pages.resize(page_ + 1);
+  cache_.timed_out = false;
+  for (Cache::Entry& entry : cache_.pages) {
+    drop_what_is_over<fleet::RunReport>(entry.page.items, std::mem_fn(&fleet::RunReport::completed));
+    drop_what_is_over<fleet::JobReport>(entry.page.items,
+                                        [](const auto& job) { return job.status == fleet::JobStatus::completed; });
+  }
+  listing_.whole = whole;
+  return std::move(listing_);
+}
+
+// A large page can fail every time, where smaller ones work. Only for jobs is that common enough to try at once.
+bool Fetch::try_smaller_pages() {
+  const bool suspect = endpoint_ == Endpoint::jobs || cache_.timed_out;
+  if (!suspect || !at_api_ || page_size() <= 10) return false;
+  if (!before_smaller_pages_) before_smaller_pages_ = cache_;
+  cache_.page_size = page_size() > 30 ? 30 : 10;
+  cache_.small_reads_left = reads_with_small_pages;
+  start_over();
+  return true;
+}
+
 std::optional<std::string> Fetch::link_within_api(std::string_view reference) const {
   auto target = http::resolve(url_, reference);
   const auto url = target ? http::parse_url(*target) : std::nullopt;
-  if (!url || url->origin != http::parse_url(options_.api_url)->origin) return std::nullopt;
+  if (!url || url->origin != http::parse_url(access_.api_url)->origin) return std::nullopt;
   return target;
 }
 
 std::string Fetch::page_url(std::size_t number) const {
-  std::string url = options_.api_url + query_.path;
+  std::string url = access_.api_url + query_.path;
   if (page_size() > 0) url += fmt::format("{}per_page={}", contains(query_.path, "?") ? '&' : '?', page_size());
   if (number > 1) url += fmt::format("&page={}", number);
   return url;
 }
 
-std::size_t Fetch::page_size() const { return cache_.small_pages ? small_page_size : info(endpoint_).page_size; }
+std::size_t Fetch::page_size() const { return cache_.page_size > 0 ? cache_.page_size : info(endpoint_).page_size; }
 
 void Fetch::open_page(std::string url) {
   cache_.pages.resize(std::max(cache_.pages.size(), page_ + 1));

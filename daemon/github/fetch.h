@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "fleet/health.h"
-#include "github/options.h"
 #include "github/read.h"
 #include "http/message.h"
 
@@ -19,19 +18,30 @@ struct Cache {
     std::string moved_to;  // By a 301, which is charged each time it is met.
     std::string etag;
     std::optional<std::string> next;
-    Page page;
+    Page page;             // Once it has been taken in, without the runs and jobs that are over.
+    std::size_t size = 0;  // Of the whole page.
   };
 
   std::vector<Entry> pages;
-  bool small_pages = false;
+  std::size_t page_size = 0;  // If it is smaller than usual,
+  int small_reads_left = 0;   // for this many more reads.
+  bool timed_out = false;     // The last read met a 502 or a 504.
 };
+
+// Where requests go, and with what.
+struct Access {
+  std::string api_url;
+  std::string token;
+};
+
+http::Headers api_headers(const std::string& token);
 
 // One read from its first request to its last: pages, ETags and redirects. It has no socket.
 class Fetch {
  public:
   using Outcome = std::variant<Listing, fleet::Failure>;
 
-  Fetch(const Options& options, Endpoint endpoint, Query query, Cache cache);
+  Fetch(const Access& access, Endpoint endpoint, Query query, Cache cache);
 
   http::Request request() const;
   // Empty while there is another request to send.
@@ -45,16 +55,19 @@ class Fetch {
   std::optional<Outcome> take_page(const http::Response& response);
   std::optional<Outcome> follow_redirect(const http::Response& response);
   std::optional<Outcome> go_on();
+  bool try_smaller_pages();
+  Listing finish(bool whole);
   std::optional<std::string> link_within_api(std::string_view reference) const;
   std::string page_url(std::size_t number) const;
   std::size_t page_size() const;
   void open_page(std::string url);
   void start_over();
 
-  const Options& options_;
+  const Access& access_;
   Endpoint endpoint_;
   Query query_;
   Cache cache_;
+  std::optional<Cache> before_smaller_pages_;
   std::size_t page_ = 0;
   std::string url_;
   int redirects_ = 0;

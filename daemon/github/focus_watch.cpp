@@ -12,10 +12,10 @@ class FocusWatch final : public Watch {
   explicit FocusWatch(fleet::Fleet& fleet)
       : Watch(fleet, {Endpoint::run, Endpoint::jobs, Endpoint::job}), focus_(*fleet.policy.focus) {}
 
-  void plan(Planner& planner, Time now) override {
-    if (focus_.job != 0) planner.plan({.endpoint = Endpoint::job}, {now});
-    if (focus_.job == 0 || job_) planner.plan({.endpoint = Endpoint::run}, {now});
-    if (focus_.job == 0 && !fleet_.runs.empty()) planner.plan({.endpoint = Endpoint::jobs}, {now});
+  void plan(Agenda& agenda, Time now) override {
+    if (focus_.job != 0) agenda.plan(repo().scope, {.endpoint = Endpoint::job}, {now});
+    if (focus_.job == 0 || job_) agenda.plan(repo().scope, {.endpoint = Endpoint::run}, {now});
+    if (focus_.job == 0 && !fleet_.runs.empty()) agenda.plan(repo().scope, {.endpoint = Endpoint::jobs}, {now});
   }
 
   std::optional<Query> query(const Read& read) const override {

@@ -16,13 +16,13 @@ class GroupWatch final : public Watch {
   explicit GroupWatch(fleet::Fleet& fleet)
       : Watch(fleet, {Endpoint::hosted_runners, Endpoint::groups, Endpoint::group_runners, Endpoint::group_repos}) {}
 
-  void plan(Planner& planner, Time now) override {
+  void plan(Agenda& agenda, Time now) override {
     const auto in_question = orgs_with_long_waits(now);
     for (auto& [name, org] : fleet_.orgs) {
-      if (!fleet_.lists.at(name).health.last_success) continue;
+      if (!fleet_.lists.at(name).health.last_success || fleet_.lists.at(name).stands_in) continue;
       const auto plan = [&, &owner = name](Endpoint endpoint, fleet::Id group, const fleet::Health& health) {
-        planner.plan({.endpoint = endpoint, .id = group, .name = owner},
-                     {after(fleet_, health.last_success, 10 * fleet_.policy.interval)});
+        agenda.plan(owner, {.endpoint = endpoint, .id = group, .name = owner},
+                    {health.last_success ? *health.last_success + 10 * fleet_.policy.interval : long_ago});
       };
       plan(Endpoint::hosted_runners, 0, org.hosted_health);
       if (!in_question.contains(name)) {

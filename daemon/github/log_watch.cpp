@@ -17,10 +17,12 @@ class LogWatch final : public Watch {
  public:
   explicit LogWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::log}) {}
 
-  void plan(Planner& planner, Time now) override {
+  void plan(Agenda& agenda, Time now) override {
     std::erase_if(samples_, [&](const auto& entry) { return entry.second.asked_at < now - 7 * one_day; });
     std::map<std::string, const Job*> newest;
     for (const auto& [_, run] : fleet_.runs) {
+      if (std::ranges::any_of(fleet_.lists_serving(fleet_.repos.at(run.repo)), &fleet::RunnerList::gives_versions))
+        continue;
       for (const auto& [id, job] : run.jobs) {
         if (!could_tell(job)) continue;
         const Job*& best = newest[subject_of(job)];
@@ -37,8 +39,8 @@ class LogWatch final : public Watch {
     Time slot = std::max(next_slot_, now - burst * fleet_.policy.interval);
     for (const auto& [turn, job] : turns) {
       if (slot > now) break;
-      planner.plan({.endpoint = Endpoint::log, .id = job->run, .item = job->id},
-                   {.due = std::max(turn, job->seen_at) + 10 * fleet_.policy.interval, .wanted = job->seen_at});
+      agenda.plan(fleet_.repo_of(*job).scope, {.endpoint = Endpoint::log, .id = job->run, .item = job->id},
+                  {.outcome = std::max(turn, job->seen_at) + 10 * fleet_.policy.interval, .wanted = job->seen_at});
       slot += fleet_.policy.interval;
     }
   }
@@ -76,9 +78,7 @@ class LogWatch final : public Watch {
     if (job.status != fleet::JobStatus::completed || !job.started || job.hosted || job.copy) return false;
     // A lost runner's log is often missing.
     if (job.awaits_diagnosis || fleet::lost_its_runner(job)) return false;
-    if (!fleet_.thresholds(job).raises("runner_outdated") || !(job.runner_ephemeral || fleet_.runner_of(job)))
-      return false;
-    return std::ranges::none_of(fleet_.lists_serving(fleet_.repo_of(job)), &fleet::RunnerList::gives_versions);
+    return fleet_.thresholds(job).raises("runner_outdated") && (job.runner_ephemeral || fleet_.runner_of(job));
   }
 
   static std::string subject_of(const Job& job) {

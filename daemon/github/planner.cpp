@@ -6,7 +6,8 @@ namespace {
 std::size_t line_of(Priority priority) { return static_cast<std::size_t>(priority); }
 
 Priority priority_when_due(const Read& read) {
-  return read.endpoint == Endpoint::runners ? Priority::runners : Priority::deadline;
+  return read.endpoint == Endpoint::runners || read.endpoint == Endpoint::runner ? Priority::runners
+                                                                                 : Priority::deadline;
 }
 
 }  // namespace
@@ -33,6 +34,8 @@ void Planner::line_up(const Read& read, const Entry& entry, bool join) {
     }
   };
   place(priority_when_due(read), entry.turn.due);
+  place(Priority::outcome, entry.turn.outcome);
+  place(Priority::precaution, entry.turn.precaution);
   place(Priority::spare, entry.turn.wanted);
 }
 
@@ -40,10 +43,14 @@ void Planner::plan(const Read& read, Turn turn) {
   if (once_) turn = {.due = long_ago};
   Entry& known = entries_[read];
   known.round = round_;
+  known.first_planned = std::min(known.first_planned, round_began_);
   if (known.turn != turn) change(read, [&](Entry& entry) { entry.turn = turn; });
 }
 
-void Planner::begin_round() { ++round_; }
+void Planner::begin_round(Time now) {
+  ++round_;
+  round_began_ = now;
+}
 
 void Planner::end_round() {
   std::erase_if(entries_, [&](const auto& entry) {
@@ -56,6 +63,16 @@ void Planner::end_round() {
 Time Planner::next_turn(Priority priority) const {
   const auto& line = lines_.at(line_of(priority));
   return line.empty() ? never : line.begin()->first;
+}
+
+Duration Planner::late_by(Priority priority, Time now) const {
+  Time since = now;
+  // A read that has only just been found can be first in the line, ahead of those that have waited.
+  for (const auto& [turn, read] : lines_.at(line_of(priority))) {
+    if (turn >= since) break;
+    since = std::min(since, std::max(turn, entries_.at(read).first_planned));
+  }
+  return now - since;
 }
 
 std::pair<Read, Cache> Planner::take(Priority priority) {

@@ -5,19 +5,11 @@
 #include <optional>
 #include <set>
 
-#include "github/budget.h"
 #include "github/fetch.h"
+#include "github/priority.h"
 #include "github/read.h"
 
 namespace runnerwatch::github {
-
-// When a read should next be made.
-struct Turn {
-  Time due = never;     // By then, to find faults in time.
-  Time wanted = never;  // From then, if the budget has some to spare.
-
-  bool operator==(const Turn&) const = default;
-};
 
 enum class Ending {
   succeeded,
@@ -34,14 +26,21 @@ class Planner {
   // Sets or moves a read's turn. It doesn't shorten the wait after a failure.
   void plan(const Read& read, Turn turn);
   // A read that is not planned between these two is dropped, with its cache.
-  void begin_round();
+  void begin_round(Time now);
   void end_round();
 
   // The reads that have a deadline and aren't out.
   std::size_t waiting() const { return lines_[0].size() + lines_[1].size(); }
   Time next_turn(Priority priority) const;
+  // For how long that read has been both known of and due.
+  Duration late_by(Priority priority, Time now) const;
   // The read whose turn that is, with what it kept from last time. It is out until `finish`.
   std::pair<Read, Cache> take(Priority priority);
+
+  template <typename Visit>
+  void each_cache(Visit visit) const {
+    for (const auto& [read, entry] : entries_) visit(read, entry.cache);
+  }
 
   // After a success the read has no turn until it is given one. After a failure it keeps it, and backs off.
   void finish(const Read& read, Cache cache, Ending ending, Time now);
@@ -53,6 +52,7 @@ class Planner {
  private:
   struct Entry {
     Turn turn;
+    Time first_planned = never;
     Time not_before = long_ago;
     int failures = 0;
     unsigned round = 0;
@@ -68,8 +68,9 @@ class Planner {
   Duration interval_;
   bool once_;
   unsigned round_ = 0;
+  Time round_began_ = long_ago;
   std::map<Read, Entry> entries_;
-  std::array<std::set<std::pair<Time, Read>>, 3> lines_;  // By priority.
+  std::array<std::set<std::pair<Time, Read>>, priorities.size()> lines_;  // By priority.
 };
 
 }  // namespace runnerwatch::github

@@ -1,16 +1,9 @@
 #include "github/poller.h"
 
-#include <array>
-
-#include "github/clock.h"
+#include <utility>
 
 namespace runnerwatch::github {
 namespace {
-
-constexpr std::array priorities{Priority::runners, Priority::deadline, Priority::spare};
-
-// Reads under way at once. Runners have places of their own, in case the others hang.
-std::size_t places_for(Priority priority) { return priority == Priority::runners ? 6 : 4; }
 
 std::vector<std::unique_ptr<Watch>> watches_for(fleet::Fleet& fleet) {
   std::vector<std::unique_ptr<Watch>> watches;
@@ -18,170 +11,160 @@ std::vector<std::unique_ptr<Watch>> watches_for(fleet::Fleet& fleet) {
   if (fleet.policy.focus) {
     watches.push_back(focus_watch(fleet));
   } else {
-    for (const auto make : {repo_watch, job_watch, log_watch}) watches.push_back(make(fleet));
+    for (const auto make : {repo_watch, run_watch, job_watch, log_watch}) watches.push_back(make(fleet));
   }
   return watches;
 }
 
+// Scopes with the same token share a budget, and so do those under the same installation of an App.
+std::string credential_name(const Options& options, const fleet::Fleet& fleet, const std::string& scope) {
+  const Credential& credential = options.credential_of(scope);
+  if (credential == options.credential) return credential.app ? "app/" + fleet::owner_of(scope) : "default";
+  return std::ranges::find_if(fleet.scopes,
+                              [&](const auto& other) {
+                                return options.credential_of(other.first) == credential &&
+                                       (!credential.app || fleet::owner_of(other.first) == fleet::owner_of(scope));
+                              })
+      ->first;
+}
+
 }  // namespace
 
-Poller::Poller(Options options, fleet::Fleet& fleet)
-    : options_(std::move(options)),
-      fleet_(fleet),
-      budget_(options_, !fleet.policy.single_reading),
-      planner_(fleet.policy.interval, fleet.policy.single_reading),
-      watches_(watches_for(fleet)) {}
+Poller::Poller(const Options& options, fleet::Fleet& fleet, KeptPages kept) : commons_{fleet, watches_for(fleet)} {
+  for (auto& [key, page] : kept) {
+    commons_.stored_caches[{.endpoint = Endpoint::runs, .id = key.first, .name = key.second}].pages = {
+        {.url = std::move(page.url),
+         .etag = std::move(page.etag),
+         .next = std::move(page.next),
+         .page = {std::move(page.runs), page.total_count},
+         .size = page.size}};
+  }
+  reconfigure(options);
+}
 
-void Poller::reconfigure(Options options) {
-  const bool new_token = options.token != options_.token || options.api_url != options_.api_url;
-  options_ = std::move(options);
-  budget_.reconfigure(options_, new_token);
-  if (new_token) credential_ = Credential::untried;
-  std::erase_if(active_, [&](Active& active) {
-    active.abandoned = true;
-    if (!active.in_flight) planner_.finish(active.read, active.fetch.release_cache(), Ending::succeeded, long_ago);
-    return !active.in_flight;
-  });
-  planner_.reconfigure(fleet_.policy.interval);
+void Poller::reconfigure(const Options& options) {
+  fleet::Fleet& fleet = commons_.fleet;
+  auto before = std::exchange(channels_, {});
+  for (auto& [_, channel] : before) channel->abandon_reads();
+  by_scope_.clear();
+  for (const auto& [scope, _] : fleet.scopes) {
+    const std::string name = credential_name(options, fleet, scope);
+    std::shared_ptr<Channel>& channel = channels_[name];
+    if (!channel) {
+      channel = before.contains(name) ? before[name] : std::make_shared<Channel>(name, commons_, options);
+      channel->connect(options, options.credential_of(scope), fleet::owner_of(scope));
+      fleet.credentials[name].scope = scope;
+    }
+    by_scope_[scope] = channel.get();
+    // The organisation of a watched repository goes by that repository's credential.
+    by_scope_.try_emplace(fleet::owner_of(scope), channel.get());
+  }
+  std::erase_if(fleet.credentials, [&](const auto& entry) { return !channels_.contains(entry.first); });
   planned_at_ = long_ago;
 }
 
 std::vector<http::Call> Poller::advance(Time now) {
   if (now >= replan_at()) replan(now);
   std::vector<http::Call> calls;
-  for (const Priority priority : priorities) {
-    for (auto active = active_.begin(); active != active_.end(); ++active) {
-      const bool waits = active->priority == priority && !active->in_flight;
-      if (waits && budget_.ready_at(priority, now) <= now) calls.push_back(send(active, now));
-    }
-    while (next_start(priority, now) <= now) start(priority, now, calls);
-  }
-  note_delays(now);
+  for (auto& [_, channel] : channels_) channel->advance(now, calls);
+  if (now - delays_noted_at_ >= commons_.fleet.policy.interval / 30 || commons_.fleet.policy.single_reading)
+    note_delays(now);
   return calls;
 }
 
 Time Poller::next_wake(Time now) const {
   Time wake = replan_at();
-  for (const Priority priority : priorities) wake = std::min(wake, next_start(priority, now));
-  for (const Active& active : active_) {
-    if (!active.in_flight) wake = std::min(wake, budget_.ready_at(active.priority, now));
-  }
+  for (const auto& [_, channel] : channels_) wake = std::min(wake, channel->next_wake(now));
   return wake;
 }
 
 bool Poller::exhausted(Time now) const {
-  if (std::ranges::any_of(active_, &Active::in_flight) || learnt_since_plan_) return false;
-  return reads_left() == 0 || budget_.affordable_at(Priority::deadline, now) > now + 10s;
+  return !commons_.learnt_since_plan && std::ranges::all_of(channels_, [&](const auto& entry) {
+    const Channel& channel = *entry.second;
+    const bool has_reads = channel.reads_under_way() + channel.planner().waiting() > 0;
+    return !channel.awaits_a_reply() &&
+           (!has_reads || channel.budget().affordable_at(Priority::deadline, now) > now + 10s);
+  });
+}
+
+std::size_t Poller::reads_left() const {
+  std::size_t left = 0;
+  for (const auto& [_, channel] : channels_) left += channel->reads_under_way() + channel->planner().waiting();
+  return left;
 }
 
 std::uint64_t Poller::replies() const {
   std::uint64_t total = 0;
-  for (const auto& [_, count] : request_counts_) total += count;
+  for (const auto& [_, count] : commons_.request_counts) total += count;
   return total;
 }
 
-Watch& Poller::watch_for(Endpoint endpoint) {
-  return **std::ranges::find_if(watches_, [&](const auto& watch) { return watch->reads(endpoint); });
+std::map<std::string, std::int64_t> Poller::remaining() const {
+  std::map<std::string, std::int64_t> all;
+  for (const auto& [name, channel] : channels_) {
+    if (const auto left = channel->budget().remaining()) all[name] = *left;
+  }
+  return all;
 }
+
+void Poller::each_kept_page(const std::function<void(const KeptPages::key_type&, const KeptPage&)>& visit) const {
+  const auto keep = [&](const Read& read, const Cache& cache) {
+    if (read.endpoint != Endpoint::runs || cache.pages.empty() || cache.pages.front().etag.empty()) return;
+    const Cache::Entry& first = cache.pages.front();
+    visit({read.id, read.name}, {first.url, first.etag, first.next, first.size, first.page.total_count,
+                                 std::get<std::vector<fleet::RunReport>>(first.page.items)});
+  };
+  for (const auto& [read, cache] : commons_.stored_caches) keep(read, cache);
+  for (const auto& [_, channel] : channels_) channel->planner().each_cache(keep);
+}
+
+void Poller::plan(const std::string& scope, const Read& read, Turn turn) {
+  by_scope_.at(scope)->planner().plan(read, turn);
+}
+
+bool Poller::uses_an_app(const std::string& scope) const { return by_scope_.at(scope)->uses_an_app(); }
 
 // Planning walks the whole fleet, so it waits for a batch of replies unless there is nothing else to do.
 Time Poller::replan_at() const {
-  if (!learnt_since_plan_) return planned_at_ + fleet_.policy.interval;
-  const bool starting = fleet_.policy.single_reading || planned_at_ < fleet_.started + fleet_.policy.interval;
-  const Duration batch = std::min<Duration>(fleet_.policy.interval / 10, 3s);
-  return starting && active_.empty() ? planned_at_ : planned_at_ + batch;
+  const fleet::Policy& policy = commons_.fleet.policy;
+  if (!commons_.learnt_since_plan) return planned_at_ + policy.interval;
+  const bool starting = policy.single_reading || planned_at_ < commons_.fleet.started + policy.interval;
+  const auto is_idle = [](const auto& entry) { return entry.second->reads_under_way() == 0; };
+  if (starting && std::ranges::all_of(channels_, is_idle)) return planned_at_;
+  return planned_at_ + std::min<Duration>(policy.interval, 30s) / (commons_.fleet.is_large() ? 4 : 10);
 }
 
 void Poller::replan(Time now) {
-  planner_.begin_round();
-  for (const auto& watch : watches_) watch->plan(planner_, now);
-  planner_.end_round();
+  for (auto& [_, channel] : channels_) channel->planner().begin_round(now);
+  for (const auto& watch : commons_.watches) watch->plan(*this, now);
+  for (auto& [_, channel] : channels_) channel->planner().end_round();
+  std::erase_if(commons_.stored_caches, [&](const auto& entry) {
+    const fleet::Repo* repo = find_in(commons_.fleet.repos, entry.first.id);
+    return !repo || (!entry.first.name.empty() && !repo->search_before);
+  });
   planned_at_ = now;
-  learnt_since_plan_ = false;
+  commons_.learnt_since_plan = false;
 }
 
 void Poller::note_delays(Time now) {
-  const Time first_turn = std::max(planner_.next_turn(Priority::deadline), fleet_.started);
-  fleet_.jobs_late_by = first_turn < now ? now - first_turn : Duration{};
-  fleet_.reads_resume_at = budget_.ready_at(Priority::runners, now);
-  if (fleet_.reads_resume_at <= now) return;
-  for (auto& [_, list] : fleet_.lists) {
+  fleet::Fleet& fleet = commons_.fleet;
+  delays_noted_at_ = now;
+  for (auto& [name, scope] : fleet.scopes) {
+    const Channel& channel = *by_scope_.at(name);
+    const auto late_by = [&](Priority priority) { return channel.planner().late_by(priority, now); };
+    // What a precaution would have found, the next read for a deadline finds.
+    const Duration without_precautions =
+        discovery_period(fleet.policy) + fleet.policy.interval - fleet.policy.detect.offline_after;
+    scope.late = {late_by(Priority::deadline),
+                  std::max(late_by(Priority::outcome), std::min(late_by(Priority::precaution), without_precautions)),
+                  channel.budget().ready_at(Priority::runners, now)};
+  }
+  for (auto& [_, list] : fleet.lists) {
     const bool read_regularly = !list.on_demand || !list.runners.empty();
-    const Time turn = after(fleet_, list.health.last_success, fleet_.policy.interval);
-    if (read_regularly && turn <= now) list.held_since = turn;
+    const Time turn = after(fleet, list.health.last_success, list.period(fleet.policy.interval));
+    if (read_regularly && turn <= now && by_scope_.at(list.scope)->budget().ready_at(Priority::runners, now) > now)
+      list.held_since = turn;
   }
-}
-
-Time Poller::next_start(Priority priority, Time now) const {
-  // Until a reply has shown the rate limit, and that the token is good, requests go one by one.
-  if (active_.size() >= (credential_ == Credential::untried ? 1 : places_for(priority))) return never;
-  Time start = planner_.next_turn(priority);
-  if (start == never) return never;
-  // GitHub bans a client that keeps sending a bad token.
-  if (credential_ == Credential::refused && priority != Priority::runners && !fleet_.policy.single_reading) {
-    start = std::max(start, last_other_start_ + fleet_.policy.interval);
-  }
-  return std::max(start, budget_.ready_at(priority, now));
-}
-
-void Poller::start(Priority priority, Time now, std::vector<http::Call>& calls) {
-  auto [read, cache] = planner_.take(priority);
-  auto query = watch_for(read.endpoint).query(read);
-  if (!query) {
-    planner_.finish(read, {}, Ending::succeeded, now);
-    return;
-  }
-  if (priority != Priority::runners) last_other_start_ = now;
-  Fetch fetch(options_, read.endpoint, std::move(*query), std::move(cache));
-  // Half a listing is of no use, so a spare read that has begun is finished as a needed one.
-  active_.push_back({std::move(read), std::min(priority, Priority::deadline), std::move(fetch), now});
-  calls.push_back(send(std::prev(active_.end()), now));
-}
-
-http::Call Poller::send(ActiveList::iterator active, Time now) {
-  active->in_flight = true;
-  if (active->fetch.at_api()) budget_.on_send(now);
-  return {active->fetch.request(),
-          [this, active, sent = now](const http::Result& result, Time at) { take(active, result, sent, at); }};
-}
-
-void Poller::take(ActiveList::iterator active, const http::Result& result, Time sent, Time now) {
-  active->in_flight = false;
-  if (active->fetch.at_api()) account_for(active->read.endpoint, result, sent, now);
-  const auto outcome = active->abandoned ? Fetch::Outcome() : active->fetch.take(result);
-  if (!outcome) return;
-  finish(*active, *outcome, now);
-  active_.erase(active);
-}
-
-void Poller::account_for(Endpoint endpoint, const http::Result& result, Time sent, Time now) {
-  const auto* response = std::get_if<http::Response>(&result);
-  ++request_counts_[{endpoint, response ? response->status : 0}];
-  if (response) fleet_.github_clock_lead = clock_lead(fleet_.github_clock_lead, *response, sent, now);
-  if (response && response->status == 401) {
-    credential_ = Credential::refused;
-  } else if (credential_ == Credential::untried || (response && response->status < 400)) {
-    credential_ = Credential::usable;
-  }
-  budget_.on_result(result, fleet_.github_clock_lead, now);
-}
-
-void Poller::finish(Active& active, const Fetch::Outcome& outcome, Time now) {
-  Watch& watch = watch_for(active.read.endpoint);
-  Ending ending = Ending::succeeded;
-  // What it was reading may have been forgotten meanwhile.
-  if (!active.abandoned && watch.query(active.read)) {
-    if (const auto* failure = std::get_if<fleet::Failure>(&outcome)) {
-      ending = watch.failed(active.read, *failure, active.began);
-    } else {
-      if (active.read.endpoint == Endpoint::runners && fleet_.lists.at(active.read.name).health.failure) {
-        planner_.end_back_offs();
-      }
-      watch.succeeded(active.read, std::get<Listing>(outcome), active.began);
-    }
-  }
-  planner_.finish(active.read, active.fetch.release_cache(), ending, now);
-  learnt_since_plan_ = true;
 }
 
 }  // namespace runnerwatch::github

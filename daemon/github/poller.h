@@ -1,27 +1,35 @@
 #pragma once
 
-#include <list>
+#include <functional>
 #include <map>
 #include <vector>
 
-#include "github/budget.h"
-#include "github/fetch.h"
-#include "github/planner.h"
-#include "github/watch.h"
-#include "http/call.h"
+#include "github/channel.h"
 
 namespace runnerwatch::github {
 
-// Keeps the fleet up to date from GitHub's REST API, within the budget. It has no socket and no clock.
-class Poller {
- public:
-  // By endpoint and status; status 0 stands for no reply.
-  using RequestCounts = std::map<std::pair<Endpoint, int>, std::uint64_t>;
+// The first page of a list of runs. With these stored, a restart is charged only for the lists that have changed.
+struct KeptPage {
+  std::string url;
+  std::string etag;
+  std::optional<std::string> next;
+  std::size_t size = 0;
+  std::optional<std::int64_t> total_count;
+  std::vector<fleet::RunReport> runs;
+};
 
-  Poller(Options options, fleet::Fleet& fleet);
+// By repository, and the status that is searched for.
+using KeptPages = std::map<std::pair<fleet::Id, std::string>, KeptPage>;
+
+// Keeps the fleet up to date from GitHub's REST API, within each credential's budget. It has no socket and no clock.
+class Poller final : Agenda {
+ public:
+  Poller(const Options& options, fleet::Fleet& fleet, KeptPages kept);
 
   // After the fleet's policy has changed.
-  void reconfigure(Options options);
+  void reconfigure(const Options& options);
+  // The fleet has learnt something in another way.
+  void plan_soon() { commons_.learnt_since_plan = true; }
 
   // The requests to send now.
   std::vector<http::Call> advance(Time now);
@@ -30,47 +38,26 @@ class Poller {
 
   // For a single reading: all has been tried, or the rest would have to wait for the rate limit.
   bool exhausted(Time now) const;
-
-  std::size_t reads_left() const { return active_.size() + planner_.waiting(); }
+  std::size_t reads_left() const;
 
   std::uint64_t replies() const;
-  const RequestCounts& request_counts() const { return request_counts_; }
-  std::optional<std::int64_t> remaining() const { return budget_.remaining(); }
+  const RequestCounts& request_counts() const { return commons_.request_counts; }
+  // Of the hourly limit, by the credential's name.
+  std::map<std::string, std::int64_t> remaining() const;
+  void each_kept_page(const std::function<void(const KeptPages::key_type&, const KeptPage&)>& visit) const;
 
  private:
-  struct Active {
-    Read read;
-    Priority priority;
-    Fetch fetch;
-    Time began;
-    bool in_flight = false;
-    bool abandoned = false;  // Begun under another configuration.
-  };
-  using ActiveList = std::list<Active>;
-  enum class Credential { untried, usable, refused };
-
-  Watch& watch_for(Endpoint endpoint);
+  void plan(const std::string& scope, const Read& read, Turn turn) override;
+  bool uses_an_app(const std::string& scope) const override;
   Time replan_at() const;
   void replan(Time now);
   void note_delays(Time now);
-  Time next_start(Priority priority, Time now) const;
-  void start(Priority priority, Time now, std::vector<http::Call>& calls);
-  http::Call send(ActiveList::iterator active, Time now);
-  void take(ActiveList::iterator active, const http::Result& result, Time sent, Time now);
-  void account_for(Endpoint endpoint, const http::Result& result, Time sent, Time now);
-  void finish(Active& active, const Fetch::Outcome& outcome, Time now);
 
-  Options options_;
-  fleet::Fleet& fleet_;
-  Budget budget_;
-  Planner planner_;
-  std::vector<std::unique_ptr<Watch>> watches_;
-  ActiveList active_;
-  RequestCounts request_counts_;
+  Commons commons_;
+  std::map<std::string, std::shared_ptr<Channel>> channels_;  // By the credential's name.
+  std::map<std::string, Channel*> by_scope_;
   Time planned_at_ = long_ago;
-  bool learnt_since_plan_ = true;
-  Credential credential_ = Credential::untried;
-  Time last_other_start_ = long_ago;  // Of a read that is not a runner list.
+  Time delays_noted_at_ = long_ago;
 };
 
 }  // namespace runnerwatch::github

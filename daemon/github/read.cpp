@@ -3,19 +3,23 @@
 #include <array>
 
 #include "base/text.h"
+#include "fleet/policy.h"
 #include "http/url.h"
 
 namespace runnerwatch::github {
 namespace {
 
 constexpr std::string_view runners_permission =
-    "an organisation's runners need \"Self-hosted runners: read\" (classic token: admin:org), and a repository's need "
-    "\"Administration: read\" (classic token: repo)";
+    "an organisation's runners need \"Self-hosted runners: read\" (classic token: admin:org), a repository's need "
+    "\"Administration: read\" (classic token: repo), and an enterprise's a classic token with "
+    "manage_runners:enterprise";
 constexpr std::string_view actions_permission = "runs and jobs need \"Actions: read\" (classic token: repo)";
 constexpr std::string_view metadata_permission = "repositories need \"Metadata: read\" (classic token: repo)";
 
+constexpr std::string_view app_permission = "the App must be installed on this account, and not be suspended";
+
 // A run is 13 KB, so its pages are smaller.
-constexpr std::array<EndpointInfo, 16> endpoints{{
+constexpr std::array<EndpointInfo, 18> endpoints{{
     {"runners", decode_runners, 100, runners_permission},
     {"runner", decode_runner, 0, runners_permission},
     {"repos", decode_repos, 100, metadata_permission},
@@ -34,6 +38,8 @@ constexpr std::array<EndpointInfo, 16> endpoints{{
     {"annotations", decode_annotations, 100,
      "annotations need a classic token with repo; a fine-grained one can't read them"},
     {"log", decode_log, 0, actions_permission},
+    {"installations", nullptr, 100, app_permission},
+    {"access_token", nullptr, 0, app_permission},
 }};
 
 }  // namespace
@@ -41,6 +47,7 @@ constexpr std::array<EndpointInfo, 16> endpoints{{
 const EndpointInfo& info(Endpoint endpoint) { return endpoints.at(static_cast<std::size_t>(endpoint)); }
 
 std::string owner_path(const std::string& owner) {
+  if (fleet::is_enterprise(owner)) return "/" + http::encode_path(owner);
   return (contains(owner, "/") ? "/repos/" : "/orgs/") + http::encode_path(owner);
 }
 

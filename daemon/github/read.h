@@ -24,7 +24,9 @@ enum class Endpoint {
   group_repos,
   hosted_runners,
   annotations,
-  log
+  log,
+  installations,
+  access_token
 };
 
 struct EndpointInfo {
@@ -63,7 +65,7 @@ struct Listing {
   }
 };
 
-// "/orgs/acme" or "/repos/acme/app"
+// "/enterprises/corp", "/orgs/acme" or "/repos/acme/app"
 std::string owner_path(const std::string& owner);
 
 }  // namespace runnerwatch::github

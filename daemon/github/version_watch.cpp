@@ -27,7 +27,7 @@ class VersionWatch final : public Watch {
   explicit VersionWatch(fleet::Fleet& fleet)
       : Watch(fleet, {Endpoint::downloads, Endpoint::release, Endpoint::deprecation}) {}
 
-  void plan(Planner& planner, Time now) override;
+  void plan(Agenda& agenda, Time now) override;
   std::optional<Query> query(const Read& read) const override;
   void succeeded(const Read& read, const Listing& listing, Time at) override;
   Ending failed(const Read& read, const fleet::Failure& failure, Time at) override;
@@ -40,16 +40,18 @@ class VersionWatch final : public Watch {
   std::map<fleet::Version, std::optional<Time>> cutoffs_read_at_;
 };
 
-void VersionWatch::plan(Planner& planner, Time /*now*/) {
-  if (!readable_list()) return;
+void VersionWatch::plan(Agenda& agenda, Time /*now*/) {
+  const fleet::RunnerList* list = readable_list();
+  if (!list) return;
   const Duration period = 10 * fleet_.policy.interval;
   if (!fleet_.policy.detect.latest_version || std::ranges::any_of(fleet_.policy.pools, [](const fleet::PoolRule& rule) {
         return !rule.detect.latest_version;
       })) {
     // The downloads are what this server offers its runners; the public release only stands in for them.
-    planner.plan({.endpoint = Endpoint::downloads}, {after(fleet_, downloads_.last_success, period)});
+    agenda.plan(list->scope, {.endpoint = Endpoint::downloads}, {after(fleet_, downloads_.last_success, period)});
     if (downloads_.failure && (downloads_.refused() || !downloads_.last_success)) {
-      planner.plan({.endpoint = Endpoint::release}, {after(fleet_, fleet_.versions.health.last_success, period)});
+      agenda.plan(list->scope, {.endpoint = Endpoint::release},
+                  {after(fleet_, fleet_.versions.health.last_success, period)});
     }
   }
   const auto in_use = versions_in_use(fleet_);
@@ -57,15 +59,16 @@ void VersionWatch::plan(Planner& planner, Time /*now*/) {
   std::erase_if(cutoffs_read_at_, unused);
   std::erase_if(fleet_.versions.cutoffs, unused);
   for (const fleet::Version& version : in_use) {
-    planner.plan({.endpoint = Endpoint::deprecation, .name = version.text()},
-                 {after(fleet_, cutoffs_read_at_[version], period)});
+    agenda.plan(list->scope, {.endpoint = Endpoint::deprecation, .name = version.text()},
+                {after(fleet_, cutoffs_read_at_[version], period)});
   }
 }
 
 const fleet::RunnerList* VersionWatch::readable_list() const {
   const fleet::RunnerList* best = nullptr;
   for (const auto& [_, list] : fleet_.lists) {
-    if (list.health.last_success && (!best || (list.health.up() && !best->health.up()))) best = &list;
+    if (list.health.last_success && !list.stands_in && (!best || (list.health.up() && !best->health.up())))
+      best = &list;
   }
   return best;
 }

@@ -2,6 +2,7 @@
 
 #include <boost/url/encode.hpp>
 #include <boost/url/parse.hpp>
+#include <boost/url/parse_query.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 #include <boost/url/url.hpp>
 
@@ -64,5 +65,15 @@ std::optional<std::string> resolve(std::string_view base, std::string_view refer
 }
 
 std::string encode_path(std::string_view path) { return urls::encode(path, urls::unreserved_chars + '/'); }
+
+std::optional<std::string> form_field(std::string_view body, std::string_view name) {
+  const auto fields = urls::parse_query(body);
+  if (!fields) return std::nullopt;
+  const auto field = fields->find(name);
+  if (field == fields->end()) return std::nullopt;
+  urls::encoding_opts form;
+  form.space_as_plus = true;
+  return (*field).value.decode(form);
+}
 
 }  // namespace runnerwatch::http

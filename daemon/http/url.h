@@ -44,4 +44,7 @@ std::optional<std::string> resolve(std::string_view base, std::string_view refer
 // Percent-encodes each segment of a path such as "acme/app".
 std::string encode_path(std::string_view path);
 
+// From a body of type application/x-www-form-urlencoded.
+std::optional<std::string> form_field(std::string_view body, std::string_view name);
+
 }  // namespace runnerwatch::http

@@ -53,6 +53,8 @@ struct Exchange {
   wire::response_parser<wire::string_body> reply;
   std::unique_ptr<Connection> connection;
   std::string_view step;
+  std::optional<http::Proxy> proxy;  // Until the tunnel is open.
+  unsigned proxy_status = 0;
   std::size_t enough_bytes = 0;
 
   bool has_enough() const { return reply.is_done() || (enough_bytes > 0 && reply.get().body().size() >= enough_bytes); }
@@ -118,7 +120,12 @@ http::Result unpack(Exchange& exchange, std::size_t body_limit) {
 }
 
 http::Error explain(const Exchange& exchange, const error_code& error) {
-  const std::string host = exchange.origin.authority();
+  const std::string host = exchange.proxy ? "the proxy " + exchange.proxy->address.text() : exchange.origin.authority();
+  if (exchange.proxy_status != 0) {
+    return {
+        fmt::format("{} answered {} for {}; check {}", host, exchange.proxy_status, exchange.origin.authority(),
+                    exchange.proxy_status == 407 ? "the user and password in HTTPS_PROXY" : "its rules, or NO_PROXY")};
+  }
   if (exchange.connection->tls) {
     const long verdict = SSL_get_verify_result(exchange.connection->tls->native_handle());
     if (verdict != X509_V_OK) {
@@ -185,8 +192,10 @@ class Client::Pool {
     exchange.connection = std::make_unique<Connection>(loop_.context());
     Connection& connection = *exchange.connection;
 
+    if (options_.proxy && options_.proxy->carries(exchange.origin)) exchange.proxy = options_.proxy;
     exchange.step = "find";
-    const auto lookup = start_lookup(loop_.context(), exchange.origin.address, options_.step_timeout);
+    const auto lookup = start_lookup(
+        loop_.context(), exchange.proxy ? exchange.proxy->address : exchange.origin.address, options_.step_timeout);
     error_code woken;
     auto until_woken = asio::redirect_error(use_awaitable, woken);
     co_await lookup->timer.async_wait(until_woken);
@@ -198,12 +207,35 @@ class Client::Pool {
     connection.socket.socket().set_option(tcp::no_delay(true));
     if (!exchange.origin.tls) co_return;
 
+    if (exchange.proxy) co_await open_tunnel(exchange);
     exchange.step = "start TLS with";
     connection.trust = tls_context();
     connection.tls.emplace(connection.socket, *connection.trust);
     expect_host(connection.tls->native_handle(), exchange.origin.address.host);
     connection.socket.expires_after(options_.step_timeout);
     co_await connection.tls->async_handshake(asio::ssl::stream_base::client, use_awaitable);
+  }
+
+  asio::awaitable<void> open_tunnel(Exchange& exchange) {
+    exchange.step = "get a tunnel from";
+    Connection& connection = *exchange.connection;
+    wire::request<wire::string_body> request(wire::verb::connect, exchange.origin.address.text(), 11);
+    request.set(wire::field::host, exchange.origin.address.text());
+    request.set(wire::field::user_agent, user_agent());
+    if (!exchange.proxy->authorization.empty())
+      request.set(wire::field::proxy_authorization, exchange.proxy->authorization);
+    connection.socket.expires_after(options_.step_timeout);
+    co_await wire::async_write(connection.socket, request, use_awaitable);
+    wire::response_parser<wire::string_body> reply;
+    reply.skip(true);
+    while (!reply.is_header_done()) {
+      co_await wire::async_read_some(connection.socket, connection.buffer, reply, use_awaitable);
+    }
+    if (reply.get().result_int() / 100 != 2) {
+      exchange.proxy_status = reply.get().result_int();
+      throw system_error(asio::error::connection_refused);
+    }
+    exchange.proxy.reset();
   }
 
   template <typename Stream>

@@ -5,12 +5,14 @@
 #include <string>
 
 #include "http/message.h"
+#include "http/proxy.h"
 #include "net/loop.h"
 
 namespace runnerwatch::net {
 
 struct ClientOptions {
   std::string ca_file;  // Trusted beside the system's authorities.
+  std::optional<http::Proxy> proxy;
   // For each of: finding the host, connecting, the TLS handshake, sending, and the reply's headers.
   // GitHub itself gives up on a request after 10 s.
   Duration step_timeout = 15s;

@@ -24,9 +24,7 @@ using asio::use_awaitable;
 using asio::ip::tcp;
 using boost::system::error_code;
 
-constexpr std::size_t connection_limit = 256;
 constexpr std::uint32_t header_limit = 16384;
-constexpr std::uint64_t body_limit = std::uint64_t{1} << 20;
 // Longer than the usual scrape intervals, so that Prometheus keeps its connection.
 constexpr Duration read_timeout = 75s;
 constexpr Duration write_timeout = 30s;
@@ -64,8 +62,8 @@ std::optional<http::Response> refusal(const error_code& error) {
 // Its tasks share it, since a reload may close a server while its clients are still being answered.
 class Server::Listener : public std::enable_shared_from_this<Listener> {
  public:
-  Listener(Loop& loop, const http::Address& address, Handler handler)
-      : acceptor_(loop.context()), handler_(std::move(handler)) {
+  Listener(Loop& loop, const http::Address& address, Handler handler, ServerLimits limits)
+      : acceptor_(loop.context()), handler_(std::move(handler)), limits_(limits) {
     tcp::resolver resolver(loop.context());
     const tcp::endpoint endpoint =
         *resolver.resolve(address.host, address.port, tcp::resolver::numeric_service).begin();
@@ -105,11 +103,13 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   asio::awaitable<void> serve([[maybe_unused]] std::shared_ptr<Listener> self, tcp::socket socket) {
     beast::tcp_stream stream(std::move(socket));
     // The quietest client makes room, so that idle ones can't keep a scrape out.
-    if (quietest_first_.size() >= connection_limit) {
+    if (quietest_first_.size() >= limits_.connections) {
       quietest_first_.front()->close();
       quietest_first_.pop_front();
     }
     beast::flat_buffer buffer;
+    // Beast reads no more at a time than the buffer has room for.
+    buffer.reserve(8192);
     for (bool open = true; open && acceptor_.is_open();) {
       quietest_first_.push_back(&stream);
       open = co_await answer(stream, buffer);
@@ -123,7 +123,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     auto noting_errors = asio::redirect_error(use_awaitable, error);
     wire::request_parser<wire::string_body> parser;
     parser.header_limit(header_limit);
-    parser.body_limit(body_limit);
+    parser.body_limit(limits_.body);
     stream.expires_after(read_timeout);
     co_await wire::async_read(stream, buffer, parser, noting_errors);
 
@@ -140,12 +140,13 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
 
   tcp::acceptor acceptor_;
   Handler handler_;
+  ServerLimits limits_;
   std::list<beast::tcp_stream*> quietest_first_;
 };
 
-Server::Server(Loop& loop, const http::Address& address, Handler handler) {
+Server::Server(Loop& loop, const http::Address& address, Handler handler, ServerLimits limits) {
   try {
-    listener_ = std::make_shared<Listener>(loop, address, std::move(handler));
+    listener_ = std::make_shared<Listener>(loop, address, std::move(handler), limits);
     listener_->start();
   } catch (const boost::system::system_error& error) {
     throw ListenError(fmt::format("can't listen on {}: {}", address.text(), error.code().message()));

@@ -14,13 +14,18 @@ struct ListenError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct ServerLimits {
+  std::size_t connections = 256;
+  std::uint64_t body = std::uint64_t{1} << 20;
+};
+
 // Plain HTTP/1.1. HEAD reaches the handler as GET.
 class Server {
  public:
   using Handler = std::function<http::Response(const http::Request&)>;
 
   // Listens at once, or throws ListenError.
-  Server(Loop& loop, const http::Address& address, Handler handler);
+  Server(Loop& loop, const http::Address& address, Handler handler, ServerLimits limits = {});
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();

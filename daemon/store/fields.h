@@ -29,10 +29,13 @@ BOOST_DESCRIBE_STRUCT(Job, (),
                        completed, last_step, runner_name, runner_group, seen_at, queued_at, was_held, hosted, copy,
                        overtaken_by, passed_over, pool, runner_listed, runner_ephemeral, runner_missing_since,
                        runner_version, awaits_diagnosis, cause, diagnosed_at))
+BOOST_DESCRIBE_STRUCT(RunReport, (),
+                      (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
+                       called_workflows))
 BOOST_DESCRIBE_STRUCT(Run, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
                        called_workflows, repo, github_updated, first_seen, changed_at, health, jobs))
-BOOST_DESCRIBE_STRUCT(Repo, (), (id, name, scope, org_list, own_list, last_change))
+BOOST_DESCRIBE_STRUCT(Repo, (), (id, name, scope, org_list, own_list, search_before, last_change))
 BOOST_DESCRIBE_STRUCT(JobKind::Result, (), (runner, at, passed))
 BOOST_DESCRIBE_STRUCT(JobKind, (), (longest, passes, latest, last_seen))
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))
@@ -41,6 +44,10 @@ BOOST_DESCRIBE_STRUCT(QueueHistory, (),
 BOOST_DESCRIBE_STRUCT(CutoffReport, (), (last_job, last_registration))
 BOOST_DESCRIBE_STRUCT(Versions, (), (latest, latest_since, cutoffs))
 }  // namespace runnerwatch::fleet
+
+namespace runnerwatch::github {
+BOOST_DESCRIBE_STRUCT(KeptPage, (), (url, etag, next, size, total_count, runs))
+}  // namespace runnerwatch::github
 
 namespace runnerwatch::detect {
 BOOST_DESCRIBE_ENUM(Severity, info, warning, critical)

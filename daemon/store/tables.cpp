@@ -67,6 +67,7 @@ core::State Tables::read(SQLite::Database& database) {
       "receiver_notes", [&](const Names& key) -> auto& { return audiences[key.first].backlog.notes[key.second]; });
 
   fleet::Fleet& fleet = state.fleet;
+  read_map("pages", state.pages);
   read_map("orgs", fleet.orgs);
   read_map("runner_lists", fleet.lists);
   read_rows<Names, fleet::Runner>(
@@ -84,7 +85,9 @@ core::State Tables::read(SQLite::Database& database) {
 void Tables::write(SQLite::Database& database, const core::Monitor& monitor, core::Unsaved unsaved) {
   database_ = &database;
   write_alerts(monitor);
-  if (unsaved == core::Unsaved::everything) write_fleet(monitor.fleet());
+  if (unsaved != core::Unsaved::everything) return;
+  write_fleet(monitor.fleet());
+  write_rows("pages", [&](const auto& row) { monitor.poller().each_kept_page(row); });
 }
 
 void Tables::write_alerts(const core::Monitor& monitor) {

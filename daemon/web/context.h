@@ -9,11 +9,15 @@
 
 namespace runnerwatch::web {
 
-// What has gone wrong around the monitor. Each is empty if nothing has.
+using WebhookCounts = std::map<std::string_view, std::uint64_t>;  // By result.
+
+// How things go around the monitor. Each text is empty if nothing has gone wrong.
 struct Upkeep {
   std::string store_error;
   std::string set_aside;  // The path of a damaged state.
   std::string reload_error;
+  Duration longest_stall{};
+  WebhookCounts webhooks;
 };
 
 // What a request is answered from.

@@ -36,7 +36,21 @@ void collect_requests(Families& families, const github::Poller& poller) {
                  static_cast<double>(count));
   }
   Family& remaining = families.gauge("github_rate_limit_remaining", "Requests left of GitHub's hourly limit.");
-  if (const auto left = poller.remaining()) remaining.add({{"credential", "default"}}, static_cast<double>(*left));
+  for (const auto& [name, left] : poller.remaining()) remaining.add({{"credential", name}}, static_cast<double>(left));
+}
+
+void collect_outlook(Families& families, const fleet::Survey& survey) {
+  Family& achieved = families.gauge("detection_delay_seconds", "How long a fault may now take to become an incident.");
+  Family& late = families.gauge("detection_late_seconds", "By how much that exceeds the promised delay.");
+  for (const fleet::Delay& delay : fleet::delays(survey.fleet, survey.sources)) {
+    const metrics::LabelValues labels{{"scope", delay.scope}, {"fault", delay.fault}};
+    achieved.add(labels, to_seconds(delay.achieved()));
+    late.add(labels, to_seconds(delay.late_by));
+  }
+  Family& expiry = families.gauge("credential_expiry_timestamp_seconds", "When a token expires, if it does.");
+  for (const auto& [name, credential] : survey.fleet.credentials) {
+    if (credential.expires) expiry.add({{"credential", name}}, unix_seconds(*credential.expires));
+  }
 }
 
 void collect_notifications(Families& families, const core::Monitor& monitor) {
@@ -64,6 +78,10 @@ void collect_upkeep(Families& families, const Upkeep& upkeep) {
       .add({}, upkeep.set_aside.empty() ? 0 : 1);
   families.gauge("config_last_reload_successful", "Whether the last reload was taken; 1 before any.")
       .add({}, upkeep.reload_error.empty() ? 1 : 0);
+  families.gauge("loop_longest_stall_seconds", "The longest that one task has kept the others waiting.")
+      .add({}, to_seconds(upkeep.longest_stall));
+  Family& webhooks = families.counter("webhooks_total", "Deliveries to the webhook listener, by what became of them.");
+  for (const auto& [result, count] : upkeep.webhooks) webhooks.add({{"result", result}}, static_cast<double>(count));
 }
 
 }  // namespace
@@ -76,6 +94,7 @@ std::vector<prometheus::MetricFamily> Exporter::Collect() const {
   collect_versions(families, survey.fleet);
   collect_sources(families, survey.sources);
   collect_requests(families, monitor.poller());
+  collect_outlook(families, survey);
   collect_notifications(families, monitor);
   collect_upkeep(families, context_.upkeep);
   families.gauge("build_info", "The version of runnerwatch.").add({{"version", program_version()}}, 1);

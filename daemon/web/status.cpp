@@ -59,6 +59,29 @@ json::object source_json(const fleet::Source& source, Time now) {
 
 json::value or_null(const std::string& text) { return text.empty() ? json::value() : json::value(printable(text)); }
 
+json::array delays_json(const fleet::Survey& survey) {
+  json::array delays;
+  for (const fleet::Delay& delay : fleet::delays(survey.fleet, survey.sources)) {
+    delays.push_back(json::object{{"scope", delay.scope},
+                                  {"fault", delay.fault},
+                                  {"promised_seconds", whole_seconds(delay.promised)},
+                                  {"achieved_seconds", whole_seconds(delay.achieved())}});
+  }
+  return delays;
+}
+
+json::array credentials_json(const core::Monitor& monitor) {
+  json::array credentials;
+  const auto remaining = monitor.poller().remaining();
+  for (const auto& [name, credential] : monitor.fleet().credentials) {
+    credentials.push_back(
+        json::object{{"name", name},
+                     {"remaining", remaining.contains(name) ? json::value(remaining.at(name)) : json::value()},
+                     {"expires_at", or_null(credential.expires ? iso_time(*credential.expires) : "")}});
+  }
+  return credentials;
+}
+
 json::array receivers_json(const core::Monitor& monitor) {
   json::array receivers;
   for (const auto& [name, summary] : monitor.audiences().summaries()) {
@@ -88,6 +111,8 @@ json::object status_json(const core::Monitor& monitor, const Upkeep& upkeep, Tim
   status["pools"] = pools_json(survey);
   status["queues"] = queues_json(survey);
   status["sources"] = std::move(sources);
+  status["delays"] = delays_json(survey);
+  status["credentials"] = credentials_json(monitor);
   status["receivers"] = receivers_json(monitor);
   status["daemon"] = json::object{{"store_error", or_null(upkeep.store_error)},
                                   {"damaged_state", or_null(upkeep.set_aside)},

@@ -9,7 +9,7 @@ namespace runnerwatch::web {
 // {"incidents": […]}
 boost::json::object incidents_json(const core::Monitor& monitor);
 
-// The same, with "pools", "queues", "sources", "receivers" and "daemon".
+// The same, with "pools", "queues", "sources", "delays", "credentials", "receivers" and "daemon".
 boost::json::object status_json(const core::Monitor& monitor, const Upkeep& upkeep, Time now);
 
 }  // namespace runnerwatch::web

@@ -5,3 +5,8 @@ add_executable(crash-rounds crashes.cpp)
 target_link_libraries(crash-rounds PRIVATE crashes)
 target_compile_definitions(crash-rounds PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(crash-rounds runnerwatch)
+
+add_executable(scale-bench scale.cpp)
+target_link_libraries(scale-bench PRIVATE footprint)
+target_compile_definitions(scale-bench PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(scale-bench runnerwatch)

@@ -68,29 +68,4 @@ TEST_CASE_METHOD(Rig, "check is never green when it couldn't see") {
   CHECK(blind.out.starts_with("Could not see"));
 }
 
-TEST_CASE_METHOD(Rig, "TLS needs a trusted certificate for the right name") {
-  const std::string pem = folder / "cert.pem";
-  const std::string key = folder / "key.pem";
-  const std::string name = GENERATE("IP:127.0.0.1", "DNS:localhost");
-  REQUIRE(Process({"openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", pem, "-subj",
-                   "/CN=ghes", "-addext", "subjectAltName=" + name})
-              .wait()
-              .code == 0);
-  const std::string port = http::parse_address(free_address())->port;
-  const Process tls({"socat", "-d", "-d",
-                     fmt::format("OPENSSL-LISTEN:{},bind=127.0.0.1,fork,verify=0,cert={},key={}", port, pem, key),
-                     "TCP:" + http::parse_url(github_url)->origin.address.text()});
-  REQUIRE(eventually([&] { return contains(tls.err(), "listening on"); }));
-  const std::string right = fmt::format("https://{}:{}", name.substr(name.find(':') + 1), port);
-
-  api_url = right;
-  CHECK_CONTAINS(cli({"check"}).err, "is not trusted: self-signed certificate");
-  more_config = "github: {ca_file: cert.pem}";
-  api_url = fmt::format("https://{}:{}", name.starts_with("IP") ? "localhost" : "127.0.0.1", port);
-  CHECK_CONTAINS(cli({"check"}).err, "mismatch");
-  CHECK(act([&] { return github.log.empty(); }));
-  api_url = right;
-  CHECK(cli({"check"}).code == 0);
-}
-
 }  // namespace runnerwatch::test

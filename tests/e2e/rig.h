@@ -8,8 +8,8 @@
 
 #include "loopback/servers.h"
 #include "loopback/system.h"
+#include "sim/views.h"
 #include "support/catch.h"
-#include "support/views.h"
 
 namespace runnerwatch::test {
 

@@ -1,1 +1,1 @@
-test_program(scenario-tests scenario accuracy loopback)
+test_program(scenario-tests scenario accuracy loopback scale)

@@ -4,8 +4,8 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
+#include "sim/views.h"
 #include "support/catch.h"
-#include "support/views.h"
 #include "virtual_time/scenario.h"
 
 namespace runnerwatch::test {

@@ -67,7 +67,7 @@ TEST_CASE_METHOD(Scenario, "a new token is tried at once") {
   world.repo("app");
   github.accepted_token = "renewed";
   run_for(1h);
-  options.github.token = "renewed";
+  options.github.credential.token = "renewed";
   reload();
   run_for(10s);
   CHECK(status_of("/readyz") == 200);

@@ -33,28 +33,46 @@ http::Response GitHub::answer_for_log(const http::Request& request) {
 }
 
 http::Response GitHub::admit(const http::Request& request, const Target& target) {
-  if (http::header(request.headers, "Authorization") != "Bearer " + accepted_token)
+  if (target.path.starts_with("/app/")) return app.answer(request, target, world_.now);
+  const std::string_view authorization = http::header(request.headers, "Authorization");
+  const std::string given(authorization.starts_with("Bearer ") ? authorization.substr(7) : "");
+  if (given != accepted_token && !other_accounts.contains(given) && !app.accepts(given, world_.now))
     return error_reply(401, "Bad credentials");
   if (request.method != "GET") return error_reply(405, "A monitor only reads");
   if (!hourly_limit) return conditional(request, target);
+  if (passes_a_secondary_limit()) return error_reply(429, "You have exceeded a secondary rate limit.");
 
   if (world_.now >= reset_) {
     if (reset_ != long_ago) used = 0;
+    for (auto& [_, count] : other_accounts) count = reset_ == long_ago ? count : 0;
     reset_ = std::chrono::floor<std::chrono::seconds>(world_.now) + 1h;
   }
-  const bool spent = used >= *hourly_limit;
+  int& count = other_accounts.contains(given) ? other_accounts[given] : used;
+  const bool spent = count >= *hourly_limit;
   http::Response response = spent ? error_reply(403, "API rate limit exceeded") : conditional(request, target);
-  if (!spent && response.status != 304) ++used;
+  if (!spent && response.status != 304) ++count;
   response.headers.emplace_back("X-RateLimit-Limit", std::to_string(*hourly_limit));
-  response.headers.emplace_back("X-RateLimit-Remaining", std::to_string(*hourly_limit - used));
+  response.headers.emplace_back("X-RateLimit-Remaining", std::to_string(*hourly_limit - count));
   response.headers.emplace_back("X-RateLimit-Reset", std::to_string(whole_seconds(reset_)));
+  if (!token_expiration.empty())
+    response.headers.emplace_back("GitHub-Authentication-Token-Expiration", token_expiration);
   return response;
+}
+
+// 900 requests and 90 s of response time a minute, and 100 requests at once.
+bool GitHub::passes_a_secondary_limit() const {
+  const auto has_had = [&](std::size_t count, Duration span) {
+    return log.size() >= count && log[log.size() - count].at > world_.now - span;
+  };
+  return reply_time > 0s && (has_had(std::min<std::size_t>(900, 90s / reply_time), 1min) || has_had(100, reply_time));
 }
 
 http::Response GitHub::conditional(const http::Request& request, const Target& target) const {
   http::Response response = route(world_, target);
   if (response.status != 200 || !sends_etags) return response;
-  const std::string etag = fmt::format("W/\"{:x}\"", std::hash<std::string>()(response.body));
+  const std::hash<std::string_view> hash;
+  const std::string etag =
+      fmt::format("W/\"{:x}\"", hash(response.body) ^ hash(http::header(request.headers, "Authorization")));
   if (http::header(request.headers, "If-None-Match") == etag) response = {304};
   response.headers.emplace_back("ETag", etag);
   return response;

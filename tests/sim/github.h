@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "http/message.h"
+#include "sim/app.h"
 #include "sim/routes.h"
 #include "sim/world.h"
 
@@ -13,7 +14,7 @@ namespace runnerwatch::sim {
 
 inline const std::string token = "ghp_simulated0123456789abcdefghijklmnop";
 
-// The front of the simulated GitHub: the token, the hourly limit, ETags and injected faults.
+// The front of the simulated GitHub: credentials, the limits, ETags and injected faults.
 class GitHub {
  public:
   struct Logged {
@@ -39,6 +40,10 @@ class GitHub {
   std::string accepted_token = token;
   std::optional<int> hourly_limit = 5000;
   int used = 0;
+  std::map<std::string, int> other_accounts;  // What each one's token has used.
+  App app;
+  std::string token_expiration;  // The header's value.
+  Duration reply_time{};         // If it is given, the secondary limits apply.
   bool sends_etags = true;
   std::function<std::optional<http::Response>(const Target&)> fault;
   std::vector<Logged> log;
@@ -46,6 +51,7 @@ class GitHub {
  private:
   http::Response admit(const http::Request& request, const Target& target);
   http::Response conditional(const http::Request& request, const Target& target) const;
+  bool passes_a_secondary_limit() const;
 
   const World& world_;
   Time reset_ = long_ago;

@@ -9,6 +9,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "http/url.h"
 #include "sim/shapes.h"
 
 namespace runnerwatch::sim {
@@ -42,7 +43,7 @@ Response not_found() { return error_reply(404, "Not Found"); }
 std::string url_with(const Target& target, const std::string& path, const std::map<std::string, std::string>& query) {
   std::vector<std::string> pairs;
   pairs.reserve(query.size());
-  for (const auto& [name, value] : query) pairs.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : query) pairs.push_back(fmt::format("{}={}", name, http::encode_path(value)));
   return target.api_url + path + (pairs.empty() ? "" : "?") + join(pairs, "&");
 }
 
@@ -99,8 +100,10 @@ Response deprecation(const Call& call) {
 Response repos(const Call& call) {
   std::vector<const Repo*> rows;
   rows.reserve(call.world.repos.size());
-  for (const auto& [_, repo] : call.world.repos) rows.push_back(&repo);
-  return page(call, rows, "");
+  for (const auto& [_, repo] : call.world.repos) {
+    if (!repo.is_private || !call.target.path.starts_with("/users/")) rows.push_back(&repo);
+  }
+  return page(call, rows, call.target.path.starts_with("/installation/") ? "repositories" : "");
 }
 
 Response runs(const Call& call) {
@@ -108,6 +111,11 @@ Response runs(const Call& call) {
   std::vector<const Run*> rows(call.repo->runs.rbegin(), call.repo->runs.rend());
   if (const std::string* status = find_in(call.target.query, "status")) {
     std::erase_if(rows, [&](const Run* run) { return run->status() != *status; });
+  }
+  if (const std::string* created = find_in(call.target.query, "created")) {
+    const auto latest = created->starts_with("<=") ? parse_iso_time(created->substr(2)) : std::nullopt;
+    if (!latest) return error_reply(422, "Validation Failed");
+    std::erase_if(rows, [&](const Run* run) { return run->created >= *latest + 1s; });
   }
   return page(call, rows, "workflow_runs");
 }
@@ -239,14 +247,18 @@ Response route(const World& world, const Target& target) {
   std::string_view rest = target.path;
   const std::string kind = take_segment(rest);
   const std::string owner = lower(take_segment(rest));
-  if (kind == "orgs" && owner == "acme") return dispatch({world, target, owner}, rest);
+  if (kind == "orgs" && owner == "acme" && !world.is_user) return dispatch({world, target, owner}, rest);
+  if (kind == "enterprises" && rest.starts_with("/actions/runners"))
+    return dispatch({world, target, "enterprises/" + owner}, rest);
+  if (holds(std::array{"/users/acme/repos", "/user/repos", "/installation/repositories"}, target.path))
+    return repos({world, target});
 
   const Repo* repo = kind == "repositories" ? find_in(world.repos, parse_number<Id>(owner).value_or(0)) : nullptr;
   if (kind == "repos" && owner == "acme") {
     const std::string name = lower(take_segment(rest));
-    for (const auto& [_, each] : world.repos) repo = lower(each.name) == name ? &each : repo;
-    if (const Id* moved = find_in(world.old_names, name); moved && !repo) {
-      return {301, {{"Location", url_with(target, fmt::format("/repositories/{}{}", *moved, rest), target.query)}}};
+    repo = world.names.contains(name) ? find_in(world.repos, world.names.at(name)) : nullptr;
+    if (repo && lower(repo->name) != name) {
+      return {301, {{"Location", url_with(target, fmt::format("/repositories/{}{}", repo->id, rest), target.query)}}};
     }
   }
   return repo ? dispatch({world, target, "acme/" + repo->name, repo}, rest) : not_found();

@@ -9,7 +9,16 @@ namespace json = boost::json;
 
 json::value or_null(const std::string& text) { return text.empty() ? json::value() : json::value(text); }
 
-json::array steps(const Job& job) {
+// GitHub's objects are mostly addresses that nobody needs.
+json::value with_links(const World& world, json::object object, int count) {
+  for (int n = 0; world.full_size && n < count; ++n) {
+    object[fmt::format("resource_{}_url", n)] =
+        fmt::format("https://api.github.com/repos/acme/some-repository/resource/{}", n);
+  }
+  return object;
+}
+
+json::array steps(const World& world, const Job& job) {
   json::array list;
   if (!job.started) return list;
   list.push_back(json::object{
@@ -18,7 +27,14 @@ json::array steps(const Job& job) {
                               {"status", job.status},
                               {"conclusion", or_null(job.conclusion)},
                               {"started_at", stamp(job.step_started)}});
+  if (world.steps_move) list.back().as_object()["number"] = (job.completed.value_or(world.now) - *job.started) / 1min;
   return list;
+}
+
+json::value conclusion_of(const Run& run) {
+  if (run.status() != "completed") return nullptr;
+  const auto failed = [&](const Job* job) { return job->attempt == run.attempt && job->conclusion != "success"; };
+  return std::ranges::any_of(run.jobs, failed) ? "failure" : "success";
 }
 
 std::string group_name(const Job& job) {
@@ -56,40 +72,52 @@ json::value shape(const World& /*world*/, const Group& group) {
                       {"selected_workflows", json::array(workflows.begin(), workflows.end())}};
 }
 
-json::value shape(const World& /*world*/, const Repo& repo) {
-  return json::object{
-      {"id", repo.id}, {"name", repo.name}, {"full_name", "acme/" + repo.name}, {"archived", repo.archived}};
+json::value shape(const World& world, const Repo& repo) {
+  return with_links(
+      world, {{"id", repo.id}, {"name", repo.name}, {"full_name", "acme/" + repo.name}, {"archived", repo.archived}},
+      60);
 }
 
-json::value shape(const World& /*world*/, const Run& run) {
-  return json::object{{"id", run.id},
-                      {"status", run.status()},
-                      {"run_attempt", run.attempt},
-                      {"path", ".github/workflows/ci.yml"},
-                      {"head_branch", "main"},
-                      {"repository", json::object{{"private", run.repo->is_private}}},
-                      {"created_at", stamp(run.created)},
-                      {"updated_at", stamp(run.updated)}};
+json::value shape(const World& world, const Run& run) {
+  return with_links(world,
+                    {{"id", run.id},
+                     {"status", run.status()},
+                     {"conclusion", conclusion_of(run)},
+                     {"run_attempt", run.attempt},
+                     {"path", ".github/workflows/ci.yml"},
+                     {"head_branch", "main"},
+                     {"repository", json::object{{"private", run.repo->is_private}}},
+                     {"created_at", stamp(run.created)},
+                     {"updated_at", stamp(run.updated)}},
+                    150);
 }
 
-json::value shape(const World& /*world*/, const Job& job) {
-  return json::object{{"id", job.id},
-                      {"run_id", job.run->id},
-                      {"run_attempt", job.attempt},
-                      {"name", job.name},
-                      {"html_url", fmt::format("https://github.com/acme/{}/actions/runs/{}/job/{}", job.run->repo->name,
-                                               job.run->id, job.id)},
-                      {"status", job.status},
-                      {"conclusion", or_null(job.conclusion)},
-                      {"created_at", stamp(job.created)},
-                      {"started_at", stamp(job.start_unstamped ? job.created : job.started.value_or(job.created))},
-                      {"workflow_name", "CI"},
-                      {"completed_at", stamp(job.completed)},
-                      {"labels", json::array(job.labels.begin(), job.labels.end())},
-                      {"runner_id", job.runner ? job.runner->id : 0},
-                      {"runner_name", or_null(job.runner ? job.runner->name : "")},
-                      {"runner_group_name", or_null(group_name(job))},
-                      {"steps", steps(job)}};
+json::value shape(const World& world, const Job& job) {
+  return with_links(world,
+                    {{"id", job.id},
+                     {"run_id", job.run->id},
+                     {"run_attempt", job.attempt},
+                     {"name", job.name},
+                     {"html_url", fmt::format("https://github.com/acme/{}/actions/runs/{}/job/{}", job.run->repo->name,
+                                              job.run->id, job.id)},
+                     {"status", job.status},
+                     {"conclusion", or_null(job.conclusion)},
+                     {"created_at", stamp(job.created)},
+                     {"started_at", stamp(job.start_unstamped ? job.created : job.started.value_or(job.created))},
+                     {"workflow_name", "CI"},
+                     {"completed_at", stamp(job.completed)},
+                     {"labels", json::array(job.labels.begin(), job.labels.end())},
+                     {"runner_id", job.runner ? job.runner->id : 0},
+                     {"runner_name", or_null(job.runner ? job.runner->name : "")},
+                     {"runner_group_name", or_null(group_name(job))},
+                     {"steps", steps(world, job)}},
+                    20);
+}
+
+json::value workflow_job_event(const World& world, const Job& job) {
+  return with_links(
+      world,
+      {{"action", job.status}, {"workflow_job", shape(world, job)}, {"repository", shape(world, *job.run->repo)}}, 30);
 }
 
 }  // namespace runnerwatch::sim

@@ -15,4 +15,7 @@ boost::json::value shape(const World& world, const Group& group);
 boost::json::value shape(const World& world, const Run& run);
 boost::json::value shape(const World& world, const Job& job);
 
+// A webhook's payload for the job as it is now.
+boost::json::value workflow_job_event(const World& world, const Job& job);
+
 }  // namespace runnerwatch::sim

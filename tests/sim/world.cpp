@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
+
 namespace runnerwatch::sim {
 
 std::string Run::status() const {
@@ -40,14 +42,14 @@ void World::remove(const Runner& runner) {
 }
 
 Repo& World::repo(const std::string& name) {
-  const auto found = std::ranges::find(repos, name, [](const auto& entry) { return entry.second.name; });
-  if (found != repos.end()) return found->second;
-  const Id id = ++next_id_;
+  Id& id = names[lower(name)];
+  if (repos.contains(id) && repos.at(id).name == name) return repos.at(id);
+  id = ++next_id_;
   return repos[id] = {id, name};
 }
 
 void World::rename(Repo& repo, const std::string& name) {
-  old_names[repo.name] = repo.id;
+  names[lower(name)] = repo.id;
   repo.name = name;
 }
 

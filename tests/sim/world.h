@@ -37,7 +37,7 @@ struct Runner {
   Id id = 0;
   std::string name;
   Labels labels;
-  std::string owner = "acme";  // Or a repository, "acme/app".
+  std::string owner = "acme";  // Or "acme/app", or "enterprises/corp".
   std::string version = "2.319.0";
   bool online = true;
   bool busy = false;
@@ -108,6 +108,9 @@ class World {
   std::map<std::string, Time> registration_cutoffs;
 
   bool lists_details = true;  // Older servers list no version, group or ephemeral flag.
+  bool is_user = false;       // `acme` is then a personal account.
+  bool full_size = false;     // Replies are as large as GitHub's.
+  bool steps_move = false;    // A running job changes every minute.
   std::vector<std::string> larger_runners;
   std::map<Id, Group> groups{{1, {1, "Default"}}};
   // Whether a list should skip this runner, run or job this time.
@@ -115,7 +118,7 @@ class World {
 
   std::map<Id, Runner*> runners;  // Those that are registered.
   std::map<Id, Repo> repos;
-  std::map<std::string, Id> old_names;
+  std::map<std::string, Id> names;  // In lower case, old ones too.
   std::map<Id, Run> runs;
   std::map<Id, Job> jobs;
 

@@ -44,10 +44,10 @@ TEST_CASE_METHOD(Setup, "the example loads, also with every commented key switch
   for (const char* secret : {"hook-secret", "slack-token", "pagerduty-key"}) folder.write(secret, "s");
   folder.write("ping-url", "https://ping.test/x");
   const std::string example = read_file(SOURCE_DIR "/config/runnerwatch.example.yaml");
-  CHECK(load(example).monitor.github.token == "from-file");
+  CHECK(load(example).monitor.github.credential.token == "from-file");
 
   const core::Options all =
-      load(std::regex_replace(example, std::regex("(\n *)# (?!ca_file)( *(- )?[a-z_]+: )"), "$1$2")).monitor;
+      load(std::regex_replace(example, std::regex("(\n *)# (?!ca_file|app)( *(- )?[a-z_]+: )"), "$1$2")).monitor;
   CHECK(all.receivers.size() == 6);
   CHECK(all.heartbeat_url == "https://ping.test/x");
   CHECK(all.receivers[0].route.pools == Names{"gpu*"});
@@ -119,16 +119,16 @@ TEST_CASE_METHOD(Setup, "systemd's credentials come before files beside the conf
   const Folder credentials;
   environment["CREDENTIALS_DIRECTORY"] = credentials / "";
   folder.write("token", "beside");
-  CHECK(load(watch + "github: {token_file: token}").monitor.github.token == "beside");
+  CHECK(load(watch + "github: {token_file: token}").monitor.github.credential.token == "beside");
   credentials.write("token", "credential");
-  CHECK(load(watch + "github: {token_file: token}").monitor.github.token == "credential");
+  CHECK(load(watch + "github: {token_file: token}").monitor.github.credential.token == "credential");
 }
 
 TEST_CASE_METHOD(Setup, "files saved on Windows give the same result") {
   folder.write("token", "\xEF\xBB\xBFsecret\r\n");
   const config::Config config = load("\xEF\xBB\xBFwatch:\r\n  - org: ACME\r\ngithub:\r\n  token_file: token\r\n");
   CHECK(config.monitor.policy.orgs == Names{"acme"});
-  CHECK(config.monitor.github.token == "secret");
+  CHECK(config.monitor.github.credential.token == "secret");
 }
 
 TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the remedy") {
@@ -149,6 +149,8 @@ TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the re
       Row{"github: {token_file: absent}", "github.token_file: can't read absent: No such file or directory"},
       Row{"github: {token_file: .}", "Is a directory"},
       Row{"github: {ca_file: rw.yaml}", "github.ca_file: can't read certificates"},
+      Row{"github: {app: {id: 1, private_key_file: rw.yaml}}", "private_key_file: not an RSA private key"},
+      Row{"github: {webhook: {listen: '127.0.0.1:1'}}", "github.webhook: needs secret_file"},
       Row{"detect: {disable: [flapping]}", "detect.disable[0]: \"flapping\" is not a kind of incident"},
       Row{"pools: [{name: a}]", "pools[0]: needs labels, or runners"},
       Row{"pools: [{name: a, labels: 'x, y'}]", "write them as a list"},
@@ -176,8 +178,43 @@ TEST_CASE_METHOD(Setup, "what to watch and a token are required") {
   CHECK_CONTAINS(error("watch: [{org: 'https://github.com/acme'}]"), "this is a URL; write just the name");
   CHECK_CONTAINS(error("watch: [{org: acme.}]"), "is not an organisation");
   CHECK_CONTAINS(error("watch: [{repo: widgets}]"), "write OWNER/NAME");
+  CHECK_CONTAINS(error("watch: [{org: a, user: b}]"), "needs one of org, repo, user and enterprise");
   environment.clear();
   CHECK_CONTAINS(error(watch), "no GitHub token");
+}
+
+TEST_CASE_METHOD(Setup, "each entry of watch has its own credential and choice of repositories") {
+  environment.clear();
+  folder.write("a", "token-a");
+  folder.write("b", "token-b");
+  const core::Options options = load(R"(
+watch:
+  - {org: Acme, token_file: a, repos: {include: ["svc-*"], exclude: old}, repo_runners: false}
+  - {enterprise: corp, token_file: b}
+  - {user: octocat, token_file: b}
+)")
+                                    .monitor;
+  CHECK(options.policy.watched() == Names{"acme", "enterprises/corp", "octocat"});
+  CHECK(options.github.credential_of("acme").token == "token-a");
+  CHECK(options.github.credential_of("enterprises/corp").token == "token-b");
+  CHECK(options.policy.repo_rules.at("acme").exclude == Names{"old"});
+  CHECK(options.policy.reads_own_runners("acme") == false);
+  CHECK(options.policy.reads_own_runners("octocat") == true);
+}
+
+TEST_CASE_METHOD(Setup, "links go to the site that belongs to the API") {
+  CHECK(load(watch).monitor.policy.web_url == "https://github.com");
+  CHECK(load(watch + "github: {api_url: 'https://api.corp.ghe.com'}").monitor.policy.web_url == "https://corp.ghe.com");
+}
+
+TEST_CASE_METHOD(Setup, "NO_PROXY takes names, their subdomains, ports and ranges") {
+  environment["https_proxy"] = "proxy.test:3128";
+  environment["NO_PROXY"] = ".Corp.test, ghes.test:8443,10.0.0.0/8";
+  const http::Proxy proxy = load(watch).proxy.value();
+  const auto carries = [&](const std::string& url) { return proxy.carries(http::parse_url(url)->origin); };
+  for (const char* url : {"https://notcorp.test", "https://ghes.test", "https://11.0.0.1"}) CHECK(carries(url));
+  for (const char* url : {"https://corp.test", "https://a.corp.test", "https://ghes.test:8443", "https://10.9.9.9"})
+    CHECK_FALSE(carries(url));
 }
 
 TEST_CASE_METHOD(Setup, "no error repeats a secret") {

@@ -4,8 +4,8 @@
 #include "notify/receiver.h"
 #include "notify/slack_message.h"
 #include "sim/inbox.h"
+#include "sim/views.h"
 #include "support/catch.h"
-#include "support/views.h"
 
 namespace runnerwatch::test {
 namespace {

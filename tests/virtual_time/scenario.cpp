@@ -4,7 +4,10 @@
 #include <boost/json/serialize.hpp>
 #include <spdlog/spdlog.h>
 
+#include "crypto/crypto.h"
+#include "sim/shapes.h"
 #include "web/routes.h"
+#include "web/webhooks.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -17,9 +20,9 @@ struct NoProcess final : prometheus::Collectable {
 
 }  // namespace
 
-Scenario::Scenario() : world(*parse_iso_time("2026-03-02T09:00:00Z")), github(world), now_(world.now) {
+Scenario::Scenario(Time start) : world(start), github(world), now_(world.now) {
   spdlog::set_level(spdlog::level::off);
-  options.github = {.api_url = github.api_url, .token = sim::token};
+  options.github = {.api_url = github.api_url, .credential = {sim::token}};
   options.policy.orgs = {"acme"};
   options.receivers = {{.name = "slack", .kind = notify::SlackOptions{slack_url}},
                        {.name = "hook", .kind = notify::WebhookOptions{"https://hook.test/"}}};
@@ -31,6 +34,7 @@ void Scenario::run_for(Duration duration) {
     if (!state_file.empty()) store_ = std::make_unique<store::Store>(state_file);
     monitor_ = std::make_unique<core::Monitor>(options, store_ ? store_->load() : core::State(), now_, ++starts_);
   }
+  github.reply_time = latency;
   const Time end = now_ + duration;
   for (int steps_in_place = 0;; ++steps_in_place) {
     const Time next = std::min(monitor_->next_wake(now_), replies_.empty() ? never : replies_.begin()->first);
@@ -95,6 +99,17 @@ http::Response Scenario::ask(const std::string& method, const std::string& path,
   http::Response response = respond({method, path, {{"Authorization", "Bearer admin"}}, body});
   run_for({});
   return response;
+}
+
+int Scenario::deliver(const std::string& payload) {
+  web::WebhookCounts counts;
+  const http::Headers headers{{"X-GitHub-Event", "workflow_job"},
+                              {"X-Hub-Signature-256", crypto::signature("s3cret", payload)}};
+  return web::receive_webhook({"POST", "/webhook", headers, payload}, "s3cret", *monitor_, counts, now_).status;
+}
+
+std::string Scenario::event_for(const sim::Job& job) const {
+  return boost::json::serialize(sim::workflow_job_event(world, job));
 }
 
 std::string Scenario::get(const std::string& path) const { return respond({.url = path}).body; }

@@ -22,7 +22,7 @@ inline const notify::PagerDutyOptions pagerduty{sim::routing_key, "https://pager
 // The real decoder, planner, detectors and alerting against the simulator, in virtual time, with default settings.
 class Scenario {
  public:
-  Scenario();
+  explicit Scenario(Time start = *parse_iso_time("2026-03-02T09:00:00Z"));
 
   // The first call starts the monitor, with `options` as they are then.
   void run_for(Duration duration);
@@ -34,6 +34,10 @@ class Scenario {
   // As kill -9 would. The next `run_for` starts another monitor.
   void crash(Duration down_for = 5s);
   void reload() { monitor_->reconfigure(options); }
+
+  // A webhook, signed. Returns the reply's status.
+  int deliver(const std::string& payload);
+  std::string event_for(const sim::Job& job) const;
 
   // With the admin token.
   http::Response ask(const std::string& method, const std::string& path, const std::string& body = "");

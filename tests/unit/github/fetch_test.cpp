@@ -7,7 +7,7 @@
 namespace runnerwatch::github {
 namespace {
 
-const Options options{.api_url = "https://ghes.test/api/v3", .token = "t0ken"};
+const Access options{.api_url = "https://ghes.test/api/v3", .token = "t0ken"};
 const std::string first_page = "https://ghes.test/api/v3/orgs/acme/repos?per_page=100";
 
 Fetch fetch_repos(Cache cache = {}) { return {options, Endpoint::repos, {"/orgs/acme/repos"}, std::move(cache)}; }

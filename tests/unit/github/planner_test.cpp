@@ -1,5 +1,6 @@
 #include "github/planner.h"
 
+#include "github/budget.h"
 #include "support/catch.h"
 
 namespace runnerwatch::github {
@@ -37,7 +38,7 @@ TEST_CASE("a failed read waits one interval, doubling up to ten") {
 TEST_CASE("a read that is no longer planned is dropped") {
   Planner planner(30s, false);
   planner.plan(runs_read, {start});
-  planner.begin_round();
+  planner.begin_round(start);
   planner.plan(jobs_read, {start + 1s});
   planner.end_round();
   CHECK(planner.next_turn(Priority::deadline) == start + 1s);
@@ -53,7 +54,7 @@ TEST_CASE("as the budget runs down, spare reads stop first and runners last") {
                                     {{"X-RateLimit-Limit", "5000"},
                                      {"X-RateLimit-Remaining", std::to_string(5000 - used)},
                                      {"X-RateLimit-Reset", std::to_string(1001 * 3600)}}},
-                     {}, now);
+                     {}, now, now);
     for (const Priority priority : {Priority::runners, Priority::deadline, Priority::spare}) {
       if (budget.affordable_at(priority, now) > now) stopped_at.try_emplace(priority, used);
     }

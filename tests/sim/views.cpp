@@ -1,4 +1,4 @@
-#include "support/views.h"
+#include "sim/views.h"
 
 #include <algorithm>
 #include <sstream>

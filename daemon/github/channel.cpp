@@ -1,0 +1,184 @@
+#include "github/channel.h"
+
+#include "github/clock.h"
+
+namespace runnerwatch::github {
+
+Watch& Commons::watch_for(Endpoint endpoint) const {
+  return **std::ranges::find_if(watches, [&](const auto& watch) { return watch->reads(endpoint); });
+}
+
+Channel::Channel(std::string name, Commons& commons, const Options& options)
+    : name_(std::move(name)),
+      commons_(commons),
+      budget_(options, !commons.fleet.policy.single_reading),
+      planner_(commons.fleet.policy.interval, commons.fleet.policy.single_reading) {}
+
+void Channel::connect(const Options& options, const Credential& credential, const std::string& account) {
+  const bool is_new = credential != credential_ || options.api_url != access_.api_url;
+  budget_.reconfigure(options, is_new);
+  planner_.reconfigure(commons_.fleet.policy.interval);
+  if (!is_new) return;
+  ++connections_;
+  credential_ = credential;
+  access_ = {options.api_url, credential.token};
+  standing_ = Standing::untried;
+  commons_.fleet.credentials[name_] = {};
+  login_.reset();
+  if (credential.app) login_.emplace(options.api_url, *credential.app, account);
+}
+
+void Channel::abandon_reads() {
+  for (auto active = active_.begin(); active != active_.end();) {
+    const auto each = active++;
+    each->abandoned = true;
+    if (!each->in_flight) finish(each, {}, long_ago);
+  }
+}
+
+void Channel::advance(Time now, std::vector<http::Call>& calls) {
+  if (login_ && login_->due_at() <= now) calls.push_back(log_in(now));
+  if (awaits_login(now)) return;
+  for (const Priority priority : priorities) {
+    carry_on(priority, now, calls);
+    while (next_start(priority, now) <= now) {
+      start(priority, now);
+      carry_on(std::min(priority, Priority::deadline), now, calls);
+    }
+  }
+}
+
+Time Channel::next_wake(Time now) const {
+  Time wake = login_ ? login_->due_at() : never;
+  if (awaits_login(now)) return wake;
+  for (const Priority priority : priorities) wake = std::min(wake, next_start(priority, now));
+  for (const Active& active : active_) {
+    if (!active.in_flight) wake = std::min(wake, budget_.ready_at(active.priority, now));
+  }
+  return wake;
+}
+
+bool Channel::awaits_a_reply() const {
+  const bool logs_in = login_ && login_->token().empty() && !login_->failure();
+  return logs_in || std::ranges::any_of(active_, &Active::in_flight);
+}
+
+bool Channel::awaits_login(Time now) const { return login_ && !login_->has_token(now) && !login_->failure(); }
+
+Time Channel::next_start(Priority priority, Time now) const {
+  // Runners have places of their own, in case the others hang. GitHub's own servers want few at once.
+  const std::size_t places = (budget_.remaining() ? 4 : 10) + (priority == Priority::runners ? 2 : 0);
+  // Until a reply has shown the rate limit, and that the token is good, requests go one by one.
+  if (active_.size() >= (standing_ == Standing::untried ? 1 : places)) return never;
+  Time start = planner_.next_turn(priority);
+  if (start == never) return never;
+  // GitHub bans a client that keeps sending a bad token.
+  const fleet::Policy& policy = commons_.fleet.policy;
+  if (standing_ == Standing::refused && priority != Priority::runners && !policy.single_reading)
+    start = std::max(start, last_other_start_ + policy.interval);
+  return std::max(start, budget_.ready_at(priority, now));
+}
+
+void Channel::start(Priority priority, Time now) {
+  auto [read, cache] = planner_.take(priority);
+  auto query = commons_.watch_for(read.endpoint).query(read);
+  if (!query) {
+    planner_.finish(read, {}, Ending::succeeded, now);
+    return;
+  }
+  if (auto stored = commons_.stored_caches.extract(read)) cache = std::move(stored.mapped());
+  if (priority != Priority::runners) last_other_start_ = now;
+  Fetch fetch(access_, read.endpoint, std::move(*query), std::move(cache));
+  // Half a listing is of no use, so a read that has begun is finished as a needed one.
+  active_.push_back({std::move(read), std::min(priority, Priority::deadline), std::move(fetch), now});
+}
+
+void Channel::carry_on(Priority priority, Time now, std::vector<http::Call>& calls) {
+  for (auto next = active_.begin(); next != active_.end();) {
+    const auto active = next++;
+    if (active->priority != priority || active->in_flight) continue;
+    if (login_ && !login_->has_token(now)) {
+      finish(active, *login_->failure(), now);
+    } else if (budget_.ready_at(priority, now) <= now) {
+      active->in_flight = true;
+      if (active->fetch.at_api()) budget_.on_send(now);
+      calls.push_back({active->fetch.request(),
+                       [self = shared_from_this(), active, token = access_.token, sent = now](
+                           const http::Result& result, Time at) { self->take(active, result, token, sent, at); }});
+    }
+  }
+}
+
+http::Call Channel::log_in(Time now) {
+  return {
+      login_->request(now, commons_.fleet.github_clock_lead),
+      [this, self = shared_from_this(), connection = connections_, sent = now](const http::Result& result, Time at) {
+        if (connection != connections_) return;
+        count(login_->endpoint(), result, sent, at);
+        const bool was_failing = login_->failure().has_value();
+        login_->take(result, at, commons_.fleet.github_clock_lead, commons_.fleet.policy.interval);
+        access_.token = login_->token();
+        if (was_failing && !login_->failure()) planner_.reconfigure(commons_.fleet.policy.interval);
+      }};
+}
+
+void Channel::take(ActiveList::iterator active, const http::Result& result, const std::string& token, Time sent,
+                   Time now) {
+  active->in_flight = false;
+  const auto* response = std::get_if<http::Response>(&result);
+  if (active->fetch.at_api()) {
+    count(active->read.endpoint, result, sent, now);
+    // What was said to another token says nothing of this one's limit.
+    const bool is_current = token == access_.token || (login_ && !active->abandoned);
+    budget_.on_result(is_current ? result : http::Error(), commons_.fleet.github_clock_lead, sent, now);
+    const bool outlived_token = login_ && response && response->status == 401 && !active->abandoned &&
+                                (token != access_.token || !login_->has_token(now) || login_->discard_token(now));
+    if (outlived_token) return;
+    if (is_current) note_standing(result, now);
+  }
+  if (const auto outcome = active->abandoned ? Fetch::Outcome() : active->fetch.take(result))
+    finish(active, *outcome, now);
+}
+
+void Channel::count(Endpoint endpoint, const http::Result& result, Time sent, Time now) {
+  const auto* response = std::get_if<http::Response>(&result);
+  ++commons_.request_counts[{endpoint, response ? response->status : 0}];
+  Duration& lead = commons_.fleet.github_clock_lead;
+  if (response) lead = clock_lead(lead, *response, sent, now);
+}
+
+void Channel::note_standing(const http::Result& result, Time now) {
+  const auto* response = std::get_if<http::Response>(&result);
+  if (response && response->status == 401) {
+    standing_ = Standing::refused;
+  } else if (standing_ == Standing::untried || (response && response->status < 400)) {
+    standing_ = Standing::usable;
+  }
+  fleet::Credential* known = find_in(commons_.fleet.credentials, name_);
+  if (!known || !response || (response->status != 200 && response->status != 304)) return;
+  known->answered = true;
+  // An App's tokens are renewed.
+  if (const auto expires = login_ ? std::nullopt : token_expiry(*response, now + commons_.fleet.github_clock_lead))
+    known->expires = expires;
+}
+
+void Channel::finish(ActiveList::iterator active, const Fetch::Outcome& outcome, Time now) {
+  const Read& read = active->read;
+  Watch& watch = commons_.watch_for(read.endpoint);
+  Ending ending = Ending::succeeded;
+  // What it was reading may have been forgotten meanwhile.
+  if (!active->abandoned && watch.query(read)) {
+    if (const auto* failure = std::get_if<fleet::Failure>(&outcome)) {
+      ending = watch.failed(read, *failure, active->began);
+    } else {
+      if (read.endpoint == Endpoint::runners && commons_.fleet.lists.at(read.name).health.failure)
+        planner_.end_back_offs();
+      watch.succeeded(read, std::get<Listing>(outcome), active->began);
+    }
+  }
+  planner_.finish(read, active->fetch.release_cache(), ending, now);
+  commons_.learnt_since_plan = true;
+  active_.erase(active);
+}
+
+}  // namespace runnerwatch::github

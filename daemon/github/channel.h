@@ -1,0 +1,84 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+
+#include "github/app_login.h"
+#include "github/budget.h"
+#include "github/planner.h"
+#include "github/watch.h"
+#include "http/call.h"
+
+namespace runnerwatch::github {
+
+// By endpoint and status; status 0 stands for no reply.
+using RequestCounts = std::map<std::pair<Endpoint, int>, std::uint64_t>;
+
+// What all channels work on.
+struct Commons {
+  fleet::Fleet& fleet;
+  std::vector<std::unique_ptr<Watch>> watches;
+  std::map<Read, Cache> stored_caches;  // Until their first use.
+  RequestCounts request_counts;
+  bool learnt_since_plan = true;
+
+  Watch& watch_for(Endpoint endpoint) const;
+};
+
+// The reads that go by one credential, within its budget.
+class Channel : public std::enable_shared_from_this<Channel> {
+ public:
+  Channel(std::string name, Commons& commons, const Options& options);
+
+  // Must come before all else. `account` is the one whose installation an App is to use.
+  void connect(const Options& options, const Credential& credential, const std::string& account);
+  // What is under way was begun under another configuration.
+  void abandon_reads();
+
+  void advance(Time now, std::vector<http::Call>& calls);
+  Time next_wake(Time now) const;
+
+  Planner& planner() { return planner_; }
+  const Planner& planner() const { return planner_; }
+  const Budget& budget() const { return budget_; }
+  bool uses_an_app() const { return login_.has_value(); }
+  bool awaits_a_reply() const;
+  std::size_t reads_under_way() const { return active_.size(); }
+
+ private:
+  struct Active {
+    Read read;
+    Priority priority;
+    Fetch fetch;
+    Time began;
+    bool in_flight = false;
+    bool abandoned = false;
+  };
+  using ActiveList = std::list<Active>;
+  enum class Standing { untried, usable, refused };
+
+  bool awaits_login(Time now) const;
+  Time next_start(Priority priority, Time now) const;
+  void start(Priority priority, Time now);
+  void carry_on(Priority priority, Time now, std::vector<http::Call>& calls);
+  http::Call log_in(Time now);
+  void take(ActiveList::iterator active, const http::Result& result, const std::string& token, Time sent, Time now);
+  void count(Endpoint endpoint, const http::Result& result, Time sent, Time now);
+  void note_standing(const http::Result& result, Time now);
+  void finish(ActiveList::iterator active, const Fetch::Outcome& outcome, Time now);
+
+  std::string name_;
+  Commons& commons_;
+  Credential credential_;
+  Access access_;
+  std::optional<AppLogin> login_;
+  int connections_ = 0;  // Tells a reply to an earlier credential.
+  Budget budget_;
+  Planner planner_;
+  ActiveList active_;
+  Standing standing_ = Standing::untried;
+  Time last_other_start_ = long_ago;  // Of a read that is not of runners.
+};
+
+}  // namespace runnerwatch::github

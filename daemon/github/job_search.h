@@ -1,0 +1,25 @@
+#pragma once
+
+#include "fleet/fleet.h"
+#include "github/priority.h"
+
+namespace runnerwatch::github {
+
+// A runner that dies in mid-job, or a static one that falls idle, may have had a job that was never seen.
+// That job may be in any run that is unread or unlisted, so those are then read early.
+class JobSearch {
+ public:
+  JobSearch() = default;
+  JobSearch(const fleet::Fleet& fleet, Time now);
+
+  // For a place where the job could be, and which was last read then.
+  Turn turn_after(Time read_at) const;
+
+ private:
+  Time offline_since_ = never;
+  Time lost_at_ = never;
+  Time fell_idle_at_ = long_ago;
+  Duration loss_period_{};
+};
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "fleet/fleet.h"
+#include "github/job_search.h"
+
+namespace runnerwatch::github {
+
+// When each run and its jobs should next be read. It holds for one moment of the fleet.
+class JobTurns {
+ public:
+  JobTurns(const fleet::Fleet& fleet, Time now);
+
+  Turn for_jobs(const fleet::Run& run) const;
+  // For the run itself, by id.
+  Turn for_status(const fleet::Run& run) const;
+
+ private:
+  Turn for_completed(const fleet::Run& run) const;
+  Turn for_unseen_jobs(const fleet::Run& run) const;
+  Turn for_waiting(const fleet::Run& run, const fleet::Job& job) const;
+  Turn for_running(const fleet::Run& run, const fleet::Job& job) const;
+  bool is_dormant(const fleet::Run& run) const;
+
+  const fleet::Fleet& fleet_;
+  Time now_;
+  Duration interval_;
+  Duration longest_unread_;
+  JobSearch search_;
+  std::map<fleet::ScopedName, const fleet::Job*> oldest_in_queue_;
+  std::set<fleet::Id> repos_with_long_waits_;
+};
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,162 @@
+#include <array>
+#include <map>
+#include <utility>
+
+#include "fleet/observe.h"
+#include "github/job_search.h"
+#include "github/watch.h"
+
+namespace runnerwatch::github {
+namespace {
+
+using fleet::Repo;
+using fleet::RunReport;
+
+// Runs in any of these states can hold a queued job.
+constexpr std::array unfinished_statuses{"queued", "in_progress", "waiting", "pending"};
+// A re-run keeps its place in the list, and can be asked for this long.
+constexpr Duration rerun_window = 30 * one_day;
+
+// Where the searches take over from the newest runs: before the unfinished ones, so that they find nothing and cost
+// nothing, and else as late as can be, so that their addresses stay the same for long.
+Time boundary_in(const std::vector<RunReport>& newest_first) {
+  const auto unfinished =
+      std::find_if_not(newest_first.rbegin(), newest_first.rend(), std::mem_fn(&RunReport::completed));
+  return (unfinished == newest_first.rbegin() ? unfinished : std::prev(unfinished))->created;
+}
+
+// Finds runs: each repository's newest, and by status the older ones that are unfinished.
+class RunWatch final : public Watch {
+ public:
+  explicit RunWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::runs}) {}
+
+  void plan(Agenda& agenda, Time now) override {
+    std::erase_if(searches_, [&](const auto& entry) { return !fleet_.repos.contains(entry.first); });
+    const JobSearch search(fleet_, now);
+    std::map<std::string_view, Pace> paces;
+    for (const auto& [_, repo] : fleet_.repos) {
+      const auto [pace, is_first] = paces.try_emplace(repo.scope);
+      if (is_first) pace->second = pace_for(repo, search, now);
+      if (pace->second.may_begin || repo.health.tried()) plan_repo(agenda, repo, pace->second, now);
+    }
+  }
+
+  std::optional<Query> query(const Read& read) const override {
+    const Repo* repo = find_in(fleet_.repos, read.id);
+    if (!repo) return std::nullopt;
+    const std::string path = owner_path(repo->name) + "/actions/runs";
+    if (!read.name.empty()) {
+      if (!repo->search_before) return std::nullopt;
+      return Query{path + "?status=" + read.name + "&created=%3C%3D" + iso_time(*repo->search_before)};
+    }
+    // Back to where the last reading, or at a start `failure_window`, ends.
+    const Time reach =
+        repo->health.last_success.value_or(fleet_.started - fleet_.policy.longest(&fleet::Thresholds::failure_window));
+    return Query{path, [reach = reach + fleet_.github_clock_lead, pages = 0](const Items& page) mutable {
+                   return std::get<std::vector<RunReport>>(page).back().created < reach || ++pages == 10;
+                 }};
+  }
+
+  void succeeded(const Read& read, const Listing& listing, Time at) override {
+    Repo& repo = fleet_.repos.at(read.id);
+    const auto& runs = listing.as<RunReport>();
+    if (!read.name.empty()) {
+      Search& search = searches_[repo.id][read.name];
+      for (const RunReport& run : runs) fleet::observe_run(fleet_, repo, run, at, search.read_at);
+      repo.search_health.succeed(at);
+      search = {at, at + discovery_period(fleet_.policy)};
+      return;
+    }
+    fleet::observe_runs(fleet_, repo, runs, at);
+    if (listing.whole || runs.back().created < at + fleet_.github_clock_lead - rerun_window) {
+      searches_.erase(repo.id);
+      repo.search_health = {};
+      repo.search_before.reset();
+      return;
+    }
+    const bool moves = !repo.search_before || *repo.search_before < runs.back().created;
+    if (moves) repo.search_before = boundary_in(runs);
+    for (const char* status : unfinished_statuses) {
+      Search& search = searches_[repo.id][status];
+      if (moves || search.due == never) search.due = std::min(search.due, at);
+    }
+  }
+
+  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override {
+    Repo& repo = fleet_.repos.at(read.id);
+    if (!read.name.empty()) {
+      repo.search_health.fail(failure, at);
+      return skip_if_refused(failure);
+    }
+    fleet::observe_runs_failed(fleet_, repo, failure, at);
+    // Where refusals blind the whole scope, one repository keeps trying, so that a granted permission is soon noticed.
+    const auto scope_name = [](const auto& entry) -> const std::string& { return entry.second.scope; };
+    const bool is_scout = fleet_.scopes.at(repo.scope).run_lists.failure &&
+                          std::ranges::find(fleet_.repos, repo.scope, scope_name)->first == repo.id;
+    return is_scout ? Ending::failed : skip_if_refused(failure);
+  }
+
+ private:
+  struct Search {
+    Time read_at = long_ago;
+    Time due = never;
+  };
+
+  // What one scope's repositories have in common.
+  struct Pace {
+    bool may_begin = false;
+    bool for_gauges = false;
+    Time probe_at = never;
+    Duration discovery{};
+    JobSearch search;
+  };
+
+  Pace pace_for(const Repo& repo, const JobSearch& search, Time now) const {
+    // Runners first: they tell which jobs are self-hosted, and in which pool.
+    const auto lists = fleet_.lists_serving(repo);
+    const fleet::RunnerList& shared = fleet_.lists.at(repo.org_list);
+    const bool awaits_hosted =
+        shared.health.last_success && !shared.stands_in && !fleet_.orgs.at(repo.org_list).hosted_health.tried();
+    const auto is_known = [](const fleet::RunnerList* list) { return list->on_demand || list->health.tried(); };
+    // After a failure, one sound repository is soon asked too, to tell a broken repository from an outage.
+    const fleet::Scope& scope = fleet_.scopes.at(repo.scope);
+    const bool in_doubt = scope.last_run_list_failure > scope.run_lists.read_at();
+    return {shared.health.tried() && std::ranges::all_of(lists, is_known) && !awaits_hosted,
+            !gets_webhooks(fleet_, repo.scope, now),
+            in_doubt ? scope.last_run_list_failure + fleet_.policy.interval / 2 : never,
+            discovery_period(fleet_.policy), search};
+  }
+
+  void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, Time now) {
+    const Duration interval = fleet_.policy.interval;
+    const bool lively = now - repo.last_change < 60 * interval;
+    Turn turn{std::max(after(fleet_, repo.health.last_success, pace.discovery), repo.first_seen)};
+    // Quiet ones each keep to a slot, or the first pass would return as a wave that crowds out all else.
+    if (!lively && repo.health.last_success && fleet_.repos.size() > 200)
+      turn.due -= (turn.due.time_since_epoch() + repo.id % 1009 * pace.discovery / 1009) % pace.discovery;
+    if (lively) turn = sooner(turn, pace.search.turn_after(repo.health.read_at()));
+    if (!repo.health.failure) turn.due = std::min(turn.due, std::exchange(pace.probe_at, never));
+    // A 304 is free of the hourly limit only, so together the quiet ones get about 50 requests an interval.
+    const auto quiet_intervals = std::max<std::int64_t>(4, std::ssize(fleet_.repos) / 50);
+    if (pace.for_gauges)
+      turn.wanted = after(fleet_, repo.health.last_success, interval * (lively ? 1 : quiet_intervals));
+    agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, turn);
+
+    const auto* searches = find_in(searches_, repo.id);
+    if (!searches || repo.health.refused()) return;
+    for (const auto& [status, search] : *searches) {
+      // A buried re-run that is at work explains why its runner is busy.
+      const bool wanted = pace.for_gauges && lively && status == "in_progress";
+      agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status},
+                  {.due = search.due, .wanted = wanted ? search.read_at + 4 * interval : never});
+    }
+  }
+
+  std::map<fleet::Id, std::map<std::string, Search>> searches_;  // By repository and status.
+};
+
+}  // namespace
+
+std::unique_ptr<Watch> run_watch(fleet::Fleet& fleet) { return std::make_unique<RunWatch>(fleet); }
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "footprint/measure.h"
+#include "loopback/system.h"
+#include "scale/day.h"
+
+namespace runnerwatch {
+namespace {
+
+class Report {
+ public:
+  void at_most(std::string_view measure, double value, double target, std::string_view note = "") {
+    row(measure, value, fmt::format("at most {}", target), value <= target, note);
+  }
+  void at_least(std::string_view measure, double value, double target, std::string_view note = "") {
+    row(measure, value, fmt::format("at least {}", target), value >= target, note);
+  }
+  int misses() const { return misses_; }
+
+ private:
+  void row(std::string_view measure, double value, const std::string& target, bool met, std::string_view note) {
+    misses_ += met ? 0 : 1;
+    fmt::print("{:<46}{:>8.5g}  {:<15}{:<8}{}\n", measure, std::round(value * 100) / 100, target,
+               met ? "met" : "MISSED", note);
+  }
+
+  int misses_ = 0;
+};
+
+template <typename Count>
+double real(Count count) {
+  return static_cast<double>(count);
+}
+
+void print_faults(const scale::Day& day) {
+  for (const auto& [name, sort] : day.faults) {
+    fmt::print("  {:<58}{} of {} in time; slowest {:.0f} s of {:.0f}\n", name, sort.injected - sort.late, sort.injected,
+               to_seconds(sort.slowest), to_seconds(sort.bound));
+  }
+  for (const std::string& error : day.errors) fmt::print("  ! {}\n", error);
+}
+
+void requests(Report& report, std::uint64_t seed) {
+  const scale::Day day = scale::play({.seed = seed});
+  report.at_most("Charged requests in any hour, large", real(day.most_in_an_hour), 4000,
+                 "first pass " + describe(day.first_pass));
+  report.at_most("The same from the third hour on", real(day.most_once_warm), 3700,
+                 fmt::format("mean {}", day.mean_once_warm));
+  report.at_most("Faults found late or never", day.total(&scale::Day::Sort::late), 0,
+                 fmt::format("of {}", day.total(&scale::Day::Sort::injected)));
+  print_faults(day);
+  report.at_most("False alarms", day.false_alarms, 0);
+  report.at_most("Requests refused for a limit", real(day.refused), 0, fmt::format("of {}", day.requests));
+  report.at_most("Jobs held after 24 h, over those after 6 h", real(day.jobs_held.back()) / real(day.jobs_held.at(5)),
+                 1.2, fmt::format("{} jobs", day.jobs_held.back()));
+  const scale::Day idle = scale::play({.length = 6h, .faults = false, .idle = true, .seed = seed});
+  report.at_most("Charged requests in any hour, idle and warm", real(idle.most_once_warm), 20);
+}
+
+std::string context_of(const footprint::Footprint& found) {
+  return fmt::format("{:.1f} halfway, {:.1f} at the end; {} runners, {} incidents", found.halfway_mib, found.final_mib,
+                     found.runners, found.incidents);
+}
+
+void resources(Report& report) {
+  const std::string program = BUILD_DIR "/runnerwatch";
+  const auto small = footprint::measure(program, scale::small, true, 1min);
+  report.at_most("Peak resident MiB, small", small.peak_mib, 20, context_of(small));
+  const auto large = footprint::measure(program, scale::large, true, 5min);
+  report.at_most("Peak resident MiB, large", large.peak_mib, 30, context_of(large));
+  report.at_most("CPU in % of a core, large", large.cpu_percent, 0.5,
+                 fmt::format("{:.0f} requests a minute", large.requests_per_minute));
+  report.at_most("Series, large", real(large.series), 2000);
+  report.at_most("Scrape, median ms", large.scrape.median_ms, 10,
+                 fmt::format("static file {:.2f}", large.static_file.median_ms));
+  report.at_most("Scrape, 99th percentile ms", large.scrape.p99_ms, 25,
+                 fmt::format("static file {:.2f}", large.static_file.p99_ms));
+  report.at_most("Longest stall of the loop, ms", large.longest_stall_ms, 50);
+  report.at_least("Webhooks accepted a second", std::round(large.webhooks.per_second), 2000,
+                  fmt::format("a server that discards them {:.0f}", large.discarded_posts.per_second));
+  const auto tenfold = footprint::measure(program, scale::tenfold, false, 3min);
+  report.at_most("Tenfold: times the memory", tenfold.peak_mib / large.peak_mib, 11, context_of(tenfold));
+  report.at_most("Tenfold: times the CPU", tenfold.cpu_percent / large.cpu_percent, 11,
+                 fmt::format("{:.2f}%, {:.0f} requests a minute", tenfold.cpu_percent, tenfold.requests_per_minute));
+}
+
+// The largest multiples of the large fleet that were watched on time are in docs/scale.md.
+void capacity() {
+  struct Way {
+    const char* name;
+    int limit;
+    bool app;
+    bool webhooks;
+  };
+  const std::string key = test::Process({"openssl", "genrsa", "2048"}).wait().out;
+  for (const Way& way : {Way{"token", 5000, false, false}, Way{"token and webhooks", 5000, false, true},
+                         Way{"App", 12'500, true, false}, Way{"App and webhooks", 12'500, true, true}}) {
+    for (int halves = 2;; ++halves) {
+      const scale::Size size{"", 150 * halves, 850 * halves, 500 * halves, 25 * halves};
+      const auto prepare = [&](test::Scenario& scenario) {
+        scenario.github.hourly_limit = way.limit;
+        if (way.app) scenario.options.github.credential = {.app = github::App{"1234", key}};
+      };
+      const auto day = scale::play({.size = size, .length = 7h, .webhooks = way.webhooks, .prepare = prepare});
+      fmt::print("{:<20}{:>6} runners{:>6} repositories{:>7} charged an hour{:>3} of {} faults late\n", way.name,
+                 1000 * halves, size.repos, day.mean_once_warm, day.total(&scale::Day::Sort::late),
+                 day.total(&scale::Day::Sort::injected));
+      if (!day.errors.empty()) break;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace runnerwatch
+
+int main(int argc, char** argv) try {
+  using namespace runnerwatch;
+  setlinebuf(stdout);
+  const std::string_view part = argc > 1 ? argv[1] : "";
+  const auto seed = parse_number<std::uint64_t>(argc > 2 ? argv[2] : "1");
+  Report report;
+  if (part == "requests" && seed) {
+    requests(report, *seed);
+  } else if (part == "resources") {
+    resources(report);
+  } else if (part == "capacity") {
+    capacity();
+  } else {
+    fmt::print(stderr, "Usage: ./dev bench requests [SEED], resources or capacity\n");
+    return 64;
+  }
+  return report.misses() == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "bench: %s\n", error.what());
+  return 70;
+}

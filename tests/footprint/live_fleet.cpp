@@ -1,0 +1,90 @@
+#include "footprint/live_fleet.h"
+
+#include <fmt/format.h>
+
+#include "http/gzip.h"
+
+namespace runnerwatch::footprint {
+namespace {
+
+// Long enough for each busy repository to have a full page of runs.
+constexpr Duration unwatched_for = 8h;
+constexpr Duration watched_for = 2h;
+
+}  // namespace
+
+LiveFleet::LiveFleet(const scale::Size& size, bool hourly_limit)
+    : scenario_(loop_.now() - unwatched_for - watched_for),
+      fleet_(scenario_.world, size, 1),
+      github_(loop_, {"127.0.0.1", "0"}, [this](const http::Request& request) { return answer(request); }),
+      baseline_(loop_, {"127.0.0.1", "0"},
+                [this](const http::Request&) {
+                  const std::lock_guard lock(mutex_);
+                  return static_;
+                }),
+      ticker_(loop_) {
+  baseline_url = "http://" + baseline_.address().text();
+  scenario_.options.github.api_url = scenario_.github.api_url = "http://" + github_.address().text();
+  scenario_.options.receivers.clear();
+  scenario_.state_file = folder_ / "state.db";
+  if (!hourly_limit) {
+    scenario_.github.hourly_limit.reset();
+    scenario_.options.github.max_requests_per_minute *= 4;
+  }
+  for (Duration played{}; played < unwatched_for; played += 1s, scenario_.world.now += 1s) fleet_.tick();
+  while (scenario_.world.now + 1s < loop_.now()) scale::run_fleet(scenario_, fleet_, 1s);
+  scenario_.crash({});
+  scenario_.world.full_size = true;
+  scenario_.github.reply_time = {};
+  tick();
+  thread_ = std::thread([this] { loop_.run(); });
+}
+
+LiveFleet::~LiveFleet() {
+  loop_.stop();
+  thread_.join();
+}
+
+std::unique_ptr<test::Process> LiveFleet::start(const std::string& program) const {
+  folder_.write("hook-secret", "s3cret");
+  const std::string config = folder_.write(
+      "runnerwatch.yaml",
+      fmt::format("github: {{max_requests_per_minute: {}, webhook: {{listen: '{}', secret_file: hook-secret}}}}",
+                  scenario_.options.github.max_requests_per_minute, webhook_address));
+  return std::make_unique<test::Process>(
+      std::vector<std::string>{program, "run", "--config", config, "--org", "acme", "--api-url",
+                               scenario_.github.api_url, "--listen", address, "--state-dir", folder_ / ""},
+      std::vector{"GITHUB_TOKEN=" + sim::token});
+}
+
+std::vector<std::string> LiveFleet::job_events() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::string> events;
+  for (const auto& [_, job] : scenario_.world.jobs) {
+    if (!job.completed) events.push_back(scenario_.event_for(job));
+  }
+  return events;
+}
+
+void LiveFleet::serve_static(http::Response response) {
+  const std::lock_guard lock(mutex_);
+  static_ = std::move(response);
+}
+
+http::Response LiveFleet::answer(const http::Request& request) {
+  const std::lock_guard lock(mutex_);
+  http::Response response = scenario_.github.answer(request);
+  if (response.status != 200) return response;
+  response.body = http::gzip(response.body);
+  response.headers.emplace_back("Content-Encoding", "gzip");
+  return response;
+}
+
+void LiveFleet::tick() {
+  const std::lock_guard lock(mutex_);
+  scenario_.world.now = loop_.now();
+  fleet_.tick();
+  ticker_.after(250ms, [this] { tick(); });
+}
+
+}  // namespace runnerwatch::footprint

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <mutex>
+#include <thread>
+
+#include "loopback/system.h"
+#include "net/server.h"
+#include "scale/day.h"
+
+namespace runnerwatch::footprint {
+
+// A busy fleet on loopback in real time, with replies of GitHub's size, and a state that has watched it for two hours.
+class LiveFleet {
+ public:
+  LiveFleet(const scale::Size& size, bool hourly_limit);
+  ~LiveFleet();
+
+  // Starts the program from that state. It takes webhooks signed with "s3cret".
+  std::unique_ptr<test::Process> start(const std::string& program) const;
+  // One for each job that is waiting or running.
+  std::vector<std::string> job_events();
+  // Has `baseline_url` answer with these bytes, as a server of static files would.
+  void serve_static(http::Response response);
+
+  const std::string address = test::free_address();
+  const std::string webhook_address = test::free_address();
+  std::string baseline_url;
+
+ private:
+  http::Response answer(const http::Request& request);
+  void tick();
+
+  test::Folder folder_;
+  net::Loop loop_;
+  test::Scenario scenario_;
+  scale::BusyFleet fleet_;
+  std::mutex mutex_;
+  http::Response static_;
+  net::Server github_;
+  net::Server baseline_;
+  net::Timer ticker_;
+  std::thread thread_;
+};
+
+}  // namespace runnerwatch::footprint

@@ -1,0 +1,107 @@
+#include "footprint/measure.h"
+
+#include <ctime>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "crypto/crypto.h"
+#include "footprint/live_fleet.h"
+#include "http/gzip.h"
+#include "net/client.h"
+#include "sim/views.h"
+
+namespace runnerwatch::footprint {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double milliseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+// Sends `count` requests, going round the given ones, over so many connections.
+Timing time_requests(const std::vector<http::Request>& requests, std::size_t count, int connections) {
+  net::Loop loop;
+  net::Client client(loop, {});
+  std::vector<double> taken;
+  std::size_t sent = 0;
+  std::function<void()> send = [&] {
+    client.send(requests[sent++ % requests.size()], [&, start = Clock::now()](const http::Result& result) {
+      if (std::get<http::Response>(result).status / 100 != 2) throw std::runtime_error("a timed request was refused");
+      taken.push_back(milliseconds_since(start));
+      if (sent < count) send();
+      if (taken.size() == count) loop.stop();
+    });
+  };
+  const auto start = Clock::now();
+  for (int n = 0; n < connections; ++n) send();
+  loop.run();
+  const double seconds = milliseconds_since(start) / 1000;
+  std::ranges::sort(taken);
+  return {taken[count / 2], taken[count * 99 / 100], static_cast<double>(count) / seconds};
+}
+
+double memory_mib(const test::Process& daemon, const std::string& field) {
+  const std::string status = test::read_file(fmt::format("/proc/{}/status", daemon.id()));
+  return std::stod(status.substr(status.find(field) + field.size())) / 1024;
+}
+
+double cpu_seconds(const test::Process& daemon) {
+  clockid_t clock{};
+  timespec time{};
+  if (clock_getcpuclockid(daemon.id(), &clock) != 0 || clock_gettime(clock, &time) != 0)
+    throw std::runtime_error("the daemon has gone: " + daemon.err());
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+void time_webhooks(LiveFleet& fleet, Footprint& found) {
+  std::vector<http::Request> posts;
+  for (const std::string& event : fleet.job_events()) {
+    posts.push_back({"POST",
+                     "http://" + fleet.webhook_address + "/webhook",
+                     {{"X-GitHub-Event", "workflow_job"}, {"X-Hub-Signature-256", crypto::signature("s3cret", event)}},
+                     event});
+  }
+  found.webhooks = time_requests(posts, 30'000, 8);
+  fleet.serve_static({202});
+  for (http::Request& post : posts) post.url = fleet.baseline_url;
+  found.discarded_posts = time_requests(posts, 30'000, 8);
+}
+
+}  // namespace
+
+Footprint measure(const std::string& program, const scale::Size& size, bool hourly_limit, Duration length) {
+  LiveFleet fleet(size, hourly_limit);
+  const auto daemon = fleet.start(program);
+  const http::Request scrape{.url = "http://" + fleet.address + "/metrics"};
+  std::this_thread::sleep_for(1min);
+
+  Footprint found;
+  std::string page = test::fetch(scrape).body;
+  const double requests_before = test::metric(page, "github_requests_total").value();
+  const double cpu_before = cpu_seconds(*daemon);
+  const auto start = Clock::now();
+  for (Duration passed = 30s; passed <= length; passed += 30s) {
+    std::this_thread::sleep_until(start + passed);
+    page = test::fetch(scrape).body;
+    found.final_mib = memory_mib(*daemon, "VmRSS:");
+    if (passed <= length / 2) found.halfway_mib = found.final_mib;
+  }
+  found.cpu_percent = (cpu_seconds(*daemon) - cpu_before) / to_seconds(length) * 100;
+  found.peak_mib = memory_mib(*daemon, "VmHWM:");
+  found.requests_per_minute =
+      (test::metric(page, "github_requests_total").value() - requests_before) * 60 / to_seconds(length);
+  found.runners = test::metric(page, "runners").value();
+  found.incidents = test::metric(page, "incidents").value_or(0);
+  found.longest_stall_ms = test::metric(page, "loop_longest_stall_seconds").value() * 1000;
+  found.series = std::ranges::count_if(split(page, '\n'), [](const auto& line) { return !line.starts_with('#'); });
+
+  found.scrape = time_requests({scrape}, 1000, 1);
+  fleet.serve_static({200, {{"Content-Encoding", "gzip"}}, http::gzip(page)});
+  found.static_file = time_requests({{.url = fleet.baseline_url}}, 1000, 1);
+  time_webhooks(fleet, found);
+  return found;
+}
+
+}  // namespace runnerwatch::footprint

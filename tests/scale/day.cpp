@@ -1,0 +1,146 @@
+#include "scale/day.h"
+
+#include <list>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "scale/faults.h"
+
+namespace runnerwatch::scale {
+namespace {
+
+constexpr Duration warm_after = 2h;
+constexpr Duration between_faults = 20min + 7s;
+
+class Player {
+ public:
+  explicit Player(const Play& plan) : plan_(plan), fleet_(scenario_.world, plan.size, plan.seed) {
+    scenario_.options.receivers.clear();
+    if (plan.prepare) plan.prepare(scenario_);
+    // The daemon meets a fleet that has been at work for a while.
+    fleet_.makes_runs = !plan.idle;
+    for (Duration played{}; played < 2h; played += 1s, scenario_.world.now += 1s) fleet_.tick();
+    if (plan.webhooks) fleet_.on_change = [this](const sim::Job& job) { scenario_.deliver(scenario_.event_for(job)); };
+  }
+
+  Day play() {
+    began_ = scenario_.world.now;
+    scenario_.run_for({});
+    for (Duration played = 1s; played <= plan_.length; played += 1s) {
+      run_fleet(scenario_, fleet_, 1s);
+      if (!scenario_.monitor().ready()) day_.first_pass = played;
+      const bool has_time = played + 15min < plan_.length;
+      if (plan_.faults && has_time && scenario_.monitor().ready() &&
+          (played - day_.first_pass) % between_faults == 1s) {
+        open_.push_back({inject(injected_++, scenario_.world, fleet_), scenario_.world.now});
+      }
+      judge();
+      if (played % 1min == 0s && played > warm_after) note_delays();
+      if (played % 1h == 0s) note_size();
+    }
+    count_requests();
+    return day_;
+  }
+
+ private:
+  struct Open {
+    Fault fault;
+    Time since;
+  };
+
+  static bool shows(const alert::Incident& incident, const Fault& fault) {
+    const detect::Finding& finding = incident.finding;
+    return finding.key.kind == fault.kind && incident.clear_since == never &&
+           (finding.pool == fault.subject || finding.names(fault.subject));
+  }
+
+  void judge() {
+    const Time now = scenario_.world.now;
+    const auto incidents = scenario_.monitor().incidents();
+    std::erase_if(open_, [&](const Open& open) {
+      const auto found = std::ranges::find_if(incidents, [&](const auto* each) { return shows(*each, open.fault); });
+      const Duration taken = now - open.since;
+      if (found == incidents.end() && taken < 3h && now < began_ + plan_.length) return false;
+      Day::Sort& sort = day_.faults[open.fault.name];
+      sort = {sort.injected + 1, sort.late + (taken > open.fault.bound ? 1 : 0), std::max(sort.slowest, taken),
+              open.fault.bound};
+      if (taken > open.fault.bound) {
+        day_.errors.push_back(fmt::format("{} after the start, {}: {} {}", describe(open.since - began_),
+                                          open.fault.name, found == incidents.end() ? "not found in" : "found after",
+                                          describe(taken)));
+      }
+      open.fault.mend();
+      causes_.push_back(open.fault);
+      return true;
+    });
+    for (const alert::Incident* incident : incidents) {
+      const auto explains = [&](const Fault& fault) { return shows(*incident, fault); };
+      if (!seen_.insert(incident->id).second || std::ranges::any_of(causes_, explains)) continue;
+      ++day_.false_alarms;
+      day_.errors.push_back(
+          fmt::format("{} after the start, a false alarm: {}", describe(now - began_), incident->finding.summary));
+    }
+  }
+
+  void note_delays() {
+    const fleet::Fleet& known = scenario_.monitor().fleet();
+    for (const fleet::Delay& delay : fleet::delays(known, fleet::sources(known, scenario_.world.now))) {
+      Duration& longest = day_.longest_delays[std::string(delay.fault)];
+      longest = std::max(longest, delay.achieved());
+    }
+  }
+
+  void note_size() {
+    std::size_t jobs = 0;
+    for (const auto& [_, run] : scenario_.monitor().fleet().runs) jobs += run.jobs.size();
+    day_.jobs_held.push_back(jobs);
+  }
+
+  void count_requests() {
+    std::vector<Time> charged;
+    for (const sim::GitHub::Logged& entry : scenario_.github.log) {
+      ++day_.requests;
+      day_.refused += entry.status == 403 || entry.status == 429 ? 1 : 0;
+      if (entry.status != 304 && !entry.path.starts_with("/app/")) charged.push_back(entry.at);
+    }
+    std::size_t warm = 0;
+    for (auto first = charged.begin(); first != charged.end(); ++first) {
+      const auto in_hour = static_cast<std::size_t>(std::lower_bound(first, charged.end(), *first + 1h) - first);
+      day_.most_in_an_hour = std::max(day_.most_in_an_hour, in_hour);
+      if (*first < began_ + warm_after) continue;
+      day_.most_once_warm = std::max(day_.most_once_warm, in_hour);
+      ++warm;
+    }
+    day_.mean_once_warm = warm * 60 / std::max<std::int64_t>((plan_.length - warm_after) / 1min, 1);
+  }
+
+  Play plan_;
+  test::Scenario scenario_;
+  BusyFleet fleet_;
+  Time began_;
+  int injected_ = 0;
+  std::list<Open> open_;
+  std::vector<Fault> causes_;
+  std::set<std::string> seen_;
+  Day day_;
+};
+
+}  // namespace
+
+int Day::total(int Sort::* count) const {
+  int sum = 0;
+  for (const auto& [_, sort] : faults) sum += sort.*count;
+  return sum;
+}
+
+Day play(const Play& plan) { return Player(plan).play(); }
+
+void run_fleet(test::Scenario& scenario, BusyFleet& fleet, Duration length) {
+  for (Duration played{}; played < length; played += 1s) {
+    scenario.run_for(1s);
+    fleet.tick();
+  }
+}
+
+}  // namespace runnerwatch::scale

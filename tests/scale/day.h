@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "scale/busy_fleet.h"
+#include "virtual_time/scenario.h"
+
+namespace runnerwatch::scale {
+
+struct Day {
+  struct Sort {
+    int injected = 0;
+    int late = 0;  // Or missed.
+    Duration slowest{};
+    Duration bound{};
+  };
+
+  Duration first_pass{};
+  std::size_t requests = 0;
+  std::size_t refused = 0;
+  // Charged requests, in any 60 minutes. It is warm from the third hour on.
+  std::size_t most_in_an_hour = 0;
+  std::size_t most_once_warm = 0;
+  std::size_t mean_once_warm = 0;
+  std::map<std::string, Sort> faults;
+  std::vector<std::string> errors;
+  int false_alarms = 0;
+  std::map<std::string, Duration> longest_delays;  // As the daemon reported them once warm, by fault.
+  std::vector<std::size_t> jobs_held;              // At the end of each hour.
+
+  int total(int Sort::* count) const;
+};
+
+struct Play {
+  Size size = large;
+  Duration length = one_day;
+  bool faults = true;  // One every 20 minutes from the end of the first pass.
+  bool idle = false;
+  bool webhooks = false;
+  std::uint64_t seed = 1;
+  std::function<void(test::Scenario&)> prepare;
+};
+
+// The whole core against a busy fleet, in virtual time.
+Day play(const Play& plan);
+
+void run_fleet(test::Scenario& scenario, BusyFleet& fleet, Duration length);
+
+}  // namespace runnerwatch::scale

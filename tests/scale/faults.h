@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "scale/busy_fleet.h"
+
+namespace runnerwatch::scale {
+
+struct Fault {
+  std::string name;
+  std::string kind;     // Of the incident that it must bring.
+  std::string subject;  // A runner that the incident must name, or else its pool.
+  Duration bound{};
+  std::function<void()> mend;
+};
+
+inline constexpr int sorts_of_fault = 9;
+
+// The `number`th, going through the sorts in turn.
+Fault inject(int number, sim::World& world, BusyFleet& fleet);
+
+}  // namespace runnerwatch::scale

@@ -1,0 +1,51 @@
+#include "loopback/system.h"
+#include "scale/day.h"
+#include "scale/faults.h"
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+
+TEST_CASE("the large fleet is watched on time with a fifth of one token's limit left") {
+  const scale::Day day = scale::play({.length = 4h});
+  CHECK(day.errors == Names{});
+  CHECK(day.faults.size() == scale::sorts_of_fault);
+  CHECK(day.most_in_an_hour <= 4000);
+  CHECK(day.most_once_warm <= 3700);
+  CHECK(day.refused == 0);
+}
+
+TEST_CASE("webhooks save requests, and no fault is missed for them") {
+  const auto play = [](bool webhooks) {
+    return scale::play({.size = scale::medium, .length = 4h, .webhooks = webhooks});
+  };
+  const scale::Day with = play(true);
+  CHECK(with.errors == Names{});
+  CHECK(with.mean_once_warm < play(false).mean_once_warm * 2 / 3);
+}
+
+TEST_CASE("with no 304 the large fleet's runners are still on time, and the daemon says how late its jobs are") {
+  const auto no_etags = [](Scenario& scenario) { scenario.github.sends_etags = false; };
+  const scale::Day day = scale::play({.length = 3h, .prepare = no_etags});
+  CHECK(day.most_in_an_hour <= 4000);
+  CHECK(day.refused == 0);
+  CHECK(day.false_alarms == 0);
+  CHECK(day.faults.at("an idle machine dies").late == 0);
+  CHECK(day.longest_delays.at("offline_runner") == heartbeat_bound);
+  CHECK(day.longest_delays.at("waiting_job") > queue_bound);
+}
+
+TEST_CASE_METHOD(Scenario, "a restart is charged only for what has changed") {
+  const Folder folder;
+  state_file = folder / "state.db";
+  add_repos(world, 300);
+  for (int n = 0; n < 300; ++n) world.finish(world.queue(world.add_run(fmt::format("repo-{}", n)), gpu));
+  run_for(20min);
+  REQUIRE(github.used > 600);
+  crash();
+  const int before = github.used;
+  world.queue(world.add_run("repo-7"), gpu);
+  CHECK(time_to("queue_starved") <= queue_bound);
+  CHECK(github.used - before < 40);
+}
+
+}  // namespace runnerwatch::test
