@@ -26,6 +26,8 @@ json::value or_null(const std::optional<fleet::Version>& version) { return or_nu
 
 }  // namespace
 
+std::string runbook_of(const Incident& incident) { return "runbook.md#" + incident.finding.key.kind; }
+
 json::object to_json(const Incident& incident) {
   const detect::Finding& finding = incident.finding;
   json::array links;
@@ -41,6 +43,7 @@ json::object to_json(const Incident& incident) {
           {"impact", finding.impact},
           {"evidence", list_of(finding.evidence)},
           {"advice", finding.advice},
+          {"runbook", runbook_of(incident)},
           {"since", iso_time(finding.since)},
           {"runners", list_of(finding.runners)},
           {"job_ids", list_of(finding.job_ids)},

@@ -9,6 +9,9 @@
 
 namespace runnerwatch::alert {
 
+// That of `doctor --send-test`, which no detector raises.
+inline constexpr std::string_view test_kind = "test";
+
 struct Incident {
   std::string id;
   detect::Finding finding;  // The latest that fired.
@@ -19,6 +22,9 @@ struct Incident {
   std::optional<detect::Ending> ending;  // Once resolved.
   std::optional<Time> resolved_at;
 };
+
+// Its entry among the installed documentation.
+std::string runbook_of(const Incident& incident);
 
 boost::json::object to_json(const Incident& incident);
 

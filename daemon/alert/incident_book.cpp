@@ -37,7 +37,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, Duration
       const detect::Key key = finding.key;
       if (!survey.fleet.policy.thresholds({key.scope, finding.pool}).raises(key.kind)) continue;
       firing.insert(key);
-      if (const Incident* opened = record(std::move(finding), survey.now)) changes.opened.push_back(opened);
+      if (const Incident* opened = record(std::move(finding), survey)) changes.opened.push_back(opened);
       open[key] = &incidents.at(key).finding;
     }
   }
@@ -55,17 +55,19 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, Duration
 }
 
 // Returns the incident if it is new.
-const Incident* IncidentBook::record(detect::Finding finding, Time now) {
+const Incident* IncidentBook::record(detect::Finding finding, const fleet::Survey& survey) {
   const auto [entry, is_new] = memory_.incidents.try_emplace(finding.key);
   Incident& incident = entry->second;
   if (is_new) {
     incident.id = new_id();
-    incident.opened_at = now;
+    incident.opened_at = survey.now;
   } else {
     finding.since = incident.finding.since;
   }
   const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;
   incident.caused_by = cause ? cause->id : "";
+  if (const std::string& page = survey.fleet.policy.page_url; !page.empty())
+    finding.links.push_back({"Status", page + "/#incident-" + incident.id});
   incident.finding = std::move(finding);
   incident.clear_since = never;
   return is_new ? &incident : nullptr;

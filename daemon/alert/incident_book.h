@@ -37,7 +37,7 @@ class IncidentBook {
   const Memory& memory() const { return memory_; }
 
  private:
-  const Incident* record(detect::Finding finding, Time now);
+  const Incident* record(detect::Finding finding, const fleet::Survey& survey);
   void apply_silences();
   std::string new_id();
 

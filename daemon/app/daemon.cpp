@@ -31,8 +31,9 @@ void feed_watchdog(net::Timer& timer) {
 }
 
 void log_configuration(const config::Config& config) {
-  spdlog::info("runnerwatch {} is watching {} through {}; metrics are at http://{}/metrics", program_version(),
-               name_some(config.monitor.policy.watched(), 20), config.monitor.github.api_url, config.listen.text());
+  spdlog::info("runnerwatch {} is watching {} through {}; the status is at http://{}/, and metrics at /metrics",
+               program_version(), name_some(config.monitor.policy.watched(), 20), config.monitor.github.api_url,
+               config.listen.text());
   if (config.webhook_listen)
     spdlog::info("taking GitHub's webhooks at http://{}/webhook", config.webhook_listen->text());
   if (config.proxy)
@@ -90,12 +91,14 @@ class Daemon {
   http::Response answer(const http::Request& request) {
     const StallWatch stall(loop_, upkeep_.longest_stall);
     upkeep_.longest_stall = std::max(upkeep_.longest_stall, driver_->longest_stall());
-    return web::respond(request, {.monitor = driver_->monitor(),
-                                  .process = process_,
-                                  .upkeep = upkeep_,
-                                  .admin_token = directory_ ? directory_->admin_token() : "",
-                                  .commit = [this] { driver_->step(); },
-                                  .now = loop_.now()});
+    web::Context context{.monitor = driver_->monitor(),
+                         .process = process_,
+                         .upkeep = upkeep_,
+                         .admin_token = directory_ ? directory_->admin_token() : "",
+                         .commit = [this] { driver_->step(); },
+                         .now = loop_.now()};
+    if (store_) context.history = std::bind_front(&store::Store::history, &*store_);
+    return web::respond(request, context);
   }
 
   http::Response answer_webhook(const http::Request& request) {

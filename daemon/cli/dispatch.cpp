@@ -32,6 +32,8 @@ class CommandLine {
     program_.footer(footer);
     add_run();
     add_checks();
+    add_doctor();
+    add_overviews();
     add_explain();
     add_silence();
   }
@@ -110,6 +112,30 @@ class CommandLine {
     }
   }
 
+  void add_doctor() {
+    CLI::App& command =
+        add_command(program_, "doctor", "Try each permission, and show the coverage, cost and delay to expect",
+                    [this] { return doctor(load(config::Purpose::watch), send_test_, as_json_); });
+    command.add_flag("--send-test", send_test_, "Send each receiver a test message");
+    add_watch_flags(command);
+    add_json_flag(command);
+  }
+
+  void add_overviews() {
+    constexpr auto purpose = config::Purpose::ask_daemon;
+    CLI::App& present =
+        add_command(program_, "status", "Ask the running daemon for incidents, pools, queues and the data's age",
+                    [this] { return status(load(purpose), as_json_); });
+    CLI::App& past =
+        add_command(program_, "report", "Ask it for each pool's waits, utilisation, losses and sizing advice",
+                    [this] { return report(load(purpose), since_, as_json_); });
+    past.add_option("--since", since_, "How far back (default: 7d)")->type_name("DURATION");
+    for (CLI::App* command : {&present, &past}) {
+      add_daemon_flags(*command);
+      add_json_flag(*command);
+    }
+  }
+
   void add_explain() {
     CLI::App& command = add_command(
         program_, "explain",
@@ -166,6 +192,8 @@ class CommandLine {
   config::Flags flags_;
   std::string argument_;
   std::map<std::string, std::string> silence_;
+  std::string since_ = "7d";
+  bool send_test_ = false;
   bool as_json_ = false;
   bool every_job_ = false;
 };

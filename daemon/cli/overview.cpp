@@ -39,8 +39,9 @@ std::string verdict(const json::array& incidents, bool could_not_see, const Styl
 std::string incident_lines(const json::value& incident, const Style& style) {
   const std::string severity = text(incident.at("severity"));
   std::string lines =
-      fmt::format("\n{} {} in {}\n  {}.\n  {}\n", style.paint(tone_of(severity), severity), text(incident.at("kind")),
-                  text(incident.at("scope")), text(incident.at("summary")), text(incident.at("impact")));
+      fmt::format("\n{} {} in {}{}\n  {}.\n  {}\n", style.paint(tone_of(severity), severity), text(incident.at("kind")),
+                  text(incident.at("scope")), incident.at("silenced").as_bool() ? " (silenced)" : "",
+                  text(incident.at("summary")), text(incident.at("impact")));
   const json::array& evidence = incident.at("evidence").as_array();
   for (std::size_t i = 0; i < std::min(evidence.size(), most_lines); ++i) lines += "  - " + text(evidence[i]) + "\n";
   if (evidence.size() > most_lines) lines += fmt::format("  - and {} more\n", evidence.size() - most_lines);
@@ -105,6 +106,31 @@ std::string overview(const json::object& status, bool could_not_see, const Style
   if (!queues.empty()) page += "\n" + queue_table(queues, style);
   if (queues.empty() && !could_not_see) page += "\nNo job is waiting.\n";
   return page + gaps(status.at("sources").as_array(), style);
+}
+
+std::string upkeep(const json::object& status, const Style& style) {
+  const auto duration = [](const json::value& seconds) { return describe(seconds.to_number<std::int64_t>() * 1s); };
+  Rows rows{{"SCOPE", "SOURCE", "LAST READ", ""}};
+  for (const json::value& source : status.at("sources").as_array()) {
+    const json::value& age = source.at("age_seconds");
+    const bool late = source.at("late_seconds").to_number<std::int64_t>() >= 60;
+    std::string remark = late ? "late by " + duration(source.at("late_seconds")) : "";
+    if (!source.at("error").is_null()) remark = "failing";
+    rows.push_back({text(source.at("scope")), text(source.at("source")),
+                    age.is_null() ? "not yet" : duration(age) + " ago", remark});
+  }
+  std::string page = "\n" + table(rows, style);
+  const auto warn = [&](const std::string& subject, const json::value& problem) {
+    if (!problem.is_null()) page += style.paint(Tone::warning, subject + ": ") + text(problem) + "\n";
+  };
+  for (const json::value& receiver : status.at("receivers").as_array())
+    warn("Can't reach " + text(receiver.at("name")), receiver.at("error"));
+  const json::value& daemon = status.at("daemon");
+  warn("Can't store the state", daemon.at("store_error"));
+  warn("A damaged state was set aside", daemon.at("damaged_state"));
+  warn("The last reload was refused", daemon.at("reload_error"));
+  warn("Can't ping heartbeat_url", daemon.at("heartbeat_error"));
+  return page;
 }
 
 }  // namespace runnerwatch::cli

@@ -8,7 +8,8 @@ void read_poll(const Setting& section, Config& config) {
 }
 
 void read_http(const Setting& section, Config& config) {
-  section.expect_keys({"listen"});
+  section.expect_keys({"listen", "external_url"});
+  section.read("external_url", config.monitor.policy.page_url, values::page_url);
   section.read("listen", config.listen, values::listen_address);
 }
 

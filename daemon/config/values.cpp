@@ -195,6 +195,12 @@ std::string secure_base_url(const std::string& text) {
   return without_end_slashes(text);
 }
 
+std::string page_url(const std::string& text) {
+  if (!http::parse_url(text) || text.find_first_of("?#") != std::string::npos)
+    throw BadValue("not the address of the status page; write https://HOST or https://HOST/PATH");
+  return without_end_slashes(text);
+}
+
 std::string alertmanager_url(const std::string& text) {
   constexpr std::string_view route = "/api/v2/alerts";
   std::string url = without_end_slashes(receiver_url(text));

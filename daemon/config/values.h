@@ -41,6 +41,8 @@ std::string receiver_url(const std::string& text);
 // For one that is sent a secret: https, or else loopback. It ends in no slash.
 std::string secure_base_url(const std::string& text);
 std::string alertmanager_url(const std::string& text);
+// It ends in no slash.
+std::string page_url(const std::string& text);
 http::Address listen_address(const std::string& text);
 
 // Where people find what the API at this address serves.

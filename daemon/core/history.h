@@ -8,6 +8,15 @@
 
 namespace runnerwatch::core {
 
+// A page of the stored history: the rows of one table that come after this one, in order of time.
+struct HistoryQuery {
+  enum class Table { jobs, usage, incidents };
+
+  Table table = Table::jobs;
+  Time at;
+  std::int64_t row = 0;
+};
+
 // What has happened since the history was last stored. While it can't be, the oldest is given up.
 struct History {
   static constexpr Duration period = 5min;

@@ -16,7 +16,11 @@ Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t se
 Monitor::Step Monitor::advance(Time now) {
   Step step{.github = poller_.advance(now)};
   if (fleet_.policy.single_reading) finished_ = poller_.exhausted(now);
-  if (fleet_.policy.single_reading ? finished_ : now >= evaluate_at_) evaluate(now, step);
+  if (fleet_.policy.single_reading ? finished_ : now >= evaluate_at_) {
+    evaluate(now, step);
+  } else if (fleet_.is_large() && now >= store_at_) {
+    store(now, Unsaved::routine, step);
+  }
   audiences_.advance(now, step.receivers);
   if (audiences_.take_changed()) step.unsaved = std::max(step.unsaved, Unsaved::alerts);
   return step;
@@ -24,7 +28,9 @@ Monitor::Step Monitor::advance(Time now) {
 
 Time Monitor::next_wake(Time now) const {
   const Time evaluation = fleet_.policy.single_reading ? never : evaluate_at_;
-  return std::max(std::min({poller_.next_wake(now), evaluation, audiences_.next_wake()}), now);
+  // A large fleet is stored in a step of its own, so that no step is long.
+  const Time storing = fleet_.is_large() ? store_at_ : never;
+  return std::max(std::min({poller_.next_wake(now), evaluation, storing, audiences_.next_wake()}), now);
 }
 
 void Monitor::reconfigure(const Options& options) {
@@ -81,9 +87,16 @@ void Monitor::evaluate(Time now, Step& step) {
 
   // A message rests on what is known of the fleet, so that is stored with it.
   const bool has_news = audiences_.take_changed() || !changes.opened.empty() || !changes.resolved.empty();
-  if (!has_news && ready_ == was_ready && now < store_at_) return;
-  step.unsaved = Unsaved::everything;
-  store_at_ = now + std::min<Duration>(interval * (fleet_.is_large() ? 2 : 1), 1min);
+  if (has_news || (!fleet_.is_large() && (ready_ != was_ready || now >= store_at_))) {
+    store(now, Unsaved::everything, step);
+  } else if (store_at_ == long_ago) {
+    store(now, Unsaved::routine, step);
+  }
+}
+
+void Monitor::store(Time now, Unsaved how_much, Step& step) {
+  step.unsaved = how_much;
+  store_at_ = now + std::min<Duration>(fleet_.policy.interval, 1min) / (fleet_.is_large() ? 2 : 1);
 }
 
 }  // namespace runnerwatch::core

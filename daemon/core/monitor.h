@@ -22,7 +22,8 @@ struct State {
 };
 
 // How much has changed since the state was last stored.
-enum class Unsaved { nothing, alerts, everything };
+// With `routine` no message rests on the fleet's changes, so a part of them may wait for the next time.
+enum class Unsaved { nothing, alerts, routine, everything };
 
 // The whole way from GitHub's replies to the receivers' requests, with no socket, clock or disk.
 // Call `advance` at `next_wake`, and after handing over each result.
@@ -67,6 +68,7 @@ class Monitor {
  private:
   void evaluate(Time now, Step& step);
   void evaluate_and_store_soon();
+  void store(Time now, Unsaved how_much, Step& step);
 
   Options options_;
   fleet::Fleet fleet_;

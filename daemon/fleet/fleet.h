@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "fleet/activity.h"
 #include "fleet/health.h"
 #include "fleet/job_cause.h"
 #include "fleet/policy.h"
@@ -212,6 +213,8 @@ struct Scope {
   bool lists_repos() const { return kind == Kind::org || kind == Kind::user; }
 
   Kind kind = Kind::org;
+  std::string credential;
+  Activity activity;  // Only when probing.
   Lateness late;
   Time last_webhook = long_ago;
   bool leaves_out_repos = false;
@@ -235,6 +238,7 @@ struct Credential {
   std::string scope;  // The first that uses it.
   bool answered = false;
   std::optional<Time> expires;
+  std::optional<std::int64_t> hourly_limit;
 };
 
 // A self-hosted job started or ended after the monitor's own start. Each is reported once.

@@ -90,6 +90,7 @@ struct Policy {
   std::vector<std::string> enterprises;        // "enterprises/name"
   std::map<std::string, RepoRule> repo_rules;  // By organisation or user.
   std::string web_url = "https://github.com";
+  std::string page_url;  // Where people reach the status page, if that is known.
   Duration interval = 30s;
   Thresholds detect;
   Tuning tuning;
@@ -97,6 +98,7 @@ struct Policy {
   // There will be no second reading, so what the first one shows counts as lasting.
   bool single_reading = false;
   std::optional<Focus> focus;  // In the only repository.
+  bool probes = false;         // The single reading tries each permission, and follows no job.
 
   std::vector<std::string> watched() const;
 

@@ -31,6 +31,7 @@ class Budget {
 
   // Empty if the server has no hourly limit, or hasn't answered yet.
   std::optional<std::int64_t> remaining() const;
+  std::optional<std::int64_t> hourly_limit() const { return window_ ? std::optional(window_->limit) : std::nullopt; }
 
  private:
   struct Window {

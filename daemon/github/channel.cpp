@@ -157,6 +157,7 @@ void Channel::note_standing(const http::Result& result, Time now) {
   fleet::Credential* known = find_in(commons_.fleet.credentials, name_);
   if (!known || !response || (response->status != 200 && response->status != 304)) return;
   known->answered = true;
+  known->hourly_limit = budget_.hourly_limit();
   // An App's tokens are renewed.
   if (const auto expires = login_ ? std::nullopt : token_expiry(*response, now + commons_.fleet.github_clock_lead))
     known->expires = expires;

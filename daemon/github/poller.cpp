@@ -7,11 +7,15 @@ namespace {
 
 std::vector<std::unique_ptr<Watch>> watches_for(fleet::Fleet& fleet) {
   std::vector<std::unique_ptr<Watch>> watches;
-  for (const auto make : {runner_watch, group_watch, annotation_watch, version_watch}) watches.push_back(make(fleet));
-  if (fleet.policy.focus) {
-    watches.push_back(focus_watch(fleet));
+  const auto add = [&](std::initializer_list<std::unique_ptr<Watch> (*)(fleet::Fleet&)> makers) {
+    for (const auto make : makers) watches.push_back(make(fleet));
+  };
+  if (fleet.policy.probes) {
+    add({runner_watch, version_watch, repo_watch, probe_watch});
+  } else if (fleet.policy.focus) {
+    add({runner_watch, group_watch, annotation_watch, version_watch, focus_watch});
   } else {
-    for (const auto make : {repo_watch, run_watch, job_watch, log_watch}) watches.push_back(make(fleet));
+    add({runner_watch, group_watch, annotation_watch, version_watch, repo_watch, run_watch, job_watch, log_watch});
   }
   return watches;
 }
@@ -56,6 +60,7 @@ void Poller::reconfigure(const Options& options) {
       fleet.credentials[name].scope = scope;
     }
     by_scope_[scope] = channel.get();
+    fleet.scopes.at(scope).credential = name;
     // The organisation of a watched repository goes by that repository's credential.
     by_scope_.try_emplace(fleet::owner_of(scope), channel.get());
   }

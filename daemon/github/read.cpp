@@ -36,7 +36,8 @@ constexpr std::array<EndpointInfo, 18> endpoints{{
     {"group_repos", decode_group_repos, 100, runners_permission},
     {"hosted_runners", decode_hosted_runners, 100, "larger runners need \"Administration: read\" for the organisation"},
     {"annotations", decode_annotations, 100,
-     "annotations need a classic token with repo; a fine-grained one can't read them"},
+     "annotations need a classic token with repo, or an App with \"Checks: read\"; a fine-grained token can't read "
+     "them"},
     {"log", decode_log, 0, actions_permission},
     {"installations", nullptr, 100, app_permission},
     {"access_token", nullptr, 0, app_permission},

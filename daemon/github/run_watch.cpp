@@ -138,8 +138,9 @@ class RunWatch final : public Watch {
     if (!repo.health.failure) turn.due = std::min(turn.due, std::exchange(pace.probe_at, never));
     // A 304 is free of the hourly limit only, so together the quiet ones get about 50 requests an interval.
     const auto quiet_intervals = std::max<std::int64_t>(4, std::ssize(fleet_.repos) / 50);
+    const std::int64_t lively_intervals = fleet_.is_large() ? 2 : 1;
     if (pace.for_gauges)
-      turn.wanted = after(fleet_, repo.health.last_success, interval * (lively ? 1 : quiet_intervals));
+      turn.wanted = after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals : quiet_intervals));
     agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, turn);
 
     const auto* searches = find_in(searches_, repo.id);
@@ -148,7 +149,7 @@ class RunWatch final : public Watch {
       // A buried re-run that is at work explains why its runner is busy.
       const bool wanted = pace.for_gauges && lively && status == "in_progress";
       agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status},
-                  {.due = search.due, .wanted = wanted ? search.read_at + 4 * interval : never});
+                  {.due = search.due, .wanted = wanted ? search.read_at + 4 * lively_intervals * interval : never});
     }
   }
 

@@ -50,6 +50,7 @@ std::unique_ptr<Watch> focus_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> group_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> job_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> log_watch(fleet::Fleet& fleet);
+std::unique_ptr<Watch> probe_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> repo_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> run_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> runner_watch(fleet::Fleet& fleet);

@@ -50,6 +50,10 @@ void FleetMetrics::count(const fleet::JobEvent& event, Time now) {
   }
   pools_.use(event.pool, now);
   PoolCounts& counts = jobs_[{event.pool.scope, pools_.label(event.pool)}];
+  // Prometheus sees no increase in a series that begins above 0, and the first lost jobs are those that matter.
+  for (const fleet::CauseInfo& cause : fleet::job_causes()) {
+    if (cause.blame == fleet::Blame::infrastructure) counts.by_cause.try_emplace(std::string(cause.name));
+  }
   ++(event.kind == fleet::JobEvent::Kind::diagnosed ? counts.by_cause : counts.by_conclusion)[event.detail];
   if (event.length) counts.durations.observe(duration_bounds, to_seconds(*event.length));
 }

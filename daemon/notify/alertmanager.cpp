@@ -34,6 +34,7 @@ json::object alert_of(const alert::Incident& incident, const Notes& labels, Time
   json::object annotations{{"summary", line(finding.summary)},
                            {"description", line(finding.impact + " " + join(finding.evidence, " "))},
                            {"advice", line(finding.advice)},
+                           {"runbook", alert::runbook_of(incident)},
                            {"incident", incident.id}};
   if (!finding.cause.empty()) annotations["cause"] = finding.cause;
   if (incident.ending) {

@@ -32,6 +32,7 @@ json::object payload(const alert::Incident& incident) {
                        {"class", finding.key.kind},
                        {"custom_details", json::object{{"incident", incident.id},
                                                        {"cause", finding.cause},
+                                                       {"runbook", alert::runbook_of(incident)},
                                                        {"impact", line(finding.impact)},
                                                        {"evidence", std::move(evidence)},
                                                        {"advice", line(finding.advice)}}}};

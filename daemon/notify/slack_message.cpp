@@ -75,6 +75,9 @@ json::object slack_message(const alert::Delivery& delivery, const SlackOptions& 
   blocks.push_back(slack::header(slack::badge(delivery) + (recovered ? " from " : ": ") + printable(finding.title)));
   if (incident.ending) {
     add_ending(blocks, incident);
+  } else if (finding.key.kind == alert::test_kind) {
+    blocks.push_back(plain_section(finding.summary + ". " + finding.impact));
+    if (const std::string links = link_line(finding.links); !links.empty()) blocks.push_back(marked_up_section(links));
   } else if (incident.resolved_at) {
     blocks.push_back(plain_section(printable(finding.summary) + "."));
     blocks.push_back(marked_up_section(
@@ -87,7 +90,7 @@ json::object slack_message(const alert::Delivery& delivery, const SlackOptions& 
     blocks.push_back(marked_up_section("To silence it: " + slack::silence_command(options, flags)));
   }
   blocks.push_back(
-      slack::footer(fmt::format("{} · {} · incident {}", finding.key.scope, finding.key.kind, incident.id)));
+      slack::footer(fmt::format("{} · incident {} · {}", finding.key.scope, incident.id, alert::runbook_of(incident))));
   return slack::message(fmt::format("{} [{}] {}", slack::badge(delivery), finding.key.scope,
                                     printable(incident.ending ? incident.ending->outcome : finding.summary)),
                         std::move(blocks));

@@ -25,7 +25,8 @@ void Mirror::read(SQLite::Database& database, const Reader& reader) {
   while (select.executeStep()) {
     const std::int64_t id = select.getColumn(0).getInt64();
     try {
-      has_twins |= !rows_.emplace(reader(parse(select.getColumn(1)), parse(select.getColumn(2))), Row{id}).second;
+      const Fingerprints fingerprints = reader(parse(select.getColumn(1)), parse(select.getColumn(2)));
+      has_twins |= !rows_.emplace(fingerprints.row, Row{id, fingerprints.key}).second;
     } catch (const std::exception&) {
       throw BadRow(fmt::format("row {} of {} can't be read", id, table_));
     }
@@ -33,7 +34,8 @@ void Mirror::read(SQLite::Database& database, const Reader& reader) {
   knows_table_ = !has_twins;
 }
 
-void Mirror::begin(SQLite::Database& database) {
+void Mirror::begin(SQLite::Database& database, std::size_t most_writes) {
+  writes_left_ = most_writes;
   if (!knows_table_) {
     database.exec("DELETE FROM " + table_);
     rows_.clear();
@@ -41,27 +43,28 @@ void Mirror::begin(SQLite::Database& database) {
   knows_table_ = true;
 }
 
-bool Mirror::keep(std::size_t fingerprint) {
-  const auto row = rows_.find(fingerprint);
-  if (row != rows_.end()) row->second.kept = true;
-  return row != rows_.end();
+bool Mirror::keep(Fingerprints fingerprints) {
+  if (const auto row = rows_.find(fingerprints.row); row != rows_.end()) return row->second.kept = true;
+  if (writes_left_ == 0) put_off_.insert(fingerprints.key);
+  return writes_left_ == 0;
 }
 
-void Mirror::insert(SQLite::Database& database, std::size_t fingerprint, const boost::json::value& key,
+void Mirror::insert(SQLite::Database& database, Fingerprints fingerprints, const boost::json::value& key,
                     const boost::json::value& body) {
   if (!insert_) insert_.emplace(database, fmt::format("INSERT INTO {} (key, body) VALUES (?, ?)", table_));
   insert_->bind(1, boost::json::serialize(key));
   insert_->bind(2, boost::json::serialize(body));
   insert_->exec();
   insert_->reset();
-  rows_[fingerprint] = {database.getLastInsertRowid(), true};
+  --writes_left_;
+  rows_[fingerprints.row] = {database.getLastInsertRowid(), fingerprints.key, true};
 }
 
 void Mirror::end(SQLite::Database& database) {
   insert_.reset();
   std::optional<SQLite::Statement> remove;
   for (auto row = rows_.begin(); row != rows_.end();) {
-    if (std::exchange(row->second.kept, false)) {
+    if (std::exchange(row->second.kept, false) || put_off_.contains(row->second.key)) {
       ++row;
       continue;
     }
@@ -71,6 +74,7 @@ void Mirror::end(SQLite::Database& database) {
     remove->reset();
     row = rows_.erase(row);
   }
+  put_off_.clear();
 }
 
 }  // namespace runnerwatch::store

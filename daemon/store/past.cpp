@@ -1,6 +1,9 @@
 #include "store/past.h"
 
+#include <array>
+
 #include <SQLiteCpp/Statement.h>
+#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 namespace runnerwatch::store {
@@ -59,6 +62,37 @@ void append_history(SQLite::Database& database, const core::History& history) {
     run(usage, key.first, key.second.scope, key.second.name, used.observed, used.idle, used.busy, used.offline,
         static_cast<std::int64_t>(used.most_queued), used.longest_wait);
   }
+}
+
+boost::json::object read_history(SQLite::Database& database, const core::HistoryQuery& query) {
+  constexpr std::size_t page_size = 1000;
+  constexpr std::array selections{
+      "id, scope, pool, runs_on, repo, queued AS queued_ms, started AS started_ms, at AS ended_ms, conclusion, cause "
+      "FROM past_jobs",
+      "at AS start_ms, scope, pool, observed AS observed_ms, idle AS idle_ms, busy AS busy_ms, offline AS offline_ms, "
+      "most_queued, longest_wait AS longest_wait_ms FROM past_usage",
+      "id, kind, scope, pool, severity, cause, summary, since AS since_ms, at AS ended_ms, resolution "
+      "FROM past_incidents"};
+  SQLite::Statement select(database,
+                           fmt::format("SELECT at, rowid, {} WHERE (at, rowid) > (?, ?) ORDER BY at, rowid LIMIT {}",
+                                       selections.at(static_cast<std::size_t>(query.table)), page_size));
+  bind_value(select, 1, query.at);
+  bind_value(select, 2, query.row);
+  boost::json::array rows;
+  boost::json::value next;
+  while (select.executeStep()) {
+    boost::json::object row;
+    for (int n = 2; n < select.getColumnCount(); ++n) {
+      const SQLite::Column column = select.getColumn(n);
+      boost::json::value& value = row[column.getName()];
+      if (column.isInteger()) value = column.getInt64();
+      if (column.isText()) value = column.getString();
+    }
+    rows.push_back(std::move(row));
+    if (rows.size() == page_size)
+      next = fmt::format("{}-{}", select.getColumn(0).getInt64(), select.getColumn(1).getInt64());
+  }
+  return {{"rows", std::move(rows)}, {"next", std::move(next)}};
 }
 
 void prune_history(SQLite::Database& database, Time before) {

@@ -8,6 +8,9 @@ namespace runnerwatch::store {
 
 void append_history(SQLite::Database& database, const core::History& history);
 
+// {"rows": […], "next": "AT-ROW"}, where `next` is null on the last page.
+boost::json::object read_history(SQLite::Database& database, const core::HistoryQuery& query);
+
 // A little at a time, so that the loop doesn't stall after a long stop or a shorter `keep_history`.
 void prune_history(SQLite::Database& database, Time before);
 

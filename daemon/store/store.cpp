@@ -102,7 +102,7 @@ core::State Store::read(bool exclusively) {
 
 void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
   // After a failure all must be written again, which is too much to try at every delivery.
-  if (unsaved == core::Unsaved::nothing || (!error_.empty() && unsaved != core::Unsaved::everything)) return;
+  if (unsaved == core::Unsaved::nothing || (!error_.empty() && unsaved < core::Unsaved::routine)) return;
   try {
     try {
       write(monitor, unsaved, keep_since);
@@ -126,6 +126,11 @@ void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since)
   }
 }
 
+boost::json::object Store::history(const core::HistoryQuery& query) const {
+  if (!connection_) throw std::runtime_error("nothing has been stored yet");
+  return read_history(connection_->database, query);
+}
+
 void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
   if (connection_ && connection_->writable && !fs::exists(file_)) {
     spdlog::warn("{} has been deleted, and the history with it; storing the rest anew", file_.string());
@@ -140,12 +145,12 @@ void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since
   SQLite::Database& database = connection_->database;
   SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
   connection_->tables->write(database, monitor, unsaved);
-  if (unsaved == core::Unsaved::everything) {
+  if (unsaved >= core::Unsaved::routine) {
     prune_history(database, keep_since);
     append_history(database, monitor.history());
   }
   transaction.commit();
-  if (unsaved == core::Unsaved::everything) monitor.history() = {};
+  if (unsaved >= core::Unsaved::routine) monitor.history() = {};
 }
 
 void Store::put_aside(std::string_view damage) {

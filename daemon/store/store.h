@@ -19,6 +19,9 @@ class Store {
   // In one transaction. History that is older than `keep_since` is pruned.
   void save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since);
 
+  // A page of what has been stored of the history. Throws if it can't be read.
+  boost::json::object history(const core::HistoryQuery& query) const;
+
   // Why the last attempt to store failed; empty if it didn't.
   const std::string& error() const { return error_; }
   // Where a damaged file was moved since the start; empty if none was.

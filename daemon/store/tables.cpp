@@ -9,11 +9,11 @@ using Names = std::pair<std::string, std::string>;
 using Numbered = std::pair<std::string, std::int64_t>;
 
 template <typename Key, typename Value>
-std::size_t fingerprint_of(const Key& key, const Value& value) {
-  std::size_t fingerprint = 0;
-  add_to_fingerprint(fingerprint, key);
-  add_to_fingerprint(fingerprint, value);
-  return fingerprint;
+Mirror::Fingerprints fingerprint_of(const Key& key, const Value& value) {
+  Mirror::Fingerprints fingerprints;
+  add_to_fingerprint(fingerprints.key, key);
+  add_to_fingerprint(fingerprints.row = fingerprints.key, value);
+  return fingerprints;
 }
 
 }  // namespace
@@ -36,9 +36,9 @@ void Tables::read_map(const char* table, Map& map) {
 template <typename EachRow>
 void Tables::write_rows(const char* table, EachRow each_row) {
   Mirror& mirror = mirrors_.try_emplace(table, table).first->second;
-  mirror.begin(*database_);
+  mirror.begin(*database_, most_writes_);
   each_row([&](const auto& key, const auto& value) {
-    const std::size_t fingerprint = fingerprint_of(key, value);
+    const Mirror::Fingerprints fingerprint = fingerprint_of(key, value);
     if (!mirror.keep(fingerprint)) mirror.insert(*database_, fingerprint, encode(key), encode(value));
   });
   mirror.end(*database_);
@@ -84,10 +84,13 @@ core::State Tables::read(SQLite::Database& database) {
 
 void Tables::write(SQLite::Database& database, const core::Monitor& monitor, core::Unsaved unsaved) {
   database_ = &database;
+  most_writes_ = SIZE_MAX;
   write_alerts(monitor);
-  if (unsaved != core::Unsaved::everything) return;
-  write_fleet(monitor.fleet());
+  if (unsaved < core::Unsaved::routine) return;
+  // After a start nearly every row changes, and writing them all at once would stall the loop.
+  if (unsaved == core::Unsaved::routine) most_writes_ = std::max<std::size_t>(monitor.fleet().runs.size() / 3, 200);
   write_rows("pages", [&](const auto& row) { monitor.poller().each_kept_page(row); });
+  write_fleet(monitor.fleet());
 }
 
 void Tables::write_alerts(const core::Monitor& monitor) {
@@ -121,9 +124,10 @@ void Tables::write_fleet(const fleet::Fleet& fleet) {
   write_map("scale_sets", fleet.scale_sets);
   write_map("queues", fleet.queues);
   write_map("repos", fleet.repos);
-  write_map("runs", fleet.runs);
   write_map("job_kinds", fleet.job_kinds);
   write_rows("versions", [&](const auto& row) { row(0, fleet.versions); });
+  most_writes_ /= 5;  // A run's row holds its jobs.
+  write_map("runs", fleet.runs);
 }
 
 }  // namespace runnerwatch::store

@@ -25,6 +25,7 @@ class Tables {
   void write_alerts(const core::Monitor& monitor);
   void write_fleet(const fleet::Fleet& fleet);
 
+  std::size_t most_writes_ = 0;  // In each table.
   SQLite::Database* database_ = nullptr;
   std::map<std::string, Mirror> mirrors_;
 };

@@ -28,6 +28,7 @@ struct Context {
   std::string admin_token;       // If it is empty, nothing may be changed.
   std::function<void()> commit;  // Stores a change, before it is confirmed.
   Time now;
+  std::function<boost::json::object(const core::HistoryQuery&)> history;  // Empty if none is kept.
 };
 
 }  // namespace runnerwatch::web

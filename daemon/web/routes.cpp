@@ -9,6 +9,8 @@
 #include "crypto/crypto.h"
 #include "http/gzip.h"
 #include "web/exporter.h"
+#include "web/history.h"
+#include "web/page_files.h"
 #include "web/replies.h"
 #include "web/silences.h"
 #include "web/status.h"
@@ -39,20 +41,33 @@ Response status(const Request& /*request*/, const Context& context) {
   return json_reply(200, status_json(context.monitor, context.upkeep, context.now));
 }
 
+Response page_file(std::string_view type, std::string_view contents) {
+  Response response = reply(200, std::string(type) + "; charset=utf-8", std::string(contents));
+  response.headers.emplace_back("Content-Security-Policy", "default-src 'self'; img-src data:; base-uri 'none'");
+  response.headers.emplace_back("Cache-Control", "no-cache");
+  return response;
+}
+
 struct Route {
   std::string_view method;
-  std::string_view path;  // If it ends in a slash, an id follows.
+  std::string_view path;  // If it is below the root and ends in a slash, a name follows.
   Response (*answer)(const Request&, const Context&);
 
-  bool serves(std::string_view asked) const { return path.ends_with('/') ? asked.starts_with(path) : asked == path; }
+  bool serves(std::string_view asked) const {
+    return path.size() > 1 && path.ends_with('/') ? asked.starts_with(path) : asked == path;
+  }
 };
 
-constexpr std::array<Route, 8> routes{{
+constexpr std::array<Route, 12> routes{{
+    {"GET", "/", [](const Request&, const Context&) { return page_file("text/html", page::html); }},
+    {"GET", "/page.css", [](const Request&, const Context&) { return page_file("text/css", page::css); }},
+    {"GET", "/page.js", [](const Request&, const Context&) { return page_file("text/javascript", page::js); }},
     {"GET", "/metrics", metrics_page},
     {"GET", "/healthz", [](const Request&, const Context&) { return text_reply(200, "ok"); }},
     {"GET", "/readyz", readiness},
     {"GET", "/api/v1/incidents", incidents},
     {"GET", "/api/v1/status", status},
+    {"GET", "/api/v1/history/", history_page},
     {"GET", "/api/v1/silences", list_silences},
     {"POST", "/api/v1/silences", add_silence},
     {"DELETE", "/api/v1/silences/", expire_silence},

@@ -17,6 +17,9 @@ json::array pools_json(const fleet::Survey& survey) {
     if (!view.pool) continue;
     json::object pool{{"scope", name.scope}, {"name", name.name}, {"ephemeral", view.pool->ephemeral}};
     for (const fleet::RunnerState state : fleet::runner_states) pool[name_of(state)] = view.count(state);
+    const fleet::PoolRule* rule = survey.fleet.policy.rule_of(name);
+    pool["min_online"] = rule ? rule->min_online : 0;
+    pool["queue_wait_seconds"] = whole_seconds(survey.fleet.policy.thresholds(name).queue_wait);
     std::map<std::string, std::size_t> versions;
     for (const fleet::RunnerView& each : view.runners) {
       ++versions[each.runner->version ? each.runner->version->text() : "unknown"];
@@ -30,11 +33,13 @@ json::array pools_json(const fleet::Survey& survey) {
 json::array queues_json(const fleet::Survey& survey) {
   json::array queues;
   for (const auto& [name, queue] : survey.queues) {
-    queues.push_back(json::object{{"scope", name.scope},
-                                  {"pool", queue.pool},
-                                  {"runs_on", name.name},
-                                  {"jobs", queue.jobs.size()},
-                                  {"oldest_wait_seconds", whole_seconds(queue.oldest_wait())}});
+    queues.push_back(
+        json::object{{"scope", name.scope},
+                     {"pool", queue.pool},
+                     {"runs_on", name.name},
+                     {"jobs", queue.jobs.size()},
+                     {"queue_wait_seconds", whole_seconds(survey.fleet.thresholds(*queue.jobs.front()).queue_wait)},
+                     {"oldest_wait_seconds", whole_seconds(queue.oldest_wait())}});
   }
   return queues;
 }
@@ -68,6 +73,23 @@ json::array delays_json(const fleet::Survey& survey) {
                                   {"achieved_seconds", whole_seconds(delay.achieved())}});
   }
   return delays;
+}
+
+json::object versions_json(const fleet::Fleet& fleet) {
+  const auto latest = fleet.latest_version(fleet.policy.detect);
+  json::object cutoffs;
+  for (const auto& [version, cutoff] : fleet.versions.cutoffs) {
+    if (cutoff.last_job) cutoffs[version.text()] = iso_time(*cutoff.last_job);
+  }
+  return {{"latest", or_null(latest ? latest->text() : "")}, {"cutoffs", std::move(cutoffs)}};
+}
+
+// A failed or late read, or a first reading that isn't over, may hide a fault without being `monitor_blind`.
+bool sees_all(const core::Monitor& monitor, const fleet::Survey& survey) {
+  const Duration patience = 4 * survey.fleet.policy.interval;
+  return monitor.ready() && std::ranges::all_of(survey.sources, [&](const fleet::Source& source) {
+           return !source.essential() || (source.health.up() && source.late_by < patience);
+         });
 }
 
 json::array credentials_json(const core::Monitor& monitor) {
@@ -111,6 +133,9 @@ json::object status_json(const core::Monitor& monitor, const Upkeep& upkeep, Tim
   status["pools"] = pools_json(survey);
   status["queues"] = queues_json(survey);
   status["sources"] = std::move(sources);
+  status["versions"] = versions_json(survey.fleet);
+  status["now"] = iso_time(now);
+  status["can_see"] = sees_all(monitor, survey);
   status["delays"] = delays_json(survey);
   status["credentials"] = credentials_json(monitor);
   status["receivers"] = receivers_json(monitor);

@@ -60,7 +60,7 @@ alerts: {group_wait: 1s, resolve_after: 2s}
   }
 
   void print_addresses() const {
-    fmt::print("  Metrics:    http://{0}/metrics\n  Incidents:  http://{0}/api/v1/incidents\n", address_);
+    fmt::print("  Status page:  http://{0}/\n  Metrics:      http://{0}/metrics\n", address_);
   }
 
   void await(const std::function<bool()>& condition) {

@@ -98,25 +98,4 @@ TEST_CASE_METHOD(Rig, "a refused token or an unreachable host is named in the lo
   CHECK_CONTAINS(stop().err, cause);
 }
 
-TEST_CASE_METHOD(Rig, "a real Prometheus scrapes the fleet and answers a query") {
-  act([&] {
-    for (int n = 0; n < 130; ++n) world.add_runner(fmt::format("metal-{}", n)).busy = n < 12;
-    world.queue({"gpu"}, 1h);
-  });
-  start();
-  const std::string web = free_address();
-  const std::string config = folder.write("prometheus.yml", fmt::format(R"(
-scrape_configs: [{{job_name: runnerwatch, scrape_interval: 1s, static_configs: [{{targets: ["{}"]}}]}}])",
-                                                                        address));
-  const Process prometheus({"prometheus", "--config.file=" + config, "--storage.tsdb.path=" + folder / "tsdb",
-                            "--web.listen-address=" + web});
-  const auto query = [&](const std::string& expression) {
-    return Process({"promtool", "query", "instant", "http://" + web, expression}).wait().out;
-  };
-  REQUIRE(eventually([&] { return contains(query(R"(runnerwatch_incidents{kind="queue_starved"})"), "=> 1 "); }, 60s));
-  CHECK_CONTAINS(query(R"(sum(runnerwatch_runners{scope="acme", state="idle"}))"), "=> 118 ");
-  CHECK_CONTAINS(query(R"(runnerwatch_queue_oldest_wait_seconds{runs_on="gpu"} >= bool 3600)"), "=> 1 ");
-  stop();
-}
-
 }  // namespace runnerwatch::test

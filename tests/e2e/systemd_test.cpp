@@ -32,7 +32,9 @@ TEST_CASE("an installation has the program, the example and a hardened unit that
   const Folder prefix;
   REQUIRE(Process({"cmake", "--install", BUILD_DIR, "--prefix", prefix / "usr"}).wait().code == 0);
   CHECK(Process({prefix / "usr/bin/runnerwatch", "--version"}).wait().code == 0);
-  CHECK(std::filesystem::exists(prefix / "usr/share/runnerwatch/runnerwatch.example.yaml"));
+  for (const char* file : {"runnerwatch/runnerwatch.example.yaml", "runnerwatch/grafana/dashboard.json",
+                           "runnerwatch/prometheus/rules.yml", "man/man1/runnerwatch.1", "doc/runnerwatch/runbook.md"})
+    CHECK(std::filesystem::exists(prefix / "usr/share/" + file));
   const std::string unit = prefix / "usr/lib/systemd/system/runnerwatch.service";
   CHECK_CONTAINS(read_file(unit), "ExecStart=" + prefix / "usr/bin/runnerwatch run");
 
@@ -43,6 +45,18 @@ TEST_CASE("an installation has the program, the example and a hardened unit that
   const auto exposure = Process({"systemd-analyze", "security", "--offline=true", "--threshold=15", unit}).wait();
   INFO(exposure.out << exposure.err);
   CHECK(exposure.code == 0);
+}
+
+TEST_CASE("the shell completes commands and flags") {
+  const auto complete = [](Names line) {
+    const std::string script = R"sh(source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+_runnerwatch "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf %s "${COMPREPLY[*]}")sh";
+    line.insert(line.begin(), {"bash", "-c", script, SOURCE_DIR "/config/completion.bash", program});
+    return Process(line).wait().out;
+  };
+  CHECK(complete({"ch"}) == "check check-config");
+  CHECK(complete({"silence", "e"}) == "expire");
+  CHECK(complete({"doctor", "--json", "--se"}) == "--send-test");
 }
 
 }  // namespace runnerwatch::test

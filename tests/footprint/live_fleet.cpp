@@ -8,13 +8,15 @@ namespace runnerwatch::footprint {
 namespace {
 
 // Long enough for each busy repository to have a full page of runs.
-constexpr Duration unwatched_for = 8h;
-constexpr Duration watched_for = 2h;
+constexpr Duration unwatched_for = 5h;
+
+// A limit draws out the first pass.
+Duration watched_for(bool hourly_limit) { return hourly_limit ? 4h : 30min; }
 
 }  // namespace
 
 LiveFleet::LiveFleet(const scale::Size& size, bool hourly_limit)
-    : scenario_(loop_.now() - unwatched_for - watched_for),
+    : scenario_(loop_.now() - unwatched_for - watched_for(hourly_limit)),
       fleet_(scenario_.world, size, 1),
       github_(loop_, {"127.0.0.1", "0"}, [this](const http::Request& request) { return answer(request); }),
       baseline_(loop_, {"127.0.0.1", "0"},

@@ -9,7 +9,7 @@
 
 namespace runnerwatch::footprint {
 
-// A busy fleet on loopback in real time, with replies of GitHub's size, and a state that has watched it for two hours.
+// A busy fleet on loopback in real time, with replies of GitHub's size, and a state that is warm from watching it.
 class LiveFleet {
  public:
   LiveFleet(const scale::Size& size, bool hourly_limit);

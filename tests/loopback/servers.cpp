@@ -5,7 +5,8 @@
 
 namespace runnerwatch::test {
 
-Servers::Servers() : world(std::chrono::floor<Duration>(std::chrono::system_clock::now())), github(world) {
+Servers::Servers(int first_port)
+    : world(std::chrono::floor<Duration>(std::chrono::system_clock::now())), github(world), next_port_(first_port) {
   github.hourly_limit = 1'000'000;
   github.api_url = github_url = serve([this](const http::Request& request) {
     if (http::header(request.headers, "User-Agent").empty()) return http::Response{403};
@@ -41,7 +42,8 @@ std::string Servers::serve(sim::Inbox& inbox) {
 }
 
 std::string Servers::listen(const net::Server::Handler& handler) {
-  return "http://" + servers_.emplace_back(loop_, http::Address{"127.0.0.1", "0"}, handler).address().text();
+  const std::string port = std::to_string(next_port_ == 0 ? 0 : next_port_++);
+  return "http://" + servers_.emplace_back(loop_, http::Address{"127.0.0.1", port}, handler).address().text();
 }
 
 }  // namespace runnerwatch::test

@@ -14,7 +14,8 @@ namespace runnerwatch::test {
 // The simulated GitHub and receivers on loopback ports, in real time, served by a thread of their own.
 class Servers {
  public:
-  Servers();
+  // On consecutive ports from this one, or else on free ones.
+  explicit Servers(int first_port = 0);
   ~Servers();
 
   // Reads or changes the simulation, which only such a step may touch.
@@ -43,6 +44,7 @@ class Servers {
   std::string serve(sim::Inbox& inbox);
   std::string listen(const net::Server::Handler& handler);
 
+  int next_port_;
   std::mutex mutex_;
   net::Loop loop_;
   std::list<net::Server> servers_;

@@ -137,6 +137,7 @@ TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the re
       Row{"detect:\n  ofline_after: 5m", "rw.yaml:3: detect.ofline_after: unknown key; did you mean offline_after?"},
       Row{"Poll: {}", "rw.yaml:2: Poll: unknown key; did you mean poll?"},
       Row{"http: {colour: red}", "rw.yaml:2: http.colour: unknown key; the keys here are listen"},
+      Row{"http: {external_url: rw.test}", "http.external_url: not the address of the status page"},
       Row{"watch: []", "rw.yaml:2: watch: duplicate key; keep only one"},
       Row{"poll: {interval: 10}", "rw.yaml:2: poll.interval: \"10\" has no unit; write 10s, 10m or 10h"},
       Row{"poll: {interval: 0s}", "poll.interval: \"0s\" is too short"},

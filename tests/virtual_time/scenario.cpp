@@ -51,7 +51,7 @@ void Scenario::step() {
   if (!replies_.empty() && replies_.begin()->first <= now_) replies_.extract(replies_.begin()).mapped()();
   core::Monitor::Step step = monitor_->advance(now_);
   if (store_) store_->save(*monitor_, step.unsaved, now_ - keep_history);
-  if (!store_ && step.unsaved == core::Unsaved::everything) monitor_->history() = {};
+  if (!store_ && step.unsaved >= core::Unsaved::routine) monitor_->history() = {};
   for (http::Call& call : step.github)
     send(std::move(call), [&](const http::Request& request) { return github.answer(request); });
   for (http::Call& call : step.receivers.requests)
@@ -92,7 +92,10 @@ Duration Scenario::time_to(std::string_view kind, Duration limit) {
 
 http::Response Scenario::respond(const http::Request& request) const {
   const web::Upkeep upkeep{store_ ? store_->error() : "", store_ ? store_->set_aside() : ""};
-  return web::respond(request, {*monitor_, NoProcess(), upkeep, "admin", [] {}, now_});
+  const NoProcess process;
+  web::Context context{*monitor_, process, upkeep, "admin", [] {}, now_};
+  if (store_) context.history = std::bind_front(&store::Store::history, store_.get());
+  return web::respond(request, context);
 }
 
 http::Response Scenario::ask(const std::string& method, const std::string& path, const std::string& body) {

@@ -39,6 +39,7 @@ class Scenario {
   int deliver(const std::string& payload);
   std::string event_for(const sim::Job& job) const;
 
+  http::Response respond(const http::Request& request) const;
   // With the admin token.
   http::Response ask(const std::string& method, const std::string& path, const std::string& body = "");
   std::string get(const std::string& path) const;
@@ -65,7 +66,7 @@ class Scenario {
  private:
   void step();
   void send(http::Call call, const std::function<http::Response(const http::Request&)>& server);
-  http::Response respond(const http::Request& request) const;
+
   sim::Inbox& inbox_at(const std::string& url);
 
   Time now_;

@@ -1,0 +1,161 @@
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/permissions.h"
+#include "cli/read_once.h"
+#include "cli/terminal.h"
+#include "cli/test_message.h"
+#include "github/forecast.h"
+
+namespace runnerwatch::cli {
+namespace {
+
+namespace json = boost::json;
+
+// The findings, gathered as text and as JSON at once.
+class Diagnosis {
+ public:
+  void add_scope(const fleet::Fleet& fleet, const std::string& scope, Time now) {
+    heading(scope);
+    json::array checks;
+    for (const Permission& permission : permissions(fleet, scope, now)) checks.push_back(add_permission(permission));
+    scopes_.push_back(json::object{{"scope", scope},
+                                   {"credential", fleet.scopes.at(scope).credential},
+                                   {"runners", runners_covered(fleet, scope)},
+                                   {"repositories", repos_covered(fleet, scope)},
+                                   {"checks", std::move(checks)}});
+  }
+
+  void add_credential(const std::string& name, const fleet::Credential& credential, const github::Forecast& forecast,
+                      Time now) {
+    heading("Credential " + name);
+    const bool expires_soon = credential.expires && *credential.expires < now + 14 * one_day;
+    line(expires_soon ? warning : ok, "expiry",
+         credential.expires
+             ? fmt::format("{}, in {}", readable_time(*credential.expires), describe(*credential.expires - now))
+             : "none is set");
+    line(forecast.on_time ? ok : warning, "requests",
+         fmt::format("about {} in a busy hour, {}", forecast.needed,
+                     forecast.allowed ? fmt::format("of the {} that the budget allows", *forecast.allowed)
+                                      : "and the server has no hourly limit"));
+    line(forecast.on_time ? ok : warning, "delay",
+         fmt::format("an offline runner is found within {}, and a waiting job within {}",
+                     describe(forecast.offline_runner), describe(forecast.waiting_job)));
+    if (!forecast.on_time)
+      note("That is late. Use an App or webhooks, split the repositories, or lengthen detect.queue_wait.");
+    credentials_.push_back(
+        json::object{{"name", name},
+                     {"expires_at", credential.expires ? json::value(iso_time(*credential.expires)) : json::value()},
+                     {"requests_per_hour", forecast.needed},
+                     {"allowed_per_hour", forecast.allowed ? json::value(*forecast.allowed) : json::value()},
+                     {"offline_runner_seconds", forecast.offline_runner / 1s},
+                     {"waiting_job_seconds", forecast.waiting_job / 1s},
+                     {"on_time", forecast.on_time}});
+  }
+
+  void add_receivers(const config::Config& config, bool send_test) {
+    heading("Receivers");
+    if (config.monitor.receivers.empty())
+      line(warning, "none", "nobody would be told; set SLACK_WEBHOOK_URL, or alerts.receivers in the configuration");
+    for (const notify::ReceiverOptions& receiver : config.monitor.receivers) {
+      const std::string problem = send_test ? send_test_message(config, receiver) : "";
+      const Result& sent = problem.empty() ? ok : failed;
+      const Result& result = send_test ? sent : untried;
+      const std::string_view usual = send_test ? "took a test message" : "add --send-test to message it";
+      line(result, receiver.name, problem.empty() ? usual : problem);
+      unreachable_ += problem.empty() ? 0 : 1;
+      receivers_.push_back(json::object{{"name", receiver.name},
+                                        {"result", result.word},
+                                        {"error", problem.empty() ? json::value() : json::value(printable(problem))}});
+    }
+  }
+
+  int print(bool as_json) const {
+    const bool works = !blind_ && unreachable_ == 0;
+    const json::object all{
+        {"ok", works}, {"scopes", scopes_}, {"credentials", credentials_}, {"receivers", receivers_}};
+    fmt::print("{}\n", as_json ? json::serialize(all) : text_.substr(1) + "\n" + verdict());
+    return works ? 0 : 1;
+  }
+
+ private:
+  struct Result {
+    const char* word;
+    Tone tone;
+  };
+  static constexpr Result ok{"ok", Tone::good};
+  static constexpr Result warning{"warning", Tone::warning};
+  static constexpr Result failed{"failed", Tone::bad};
+  static constexpr Result untried{"untried", Tone::faint};
+
+  json::object add_permission(const Permission& permission) {
+    const auto& failure = permission.health.failure;
+    const Result* result = permission.health.up() ? &ok : &untried;
+    if (failure) result = permission.essential ? &failed : &warning;
+    blind_ = blind_ || (permission.essential && !permission.health.up());
+    json::object check{{"name", permission.name},
+                       {"result", result->word},
+                       {"error", nullptr},
+                       {"advice", nullptr},
+                       {"unseen", permission.unseen}};
+    if (!failure) {
+      line(*result, permission.name,
+           result == &ok ? permission.found : "nothing was found to try it on, or the budget ran out");
+      return check;
+    }
+    line(*result, permission.name, failure->message);
+    note(failure->remedy);
+    note(fmt::format("Unseen without it: {}.", permission.unseen));
+    check["error"] = printable(failure->message);
+    check["advice"] = failure->remedy;
+    return check;
+  }
+
+  std::string verdict() const {
+    if (blind_) return style_.paint(Tone::bad, "runnerwatch can't see the fleet. Mend what has failed above.");
+    if (unreachable_ > 0) return style_.paint(Tone::bad, count_of(unreachable_, "receiver") + " can't be reached.");
+    if (warnings_ > 0)
+      return style_.paint(Tone::warning, "runnerwatch can work, with " + count_of(warnings_, "warning") + ".");
+    return style_.paint(Tone::good, "runnerwatch can see all that it needs.");
+  }
+
+  void heading(const std::string& title) { text_ += "\n" + style_.paint(Tone::heading, printable(title)) + "\n"; }
+  void line(const Result& result, std::string_view name, std::string_view detail) {
+    warnings_ += &result == &warning ? 1 : 0;
+    text_ += fmt::format("  {} {:<21} {}\n", style_.paint(result.tone, fmt::format("{:<8}", result.word)),
+                         printable(name), printable(detail));
+  }
+  void note(std::string_view sentence) { text_ += fmt::format("{:11}{}\n", "", printable(sentence)); }
+
+  Style style_ = Style::of_stdout();
+  std::string text_;
+  json::array scopes_;
+  json::array credentials_;
+  json::array receivers_;
+  bool blind_ = false;
+  std::size_t warnings_ = 0;
+  std::size_t unreachable_ = 0;
+};
+
+}  // namespace
+
+int doctor(config::Config config, bool send_test, bool as_json) {
+  config.monitor.policy.probes = true;
+  Diagnosis diagnosis;
+  read_once(config, [&](const core::Monitor& monitor, Time now) {
+    const fleet::Fleet& fleet = monitor.fleet();
+    for (const auto& [scope, _] : fleet.scopes) diagnosis.add_scope(fleet, scope, now);
+    for (const auto& [name, credential] : fleet.credentials) {
+      if (credential.answered)
+        diagnosis.add_credential(name, credential, github::forecast(fleet, config.monitor.github, name), now);
+    }
+    return 0;
+  });
+  diagnosis.add_receivers(config, send_test);
+  return diagnosis.print(as_json);
+}
+
+}  // namespace runnerwatch::cli

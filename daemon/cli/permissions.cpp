@@ -1,0 +1,85 @@
+#include "cli/permissions.h"
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "fleet/sources.h"
+
+namespace runnerwatch::cli {
+namespace {
+
+using fleet::Source;
+
+std::string count_repos(std::size_t count) { return count_of(count, "repository", "repositories"); }
+
+void add_jobs(std::vector<Permission>& all, const fleet::Fleet& fleet, const Source& source) {
+  const fleet::Scope& scope = fleet.scopes.at(source.scope);
+  all.push_back({"jobs", source.health, "read in " + count_repos(scope.activity.sampled_repos),
+                 "starved queues, lost jobs and every job metric", true});
+  if (source.health.up() && !source.unread.empty()) {
+    std::vector<std::string> names;
+    std::ranges::transform(source.unread, std::back_inserter(names), &fleet::Unread::name);
+    fleet::Failure failure = source.unread.front().failure;
+    failure.message = fmt::format("{} can't be read: {}", name_some(names), failure.message);
+    all.push_back({"some repositories", {.failure = failure}, "", "the jobs of those repositories"});
+  }
+  all.push_back({"annotations", scope.annotations, "readable",
+                 "why jobs failed, and runners that were lost without being listed as offline"});
+}
+
+void add_extra_lists(std::vector<Permission>& all, const fleet::Fleet& fleet, const std::string& scope) {
+  const auto essential = fleet::essential_lists(fleet, scope);
+  const fleet::RunnerList* example = nullptr;
+  for (const auto& [owner, list] : fleet.lists) {
+    const bool related = list.scope == scope || scope.starts_with(owner + "/");
+    if (related && !holds(essential, &list) && (!example || list.health.failure)) example = &list;
+  }
+  if (!example) return;
+  if (example->of_repository()) {
+    all.push_back({"repository runners", example->health, "readable", "runners that are registered to one repository"});
+  } else {
+    all.push_back({"organisation runners", example->health, "readable", "the organisation's runners, if it has any"});
+  }
+}
+
+}  // namespace
+
+std::vector<Permission> permissions(const fleet::Fleet& fleet, const std::string& scope, Time now) {
+  std::vector<Permission> all;
+  for (const Source& source : fleet::sources(fleet, now)) {
+    if (source.scope != scope) continue;
+    if (source.kind == Source::Kind::runners) {
+      all.push_back({"runners", source.health, count_of(runners_covered(fleet, scope), "runner"),
+                     "heartbeat loss, outdated versions, and why a queue starves", true});
+      add_extra_lists(all, fleet, scope);
+    } else if (source.kind == Source::Kind::jobs) {
+      add_jobs(all, fleet, source);
+    } else if (source.kind == Source::Kind::repositories) {
+      all.push_back({"repositories", source.health, count_repos(repos_covered(fleet, scope)), "every job", true});
+    } else if (source.kind == Source::Kind::versions) {
+      all.push_back({"latest version", source.health, fleet.versions.latest ? fleet.versions.latest->text() : "",
+                     "outdated runners, unless detect.latest_version is set"});
+    }
+  }
+  if (const fleet::Org* org = find_in(fleet.orgs, fleet::owner_of(scope)); org && org->groups_health.tried()) {
+    all.push_back({"runner groups", org->groups_health, "readable", "that a group denies a waiting job its runners"});
+    all.push_back({"larger runners", org->hosted_health, "readable",
+                   "which queues are for GitHub's larger runners; list those under detect.ignore_labels"});
+  }
+  return all;
+}
+
+std::size_t runners_covered(const fleet::Fleet& fleet, const std::string& scope) {
+  std::size_t count = 0;
+  for (const auto& [owner, list] : fleet.lists) {
+    if (list.scope == scope || scope.starts_with(owner + "/")) count += list.runners.size();
+  }
+  return count;
+}
+
+std::size_t repos_covered(const fleet::Fleet& fleet, const std::string& scope) {
+  return std::ranges::count_if(fleet.repos, [&](const auto& entry) { return entry.second.scope == scope; });
+}
+
+}  // namespace runnerwatch::cli

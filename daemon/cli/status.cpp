@@ -1,0 +1,18 @@
+#include <boost/json/serialize.hpp>
+#include <fmt/format.h>
+
+#include "cli/ask_daemon.h"
+#include "cli/commands.h"
+#include "cli/overview.h"
+
+namespace runnerwatch::cli {
+
+int status(const config::Config& config, bool as_json) {
+  const boost::json::object status = ask_daemon(config, "GET", "/api/v1/status");
+  const Style style = Style::of_stdout();
+  fmt::print("{}", as_json ? boost::json::serialize(status) + "\n"
+                           : overview(status, !status.at("can_see").as_bool(), style) + upkeep(status, style));
+  return 0;
+}
+
+}  // namespace runnerwatch::cli

@@ -1,0 +1,72 @@
+#include "cli/test_message.h"
+
+#include <fmt/format.h>
+
+#include "net/client.h"
+#include "net/commands.h"
+#include "notify/receiver.h"
+
+namespace runnerwatch::cli {
+namespace {
+
+alert::Delivery test_delivery(const fleet::Policy& policy, Time now) {
+  const std::string id = fmt::format("{:012x}", now.time_since_epoch().count());
+  alert::Incident incident{.id = id,
+                           .finding = {.key = {std::string(alert::test_kind), policy.watched().front(), id},
+                                       .severity = detect::Severity::info,
+                                       .title = "a test of runnerwatch",
+                                       .summary = "This is a test from runnerwatch doctor, and nothing is wrong",
+                                       .impact = "Alerts can reach this receiver.",
+                                       .advice = "None is needed.",
+                                       .since = now,
+                                       .confirmed_at = now},
+                           .opened_at = now};
+  if (!policy.page_url.empty()) incident.finding.links.push_back({"Status", policy.page_url + "/"});
+  return {id + "-1", alert::Event::firing, std::move(incident)};
+}
+
+std::string attempt(const config::Config& config, const notify::Receiver& receiver, const notify::Batch& batch) {
+  net::Loop loop;
+  net::Client client(loop, {.proxy = config.proxy});
+  net::Commands commands(loop);
+  std::string problem;
+  notify::Receiver::Action action = receiver.render(batch, loop.now());
+  if (auto* command = std::get_if<Command>(&action)) {
+    command->done = [&](const Command::Result& result, Time) {
+      if (result.kind != Command::Result::Kind::succeeded) problem = result.message;
+    };
+    net::Timer start(loop);
+    start.after({}, [&] { commands.run(std::move(*command), [&] { loop.stop(); }); });
+    loop.run();
+    return problem;
+  }
+  client.send(std::get<http::Request>(std::move(action)), [&](const http::Result& result) {
+    const auto* response = std::get_if<http::Response>(&result);
+    problem = response ? receiver.judge(*response, batch).reason : std::get<http::Error>(result).message;
+    loop.stop();
+  });
+  loop.run();
+  return problem;
+}
+
+}  // namespace
+
+std::string send_test_message(const config::Config& config, const notify::ReceiverOptions& receiver) {
+  const Time now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  const alert::Delivery opening = test_delivery(config.monitor.policy, now);
+  alert::Delivery closing{opening.incident.id + "-2", alert::Event::resolved, opening.incident};
+  closing.incident.ending = {detect::Resolution::recovered, "The test is over."};
+  closing.incident.resolved_at = closing.incident.clear_since = now;
+  // These two hold an alert open until they are told that it has ended.
+  const bool must_close = std::holds_alternative<notify::PagerDutyOptions>(receiver.kind) ||
+                          std::holds_alternative<notify::AlertmanagerOptions>(receiver.kind);
+  for (const auto& each : std::visit([](const auto& kind) { return notify::make_receivers(kind); }, receiver.kind)) {
+    notify::Notes notes;
+    std::string problem = attempt(config, *each, {{opening, notes}});
+    if (problem.empty() && must_close) problem = attempt(config, *each, {{closing, notes}});
+    if (!problem.empty()) return problem;
+  }
+  return "";
+}
+
+}  // namespace runnerwatch::cli

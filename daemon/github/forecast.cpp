@@ -1,0 +1,71 @@
+#include "github/forecast.h"
+
+#include <cmath>
+
+#include "github/watch.h"
+
+namespace runnerwatch::github {
+namespace {
+
+struct Demand {
+  double runners = 0;  // Charged requests an hour.
+  double jobs = 0;
+  double free_looks = 0;  // At repositories with nothing new.
+};
+
+double times_an_hour(Duration period) { return 3600 / to_seconds(period); }
+
+void add_scope(Demand& demand, const fleet::Fleet& fleet, const std::string& name, bool uses_an_app) {
+  const fleet::Activity& activity = fleet.scopes.at(name).activity;
+  const auto real = [](auto count) { return static_cast<double>(count); };
+  const double repos =
+      real(std::ranges::count_if(fleet.repos, [&](const auto& each) { return each.second.scope == name; }));
+  const double scale = repos / real(std::max<std::size_t>(activity.sampled_repos, 1));
+  double runs = 0;
+  for (const auto& [_, count] : activity.runs) runs = std::max(runs, real(count) * scale);
+
+  for (const auto& [_, list] : fleet.lists) {
+    const bool changes =
+        runs > 0 || std::ranges::any_of(list.runners, [](const auto& each) { return each.second.busy; });
+    if (list.scope == name && changes)
+      demand.runners += std::ceil(real(list.runners.size()) / 100) * times_an_hour(list.period(fleet.policy.interval));
+  }
+  const Duration period = discovery_period(fleet.policy);
+  const double finished = real(std::max<std::size_t>(activity.finished_runs, 1));
+  const double lists = std::min(2 * runs, real(activity.active_repos) * scale * times_an_hour(period));
+  const double reads_of_a_run =
+      to_seconds(activity.run_time) / finished / to_seconds(period + 2 * fleet.policy.interval) + 0.5;
+  const double annotations = real(activity.failed_runs) / finished;
+  // An App's new token voids every ETag.
+  demand.jobs += lists + runs * (std::max(reads_of_a_run, 1.0) + annotations) + (uses_an_app ? repos : 0);
+  demand.free_looks += repos * times_an_hour(period);
+}
+
+Duration stretched(Duration duration, double factor) {
+  return std::chrono::ceil<Duration>(duration * std::clamp(factor, 1.0, 1000.0));
+}
+
+}  // namespace
+
+Forecast forecast(const fleet::Fleet& fleet, const Options& options, const std::string& credential) {
+  Demand demand;
+  for (const auto& [name, scope] : fleet.scopes) {
+    if (scope.credential == credential) add_scope(demand, fleet, name, options.credential_of(name).app.has_value());
+  }
+  Forecast result{.needed = std::llround(demand.runners + demand.jobs)};
+  double runners_short_by = 0;
+  double jobs_short_by = (demand.runners + demand.jobs + demand.free_looks) / (54.0 * options.max_requests_per_minute);
+  if (const auto limit = fleet.credentials.at(credential).hourly_limit) {
+    const double allowed = std::max(static_cast<double>(*limit) * options.budget, 1.0);
+    result.allowed = std::llround(allowed);
+    runners_short_by = demand.runners / allowed;
+    jobs_short_by = std::max(jobs_short_by, demand.jobs / std::max(allowed - demand.runners, 1.0));
+  }
+  const fleet::Policy& policy = fleet.policy;
+  result.offline_runner = policy.detect.offline_after + stretched(3 * policy.interval, runners_short_by);
+  result.waiting_job = stretched(policy.detect.queue_wait + 2 * policy.interval, jobs_short_by);
+  result.on_time = std::max(runners_short_by, jobs_short_by) <= 1;
+  return result;
+}
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "fleet/fleet.h"
+#include "github/options.h"
+
+namespace runnerwatch::github {
+
+struct Forecast {
+  // Charged in the busiest hour of the last week, to find faults on time. Fresher gauges take more where there is more.
+  std::int64_t needed = 0;
+  std::optional<std::int64_t> allowed;
+  Duration offline_runner{};
+  Duration waiting_job{};
+  bool on_time = true;
+};
+
+// What watching would ask of one credential, from a fleet that has been probed.
+Forecast forecast(const fleet::Fleet& fleet, const Options& options, const std::string& credential);
+
+}  // namespace runnerwatch::github

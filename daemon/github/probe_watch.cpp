@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include "fleet/observe.h"
+#include "github/watch.h"
+
+namespace runnerwatch::github {
+namespace {
+
+constexpr std::size_t most_sampled_repos = 200;
+
+void count_runs(fleet::Activity& activity, const std::vector<fleet::RunReport>& runs, Time github_now) {
+  bool active = false;
+  for (const fleet::RunReport& run : runs) {
+    if (run.created < github_now - 7 * one_day) continue;
+    active = true;
+    ++activity.runs[(github_now - run.created) / 1h];
+    // A re-run's time would include the days until someone asked for it.
+    if (!run.completed() || run.attempt > 1) continue;
+    ++activity.finished_runs;
+    activity.failed_runs += run.conclusion == "failure" ? 1 : 0;
+    activity.run_time += std::clamp<Duration>(run.updated - run.created, 0s, 6h);
+  }
+  ++activity.sampled_repos;
+  activity.active_repos += active ? 1 : 0;
+}
+
+// Tries once each read that the daemon makes only when a job calls for it, and samples how busy the repositories are.
+class ProbeWatch final : public Watch {
+ public:
+  explicit ProbeWatch(fleet::Fleet& fleet)
+      : Watch(fleet,
+              {Endpoint::runs, Endpoint::jobs, Endpoint::annotations, Endpoint::groups, Endpoint::hosted_runners}) {}
+
+  void plan(Agenda& agenda, Time now) override {
+    std::map<std::string, std::vector<const fleet::Repo*>> by_scope;
+    for (const auto& [_, repo] : fleet_.repos) by_scope[repo.scope].push_back(&repo);
+    for (const auto& [scope, repos] : by_scope) {
+      fleet::expect_own_runners(fleet_, *repos.front());
+      for (std::size_t n = 0; n < repos.size(); n += (repos.size() - 1) / most_sampled_repos + 1)
+        agenda.plan(scope, {.endpoint = Endpoint::runs, .id = repos[n]->id}, {now});
+    }
+    for (const auto& [key, read] : examples_) agenda.plan(key.first, read, {now});
+    for (const auto& [name, _] : fleet_.orgs) {
+      if (!fleet_.lists.at(name).health.up() || fleet_.lists.at(name).stands_in) continue;
+      for (const Endpoint endpoint : {Endpoint::groups, Endpoint::hosted_runners})
+        agenda.plan(name, {.endpoint = endpoint, .name = name}, {now});
+    }
+  }
+
+  std::optional<Query> query(const Read& read) const override {
+    const std::string owner = owner_path(read.name.empty() ? fleet_.repos.at(read.id).name : read.name);
+    const auto first_page = [&](const std::string& path) {
+      return Query{owner + path, [](const Items&) { return true; }};
+    };
+    switch (read.endpoint) {
+      case Endpoint::runs: return first_page("/actions/runs");
+      case Endpoint::jobs: return first_page(fmt::format("/actions/runs/{}/jobs", read.item));
+      case Endpoint::annotations: return first_page(fmt::format("/check-runs/{}/annotations", read.item));
+      case Endpoint::groups: return first_page("/actions/runner-groups");
+      default: return first_page("/actions/hosted-runners");
+    }
+  }
+
+  void succeeded(const Read& read, const Listing& listing, Time at) override {
+    health_of(read).succeed(at);
+    if (read.endpoint == Endpoint::runs) {
+      const auto& runs = listing.as<fleet::RunReport>();
+      scope_for(read).run_lists.succeed(at);
+      count_runs(scope_for(read).activity, runs, at + fleet_.github_clock_lead);
+      if (!runs.empty()) try_next(read, Endpoint::jobs, runs.front().id);
+    } else if (read.endpoint == Endpoint::jobs && !listing.as<fleet::JobReport>().empty()) {
+      try_next(read, Endpoint::annotations, listing.as<fleet::JobReport>().front().check_run);
+    }
+  }
+
+  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override {
+    if (read.endpoint == Endpoint::runs) {
+      fleet::observe_runs_failed(fleet_, fleet_.repos.at(read.id), failure, at);
+    } else {
+      health_of(read).fail(failure, at);
+    }
+    return Ending::failed;
+  }
+
+ private:
+  fleet::Scope& scope_for(const Read& read) { return fleet_.scopes.at(fleet_.repos.at(read.id).scope); }
+
+  fleet::Health& health_of(const Read& read) {
+    switch (read.endpoint) {
+      case Endpoint::runs: return fleet_.repos.at(read.id).health;
+      case Endpoint::jobs: return scope_for(read).job_lists;
+      case Endpoint::annotations: return scope_for(read).annotations;
+      case Endpoint::groups: return fleet_.orgs.at(read.name).groups_health;
+      default: return fleet_.orgs.at(read.name).hosted_health;
+    }
+  }
+
+  void try_next(const Read& after, Endpoint endpoint, fleet::Id item) {
+    examples_.try_emplace({fleet_.repos.at(after.id).scope, endpoint}, Read{endpoint, after.id, item});
+  }
+
+  std::map<std::pair<std::string, Endpoint>, Read> examples_;  // One for each scope.
+};
+
+}  // namespace
+
+std::unique_ptr<Watch> probe_watch(fleet::Fleet& fleet) { return std::make_unique<ProbeWatch>(fleet); }
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,82 @@
+#include "e2e/rig.h"
+
+namespace runnerwatch::test {
+
+TEST_CASE_METHOD(Rig, "doctor shows what is covered, and sends nothing unless it is asked to") {
+  act([&] {
+    github.token_expiration = "2099-01-01 00:00:00 UTC";
+    world.finish(world.start(world.queue({"gpu"}), world.add_runner("dgx-1", {"gpu"})));
+    world.repo("other");
+  });
+  const auto outcome = cli({"doctor"});
+  CHECK(outcome.code == 0);
+  for (const char* part : {"1 runner", "2 repositories", "2099-01-01", "in a busy hour", "can see all that it needs"})
+    CHECK_CONTAINS(outcome.out, part);
+  const auto scope = boost::json::parse(cli({"doctor", "--json"}).out).at("scopes").at(0);
+  CHECK(scope.at("checks").as_array().size() == 8);
+  for (const auto& check : scope.at("checks").as_array()) CHECK(field(check, "result") == "ok");
+  CHECK(act([&] { return slack.attempts.empty(); }));
+}
+
+TEST_CASE_METHOD(Rig, "doctor names each missing permission, and what goes unseen without it") {
+  using Row = std::tuple<std::string, int, std::string, std::string>;
+  const auto [path, code, grant, unseen] = GENERATE(
+      Row{"/orgs/acme/actions/runners", 1, "Self-hosted runners: read", "heartbeat loss"},
+      Row{"/actions/runs", 1, "Actions: read", "starved queues"}, Row{"/jobs", 1, "Actions: read", "starved queues"},
+      Row{"/orgs/acme/repos", 1, "Metadata: read", "every job"},
+      Row{"/annotations", 0, "Checks: read", "why jobs failed"},
+      Row{"/runner-groups", 0, "Self-hosted runners: read", "that a group denies"},
+      Row{"/app/actions/runners", 0, "Administration: read", "runners that are registered to one repository"});
+  act([&, &refused = path] {
+    world.queue({"gpu"});
+    github.fail(refused, sim::error_reply(403, "Resource not accessible"));
+  });
+  const auto outcome = cli({"doctor"});
+  CHECK(outcome.code == code);
+  CHECK_CONTAINS(outcome.out, grant);
+  CHECK_CONTAINS(outcome.out, "Unseen without it: " + unseen);
+}
+
+TEST_CASE_METHOD(Rig, "doctor --send-test messages each receiver, ends its own page, and fails if one refuses") {
+  folder.write("key", sim::routing_key);
+  more_config = fmt::format(R"(alerts:
+  receivers:
+    - {{name: team, slack: {{webhook_url: "{}"}}}}
+    - {{name: oncall, min_severity: critical, pagerduty: {{routing_key_file: key, url: "{}"}}}}
+    - {{name: fix, exec: {{command: [tee, "{}"]}}}}
+)",
+                            slack_url, pager_url, folder / "event");
+  CHECK(cli({"doctor", "--send-test"}).code == 0);
+  CHECK(field(boost::json::parse(read_file(folder / "event")).at("incident"), "kind") == "test");
+  act([&] {
+    REQUIRE(slack.messages.size() == 1);
+    CHECK_CONTAINS(sim::as_read(slack.messages[0].body), "This is a test");
+    REQUIRE(pager.messages.size() == 2);
+    CHECK(field(pager.messages[1].body, "event_action") == "resolve");
+    slack.fault = http::Response{404, {}, "no_service"};
+  });
+  const auto refused = cli({"doctor", "--send-test"});
+  CHECK(refused.code == 1);
+  CHECK_CONTAINS(refused.out, "404");
+  CHECK_LACKS(refused.out, "sl4cksecret");
+}
+
+TEST_CASE_METHOD(Rig, "status and report ask the daemon, and say how to start one") {
+  const auto ask = [&](const char* word) { return Process({program, word, "--listen", address}).wait(); };
+  for (const char* word : {"status", "report"}) {
+    CHECK(ask(word).code == 69);
+    CHECK_CONTAINS(ask(word).err, "systemctl start runnerwatch");
+  }
+  act([&] { world.queue({"ro\x1b[2Jcm"}, 1h); });
+  start();
+  REQUIRE(await([&] { return !slack.messages.empty(); }));
+  for (const char* word : {"status", "report"}) {
+    CHECK_CONTAINS(ask(word).out, "queue_starved");
+    CHECK_LACKS(ask(word).out, "\x1b");
+  }
+  act([&] { github.fail("/", {503}); });
+  CHECK(eventually([&] { return ask("status").out.starts_with("Could not see"); }));
+  stop();
+}
+
+}  // namespace runnerwatch::test
