@@ -28,6 +28,11 @@ json::value or_null(const std::optional<fleet::Version>& version) { return or_nu
 
 std::string runbook_of(const Incident& incident) { return "runbook.md#" + incident.finding.key.kind; }
 
+std::string page_url_of(const Incident& incident) {
+  const auto link = std::ranges::find(incident.finding.links, page_link, &detect::Link::title);
+  return link == incident.finding.links.end() ? "" : link->url;
+}
+
 json::object to_json(const Incident& incident) {
   const detect::Finding& finding = incident.finding;
   json::array links;

@@ -23,8 +23,14 @@ struct Incident {
   std::optional<Time> resolved_at;
 };
 
+// The title of the link to an incident on the status page.
+inline constexpr std::string_view page_link = "Status";
+
 // Its entry among the installed documentation.
 std::string runbook_of(const Incident& incident);
+
+// Empty unless the status page's address is known.
+std::string page_url_of(const Incident& incident);
 
 boost::json::object to_json(const Incident& incident);
 

@@ -67,7 +67,7 @@ const Incident* IncidentBook::record(detect::Finding finding, const fleet::Surve
   const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;
   incident.caused_by = cause ? cause->id : "";
   if (const std::string& page = survey.fleet.policy.page_url; !page.empty())
-    finding.links.push_back({"Status", page + "/#incident-" + incident.id});
+    finding.links.push_back({std::string(page_link), page + "/#incident-" + incident.id});
   incident.finding = std::move(finding);
   incident.clear_since = never;
   return is_new ? &incident : nullptr;
@@ -96,9 +96,9 @@ std::vector<const Incident*> IncidentBook::open() const {
   std::vector<const Incident*> open;
   open.reserve(memory_.incidents.size());
   for (const auto& [_, incident] : memory_.incidents) open.push_back(&incident);
-  std::ranges::stable_sort(open, [](const Incident* left, const Incident* right) {
-    return std::tie(right->finding.severity, left->finding.since) <
-           std::tie(left->finding.severity, right->finding.since);
+  std::ranges::stable_sort(open, {}, [](const Incident* incident) {
+    const detect::Finding& finding = incident->finding;
+    return std::tuple(finding.key.kind != "monitor_blind", -static_cast<int>(finding.severity), finding.since);
   });
   return open;
 }

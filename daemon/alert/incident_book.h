@@ -32,7 +32,7 @@ class IncidentBook {
   // Whether there was one.
   bool expire_silence(const std::string& id);
 
-  // The most severe first, then the oldest.
+  // Blindness first, since it puts the others in doubt; then the most severe, then the oldest.
   std::vector<const Incident*> open() const;
   const Memory& memory() const { return memory_; }
 

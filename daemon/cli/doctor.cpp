@@ -22,6 +22,7 @@ class Diagnosis {
     heading(scope);
     json::array checks;
     for (const Permission& permission : permissions(fleet, scope, now)) checks.push_back(add_permission(permission));
+    if (fleet.orgs.empty()) line(warning, "jobs", "none are watched; list the enterprise's organisations under watch");
     scopes_.push_back(json::object{{"scope", scope},
                                    {"credential", fleet.scopes.at(scope).credential},
                                    {"runners", runners_covered(fleet, scope)},
@@ -56,10 +57,19 @@ class Diagnosis {
                      {"on_time", forecast.on_time}});
   }
 
+  void add_spent_budget(const std::string& credential, std::int64_t remaining) {
+    heading("Credential " + credential);
+    line(failed, "budget",
+         fmt::format("only {} requests of this hour are left, so not everything was tried", remaining));
+    note("Try again within the hour, find what else uses this account's tokens, or raise github.budget.");
+  }
+
   void add_receivers(const config::Config& config, bool send_test) {
     heading("Receivers");
     if (config.monitor.receivers.empty())
       line(warning, "none", "nobody would be told; set SLACK_WEBHOOK_URL, or alerts.receivers in the configuration");
+    if (!config.monitor.heartbeat_url.empty())
+      line(untried, "heartbeat_url", "a ping from here would hide a dead daemon; runnerwatch status shows if it fails");
     for (const notify::ReceiverOptions& receiver : config.monitor.receivers) {
       const std::string problem = send_test ? send_test_message(config, receiver) : "";
       const Result& sent = problem.empty() ? ok : failed;
@@ -102,8 +112,7 @@ class Diagnosis {
                        {"advice", nullptr},
                        {"unseen", permission.unseen}};
     if (!failure) {
-      line(*result, permission.name,
-           result == &ok ? permission.found : "nothing was found to try it on, or the budget ran out");
+      line(*result, permission.name, result == &ok ? permission.found : "no earlier read gave anything to try it on");
       return check;
     }
     line(*result, permission.name, failure->message);
@@ -149,8 +158,12 @@ int doctor(config::Config config, bool send_test, bool as_json) {
     const fleet::Fleet& fleet = monitor.fleet();
     for (const auto& [scope, _] : fleet.scopes) diagnosis.add_scope(fleet, scope, now);
     for (const auto& [name, credential] : fleet.credentials) {
-      if (credential.answered)
+      const auto remaining = monitor.poller().remaining();
+      if (monitor.poller().reads_left() > 0 && remaining.contains(name)) {
+        diagnosis.add_spent_budget(name, remaining.at(name));
+      } else if (credential.answered) {
         diagnosis.add_credential(name, credential, github::forecast(fleet, config.monitor.github, name), now);
+      }
     }
     return 0;
   });

@@ -25,13 +25,31 @@ Tone tone_of(const std::string& severity) {
   return severity == "critical" ? Tone::bad : Tone::warning;
 }
 
-std::string verdict(const json::array& incidents, bool could_not_see, const Style& style) {
+// What ails the daemon itself.
+std::vector<std::string> ailments(const json::object& status) {
+  std::vector<std::string> found;
+  const auto note = [&](const std::string& subject, const json::value& problem) {
+    if (!problem.is_null()) found.push_back(subject + ": " + text(problem) + "\n");
+  };
+  for (const json::value& receiver : status.at("receivers").as_array())
+    note("Can't reach " + text(receiver.at("name")), receiver.at("error"));
+  const json::value& daemon = status.at("daemon");
+  note("Can't store the state", daemon.at("store_error"));
+  note("A damaged state was set aside", daemon.at("damaged_state"));
+  note("The last reload was refused", daemon.at("reload_error"));
+  note("Can't ping heartbeat_url", daemon.at("heartbeat_error"));
+  return found;
+}
+
+std::string verdict(const json::object& status, bool could_not_see, const Style& style) {
   if (could_not_see) return style.paint(Tone::bad, "Could not see the whole fleet.") + "\n";
   std::map<std::string, std::size_t> counts;
-  for (const json::value& incident : incidents) ++counts[text(incident.at("severity"))];
+  for (const json::value& incident : status.at("incidents").as_array()) ++counts[text(incident.at("severity"))];
   std::vector<std::string> parts;
   if (counts["critical"] > 0) parts.push_back(count_of(counts["critical"], "critical incident"));
   if (counts["warning"] > 0) parts.push_back(count_of(counts["warning"], "warning"));
+  if (parts.empty() && !ailments(status).empty())
+    return style.paint(Tone::warning, "No incident, but runnerwatch needs attention.") + "\n";
   if (parts.empty()) return style.paint(Tone::good, "Nothing is wrong.") + "\n";
   return style.paint(counts["critical"] > 0 ? Tone::bad : Tone::warning, name_some(parts) + ".") + "\n";
 }
@@ -99,7 +117,7 @@ std::string overview(const json::object& status, bool could_not_see, const Style
   const json::array& incidents = status.at("incidents").as_array();
   const json::array& pools = status.at("pools").as_array();
   const json::array& queues = status.at("queues").as_array();
-  std::string page = verdict(incidents, could_not_see, style);
+  std::string page = verdict(status, could_not_see, style) + join(ailments(status), "");
   for (const json::value& incident : incidents) page += incident_lines(incident, style);
   if (!pools.empty()) page += "\n" + pool_table(pools, style);
   if (pools.empty() && !could_not_see) page += "\nThe lists that were read hold no self-hosted runner.\n";
@@ -108,7 +126,7 @@ std::string overview(const json::object& status, bool could_not_see, const Style
   return page + gaps(status.at("sources").as_array(), style);
 }
 
-std::string upkeep(const json::object& status, const Style& style) {
+std::string freshness(const json::object& status, const Style& style) {
   const auto duration = [](const json::value& seconds) { return describe(seconds.to_number<std::int64_t>() * 1s); };
   Rows rows{{"SCOPE", "SOURCE", "LAST READ", ""}};
   for (const json::value& source : status.at("sources").as_array()) {
@@ -119,18 +137,7 @@ std::string upkeep(const json::object& status, const Style& style) {
     rows.push_back({text(source.at("scope")), text(source.at("source")),
                     age.is_null() ? "not yet" : duration(age) + " ago", remark});
   }
-  std::string page = "\n" + table(rows, style);
-  const auto warn = [&](const std::string& subject, const json::value& problem) {
-    if (!problem.is_null()) page += style.paint(Tone::warning, subject + ": ") + text(problem) + "\n";
-  };
-  for (const json::value& receiver : status.at("receivers").as_array())
-    warn("Can't reach " + text(receiver.at("name")), receiver.at("error"));
-  const json::value& daemon = status.at("daemon");
-  warn("Can't store the state", daemon.at("store_error"));
-  warn("A damaged state was set aside", daemon.at("damaged_state"));
-  warn("The last reload was refused", daemon.at("reload_error"));
-  warn("Can't ping heartbeat_url", daemon.at("heartbeat_error"));
-  return page;
+  return "\n" + table(rows, style);
 }
 
 }  // namespace runnerwatch::cli

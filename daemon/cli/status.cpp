@@ -11,7 +11,7 @@ int status(const config::Config& config, bool as_json) {
   const boost::json::object status = ask_daemon(config, "GET", "/api/v1/status");
   const Style style = Style::of_stdout();
   fmt::print("{}", as_json ? boost::json::serialize(status) + "\n"
-                           : overview(status, !status.at("can_see").as_bool(), style) + upkeep(status, style));
+                           : overview(status, !status.at("can_see").as_bool(), style) + freshness(status, style));
   return 0;
 }
 

@@ -21,7 +21,8 @@ alert::Delivery test_delivery(const fleet::Policy& policy, Time now) {
                                        .since = now,
                                        .confirmed_at = now},
                            .opened_at = now};
-  if (!policy.page_url.empty()) incident.finding.links.push_back({"Status", policy.page_url + "/"});
+  if (!policy.page_url.empty())
+    incident.finding.links.push_back({std::string(alert::page_link), policy.page_url + "/"});
   return {id + "-1", alert::Event::firing, std::move(incident)};
 }
 

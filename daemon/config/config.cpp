@@ -96,6 +96,12 @@ void read_proxy(const Environment& environment, Config& config) {
 
 void check_credentials(const Setting& root, github::Options& options, const fleet::Policy& policy) {
   for (const std::string& name : policy.watched()) {
+    if (fleet::is_repository(name) && options.own_credentials.contains(name) &&
+        policy.watches_account(fleet::owner_of(name))) {
+      root.fail(
+          fmt::format("{} belongs to the entry for {}, and goes by its credential; remove its own token_file or app",
+                      name, fleet::owner_of(name)));
+    }
     // A repository given by flag, as for `explain`, goes by the credential of its owner's entry.
     if (const auto* owners = find_in(options.own_credentials, fleet::owner_of(name)))
       options.own_credentials.try_emplace(name, *owners);

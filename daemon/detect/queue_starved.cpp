@@ -159,7 +159,7 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   });
   if (!watched) {
     return Ending{Resolution::unwatched,
-                  fmt::format("{} can no longer be seen: archived, deleted or out of the token's reach.",
+                  fmt::format("{} can no longer be seen: archived, deleted, excluded or out of the token's reach.",
                               name_some(last.repos, 3))};
   }
   return Ending{Resolution::jobs_cancelled, fmt::format("The jobs for {} were cancelled or given up without ever "

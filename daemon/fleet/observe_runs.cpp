@@ -62,7 +62,7 @@ void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoR
     scope.run_lists.fail({Trouble::not_found, "no repository matches repos.include and repos.exclude",
                           "Correct those globs; they match a repository's name without its owner."},
                          at);
-  } else if (!listing.empty() || scope.run_lists.last_success) {
+  } else if (!listing.empty()) {
     scope.run_lists.succeed(at);
   } else {
     scope.run_lists.fail({Trouble::forbidden, "the token can see no repository",

@@ -15,6 +15,8 @@ void add_failure(Health& whole, const Health& part) {
   whole.failing_since = part.failing_since;
 }
 
+Duration failing_for(const Health& health, Time now) { return now - std::min(health.failing_since, now); }
+
 Source runner_source(const Fleet& fleet, const std::string& scope, Time now) {
   Source source{.scope = scope, .kind = Source::Kind::runners};
   const auto essential = essential_lists(fleet, scope);
@@ -25,6 +27,7 @@ Source runner_source(const Fleet& fleet, const std::string& scope, Time now) {
     source.held_since = std::min(source.held_since, list->held_since);
   }
   source.read_once = source.health.last_success.has_value();
+  source.failing_for = failing_for(source.health, now);
   if (source.held_since < now) source.late_by = now - source.held_since;
   for (const auto& [owner, list] : fleet.lists) {
     const bool related = list.scope == scope || scope.starts_with(owner + "/");
@@ -52,12 +55,13 @@ std::vector<Unread> unread_repos(const Fleet& fleet, const std::string& scope) {
   return unread;
 }
 
-Source job_source(const Fleet& fleet, const std::string& name, const Scope& scope) {
+Source job_source(const Fleet& fleet, const std::string& name, const Scope& scope, Time now) {
   Source source{.scope = name, .kind = Source::Kind::jobs, .health = scope.run_lists};
   add_failure(source.health, scope.job_lists);
   if (!scope.repositories.last_success) add_failure(source.health, scope.repositories);
   source.read_once = scope.jobs_read_once;
   source.late_by = scope.late.queues;
+  source.failing_for = std::max(failing_for(source.health, now), failing_for(scope.repositories, now));
   source.unread = unread_repos(fleet, name);
   return source;
 }
@@ -87,7 +91,7 @@ std::vector<Source> sources(const Fleet& fleet, Time now) {
   std::vector<Source> all;
   for (const auto& [name, scope] : fleet.scopes) {
     all.push_back(runner_source(fleet, name, now));
-    if (scope.kind != Scope::Kind::enterprise) all.push_back(job_source(fleet, name, scope));
+    if (scope.kind != Scope::Kind::enterprise) all.push_back(job_source(fleet, name, scope, now));
     if (scope.lists_repos()) all.push_back(plain_source(name, Source::Kind::repositories, scope.repositories));
     if (!fleet.policy.detect.latest_version) {
       all.push_back(plain_source(name, Source::Kind::versions, fleet.versions.health));
@@ -108,11 +112,11 @@ std::vector<Delay> delays(const Fleet& fleet, const std::vector<Source>& sources
   std::vector<Delay> all;
   for (const Source& source : sources) {
     if (source.kind == Source::Kind::runners)
-      all.push_back({source.scope, "offline_runner", heartbeat, source.late_by});
+      all.push_back({source.scope, "offline_runner", heartbeat, source.late_by, source.failing_for});
     if (source.kind != Source::Kind::jobs) continue;
-    all.push_back({source.scope, "waiting_job", queue, source.late_by});
-    all.push_back(
-        {source.scope, "lost_job", heartbeat, std::max(fleet.scopes.at(source.scope).late.lost_jobs, source.late_by)});
+    const Duration outcomes_late_by = std::max(fleet.scopes.at(source.scope).late.lost_jobs, source.late_by);
+    all.push_back({source.scope, "waiting_job", queue, source.late_by, source.failing_for});
+    all.push_back({source.scope, "lost_job", heartbeat, outcomes_late_by, source.failing_for});
   }
   return all;
 }

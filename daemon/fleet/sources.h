@@ -23,6 +23,7 @@ struct Source {
   bool read_once = false;
   Time held_since = never;  // Waiting for budget.
   Duration late_by{};
+  Duration failing_for{};      // For jobs, also that of finding new repositories.
   std::vector<Unread> unread;  // Parts that can't be read, and don't make the whole fail.
 
   // Without it the scope is blind.
@@ -43,7 +44,9 @@ struct Delay {
   Duration promised{};
   Duration late_by{};
 
-  Duration achieved() const { return promised + late_by; }
+  Duration failing_for{};
+
+  Duration achieved() const { return promised + std::max(late_by, failing_for); }
 };
 
 std::vector<Delay> delays(const Fleet& fleet, const std::vector<Source>& sources);

@@ -114,6 +114,8 @@ bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& sc
 }  // namespace
 
 void tidy(Fleet& fleet, Time now) {
+  // A probe follows no run, and what it found must stand.
+  if (fleet.policy.probes) return;
   forget_runs(fleet, now);
   forget_lists_of_lost_repos(fleet);
   forget_pools_and_queues(fleet, now);

@@ -50,7 +50,9 @@ void AppLogin::take(const http::Result& result, Time now, Duration github_clock_
   // It may have been installed again, under a new id.
   if (failure_->is_refusal()) installation_ = 0;
   const auto asked_pause = response ? http::retry_after(*response, now) : std::nullopt;
-  due_at_ = now + asked_pause.value_or(back_off(interval, failures_, 10 * interval));
+  const bool limited = failure_->trouble == fleet::Trouble::rate_limited;
+  due_at_ = now + asked_pause.value_or(limited ? back_off(1min, failures_, 16min)
+                                               : back_off(interval, failures_, 10 * interval));
 }
 
 std::optional<fleet::Failure> AppLogin::take_reply(const http::Response& response, Time now,

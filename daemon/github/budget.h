@@ -26,6 +26,9 @@ class Budget {
   // As `ready_at`, leaving out the limits per minute, which hold nothing back for long.
   Time affordable_at(Priority priority, Time now) const;
 
+  // While GitHub has asked for no request at all.
+  Time paused_until() const { return paused_until_; }
+
   void on_send(Time now);
   void on_result(const http::Result& result, Duration github_clock_lead, Time sent, Time now);
 

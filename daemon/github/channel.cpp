@@ -37,7 +37,7 @@ void Channel::abandon_reads() {
 }
 
 void Channel::advance(Time now, std::vector<http::Call>& calls) {
-  if (login_ && login_->due_at() <= now) calls.push_back(log_in(now));
+  if (next_login() <= now) calls.push_back(log_in(now));
   if (awaits_login(now)) return;
   for (const Priority priority : priorities) {
     carry_on(priority, now, calls);
@@ -49,7 +49,7 @@ void Channel::advance(Time now, std::vector<http::Call>& calls) {
 }
 
 Time Channel::next_wake(Time now) const {
-  Time wake = login_ ? login_->due_at() : never;
+  Time wake = next_login();
   if (awaits_login(now)) return wake;
   for (const Priority priority : priorities) wake = std::min(wake, next_start(priority, now));
   for (const Active& active : active_) {
@@ -62,6 +62,8 @@ bool Channel::awaits_a_reply() const {
   const bool logs_in = login_ && login_->token().empty() && !login_->failure();
   return logs_in || std::ranges::any_of(active_, &Active::in_flight);
 }
+
+Time Channel::next_login() const { return login_ ? std::max(login_->due_at(), budget_.paused_until()) : never; }
 
 bool Channel::awaits_login(Time now) const { return login_ && !login_->has_token(now) && !login_->failure(); }
 

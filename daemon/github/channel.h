@@ -58,6 +58,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   using ActiveList = std::list<Active>;
   enum class Standing { untried, usable, refused };
 
+  Time next_login() const;
   bool awaits_login(Time now) const;
   Time next_start(Priority priority, Time now) const;
   void start(Priority priority, Time now);

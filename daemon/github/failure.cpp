@@ -39,7 +39,8 @@ fleet::Failure failure_of(const http::Response& response, Endpoint endpoint, con
   const std::string said = quoted_message(response, token);
   if (response.status == 401) {
     return {Trouble::unauthorized, "GitHub refused the token with 401" + said,
-            "The token is wrong, expired or revoked. Replace it and restart runnerwatch."};
+            token.starts_with("ghs_") ? "Check that the App is still installed, and not suspended."
+                                      : "The token is wrong, expired or revoked. Replace it and restart runnerwatch."};
   }
   const std::string message = fmt::format("GitHub answered {}{} for {}", response.status, said, without_query(path));
   if (is_rate_limit(response)) {

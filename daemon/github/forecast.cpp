@@ -10,7 +10,8 @@ namespace {
 struct Demand {
   double runners = 0;  // Charged requests an hour.
   double jobs = 0;
-  double free_looks = 0;  // At repositories with nothing new.
+  std::set<std::string> lists;  // Those that are counted.
+  double free_looks = 0;        // At repositories with nothing new.
 };
 
 double times_an_hour(Duration period) { return 3600 / to_seconds(period); }
@@ -24,10 +25,11 @@ void add_scope(Demand& demand, const fleet::Fleet& fleet, const std::string& nam
   double runs = 0;
   for (const auto& [_, count] : activity.runs) runs = std::max(runs, real(count) * scale);
 
-  for (const auto& [_, list] : fleet.lists) {
+  for (const auto& [owner, list] : fleet.lists) {
+    const bool serves = list.scope == name || name.starts_with(owner + "/");
     const bool changes =
         runs > 0 || std::ranges::any_of(list.runners, [](const auto& each) { return each.second.busy; });
-    if (list.scope == name && changes)
+    if (serves && changes && demand.lists.insert(owner).second)
       demand.runners += std::ceil(real(list.runners.size()) / 100) * times_an_hour(list.period(fleet.policy.interval));
   }
   const Duration period = discovery_period(fleet.policy);

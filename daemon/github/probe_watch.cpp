@@ -8,7 +8,13 @@ namespace {
 
 constexpr std::size_t most_sampled_repos = 200;
 
-void count_runs(fleet::Activity& activity, const std::vector<fleet::RunReport>& runs, Time github_now) {
+void count_runs(fleet::Activity& activity, const Listing& listing, Time github_now) {
+  const auto& runs = listing.as<fleet::RunReport>();
+  // A page that reaches back less than an hour shows only a part of that hour's runs.
+  if (!listing.whole && runs.back().created > github_now - 1h) {
+    const Duration span = std::max<Duration>(github_now - runs.back().created, 1min);
+    activity.runs[0] += runs.size() * (1h - span) / span;
+  }
   bool active = false;
   for (const fleet::RunReport& run : runs) {
     if (run.created < github_now - 7 * one_day) continue;
@@ -66,7 +72,7 @@ class ProbeWatch final : public Watch {
     if (read.endpoint == Endpoint::runs) {
       const auto& runs = listing.as<fleet::RunReport>();
       scope_for(read).run_lists.succeed(at);
-      count_runs(scope_for(read).activity, runs, at + fleet_.github_clock_lead);
+      count_runs(scope_for(read).activity, listing, at + fleet_.github_clock_lead);
       if (!runs.empty()) try_next(read, Endpoint::jobs, runs.front().id);
     } else if (read.endpoint == Endpoint::jobs && !listing.as<fleet::JobReport>().empty()) {
       try_next(read, Endpoint::annotations, listing.as<fleet::JobReport>().front().check_run);

@@ -17,7 +17,7 @@ constexpr std::array<double, 9> duration_bounds{30, 60, 120, 300, 600, 1200, 180
 
 void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::JobEvent>& events) {
   for (const auto& [name, pool] : survey.pools) {
-    if (!pool.runners.empty() || !pool.jobs.empty() || survey.fleet.policy.rule_of(name)) pools_.use(name, survey.now);
+    if (!pool.runners.empty() || !pool.jobs.empty() || survey.fleet.policy.rule_of(name)) use_pool(name, survey.now);
   }
   for (const auto& [name, queue] : survey.queues) waits_[use_queue(name, queue.pool, survey.now)];
   for (const fleet::JobEvent& event : events) count(event, survey.now);
@@ -25,11 +25,29 @@ void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::
   const Time idle_since = survey.now - std::min(survey.fleet.policy.detect.forget_after, one_day);
   pools_.expire(idle_since);
   label_sets_.expire(idle_since);
-  std::erase_if(jobs_, [&](const auto& entry) { return !pools_.keeps(entry.first); });
+  std::erase_if(jobs_, [&](const auto& entry) {
+    const auto is_zero = [](const auto& count) { return count.second == 0; };
+    const bool unused =
+        std::ranges::all_of(entry.second.by_conclusion, is_zero) && std::ranges::all_of(entry.second.by_cause, is_zero);
+    return !pools_.keeps(entry.first) || (unused && !survey.pools.contains(entry.first));
+  });
   std::erase_if(waits_, [&](const auto& entry) {
     const auto& [scope, pool, runs_on] = entry.first;
     return !label_sets_.keeps({scope, runs_on}) || !pools_.keeps({scope, pool});
   });
+}
+
+FleetMetrics::PoolCounts& FleetMetrics::use_pool(const ScopedName& pool, Time now) {
+  pools_.use(pool, now);
+  const auto [entry, is_new] = jobs_.try_emplace({pool.scope, pools_.label(pool)});
+  if (!is_new) return entry->second;
+  // Prometheus sees no increase in a series that begins above 0, and the first failures are those that matter.
+  entry->second.by_conclusion = {{"success", 0}, {"failure", 0}};
+  for (const fleet::CauseInfo& cause : fleet::job_causes()) {
+    if (cause.blame == fleet::Blame::infrastructure || cause.blame == fleet::Blame::job)
+      entry->second.by_cause.emplace(cause.name, 0);
+  }
+  return entry->second;
 }
 
 FleetMetrics::QueueLabels FleetMetrics::use_queue(const ScopedName& queue, const std::string& pool, Time now) {
@@ -48,12 +66,7 @@ void FleetMetrics::count(const fleet::JobEvent& event, Time now) {
                                                                                       to_seconds(*event.length));
     return;
   }
-  pools_.use(event.pool, now);
-  PoolCounts& counts = jobs_[{event.pool.scope, pools_.label(event.pool)}];
-  // Prometheus sees no increase in a series that begins above 0, and the first lost jobs are those that matter.
-  for (const fleet::CauseInfo& cause : fleet::job_causes()) {
-    if (cause.blame == fleet::Blame::infrastructure) counts.by_cause.try_emplace(std::string(cause.name));
-  }
+  PoolCounts& counts = use_pool(event.pool, now);
   ++(event.kind == fleet::JobEvent::Kind::diagnosed ? counts.by_cause : counts.by_conclusion)[event.detail];
   if (event.length) counts.durations.observe(duration_bounds, to_seconds(*event.length));
 }

@@ -33,6 +33,7 @@ class FleetMetrics {
     std::map<std::string, std::uint64_t> by_cause;
   };
 
+  PoolCounts& use_pool(const fleet::ScopedName& pool, Time now);
   QueueLabels use_queue(const fleet::ScopedName& queue, const std::string& pool, Time now);
   QueueLabels labels_of(const fleet::ScopedName& queue, const std::string& pool) const;
   void count(const fleet::JobEvent& event, Time now);

@@ -122,9 +122,10 @@ http::Result unpack(Exchange& exchange, std::size_t body_limit) {
 http::Error explain(const Exchange& exchange, const error_code& error) {
   const std::string host = exchange.proxy ? "the proxy " + exchange.proxy->address.text() : exchange.origin.authority();
   if (exchange.proxy_status != 0) {
-    return {
-        fmt::format("{} answered {} for {}; check {}", host, exchange.proxy_status, exchange.origin.authority(),
-                    exchange.proxy_status == 407 ? "the user and password in HTTPS_PROXY" : "its rules, or NO_PROXY")};
+    return {fmt::format("{} answered {} for {}; check {}", host, exchange.proxy_status, exchange.origin.authority(),
+                        exchange.proxy_status == 407 || exchange.proxy_status == 401
+                            ? "the user and password in HTTPS_PROXY"
+                            : "its rules, or NO_PROXY")};
   }
   if (exchange.connection->tls) {
     const long verdict = SSL_get_verify_result(exchange.connection->tls->native_handle());

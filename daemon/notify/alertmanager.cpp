@@ -47,6 +47,7 @@ json::object alert_of(const alert::Incident& incident, const Notes& labels, Time
                      {"endsAt", iso_time(ends)}};
   if (!finding.links.empty() && http::parse_url(finding.links.front().url))
     alert["generatorURL"] = finding.links.front().url;
+  if (const std::string page = alert::page_url_of(incident); !page.empty()) alert["generatorURL"] = page;
   return alert;
 }
 

@@ -72,7 +72,7 @@ std::string the_rest(const Deliveries& deliveries) {
   std::vector<std::string> counts;
   counts.reserve(by_kind.size());
   for (const auto& [kind, count] : by_kind) counts.push_back(fmt::format("{} {}", count, kind));
-  return fmt::format("And {} more: {}. The daemon's /api/v1/incidents lists all that are open.",
+  return fmt::format("And {} more: {}. The status page and runnerwatch status list all that are open.",
                      deliveries.size() - incidents_shown, join(counts, ", "));
 }
 
@@ -106,6 +106,13 @@ json::object slack_digest(const Batch& batch, const SlackOptions& options) {
     blocks.push_back(
         slack::marked_up_section("To silence all of a kind, or with `--incident ID` just one:\n" + commands));
   }
+  if (const std::string page = alert::page_url_of(deliveries.front()->incident); !page.empty())
+    blocks.push_back(slack::marked_up_section(fmt::format("<{}|{}>", slack::escaped(page), alert::page_link)));
+  std::vector<std::string> entries;
+  entries.reserve(deliveries.size());
+  for (const Delivery* delivery : deliveries) entries.push_back(alert::runbook_of(delivery->incident));
+  sort_unique(entries);
+  blocks.push_back(slack::footer(join(entries, " · ")));
   return slack::message(headline(deliveries), std::move(blocks));
 }
 

@@ -139,7 +139,7 @@ json::object compile(Duration span, const Ask& ask) {
   const auto read = [&](std::string_view table, void (Sums::*add)(const json::value&)) {
     std::string after;
     do {
-      const json::value page = ask(fmt::format("/api/v1/history/{}?since={}ms&after={}", table, span.count(), after));
+      const json::value page = ask(fmt::format("/api/v1/history/{}?since={}s&after={}", table, span / 1s, after));
       for (const json::value& row : page.at("rows").as_array()) (sums.*add)(row);
       after = text_in(page, "next");
     } while (!after.empty());

@@ -45,7 +45,7 @@ void collect_outlook(Families& families, const fleet::Survey& survey) {
   for (const fleet::Delay& delay : fleet::delays(survey.fleet, survey.sources)) {
     const metrics::LabelValues labels{{"scope", delay.scope}, {"fault", delay.fault}};
     achieved.add(labels, to_seconds(delay.achieved()));
-    late.add(labels, to_seconds(delay.late_by));
+    late.add(labels, to_seconds(delay.achieved() - delay.promised));
   }
   Family& expiry = families.gauge("credential_expiry_timestamp_seconds", "When a token expires, if it does.");
   for (const auto& [name, credential] : survey.fleet.credentials) {

@@ -88,7 +88,8 @@ json::object versions_json(const fleet::Fleet& fleet) {
 bool sees_all(const core::Monitor& monitor, const fleet::Survey& survey) {
   const Duration patience = 4 * survey.fleet.policy.interval;
   return monitor.ready() && std::ranges::all_of(survey.sources, [&](const fleet::Source& source) {
-           return !source.essential() || (source.health.up() && source.late_by < patience);
+           return !source.essential() ||
+                  (source.health.up() && std::max(source.late_by, source.failing_for) < patience);
          });
 }
 

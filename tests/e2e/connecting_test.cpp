@@ -1,3 +1,5 @@
+#include <boost/json/serialize.hpp>
+
 #include "crypto/crypto.h"
 #include "e2e/rig.h"
 #include "sim/shapes.h"
@@ -55,7 +57,7 @@ TEST_CASE_METHOD(Rig, "a real proxy carries https, asks for its password, and is
   environment.push_back("HTTPS_PROXY=http://ci:wr0ng@" + at);
   const Process::Outcome refused = cli({"check"});
   CHECK(refused.code == 3);
-  CHECK_CONTAINS(refused.err, "proxy");
+  CHECK_CONTAINS(refused.err, "the user and password in HTTPS_PROXY");
   CHECK_LACKS(refused.out + refused.err, "wr0ng");
   CHECK(act([&] { return github.log.empty(); }));
 

@@ -1,4 +1,5 @@
 #include <regex>
+#include <set>
 
 #include "e2e/rig.h"
 
@@ -88,10 +89,10 @@ TEST_CASE_METHOD(Dashboard, "every query of the dashboard gives the right values
   start();
   REQUIRE(shows("Monitor", {{"", 1}}));
   CHECK(panel("Critical incidents") == Values{{"", 0}});
-  std::this_thread::sleep_for(1s);  // GitHub's times are whole seconds, and only jobs after the start count.
+  // GitHub's times are whole seconds, and only jobs after the start count. A histogram begins with its first job.
+  std::this_thread::sleep_for(1s);
   act([&] { finish_jobs(*cpus[2], 1, "success"); });
-  REQUIRE(eventually(
-      [&] { return panel("Deliveries").size() == 1 && !query("rate(runnerwatch_jobs_completed_total[1m])").empty(); }));
+  REQUIRE(eventually([&] { return !query("rate(runnerwatch_job_wait_seconds_count[1m])").empty(); }));
 
   act([&] {
     dgx->online = false;

@@ -37,6 +37,13 @@ TEST_CASE_METHOD(Rig, "doctor names each missing permission, and what goes unsee
   CHECK_CONTAINS(outcome.out, "Unseen without it: " + unseen);
 }
 
+TEST_CASE_METHOD(Rig, "doctor says when the budget kept it from trying") {
+  act([&] { github.used = *github.hourly_limit - 900; });
+  const auto outcome = cli({"doctor"});
+  CHECK(outcome.code == 1);
+  CHECK_CONTAINS(outcome.out, "only 899 requests of this hour are left");
+}
+
 TEST_CASE_METHOD(Rig, "doctor --send-test messages each receiver, ends its own page, and fails if one refuses") {
   folder.write("key", sim::routing_key);
   more_config = fmt::format(R"(alerts:

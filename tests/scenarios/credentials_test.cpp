@@ -48,6 +48,13 @@ TEST_CASE_METHOD(WithApp, "an App that isn't installed says so, and sees again o
   CHECK(incidents().empty());
 }
 
+TEST_CASE_METHOD(WithApp, "a rate limit stops the App's logins too") {
+  options.policy.interval = 1s;
+  github.fail("/", sim::error_reply(403, "You have exceeded a secondary rate limit."));
+  run_for(6min);
+  CHECK(github.log.size() == 3);
+}
+
 TEST_CASE_METHOD(WithApp, "the ETags that each new token voids don't break the budget") {
   add_repos(world, 1000);
   add_runners(world, 500);

@@ -100,6 +100,15 @@ TEST_CASE_METHOD(Page, "the page is never green while the daemon can't see") {
   CHECK_CONTAINS(blind, "GitHub answered 503");
 }
 
+TEST_CASE_METHOD(Page, "the page is not green while a repository is refused") {
+  world.repo("secret");
+  github.fail("/secret/", sim::error_reply(403, "No"));
+  run_for(10min);
+  const std::string page = open("refused");
+  CHECK(headline(page) == "No incident, but runnerwatch needs attention");
+  CHECK_CONTAINS(page, "Jobs in acme/secret are unseen");
+}
+
 TEST_CASE_METHOD(Page, "names stay text on the page") {
   world.add_runner("<img src=x>", {"<b id=bold>"}).online = false;
   world.queue({"<script>document.title='run'</script>"}, 1h);

@@ -95,6 +95,7 @@ TEST_CASE_METHOD(Stored, "the report counts waits, use, losses and incidents, ov
   CHECK(pool.at("incidents") == 1);
   CHECK(field(made.at("incidents").at(0), "kind") == "queue_starved");
   CHECK(field(made.at("incidents").at(1), "resolution") == "window_passed");
+  CHECK(report(400 * one_day).at("pools").at(0).at("jobs") == 2500);
   CHECK(report(30min).at("pools").at(0).at("jobs") == 0);
   for (const char* bad : {"jobs?since=7", "jobs?after=x"})
     CHECK(status_of(std::string("/api/v1/history/") + bad) == 400);
@@ -111,6 +112,18 @@ TEST_CASE_METHOD(Scenario, "doctor's forecast for the large fleet is near what a
   CHECK(forecast.needed < 4400);
   options.github.budget = 0.4;
   CHECK(github::forecast(monitor().fleet(), options.github, "default").waiting_job > 2 * queue_bound);
+}
+
+TEST_CASE_METHOD(Scenario, "doctor's forecast counts all of a repository's runs, though a page shows 50") {
+  add_runners(world, 150);
+  for (int n = 0; n < 1800; ++n) world.add_run("app", n * 2s);
+  options.policy.orgs.clear();
+  options.policy.repos = {"acme/app"};
+  options.policy.single_reading = options.policy.probes = true;
+  run_until([&] { return monitor().finished(); }, 10min);
+  const std::int64_t two_pages_of_runners = 240;
+  CHECK(std::abs(github::forecast(monitor().fleet(), options.github, "default").needed - 1800 - two_pages_of_runners) <
+        100);
 }
 
 }  // namespace runnerwatch::test

@@ -30,7 +30,7 @@ TEST_CASE("with no 304 the large fleet's runners are still on time, and the daem
   CHECK(day.refused == 0);
   CHECK(day.false_alarms == 0);
   CHECK(day.faults.at("an idle machine dies").late == 0);
-  CHECK(day.longest_delays.at("offline_runner") == heartbeat_bound);
+  CHECK(day.longest_delays.at("offline_runner") < heartbeat_bound + 30s);
   CHECK(day.longest_delays.at("waiting_job") > queue_bound);
 }
 

@@ -96,6 +96,21 @@ TEST_CASE_METHOD(Scenario, "a repository that is archived, deleted or transferre
   CHECK(github.count("/leaving/actions/runs") == asked);
 }
 
+TEST_CASE_METHOD(Scenario, "losing every repository is blindness") {
+  run_for(10min);
+  world.repos.clear();
+  run_for(25min);
+  CHECK_CONTAINS(field(incident("monitor_blind"), "summary"), "can see no repository");
+}
+
+TEST_CASE_METHOD(Scenario, "while new repositories can't be found, the reported delay grows") {
+  run_for(1min);
+  github.fail("/orgs/acme/repos", {500});
+  run_for(1h);
+  CHECK(metric(get("/metrics"), "detection_delay_seconds", {R"(fault="waiting_job")"}) > 3600);
+  CHECK(boost::json::parse(get("/api/v1/status")).at("can_see") == false);
+}
+
 TEST_CASE_METHOD(Scenario, "a list that gives 502 is read in smaller pages") {
   const std::string path = GENERATE("/actions/runners", "/actions/runs", "/jobs", "/repos");
   github.fault = [&](const sim::Target& target) {

@@ -179,6 +179,8 @@ TEST_CASE_METHOD(Setup, "what to watch and a token are required") {
   CHECK_CONTAINS(error("watch: [{org: 'https://github.com/acme'}]"), "this is a URL; write just the name");
   CHECK_CONTAINS(error("watch: [{org: acme.}]"), "is not an organisation");
   CHECK_CONTAINS(error("watch: [{repo: widgets}]"), "write OWNER/NAME");
+  folder.write("t", "token");
+  CHECK_CONTAINS(error("watch: [{org: a}, {repo: a/b, token_file: t}]"), "a/b belongs to the entry for a");
   CHECK_CONTAINS(error("watch: [{org: a, user: b}]"), "needs one of org, repo, user and enterprise");
   environment.clear();
   CHECK_CONTAINS(error(watch), "no GitHub token");

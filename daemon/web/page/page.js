@@ -105,7 +105,7 @@ function drawVerdict(status) {
   } else if (critical + warnings > 0) {
     showVerdict(critical ? "critical" : "warning", problems.filter(Boolean).join(" and "), line);
   } else if (ailments(status).length > 0) {
-    showVerdict("warning", "The fleet is fine, but runnerwatch needs attention", line);
+    showVerdict("warning", "No incident, but runnerwatch needs attention", line);
   } else {
     showVerdict("good", "Nothing is wrong", line);
   }
@@ -116,6 +116,8 @@ function ailments(status) {
   const { store_error: store, damaged_state: damaged, reload_error: reload, heartbeat_error: ping } = status.daemon;
   return [
     ...status.receivers.map((each) => each.error && `Can't reach ${each.name}: ${each.error}`),
+    ...status.sources.filter((each) => each.source === "jobs" && each.up && each.unread.length > 0).map(({ unread }) =>
+      `Jobs in ${unread[0].name}${unread.length > 1 ? ` and ${unread.length - 1} more` : ""} are unseen: ${unread[0].error}`),
     store && `Can't store the state: ${store}`,
     damaged && `A damaged state was set aside as ${damaged}`,
     reload && `The last reload was refused: ${reload}`,
@@ -290,7 +292,7 @@ function drawSources(status) {
     element("h2", "", "Sources"),
     ...some(status.sources, sourceRow),
     ...late.map((delay) => factRow(`${delay.scope} ${delay.fault.replace("_", " ")}s`, "warning",
-      `found within ${duration(delay.achieved_seconds)}`, `not ${duration(delay.promised_seconds)}: reads are held back`)),
+      `found within ${duration(delay.achieved_seconds)}`, `not ${duration(delay.promised_seconds)}: reads fail or are held back`)),
     ...status.credentials.map((each) => each.remaining !== null &&
       factRow(`${each.name} credential`, "", `${countOf(each.remaining, "request")} left`)),
   );
