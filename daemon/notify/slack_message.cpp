@@ -90,7 +90,7 @@ json::object slack_message(const alert::Delivery& delivery, const SlackOptions& 
     blocks.push_back(marked_up_section("To silence it: " + slack::silence_command(options, flags)));
   }
   blocks.push_back(
-      slack::footer(fmt::format("{} · incident {} · {}", finding.key.scope, incident.id, alert::runbook_of(incident))));
+      slack::footer(fmt::format("{} · {} · incident {}", finding.key.scope, alert::runbook_of(incident), incident.id)));
   return slack::message(fmt::format("{} [{}] {}", slack::badge(delivery), finding.key.scope,
                                     printable(incident.ending ? incident.ending->outcome : finding.summary)),
                         std::move(blocks));

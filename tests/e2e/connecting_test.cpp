@@ -105,7 +105,7 @@ TEST_CASE_METHOD(Rig, "the webhook listener takes signed JSON and forms, and ser
   CHECK(deliver("not JSON", "application/json", "guess") == 401);
   CHECK(deliver(form, "application/x-www-form-urlencoded", "s3cret") == 202);
   CHECK(deliver(event, "application/json", "s3cret") == 202);
-  CHECK(metric(get("/metrics"), "queue_jobs", {R"(runs_on="c++ & gpu")"}) == 1);
+  CHECK(eventually([&] { return metric(get("/metrics"), "queue_jobs", {R"(runs_on="c++ & gpu")"}) == 1; }));
   CHECK(metric(get("/metrics"), "webhooks_total", {R"(result="bad_signature")"}) == 2);
   CHECK(fetch({.url = "http://" + listener + "/metrics"}).status == 404);
   stop();

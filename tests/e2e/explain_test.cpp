@@ -89,7 +89,7 @@ TEST_CASE_METHOD(Rig, "explain says what it couldn't read") {
   });
   const auto refused = explain(*this, fmt::format("runs/{}", run));
   CHECK(first_line(refused.out) == "It is unclear who is to blame for 1 of 1 job.");
-  CHECK_CONTAINS(refused.err, "a fine-grained one can't read them");
+  CHECK_CONTAINS(refused.err, "a fine-grained token can't read them");
 }
 
 }  // namespace runnerwatch::test

@@ -197,7 +197,7 @@ watch:
   - {user: octocat, token_file: b}
 )")
                                     .monitor;
-  CHECK(options.policy.watched() == Names{"acme", "enterprises/corp", "octocat"});
+  CHECK(options.policy.watched() == Names{"acme", "octocat", "enterprises/corp"});
   CHECK(options.github.credential_of("acme").token == "token-a");
   CHECK(options.github.credential_of("enterprises/corp").token == "token-b");
   CHECK(options.policy.repo_rules.at("acme").exclude == Names{"old"});

@@ -41,7 +41,7 @@ TEST_CASE("a Slack message says what, the impact, since when, the evidence, link
         "Next step: Bring a runner back.\n"
         "To silence it: `runnerwatch silence add --kind queue_starved --scope acme --incident abc --for 2h --reason "
         "'working on it'`\n"
-        "acme · queue_starved · incident abc\n");
+        "acme · runbook.md#queue_starved · incident abc\n");
 }
 
 TEST_CASE("names do nothing in Slack, and can't push a message past its limits") {

@@ -74,6 +74,8 @@ TEST_CASE("a page of jobs that gives 502 is asked for in smaller ones") {
   Fetch fetch(options, Endpoint::jobs, {"/jobs"}, {});
   CHECK_FALSE(fetch.take(http::Response{502}));
   CHECK(fetch.request().url.ends_with("per_page=30"));
+  CHECK_FALSE(fetch.take(http::Response{502}));
+  CHECK(fetch.request().url.ends_with("per_page=10"));
   CHECK_CONTAINS(error_of(fetch.take(http::Response{502})), "502");
 }
 
