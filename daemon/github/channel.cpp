@@ -24,8 +24,7 @@ void Channel::connect(const Options& options, const Credential& credential, cons
   access_ = {options.api_url, credential.token};
   standing_ = Standing::untried;
   commons_.fleet.credentials[name_] = {};
-  login_.reset();
-  if (credential.app) login_.emplace(options.api_url, *credential.app, account);
+  login_ = credential.app ? std::make_unique<AppLogin>(options.api_url, *credential.app, account) : nullptr;
 }
 
 void Channel::abandon_reads() {

@@ -42,7 +42,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Planner& planner() { return planner_; }
   const Planner& planner() const { return planner_; }
   const Budget& budget() const { return budget_; }
-  bool uses_an_app() const { return login_.has_value(); }
+  bool uses_an_app() const { return login_ != nullptr; }
   bool awaits_a_reply() const;
   std::size_t reads_under_way() const { return active_.size(); }
 
@@ -73,7 +73,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Commons& commons_;
   Credential credential_;
   Access access_;
-  std::optional<AppLogin> login_;
+  std::unique_ptr<AppLogin> login_;
   int connections_ = 0;  // Tells a reply to an earlier credential.
   Budget budget_;
   Planner planner_;

@@ -85,7 +85,7 @@ void resources(Report& report) {
                  fmt::format("{:.2f}%, {:.0f} requests a minute", tenfold.cpu_percent, tenfold.requests_per_minute));
 }
 
-// The largest multiples of the large fleet that were watched on time are in docs/scale.md.
+// Grows the large fleet by halves until a waiting job or an offline runner is found late.
 void capacity() {
   struct Way {
     const char* name;
@@ -96,13 +96,13 @@ void capacity() {
   const std::string key = test::Process({"openssl", "genrsa", "2048"}).wait().out;
   for (const Way& way : {Way{"token", 5000, false, false}, Way{"token and webhooks", 5000, false, true},
                          Way{"App", 12'500, true, false}, Way{"App and webhooks", 12'500, true, true}}) {
-    for (int halves = 2;; ++halves) {
+    for (int halves = 3;; ++halves) {
       const scale::Size size{"", 150 * halves, 850 * halves, 500 * halves, 25 * halves};
       const auto prepare = [&](test::Scenario& scenario) {
         scenario.github.hourly_limit = way.limit;
         if (way.app) scenario.options.github.credential = {.app = github::App{"1234", key}};
       };
-      const auto day = scale::play({.size = size, .length = 7h, .webhooks = way.webhooks, .prepare = prepare});
+      const auto day = scale::play({.size = size, .length = 160min, .webhooks = way.webhooks, .prepare = prepare});
       fmt::print("{:<20}{:>6} runners{:>6} repositories{:>7} charged an hour{:>3} of {} faults late\n", way.name,
                  1000 * halves, size.repos, day.mean_once_warm, day.total(&scale::Day::Sort::late),
                  day.total(&scale::Day::Sort::injected));

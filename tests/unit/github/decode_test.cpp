@@ -70,7 +70,7 @@ TEST_CASE("a bad reply is refused with its cause") {
   CHECK(complaint(decode_runners, "{}") == R"("runners" is missing)");
   CHECK(complaint(decode_runners, R"({"runners": [{"id": "7"}]})") == R"("id" is of type string, not int64)");
   CHECK(complaint(decode_run, R"({"id": 1, "created_at": "today"})") == R"("created_at" is not a time)");
-  CHECK(complaint(decode_repos, "7") == "expected a list");
+  CHECK(complaint(decode_repos, "{}") == "\"repositories\" is missing");
 }
 
 }  // namespace runnerwatch::github
