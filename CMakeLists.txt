@@ -3,6 +3,7 @@ project(runnerwatch VERSION 0.1.0 LANGUAGES CXX)
 
 option(RUNNERWATCH_TESTS "Build the tests and the demo" OFF)
 option(RUNNERWATCH_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(RUNNERWATCH_FUZZ "Build the fuzzer; needs clang" OFF)
 option(RUNNERWATCH_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -27,6 +28,10 @@ endif()
 if(RUNNERWATCH_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(RUNNERWATCH_FUZZ)
+  add_compile_options(-O1 -fsanitize=fuzzer-no-link)
 endif()
 
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)

@@ -1,4 +1,3 @@
-#include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
 #include "cli/commands.h"
@@ -36,8 +35,7 @@ int check(const config::Config& config, bool as_json) {
   return read_once(config, [&](const core::Monitor& monitor, Time now) {
     const boost::json::object status = web::status_json(monitor, {}, now);
     const int code = exit_code(monitor, now);
-    fmt::print("{}", as_json ? boost::json::serialize(status) + "\n"
-                             : overview(status, code == could_not_see, Style::of_stdout()));
+    fmt::print("{}", as_json ? json_line(status) : overview(status, code == could_not_see, Style::of_stdout()));
     // Also on standard error, which is what a script's author will be looking at.
     for (const alert::Incident* incident : monitor.incidents()) {
       if (incident->finding.key.kind == "monitor_blind" && !stdout_is_terminal()) complain(incident->finding.summary);

@@ -1,4 +1,3 @@
-#include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -21,11 +20,11 @@ int check_config(const config::Config& config, bool as_json) {
   }
   if (as_json) {
     namespace json = boost::json;
-    fmt::print("{}\n", json::serialize(json::object{{"file", file.empty() ? json::value() : json::value(file)},
-                                                    {"api_url", config.monitor.github.api_url},
-                                                    {"watch", json::array(watched.begin(), watched.end())},
-                                                    {"receivers", json::array(receivers.begin(), receivers.end())},
-                                                    {"listen", config.listen.text()}}));
+    fmt::print("{}", json_line({{"file", file.empty() ? json::value() : json::value(file)},
+                                {"api_url", config.monitor.github.api_url},
+                                {"watch", json::array(watched.begin(), watched.end())},
+                                {"receivers", json::array(receivers.begin(), receivers.end())},
+                                {"listen", config.listen.text()}}));
     return 0;
   }
   fmt::print("{} is valid.\n  Watches:  {}, through {}\n  Alerts:   {}\n  Listens:  {}\n",

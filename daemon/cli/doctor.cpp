@@ -1,4 +1,3 @@
-#include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 
@@ -87,7 +86,7 @@ class Diagnosis {
     const bool works = !blind_ && unreachable_ == 0;
     const json::object all{
         {"ok", works}, {"scopes", scopes_}, {"credentials", credentials_}, {"receivers", receivers_}};
-    fmt::print("{}\n", as_json ? json::serialize(all) : text_.substr(1) + "\n" + verdict());
+    fmt::print("{}", as_json ? json_line(all) : text_.substr(1) + "\n" + verdict() + "\n");
     return works ? 0 : 1;
   }
 

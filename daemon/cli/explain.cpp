@@ -1,6 +1,5 @@
 #include <map>
 
-#include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 
@@ -60,7 +59,7 @@ int explain(config::Config config, const github::RunLink& link, bool as_json, bo
     if (const auto& failure = fleet.scopes.begin()->second.annotations.failure) {
       complain(fmt::format("annotations couldn't be read: {}. {}", failure->message, failure->remedy));
     }
-    fmt::print("{}", as_json ? json::serialize(to_json(explanation)) + "\n"
+    fmt::print("{}", as_json ? json_line(to_json(explanation))
                              : explanation_text(explanation, fleet.versions.latest, every_job, Style::of_stdout()));
     return 0;
   });

@@ -71,7 +71,7 @@ int report(const config::Config& config, const std::string& since, bool as_json)
   });
   progress.clear();
   if (as_json) {
-    fmt::print("{}\n", json::serialize(made));
+    fmt::print("{}", json_line(made));
     return 0;
   }
   const Style style = Style::of_stdout();

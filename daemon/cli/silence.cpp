@@ -31,7 +31,7 @@ std::string matchers_of(const json::value& silence) {
 }
 
 int report(const json::object& answer, bool as_json, const std::string& lines) {
-  fmt::print("{}", as_json ? json::serialize(answer) + "\n" : lines);
+  fmt::print("{}", as_json ? json_line(answer) : lines);
   if (const json::value* stored = answer.if_contains("stored"); stored && *stored == false)
     complain("the daemon can't store its state at present, so a restart would undo this");
   return EX_OK;

@@ -1,4 +1,3 @@
-#include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
 #include "cli/ask_daemon.h"
@@ -10,7 +9,7 @@ namespace runnerwatch::cli {
 int status(const config::Config& config, bool as_json) {
   const boost::json::object status = ask_daemon(config, "GET", "/api/v1/status");
   const Style style = Style::of_stdout();
-  fmt::print("{}", as_json ? boost::json::serialize(status) + "\n"
+  fmt::print("{}", as_json ? json_line(status)
                            : overview(status, !status.at("can_see").as_bool(), style) + freshness(status, style));
   return 0;
 }

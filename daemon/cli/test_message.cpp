@@ -58,13 +58,10 @@ std::string send_test_message(const config::Config& config, const notify::Receiv
   alert::Delivery closing{opening.incident.id + "-2", alert::Event::resolved, opening.incident};
   closing.incident.ending = {detect::Resolution::recovered, "The test is over."};
   closing.incident.resolved_at = closing.incident.clear_since = now;
-  // These two hold an alert open until they are told that it has ended.
-  const bool must_close = std::holds_alternative<notify::PagerDutyOptions>(receiver.kind) ||
-                          std::holds_alternative<notify::AlertmanagerOptions>(receiver.kind);
-  for (const auto& each : std::visit([](const auto& kind) { return notify::make_receivers(kind); }, receiver.kind)) {
+  for (const auto& each : receiver.make()) {
     notify::Notes notes;
     std::string problem = attempt(config, *each, {{opening, notes}});
-    if (problem.empty() && must_close) problem = attempt(config, *each, {{closing, notes}});
+    if (problem.empty() && each->manners().holds_open) problem = attempt(config, *each, {{closing, notes}});
     if (!problem.empty()) return problem;
   }
   return "";

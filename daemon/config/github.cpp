@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "base/text.h"
 #include "config/sections.h"
 #include "crypto/crypto.h"
@@ -62,7 +61,8 @@ fleet::RepoRule read_repo_rule(const Setting& entry) {
   return rule;
 }
 
-std::string read_watched(const Setting& entry, fleet::Policy& policy) {
+// `seen` has each earlier entry's name and key.
+std::string read_watched(const Setting& entry, fleet::Policy& policy, std::map<std::string, std::string_view>& seen) {
   struct Kind {
     const char* key;
     std::string (*parse)(const std::string&);
@@ -79,7 +79,8 @@ std::string read_watched(const Setting& entry, fleet::Policy& policy) {
   std::string name = entry.find(kind.key)->as(kind.parse);
   const bool says_more =
       entry.find("repos") || entry.find("repo_runners") || entry.find("token_file") || entry.find("app");
-  if (holds(policy.watched(), name) && (says_more || !holds(*kind.names, name)))
+  const auto [earlier, is_new] = seen.try_emplace(name, kind.key);
+  if (!is_new && (says_more || earlier->second != kind.key))
     entry.fail(fmt::format("{} is watched by an earlier entry; make the two one", name));
   kind.names->push_back(name);
   return name;
@@ -106,12 +107,13 @@ void read_github(const Setting& section, Config& config) {
 
 void read_watch(const Setting& section, Config& config) {
   fleet::Policy& policy = config.monitor.policy;
+  std::map<std::string, std::string_view> seen;
   for (const Setting& entry : section.items()) {
     entry.expect_keys({"org", "repo", "user", "enterprise", "repos", "repo_runners", "token_file", "app"});
-    const std::string name = read_watched(entry, policy);
+    const std::string name = read_watched(entry, policy, seen);
     if (github::Credential own = read_credential(entry); own.given())
       config.monitor.github.own_credentials[name] = std::move(own);
-    if (policy.watches_account(name)) {
+    if (entry.find("org") || entry.find("user")) {
       policy.repo_rules.try_emplace(name, read_repo_rule(entry));
     } else if (entry.find("repos") || entry.find("repo_runners")) {
       entry.fail("repos and repo_runners are for an org or a user; remove them here");

@@ -1,9 +1,6 @@
 #include "config/setting.h"
 
-#include <cerrno>
-#include <fstream>
 #include <set>
-#include <system_error>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,28 +8,19 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "config/files.h"
 
 namespace runnerwatch::config {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t largest_file = std::size_t{1} << 20;
-
-std::string read_file(const fs::path& path) {
-  std::ifstream stream(path, std::ios::binary);
-  std::string contents(largest_file + 1, '\0');
-  stream.read(contents.data(), static_cast<std::streamsize>(contents.size()));
-  if (!stream.is_open() || stream.bad()) {
-    throw BadValue(fmt::format("can't read {}: {}", path.string(), std::generic_category().message(errno)));
-  }
-  contents.resize(static_cast<std::size_t>(stream.gcount()));
-  if (contents.size() > largest_file) throw BadValue(fmt::format("{} is larger than 1 MiB", path.string()));
-  contents.shrink_to_fit();
-  return contents;
-}
+constexpr std::size_t longest_list = 10'000;
 
 std::string remedy_for_unknown(const std::string& key, const std::vector<std::string_view>& allowed) {
+  if (key == "<<") return "YAML's merge key isn't supported, so write those keys out";
+  if (contains(key, "\u00a0")) return "it has a non-breaking space; type a plain one";
+  if (contains(key, "\r")) return "lines end in CR alone; save the file with LF or CRLF";
   const std::string typed = lower(key);
   const auto distance = [&](std::string_view known) {
     return known.starts_with(typed + "_") ? 1 : edit_distance(typed, known);
@@ -43,10 +31,13 @@ std::string remedy_for_unknown(const std::string& key, const std::vector<std::st
   return fmt::format("the keys here are {}", fmt::join(allowed, ", "));
 }
 
-std::string remedy_for_syntax(std::string_view text, const YAML::Exception& error) {
-  const bool has_tabs = text.starts_with('\t') || contains(text, "\n\t") || contains(error.msg, "tab");
-  return has_tabs ? "indent with spaces, not tabs"
-                  : "check the indentation, brackets and quotes on this line and the one before";
+// What a word processor or a chat program leaves behind looks right, and would silently match nothing.
+void refuse_typography(const Setting& setting, std::string_view text) {
+  for (const char* quote : {"“", "‘", "„"}) {
+    if (text.starts_with(quote)) setting.fail("has curly quotes; type straight ones");
+  }
+  if (text.starts_with("\u00a0") || text.ends_with("\u00a0"))
+    setting.fail("has a non-breaking space; type a plain one");
 }
 
 }  // namespace
@@ -55,7 +46,7 @@ Setting::Setting(const Document& document, const YAML::Node& node, std::string p
     : document_(&document), node_(node), path_(std::move(path)), line_(line) {}
 
 Setting Setting::child(const YAML::Node& key, const YAML::Node& value) const {
-  const std::string name = shorten(key.Scalar(), 60);
+  const std::string name = shorten(without_secrets(shorten(key.Scalar(), 1000)), 60);
   return {*document_, value, path_.empty() ? name : path_ + "." + name, key.Mark().line + 1};
 }
 
@@ -82,6 +73,7 @@ std::optional<Setting> Setting::find(std::string_view key) const {
 std::vector<Setting> Setting::items() const {
   if (node_.IsNull()) return {};
   if (!node_.IsSequence()) fail("expected a list; start each entry with \"- \"");
+  if (node_.size() > longest_list) fail(fmt::format("has more than {} entries", longest_list));
   std::vector<Setting> items;
   for (const auto& item : node_) {
     items.emplace_back(*document_, item, fmt::format("{}[{}]", path_, items.size()),
@@ -96,6 +88,7 @@ std::string Setting::text() const {
   if (!node_.IsNull() && !node_.IsScalar()) fail("expected a single value, not a list or keys");
   const std::string_view value = node_.IsNull() ? "" : trim(node_.Scalar());
   if (value.empty()) fail("has no value; give one, or remove the key");
+  refuse_typography(*this, value);
   return std::string(value);
 }
 
@@ -133,27 +126,13 @@ std::string Setting::secret() const {
 
 void Setting::fail(std::string_view problem) const {
   const std::string place = document_->file.empty() ? "" : fmt::format("{}:{}: ", document_->file.string(), line_);
-  throw Error(fmt::format("{}{}{}{}", place, path_, path_.empty() ? "" : ": ", problem));
+  throw Error(fmt::format("{}{}{}{}", place, path_, path_.empty() ? "" : ": ", without_secrets(std::string(problem))));
 }
 
 Setting read_root(const Document& document) {
   if (document.file.empty()) return {document, YAML::Node(), "", 1};
-  std::string text;
-  try {
-    text = read_file(document.file);
-    std::vector<YAML::Node> parts = YAML::LoadAll(text);
-    std::vector<Setting> roots;
-    for (const YAML::Node& part : parts) {
-      if (!part.IsNull()) roots.emplace_back(document, part, "", part.Mark().line + 1);
-    }
-    if (roots.size() > 1) roots[1].fail("a second YAML document starts here; remove the \"---\" before it");
-    return roots.empty() ? Setting(document, YAML::Node(), "", 1) : roots.front();
-  } catch (const BadValue& error) {
-    throw Error(error.what());
-  } catch (const YAML::Exception& error) {
-    throw Error(fmt::format("{}:{}: not valid YAML ({}); {}", document.file.string(), std::max(error.mark.line, 0) + 1,
-                            error.msg, remedy_for_syntax(text, error)));
-  }
+  const YAML::Node root = read_yaml(document.file);
+  return {document, root, "", root.IsNull() ? 1 : root.Mark().line + 1};
 }
 
 }  // namespace runnerwatch::config

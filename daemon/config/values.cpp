@@ -7,6 +7,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "config/files.h"
 #include "config/setting.h"
 #include "detect/detector.h"
 
@@ -14,7 +15,7 @@ namespace runnerwatch::config::values {
 namespace {
 
 [[noreturn]] void reject(const std::string& text, std::string_view problem) {
-  throw BadValue(fmt::format("\"{}\" {}", shorten(text, 80), problem));
+  throw BadValue(fmt::format("\"{}\" {}", shorten(without_secrets(shorten(text, 1000)), 80), problem));
 }
 
 bool is_github_name(std::string_view name) {
@@ -26,7 +27,8 @@ std::string without_end_slashes(const std::string& text) { return text.substr(0,
 
 // People paste the address of the page.
 void reject_if_url(const std::string& text, std::string_view wanted) {
-  if (contains(text, "://") || lower(text).starts_with("github.com/")) {
+  const bool has_host = lower(text).starts_with("github.com/") || lower(text).starts_with("www.github.com/");
+  if (contains(text, "://") || has_host || text.starts_with("git@")) {
     throw BadValue(fmt::format("this is a URL; write just the name, as {}", wanted));
   }
 }
@@ -68,7 +70,7 @@ std::size_t count(const std::string& text) {
 
 bool flag(const std::string& text) {
   bool value = false;
-  if (!YAML::convert<bool>::decode(YAML::Node(text), value)) reject(text, "is neither true nor false");
+  if (!YAML::convert<bool>::decode(YAML::Node(lower(text)), value)) reject(text, "is neither true nor false");
   return value;
 }
 
@@ -107,14 +109,15 @@ std::string time_zone(const std::string& text) {
 
 std::string enterprise(const std::string& text) {
   reject_if_url(text, "in \"acme-corp\"");
-  const std::string name = lower(fleet::is_enterprise(lower(text)) ? text.substr(text.find('/') + 1) : text);
+  const std::string name =
+      without_end_slashes(lower(fleet::is_enterprise(lower(text)) ? text.substr(text.find('/') + 1) : text));
   if (!is_github_name(name)) reject(text, "is not an enterprise; write its name as in its GitHub address");
   return "enterprises/" + name;
 }
 
 std::string scope(const std::string& text) {
   if (fleet::is_enterprise(lower(text))) return enterprise(text);
-  return contains(text, "/") ? repo(text) : org(text);
+  return contains(without_end_slashes(text), "/") ? repo(text) : org(text);
 }
 
 std::string label(const std::string& text) {
@@ -137,15 +140,19 @@ std::optional<fleet::Version> latest_version(const std::string& text) {
 
 std::string org(const std::string& text) {
   reject_if_url(text, "in \"acme\"");
-  if (contains(text, "/")) reject(text, "is not an organisation; write just its name, or use repo for a repository");
-  if (!is_github_name(lower(text)) || contains(text, "."))
+  std::string name = lower(without_end_slashes(text));
+  if (contains(name, "/")) reject(text, "is not an organisation; write just its name, or use repo for a repository");
+  // GitHub's limit, which every token is above.
+  if (!is_github_name(name) || contains(name, ".") || name.size() > 39)
     reject(text, "is not an organisation; write its name as in its GitHub address");
-  return lower(text);
+  return name;
 }
 
 std::string repo(const std::string& text) {
   reject_if_url(text, "in \"acme/app\"");
-  std::string name = lower(text);
+  std::string name = lower(without_end_slashes(text));
+  // GitHub lets no name end so.
+  if (name.ends_with(".git")) name.resize(name.size() - 4);
   const std::size_t slash = name.find('/');
   if (slash == std::string::npos || !is_github_name(name.substr(0, slash)) || !is_github_name(name.substr(slash + 1))) {
     reject(text, "is not a repository; write OWNER/NAME, as in \"acme/app\"");
@@ -160,6 +167,7 @@ std::string name(const std::string& text) {
 }
 
 std::string token(const std::string& text) {
+  if (text.size() > 16384) throw BadValue("the token is longer than 16 KiB; give the token alone");
   if (!std::ranges::all_of(text, [](char letter) { return letter > ' ' && letter <= '~'; })) {
     throw BadValue("the token holds spaces, line breaks or other characters that no token has; give the token alone");
   }

@@ -73,7 +73,7 @@ Audiences::Audiences(const Options& options, std::map<std::string, Memory> store
 void Audiences::reconfigure(const Options& options) {
   auto before = std::exchange(audiences_, {});
   for (const notify::ReceiverOptions& each : options.receivers) {
-    for (const auto& receiver : std::visit([](const auto& kind) { return make_receivers(kind); }, each.kind)) {
+    for (const auto& receiver : each.make()) {
       const std::string key = receiver->instance().empty() ? each.name : each.name + "\n" + receiver->instance();
       const auto known = before.extract(key);
       Audience audience{each.name,
@@ -98,8 +98,13 @@ Time Audiences::announce(const std::vector<const alert::Incident*>& open, const 
                          Time now) {
   Time next = never;
   for (auto& [_, audience] : audiences_) {
-    for (alert::Delivery& delivery : audience.announcer.announce(open, resolved, now))
-      audience.outbox->push(std::move(delivery));
+    for (alert::Delivery& delivery : audience.announcer.announce(open, resolved, now)) {
+      if (!audience.outbox->push(std::move(delivery))) continue;
+      spdlog::error(
+          "{} messages wait for {}, so it won't hear of the oldest incidents that have ended; "
+          "runnerwatch report lists them",
+          notify::Backlog::most_entries, audience.receiver);
+    }
     for (const alert::Incident* incident : open) {
       if (incident->silenced) audience.outbox->withdraw(incident->id);
     }

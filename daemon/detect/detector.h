@@ -35,15 +35,4 @@ const Detector* detector_of(std::string_view kind);
 // How an open finding ends if the configuration no longer asks about it.
 std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Finding& last);
 
-Detector credential_expiring();
-Detector heartbeat_lost();
-Detector monitor_blind();
-Detector never_online();
-Detector pool_degraded();
-Detector queue_starved();
-Detector runner_failing();
-Detector runner_flapping();
-Detector runner_outdated();
-Detector runner_stuck();
-
 }  // namespace runnerwatch::detect

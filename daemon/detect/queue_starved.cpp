@@ -124,6 +124,7 @@ Finding describe_wait(const fleet::Fleet& fleet, const Key& key, const QueueView
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
   std::vector<Finding> findings;
   for (const auto& [name, queue] : survey.queues) {
+    if (!survey.sees_jobs(name.scope) && !survey.fleet.policy.single_reading) continue;
     const Key key{std::string(kind), name.scope, name.name};
     const Finding* last = last_finding(open, key);
     const Job* job = nullptr;

@@ -77,7 +77,8 @@ std::optional<Version> Fleet::latest_version(const Thresholds& thresholds) const
 }
 
 Repo make_repo(Id id, const std::string& name, const std::string& scope) {
-  return {.id = id, .name = name, .scope = scope, .org_list = owner_of(name), .own_list = lower(name)};
+  // The name's owner is another after the account has been renamed.
+  return {.id = id, .name = name, .scope = scope, .org_list = owner_of(scope), .own_list = lower(name)};
 }
 
 }  // namespace runnerwatch::fleet

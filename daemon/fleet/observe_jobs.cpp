@@ -103,8 +103,9 @@ bool asked_for_a_runner(const Job& job, bool was_in_queue) {
 void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   shift_to_our_clock(report, fleet.github_clock_lead);
   const bool copy = !run.jobs.contains(report.id) && is_copy(run, report);
-  Job& job = run.jobs[report.id];
-  if (at < job.seen_at || job.status == JobStatus::completed) return;
+  const auto [entry, is_new] = run.jobs.try_emplace(report.id);
+  Job& job = entry->second;
+  if (!is_new && (at < job.seen_at || job.status == JobStatus::completed)) return;
   if (job.started && !report.started) {
     if (report.status != JobStatus::completed) return;
     // A lost runner's job can end with no runner named.

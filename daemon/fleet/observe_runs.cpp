@@ -80,8 +80,9 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_
   const auto [entry, is_new] = fleet.runs.try_emplace(report.id);
   Run& run = entry->second;
   // Filtered lists lag at times, and show a run as it was.
-  if (at < run.listed_at || std::tie(report.attempt, github_updated) < std::tie(run.attempt, run.github_updated))
-    return;
+  const bool is_older =
+      at < run.listed_at || std::tie(report.attempt, github_updated) < std::tie(run.attempt, run.github_updated);
+  if (is_older && !is_new) return;
   if (is_new) run.first_seen = at;
   if (is_new || report.attempt > run.attempt) run.hidden_from = std::max(report.created, last_look);
   if (std::tie(report.attempt, report.status, github_updated) !=

@@ -15,6 +15,13 @@ RunnerState state_of(const Runner& runner, const Job* job) {
   return runner.busy || (job && job->seen_at > runner.idle_since) ? RunnerState::busy : RunnerState::idle;
 }
 
+// After a 401 and in a long pause, the lists of jobs are hardly tried, and so don't fail.
+bool reads_have_stopped(const Fleet& fleet, const std::string& scope, Time now) {
+  const auto& failure = fleet.lists.at(scope).health.failure;
+  return (failure && failure->trouble == Trouble::unauthorized) ||
+         fleet.scopes.at(scope).late.reads_resume_at > now + 61s;
+}
+
 void add_started_job(Survey& survey, const Run& run, const Job& job, JobsByRunner& running) {
   const Fleet& fleet = survey.fleet;
   const bool is_running = runs_on_own_runner(run, job, survey.now);
@@ -95,6 +102,7 @@ bool Survey::sees_every_job(const std::string& scope) const {
 
 bool Survey::sees_jobs(const std::string& scope) const {
   const Scope* known = find_in(fleet.scopes, scope);
+  if (known && reads_have_stopped(fleet, scope, now)) return false;
   if (!known || known->kind != Scope::Kind::enterprise) return !known || known->run_lists.up();
   return std::ranges::none_of(fleet.scopes, [](const auto& each) { return each.second.run_lists.failure.has_value(); });
 }

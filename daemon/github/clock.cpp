@@ -8,6 +8,8 @@ Duration clock_lead(Duration estimate, const http::Response& response, Time sent
   const auto date = parse_http_date(std::string(http::header(response.headers, "Date")));
   // An error may come from a proxy with a clock of its own. A 401 may be all that an App with a wrong clock gets.
   if (!date || (response.status >= 400 && response.status != 401)) return estimate;
+  // So may a page that stands in for the API.
+  if (response.status == 200 && !response.body.starts_with('{') && !response.body.starts_with('[')) return estimate;
   const Duration at_least = *date - received;
   const Duration at_most = *date + 1s - sent;
   constexpr Duration jitter = 50ms;

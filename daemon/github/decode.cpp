@@ -1,11 +1,14 @@
 #include "github/decode.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
 
+#include "base/collections.h"
 #include "base/text.h"
+#include "fleet/policy.h"
 #include "github/fields.h"
 
 namespace runnerwatch::github {
@@ -13,11 +16,30 @@ namespace {
 
 namespace json = boost::json;
 
+constexpr std::size_t deepest_nesting = 32;
+constexpr std::size_t longest_token = 16384;
+// A runner can have about 100 labels of 256 characters. A job can ask for any, but with more it matches no runner.
+constexpr std::size_t most_labels = 128;
+constexpr std::size_t longest_label = 1024;
+
 json::value parse(std::string_view body) {
   boost::system::error_code error;
-  json::value document = json::parse(body, error, json::make_shared_resource<json::monotonic_resource>());
-  if (error) throw DecodeError("it is not JSON (" + error.message() + ")");
+  json::parse_options options;
+  options.max_depth = deepest_nesting;
+  json::value document = json::parse(body, error, json::make_shared_resource<json::monotonic_resource>(), options);
+  if (error == json::error::too_deep)
+    throw DecodeError("its JSON is nested more than " + std::to_string(deepest_nesting) + " deep");
+  if (error) throw DecodeError("it is not JSON in UTF-8, or is cut short (" + error.message() + ")");
   return document;
+}
+
+fleet::Labels labels_of(std::vector<std::string> names) {
+  names.resize(std::min(names.size(), most_labels));
+  names.shrink_to_fit();
+  for (std::string& name : names) {
+    if (name.size() > longest_label) name = shorten(name, longest_label);
+  }
+  return fleet::Labels(std::move(names));
 }
 
 const json::array& bare_list(const json::value& document) {
@@ -46,12 +68,16 @@ Page single(std::string_view body, Read read) {
   return {std::vector{read(Fields(document))}};
 }
 
-int attempt_of(const Fields& fields) { return static_cast<int>(fields.optional_number("run_attempt").value_or(1)); }
+int attempt_of(const Fields& fields) {
+  const std::int64_t attempt = fields.optional_number("run_attempt").value_or(1);
+  if (!std::in_range<int>(attempt)) throw DecodeError("\"run_attempt\" is out of range");
+  return static_cast<int>(attempt);
+}
 
 fleet::RunnerReport read_runner(const Fields& fields) {
   return {.id = fields.number("id"),
           .name = fields.text("name"),
-          .labels = fleet::Labels(
+          .labels = labels_of(
               read_each(fields.optional_list("labels"), [](const Fields& label) { return label.text("name"); })),
           // A status word that is new to us is no evidence of death.
           .online = fields.text("status") != "offline",
@@ -73,9 +99,20 @@ fleet::GroupReport read_group(const Fields& fields) {
   return group;
 }
 
+// It becomes part of the paths that the token is sent to.
+std::string full_name_of(const Fields& repo) {
+  std::string name = repo.text("full_name");
+  const auto parts = split(name, '/');
+  if (parts.size() < 2 || parts.front().empty() || holds(parts, ".") || holds(parts, "..") ||
+      fleet::is_enterprise(lower(name)))
+    throw DecodeError("\"full_name\" is not OWNER/NAME");
+  return name;
+}
+
 fleet::RepoReport read_repo(const Fields& fields) {
+  if (fields.number("id") < 0) throw DecodeError("\"id\" is negative");
   return {.id = fields.number("id"),
-          .name = fields.text("full_name"),
+          .name = full_name_of(fields),
           .can_run_jobs =
               !fields.optional_flag("archived").value_or(false) && !fields.optional_flag("disabled").value_or(false)};
 }
@@ -136,7 +173,7 @@ fleet::JobReport read_job(const Fields& fields) {
                        .url = fields.optional_text("html_url"),
                        .status = job_status(fields.text("status")),
                        .conclusion = fields.optional_text("conclusion"),
-                       .labels = fleet::Labels(fields.texts("labels")),
+                       .labels = labels_of(fields.texts("labels")),
                        .created = created ? *created : fields.time("started_at"),
                        .completed = fields.optional_time("completed_at"),
                        .runner_name = fields.optional_text("runner_name"),
@@ -234,7 +271,8 @@ AccessToken decode_access_token(std::string_view body) {
   const json::value document = parse(body);
   const Fields fields(document);
   AccessToken granted{fields.text("token"), fields.time("expires_at")};
-  if (granted.token.empty() || printable(granted.token) != granted.token) throw DecodeError("\"token\" is not a token");
+  if (granted.token.empty() || granted.token.size() > longest_token || printable(granted.token) != granted.token)
+    throw DecodeError("\"token\" is not a token");
   return granted;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 using fleet::Trouble;
 
-std::string_view without_query(std::string_view path) { return path.substr(0, path.find('?')); }
+using http::without_query;
 
 std::string quoted_message(const http::Response& response, const std::string& token) {
   const std::string message = decode_error_message(response.body);

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int most_redirects = 5;
 constexpr std::size_t most_pages = 1000;
+constexpr std::size_t most_entries = 100'000;
 constexpr int reads_with_small_pages = 20;
 constexpr std::size_t log_head_bytes = 512;
 
@@ -114,7 +115,8 @@ std::optional<Fetch::Outcome> Fetch::follow_redirect(const http::Response& respo
     at_api_ = false;
   }
   if (!target) return bad_reply(query_.path, "it redirects to another host, which must not get the token");
-  if (++redirects_ > most_redirects) return bad_reply(query_.path, "it redirects in a circle");
+  if (++redirects_ > most_redirects)
+    return bad_reply(query_.path, fmt::format("it redirects in a circle, or more than {} times", most_redirects));
   url_ = *target;
   if (redirects_ == 1 && (response.status == 301 || response.status == 308)) cache_.pages[page_].moved_to = url_;
   return std::nullopt;
@@ -122,6 +124,10 @@ std::optional<Fetch::Outcome> Fetch::follow_redirect(const http::Response& respo
 
 std::optional<Fetch::Outcome> Fetch::go_on() {
   const Cache::Entry& entry = cache_.pages[page_];
+  if (size_of(listing_.items) + entry.size > most_entries) {
+    cache_ = {};
+    return bad_reply(query_.path, fmt::format("it lists more than {} entries", most_entries));
+  }
   append(listing_.items, entry.page.items);
 
   // A full last page keeps its ETag when another is added behind it, so a Link that was cached may be out of date.

@@ -7,6 +7,24 @@
 
 namespace runnerwatch::http {
 
+namespace {
+
+std::optional<std::string> next_among(std::string_view links) {
+  while (true) {
+    const std::size_t open = links.find('<');
+    const std::size_t close = links.find('>', open);
+    if (close == std::string_view::npos) return std::nullopt;
+    const std::string_view target = links.substr(open + 1, close - open - 1);
+    links.remove_prefix(close);
+    const std::string_view parameters = links.substr(0, links.find('<'));
+    if (contains(parameters, R"(rel="next")") || contains(parameters, "rel=next")) return std::string(target);
+  }
+}
+
+}  // namespace
+
+std::string_view without_query(std::string_view url) { return url.substr(0, url.find('?')); }
+
 std::string_view header(const Headers& headers, std::string_view name) {
   for (const auto& [key, value] : headers) {
     if (equal_ignoring_case(key, name)) return value;
@@ -28,16 +46,11 @@ std::optional<Duration> retry_after(const Response& response, Time now) {
 }
 
 std::optional<std::string> next_link(const Response& response) {
-  std::string_view rest = header(response.headers, "Link");
-  while (true) {
-    const std::size_t open = rest.find('<');
-    const std::size_t close = rest.find('>', open);
-    if (close == std::string_view::npos) return std::nullopt;
-    const std::string_view target = rest.substr(open + 1, close - open - 1);
-    rest.remove_prefix(close);
-    const std::string_view parameters = rest.substr(0, rest.find('<'));
-    if (contains(parameters, R"(rel="next")") || contains(parameters, "rel=next")) return std::string(target);
+  // A proxy may put each link in a header of its own.
+  for (const auto& [name, value] : response.headers) {
+    if (auto target = equal_ignoring_case(name, "Link") ? next_among(value) : std::nullopt) return target;
   }
+  return std::nullopt;
 }
 
 }  // namespace runnerwatch::http

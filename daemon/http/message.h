@@ -35,6 +35,8 @@ struct Error {
 
 using Result = std::variant<Response, Error>;
 
+std::string_view without_query(std::string_view url);
+
 // Empty when the header is absent.
 std::string_view header(const Headers& headers, std::string_view name);
 

@@ -11,6 +11,8 @@ namespace runnerwatch::metrics {
 class SeriesNames {
  public:
   static constexpr std::size_t limit = 200;
+  // Anyone with a pull request can choose a label set, and each series repeats it.
+  static constexpr std::size_t longest_name = 1000;
 
   // Gives the name series of its own if there is room, and keeps them from expiring.
   void use(const fleet::ScopedName& name, Time now);

@@ -32,6 +32,8 @@ using boost::system::error_code;
 using boost::system::system_error;
 
 constexpr std::uint32_t header_limit = 65536;
+// Beast gathers a chunk's header in the buffer, with no limit of its own.
+constexpr std::size_t buffer_limit = std::size_t{2} * header_limit;
 constexpr std::size_t largest_sampled_body = std::size_t{256} << 20;
 constexpr std::size_t idle_connections_per_origin = 8;
 // Firewalls forget quiet connections without a word, and a request on one would wait out its time-out.
@@ -43,21 +45,30 @@ struct Connection {
   beast::tcp_stream socket;
   std::shared_ptr<asio::ssl::context> trust;
   std::optional<asio::ssl::stream<beast::tcp_stream&>> tls;
-  beast::flat_buffer buffer;
+  beast::flat_buffer buffer{buffer_limit};
   Time idle_since;
 };
 
 struct Exchange {
   http::Origin origin;
   wire::request<wire::string_body> request;
-  wire::response_parser<wire::string_body> reply;
+  std::optional<wire::response_parser<wire::string_body>> reply{std::in_place};
+  std::size_t body_limit = 0;
   std::unique_ptr<Connection> connection;
   std::string_view step;
   std::optional<http::Proxy> proxy;  // Until the tunnel is open.
   unsigned proxy_status = 0;
   std::size_t enough_bytes = 0;
 
-  bool has_enough() const { return reply.is_done() || (enough_bytes > 0 && reply.get().body().size() >= enough_bytes); }
+  void await_reply() {
+    reply.emplace();
+    reply->header_limit(header_limit);
+    reply->body_limit(body_limit);
+  }
+
+  bool has_enough() const {
+    return reply->is_done() || (enough_bytes > 0 && reply->get().body().size() >= enough_bytes);
+  }
 };
 
 // getaddrinfo can't be cancelled, so its result goes to shared state that outlives a time-out.
@@ -105,7 +116,7 @@ void prepare(Exchange& exchange, const http::Url& url, const http::Request& requ
 }
 
 http::Result unpack(Exchange& exchange, std::size_t body_limit) {
-  auto message = exchange.reply.release();
+  auto message = exchange.reply->release();
   http::Response response{static_cast<int>(message.result_int()), {}, std::move(message.body())};
   for (const auto& field : message) response.headers.emplace_back(field.name_string(), field.value());
   if (response.body.empty() || !equal_ignoring_case(http::header(response.headers, "Content-Encoding"), "gzip")) {
@@ -117,6 +128,14 @@ http::Result unpack(Exchange& exchange, std::size_t body_limit) {
   } catch (const http::GzipError& error) {
     return http::Error{fmt::format("can't use the reply of {}: {}", exchange.origin.authority(), error.what())};
   }
+}
+
+std::string cause_of(const Exchange& exchange, const error_code& error) {
+  if (error == beast::error::timeout) return "timed out";
+  if (error == wire::error::body_limit) return fmt::format("its body is larger than {} MiB", exchange.body_limit >> 20);
+  if (error == wire::error::header_limit || error == wire::error::buffer_overflow)
+    return fmt::format("its headers are larger than {} KiB", header_limit >> 10);
+  return error == wire::error::partial_message ? "it is cut short" : error.message();
 }
 
 http::Error explain(const Exchange& exchange, const error_code& error) {
@@ -134,8 +153,7 @@ http::Error explain(const Exchange& exchange, const error_code& error) {
               true};
     }
   }
-  const std::string cause = error == beast::error::timeout ? "timed out" : error.message();
-  return {fmt::format("can't {} {}: {}", exchange.step, host, cause)};
+  return {fmt::format("can't {} {}: {}", exchange.step, host, cause_of(exchange, error))};
 }
 
 }  // namespace
@@ -177,10 +195,10 @@ class Client::Pool {
       } else {
         co_await talk(exchange.connection->socket, exchange);
       }
-      if (exchange.reply.is_done() && exchange.reply.keep_alive()) keep(url.origin, std::move(exchange.connection));
+      if (exchange.reply->is_done() && exchange.reply->keep_alive()) keep(url.origin, std::move(exchange.connection));
       result.emplace(unpack(exchange, options_.body_limit));
     } catch (const system_error& error) {
-      if (reused && !exchange.reply.got_some() && error.code() != beast::error::timeout) {
+      if (reused && !exchange.reply->got_some() && error.code() != beast::error::timeout) {
         idle_.erase(url.origin);
       } else {
         result.emplace(explain(exchange, error.code()));
@@ -247,20 +265,22 @@ class Client::Pool {
     co_await wire::async_write(stream, exchange.request, use_awaitable);
 
     exchange.step = "get a reply from";
-    exchange.reply.header_limit(header_limit);
     // Beast reserves what Content-Length says, which costs nothing until it is written to.
-    exchange.reply.body_limit(exchange.enough_bytes > 0 ? largest_sampled_body : options_.body_limit);
+    exchange.body_limit = exchange.enough_bytes > 0 ? largest_sampled_body : options_.body_limit;
+    exchange.await_reply();
     // Beast reads no more at a time than the buffer has room for.
     connection.buffer.reserve(16384);
     connection.socket.expires_after(options_.step_timeout);
-    while (!exchange.reply.is_header_done()) {
-      co_await wire::async_read_some(stream, connection.buffer, exchange.reply, use_awaitable);
+    while (!exchange.reply->is_header_done()) {
+      co_await wire::async_read_some(stream, connection.buffer, *exchange.reply, use_awaitable);
+      // Taking an interim reply for the answer would leave the real one to the next request.
+      if (exchange.reply->is_header_done() && exchange.reply->get().result_int() / 100 == 1) exchange.await_reply();
     }
 
     exchange.step = "read the reply of";
     connection.socket.expires_after(options_.body_timeout);
     while (!exchange.has_enough()) {
-      co_await wire::async_read_some(stream, connection.buffer, exchange.reply, use_awaitable);
+      co_await wire::async_read_some(stream, connection.buffer, *exchange.reply, use_awaitable);
     }
   }
 

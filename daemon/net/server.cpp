@@ -28,6 +28,13 @@ constexpr std::uint32_t header_limit = 16384;
 // Longer than the usual scrape intervals, so that Prometheus keeps its connection.
 constexpr Duration read_timeout = 75s;
 constexpr Duration write_timeout = 30s;
+// Beast gathers a chunk's header in the buffer, with no limit of its own.
+constexpr std::size_t buffer_limit = std::size_t{4} * header_limit;
+// Bodies are held before anyone has proved who sent them, so only a few may be large at once.
+constexpr std::uint64_t largest_ordinary_body = std::uint64_t{1} << 20;
+constexpr int most_large_bodies = 2;
+
+using Parser = wire::request_parser<wire::string_body>;
 
 http::Request from_wire(wire::request<wire::string_body>& message) {
   http::Request request{message.method() == wire::verb::head ? "GET" : std::string(message.method_string()),
@@ -48,13 +55,29 @@ wire::response<wire::string_body> to_wire(http::Response response) {
 }
 
 // Empty where the client has gone, and nobody is left to tell.
-std::optional<http::Response> refusal(const error_code& error) {
+std::optional<http::Response> refusal(const error_code& error, std::uint64_t body_limit) {
+  const auto say = [](int status, const std::string& why) {
+    return http::Response{status, {{"Content-Type", "text/plain"}}, why + "\n"};
+  };
+  if (error == asio::error::no_buffer_space) return say(503, "too many large bodies are coming in at once");
+  if (error == wire::error::header_limit || error == wire::error::buffer_overflow)
+    return say(431, fmt::format("the headers are larger than {} KiB", header_limit >> 10));
+  if (error == wire::error::body_limit)
+    return say(413, fmt::format("the body is larger than {} MiB", body_limit >> 20));
   const bool malformed = error.category() == make_error_code(wire::error::bad_method).category();
   if (!malformed || error == wire::error::end_of_stream || error == wire::error::partial_message) return std::nullopt;
-  int status = 400;
-  if (error == wire::error::header_limit) status = 431;
-  if (error == wire::error::body_limit) status = 413;
-  return http::Response{status, {{"Content-Type", "text/plain"}}, error.message() + "\n"};
+  return say(400, error.message());
+}
+
+// Closing with unread bytes would reset the connection, and the client might never see why it was refused.
+asio::awaitable<void> let_client_finish(beast::tcp_stream& stream) {
+  error_code error;
+  auto noting_errors = asio::redirect_error(use_awaitable, error);
+  stream.socket().shutdown(tcp::socket::shutdown_send, error);  // NOLINT(bugprone-unused-return-value): the same error.
+  stream.expires_after(2s);
+  std::string discarded(buffer_limit, '\0');
+  const auto into = asio::buffer(discarded);
+  while (!error) co_await stream.async_read_some(into, noting_errors);
 }
 
 }  // namespace
@@ -107,7 +130,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
       quietest_first_.front()->close();
       quietest_first_.pop_front();
     }
-    beast::flat_buffer buffer;
+    beast::flat_buffer buffer(buffer_limit);
     // Beast reads no more at a time than the buffer has room for.
     buffer.reserve(8192);
     for (bool open = true; open && acceptor_.is_open();) {
@@ -117,30 +140,50 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     }
   }
 
-  // Whether the connection may carry another request.
-  asio::awaitable<bool> answer(beast::tcp_stream& stream, beast::flat_buffer& buffer) {
+  asio::awaitable<error_code> read(beast::tcp_stream& stream, beast::flat_buffer& buffer, Parser& parser) {
     error_code error;
     auto noting_errors = asio::redirect_error(use_awaitable, error);
-    wire::request_parser<wire::string_body> parser;
     parser.header_limit(header_limit);
     parser.body_limit(limits_.body);
     stream.expires_after(read_timeout);
-    co_await wire::async_read(stream, buffer, parser, noting_errors);
+    while (!error && !parser.is_header_done()) co_await wire::async_read_some(stream, buffer, parser, noting_errors);
+    bool large = false;
+    while (!error && !parser.is_done()) {
+      if (!large && parser.content_length().value_or(parser.get().body().size()) > largest_ordinary_body) {
+        if (large_bodies_ == most_large_bodies) co_return error_code(asio::error::no_buffer_space);
+        large = true;
+        ++large_bodies_;
+      }
+      co_await wire::async_read_some(stream, buffer, parser, noting_errors);
+    }
+    if (large) --large_bodies_;
+    co_return error;
+  }
 
-    auto response = error ? refusal(error) : handler_(from_wire(parser.get()));
+  // Whether the connection may carry another request.
+  asio::awaitable<bool> answer(beast::tcp_stream& stream, beast::flat_buffer& buffer) {
+    Parser parser;
+    const error_code unread = co_await read(stream, buffer, parser);
+    auto response = unread ? refusal(unread, limits_.body) : handler_(from_wire(parser.get()));
     if (!response) co_return false;
-    const bool keep_alive = !error && parser.keep_alive();
+    std::string().swap(parser.get().body());
+
+    const bool keep_alive = !unread && parser.keep_alive();
     auto message = to_wire(std::move(*response));
     message.keep_alive(keep_alive);
     if (parser.get().method() == wire::verb::head) message.body().clear();
+    error_code error;
+    auto noting_errors = asio::redirect_error(use_awaitable, error);
     stream.expires_after(write_timeout);
     co_await wire::async_write(stream, message, noting_errors);
+    if (unread && !error) co_await let_client_finish(stream);
     co_return keep_alive && !error;
   }
 
   tcp::acceptor acceptor_;
   Handler handler_;
   ServerLimits limits_;
+  int large_bodies_ = 0;
   std::list<beast::tcp_stream*> quietest_first_;
 };
 

@@ -12,6 +12,8 @@ namespace json = boost::json;
 
 // An alert outlasts this many missed resends, so that a restart doesn't end it.
 constexpr int resends_in_a_life = 10;
+// Longer than any request may take.
+constexpr Duration clock_tolerance = 90s;
 
 std::string line(std::string_view text) { return shorten(printable(text), 2000); }
 
@@ -29,7 +31,7 @@ Notes labels_of(const detect::Finding& finding) {
   return labels;
 }
 
-json::object alert_of(const alert::Incident& incident, const Notes& labels, Time ends) {
+json::object alert_of(const alert::Incident& incident, const Notes& labels, Duration clock_lead, Time ends) {
   const detect::Finding& finding = incident.finding;
   json::object annotations{{"summary", line(finding.summary)},
                            {"description", line(finding.impact + " " + join(finding.evidence, " "))},
@@ -43,7 +45,7 @@ json::object alert_of(const alert::Incident& incident, const Notes& labels, Time
   }
   json::object alert{{"labels", json::value_from(labels)},
                      {"annotations", std::move(annotations)},
-                     {"startsAt", iso_time(std::min(finding.since, ends))},
+                     {"startsAt", iso_time(std::min(finding.since + clock_lead, ends))},
                      {"endsAt", iso_time(ends)}};
   if (!finding.links.empty() && http::parse_url(finding.links.front().url))
     alert["generatorURL"] = finding.links.front().url;
@@ -55,17 +57,22 @@ class Alertmanager final : public Receiver {
  public:
   Alertmanager(std::string url, Duration resend_every) : url_(std::move(url)), resend_every_(resend_every) {}
 
-  Manners manners() const override { return {.refresh_every = resend_every_, .refreshes_at_once = 64}; }
+  Manners manners() const override {
+    return {.refresh_every = resend_every_, .refreshes_at_once = 64, .holds_open = true};
+  }
 
-  Action render(const Batch& batch, Time now) const override {
+  Action render(const Batch& batch, Time our_time) const override {
+    rendered_at_ = our_time;
+    const Time now = our_time + clock_lead_;
     json::array alerts;
     for (const auto& [delivery, labels_sent] : batch) {
       const alert::Incident& incident = delivery.incident;
       const Notes labels = labels_of(incident.finding);
       // Under another severity it is another alert, and the old one would linger.
       if (labels_sent.contains("alertname") && labels_sent != labels)
-        alerts.push_back(alert_of(incident, labels_sent, now));
-      alerts.push_back(alert_of(incident, labels, incident.ending ? now : now + resends_in_a_life * resend_every_));
+        alerts.push_back(alert_of(incident, labels_sent, clock_lead_, now));
+      alerts.push_back(
+          alert_of(incident, labels, clock_lead_, incident.ending ? now : now + resends_in_a_life * resend_every_));
     }
     return post_json(url_ + "/api/v2/alerts", alerts);
   }
@@ -74,6 +81,7 @@ class Alertmanager final : public Receiver {
     Verdict verdict = verdict_for(response, "Alertmanager at " + http::parse_url(url_)->origin.authority(),
                                   "check that the URL is its own address, with any path prefix");
     if (verdict.kind != Verdict::Kind::delivered) return verdict;
+    if (learn_clock(response)) return {Verdict::Kind::retry, "Alertmanager's clock differs from the daemon's"};
     for (const Item& item : batch) item.notes = labels_of(item.delivery.incident.finding);
     return verdict;
   }
@@ -82,16 +90,26 @@ class Alertmanager final : public Receiver {
   std::string instance() const override { return crypto::sha256_hex(url_).substr(0, 8); }
 
  private:
+  // By a clock that is behind, as after a suspension, each alert would have ended before it arrived.
+  // Returns whether the last request went by a wrong one.
+  bool learn_clock(const http::Response& response) const {
+    const auto date = parse_http_date(std::string(http::header(response.headers, "Date")));
+    if (!date || std::chrono::abs(*date - rendered_at_ - clock_lead_) < clock_tolerance) return false;
+    clock_lead_ = *date - rendered_at_;
+    return true;
+  }
+
   std::string url_;
   Duration resend_every_;
+  mutable Time rendered_at_;
+  mutable Duration clock_lead_{};
 };
 
 }  // namespace
 
-Receivers make_receivers(const AlertmanagerOptions& options) {
+Receivers AlertmanagerOptions::make() const {
   Receivers instances;
-  for (const std::string& url : options.urls)
-    instances.push_back(std::make_shared<Alertmanager>(url, options.resend_every));
+  for (const std::string& url : urls) instances.push_back(std::make_shared<Alertmanager>(url, resend_every));
   return instances;
 }
 

@@ -1,5 +1,6 @@
 #include "notify/backlog.h"
 
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -47,6 +48,18 @@ void Backlog::add(alert::Delivery delivery, const Manners& manners) {
     if (waiting.event != Event::firing) queue.erase(std::prev(last.base()));
   }
   queue[number] = {std::move(delivery)};
+}
+
+std::size_t Backlog::shed() {
+  if (queue.size() <= most_entries) return 0;
+  std::unordered_set<std::string_view> untried;
+  for (const auto& [_, entry] : queue) {
+    const std::string& id = entry.delivery.incident.id;
+    if (entry.delivery.event == Event::firing && !entry.attempted) untried.insert(id);
+    if (entry.delivery.event != Event::resolved || !untried.contains(id)) continue;
+    return std::erase_if(queue, [over = id](const auto& each) { return is_about(each.second, over); });
+  }
+  return 0;
 }
 
 void Backlog::settle(const std::vector<std::int64_t>& numbers, bool delivered, const Manners& manners) {

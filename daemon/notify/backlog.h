@@ -10,6 +10,8 @@ namespace runnerwatch::notify {
 
 // What one receiver has yet to be sent. It outlasts a restart.
 struct Backlog {
+  static constexpr std::size_t most_entries = 5000;
+
   struct Entry {
     alert::Delivery delivery;
     bool attempted = false;  // So it may have arrived.
@@ -26,6 +28,8 @@ struct Backlog {
 
   // A receiver that was down needs the present state, so news replaces what of the same incident still waits.
   void add(alert::Delivery delivery, const Manners& manners);
+  // Past `most_entries`, drops the oldest incident that began and ended unheard. Returns how many entries that was.
+  std::size_t shed();
   // Takes out the entries that were delivered or refused together.
   void settle(const std::vector<std::int64_t>& numbers, bool delivered, const Manners& manners);
 

@@ -1,5 +1,6 @@
 #include <boost/json/serialize.hpp>
 
+#include "base/text.h"
 #include "notify/receiver.h"
 
 namespace runnerwatch::notify {
@@ -15,7 +16,9 @@ class Exec final : public Receiver {
   }
 
   Action render(const Batch& batch, Time /*now*/) const override {
-    return Command{options_.command, boost::json::serialize(to_json(batch.front().delivery)) + "\n", options_.timeout};
+    // Some languages also end a line at Unicode's separators.
+    const std::string line = printable(boost::json::serialize(to_json(batch.front().delivery)));
+    return Command{options_.command, line + "\n", options_.timeout};
   }
 
   std::string destination() const override { return "exec"; }
@@ -26,6 +29,6 @@ class Exec final : public Receiver {
 
 }  // namespace
 
-Receivers make_receivers(const ExecOptions& options) { return {std::make_shared<Exec>(options)}; }
+Receivers ExecOptions::make() const { return {std::make_shared<Exec>(*this)}; }
 
 }  // namespace runnerwatch::notify

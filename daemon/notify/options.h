@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -7,6 +8,11 @@
 #include "alert/match.h"
 
 namespace runnerwatch::notify {
+
+class Receiver;
+
+// What each kind's `make` gives, in that kind's file: one for each instance, which has a queue of its own.
+using Receivers = std::vector<std::shared_ptr<const Receiver>>;
 
 struct SlackOptions {
   std::string webhook_url;  // Or else the token and the channel.
@@ -16,21 +22,29 @@ struct SlackOptions {
   // What comes before and after a silence's own flags, for the command to reach this daemon.
   std::string silence_command = "runnerwatch silence add";
   std::string silence_flags;
+
+  Receivers make() const;
 };
 
 struct WebhookOptions {
   std::string url;
   std::string secret;  // Empty for no signature.
+
+  Receivers make() const;
 };
 
 struct AlertmanagerOptions {
   std::vector<std::string> urls;
   Duration resend_every = 1min;
+
+  Receivers make() const;
 };
 
 struct PagerDutyOptions {
   std::string routing_key;
   std::string url = "https://events.pagerduty.com/v2/enqueue";
+
+  Receivers make() const;
 };
 
 struct ExecOptions {
@@ -38,6 +52,8 @@ struct ExecOptions {
   Duration timeout = 30s;
   int max_running = 4;
   int max_attempts = 8;
+
+  Receivers make() const;
 };
 
 struct ReceiverOptions {
@@ -46,6 +62,10 @@ struct ReceiverOptions {
   std::string name;
   alert::Route route;
   Kind kind;
+
+  Receivers make() const {
+    return std::visit([](const auto& options) { return options.make(); }, kind);
+  }
 };
 
 }  // namespace runnerwatch::notify

@@ -38,10 +38,14 @@ void Outbox::send_to(std::shared_ptr<const Receiver> receiver, const std::vector
   if (moved || (failures_in_a_row_ > 0 && !asked_to_pause_)) not_before_ = long_ago;
 }
 
-void Outbox::push(alert::Delivery delivery) {
+bool Outbox::push(alert::Delivery delivery) {
+  if (backlog_.queue.empty()) overflowed_ = false;
   backlog_.add(std::move(delivery), manners_);
   changed_ = true;
   wake_at_ = long_ago;
+  const std::size_t shed = backlog_.shed();
+  tally_.dropped += shed;
+  return shed > 0 && !std::exchange(overflowed_, true);
 }
 
 void Outbox::advance(Time now, Outgoing& outgoing) {

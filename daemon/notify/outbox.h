@@ -31,7 +31,8 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   // Must come before all else. What waits or was refused is tried at once. In a dry run all counts as delivered.
   void send_to(std::shared_ptr<const Receiver> receiver, const std::vector<std::string>& told, bool dry_run);
 
-  void push(alert::Delivery delivery);
+  // Returns true when the backlog first overflows, and again only after it has been emptied.
+  bool push(alert::Delivery delivery);
   void withdraw(const std::string& incident_id) { changed_ = backlog_.withdraw(incident_id, manners_) || changed_; }
   void advance(Time now, Outgoing& outgoing);
   Time next_wake() const { return wake_at_; }
@@ -64,6 +65,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   int failures_in_a_row_ = 0;
   bool asked_to_pause_ = false;
   bool changed_ = false;
+  bool overflowed_ = false;
   Tally tally_;
 };
 

@@ -45,7 +45,7 @@ class PagerDuty final : public Receiver {
   explicit PagerDuty(PagerDutyOptions options) : options_(std::move(options)) {}
 
   // It takes about 120 events a minute for each key.
-  Manners manners() const override { return {.spacing = 500ms}; }
+  Manners manners() const override { return {.spacing = 500ms, .holds_open = true}; }
 
   Action render(const Batch& batch, Time /*now*/) const override {
     const alert::Incident& incident = batch.front().delivery.incident;
@@ -76,6 +76,6 @@ class PagerDuty final : public Receiver {
 
 }  // namespace
 
-Receivers make_receivers(const PagerDutyOptions& options) { return {std::make_shared<PagerDuty>(options)}; }
+Receivers PagerDutyOptions::make() const { return {std::make_shared<PagerDuty>(*this)}; }
 
 }  // namespace runnerwatch::notify

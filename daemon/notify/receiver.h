@@ -36,6 +36,7 @@ struct Manners {
   std::optional<std::size_t> digest_above;  // News of more incidents than this goes as one batch.
   std::optional<Duration> refresh_every;
   std::size_t refreshes_at_once = 1;
+  bool holds_open = false;          // It shows an alert until it is told of its end.
   bool refresh_after_news = false;  // For each incident that it has notes on.
   bool may_reword_retries = false;  // It is given no delivery id, so a retry can carry newer facts.
   // With a limit, a failure is taken to be that of the one delivery, and other incidents don't wait for it.
@@ -60,21 +61,12 @@ class Receiver {
   virtual std::string instance() const { return {}; }
 };
 
-// One for each instance, which has a queue of its own.
-using Receivers = std::vector<std::shared_ptr<const Receiver>>;
-
-Receivers make_receivers(const SlackOptions& options);
-Receivers make_receivers(const WebhookOptions& options);
-Receivers make_receivers(const AlertmanagerOptions& options);
-Receivers make_receivers(const PagerDutyOptions& options);
-Receivers make_receivers(const ExecOptions& options);
-
 // A time-out, a limit or a server's error may pass. Other refusals won't, and come with the remedy.
 Verdict verdict_for(const http::Response& response, std::string_view who, std::string_view remedy,
                     std::string_view detail = "");
 
 // A query is taken for a credential, which can change while the listeners stay.
-inline std::string without_query(const std::string& url) { return url.substr(0, url.find('?')); }
+inline std::string listeners_at(const std::string& url) { return std::string(http::without_query(url)); }
 
 http::Request post_json(std::string url, const boost::json::value& body);
 

@@ -43,7 +43,7 @@ class IncomingWebhook final : public Receiver {
                        error_word(response.body));
   }
 
-  std::string destination() const override { return without_query(options_.webhook_url); }
+  std::string destination() const override { return listeners_at(options_.webhook_url); }
 
  private:
   SlackOptions options_;
@@ -122,9 +122,9 @@ class Bot final : public Receiver {
 
 }  // namespace
 
-Receivers make_receivers(const SlackOptions& options) {
-  if (options.token.empty()) return {std::make_shared<IncomingWebhook>(options)};
-  return {std::make_shared<Bot>(options)};
+Receivers SlackOptions::make() const {
+  if (token.empty()) return {std::make_shared<IncomingWebhook>(*this)};
+  return {std::make_shared<Bot>(*this)};
 }
 
 }  // namespace runnerwatch::notify

@@ -15,7 +15,7 @@ class Webhook final : public Receiver {
     return request;
   }
 
-  std::string destination() const override { return without_query(options_.url); }
+  std::string destination() const override { return listeners_at(options_.url); }
 
  private:
   WebhookOptions options_;
@@ -23,6 +23,6 @@ class Webhook final : public Receiver {
 
 }  // namespace
 
-Receivers make_receivers(const WebhookOptions& options) { return {std::make_shared<Webhook>(options)}; }
+Receivers WebhookOptions::make() const { return {std::make_shared<Webhook>(*this)}; }
 
 }  // namespace runnerwatch::notify

@@ -10,9 +10,8 @@ namespace runnerwatch::web {
 
 http::Response history_page(const http::Request& request, const Context& context) {
   const auto refuse = [](int status, const std::string& why) { return json_reply(status, {{"error", why}}); };
-  const std::size_t mark = std::min(request.url.find('?'), request.url.size());
-  const std::string_view path = std::string_view(request.url).substr(0, mark);
-  const std::string_view parameters = std::string_view(request.url).substr(std::min(mark + 1, request.url.size()));
+  const std::string_view path = http::without_query(request.url);
+  const std::string parameters = request.url.substr(std::min(path.size() + 1, request.url.size()));
 
   constexpr std::array<std::string_view, 3> tables{"jobs", "usage", "incidents"};
   const auto* table = std::ranges::find(tables, path.substr(path.rfind('/') + 1));

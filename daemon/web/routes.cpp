@@ -105,7 +105,7 @@ Response unauthorized(const Context& context) {
 }  // namespace
 
 Response respond(const Request& request, const Context& context) {
-  const std::string_view path = std::string_view(request.url).substr(0, request.url.find('?'));
+  const std::string_view path = http::without_query(request.url);
   const auto* route = std::ranges::find_if(
       routes, [&](const Route& each) { return each.method == request.method && each.serves(path); });
   if (route == routes.end()) return no_route(path);

@@ -59,7 +59,7 @@ http::Response add_silence(const http::Request& request, const Context& context)
 }
 
 http::Response expire_silence(const http::Request& request, const Context& context) {
-  const std::string path = request.url.substr(0, request.url.find('?'));
+  const std::string_view path = http::without_query(request.url);
   const std::string id = lower(path.substr(path.rfind('/') + 1));
   if (!context.monitor.expire_silence(id))
     return refusal(404, fmt::format("no silence {} is in force; it may have ended", shorten(id, 40)));

@@ -38,8 +38,7 @@ Answer answer(const http::Request& request, const std::string& secret, core::Mon
 
 http::Response receive_webhook(const http::Request& request, const std::string& secret, core::Monitor& monitor,
                                WebhookCounts& counts, Time now) {
-  if (request.url.substr(0, request.url.find('?')) != "/webhook")
-    return text_reply(404, "not found; webhooks go to /webhook");
+  if (http::without_query(request.url) != "/webhook") return text_reply(404, "not found; webhooks go to /webhook");
   if (request.method != "POST") {
     http::Response refusal = text_reply(405, "this route takes only POST");
     refusal.headers.emplace_back("Allow", "POST");

@@ -10,3 +10,6 @@ add_executable(scale-bench scale.cpp)
 target_link_libraries(scale-bench PRIVATE footprint)
 target_compile_definitions(scale-bench PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(scale-bench runnerwatch)
+
+add_executable(growth-bench growth.cpp)
+target_link_libraries(growth-bench PRIVATE config loopback Boost::json)

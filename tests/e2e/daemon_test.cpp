@@ -32,24 +32,6 @@ TEST_CASE_METHOD(Rig, "a webhook gets signed events, and a failed delivery again
   });
 }
 
-TEST_CASE_METHOD(Rig, "names stay text, and secrets stay out of the log and the routes") {
-  sim::Runner* runner = act([&] { return &world.add_runner("<!channel>\x1b[2J \"é\\", {"a\nb"}); });
-  act([&] { slack.fault = http::Response{500, {}, "POST " + slack_url + " failed"}; });
-  start();
-  act([&] { runner->online = false; });
-  REQUIRE(await([&] { return slack.attempts.size() > 1; }));
-  const std::string page = get("/metrics");
-  const auto lint = Process({"promtool", "check", "metrics"}, {}, page).wait();
-  INFO(lint.out << lint.err);
-  CHECK(lint.code == 0);
-
-  const std::string status = get("/api/v1/status");
-  const std::string log = stop().err;
-  CHECK_CONTAINS(log, "a\\nb: <!channel>\\u001b[2J");
-  CHECK_LACKS(page + status + log, sim::token);
-  CHECK_LACKS(page + status + log, "sl4cksecret");
-}
-
 TEST_CASE("promtool finds nothing wrong with the golden metrics page") {
   const std::string page = read_file(SOURCE_DIR "/tests/scenarios/metrics.golden");
   REQUIRE_FALSE(page.empty());

@@ -76,6 +76,26 @@ void RawPort::converse(const std::vector<std::string>& replies) const {
   close(connection);
 }
 
+RawClient::RawClient(const std::string& address, std::string_view bytes)
+    : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  require(socket_ >= 0, "socket");
+  const timeval patience{.tv_sec = 30};
+  setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  const auto port = static_cast<std::uint16_t>(std::stoi(address.substr(address.find(':') + 1)));
+  const sockaddr_in place{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  require(connect(socket_, reinterpret_cast<const sockaddr*>(&place), sizeof place) == 0, "connect");
+  send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+}
+
+RawClient::~RawClient() { close(socket_); }
+
+std::string RawClient::receive() const {
+  std::array<char, 4096> bytes{};
+  const ssize_t size = recv(socket_, bytes.data(), bytes.size(), 0);
+  require(size >= 0 || errno == ECONNRESET, "recv");
+  return {bytes.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+}
+
 std::string free_address() { return RawPort().address; }
 
 Process::Process(std::vector<std::string> command, std::vector<std::string> environment, const std::string& input) {

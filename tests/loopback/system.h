@@ -40,8 +40,24 @@ class RawPort {
 
   // Takes one connection, answers each request on it with the next of these, and closes it.
   void converse(const std::vector<std::string>& replies) const;
+  int descriptor() const { return socket_; }
 
   std::string address;  // "127.0.0.1:PORT"
+
+ private:
+  int socket_;
+};
+
+// A connection to a loopback port that sends these bytes, and then stays as it is.
+class RawClient {
+ public:
+  RawClient(const std::string& address, std::string_view bytes);
+  RawClient(const RawClient&) = delete;
+  RawClient& operator=(const RawClient&) = delete;
+  ~RawClient();
+
+  // What comes next; empty once the server has closed it. Throws after 30 s of silence.
+  std::string receive() const;
 
  private:
   int socket_;

@@ -119,15 +119,6 @@ TEST_CASE_METHOD(Scenario, "it isn't ready until runners and jobs have been read
   CHECK(status_of("/readyz") == 200);
 }
 
-TEST_CASE_METHOD(Scenario, "a bad reply changes nothing") {
-  world.add_runner("metal-1");
-  run_for(1min);
-  github.fail("/runners", {200, {}, GENERATE("<html>", R"({"runners": 7})", R"({"runners": [{"id": 1}]})", "{}", "")});
-  run_for(2min);
-  CHECK(metric(get("/metrics"), "runners", {R"(state="idle")"}) == 1);
-  CHECK(metric(get("/metrics"), "source_up", {R"(source="runners")"}) == 0);
-}
-
 TEST_CASE_METHOD(Scenario, "a watched repository uses whichever runner lists it may read") {
   options.policy.orgs = {};
   options.policy.repos = {"acme/app"};

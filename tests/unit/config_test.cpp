@@ -131,6 +131,42 @@ TEST_CASE_METHOD(Setup, "files saved on Windows give the same result") {
   CHECK(config.monitor.github.credential.token == "secret");
 }
 
+TEST_CASE_METHOD(Setup, "names and values as people type them give the same result") {
+  const core::Options options = load(R"(
+watch: [{org: Acme/}, {repo: "Other/Widgets.git"}, {repo: other/tools/}, {enterprise: Corp/}]
+github: {budget: "0.5", api_url: "HTTPS://ghes.test/api/v3//"}
+pools: [{name: a, labels: &l [x], scope: acme/, ephemeral: tRue, min_online: '3', queue_wait: 1H 30M}, {name: b, labels: *l}]
+)")
+                                    .monitor;
+  CHECK(options.policy.watched() == Names{"acme", "enterprises/corp", "other/tools", "other/widgets"});
+  CHECK(std::pair(options.github.budget, options.github.api_url) ==
+        std::pair(0.5, std::string("https://ghes.test/api/v3")));
+  const fleet::PoolRule& rule = options.policy.pools.at(0);
+  CHECK(std::tuple(rule.scope, rule.ephemeral, rule.min_online, rule.detect.queue_wait) ==
+        std::tuple("acme", true, 3U, 90min));
+  CHECK(options.policy.pools.at(1).labels == rule.labels);
+}
+
+TEST_CASE_METHOD(Setup, "what an editor or a chat program did to a file is named") {
+  CHECK_CONTAINS(error("watch:\r  - org: acme\rpoll:\r  interval: 1s\r"), "CR alone");
+  CHECK_CONTAINS(error("watch:\n\u00a0\u00a0- org: acme\n"), "non-breaking");
+  CHECK_CONTAINS(error("```yaml\n" + watch + "```\n"), "remove the ``` lines");
+  CHECK_CONTAINS(error(watch + "pools: [{name: a, labels: [“gpu”]}]"), "curly quotes");
+  CHECK_CONTAINS(error(watch + "detect: &d {queue_wait: 1h}\npools: [{<<: *d, name: a, labels: x}]"), "merge key");
+  CHECK_CONTAINS(error("watch: [{repo: 'git@github.com:acme/app.git'}]"), "this is a URL");
+}
+
+TEST_CASE_METHOD(Setup, "a secret that is pasted into the wrong place is not repeated") {
+  const std::string secret = "Zx81Qw0rTy5uIoP2aSd7FgHjK3lMnB6vC9eR";
+  const std::string yaml =
+      GENERATE("watch: [{org: ghp_@}]", "watch: [{repo: ghp_@}]", "github: {token_file: @}", "github: {ghp_@}",
+               "poll: {interval: ghp_@}", "pools: [{name: a, labels: x, scope: @}]\nwatch: [{org: a}]",
+               "alerts: {receivers: [{name: a, slack: {webhook_url https://hooks.slack.test/T/B/@}}]}");
+  const std::string message = error(std::regex_replace(yaml, std::regex("@"), secret));
+  CHECK_CONTAINS(message, "***");
+  CHECK_LACKS(lower(message), lower(secret.substr(0, 6)));
+}
+
 TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the remedy") {
   using Row = std::pair<std::string, std::string>;
   const auto [yaml, message] = GENERATE(

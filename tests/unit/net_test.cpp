@@ -58,6 +58,12 @@ TEST_CASE_METHOD(Wire, "chunked and gzipped bodies are unpacked") {
   CHECK(get() == "packed");
 }
 
+TEST_CASE_METHOD(Wire, "an interim reply is not taken for the answer") {
+  answer({"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + reply("one"), reply("two")});
+  CHECK(get() == "one");
+  CHECK(get() == "two");
+}
+
 TEST_CASE_METHOD(Wire, "the start of a body that is far above the limit can be read by itself") {
   answer({"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\nfirst line"});
   CHECK(send({.url = "http://" + port.address, .enough_bytes = 10}) == "first line");
@@ -82,8 +88,8 @@ TEST_CASE_METHOD(Wire, "a refused connection names the host and not the path") {
 TEST_CASE_METHOD(Wire, "a reply that is cut short, too large or not HTTP is an error") {
   using Row = std::pair<std::string, std::string>;
   const auto [sent, cause] =
-      GENERATE(Row{"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf", "partial message"},
-               Row{"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\nand so on", "body limit exceeded"},
+      GENERATE(Row{"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf", "it is cut short"},
+               Row{"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\nand so on", "its body is larger than 1 MiB"},
                Row{reply(http::gzip(std::string(2 << 20, ' ')), "Content-Encoding: gzip\r\n"), "more than 1 MiB"},
                Row{"SSH-2.0-OpenSSH\r\n\r\n", "bad version"});
   answer({sent});
@@ -96,7 +102,7 @@ TEST_CASE_METHOD(Wire, "the server passes requests on, and refuses oversized one
   });
   const std::string url = "http://" + listener.address().text();
   CHECK(send({"POST", url + "/a?b", {}, "body"}) == "POST /a?b body");
-  CHECK(send({"GET", url, {{"X-Long", std::string(17'000, 'x')}}}) == "header limit exceeded\n");
+  CHECK(send({"GET", url, {{"X-Long", std::string(17'000, 'x')}}}) == "the headers are larger than 16 KiB\n");
   CHECK_THROWS_AS(net::Server(loop, listener.address(), {}), net::ListenError);
 }
 

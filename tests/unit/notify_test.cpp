@@ -78,7 +78,7 @@ TEST_CASE("only a recovery is worded as good news") {
 
 TEST_CASE("a webhook is signed as openssl would sign it") {
   notify::Notes notes;
-  const auto receiver = notify::make_receivers(notify::WebhookOptions{"https://hook.test/", "s3cret"}).at(0);
+  const auto receiver = notify::WebhookOptions{"https://hook.test/", "s3cret"}.make().at(0);
   const auto request = std::get<http::Request>(receiver->render({{starved(), notes}}, now));
   const std::string digest =
       Process({"openssl", "dgst", "-sha256", "-hmac", "s3cret", "-r"}, {}, request.body).wait().out;
@@ -87,6 +87,22 @@ TEST_CASE("a webhook is signed as openssl would sign it") {
   CHECK(field(event, "version") == "1");
   CHECK(field(event, "delivery_id") == "d-1");
   CHECK(event.at("incident").at("resolution").is_null());
+}
+
+TEST_CASE("an alert is sent again by Alertmanager's clock when the daemon's is behind") {
+  const Time now = *parse_iso_time("2026-03-02T09:00:00Z");
+  const auto receiver = notify::AlertmanagerOptions{{"http://am.test"}}.make().at(0);
+  const alert::Delivery delivery{.incident = {.finding = {.since = now}}};
+  notify::Notes notes;
+  const notify::Batch batch{{delivery, notes}};
+  const auto ends_at = [&] {
+    return field(boost::json::parse(std::get<http::Request>(receiver->render(batch, now)).body).at(0), "endsAt");
+  };
+  const http::Response taken{200, {{"Date", "Mon, 02 Mar 2026 12:00:00 GMT"}}};
+  CHECK(ends_at() == "2026-03-02T09:10:00Z");
+  CHECK(receiver->judge(taken, batch).kind == notify::Verdict::Kind::retry);
+  CHECK(ends_at() == "2026-03-02T12:10:00Z");
+  CHECK(receiver->judge(taken, batch).kind == notify::Verdict::Kind::delivered);
 }
 
 TEST_CASE("an incident's lists stop at 1,000") {

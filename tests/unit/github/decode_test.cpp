@@ -65,7 +65,7 @@ TEST_CASE("the latest version is read from a download or a release") {
 
 TEST_CASE("a bad reply is refused with its cause") {
   CHECK_CONTAINS(complaint(decode_runners, "<html>"), "not JSON");
-  CHECK_CONTAINS(complaint(decode_runners, std::string(100'000, '[')), "too deep");
+  CHECK_CONTAINS(complaint(decode_runners, std::string(100'000, '[')), "more than 32 deep");
   CHECK_CONTAINS(complaint(decode_runners, "{\"runners\": [{\"name\": \"\xff\"}]}"), "not JSON");
   CHECK(complaint(decode_runners, "{}") == R"("runners" is missing)");
   CHECK(complaint(decode_runners, R"({"runners": [{"id": "7"}]})") == R"("id" is of type string, not int64)");

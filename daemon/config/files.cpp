@@ -1,0 +1,157 @@
+#include "config/files.h"
+
+#include <cerrno>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/yaml.h>
+
+#include "base/text.h"
+#include "config/setting.h"
+
+namespace runnerwatch::config {
+namespace {
+
+constexpr std::size_t largest_file = std::size_t{1} << 20;
+constexpr std::size_t largest_expanded = std::size_t{4} << 20;
+constexpr std::size_t deepest_nesting = 32;
+constexpr int most_separators = 100;
+
+struct Excess {
+  int line;
+  std::string problem;
+};
+
+// yaml-cpp has no limits of its own, so the text is measured before any node is built.
+class Measure final : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // At a stray comma, yaml-cpp starts empty documents for ever.
+    if (++documents_ > most_separators) throw Excess{mark.line, "not valid YAML; look for a stray comma or \"---\""};
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t anchor) override { add(anchor, 1); }
+  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    add(anchor, value.size() + 1);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (!sizes_.contains(anchor)) throw Excess{mark.line, "this alias is inside what it stands for; write it out"};
+    size_ += sizes_[anchor];
+    if (size_ > largest_expanded)
+      throw Excess{mark.line, "with its aliases written out, the file is larger than 4 MiB; use fewer"};
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(mark, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  void add(YAML::anchor_t anchor, std::size_t size) {
+    sizes_[anchor] = size;
+    size_ += size;
+  }
+
+  void open(const YAML::Mark& mark, YAML::anchor_t anchor) {
+    if (open_.size() == deepest_nesting)
+      throw Excess{mark.line,
+                   fmt::format("lists and keys are nested more than {} deep; check the brackets", deepest_nesting)};
+    open_.emplace_back(anchor, size_++);
+  }
+
+  void close() {
+    sizes_[open_.back().first] = size_ - open_.back().second;
+    open_.pop_back();
+  }
+
+  int documents_ = 0;
+  std::size_t size_ = 0;
+  std::map<YAML::anchor_t, std::size_t> sizes_;
+  std::vector<std::pair<YAML::anchor_t, std::size_t>> open_;  // With the size before each.
+};
+
+YAML::Node parse(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  for (Measure measure; parser.HandleNextDocument(measure);) {
+  }
+  std::vector<YAML::Node> documents;
+  for (const YAML::Node& document : YAML::LoadAll(text)) {
+    if (!document.IsNull()) documents.push_back(document);
+  }
+  if (documents.size() > 1)
+    throw Excess{documents[1].Mark().line, "a second YAML document starts here; remove the \"---\" before it"};
+  return documents.empty() ? YAML::Node() : documents.front();
+}
+
+std::string remedy_for_syntax(std::string_view text, const YAML::Exception& error) {
+  if (text.starts_with('\t') || contains(text, "\n\t") || contains(error.msg, "tab"))
+    return "indent with spaces, not tabs";
+  if (contains(text, "\r") && !contains(text, "\n")) return "its lines end in CR alone; save it with LF or CRLF";
+  if (contains(text, "\u00a0")) return "it has non-breaking spaces; type plain ones";
+  if (contains(text, "```")) return "remove the ``` lines";
+  return "check the indentation, brackets and quotes on this line and the one before";
+}
+
+// Every token and key, and the end of a Slack URL, has a long run of mixed letters or digits. Words don't.
+bool looks_random(std::string_view run) {
+  const bool is_word = run.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1) == std::string_view::npos;
+  return run.size() >= 20 && !is_word;
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path) {
+  std::ifstream stream(path, std::ios::binary);
+  std::string contents(largest_file + 1, '\0');
+  stream.read(contents.data(), static_cast<std::streamsize>(contents.size()));
+  if (!stream.is_open() || stream.bad()) {
+    throw BadValue(fmt::format("can't read {}: {}", path.string(), std::generic_category().message(errno)));
+  }
+  contents.resize(static_cast<std::size_t>(stream.gcount()));
+  if (contents.size() > largest_file) throw BadValue(fmt::format("{} is larger than 1 MiB", path.string()));
+  contents.shrink_to_fit();
+  return contents;
+}
+
+YAML::Node read_yaml(const std::filesystem::path& path) {
+  const auto error_at = [&](int line, const std::string& problem) {
+    return Error(fmt::format("{}:{}: {}", path.string(), std::max(line, 0) + 1, without_secrets(problem)));
+  };
+  std::string text;
+  try {
+    text = read_file(path);
+    return parse(text);
+  } catch (const BadValue& error) {
+    throw Error(error.what());
+  } catch (const Excess& excess) {
+    throw error_at(excess.line, excess.problem);
+  } catch (const YAML::Exception& error) {
+    throw error_at(error.mark.line, fmt::format("not valid YAML ({}); {}", error.msg, remedy_for_syntax(text, error)));
+  }
+}
+
+std::string without_secrets(std::string message) {
+  constexpr std::string_view alphanumeric = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  for (std::size_t start = message.find_first_of(alphanumeric); start != std::string::npos;) {
+    std::size_t end = std::min(message.find_first_not_of(alphanumeric, start), message.size());
+    if (looks_random(std::string_view(message).substr(start, end - start))) {
+      message.replace(start, end - start, "***");
+      end = start;
+    }
+    start = message.find_first_of(alphanumeric, end);
+  }
+  return message;
+}
+
+}  // namespace runnerwatch::config
