@@ -106,7 +106,9 @@ void capacity() {
       fmt::print("{:<20}{:>6} runners{:>6} repositories{:>7} charged an hour{:>3} of {} faults late\n", way.name,
                  1000 * halves, size.repos, day.mean_once_warm, day.total(&scale::Day::Sort::late),
                  day.total(&scale::Day::Sort::injected));
-      if (!day.errors.empty()) break;
+      if (day.errors.empty()) continue;
+      fmt::print("  first: {}\n", day.errors.front());
+      break;
     }
   }
 }

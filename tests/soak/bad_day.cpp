@@ -53,8 +53,9 @@ class BadDay : test::Servers {
     daemon_.emplace(
         std::vector<std::string>{program, "run", "--config", configure("")},
         std::vector<std::string>{
-            "GITHUB_TOKEN=" + sim::token, "LD_PRELOAD=" + libfaketime, "FAKETIME_TIMESTAMP_FILE=" + folder_ / "clock",
-            "FAKETIME_CACHE_DURATION=1", "FAKETIME_DONT_FAKE_MONOTONIC=1",
+            "GITHUB_TOKEN=" + sim::token, "LD_PRELOAD=" TRUE_TIMERS ":" + libfaketime,
+            "FAKETIME_TIMESTAMP_FILE=" + folder_ / "clock", "FAKETIME_CACHE_DURATION=1",
+            "FAKETIME_DONT_FAKE_MONOTONIC=1",
             "ASAN_OPTIONS=verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1:quarantine_size_mb=16"});
   }
 
