@@ -18,7 +18,8 @@ char lower_letter(char letter) { return letter >= 'A' && letter <= 'Z' ? static_
 bool steers_display(utf::code_point point) {
   const bool control = point < 0x20 || (point >= 0x7f && point <= 0x9f);
   const bool breaks_or_reorders = (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
-  return control || breaks_or_reorders;
+  const bool marks_direction = point == 0x061c || point == 0x200e || point == 0x200f;
+  return control || breaks_or_reorders || marks_direction;
 }
 
 }  // namespace

@@ -25,7 +25,10 @@ int exit_code(const core::Monitor& monitor, Time now) {
     if (incident->finding.key.kind == "monitor_blind") return could_not_see;
     worst = std::max(worst, static_cast<int>(incident->finding.severity));
   }
-  const bool partial = monitor.poller().reads_left() > 0 || std::ranges::any_of(monitor.survey(now).sources, has_gap);
+  // Whoever may list a run may read its jobs, so here even a refusal is a gap.
+  const auto is_unread = [](const auto& run) { return !run.second.completed() && run.second.health.failure; };
+  const bool partial = monitor.poller().reads_left() > 0 || std::ranges::any_of(monitor.fleet().runs, is_unread) ||
+                       std::ranges::any_of(monitor.survey(now).sources, has_gap);
   return worst == 0 && partial ? could_not_see : worst;
 }
 

@@ -18,6 +18,15 @@ int check_config(const config::Config& config, bool as_json) {
     if (exec && contains(exec->command.front(), "/") && access(exec->command.front().c_str(), X_OK) != 0)
       complain(fmt::format("warning: the command of {}, {}, can't be run here", receiver.name, exec->command.front()));
   }
+  for (const notify::ReceiverOptions& receiver : config.monitor.receivers) {
+    for (const std::string& glob : receiver.route.scopes) {
+      const auto matches = [&](const std::string& scope) {
+        return matches_glob(glob, scope) || matches_glob(glob, fleet::owner_of(scope));
+      };
+      if (std::ranges::none_of(watched, matches))
+        complain(fmt::format("warning: {} is to hear of the scope {}, which isn't watched", receiver.name, glob));
+    }
+  }
   if (as_json) {
     namespace json = boost::json;
     fmt::print("{}", json_line({{"file", file.empty() ? json::value() : json::value(file)},

@@ -4,6 +4,7 @@
 #include <sysexits.h>
 
 #include "base/build_info.h"
+#include "base/secrets.h"
 #include "cli/ask_daemon.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -44,7 +45,7 @@ class CommandLine {
     } catch (const CLI::Success& done) {
       return program_.exit(done);
     } catch (const CLI::ParseError& error) {
-      return fail(EX_USAGE, std::string(error.what()) + "; see runnerwatch --help");
+      return fail(EX_USAGE, without_secrets(error.what()) + "; see runnerwatch --help");
     }
     if (action_) return action_();
     std::cerr << program_.help();  // That of the command, if one was given.

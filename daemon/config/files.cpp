@@ -10,6 +10,7 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "config/setting.h"
 
@@ -35,8 +36,9 @@ class Measure final : public YAML::EventHandler {
   }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t anchor) override { add(anchor, 1); }
-  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
+    last_line = mark.line;
     add(anchor, value.size() + 1);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -55,6 +57,8 @@ class Measure final : public YAML::EventHandler {
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
+
+  int last_line = 0;
 
  private:
   void add(YAML::anchor_t anchor, std::size_t size) {
@@ -80,11 +84,22 @@ class Measure final : public YAML::EventHandler {
   std::vector<std::pair<YAML::anchor_t, std::size_t>> open_;  // With the size before each.
 };
 
-YAML::Node parse(const std::string& text) {
-  std::istringstream stream(text);
-  YAML::Parser parser(stream);
-  for (Measure measure; parser.HandleNextDocument(measure);) {
+void measure(const std::string& text) {
+  // yaml-cpp lets an open quote swallow the rest of the file, but not the mark of a document's end. UTF-16 has NULs.
+  std::istringstream stream(text.find('\0') == std::string::npos ? text + "\n...\n" : text);
+  Measure events;
+  try {
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(events);) {
+    }
+  } catch (const YAML::ParserException& error) {
+    // Any other is met again when the text itself is loaded.
+    if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR)
+      throw Excess{events.last_line, "not valid YAML; a quote on or after this line is never closed"};
   }
+}
+
+YAML::Node parse(const std::string& text) {
+  measure(text);
   std::vector<YAML::Node> documents;
   for (const YAML::Node& document : YAML::LoadAll(text)) {
     if (!document.IsNull()) documents.push_back(document);
@@ -95,18 +110,14 @@ YAML::Node parse(const std::string& text) {
 }
 
 std::string remedy_for_syntax(std::string_view text, const YAML::Exception& error) {
-  if (text.starts_with('\t') || contains(text, "\n\t") || contains(error.msg, "tab"))
+  if (error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR) || error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND)
+    return "put a pattern that starts with * in quotes";
+  if (text.starts_with('\t') || contains(text, "\n\t") || contains(text, " \t") || contains(error.msg, "tab"))
     return "indent with spaces, not tabs";
   if (contains(text, "\r") && !contains(text, "\n")) return "its lines end in CR alone; save it with LF or CRLF";
   if (contains(text, "\u00a0")) return "it has non-breaking spaces; type plain ones";
   if (contains(text, "```")) return "remove the ``` lines";
   return "check the indentation, brackets and quotes on this line and the one before";
-}
-
-// Every token and key, and the end of a Slack URL, has a long run of mixed letters or digits. Words don't.
-bool looks_random(std::string_view run) {
-  const bool is_word = run.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1) == std::string_view::npos;
-  return run.size() >= 20 && !is_word;
 }
 
 }  // namespace
@@ -133,25 +144,13 @@ YAML::Node read_yaml(const std::filesystem::path& path) {
     text = read_file(path);
     return parse(text);
   } catch (const BadValue& error) {
-    throw Error(error.what());
+    throw Error(without_secrets(error.what()));
   } catch (const Excess& excess) {
     throw error_at(excess.line, excess.problem);
   } catch (const YAML::Exception& error) {
-    throw error_at(error.mark.line, fmt::format("not valid YAML ({}); {}", error.msg, remedy_for_syntax(text, error)));
+    throw error_at(error.mark.line,
+                   fmt::format("not valid YAML ({}); {}", printable(error.msg), remedy_for_syntax(text, error)));
   }
-}
-
-std::string without_secrets(std::string message) {
-  constexpr std::string_view alphanumeric = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  for (std::size_t start = message.find_first_of(alphanumeric); start != std::string::npos;) {
-    std::size_t end = std::min(message.find_first_not_of(alphanumeric, start), message.size());
-    if (looks_random(std::string_view(message).substr(start, end - start))) {
-      message.replace(start, end - start, "***");
-      end = start;
-    }
-    start = message.find_first_of(alphanumeric, end);
-  }
-  return message;
 }
 
 }  // namespace runnerwatch::config

@@ -13,7 +13,4 @@ std::string read_file(const std::filesystem::path& path);
 // The file's only document; null if it has none. Throws Error.
 YAML::Node read_yaml(const std::filesystem::path& path);
 
-// A secret that is pasted into the wrong place would be repeated by the error about it.
-std::string without_secrets(std::string message);
-
 }  // namespace runnerwatch::config

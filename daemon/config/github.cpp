@@ -55,8 +55,8 @@ fleet::RepoRule read_repo_rule(const Setting& entry) {
   entry.read("repo_runners", rule.own_runners, own_runners_choice);
   if (const auto repos = entry.find("repos")) {
     repos->expect_keys({"include", "exclude"});
-    repos->append("include", rule.include, values::name);
-    repos->append("exclude", rule.exclude, values::name);
+    repos->append("include", rule.include, values::repo_pattern);
+    repos->append("exclude", rule.exclude, values::repo_pattern);
   }
   return rule;
 }
@@ -108,7 +108,7 @@ void read_github(const Setting& section, Config& config) {
 void read_watch(const Setting& section, Config& config) {
   fleet::Policy& policy = config.monitor.policy;
   std::map<std::string, std::string_view> seen;
-  for (const Setting& entry : section.items()) {
+  for (const Setting& entry : section.items(10'000)) {
     entry.expect_keys({"org", "repo", "user", "enterprise", "repos", "repo_runners", "token_file", "app"});
     const std::string name = read_watched(entry, policy, seen);
     if (github::Credential own = read_credential(entry); own.given())

@@ -7,6 +7,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "base/collections.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "config/files.h"
 
@@ -14,8 +15,6 @@ namespace runnerwatch::config {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t longest_list = 10'000;
 
 std::string remedy_for_unknown(const std::string& key, const std::vector<std::string_view>& allowed) {
   if (key == "<<") return "YAML's merge key isn't supported, so write those keys out";
@@ -52,7 +51,8 @@ Setting Setting::child(const YAML::Node& key, const YAML::Node& value) const {
 
 void Setting::expect_keys(const std::vector<std::string_view>& allowed) const {
   if (node_.IsNull()) return;
-  if (!node_.IsMap()) fail(fmt::format("expected keys with values, such as \"{}: …\"", allowed.front()));
+  if (!node_.IsMap())
+    fail(fmt::format("expected keys with values, such as \"{}: …\", with a space after the colon", allowed.front()));
   std::set<std::string> seen;
   for (const auto& entry : node_) {
     const Setting setting = child(entry.first, entry.second);
@@ -70,10 +70,10 @@ std::optional<Setting> Setting::find(std::string_view key) const {
   return std::nullopt;
 }
 
-std::vector<Setting> Setting::items() const {
+std::vector<Setting> Setting::items(std::size_t most) const {
   if (node_.IsNull()) return {};
   if (!node_.IsSequence()) fail("expected a list; start each entry with \"- \"");
-  if (node_.size() > longest_list) fail(fmt::format("has more than {} entries", longest_list));
+  if (node_.size() > most) fail(fmt::format("has more than {} entries", most));
   std::vector<Setting> items;
   for (const auto& item : node_) {
     items.emplace_back(*document_, item, fmt::format("{}[{}]", path_, items.size()),
@@ -87,7 +87,7 @@ std::vector<Setting> Setting::one_or_more() const { return node_.IsScalar() ? st
 std::string Setting::text() const {
   if (!node_.IsNull() && !node_.IsScalar()) fail("expected a single value, not a list or keys");
   const std::string_view value = node_.IsNull() ? "" : trim(node_.Scalar());
-  if (value.empty()) fail("has no value; give one, or remove the key");
+  if (value.empty()) fail("has no value; give one, in quotes if it starts with #, or remove the key");
   refuse_typography(*this, value);
   return std::string(value);
 }
@@ -116,6 +116,7 @@ std::string Setting::secret() const {
   }
   const fs::path path = file();
   const std::string contents = checked([&] { return read_file(path); });
+  if (contents.starts_with("\xFF\xFE")) fail(text() + " is in UTF-16; save it as UTF-8");
   const std::string_view secret = trim(std::string_view(contents).substr(contents.starts_with("\xEF\xBB\xBF") ? 3 : 0));
   if (secret.empty()) {
     fail(fmt::format("{} is empty or missing; put the secret in {}", text(),

@@ -6,8 +6,8 @@
 #include <yaml-cpp/yaml.h>
 
 #include "base/collections.h"
+#include "base/secrets.h"
 #include "base/text.h"
-#include "config/files.h"
 #include "config/setting.h"
 #include "detect/detector.h"
 
@@ -40,7 +40,7 @@ Duration duration(const std::string& text) {
   std::erase(compact, ' ');
   if (const auto parsed = parse_duration(compact)) return *parsed;
   if (parse_number<unsigned>(text)) reject(text, fmt::format("has no unit; write {0}s, {0}m or {0}h", text));
-  reject(text, "is not a duration; write it like 500ms, 30s, 10m, 1h30m or 7d");
+  reject(text, "is not a duration; write it like 500ms, 30s, 10m, 1h30m or 7d, up to 3650d");
 }
 
 Duration positive_duration(const std::string& text) {
@@ -121,6 +121,7 @@ std::string scope(const std::string& text) {
 }
 
 std::string label(const std::string& text) {
+  if (text.size() > 256) reject(text, "is longer than the 256 characters of a label");
   if (contains(text, ",")) reject(text, "is several labels; write them as a list, as in [linux, gpu]");
   return lower(text);
 }
@@ -148,11 +149,18 @@ std::string org(const std::string& text) {
   return name;
 }
 
-std::string repo(const std::string& text) {
+std::string repo_pattern(const std::string& text) {
   reject_if_url(text, "in \"acme/app\"");
-  std::string name = lower(without_end_slashes(text));
+  if (text.find_first_of(", ") != std::string::npos)
+    reject(text, "is not a repository; write several as a list, and each as OWNER/NAME");
+  std::string pattern = lower(without_end_slashes(text));
   // GitHub lets no name end so.
-  if (name.ends_with(".git")) name.resize(name.size() - 4);
+  if (pattern.ends_with(".git") && !pattern.ends_with("*.git")) pattern.resize(pattern.size() - 4);
+  return pattern;
+}
+
+std::string repo(const std::string& text) {
+  std::string name = repo_pattern(text);
   const std::size_t slash = name.find('/');
   if (slash == std::string::npos || !is_github_name(name.substr(0, slash)) || !is_github_name(name.substr(slash + 1))) {
     reject(text, "is not a repository; write OWNER/NAME, as in \"acme/app\"");
@@ -171,6 +179,8 @@ std::string token(const std::string& text) {
   if (!std::ranges::all_of(text, [](char letter) { return letter > ' ' && letter <= '~'; })) {
     throw BadValue("the token holds spaces, line breaks or other characters that no token has; give the token alone");
   }
+  if (text.starts_with('"') || text.starts_with('\'') || contains(text, "TOKEN="))
+    throw BadValue("the token has quotes or a variable's name with it; give the token alone");
   return text;
 }
 
@@ -182,7 +192,8 @@ std::string api_url(const std::string& text) {
   if (!url->origin.tls && !url->origin.address.is_loopback()) {
     throw BadValue("http:// would send the token in the clear, so it is for loopback only; write https://");
   }
-  if (url->origin.address.host == "github.com") throw BadValue("this is the web site; write https://api.github.com");
+  if (url->origin.address.host == "github.com" || url->origin.address.host == "www.github.com")
+    throw BadValue("this is the web site; write https://api.github.com");
   const std::string& host = url->origin.address.host;
   if (host.ends_with(".ghe.com") && !host.starts_with("api."))
     throw BadValue("this is the web site; write https://api." + host);

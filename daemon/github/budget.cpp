@@ -98,7 +98,7 @@ void Budget::read_window(const http::Response& response, Duration github_clock_l
   const auto remaining = number_in(response, "X-RateLimit-Remaining");
   const auto reset = number_in(response, "X-RateLimit-Reset");
   // A 401 reports the limit of anonymous requests.
-  if (!limit || !remaining || !reset || response.status == 401) return;
+  if (!limit || !remaining || !reset || *limit == 0 || response.status == 401 || is_web_page(response)) return;
   if (window_ && now < window_->reset && *reset == window_->reset_stamp) {
     window_->remaining = std::min(window_->remaining, *remaining);  // Replies overtake each other.
     return;

@@ -1,6 +1,7 @@
 #include "github/clock.h"
 
 #include "base/text.h"
+#include "github/failure.h"
 
 namespace runnerwatch::github {
 
@@ -8,8 +9,7 @@ Duration clock_lead(Duration estimate, const http::Response& response, Time sent
   const auto date = parse_http_date(std::string(http::header(response.headers, "Date")));
   // An error may come from a proxy with a clock of its own. A 401 may be all that an App with a wrong clock gets.
   if (!date || (response.status >= 400 && response.status != 401)) return estimate;
-  // So may a page that stands in for the API.
-  if (response.status == 200 && !response.body.starts_with('{') && !response.body.starts_with('[')) return estimate;
+  if (is_web_page(response)) return estimate;
   const Duration at_least = *date - received;
   const Duration at_most = *date + 1s - sent;
   constexpr Duration jitter = 50ms;
@@ -19,7 +19,7 @@ Duration clock_lead(Duration estimate, const http::Response& response, Time sent
 std::optional<Time> token_expiry(const http::Response& response, Time github_now) {
   // "2026-12-25 09:00:00 UTC", or with an offset such as -0700.
   const auto parts = split(http::header(response.headers, "GitHub-Authentication-Token-Expiration"), ' ');
-  if (parts.size() != 3) return std::nullopt;
+  if (parts.size() != 3 || is_web_page(response)) return std::nullopt;
   const auto expires = parse_iso_time(parts[0] + "T" + parts[1] + (parts[2] == "UTC" ? "Z" : parts[2]));
   // The header has been seen to hold the current time.
   return expires > github_now + 2min ? expires : std::nullopt;

@@ -17,12 +17,17 @@ namespace {
 namespace json = boost::json;
 
 constexpr std::size_t deepest_nesting = 32;
-constexpr std::size_t longest_token = 16384;
+constexpr std::size_t most_values = 1'000'000;
+constexpr std::size_t longest_token = 16'000;
 // A runner can have about 100 labels of 256 characters. A job can ask for any, but with more it matches no runner.
 constexpr std::size_t most_labels = 128;
 constexpr std::size_t longest_label = 1024;
 
 json::value parse(std::string_view body) {
+  // A value of two bytes takes about a hundred once it is parsed. Each follows one of these.
+  const auto may_precede_a_value = [](char letter) { return letter == ',' || letter == '[' || letter == '{'; };
+  if (body.size() > most_values && std::cmp_greater(std::ranges::count_if(body, may_precede_a_value), most_values))
+    throw DecodeError("its JSON has more than " + std::to_string(most_values) + " values");
   boost::system::error_code error;
   json::parse_options options;
   options.max_depth = deepest_nesting;
@@ -50,7 +55,7 @@ const json::array& bare_list(const json::value& document) {
 template <typename Read>
 auto read_each(const json::array& list, Read read) {
   std::vector<std::invoke_result_t<Read, Fields>> reports;
-  reports.reserve(list.size());
+  reports.reserve(std::min<std::size_t>(list.size(), 100));
   for (const json::value& item : list) reports.push_back(read(Fields(item)));
   return reports;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
 
 namespace runnerwatch::github {
@@ -15,10 +16,14 @@ std::string quoted_message(const http::Response& response, const std::string& to
   const std::string message = decode_error_message(response.body);
   // A proxy's error page may repeat the request's headers.
   if (message.empty() || contains(message, token)) return "";
-  return fmt::format(" ({})", shorten(message, 200));
+  return fmt::format(" ({})", shorten(without_secrets(message), 200));
 }
 
 }  // namespace
+
+bool is_web_page(const http::Response& response) {
+  return response.status == 200 && trim(response.body).starts_with('<');
+}
 
 bool is_rate_limit(const http::Response& response) {
   if (response.status != 403) return response.status == 429;

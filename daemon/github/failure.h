@@ -8,6 +8,8 @@
 namespace runnerwatch::github {
 
 bool is_rate_limit(const http::Response& response);
+// A 200 from something that stands in for the API, whose headers say nothing of GitHub.
+bool is_web_page(const http::Response& response);
 
 fleet::Failure failure_of(const http::Error& error);
 fleet::Failure failure_of(const http::Response& response, Endpoint endpoint, const std::string& path,

@@ -2,11 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "github/decode.h"
 
 namespace runnerwatch::github {
 
 namespace json = boost::json;
+
+namespace {
+
+std::string kept(const json::value& text) { return shorten(text.get_string(), 16384); }
+
+}  // namespace
 
 Fields::Fields(const json::value& value) : object_(value.if_object()) {
   if (!object_) throw DecodeError(fmt::format("expected an object, found {}", json::to_string(value.kind()).data()));
@@ -35,13 +42,11 @@ std::optional<std::int64_t> Fields::optional_number(std::string_view key) const 
   return value ? std::optional(value->get_int64()) : std::nullopt;
 }
 
-std::string Fields::text(std::string_view key) const {
-  return std::string(require(key, json::kind::string).get_string());
-}
+std::string Fields::text(std::string_view key) const { return kept(require(key, json::kind::string)); }
 
 std::string Fields::optional_text(std::string_view key) const {
   const json::value* value = find(key, json::kind::string);
-  return value ? std::string(value->get_string()) : "";
+  return value ? kept(*value) : "";
 }
 
 bool Fields::flag(std::string_view key) const { return require(key, json::kind::bool_).get_bool(); }
@@ -60,7 +65,7 @@ std::vector<std::string> Fields::texts(std::string_view key) const {
   std::vector<std::string> all;
   for (const json::value& item : optional_list(key)) {
     if (!item.is_string()) throw DecodeError(fmt::format("\"{}\" holds something that is not a string", key));
-    all.emplace_back(item.get_string());
+    all.push_back(kept(item));
   }
   return all;
 }

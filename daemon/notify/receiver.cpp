@@ -3,15 +3,20 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
+#include "base/text.h"
+
 namespace runnerwatch::notify {
 
 Verdict Receiver::judge(const http::Response& response, const Batch& /*batch*/) const {
-  return verdict_for(response, "it", "check its url and secret_file");
+  // Anyone's endpoint may answer with a page.
+  return response.status / 100 == 2 ? Verdict{} : verdict_for(response, "it", "check its url and secret_file");
 }
 
 Verdict verdict_for(const http::Response& response, std::string_view who, std::string_view remedy,
                     std::string_view detail) {
   const int status = response.status;
+  if (status / 100 == 2 && trim(response.body).starts_with('<'))
+    return {Verdict::Kind::retry, fmt::format("a web page answered in place of {}; check the URL, and any proxy", who)};
   if (status / 100 == 2) return {};
   const std::string reason =
       fmt::format("{} answered {}{}", who, status, detail.empty() ? "" : fmt::format(" ({})", detail));

@@ -9,6 +9,8 @@ TEST_CASE("a bad command line exits 64, and help and the version exit 0") {
     CAPTURE(words);
     CHECK(Process(words).wait().code == 64);
   }
+  for (const char* flag : {"--token", "--config"})
+    CHECK_CONTAINS(Process({program, "check-config", flag, sim::token}).wait().err, "ghp_***");
   CHECK_CONTAINS(Process({program, "--help"}).wait().out, "check-config");
   const auto version = Process({program, "--version"}).wait();
   CHECK(version.code == 0);
@@ -18,6 +20,8 @@ TEST_CASE("a bad command line exits 64, and help and the version exit 0") {
 TEST_CASE_METHOD(Rig, "check-config validates offline") {
   CHECK(cli({"check-config"}).code == 0);
   CHECK(list(boost::json::parse(cli({"check-config", "--json"}).out), "receivers") == Names{"slack"});
+  more_config = "alerts: {receivers: [{name: a, exec: {command: cat}, match: {scope: acne}}]}";
+  CHECK_CONTAINS(cli({"check-config"}).err, "a is to hear of the scope acne, which isn't watched");
   more_config = "htp: {}";
   const auto refused = cli({"check-config"});
   CHECK(refused.code == 78);
@@ -60,6 +64,10 @@ TEST_CASE_METHOD(Rig, "check is never green when it couldn't see") {
     world.repo("other");
     SECTION("a refused token") { github.accepted_token = "another"; }
     SECTION("one repository that fails") { github.fail("/acme/other/", {500}); }
+    SECTION("an unfinished run whose jobs are refused") {
+      world.queue({"gpu"});
+      github.fail("/jobs", {404});
+    }
     SECTION("a spent budget") { github.used = 900'000; }
     SECTION("a long Retry-After") { github.fail("/runs", {429, {{"Retry-After", "600"}}}); }
   });

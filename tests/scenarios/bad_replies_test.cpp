@@ -82,10 +82,17 @@ TEST_CASE_METHOD(AtWork, "new fields and unknown status words are no errors") {
   CHECK(incidents().empty());
 }
 
-TEST_CASE_METHOD(AtWork, "a page that stands in for the API doesn't set GitHub's clock") {
-  github.fail("/", {200, {{"Date", "Fri, 01 Jan 2100 00:00:00 GMT"}}, "<html>"});
+TEST_CASE_METHOD(AtWork, "a page that stands in for the API says nothing of the clock, the limit or the token") {
+  const http::Headers headers{{"Date", "Fri, 01 Jan 2100 00:00:00 GMT"},
+                              {"X-RateLimit-Limit", "1"},
+                              {"X-RateLimit-Remaining", "0"},
+                              {"X-RateLimit-Reset", "4102448400"},
+                              {"GitHub-Authentication-Token-Expiration", "2026-03-03 09:00:00 UTC"}};
+  github.fail("/", {200, headers, "<html>"});
   run_for(2min);
   CHECK(std::chrono::abs(monitor().fleet().github_clock_lead) < 2s);
+  CHECK(metric(get("/metrics"), "github_rate_limit_remaining") > 4000);
+  CHECK(incidents().empty());
 }
 
 TEST_CASE_METHOD(AtWork, "a repository that is listed under its account's new name is still watched") {
@@ -100,7 +107,7 @@ TEST_CASE_METHOD(AtWork, "a run or a job from before all others is taken like an
   world.queue(gpu);
   hint.at("workflow_job").at("created_at") = "0001-01-01T00:00:00Z";
   CHECK(deliver(json::serialize(hint)) == 202);
-  REQUIRE_NOTHROW(run_for(3min));
+  REQUIRE_NOTHROW(run_for(11min));
   CHECK(metric(get("/metrics"), "queue_jobs").value() + metric(get("/metrics"), "ghost_jobs").value() == 3);
 }
 
@@ -116,12 +123,23 @@ TEST_CASE_METHOD(AtWork, "a job with endless labels is still a starved queue, an
   const std::size_t usual = get("/metrics").size();
   sim::Labels labels(500, std::string(2000, 'x'));
   for (std::size_t n = 0; n < labels.size(); ++n) labels[n].insert(0, std::to_string(n));
-  world.queue(labels, 1h);
+  const sim::Job& job = world.queue(labels, 1h);
+  world.jobs.at(job.id).name.assign(1'000'000, 'n');
   run_for(2min);
   CHECK(field(incident("queue_starved"), "cause") == "no_matching_runner");
   CHECK(field(incident("queue_starved"), "runs_on").size() == 128 * 1025 - 1);
   CHECK(metric(get("/metrics"), "queue_jobs", {R"(runs_on="other")"}) == 1);
   CHECK(get("/metrics").size() < 2 * usual);
+  CHECK(slack.messages.size() == 1);
+  CHECK(monitor().fleet().runs.at(job.run->id).jobs.at(job.id).name.size() == 16384);
+}
+
+TEST_CASE_METHOD(AtWork, "a web page is not taken for Slack's word that it has a message") {
+  slack.fault = http::Response{200, {}, "<html>Blocked</html>"};
+  run_for(15min);
+  CHECK_CONTAINS(get("/api/v1/status"), "a web page answered in place of Slack");
+  slack.fault.reset();
+  run_for(2min);
   CHECK(slack.messages.size() == 1);
 }
 

@@ -58,6 +58,8 @@ struct Capped : Servers {
   std::optional<Process> daemon;
 };
 
+http::Response zeros(std::size_t count) { return {200, {}, "{\"runners\": [" + repeated("0,", count) + "0]}"}; }
+
 http::Response endless_list(const sim::Target& target, std::size_t page_size) {
   const int page = target.query.contains("page") ? std::stoi(target.query.at("page")) : 1;
   const Names runners(page_size, R"({"id": 1, "name": "a", "status": "online", "busy": false})");
@@ -73,7 +75,9 @@ TEST_CASE_METHOD(Capped, "a listing that passes a limit is refused, under a cap 
   using Row = std::pair<Answer, std::string>;
   const auto [answer, cause] = GENERATE(
       Row{[](auto&) { return http::Response{200, {}, std::string(300 * mib, ' ')}; }, "unpacks to more than 16 MiB"},
-      Row{[](auto&) { return http::Response{200, {}, std::string(15 * mib, '[')}; }, "nested more than 32 deep"},
+      Row{[](auto&) { return http::Response{200, {}, std::string(900'000, '[')}; }, "nested more than 32 deep"},
+      Row{[](auto&) { return zeros(7'000'000); }, "more than 1000000 values"},
+      Row{[](auto&) { return zeros(999'000); }, "expected an object"},
       Row{[](auto& target) { return endless_list(target, 1); }, "more than 1000 pages"},
       Row{[](auto& target) { return endless_list(target, 10'000); }, "more than 100000 entries"},
       Row{[](auto& target) { return http::Response{302, {{"Location", target.path}}}; }, "more than 5 times"});

@@ -133,7 +133,7 @@ TEST_CASE_METHOD(Setup, "files saved on Windows give the same result") {
 
 TEST_CASE_METHOD(Setup, "names and values as people type them give the same result") {
   const core::Options options = load(R"(
-watch: [{org: Acme/}, {repo: "Other/Widgets.git"}, {repo: other/tools/}, {enterprise: Corp/}]
+watch: [{org: Acme/, repos: {include: [App/, web.git]}}, {repo: "Other/Widgets.git"}, {repo: other/tools/}, {enterprise: Corp/}]
 github: {budget: "0.5", api_url: "HTTPS://ghes.test/api/v3//"}
 pools: [{name: a, labels: &l [x], scope: acme/, ephemeral: tRue, min_online: '3', queue_wait: 1H 30M}, {name: b, labels: *l}]
 )")
@@ -141,6 +141,7 @@ pools: [{name: a, labels: &l [x], scope: acme/, ephemeral: tRue, min_online: '3'
   CHECK(options.policy.watched() == Names{"acme", "enterprises/corp", "other/tools", "other/widgets"});
   CHECK(std::pair(options.github.budget, options.github.api_url) ==
         std::pair(0.5, std::string("https://ghes.test/api/v3")));
+  CHECK(options.policy.repo_rules.at("acme").include == Names{"app", "web"});
   const fleet::PoolRule& rule = options.policy.pools.at(0);
   CHECK(std::tuple(rule.scope, rule.ephemeral, rule.min_online, rule.detect.queue_wait) ==
         std::tuple("acme", true, 3U, 90min));
@@ -153,6 +154,10 @@ TEST_CASE_METHOD(Setup, "what an editor or a chat program did to a file is named
   CHECK_CONTAINS(error("```yaml\n" + watch + "```\n"), "remove the ``` lines");
   CHECK_CONTAINS(error(watch + "pools: [{name: a, labels: [“gpu”]}]"), "curly quotes");
   CHECK_CONTAINS(error(watch + "detect: &d {queue_wait: 1h}\npools: [{<<: *d, name: a, labels: x}]"), "merge key");
+  CHECK_CONTAINS(error("watch: [{org: a, repos: {include: 'https://github.com/a/b'}}]"), "this is a URL");
+  CHECK_CONTAINS(error("watch: [{org: a, repos: {exclude: 'b, c'}}]"), "write several as a list");
+  folder.write("env", "GITHUB_TOKEN=ghp_a");
+  CHECK_CONTAINS(error(watch + "github: {token_file: env}"), "a variable's name");
   CHECK_CONTAINS(error("watch: [{repo: 'git@github.com:acme/app.git'}]"), "this is a URL");
 }
 
@@ -165,6 +170,7 @@ TEST_CASE_METHOD(Setup, "a secret that is pasted into the wrong place is not rep
   const std::string message = error(std::regex_replace(yaml, std::regex("@"), secret));
   CHECK_CONTAINS(message, "***");
   CHECK_LACKS(lower(message), lower(secret.substr(0, 6)));
+  CHECK_CONTAINS(error(watch + "alerts: {heartbeat_url_file: 01234567-89ab-4cde-8f01-23456789abcd}"), "can't read ***");
 }
 
 TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the remedy") {
@@ -180,6 +186,10 @@ TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the re
       Row{"poll:\n  interval:\nhttp: {}", "rw.yaml:3: poll.interval: has no value"},
       Row{"poll: 30s", "rw.yaml:2: poll: expected keys with values"},
       Row{"poll:\n\tinterval: 1s", "indent with spaces"}, Row{"poll: [", "not valid YAML"},
+      Row{"state_dir: \"/srv\nalerts: {}\n",
+          "rw.yaml:2: not valid YAML; a quote on or after this line is never closed"},
+      Row{"pools: [{name: a, runners: *-gpu}]", "starts with * in quotes"},
+      Row{"poll:\n  interval:30s", "a space after the colon"}, Row{"poll: {interval: 3651d}", "up to 3650d"},
       Row{"---\npoll: {}", "a second YAML document"},
       Row{"github: {budget: 80}", "github.budget: \"80\" is not a share"},
       Row{"github: {budget: .nan}", "is not a share"}, Row{"github: {api_url: 'http://ghes.test'}", "loopback only"},
