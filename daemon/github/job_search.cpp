@@ -25,14 +25,11 @@ double rule_out_known_jobs(const fleet::Fleet& fleet, const fleet::ScopedName& p
 }  // namespace
 
 JobSearch::JobSearch(const fleet::Fleet& fleet, Time now)
-    : loss_period_(loss_period(fleet.policy, fleet.policy.detect)), interval_(fleet.policy.interval) {
+    : loss_period_(loss_period(fleet.policy, fleet.policy.detect)) {
   std::map<fleet::ScopedName, Suspects> suspects;
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
       fell_idle_at_ = std::max(fell_idle_at_, runner.unseen_job_ended);
-      if (!runner.ephemeral && runner.busy_since != never &&
-          runner.last_work < runner.last_idle - fleet.policy.interval)
-        unknown_work_since_.insert(runner.busy_since);
       if (runner.online || !runner.busy) continue;
       const fleet::ScopedName pool{list.scope, runner.pool};
       if (runner.offline_for < fleet.policy.thresholds(pool).offline_after) suspects[pool][name] = &runner;
@@ -57,11 +54,6 @@ Turn JobSearch::turn_after(Time read_at) const {
   if (offline_since_ != never && read_at < offline_since_) turn.due = offline_since_ + (lost_at_ - offline_since_) / 2;
   if (read_at < fell_idle_at_) turn.outcome = std::max(fell_idle_at_, read_at + loss_period_ / 2);
   return turn;
-}
-
-bool JobSearch::static_runner_began_after(Time created) const {
-  const auto next = unknown_work_since_.lower_bound(created);
-  return next != unknown_work_since_.end() && *next < created + 3 * interval_;
 }
 
 }  // namespace runnerwatch::github

@@ -14,16 +14,12 @@ class JobSearch {
 
   // For a place where the job could be, and which was last read then.
   Turn turn_after(Time read_at) const;
-  // Whether a static runner took a job that is still unknown, soon after a run was created then.
-  bool static_runner_began_after(Time created) const;
 
  private:
   Time offline_since_ = never;
   Time lost_at_ = never;
   Time fell_idle_at_ = long_ago;
   Duration loss_period_{};
-  Duration interval_{};
-  std::set<Time> unknown_work_since_;
 };
 
 }  // namespace runnerwatch::github

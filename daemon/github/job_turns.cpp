@@ -63,8 +63,6 @@ Turn JobTurns::for_unseen_jobs(const Run& run) const {
   } else if (!run.health.last_success || read_at < run.hidden_from) {
     turn.wanted = std::max(run.changed_at, fleet_.started);
     turn.precaution = blind_since + loss_period(fleet_.policy, fleet_.policy.detect);
-    // One lost static runner is an incident, and it may take another job without ever being listed idle.
-    if (search_.static_runner_began_after(blind_since)) turn.outcome = turn.precaution;
     // None of its jobs has started.
     if (run.status == "queued" && run.listed_at > blind_since + 2 * interval_) turn.precaution = run.listed_at;
   } else if (run.jobs_outdated()) {
