@@ -155,14 +155,18 @@ class Rounds : test::Servers {
     }
     act([&] {
       for (auto& [name, pool] : pools_) stir_pool(pool, stormy, name == "pool-0" ? 0.002 : 0.03);
-      for (sim::Inbox* inbox : {&hook, &slack, &pager}) {
-        if (!stormy || chance(0.05)) inbox->fault.reset();
-        if (stormy && chance(0.01)) inbox->fault = http::Response{chance(0.5) ? 503 : 429};
-      }
+      stir_receivers(stormy);
     });
+    return status;
+  }
+
+  void stir_receivers(bool stormy) {
+    for (sim::Inbox* inbox : {&hook, &slack, &pager}) {
+      if (!stormy || chance(0.05)) inbox->fault.reset();
+      if (stormy && chance(0.01)) inbox->fault = http::Response{chance(0.5) ? 503 : 429};
+    }
     if (!stormy || chance(0.05)) std::filesystem::remove(folder_ / "events.down");
     if (stormy && chance(0.01)) folder_.write("events.down", "");
-    return status;
   }
 
   void stir_pool(Pool& pool, bool stormy, double fault_rate) {

@@ -42,7 +42,7 @@ struct Dashboard : Rig {
     asked.emplace(title, target);
     std::string expression = field(found.at("targets").at(target), "expr");
     for (const auto& [name, value] : variables)
-      expression = std::regex_replace(expression, std::regex("\\$" + name), value);
+      expression = std::regex_replace(expression, std::regex(fmt::format("\\${}", name)), value);
     return query(expression);
   }
 

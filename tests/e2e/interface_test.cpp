@@ -129,7 +129,7 @@ TEST_CASE_METHOD(Busy, "routes and exit codes are as the golden files have them"
                {"/api/v1/history/jobs", "/api/v1/history/usage", "/api/v1/history/incidents", "/api/v1/silences/ID"});
   const auto add_route = [&](const std::string& listener, const std::string& route) {
     for (const char* method : {"GET", "POST", "DELETE"}) {
-      const http::Response reply = fetch({method, "http://" + listener + route});
+      const http::Response reply = fetch({method, fmt::format("http://{}{}", listener, route)});
       if (reply.status != 405)
         routes.insert(
             fmt::format("{} {} {} {}", route, method, reply.status, http::header(reply.headers, "Content-Type")));

@@ -51,7 +51,8 @@ TEST_CASE("the shell completes commands and flags") {
   const auto complete = [](Names line) {
     const std::string script = R"sh(source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
 _runnerwatch "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf %s "${COMPREPLY[*]}")sh";
-    line.insert(line.begin(), {"bash", "-c", script, SOURCE_DIR "/config/completion.bash", program});
+    const std::string completion = SOURCE_DIR "/config/completion.bash";
+    line.insert(line.begin(), {"bash", "-c", script, completion, program});
     return Process(line).wait().out;
   };
   CHECK(complete({"ch"}) == "check check-config");

@@ -164,12 +164,16 @@ void configuration(const std::string& input) {
 Seeds configurations() {
   return {test::read_file(SOURCE_DIR "/config/runnerwatch.example.yaml"),
           "watch: [{org: a, repos: {include: x}, repo_runners: true}, {repo: b/c}, {user: d}, {enterprise: e}]",
-          "watch: [{repo: a/b}]\npools: [{name: a, labels: &l [x], scope: a, min_online: 1, queue_wait: 1h,\n"
-          "  off_hours: [{days: [sat], from: '8:00', to: '9:00', timezone: UTC}]}, {name: b, labels: *l}]",
-          "watch: [{org: a}]\nalerts: {receivers: [{name: a, exec: {command: [x]}, match: {kind: queue_starved}},\n"
-          "  {name: b, alertmanager: {urls: ['http://h']}}, {name: c, webhook: {url: 'http://h'}}]}",
-          "watch: [{org: a}]\ngithub: {budget: 0.5, api_url: 'https://h/v3'}\nhttp: {listen: ':1'}\ndetect: "
-          "{latest_version: 1.2.3}"};
+          R"(watch: [{repo: a/b}]
+pools: [{name: a, labels: &l [x], scope: a, min_online: 1, queue_wait: 1h,
+  off_hours: [{days: [sat], from: '8:00', to: '9:00', timezone: UTC}]}, {name: b, labels: *l}])",
+          R"(watch: [{org: a}]
+alerts: {receivers: [{name: a, exec: {command: [x]}, match: {kind: queue_starved}},
+  {name: b, alertmanager: {urls: ['http://h']}}, {name: c, webhook: {url: 'http://h'}}]})",
+          R"(watch: [{org: a}]
+github: {budget: 0.5, api_url: 'https://h/v3'}
+http: {listen: ':1'}
+detect: {latest_version: 1.2.3})"};
 }
 
 // "METHOD PATH", then the body.

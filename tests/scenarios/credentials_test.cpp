@@ -59,7 +59,7 @@ TEST_CASE_METHOD(WithApp, "the ETags that each new token voids don't break the b
   add_repos(world, 1000);
   add_runners(world, 500);
   run_for(3h);
-  CHECK(github.count("", 200) < 3 * 1400);
+  CHECK(github.count("", 200) < 3UL * 1400);
   CHECK(github.count("", 429) + github.count("", 403) == 0);
   world.queue(world.add_run("repo-900"), gpu);
   CHECK(time_to("queue_starved") <= queue_bound);

@@ -16,10 +16,11 @@ std::string repeated(const std::string& text, std::size_t times) { return join(N
 // The optimised program, since the sanitizers' own memory would pass any cap.
 struct Capped : Servers {
   Names command(const std::string& word, const std::string& yaml) const {
+    const std::string program = BUILD_DIR "/runnerwatch";
     return {"prlimit",
             "--data=" + std::to_string(cap),
             "--cpu=10",
-            BUILD_DIR "/runnerwatch",
+            program,
             word,
             "--org",
             "acme",
@@ -107,6 +108,7 @@ TEST_CASE_METHOD(Capped, "a reply that passes a limit on the wire is refused, un
     port.reset();
   });
   const auto outcome = run("check");
+  serving.wait();
   CHECK(outcome.code == 3);
   CHECK_CONTAINS(outcome.out, cause);
 }

@@ -103,17 +103,19 @@ class BadDay : test::Servers {
                                fmt::arg("more", more)));
   }
 
+  void stir_jobs_and_receivers() {
+    if (one_in(80)) jobs_.push_back(&world.start(world.queue({"pods"}), world.add_pod("pods")));
+    for (; jobs_.size() > 3; jobs_.pop_front())
+      world.finish(*jobs_.front(), one_in(8) ? "failure" : "success", {sim::said::exit_1});
+    for (sim::Inbox* inbox : {&hook, &slack, &pager}) {
+      if (calm_ || one_in(40)) inbox->fault.reset();
+      if (!calm_ && one_in(150)) inbox->fault = http::Response{one_in(2) ? 503 : 429};
+    }
+  }
+
   // A tenth of a second of all that is no fault.
   void misbehave() {
-    act([&] {
-      if (one_in(80)) jobs_.push_back(&world.start(world.queue({"pods"}), world.add_pod("pods")));
-      for (; jobs_.size() > 3; jobs_.pop_front())
-        world.finish(*jobs_.front(), one_in(8) ? "failure" : "success", {sim::said::exit_1});
-      for (sim::Inbox* inbox : {&hook, &slack, &pager}) {
-        if (calm_ || one_in(40)) inbox->fault.reset();
-        if (!calm_ && one_in(150)) inbox->fault = http::Response{one_in(2) ? 503 : 429};
-      }
-    });
+    act([&] { stir_jobs_and_receivers(); });
     if (one_in(150)) {
       constexpr std::array variants{"", "    - {name: extra, exec: {command: [cat]}}", "colour: red"};
       configure(variants.at(++reloads_ % variants.size()));

@@ -5,4 +5,9 @@
 #include <catch2/catch.hpp>
 #endif
 
-int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }
+#include <cstdio>
+
+int main(int argc, char** argv) try { return Catch::Session().run(argc, argv); } catch (const std::exception& error) {
+  std::fprintf(stderr, "tests: %s\n", error.what());
+  return 70;
+}

@@ -90,13 +90,13 @@ TEST_CASE("a webhook is signed as openssl would sign it") {
 }
 
 TEST_CASE("an alert is sent again by Alertmanager's clock when the daemon's is behind") {
-  const Time now = *parse_iso_time("2026-03-02T09:00:00Z");
+  const Time behind = *parse_iso_time("2026-03-02T09:00:00Z");
   const auto receiver = notify::AlertmanagerOptions{{"http://am.test"}}.make().at(0);
-  const alert::Delivery delivery{.incident = {.finding = {.since = now}}};
+  const alert::Delivery delivery{.incident = {.finding = {.since = behind}}};
   notify::Notes notes;
   const notify::Batch batch{{delivery, notes}};
   const auto ends_at = [&] {
-    return field(boost::json::parse(std::get<http::Request>(receiver->render(batch, now)).body).at(0), "endsAt");
+    return field(boost::json::parse(std::get<http::Request>(receiver->render(batch, behind)).body).at(0), "endsAt");
   };
   const http::Response taken{200, {{"Date", "Mon, 02 Mar 2026 12:00:00 GMT"}}};
   CHECK(ends_at() == "2026-03-02T09:10:00Z");
