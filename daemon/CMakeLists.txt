@@ -26,7 +26,7 @@ function(runnerwatch_module name)
 endfunction()
 
 # Pure: told the time and what was observed; no sockets, clocks or disk.
-runnerwatch_module(base PUBLIC fmt::fmt)
+runnerwatch_module(base PUBLIC fmt::fmt PRIVATE Boost::json)
 runnerwatch_module(crypto PUBLIC base PRIVATE OpenSSL::Crypto)
 runnerwatch_module(http PUBLIC base PRIVATE crypto Boost::url ZLIB::ZLIB)
 runnerwatch_module(fleet PUBLIC base PRIVATE ${cctz_library})

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/json_line.h"
 #include "cli/commands.h"
 #include "cli/overview.h"
 #include "cli/read_once.h"

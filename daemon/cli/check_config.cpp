@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/json_line.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sysexits.h>
 
+#include "base/json_line.h"
 #include "base/text.h"
 #include "cli/ask_daemon.h"
 #include "cli/commands.h"

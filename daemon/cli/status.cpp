@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/json_line.h"
 #include "cli/ask_daemon.h"
 #include "cli/commands.h"
 #include "cli/overview.h"

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdlib>
 
-#include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -19,10 +18,6 @@ void complain(std::string_view message) { fmt::print(stderr, "runnerwatch: {}\n"
 int fail(int code, std::string_view message) {
   complain(message);
   return code;
-}
-
-std::string json_line(const boost::json::object& document) {
-  return printable(boost::json::serialize(document)) + "\n";
 }
 
 Style Style::of_stdout() {

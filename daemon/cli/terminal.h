@@ -5,8 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include <boost/json/object.hpp>
-
 namespace runnerwatch::cli {
 
 bool stdout_is_terminal();
@@ -15,9 +13,6 @@ bool stdout_is_terminal();
 void complain(std::string_view message);
 // Likewise, and returns `code`.
 int fail(int code, std::string_view message);
-
-// For --json. Like all else that is printed, it can't steer a terminal.
-std::string json_line(const boost::json::object& document);
 
 enum class Tone { good, warning, bad, heading, faint };
 

@@ -45,7 +45,7 @@ Setting::Setting(const Document& document, const YAML::Node& node, std::string p
     : document_(&document), node_(node), path_(std::move(path)), line_(line) {}
 
 Setting Setting::child(const YAML::Node& key, const YAML::Node& value) const {
-  const std::string name = shorten(without_secrets(shorten(key.Scalar(), 1000)), 60);
+  const std::string name = excerpt_without_secrets(key.Scalar(), 60);
   return {*document_, value, path_.empty() ? name : path_ + "." + name, key.Mark().line + 1};
 }
 

@@ -15,7 +15,7 @@ namespace runnerwatch::config::values {
 namespace {
 
 [[noreturn]] void reject(const std::string& text, std::string_view problem) {
-  throw BadValue(fmt::format("\"{}\" {}", shorten(without_secrets(shorten(text, 1000)), 80), problem));
+  throw BadValue(fmt::format("\"{}\" {}", excerpt_without_secrets(text, 80), problem));
 }
 
 bool is_github_name(std::string_view name) {

@@ -6,7 +6,7 @@
 namespace runnerwatch::github {
 
 Duration clock_lead(Duration estimate, const http::Response& response, Time sent, Time received) {
-  const auto date = parse_http_date(std::string(http::header(response.headers, "Date")));
+  const auto date = http::date_of(response);
   // An error may come from a proxy with a clock of its own. A 401 may be all that an App with a wrong clock gets.
   if (!date || (response.status >= 400 && response.status != 401)) return estimate;
   if (is_web_page(response)) return estimate;

@@ -21,9 +21,7 @@ std::string quoted_message(const http::Response& response, const std::string& to
 
 }  // namespace
 
-bool is_web_page(const http::Response& response) {
-  return response.status == 200 && trim(response.body).starts_with('<');
-}
+bool is_web_page(const http::Response& response) { return response.status == 200 && http::holds_markup(response); }
 
 bool is_rate_limit(const http::Response& response) {
   if (response.status != 403) return response.status == 429;

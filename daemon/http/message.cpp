@@ -32,13 +32,19 @@ std::string_view header(const Headers& headers, std::string_view name) {
   return {};
 }
 
+std::optional<Time> date_of(const Response& response) {
+  return parse_http_date(std::string(header(response.headers, "Date")));
+}
+
+bool holds_markup(const Response& response) { return trim(response.body).starts_with('<'); }
+
 std::optional<Duration> retry_after(const Response& response, Time now) {
   const std::string value(header(response.headers, "Retry-After"));
   std::optional<Duration> wait;
   if (const auto seconds = parse_number<std::uint32_t>(value)) {
     wait = std::chrono::seconds{*seconds};
   } else if (const auto until = parse_http_date(value)) {
-    wait = *until - parse_http_date(std::string(header(response.headers, "Date"))).value_or(now);
+    wait = *until - date_of(response).value_or(now);
   }
   if (!wait) return std::nullopt;
   // One wrong header must not stop the daemon for days.

@@ -40,6 +40,12 @@ std::string_view without_query(std::string_view url);
 // Empty when the header is absent.
 std::string_view header(const Headers& headers, std::string_view name);
 
+// The server's clock, from its `Date` header.
+std::optional<Time> date_of(const Response& response);
+
+// Where JSON or a word is expected, that is a page from a proxy or a portal.
+bool holds_markup(const Response& response);
+
 // How long `Retry-After` asks to wait, in either of its forms.
 std::optional<Duration> retry_after(const Response& response, Time now);
 

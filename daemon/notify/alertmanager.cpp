@@ -93,7 +93,7 @@ class Alertmanager final : public Receiver {
   // By a clock that is behind, as after a suspension, each alert would have ended before it arrived.
   // Returns whether the last request went by a wrong one.
   bool learn_clock(const http::Response& response) const {
-    const auto date = parse_http_date(std::string(http::header(response.headers, "Date")));
+    const auto date = http::date_of(response);
     if (!date || std::chrono::abs(*date - rendered_at_ - clock_lead_) < clock_tolerance) return false;
     clock_lead_ = *date - rendered_at_;
     return true;

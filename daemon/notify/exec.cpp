@@ -1,6 +1,4 @@
-#include <boost/json/serialize.hpp>
-
-#include "base/text.h"
+#include "base/json_line.h"
 #include "notify/receiver.h"
 
 namespace runnerwatch::notify {
@@ -16,9 +14,7 @@ class Exec final : public Receiver {
   }
 
   Action render(const Batch& batch, Time /*now*/) const override {
-    // Some languages also end a line at Unicode's separators.
-    const std::string line = printable(boost::json::serialize(to_json(batch.front().delivery)));
-    return Command{options_.command, line + "\n", options_.timeout};
+    return Command{options_.command, json_line(to_json(batch.front().delivery)), options_.timeout};
   }
 
   std::string destination() const override { return "exec"; }

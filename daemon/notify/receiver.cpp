@@ -3,8 +3,6 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
-#include "base/text.h"
-
 namespace runnerwatch::notify {
 
 Verdict Receiver::judge(const http::Response& response, const Batch& /*batch*/) const {
@@ -15,7 +13,7 @@ Verdict Receiver::judge(const http::Response& response, const Batch& /*batch*/) 
 Verdict verdict_for(const http::Response& response, std::string_view who, std::string_view remedy,
                     std::string_view detail) {
   const int status = response.status;
-  if (status / 100 == 2 && trim(response.body).starts_with('<'))
+  if (status / 100 == 2 && http::holds_markup(response))
     return {Verdict::Kind::retry, fmt::format("a web page answered in place of {}; check the URL, and any proxy", who)};
   if (status / 100 == 2) return {};
   const std::string reason =
