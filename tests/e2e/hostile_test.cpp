@@ -54,7 +54,9 @@ TEST_CASE_METHOD(Rig, "names stay text in every output, and reach JSON as they a
     CHECK_CONTAINS(json::serialize(json::parse(as_json.out)), "\u009b2j");
   }
   check_harmless(get("/api/v1/status"));
-  for (const std::string& line : split(trim(stop().err), '\n')) {
+  const std::string log = stop().err;
+  CHECK_CONTAINS(log, "\\n\\u000d\\u001b[2j");
+  for (const std::string& line : split(trim(log), '\n')) {
     check_harmless(line);
     CHECK(parse_iso_time(line.substr(0, 20)));
   }

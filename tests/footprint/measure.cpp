@@ -42,11 +42,6 @@ Timing time_requests(const std::vector<http::Request>& requests, std::size_t cou
   return {taken[count / 2], taken[count * 99 / 100], static_cast<double>(count) / seconds};
 }
 
-double memory_mib(const test::Process& daemon, const std::string& field) {
-  const std::string status = test::read_file(fmt::format("/proc/{}/status", daemon.id()));
-  return std::stod(status.substr(status.find(field) + field.size())) / 1024;
-}
-
 double cpu_seconds(const test::Process& daemon) {
   clockid_t clock{};
   timespec time{};
@@ -85,11 +80,11 @@ Footprint measure(const std::string& program, const scale::Size& size, bool hour
   for (Duration passed = 30s; passed <= length; passed += 30s) {
     std::this_thread::sleep_until(start + passed);
     page = test::fetch(scrape).body;
-    found.final_mib = memory_mib(*daemon, "VmRSS:");
+    found.final_mib = daemon->memory_mib("VmRSS:");
     if (passed <= length / 2) found.halfway_mib = found.final_mib;
   }
   found.cpu_percent = (cpu_seconds(*daemon) - cpu_before) / to_seconds(length) * 100;
-  found.peak_mib = memory_mib(*daemon, "VmHWM:");
+  found.peak_mib = daemon->memory_mib("VmHWM:");
   found.requests_per_minute =
       (test::metric(page, "github_requests_total").value() - requests_before) * 60 / to_seconds(length);
   found.runners = test::metric(page, "runners").value();

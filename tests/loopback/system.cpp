@@ -128,6 +128,11 @@ bool Process::running() {
   return !status_;
 }
 
+double Process::memory_mib(const std::string& field) const {
+  const std::string status = read_file("/proc/" + std::to_string(pid_) + "/status");
+  return std::stod(status.substr(status.find(field) + field.size())) / 1024;
+}
+
 Process::Outcome Process::wait(Duration patience) {
   if (!eventually([&] { return !running(); }, patience)) throw std::runtime_error("it didn't end in time: " + err());
   return {WIFEXITED(*status_) ? WEXITSTATUS(*status_) : 128 + WTERMSIG(*status_), read_file(folder_ / "out"), err()};

@@ -83,6 +83,8 @@ class Process {
   void signal(int number) const;
   pid_t id() const { return pid_; }
   bool running();
+  // Such as "VmRSS:", from /proc.
+  double memory_mib(const std::string& field) const;
   // Throws if it hasn't ended by then.
   Outcome wait(Duration patience = 90s);
   std::string err() const { return read_file(folder_ / "err"); }

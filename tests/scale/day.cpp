@@ -104,15 +104,10 @@ class Player {
       day_.refused += entry.status == 403 || entry.status == 429 ? 1 : 0;
       if (entry.status != 304 && !entry.path.starts_with("/app/")) charged.push_back(entry.at);
     }
-    std::size_t warm = 0;
-    for (auto first = charged.begin(); first != charged.end(); ++first) {
-      const auto in_hour = static_cast<std::size_t>(std::lower_bound(first, charged.end(), *first + 1h) - first);
-      day_.most_in_an_hour = std::max(day_.most_in_an_hour, in_hour);
-      if (*first < began_ + warm_after) continue;
-      day_.most_once_warm = std::max(day_.most_once_warm, in_hour);
-      ++warm;
-    }
-    day_.mean_once_warm = warm * 60 / std::max<std::int64_t>((plan_.length - warm_after) / 1min, 1);
+    const std::vector<Time> warm(std::ranges::lower_bound(charged, began_ + warm_after), charged.end());
+    day_.most_in_an_hour = most_within(charged, 1h);
+    day_.most_once_warm = most_within(warm, 1h);
+    day_.mean_once_warm = warm.size() * 60 / std::max<std::int64_t>((plan_.length - warm_after) / 1min, 1);
   }
 
   Play plan_;
@@ -135,6 +130,13 @@ int Day::total(int Sort::* count) const {
 }
 
 Day play(const Play& plan) { return Player(plan).play(); }
+
+std::size_t most_within(const std::vector<Time>& times, Duration span) {
+  std::ptrdiff_t most = 0;
+  for (auto first = times.begin(); first != times.end(); ++first)
+    most = std::max(most, std::lower_bound(first, times.end(), *first + span) - first);
+  return most;
+}
 
 void run_fleet(test::Scenario& scenario, BusyFleet& fleet, Duration length) {
   for (Duration played{}; played < length; played += 1s) {

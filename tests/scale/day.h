@@ -46,6 +46,9 @@ struct Play {
 // The whole core against a busy fleet, in virtual time.
 Day play(const Play& plan);
 
+// The most of these times, which are in order, that fall within any such span.
+std::size_t most_within(const std::vector<Time>& times, Duration span);
+
 void run_fleet(test::Scenario& scenario, BusyFleet& fleet, Duration length);
 
 }  // namespace runnerwatch::scale

@@ -47,7 +47,9 @@ TEST_CASE_METHOD(AtWork, "a bad reply changes nothing, and its cause is in the s
   const Row row = GENERATE_COPY(
       Row{[](auto& reply, auto&) { reply.body.resize(reply.body.size() / 2); }, "is cut short"},
       Row{body(""), "not JSON"}, Row{body("<html>"), "not JSON"}, Row{body("{\"a\": \"\xff\"}"), "in UTF-8"},
-      Row{body("{}"), "is missing"}, Row{body("[]"), "expected an object"},
+      Row{body("{}"), "is missing"},
+      Row{body(R"({"runners": [{"id": 1}], "workflow_runs": [{"id": 1}], "jobs": [{"id": 1}]})"), "is missing"},
+      Row{body("[]"), "expected an object"},
       Row{body(R"({"runners": 7, "workflow_runs": 7, "jobs": 7})"), "is of type int64, not array"},
       Row{body(std::string(33, '[')), "nested more than 32 deep"},
       Row{link_to("https://elsewhere.test"), "another host"}, Row{link_to(""), "in a circle"});
@@ -64,6 +66,7 @@ TEST_CASE_METHOD(AtWork, "a bad reply changes nothing, and its cause is in the s
   run_for(4min);
   CHECK(fleet_seen() == before);
   CHECK_CONTAINS(field(json::parse(get("/api/v1/status")), "sources"), row.cause);
+  if (path == "/actions/runners") CHECK(metric(get("/metrics"), "source_up", {R"(source="runners")"}) == 0);
   CHECK(json::parse(get("/api/v1/status")).at("can_see") == false);
 }
 

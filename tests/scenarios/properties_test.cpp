@@ -3,6 +3,7 @@
 #include "chaos/churn.h"
 #include "chaos/tamper.h"
 #include "loopback/system.h"
+#include "scale/day.h"
 #include "scenarios/common.h"
 
 namespace runnerwatch::test {
@@ -20,13 +21,6 @@ std::set<std::string> incidents_but_blindness(const Scenario& scenario) {
     if (incident->finding.key.kind != "monitor_blind") open.insert(incident->id + " " + incident->finding.title);
   }
   return open;
-}
-
-std::size_t most_within(const std::vector<Time>& times, Duration span) {
-  std::ptrdiff_t most = 0;
-  for (auto first = times.begin(); first != times.end(); ++first)
-    most = std::max(most, std::lower_bound(first, times.end(), *first + span) - first);
-  return most;
 }
 
 }  // namespace
@@ -107,8 +101,8 @@ TEST_CASE("the budget is never passed") {
       if (entry.status != 304) charged.push_back(entry.at);
     }
     CHECK(scenario.github.count("", 403) + scenario.github.count("", 429) == 0);
-    CHECK(std::cmp_less_equal(most_within(all, 1min), per_minute));
-    CHECK(std::cmp_less_equal(most_within(charged, 1h), std::lround(limit * budget)));
+    CHECK(std::cmp_less_equal(scale::most_within(all, 1min), per_minute));
+    CHECK(std::cmp_less_equal(scale::most_within(charged, 1h), std::lround(limit * budget)));
     CHECK(charged.size() > 20);
   }
 }

@@ -175,10 +175,8 @@ class BadDay : test::Servers {
     stalled_.clear();
     std::this_thread::sleep_for(500ms);
     if (!daemon_->running()) return {};
-    const std::string process = fmt::format("/proc/{}/", daemon_->id());
-    const std::string status = test::read_file(process + "status");
-    return {std::stod(status.substr(status.find("VmRSS:") + 6)) / 1024,
-            std::distance(std::filesystem::directory_iterator(process + "fd"), {})};
+    return {daemon_->memory_mib("VmRSS:"),
+            std::distance(std::filesystem::directory_iterator(fmt::format("/proc/{}/fd", daemon_->id())), {})};
   }
 
   void judge_clock(const std::string& log) {
