@@ -16,13 +16,14 @@ Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t se
 Monitor::Step Monitor::advance(Time now) {
   Step step{.github = poller_.advance(now)};
   if (fleet_.policy.single_reading) finished_ = poller_.exhausted(now);
-  if (fleet_.policy.single_reading ? finished_ : now >= evaluate_at_) {
-    evaluate(now, step);
-  } else if (fleet_.is_large() && now >= store_at_) {
+  const bool evaluates = fleet_.policy.single_reading ? finished_ : now >= evaluate_at_;
+  if (evaluates) evaluate(now, step);
+  audiences_.advance(now, step.receivers);
+  if (audiences_.take_changed()) {
+    step.unsaved = std::max(step.unsaved, Unsaved::alerts);
+  } else if (!evaluates && fleet_.is_large() && now >= store_at_) {
     store(now, Unsaved::routine, step);
   }
-  audiences_.advance(now, step.receivers);
-  if (audiences_.take_changed()) step.unsaved = std::max(step.unsaved, Unsaved::alerts);
   return step;
 }
 
@@ -90,13 +91,13 @@ void Monitor::evaluate(Time now, Step& step) {
   if (has_news || (!fleet_.is_large() && (ready_ != was_ready || now >= store_at_))) {
     store(now, Unsaved::everything, step);
   } else if (store_at_ == long_ago) {
-    store(now, Unsaved::routine, step);
+    store(now, Unsaved::alerts, step);
   }
 }
 
 void Monitor::store(Time now, Unsaved how_much, Step& step) {
   step.unsaved = how_much;
-  store_at_ = now + std::min<Duration>(fleet_.policy.interval, 1min) / (fleet_.is_large() ? 2 : 1);
+  store_at_ = now + std::min<Duration>(fleet_.policy.interval, 1min) / (fleet_.is_large() ? 3 : 1);
 }
 
 }  // namespace runnerwatch::core

@@ -22,7 +22,7 @@ struct State {
 };
 
 // How much has changed since the state was last stored.
-// With `routine` no message rests on the fleet's changes, so a part of them may wait for the next time.
+// With `routine` only the fleet has, and no message rests on that, so a part of it may wait for the next time.
 enum class Unsaved { nothing, alerts, routine, everything };
 
 // The whole way from GitHub's replies to the receivers' requests, with no socket, clock or disk.

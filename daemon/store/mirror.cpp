@@ -36,6 +36,9 @@ void Mirror::read(SQLite::Database& database, const Reader& reader) {
 
 void Mirror::begin(SQLite::Database& database, std::size_t most_writes) {
   writes_left_ = most_writes;
+  rows_passed_ = 0;
+  first_to_write_ = most_writes == SIZE_MAX ? 0 : stopped_at_;
+  stopped_at_ = 0;
   if (!knows_table_) {
     database.exec("DELETE FROM " + table_);
     rows_.clear();
@@ -44,9 +47,12 @@ void Mirror::begin(SQLite::Database& database, std::size_t most_writes) {
 }
 
 bool Mirror::keep(Fingerprints fingerprints) {
+  const std::size_t position = rows_passed_++;
   if (const auto row = rows_.find(fingerprints.row); row != rows_.end()) return row->second.kept = true;
-  if (writes_left_ == 0) put_off_.insert(fingerprints.key);
-  return writes_left_ == 0;
+  if (writes_left_ > 0 && position >= first_to_write_) return false;
+  if (writes_left_ == 0 && stopped_at_ == 0) stopped_at_ = position;
+  put_off_.insert(fingerprints.key);
+  return true;
 }
 
 void Mirror::insert(SQLite::Database& database, Fingerprints fingerprints, const boost::json::value& key,

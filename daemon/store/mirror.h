@@ -27,7 +27,7 @@ class Mirror {
   void read(SQLite::Database& database, const Reader& reader);
 
   // In a transaction: `begin`, then `keep` or else `insert` each row, then `end`, which deletes the others.
-  // Past `most_writes`, a row that has changed is kept as it was.
+  // Past `most_writes`, a row that has changed is kept as it was, and the next time writing goes on from that row.
   void begin(SQLite::Database& database, std::size_t most_writes);
   bool keep(Fingerprints fingerprints);
   void insert(SQLite::Database& database, Fingerprints fingerprints, const boost::json::value& key,
@@ -44,6 +44,9 @@ class Mirror {
   std::string table_;
   std::unordered_map<std::size_t, Row> rows_;
   std::size_t writes_left_ = 0;
+  std::size_t rows_passed_ = 0;
+  std::size_t first_to_write_ = 0;
+  std::size_t stopped_at_ = 0;
   std::unordered_set<std::size_t> put_off_;  // Keys.
   bool knows_table_ = false;
   std::optional<SQLite::Statement> insert_;

@@ -1,6 +1,5 @@
 #include "store/store.h"
 
-#include <SQLiteCpp/Transaction.h>
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
@@ -35,7 +34,7 @@ struct Store::Connection {
 
   void prepare_for_writing() {
     database.exec(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 256;"
+        "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 450;"
         "PRAGMA journal_size_limit = 2000000; PRAGMA temp_store = MEMORY");
     migrate(database);
     leave_untouched(false);
@@ -105,7 +104,7 @@ void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since)
   if (unsaved == core::Unsaved::nothing || (!error_.empty() && unsaved < core::Unsaved::routine)) return;
   try {
     try {
-      write(monitor, unsaved, keep_since);
+      write(monitor, error_.empty() ? unsaved : core::Unsaved::everything, keep_since);
     } catch (const SQLite::Exception& error) {
       if (!is_damage(error) || !set_aside_.empty()) throw;
       put_aside(error.what());
@@ -142,15 +141,38 @@ void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since
     connection_->database.exec("PRAGMA cache_size = -256");
   }
   if (!connection_->writable) connection_->prepare_for_writing();
+  if (unsaved == core::Unsaved::routine) return write_routinely(monitor, keep_since);
   SQLite::Database& database = connection_->database;
+  database.exec("PRAGMA synchronous = FULL");
   SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
-  connection_->tables->write(database, monitor, unsaved);
-  if (unsaved >= core::Unsaved::routine) {
-    prune_history(database, keep_since);
-    append_history(database, monitor.history());
+  if (unsaved == core::Unsaved::alerts) {
+    connection_->tables->write_part(database, monitor, Tables::Part::alerts);
+    return transaction.commit();
   }
+  connection_->tables->write_all(database, monitor);
+  commit_with_history(transaction, monitor, keep_since);
+}
+
+// One of three jobs in turn, so that none stalls the loop. No message rests on them, so only the last waits for the
+// disk.
+void Store::write_routinely(core::Monitor& monitor, Time keep_since) {
+  SQLite::Database& database = connection_->database;
+  const std::size_t turn = routine_saves_++ % 3;
+  database.exec("PRAGMA synchronous = NORMAL");
+  if (turn == 2) {
+    database.exec("PRAGMA wal_checkpoint(PASSIVE)");
+    return;
+  }
+  SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
+  connection_->tables->write_part(database, monitor, turn == 0 ? Tables::Part::runners : Tables::Part::runs);
+  commit_with_history(transaction, monitor, keep_since);
+}
+
+void Store::commit_with_history(SQLite::Transaction& transaction, core::Monitor& monitor, Time keep_since) {
+  prune_history(connection_->database, keep_since);
+  append_history(connection_->database, monitor.history());
   transaction.commit();
-  if (unsaved >= core::Unsaved::routine) monitor.history() = {};
+  monitor.history() = {};
 }
 
 void Store::put_aside(std::string_view damage) {

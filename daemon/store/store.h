@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <memory>
 
+#include <SQLiteCpp/Transaction.h>
+
 #include "core/monitor.h"
 #include "store/errors.h"
 
@@ -32,10 +34,13 @@ class Store {
 
   core::State read(bool exclusively);
   void write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since);
+  void write_routinely(core::Monitor& monitor, Time keep_since);
+  void commit_with_history(SQLite::Transaction& transaction, core::Monitor& monitor, Time keep_since);
   void put_aside(std::string_view damage);
 
   std::filesystem::path file_;
   std::unique_ptr<Connection> connection_;
+  std::size_t routine_saves_ = 0;
   std::string error_;
   std::string set_aside_;
 };

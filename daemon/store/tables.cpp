@@ -82,15 +82,23 @@ core::State Tables::read(SQLite::Database& database) {
   return state;
 }
 
-void Tables::write(SQLite::Database& database, const core::Monitor& monitor, core::Unsaved unsaved) {
+void Tables::write_all(SQLite::Database& database, const core::Monitor& monitor) {
   database_ = &database;
   most_writes_ = SIZE_MAX;
   write_alerts(monitor);
-  if (unsaved < core::Unsaved::routine) return;
-  // After a start nearly every row changes, and writing them all at once would stall the loop.
-  if (unsaved == core::Unsaved::routine) most_writes_ = std::max<std::size_t>(monitor.fleet().runs.size() / 3, 200);
-  write_rows("pages", [&](const auto& row) { monitor.poller().each_kept_page(row); });
-  write_fleet(monitor.fleet());
+  write_runners(monitor.fleet());
+  write_runs(monitor);
+}
+
+void Tables::write_part(SQLite::Database& database, const core::Monitor& monitor, Part part) {
+  database_ = &database;
+  // After a start nearly every row changes.
+  most_writes_ = part == Part::alerts ? SIZE_MAX : std::max<std::size_t>(monitor.fleet().runs.size() / 2, 200);
+  switch (part) {
+    case Part::alerts: return write_alerts(monitor);
+    case Part::runs: return write_runs(monitor);
+    case Part::runners: return write_runners(monitor.fleet());
+  }
 }
 
 void Tables::write_alerts(const core::Monitor& monitor) {
@@ -112,7 +120,14 @@ void Tables::write_alerts(const core::Monitor& monitor) {
   });
 }
 
-void Tables::write_fleet(const fleet::Fleet& fleet) {
+void Tables::write_runs(const core::Monitor& monitor) {
+  write_rows("pages", [&](const auto& row) { monitor.poller().each_kept_page(row); });
+  write_map("repos", monitor.fleet().repos);
+  most_writes_ /= 5;  // A run's row holds its jobs.
+  write_map("runs", monitor.fleet().runs);
+}
+
+void Tables::write_runners(const fleet::Fleet& fleet) {
   write_map("orgs", fleet.orgs);
   write_map("runner_lists", fleet.lists);
   write_rows("runners", [&](const auto& row) {
@@ -123,11 +138,8 @@ void Tables::write_fleet(const fleet::Fleet& fleet) {
   write_map("pools", fleet.pools);
   write_map("scale_sets", fleet.scale_sets);
   write_map("queues", fleet.queues);
-  write_map("repos", fleet.repos);
   write_map("job_kinds", fleet.job_kinds);
   write_rows("versions", [&](const auto& row) { row(0, fleet.versions); });
-  most_writes_ /= 5;  // A run's row holds its jobs.
-  write_map("runs", fleet.runs);
 }
 
 }  // namespace runnerwatch::store

@@ -10,8 +10,13 @@ namespace runnerwatch::store {
 // Which part of the state is in which table. After a failed transaction, start with a new one.
 class Tables {
  public:
+  // Rows that are of no use without each other are in one part.
+  enum class Part { alerts, runs, runners };
+
   core::State read(SQLite::Database& database);
-  void write(SQLite::Database& database, const core::Monitor& monitor, core::Unsaved unsaved);
+  void write_all(SQLite::Database& database, const core::Monitor& monitor);
+  // Of the fleet's parts, only so many rows that the loop doesn't stall. The others wait for the next time.
+  void write_part(SQLite::Database& database, const core::Monitor& monitor, Part part);
 
  private:
   template <typename Key, typename Value, typename Place>
@@ -23,7 +28,8 @@ class Tables {
   template <typename Map>
   void write_map(const char* table, const Map& map);
   void write_alerts(const core::Monitor& monitor);
-  void write_fleet(const fleet::Fleet& fleet);
+  void write_runs(const core::Monitor& monitor);
+  void write_runners(const fleet::Fleet& fleet);
 
   std::size_t most_writes_ = 0;  // In each table.
   SQLite::Database* database_ = nullptr;

@@ -48,4 +48,29 @@ TEST_CASE_METHOD(Scenario, "a restart is charged only for what has changed") {
   CHECK(github.used - before < 40);
 }
 
+TEST_CASE_METHOD(Scenario, "a large fleet, which is stored a part at a time, resumes after a crash between any two") {
+  const Folder folder;
+  state_file = folder / "state.db";
+  github.hourly_limit.reset();
+  scale::BusyFleet fleet(world, scale::large, 1);
+  scale::run_fleet(*this, fleet, 15min);
+  REQUIRE(monitor().fleet().is_large());
+  for (const Duration life : {6min + 0s, 6min + 10s, 6min + 20s}) {
+    scale::run_fleet(*this, fleet, life);
+    const std::size_t runs = monitor().fleet().runs.size();
+    const std::size_t runners = monitor().fleet().lists.at("acme").runners.size();
+    crash();
+    run_for({});
+    CHECK(monitor().fleet().runs.size() > runs * 8 / 10);
+    CHECK(monitor().fleet().lists.at("acme").runners.size() > runners * 9 / 10);
+  }
+  sim::Runner& runner = fleet.idle_static_runner();
+  runner.online = false;
+  crash();
+  scale::run_fleet(*this, fleet, heartbeat_bound);
+  REQUIRE(monitor().incidents().size() == 1);
+  CHECK(monitor().incidents().front()->finding.key.kind == "heartbeat_lost");
+  CHECK(monitor().incidents().front()->finding.names(runner.name));
+}
+
 }  // namespace runnerwatch::test
