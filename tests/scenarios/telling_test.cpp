@@ -146,7 +146,8 @@ TEST_CASE_METHOD(Scenario, "after a long outage a receiver gets the present stat
     runner->online = false;
   }
   run_for(10h);
-  slack.fault = hook.fault = std::nullopt;
+  slack.fault.reset();
+  hook.fault.reset();
   run_for(5min);
   // The webhook may have had the first message already, so that one is not reworded.
   REQUIRE(events_of(hook) == Names{"firing", "updated"});
