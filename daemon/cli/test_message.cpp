@@ -26,7 +26,7 @@ alert::Delivery test_delivery(const fleet::Policy& policy, Time now) {
   return {id + "-1", alert::Event::firing, std::move(incident)};
 }
 
-std::string attempt(const config::Config& config, const notify::Receiver& receiver, const notify::Batch& batch) {
+std::string attempt(const config::Config& config, notify::Receiver& receiver, const notify::Batch& batch) {
   net::Loop loop;
   net::Client client(loop, {.proxy = config.proxy});
   net::Commands commands(loop);

@@ -74,13 +74,13 @@ Kind read_exec(const Setting& section) {
   return exec;
 }
 
-constexpr std::array<std::pair<std::string_view, Kind (*)(const Setting&)>, 5> kinds{{
+constexpr auto kinds = std::to_array<std::pair<std::string_view, Kind (*)(const Setting&)>>({
     {"slack", read_slack},
     {"webhook", read_webhook},
     {"alertmanager", read_alertmanager},
     {"pagerduty", read_pagerduty},
     {"exec", read_exec},
-}};
+});
 
 void read_match(const Setting& section, alert::Route& route) {
   section.expect_keys({"kind", "scope", "pool"});

@@ -19,7 +19,7 @@ constexpr std::string_view metadata_permission = "repositories need \"Metadata: 
 constexpr std::string_view app_permission = "the App must be installed on this account, and not be suspended";
 
 // A run is 13 KB, so its pages are smaller.
-constexpr std::array<EndpointInfo, 18> endpoints{{
+constexpr std::array<EndpointInfo, endpoint_count> endpoints{{
     {"runners", decode_runners, 100, runners_permission},
     {"runner", decode_runner, 0, runners_permission},
     {"repos", decode_repos, 100, metadata_permission},

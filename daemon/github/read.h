@@ -29,6 +29,8 @@ enum class Endpoint {
   access_token
 };
 
+inline constexpr std::size_t endpoint_count = static_cast<std::size_t>(Endpoint::access_token) + 1;
+
 struct EndpointInfo {
   std::string_view name;  // The `endpoint` label of the metrics.
   Page (*decode)(std::string_view body);

@@ -61,7 +61,7 @@ class Alertmanager final : public Receiver {
     return {.refresh_every = resend_every_, .refreshes_at_once = 64, .holds_open = true};
   }
 
-  Action render(const Batch& batch, Time our_time) const override {
+  Action render(const Batch& batch, Time our_time) override {
     rendered_at_ = our_time;
     const Time now = our_time + clock_lead_;
     json::array alerts;
@@ -77,7 +77,7 @@ class Alertmanager final : public Receiver {
     return post_json(url_ + "/api/v2/alerts", alerts);
   }
 
-  Verdict judge(const http::Response& response, const Batch& batch) const override {
+  Verdict judge(const http::Response& response, const Batch& batch) override {
     Verdict verdict = verdict_for(response, "Alertmanager at " + http::parse_url(url_)->origin.authority(),
                                   "check that the URL is its own address, with any path prefix");
     if (verdict.kind != Verdict::Kind::delivered) return verdict;
@@ -92,7 +92,7 @@ class Alertmanager final : public Receiver {
  private:
   // By a clock that is behind, as after a suspension, each alert would have ended before it arrived.
   // Returns whether the last request went by a wrong one.
-  bool learn_clock(const http::Response& response) const {
+  bool learn_clock(const http::Response& response) {
     const auto date = http::date_of(response);
     if (!date || std::chrono::abs(*date - rendered_at_ - clock_lead_) < clock_tolerance) return false;
     clock_lead_ = *date - rendered_at_;
@@ -101,8 +101,8 @@ class Alertmanager final : public Receiver {
 
   std::string url_;
   Duration resend_every_;
-  mutable Time rendered_at_;
-  mutable Duration clock_lead_{};
+  Time rendered_at_;
+  Duration clock_lead_{};
 };
 
 }  // namespace

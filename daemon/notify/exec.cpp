@@ -13,7 +13,7 @@ class Exec final : public Receiver {
     return {.most_attempts = options_.max_attempts, .at_once = static_cast<std::size_t>(options_.max_running)};
   }
 
-  Action render(const Batch& batch, Time /*now*/) const override {
+  Action render(const Batch& batch, Time /*now*/) override {
     return Command{options_.command, json_line(to_json(batch.front().delivery)), options_.timeout};
   }
 

@@ -12,7 +12,7 @@ namespace runnerwatch::notify {
 class Receiver;
 
 // What each kind's `make` gives, in that kind's file: one for each instance, which has a queue of its own.
-using Receivers = std::vector<std::shared_ptr<const Receiver>>;
+using Receivers = std::vector<std::shared_ptr<Receiver>>;
 
 struct SlackOptions {
   std::string webhook_url;  // Or else the token and the channel.

@@ -26,7 +26,7 @@ Verdict verdict_for(const Command::Result& result) {
 
 Outbox::Outbox(Backlog backlog, Observer observer) : backlog_(std::move(backlog)), observer_(std::move(observer)) {}
 
-void Outbox::send_to(std::shared_ptr<const Receiver> receiver, const std::vector<std::string>& told, bool dry_run) {
+void Outbox::send_to(std::shared_ptr<Receiver> receiver, const std::vector<std::string>& told, bool dry_run) {
   receiver_ = std::move(receiver);
   manners_ = receiver_->manners();
   dry_run_ = dry_run;

@@ -29,7 +29,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   Outbox(Backlog backlog, Observer observer);
 
   // Must come before all else. What waits or was refused is tried at once. In a dry run all counts as delivered.
-  void send_to(std::shared_ptr<const Receiver> receiver, const std::vector<std::string>& told, bool dry_run);
+  void send_to(std::shared_ptr<Receiver> receiver, const std::vector<std::string>& told, bool dry_run);
 
   // Returns true when the backlog first overflows, and again only after it has been emptied.
   bool push(alert::Delivery delivery);
@@ -55,7 +55,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
 
   Backlog backlog_;
   Observer observer_;
-  std::shared_ptr<const Receiver> receiver_;
+  std::shared_ptr<Receiver> receiver_;
   Manners manners_;
   bool dry_run_ = false;
   bool may_be_mended_ = false;

@@ -47,7 +47,7 @@ class PagerDuty final : public Receiver {
   // It takes about 120 events a minute for each key.
   Manners manners() const override { return {.spacing = 500ms, .holds_open = true}; }
 
-  Action render(const Batch& batch, Time /*now*/) const override {
+  Action render(const Batch& batch, Time /*now*/) override {
     const alert::Incident& incident = batch.front().delivery.incident;
     json::object event{{"routing_key", options_.routing_key},
                        {"event_action", incident.ending ? "resolve" : "trigger"},
@@ -63,7 +63,7 @@ class PagerDuty final : public Receiver {
     return post_json(options_.url, event);
   }
 
-  Verdict judge(const http::Response& response, const Batch& /*batch*/) const override {
+  Verdict judge(const http::Response& response, const Batch& /*batch*/) override {
     return verdict_for(response, "PagerDuty",
                        "check that routing_key_file holds the 32-character key of an Events API v2 integration");
   }

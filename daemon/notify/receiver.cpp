@@ -5,7 +5,7 @@
 
 namespace runnerwatch::notify {
 
-Verdict Receiver::judge(const http::Response& response, const Batch& /*batch*/) const {
+Verdict Receiver::judge(const http::Response& response, const Batch& /*batch*/) {
   // Anyone's endpoint may answer with a page.
   return response.status / 100 == 2 ? Verdict{} : verdict_for(response, "it", "check its url and secret_file");
 }

@@ -52,9 +52,9 @@ class Receiver {
   virtual ~Receiver() = default;
 
   virtual Manners manners() const { return {}; }
-  virtual Action render(const Batch& batch, Time now) const = 0;
+  virtual Action render(const Batch& batch, Time now) = 0;
   // By HTTP's usual meanings, unless overridden. It may change the batch's notes.
-  virtual Verdict judge(const http::Response& response, const Batch& batch) const;
+  virtual Verdict judge(const http::Response& response, const Batch& batch);
   // Who hears it. When that changes, they are told of all that is open. Only a digest of it is stored.
   virtual std::string destination() const = 0;
   // Tells the instances of one receiver apart, in the state and in errors.

@@ -33,11 +33,11 @@ class IncomingWebhook final : public Receiver {
 
   Manners manners() const override { return slack_manners(false); }
 
-  Action render(const Batch& batch, Time now) const override {
+  Action render(const Batch& batch, Time now) override {
     return post_json(options_.webhook_url, message_for(batch, options_, now));
   }
 
-  Verdict judge(const http::Response& response, const Batch& /*batch*/) const override {
+  Verdict judge(const http::Response& response, const Batch& /*batch*/) override {
     return verdict_for(response, "Slack",
                        "check that the incoming webhook still exists and that its channel isn't archived",
                        error_word(response.body));
@@ -69,7 +69,7 @@ class Bot final : public Receiver {
 
   Manners manners() const override { return slack_manners(true); }
 
-  Action render(const Batch& batch, Time now) const override {
+  Action render(const Batch& batch, Time now) override {
     const auto& [delivery, notes] = batch.front();
     const bool threaded = batch.size() == 1 && notes.contains("ts");
     const bool edits = threaded && delivery.event == Event::refresh;
@@ -85,7 +85,7 @@ class Bot final : public Receiver {
     return request;
   }
 
-  Verdict judge(const http::Response& response, const Batch& batch) const override {
+  Verdict judge(const http::Response& response, const Batch& batch) override {
     if (response.status != 200) return verdict_for(response, "Slack", "check api_url");
     boost::system::error_code ignored;
     const json::value reply = json::parse(response.body, ignored);

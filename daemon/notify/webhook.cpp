@@ -8,7 +8,7 @@ class Webhook final : public Receiver {
  public:
   explicit Webhook(WebhookOptions options) : options_(std::move(options)) {}
 
-  Action render(const Batch& batch, Time /*now*/) const override {
+  Action render(const Batch& batch, Time /*now*/) override {
     http::Request request = post_json(options_.url, to_json(batch.front().delivery));
     if (!options_.secret.empty())
       request.headers.emplace_back("X-Runnerwatch-Signature-256", crypto::signature(options_.secret, request.body));

@@ -31,7 +31,7 @@ void require(bool holds, const char* promise) {
 // Its first byte chooses the endpoint.
 void reply(const std::string& input) {
   if (input.empty()) return;
-  const auto endpoint = static_cast<github::Endpoint>(static_cast<unsigned char>(input[0]) % 18);
+  const auto endpoint = static_cast<github::Endpoint>(static_cast<unsigned char>(input[0]) % github::endpoint_count);
   const http::Response response{200, {}, input.substr(1)};
   if (info(endpoint).decode) {
     github::Fetch(access, endpoint, {"/x"}, {}).take(response);
