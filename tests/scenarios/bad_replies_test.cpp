@@ -70,6 +70,13 @@ TEST_CASE_METHOD(AtWork, "a bad reply changes nothing, and its cause is in the s
   CHECK(json::parse(get("/api/v1/status")).at("can_see") == false);
 }
 
+TEST_CASE_METHOD(AtWork, "a group that is said to select repositories, and has no list of them, denies nothing") {
+  rewrite("/runner-groups", [](json::value& page) { page.at("runner_groups").at(0).at("visibility") = "selected"; });
+  REQUIRE(time_to("queue_starved") <= queue_bound);
+  CHECK(monitor().incidents().front()->finding.cause == "all_busy");
+  CHECK(std::ranges::any_of(github.log, [](const auto& asked) { return asked.path.ends_with("/1/repositories"); }));
+}
+
 TEST_CASE_METHOD(AtWork, "new fields and unknown status words are no errors") {
   const auto [path, key] =
       GENERATE(std::pair{"/runners", "runners"}, std::pair{"/runs", "workflow_runs"}, std::pair{"/jobs", "jobs"});

@@ -136,9 +136,11 @@ Response group_runners(const Call& call) {
 }
 
 Response group_repos(const Call& call) {
+  const Group* group = find_in(call.world.groups, call.id());
+  if (!group || !group->only_repos) return not_found();
   std::vector<const Repo*> rows;
   for (const auto& [_, repo] : call.world.repos) {
-    if (holds(call.world.groups.at(call.id()).only_repos.value(), repo.name)) rows.push_back(&repo);
+    if (holds(*group->only_repos, repo.name)) rows.push_back(&repo);
   }
   return page(call, rows, "repositories");
 }
