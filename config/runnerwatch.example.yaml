@@ -74,5 +74,5 @@ http:
   # listen: 127.0.0.1:10471          # 0.0.0.0:10471 lets Prometheus on another machine in
   # external_url: https://runnerwatch.example.com   # where people reach the status page; alerts then link to it
 
-# state_dir: /var/lib/runnerwatch    # default: $STATE_DIRECTORY, else ~/.local/state/runnerwatch
+# state_dir: /var/lib/runnerwatch    # default: $STATE_DIRECTORY, else $HOME/.local/state/runnerwatch
 # keep_history: 30d                  # of jobs, utilisation and past incidents

@@ -41,8 +41,23 @@ std::vector<std::string> ailments(const json::object& status) {
   return found;
 }
 
+// With many repositories it takes minutes, and nothing has failed.
+std::string first_reading(const json::array& sources) {
+  std::vector<std::string> unfinished;
+  for (const json::value& source : sources) {
+    const json::value* read_once = source.as_object().if_contains("read_once");
+    const bool essential = source.at("source") == "runners" || source.at("source") == "jobs";
+    if (essential && read_once && *read_once == false && source.at("error").is_null())
+      unfinished.push_back(fmt::format("the {} of {}", text(source.at("source")), text(source.at("scope"))));
+  }
+  return unfinished.empty() ? "" : fmt::format(" The first reading of {} is not over.", name_some(unfinished));
+}
+
 std::string verdict(const json::object& status, bool could_not_see, const Style& style) {
-  if (could_not_see) return style.paint(Tone::bad, "Could not see the whole fleet.") + "\n";
+  if (could_not_see) {
+    return style.paint(Tone::bad, "Could not see the whole fleet.") + first_reading(status.at("sources").as_array()) +
+           "\n";
+  }
   std::map<std::string, std::size_t> counts;
   for (const json::value& incident : status.at("incidents").as_array()) ++counts[text(incident.at("severity"))];
   std::vector<std::string> parts;

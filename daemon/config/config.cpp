@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void read_state_dir(const Setting& setting, Config& config) {
-  config.state_dir = config.file.parent_path() / setting.text();
+  config.state_dir = config.file.parent_path() / setting.path();
 }
 
 void read_keep_history(const Setting& setting, Config& config) {

@@ -100,8 +100,14 @@ std::vector<std::string> Setting::words() const {
   return words;
 }
 
+fs::path Setting::path() const {
+  // Expanded, it would mean one place to the service and another to a command under sudo.
+  if (text().starts_with('~')) fail("only a shell knows ~; write the whole path");
+  return text();
+}
+
 fs::path Setting::file() const {
-  const fs::path name = text();
+  const fs::path name = path();
   const fs::path credentials = document_->environment("CREDENTIALS_DIRECTORY");
   std::error_code ignored;
   if (!credentials.empty() && fs::exists(credentials / name, ignored)) return credentials / name;

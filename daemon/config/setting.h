@@ -36,6 +36,8 @@ class Setting {
   std::string text() const;
   // A command's words, just as they are written.
   std::vector<std::string> words() const;
+  // As it is written, so it may be relative.
+  std::filesystem::path path() const;
   // The file that it names: in $CREDENTIALS_DIRECTORY, else beside the configuration.
   std::filesystem::path file() const;
   // That file's contents, without the white space around them.

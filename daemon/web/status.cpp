@@ -54,6 +54,7 @@ json::object source_json(const fleet::Source& source, Time now) {
   return {{"scope", source.scope},
           {"source", name_of(source.kind)},
           {"up", health.up()},
+          {"read_once", source.read_once},
           {"last_success", health.last_success ? json::value(iso_time(*health.last_success)) : json::value()},
           {"age_seconds", health.last_success ? json::value(whole_seconds(now - *health.last_success)) : json::value()},
           {"late_seconds", whole_seconds(source.late_by)},

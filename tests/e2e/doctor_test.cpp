@@ -68,6 +68,17 @@ TEST_CASE_METHOD(Rig, "doctor --send-test messages each receiver, ends its own p
   CHECK_LACKS(refused.out, "sl4cksecret");
 }
 
+TEST_CASE_METHOD(Rig, "status says when it can't see only because the first reading is under way") {
+  act([&] {
+    for (int n = 0; n < 200; ++n) world.repo(fmt::format("repo-{}", n));
+  });
+  more_config = "github: {max_requests_per_minute: 60}\n";
+  start("/healthz");
+  CHECK(
+      eventually([&] { return contains(cli({"status"}).out, "The first reading of the jobs of acme is not over."); }));
+  stop();
+}
+
 TEST_CASE_METHOD(Rig, "status and report ask the daemon, and say how to start one") {
   const auto ask = [&](const char* word) { return Process({program, word, "--listen", address}).wait(); };
   for (const char* word : {"status", "report"}) {

@@ -100,6 +100,12 @@ TEST_CASE_METHOD(Page, "the page is never green while the daemon can't see") {
   CHECK_CONTAINS(blind, "GitHub answered 503");
 }
 
+TEST_CASE_METHOD(Page, "the page says that a first reading is under way, though some of it is fresh") {
+  add_repos(world, 1000);
+  run_for(1min);
+  CHECK(headline(open("starting")) == "Still on its first reading of the fleet");
+}
+
 TEST_CASE_METHOD(Page, "the page is not green while a repository is refused") {
   world.repo("secret");
   github.fail("/secret/", sim::error_reply(403, "No"));

@@ -180,6 +180,8 @@ TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the re
       Row{"Poll: {}", "rw.yaml:2: Poll: unknown key; did you mean poll?"},
       Row{"http: {colour: red}", "rw.yaml:2: http.colour: unknown key; the keys here are listen"},
       Row{"http: {external_url: rw.test}", "http.external_url: not the address of the status page"},
+      Row{"state_dir: ~/rw", "rw.yaml:2: state_dir: only a shell knows ~; write the whole path"},
+      Row{"github: {token_file: ~/token}", "github.token_file: only a shell knows ~"},
       Row{"watch: []", "rw.yaml:2: watch: duplicate key; keep only one"},
       Row{"poll: {interval: 10}", "rw.yaml:2: poll.interval: \"10\" has no unit; write 10s, 10m or 10h"},
       Row{"poll: {interval: 0s}", "poll.interval: \"0s\" is too short"},

@@ -9,8 +9,8 @@
  *   min_online: number, versions: Record<string, number>}} Pool
  * @typedef {{scope: string, pool: string, runs_on: string, jobs: number, oldest_wait_seconds: number,
  *   queue_wait_seconds: number}} Queue
- * @typedef {{scope: string, source: string, up: boolean, age_seconds: ?number, error: ?string, advice: ?string,
- *   late_seconds: number, unread: {name: string, error: string}[]}} Source
+ * @typedef {{scope: string, source: string, up: boolean, read_once: boolean, age_seconds: ?number, error: ?string,
+ *   advice: ?string, late_seconds: number, unread: {name: string, error: string}[]}} Source
  * @typedef {{scope: string, fault: string, promised_seconds: number, achieved_seconds: number}} Delay
  * @typedef {{now: string, can_see: boolean, incidents: Incident[], pools: Pool[], queues: Queue[], sources: Source[],
  *   delays: Delay[], versions: {latest: ?string, cutoffs: Record<string, string>},
@@ -98,8 +98,8 @@ function drawVerdict(status) {
   const line = [countOf(runners, "runner"), `${countOf(waiting, "job")} waiting`, ...freshness].join(" · ");
   const problems = [critical && countOf(critical, "critical incident"), warnings && countOf(warnings, "warning")];
 
-  if (!status.can_see && status.sources.every((each) => !each.error) && essential.some((each) => each.age_seconds === null)) {
-    showVerdict("unknown", "Reading the fleet for the first time", line);
+  if (!status.can_see && status.sources.every((each) => !each.error) && essential.some((each) => !each.read_once)) {
+    showVerdict(critical ? "critical" : "unknown", "Still on its first reading of the fleet", line);
   } else if (!status.can_see) {
     showVerdict(critical ? "critical" : "unknown", "Can't see the whole fleet", line);
   } else if (critical + warnings > 0) {
