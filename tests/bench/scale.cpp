@@ -77,6 +77,7 @@ void resources(Report& report) {
   report.at_most("Scrape, 99th percentile ms", large.scrape.p99_ms, 25,
                  fmt::format("static file {:.2f}", large.static_file.p99_ms));
   report.at_most("Longest stall of the loop, ms", large.longest_stall_ms, 50);
+  report.at_most("The same once an incident has opened", large.stall_with_incident_ms, 50);
   report.at_least("Webhooks accepted a second", std::round(large.webhooks.per_second), 2000,
                   fmt::format("a server that discards them {:.0f}", large.discarded_posts.per_second));
   const auto tenfold = footprint::measure(program, scale::tenfold, false, 3min);

@@ -68,6 +68,11 @@ std::vector<std::string> LiveFleet::job_events() {
   return events;
 }
 
+void LiveFleet::downgrade_a_runner() {
+  const std::lock_guard lock(mutex_);
+  fleet_.idle_static_runner().version = "2.317.0";
+}
+
 void LiveFleet::serve_static(http::Response response) {
   const std::lock_guard lock(mutex_);
   static_ = std::move(response);

@@ -19,6 +19,8 @@ class LiveFleet {
   std::unique_ptr<test::Process> start(const std::string& program) const;
   // One for each job that is waiting or running.
   std::vector<std::string> job_events();
+  // The quickest way to an incident.
+  void downgrade_a_runner();
   // Has `baseline_url` answer with these bytes, as a server of static files would.
   void serve_static(http::Response response);
 

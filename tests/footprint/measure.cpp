@@ -50,6 +50,17 @@ double cpu_seconds(const test::Process& daemon) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
+// An incident is stored with the whole fleet, which is the longest step that there is.
+double stall_with_incident_ms(LiveFleet& fleet, const http::Request& scrape) {
+  fleet.downgrade_a_runner();
+  for (const auto deadline = Clock::now() + 10min; Clock::now() < deadline; std::this_thread::sleep_for(5s)) {
+    const std::string page = test::fetch(scrape).body;
+    if (test::metric(page, "incidents").value_or(0) > 0)
+      return test::metric(page, "loop_longest_stall_seconds").value() * 1000;
+  }
+  throw std::runtime_error("an old runner brought no incident");
+}
+
 void time_webhooks(LiveFleet& fleet, Footprint& found) {
   std::vector<http::Request> posts;
   for (const std::string& event : fleet.job_events()) {
@@ -84,7 +95,6 @@ Footprint measure(const std::string& program, const scale::Size& size, bool hour
     if (passed <= length / 2) found.halfway_mib = found.final_mib;
   }
   found.cpu_percent = (cpu_seconds(*daemon) - cpu_before) / to_seconds(length) * 100;
-  found.peak_mib = daemon->memory_mib("VmHWM:");
   found.requests_per_minute =
       (test::metric(page, "github_requests_total").value() - requests_before) * 60 / to_seconds(length);
   found.runners = test::metric(page, "runners").value();
@@ -92,6 +102,8 @@ Footprint measure(const std::string& program, const scale::Size& size, bool hour
   found.longest_stall_ms = test::metric(page, "loop_longest_stall_seconds").value() * 1000;
   found.series = std::ranges::count_if(split(page, '\n'), [](const auto& line) { return !line.starts_with('#'); });
 
+  found.stall_with_incident_ms = stall_with_incident_ms(fleet, scrape);
+  found.peak_mib = daemon->memory_mib("VmHWM:");
   found.scrape = time_requests({scrape}, 1000, 1);
   fleet.serve_static({200, {{"Content-Encoding", "gzip"}}, http::gzip(page)});
   found.static_file = time_requests({{.url = fleet.baseline_url}}, 1000, 1);

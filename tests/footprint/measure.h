@@ -21,6 +21,7 @@ struct Footprint {
   double runners = 0;
   double incidents = 0;
   double longest_stall_ms = 0;
+  double stall_with_incident_ms = 0;
   std::size_t series = 0;
   Timing scrape;
   Timing static_file;
@@ -28,7 +29,8 @@ struct Footprint {
   Timing discarded_posts;
 };
 
-// Runs the program against a live fleet: a minute to settle, then `length` with a scrape every 30 s, then the timings.
+// Runs the program against a live fleet: a minute to settle, then `length` with a scrape every 30 s, then an incident,
+// then the timings.
 Footprint measure(const std::string& program, const scale::Size& size, bool hourly_limit, Duration length);
 
 }  // namespace runnerwatch::footprint
