@@ -75,6 +75,8 @@ void record_failure(Fleet& fleet, const Job& job) {
   Runner* runner = fleet.runner_of(job);
   if (!runner || runner->ephemeral || job.ended() < runner->last_success) return;
   auto& failures = runner->failures;
+  // After a crash the stored runner can be ahead of the stored run, whose end is then read again.
+  if (std::ranges::count(failures, job.id, &FailedJob::id) > 0) return;
   failures.insert(std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
                   {job.ended(), job.id, job.run, kind_of(fleet, job), *job.cause, job.name, fleet.repo_of(job).name,
                    job.url, peers_are_failing(fleet, job, *runner)});

@@ -61,6 +61,20 @@ TEST_CASE_METHOD(OneRepo, "the label that its jobs ask for settles a scale set's
   CHECK(fleet.pools.size() == 1);
 }
 
+TEST_CASE_METHOD(OneRepo, "a failure counts once against its runner, though its run is read anew after a crash") {
+  const Runner& runner = add("dgx-1", {"gpu"});
+  JobReport failed = running("dgx-1", "gpu");
+  failed.status = JobStatus::completed;
+  failed.conclusion = "failure";
+  failed.completed = start + 1min;
+  for (const Time at : {start + 2min, start + 5min}) {
+    run().jobs.clear();
+    observe_job(fleet, run(), failed, at);
+    observe_diagnosis(fleet, run().jobs.at(3), {.cause = JobCause::job_failed}, at);
+    CHECK(runner.failures.size() == 1);
+  }
+}
+
 TEST_CASE_METHOD(OneRepo, "a repeated or late observation of a job changes nothing") {
   const JobReport queued{.id = 3, .status = JobStatus::queued, .labels = Labels({"gpu"}), .created = start};
   JobReport done = running("dgx-1", "gpu");
