@@ -21,6 +21,14 @@ groups:
           summary: runnerwatch can't see the runners or jobs of {{ $labels.scope }}.
           runbook: runbook.md#monitor_blind
 
+      - alert: RunnerwatchHasGaps
+        expr: max by (instance, scope) (runnerwatch_source_gaps > 0 and runnerwatch_source_up == 1)
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: runnerwatch can't read some repositories of {{ $labels.scope }}.
+          runbook: runbook.md#runnerwatchhasgaps
+
       - alert: RunnerwatchLate
         expr: runnerwatch_detection_late_seconds{fault="waiting_job"} > 300
         for: 30m

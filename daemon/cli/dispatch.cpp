@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 #include <sysexits.h>
 
 #include "base/build_info.h"
@@ -56,6 +57,19 @@ class CommandLine {
   config::Config load(config::Purpose purpose) {
     flags_.purpose = purpose;
     return config::load(flags_, environment);
+  }
+
+  // A daemon that has refused a reload runs on, and must stay within reach. But a named file may mean another daemon.
+  config::Config locate_daemon() {
+    try {
+      return load(config::Purpose::ask_daemon);
+    } catch (const config::Error& error) {
+      if (flags_.file && !flags_.listen)
+        throw config::Error(fmt::format("{}. To ask the daemon all the same, pass its --listen", error.what()));
+      complain(fmt::format("going on without the configuration: {}", error.what()));
+      flags_.without_file = true;
+      return load(config::Purpose::ask_daemon);
+    }
   }
 
   CLI::App& add_command(CLI::App& parent, const char* name, const char* description, std::function<int()> action) {
@@ -123,13 +137,12 @@ class CommandLine {
   }
 
   void add_overviews() {
-    constexpr auto purpose = config::Purpose::ask_daemon;
     CLI::App& present =
         add_command(program_, "status", "Ask the running daemon for incidents, pools, queues and the data's age",
-                    [this] { return status(load(purpose), as_json_); });
+                    [this] { return status(locate_daemon(), as_json_); });
     CLI::App& past =
         add_command(program_, "report", "Ask it for each pool's waits, utilisation, losses and sizing advice",
-                    [this] { return report(load(purpose), since_, as_json_); });
+                    [this] { return report(locate_daemon(), since_, as_json_); });
     past.add_option("--since", since_, "How far back (default: 7d)")->type_name("DURATION");
     for (CLI::App* command : {&present, &past}) {
       add_daemon_flags(*command);
@@ -157,12 +170,11 @@ class CommandLine {
   }
 
   void add_silence() {
-    constexpr auto purpose = config::Purpose::ask_daemon;
     CLI::App& silence = *program_.add_subcommand("silence", "Hold back the running daemon's messages for a while");
     silence.require_subcommand(0, 1);
     silence.footer("Example:\n  runnerwatch silence add --runner 'dgx-*' --for 2h --reason 'new disks'");
     CLI::App& add = add_command(silence, "add", "Silence the incidents that match all that is given",
-                                [this] { return silence_add(load(purpose), silence_, as_json_); });
+                                [this] { return silence_add(locate_daemon(), silence_, as_json_); });
     const auto field = [&](const std::string& name, const char* type, const char* description) {
       // CLI11 would take an empty value for none, and an unset variable would then widen the silence.
       const auto note = [this, name](const std::string& value) { silence_[name] = value; };
@@ -176,9 +188,9 @@ class CommandLine {
     field("runner", "GLOB", "Incidents all of whose runners match");
     field("incident", "ID", "One open incident");
     CLI::App& list = add_command(silence, "list", "List the silences in force",
-                                 [this] { return silence_list(load(purpose), as_json_); });
+                                 [this] { return silence_list(locate_daemon(), as_json_); });
     CLI::App& expire = add_command(silence, "expire", "End a silence now",
-                                   [this] { return silence_expire(load(purpose), argument_, as_json_); });
+                                   [this] { return silence_expire(locate_daemon(), argument_, as_json_); });
     expire.add_option("id", argument_, "As \"silence list\" shows it")->required()->type_name("ID");
     for (CLI::App* command : {&add, &list, &expire}) {
       add_daemon_flags(*command);

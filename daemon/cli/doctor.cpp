@@ -22,6 +22,8 @@ class Diagnosis {
     heading(scope);
     json::array checks;
     for (const Permission& permission : permissions(fleet, scope, now)) checks.push_back(add_permission(permission));
+    if (!blind_ && runners_covered(fleet, scope) == 0)
+      line(warning, "no runners", "none is registered now; unless they scale to zero, watch where they are registered");
     if (fleet.orgs.empty()) line(warning, "jobs", "none are watched; list the enterprise's organisations under watch");
     scopes_.push_back(json::object{{"scope", scope},
                                    {"credential", fleet.scopes.at(scope).credential},
@@ -38,15 +40,11 @@ class Diagnosis {
          credential.expires
              ? fmt::format("{}, in {}", readable_time(*credential.expires), describe(*credential.expires - now))
              : "none is set");
-    line(forecast.on_time ? ok : warning, "requests",
-         fmt::format("about {} in a busy hour, {}", forecast.needed,
-                     forecast.allowed ? fmt::format("of the {} that the budget allows", *forecast.allowed)
-                                      : "and the server has no hourly limit"));
-    line(forecast.on_time ? ok : warning, "delay",
-         fmt::format("an offline runner is found within {}, and a waiting job within {}",
-                     describe(forecast.offline_runner), describe(forecast.waiting_job)));
-    if (!forecast.on_time)
-      note("That is late. Use an App or webhooks, split the repositories, or lengthen detect.queue_wait.");
+    if (blind_) {
+      line(untried, "requests and delay", "can't be projected until the fleet can be read");
+    } else {
+      add_forecast(forecast);
+    }
     credentials_.push_back(
         json::object{{"name", name},
                      {"expires_at", credential.expires ? json::value(iso_time(*credential.expires)) : json::value()},
@@ -101,11 +99,29 @@ class Diagnosis {
   static constexpr Result failed{"failed", Tone::bad};
   static constexpr Result untried{"untried", Tone::faint};
 
+  void add_forecast(const github::Forecast& forecast) {
+    // A bound is rounded up.
+    const auto bound = [](Duration delay) {
+      return describe(delay < 1min ? std::chrono::ceil<std::chrono::seconds>(delay)
+                                   : std::chrono::ceil<std::chrono::minutes>(delay));
+    };
+    line(forecast.on_time ? ok : warning, "requests",
+         fmt::format("about {} in a busy hour, {}", forecast.needed,
+                     forecast.allowed ? fmt::format("of the {} that the budget allows", *forecast.allowed)
+                                      : "and the server has no hourly limit"));
+    line(forecast.on_time ? ok : warning, "delay",
+         fmt::format("an offline runner is found within {}, and a waiting job within {}",
+                     bound(forecast.offline_runner), bound(forecast.waiting_job)));
+    if (!forecast.on_time)
+      note("That is late. Use an App or webhooks, split the repositories, or lengthen detect.queue_wait.");
+  }
+
   json::object add_permission(const Permission& permission) {
     const auto& failure = permission.health.failure;
     const Result* result = permission.health.up() ? &ok : &untried;
     if (failure) result = permission.essential ? &failed : &warning;
     blind_ = blind_ || (permission.essential && !permission.health.up());
+    all_tried_ = all_tried_ && result != &untried;
     json::object check{{"name", permission.name},
                        {"result", result->word},
                        {"error", nullptr},
@@ -128,7 +144,8 @@ class Diagnosis {
     if (unreachable_ > 0) return style_.paint(Tone::bad, count_of(unreachable_, "receiver") + " can't be reached.");
     if (warnings_ > 0)
       return style_.paint(Tone::warning, "runnerwatch can work, with " + count_of(warnings_, "warning") + ".");
-    return style_.paint(Tone::good, "runnerwatch can see all that it needs.");
+    return style_.paint(Tone::good, all_tried_ ? "runnerwatch can see all that it needs."
+                                               : "runnerwatch can see all that could be tried.");
   }
 
   void heading(const std::string& title) { text_ += "\n" + style_.paint(Tone::heading, printable(title)) + "\n"; }
@@ -145,6 +162,7 @@ class Diagnosis {
   json::array credentials_;
   json::array receivers_;
   bool blind_ = false;
+  bool all_tried_ = true;
   std::size_t warnings_ = 0;
   std::size_t unreachable_ = 0;
 };

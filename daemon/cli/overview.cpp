@@ -53,6 +53,17 @@ std::string first_reading(const json::array& sources) {
   return unfinished.empty() ? "" : fmt::format(" The first reading of {} is not over.", name_some(unfinished));
 }
 
+// Whether a part of that kind of source can't be read, and a fault could hide there.
+bool has_gap(const json::object& status, std::string_view kind) {
+  return std::ranges::any_of(status.at("sources").as_array(), [&](const json::value& source) {
+    return text(source.at("source")) == kind &&
+           std::ranges::any_of(source.at("unread").as_array(), [](const json::value& part) {
+             const json::value* hides = part.as_object().if_contains("hides_something");
+             return hides && *hides == true;
+           });
+  });
+}
+
 std::string verdict(const json::object& status, bool could_not_see, const Style& style) {
   if (could_not_see) {
     return style.paint(Tone::bad, "Could not see the whole fleet.") + first_reading(status.at("sources").as_array()) +
@@ -63,6 +74,8 @@ std::string verdict(const json::object& status, bool could_not_see, const Style&
   std::vector<std::string> parts;
   if (counts["critical"] > 0) parts.push_back(count_of(counts["critical"], "critical incident"));
   if (counts["warning"] > 0) parts.push_back(count_of(counts["warning"], "warning"));
+  if (parts.empty() && (has_gap(status, "runners") || has_gap(status, "jobs")))
+    return style.paint(Tone::warning, "No incident, but a part of the fleet can't be read.") + "\n";
   if (parts.empty() && !ailments(status).empty())
     return style.paint(Tone::warning, "No incident, but runnerwatch needs attention.") + "\n";
   if (parts.empty()) return style.paint(Tone::good, "Nothing is wrong.") + "\n";
@@ -137,7 +150,7 @@ std::string overview(const json::object& status, bool could_not_see, const Style
   if (!pools.empty()) page += "\n" + pool_table(pools, style);
   if (pools.empty() && !could_not_see) page += "\nThe lists that were read hold no self-hosted runner.\n";
   if (!queues.empty()) page += "\n" + queue_table(queues, style);
-  if (queues.empty() && !could_not_see) page += "\nNo job is waiting.\n";
+  if (queues.empty() && !could_not_see && !has_gap(status, "jobs")) page += "\nNo job is waiting.\n";
   return page + gaps(status.at("sources").as_array(), style);
 }
 

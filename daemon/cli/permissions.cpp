@@ -15,8 +15,12 @@ std::string count_repos(std::size_t count) { return count_of(count, "repository"
 
 void add_jobs(std::vector<Permission>& all, const fleet::Fleet& fleet, const Source& source) {
   const fleet::Scope& scope = fleet.scopes.at(source.scope);
-  all.push_back({"jobs", source.health, "read in " + count_repos(scope.activity.sampled_repos),
-                 "starved queues, lost jobs and every job metric", true});
+  const std::size_t covered = repos_covered(fleet, source.scope);
+  const std::size_t sampled = scope.activity.sampled_repos;
+  all.push_back(
+      {"jobs", source.health,
+       fmt::format("read in {}{}", sampled < covered ? fmt::format("{} of ", sampled) : "", count_repos(covered)),
+       "starved queues, lost jobs and every job metric", true});
   if (source.health.up() && !source.unread.empty()) {
     std::vector<std::string> names;
     std::ranges::transform(source.unread, std::back_inserter(names), &fleet::Unread::name);

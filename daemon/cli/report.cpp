@@ -40,7 +40,8 @@ std::string pool_lines(const json::array& pools, const Style& style) {
                     fmt::format("{:.1f}", pool.at("lost_hours").to_number<double>()),
                     json::serialize(pool.at("incidents"))});
     if (!used.is_null())
-      sizing += fmt::format("  {}: {}\n", text(pool.at("name")), text(pool.at("sizing").at("advice")));
+      sizing += fmt::format("  {} in {}: {}\n", text(pool.at("name")), text(pool.at("scope")),
+                            text(pool.at("sizing").at("advice")));
   }
   return table(rows, style) + (sizing.empty() ? "" : "\n" + style.paint(Tone::heading, "Sizing") + "\n" + sizing);
 }

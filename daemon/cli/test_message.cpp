@@ -11,16 +11,17 @@ namespace {
 
 alert::Delivery test_delivery(const fleet::Policy& policy, Time now) {
   const std::string id = fmt::format("{:012x}", now.time_since_epoch().count());
-  alert::Incident incident{.id = id,
-                           .finding = {.key = {std::string(alert::test_kind), policy.watched().front(), id},
-                                       .severity = detect::Severity::info,
-                                       .title = "a test of runnerwatch",
-                                       .summary = "This is a test from runnerwatch doctor, and nothing is wrong",
-                                       .impact = "Alerts can reach this receiver.",
-                                       .advice = "None is needed.",
-                                       .since = now,
-                                       .confirmed_at = now},
-                           .opened_at = now};
+  alert::Incident incident{
+      .id = id,
+      .finding = {.key = {std::string(alert::test_kind), policy.watched().front(), id},
+                  .severity = detect::Severity::info,
+                  .title = "a test of runnerwatch",
+                  .summary = "This is a test from runnerwatch doctor, and says nothing of the fleet",
+                  .impact = "Alerts can reach this receiver.",
+                  .advice = "None is needed.",
+                  .since = now,
+                  .confirmed_at = now},
+      .opened_at = now};
   if (!policy.page_url.empty())
     incident.finding.links.push_back({std::string(alert::page_link), policy.page_url + "/"});
   return {id + "-1", alert::Event::firing, std::move(incident)};

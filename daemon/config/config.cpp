@@ -141,6 +141,7 @@ void add_default_receiver(const Environment& environment, Config& config) {
 }
 
 fs::path file_to_read(const Flags& flags) {
+  if (flags.without_file) return {};
   if (flags.file && flags.file->empty()) throw FlagError("--config: the name is empty");
   if (flags.file) return *flags.file;
   // One that is there but can't be looked at must give an error, not be passed over.

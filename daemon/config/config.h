@@ -38,6 +38,7 @@ struct Flags {
   std::optional<std::string> listen;
   std::optional<std::string> state_dir;
   bool dry_run = false;
+  bool without_file = false;
   Purpose purpose = Purpose::watch;
 };
 

@@ -27,13 +27,15 @@ Source runner_source(const Fleet& fleet, const std::string& scope, Time now) {
     source.held_since = std::min(source.held_since, list->held_since);
   }
   source.read_once = source.health.last_success.has_value();
-  source.failing_for = failing_for(source.health, now);
   if (source.held_since < now) source.late_by = now - source.held_since;
   for (const auto& [owner, list] : fleet.lists) {
     const bool related = list.scope == scope || scope.starts_with(owner + "/");
-    if (related && list.health.failure && !holds(essential, &list))
-      source.unread.push_back({owner, *list.health.failure, list.health.failing_since});
+    if (!related || !list.health.failure || holds(essential, &list)) continue;
+    source.unread.push_back({owner, *list.health.failure, list.health.failing_since, !list.runners.empty()});
+    // Its runners could die unseen. A refusal blinds nothing: a deleted repository gives one too.
+    if (!list.runners.empty() && !list.health.refused()) add_failure(source.health, list.health);
   }
+  source.failing_for = failing_for(source.health, now);
   return source;
 }
 

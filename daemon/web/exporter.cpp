@@ -21,10 +21,13 @@ void collect_versions(Families& families, const fleet::Fleet& fleet) {
 void collect_sources(Families& families, const std::vector<fleet::Source>& sources) {
   Family& up = families.gauge("source_up", "Whether the last attempt to read a source succeeded.");
   Family& read_at = families.gauge("source_last_success_timestamp_seconds", "When a source was last read; 0 if never.");
+  Family& gaps = families.gauge("source_gaps", "Repositories whose jobs or known runners can't be read.");
   for (const fleet::Source& source : sources) {
     const metrics::LabelValues labels{{"scope", source.scope}, {"source", name_of(source.kind)}};
     up.add(labels, source.health.up() ? 1 : 0);
     read_at.add(labels, unix_seconds(source.health.read_at()));
+    if (source.essential())
+      gaps.add(labels, static_cast<double>(std::ranges::count_if(source.unread, &fleet::Unread::hides_something)));
   }
 }
 

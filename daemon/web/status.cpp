@@ -48,8 +48,10 @@ json::object source_json(const fleet::Source& source, Time now) {
   const fleet::Health& health = source.health;
   json::array unread;
   for (const fleet::Unread& part : source.unread) {
-    unread.push_back(
-        json::object{{"name", part.name}, {"error", part.failure.message}, {"advice", part.failure.remedy}});
+    unread.push_back(json::object{{"name", part.name},
+                                  {"error", part.failure.message},
+                                  {"advice", part.failure.remedy},
+                                  {"hides_something", part.hides_something}});
   }
   return {{"scope", source.scope},
           {"source", name_of(source.kind)},

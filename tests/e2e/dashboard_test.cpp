@@ -131,9 +131,15 @@ TEST_CASE_METHOD(Dashboard, "every query of the dashboard gives the right values
   variables["pool"] = "(gpu)";
   CHECK(panel("Runners by state") == Values{{"busy", 0}, {"idle", 0}, {"offline", 1}});
   CHECK(panel("Warnings") == Values{{"", 2}});
+  act([&] {
+    world.repo("secret");
+    github.fail("/secret/", sim::error_reply(403, "No"));
+  });
+  CHECK(shows("Monitor", {{"", 0.5}}));
   act([&] { github.fail("/", {503}); });
   CHECK(shows("Monitor", {{"", 0}}));
   stop();
+  CHECK(shows("Monitor", {{"", -1}}));
 
   for (const json::value& each : panels) {
     if (field(each, "type") == "row") continue;

@@ -35,6 +35,17 @@ TEST_CASE_METHOD(Rig, "doctor names each missing permission, and what goes unsee
   CHECK(outcome.code == code);
   CHECK_CONTAINS(outcome.out, grant);
   CHECK_CONTAINS(outcome.out, "Unseen without it: " + unseen);
+  CHECK(contains(outcome.out, "in a busy hour") == (code == 0));
+}
+
+TEST_CASE_METHOD(Rig, "doctor admits to a sample, and warns of a scope with no runner") {
+  act([&] {
+    for (int n = 0; n < 201; ++n) world.repo(fmt::format("repo-{}", n));
+  });
+  const auto outcome = cli({"doctor"});
+  CHECK(outcome.code == 0);
+  for (const char* part : {"read in 101 of 202 repositories", "no runners", "can work, with 1 warning"})
+    CHECK_CONTAINS(outcome.out, part);
 }
 
 TEST_CASE_METHOD(Rig, "doctor says when the budget kept it from trying") {
@@ -74,8 +85,33 @@ TEST_CASE_METHOD(Rig, "status says when it can't see only because the first read
   });
   more_config = "github: {max_requests_per_minute: 60}\n";
   start("/healthz");
-  CHECK(
-      eventually([&] { return contains(cli({"status"}).out, "The first reading of the jobs of acme is not over."); }));
+  const auto status = [&] { return Process({program, "status", "--listen", address}).wait().out; };
+  CHECK(eventually([&] { return contains(status(), "The first reading of the jobs of acme is not over."); }));
+  stop();
+}
+
+TEST_CASE_METHOD(Rig, "status gives no all-clear while a repository is refused") {
+  act([&] {
+    world.repo("secret");
+    github.fail("/secret/", sim::error_reply(403, "No"));
+  });
+  start();
+  const std::string shown = Process({program, "status", "--listen", address}).wait().out;
+  CHECK(shown.starts_with("No incident, but a part of the fleet can't be read."));
+  CHECK_LACKS(shown, "No job is waiting");
+  stop();
+}
+
+TEST_CASE_METHOD(Rig, "status reaches a daemon whose configuration has been spoilt") {
+  start();
+  const std::string file = folder.write("runnerwatch.yaml", "bogus: [");
+  daemon->signal(SIGHUP);
+  const auto status = [&] { return Process({program, "status", "--config", file, "--listen", address}).wait(); };
+  CHECK(eventually([&] { return contains(status().out, "The last reload was refused"); }));
+  CHECK_CONTAINS(status().err, "going on without the configuration");
+  const auto unaddressed = Process({program, "status", "--config", file}).wait();
+  CHECK(unaddressed.code == 78);
+  CHECK_CONTAINS(unaddressed.err, "pass its --listen");
   stop();
 }
 

@@ -47,6 +47,23 @@ tests:
           - {labels: '{alertname="RunnerwatchCannotDeliver"}', value: 1}
           - {labels: '{alertname="RunnerwatchNeedsUpkeep"}', value: 1}
 
+  - name: a gap is told after an hour, and not while the whole scope is blind
+    interval: 1m
+    input_series:
+      - {series: 'runnerwatch_source_gaps{scope="partly", source="jobs"}', values: 2x70}
+      - {series: 'runnerwatch_source_up{scope="partly", source="jobs"}', values: 1x70}
+      - {series: 'runnerwatch_source_gaps{scope="blind", source="jobs"}', values: 9x70}
+      - {series: 'runnerwatch_source_up{scope="blind", source="jobs"}', values: 0x70}
+    alert_rule_test:
+      - {eval_time: 55m, alertname: RunnerwatchHasGaps, exp_alerts: []}
+      - eval_time: 65m
+        alertname: RunnerwatchHasGaps
+        exp_alerts:
+          - exp_labels: {scope: partly, severity: warning}
+            exp_annotations:
+              summary: runnerwatch can't read some repositories of partly.
+              runbook: runbook.md#runnerwatchhasgaps
+
   - name: two daemons make one alert of an incident
     interval: 1m
     input_series:

@@ -103,6 +103,18 @@ TEST_CASE_METHOD(Scenario, "one broken repository or finished run is no blindnes
   CHECK_CONTAINS(get("/api/v1/status"), "GitHub answered 503");
 }
 
+TEST_CASE_METHOD(Scenario, "a repository's runners that can't be read are a gap, and blindness unless it refuses") {
+  options.policy.repo_rules["acme"].own_runners = true;
+  const bool has_runner = GENERATE(false, true);
+  const int code = GENERATE(403, 500);
+  if (has_runner) world.add_runner("own-1").owner = "acme/app";
+  run_for(2min);
+  github.fail("/app/actions/runners", sim::error_reply(code, "No"));
+  run_for(20min);
+  CHECK(metric(get("/metrics"), "source_gaps", {R"(source="runners")"}) == (has_runner ? 1 : 0));
+  CHECK(hook.incidents("firing", "monitor_blind").size() == (has_runner && code == 500 ? 1 : 0));
+}
+
 TEST_CASE_METHOD(Scenario, "a token that sees no repository is blind") {
   world.repos.clear();
   run_for(6min);

@@ -112,7 +112,7 @@ TEST_CASE_METHOD(Page, "the page is not green while a repository is refused") {
   run_for(10min);
   const std::string page = open("refused");
   CHECK(headline(page) == "No incident, but runnerwatch needs attention");
-  CHECK_CONTAINS(page, "Jobs in acme/secret are unseen");
+  CHECK_CONTAINS(page, "The jobs of acme/secret are unseen");
 }
 
 TEST_CASE_METHOD(Page, "names stay text on the page") {

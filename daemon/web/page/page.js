@@ -10,7 +10,7 @@
  * @typedef {{scope: string, pool: string, runs_on: string, jobs: number, oldest_wait_seconds: number,
  *   queue_wait_seconds: number}} Queue
  * @typedef {{scope: string, source: string, up: boolean, read_once: boolean, age_seconds: ?number, error: ?string,
- *   advice: ?string, late_seconds: number, unread: {name: string, error: string}[]}} Source
+ *   advice: ?string, late_seconds: number, unread: {name: string, error: string, hides_something: boolean}[]}} Source
  * @typedef {{scope: string, fault: string, promised_seconds: number, achieved_seconds: number}} Delay
  * @typedef {{now: string, can_see: boolean, incidents: Incident[], pools: Pool[], queues: Queue[], sources: Source[],
  *   delays: Delay[], versions: {latest: ?string, cutoffs: Record<string, string>},
@@ -116,8 +116,10 @@ function ailments(status) {
   const { store_error: store, damaged_state: damaged, reload_error: reload, heartbeat_error: ping } = status.daemon;
   return [
     ...status.receivers.map((each) => each.error && `Can't reach ${each.name}: ${each.error}`),
-    ...status.sources.filter((each) => each.source === "jobs" && each.up && each.unread.length > 0).map(({ unread }) =>
-      `Jobs in ${unread[0].name}${unread.length > 1 ? ` and ${unread.length - 1} more` : ""} are unseen: ${unread[0].error}`),
+    ...status.sources.filter((each) => each.up).map(({ source, unread }) => {
+      const [first, ...more] = unread.filter((part) => part.hides_something);
+      return first && `The ${source} of ${first.name}${more.length > 0 ? ` and ${more.length} more` : ""} are unseen: ${first.error}`;
+    }),
     store && `Can't store the state: ${store}`,
     damaged && `A damaged state was set aside as ${damaged}`,
     reload && `The last reload was refused: ${reload}`,
