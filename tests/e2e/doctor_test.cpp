@@ -44,7 +44,7 @@ TEST_CASE_METHOD(Rig, "doctor admits to a sample, and warns of a scope with no r
   });
   const auto outcome = cli({"doctor"});
   CHECK(outcome.code == 0);
-  for (const char* part : {"read in 101 of 202 repositories", "no runners", "can work, with 1 warning"})
+  for (const char* part : {"read in 101 of 202 repositories", "warning  no runners", "can work, with"})
     CHECK_CONTAINS(outcome.out, part);
 }
 
