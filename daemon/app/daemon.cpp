@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <systemd/sd-daemon.h>
 
@@ -174,6 +175,10 @@ class Daemon {
 
 }  // namespace
 
-void run_daemon(const std::function<config::Config()>& load) { Daemon(load).run(); }
+void run_daemon(const std::function<config::Config()>& load) {
+  // Left to itself, glibc raises this threshold and keeps the room of the largest reply for good.
+  mallopt(M_MMAP_THRESHOLD, 256 << 10);
+  Daemon(load).run();
+}
 
 }  // namespace runnerwatch::app

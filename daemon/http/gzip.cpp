@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <ranges>
 
 #include <fmt/format.h>
 #define ZLIB_CONST
@@ -16,6 +17,14 @@ using StreamGuard = std::unique_ptr<z_stream, int (*)(z_stream*)>;
 
 z_stream reading(std::string_view input) {
   return {.next_in = reinterpret_cast<const Bytef*>(input.data()), .avail_in = static_cast<uInt>(input.size())};
+}
+
+// The last four bytes, lowest first. The sender may lie.
+std::size_t claimed_size(std::string_view packed) {
+  std::size_t size = 0;
+  for (const char byte : packed | std::views::reverse | std::views::take(4))
+    size = size << 8 | static_cast<unsigned char>(byte);
+  return size;
 }
 
 }  // namespace
@@ -39,6 +48,8 @@ std::string gunzip(std::string_view packed, std::size_t limit) {
   if (inflateInit2(&stream, gzip_window_bits) != Z_OK) throw std::bad_alloc();
   const StreamGuard guard(&stream, inflateEnd);
   std::string plain;
+  // A string that grows by doubling needs three times the room.
+  plain.reserve(std::min(claimed_size(packed), limit));
   std::array<char, 32768> chunk{};
   for (int state = Z_OK; state != Z_STREAM_END;) {
     stream.next_out = reinterpret_cast<Bytef*>(chunk.data());

@@ -51,4 +51,11 @@ TEST_CASE("gzip is unpacked only when it is whole and within the limit") {
   CHECK_THROWS_AS(gunzip("plain", 100), GzipError);
 }
 
+TEST_CASE("gzip is unpacked into the room that it needs, and a false size is refused") {
+  const std::string packed = gzip(std::string(300'000, 'x'));
+  CHECK(gunzip(packed, 1 << 20).capacity() == 300'000);
+  for (const char byte : {'\x00', '\xff'})
+    CHECK_THROWS_AS(gunzip(packed.substr(0, packed.size() - 4) + std::string(4, byte), 1 << 20), GzipError);
+}
+
 }  // namespace runnerwatch::http
