@@ -97,7 +97,7 @@ void Monitor::evaluate(Time now, Step& step) {
 
 void Monitor::store(Time now, Unsaved how_much, Step& step) {
   step.unsaved = how_much;
-  store_at_ = now + std::min<Duration>(fleet_.policy.interval, 1min) / (fleet_.is_large() ? 3 : 1);
+  store_at_ = now + std::min<Duration>(fleet_.policy.interval, 1min) / (fleet_.is_large() ? 4 : 1);
 }
 
 }  // namespace runnerwatch::core

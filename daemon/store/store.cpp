@@ -153,13 +153,13 @@ void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since
   commit_with_history(transaction, monitor, keep_since);
 }
 
-// One of three jobs in turn, so that none stalls the loop. No message rests on them, so only the last waits for the
-// disk.
+// In four turns, so that none stalls the loop: runners, runs, more runs, and a checkpoint, which SQLite would otherwise
+// make inside a commit. No message rests on them, so only the last waits for the disk.
 void Store::write_routinely(core::Monitor& monitor, Time keep_since) {
   SQLite::Database& database = connection_->database;
-  const std::size_t turn = routine_saves_++ % 3;
-  database.exec("PRAGMA synchronous = NORMAL");
-  if (turn == 2) {
+  const std::size_t turn = routine_saves_++ % 4;
+  database.exec("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 5000");
+  if (turn == 3) {
     database.exec("PRAGMA wal_checkpoint(PASSIVE)");
     return;
   }

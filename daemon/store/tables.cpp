@@ -123,7 +123,7 @@ void Tables::write_alerts(const core::Monitor& monitor) {
 void Tables::write_runs(const core::Monitor& monitor) {
   write_rows("pages", [&](const auto& row) { monitor.poller().each_kept_page(row); });
   write_map("repos", monitor.fleet().repos);
-  most_writes_ /= 5;  // A run's row holds its jobs.
+  most_writes_ /= 10;  // A run's row holds its jobs.
   write_map("runs", monitor.fleet().runs);
 }
 
