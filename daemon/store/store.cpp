@@ -1,5 +1,7 @@
 #include "store/store.h"
 
+#include <future>
+
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
@@ -22,7 +24,7 @@ bool is_damage(const SQLite::Exception& error) {
 
 struct Store::Connection {
   Connection(const fs::path& file, bool exclusively)
-      : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, 20) {
+      : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_FULLMUTEX, 20) {
     exclusive = exclusively;
     if (exclusively) database.exec("PRAGMA locking_mode = EXCLUSIVE");
   }
@@ -41,10 +43,21 @@ struct Store::Connection {
     writable = true;
   }
 
+  // On another thread, because it mostly waits for the disk.
+  void begin_checkpoint() {
+    checkpoint = std::async(std::launch::async, [this] { database.exec("PRAGMA wal_checkpoint(PASSIVE)"); });
+  }
+
+  // Throws what the checkpoint threw.
+  void finish_checkpoint() {
+    if (checkpoint.valid()) checkpoint.get();
+  }
+
   SQLite::Database database;
   std::optional<Tables> tables{std::in_place};
   bool writable = false;
   bool exclusive = false;
+  std::future<void> checkpoint;  // Last, so that closing waits for it.
 };
 
 Store::Store(fs::path file) : file_(std::move(file)) {}
@@ -127,6 +140,8 @@ void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since)
 
 boost::json::object Store::history(const core::HistoryQuery& query) const {
   if (!connection_) throw std::runtime_error("nothing has been stored yet");
+  // A read would make it fail.
+  if (connection_->checkpoint.valid()) connection_->checkpoint.wait();
   return read_history(connection_->database, query);
 }
 
@@ -140,6 +155,7 @@ void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since
     connection_ = std::make_unique<Connection>(file_, false);
     connection_->database.exec("PRAGMA cache_size = -256");
   }
+  connection_->finish_checkpoint();
   if (!connection_->writable) connection_->prepare_for_writing();
   if (unsaved == core::Unsaved::routine) return write_routinely(monitor, keep_since);
   SQLite::Database& database = connection_->database;
@@ -154,15 +170,12 @@ void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since
 }
 
 // In four turns, so that none stalls the loop: runners, runs, more runs, and a checkpoint, which SQLite would otherwise
-// make inside a commit. No message rests on them, so only the last waits for the disk.
+// make inside a commit. No message rests on them, so no commit waits for the disk.
 void Store::write_routinely(core::Monitor& monitor, Time keep_since) {
   SQLite::Database& database = connection_->database;
   const std::size_t turn = routine_saves_++ % 4;
   database.exec("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 5000");
-  if (turn == 3) {
-    database.exec("PRAGMA wal_checkpoint(PASSIVE)");
-    return;
-  }
+  if (turn == 3) return connection_->begin_checkpoint();
   SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
   connection_->tables->write_part(database, monitor, turn == 0 ? Tables::Part::runners : Tables::Part::runs);
   commit_with_history(transaction, monitor, keep_since);

@@ -55,7 +55,7 @@ TEST_CASE_METHOD(Scenario, "a large fleet, which is stored a part at a time, res
   scale::BusyFleet fleet(world, scale::large, 1);
   scale::run_fleet(*this, fleet, 15min);
   REQUIRE(monitor().fleet().is_large());
-  for (const Duration life : {6min + 0s, 6min + 10s, 6min + 20s}) {
+  for (const Duration life : {6min + 0s, 6min + 8s, 6min + 16s, 6min + 24s}) {
     scale::run_fleet(*this, fleet, life);
     const std::size_t runs = monitor().fleet().runs.size();
     const std::size_t runners = monitor().fleet().lists.at("acme").runners.size();
