@@ -76,7 +76,8 @@ void resources(Report& report) {
                  fmt::format("static file {:.2f}", large.static_file.median_ms));
   report.at_most("Scrape, 99th percentile ms", large.scrape.p99_ms, 25,
                  fmt::format("static file {:.2f}", large.static_file.p99_ms));
-  report.at_most("Longest stall of the loop, ms", large.longest_stall_ms, 50);
+  report.at_most("Longest stall of the loop, ms", large.longest_stall_ms, 50,
+                 fmt::format("flushing 1 MiB to the disk {:.0f}", large.longest_flush_ms));
   report.at_most("The same once an incident has opened", large.stall_with_incident_ms, 50);
   report.at_least("Webhooks accepted a second", std::round(large.webhooks.per_second), 2000,
                   fmt::format("a server that discards them {:.0f}", large.discarded_posts.per_second));

@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "crypto/crypto.h"
@@ -40,6 +41,16 @@ Timing time_requests(const std::vector<http::Request>& requests, std::size_t cou
   const double seconds = milliseconds_since(start) / 1000;
   std::ranges::sort(taken);
   return {taken[count / 2], taken[count * 99 / 100], static_cast<double>(count) / seconds};
+}
+
+// The baseline for a stall: a commit that a message rests on must wait for the disk.
+double flush_ms() {
+  const test::Folder folder;
+  const auto start = Clock::now();
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(
+      std::fopen(folder.write("flushed", std::string(1 << 20, 'x')).c_str(), "r"), std::fclose);
+  if (!file || fsync(fileno(file.get())) != 0) throw std::runtime_error("a file can't be flushed to the disk");
+  return milliseconds_since(start);
 }
 
 double cpu_seconds(const test::Process& daemon) {
@@ -91,6 +102,7 @@ Footprint measure(const std::string& program, const scale::Size& size, bool hour
   for (Duration passed = 30s; passed <= length; passed += 30s) {
     std::this_thread::sleep_until(start + passed);
     page = test::fetch(scrape).body;
+    found.longest_flush_ms = std::max(found.longest_flush_ms, flush_ms());
     found.final_mib = daemon->memory_mib("VmRSS:");
     if (passed <= length / 2) found.halfway_mib = found.final_mib;
   }

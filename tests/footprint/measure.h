@@ -21,6 +21,7 @@ struct Footprint {
   double runners = 0;
   double incidents = 0;
   double longest_stall_ms = 0;
+  double longest_flush_ms = 0;
   double stall_with_incident_ms = 0;
   std::size_t series = 0;
   Timing scrape;
