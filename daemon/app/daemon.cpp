@@ -176,8 +176,9 @@ class Daemon {
 }  // namespace
 
 void run_daemon(const std::function<config::Config()>& load) {
-  // Left to itself, glibc raises this threshold and keeps the room of the largest reply for good.
-  mallopt(M_MMAP_THRESHOLD, 256 << 10);
+  // Gives back the room of a large reply, which glibc would keep for good, and keeps the room that each step reuses.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
   Daemon(load).run();
 }
 
