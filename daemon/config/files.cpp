@@ -1,17 +1,22 @@
 #include "config/files.h"
 
+#include <array>
 #include <cerrno>
-#include <fstream>
 #include <map>
+#include <memory>
 #include <sstream>
 #include <system_error>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include "base/secrets.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "config/setting.h"
 
 namespace runnerwatch::config {
@@ -21,6 +26,7 @@ constexpr std::size_t largest_file = std::size_t{1} << 20;
 constexpr std::size_t largest_expanded = std::size_t{4} << 20;
 constexpr std::size_t deepest_nesting = 32;
 constexpr int most_separators = 100;
+constexpr Duration longest_silence_of_a_pipe = 3s;
 
 struct Excess {
   int line;
@@ -98,7 +104,19 @@ void measure(const std::string& text) {
   }
 }
 
+// yaml-cpp takes such lines for one, so that a comment swallows the rest, or a key gets a strange value.
+void refuse_lone_carriage_returns(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
+  for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+    // UTF-16 has a NUL between the two.
+    if (std::string_view("\n\r\0", 3).find(text[at + 1]) != std::string_view::npos) continue;
+    throw Excess{static_cast<int>(std::ranges::count(text.substr(0, at), '\n')),
+                 "its lines end in CR alone, a carriage return; save it with LF or CRLF line ends"};
+  }
+}
+
 YAML::Node parse(const std::string& text) {
+  refuse_lone_carriage_returns(text);
   measure(text);
   std::vector<YAML::Node> documents;
   for (const YAML::Node& document : YAML::LoadAll(text)) {
@@ -114,7 +132,6 @@ std::string remedy_for_syntax(std::string_view text, const YAML::Exception& erro
     return "put a pattern that starts with * in quotes";
   if (text.starts_with('\t') || contains(text, "\n\t") || contains(text, " \t") || contains(error.msg, "tab"))
     return "indent with spaces, not tabs";
-  if (contains(text, "\r") && !contains(text, "\n")) return "its lines end in CR alone; save it with LF or CRLF";
   if (contains(text, "\u00a0")) return "it has non-breaking spaces; type plain ones";
   if (contains(text, "```")) return "remove the ``` lines";
   return "check the indentation, brackets and quotes on this line and the one before";
@@ -123,16 +140,26 @@ std::string remedy_for_syntax(std::string_view text, const YAML::Exception& erro
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
-  std::ifstream stream(path, std::ios::binary);
-  std::string contents(largest_file + 1, '\0');
-  stream.read(contents.data(), static_cast<std::streamsize>(contents.size()));
-  if (!stream.is_open() || stream.bad()) {
-    throw BadValue(fmt::format("can't read {}: {}", path.string(), std::generic_category().message(errno)));
+  const auto unreadable = [&](std::string_view cause) {
+    return BadValue(fmt::format("can't read {}: {}", path.string(), cause));
+  };
+  // A shell's <(…) is a pipe and must work, but one that nobody writes to would hold the daemon for ever.
+  pollfd file{open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), POLLIN};
+  if (file.fd < 0) throw unreadable(std::generic_category().message(errno));
+  const std::unique_ptr<pollfd, void (*)(pollfd*)> closer(&file, [](pollfd* each) { close(each->fd); });
+  std::string contents;
+  std::array<char, 16384> part{};
+  while (contents.size() <= largest_file) {
+    if (poll(&file, 1, static_cast<int>(longest_silence_of_a_pipe.count())) == 0) {
+      throw unreadable(fmt::format("it is a pipe (FIFO) or a device, and gave nothing for {}; name a regular file",
+                                   describe(longest_silence_of_a_pipe)));
+    }
+    const ssize_t size = read(file.fd, part.data(), part.size());
+    if (size < 0) throw unreadable(std::generic_category().message(errno));
+    if (size == 0) return contents;
+    contents.append(part.data(), static_cast<std::size_t>(size));
   }
-  contents.resize(static_cast<std::size_t>(stream.gcount()));
-  if (contents.size() > largest_file) throw BadValue(fmt::format("{} is larger than 1 MiB", path.string()));
-  contents.shrink_to_fit();
-  return contents;
+  throw BadValue(fmt::format("{} is larger than 1 MiB", path.string()));
 }
 
 YAML::Node read_yaml(const std::filesystem::path& path) {

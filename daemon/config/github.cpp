@@ -98,8 +98,11 @@ void read_github(const Setting& section, Config& config) {
   options.credential = read_credential(section);
   if (const auto file = section.find("ca_file")) {
     config.ca_file = file->file();
-    if (!net::holds_certificates(config.ca_file)) {
-      file->fail(fmt::format("can't read certificates from {}; name a readable file in PEM format", config.ca_file));
+    // It is read more than once, which a pipe can't be.
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(config.ca_file, ignored) || !net::holds_certificates(config.ca_file)) {
+      file->fail(
+          fmt::format("can't read certificates from {}; name a readable regular file in PEM format", config.ca_file));
     }
   }
   if (const auto webhook = section.find("webhook")) read_webhook(*webhook, config);

@@ -29,6 +29,25 @@ TEST_CASE_METHOD(Rig, "check-config validates offline") {
   CHECK(act([&] { return github.log.empty(); }));
 }
 
+TEST_CASE_METHOD(Rig, "a pipe that nobody writes to is refused, and one that a shell fills is read") {
+  REQUIRE(Process({"mkfifo", folder / "pipe"}).wait().code == 0);
+  more_config = fmt::format("github: {{{}: pipe}}", GENERATE("token_file", "ca_file"));
+  const auto refused = cli({"run"});
+  CHECK(refused.code == 78);
+  CHECK_CONTAINS(refused.err, "regular file");
+  const std::string script = R"("$0" check-config --config <(echo 'watch: [{org: acme}]'))";
+  CHECK(Process({"bash", "-c", script, program}, environment).wait().code == 0);
+}
+
+TEST_CASE_METHOD(Rig, "lines that end in CR alone are named as the cause") {
+  const std::string file = folder.write(
+      "cr.yaml",
+      GENERATE("# Ours\rwatch: [{org: acme}]\r", "watch:\r  - org: acme\r\n", "state_dir: a\rkeep_history: 1d"));
+  const auto refused = Process({program, "check-config", "--config", file}, environment).wait();
+  CHECK(refused.code == 78);
+  CHECK_CONTAINS(refused.err, "cr.yaml:1: its lines end in CR");
+}
+
 TEST_CASE_METHOD(Rig, "a port in use or an unusable state directory is named") {
   const RawPort taken;
   address = taken.address;
