@@ -12,7 +12,7 @@ int run(const std::function<config::Config()>& load) {
   try {
     app::run_daemon(load);
     return EX_OK;
-  } catch (const store::InUse& error) {
+  } catch (const store::Unavailable& error) {
     return fail(EX_UNAVAILABLE, error.what());
   } catch (const store::Unusable& error) {
     return fail(EX_CONFIG, error.what());

@@ -75,7 +75,7 @@ void decode_list(const boost::json::array& stored, T& list) {
   }
 }
 
-// Throws what Boost.JSON throws, or BadRow, if the value is of another shape.
+// Throws what Boost.JSON throws, or Damage, if the value is of another shape.
 template <typename T>
 T decoded(const boost::json::value& stored) {
   T value{};
@@ -90,7 +90,7 @@ T decoded(const boost::json::value& stored) {
   } else if constexpr (Wrapper<T>) {
     value = T(Duration(decoded<std::int64_t>(stored)));
   } else if constexpr (std::is_enum_v<T>) {
-    if (!boost::describe::enum_from_string(stored.as_string().c_str(), value)) throw BadRow("an unknown word");
+    if (!boost::describe::enum_from_string(stored.as_string().c_str(), value)) throw Damage("an unknown word");
   } else if constexpr (Optional<T>) {
     if (!stored.is_null()) value = decoded<typename T::value_type>(stored);
   } else if constexpr (Pair<T>) {

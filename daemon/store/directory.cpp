@@ -29,7 +29,7 @@ int make_and_lock(const fs::path& path) {
   if (!error) error.assign(errno, std::generic_category());
   if (lock >= 0) close(lock);
   if (error == std::errc::operation_would_block) {
-    throw InUse(
+    throw Unavailable(
         fmt::format("another runnerwatch is using the state directory {}; stop it, or {}", path.string(), remedy));
   }
   throw Unusable(fmt::format("can't write to the state directory {}: {}; {}", path.string(), error.message(), remedy));
@@ -63,7 +63,9 @@ fs::path admin_token_file(const fs::path& directory) { return directory / "admin
 
 std::string read_admin_token(const fs::path& directory) {
   std::string token;
-  std::ifstream(admin_token_file(directory)) >> token;
+  std::error_code ignored;
+  // Opening a pipe would wait for a writer.
+  if (!fs::is_fifo(admin_token_file(directory), ignored)) std::ifstream(admin_token_file(directory)) >> token;
   return token;
 }
 

@@ -8,7 +8,7 @@ namespace runnerwatch::store {
 // The state directory, held by this process alone for as long as it lives.
 class Directory {
  public:
-  // Makes it if need be. Throws Unusable or InUse.
+  // Makes it if need be. Throws Unusable or Unavailable.
   explicit Directory(std::filesystem::path path);
   Directory(const Directory&) = delete;
   Directory& operator=(const Directory&) = delete;

@@ -9,13 +9,13 @@ struct Unusable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Another daemon has the directory.
-struct InUse : Unusable {
+// It may work a moment later: another process has the state, or the disk has faltered.
+struct Unavailable : Unusable {
   using Unusable::Unusable;
 };
 
-// The file is damaged in a way that SQLite can't see.
-struct BadRow : std::runtime_error {
+// The file or a row is damaged in a way that SQLite doesn't report.
+struct Damage : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 

@@ -6,8 +6,6 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
-#include "store/errors.h"
-
 namespace runnerwatch::store {
 namespace {
 
@@ -19,7 +17,8 @@ boost::json::value parse(const SQLite::Column& column) {
 
 }  // namespace
 
-void Mirror::read(SQLite::Database& database, const Reader& reader) {
+std::vector<std::string> Mirror::read(SQLite::Database& database, const Reader& reader) {
+  std::vector<std::string> bad_rows;
   SQLite::Statement select(database, "SELECT id, key, body FROM " + table_);
   bool has_twins = false;
   while (select.executeStep()) {
@@ -28,16 +27,20 @@ void Mirror::read(SQLite::Database& database, const Reader& reader) {
       const Fingerprints fingerprints = reader(parse(select.getColumn(1)), parse(select.getColumn(2)));
       has_twins |= !rows_.emplace(fingerprints.row, Row{id, fingerprints.key}).second;
     } catch (const std::exception&) {
-      throw BadRow(fmt::format("row {} of {} can't be read", id, table_));
+      bad_rows.push_back(
+          fmt::format("{}\t{}\t{}", table_, select.getColumn(1).getString(), select.getColumn(2).getString()));
     }
   }
-  knows_table_ = !has_twins;
+  knows_table_ = !has_twins && bad_rows.empty();
+  return bad_rows;
 }
 
-void Mirror::begin(SQLite::Database& database, std::size_t most_writes) {
-  writes_left_ = most_writes;
+void Mirror::begin(SQLite::Database& database, std::optional<std::size_t> most_writes) {
+  // A table that is emptied must be filled again at once.
+  if (!knows_table_) most_writes.reset();
+  writes_left_ = most_writes.value_or(SIZE_MAX);
   rows_passed_ = 0;
-  first_to_write_ = most_writes == SIZE_MAX ? 0 : stopped_at_;
+  first_to_write_ = most_writes ? stopped_at_ : 0;
   stopped_at_ = 0;
   if (!knows_table_) {
     database.exec("DELETE FROM " + table_);

@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
+#include <vector>
 
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
@@ -23,12 +24,12 @@ class Mirror {
 
   explicit Mirror(std::string table) : table_(std::move(table)) {}
 
-  // Throws BadRow.
-  void read(SQLite::Database& database, const Reader& reader);
+  // Returns the rows at which `reader` threw, each as a line of text.
+  std::vector<std::string> read(SQLite::Database& database, const Reader& reader);
 
   // In a transaction: `begin`, then `keep` or else `insert` each row, then `end`, which deletes the others.
   // Past `most_writes`, a row that has changed is kept as it was, and the next time writing goes on from that row.
-  void begin(SQLite::Database& database, std::size_t most_writes);
+  void begin(SQLite::Database& database, std::optional<std::size_t> most_writes);
   bool keep(Fingerprints fingerprints);
   void insert(SQLite::Database& database, Fingerprints fingerprints, const boost::json::value& key,
               const boost::json::value& body);

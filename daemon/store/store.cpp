@@ -1,10 +1,14 @@
 #include "store/store.h"
 
+#include <array>
+#include <fstream>
 #include <future>
 
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
+#include "base/collections.h"
+#include "base/text.h"
 #include "store/past.h"
 #include "store/schema.h"
 #include "store/tables.h"
@@ -14,17 +18,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// A backup or a look with sqlite3 may hold a lock. A start can wait for that, and the loop can't.
+constexpr int patience_at_a_start_ms = 5000;
+constexpr int patience_in_the_loop_ms = 20;
+
 bool is_damage(const SQLite::Exception& error) {
-  // SQLITE_ERROR is a missing table or column.
-  const int code = error.getErrorCode();
-  return code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
+  return error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB;
+}
+
+bool may_pass(const SQLite::Exception& error) {
+  return holds(std::array{SQLITE_BUSY, SQLITE_LOCKED, SQLITE_PROTOCOL, SQLITE_NOMEM, SQLITE_IOERR, SQLITE_FULL},
+               error.getErrorCode());
 }
 
 }  // namespace
 
 struct Store::Connection {
   Connection(const fs::path& file, bool exclusively)
-      : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_FULLMUTEX, 20) {
+      : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_FULLMUTEX, patience_in_the_loop_ms) {
     exclusive = exclusively;
     if (exclusively) database.exec("PRAGMA locking_mode = EXCLUSIVE");
   }
@@ -67,6 +78,19 @@ Store::~Store() = default;
 core::State Store::load() {
   if (!fs::exists(file_)) return {};
   try {
+    core::State state = read_or_salvage();
+    if (connection_) connection_->database.setBusyTimeout(patience_in_the_loop_ms);
+    return state;
+  } catch (const SQLite::Exception& error) {
+    const std::string problem = fmt::format("can't read the state in {}: {}", file_.string(), error.what());
+    if (may_pass(error))
+      throw Unavailable(problem + "; try again, and if it lasts, see what has the file open, and check the disk");
+    throw Unusable(problem + "; check the disk, and that this user owns the files");
+  }
+}
+
+core::State Store::read_or_salvage() {
+  try {
     try {
       return read(false);
     } catch (const SQLite::Exception& error) {
@@ -75,15 +99,20 @@ core::State Store::load() {
       return read(true);
     }
   } catch (const SQLite::Exception& error) {
-    if (!is_damage(error)) {
-      throw Unusable(fmt::format("can't read the state in {}: {}; check the disk, and that this user owns the files",
-                                 file_.string(), error.what()));
-    }
+    // After the tables have been mended, SQLITE_ERROR can only be of the file's header.
+    if (!is_damage(error) && error.getErrorCode() != SQLITE_ERROR) throw;
     put_aside(error.what());
-  } catch (const BadRow& error) {
+  } catch (const Damage& error) {
     put_aside(error.what());
   }
-  return {};
+  try {
+    salvage_into_new_file(Salvage::everything);
+    return read(false);
+  } catch (const SQLite::Exception& error) {
+    spdlog::error("can't begin a new state in {}: {}", file_.string(), error.what());
+    connection_.reset();
+    return {};
+  }
 }
 
 core::State Store::read(bool exclusively) {
@@ -92,6 +121,7 @@ core::State Store::read(bool exclusively) {
   connection_ = std::make_unique<Connection>(file_, exclusively);
   connection_->leave_untouched(has_log);
   SQLite::Database& database = connection_->database;
+  database.setBusyTimeout(patience_at_a_start_ms);
   const int version = schema_version(database);
   if (std::cmp_greater(version, migrations().size())) {
     throw Unusable(fmt::format(
@@ -101,28 +131,26 @@ core::State Store::read(bool exclusively) {
   }
   database.exec("PRAGMA cache_size = -256");
   if (version < 0 || database.execAndGet("PRAGMA quick_check(1)").getString() != "ok")
-    throw BadRow("it fails SQLite's check");
+    throw Damage("it fails SQLite's check");
   if (version == 0 && database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() > 0)
-    throw BadRow("it is not runnerwatch's");
+    throw Damage("it is not runnerwatch's");
   if (version == 0) {
     spdlog::warn("the state in {} is empty; if it held incidents, they are announced again", file_.string());
     return {};
   }
   migrate(database);
-  return connection_->tables->read(database);
+  mend_schema();
+  core::State state = connection_->tables->read(database);
+  put_rows_aside(connection_->tables->bad_rows());
+  return state;
 }
 
 void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
   // After a failure all must be written again, which is too much to try at every delivery.
   if (unsaved == core::Unsaved::nothing || (!error_.empty() && unsaved < core::Unsaved::routine)) return;
   try {
-    try {
-      write(monitor, error_.empty() ? unsaved : core::Unsaved::everything, keep_since);
-    } catch (const SQLite::Exception& error) {
-      if (!is_damage(error) || !set_aside_.empty()) throw;
-      put_aside(error.what());
-      write(monitor, core::Unsaved::everything, keep_since);
-    }
+    write_or_recover(monitor, error_.empty() ? unsaved : core::Unsaved::everything, keep_since);
+    is_new_and_unproven_ = false;
     // There is room again, so backups may share the file.
     if (connection_->exclusive) connection_.reset();
     if (!std::exchange(error_, {}).empty()) spdlog::info("storing the state again");
@@ -145,18 +173,38 @@ boost::json::object Store::history(const core::HistoryQuery& query) const {
   return read_history(connection_->database, query);
 }
 
-void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
-  if (connection_ && connection_->writable && !fs::exists(file_)) {
-    spdlog::warn("{} has been deleted, and the history with it; storing the rest anew", file_.string());
-    connection_.reset();
-    unsaved = core::Unsaved::everything;
+void Store::write_or_recover(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
+  try {
+    write(monitor, unsaved, keep_since);
+  } catch (const SQLite::Exception& error) {
+    if (connection_) connection_->tables.emplace();
+    if (error.getErrorCode() == SQLITE_ERROR && connection_ && mend_schema())
+      return write(monitor, core::Unsaved::everything, keep_since);
+    // A disk that spoils every new file must not be filled with them.
+    if (!is_damage(error) || is_new_and_unproven_) throw;
+    put_aside(error.what());
+    // Memory has all but the history.
+    write(monitor, core::Unsaved::everything, keep_since);
+    salvage_into_new_file(Salvage::history);
   }
+}
+
+void Store::open_for_writing() {
   if (!connection_) {
     connection_ = std::make_unique<Connection>(file_, false);
     connection_->database.exec("PRAGMA cache_size = -256");
   }
   connection_->finish_checkpoint();
   if (!connection_->writable) connection_->prepare_for_writing();
+}
+
+void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
+  if (connection_ && connection_->writable && !fs::exists(file_)) {
+    spdlog::warn("{} has been deleted, and the history with it; storing the rest anew", file_.string());
+    connection_.reset();
+    unsaved = core::Unsaved::everything;
+  }
+  open_for_writing();
   if (unsaved == core::Unsaved::routine) return write_routinely(monitor, keep_since);
   SQLite::Database& database = connection_->database;
   database.exec("PRAGMA synchronous = FULL");
@@ -188,6 +236,23 @@ void Store::commit_with_history(SQLite::Transaction& transaction, core::Monitor&
   monitor.history() = {};
 }
 
+bool Store::mend_schema() {
+  const auto tables = mend_tables(connection_->database);
+  if (tables.empty()) return false;
+  set_aside_ = fmt::format("{} ({})", file_.string(), name_some(tables));
+  spdlog::error("in {}, {} missing or altered, and begun anew: {}. The others are kept", file_.string(),
+                count_of(tables.size(), "table was", "tables were"), name_some(tables));
+  return true;
+}
+
+void Store::put_rows_aside(const std::vector<std::string>& rows) {
+  if (rows.empty()) return;
+  set_aside_ = file_.string() + ".bad-rows";
+  std::ofstream(set_aside_, std::ios::app) << join(rows, "\n") << '\n';
+  spdlog::error("the state in {} is damaged: {} can't be read. The rest is kept, and those are moved to {}",
+                file_.string(), count_of(rows.size(), "row"), set_aside_);
+}
+
 void Store::put_aside(std::string_view damage) {
   if (connection_) connection_->leave_untouched(true);
   connection_.reset();
@@ -203,10 +268,17 @@ void Store::put_aside(std::string_view damage) {
                                error.code().message()));
   }
   set_aside_ = aside;
+  is_new_and_unproven_ = true;
   spdlog::error(
-      "the state in {} is damaged: {}. It is kept as {}, and a new one is begun, so the history is gone, and "
-      "messages and silences may be. To restore a backup, stop runnerwatch and copy it over the new file",
+      "the state in {} is damaged: {}. It is kept as {}, and a new one is begun with what can be read of it. To "
+      "restore a backup, stop runnerwatch and copy it over the new file",
       file_.string(), damage, aside);
+}
+
+void Store::salvage_into_new_file(Salvage what) {
+  open_for_writing();
+  spdlog::warn("{} could be saved from {}", count_of(salvage(set_aside_, connection_->database, what), "row"),
+               set_aside_);
 }
 
 }  // namespace runnerwatch::store

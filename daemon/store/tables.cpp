@@ -21,10 +21,12 @@ Mirror::Fingerprints fingerprint_of(const Key& key, const Value& value) {
 template <typename Key, typename Value, typename Place>
 void Tables::read_rows(const char* table, Place place) {
   Mirror& mirror = mirrors_.try_emplace(table, table).first->second;
-  mirror.read(*database_, [&](const boost::json::value& stored_key, const boost::json::value& body) {
+  const auto read_row = [&](const boost::json::value& stored_key, const boost::json::value& body) {
     const auto key = decoded<Key>(stored_key);
-    return fingerprint_of(key, place(key) = decoded<Value>(body));
-  });
+    auto value = decoded<Value>(body);
+    return fingerprint_of(key, place(key) = std::move(value));
+  };
+  std::ranges::move(mirror.read(*database_, read_row), std::back_inserter(bad_rows_));
 }
 
 template <typename Map>
@@ -66,6 +68,12 @@ core::State Tables::read(SQLite::Database& database) {
   read_rows<Names, notify::Notes>(
       "receiver_notes", [&](const Names& key) -> auto& { return audiences[key.first].backlog.notes[key.second]; });
 
+  std::set<std::string> open;
+  for (const auto& [_, incident] : state.book.incidents) open.insert(incident.id);
+  // An incident whose row was lost would never end for its receivers.
+  for (auto& [_, audience] : audiences)
+    std::erase_if(audience.told, [&](const auto& told) { return !open.contains(told.first); });
+
   fleet::Fleet& fleet = state.fleet;
   read_map("pages", state.pages);
   read_map("orgs", fleet.orgs);
@@ -84,7 +92,7 @@ core::State Tables::read(SQLite::Database& database) {
 
 void Tables::write_all(SQLite::Database& database, const core::Monitor& monitor) {
   database_ = &database;
-  most_writes_ = SIZE_MAX;
+  most_writes_.reset();
   write_alerts(monitor);
   write_runners(monitor.fleet());
   write_runs(monitor);
@@ -93,7 +101,8 @@ void Tables::write_all(SQLite::Database& database, const core::Monitor& monitor)
 void Tables::write_part(SQLite::Database& database, const core::Monitor& monitor, Part part) {
   database_ = &database;
   // After a start nearly every row changes.
-  most_writes_ = part == Part::alerts ? SIZE_MAX : std::max<std::size_t>(monitor.fleet().runs.size() / 2, 200);
+  most_writes_.reset();
+  if (part != Part::alerts) most_writes_ = std::max<std::size_t>(monitor.fleet().runs.size() / 2, 200);
   switch (part) {
     case Part::alerts: return write_alerts(monitor);
     case Part::runs: return write_runs(monitor);
@@ -123,7 +132,7 @@ void Tables::write_alerts(const core::Monitor& monitor) {
 void Tables::write_runs(const core::Monitor& monitor) {
   write_rows("pages", [&](const auto& row) { monitor.poller().each_kept_page(row); });
   write_map("repos", monitor.fleet().repos);
-  most_writes_ /= 10;  // A run's row holds its jobs.
+  if (most_writes_) *most_writes_ /= 10;  // A run's row holds its jobs.
   write_map("runs", monitor.fleet().runs);
 }
 

@@ -13,7 +13,9 @@ class Tables {
   // Rows that are of no use without each other are in one part.
   enum class Part { alerts, runs, runners };
 
+  // Leaves out the rows that can't be understood. The next write deletes them.
   core::State read(SQLite::Database& database);
+  const std::vector<std::string>& bad_rows() const { return bad_rows_; }
   void write_all(SQLite::Database& database, const core::Monitor& monitor);
   // Of the fleet's parts, only so many rows that the loop doesn't stall. The others wait for the next time.
   void write_part(SQLite::Database& database, const core::Monitor& monitor, Part part);
@@ -31,7 +33,8 @@ class Tables {
   void write_runs(const core::Monitor& monitor);
   void write_runners(const fleet::Fleet& fleet);
 
-  std::size_t most_writes_ = 0;  // In each table.
+  std::optional<std::size_t> most_writes_;  // In each table.
+  std::vector<std::string> bad_rows_;
   SQLite::Database* database_ = nullptr;
   std::map<std::string, Mirror> mirrors_;
 };

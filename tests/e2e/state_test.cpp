@@ -1,3 +1,5 @@
+#include <SQLiteCpp/Database.h>
+
 #include "crashes/rounds.h"
 #include "e2e/rig.h"
 
@@ -65,7 +67,6 @@ TEST_CASE_METHOD(Stateful, "a damaged state is set aside, and alerts go on") {
   folder.write(directory + "/state.db.damaged", "an earlier one");
   SECTION("another sort of file") { folder.write(directory + "/state.db", std::string(5000, 'x')); }
   SECTION("cut short") { std::filesystem::resize_file(database, 20000); }
-  SECTION("a bad row") { sql("UPDATE runners SET body = '{\"online\": 7}'"); }
   const std::string damaged = read_file(database);
   act([&] { world.queue({"gpu"}, 1h); });
   start();
@@ -75,6 +76,16 @@ TEST_CASE_METHOD(Stateful, "a damaged state is set aside, and alerts go on") {
   CHECK(read_file(database + ".damaged-2") == damaged);
   CHECK(read_file(database + ".damaged") == "an earlier one");
   CHECK(sql("SELECT count(*) FROM incidents") == "1\n");
+}
+
+TEST_CASE_METHOD(Stateful, "a state that stays locked is an exit after which systemd starts again") {
+  start();
+  stop();
+  SQLite::Database holder(database, SQLite::OPEN_READWRITE);
+  holder.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE");
+  const auto outcome = cli({"run"});
+  CHECK(outcome.code == 69);
+  CHECK_CONTAINS(outcome.err, "database is locked");
 }
 
 TEST_CASE_METHOD(Stateful, "with no room to store, alerts go on, and the state catches up later") {
