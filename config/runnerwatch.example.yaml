@@ -65,7 +65,7 @@ pools:                               # optional; the first that matches wins
   #   labels: [gpu]                  # runners that have, and jobs that ask for, all of these
   #   runners: "dgx-*"               # or runners by name
   #   scope: acme                    # without it, the pool applies to each scope by itself
-  #   ephemeral: false               # true: an autoscaler owns it, and empty is normal
+  #   ephemeral: false               # true: an autoscaler owns it; without this key, behaviour decides
   #   min_online: 3
   #   queue_wait: 2h                 # any key of `detect` can be set for one pool
   #   off_hours: [{days: [sat, sun], from: "00:00", to: "24:00", timezone: Europe/Berlin}]

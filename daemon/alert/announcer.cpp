@@ -33,16 +33,13 @@ std::optional<Duration> reminder_period(const Finding& finding, const Timing& ti
   return std::nullopt;
 }
 
-bool is_held_back(const Incident& incident) {
-  return incident.silenced || incident.clear_since != never || incident.finding.told_by_its_cause;
-}
-
 }  // namespace
 
 Announcer::Announcer(Options options, Memory memory) : options_(std::move(options)), told_(std::move(memory)) {}
 
 std::vector<Delivery> Announcer::announce(const std::vector<const Incident*>& open,
-                                          const std::vector<Incident>& resolved, Time now) {
+                                          const std::vector<Incident>& resolved, const std::set<std::string>& unheard,
+                                          Time now) {
   std::vector<Delivery> deliveries;
   // Ends come first: a new incident may carry on from one of them under the same labels.
   for (const Incident& incident : resolved) {
@@ -50,6 +47,7 @@ std::vector<Delivery> Announcer::announce(const std::vector<const Incident*>& op
     if (told_.contains(incident.id)) deliveries.push_back(deliver(Event::resolved, incident, now));
     told_.erase(incident.id);
   }
+  find_repeats(open, unheard);
   const bool storm = storm_is_due(open, now);
   for (const Incident* incident : open) {
     Told* told = find_in(told_, incident->id);
@@ -80,6 +78,23 @@ Time Announcer::next_first_message(const std::vector<const Incident*>& open, Tim
 
 void Announcer::tell_again(const std::string& incident_id) {
   if (Told* told = find_in(told_, incident_id)) told->owed = true;
+}
+
+void Announcer::find_repeats(const std::vector<const Incident*>& open, const std::set<std::string>& unheard) {
+  repeats_.clear();
+  for (const Incident* symptom : open) {
+    if (!symptom->finding.told_by_its_cause) continue;
+    const auto found = std::ranges::find(open, symptom->caused_by, &Incident::id);
+    if (found == open.end()) continue;
+    const Incident& cause = **found;
+    const Told* told = unheard.contains(cause.id) ? nullptr : find_in(told_, cause.id);
+    const bool has_heard = told && told->severity >= cause.finding.severity;
+    if (has_heard || (!cause.silenced && options_.route.takes(cause.finding))) repeats_.insert(symptom->id);
+  }
+}
+
+bool Announcer::is_held_back(const Incident& incident) const {
+  return incident.silenced || incident.clear_since != never || repeats_.contains(incident.id);
 }
 
 bool Announcer::awaits_first_message(const Incident& incident) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,8 +50,9 @@ class Announcer {
 
   Announcer(Options options, Memory memory);
 
+  // The first message of each of the `unheard` was refused or taken back.
   std::vector<Delivery> announce(const std::vector<const Incident*>& open, const std::vector<Incident>& resolved,
-                                 Time now);
+                                 const std::set<std::string>& unheard, Time now);
   // When a first message that is being held back falls due.
   Time next_first_message(const std::vector<const Incident*>& open, Time now) const;
   void tell_again(const std::string& incident_id);
@@ -58,6 +60,8 @@ class Announcer {
   const Memory& memory() const { return told_; }
 
  private:
+  void find_repeats(const std::vector<const Incident*>& open, const std::set<std::string>& unheard);
+  bool is_held_back(const Incident& incident) const;
   bool awaits_first_message(const Incident& incident) const;
   bool storm_is_due(const std::vector<const Incident*>& open, Time now) const;
   bool has_gathered(const Incident& incident, Time now) const;
@@ -66,6 +70,7 @@ class Announcer {
 
   Options options_;
   Memory told_;
+  std::set<std::string> repeats_;  // Symptoms whose cause says the same, and has been told or is about to be.
 };
 
 }  // namespace runnerwatch::alert

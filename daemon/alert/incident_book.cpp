@@ -1,6 +1,7 @@
 #include "alert/incident_book.h"
 
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -27,7 +28,7 @@ IncidentBook::IncidentBook(Memory memory, std::uint64_t seed) : memory_(std::mov
 
 IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, Duration resolve_after) {
   auto& incidents = memory_.incidents;
-  Changes changes;
+  Changes changes{.resolved = std::exchange(abandoned_, {})};
   detect::OpenFindings open;
   for (const auto& [key, incident] : incidents) open[key] = &incident.finding;
 
@@ -50,8 +51,37 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, Duration
     entry = incidents.erase(entry);
   }
   std::erase_if(memory_.silences, [&](const auto& entry) { return entry.second.ends <= survey.now; });
+  changes.outgrown = end_outgrown_silences();
   apply_silences();
   return changes;
+}
+
+void IncidentBook::abandon(const std::string& outcome, Time now) {
+  for (auto& [_, incident] : std::exchange(memory_.incidents, {})) {
+    incident.ending = {detect::Resolution::unwatched, outcome};
+    incident.resolved_at = incident.clear_since = now;
+    abandoned_.push_back(std::move(incident));
+  }
+}
+
+// Whoever silenced one dead runner has not heard of the death of its pool.
+std::vector<Silence> IncidentBook::end_outgrown_silences() {
+  std::vector<Silence> outgrown;
+  for (auto& [_, silence] : memory_.silences) {
+    if (silence.incident.empty()) continue;
+    const auto named = std::ranges::find(memory_.incidents, silence.incident,
+                                         [](const auto& entry) -> const std::string& { return entry.second.id; });
+    if (named == memory_.incidents.end()) continue;
+    const detect::Finding& finding = named->second.finding;
+    if (!silence.severity) {
+      silence.severity = finding.severity;
+      silence.pool_was_down = finding.pool_is_down;
+    }
+    if (finding.severity > silence.severity || (finding.pool_is_down && !silence.pool_was_down))
+      outgrown.push_back(silence);
+  }
+  for (const Silence& silence : outgrown) memory_.silences.erase(silence.id);
+  return outgrown;
 }
 
 // Returns the incident if it is new.
@@ -76,6 +106,8 @@ const Incident* IncidentBook::record(detect::Finding finding, const fleet::Surve
 const Silence& IncidentBook::add_silence(Silence silence) {
   const std::string id = silence.id = new_id();
   const Silence& added = memory_.silences[id] = std::move(silence);
+  // Notes how bad its incident is before that can change.
+  end_outgrown_silences();
   apply_silences();
   return added;
 }

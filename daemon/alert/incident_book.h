@@ -15,6 +15,7 @@ class IncidentBook {
   struct Changes {
     std::vector<const Incident*> opened;
     std::vector<Incident> resolved;
+    std::vector<Silence> outgrown;  // Ended, because their one incident has become worse.
   };
 
   // What outlasts a restart.
@@ -27,6 +28,9 @@ class IncidentBook {
 
   Changes update(const fleet::Survey& survey, Duration resolve_after);
 
+  // At the next update, every incident that is open now ends as unwatched, with this outcome.
+  void abandon(const std::string& outcome, Time now);
+
   // Gives it an id.
   const Silence& add_silence(Silence silence);
   // Whether there was one.
@@ -38,10 +42,12 @@ class IncidentBook {
 
  private:
   const Incident* record(detect::Finding finding, const fleet::Survey& survey);
+  std::vector<Silence> end_outgrown_silences();
   void apply_silences();
   std::string new_id();
 
   Memory memory_;
+  std::vector<Incident> abandoned_;
   std::mt19937_64 random_;
 };
 

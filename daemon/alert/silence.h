@@ -21,6 +21,9 @@ struct Silence {
   std::string scope;  // A glob, as are the pool and the runner.
   std::string pool;
   std::string runner;
+  // How bad its one incident was when it was silenced.
+  std::optional<detect::Severity> severity;
+  bool pool_was_down = false;
 };
 
 using Silences = std::map<std::string, Silence>;  // By id.

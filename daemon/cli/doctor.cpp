@@ -24,7 +24,8 @@ class Diagnosis {
     for (const Permission& permission : permissions(fleet, scope, now)) checks.push_back(add_permission(permission));
     if (!blind_ && runners_covered(fleet, scope) == 0)
       line(warning, "no runners", "none is registered now; unless they scale to zero, watch where they are registered");
-    if (fleet.orgs.empty()) line(warning, "jobs", "none are watched; list the enterprise's organisations under watch");
+    if (fleet.policy.watched() == fleet.policy.enterprises)
+      line(warning, "jobs", "none are watched; list the enterprise's organisations under watch");
     scopes_.push_back(json::object{{"scope", scope},
                                    {"credential", fleet.scopes.at(scope).credential},
                                    {"runners", runners_covered(fleet, scope)},

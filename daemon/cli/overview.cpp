@@ -98,6 +98,14 @@ std::string incident_lines(const json::value& incident, const Style& style) {
   return lines;
 }
 
+std::string kind_of(const json::value& pool) {
+  const bool ephemeral = pool.at("ephemeral").as_bool();
+  // The daemon may be of an older release.
+  const json::value* inferred = pool.as_object().if_contains("inferred");
+  if (inferred && *inferred == true) return ephemeral ? "ephemeral (inferred)" : "mixed (inferred)";
+  return ephemeral ? "ephemeral" : "static";
+}
+
 std::string pool_table(const json::array& pools, const Style& style) {
   Rows rows{{"SCOPE", "POOL", "KIND", "IDLE", "BUSY", "OFFLINE", "VERSIONS"}};
   for (const json::value& pool : pools) {
@@ -105,8 +113,7 @@ std::string pool_table(const json::array& pools, const Style& style) {
     for (const auto& [version, count] : pool.at("versions").as_object()) {
       versions.push_back(fmt::format("{} ({})", std::string_view(version), number(count)));
     }
-    rows.push_back({text(pool.at("scope")), text(pool.at("name")),
-                    pool.at("ephemeral").as_bool() ? "ephemeral" : "static", number(pool.at("idle")),
+    rows.push_back({text(pool.at("scope")), text(pool.at("name")), kind_of(pool), number(pool.at("idle")),
                     number(pool.at("busy")), number(pool.at("offline")), join(versions, ", ")});
   }
   return table(rows, style);

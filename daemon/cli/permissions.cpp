@@ -47,6 +47,14 @@ void add_extra_lists(std::vector<Permission>& all, const fleet::Fleet& fleet, co
   }
 }
 
+// Enterprise Server and the Free plan have none, and answer 404 whatever the credential may do.
+Permission larger_runners(const fleet::Health& health, Time now) {
+  if (health.failure && health.failure->trouble == fleet::Trouble::not_found)
+    return {"larger runners", {.last_success = now}, "this server or plan has none", ""};
+  return {"larger runners", health, "readable",
+          "which queues are for GitHub's larger runners; list those under detect.ignore_labels"};
+}
+
 }  // namespace
 
 std::vector<Permission> permissions(const fleet::Fleet& fleet, const std::string& scope, Time now) {
@@ -66,11 +74,10 @@ std::vector<Permission> permissions(const fleet::Fleet& fleet, const std::string
                      "outdated runners, unless detect.latest_version is set"});
     }
   }
-  if (const fleet::Org* org = find_in(fleet.orgs, fleet::owner_of(scope)); org && org->groups_health.tried()) {
-    all.push_back({"runner groups", org->groups_health, "readable", "that a group denies a waiting job its runners"});
-    all.push_back({"larger runners", org->hosted_health, "readable",
-                   "which queues are for GitHub's larger runners; list those under detect.ignore_labels"});
-  }
+  const fleet::Org& org = fleet.orgs.at(fleet::owner_of(scope));
+  if (org.groups_health.tried())
+    all.push_back({"runner groups", org.groups_health, "readable", "that a group denies a waiting job its runners"});
+  if (org.hosted_health.tried()) all.push_back(larger_runners(org.hosted_health, now));
   return all;
 }
 

@@ -98,7 +98,8 @@ Time Audiences::announce(const std::vector<const alert::Incident*>& open, const 
                          Time now) {
   Time next = never;
   for (auto& [_, audience] : audiences_) {
-    for (alert::Delivery& delivery : audience.announcer.announce(open, resolved, now)) {
+    for (alert::Delivery& delivery :
+         audience.announcer.announce(open, resolved, audience.outbox->backlog().unheard, now)) {
       if (!audience.outbox->push(std::move(delivery))) continue;
       spdlog::error(
           "{} messages wait for {}, so it won't hear of the oldest incidents that have ended; "

@@ -20,6 +20,8 @@ void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Chang
     spdlog::info("incident {} ended as {}: {}", incident.id, name_of(incident.ending->resolution),
                  incident.ending->outcome);
   }
+  for (const alert::Silence& silence : changes.outgrown)
+    spdlog::warn("silence {} has ended, because incident {} has become worse", silence.id, silence.incident);
 }
 
 void Journal::note_source(const fleet::Source& source, Duration interval, Time now) {

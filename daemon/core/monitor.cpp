@@ -1,5 +1,7 @@
 #include "core/monitor.h"
 
+#include <fmt/format.h>
+
 #include "fleet/observe.h"
 #include "fleet/resume.h"
 
@@ -7,11 +9,24 @@ namespace runnerwatch::core {
 
 Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t seed)
     : options_(options),
-      fleet_(fleet::resume(std::move(state.fleet), options.policy, now)),
+      fleet_(fleet::resume(std::move(state.fleet), options.policy, options.github.api_url, now)),
       poller_(options.github, fleet_, std::move(state.pages)),
       book_(std::move(state.book), seed),
       audiences_(options, std::move(state.audiences)),
-      evaluated_at_(now) {}
+      evaluated_at_(now) {
+  if (fleet::was_read_elsewhere(fleet_, options.github.api_url)) start_over();
+}
+
+// What was known of one server says nothing of another.
+void Monitor::start_over() {
+  history_.add(std::exchange(fleet_.finished, {}), {});
+  fleet_ = fleet::resume({}, options_.policy, options_.github.api_url, evaluated_at_);
+  poller_.start_over(options_.github);
+  book_.abandon(fmt::format("GitHub is now read at {}, so nothing shows whether this is mended.", fleet_.server),
+                evaluated_at_);
+  journal_ = {};
+  ready_ = false;
+}
 
 Monitor::Step Monitor::advance(Time now) {
   Step step{.github = poller_.advance(now)};
@@ -36,8 +51,12 @@ Time Monitor::next_wake(Time now) const {
 
 void Monitor::reconfigure(const Options& options) {
   options_ = options;
-  fleet::change_policy(fleet_, options.policy);
-  poller_.reconfigure(options.github);
+  if (options.github.api_url == fleet_.server) {
+    fleet::change_policy(fleet_, options.policy);
+    poller_.reconfigure(options.github);
+  } else {
+    start_over();
+  }
   audiences_.reconfigure(options);
   evaluate_and_store_soon();
 }

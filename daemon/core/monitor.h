@@ -66,6 +66,7 @@ class Monitor {
   const metrics::FleetMetrics& fleet_metrics() const { return metrics_; }
 
  private:
+  void start_over();
   void evaluate(Time now, Step& step);
   void evaluate_and_store_soon();
   void store(Time now, Unsaved how_much, Step& step);

@@ -26,11 +26,13 @@ std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_vie
   std::vector<Finding> findings;
   for (const auto& [name, pool] : survey.pools) {
     std::optional<Finding> finding;
+    Machines machines;
     for (const fleet::RunnerView& view : pool.runners) {
       const auto symptom = examine(view);
       if (!symptom) continue;
       if (!finding) finding = pool_finding(survey, kind, name, title);
       add_symptom(*finding, *view.runner, *symptom);
+      machines.add(*view.runner);
     }
     if (!finding || !survey.sees_runners(name.scope)) continue;
     sort_unique(finding->job_ids);
@@ -38,7 +40,7 @@ std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_vie
     finding->summary = fmt::format("{} in {}: {}", count_of(finding->runners.size(), wording.one, wording.several),
                                    short_name(name.name), name_some(finding->runners));
     finding->impact = wording.impact;
-    finding->advice = wording.advice;
+    finding->advice = wording.advice(machines);
     findings.push_back(std::move(*finding));
   }
   return findings;

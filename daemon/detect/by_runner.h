@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "detect/finding.h"
+#include "detect/machines.h"
 #include "fleet/survey.h"
 
 // For kinds that judge each runner by itself, and make one finding for each pool.
@@ -23,7 +24,7 @@ struct Wording {
   std::string_view one;  // Follows "1 ".
   std::string_view several;
   std::string_view impact;
-  std::string_view advice;
+  std::string (*advice)(const Machines& machines);
 };
 
 std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_view kind, std::string_view title,

@@ -62,10 +62,25 @@ std::vector<const fleet::RunnerView*> still_registered(const fleet::Survey& surv
   return found;
 }
 
+bool any_has_unknown_status(const std::vector<const fleet::RunnerView*>& runners) {
+  return std::ranges::count(runners, fleet::RunnerState::unknown, &fleet::RunnerView::state) > 0;
+}
+
 Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& last) {
   std::vector<std::string> back;
+  std::vector<std::string> ephemeral;
   for (const fleet::RunnerView* view : still_registered(survey, last)) {
-    if (view->runner->online || view->runner->last_work > last.since) back.push_back(view->runner->name);
+    const fleet::Runner& runner = *view->runner;
+    if (runner.online || runner.last_work > last.since) {
+      back.push_back(runner.name);
+    } else if (runner.ephemeral) {
+      ephemeral.push_back(runner.name);
+    }
+  }
+  if (!ephemeral.empty()) {
+    return {
+        Resolution::unwatched,
+        fmt::format("{} turned out to be an autoscaler's, whose idle machines may go offline.", name_some(ephemeral))};
   }
   sort_unique(back);
   std::vector<std::string> gone;

@@ -32,7 +32,10 @@ std::string job_and_repo(const fleet::Fleet& fleet, const fleet::Job& job);
 // Those of the finding's runners that are still registered.
 std::vector<const fleet::RunnerView*> still_registered(const fleet::Survey& survey, const Finding& finding);
 
-// For runners that are no longer offline: they came back, or were removed.
+// Such a runner is no evidence either way.
+bool any_has_unknown_status(const std::vector<const fleet::RunnerView*>& runners);
+
+// For runners that are no longer offline: they came back, were removed, or have turned out to be ephemeral.
 Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& last);
 
 }  // namespace runnerwatch::detect

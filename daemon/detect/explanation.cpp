@@ -98,7 +98,7 @@ Explanation explain(const fleet::Survey& survey, const fleet::Run& run) {
     } else if (job.status == fleet::JobStatus::running && !fleet::is_ghost(run, job, survey.now)) {
       ++explanation.running;
       // One reading of the flag can be wrong, so it is no proof.
-      if (const fleet::Runner* runner = survey.fleet.runner_of(job); runner && !runner->online) {
+      if (const fleet::Runner* runner = survey.fleet.runner_of(job); runner && runner->offline()) {
         explanation.jobs.push_back(
             {&job, "runner_offline", Blame::unknown, "it is running, but its runner is listed as offline"});
       }

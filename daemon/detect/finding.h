@@ -37,7 +37,7 @@ struct Finding {
   std::string pool;
   std::string cause;
   std::optional<Key> caused_by;
-  bool told_by_its_cause = false;  // A message of its own would only repeat that incident's.
+  bool told_by_its_cause = false;  // To a receiver that has heard of that incident, its message would be a repeat.
 
   std::string title;    // A noun phrase that doesn't change while it lasts.
   std::string summary;  // One sentence that stands alone.
@@ -51,6 +51,7 @@ struct Finding {
   std::vector<std::string> runners;  // Sorted.
   bool runners_churn = false;        // Their names change without that being news.
   bool from_past_jobs = false;       // Nothing is wrong with its runners as they are listed now.
+  bool pool_is_down = false;         // Every runner of its static pool is lost.
   std::vector<std::string> pools;    // Of its runners, where it spans several.
   std::vector<fleet::Id> job_ids;
   std::string runs_on;

@@ -5,6 +5,7 @@
 #include "detect/describe.h"
 #include "detect/detector.h"
 #include "detect/losses.h"
+#include "detect/machines.h"
 #include "fleet/jobs.h"
 
 namespace runnerwatch::detect {
@@ -45,7 +46,8 @@ Severity severity_of(const fleet::Survey& survey, const fleet::ScopedName& name,
   const bool many_static = losses.size() - ephemeral >= critical_count;
   const bool large_share = losses.size() >= critical_count && ephemeral > 0 &&
                            lost_share(pool, losses) >= survey.fleet.policy.thresholds(name).lost_share_critical;
-  const bool too_few = rule && pool.online() < rule->min_online && !rule->is_off(survey.now);
+  const bool too_few = rule && pool.runners.size() - pool.count(fleet::RunnerState::offline) < rule->min_online &&
+                       !rule->is_off(survey.now);
   return many_static || large_share || too_few ? Severity::critical : Severity::warning;
 }
 
@@ -85,6 +87,30 @@ std::string evidence_of(const fleet::Fleet& fleet, const Loss& loss) {
   return fmt::format("vanished at about {}, in the middle of {}", time, job);
 }
 
+std::string advice_for(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
+  Machines dead;
+  Machines interrupted;
+  bool all_vanished = true;
+  for (const Loss& loss : losses) {
+    if (loss.offline && !loss.ephemeral) dead.add(*loss.offline->runner);
+    if (loss.job) interrupted.add(survey.fleet, *loss.job);
+    all_vanished = all_vanished && loss.job && !survey.fleet.runner_of(*loss.job);
+  }
+  if (!dead.autoscaled()) {
+    return fmt::format(
+        "Check that the machine is up and can reach GitHub, then {}. If it is retired, remove it from GitHub.",
+        dead.service());
+  }
+  if (!interrupted.autoscaled() && !all_vanished) {
+    return fmt::format(
+        "Look in {} at that time for a reboot, an out-of-memory kill or a network fault, then re-run the jobs.",
+        interrupted.system_log());
+  }
+  const fleet::Pool* pool = survey.pools.at(name).pool;
+  return fmt::format("Look for {}, reclaimed spot machines or out-of-memory kills in this pool, then re-run the jobs.",
+                     pool && pool->has_scale_set ? "evicted pods" : "an autoscaler that deletes busy machines");
+}
+
 Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
   const fleet::Fleet& fleet = survey.fleet;
   Finding finding = pool_finding(survey, kind, name, "heartbeat loss");
@@ -104,18 +130,12 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
                                     : count_of(count, "runner has stopped answering", "runners have stopped answering"),
                                 short_name(name.name), name_some(finding.runners, finding.runners_churn ? 2 : 5));
   finding.impact = impact_of(survey.pools.at(name), jobs, finding);
-  if (finding.runners_churn) {
-    finding.advice =
-        "Look for evicted pods, reclaimed spot machines or out-of-memory kills in this pool, then re-run the jobs.";
-  } else if (finding.from_past_jobs) {
-    finding.advice =
-        "Look in the machine's journal at that time for a reboot, an out-of-memory kill or a network fault, then "
-        "re-run the jobs.";
-  } else {
-    finding.advice =
-        "Check that the machine is up and can reach GitHub, then its runner service: systemctl status "
-        "'actions.runner.*'. If it is retired, remove it from GitHub.";
-  }
+  finding.advice = advice_for(survey, name, losses);
+  // One that has only just gone offline may be back in a moment.
+  finding.pool_is_down =
+      !finding.runners_churn && std::ranges::all_of(survey.pools.at(name).runners, [&](const auto& view) {
+        return view.runner->offline() && (finding.names(view.runner->name) || !view.runner->ever_online);
+      });
   return finding;
 }
 
@@ -148,7 +168,9 @@ bool jobs_survived(const fleet::Survey& survey, const PoolView& pool, const Find
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const std::string& scope = last.key.scope;
-  if (!survey.sees_runners(scope) || (!last.job_ids.empty() && !survey.sees_jobs(scope))) return std::nullopt;
+  if (!survey.sees_runners(scope) || (!last.job_ids.empty() && !survey.sees_outcomes(scope, last.repos)))
+    return std::nullopt;
+  if (any_has_unknown_status(still_registered(survey, last))) return std::nullopt;
   const fleet::ScopedName name{scope, last.pool};
   const PoolView* pool = find_in(survey.pools, name);
   if (last.runners_churn && pool && jobs_survived(survey, *pool, last)) {

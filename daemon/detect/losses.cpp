@@ -32,6 +32,7 @@ struct Judge {
     const Runner& runner = *view.runner;
     if (runner.online) return false;
     const bool was_lost = open && open->names(runner.name) && runner.offline_for >= thresholds.offline_after_in_job();
+    if (!runner.offline()) return was_lost && !runner.ephemeral;
     // GitHub fails a lost runner's job, which doesn't bring the runner back.
     if (is_lost_in_mid_job(view) || (was_lost && !runner.ephemeral && !runner.off_duty)) return true;
     return !runner.ephemeral && !runner.off_duty && runner.ever_online &&
@@ -41,11 +42,11 @@ struct Judge {
   bool shows_a_loss(const Job& job) const {
     if (fleet::lost_its_runner(job)) {
       const Runner* runner = fleet.runner_of(job);
-      // A static runner that was deleted, or was reported lost and has come back, is a closed case.
-      const bool closed = runner ? runner->back_from_loss_at > *job.started : job.runner_listed;
+      // A static runner that was reported lost, and has since come back or been deleted, is a closed case.
+      const bool closed = runner ? runner->back_from_loss_at > *job.started : job.runner_listed_as_lost;
       return job.runner_ephemeral || !closed;
     }
-    if (!job.runner_ephemeral) return false;
+    if (!job.runner_ephemeral && (!job.runner_listed || fleet.runner_of(job))) return false;
     const bool named = open && std::ranges::binary_search(open->job_ids, job.id);
     if (job.status != fleet::JobStatus::running)
       return named && (job.awaits_diagnosis || job.cause == fleet::JobCause::unknown);

@@ -13,7 +13,7 @@ constexpr std::string_view kind = "never_online";
 bool never_came(const fleet::Policy& policy, const fleet::RunnerView& view) {
   const fleet::Runner& runner = *view.runner;
   // One that is offline with a job in hand has lost its heartbeat.
-  if (runner.ephemeral || runner.ever_online || runner.online || runner.off_duty || view.job) return false;
+  if (runner.ephemeral || runner.ever_online || !runner.offline() || runner.off_duty || view.job) return false;
   const fleet::Thresholds& thresholds = policy.thresholds({view.list->scope, runner.pool});
   if (!thresholds.raises(kind)) return false;
   return policy.single_reading || runner.offline_for >= thresholds.offline_after;
@@ -64,7 +64,9 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   if (!survey.sees_runners(last.key.scope)) return std::nullopt;
   // In off hours, or under another incident, they have still not come.
-  const auto absent = [](const fleet::RunnerView* view) { return !view->runner->ever_online; };
+  const auto absent = [](const fleet::RunnerView* view) {
+    return !view->runner->ever_online && !view->runner->ephemeral;
+  };
   if (std::ranges::any_of(still_registered(survey, last), absent)) return std::nullopt;
   return ending_for_offline_runners(survey, last);
 }

@@ -25,10 +25,10 @@ Finding describe_shortage(const fleet::Survey& survey, const fleet::ScopedName& 
                                       : "Its jobs will wait longer, and there is less to spare if another fails.";
   finding.evidence.insert(finding.evidence.begin(),
                           fmt::format("{} registered.", count_of(pool.runners.size(), "runner is", "runners are")));
-  finding.advice = pool.runners.size() < rule.min_online
-                       ? "Register more runners, or find what removed them. If the pool is meant to be smaller, lower "
-                         "its min_online."
-                       : "Bring the offline runners back. If the pool is meant to be smaller, lower its min_online.";
+  std::string_view remedy = pool.runners.size() < rule.min_online ? "Register more runners, or find what removed them"
+                                                                  : "Bring the offline runners back";
+  if (pool.pool->ephemeral) remedy = "Check the autoscaler: its minimum, its log, and the quota and capacity behind it";
+  finding.advice = fmt::format("{}. If the pool is meant to be smaller, lower its min_online.", remedy);
   return finding;
 }
 

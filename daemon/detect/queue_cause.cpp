@@ -7,7 +7,9 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/describe.h"
+#include "detect/machines.h"
 #include "detect/nearest_pool.h"
+#include "detect/not_scaling.h"
 #include "detect/wait.h"
 #include "fleet/groups.h"
 #include "fleet/jobs.h"
@@ -20,13 +22,7 @@ using fleet::RunnerState;
 using fleet::RunnerView;
 using Verdict = std::optional<QueueCause>;
 
-bool is_online(const RunnerView& view) { return view.state != RunnerState::offline; }
-
-std::string names_of(const Runners& runners) {
-  std::vector<std::string> names;
-  for (const RunnerView* view : runners) names.push_back(view->runner->name);
-  return name_some(names);
-}
+bool is_online(const RunnerView& view) { return view.runner->online; }
 
 // "its only runner is", "all 3 runners are"
 std::string all_are(const Runners& runners, std::string_view adjective = "") {
@@ -38,11 +34,6 @@ std::string all_are(const Runners& runners, std::string_view adjective = "") {
 std::string unreadable_note(const RunnerList& list) {
   return fmt::format("The runners of {} can't be read{}.", list.owner,
                      list.health.failure ? ": " + list.health.failure->message : "");
-}
-
-const fleet::PoolEntry* ephemeral_pool(const Wait& wait) {
-  const auto found = std::ranges::find_if(wait.pools, [](const auto* pool) { return pool->second.ephemeral; });
-  return found == wait.pools.end() ? nullptr : *found;
 }
 
 QueueCause unknown_because(std::string reason, std::string evidence, std::string advice) {
@@ -68,30 +59,18 @@ Verdict unknown(const Wait& wait) {
                            "Open the job to see its group, and check that group's runners. Add a label to runs-on so "
                            "that the cause can be told next time.");
   }
+  const Runners unclear = those(wait.usable, [](const RunnerView& view) { return view.state == RunnerState::unknown; });
+  if (!unclear.empty() && those(wait.usable, is_online).empty()) {
+    return unknown_because("its runners have a status that is neither online nor offline",
+                           fmt::format("Runners: {}.", names_of(unclear)), "Look at those runners on GitHub.");
+  }
   const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
-  if (!history || history->unlisted_runner.empty() || ephemeral_pool(wait)) return std::nullopt;
+  if (!history || history->unlisted_runner.empty() || is_autoscaled(wait)) return std::nullopt;
   if (!history->unlisted_seen_at_work && !wait.pools.empty()) return std::nullopt;
   return unknown_because(
       "its runners aren't watched",
       fmt::format("Such a job ran on {}, which is in no watched list.", short_name(history->unlisted_runner)),
       "Check the service or enterprise that owns that runner. If it is yours, watch the place where it is registered.");
-}
-
-Verdict not_scaling(const Wait& wait) {
-  const fleet::PoolEntry* pool = ephemeral_pool(wait);
-  if (!pool || !those(wait.matching, is_online).empty()) return std::nullopt;
-  // Its runners are up, and have never offered these labels.
-  if (wait.survey.pools.at(pool->first).online() > 0 && !pool->second.serves(wait.job.labels)) return std::nullopt;
-  return QueueCause{
-      .cause = "not_scaling",
-      .reason = "its autoscaled pool has no runner online",
-      .evidence = {wait.matching.empty()
-                       ? fmt::format("No runner of {} with these labels is registered.", short_name(pool->first.name))
-                       : fmt::format("Runners with these labels, all offline: {}.", names_of(wait.matching))},
-      .advice =
-          "Check the autoscaler: its listener's log, pending pods or machines, and the quota and capacity behind it.",
-      .runners = wait.matching,
-      .unavailable = wait.matching};
 }
 
 Verdict no_matching_runner(const Wait& wait) {
@@ -134,21 +113,23 @@ Verdict version_blocked(const Wait& wait) {
                     .evidence = {fmt::format("GitHub stopped giving jobs to {} at {}.", runner.version->text(),
                                              readable_time(*passed_cutoff(wait.survey, runner))),
                                  fmt::format("Runners: {}.", names_of(wait.allowed))},
-                    .advice = "Update these runners, or their image, to the latest version.",
+                    .advice = Machines(wait.allowed).autoscaled()
+                                  ? "Rebuild the runner image with the latest version, and roll it out."
+                                  : "Update these runners to the latest version.",
                     .runners = wait.allowed,
                     .unavailable = wait.allowed};
 }
 
 Verdict all_offline(const Wait& wait) {
   if (!those(wait.usable, is_online).empty()) return std::nullopt;
-  QueueCause cause{.cause = "all_offline",
-                   .reason = all_are(wait.usable) + " offline",
-                   .evidence = {fmt::format("Offline: {}.", names_of(wait.usable))},
-                   .advice =
-                       "Bring a runner back: check its machine, then systemctl status 'actions.runner.*'. The "
-                       "jobs will start by themselves.",
-                   .runners = wait.usable,
-                   .unavailable = wait.usable};
+  QueueCause cause{
+      .cause = "all_offline",
+      .reason = all_are(wait.usable) + " offline",
+      .evidence = {fmt::format("Offline: {}.", names_of(wait.usable))},
+      .advice = fmt::format("Bring a runner back: check its machine, then {}. The jobs will start by themselves.",
+                            Machines(wait.usable).service()),
+      .runners = wait.usable,
+      .unavailable = wait.usable};
   if (std::ranges::all_of(wait.usable, [](const RunnerView* view) { return view->runner->off_duty; })) {
     cause.evidence.emplace_back("The pool is in its off hours.");
     cause.advice = "Start a runner if these jobs can't wait for the off hours to end.";
@@ -168,29 +149,32 @@ Verdict not_dispatching(const Wait& wait) {
     return view.state == RunnerState::idle && (once_is_enough || lasting);
   });
   if (idle.empty()) return std::nullopt;
-  return QueueCause{.cause = "not_dispatching",
-                    .reason = fmt::format("{} idle, yet GitHub gives {} no job",
-                                          count_of(idle.size(), "matching runner is", "matching runners are"),
-                                          idle.size() == 1 ? "it" : "them"),
-                    .evidence = {fmt::format("Idle: {}.", names_of(idle))},
-                    .advice = wait.survey.fleet.orgs.at(wait.repo.org_list).groups_health.up()
-                                  ? "See GitHub's status page, and whether runs-on also names another group. Then "
-                                    "restart the runner service, or cancel and re-run the job."
-                                  : "Check that the runner's group allows this repository and workflow, which couldn't "
-                                    "be read. Then see GitHub's status page, and restart the runner service.",
-                    .runners = idle};
+  const std::string_view restart =
+      Machines(idle).autoscaled() ? "have the autoscaler replace the idle runners" : "restart the runner service";
+  return QueueCause{
+      .cause = "not_dispatching",
+      .reason = fmt::format("{} idle, yet GitHub gives {} no job",
+                            count_of(idle.size(), "matching runner is", "matching runners are"),
+                            idle.size() == 1 ? "it" : "them"),
+      .evidence = {fmt::format("Idle: {}.", names_of(idle))},
+      .advice = wait.survey.fleet.orgs.at(wait.repo.org_list).groups_health.up()
+                    ? fmt::format("See GitHub's status page, and whether runs-on also names another group. "
+                                  "Then {}, or cancel and re-run the job.",
+                                  restart)
+                    : fmt::format("Check that the runner's group allows this repository and workflow, "
+                                  "which couldn't be read. Then see GitHub's status page, and {}.",
+                                  restart),
+      .runners = idle};
 }
 
 QueueCause all_busy(const Wait& wait) {
   const Runners online = those(wait.usable, is_online);
-  const Runners offline = those(wait.usable, [](const RunnerView& view) { return !is_online(view); });
+  const Runners offline = those(wait.usable, [](const RunnerView& view) { return view.runner->offline(); });
   QueueCause cause{.cause = "all_busy",
                    .severity = Severity::warning,
                    .reason = all_are(online, offline.empty() ? "" : "online ") + " busy",
                    .evidence = {fmt::format("Busy: {}.", names_of(online))},
-                   .advice =
-                       "Add runners to this pool, or cancel runs that are no longer needed. If such waits are "
-                       "normal here, raise queue_wait.",
+                   .advice = advice_when_full(is_autoscaled(wait)),
                    .runners = online,
                    .unavailable = offline};
   if (!offline.empty()) cause.evidence.push_back(fmt::format("Offline: {}.", names_of(offline)));
@@ -202,6 +186,12 @@ bool has_idle_runner(const Wait& wait) {
 }
 
 }  // namespace
+
+std::string advice_when_full(bool autoscaled) {
+  return fmt::format(
+      "{}, or cancel runs that are no longer needed. If such waits are normal here, raise queue_wait.",
+      autoscaled ? "See whether the autoscaler is at its limit, and raise that" : "Add runners to this pool");
+}
 
 std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job, Time decide_by) {
   Wait wait = gather(survey, job);

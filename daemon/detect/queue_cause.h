@@ -18,7 +18,10 @@ struct QueueCause {
   std::string advice;
   std::vector<const fleet::RunnerView*> runners;      // Those that it speaks of.
   std::vector<const fleet::RunnerView*> unavailable;  // Those that could have served it, but for a fault of their own.
+  std::optional<Key> outdated;                        // The incident of a version that no listed runner need have.
 };
+
+std::string advice_when_full(bool autoscaled);
 
 // Empty while a list that it needs is still to be read. Until `decide_by`, also while a runner that has just come free
 // may yet take the job.

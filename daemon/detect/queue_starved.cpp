@@ -72,6 +72,7 @@ Time decide_by(const fleet::Fleet& fleet, const Job& job, const Finding* open) {
 
 // The incident that explains why this queue has too few runners, if one does.
 std::optional<Key> incident_behind(const QueueCause& cause, const Job& job, const OpenFindings& open) {
+  if (cause.outdated && open.contains(*cause.outdated)) return cause.outdated;
   for (const fleet::RunnerView* view : cause.unavailable) {
     const std::string& scope = view->list->scope;
     const fleet::Runner& runner = *view->runner;
@@ -148,7 +149,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::Fleet& fleet = survey.fleet;
-  if (!survey.sees_jobs(last.key.scope)) return std::nullopt;
+  if (!survey.sees_outcomes(last.key.scope, last.repos)) return std::nullopt;
   const QueueView* queue = find_in(survey.queues, fleet::ScopedName{last.key.scope, last.runs_on});
   if (queue && (is_starved(fleet, *queue->jobs.front()) || !served_since(fleet, last))) return std::nullopt;
   const std::string name = short_name(last.runs_on);

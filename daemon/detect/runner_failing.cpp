@@ -20,6 +20,10 @@ constexpr std::string_view kind = "runner_failing";
 // An ephemeral runner's disk goes with it, and one job can fill any disk. Several in a pool point to the image.
 constexpr std::size_t full_ephemeral_disks = 3;
 
+bool others_pass(const fleet::Fleet& fleet, const fleet::Runner& runner, const FailedJob& failure) {
+  return !failure.peers_failed_too && fleet::peers_pass(fleet, failure.kind, runner.name);
+}
+
 // One bad change fails jobs of several kinds too, but in few runs, and on other runners as well.
 bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, std::span<const FailedJob> failures) {
   const fleet::Tuning& tuning = fleet.policy.tuning;
@@ -27,7 +31,7 @@ bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, std::sp
   std::set<fleet::Id> runs;
   std::size_t length = 0;
   for (const FailedJob& failure : failures) {
-    if (failure.peers_failed_too || !fleet::peers_pass(fleet, failure.kind, runner.name)) continue;
+    if (!others_pass(fleet, runner, failure)) continue;
     kinds.insert(failure.kind);
     runs.insert(failure.run);
     ++length;
@@ -43,9 +47,20 @@ bool has_a_new_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, Ti
   return !told && is_a_streak(fleet, runner, all);
 }
 
+std::string describe_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
+  const std::size_t kept = runner.failures.size();
+  const auto sound = static_cast<std::size_t>(
+      std::ranges::count_if(runner.failures, [&](const FailedJob& each) { return others_pass(fleet, runner, each); }));
+  const std::string row = fmt::format("has failed {} in a row", count_of(kept + runner.earlier_failures, "job"));
+  if (sound == kept) return row + " that other runners pass";
+  if (sound == 0) return row;
+  return fmt::format("{}, {}{} of which other runners pass", row, runner.earlier_failures > 0 ? "at least " : "",
+                     sound);
+}
+
 std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerView& view, const OpenFindings& open) {
   const fleet::Runner& runner = *view.runner;
-  if (runner.failures.empty()) return std::nullopt;
+  if (runner.failures.empty() || runner.ephemeral) return std::nullopt;
   const fleet::ScopedName pool{view.list->scope, runner.pool};
   const Time horizon = survey.now - survey.fleet.policy.thresholds(pool).failure_window;
   const FailedJob& latest = runner.failures.back();
@@ -57,12 +72,10 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
   const bool goes_on = last && last->names(runner.name) && runner.last_success < last->since;
   if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, horizon)) return std::nullopt;
 
-  Symptom symptom{runner.failures.front().at,
-                  fmt::format("{}, last \"{}\" in {}",
-                              disk_full ? "has a full disk, and fails jobs for it"
-                                        : fmt::format("has failed {} in a row that other runners pass",
-                                                      count_of(runner.failures.size(), "job")),
-                              short_name(latest.name), latest.repo)};
+  Symptom symptom{runner.failures.front().at, fmt::format("{}, last \"{}\" in {}",
+                                                          disk_full ? "has a full disk, and fails jobs for it"
+                                                                    : describe_streak(survey.fleet, runner),
+                                                          short_name(latest.name), latest.repo)};
   symptom.job_url = latest.url;
   for (const FailedJob& failure : runner.failures) {
     symptom.job_ids.push_back(failure.id);
@@ -96,7 +109,9 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
       {.one = "runner is failing jobs",
        .several = "runners are failing jobs",
        .impact = "Good changes go red, and a runner that fails fast takes more than its share of the jobs.",
-       .advice = "Stop the runner's service, check its disk and tools against the job's log, then re-run the jobs."});
+       .advice = [](const Machines& /*machines*/) -> std::string {
+         return "Stop the runner's service, check its disk and tools against the job's log, then re-run the jobs.";
+       }});
   for (const auto& [name, pool] : survey.pools) {
     auto finding = full_disks(survey, name, pool);
     if (finding && std::ranges::count(findings, finding->key, &Finding::key) == 0)
@@ -106,7 +121,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!survey.sees_runners(last.key.scope) || !survey.sees_jobs(last.key.scope)) return std::nullopt;
+  if (!survey.sees_runners(last.key.scope) || !survey.sees_outcomes(last.key.scope, last.repos)) return std::nullopt;
   const auto registered = still_registered(survey, last);
   const std::string names = name_some(last.runners);
   const std::string window = describe(survey.fleet.policy.thresholds({last.key.scope, last.pool}).failure_window);

@@ -22,6 +22,11 @@ bool flaps(const fleet::Survey& survey, const fleet::Runner& runner, const Findi
          tuning.flapping_drops;
 }
 
+std::string advice(const Machines& machines) {
+  return fmt::format("Look in {} for a runner service that restarts, and check its network, proxy and clock.",
+                     machines.system_log());
+}
+
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
   return find_by_runner(
       survey, kind, "flapping runners",
@@ -38,16 +43,16 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
       {.one = "runner keeps dropping off",
        .several = "runners keep dropping off",
        .impact = "A job that is running during a longer drop will fail, and waiting jobs start late.",
-       .advice = "Look in the machine's journal for a runner service that restarts, and check its network, proxy and "
-                 "clock."});
+       .advice = advice});
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   if (!survey.sees_runners(last.key.scope)) return std::nullopt;
   const auto registered = still_registered(survey, last);
+  if (any_has_unknown_status(registered)) return std::nullopt;
   const std::string names = name_some(last.runners);
   if (registered.empty()) return Ending{Resolution::runners_removed, fmt::format("{} left the pool.", names)};
-  if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return !view->runner->online; })) {
+  if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return view->runner->offline(); })) {
     return Ending{Resolution::window_passed, fmt::format("{} stopped flapping, but only by staying offline.", names)};
   }
   return Ending{Resolution::recovered, fmt::format("{} stayed online for {}.", names,

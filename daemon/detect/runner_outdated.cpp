@@ -11,6 +11,8 @@ namespace {
 using fleet::Version;
 
 constexpr std::string_view kind = "runner_outdated";
+constexpr Duration warning_notice = 14 * one_day;
+constexpr Duration critical_notice = 2 * one_day;
 
 // The runners of one scope that are on one version.
 struct Use {
@@ -19,31 +21,59 @@ struct Use {
   bool ephemeral = false;
   Time since = never;
   // Pools can be held to different versions; this is the strictest of them.
-  Version latest;
+  std::optional<Version> latest;
   bool far_behind = false;
 };
 
 using Uses = std::map<std::pair<std::string, Version>, Use>;
 
+struct Cutoff {
+  Time at;
+  std::string_view what_ends;
+};
+
+std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const Version& version, bool ephemeral) {
+  const fleet::CutoffReport* report = find_in(fleet.versions.cutoffs, version);
+  if (!report) return std::nullopt;
+  if (ephemeral && report->last_registration.value_or(never) < report->last_job.value_or(never)) {
+    return Cutoff{*report->last_registration, "letting new runners register with"};
+  }
+  return report->last_job ? std::optional(Cutoff{*report->last_job, "giving jobs to"}) : std::nullopt;
+}
+
+Duration time_left(const fleet::Survey& survey, const Cutoff& cutoff) {
+  return cutoff.at - (survey.now + survey.fleet.github_clock_lead);
+}
+
+// GitHub's cut-off holds whatever version the fleet is pinned to.
+bool nears_its_cutoff(const fleet::Survey& survey, const Version& version, bool ephemeral) {
+  const auto cutoff = cutoff_for(survey.fleet, version, ephemeral);
+  return cutoff && time_left(survey, *cutoff) <= warning_notice;
+}
+
 void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& name) {
   const fleet::Thresholds& thresholds = survey.fleet.policy.thresholds(name);
   const auto latest = survey.fleet.latest_version(thresholds);
-  if (!latest || !thresholds.raises(kind)) return;
+  if (!thresholds.raises(kind)) return;
   const auto add = [&](const std::optional<Version>& version, const std::string& runner, bool ephemeral, Time since) {
-    if (!version || version >= latest) return;
+    if (!version || (version >= latest && !nears_its_cutoff(survey, *version, ephemeral))) return;
     Use& use = uses[{name.scope, *version}];
     use.runners.push_back(runner);
     if (!holds(use.pools, name.name)) use.pools.push_back(name.name);
     use.ephemeral = use.ephemeral || ephemeral;
     use.since = std::min(use.since, since);
-    use.latest = std::max(use.latest, *latest);
-    use.far_behind = use.far_behind || version->major != latest->major ||
-                     latest->minor - version->minor >= thresholds.versions_behind;
+    use.latest = std::max(use.latest, latest);
+    use.far_behind =
+        use.far_behind || (version < latest && (version->major != latest->major ||
+                                                latest->minor - version->minor >= thresholds.versions_behind));
   };
   const fleet::PoolView& pool = survey.pools.at(name);
   for (const fleet::RunnerView& view : pool.runners) {
     const fleet::Runner& runner = *view.runner;
-    if (runner.online || std::max(runner.last_work, runner.last_job_end) >= survey.now - thresholds.failure_window) {
+    // A new ephemeral runner that GitHub refuses is never seen online.
+    const Time last_use =
+        std::max({runner.last_work, runner.last_job_end, runner.ephemeral ? runner.first_seen : long_ago});
+    if (!runner.offline() || last_use >= survey.now - thresholds.failure_window) {
       add(runner.version, runner.name, runner.ephemeral, runner.first_seen);
     }
   }
@@ -55,20 +85,6 @@ void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& 
   }
 }
 
-struct Cutoff {
-  Time at;
-  std::string_view what_ends;
-};
-
-std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const Version& version, const Use& use) {
-  const fleet::CutoffReport* report = find_in(fleet.versions.cutoffs, version);
-  if (!report) return std::nullopt;
-  if (use.ephemeral && report->last_registration.value_or(never) < report->last_job.value_or(never)) {
-    return Cutoff{*report->last_registration, "letting new runners register with"};
-  }
-  return report->last_job ? std::optional(Cutoff{*report->last_job, "giving jobs to"}) : std::nullopt;
-}
-
 std::string distance(const Version& version, const Version& latest) {
   if (version.major != latest.major) return "a major version";
   return version.minor == latest.minor ? "a patch" : count_of(latest.minor - version.minor, "minor version");
@@ -78,46 +94,60 @@ void judge_urgency(Finding& finding, const fleet::Survey& survey, const Use& use
   const Version& version = *finding.version;
   finding.severity = use.far_behind ? Severity::warning : Severity::info;
 
-  const auto cutoff = cutoff_for(survey.fleet, version, use);
+  const auto cutoff = cutoff_for(survey.fleet, version, use.ephemeral);
   if (!cutoff) {
     finding.impact =
         "GitHub stops giving jobs to old versions. No date is known for this one, which doesn't make it safe.";
     return;
   }
   finding.deadline = cutoff->at;
-  const Duration left = cutoff->at - (survey.now + survey.fleet.github_clock_lead);
-  if (left <= 14 * one_day) finding.severity = Severity::warning;
-  if (left <= 2 * one_day) finding.severity = Severity::critical;
+  const Duration left = time_left(survey, *cutoff);
+  if (left <= warning_notice) finding.severity = Severity::warning;
+  if (left <= critical_notice) finding.severity = Severity::critical;
   finding.impact =
       left > 0s ? fmt::format("GitHub stops {} this version in {}, at {}.", cutoff->what_ends, describe(left),
                               readable_time(cutoff->at))
                 : fmt::format("GitHub stopped {} this version at {}.", cutoff->what_ends, readable_time(cutoff->at));
 }
 
+std::string advice_for(const Use& use, bool is_behind) {
+  const std::string target = is_behind ? use.latest->text() : "GitHub's latest release";
+  return use.ephemeral ? fmt::format("Rebuild the runner image with {}, and roll it out.", target)
+                       : fmt::format(
+                             "Update them to {}. A runner updates itself unless it was configured "
+                             "with --disableupdate or can't reach GitHub's downloads.",
+                             target);
+}
+
 Finding describe_use(const fleet::Survey& survey, const std::string& scope, const Version& version, Use use) {
   const fleet::Fleet& fleet = survey.fleet;
-  const Version latest = use.latest;
+  const bool is_behind = version < use.latest;
+  const std::string releases = "https://github.com/actions/runner/releases/";
   sort_unique(use.runners);
   Finding finding{
       .key = {std::string(kind), scope, version.text()},
       .title = fmt::format("outdated runner version {} in {}", version.text(), scope),
-      .summary = fmt::format("{} on {}, {} behind {}", count_of(use.runners.size(), "runner is", "runners are"),
-                             version.text(), distance(version, latest), latest.text()),
+      .summary = fmt::format("{} on {}, {}", count_of(use.runners.size(), "runner is", "runners are"), version.text(),
+                             is_behind ? fmt::format("{} behind {}", distance(version, *use.latest), use.latest->text())
+                                       : "which GitHub is retiring"),
       .evidence = {fmt::format("Runners: {}.", name_some(use.runners)),
                    fmt::format("Pools: {}.", name_some(use.pools, 3))},
-      .advice = use.ephemeral ? fmt::format("Rebuild the runner image with {}, and roll it out.", latest.text())
-                              : fmt::format("Update them to {}. A runner updates itself unless it was configured with "
-                                            "--disableupdate or can't reach GitHub's downloads.",
-                                            latest.text()),
+      .advice = advice_for(use, is_behind),
       .links = {runners_link(fleet, scope),
-                {"Release " + latest.text(), "https://github.com/actions/runner/releases/tag/v" + latest.text()}},
+                is_behind ? Link{"Release " + use.latest->text(), releases + "tag/v" + use.latest->text()}
+                          : Link{"Latest release", releases + "latest"}},
       .since = std::max(use.since, fleet.versions.latest_since),
       .confirmed_at = survey.now,
       .runners = use.runners,
       .runners_churn = true,
       .pools = use.pools,
       .version = version,
-      .latest_version = latest};
+      .latest_version = use.latest};
+  const auto is_pinned = [&](const std::string& pool) {
+    return fleet.policy.thresholds({scope, pool}).latest_version.has_value();
+  };
+  if (!is_behind && std::ranges::any_of(use.pools, is_pinned))
+    finding.advice += " Then raise latest_version in the configuration.";
   judge_urgency(finding, survey, use);
   return finding;
 }
@@ -146,12 +176,17 @@ bool pool_has_moved_on(const fleet::Survey& survey, const Finding& last) {
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!survey.sees_runners(last.key.scope) || !survey.sees_jobs(last.key.scope)) return std::nullopt;
+  if (!survey.sees_runners(last.key.scope) || !survey.sees_outcomes(last.key.scope, last.repos)) return std::nullopt;
   const std::string version = last.version->text();
   const auto is_current_in = [&](const std::string& pool) {
     return survey.fleet.latest_version(survey.fleet.policy.thresholds({last.key.scope, pool})) <= last.version;
   };
-  if (std::ranges::all_of(last.pools, is_current_in)) {
+  // Once the version is out of use its cut-off is forgotten, and the runners tell how it ended.
+  const bool was_only_retiring = last.latest_version <= last.version;
+  if (was_only_retiring && survey.fleet.versions.cutoffs.contains(*last.version) &&
+      !nears_its_cutoff(survey, *last.version, true))
+    return Ending{Resolution::recovered, fmt::format("GitHub has put off the end of {}.", version)};
+  if (!was_only_retiring && std::ranges::all_of(last.pools, is_current_in)) {
     return Ending{Resolution::recovered, fmt::format("{} is no longer behind the latest version.", version)};
   }
   const auto registered = still_registered(survey, last);
@@ -172,7 +207,7 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   }
   const bool ephemeral = std::ranges::any_of(last.pools, [&](const std::string& name) {
     const fleet::Pool* pool = find_in(survey.fleet.pools, fleet::ScopedName{last.key.scope, name});
-    return !pool || pool->ephemeral;
+    return !pool || pool->is_autoscaled();
   });
   if (!ephemeral) return Ending{Resolution::runners_removed, fmt::format("The runners on {} were removed.", version)};
   return Ending{Resolution::window_passed,

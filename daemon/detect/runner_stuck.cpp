@@ -52,6 +52,12 @@ std::optional<Symptom> busy_with_nothing(const fleet::Survey& survey, const flee
                                     readable_time(since))};
 }
 
+std::string advice(const Machines& machines) {
+  return fmt::format("Cancel the job if there is one. If the runner stays busy, {}.",
+                     machines.autoscaled() ? "delete its pod or machine, and the autoscaler will start another"
+                                           : "restart its service");
+}
+
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
   return find_by_runner(survey, kind, "stuck runners",
                         [&](const fleet::RunnerView& view) -> std::optional<Symptom> {
@@ -67,19 +73,20 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
                         {.one = "runner is stuck",
                          .several = "runners are stuck",
                          .impact = "A stuck runner takes no other job, so the pool is smaller than it looks.",
-                         .advice = "Cancel the job if there is one. If the runner stays busy, restart its service."});
+                         .advice = advice});
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!survey.sees_runners(last.key.scope) || !survey.sees_jobs(last.key.scope)) return std::nullopt;
+  if (!survey.sees_runners(last.key.scope) || !survey.sees_outcomes(last.key.scope, last.repos)) return std::nullopt;
   const auto registered = still_registered(survey, last);
+  if (any_has_unknown_status(registered)) return std::nullopt;
   const std::string names = name_some(last.runners);
   if (registered.empty()) return Ending{Resolution::runners_removed, fmt::format("{} left the pool.", names)};
   // One that went offline is no better, and one that is still at the same job is only unconfirmed.
   if (std::ranges::any_of(
           registered, [&](const fleet::RunnerView* view) { return view->job && holds(last.job_ids, view->job->id); }))
     return std::nullopt;
-  if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return !view->runner->online; })) {
+  if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return view->runner->offline(); })) {
     return Ending{Resolution::window_passed, fmt::format("{} went from stuck to offline.", names)};
   }
   return Ending{Resolution::recovered, fmt::format("{} can take jobs again.", names)};

@@ -1,7 +1,9 @@
 #include "detect/wait.h"
 
 #include "base/collections.h"
+#include "base/text.h"
 #include "fleet/groups.h"
+#include "fleet/run_labels.h"
 
 namespace runnerwatch::detect {
 
@@ -16,6 +18,12 @@ bool is_unreadable(const fleet::Survey& survey, const fleet::RunnerList& list) {
   return std::min(list.health.failing_since, list.held_since) <= survey.now - survey.fleet.policy.detect.blind_after;
 }
 
+std::string names_of(const Runners& runners) {
+  std::vector<std::string> names;
+  for (const fleet::RunnerView* view : runners) names.push_back(view->runner->name);
+  return name_some(names);
+}
+
 Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
   const fleet::Fleet& fleet = survey.fleet;
   const fleet::Repo& repo = fleet.repo_of(job);
@@ -23,7 +31,10 @@ Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
   if (job.labels.empty()) return wait;
   for (const auto& [_, pool] : survey.pools) {
     for (const fleet::RunnerView& view : pool.runners) {
-      if (holds(wait.lists, view.list) && view.runner->offered.covers(job.labels)) wait.matching.push_back(&view);
+      if (!holds(wait.lists, view.list) || !view.runner->offered.covers(job.labels)) continue;
+      // Another run's machine matters only as a sign of how full the pool is.
+      if (view.state == fleet::RunnerState::busy || !fleet::is_made_for_another_run(*view.runner, job))
+        wait.matching.push_back(&view);
     }
   }
   wait.allowed = those(wait.matching, [&](const fleet::RunnerView& view) {

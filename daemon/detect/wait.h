@@ -31,6 +31,8 @@ Runners those(const Runners& runners, Test test) {
   return chosen;
 }
 
+std::string names_of(const Runners& runners);
+
 Wait gather(const fleet::Survey& survey, const fleet::Job& job);
 
 // Whether a list that its cause depends on has yet to be read, or read again.

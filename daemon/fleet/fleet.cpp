@@ -37,7 +37,7 @@ bool Pool::serves(const Labels& wanted) const {
 Fleet::Fleet(Policy what_to_watch, Time now) : policy(std::move(what_to_watch)), started(now) {
   for (const std::string& name : policy.watched()) {
     const std::string org = owner_of(name);
-    if (!is_enterprise(name)) orgs[org];
+    orgs[org];
     // Under the organisation's name, so that its runners count once however many of its repositories are watched.
     lists[org] = {.owner = org, .scope = org, .stands_in = holds(policy.users, org)};
     const std::string& scope = policy.watches_account(org) ? org : name;
@@ -46,7 +46,7 @@ Fleet::Fleet(Policy what_to_watch, Time now) : policy(std::move(what_to_watch)),
     const Id id = -static_cast<Id>(repos.size()) - 1;
     if (scope != org) repos[id] = make_repo(id, name, name);
     for (const PoolRule& rule : policy.pools) {
-      if (policy.applies(rule, scope)) pools.try_emplace({scope, rule.name}, Pool{.ephemeral = rule.ephemeral});
+      if (policy.applies(rule, scope)) pools.try_emplace({scope, rule.name}, Pool{.ephemeral = rule.ephemeral == true});
     }
   }
 }

@@ -12,6 +12,7 @@
 #include "fleet/job_cause.h"
 #include "fleet/policy.h"
 #include "fleet/reports.h"
+#include "fleet/turnover.h"
 
 // What is known of the fleet, and how fresh it is. Runners, runs and jobs change through fleet/observe.h.
 namespace runnerwatch::fleet {
@@ -35,11 +36,14 @@ struct FailedJob {
 struct Runner : RunnerReport {
   std::string pool;
   std::string scale_set;
-  Labels offered;  // Its own labels, and those learnt of its scale set.
+  Labels offered;       // Its own labels, and those learnt of its scale set.
+  Id made_for_run = 0;  // The run whose id is in one of its labels.
   bool ephemeral = false;
+  Service service;
   Time first_seen;
   Time seen_at;
   int absences = 0;                       // Listings in a row that it was missing from.
+  bool to_confirm = false;                // Its absence is to be confirmed by id.
   std::optional<Version> learnt_version;  // From its jobs, where the list has none.
   Time version_learnt_at = long_ago;
 
@@ -58,10 +62,11 @@ struct Runner : RunnerReport {
   Time last_job_end = long_ago;
   Time unseen_job_ended = long_ago;  // When it last fell idle, if it is static, from work that no job has shown.
   Time last_success = long_ago;
-  std::vector<FailedJob> failures;  // Since then, oldest first.
+  std::vector<FailedJob> failures;   // Since then, oldest first.
+  std::size_t earlier_failures = 0;  // Of the same row, too old to be kept.
 
   // Listed as offline, yet its jobs have moved on since.
-  bool works_offline() const { return !online && offline_since == last_work; }
+  bool works_offline() const { return offline() && offline_since == last_work; }
   bool idle_in_two_readings() const { return idle_since < seen_at; }
 };
 
@@ -73,10 +78,13 @@ struct RunnerList {
   // A user has no runners. This empty list's health is that of the repositories' lists.
   bool stands_in = false;
   bool gives_versions = false;
+  std::string server;  // The API that it was read from; empty until it has been.
   Health health;
   Time last_failure = long_ago;
-  Time held_since = never;                // Its turn came, and the budget said no.
-  std::map<std::string, Runner> runners;  // By name, which survives registering again.
+  Time held_since = never;                      // Its turn came, and the budget said no.
+  std::map<std::string, Runner> runners;        // By name, which survives registering again.
+  std::map<std::string, Turnover> turnovers;    // By the labels that runners share.
+  std::map<std::string, Departure> departures;  // By name.
 
   bool of_repository() const { return is_repository(owner); }
   // Each hundred is a request, which is charged whenever one of them changes.
@@ -94,12 +102,18 @@ struct ScaleSet {
 struct Pool {
   std::vector<Labels> offers;  // One for each sort of runner that it has had.
   bool ephemeral = false;
+  bool inferred = false;  // Behaviour alone shows that an autoscaler serves it, perhaps beside static runners.
   bool has_scale_set = false;
+  Peak peak;
+  // Of its newest ephemeral runner. The next will start from the same image.
+  std::optional<Version> image_version;
+  Time image_seen_at = long_ago;
   Time last_seen;
   Time short_since = never;  // Of `min_online`.
   Duration short_for{};
 
   bool serves(const Labels& wanted) const;
+  bool is_autoscaled() const { return ephemeral || inferred; }
 };
 
 struct Group : GroupReport {
@@ -109,10 +123,18 @@ struct Group : GroupReport {
   std::set<std::string> repos;  // The selected ones, in lower case.
 };
 
-// What an organisation says of who may use which runners.
+// A label that has held the id of its job's run.
+struct RunLabel {
+  Id run = 0;  // The latest.
+  Time last_seen;
+};
+
+// What an organisation or enterprise says of who may use which runners.
 struct Org {
   Health hosted_health;
-  Labels hosted_labels;  // Of GitHub's larger runners.
+  Labels hosted_labels;                        // Of GitHub's larger runners.
+  Labels hosted_labels_seen;                   // Likewise, from the names of their machines, which takes no permission.
+  std::map<std::string, RunLabel> run_labels;  // With * for the id.
   Health groups_health;
   std::map<Id, Group> groups;  // Known only while a job has waited long.
 };
@@ -131,6 +153,7 @@ struct Job : JobReport {
   bool runner_ephemeral = false;
   Time runner_missing_since = never;  // Offline, or gone from its list.
   std::optional<Version> runner_version;
+  bool runner_listed_as_lost = false;  // It was still listed, and long offline, when this job's loss was known.
 
   bool counted = false;  // Its end is in the metrics.
   bool awaits_diagnosis = false;
@@ -183,6 +206,11 @@ struct Repo {
   Time annotations_refused_at = long_ago;
   Time last_change = long_ago;
   int absences = 0;
+  // For one that is watched by name, which stays though it is renamed.
+  Id github_id = 0;
+  std::string github_name;
+
+  const std::string& current_name() const { return github_name.empty() ? name : github_name; }
 };
 
 // What a label set's jobs have shown, kept while its queue is empty.
@@ -198,6 +226,11 @@ struct QueueHistory {
   std::string unlisted_runner;         // It took one of these jobs, and no watched list has shown it.
   bool unlisted_seen_at_work = false;  // If not, it may just have been deleted before the start.
   int listed_starts_since = 0;
+  std::vector<std::string> unlisted_names;  // The last few.
+  bool unlisted_ones_last = false;          // One took a second job, or worked through a listing that lacked it.
+
+  // Its jobs have each had a machine of their own, which came and went unseen.
+  bool shows_an_autoscaler() const { return !unlisted_ones_last && std::ssize(unlisted_names) >= Turnover::enough; }
 };
 
 // How far the budget has pushed reads past their turns.
@@ -224,6 +257,7 @@ struct Scope {
   Health job_lists;
   Health annotations;
   Time last_run_list_failure = long_ago;
+  Time last_job_list_failure = long_ago;
   bool jobs_read_once = false;
 };
 
@@ -269,6 +303,7 @@ struct Fleet {
   Fleet(Policy what_to_watch, Time now);
 
   Policy policy;
+  std::string server;  // The API's address.
   Time started;
   Duration github_clock_lead{};
 

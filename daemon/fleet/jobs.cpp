@@ -4,7 +4,9 @@
 
 #include "base/collections.h"
 #include "fleet/groups.h"
+#include "fleet/larger_runners.h"
 #include "fleet/pools.h"
+#include "fleet/run_labels.h"
 #include "fleet/scale_sets.h"
 
 namespace runnerwatch::fleet {
@@ -29,7 +31,8 @@ bool a_runner_idles(const Fleet& fleet, const Repo& repo, const Job& job) {
     return std::ranges::any_of(list->runners, [&](const auto& entry) {
       const Runner& runner = entry.second;
       const bool idles = fleet.policy.single_reading ? runner.idle_since != never : runner.idle_in_two_readings();
-      return idles && runner.offered.covers(job.labels) && !denial(fleet, *list, runner, job);
+      return idles && runner.offered.covers(job.labels) && !is_made_for_another_run(runner, job) &&
+             !denial(fleet, *list, runner, job);
     });
   });
 }
@@ -47,13 +50,17 @@ std::string runs_on(const Job& job) { return job.labels.empty() ? "(group)" : jo
 
 bool ran_on_standard_hosted_runner(const Job& job) { return job.runner_group == "GitHub Actions"; }
 
+bool ran_on_larger_runner(const Job& job) {
+  const auto name = larger_runner_named_in(job.runner_name);
+  return name && job.labels == Labels({*name});
+}
+
 bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job) {
   if (ran_on_standard_hosted_runner(job)) return true;
   if (job.runner_listed || (job.started && fleet.list_holding(repo, job.runner_name))) return false;
   if (fleet.thresholds(job).ignores(job.labels)) return true;
-  const Org* org = find_in(fleet.orgs, repo.org_list);
-  const bool names_larger_runner = org && !job.labels.empty() && org->hosted_labels.covers(job.labels);
-  if (!names_larger_runner && !looks_hosted(job.labels)) return false;
+  if (!looks_hosted(job.labels) && !names_a_larger_runner(fleet, repo, job.labels) && !ran_on_larger_runner(job))
+    return false;
   // Self-hosted pools use such names too, so what is known of them outranks the hint.
   return !names_a_scale_set(job.runner_name) && pools_serving(fleet, repo, job.labels).empty();
 }

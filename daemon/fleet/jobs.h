@@ -11,6 +11,7 @@ namespace runnerwatch::fleet {
 std::string runs_on(const Job& job);
 
 bool ran_on_standard_hosted_runner(const Job& job);
+bool ran_on_larger_runner(const Job& job);
 bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job);
 
 // Listed as unfinished, though nothing will ever come of it.

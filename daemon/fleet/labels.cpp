@@ -31,4 +31,10 @@ Labels Labels::with(const Labels& others) const {
 
 std::string Labels::joined() const { return join(names_, ","); }
 
+System system_named_in(const Labels& labels) {
+  if (labels.has("linux")) return System::gnu_linux;
+  if (labels.has("macos") || labels.has("osx")) return System::macos;
+  return labels.has("windows") ? System::windows : System::unknown;
+}
+
 }  // namespace runnerwatch::fleet

@@ -26,4 +26,9 @@ class Labels {
   std::vector<std::string> names_;
 };
 
+enum class System { unknown, gnu_linux, macos, windows };
+
+// By the label that the runner program gives itself.
+System system_named_in(const Labels& labels);
+
 }  // namespace runnerwatch::fleet

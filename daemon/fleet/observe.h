@@ -18,6 +18,8 @@ void expect_own_runners(Fleet& fleet, const Repo& repo);
 void observe_work(Runner& runner, Time worked_at);
 
 void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoReport>& listing, Time at);
+// One that is watched by name learns its id, so that it is still known after it has been renamed.
+void observe_identity(Repo& repo, const RepoReport& report);
 
 void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at);
 // `last_look` is when the same list was read before.

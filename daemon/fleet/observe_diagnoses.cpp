@@ -1,4 +1,6 @@
+#include "base/collections.h"
 #include "fleet/observe.h"
+#include "fleet/pools.h"
 #include "fleet/track_record.h"
 
 namespace runnerwatch::fleet {
@@ -20,6 +22,8 @@ void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time 
 
 void observe_runner_version(Fleet& fleet, Job& job, const Version& version) {
   job.runner_version = version;
+  if (Pool* pool = find_in(fleet.pools, job.pool); pool && job.runner_ephemeral && job.started)
+    note_image(*pool, version, *job.started);
   Runner* runner = fleet.runner_of(job);
   if (!runner || runner->version != runner->learnt_version || job.ended() < runner->version_learnt_at) return;
   runner->version = runner->learnt_version = version;

@@ -8,7 +8,10 @@ namespace {
 Repo* repo_named_by(Fleet& fleet, const RepoReport& report) {
   if (Repo* listed = report.id > 0 ? find_in(fleet.repos, report.id) : nullptr) return listed;
   for (auto entry = fleet.repos.begin(); entry != fleet.repos.end() && entry->first < 0; ++entry) {
-    if (equal_ignoring_case(entry->second.name, report.name)) return &entry->second;
+    Repo& repo = entry->second;
+    if (repo.github_id != report.id && !equal_ignoring_case(repo.name, report.name)) continue;
+    observe_identity(repo, report);
+    return &repo;
   }
   return nullptr;
 }

@@ -1,7 +1,10 @@
 #include "base/collections.h"
 #include "fleet/jobs.h"
+#include "fleet/larger_runners.h"
+#include "fleet/lifetime.h"
 #include "fleet/observe.h"
 #include "fleet/pools.h"
+#include "fleet/run_labels.h"
 #include "fleet/track_record.h"
 
 namespace runnerwatch::fleet {
@@ -39,6 +42,10 @@ void time_the_wait(Job& job, JobStatus before, Time at) {
 void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
   const RunnerList* list = fleet.list_holding(repo, job.runner_name);
   if (!list) {
+    if (auto pool = note_job_of_departed_runner(fleet, repo, job); pool && !job.runner_listed) {
+      job.runner_listed = true;
+      job.pool = std::move(*pool);
+    }
     if (job.runner_listed) job.runner_missing_since = std::min(job.runner_missing_since, job.seen_at);
     return;
   }
@@ -52,15 +59,31 @@ void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
   // Only success proves that the runner was there at the end: GitHub ends a lost runner's job by itself.
   if (job.conclusion == "success" && job.completed) observe_work(runner, *job.completed);
   job.runner_missing_since = runner.offline_since;
-  place_job(fleet, list->scope, runner, job);
+  note_job(runner, job);
+  place_job(fleet, *list, runner, job);
   if (runner.ephemeral && runner.absences > 0 && job.status == JobStatus::completed) {
-    fleet.lists.at(list->owner).runners.erase(job.runner_name);
+    RunnerList& holder = fleet.lists.at(list->owner);
+    note_departure(holder, runner, job.seen_at);
+    holder.runners.erase(job.runner_name);
   }
+}
+
+// Short-lived machines can pass between two listings, where those of an owner that isn't watched are never in one.
+void note_unlisted_runner(const Fleet& fleet, QueueHistory& history, const Job& job, bool just_started) {
+  constexpr std::size_t most_names = 10;
+  const Duration period = fleet.lists.at(fleet.repo_of(job).org_list).period(fleet.policy.interval);
+  const bool outlived_a_listing = job.ended() - std::max(*job.started, fleet.started) > 2 * period;
+  const bool is_reused = just_started && holds(history.unlisted_names, job.runner_name);
+  history.unlisted_ones_last = history.unlisted_ones_last || outlived_a_listing || is_reused;
+  if (!just_started || is_reused) return;
+  history.unlisted_names.push_back(job.runner_name);
+  if (history.unlisted_names.size() > most_names) history.unlisted_names.erase(history.unlisted_names.begin());
 }
 
 void note_in_queue_history(Fleet& fleet, const Repo& repo, const Job& job, bool just_started) {
   QueueHistory& history = fleet.queues[{repo.scope, runs_on(job)}];
   history.last_seen = std::max(history.last_seen, job.seen_at);
+  if (job.started && !job.runner_listed && !job.hosted) note_unlisted_runner(fleet, history, job, just_started);
   if (!just_started) return;
   const RunnerList* list = fleet.list_holding(repo, job.runner_name);
   const auto note_start = [&](const std::string& key) {
@@ -75,6 +98,8 @@ void note_in_queue_history(Fleet& fleet, const Repo& repo, const Job& job, bool 
     history.listed_starts_since = 0;
   } else if (++history.listed_starts_since == 3) {
     history.unlisted_runner.clear();  // It was probably one of these, since deleted.
+    history.unlisted_names.clear();
+    history.unlisted_ones_last = false;
   }
 }
 
@@ -111,7 +136,9 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
     // A lost runner's job can end with no runner named.
     report.started = job.started;
     report.runner_name = job.runner_name;
+    report.runner_id = job.runner_id;
   }
+  report.labels = without_own_run(fleet, run, report.labels, at);
 
   const JobStatus before = job.status;
   const bool just_started = report.started && !job.started;
@@ -125,6 +152,7 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   const bool was_in_queue = before == JobStatus::queued && !job.hosted;
   if (!job.runner_listed) job.pool = queue_pool(fleet, repo, job);
   job.hosted = is_hosted(fleet, repo, job);
+  if (job.hosted && ran_on_larger_runner(job)) note_larger_runner(fleet.orgs.at(repo.org_list), job.labels.joined());
   job.awaits_diagnosis = did_not_succeed(job) && fleet.policy.focus;
   if (job.hosted && was_in_queue) note_in_queue_history(fleet, repo, job, just_started);
   if (job.hosted || job.copy || !asked_for_a_runner(job, was_in_queue)) return;
@@ -155,6 +183,7 @@ void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at
     return;
   }
   run.health.fail(failure, at);
+  fleet.scopes.at(repo.scope).last_job_list_failure = at;
   if (!run.completed() && (!failure.is_refusal() || run.listed_at > run.health.failing_since)) {
     fleet.scopes.at(repo.scope).job_lists.fail(failure, at);
   }

@@ -1,11 +1,18 @@
 #include <utility>
 
 #include "base/collections.h"
+#include "fleet/larger_runners.h"
+#include "fleet/lifetime.h"
 #include "fleet/observe.h"
 #include "fleet/pools.h"
 
 namespace runnerwatch::fleet {
 namespace {
+
+// Pages shift, so one absence proves nothing. But machines can leave by the hundred, and each look by id is charged.
+constexpr std::size_t most_confirmed_by_id = 5;
+constexpr int absences_of_a_gone_ephemeral_runner = 2;
+constexpr int absences_of_a_gone_runner = 4;
 
 // How much of the time between two readings things may be taken to have stayed as they were.
 // One lost reading is forgiven; an outage is not.
@@ -58,7 +65,31 @@ bool belongs_to_an_enterprise(const Fleet& fleet, const RunnerList& list, const 
 void forget_as_unlisted(Fleet& fleet, const std::string& runner_name) {
   for (auto& [_, queue] : fleet.queues) {
     if (queue.unlisted_runner == runner_name) queue.unlisted_runner.clear();
+    std::erase(queue.unlisted_names, runner_name);
   }
+}
+
+template <typename Test>
+void let_go(RunnerList& list, Time at, Test is_gone) {
+  std::erase_if(list.runners, [&](const auto& entry) {
+    if (!is_gone(entry.second)) return false;
+    note_departure(list, entry.second, at);
+    return true;
+  });
+}
+
+// First those whose incident hangs on it, then those that are known to be static.
+void choose_absences_to_confirm(RunnerList& list) {
+  std::vector<Runner*> absent;
+  for (auto& [_, runner] : list.runners) {
+    runner.to_confirm = false;
+    if (runner.absences > 0 && !runner.ephemeral) absent.push_back(&runner);
+  }
+  std::ranges::stable_sort(absent, std::greater{}, [](const Runner* runner) {
+    return std::tuple(runner->offline() && runner->ever_online, runner->service.reused, runner->absences);
+  });
+  absent.resize(std::min(absent.size(), most_confirmed_by_id));
+  for (Runner* runner : absent) runner->to_confirm = true;
 }
 
 }  // namespace
@@ -71,16 +102,24 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
     forget_as_unlisted(fleet, report.name);
   }
   if (at < runner.seen_at) return;
+  // Its name may be a static runner's that has registered again, or an autoscaler's next machine's.
+  const bool is_replaced = !is_new && report.id != runner.id;
+  if (is_replaced) note_departure(list, runner, at);
   const auto before = std::exchange<RunnerReport>(runner, report);
   list.gives_versions = list.gives_versions || report.version;
   if (!runner.version) runner.version = runner.learnt_version;
-  place_runner(fleet, list.scope, runner, at);
+  place_runner(fleet, list, runner, at);
+  if (is_new || is_replaced) {
+    note_arrival(list, runner, at);
+    place_runner(fleet, list, runner, at);
+  }
+  note_flags(runner, before.busy && !is_replaced);
 
   const ScopedName pool{list.scope, runner.pool};
   const Duration vouched = vouched_for(fleet, list, runner.seen_at, at);
   if (runner.online) {
     note_return(runner, fleet.policy.thresholds(pool), fleet.policy.tuning.flapping_window, at);
-  } else {
+  } else if (runner.offline()) {
     note_offline(runner, before, fleet.policy.rule_of(pool), vouched, at);
   }
   if (before.busy && !runner.busy && !runner.ephemeral && runner.last_work < runner.last_idle)
@@ -91,30 +130,35 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
   if (!runner.busy) runner.last_idle = at;
   runner.seen_at = at;
   runner.absences = 0;
+  runner.to_confirm = false;
 }
 
 void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerReport>& listing, Time at) {
   if (at <= list.health.read_at()) return;
   for (const RunnerReport& report : listing) {
-    if (belongs_to_an_enterprise(fleet, list, report)) {
+    const auto larger_runner = report.labels.empty() ? larger_runner_named_in(report.name) : std::nullopt;
+    if (larger_runner) note_larger_runner(fleet.orgs.at(owner_of(list.scope)), *larger_runner);
+    if (larger_runner || belongs_to_an_enterprise(fleet, list, report)) {
       list.runners.erase(report.name);
     } else {
       observe_runner(fleet, list, report, at);
     }
   }
   for (auto& [_, runner] : list.runners) runner.absences += runner.seen_at < at ? 1 : 0;
-  // Pages shift, so one absence proves nothing. A static runner's is confirmed by id; ephemeral ones are too many.
-  std::erase_if(list.runners, [](const auto& entry) { return entry.second.ephemeral && entry.second.absences >= 2; });
+  let_go(list, at, [](const Runner& runner) {
+    return runner.absences >= (runner.ephemeral ? absences_of_a_gone_ephemeral_runner : absences_of_a_gone_runner);
+  });
+  choose_absences_to_confirm(list);
   // A scope can have several lists, and the time must be counted once.
   const bool keeps_time = list.owner == list.scope && list.health.last_success;
   review_pools(fleet, list.scope, keeps_time ? vouched_for(fleet, list, list.health.read_at(), at) : Duration{}, at);
   list.health.succeed(at);
+  list.server = fleet.server;
   list.held_since = never;
 }
 
 void observe_runner_deleted(RunnerList& list, Id runner, Time at) {
-  std::erase_if(list.runners,
-                [&](const auto& entry) { return entry.second.id == runner && entry.second.seen_at < at; });
+  let_go(list, at, [&](const Runner& each) { return each.id == runner && each.seen_at < at; });
 }
 
 void observe_runners_failed(RunnerList& list, const Failure& failure, Time at) {

@@ -1,4 +1,5 @@
 #include <tuple>
+#include <utility>
 
 #include "base/collections.h"
 #include "fleet/observe.h"
@@ -71,7 +72,14 @@ void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoR
   }
 }
 
+void observe_identity(Repo& repo, const RepoReport& report) {
+  if (repo.id > 0) return;
+  repo.github_id = report.id;
+  repo.github_name = report.name;
+}
+
 void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_look) {
+  if (const auto home = std::exchange(report.home, {})) observe_identity(repo, *home);
   const Time github_updated = report.updated;
   report.created -= fleet.github_clock_lead;
   report.updated -= fleet.github_clock_lead;

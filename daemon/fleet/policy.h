@@ -56,7 +56,7 @@ struct PoolRule {
   Labels labels;
   std::string runners;  // A glob.
   std::string scope;    // Empty for each scope.
-  bool ephemeral = false;
+  std::optional<bool> ephemeral;
   std::size_t min_online = 0;
   Thresholds detect;
   std::vector<OffHours> off_hours;

@@ -3,6 +3,8 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/jobs.h"
+#include "fleet/lifetime.h"
+#include "fleet/run_labels.h"
 #include "fleet/scale_sets.h"
 
 namespace runnerwatch::fleet {
@@ -29,38 +31,41 @@ void note_offer(Pool& pool, const Labels& offer) {
 }
 
 // Sets the pool and all that follows from it, once the scale set is known.
-void assign_pool(Fleet& fleet, const std::string& scope, Runner& runner, Time at) {
-  const ScaleSet* set = find_in(fleet.scale_sets, ScopedName{scope, runner.scale_set});
-  runner.offered = set ? runner.labels.with(set->labels) : runner.labels;
-  const PoolRule* rule = rule_for(fleet.policy, scope, runner.offered, runner.name);
-  runner.ephemeral = runner.flagged_ephemeral || set || (rule && rule->ephemeral);
+void assign_pool(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) {
+  const ScaleSet* set = find_in(fleet.scale_sets, ScopedName{list.scope, runner.scale_set});
+  auto [labels, run] = without_run(fleet, runner.labels);
+  runner.made_for_run = run;
+  runner.offered = set ? labels.with(set->labels) : std::move(labels);
+  const PoolRule* rule = rule_for(fleet.policy, list.scope, runner.offered, runner.name);
+  const auto given = given_as_ephemeral(runner, rule);
+  runner.ephemeral = given ? *given : behaves_as_ephemeral(list, runner);
 
-  Labels shared = runner.offered.without(Labels({runner.name}));
-  if (shared.empty()) shared = runner.offered;
+  const Labels shared = shared_labels(runner);
   runner.pool = shared.empty() ? "(no labels)" : shared.joined();
   if (set) runner.pool = runner.scale_set;
   if (rule) runner.pool = rule->name;
 
-  Pool& pool = fleet.pools[{scope, runner.pool}];
+  Pool& pool = fleet.pools[{list.scope, runner.pool}];
   if (pool.offers.empty()) pool.ephemeral = runner.ephemeral;
   note_offer(pool, shared);
   pool.has_scale_set = pool.has_scale_set || set;
   pool.last_seen = std::max(pool.last_seen, at);
+  if (runner.ephemeral && runner.version) note_image(pool, *runner.version, runner.first_seen);
 }
 
 template <typename Visit>
 void each_runner(Fleet& fleet, const std::string& scope, Visit visit) {
   for (auto& [_, list] : fleet.lists) {
     if (list.scope != scope) continue;
-    for (auto& [name, runner] : list.runners) visit(runner);
+    for (auto& [name, runner] : list.runners) visit(list, runner);
   }
 }
 
 // More is known of the set now, which may move its runners. No pool is left behind under the mistaken name.
 void place_again(Fleet& fleet, const ScopedName& set, Time at) {
   bool name_in_use = false;
-  each_runner(fleet, set.scope, [&](Runner& runner) {
-    if (runner.scale_set == set.name) place_runner(fleet, set.scope, runner, at);
+  each_runner(fleet, set.scope, [&](const RunnerList& list, Runner& runner) {
+    if (runner.scale_set == set.name) place_runner(fleet, list, runner, at);
     name_in_use = name_in_use || runner.pool == set.name;
   });
   if (!name_in_use && !fleet.policy.rule_of(set)) fleet.pools.erase(set);
@@ -76,81 +81,131 @@ bool answers_for_min_online(const Fleet& fleet, const PoolEntry& pool) {
     return shared && !shared->offers.empty();
   };
   if (is_enterprise(scope)) {
-    return fleet.policy.rule_of(pool.first)->scope == scope ||
-           std::ranges::none_of(fleet.orgs, [&](const auto& org) { return has_runners_in(org.first); });
+    return fleet.policy.rule_of(pool.first)->scope == scope || std::ranges::none_of(fleet.orgs, [&](const auto& org) {
+             return !is_enterprise(org.first) && has_runners_in(org.first);
+           });
   }
   return fleet.scopes.contains(scope) && !is_enterprise(fleet.policy.rule_of(pool.first)->scope) &&
          !has_runners_in(owner_of(scope)) && std::ranges::none_of(fleet.policy.enterprises, has_runners_in);
 }
 
-}  // namespace
+struct Staff {
+  bool all_ephemeral = true;
+  bool made_for_runs = false;
+  std::size_t may_be_online = 0;
+  std::size_t ephemeral_online = 0;
+};
 
-void place_runner(Fleet& fleet, const std::string& scope, Runner& runner, Time at) {
-  runner.scale_set = in_scale_set(runner) ? note_scale_set(fleet, scope, runner.name, runner.labels, at) : "";
-  assign_pool(fleet, scope, runner, at);
+std::map<std::string_view, Staff> count_staffs(Fleet& fleet, const std::string& scope) {
+  std::map<std::string_view, Staff> staffs;
+  each_runner(fleet, scope, [&](const RunnerList& /*list*/, const Runner& runner) {
+    Staff& staff = staffs[runner.pool];
+    staff.all_ephemeral = staff.all_ephemeral && runner.ephemeral;
+    staff.made_for_runs = staff.made_for_runs || (runner.ephemeral && runner.made_for_run != 0);
+    const bool at_work = runner.works_offline() && runner.offline_for < fleet.policy.detect.offline_after_in_job();
+    staff.may_be_online += !runner.offline() || at_work ? 1 : 0;
+    staff.ephemeral_online += runner.ephemeral && runner.online && runner.absences == 0 ? 1 : 0;
+  });
+  return staffs;
 }
 
-void place_job(Fleet& fleet, const std::string& scope, Runner& runner, Job& job) {
-  if (!runner.scale_set.empty()) {
-    const std::string set = note_scale_set(fleet, scope, runner.name, job.labels, job.seen_at);
-    if (set != runner.scale_set || !runner.offered.covers(job.labels))
-      place_again(fleet, {scope, runner.scale_set}, job.seen_at);
+std::set<std::string_view> pools_with_turnover(const Fleet& fleet, const std::string& scope) {
+  std::set<std::string_view> pools;
+  for (const auto& [_, list] : fleet.lists) {
+    if (list.scope != scope) continue;
+    for (const auto& [labels, turnover] : list.turnovers) {
+      if (turnover.shows_an_autoscaler()) pools.insert(turnover.pool);
+    }
   }
-  job.pool = {scope, runner.pool};
+  return pools;
+}
+
+void review_kind(Pool& pool, const PoolRule* rule, const Staff* staff, bool has_turnover) {
+  const bool is_given = rule && rule->ephemeral.has_value();
+  pool.inferred = !is_given && (has_turnover || (staff ? staff->made_for_runs : pool.inferred));
+  pool.ephemeral = staff ? staff->all_ephemeral : pool.is_autoscaled();
+}
+
+// A limit may have been lowered, so a peak stands for a day.
+void review_peak(Peak& peak, std::size_t online, Time at) {
+  if (online > peak.online || (online > 0 && at - peak.reached_at > one_day)) peak = {.online = online, .holds = true};
+  const bool holds = online > 0 && online == peak.online;
+  if (holds) peak.reached_at = at;
+  if (holds && !peak.holds) peak.returns = std::min(peak.returns + 1, Turnover::enough);
+  peak.holds = holds;
+}
+
+void review_shortage(const Fleet& fleet, PoolEntry& entry, std::size_t online, Duration elapsed, Time at) {
+  Pool& pool = entry.second;
+  const PoolRule* rule = fleet.policy.rule_of(entry.first);
+  const bool is_short = rule && online < rule->min_online && answers_for_min_online(fleet, entry);
+  // Off hours excuse a shortage that begins in them, but end none.
+  const bool established = is_short && pool.short_since != never && pool.short_for >= rule->detect.offline_after;
+  if (!is_short || (!established && rule->is_off(at))) {
+    pool.short_since = never;
+    pool.short_for = {};
+    return;
+  }
+  if (pool.short_since != never) pool.short_for += elapsed;
+  pool.short_since = std::min(pool.short_since, at);
+}
+
+}  // namespace
+
+void place_runner(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) {
+  runner.scale_set = in_scale_set(runner) ? note_scale_set(fleet, list.scope, runner.name, runner.labels, at) : "";
+  assign_pool(fleet, list, runner, at);
+}
+
+void place_job(Fleet& fleet, const RunnerList& list, Runner& runner, Job& job) {
+  if (!runner.scale_set.empty()) {
+    const std::string set = note_scale_set(fleet, list.scope, runner.name, job.labels, job.seen_at);
+    if (set != runner.scale_set || !runner.offered.covers(job.labels))
+      place_again(fleet, {list.scope, runner.scale_set}, job.seen_at);
+  } else if ((runner.ephemeral && runner.service.reused) || (runner.made_for_run == 0 && asks_for_own_run(job))) {
+    place_runner(fleet, list, runner, job.seen_at);
+  }
+  job.pool = {list.scope, runner.pool};
   job.runner_ephemeral = runner.ephemeral;
 }
 
 void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job) {
   const auto pools = pools_serving(fleet, repo, job.labels);
-  const auto ephemeral = std::ranges::find_if(pools, [](const PoolEntry* pool) { return pool->second.ephemeral; });
-  const std::string scope = ephemeral == pools.end() ? repo.scope : (*ephemeral)->first.scope;
-  const bool looks_static = job.labels.has("self-hosted") && !pools.empty() && ephemeral == pools.end();
+  const auto scaled = std::ranges::find_if(pools, [](const PoolEntry* pool) { return pool->second.is_autoscaled(); });
+  const std::string scope = scaled == pools.end() ? repo.scope : (*scaled)->first.scope;
+  const bool looks_static = job.labels.has("self-hosted") && !pools.empty() && scaled == pools.end();
   if (names_a_scale_set(job.runner_name) && !looks_static) {
     Runner unseen;
     unseen.name = job.runner_name;
     unseen.scale_set = note_scale_set(fleet, scope, job.runner_name, job.labels, job.seen_at);
-    assign_pool(fleet, scope, unseen, job.seen_at);
+    assign_pool(fleet, {.scope = scope}, unseen, job.seen_at);
     job.pool = {scope, unseen.pool};
   } else if (const PoolRule* rule = rule_for(fleet.policy, scope, job.labels, job.runner_name)) {
     job.pool = {scope, rule->name};
   } else {
-    job.pool = ephemeral == pools.end() ? ScopedName{scope, runs_on(job)} : (*ephemeral)->first;
+    job.pool = scaled == pools.end() ? ScopedName{scope, runs_on(job)} : (*scaled)->first;
   }
   const Pool* pool = find_in(fleet.pools, job.pool);
-  job.runner_ephemeral = pool && pool->ephemeral;
+  const QueueHistory* history = find_in(fleet.queues, ScopedName{repo.scope, runs_on(job)});
+  job.runner_ephemeral =
+      pool ? pool->is_autoscaled() : asks_for_own_run(job) || (history && history->shows_an_autoscaler());
+}
+
+void note_image(Pool& pool, const Version& version, Time seen_at) {
+  if (std::pair(seen_at, std::optional(version)) < std::pair(pool.image_seen_at, pool.image_version)) return;
+  pool.image_version = version;
+  pool.image_seen_at = seen_at;
 }
 
 void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time at) {
-  struct Staff {
-    bool all_ephemeral = true;
-    std::size_t online = 0;
-  };
-  std::map<std::string_view, Staff> staffs;
-  each_runner(fleet, scope, [&](const Runner& runner) {
-    Staff& staff = staffs[runner.pool];
-    staff.all_ephemeral = staff.all_ephemeral && runner.ephemeral;
-    staff.online +=
-        runner.online || (runner.works_offline() && runner.offline_for < fleet.policy.detect.offline_after_in_job())
-            ? 1
-            : 0;
-  });
+  const auto staffs = count_staffs(fleet, scope);
+  const auto with_turnover = pools_with_turnover(fleet, scope);
   for (PoolEntry& entry : fleet.pools) {
     if (entry.first.scope != scope) continue;
-    Pool& pool = entry.second;
     const Staff* staff = find_in(staffs, entry.first.name);
-    if (staff) pool.ephemeral = staff->all_ephemeral;
-    const PoolRule* rule = fleet.policy.rule_of(entry.first);
-    const bool is_short =
-        rule && (staff ? staff->online : 0) < rule->min_online && answers_for_min_online(fleet, entry);
-    // Off hours excuse a shortage that begins in them, but end none.
-    const bool established = is_short && pool.short_since != never && pool.short_for >= rule->detect.offline_after;
-    if (!is_short || (!established && rule->is_off(at))) {
-      pool.short_since = never;
-      pool.short_for = {};
-      continue;
-    }
-    if (pool.short_since != never) pool.short_for += elapsed;
-    pool.short_since = std::min(pool.short_since, at);
+    review_kind(entry.second, fleet.policy.rule_of(entry.first), staff, with_turnover.contains(entry.first.name));
+    review_peak(entry.second.peak, staff ? staff->ephemeral_online : 0, at);
+    review_shortage(fleet, entry, staff ? staff->may_be_online : 0, elapsed, at);
   }
 }
 

@@ -10,10 +10,13 @@ namespace runnerwatch::fleet {
 
 using PoolEntry = std::pair<const ScopedName, Pool>;
 
-void place_runner(Fleet& fleet, const std::string& scope, Runner& runner, Time at);
+void place_runner(Fleet& fleet, const RunnerList& list, Runner& runner, Time at);
 // A job also teaches a scale set its name and its labels.
-void place_job(Fleet& fleet, const std::string& scope, Runner& runner, Job& job);
+void place_job(Fleet& fleet, const RunnerList& list, Runner& runner, Job& job);
 void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job);
+
+// An ephemeral runner that began then had this version.
+void note_image(Pool& pool, const Version& version, Time seen_at);
 
 // After a listing: which of the scope's pools are ephemeral, and which have been short of `min_online` for
 // another `elapsed`.

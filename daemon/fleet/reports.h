@@ -20,9 +20,15 @@ struct RunnerReport {
   Labels labels;
   bool online = false;
   bool busy = false;
+  // The list's `ephemeral`, as true or as false. Recorded lists say neither.
   bool flagged_ephemeral = false;
+  bool flagged_static = false;
   std::optional<Version> version;
   std::optional<Id> group;
+  System system = System::unknown;
+  std::string unknown_status;  // A word that is neither online nor offline.
+
+  bool offline() const { return !online && unknown_status.empty(); }
 };
 
 struct GroupReport {
@@ -55,7 +61,8 @@ struct RunReport {
   std::optional<bool> repo_is_private;
   std::string workflow_path;
   std::vector<std::string> refs;              // Its branch or tag, and its commit.
-  std::vector<std::string> called_workflows;  // "acme/shared/.github/workflows/x.yml@REF"
+  std::vector<std::string> called_workflows;  // "acme/shared/.github/workflows/x.yml@REF", under each of its refs.
+  std::optional<RepoReport> home;             // Its repository, as that is called now.
 
   bool completed() const { return status == "completed"; }
 };
@@ -80,6 +87,7 @@ struct JobReport {
   std::optional<Time> last_step;  // The latest start of a step that the runner reported.
   std::string runner_name;
   std::string runner_group;
+  Id runner_id = 0;
 };
 
 // A `workflow_job` webhook.

@@ -54,7 +54,7 @@ void change_pools(Fleet& fleet, Fleet& wanted) {
   for (auto& [_, list] : fleet.lists) {
     for (auto& [name, runner] : list.runners) {
       left.insert({list.scope, runner.pool});
-      place_runner(fleet, list.scope, runner, runner.seen_at);
+      place_runner(fleet, list, runner, runner.seen_at);
       staffed.insert({list.scope, runner.pool});
     }
   }
@@ -62,8 +62,10 @@ void change_pools(Fleet& fleet, Fleet& wanted) {
     const bool deserted = pool.second.offers.empty() || left.contains(pool.first);
     return deserted && !staffed.contains(pool.first) && !fleet.policy.rule_of(pool.first);
   });
-  for (const auto& [name, pool] : wanted.pools)
-    fleet.pools.try_emplace(name, pool).first->second.ephemeral |= pool.ephemeral;
+  for (const auto& [name, pool] : wanted.pools) {
+    Pool& known = fleet.pools.try_emplace(name, pool).first->second;
+    known.ephemeral = fleet.policy.rule_of(name)->ephemeral.value_or(known.ephemeral);
+  }
 }
 
 }  // namespace
@@ -84,7 +86,13 @@ void change_policy(Fleet& fleet, const Policy& policy) {
   change_pools(fleet, wanted);
 }
 
-Fleet resume(Fleet stored, const Policy& policy, Time now) {
+bool was_read_elsewhere(const Fleet& fleet, const std::string& server) {
+  return std::ranges::any_of(
+      fleet.lists, [&](const auto& entry) { return !entry.second.server.empty() && entry.second.server != server; });
+}
+
+Fleet resume(Fleet stored, const Policy& policy, const std::string& server, Time now) {
+  stored.server = server;
   stored.started = now;
   change_policy(stored, policy);
   for (auto& [_, list] : stored.lists) {

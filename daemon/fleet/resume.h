@@ -8,7 +8,10 @@ namespace runnerwatch::fleet {
 // Drops what the new policy doesn't watch, adds what it does, and puts each runner in its pool again.
 void change_policy(Fleet& fleet, const Policy& policy);
 
+// Another server's runners, runs and ids have nothing to do with this one's.
+bool was_read_elsewhere(const Fleet& fleet, const std::string& server);
+
 // A stored fleet tells what to expect. None of it counts as fresh until it has been read again.
-Fleet resume(Fleet stored, const Policy& policy, Time now);
+Fleet resume(Fleet stored, const Policy& policy, const std::string& server, Time now);
 
 }  // namespace runnerwatch::fleet

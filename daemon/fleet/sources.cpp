@@ -3,7 +3,10 @@
 #include <array>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "base/collections.h"
+#include "base/text.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -16,6 +19,19 @@ void add_failure(Health& whole, const Health& part) {
 }
 
 Duration failing_for(const Health& health, Time now) { return now - std::min(health.failing_since, now); }
+
+std::optional<Unread> unknown_statuses(const RunnerList& list) {
+  const auto is_unknown = [](const auto& entry) { return !entry.second.unknown_status.empty(); };
+  const auto first = std::ranges::find_if(list.runners, is_unknown);
+  if (first == list.runners.end()) return std::nullopt;
+  return Unread{list.owner,
+                {Trouble::bad_reply,
+                 fmt::format("{} a status that is neither online nor offline, as \"{}\" for {}",
+                             count_of(std::ranges::count_if(list.runners, is_unknown), "runner has", "runners have"),
+                             first->second.unknown_status, shorten(first->first, 100)),
+                 "Look at those runners on GitHub. A newer runnerwatch may know the word."},
+                first->second.first_seen};
+}
 
 Source runner_source(const Fleet& fleet, const std::string& scope, Time now) {
   Source source{.scope = scope, .kind = Source::Kind::runners};
@@ -30,7 +46,9 @@ Source runner_source(const Fleet& fleet, const std::string& scope, Time now) {
   if (source.held_since < now) source.late_by = now - source.held_since;
   for (const auto& [owner, list] : fleet.lists) {
     const bool related = list.scope == scope || scope.starts_with(owner + "/");
-    if (!related || !list.health.failure || holds(essential, &list)) continue;
+    if (!related) continue;
+    if (auto gap = list.health.failure ? std::nullopt : unknown_statuses(list)) source.unread.push_back(*gap);
+    if (!list.health.failure || holds(essential, &list)) continue;
     source.unread.push_back({owner, *list.health.failure, list.health.failing_since, !list.runners.empty()});
     // Its runners could die unseen. A refusal blinds nothing: a deleted repository gives one too.
     if (!list.runners.empty() && !list.health.refused()) add_failure(source.health, list.health);

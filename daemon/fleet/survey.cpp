@@ -4,13 +4,14 @@
 
 #include "base/collections.h"
 #include "fleet/jobs.h"
+
 namespace runnerwatch::fleet {
 namespace {
 
 using JobsByRunner = std::unordered_map<const Runner*, const Job*>;
 
 RunnerState state_of(const Runner& runner, const Job* job) {
-  if (!runner.online) return RunnerState::offline;
+  if (!runner.online) return runner.offline() ? RunnerState::offline : RunnerState::unknown;
   // `busy` can be false in mid-job, but the job must have been seen running since the flag fell.
   return runner.busy || (job && job->seen_at > runner.idle_since) ? RunnerState::busy : RunnerState::idle;
 }
@@ -20,6 +21,24 @@ bool reads_have_stopped(const Fleet& fleet, const std::string& scope, Time now) 
   const auto& failure = fleet.lists.at(scope).health.failure;
   return (failure && failure->trouble == Trouble::unauthorized) ||
          fleet.scopes.at(scope).late.reads_resume_at > now + 61s;
+}
+
+// Whether the runners that are filed under `name` take that scope's jobs.
+bool serves(const std::string& name, const std::string& scope) {
+  return name == scope || name == owner_of(scope) || is_enterprise(name);
+}
+
+bool fails_for_now(const Health& health) { return health.failure && !health.refused(); }
+
+bool hides_an_outcome(const Fleet& fleet, const Run& run, bool is_concerned, Time now) {
+  const Repo& repo = fleet.repos.at(run.repo);
+  const Scope& scope = fleet.scopes.at(repo.scope);
+  // One run's list can be broken for good, and must not hold every incident open.
+  const bool is_recent = run.updated > now - (run.completed() ? fleet.job_memory() : one_day);
+  if (run.health.failure && is_recent && (is_concerned || scope.last_job_list_failure > scope.job_lists.read_at()))
+    return true;
+  return fails_for_now(scope.annotations) &&
+         std::ranges::any_of(run.jobs, [](const auto& entry) { return entry.second.awaits_diagnosis; });
 }
 
 void add_started_job(Survey& survey, const Run& run, const Job& job, JobsByRunner& running) {
@@ -39,7 +58,7 @@ void add_runners(Survey& survey, const JobsByRunner& running) {
   for (const auto& [_, list] : survey.fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
       // One that was at work and is now missing has almost surely finished, though it is kept until that is certain.
-      if (runner.ephemeral && runner.absences > 0 && runner.online && runner.busy) continue;
+      if (runner.online && runner.absences > (runner.ephemeral && runner.busy ? 0 : 1)) continue;
       const auto found = running.find(&runner);
       const Job* job = found == running.end() ? nullptr : found->second;
       survey.pools[{list.scope, runner.pool}].runners.push_back({&list, &runner, job, state_of(runner, job)});
@@ -50,7 +69,7 @@ void add_runners(Survey& survey, const JobsByRunner& running) {
 }  // namespace
 
 std::string_view name_of(RunnerState state) {
-  constexpr std::array names{"idle", "busy", "offline"};
+  constexpr std::array names{"idle", "busy", "offline", "unknown"};
   return names.at(static_cast<std::size_t>(state));
 }
 
@@ -101,10 +120,27 @@ bool Survey::sees_every_job(const std::string& scope) const {
 }
 
 bool Survey::sees_jobs(const std::string& scope) const {
-  const Scope* known = find_in(fleet.scopes, scope);
-  if (known && reads_have_stopped(fleet, scope, now)) return false;
-  if (!known || known->kind != Scope::Kind::enterprise) return !known || known->run_lists.up();
-  return std::ranges::none_of(fleet.scopes, [](const auto& each) { return each.second.run_lists.failure.has_value(); });
+  const auto is_read = [&](const auto& each) {
+    return each.second.run_lists.up() && !reads_have_stopped(fleet, each.first, now);
+  };
+  if (!is_enterprise(scope)) {
+    return std::ranges::any_of(fleet.scopes,
+                               [&](const auto& each) { return serves(scope, each.first) && is_read(each); });
+  }
+  return !reads_have_stopped(fleet, scope, now) &&
+         std::ranges::none_of(fleet.scopes, [](const auto& each) { return each.second.run_lists.failure.has_value(); });
+}
+
+bool Survey::sees_outcomes(const std::string& scope, const std::vector<std::string>& repos) const {
+  const auto is_concerned = [&](const Repo& repo) { return holds(repos, repo.name); };
+  const auto is_unread = [&](const auto& entry) {
+    return fails_for_now(entry.second.health) && is_concerned(entry.second);
+  };
+  const auto hides = [&](const auto& entry) {
+    const Repo& repo = fleet.repos.at(entry.second.repo);
+    return serves(scope, repo.scope) && hides_an_outcome(fleet, entry.second, is_concerned(repo), now);
+  };
+  return sees_jobs(scope) && std::ranges::none_of(fleet.repos, is_unread) && std::ranges::none_of(fleet.runs, hides);
 }
 
 }  // namespace runnerwatch::fleet

@@ -12,8 +12,9 @@
 // It points into the fleet, so it must not be kept across an observation.
 namespace runnerwatch::fleet {
 
-enum class RunnerState { idle, busy, offline };
+enum class RunnerState { idle, busy, offline, unknown };
 
+// Those that GitHub is known to give.
 inline constexpr std::array runner_states{RunnerState::idle, RunnerState::busy, RunnerState::offline};
 
 std::string_view name_of(RunnerState state);
@@ -31,7 +32,7 @@ struct PoolView {
   std::vector<const Job*> jobs;  // Running, or ended within `failure_window`.
 
   std::size_t count(RunnerState state) const;
-  std::size_t online() const { return runners.size() - count(RunnerState::offline); }
+  std::size_t online() const { return count(RunnerState::idle) + count(RunnerState::busy); }
 };
 
 struct QueueView {
@@ -56,6 +57,8 @@ struct Survey {
   // Whether the lists that hold the scope's runners, or its jobs, can be read at present.
   bool sees_runners(const std::string& scope) const;
   bool sees_jobs(const std::string& scope) const;
+  // Whether, beyond that, no failing read can hide how a recent job went, there or in these repositories.
+  bool sees_outcomes(const std::string& scope, const std::vector<std::string>& repos) const;
   // Whether no job of the scope can be running unseen, as far as the token reaches.
   bool sees_every_job(const std::string& scope) const;
 };

@@ -2,8 +2,10 @@
 
 #include "base/collections.h"
 #include "fleet/jobs.h"
+#include "fleet/lifetime.h"
 #include "fleet/observe.h"
 #include "fleet/pools.h"
+#include "fleet/run_labels.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -11,6 +13,7 @@ namespace {
 // Runners with a label of their own for each job would otherwise leave a week of pools and queues behind.
 constexpr std::size_t most_pools_or_queues = 1000;
 constexpr std::size_t most_job_kinds = 5000;
+constexpr std::size_t most_departures = 2000;
 
 template <typename Map, typename InUse>
 void forget_idle(Map& map, Time horizon, std::size_t most_remembered, InUse in_use) {
@@ -39,12 +42,24 @@ void forget_pools_and_queues(Fleet& fleet, Time now) {
   forget_idle(fleet.scale_sets, horizon, most_pools_or_queues, unused);
   forget_idle(fleet.queues, horizon, most_pools_or_queues, unused);
   forget_idle(fleet.job_kinds, now - 30 * one_day, most_job_kinds, unused);
+  for (auto& [_, org] : fleet.orgs) forget_idle(org.run_labels, horizon, most_pools_or_queues, unused);
+  for (auto& [_, list] : fleet.lists) {
+    forget_idle(list.turnovers, horizon, most_pools_or_queues, unused);
+    forget_idle(list.departures, now - fleet.job_memory(), most_departures, unused);
+  }
+  // It was named before the number in its label was known to be a run's.
+  std::erase_if(fleet.pools, [&](const PoolEntry& pool) {
+    const auto names_a_run = [&](const Labels& offer) { return without_run(fleet, offer).run != 0; };
+    return may_hold_a_run_id(pool.first.name) && !is_staffed(pool.first) && !fleet.policy.rule_of(pool.first) &&
+           std::ranges::any_of(pool.second.offers, names_a_run);
+  });
   // A configured pool stays, but what its runners once showed of it doesn't.
   for (auto& [key, pool] : fleet.pools) {
     const PoolRule* rule = fleet.policy.rule_of(key);
     if (!rule || is_staffed(key) || pool.last_seen > now - rule->detect.forget_after) continue;
-    pool.ephemeral = rule->ephemeral;
-    pool.has_scale_set = false;
+    pool.ephemeral = rule->ephemeral == true;
+    pool.inferred = pool.has_scale_set = false;
+    pool.image_version.reset();
   }
 }
 
@@ -75,12 +90,23 @@ void forget_lists_of_lost_repos(Fleet& fleet) {
   for (const std::string& owner : std::vector<std::string>(lost.begin(), lost.end())) fleet.lists.erase(owner);
 }
 
+// Its runner may have been shown to be ephemeral, or lost, since the job was last read.
+void reconsider_runner_of(const Fleet& fleet, Job& job) {
+  if (job.runner_ephemeral) return;
+  const Runner* runner = fleet.runner_of(job);
+  const Pool* pool = find_in(fleet.pools, job.pool);
+  if (pool && pool->inferred) job.runner_ephemeral = runner ? runner->ephemeral : !has_retired(fleet, job);
+  if (runner && lost_its_runner(job) && runner->offline_for >= fleet.thresholds(job).offline_after_in_job())
+    job.runner_listed_as_lost = true;
+}
+
 void reconsider_jobs(Fleet& fleet, Time now) {
   const Time horizon = now - fleet.job_memory();
   for (auto& [_, run] : fleet.runs) {
     for (auto& [id, job] : run.jobs) {
       if (job.awaits_diagnosis && job.seen_at < horizon)
         observe_diagnosis(fleet, job, diagnose_unread(job.conclusion), now);
+      if (job.runner_listed) reconsider_runner_of(fleet, job);
       if (job.status != JobStatus::queued) continue;
       // A pool that has been found since may serve it, also under a label that looked hosted.
       job.pool = queue_pool(fleet, fleet.repos.at(run.repo), job);

@@ -66,7 +66,8 @@ void record_end(Fleet& fleet, const Job& job) {
   if (follows_job(runner->dropped_at)) runner->dropped_at = never;
   if (!passed) return;
   runner->last_success = std::max(runner->last_success, ended);
-  std::erase_if(runner->failures, [&](const FailedJob& failure) { return failure.at < ended; });
+  const auto is_before = [&](const FailedJob& failure) { return failure.at < ended; };
+  if (std::erase_if(runner->failures, is_before) > 0) runner->earlier_failures = 0;
 }
 
 void record_failure(Fleet& fleet, const Job& job) {
@@ -80,7 +81,9 @@ void record_failure(Fleet& fleet, const Job& job) {
   failures.insert(std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
                   {job.ended(), job.id, job.run, kind_of(fleet, job), *job.cause, job.name, fleet.repo_of(job).name,
                    job.url, peers_are_failing(fleet, job, *runner)});
-  if (failures.size() > most_failures_kept) failures.erase(failures.begin());
+  if (failures.size() <= most_failures_kept) return;
+  failures.erase(failures.begin());
+  ++runner->earlier_failures;
 }
 
 void add_to_history(Fleet& fleet, const Job& job) {

@@ -80,16 +80,21 @@ int attempt_of(const Fields& fields) {
 }
 
 fleet::RunnerReport read_runner(const Fields& fields) {
-  return {.id = fields.number("id"),
-          .name = fields.text("name"),
-          .labels = labels_of(
-              read_each(fields.optional_list("labels"), [](const Fields& label) { return label.text("name"); })),
-          // A status word that is new to us is no evidence of death.
-          .online = fields.text("status") != "offline",
-          .busy = fields.flag("busy"),
-          .flagged_ephemeral = fields.optional_flag("ephemeral").value_or(false),
-          .version = fleet::parse_version(fields.optional_text("version")),
-          .group = fields.optional_number("runner_group_id")};
+  const auto ephemeral = fields.optional_flag("ephemeral");
+  fleet::RunnerReport runner{.id = fields.number("id"),
+                             .name = fields.text("name"),
+                             .labels = labels_of(read_each(fields.optional_list("labels"),
+                                                           [](const Fields& label) { return label.text("name"); })),
+                             .busy = fields.flag("busy"),
+                             .flagged_ephemeral = ephemeral == true,
+                             .flagged_static = ephemeral == false,
+                             .version = fleet::parse_version(fields.optional_text("version")),
+                             .group = fields.optional_number("runner_group_id"),
+                             .system = fleet::system_named_in(fleet::Labels({fields.optional_text("os")}))};
+  const std::string status = lower(fields.text("status"));
+  runner.online = status == "online";
+  if (!runner.online && status != "offline") runner.unknown_status = status.empty() ? " " : shorten(status, 40);
+  return runner;
 }
 
 fleet::GroupReport read_group(const Fields& fields) {
@@ -122,6 +127,15 @@ fleet::RepoReport read_repo(const Fields& fields) {
               !fields.optional_flag("archived").value_or(false) && !fields.optional_flag("disabled").value_or(false)};
 }
 
+// Its `path` ends in the ref as the caller wrote it, or for a workflow of the same repository in the commit.
+void add_called_workflow(std::vector<std::string>& names, const Fields& called) {
+  const std::string path = called.optional_text("path");
+  const std::string file = path.substr(0, path.find('@'));
+  const std::string ref = called.optional_text("ref");
+  names.push_back(ref.empty() ? path : file + "@" + ref);
+  if (const std::string commit = called.optional_text("sha"); !commit.empty()) names.push_back(file + "@" + commit);
+}
+
 fleet::RunReport read_run(const Fields& fields) {
   fleet::RunReport run{.id = fields.number("id"),
                        .attempt = attempt_of(fields),
@@ -129,14 +143,16 @@ fleet::RunReport read_run(const Fields& fields) {
                        .created = fields.time("created_at"),
                        .updated = fields.time("updated_at"),
                        .conclusion = fields.optional_text("conclusion")};
+  const auto repo = fields.optional_object("repository");
+  if (repo && repo->optional_number("id") && !repo->optional_text("full_name").empty()) run.home = read_repo(*repo);
   if (run.completed()) return run;
-  if (const auto repo = fields.optional_object("repository")) run.repo_is_private = repo->optional_flag("private");
+  if (repo) run.repo_is_private = repo->optional_flag("private");
   run.workflow_path = fields.optional_text("path");
   for (const char* key : {"head_branch", "head_sha"}) {
     if (std::string ref = fields.optional_text(key); !ref.empty()) run.refs.push_back(std::move(ref));
   }
-  run.called_workflows = read_each(fields.optional_list("referenced_workflows"),
-                                   [](const Fields& called) { return called.optional_text("path"); });
+  for (const json::value& called : fields.optional_list("referenced_workflows"))
+    add_called_workflow(run.called_workflows, Fields(called));
   return run;
 }
 
@@ -182,7 +198,8 @@ fleet::JobReport read_job(const Fields& fields) {
                        .created = created ? *created : fields.time("started_at"),
                        .completed = fields.optional_time("completed_at"),
                        .runner_name = fields.optional_text("runner_name"),
-                       .runner_group = fields.optional_text("runner_group_name")};
+                       .runner_group = fields.optional_text("runner_group_name"),
+                       .runner_id = fields.optional_number("runner_id").value_or(0)};
   const bool past_the_queue = job.status == fleet::JobStatus::running || job.status == fleet::JobStatus::completed;
   if (past_the_queue && !job.runner_name.empty()) read_start(fields, job);
   return job;
@@ -257,11 +274,17 @@ Page decode_annotations(std::string_view body) {
 }
 
 Page decode_log(std::string_view body) {
-  std::vector<fleet::Version> versions;
-  // Later lines are the job's own, and could say anything.
-  if (const auto version = fleet::version_after(body.substr(0, body.find('\n')), "Current runner version: '"))
-    versions.push_back(*version);
-  return {std::move(versions)};
+  constexpr std::string_view marker = "Current runner version: '";
+  // The lines before it quote the workflow, and those after it are the job's own. Either could say anything.
+  for (const std::string& line : split(body, '\n')) {
+    const std::string_view text = std::string_view(line).substr(line.find(' ') + 1);
+    if (!text.starts_with(marker)) continue;
+    // The reply may end in the middle of the number.
+    const auto version = trim(text).ends_with('\'') ? fleet::version_after(text, marker) : std::nullopt;
+    if (version) return {std::vector{*version}};
+    break;
+  }
+  return {std::vector<fleet::Version>()};
 }
 
 std::vector<Installation> decode_installations(std::string_view body) {

@@ -14,7 +14,8 @@ constexpr int most_redirects = 5;
 constexpr std::size_t most_pages = 1000;
 constexpr std::size_t most_entries = 100'000;
 constexpr int reads_with_small_pages = 20;
-constexpr std::size_t log_head_bytes = 512;
+// The runner's version can come after pages on how the job's conditions were evaluated.
+constexpr std::size_t log_head_bytes = 16384;
 
 std::size_t size_of(const Items& items) {
   return std::visit([](const auto& reports) { return reports.size(); }, items);

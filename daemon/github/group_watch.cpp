@@ -10,7 +10,7 @@
 namespace runnerwatch::github {
 namespace {
 
-// An organisation's larger hosted runners, and while a job waits long, its runner groups.
+// An organisation's or enterprise's larger hosted runners, and while a job waits long, an organisation's groups.
 class GroupWatch final : public Watch {
  public:
   explicit GroupWatch(fleet::Fleet& fleet)

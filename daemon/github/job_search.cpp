@@ -30,7 +30,7 @@ JobSearch::JobSearch(const fleet::Fleet& fleet, Time now)
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
       fell_idle_at_ = std::max(fell_idle_at_, runner.unseen_job_ended);
-      if (runner.online || !runner.busy) continue;
+      if (!runner.offline() || !runner.busy) continue;
       const fleet::ScopedName pool{list.scope, runner.pool};
       if (runner.offline_for < fleet.policy.thresholds(pool).offline_after) suspects[pool][name] = &runner;
     }

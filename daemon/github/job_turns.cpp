@@ -94,7 +94,7 @@ Turn JobTurns::for_running(const Run& run, const Job& job) const {
   const Time read_at = std::max(run.health.read_at(), run.health.last_success ? long_ago : job.seen_at);
   const fleet::Thresholds& thresholds = fleet_.thresholds(job);
   const Runner* runner = fleet_.runner_of(job);
-  if (runner && !runner->online) {
+  if (runner && runner->offline()) {
     const Time lost_by = runner->offline_since + thresholds.offline_after_in_job();
     return {.due = job.seen_at < lost_by ? std::max(lost_by, read_at + interval_ / 2) : never,
             .outcome = read_at + 4 * interval_,

@@ -11,7 +11,7 @@ namespace {
 
 using fleet::Job;
 
-// Where a runner list gives no versions, the first line of a job's log does. One log speaks for a static runner, or
+// Where a runner list gives no versions, the start of a job's log does. One log speaks for a static runner, or
 // for a whole ephemeral pool, whose runners share an image.
 class LogWatch final : public Watch {
  public:
@@ -91,7 +91,8 @@ class LogWatch final : public Watch {
     const Duration interval = fleet_.policy.interval;
     const fleet::Thresholds& thresholds = fleet_.thresholds(job);
     if (!last->version) return last->asked_at + back_off(interval, last->repeats, 720 * interval);
-    const bool behind = last->version < fleet_.latest_version(thresholds);
+    const fleet::CutoffReport* cutoff = find_in(fleet_.versions.cutoffs, *last->version);
+    const bool behind = last->version < fleet_.latest_version(thresholds) || (cutoff && cutoff->last_job);
     if (!behind) return last->asked_at + interval * (job.runner_ephemeral ? 120 : 720);
     // An ephemeral pool's incident lives on its jobs within `failure_window`.
     const Duration longest = job.runner_ephemeral ? thresholds.failure_window / 2 : 120 * interval;

@@ -68,6 +68,12 @@ void Poller::reconfigure(const Options& options) {
   planned_at_ = long_ago;
 }
 
+void Poller::start_over(const Options& options) {
+  commons_.watches = watches_for(commons_.fleet);
+  commons_.stored_caches.clear();
+  reconfigure(options);
+}
+
 std::vector<http::Call> Poller::advance(Time now) {
   if (now >= replan_at()) replan(now);
   std::vector<http::Call> calls;

@@ -28,6 +28,8 @@ class Poller final : Agenda {
 
   // After the fleet's policy has changed.
   void reconfigure(const Options& options);
+  // After the fleet has been begun anew.
+  void start_over(const Options& options);
   // The fleet has learnt something in another way.
   void plan_soon() { commons_.learnt_since_plan = true; }
 

@@ -48,8 +48,8 @@ class ProbeWatch final : public Watch {
     for (const auto& [key, read] : examples_) agenda.plan(key.first, read, {now});
     for (const auto& [name, _] : fleet_.orgs) {
       if (!fleet_.lists.at(name).health.up() || fleet_.lists.at(name).stands_in) continue;
-      for (const Endpoint endpoint : {Endpoint::groups, Endpoint::hosted_runners})
-        agenda.plan(name, {.endpoint = endpoint, .name = name}, {now});
+      agenda.plan(name, {.endpoint = Endpoint::hosted_runners, .name = name}, {now});
+      if (!fleet::is_enterprise(name)) agenda.plan(name, {.endpoint = Endpoint::groups, .name = name}, {now});
     }
   }
 

@@ -34,7 +34,9 @@ constexpr std::array<EndpointInfo, endpoint_count> endpoints{{
     {"groups", decode_groups, 100, runners_permission},
     {"group_runners", decode_runners, 100, runners_permission},
     {"group_repos", decode_group_repos, 100, runners_permission},
-    {"hosted_runners", decode_hosted_runners, 100, "larger runners need \"Administration: read\" for the organisation"},
+    {"hosted_runners", decode_hosted_runners, 100,
+     "an organisation's larger runners need \"Administration: read\" (classic token: manage_runners:org), and an "
+     "enterprise's a classic token with manage_runners:enterprise"},
     {"annotations", decode_annotations, 100,
      "annotations need a classic token with repo, or an App with \"Checks: read\"; a fine-grained token can't read "
      "them"},

@@ -115,8 +115,9 @@ class RunWatch final : public Watch {
     // Runners first: they tell which jobs are self-hosted, and in which pool.
     const auto lists = fleet_.lists_serving(repo);
     const fleet::RunnerList& shared = fleet_.lists.at(repo.org_list);
-    const bool awaits_hosted =
-        shared.health.last_success && !shared.stands_in && !fleet_.orgs.at(repo.org_list).hosted_health.tried();
+    const bool awaits_hosted = std::ranges::any_of(lists, [&](const fleet::RunnerList* list) {
+      return list->health.last_success && !list->of_repository() && !fleet_.orgs.at(list->owner).hosted_health.tried();
+    });
     const auto is_known = [](const fleet::RunnerList* list) { return list->on_demand || list->health.tried(); };
     // After a failure, one sound repository is soon asked too, to tell a broken repository from an outage.
     const fleet::Scope& scope = fleet_.scopes.at(repo.scope);

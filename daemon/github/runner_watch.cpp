@@ -29,7 +29,7 @@ bool suggests_own_runners(const fleet::Fleet& fleet, const fleet::Run& run, cons
 
 // When a reading that still shows it offline will make it lost.
 Time next_threshold(const fleet::Thresholds& thresholds, const fleet::Runner& runner) {
-  if (runner.online || runner.off_duty || (runner.ephemeral && !runner.busy)) return never;
+  if (!runner.offline() || runner.off_duty || (runner.ephemeral && !runner.busy)) return never;
   const bool in_job = runner.busy && runner.offline_for < thresholds.offline_after_in_job();
   const Duration left = (in_job ? thresholds.offline_after_in_job() : thresholds.offline_after) - runner.offline_for;
   return left > 0s ? runner.seen_at + left : never;
@@ -77,7 +77,7 @@ void RunnerWatch::plan(Agenda& agenda, Time now) {
 Turn RunnerWatch::plan_suspects(Agenda& agenda, const RunnerList& list, Time next_listing) const {
   std::vector<std::pair<const fleet::Runner*, Time>> suspects;
   for (const auto& [_, runner] : list.runners) {
-    if (runner.absences > 0 && !runner.ephemeral) {
+    if (runner.to_confirm) {
       suspects.emplace_back(&runner, list.health.read_at());
     } else if (list.is_long() && runner.absences == 0) {
       const Time decisive = next_threshold(fleet_.policy.thresholds({list.scope, runner.pool}), runner);

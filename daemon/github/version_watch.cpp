@@ -18,6 +18,9 @@ std::set<fleet::Version> versions_in_use(const fleet::Fleet& fleet) {
       if (job.runner_version) versions.insert(*job.runner_version);
     }
   }
+  for (const auto& [_, pool] : fleet.pools) {
+    if (pool.image_version && pool.is_autoscaled()) versions.insert(*pool.image_version);
+  }
   return versions;
 }
 

@@ -3,6 +3,8 @@
 #include <array>
 
 #include "base/collections.h"
+#include "fleet/lifetime.h"
+#include "fleet/run_labels.h"
 
 namespace runnerwatch::metrics {
 namespace {
@@ -13,18 +15,24 @@ using fleet::ScopedName;
 constexpr std::array<double, 12> wait_bounds{5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 14400, 86400};
 constexpr std::array<double, 9> duration_bounds{30, 60, 120, 300, 600, 1200, 1800, 3600, 21600};
 
+// Few of an autoscaler's machines live for an hour without showing what they are.
+bool has_lasted(const fleet::Survey& survey, const ScopedName& pool, const fleet::Runner& runner) {
+  return fleet::is_surely_static(runner, survey.fleet.policy.rule_of(pool)) ||
+         (runner.ever_online && runner.first_seen < survey.now - 1h);
+}
+
 }  // namespace
 
 void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::JobEvent>& events) {
-  for (const auto& [name, pool] : survey.pools) {
-    if (!pool.runners.empty() || !pool.jobs.empty() || survey.fleet.policy.rule_of(name)) use_pool(name, survey.now);
-  }
+  use_pools(survey);
+  use_unproven_runners(survey);
   for (const auto& [name, queue] : survey.queues) waits_[use_queue(name, queue.pool, survey.now)];
   for (const fleet::JobEvent& event : events) count(event, survey.now);
 
   const Time idle_since = survey.now - std::min(survey.fleet.policy.detect.forget_after, one_day);
   pools_.expire(idle_since);
   label_sets_.expire(idle_since);
+  unproven_runners_.expire(idle_since);
   std::erase_if(jobs_, [&](const auto& entry) {
     const auto is_zero = [](const auto& count) { return count.second == 0; };
     const bool unused =
@@ -35,6 +43,35 @@ void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::
     const auto& [scope, pool, runs_on] = entry.first;
     return !label_sets_.keeps({scope, runs_on}) || !pools_.keeps({scope, pool});
   });
+}
+
+void FleetMetrics::use_pools(const fleet::Survey& survey) {
+  // A pool is named after one run until that number is known for a run's id.
+  pools_.release_if([&](const ScopedName& name) {
+    const auto is_its_queue = [&](const auto& entry) { return entry.first.pool == name.name; };
+    return fleet::may_hold_a_run_id(name.name) && !survey.pools.contains(name) && !jobs_.contains(name) &&
+           std::ranges::none_of(waits_, is_its_queue);
+  });
+  for (const auto& [name, pool] : survey.pools) {
+    const bool has_runners = !pool.runners.empty();
+    if (has_runners) pools_.use(name, survey.now);
+    if (!pool.jobs.empty() || survey.fleet.policy.rule_of(name) ||
+        (has_runners && !fleet::may_hold_a_run_id(name.name)))
+      use_pool(name, survey.now);
+  }
+}
+
+// Idle ones first, since an autoscaler's machines seldom are.
+void FleetMetrics::use_unproven_runners(const fleet::Survey& survey) {
+  for (const bool idle : {true, false}) {
+    for (const auto& [name, pool] : survey.pools) {
+      for (const fleet::RunnerView& view : pool.runners) {
+        const fleet::Runner& runner = *view.runner;
+        if (!runner.ephemeral && runner.service.seen_idle == idle && !has_lasted(survey, name, runner))
+          unproven_runners_.use({name.scope, runner.name}, survey.now);
+      }
+    }
+  }
 }
 
 FleetMetrics::PoolCounts& FleetMetrics::use_pool(const ScopedName& pool, Time now) {
@@ -93,16 +130,18 @@ void FleetMetrics::collect_runners(Families& families, const fleet::Survey& surv
       const fleet::Runner& runner = *view.runner;
       ++tally.by_state[view.state];
       ++tally.by_version[runner.version ? runner.version->text() : "unknown"];
-      if (!runner.ephemeral)
-        tally.online.try_emplace(runner.name, true).first->second &= view.state != RunnerState::offline;
+      if (runner.ephemeral || view.state == RunnerState::unknown) continue;
+      if (has_lasted(survey, name, runner) || unproven_runners_.has({name.scope, runner.name}))
+        tally.online.try_emplace(runner.name, true).first->second &= runner.online;
     }
   }
   Family& runners = families.gauge("runners", "Registered runners, by state.");
   Family& online = families.gauge("runner_online", "Whether a static runner is online.");
   Family& versions = families.gauge("runner_versions", "Registered runners, by version.");
   for (auto& [name, tally] : tallies) {
-    for (const RunnerState state : fleet::runner_states) {
-      runners.add({{"scope", name.scope}, {"pool", name.name}, {"state", name_of(state)}}, tally.by_state[state]);
+    for (const RunnerState state : fleet::runner_states) tally.by_state.try_emplace(state, 0);
+    for (const auto& [state, count] : tally.by_state) {
+      runners.add({{"scope", name.scope}, {"pool", name.name}, {"state", name_of(state)}}, count);
     }
     for (const auto& [runner, is_online] : tally.online) {
       online.add({{"scope", name.scope}, {"pool", name.name}, {"runner", runner}}, is_online ? 1 : 0);

@@ -33,6 +33,8 @@ class FleetMetrics {
     std::map<std::string, std::uint64_t> by_cause;
   };
 
+  void use_pools(const fleet::Survey& survey);
+  void use_unproven_runners(const fleet::Survey& survey);
   PoolCounts& use_pool(const fleet::ScopedName& pool, Time now);
   QueueLabels use_queue(const fleet::ScopedName& queue, const std::string& pool, Time now);
   QueueLabels labels_of(const fleet::ScopedName& queue, const std::string& pool) const;
@@ -44,6 +46,8 @@ class FleetMetrics {
 
   SeriesNames pools_;
   SeriesNames label_sets_;
+  // Runners that are taken for static, but may yet turn out to be an autoscaler's.
+  SeriesNames unproven_runners_{500};
   std::map<QueueLabels, Histogram> waits_;  // Has every queue seen lately, so that an empty one reads 0.
   std::map<fleet::ScopedName, PoolCounts> jobs_;
 };

@@ -8,7 +8,7 @@ const std::string overflow = "other";
 }  // namespace
 
 void SeriesNames::use(const fleet::ScopedName& name, Time now) {
-  if (name.name.size() <= longest_name && (last_used_.size() < limit || has(name))) last_used_[name] = now;
+  if (name.name.size() <= longest_name && (last_used_.size() < limit_ || has(name))) last_used_[name] = now;
 }
 
 void SeriesNames::expire(Time idle_since) {

@@ -87,7 +87,8 @@ json::object slack_message(const alert::Delivery& delivery, const SlackOptions& 
     // By id, so that no name that a stranger chose gets into a command.
     const std::string flags = fmt::format("--kind {} --scope {} --incident {}", finding.key.kind,
                                           shell_quoted(finding.key.scope), incident.id);
-    blocks.push_back(marked_up_section("To silence it: " + slack::silence_command(options, flags)));
+    blocks.push_back(
+        marked_up_section("To silence it, unless it gets worse: " + slack::silence_command(options, flags)));
   }
   blocks.push_back(
       slack::footer(fmt::format("{} · {} · incident {}", finding.key.scope, alert::runbook_of(incident), incident.id)));

@@ -98,7 +98,8 @@ class Sums {
       add_incident(open, parse_iso_time(text_in(open, "since")).value(), now);
     for (const json::value& pool : status.at("pools").as_array()) {
       Load& load = pools_[{text_in(pool, "scope"), text_in(pool, "name")}].load;
-      load.ephemeral = pool.at("ephemeral").as_bool();
+      const json::value* inferred = pool.as_object().if_contains("inferred");
+      load.ephemeral = pool.at("ephemeral").as_bool() || (inferred && *inferred == true);
       load.min_online = pool.at("min_online").to_number<std::int64_t>();
       load.queue_wait = pool.at("queue_wait_seconds").to_number<std::int64_t>() * 1s;
     }

@@ -12,35 +12,45 @@ namespace runnerwatch::fleet {
 BOOST_DESCRIBE_ENUM(JobStatus, held, queued, running, completed)
 BOOST_DESCRIBE_ENUM(JobCause, lost_communication, runner_shutdown, disk_full, no_runner, not_acquired, timed_out,
                     superseded, fail_fast, killed, cancelled, job_failed, unknown)
+BOOST_DESCRIBE_ENUM(System, unknown, gnu_linux, macos, windows)
 BOOST_DESCRIBE_STRUCT(Version, (), (major, minor, patch))
 BOOST_DESCRIBE_STRUCT(ScopedName, (), (scope, name))
 BOOST_DESCRIBE_STRUCT(Health, (), (last_success))
 BOOST_DESCRIBE_STRUCT(FailedJob, (), (at, id, run, kind, cause, name, repo, url, peers_failed_too))
+BOOST_DESCRIBE_STRUCT(Service, (), (newcomer, seen_idle, busy_spells, first_job, reused))
+BOOST_DESCRIBE_STRUCT(Turnover, (), (arrivals, single_uses, name_stem, pool, last_seen))
+BOOST_DESCRIBE_STRUCT(Peak, (), (online, reached_at, holds, returns))
+BOOST_DESCRIBE_STRUCT(RunLabel, (), (run, last_seen))
 BOOST_DESCRIBE_STRUCT(Runner, (),
                       (id, name, labels, online, busy, flagged_ephemeral, version, group, pool, first_seen,
                        learnt_version, version_learnt_at, ever_online, offline_since, offline_for, off_duty,
-                       back_from_loss_at, drops, last_work, last_job_end, last_success, failures))
-BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions))
-BOOST_DESCRIBE_STRUCT(Org, (), (hosted_labels))
+                       back_from_loss_at, drops, last_work, last_job_end, last_success, failures, earlier_failures,
+                       flagged_static, system, unknown_status, service))
+BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers))
+BOOST_DESCRIBE_STRUCT(Org, (), (hosted_labels, hosted_labels_seen, run_labels))
 BOOST_DESCRIBE_STRUCT(ScaleSet, (), (labels, named_by_jobs, last_seen))
-BOOST_DESCRIBE_STRUCT(Pool, (), (offers, ephemeral, has_scale_set, last_seen, short_since, short_for))
+BOOST_DESCRIBE_STRUCT(Pool, (),
+                      (offers, ephemeral, has_scale_set, last_seen, short_since, short_for, inferred, peak,
+                       image_version, image_seen_at))
 BOOST_DESCRIBE_STRUCT(Job, (),
                       (id, run, check_run, attempt, workflow, name, url, status, conclusion, labels, created, started,
                        completed, last_step, runner_name, runner_group, seen_at, queued_at, was_held, hosted, copy,
                        overtaken_by, passed_over, pool, runner_listed, runner_ephemeral, runner_missing_since,
-                       runner_version, awaits_diagnosis, cause, diagnosed_at))
+                       runner_version, awaits_diagnosis, cause, diagnosed_at, runner_id, runner_listed_as_lost))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
                        called_workflows))
 BOOST_DESCRIBE_STRUCT(Run, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
                        called_workflows, repo, github_updated, first_seen, changed_at, health, jobs))
-BOOST_DESCRIBE_STRUCT(Repo, (), (id, name, scope, org_list, own_list, search_before, last_change))
+BOOST_DESCRIBE_STRUCT(Repo, (),
+                      (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name))
 BOOST_DESCRIBE_STRUCT(JobKind::Result, (), (runner, at, passed))
 BOOST_DESCRIBE_STRUCT(JobKind, (), (longest, passes, latest, last_seen))
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))
 BOOST_DESCRIBE_STRUCT(QueueHistory, (),
-                      (last_seen, starts, unlisted_runner, unlisted_seen_at_work, listed_starts_since))
+                      (last_seen, starts, unlisted_runner, unlisted_seen_at_work, listed_starts_since, unlisted_names,
+                       unlisted_ones_last))
 BOOST_DESCRIBE_STRUCT(CutoffReport, (), (last_job, last_registration))
 BOOST_DESCRIBE_STRUCT(Versions, (), (latest, latest_since, cutoffs))
 }  // namespace runnerwatch::fleet
@@ -58,7 +68,7 @@ BOOST_DESCRIBE_STRUCT(Ending, (), (resolution, outcome))
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (key, severity, pool, cause, caused_by, told_by_its_cause, title, summary, impact, evidence,
                        advice, links, since, confirmed_at, runners, runners_churn, from_past_jobs, pools, job_ids,
-                       runs_on, repos, version, latest_version, deadline))
+                       runs_on, repos, version, latest_version, deadline, pool_is_down))
 }  // namespace runnerwatch::detect
 
 namespace runnerwatch::alert {
@@ -66,7 +76,8 @@ BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved)
 BOOST_DESCRIBE_STRUCT(Incident, (), (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at))
 BOOST_DESCRIBE_STRUCT(Delivery, (), (id, event, incident, severity_rose))
 BOOST_DESCRIBE_STRUCT(Told, (), (at, messages, severity, cause, latest_version, deadline, runners, largest, owed))
-BOOST_DESCRIBE_STRUCT(Silence, (), (id, reason, starts, ends, incident, kind, scope, pool, runner))
+BOOST_DESCRIBE_STRUCT(Silence, (),
+                      (id, reason, starts, ends, incident, kind, scope, pool, runner, severity, pool_was_down))
 }  // namespace runnerwatch::alert
 
 namespace runnerwatch::notify {

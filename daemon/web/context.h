@@ -14,7 +14,7 @@ using WebhookCounts = std::map<std::string_view, std::uint64_t>;  // By result.
 // How things go around the monitor. Each text is empty if nothing has gone wrong.
 struct Upkeep {
   std::string store_error;
-  std::string set_aside;  // The path of a damaged state.
+  std::string set_aside;  // Where what was damaged of the state is kept.
   std::string reload_error;
   Duration longest_stall{};
   WebhookCounts webhooks;

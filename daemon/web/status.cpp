@@ -15,8 +15,12 @@ json::array pools_json(const fleet::Survey& survey) {
   json::array pools;
   for (const auto& [name, view] : survey.pools) {
     if (!view.pool) continue;
-    json::object pool{{"scope", name.scope}, {"name", name.name}, {"ephemeral", view.pool->ephemeral}};
+    json::object pool{{"scope", name.scope},
+                      {"name", name.name},
+                      {"ephemeral", view.pool->ephemeral},
+                      {"inferred", view.pool->inferred}};
     for (const fleet::RunnerState state : fleet::runner_states) pool[name_of(state)] = view.count(state);
+    pool["unknown"] = view.count(fleet::RunnerState::unknown);
     const fleet::PoolRule* rule = survey.fleet.policy.rule_of(name);
     pool["min_online"] = rule ? rule->min_online : 0;
     pool["queue_wait_seconds"] = whole_seconds(survey.fleet.policy.thresholds(name).queue_wait);

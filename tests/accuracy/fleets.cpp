@@ -5,51 +5,79 @@
 namespace runnerwatch::accuracy {
 namespace {
 
-void add_static_pool(Stage& stage, const std::string& name, int machines, double load) {
-  Pool& pool = stage.pools.emplace_back(Pool{name, {"self-hosted", name}, name, load});
-  for (int n = 1; n <= machines; ++n)
-    pool.machines.push_back(&stage.world.add_runner(fmt::format("{}-{}", name, n), {"self-hosted", "Linux", name}));
+using Scaler = Pool::Scaler;
+
+Pool& add_pool(Stage& stage, const std::string& key, double load, Scaler scaler) {
+  return stage.pools.emplace_back(Pool{.key = key,
+                                       .name = key,
+                                       .asked = {"self-hosted", key},
+                                       .offered = {"self-hosted", "Linux", key},
+                                       .queue = key,
+                                       .load = load,
+                                       .scaler = scaler});
+}
+
+void add_static_machines(Stage& stage, Pool& pool, int count) {
+  for (int n = 1; n <= count; ++n)
+    pool.machines.push_back(&stage.world.add_runner(fmt::format("{}-{}", pool.key, n), pool.offered));
+}
+
+void add_static_pools(Stage& stage, fleet::Policy& policy) {
+  add_static_machines(stage, add_pool(stage, "build", 5, Scaler::none), 12);
+  Pool& gpu = add_pool(stage, "gpu", 1, Scaler::none);
+  gpu.min_online = 3;
+  add_static_machines(stage, gpu, 5);
+  policy.pools.push_back({.name = "build", .labels = fleet::Labels({"build"}), .detect = policy.detect});
+  policy.pools.push_back({.name = "gpu", .labels = fleet::Labels({"gpu"}), .min_online = 3, .detect = policy.detect});
+}
+
+void add_spot_pool(Stage& stage, fleet::Policy& policy) {
+  Pool& pool = add_pool(stage, "spot", 40, Scaler::machines);
+  pool.loss_rate = 0.004;
+  fleet::PoolRule& rule = policy.pools.emplace_back(
+      fleet::PoolRule{.name = "spot", .labels = fleet::Labels({"spot"}), .ephemeral = true, .detect = policy.detect});
+  // At night it runs 40 jobs in a failure_window, so one ordinary loss is already above the default 2%.
+  rule.detect.lost_share = pool.lost_share = 0.1;
+  rule.detect.lost_share_critical = 0.25;
+}
+
+// Nothing is configured for it.
+Pool& add_plain_machines(Stage& stage, const std::string& label, double load) {
+  Pool& pool = add_pool(stage, label, load, Scaler::machines);
+  pool.name = "linux,self-hosted," + label;
+  pool.queue = "self-hosted," + label;
+  return pool;
+}
+
+void add_machines_for_each_run(Stage& stage) {
+  Pool& pool = add_pool(stage, "per-run", 4, Scaler::machines);
+  pool.name = pool.queue = "runs-on=*/family=m7";
+  pool.asked = pool.offered = {pool.name};
 }
 
 // Queues that nothing serves, for the faults to use.
 void add_dead_ends(Stage& stage) {
   stage.world.groups[2] = {2, "Release", {{"app"}}};
   stage.world.add_runner("signer", {"release"}).group = 2;
-  stage.pools.push_back({.name = "release", .asked = {"release"}, .queue = "release", .halted = true});
+  stage.pools.push_back({.key = "release", .asked = {"release"}, .queue = "release", .dead_end = "group_denied"});
   stage.pools.push_back(
-      {.name = "typo", .asked = {"self-hosted", "lnux"}, .queue = "lnux,self-hosted", .halted = true});
-  stage.pools.push_back({.name = "(group)", .queue = "(group)", .halted = true});
+      {.key = "typo", .asked = {"self-hosted", "lnux"}, .queue = "lnux,self-hosted", .dead_end = "no_matching_runner"});
+  stage.pools.push_back({.key = "(group)", .queue = "(group)", .dead_end = "unknown"});
 }
 
 }  // namespace
 
 void build_fleet(Stage& stage, fleet::Policy& policy, std::uint64_t seed) {
-  const auto sort = seed % 4;
-  const bool mixed = sort == 3;
-  stage.world.lists_details = stage.chance(0.75);
+  const auto has = [&](std::string_view sort) { return sort_of_fleet(seed) == sort || sort_of_fleet(seed) == "mixed"; };
+  stage.world.lists_versions = stage.chance(0.5);
   policy.detect.ignore_labels = {"vendor-*"};
-  if (sort == 0 || mixed) {
-    add_static_pool(stage, "build", 12, 5);
-    add_static_pool(stage, "gpu", 5, 1);
-    policy.pools.push_back({.name = "build", .labels = fleet::Labels({"build"}), .detect = policy.detect});
-    policy.pools.push_back({.name = "gpu", .labels = fleet::Labels({"gpu"}), .min_online = 3, .detect = policy.detect});
-  }
-  if (sort == 1 || mixed) {
-    stage.pools.push_back(
-        {.name = "cpu4", .asked = {"cpu4"}, .queue = "cpu4", .load = 8, .autoscaled = true, .scale_set = true});
-  }
-  if (sort == 2 || mixed) {
-    stage.pools.push_back({.name = "spot",
-                           .asked = {"self-hosted", "spot"},
-                           .queue = "spot",
-                           .load = 40,
-                           .autoscaled = true,
-                           .loss_rate = 0.004});
-    fleet::PoolRule& rule = policy.pools.emplace_back(
-        fleet::PoolRule{.name = "spot", .labels = fleet::Labels({"spot"}), .ephemeral = true, .detect = policy.detect});
-    // At night it runs 40 jobs in a failure_window, so one ordinary loss is already above the default 2%.
-    rule.detect.lost_share = 0.1;
-    rule.detect.lost_share_critical = 0.25;
+  if (has("static")) add_static_pools(stage, policy);
+  if (has("scale set")) add_pool(stage, "cpu4", 8, Scaler::scale_set).asked = {"cpu4"};
+  if (has("spot")) add_spot_pool(stage, policy);
+  if (has("machines")) add_plain_machines(stage, "vm", 8);
+  if (sort_of_fleet(seed) == "machines") {
+    add_static_machines(stage, add_plain_machines(stage, "shared", 5), 2);
+    add_machines_for_each_run(stage);
   }
   add_dead_ends(stage);
   for (const char* name : {"api", "web"}) stage.world.repo(name);

@@ -5,7 +5,7 @@
 namespace runnerwatch::accuracy {
 
 // Everything that looks like a fault and isn't: wrong flags, incomplete lists, passing errors, ghosts, re-runs,
-// held and hosted jobs, blips, and a broken main branch.
+// held and hosted jobs, blips, scale-downs, and a broken main branch.
 class Noise {
  public:
   Noise(Stage& stage, Workload& workload);
@@ -16,6 +16,7 @@ class Noise {
   std::optional<http::Response> disturb(const sim::Target& target);
   void lie_about_a_runner(const Pool& pool);
   void blip(Pool& pool);
+  void scale_down(Pool& pool);
   void add_ghost(Pool& pool);
   void add_other_wait(Pool& pool);
   void rerun(Pool& pool);

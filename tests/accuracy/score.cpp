@@ -5,13 +5,12 @@
 #include "accuracy/faults.h"
 #include "accuracy/fleets.h"
 #include "accuracy/noise.h"
+#include "accuracy/truth.h"
 #include "base/collections.h"
 #include "virtual_time/scenario.h"
 
 namespace runnerwatch::accuracy {
 namespace {
-
-constexpr Duration between_faults = 2h;
 
 // An incident from when it was first a warning or worse.
 struct Alarm {
@@ -20,10 +19,21 @@ struct Alarm {
   Time last_open;
 };
 
+// A stretch for which an incident was open, or named one runner.
+struct Sighting {
+  Time from;
+  Time to;
+  std::string cause;  // At first.
+};
+
 class Day {
  public:
-  Day(std::uint64_t seed, const Adjustment& adjust, const std::string& state_file)
-      : seed_(seed), stage_(scenario_.world, scenario_.github, seed), workload_(stage_) {
+  Day(std::uint64_t seed, Weather weather, const Adjustment& adjust, const std::string& state_file)
+      : seed_(seed), stage_(scenario_.world, scenario_.github, seed, weather), workload_(stage_) {
+    stage_.replace_token = [this](const std::string& token) {
+      scenario_.options.github.credential.token = token;
+      scenario_.reload();
+    };
     build_fleet(stage_, scenario_.options.policy, seed);
     scenario_.options.receivers.clear();
     scenario_.state_file = state_file;
@@ -40,18 +50,19 @@ class Day {
     stage_.job_causes.clear();
     stage_.watched_since = scenario_.world.now;
     Noise noise(stage_, workload_);
-    for (Duration at = 1h; at < 22h; at += between_faults) {
-      stage_.after(at + stage_.between(0s, 10min), [this] { inject_a_fault(stage_, workload_); });
-    }
+    Truth truth(stage_, workload_);
+    schedule_faults();
     for (Duration played{}; played < one_day; played += tick) {
       stage_.do_what_is_due();
       workload_.step();
       noise.step();
+      truth.step();
       if (!scenario_.state_file.empty() && played % 67min == 0s) scenario_.crash({});
       scenario_.run_for(tick);
       note_alarms();
       if (played % 10min == 0s) note_job_causes();
     }
+    score_.fleets[sort_of_fleet(seed_)].days = 1;
     judge_faults();
     judge_alarms();
     judge_jobs();
@@ -59,12 +70,31 @@ class Day {
   }
 
  private:
+  // On a rough day they come from the first minutes on, and two in five within minutes of the last.
+  void schedule_faults() {
+    const auto inject_at = [&](Duration at) { stage_.after(at, [this] { inject_a_fault(stage_, workload_); }); };
+    if (stage_.rough) {
+      for (Duration at = stage_.between(2min, 1h); at < 21h; at += stage_.between(0s, stage_.chance(0.4) ? 10min : 3h))
+        inject_at(at);
+    } else {
+      for (Duration at = 1h; at < 22h; at += 2h) inject_at(at + stage_.between(0s, 10min));
+    }
+  }
+
   void note_alarms() {
     const Time now = scenario_.world.now;
     for (const alert::Incident* incident : scenario_.monitor().incidents()) {
-      if (incident->finding.severity == detect::Severity::info) continue;
-      if (!alarms_.contains(incident->id)) alarms_[incident->id] = {incident->finding, now};
+      const detect::Finding& finding = incident->finding;
+      if (finding.severity == detect::Severity::info) continue;
+      if (!alarms_.contains(incident->id)) alarms_[incident->id] = {finding, now};
       alarms_[incident->id].last_open = now;
+      const auto sight = [&](const std::string& runner) {
+        auto& seen = sightings_[{finding.key.kind, finding.pool, runner}];
+        if (seen.empty() || seen.back().to < now - tick) seen.push_back({now, now, finding.cause});
+        seen.back().to = now;
+      };
+      sight("");
+      if (finding.runs_on.empty()) std::ranges::for_each(finding.runners, sight);
     }
   }
 
@@ -79,43 +109,65 @@ class Day {
 
   static bool is_about(const Alarm& alarm, const Fault& fault) {
     return alarm.finding.key.kind == fault.kind && alarm.finding.pool == fault.pool && alarm.opened <= fault.until &&
-           alarm.last_open >= fault.earliest;
+           alarm.last_open >= fault.began;
   }
 
   void complain(Time at, const std::string& what) {
     score_.errors.push_back(fmt::format("seed {} at {}: {}", seed_, iso_time(at), what));
   }
 
+  // An incident that was open already counts only for a fault that would have opened one by itself.
+  const Sighting* first_sighting(const Fault& fault) {
+    const Sighting* first = nullptr;
+    for (const std::string& runner : fault.runners.empty() ? std::set<std::string>{""} : fault.runners) {
+      for (const Sighting& seen : sightings_[{fault.kind, fault.pool, runner}]) {
+        const bool counts = seen.from <= fault.until && (seen.from >= fault.began || seen.to >= fault.earliest);
+        if (counts && (!first || seen.from < first->from)) first = &seen;
+      }
+    }
+    return first;
+  }
+
+  // Nothing is promised while GitHub can't be read, nor until it has been read again.
+  bool is_blacked_out(const Fault& fault) const {
+    const Time needed_until = fault.due != never ? fault.due : fault.began + std::max<Duration>(fault.length, 10min);
+    return fault.kind != "monitor_blind" && fault.kind != "credential_expiring" &&
+           std::ranges::any_of(stage_.blackouts, [&](const auto& blackout) {
+             return blackout.first <= needed_until && blackout.second + 6min >= fault.began;
+           });
+  }
+
   void judge_faults() {
     for (const Fault& fault : stage_.faults) {
-      if (!fault.outlasts || fault.earliest > scenario_.world.now - 5min) continue;
+      if (fault.began > scenario_.world.now - 20min) continue;
+      const Sighting* first = first_sighting(fault);
+      if (fault.size || fault.has_a_length)
+        score_.outcomes.push_back({sort_of_fleet(seed_), fault.story, fault.length, fault.size, first != nullptr});
+      if (!fault.outlasts || is_blacked_out(fault)) continue;
       Score::Kind& kind = score_.kinds[fault.kind];
       ++kind.faults;
-      const Alarm* first = nullptr;
-      for (const auto& [_, alarm] : alarms_) {
-        if (is_about(alarm, fault) && (!first || alarm.opened < first->opened)) first = &alarm;
-      }
       if (!first) {
         ++kind.missed;
-        complain(fault.earliest, fmt::format("missed {} in {}: {}", fault.kind, fault.pool, fault.story));
-      } else if (first->opened >= fault.earliest) {
+        complain(fault.began, fmt::format("missed {} in {}: {} ({})", fault.kind, fault.pool, fault.story,
+                                          fault.size ? std::to_string(*fault.size) : describe(fault.length)));
+      } else if (first->from >= fault.earliest) {
         judge_answer(fault, *first);
       }
     }
   }
 
-  void judge_answer(const Fault& fault, const Alarm& alarm) {
+  void judge_answer(const Fault& fault, const Sighting& first) {
     Score::Kind& kind = score_.kinds[fault.kind];
-    if (fault.due != never) kind.slowest = std::max(kind.slowest, alarm.opened - fault.earliest);
-    if (alarm.opened > fault.due) {
+    if (fault.due != never) kind.slowest = std::max(kind.slowest, first.from - fault.began);
+    if (first.from > fault.due) {
       ++kind.late;
       complain(fault.due, fmt::format("{} in {} was {} late: {}", fault.kind, fault.pool,
-                                      describe(alarm.opened - fault.due), fault.story));
+                                      describe(first.from - fault.due), fault.story));
     }
-    if (fault.cause.empty()) return;
-    score_.queue_causes.count(alarm.finding.cause == fault.cause);
-    if (alarm.finding.cause != fault.cause)
-      complain(alarm.opened, fmt::format("{} was taken for: {}", fault.cause, alarm.finding.summary));
+    if (fault.causes.empty()) return;
+    score_.queue_causes.count(fault.causes.contains(first.cause));
+    if (!fault.causes.contains(first.cause))
+      complain(first.from, fmt::format("{} in {} was taken for {}", *fault.causes.begin(), fault.pool, first.cause));
   }
 
   void judge_alarms() {
@@ -126,6 +178,7 @@ class Day {
           stage_.faults, [&](const Fault& each) { return is_about(alarm, each) && alarm.opened >= each.earliest; });
       if (fault == stage_.faults.end()) {
         ++score_.kinds[alarm.finding.key.kind].false_alarms;
+        ++score_.fleets[sort_of_fleet(seed_)].false_alarms;
         complain(alarm.opened,
                  fmt::format("false alarm: {}. {}", alarm.finding.summary, alarm.finding.evidence.front()));
       } else if (alarm.last_open == now && std::ranges::none_of(stage_.faults, [&](const Fault& each) {
@@ -143,7 +196,8 @@ class Day {
       const sim::Job& job = scenario_.world.jobs.at(id);
       if (*job.completed > scenario_.world.now - 30min) continue;
       score_.job_causes.count(job_causes_[id] == truth);
-      if (job_causes_[id] != truth)
+      // An outage of more than failure_window leaves hundreds without one.
+      if (job_causes_[id] != truth && !stage_.rough)
         complain(*job.completed, fmt::format("a job's {} was taken for \"{}\"", truth, job_causes_[id]));
     }
   }
@@ -153,6 +207,7 @@ class Day {
   Stage stage_;
   Workload workload_;
   std::map<std::string, Alarm> alarms_;
+  std::map<std::array<std::string, 3>, std::vector<Sighting>> sightings_;  // By kind, pool and runner.
   std::map<sim::Id, std::string> job_causes_;
   Score score_;
 };
@@ -181,13 +236,18 @@ void Score::add(const Score& other) {
     (this->*tally).right += (other.*tally).right;
     (this->*tally).all += (other.*tally).all;
   }
+  for (const auto& [sort, more] : other.fleets) {
+    fleets[sort].days += more.days;
+    fleets[sort].false_alarms += more.false_alarms;
+  }
+  outcomes.insert(outcomes.end(), other.outcomes.begin(), other.outcomes.end());
   never_ended += other.never_ended;
   jobs += other.jobs;
   errors.insert(errors.end(), other.errors.begin(), other.errors.end());
 }
 
-Score score_day(std::uint64_t seed, const Adjustment& adjust, const std::string& state_file) {
-  return Day(seed, adjust, state_file).play();
+Score score_day(std::uint64_t seed, Weather weather, const Adjustment& adjust, const std::string& state_file) {
+  return Day(seed, weather, adjust, state_file).play();
 }
 
 }  // namespace runnerwatch::accuracy

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <random>
 #include <set>
 #include <string>
@@ -15,39 +17,65 @@ namespace runnerwatch::accuracy {
 
 inline constexpr Duration tick = 5s;
 
+// Calm days keep each fault well clear of its threshold and of the next fault, so any error on one is a broken promise.
+// Rough days draw from both sides of each threshold, let faults overlap, and have long silent steps.
+enum class Weather { calm, rough };
+
 // Something that is wrong, and what should be said of it.
 struct Fault {
   std::string kind;
-  std::string pool;   // Empty for kinds that span a scope.
-  std::string cause;  // Empty if the kind has none.
+  std::string pool;  // Empty for kinds that span a scope.
   std::string story;
-  Time earliest;         // An incident before this is a false alarm.
-  Time due = never;      // Where a delay is promised.
-  Time until = never;    // When it was put right, and its traces have aged out.
-  bool outlasts = true;  // If not, it may be reported, but need not be.
+  Time began;
+  Time earliest = never;  // An incident before this is a false alarm.
+  Time due = never;       // Where a delay is promised.
+  Time until = never;     // When it was put right, and its traces have aged out.
+  bool outlasts = true;   // If not, it may be reported, but need not be.
+  // How bad it was: for how long, or else how many.
+  Duration length{};
+  bool has_a_length = true;
+  std::optional<int> size;
+  std::set<std::string> runners;  // If there are any, the incident must name one.
+  std::set<std::string> causes;   // Of a starved queue, around the time at which it was due.
 };
 
 struct Pool {
+  enum class Scaler { none, scale_set, machines };
+  enum class Halt { none, stopped, never_connect, refused };
+
+  std::string key;   // What the faults know it by.
   std::string name;  // As the daemon should call it.
   sim::Labels asked;
+  sim::Labels offered;
   std::string queue;  // As the daemon should call the pool of its queue.
   double load = 0;    // Jobs at work at the busiest hour.
-  bool autoscaled = false;
-  bool scale_set = false;
+  Scaler scaler = Scaler::none;
   double loss_rate = 0;  // Of jobs, in the normal course of things.
+  double lost_share = 0.02;
+  std::size_t min_online = 0;
+  std::string dead_end;  // The cause, for a queue that nothing ever serves.
 
-  std::vector<sim::Runner*> machines;
+  std::vector<sim::Runner*> machines;  // The static ones.
+  std::vector<sim::Runner*> spares;    // Warm, and never used.
   std::vector<sim::Job*> waiting;
+  std::deque<Time> job_ends;  // Of the last half hour.
+  std::vector<const sim::Job*> lost;
   std::string pod_version = "2.319.0";
-  bool halted = false;
-  std::string why_waiting = "all_busy";
+  Halt halt = Halt::none;
+  std::size_t most_pods = SIZE_MAX;
+
+  bool autoscaled() const { return scaler != Scaler::none; }
+  bool is_sound() const { return halt == Halt::none && most_pods == SIZE_MAX && dead_end.empty(); }
 };
+
+// With the run's id for each *.
+sim::Labels for_run(sim::Labels labels, const sim::Run& run);
 
 // What the workload, the noise and the faults share.
 class Stage {
  public:
-  Stage(sim::World& the_world, sim::GitHub& the_github, std::uint64_t seed)
-      : world(the_world), github(the_github), random_(seed) {}
+  Stage(sim::World& the_world, sim::GitHub& the_github, std::uint64_t seed, Weather weather)
+      : world(the_world), github(the_github), rough(weather == Weather::rough), random_(seed) {}
 
   bool chance(double probability) { return static_cast<double>(random_() >> 11) < probability * 0x1p53; }
   // Whether something that happens about once in `period` happens in this tick.
@@ -56,6 +84,8 @@ class Stage {
   Duration between(Duration least, Duration most) {
     return tick * number(static_cast<int>(least / tick), static_cast<int>(most / tick));
   }
+  // As often twice as long as half as long.
+  Duration scaled_between(Duration least, Duration most);
   template <typename List>
   auto& one_of(List& list) {
     return list[number(0, static_cast<int>(list.size()) - 1)];
@@ -68,11 +98,15 @@ class Stage {
 
   sim::World& world;
   sim::GitHub& github;
+  const bool rough;
   std::deque<Pool> pools;
   std::deque<Fault> faults;
   std::map<sim::Id, std::string> job_causes;
   std::set<const sim::Runner*> reserved;  // They take no jobs, and the noise leaves them alone.
   bool outage = false;
+  std::vector<std::pair<Time, Time>> blackouts;  // When GitHub was down, or the token had expired.
+  std::function<void(const std::string&)> replace_token;
+  bool has_version_fault = false;
   Time watched_since;
 
  private:

@@ -25,15 +25,23 @@ void Workload::step() {
   std::vector<sim::Job*> due;
   for (auto& [_, work] : running_) {
     if (!work.job->runner->online || hung.contains(work.job)) continue;
-    if (now - *work.job->step_started >= 1min) work.job->step_started = now;
+    if (now >= work.step_ends) {
+      work.job->step_started = now;
+      work.step_ends = now + next_step(*work.job);
+    }
     if (now >= work.ends) due.push_back(work.job);
   }
   for (sim::Job* job : due) conclude(*job);
   for (Pool& pool : stage_.pools) {
     arrive(pool);
-    note_starvation(pool);
     dispatch(pool);
   }
+}
+
+// GitHub shows only when a step begins, and a long job is often one long step.
+Duration Workload::next_step(const sim::Job& job) {
+  if (!stage_.rough) return 1min;
+  return lengths.contains(job.id) ? 1h : stage_.scaled_between(10s, 10min);
 }
 
 void Workload::arrive(Pool& pool) {
@@ -41,6 +49,10 @@ void Workload::arrive(Pool& pool) {
       pool.load * time_of_day_share(stage_.world.now) * to_seconds(tick) / to_seconds(mean_job) / mean_jobs_in_a_run;
   if (!stage_.chance(runs)) return;
   sim::Run& run = push(pool, stage_.number(1, 5), stage_.one_of(busy_repos));
+  if (stage_.rough && stage_.chance(0.05)) {
+    run.jobs.front()->name = "soak on " + pool.key;
+    lengths[run.jobs.front()->id] = stage_.between(15min, 40min);
+  }
   if (stage_.chance(0.04)) bad_changes_.insert(run.id);
   if (!stage_.chance(0.05)) return;
   stage_.after(stage_.between(30s, 4min), [this, &run] {
@@ -55,8 +67,8 @@ sim::Run& Workload::push(Pool& pool, int jobs, const std::string& repo) {
   sim::Run& run = stage_.world.add_run(repo);
   const int first = stage_.number(0, job_names.size() - 1);
   for (int n = 0; n < jobs; ++n) {
-    sim::Job& job = stage_.world.queue(run, pool.asked);
-    job.name = fmt::format("{} on {}", job_names.at((first + n) % job_names.size()), pool.name);
+    sim::Job& job = stage_.world.queue(run, for_run(pool.asked, run));
+    job.name = fmt::format("{} on {}", job_names.at((first + n) % job_names.size()), pool.key);
     enqueue(pool, job);
   }
   return run;
@@ -68,13 +80,23 @@ void Workload::enqueue(Pool& pool, sim::Job& job) {
 }
 
 void Workload::dispatch(Pool& pool) {
-  if (pool.halted) return;
-  if (pool.autoscaled) {
-    for (sim::Job* job : pool.waiting) {
-      if (has_pod_.insert(job->id).second) start_pod(pool, *job);
-    }
-    return;
+  if (!pool.dead_end.empty()) return;
+  // What halts an autoscaled pool is its autoscaler, and what halts another is GitHub.
+  if (pool.autoscaled() || pool.halt == Pool::Halt::none) dispatch_to_static(pool);
+  if (!pool.is_sound()) {
+    for (sim::Runner* spare : std::exchange(pool.spares, {})) spare->online = false;
   }
+  if (!pool.autoscaled() || pool.halt == Pool::Halt::stopped || pool.waiting.empty()) return;
+  const auto is_its_pod = [&](const auto& entry) { return entry.second == &pool; };
+  std::size_t pods = running_in(pool).size() + std::ranges::count_if(has_pod_, is_its_pod);
+  for (sim::Job* job : pool.waiting) {
+    if (pods >= pool.most_pods || !has_pod_.emplace(job->id, &pool).second) continue;
+    start_pod(pool, *job);
+    ++pods;
+  }
+}
+
+void Workload::dispatch_to_static(Pool& pool) {
   std::vector<sim::Runner*> free;
   std::ranges::copy_if(pool.machines, std::back_inserter(free), [&](const sim::Runner* runner) {
     return runner->online && !runner->busy && !stage_.reserved.contains(runner);
@@ -89,15 +111,18 @@ void Workload::dispatch(Pool& pool) {
 
 void Workload::start_pod(Pool& pool, sim::Job& job) {
   sim::World& world = stage_.world;
-  sim::Runner& pod =
-      pool.scale_set ? world.add_pod(pool.name) : world.add_runner(fmt::format("i-{:x}", job.id), pool.asked);
-  pod.ephemeral = true;
+  sim::Runner& pod = pool.scaler == Pool::Scaler::scale_set ? world.add_pod(pool.name)
+                                                            : world.add_machine(for_run(pool.offered, *job.run));
   pod.online = false;
-  pod.version = pool.pod_version;
-  stage_.after(stage_.between(20s, stage_.chance(0.02) ? 6min : 90s), [this, &pool, &job, &pod] {
+  // It is listed from the runner's first contact, which a refused one does make.
+  pod.version = pool.halt == Pool::Halt::refused ? pool.pod_version : "";
+  const bool is_doomed = pool.halt != Pool::Halt::none;
+  const Duration boot = stage_.between(20s, is_doomed || stage_.chance(0.02) ? 6min : 90s);
+  stage_.after(boot, [this, &pool, &job, &pod, is_doomed] {
     has_pod_.erase(job.id);
-    if (job.status != "queued") return stage_.world.remove(pod);
+    if (job.status != "queued" || is_doomed) return stage_.world.remove(pod);
     pod.online = true;
+    pod.version = pool.pod_version;
     begin(pool, job, pod);
     if (!stage_.chance(pool.loss_rate)) return;
     stage_.after(stage_.between(10s, 90s), [this, &pod] {
@@ -111,12 +136,13 @@ void Workload::begin(Pool& pool, sim::Job& job, sim::Runner& runner) {
   stage_.world.start(job, runner);
   const Duration* special = find_in(lengths, job.id);
   const Duration length = special ? *special : stage_.between(2min, 9min);
-  running_[job.id] = {&job, &pool, stage_.world.now + (&runner == black_hole ? 20s : length)};
+  running_[job.id] = {&job, &pool, stage_.world.now + (&runner == black_hole ? 20s : length),
+                      stage_.world.now + next_step(job)};
 }
 
 void Workload::conclude(sim::Job& job) {
   const bool swallows = job.runner == black_hole;
-  swallowed += swallows ? 1 : 0;
+  if (swallows && ++swallowed == appetite) black_hole = nullptr;
   if (swallows || main_is_broken || bad_changes_.contains(job.run->id) || stage_.chance(0.04)) {
     end(job, "failure", "job_failed", {sim::said::exit_1});
   } else if (stage_.chance(0.003)) {
@@ -131,7 +157,8 @@ void Workload::conclude(sim::Job& job) {
 void Workload::end(sim::Job& job, const std::string& conclusion, const std::string& cause,
                    std::vector<std::string> annotations) {
   if (!cause.empty()) stage_.job_causes[job.id] = cause;
-  running_.erase(job.id);
+  if (const auto work = running_.extract(job.id)) work.mapped().pool->job_ends.push_back(stage_.world.now);
+  if (const auto pool = killed_.extract(&job)) pool.mapped()->job_ends.push_back(stage_.world.now);
   // A runner that has come back may have another job by now.
   const bool has_another = job.runner && job_on(*job.runner);
   stage_.world.finish(job, conclusion, std::move(annotations));
@@ -151,39 +178,13 @@ void Workload::kill(sim::Runner& runner) {
   runner.listed_online.reset();
   runner.listed_busy.reset();
   if (!job) return;
-  running_.erase(job->id);
+  Pool* pool = killed_[job] = running_.extract(job->id).mapped().pool;
+  pool->lost.push_back(job);
   if (runner.ephemeral && stage_.chance(0.3)) return end(*job, "failure", "runner_shutdown", {sim::said::shutdown});
   if (runner.ephemeral && stage_.chance(0.5))
-    stage_.after(stage_.between(10s, 3min), [this, &runner] { stage_.world.remove(runner); });
+    stage_.after(stage_.between(0s, 3min), [this, &runner] { stage_.world.remove(runner); });
   stage_.after(stage_.between(9min, 10min),
                [this, job] { end(*job, "failure", "lost_communication", {sim::said::lost}); });
-}
-
-// Whatever the reason, a job that waits ten minutes is starved.
-void Workload::note_starvation(Pool& pool) {
-  const Time now = stage_.world.now;
-  Fault*& fault = starvation_[&pool];
-  Time oldest = now;
-  bool was_held = false;
-  for (const sim::Job* job : pool.waiting) {
-    if (job->released.value_or(job->created) >= oldest) continue;
-    oldest = job->released.value_or(job->created);
-    was_held = job->released.has_value();
-  }
-  if (now - oldest >= 10min && !fault) {
-    fault = &stage_.faults.emplace_back(
-        Fault{"queue_starved", pool.queue, pool.why_waiting, pool.why_waiting, oldest + 10min, oldest + 11min});
-    // An autoscaler that has stopped can still have a last pod at work.
-    if (pool.autoscaled && !running_in(pool).empty()) fault->cause = "all_busy";
-    // Such a job is timed from when it is first seen queued, which can be two minutes later.
-    if (was_held) fault->due += 2min;
-  } else if (now - oldest < 10min && fault) {
-    fault->outlasts = now > fault->due && fault->outlasts;
-    fault->until = now + 1min;
-    fault = nullptr;
-  }
-  // While GitHub is down nothing can be promised.
-  if (fault && stage_.outage) fault->outlasts = false;
 }
 
 std::vector<sim::Job*> Workload::running_in(const Pool& pool) const {

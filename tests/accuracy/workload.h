@@ -26,26 +26,29 @@ class Workload {
   std::map<sim::Id, Duration> lengths;  // For jobs that are not of the usual length.
   sim::Runner* black_hole = nullptr;    // It fails each job at once, and so is first in line for the next.
   int swallowed = 0;
+  int appetite = 0;  // After so many it is mended.
   bool main_is_broken = false;
 
  private:
   struct Work {
     sim::Job* job;
-    const Pool* pool;
+    Pool* pool;
     Time ends;
+    Time step_ends;
   };
 
   void arrive(Pool& pool);
   void dispatch(Pool& pool);
+  void dispatch_to_static(Pool& pool);
   void start_pod(Pool& pool, sim::Job& job);
   void begin(Pool& pool, sim::Job& job, sim::Runner& runner);
   void conclude(sim::Job& job);
-  void note_starvation(Pool& pool);
+  Duration next_step(const sim::Job& job);
 
   Stage& stage_;
   std::map<sim::Id, Work> running_;
-  std::set<sim::Id> has_pod_;
-  std::map<const Pool*, Fault*> starvation_;
+  std::map<sim::Id, const Pool*> has_pod_;
+  std::map<const sim::Job*, Pool*> killed_;
   std::set<sim::Id> bad_changes_;
 };
 

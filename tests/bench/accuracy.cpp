@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "accuracy/curves.h"
+#include "accuracy/fleets.h"
 #include "accuracy/score.h"
 #include "base/text.h"
 
@@ -13,15 +15,16 @@ namespace {
 using Kind = Score::Kind;
 
 // The rules and the simulator were tuned on seeds below this.
-constexpr int first_untuned_seed = 3000;
+constexpr int first_untuned_seed = 5000;
 
-Score score_days(int days, int first_seed, int stride, const Adjustment& adjust = {}) {
+Score score_days(Weather weather, int days, int first_seed, int stride, const Adjustment& adjust = {}) {
   std::vector<Score> scores(days);
   std::atomic<int> next = 0;
   std::vector<std::future<void>> workers(std::max(1U, std::thread::hardware_concurrency()));
   for (auto& worker : workers) {
     worker = std::async(std::launch::async, [&] {
-      for (int day = next++; day < days; day = next++) scores[day] = score_day(first_seed + day * stride, adjust);
+      for (int day = next++; day < days; day = next++)
+        scores[day] = score_day(first_seed + day * stride, weather, adjust);
     });
   }
   for (auto& worker : workers) worker.get();
@@ -30,33 +33,42 @@ Score score_days(int days, int first_seed, int stride, const Adjustment& adjust 
   return total;
 }
 
-int report(int days, int first_seed) {
-  fmt::print("Scoring {} simulated fleet-days, from seed {}.\n", days, first_seed);
-  const Score score = score_days(days, first_seed, 1);
+Score print_score(Weather weather, int days, int first_seed) {
+  fmt::print("\nScoring {} {} fleet-days, from seed {}.\n", days, weather == Weather::calm ? "calm" : "rough",
+             first_seed);
+  Score score = score_days(weather, days, first_seed, 1);
   for (const std::string& error : score.errors) fmt::print("  {}\n", error);
   fmt::print("\n{:<18}{:>8}{:>8}{:>14}{:>6}\n", "KIND", "FAULTS", "MISSED", "FALSE ALARMS", "LATE");
   for (const auto& [name, kind] : score.kinds) {
     fmt::print("{:<18}{:>8}{:>8}{:>14}{:>6}{}\n", name, kind.faults, kind.missed, kind.false_alarms, kind.late,
                kind.slowest > 0s ? fmt::format("   slowest {:.0f} s", to_seconds(kind.slowest)) : "");
   }
-  fmt::print("{:<18}{:>8}{:>8}{:>14}{:>6}   target: 0 of each\n\n", "all", score.total(&Kind::faults),
-             score.total(&Kind::missed), score.total(&Kind::false_alarms), score.total(&Kind::late));
+  fmt::print("{:<18}{:>8}{:>8}{:>14}{:>6}\n\n", "all", score.total(&Kind::faults), score.total(&Kind::missed),
+             score.total(&Kind::false_alarms), score.total(&Kind::late));
   for (const auto& [what, tally] :
        {std::pair{"starved queues", score.queue_causes}, {"unsuccessful jobs", score.job_causes}}) {
-    fmt::print("Right cause for {} of {} {} ({:.2f}%); target: 99%\n", tally.right, tally.all, what,
-               100 * tally.share());
+    fmt::print("Right cause for {} of {} {} ({:.2f}%)\n", tally.right, tally.all, what, 100 * tally.share());
   }
-  fmt::print("Incidents that never ended: {}. Jobs played: {}.\n{}\n", score.never_ended, score.jobs,
-             score.meets_targets() ? "The targets are met." : "THE TARGETS ARE NOT MET.");
-  return score.meets_targets() ? 0 : 1;
+  fmt::print("Incidents that never ended: {}. Jobs played: {}.\n", score.never_ended, score.jobs);
+  return score;
+}
+
+// Rough days are measured, and calm ones are held to the targets.
+int report(int days, int first_seed) {
+  fmt::print("{}", curves(print_score(Weather::rough, days, first_seed)));
+  const bool met = print_score(Weather::calm, days, first_seed).meets_targets();
+  fmt::print("On calm days the targets are no error, and 99% of the causes. {}\n",
+             met ? "They are met." : "THEY ARE NOT MET.");
+  return met ? 0 : 1;
 }
 
 template <typename Value>
 void sweep_one(int days, const char* name, const std::string& kind, Value fleet::Tuning::* setting,
                std::initializer_list<Value> values) {
   for (const Value value : values) {
-    // Every fourth seed is a static fleet, where these kinds arise.
-    Score score = score_days(days, 0, 4, [&](core::Options& options) { options.policy.tuning.*setting = value; });
+    // These kinds arise in static fleets, which are the first sort.
+    Score score = score_days(Weather::calm, days, 0, sorts_of_fleet.size(),
+                             [&](core::Options& options) { options.policy.tuning.*setting = value; });
     std::string shown;
     if constexpr (std::is_same_v<Value, Duration>) {
       shown = describe(value);

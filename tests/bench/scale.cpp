@@ -54,6 +54,12 @@ void requests(Report& report, std::uint64_t seed) {
   report.at_most("Requests refused for a limit", real(day.refused), 0, fmt::format("of {}", day.requests));
   report.at_most("Jobs held after 24 h, over those after 6 h", real(day.jobs_held.back()) / real(day.jobs_held.at(5)),
                  1.2, fmt::format("{} jobs", day.jobs_held.back()));
+  const scale::Day machines = scale::play({.size = scale::large_with_machines, .length = 6h, .seed = seed});
+  report.at_most("Charged in any hour, with unmarked machines", real(machines.most_in_an_hour), 4000);
+  report.at_most("Their faults found late or never", machines.total(&scale::Day::Sort::late), 0,
+                 fmt::format("of {}", machines.total(&scale::Day::Sort::injected)));
+  for (const std::string& error : machines.errors) fmt::print("  ! {}\n", error);
+  report.at_most("Their false alarms", machines.false_alarms, 0);
   const scale::Day idle = scale::play({.length = 6h, .faults = false, .idle = true, .seed = seed});
   report.at_most("Charged requests in any hour, idle and warm", real(idle.most_once_warm), 20);
 }

@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "loopback/servers.h"
 #include "loopback/system.h"
+#include "sim/views.h"
 
-// Plays the three faults to the real daemon, and prints what Slack would show.
+// Plays four faults to the real daemon, and prints what Slack would show.
 namespace runnerwatch::test {
 namespace {
 
@@ -38,11 +40,35 @@ class Demo {
       dgx->online = true;
       for (sim::Job* job : jobs) world().finish(world().start(*job, *dgx));
     });
+    play_autoscaler();
     linger();
   }
 
  private:
   sim::World& world() { return servers_.world; }
+
+  // Nothing but their behaviour tells that these machines are ephemeral.
+  void play_autoscaler() {
+    const sim::Labels spot{"self-hosted", "spot"};
+    fmt::print(
+        "\n==> An autoscaler starts a machine for each of four jobs, and deletes it afterwards. That is no fault.\n");
+    const auto jobs = servers_.act([&] {
+      sim::Run& run = world().add_run();
+      for (int n = 0; n < 4; ++n) world().start(world().queue(run, spot), world().add_machine(spot));
+      return run.jobs;
+    });
+    await([&] { return metric(get("/metrics"), "runners", {"spot", "busy"}) == 4; });
+    servers_.act([&] {
+      for (sim::Job* job : jobs) world().finish(*job);
+    });
+    await([&] { return contains(get("/api/v1/status"), R"("ephemeral":true,"inferred":true)"); });
+    scene("The autoscaler stops, and two more jobs ask for its machines.", 1, [&] {
+      sim::Run& run = world().add_run();
+      for (int n = 0; n < 2; ++n) world().queue(run, spot);
+    });
+  }
+
+  std::string get(const std::string& route) const { return fetch({.url = "http://" + address_ + route}).body; }
 
   void start_daemon() {
     const std::string config = folder_.write("runnerwatch.yaml", R"(

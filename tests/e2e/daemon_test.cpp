@@ -2,12 +2,12 @@
 
 namespace runnerwatch::test {
 
-TEST_CASE("the demo plays the three faults and their recovery") {
+TEST_CASE("the demo plays its faults and a recovery") {
   const auto demo = Process({BUILD_DIR "/runnerwatch-demo"}).wait();
   INFO(demo.err);
   CHECK(demo.code == 0);
   for (const char* part : {"/metrics", "1 runner has stopped answering", "its only runner is offline",
-                           "4 runners are on 2.317.0", "Recovered"}) {
+                           "4 runners are on 2.317.0", "Recovered", "its autoscaled pool has no runner online"}) {
     CHECK_CONTAINS(demo.out, part);
   }
 }
@@ -42,7 +42,7 @@ TEST_CASE("promtool finds nothing wrong with the golden metrics page") {
 
 TEST_CASE_METHOD(Rig, "a version is read from a log on another origin, which gets no token") {
   act([&] {
-    world.lists_details = false;
+    world.lists_versions = false;
     sim::Runner& runner = world.add_runner("metal-1");
     runner.version = "2.317.0";
     world.finish(world.start(world.queue({"self-hosted"}), runner));

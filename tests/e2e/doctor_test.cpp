@@ -38,6 +38,18 @@ TEST_CASE_METHOD(Rig, "doctor names each missing permission, and what goes unsee
   CHECK(contains(outcome.out, "in a busy hour") == (code == 0));
 }
 
+TEST_CASE_METHOD(Rig, "doctor asks for the permission for larger runners only where there can be some") {
+  act([&] { github.fail("/hosted-runners", sim::error_reply(403, "Resource not accessible")); });
+  CHECK_CONTAINS(cli({"doctor"}).out, "manage_runners:org");
+  act([&] {
+    github.fault = {};
+    world.larger_runners.clear();
+  });
+  const std::string shown = cli({"doctor"}).out;
+  CHECK_CONTAINS(shown, "ok       larger runners        this server or plan has none");
+  CHECK_LACKS(shown, "manage_runners");
+}
+
 TEST_CASE_METHOD(Rig, "doctor admits to a sample, and warns of a scope with no runner") {
   act([&] {
     for (int n = 0; n < 201; ++n) world.repo(fmt::format("repo-{}", n));

@@ -61,8 +61,12 @@ struct Busy : Rig {
     act([&] {
       world.now += 1s;
       run = world.finish(world.start(world.queue({"gpu"}), *runner), "failure", {sim::said::lost}).run->id;
+      runner->online = false;
     });
-    REQUIRE(eventually([&] { return contains(get("/api/v1/incidents"), "heartbeat_lost"); }));
+    REQUIRE(eventually([&] {
+      const std::string incidents = get("/api/v1/incidents");
+      return contains(incidents, "has stopped answering") && contains(incidents, "failed through no fault");
+    }));
     act([&] { world.remove(*runner); });
     REQUIRE(eventually([&] { return contains(get("/api/v1/history/incidents"), "heartbeat_lost"); }));
     fetch({"POST", "http://" + hooks + "/webhook"});

@@ -71,8 +71,10 @@ TEST_CASE_METHOD(Rig, "real Alertmanagers receive, keep and resolve one alert fr
   set_offline(3);
   CHECK(eventually([&] { return all_show({"critical"}); }));
   set_offline(0);
+  // Either daemon's word ends the alert, so both must have given theirs.
+  CHECK(eventually([&] { return contains(twin.err(), "(resolved)") && contains(daemon->err(), "(resolved)"); }));
   CHECK(eventually([&] { return all_show({}); }));
-  CHECK_CONTAINS(stop().err, "(resolved)");
+  stop();
 }
 
 TEST_CASE_METHOD(Rig, "a command gets the event, its words as they are, and no secret or descriptor") {

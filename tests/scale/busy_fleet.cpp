@@ -79,7 +79,10 @@ std::vector<sim::Job*> BusyFleet::new_run(Duration age) {
 }
 
 void BusyFleet::start(sim::Job& job, Duration age, Duration left) {
-  world_.start(job, is_static(job) ? idle_static_runner() : world_.add_pod(job.labels.front()));
+  const auto new_runner = [&]() -> sim::Runner& {
+    return size_.scale_sets ? world_.add_pod(job.labels.front()) : world_.add_machine(job.labels);
+  };
+  world_.start(job, is_static(job) ? idle_static_runner() : new_runner());
   job.started = job.step_started = world_.now - age;
   running_.emplace(world_.now + left, &job);
   changed(job);

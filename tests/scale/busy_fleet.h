@@ -14,11 +14,13 @@ struct Size {
   int ephemeral_runners;  // At work.
   int repos;
   int busy_repos;
+  bool scale_sets = true;  // Else the ephemeral runners are unmarked machines.
 };
 
 inline constexpr Size small{"small", 20, 20, 10, 3};
 inline constexpr Size medium{"medium", 100, 200, 100, 10};
 inline constexpr Size large{"large", 300, 1'700, 1'000, 50};
+inline constexpr Size large_with_machines{"large, with machines", 300, 1'700, 1'000, 50, false};
 inline constexpr Size tenfold{"tenfold", 3'000, 17'000, 10'000, 500};
 
 // A healthy fleet that keeps its ephemeral runners and two thirds of its static ones at work. Runs have 10 jobs, which

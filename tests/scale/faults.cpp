@@ -26,7 +26,9 @@ struct Stage {
   // A tenth of one scale set's jobs. The sets take turns, since a loss counts for 30 minutes.
   std::vector<sim::Job*> take_pods() const {
     const sim::Labels set{fmt::format("linux-cpu{}", 2 << number % 5)};
-    const auto in_set = [&](const auto& entry) { return entry.second->name.starts_with(set.front() + "-"); };
+    const auto in_set = [&](const auto& entry) {
+      return entry.second->labels == set || entry.second->name.starts_with(set.front() + "-");
+    };
     std::vector<sim::Job*> jobs(std::ranges::count_if(world.runners, in_set) / 10 + 1);
     for (sim::Job*& job : jobs) job = fleet.take_over([&](const sim::Job& each) { return each.labels == set; });
     std::erase(jobs, nullptr);

@@ -3,7 +3,7 @@
 namespace runnerwatch::test {
 
 TEST_CASE_METHOD(Scenario, "a runner group that denies the job is named, with its reason") {
-  world.lists_details = GENERATE(true, false);
+  world.lists_flags = GENERATE(true, false);
   world.add_runner("signer", {"release"}).group = 2;
   sim::Group& group = world.groups[2] = {2, "Release"};
   std::string reason;
@@ -76,7 +76,7 @@ TEST_CASE_METHOD(Scenario, "the nearest pool is the one that a label may have be
 }
 
 TEST_CASE_METHOD(Scenario, "larger hosted runners and ignored labels are someone else's queues") {
-  world.larger_runners = {"Big-32core"};
+  world.larger_runners["acme"] = {"Big-32core"};
   options.policy.detect.ignore_labels = {"buildjet-*"};
   world.queue({"big-32core"}, 1h);
   world.queue({"BuildJet-4vcpu"}, 1h);
@@ -99,7 +99,7 @@ TEST_CASE_METHOD(Scenario, "a job that 20 younger ones overtake while a runner i
 }
 
 TEST_CASE_METHOD(Scenario, "a scale set serves the labels that its jobs have asked for") {
-  world.start(world.queue({"linux", "large"}), world.add_pod("arc"));
+  for (int n = 0; n < 2; ++n) world.start(world.queue({"linux", "large"}), world.add_pod("arc"));
   run_for(2min);
   world.queue({"large"});
   run_for(queue_bound);

@@ -11,6 +11,7 @@
 namespace runnerwatch::test {
 
 inline const sim::Labels gpu{"self-hosted", "gpu"};
+inline const sim::Labels spot{"self-hosted", "spot"};
 
 // The promised delays, with default settings.
 inline constexpr Duration heartbeat_bound = 5min + 3 * 30s;
@@ -27,6 +28,26 @@ inline std::vector<sim::Runner*> add_runners(sim::World& world, int count,
 
 inline void add_repos(sim::World& world, int count) {
   for (int n = 0; n < count; ++n) world.repo(fmt::format("repo-{}", n));
+}
+
+// Twelve of an autoscaler's machines come, do one job each, and go.
+inline void play_waves(Scenario& scenario, Duration job_length = 2min, const sim::Labels& labels = spot) {
+  sim::World& world = scenario.world;
+  for (int wave = 0; wave < 3; ++wave) {
+    sim::Run& run = world.add_run();
+    for (int n = 0; n < 4; ++n) world.start(world.queue(run, labels), world.add_machine(labels));
+    scenario.run_for(job_length);
+    for (sim::Job* job : run.jobs) world.finish(*job);
+  }
+  scenario.run_for(3min);
+}
+
+inline boost::json::value pool_named(const Scenario& scenario, std::string_view name) {
+  const boost::json::value status = boost::json::parse(scenario.get("/api/v1/status"));
+  for (const auto& pool : status.at("pools").as_array()) {
+    if (field(pool, "name") == name) return pool;
+  }
+  return nullptr;
 }
 
 inline Names events_of(const sim::Inbox& hook) {

@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Scenario, "a runner listed as offline is alive while its job's 
 }
 
 TEST_CASE_METHOD(Scenario, "where the list has no versions, a few logs tell them, without the token") {
-  world.lists_details = false;
+  world.lists_versions = false;
   sim::Runner& runner = world.add_runner("metal-1");
   runner.version = "2.317.0";
   const auto work_for = [&](Duration time) {

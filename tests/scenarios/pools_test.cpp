@@ -38,13 +38,14 @@ TEST_CASE_METHOD(Scenario, "a pool below min_online is told once: as a critical 
 
 TEST_CASE_METHOD(Scenario, "a configured pool that has never had a runner is degraded, unless it scales from zero") {
   fleet::PoolRule& rule = configure_gpu(*this);
-  rule.ephemeral = GENERATE(false, true);
-  rule.min_online = rule.ephemeral ? 0 : 1;
+  const bool scales = GENERATE(false, true);
+  rule.ephemeral = scales;
+  rule.min_online = scales ? 0 : 1;
   run_for(10min);
   CHECK(incidents("pool_degraded").size() == rule.min_online);
   world.queue(gpu);
   run_for(queue_bound);
-  CHECK(field(incident("queue_starved"), "cause") == (rule.ephemeral ? "not_scaling" : "no_matching_runner"));
+  CHECK(field(incident("queue_starved"), "cause") == (scales ? "not_scaling" : "no_matching_runner"));
   CHECK(field(incident("queue_starved"), "pool") == "gpu");
 }
 

@@ -13,7 +13,7 @@ std::optional<double> failures(const Scenario& scenario, const std::string& caus
 }  // namespace
 
 TEST_CASE_METHOD(Scenario, "69 runners lost in two pools on an old version are three incidents and three messages") {
-  world.lists_details = false;
+  world.lists_versions = false;
   run_for(10min);
   sim::Run& run = world.add_run();
   for (int n = 0; n < 204; ++n) {

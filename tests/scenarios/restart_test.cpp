@@ -1,18 +1,6 @@
-#include <SQLiteCpp/Database.h>
-
-#include "loopback/system.h"
-#include "scenarios/common.h"
+#include "scenarios/stored.h"
 
 namespace runnerwatch::test {
-namespace {
-
-struct Stored : Folder, Scenario {
-  Stored() { state_file = *this / "state.db"; }
-
-  std::int64_t query(const std::string& sql) const { return SQLite::Database(state_file).execAndGet(sql).getInt64(); }
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Stored, "restarts neither repeat nor end an incident of any sort") {
   options.timing.resolve_after = 0s;
@@ -152,16 +140,41 @@ TEST_CASE_METHOD(Stored, "an incident and its deliveries are stored together or 
   CHECK(metric(get("/metrics"), "state_up") == 1);
 }
 
-TEST_CASE_METHOD(Stored, "damage that shows while running is set aside, and what is open is stored anew") {
-  world.queue(gpu, 1h);
-  run_for(5min);
-  SQLite::Database(state_file, SQLite::OPEN_READWRITE).exec("DROP TABLE past_jobs");
+TEST_CASE_METHOD(Stored, "what was learnt of an autoscaler and of its static neighbour outlasts a restart") {
+  sim::Runner& metal = world.add_runner("i-metal", spot);
   run_for(1min);
-  CHECK(std::filesystem::exists(*this / "state.db.damaged"));
-  CHECK(metric(get("/metrics"), "state_damaged") == 1);
+  for (int n = 0; n < 2; ++n) world.finish(world.start(world.queue(spot), metal));
+  play_waves(*this);
   crash();
-  run_for(5min);
-  CHECK(hook.messages.size() == 1);
+  sim::Runner& spare = world.add_machine(spot);
+  run_for(2min);
+  spare.online = metal.online = false;
+  run_for(20min);
+  CHECK(list(incident("heartbeat_lost"), "runners") == Names{"i-metal"});
+}
+
+TEST_CASE_METHOD(Stored, "another api_url begins another fleet, and keeps the silences") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  sim::Job& job = world.queue(gpu);
+  run_for(1min);
+  runner.online = false;
+  run_for(12min);
+  REQUIRE(hook.messages.size() == 2);
+  REQUIRE(ask("POST", "/api/v1/silences", R"({"for": "9h", "reason": "x", "pool": "arm"})").status == 201);
+
+  options.github.api_url = github.api_url = "https://other.github.test";
+  world.remove(*job.run);
+  // Its namesake there is another machine, which has never been seen online.
+  SECTION("at a reload") { reload(); }
+  SECTION("at a restart") { crash(); }
+  run_for(10s);
+  for (const char* kind : {"heartbeat_lost", "queue_starved"})
+    CHECK(field(resolved(*this, kind), "resolution") == "unwatched");
+  run_for(20min);
+  CHECK(incidents().size() == 1);
+  CHECK(list(incident("never_online"), "runners") == Names{"metal-1"});
+  CHECK(github.count("/jobs", 404) == 0);
+  CHECK_CONTAINS(get("/api/v1/silences"), "arm");
 }
 
 }  // namespace runnerwatch::test

@@ -103,4 +103,17 @@ TEST_CASE_METHOD(Scenario, "one full disk is enough on a static runner, and thre
   CHECK(incidents().empty());
 }
 
+TEST_CASE_METHOD(Scenario, "a failing runner's failures are counted truly") {
+  const auto runners = add_runners(world, 2);
+  const auto [sound, unheard_of, text] =
+      GENERATE(table<int, int, std::string>({{27, 0, "has failed 27 jobs in a row that other runners pass"},
+                                             {6, 2, "has failed 8 jobs in a row, 6 of which other runners pass"}}));
+  run_for(1min);
+  for (int kind = 0; kind < 3; ++kind) play_job(*this, *runners[1], kind, "success");
+  for (int n = 0; n < unheard_of; ++n) play_job(*this, *runners[0], 10 + n, "failure", 20s);
+  for (int n = 0; n < sound; ++n) play_job(*this, *runners[0], n % 3, "failure", 20s);
+  run_for(3min);
+  CHECK_CONTAINS(list(incident("runner_failing"), "evidence").front(), text);
+}
+
 }  // namespace runnerwatch::test

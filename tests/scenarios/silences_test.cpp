@@ -56,7 +56,7 @@ TEST_CASE_METHOD(Scenario, "an incident that was told and then silenced is told 
   run_for(8min);
   const std::string id = silence(*this, fmt::format(R"("incident": "{}")", field(incident("heartbeat_lost"), "id")));
   SECTION("it grows") {
-    runners[1]->online = runners[2]->online = false;
+    runners[1]->online = false;
     run_for(30min);
     CHECK(hook.messages.size() == 1);
     CHECK(ask("DELETE", route + "/" + id).status == 200);
@@ -102,6 +102,45 @@ TEST_CASE_METHOD(Scenario, "a silence takes back the messages that haven't been 
   CHECK(hook.messages.size() == 1);
   run_for(65min);
   CHECK(events_of(hook) == Names{"firing", "reminder", "firing", "firing"});
+}
+
+TEST_CASE_METHOD(Scenario, "the silence for one dead runner ends when its incident becomes worse") {
+  const auto [size, min_online, more_dead] =
+      GENERATE(table<int, std::size_t, int>({{5, 0, 2}, {2, 0, 1}, {12, 12, 11}}));
+  CAPTURE(size, min_online);
+  options.policy.pools = {{.name = "gpu", .labels = fleet::Labels({"gpu"}), .min_online = min_online}};
+  const auto runners = add_runners(world, size, gpu);
+  run_for(1min);
+  runners[0]->online = false;
+  run_for(8min);
+  silence(*this, fmt::format(R"("incident": "{}")", field(incident("heartbeat_lost"), "id")));
+  run_for(10min);
+  REQUIRE(slack.messages.size() == 1);
+
+  for (int n = 1; n <= more_dead; ++n) runners[n]->online = false;
+  run_for(heartbeat_bound);
+  REQUIRE(slack.messages.size() == 2);
+  CHECK_CONTAINS(sim::as_read(slack.messages[1].body), fmt::format("{} runners have stopped", more_dead + 1));
+  CHECK(get(route) == "{\"silences\":[]}\n");
+}
+
+TEST_CASE_METHOD(Scenario, "a symptom is withheld only from a receiver that is told of its cause") {
+  options.policy.pools = {{.name = "gpu", .labels = fleet::Labels({"gpu"}), .min_online = 2}};
+  const auto runners = add_runners(world, 2, gpu);
+  std::size_t to_slack = 0;
+  SECTION("its route leaves the cause out") { options.receivers[1].route.kinds = {"pool_degraded"}; }
+  SECTION("the cause is silenced") {
+    run_for(1s);
+    silence(*this, R"("kind": "heartbeat_lost")");
+    to_slack = 1;
+  }
+  run_for(1min);
+  runners[0]->online = false;
+  run_for(20min);
+  CHECK(hook.incidents("firing", "pool_degraded").size() == 1);
+  CHECK(hook.messages.size() == 1);
+  REQUIRE(slack.messages.size() == 1);
+  CHECK(contains(sim::as_read(slack.messages[0].body), "too few runners") == (to_slack == 1));
 }
 
 }  // namespace runnerwatch::test

@@ -80,4 +80,21 @@ TEST_CASE_METHOD(Scenario, "an outdated runner that is switched off has not reco
   CHECK(field(resolved(*this, "runner_outdated"), "resolution") == "runners_removed");
 }
 
+TEST_CASE_METHOD(Scenario, "a pinned latest_version doesn't hide GitHub's cut-off") {
+  options.policy.detect.latest_version = fleet::Version{2, 317, 0};
+  sim::Runner& runner = world.add_runner("metal-1");
+  runner.version = "2.317.0";
+  world.cutoffs["2.317.0"] = world.now + 14 * one_day + 1h;
+  run_for(55min);
+  CHECK(incidents().empty());
+  run_for(10min);
+  CHECK(field(incident("runner_outdated"), "summary") == "1 runner is on 2.317.0, which GitHub is retiring");
+  CHECK_CONTAINS(field(incident("runner_outdated"), "advice"), "raise latest_version");
+
+  SECTION("it is updated") { runner.version = "2.319.0"; }
+  SECTION("the cut-off is put off") { world.cutoffs["2.317.0"] += 30 * one_day; }
+  run_for(10min);
+  CHECK(field(resolved(*this, "runner_outdated"), "resolution") == "recovered");
+}
+
 }  // namespace runnerwatch::test

@@ -29,7 +29,10 @@ http::Response GitHub::answer(const http::Request& request) {
 
 http::Response GitHub::answer_for_log(const http::Request& request) {
   log_store_requests.push_back(request);
-  return stored_log(world_, boost::urls::parse_uri_reference(request.url)->path());
+  http::Response log_file = stored_log(world_, boost::urls::parse_uri_reference(request.url)->path());
+  const std::string_view range = http::header(request.headers, "Range");
+  if (!range.starts_with("bytes=0-")) return log_file;
+  return {206, {}, log_file.body.substr(0, parse_number<std::size_t>(range.substr(8)).value() + 1)};
 }
 
 http::Response GitHub::admit(const http::Request& request, const Target& target) {

@@ -146,8 +146,10 @@ Response group_repos(const Call& call) {
 }
 
 Response hosted_runners(const Call& call) {
+  const auto* names = find_in(call.world.larger_runners, call.owner);
+  if (!names) return not_found();  // As on Enterprise Server and the Free plan.
   json::array list;
-  for (const std::string& name : call.world.larger_runners) list.push_back(json::object{{"name", name}});
+  for (const std::string& name : *names) list.push_back(json::object{{"name", name}});
   return ok(json::object{{"total_count", list.size()}, {"runners", list}});
 }
 
@@ -233,10 +235,10 @@ std::string take_segment(std::string_view& path) {
 
 Response stored_log(const World& world, std::string_view path) {
   const Job& job = world.jobs.at(parse_number<Id>(path.substr(1)).value());
-  return {200,
-          {},
-          fmt::format("\xEF\xBB\xBF{} Current runner version: '{}'\n{:.<50000}", iso_time(*job.started),
-                      job.runner_version, "")};
+  const std::string time = iso_time(*job.started);
+  std::string log = fmt::format("\xEF\xBB\xBF{} Requested labels: {}\n", time, join(job.labels, ", "));
+  for (int n = 0; n < 12; ++n) log += fmt::format("{} Evaluating the condition of {}\n", time, job.name);
+  return {200, {}, log + fmt::format("{} Current runner version: '{}'\n{:.<50000}", time, job.runner_version, "")};
 }
 
 Response error_reply(int status, const std::string& message) {
@@ -250,7 +252,7 @@ Response route(const World& world, const Target& target) {
   const std::string kind = take_segment(rest);
   const std::string owner = lower(take_segment(rest));
   if (kind == "orgs" && owner == "acme" && !world.is_user) return dispatch({world, target, owner}, rest);
-  if (kind == "enterprises" && rest.starts_with("/actions/runners"))
+  if (kind == "enterprises" && (rest.starts_with("/actions/runners") || rest == "/actions/hosted-runners"))
     return dispatch({world, target, "enterprises/" + owner}, rest);
   if (holds(std::array{"/users/acme/repos", "/user/repos", "/installation/repositories"}, target.path))
     return repos({world, target});

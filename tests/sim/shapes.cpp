@@ -51,14 +51,13 @@ json::value shape(const World& world, const Runner& runner) {
   for (const std::string& label : runner.labels) labels.push_back(json::object{{"id", 0}, {"name", label}});
   json::object listed{{"id", runner.id},
                       {"name", runner.name},
-                      {"os", "Linux"},
+                      {"os", runner.os},
                       {"status", runner.listed_online.value_or(runner.online) ? "online" : "offline"},
                       {"busy", runner.listed_busy.value_or(runner.busy)},
                       {"labels", std::move(labels)}};
-  if (world.lists_details) {
-    listed.insert(
-        {{"ephemeral", runner.ephemeral}, {"version", or_null(runner.version)}, {"runner_group_id", runner.group}});
-  }
+  if (!runner.listed_status.empty()) listed["status"] = runner.listed_status;
+  if (world.lists_versions) listed["version"] = or_null(runner.version);
+  if (world.lists_flags) listed.insert({{"ephemeral", runner.ephemeral}, {"runner_group_id", runner.group}});
   return listed;
 }
 
@@ -79,17 +78,24 @@ json::value shape(const World& world, const Repo& repo) {
 }
 
 json::value shape(const World& world, const Run& run) {
-  return with_links(world,
-                    {{"id", run.id},
-                     {"status", run.status()},
-                     {"conclusion", conclusion_of(run)},
-                     {"run_attempt", run.attempt},
-                     {"path", ".github/workflows/ci.yml"},
-                     {"head_branch", "main"},
-                     {"repository", json::object{{"private", run.repo->is_private}}},
-                     {"created_at", stamp(run.created)},
-                     {"updated_at", stamp(run.updated)}},
-                    150);
+  const std::string commit(40, 'a');
+  json::array called;
+  for (const auto& [file, ref] : run.called_workflows)
+    called.push_back(json::object{{"path", fmt::format("{}@{}", file, commit)}, {"sha", commit}, {"ref", ref}});
+  return with_links(
+      world,
+      {{"id", run.id},
+       {"status", run.status()},
+       {"conclusion", conclusion_of(run)},
+       {"run_attempt", run.attempt},
+       {"path", ".github/workflows/ci.yml"},
+       {"head_branch", "main"},
+       {"referenced_workflows", std::move(called)},
+       {"repository",
+        json::object{{"id", run.repo->id}, {"full_name", "acme/" + run.repo->name}, {"private", run.repo->is_private}}},
+       {"created_at", stamp(run.created)},
+       {"updated_at", stamp(run.updated)}},
+      150);
 }
 
 json::value shape(const World& world, const Job& job) {

@@ -29,7 +29,15 @@ Runner& World::add_runner(std::string name, Labels labels) {
 Runner& World::add_pod(const std::string& scale_set) {
   Runner& pod = add_runner(fmt::format("{}-k8x2w-runner-{:05x}", scale_set, every_runner_.size()), {});
   pod.ephemeral = true;
+  pod.os = "unknown";
   return pod;
+}
+
+Runner& World::add_machine(Labels labels) {
+  Runner& machine =
+      add_runner(fmt::format("i-0{:016x}", (every_runner_.size() + 1) * 0x9e3779b97f4a7c15), std::move(labels));
+  machine.ephemeral = true;
+  return machine;
 }
 
 Runner& World::hosted_runner() {

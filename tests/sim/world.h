@@ -47,6 +47,8 @@ struct Runner {
   // What the list says, where that is not the truth.
   std::optional<bool> listed_online;
   std::optional<bool> listed_busy;
+  std::string listed_status;
+  std::string os = "Linux";
 };
 
 struct Group {
@@ -94,6 +96,7 @@ struct Run {
   Time updated;
   std::string forced_status;  // For runs whose status belies their jobs.
   std::vector<Job*> jobs;
+  std::map<std::string, std::string> called_workflows;  // The ref of each file.
 
   std::string status() const;
 };
@@ -107,11 +110,12 @@ class World {
   std::map<std::string, Time> cutoffs;
   std::map<std::string, Time> registration_cutoffs;
 
-  bool lists_details = true;  // Older servers list no version, group or ephemeral flag.
-  bool is_user = false;       // `acme` is then a personal account.
-  bool full_size = false;     // Replies are as large as GitHub's.
-  bool steps_move = false;    // A running job changes every minute.
-  std::vector<std::string> larger_runners;
+  bool lists_versions = true;
+  bool lists_flags = false;  // The schema has `ephemeral` and `runner_group_id`, but recorded lists don't.
+  bool is_user = false;      // `acme` is then a personal account.
+  bool full_size = false;    // Replies are as large as GitHub's.
+  bool steps_move = false;   // A running job changes every minute.
+  std::map<std::string, std::vector<std::string>> larger_runners{{"acme", {}}};  // By owner.
   std::map<Id, Group> groups{{1, {1, "Default"}}};
   // Whether a list should skip this runner, run or job this time.
   std::function<bool(Id)> skips;
@@ -125,6 +129,8 @@ class World {
   Runner& add_runner(std::string name, Labels labels = linux_labels);
   // A scale set's runner: ephemeral, with no labels and a generated name.
   Runner& add_pod(const std::string& scale_set);
+  // Another autoscaler's: ephemeral too, but with ordinary labels and a name that says nothing.
+  Runner& add_machine(Labels labels);
   Runner& hosted_runner();
   void remove(const Runner& runner);
 

@@ -39,7 +39,8 @@ TEST_CASE("a Slack message says what, the impact, since when, the evidence, link
         "• Offline: dgx-06.\n"
         "[Oldest job]\n"
         "Next step: Bring a runner back.\n"
-        "To silence it: `runnerwatch silence add --kind queue_starved --scope acme --incident abc --for 2h --reason "
+        "To silence it, unless it gets worse: `runnerwatch silence add --kind queue_starved --scope acme --incident "
+        "abc --for 2h --reason "
         "'working on it'`\n"
         "acme · runbook.md#queue_starved · incident abc\n");
 }

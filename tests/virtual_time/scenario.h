@@ -48,7 +48,7 @@ class Scenario {
   std::vector<boost::json::value> incidents(std::string_view kind = "") const;
   // Throws unless exactly one is open.
   boost::json::value incident(std::string_view kind) const;
-  const core::Monitor& monitor() const { return *monitor_; }
+  core::Monitor& monitor() const { return *monitor_; }
 
   sim::World world;
   sim::GitHub github;

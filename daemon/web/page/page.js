@@ -5,7 +5,8 @@
  * @typedef {{id: string, kind: string, severity: string, scope: string, cause: ?string, summary: string, impact: string,
  *   evidence: string[], advice: string, runbook: string, since: string, silenced: boolean,
  *   links: {title: string, url: string}[]}} Incident
- * @typedef {{scope: string, name: string, ephemeral: boolean, idle: number, busy: number, offline: number,
+ * @typedef {{scope: string, name: string, ephemeral: boolean, inferred: boolean, unknown: number,
+ *   idle: number, busy: number, offline: number,
  *   min_online: number, versions: Record<string, number>}} Pool
  * @typedef {{scope: string, pool: string, runs_on: string, jobs: number, oldest_wait_seconds: number,
  *   queue_wait_seconds: number}} Queue
@@ -228,7 +229,9 @@ function plot(rows, nowMs) {
 
 /** @param {Pool} pool @param {Status} status */
 function poolRow(pool, status) {
-  const facts = [pool.scope, pool.ephemeral ? "ephemeral" : "static", pool.min_online > 0 && `needs ${pool.min_online}`];
+  const lasting = pool.inferred ? "mixed" : "static";
+  const kind = (pool.ephemeral ? "ephemeral" : lasting) + (pool.inferred ? " (inferred)" : "");
+  const facts = [pool.scope, kind, pool.min_online > 0 && `needs ${pool.min_online}`, pool.unknown > 0 && `${pool.unknown} of unknown status`];
   const keys = states.filter((state) => pool[state] > 0).map((state) => element("span", `key ${state}`, `${pool[state]} ${state}`));
   return element(
     "div",

@@ -56,6 +56,20 @@ TEST_CASE("the first step tells the start where started_at never moved") {
   CHECK(*job.last_step - job.created == 9min);
 }
 
+TEST_CASE("a log's version is the runner's own line, after any preamble") {
+  const std::string time = "2026-01-01T10:00:00.0000000Z ";
+  const std::string preamble = "\xEF\xBB\xBF" + time + "Expanded: ('Current runner version: '9.9.9'' == '')\r\n";
+  const std::string own = time + "Current runner version: '2.317.10'\r\n";
+  const auto versions = [](const std::string& log) {
+    return std::get<std::vector<fleet::Version>>(decode_log(log).items);
+  };
+  const std::vector<fleet::Version> expected{{2, 317, 10}};
+  CHECK(versions("\xEF\xBB\xBF" + own) == expected);
+  CHECK(versions(preamble + own + time + "Current runner version: '8.8.8'\n") == expected);
+  CHECK(versions(preamble).empty());
+  CHECK(versions(own.substr(0, own.size() - 4)).empty());
+}
+
 TEST_CASE("the latest version is read from a download or a release") {
   CHECK(first<fleet::Version>(decode_downloads(R"([{"filename": "actions-runner-win-arm64-2.319.1.zip"}])")).text() ==
         "2.319.1");

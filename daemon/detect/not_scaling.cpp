@@ -1,0 +1,157 @@
+#include "detect/not_scaling.h"
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/describe.h"
+#include "fleet/jobs.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+using fleet::PoolEntry;
+using fleet::RunnerState;
+using fleet::RunnerView;
+
+std::vector<const PoolEntry*> autoscaled_pools(const Wait& wait) {
+  std::vector<const PoolEntry*> pools = wait.pools;
+  std::erase_if(pools, [](const PoolEntry* pool) { return !pool->second.is_autoscaled(); });
+  return pools;
+}
+
+// An ephemeral runner in mid-job will never take another.
+bool could_take_a_job(const RunnerView& view) {
+  return view.state == RunnerState::idle || (view.state == RunnerState::busy && !view.runner->ephemeral);
+}
+
+Time latest_start(const Runners& busy) {
+  Time latest = long_ago;
+  for (const RunnerView* view : busy) {
+    const fleet::Runner& runner = *view->runner;
+    if (view->job || runner.service.newcomer)
+      latest = std::max(latest, view->job ? *view->job->started : runner.first_seen);
+  }
+  return latest;
+}
+
+// No route tells an autoscaler's limit. One that has reached it still replaces its runners, or holds them at a peak.
+bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& busy, const Runners& pending) {
+  const Duration patience = wait.survey.fleet.thresholds(wait.job).queue_wait / 2;
+  const Time lately = wait.survey.now - patience;
+  const Time refilled = latest_start(busy);
+  if (refilled > lately) return true;
+
+  const auto left_a_gap = [&](const fleet::Job* job) { return job->completed > refilled && job->completed < lately; };
+  // One that starts just after the job was queued may have been on its way when the autoscaler stopped.
+  const bool scaled_meanwhile = refilled > wait.job.queued_at + patience / 2;
+  if (scaled_meanwhile && pending.empty() && std::ranges::none_of(wait.survey.pools.at(pool.first).jobs, left_a_gap))
+    return true;
+
+  // A single runner is more often the last of a pool that has stopped, unless it has been replaced time and again.
+  const fleet::Peak& peak = pool.second.peak;
+  const bool may_be_a_limit = peak.online > 1 || peak.returns >= fleet::Turnover::enough;
+  return may_be_a_limit && peak.reached_at > lately && busy.size() + pending.size() <= peak.online;
+}
+
+// When GitHub stopped letting the pool's image register or take jobs, if it has.
+std::optional<Time> refused_since(const fleet::Survey& survey, const fleet::Pool& pool) {
+  const auto* cutoff = pool.image_version ? find_in(survey.fleet.versions.cutoffs, *pool.image_version) : nullptr;
+  if (!cutoff) return std::nullopt;
+  const Time first = std::min(cutoff->last_job.value_or(never), cutoff->last_registration.value_or(never));
+  return first <= survey.now + survey.fleet.github_clock_lead ? std::optional(first) : std::nullopt;
+}
+
+QueueCause image_is_refused(const Wait& wait, const PoolEntry& pool, const Runners& offline) {
+  const fleet::Version& version = *pool.second.image_version;
+  return {.cause = "version_blocked",
+          .reason = "its autoscaled pool starts runners that are too old for GitHub",
+          .evidence = {fmt::format("The newest runner of {} was on {}, which GitHub has refused since {}.",
+                                   short_name(pool.first.name), version.text(),
+                                   readable_time(*refused_since(wait.survey, pool.second)))},
+          .advice = "Rebuild the runner image with the latest version, and roll it out.",
+          .runners = offline,
+          .outdated = Key{"runner_outdated", pool.first.scope, version.text()}};
+}
+
+// A small pool at its limit has none online while it replaces them.
+QueueCause between_runners(const Runners& pending) {
+  return {.cause = "all_busy",
+          .severity = Severity::warning,
+          .reason = "its autoscaled pool was full, and is replacing its runners",
+          .evidence = {pending.empty() ? "The last has only just finished."
+                                       : fmt::format("Starting: {}.", names_of(pending))},
+          .advice = advice_when_full(true),
+          .runners = pending};
+}
+
+std::vector<std::string> evidence_of(const Wait& wait, const PoolEntry* pool, const Runners& busy,
+                                     const Runners& offline) {
+  if (!pool) return {"Each of its recent jobs ran on a machine of its own, and none is registered now."};
+  std::vector<std::string> evidence;
+  if (wait.matching.empty())
+    evidence.push_back(fmt::format("No runner of {} could take it.", short_name(pool->first.name)));
+  if (!offline.empty()) evidence.push_back(fmt::format("Registered, but offline: {}.", names_of(offline)));
+  if (!busy.empty()) evidence.push_back(fmt::format("At the only job that each will take: {}.", names_of(busy)));
+  const auto& image = pool->second.image_version;
+  const fleet::Fleet& fleet = wait.survey.fleet;
+  if (image && image < fleet.versions.latest && !fleet.versions.cutoffs.contains(*image)) {
+    evidence.push_back(fmt::format("Its newest runner was on {}. GitHub gives no cut-off for that, and may refuse it.",
+                                   image->text()));
+  }
+  return evidence;
+}
+
+}  // namespace
+
+bool is_autoscaled(const Wait& wait) {
+  if (!wait.pools.empty()) return !autoscaled_pools(wait).empty();
+  const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
+  return history && history->shows_an_autoscaler();
+}
+
+std::optional<QueueCause> not_scaling(const Wait& wait) {
+  if (!is_autoscaled(wait) || !those(wait.matching, could_take_a_job).empty()) return std::nullopt;
+  if (!wait.matching.empty() && wait.allowed.empty()) return std::nullopt;
+  const auto pools = autoscaled_pools(wait);
+  const PoolEntry* pool = pools.empty() ? nullptr : pools.front();
+  // Its runners are up, and have never offered these labels.
+  if (pool && wait.survey.pools.at(pool->first).online() > 0 && !pool->second.serves(wait.job.labels))
+    return std::nullopt;
+
+  const Runners busy = those(wait.matching, [](const RunnerView& view) { return view.state == RunnerState::busy; });
+  const Runners offline = those(wait.matching, [](const RunnerView& view) { return view.runner->offline(); });
+  const auto is_refused = [&](const PoolEntry* each) { return refused_since(wait.survey, each->second).has_value(); };
+  if (pool && std::ranges::all_of(pools, is_refused)) return image_is_refused(wait, *pool, offline);
+
+  // Registrations from long before the job are left-overs, and say nothing of the autoscaler now.
+  const Time asked_at = wait.job.queued_at - wait.survey.fleet.thresholds(wait.job).queue_wait;
+  const Runners pending = those(offline, [&](const RunnerView& view) {
+    const fleet::Runner& runner = *view.runner;
+    // Its job can be seen to start before the list shows that it has connected.
+    return runner.ephemeral && (!runner.ever_online || runner.works_offline()) && runner.first_seen >= asked_at;
+  });
+  const auto is_full = [&](const PoolEntry* each) { return is_at_its_limit(wait, *each, busy, pending); };
+  const bool is_at_a_limit = std::ranges::any_of(pools, is_full);
+  if (is_at_a_limit && !busy.empty()) return std::nullopt;
+  // The next runner shows in the list only a moment after the last has left it.
+  const auto was_just_full = [&](const PoolEntry* each) {
+    return each->second.peak.reached_at > wait.survey.now - 3 * wait.survey.fleet.policy.interval;
+  };
+  if (is_at_a_limit && (!pending.empty() || std::ranges::any_of(pools, was_just_full))) return between_runners(pending);
+
+  std::string_view reason = busy.empty() ? "has no runner online" : "adds no runner";
+  if (!pending.empty()) reason = "registers runners that never connect";
+  return QueueCause{.cause = "not_scaling",
+                    .reason = fmt::format("its autoscaled pool {}", reason),
+                    .evidence = evidence_of(wait, pool, busy, offline),
+                    .advice = pending.empty()
+                                  ? "Check the autoscaler: its log, its limit, pending pods or machines, "
+                                    "and the quota and capacity behind it."
+                                  : "Look at a new pod or machine: whether it is scheduled, gets its image, "
+                                    "starts the runner and can reach GitHub.",
+                    .runners = offline,
+                    .unavailable = offline};
+}
+
+}  // namespace runnerwatch::detect

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "fleet/fleet.h"
+
+// Some autoscalers have each job ask for a label with its run's id. That number becomes *, so that such jobs are one
+// queue and their machines one pool.
+namespace runnerwatch::fleet {
+
+// Also notes such a label, to know it again on a machine whose run hasn't been read.
+Labels without_own_run(Fleet& fleet, const Run& run, const Labels& asked, Time at);
+
+struct OfferedLabels {
+  Labels labels;
+  Id run = 0;
+};
+
+OfferedLabels without_run(const Fleet& fleet, const Labels& offered);
+
+// Whether the text has a number long enough to be a run's id.
+bool may_hold_a_run_id(std::string_view text);
+bool asks_for_own_run(const Job& job);
+bool is_made_for_another_run(const Runner& runner, const Job& job);
+
+}  // namespace runnerwatch::fleet

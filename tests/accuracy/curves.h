@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "accuracy/score.h"
+
+namespace runnerwatch::accuracy {
+
+// The share of faults that was detected, by their length or size, as the Markdown tables of docs/accuracy.md.
+std::string curves(const Score& score);
+
+}  // namespace runnerwatch::accuracy
