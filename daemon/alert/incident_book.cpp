@@ -22,6 +22,13 @@ bool settle(Incident& incident, const fleet::Survey& survey, Duration resolve_af
   return true;
 }
 
+// Whoever silenced one dead runner has not heard of the death of its pool.
+bool has_outgrown(const detect::Finding& finding, const Silence& silence) {
+  const bool has_spread =
+      !finding.runners_churn && silence.runners_named > 0 && finding.runners.size() >= 3 * silence.runners_named;
+  return finding.severity > silence.severity || has_spread || (finding.pool_is_down && !silence.pool_was_down);
+}
+
 }  // namespace
 
 IncidentBook::IncidentBook(Memory memory, std::uint64_t seed) : memory_(std::move(memory)), random_(seed) {}
@@ -64,7 +71,6 @@ void IncidentBook::abandon(const std::string& outcome, Time now) {
   }
 }
 
-// Whoever silenced one dead runner has not heard of the death of its pool.
 std::vector<Silence> IncidentBook::end_outgrown_silences() {
   std::vector<Silence> outgrown;
   for (auto& [_, silence] : memory_.silences) {
@@ -75,10 +81,10 @@ std::vector<Silence> IncidentBook::end_outgrown_silences() {
     const detect::Finding& finding = named->second.finding;
     if (!silence.severity) {
       silence.severity = finding.severity;
+      silence.runners_named = finding.runners.size();
       silence.pool_was_down = finding.pool_is_down;
     }
-    if (finding.severity > silence.severity || (finding.pool_is_down && !silence.pool_was_down))
-      outgrown.push_back(silence);
+    if (has_outgrown(finding, silence)) outgrown.push_back(silence);
   }
   for (const Silence& silence : outgrown) memory_.silences.erase(silence.id);
   return outgrown;

@@ -23,6 +23,7 @@ struct Silence {
   std::string runner;
   // How bad its one incident was when it was silenced.
   std::optional<detect::Severity> severity;
+  std::size_t runners_named = 0;
   bool pool_was_down = false;
 };
 

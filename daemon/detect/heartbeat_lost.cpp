@@ -101,7 +101,11 @@ std::string advice_for(const fleet::Survey& survey, const fleet::ScopedName& nam
         "Check that the machine is up and can reach GitHub, then {}. If it is retired, remove it from GitHub.",
         dead.service());
   }
-  if (!interrupted.autoscaled() && !all_vanished) {
+  if (!interrupted.autoscaled() && all_vanished) {
+    return "Find what removed the runner in mid-job: a person, a reclaimed spot machine, or an autoscaler that deletes "
+           "busy machines. Then re-run the jobs.";
+  }
+  if (!interrupted.autoscaled()) {
     return fmt::format(
         "Look in {} at that time for a reboot, an out-of-memory kill or a network fault, then re-run the jobs.",
         interrupted.system_log());
@@ -170,13 +174,19 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const std::string& scope = last.key.scope;
   if (!survey.sees_runners(scope) || (!last.job_ids.empty() && !survey.sees_outcomes(scope, last.repos)))
     return std::nullopt;
-  if (any_has_unknown_status(still_registered(survey, last))) return std::nullopt;
+  const auto registered = still_registered(survey, last);
+  // As when the state has lost how long it has been offline.
+  const auto is_still_away = [&](const fleet::RunnerView* view) {
+    const fleet::Runner& runner = *view->runner;
+    return runner.offline() && !runner.ephemeral && !runner.ever_online && runner.pool == last.pool;
+  };
+  if (any_has_unknown_status(registered) || std::ranges::any_of(registered, is_still_away)) return std::nullopt;
   const fleet::ScopedName name{scope, last.pool};
   const PoolView* pool = find_in(survey.pools, name);
   if (last.runners_churn && pool && jobs_survived(survey, *pool, last)) {
     return Ending{Resolution::recovered, "The runners answered again, and their jobs went on."};
   }
-  const bool past = last.runners_churn || (last.from_past_jobs && !still_registered(survey, last).empty());
+  const bool past = last.runners_churn || (last.from_past_jobs && !registered.empty());
   if (!past) return ending_for_offline_runners(survey, last);
   const bool some_remain = pool && !losses_in(survey, name, &last).empty();
   return Ending{

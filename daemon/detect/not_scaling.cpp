@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "detect/describe.h"
 #include "fleet/jobs.h"
+#include "fleet/run_labels.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -20,9 +21,12 @@ std::vector<const PoolEntry*> autoscaled_pools(const Wait& wait) {
   return pools;
 }
 
-// An ephemeral runner in mid-job will never take another.
-bool could_take_a_job(const RunnerView& view) {
-  return view.state == RunnerState::idle || (view.state == RunnerState::busy && !view.runner->ephemeral);
+// An ephemeral runner in mid-job will never take another. A static one will, but where it shares an autoscaler's pool,
+// that should have added a runner by now.
+bool explains_the_wait(const Wait& wait, const RunnerView& view) {
+  if (view.state != RunnerState::busy) return view.state == RunnerState::idle;
+  const fleet::Pool* pool = wait.survey.pools.at({view.list->scope, view.runner->pool}).pool;
+  return !view.runner->ephemeral && !(pool && pool->is_autoscaled());
 }
 
 Time latest_start(const Runners& busy) {
@@ -87,12 +91,14 @@ QueueCause between_runners(const Runners& pending) {
 
 std::vector<std::string> evidence_of(const Wait& wait, const PoolEntry* pool, const Runners& busy,
                                      const Runners& offline) {
+  if (!pool && fleet::asks_for_own_run(wait.job)) return {"Its label is made for its run, and no machine has it."};
   if (!pool) return {"Each of its recent jobs ran on a machine of its own, and none is registered now."};
   std::vector<std::string> evidence;
-  if (wait.matching.empty())
-    evidence.push_back(fmt::format("No runner of {} could take it.", short_name(pool->first.name)));
+  if (offline.empty() && busy.empty())
+    evidence.push_back(
+        fmt::format("The autoscaler of {} has no runner registered for it.", short_name(pool->first.name)));
   if (!offline.empty()) evidence.push_back(fmt::format("Registered, but offline: {}.", names_of(offline)));
-  if (!busy.empty()) evidence.push_back(fmt::format("At the only job that each will take: {}.", names_of(busy)));
+  if (!busy.empty()) evidence.push_back(fmt::format("Busy, and gone after this job: {}.", names_of(busy)));
   const auto& image = pool->second.image_version;
   const fleet::Fleet& fleet = wait.survey.fleet;
   if (image && image < fleet.versions.latest && !fleet.versions.cutoffs.contains(*image)) {
@@ -106,12 +112,15 @@ std::vector<std::string> evidence_of(const Wait& wait, const PoolEntry* pool, co
 
 bool is_autoscaled(const Wait& wait) {
   if (!wait.pools.empty()) return !autoscaled_pools(wait).empty();
+  // Such a label often holds the attempt too, and so is new for a re-run.
+  if (wait.job.attempt > 1 && fleet::asks_for_own_run(wait.job)) return true;
   const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
   return history && history->shows_an_autoscaler();
 }
 
 std::optional<QueueCause> not_scaling(const Wait& wait) {
-  if (!is_autoscaled(wait) || !those(wait.matching, could_take_a_job).empty()) return std::nullopt;
+  const auto explains_it = [&](const RunnerView* view) { return explains_the_wait(wait, *view); };
+  if (!is_autoscaled(wait) || std::ranges::any_of(wait.matching, explains_it)) return std::nullopt;
   if (!wait.matching.empty() && wait.allowed.empty()) return std::nullopt;
   const auto pools = autoscaled_pools(wait);
   const PoolEntry* pool = pools.empty() ? nullptr : pools.front();
@@ -119,7 +128,8 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   if (pool && wait.survey.pools.at(pool->first).online() > 0 && !pool->second.serves(wait.job.labels))
     return std::nullopt;
 
-  const Runners busy = those(wait.matching, [](const RunnerView& view) { return view.state == RunnerState::busy; });
+  const Runners busy = those(
+      wait.matching, [](const RunnerView& view) { return view.state == RunnerState::busy && view.runner->ephemeral; });
   const Runners offline = those(wait.matching, [](const RunnerView& view) { return view.runner->offline(); });
   const auto is_refused = [&](const PoolEntry* each) { return refused_since(wait.survey, each->second).has_value(); };
   if (pool && std::ranges::all_of(pools, is_refused)) return image_is_refused(wait, *pool, offline);
@@ -140,7 +150,8 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   };
   if (is_at_a_limit && (!pending.empty() || std::ranges::any_of(pools, was_just_full))) return between_runners(pending);
 
-  std::string_view reason = busy.empty() ? "has no runner online" : "adds no runner";
+  const bool any_at_work = std::ranges::count(wait.matching, RunnerState::busy, &RunnerView::state) > 0;
+  std::string_view reason = any_at_work ? "adds no runner" : "has no runner online";
   if (!pending.empty()) reason = "registers runners that never connect";
   return QueueCause{.cause = "not_scaling",
                     .reason = fmt::format("its autoscaled pool {}", reason),

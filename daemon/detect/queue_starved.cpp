@@ -7,6 +7,7 @@
 #include "detect/describe.h"
 #include "detect/detector.h"
 #include "detect/queue_cause.h"
+#include "fleet/jobs.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -147,11 +148,22 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
   return findings;
 }
 
+// A stored incident can be named after a label with a run's id in it.
+std::optional<std::string> new_queue_of(const fleet::Fleet& fleet, const Finding& last) {
+  for (const auto& [_, run] : fleet.runs) {
+    const Job* job = last.job_ids.empty() ? nullptr : find_in(run.jobs, last.job_ids.front());
+    if (job && !job->labels.empty() && fleet::runs_on(*job) != last.runs_on) return fleet::runs_on(*job);
+  }
+  return std::nullopt;
+}
+
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::Fleet& fleet = survey.fleet;
   if (!survey.sees_outcomes(last.key.scope, last.repos)) return std::nullopt;
   const QueueView* queue = find_in(survey.queues, fleet::ScopedName{last.key.scope, last.runs_on});
   if (queue && (is_starved(fleet, *queue->jobs.front()) || !served_since(fleet, last))) return std::nullopt;
+  if (const auto other = new_queue_of(fleet, last))
+    return Ending{Resolution::unwatched, fmt::format("Its jobs are now watched as the queue {}.", short_name(*other))};
   const std::string name = short_name(last.runs_on);
   if (served_since(fleet, last)) {
     return Ending{Resolution::recovered, fmt::format("Jobs for {} are getting runners again.", name)};

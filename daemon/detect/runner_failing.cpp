@@ -51,7 +51,7 @@ std::string describe_streak(const fleet::Fleet& fleet, const fleet::Runner& runn
   const std::size_t kept = runner.failures.size();
   const auto sound = static_cast<std::size_t>(
       std::ranges::count_if(runner.failures, [&](const FailedJob& each) { return others_pass(fleet, runner, each); }));
-  const std::string row = fmt::format("has failed {} in a row", count_of(kept + runner.earlier_failures, "job"));
+  std::string row = fmt::format("has failed {} in a row", count_of(kept + runner.earlier_failures, "job"));
   if (sound == kept) return row + " that other runners pass";
   if (sound == 0) return row;
   return fmt::format("{}, {}{} of which other runners pass", row, runner.earlier_failures > 0 ? "at least " : "",

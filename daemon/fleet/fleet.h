@@ -67,6 +67,11 @@ struct Runner : RunnerReport {
 
   // Listed as offline, yet its jobs have moved on since.
   bool works_offline() const { return offline() && offline_since == last_work; }
+  // It is kept until that is certain, but no longer counted. An ephemeral one that was at work has surely finished.
+  bool seems_gone() const {
+    const bool once_is_enough = ephemeral ? busy : !to_confirm;
+    return online && absences > (once_is_enough ? 0 : 1);
+  }
   bool idle_in_two_readings() const { return idle_since < seen_at; }
 };
 

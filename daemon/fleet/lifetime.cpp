@@ -18,14 +18,25 @@ std::string common_stem(const std::string& stem, const std::string& name) {
   return common.substr(0, common.find_first_of("-_.") + 1);
 }
 
-void note_single_use(RunnerList& list, const std::string& labels, const std::string& pool, const std::string& name,
-                     Time at) {
-  Turnover& turnover = list.turnovers[labels];
-  turnover.name_stem = common_stem(turnover.single_uses == 0 ? name : turnover.name_stem, name);
+void note_single_use(Turnover& turnover, const std::string& pool, const std::string& name, Time at) {
+  const bool is_first = turnover.single_uses == 0;
+  turnover.name_stem = common_stem(is_first ? name : turnover.name_stem, name);
+  turnover.shortest_name = is_first ? name.size() : std::min(turnover.shortest_name, name.size());
+  turnover.longest_name = std::max(turnover.longest_name, name.size());
   turnover.single_uses = std::min(turnover.single_uses + 1, Turnover::enough);
+  turnover.has_fresh_arrival = false;
   turnover.pool = pool;
   turnover.last_seen = at;
 }
+
+bool is_named_like(const Turnover& turnover, const std::string& name) {
+  // A counter in the name gains digits.
+  constexpr std::size_t slack = 2;
+  return name.starts_with(turnover.name_stem) && name.size() + slack >= turnover.shortest_name &&
+         name.size() <= turnover.longest_name + slack;
+}
+
+bool has_worked(const Service& service) { return service.busy_spells > 0 || service.first_job != 0; }
 
 bool is_told(const Runner& runner) {
   return runner.flagged_ephemeral || runner.flagged_static || !runner.scale_set.empty() || runner.made_for_run != 0;
@@ -54,20 +65,27 @@ bool behaves_as_ephemeral(const RunnerList& list, const Runner& runner) {
   if (runner.made_for_run != 0) return service.newcomer || !service.reused;
   if (service.reused || list.turnovers.empty()) return false;
   const Turnover* turnover = find_in(list.turnovers, shared_labels(runner).joined());
-  // One that was there all along, under another sort of name, is no sibling of those that come and go.
-  return turnover && turnover->shows_an_autoscaler() &&
-         (service.newcomer || runner.name.starts_with(turnover->name_stem));
+  if (!turnover || !turnover->shows_an_autoscaler()) return false;
+  // One that was there all along, or outlives its job, is a sibling of those that come and go only if it looks it.
+  return (service.newcomer && !service.stayed) || is_named_like(*turnover, runner.name);
 }
 
 bool is_surely_static(const Runner& runner, const PoolRule* rule) {
   return !runner.ephemeral && (runner.service.reused || given_as_ephemeral(runner, rule).has_value());
 }
 
-void note_flags(Runner& runner, bool was_busy) {
+void note_reading(RunnerList& list, Runner& runner, bool was_busy) {
   Service& service = runner.service;
-  service.seen_idle = service.seen_idle || (runner.online && !runner.busy);
-  if (service.reused || !runner.busy || was_busy) return;
-  service.reused = ++service.busy_spells >= spells_of_a_reused_runner;
+  if (service.reused) return;
+  if (runner.busy && !was_busy) service.reused = ++service.busy_spells >= spells_of_a_reused_runner;
+  service.seen_idle = service.seen_idle || runner.idle_since != never;
+  service.stayed =
+      service.stayed || (has_worked(service) && runner.idle_in_two_readings() && runner.idle_since >= runner.last_work);
+  // Some autoscalers stop a machine after its job, and leave it listed.
+  const bool is_spent = service.first_job != 0 && runner.last_success > runner.first_seen && runner.offline() &&
+                        !runner.busy && runner.offline_for > 0s;
+  if (is_spent && service.newcomer && !service.stayed && !is_told(runner) && !std::exchange(service.counted, true))
+    note_single_use(list.turnovers[shared_labels(runner).joined()], runner.pool, runner.name, runner.seen_at);
 }
 
 void note_job(Runner& runner, const Job& job) {
@@ -85,6 +103,7 @@ void note_arrival(RunnerList& list, Runner& runner, Time at) {
   if (!runner.service.newcomer || is_told(runner)) return;
   Turnover& turnover = list.turnovers[shared_labels(runner).joined()];
   turnover.arrivals = std::min(turnover.arrivals + 1, Turnover::enough);
+  turnover.has_fresh_arrival = true;
   if (!turnover.shows_an_autoscaler()) turnover.last_seen = at;
 }
 
@@ -94,10 +113,19 @@ void note_departure(RunnerList& list, const Runner& runner, Time at) {
   const std::string labels = shared_labels(runner).joined();
   // One that was at work from the first reading to its last may have come just before.
   const bool passing = !service.reused && service.busy_spells <= 1 && (service.newcomer || !service.seen_idle);
-  const bool worked = service.busy_spells > 0 || service.first_job != 0;
-  if (passing && (worked || runner.ephemeral)) note_single_use(list, labels, runner.pool, runner.name, at);
+  if (passing && !service.counted && (has_worked(service) || runner.ephemeral)) {
+    Turnover& turnover = list.turnovers[labels];
+    // A rack is retired all at once, so where that is the other explanation, one of each round counts.
+    const bool may_be_retired = service.stayed || !service.newcomer;
+    if (!may_be_retired || turnover.has_fresh_arrival) note_single_use(turnover, runner.pool, runner.name, at);
+  }
   if (runner.ephemeral) return;
-  list.departures[runner.name] = {labels, runner.pool, !passing, passing && service.newcomer && !worked, at};
+  const bool awaits_job = passing && service.newcomer && !has_worked(service) && !service.seen_idle;
+  list.departures[runner.name] = {labels, runner.pool, !passing || service.stayed, awaits_job, at};
+}
+
+void note_replacement(RunnerList& list, const Runner& runner, Time at) {
+  if (runner.service.newcomer && !runner.service.stayed) note_departure(list, runner, at);
 }
 
 std::optional<ScopedName> note_job_of_departed_runner(Fleet& fleet, const Repo& repo, const Job& job) {
@@ -106,7 +134,7 @@ std::optional<ScopedName> note_job_of_departed_runner(Fleet& fleet, const Repo& 
     Departure* departure = find_in(list.departures, job.runner_name);
     if (!departure) continue;
     if (std::exchange(departure->awaits_job, false))
-      note_single_use(list, departure->labels, departure->pool, job.runner_name, job.seen_at);
+      note_single_use(list.turnovers[departure->labels], departure->pool, job.runner_name, job.seen_at);
     return ScopedName{list.scope, departure->pool};
   }
   return std::nullopt;

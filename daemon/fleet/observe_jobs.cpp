@@ -117,6 +117,12 @@ void report_events(Fleet& fleet, const Run& run, Job& job, bool just_started) {
   job.counted = true;
 }
 
+void note_who_serves(Fleet& fleet, const Repo& repo, Job& job) {
+  if (!job.runner_listed) job.pool = queue_pool(fleet, repo, job);
+  job.hosted = is_hosted(fleet, repo, job);
+  if (job.hosted && ran_on_larger_runner(job)) note_larger_runner(fleet.orgs.at(repo.org_list), job.labels.joined());
+}
+
 // Skipped jobs and test reports are listed as jobs, but never asked for a runner.
 bool asked_for_a_runner(const Job& job, bool was_in_queue) {
   if (job.started || job.status == JobStatus::queued) return true;
@@ -150,9 +156,7 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
 
   const Repo& repo = fleet.repos.at(run.repo);
   const bool was_in_queue = before == JobStatus::queued && !job.hosted;
-  if (!job.runner_listed) job.pool = queue_pool(fleet, repo, job);
-  job.hosted = is_hosted(fleet, repo, job);
-  if (job.hosted && ran_on_larger_runner(job)) note_larger_runner(fleet.orgs.at(repo.org_list), job.labels.joined());
+  note_who_serves(fleet, repo, job);
   job.awaits_diagnosis = did_not_succeed(job) && fleet.policy.focus;
   if (job.hosted && was_in_queue) note_in_queue_history(fleet, repo, job, just_started);
   if (job.hosted || job.copy || !asked_for_a_runner(job, was_in_queue)) return;
@@ -182,11 +186,14 @@ void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at
     fleet.runs.erase(fleet.runs.find(run.id));
     return;
   }
+  Scope& scope = fleet.scopes.at(repo.scope);
+  // One completed run may be broken by itself. It takes a second, with no success between, to show more than that.
+  const bool spreads =
+      !failure.is_refusal() && !run.health.failure && scope.last_job_list_failure > scope.job_lists.read_at();
   run.health.fail(failure, at);
-  fleet.scopes.at(repo.scope).last_job_list_failure = at;
-  if (!run.completed() && (!failure.is_refusal() || run.listed_at > run.health.failing_since)) {
-    fleet.scopes.at(repo.scope).job_lists.fail(failure, at);
-  }
+  scope.last_job_list_failure = at;
+  if (spreads || (!run.completed() && (!failure.is_refusal() || run.listed_at > run.health.failing_since)))
+    scope.job_lists.fail(failure, at);
 }
 
 }  // namespace runnerwatch::fleet

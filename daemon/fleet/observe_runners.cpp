@@ -102,9 +102,8 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
     forget_as_unlisted(fleet, report.name);
   }
   if (at < runner.seen_at) return;
-  // Its name may be a static runner's that has registered again, or an autoscaler's next machine's.
   const bool is_replaced = !is_new && report.id != runner.id;
-  if (is_replaced) note_departure(list, runner, at);
+  if (is_replaced) note_replacement(list, runner, at);
   const auto before = std::exchange<RunnerReport>(runner, report);
   list.gives_versions = list.gives_versions || report.version;
   if (!runner.version) runner.version = runner.learnt_version;
@@ -113,7 +112,6 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
     note_arrival(list, runner, at);
     place_runner(fleet, list, runner, at);
   }
-  note_flags(runner, before.busy && !is_replaced);
 
   const ScopedName pool{list.scope, runner.pool};
   const Duration vouched = vouched_for(fleet, list, runner.seen_at, at);
@@ -131,6 +129,7 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
   runner.seen_at = at;
   runner.absences = 0;
   runner.to_confirm = false;
+  note_reading(list, runner, before.busy && !is_replaced);
 }
 
 void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerReport>& listing, Time at) {

@@ -103,7 +103,7 @@ std::map<std::string_view, Staff> count_staffs(Fleet& fleet, const std::string& 
     staff.all_ephemeral = staff.all_ephemeral && runner.ephemeral;
     staff.made_for_runs = staff.made_for_runs || (runner.ephemeral && runner.made_for_run != 0);
     const bool at_work = runner.works_offline() && runner.offline_for < fleet.policy.detect.offline_after_in_job();
-    staff.may_be_online += !runner.offline() || at_work ? 1 : 0;
+    staff.may_be_online += (!runner.offline() && !runner.seems_gone()) || at_work ? 1 : 0;
     staff.ephemeral_online += runner.ephemeral && runner.online && runner.absences == 0 ? 1 : 0;
   });
   return staffs;

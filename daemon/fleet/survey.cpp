@@ -57,8 +57,7 @@ void add_started_job(Survey& survey, const Run& run, const Job& job, JobsByRunne
 void add_runners(Survey& survey, const JobsByRunner& running) {
   for (const auto& [_, list] : survey.fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
-      // One that was at work and is now missing has almost surely finished, though it is kept until that is certain.
-      if (runner.online && runner.absences > (runner.ephemeral && runner.busy ? 0 : 1)) continue;
+      if (runner.seems_gone()) continue;
       const auto found = running.find(&runner);
       const Job* job = found == running.end() ? nullptr : found->second;
       survey.pools[{list.scope, runner.pool}].runners.push_back({&list, &runner, job, state_of(runner, job)});

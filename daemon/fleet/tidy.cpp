@@ -115,12 +115,11 @@ void reconsider_jobs(Fleet& fleet, Time now) {
   }
 }
 
-// A completed run that has failed to be read hides no waiting job, so it is passed over.
-template <typename Test>
-bool all_runs(const Fleet& fleet, const std::string& scope, Test test) {
-  return std::ranges::all_of(fleet.runs, [&](const auto& entry) {
-    return test(entry.second) || (entry.second.completed() && entry.second.health.failure) ||
-           fleet.repos.at(entry.second.repo).scope != scope;
+bool has_failing_run(const Fleet& fleet, const std::string& scope, Time now) {
+  return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
+    const Run& run = entry.second;
+    const bool matters = !run.completed() || (!run.health.refused() && run.updated > now - fleet.job_memory());
+    return run.health.failure && matters && fleet.repos.at(run.repo).scope == scope;
   });
 }
 
@@ -131,7 +130,12 @@ bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& sc
     const bool put_off = run.first_seen < now - fleet.policy.interval && run.completed();
     return read_or_refused(run.health) || put_off || run.created > fleet.started;
   };
-  return scope.run_lists.last_success && all_runs(fleet, name, is_done_with) &&
+  // A completed run that has failed to be read hides no waiting job.
+  const auto is_no_obstacle = [&](const auto& entry) {
+    const Run& run = entry.second;
+    return is_done_with(run) || (run.completed() && run.health.failure) || fleet.repos.at(run.repo).scope != name;
+  };
+  return scope.run_lists.last_success && std::ranges::all_of(fleet.runs, is_no_obstacle) &&
          std::ranges::all_of(fleet.repos, [&](const auto& entry) {
            return entry.second.scope != name || read_or_refused(entry.second.health);
          });
@@ -150,7 +154,7 @@ void tidy(Fleet& fleet, Time now) {
   for (auto& [name, scope] : fleet.scopes) {
     if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet, name, scope, now);
     // The run that failed may have been forgotten, with no other left to succeed.
-    if (scope.job_lists.failure && all_runs(fleet, name, [](const Run& run) { return !run.health.failure; })) {
+    if (scope.job_lists.failure && !has_failing_run(fleet, name, now)) {
       scope.job_lists = {.last_success = scope.job_lists.last_success};
     }
   }

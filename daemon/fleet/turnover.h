@@ -13,7 +13,9 @@ struct Service {
   bool seen_idle = false;
   int busy_spells = 0;
   Id first_job = 0;
-  bool reused = false;  // It has taken a second job, so it is static.
+  bool stayed = false;   // It was idle in two readings after its job.
+  bool counted = false;  // As a single use.
+  bool reused = false;   // It has taken a second job, so it is static.
 };
 
 // How the runners that share a set of labels have come and gone.
@@ -22,8 +24,12 @@ struct Turnover {
   static constexpr int enough = 3;
 
   int arrivals = 0;
-  int single_uses = 0;    // Those that did one job and went.
-  std::string name_stem;  // What all their names began with.
+  int single_uses = 0;             // Those that did one job and went.
+  bool has_fresh_arrival = false;  // Since the last of those.
+  // What all their names had in common.
+  std::string name_stem;
+  std::size_t shortest_name = 0;
+  std::size_t longest_name = 0;
   std::string pool;
   Time last_seen;
 

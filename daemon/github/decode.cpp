@@ -225,6 +225,8 @@ Page decode_repos(std::string_view body) {
   return {read_each(page.list("repositories"), read_repo), page.optional_number("total_count")};
 }
 
+Page decode_repo(std::string_view body) { return single(body, read_repo); }
+
 Page decode_runs(std::string_view body) { return counted_page(body, "workflow_runs", read_run); }
 
 Page decode_run(std::string_view body) { return single(body, read_run); }

@@ -29,6 +29,7 @@ struct Page {
 Page decode_runners(std::string_view body);
 Page decode_runner(std::string_view body);
 Page decode_repos(std::string_view body);
+Page decode_repo(std::string_view body);
 Page decode_runs(std::string_view body);
 Page decode_run(std::string_view body);
 Page decode_jobs(std::string_view body);

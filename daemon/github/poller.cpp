@@ -16,6 +16,7 @@ std::vector<std::unique_ptr<Watch>> watches_for(fleet::Fleet& fleet) {
     add({runner_watch, group_watch, annotation_watch, version_watch, focus_watch});
   } else {
     add({runner_watch, group_watch, annotation_watch, version_watch, repo_watch, run_watch, job_watch, log_watch});
+    if (!fleet.policy.single_reading) add({identity_watch});
   }
   return watches;
 }

@@ -23,6 +23,7 @@ constexpr std::array<EndpointInfo, endpoint_count> endpoints{{
     {"runners", decode_runners, 100, runners_permission},
     {"runner", decode_runner, 0, runners_permission},
     {"repos", decode_repos, 100, metadata_permission},
+    {"repo", decode_repo, 0, metadata_permission},
     {"runs", decode_runs, 50, actions_permission},
     {"run", decode_run, 0, actions_permission},
     {"jobs", decode_jobs, 100, actions_permission},

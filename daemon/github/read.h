@@ -12,6 +12,7 @@ enum class Endpoint {
   runners,
   runner,
   repos,
+  repo,
   runs,
   run,
   jobs,

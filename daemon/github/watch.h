@@ -48,6 +48,7 @@ class Watch {
 std::unique_ptr<Watch> annotation_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> focus_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> group_watch(fleet::Fleet& fleet);
+std::unique_ptr<Watch> identity_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> job_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> log_watch(fleet::Fleet& fleet);
 std::unique_ptr<Watch> probe_watch(fleet::Fleet& fleet);

@@ -54,6 +54,12 @@ void FleetMetrics::use_pools(const fleet::Survey& survey) {
   });
   for (const auto& [name, pool] : survey.pools) {
     const bool has_runners = !pool.runners.empty();
+    // Labels that are each one machine's own must not crowd out the pools that last.
+    const auto lasts = [&, &its = name](const fleet::RunnerView& view) {
+      return has_lasted(survey, its, *view.runner);
+    };
+    if (!pools_.has(name) && (pool.runners.size() > 1 || std::ranges::any_of(pool.runners, lasts)))
+      pools_.insist_on(name, survey.now);
     if (has_runners) pools_.use(name, survey.now);
     if (!pool.jobs.empty() || survey.fleet.policy.rule_of(name) ||
         (has_runners && !fleet::may_hold_a_run_id(name.name)))
@@ -116,6 +122,12 @@ void FleetMetrics::collect(Families& families, const fleet::Survey& survey,
   collect_incidents(families, incidents);
 }
 
+bool FleetMetrics::has_own_series(const fleet::Survey& survey, const ScopedName& pool,
+                                  const fleet::Runner& runner) const {
+  return !runner.ephemeral && runner.unknown_status.empty() &&
+         (has_lasted(survey, pool, runner) || unproven_runners_.has({pool.scope, runner.name}));
+}
+
 void FleetMetrics::collect_runners(Families& families, const fleet::Survey& survey) const {
   struct Tally {
     std::map<RunnerState, double> by_state;
@@ -130,8 +142,7 @@ void FleetMetrics::collect_runners(Families& families, const fleet::Survey& surv
       const fleet::Runner& runner = *view.runner;
       ++tally.by_state[view.state];
       ++tally.by_version[runner.version ? runner.version->text() : "unknown"];
-      if (runner.ephemeral || view.state == RunnerState::unknown) continue;
-      if (has_lasted(survey, name, runner) || unproven_runners_.has({name.scope, runner.name}))
+      if (has_own_series(survey, name, runner))
         tally.online.try_emplace(runner.name, true).first->second &= runner.online;
     }
   }

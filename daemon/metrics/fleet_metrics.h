@@ -39,6 +39,7 @@ class FleetMetrics {
   QueueLabels use_queue(const fleet::ScopedName& queue, const std::string& pool, Time now);
   QueueLabels labels_of(const fleet::ScopedName& queue, const std::string& pool) const;
   void count(const fleet::JobEvent& event, Time now);
+  bool has_own_series(const fleet::Survey& survey, const fleet::ScopedName& pool, const fleet::Runner& runner) const;
   void collect_runners(Families& families, const fleet::Survey& survey) const;
   void collect_queues(Families& families, const fleet::Survey& survey) const;
   void collect_jobs(Families& families) const;

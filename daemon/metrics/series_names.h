@@ -18,6 +18,8 @@ class SeriesNames {
 
   // Gives the name series of its own if there is room, and keeps them from expiring.
   void use(const fleet::ScopedName& name, Time now);
+  // As `use`, but if need be at the cost of the name that has been idle longest.
+  void insist_on(const fleet::ScopedName& name, Time now);
   void expire(Time idle_since);
   // Makes room at once.
   template <typename Test>

@@ -104,7 +104,9 @@ json::object slack_digest(const Batch& batch, const SlackOptions& options) {
   if (deliveries.size() > incidents_shown) blocks.push_back(slack::plain_section(the_rest(deliveries)));
   if (const std::string commands = silence_commands(deliveries, options); !commands.empty()) {
     blocks.push_back(
-        slack::marked_up_section("To silence all of a kind, or with `--incident ID` just one:\n" + commands));
+        slack::marked_up_section("To silence one unless it gets worse, add `--incident ID`. As they are, these silence "
+                                 "all of a kind, new and worse ones too:\n" +
+                                 commands));
   }
   if (const std::string page = alert::page_url_of(deliveries.front()->incident); !page.empty())
     blocks.push_back(slack::marked_up_section(fmt::format("<{}|{}>", slack::escaped(page), alert::page_link)));

@@ -17,8 +17,10 @@ BOOST_DESCRIBE_STRUCT(Version, (), (major, minor, patch))
 BOOST_DESCRIBE_STRUCT(ScopedName, (), (scope, name))
 BOOST_DESCRIBE_STRUCT(Health, (), (last_success))
 BOOST_DESCRIBE_STRUCT(FailedJob, (), (at, id, run, kind, cause, name, repo, url, peers_failed_too))
-BOOST_DESCRIBE_STRUCT(Service, (), (newcomer, seen_idle, busy_spells, first_job, reused))
-BOOST_DESCRIBE_STRUCT(Turnover, (), (arrivals, single_uses, name_stem, pool, last_seen))
+BOOST_DESCRIBE_STRUCT(Service, (), (newcomer, seen_idle, busy_spells, first_job, stayed, counted, reused))
+BOOST_DESCRIBE_STRUCT(Turnover, (),
+                      (arrivals, single_uses, has_fresh_arrival, name_stem, shortest_name, longest_name, pool,
+                       last_seen))
 BOOST_DESCRIBE_STRUCT(Peak, (), (online, reached_at, holds, returns))
 BOOST_DESCRIBE_STRUCT(RunLabel, (), (run, last_seen))
 BOOST_DESCRIBE_STRUCT(Runner, (),
@@ -77,7 +79,8 @@ BOOST_DESCRIBE_STRUCT(Incident, (), (id, finding, caused_by, opened_at, clear_si
 BOOST_DESCRIBE_STRUCT(Delivery, (), (id, event, incident, severity_rose))
 BOOST_DESCRIBE_STRUCT(Told, (), (at, messages, severity, cause, latest_version, deadline, runners, largest, owed))
 BOOST_DESCRIBE_STRUCT(Silence, (),
-                      (id, reason, starts, ends, incident, kind, scope, pool, runner, severity, pool_was_down))
+                      (id, reason, starts, ends, incident, kind, scope, pool, runner, severity, runners_named,
+                       pool_was_down))
 }  // namespace runnerwatch::alert
 
 namespace runnerwatch::notify {

@@ -42,10 +42,10 @@ std::string Truth::why_waiting(const Pool& pool) const {
   const auto up = [&](const sim::Runner* machine) { return is_up(stage_, *machine); };
   const auto idle = [&](const sim::Runner* machine) { return up(machine) && !machine->busy; };
   const bool any_up = std::ranges::any_of(pool.machines, up);
-  if (pool.halt == Pool::Halt::refused && !(pool.autoscaled() && any_up)) return "version_blocked";
+  if (pool.halt == Pool::Halt::refused) return "version_blocked";
   if (std::ranges::any_of(pool.machines, idle)) return "not_dispatching";
-  if (any_up || (pool.autoscaled() && pool.halt == Pool::Halt::none)) return "all_busy";
-  return pool.autoscaled() ? "not_scaling" : "all_offline";
+  if (pool.autoscaled()) return pool.halt == Pool::Halt::none ? "all_busy" : "not_scaling";
+  return any_up ? "all_busy" : "all_offline";
 }
 
 void Truth::note_waits(const Pool& pool, Episodes& episodes) {

@@ -78,6 +78,13 @@ TEST_CASE_METHOD(Scenario, "a static machine that shares an autoscaler's labels 
     for (int n = 0; n < 2; ++n) world.finish(world.start(world.queue(spot), *machine));
   }
   SECTION("it was there from the start, under another sort of name") { machine = &world.add_runner("metal-1", spot); }
+  SECTION("its name only begins like theirs") { machine = &world.add_runner("i-metal-1", spot); }
+  SECTION("it has outlived one job, under another sort of name") {
+    run_for(1min);
+    machine = &world.add_runner("metal-1", spot);
+    run_for(1min);
+    world.finish(world.start(world.queue(spot), *machine));
+  }
   run_for(1min);
   play_waves(*this);
   CHECK(pool_named(*this, "self-hosted,spot").at("ephemeral") == false);
@@ -102,6 +109,81 @@ TEST_CASE_METHOD(Scenario, "retiring half a rack, or replacing it, teaches nothi
   CHECK(hook.messages.empty());
   rack.back()->online = false;
   CHECK(time_to("heartbeat_lost") <= heartbeat_bound);
+}
+
+TEST_CASE_METHOD(Scenario, "nor does a rack that is new, or was busy from the start, when a part of it goes") {
+  const bool is_new = GENERATE(true, false);
+  if (is_new) run_for(1min);
+  const auto rack = add_runners(world, 10);
+  for (int n = 0; n < 5; ++n) world.start(world.queue({"linux"}), *rack[n]);
+  run_for(2min);
+  for (auto& [_, job] : world.jobs) world.finish(job);
+  if (is_new) run_for(2min);
+  const bool under_the_same_names = GENERATE(true, false);
+  for (int n = 0; n < 5; ++n) {
+    world.remove(*rack[n]);
+    world.add_runner(under_the_same_names ? rack[n]->name : fmt::format("metal-{}", 20 + n));
+  }
+  run_for(10min);
+  rack.back()->online = false;
+  CHECK(time_to("heartbeat_lost") <= heartbeat_bound);
+}
+
+TEST_CASE_METHOD(Scenario, "machines that linger after their job, or stay listed as offline, are learnt too") {
+  const bool stay_listed = GENERATE(true, false);
+  run_for(1min);
+  for (int round = 0; round < 3; ++round) {
+    sim::Run& run = world.add_run();
+    for (int n = 0; n < 3; ++n)
+      world.start(world.queue(run, spot), world.add_runner(fmt::format("vm-{}{}", round, n), spot));
+    run_for(2min);
+    for (sim::Job* job : run.jobs) world.finish(*job).runner->online = !stay_listed;
+    run_for(3min);
+    if (stay_listed) continue;
+    for (sim::Job* job : run.jobs) world.remove(*job->runner);
+    run_for(1min);
+  }
+  world.queue(spot);
+  run_for(queue_bound);
+  CHECK(incidents().size() == 1);
+  CHECK(field(incident("queue_starved"), "cause") == "not_scaling");
+}
+
+TEST_CASE_METHOD(Scenario, "a busy static machine doesn't disguise the stopped autoscaler beside it") {
+  world.start(world.queue(spot), world.add_runner("metal-1", spot));
+  run_for(1min);
+  play_waves(*this);
+  run_for(5min);
+  world.queue(spot);
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "not_scaling");
+}
+
+TEST_CASE_METHOD(Scenario, "a re-run whose label holds its attempt too is not taken for a typo") {
+  sim::Run& run = world.add_run();
+  world.rerun(run);
+  world.queue(run, {fmt::format("codebuild-app-{}-2", run.id)});
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "runs_on") == "codebuild-app-*-2");
+  CHECK(field(incident("queue_starved"), "cause") == "not_scaling");
+}
+
+TEST_CASE_METHOD(Scenario, "labels that are each one machine's own don't crowd a lasting pool out of the metrics") {
+  for (int n = 0; n < 210; ++n) world.add_machine({fmt::format("ec2-{:x}", n)});
+  run_for(1min);
+  world.runners.clear();
+  run_for(3min);
+  add_runners(world, 2, gpu);
+  run_for(1min);
+  CHECK(metric(get("/metrics"), "runners", {R"(pool="gpu,self-hosted")"}) == 2);
+}
+
+TEST_CASE_METHOD(Scenario, "runners that are deleted by the dozen are at once no longer counted") {
+  const auto rack = add_runners(world, 20);
+  run_for(61s);
+  for (int n = 1; n < 20; ++n) world.remove(*rack[n]);
+  run_for(35s);
+  CHECK(metric(get("/metrics"), "runners") == 1);
 }
 
 TEST_CASE_METHOD(Scenario, "what the list or the pool says outranks behaviour") {
@@ -189,7 +271,7 @@ TEST_CASE_METHOD(Scenario, "series and looks by id stay bounded while no machine
     }
   }
   CHECK(most_series < 650);
-  CHECK(looks_by_id(github) <= 5 * 40);
+  CHECK(looks_by_id(github) <= 200);
   CHECK(monitor().fleet().lists.at("acme").runners.size() < 4200);
   CHECK(hook.messages.empty());
 }

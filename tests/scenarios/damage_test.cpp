@@ -109,11 +109,12 @@ TEST_CASE_METHOD(InUse, "a start waits for a lock that is held for a moment") {
   crash();
   auto other = std::make_unique<SQLite::Database>(state_file, SQLite::OPEN_READWRITE);
   other->exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE");
-  const auto release = std::async(std::launch::async, [&] {
+  auto release = std::async(std::launch::async, [&] {
     std::this_thread::sleep_for(300ms);
     other.reset();
   });
   run_for(1min);
+  release.get();
   CHECK(field(incident("queue_starved"), "id") == id);
 }
 
@@ -143,6 +144,18 @@ TEST_CASE("after any saves in part, a whole save stores all, and loading gives i
         CHECK(loaded.fleet.runs.at(id).health.last_success == run.health.last_success);
     }
   }
+}
+
+TEST_CASE_METHOD(Stored, "a dead runner whose row is lost has not left its pool") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  run_for(1min);
+  runner.online = false;
+  run_for(10min);
+  crash();
+  change("UPDATE runners SET body = 'spoilt'");
+  run_for(20min);
+  CHECK(incidents("heartbeat_lost").size() == 1);
+  CHECK(hook.messages.size() == 1);
 }
 
 }  // namespace runnerwatch::test

@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Scenario, "a repository that is watched by its old name keeps i
   options.policy.repos = {"acme/app"};
   world.groups[2] = {2, "Chosen", {{"product"}}};
   world.add_runner("dgx-1", gpu).group = 2;
-  world.finish(world.queue(gpu, 5 * one_day), "cancelled");
+  if (GENERATE(true, false)) world.finish(world.queue(gpu, 5 * one_day), "cancelled");
   run_for(1min);
   world.rename(world.repo("app"), "product");
   CHECK(deliver(event_for(world.queue(world.add_run("product"), gpu))) == 202);
@@ -153,6 +153,19 @@ TEST_CASE_METHOD(Scenario, "a starved queue doesn't end as cancelled while its c
   github.fault = {};
   run_for(10min);
   CHECK(field(resolved(*this, "queue_starved"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(Scenario, "job lists that fail for run after run are blindness, though each run has completed") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  run_for(1min);
+  github.fail("/jobs", {500});
+  const int runs = GENERATE(1, 3);
+  for (int n = 0; n < runs; ++n) world.finish(world.start(world.queue({"linux"}), runner));
+  run_for(10min);
+  CHECK(incidents("monitor_blind").size() == (runs > 1 ? 1 : 0));
+  github.fault = {};
+  run_for(10min);
+  CHECK(incidents().empty());
 }
 
 }  // namespace runnerwatch::test

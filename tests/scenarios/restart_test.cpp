@@ -177,4 +177,14 @@ TEST_CASE_METHOD(Stored, "another api_url begins another fleet, and keeps the si
   CHECK_CONTAINS(get("/api/v1/silences"), "arm");
 }
 
+TEST_CASE_METHOD(Stored, "a stored incident that is named after one run's label doesn't end as cancelled") {
+  sim::Run& run = world.add_run();
+  world.queue(run, {fmt::format("runs-on={}", run.id)});
+  run_for(15min);
+  crash();
+  change(fmt::format("UPDATE incidents SET key = replace(key, '*', '{0}'), body = replace(body, '*', '{0}')", run.id));
+  run_for(5min);
+  CHECK(field(resolved(*this, "queue_starved"), "outcome") == "Its jobs are now watched as the queue runs-on=*.");
+}
+
 }  // namespace runnerwatch::test

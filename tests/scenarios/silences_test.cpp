@@ -106,7 +106,7 @@ TEST_CASE_METHOD(Scenario, "a silence takes back the messages that haven't been 
 
 TEST_CASE_METHOD(Scenario, "the silence for one dead runner ends when its incident becomes worse") {
   const auto [size, min_online, more_dead] =
-      GENERATE(table<int, std::size_t, int>({{5, 0, 2}, {2, 0, 1}, {12, 12, 11}}));
+      GENERATE(table<int, std::size_t, int>({{5, 0, 2}, {2, 0, 1}, {12, 12, 2}, {2, 2, 1}}));
   CAPTURE(size, min_online);
   options.policy.pools = {{.name = "gpu", .labels = fleet::Labels({"gpu"}), .min_online = min_online}};
   const auto runners = add_runners(world, size, gpu);

@@ -106,6 +106,8 @@ Response repos(const Call& call) {
   return page(call, rows, call.target.path.starts_with("/installation/") ? "repositories" : "");
 }
 
+Response repo(const Call& call) { return call.repo ? ok(shape(call.world, *call.repo)) : not_found(); }
+
 Response runs(const Call& call) {
   if (!call.repo) return not_found();
   std::vector<const Run*> rows(call.repo->runs.rbegin(), call.repo->runs.rend());
@@ -192,6 +194,7 @@ struct Route {
 };
 
 constexpr std::array routes{
+    Route{"", repo},
     Route{"/repos", repos},
     Route{"/actions/runners", runners},
     Route{"/actions/runners/downloads", downloads},
