@@ -69,7 +69,9 @@ void Noise::blip(Pool& pool) {
 
 // A warm spare that was never needed is stopped, and stays listed for a while.
 void Noise::scale_down(Pool& pool) {
-  if (!pool.is_sound() || pool.asked == pool.offered) return;
+  // On a calm day it waits, as the faults do, for the first hour, in which the autoscaler shows itself.
+  const bool is_too_soon = !stage_.rough && stage_.world.now < stage_.watched_since + 1h;
+  if (!pool.is_sound() || pool.asked == pool.offered || is_too_soon) return;
   sim::Runner& spare = *pool.spares.emplace_back(&stage_.world.add_machine(pool.offered));
   const Duration warm = stage_.between(2min, 10min);
   stage_.after(warm, [&spare] { spare.online = false; });

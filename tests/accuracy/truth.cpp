@@ -161,6 +161,7 @@ void Truth::note_losses(Pool& pool, Episodes& episodes) {
   for (Fault* fault : episodes.losses) {
     fault->size = std::max(fault->size.value_or(0), size);
     if (size >= 100) fault->earliest = fault->began;
+    if (size < 100 && now <= fault->due) fault->outlasts = false;
   }
   // One near the line could fall either way, as new jobs arrive.
   if (!newest || size < 130) return;
