@@ -4,19 +4,23 @@
 #include "base/text.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
+#include "fleet/lifetime.h"
 
 namespace runnerwatch::detect {
 namespace {
 
 constexpr std::string_view kind = "never_online";
 
-bool never_came(const fleet::Policy& policy, const fleet::RunnerView& view) {
+bool never_came(const fleet::Policy& policy, const fleet::RunnerView& view, const Finding* open) {
   const fleet::Runner& runner = *view.runner;
   // One that is offline with a job in hand has lost its heartbeat.
   if (runner.ephemeral || runner.ever_online || !runner.offline() || runner.off_duty || view.job) return false;
   const fleet::Thresholds& thresholds = policy.thresholds({view.list->scope, runner.pool});
   if (!thresholds.raises(kind)) return false;
-  return policy.single_reading || runner.offline_for >= thresholds.offline_after;
+  // It may be a slow machine of an autoscaler that has only begun to show itself.
+  const fleet::Turnover* turnover = find_in(view.list->turnovers, fleet::shared_labels(runner).joined());
+  const int patience = turnover && turnover->single_uses > 0 && !(open && open->names(runner.name)) ? 3 : 1;
+  return policy.single_reading || runner.offline_for >= patience * thresholds.offline_after;
 }
 
 Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
@@ -49,9 +53,10 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
   std::map<std::string, std::vector<const fleet::RunnerView*>> by_scope;
   for (const auto& [key, pool] : survey.pools) {
     const Finding* lost = last_finding(open, {"heartbeat_lost", key.scope, key.name});
+    const Finding* last = last_finding(open, {std::string(kind), key.scope});
     for (const fleet::RunnerView& view : pool.runners) {
       if (lost && lost->names(view.runner->name)) continue;
-      if (never_came(survey.fleet.policy, view)) by_scope[key.scope].push_back(&view);
+      if (never_came(survey.fleet.policy, view, last)) by_scope[key.scope].push_back(&view);
     }
   }
   std::vector<Finding> findings;

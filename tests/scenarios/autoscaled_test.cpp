@@ -186,6 +186,17 @@ TEST_CASE_METHOD(Scenario, "runners that are deleted by the dozen are at once no
   CHECK(metric(get("/metrics"), "runners") == 1);
 }
 
+TEST_CASE_METHOD(Scenario, "a slow machine gets longer to connect once one like it has come and gone") {
+  run_for(1min);
+  sim::Job& job = world.start(world.queue(spot), world.add_machine(spot));
+  world.add_machine(spot).online = false;
+  run_for(2min);
+  world.finish(job);
+  const Duration delay = 2min + time_to("never_online");
+  CHECK(delay >= 15min);
+  CHECK(delay <= 16min);
+}
+
 TEST_CASE_METHOD(Scenario, "what the list or the pool says outranks behaviour") {
   SECTION("the list") { world.lists_flags = true; }
   SECTION("the pool") {
