@@ -53,10 +53,11 @@ class Day {
     Truth truth(stage_, workload_);
     schedule_faults();
     for (Duration played{}; played < one_day; played += tick) {
+      truth.before_changes();
       stage_.do_what_is_due();
       workload_.step();
       noise.step();
-      truth.step();
+      truth.after_changes();
       if (!scenario_.state_file.empty() && played % 67min == 0s) scenario_.crash({});
       scenario_.run_for(tick);
       note_alarms();

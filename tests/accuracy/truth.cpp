@@ -22,10 +22,13 @@ bool is_up(const Stage& stage, const sim::Runner& machine) {
 
 }  // namespace
 
-void Truth::step() {
+void Truth::before_changes() {
+  for (const Pool& pool : stage_.pools) note_waits(pool, episodes_[&pool]);
+}
+
+void Truth::after_changes() {
   for (Pool& pool : stage_.pools) {
     Episodes& episodes = episodes_[&pool];
-    note_waits(pool, episodes);
     note_shortage(pool, episodes.shortage);
     for (const sim::Runner* machine : pool.machines) note_machine(pool, *machine);
     note_losses(pool, episodes);

@@ -10,7 +10,9 @@ class Truth {
  public:
   Truth(Stage& stage, const Workload& workload) : stage_(stage), workload_(workload) {}
 
-  void step();
+  // Of each tick. A job that starts in it has waited until then.
+  void before_changes();
+  void after_changes();
 
  private:
   struct Machine {
