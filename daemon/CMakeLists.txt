@@ -1,9 +1,23 @@
+# The headers that nearly every file needs, parsed once.
+file(CONFIGURE OUTPUT generated/common_headers.cpp CONTENT "")
+add_library(common-headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/generated/common_headers.cpp)
+target_link_libraries(common-headers PUBLIC fmt::fmt Boost::json)
+target_precompile_headers(common-headers PRIVATE
+  <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <random> <set> <span> <string> <variant>
+  <vector> <boost/json/value.hpp> <fmt/format.h>)
+
+function(use_common_headers target)
+  target_link_libraries(${target} PRIVATE fmt::fmt Boost::json)
+  target_precompile_headers(${target} REUSE_FROM common-headers)
+endfunction()
+
 # Each folder is a library, and its links are what it may use.
 function(runnerwatch_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  use_common_headers(${name})
 
   # All folders share one include path, so the compiler alone would allow any header.
   set(offered ${name})
@@ -46,6 +60,20 @@ runnerwatch_module(store PUBLIC core SQLiteCpp PRIVATE crypto spdlog::spdlog Thr
 runnerwatch_module(app PUBLIC config net store web PRIVATE spdlog::spdlog PkgConfig::systemd)
 runnerwatch_module(cli PUBLIC app PRIVATE report CLI11::CLI11)
 
+# These wait for a person, a disk or a socket, and optimising them further would take a fifth of the build.
+foreach(name app cli config net notify report)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
+# A detector is a source with no header. Each is compiled by itself, so that an edit to one takes seconds.
+file(GLOB sources detect/*.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(REPLACE_EXTENSION source h OUTPUT_VARIABLE header)
+  if(NOT EXISTS ${header})
+    set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endforeach()
+
 # The status page's files are built into the program.
 foreach(kind html css js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS web/page/page.${kind})
@@ -55,7 +83,7 @@ configure_file(web/page/files.h.in generated/web/page_files.h @ONLY)
 target_include_directories(web SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 target_include_directories(base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-set_source_files_properties(base/build_info.cpp PROPERTIES COMPILE_DEFINITIONS RUNNERWATCH_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(base PRIVATE RUNNERWATCH_VERSION="${PROJECT_VERSION}")
 
 add_executable(runnerwatch main.cpp)
 target_link_libraries(runnerwatch PRIVATE cli)

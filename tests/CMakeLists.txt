@@ -6,6 +6,7 @@ function(test_library name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PUBLIC ${ARGN})
+  use_common_headers(${name})
 endfunction()
 
 # Builds NAME from this folder's sources, with a CTest test for each case.
@@ -13,6 +14,8 @@ function(test_program name prefix)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE support ${ARGN})
+  use_common_headers(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
   catch_discover_tests(${name} TEST_PREFIX "${prefix}: ")
 endfunction()
 

@@ -11,17 +11,22 @@ namespace {
 using detect::Finding;
 
 std::size_t extent(const Finding& finding) {
-  return finding.runs_on.empty() ? finding.runners.size() : finding.job_ids.size();
+  const auto* queue = finding.as<detect::Starvation>();
+  return queue ? queue->waiting : finding.runners.size();
+}
+
+std::optional<fleet::Version> latest_version(const Finding& finding) {
+  const auto* old = finding.as<detect::OldVersion>();
+  return old ? old->latest : std::nullopt;
 }
 
 // A longer wait is no news, and nor are jobs or ephemeral runners that come and go, until there are a quarter more.
-bool is_news(const Finding& now, const Told& told) {
-  const auto facts = [](const auto& each) {
-    return std::tie(each.severity, each.cause, each.latest_version, each.deadline);
-  };
-  if (facts(now) != facts(told)) return true;
-  return now.runners_churn ? 4 * extent(now) >= 5 * told.largest && extent(now) > told.largest
-                           : now.runners != told.runners;
+bool is_news(const Finding& now, const LastMessage& told) {
+  if (now.severity != told.severity || now.cause != told.cause || latest_version(now) != told.latest_version ||
+      now.deadline() != told.deadline)
+    return true;
+  return now.churns() ? 4 * extent(now) >= 5 * told.largest && extent(now) > told.largest
+                      : now.runner_names() != told.runners;
 }
 
 std::optional<Duration> reminder_period(const Finding& finding, const Timing& timing) {
@@ -50,7 +55,7 @@ std::vector<Delivery> Announcer::announce(const std::vector<const Incident*>& op
   find_repeats(open, unheard);
   const bool storm = storm_is_due(open, now);
   for (const Incident* incident : open) {
-    Told* told = find_in(told_, incident->id);
+    LastMessage* told = find_in(told_, incident->id);
     if (!told) {
       if (awaits_first_message(*incident) && (storm || has_gathered(*incident, now)))
         deliveries.push_back(deliver(Event::firing, *incident, now));
@@ -77,17 +82,17 @@ Time Announcer::next_first_message(const std::vector<const Incident*>& open, Tim
 }
 
 void Announcer::tell_again(const std::string& incident_id) {
-  if (Told* told = find_in(told_, incident_id)) told->owed = true;
+  if (LastMessage* told = find_in(told_, incident_id)) told->owed = true;
 }
 
 void Announcer::find_repeats(const std::vector<const Incident*>& open, const std::set<std::string>& unheard) {
   repeats_.clear();
   for (const Incident* symptom : open) {
-    if (!symptom->finding.told_by_its_cause) continue;
+    if (!detect::detector_of(symptom->finding.key.kind)->repeats_its_cause) continue;
     const auto found = std::ranges::find(open, symptom->caused_by, &Incident::id);
     if (found == open.end()) continue;
     const Incident& cause = **found;
-    const Told* told = unheard.contains(cause.id) ? nullptr : find_in(told_, cause.id);
+    const LastMessage* told = unheard.contains(cause.id) ? nullptr : find_in(told_, cause.id);
     const bool has_heard = told && told->severity >= cause.finding.severity;
     if (has_heard || (!cause.silenced && options_.route.takes(cause.finding))) repeats_.insert(symptom->id);
   }
@@ -118,7 +123,7 @@ bool Announcer::storm_is_due(const std::vector<const Incident*>& open, Time now)
   return one_is_due && waiting > *options_.storm_above;
 }
 
-std::optional<Event> Announcer::news_for(const Incident& incident, const Told& told, Time now) const {
+std::optional<Event> Announcer::news_for(const Incident& incident, const LastMessage& told, Time now) const {
   const Finding& finding = incident.finding;
   // Below the route's severity, the fall itself is the last news.
   const bool of_interest = options_.route.takes(finding) || finding.severity < told.severity;
@@ -133,15 +138,15 @@ std::optional<Event> Announcer::news_for(const Incident& incident, const Told& t
 
 Delivery Announcer::deliver(Event event, const Incident& incident, Time now) {
   const Finding& finding = incident.finding;
-  Told& told = told_[incident.id];
+  LastMessage& told = told_[incident.id];
   const bool rose = event == Event::updated && finding.severity > told.severity;
   told = {.at = now,
           .messages = told.messages + 1,
           .severity = finding.severity,
           .cause = finding.cause,
-          .latest_version = finding.latest_version,
-          .deadline = finding.deadline,
-          .runners = finding.runners,
+          .latest_version = latest_version(finding),
+          .deadline = finding.deadline(),
+          .runners = finding.runner_names(),
           .largest = std::max(told.largest, extent(finding)),
           .refreshed_at = now};
   return {fmt::format("{}-{}-{}", incident.id, options_.receiver, told.messages), event, incident, rose};

@@ -21,7 +21,7 @@ struct Timing {
 };
 
 // What a receiver's last message said of an incident.
-struct Told {
+struct LastMessage {
   Time at;
   int messages = 0;
   detect::Severity severity = detect::Severity::info;
@@ -46,7 +46,7 @@ class Announcer {
     // For one that forgets what it isn't told again.
     std::optional<Duration> refresh_every;
   };
-  using Memory = std::map<std::string, Told>;  // By incident id.
+  using Memory = std::map<std::string, LastMessage>;  // By incident id.
 
   Announcer(Options options, Memory memory);
 
@@ -65,7 +65,7 @@ class Announcer {
   bool awaits_first_message(const Incident& incident) const;
   bool storm_is_due(const std::vector<const Incident*>& open, Time now) const;
   bool has_gathered(const Incident& incident, Time now) const;
-  std::optional<Event> news_for(const Incident& incident, const Told& told, Time now) const;
+  std::optional<Event> news_for(const Incident& incident, const LastMessage& told, Time now) const;
   Delivery deliver(Event event, const Incident& incident, Time now);
 
   Options options_;

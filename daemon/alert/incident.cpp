@@ -22,8 +22,6 @@ json::value or_null(std::string_view text) { return text.empty() ? json::value()
 
 json::value or_null(const std::optional<Time>& time) { return or_null(time ? iso_time(*time) : ""); }
 
-json::value or_null(const std::optional<fleet::Version>& version) { return or_null(version ? version->text() : ""); }
-
 }  // namespace
 
 std::string runbook_of(const Incident& incident) { return "runbook.md#" + incident.finding.key.kind; }
@@ -35,6 +33,7 @@ std::string page_url_of(const Incident& incident) {
 
 json::object to_json(const Incident& incident) {
   const detect::Finding& finding = incident.finding;
+  const auto* old = finding.as<detect::OldVersion>();
   json::array links;
   for (const detect::Link& link : finding.links)
     links.push_back(json::object{{"title", link.title}, {"url", link.url}});
@@ -50,14 +49,14 @@ json::object to_json(const Incident& incident) {
           {"advice", finding.advice},
           {"runbook", runbook_of(incident)},
           {"since", iso_time(finding.since)},
-          {"runners", list_of(finding.runners)},
-          {"job_ids", list_of(finding.job_ids)},
-          {"runs_on", or_null(finding.runs_on)},
-          {"repos", list_of(finding.repos)},
+          {"runners", list_of(finding.runner_names())},
+          {"job_ids", list_of(finding.job_ids())},
+          {"runs_on", or_null(finding.runs_on())},
+          {"repos", list_of(finding.repos())},
           {"caused_by", or_null(incident.caused_by)},
-          {"version", or_null(finding.version)},
-          {"latest_version", or_null(finding.latest_version)},
-          {"deadline", or_null(finding.deadline)},
+          {"version", or_null(old ? old->version.text() : "")},
+          {"latest_version", or_null(old && old->latest ? old->latest->text() : "")},
+          {"deadline", or_null(finding.deadline())},
           {"links", std::move(links)},
           {"silenced", incident.silenced},
           {"resolved_at", or_null(incident.resolved_at)},

@@ -14,7 +14,7 @@ namespace {
 bool settle(Incident& incident, const fleet::Survey& survey, Duration resolve_after) {
   auto ending = detect::ending_if_unwatched(survey.fleet, incident.finding);
   const bool unwatched = ending.has_value();
-  if (!unwatched) ending = detect::detector_of(incident.finding.key.kind)->end(survey, incident.finding);
+  if (!unwatched) ending = detect::ending_of(*detect::detector_of(incident.finding.key.kind), survey, incident.finding);
   incident.clear_since = ending ? std::min(incident.clear_since, survey.now) : never;
   if (!ending || (!unwatched && survey.now - incident.clear_since < resolve_after)) return false;
   incident.ending = std::move(ending);
@@ -22,11 +22,16 @@ bool settle(Incident& incident, const fleet::Survey& survey, Duration resolve_af
   return true;
 }
 
+bool pool_is_down(const detect::Finding& finding) {
+  const auto* loss = finding.as<detect::HeartbeatLoss>();
+  return loss && loss->pool_is_down;
+}
+
 // Whoever silenced one dead runner has not heard of the death of its pool.
 bool has_outgrown(const detect::Finding& finding, const Silence& silence) {
   const bool has_spread =
-      !finding.runners_churn && silence.runners_named > 0 && finding.runners.size() >= 3 * silence.runners_named;
-  return finding.severity > silence.severity || has_spread || (finding.pool_is_down && !silence.pool_was_down);
+      !finding.churns() && silence.runners_named > 0 && finding.runners.size() >= 3 * silence.runners_named;
+  return finding.severity > silence.severity || has_spread || (pool_is_down(finding) && !silence.pool_was_down);
 }
 
 }  // namespace
@@ -41,9 +46,8 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, Duration
 
   std::set<detect::Key> firing;
   for (const detect::Detector& detector : detect::detectors()) {
-    for (detect::Finding& finding : detector.find(survey, open)) {
+    for (detect::Finding& finding : detect::findings_of(detector, survey, open)) {
       const detect::Key key = finding.key;
-      if (!survey.fleet.policy.thresholds({key.scope, finding.pool}).raises(key.kind)) continue;
       firing.insert(key);
       if (const Incident* opened = record(std::move(finding), survey)) changes.opened.push_back(opened);
       open[key] = &incidents.at(key).finding;
@@ -82,7 +86,7 @@ std::vector<Silence> IncidentBook::end_outgrown_silences() {
     if (!silence.severity) {
       silence.severity = finding.severity;
       silence.runners_named = finding.runners.size();
-      silence.pool_was_down = finding.pool_is_down;
+      silence.pool_was_down = pool_is_down(finding);
     }
     if (has_outgrown(finding, silence)) outgrown.push_back(silence);
   }

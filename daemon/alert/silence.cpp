@@ -108,8 +108,9 @@ bool is_silenced(const Incident& incident, const Silences& silences) {
     runner_globs.push_back(silence.runner);
   }
   const auto& runners = incident.finding.runners;
-  return !runners.empty() &&
-         std::ranges::all_of(runners, [&](const std::string& runner) { return matches_any(runner_globs, runner); });
+  return !runners.empty() && std::ranges::all_of(runners, [&](const detect::RunnerRef& runner) {
+    return matches_any(runner_globs, runner.name);
+  });
 }
 
 }  // namespace runnerwatch::alert

@@ -15,6 +15,7 @@
 #include "base/build_info.h"
 #include "base/text.h"
 #include "store/directory.h"
+#include "store/past.h"
 #include "store/store.h"
 #include "web/routes.h"
 #include "web/webhooks.h"
@@ -62,7 +63,7 @@ class Daemon {
       if (number == SIGHUP) reload();
       if (number == SIGTERM || number == SIGINT) wind_down();
     });
-    start_logging();
+    start_logging(config_.debug);
     // A dry run must not mark as told what the real daemon has yet to tell.
     if (!config_.monitor.dry_run) {
       directory_.emplace(config_.state_dir);
@@ -83,28 +84,28 @@ class Daemon {
     for (const auto& [name, summary] : driver_->monitor().audiences().summaries()) {
       if (summary.pending == 0) continue;
       spdlog::warn("{} for {} {}", count_of(summary.pending, "message"), name,
-                   upkeep_.store_error.empty() ? "will be sent at the next start" : "can't be kept");
+                   health_.store_error.empty() ? "will be sent at the next start" : "can't be kept");
     }
     exit_soon_regardless();
   }
 
  private:
   http::Response answer(const http::Request& request) {
-    const StallWatch stall(loop_, upkeep_.longest_stall);
-    upkeep_.longest_stall = std::max(upkeep_.longest_stall, driver_->longest_stall());
+    const StallWatch stall(loop_, health_.longest_stall);
+    health_.longest_stall = std::max(health_.longest_stall, driver_->longest_stall());
     web::Context context{.monitor = driver_->monitor(),
                          .process = process_,
-                         .upkeep = upkeep_,
+                         .health = health_,
                          .admin_token = directory_ ? directory_->admin_token() : "",
                          .commit = [this] { driver_->step(); },
                          .now = loop_.now()};
-    if (store_) context.history = std::bind_front(&store::Store::history, &*store_);
+    if (store_) context.history = std::bind_front(store::read_history, directory_->database());
     return web::respond(request, context);
   }
 
   http::Response answer_webhook(const http::Request& request) {
-    const StallWatch stall(loop_, upkeep_.longest_stall);
-    return web::receive_webhook(request, config_.webhook_secret, driver_->monitor(), upkeep_.webhooks, loop_.now());
+    const StallWatch stall(loop_, health_.longest_stall);
+    return web::receive_webhook(request, config_.webhook_secret, driver_->monitor(), health_.webhooks, loop_.now());
   }
 
   void save(core::Unsaved unsaved) {
@@ -115,8 +116,8 @@ class Daemon {
     }
     directory_->publish_admin_token();
     store_->save(driver_->monitor(), unsaved, loop_.now() - config_.keep_history);
-    upkeep_.store_error = store_->error();
-    upkeep_.set_aside = store_->set_aside();
+    health_.store_error = store_->error();
+    health_.set_aside = store_->set_aside();
   }
 
   void reload() {
@@ -126,11 +127,11 @@ class Daemon {
       move_listeners(config);
       config_ = std::move(config);
     } catch (const std::runtime_error& error) {
-      upkeep_.reload_error = error.what();
+      health_.reload_error = error.what();
       spdlog::error("can't reload, so the old configuration stays in force: {}", error.what());
       return;
     }
-    upkeep_.reload_error.clear();
+    health_.reload_error.clear();
     spdlog::info("reloaded the configuration");
     log_configuration(config_);
     driver_->reconfigure(config_);
@@ -162,7 +163,7 @@ class Daemon {
   std::optional<store::Store> store_;
   std::optional<Driver> driver_;
   ProcessMetrics process_{loop_.now()};
-  web::Upkeep upkeep_;
+  web::DaemonHealth health_;
   Listener routes_{loop_, [this](const http::Request& request) { return answer(request); }};
   // GitHub's payloads reach 25 MB.
   Listener webhooks_{loop_,

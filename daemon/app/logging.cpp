@@ -47,12 +47,13 @@ bool stderr_is_journal() {
 
 }  // namespace
 
-void start_logging() {
+void start_logging(bool debug) {
   auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
   formatter->add_flag<Flag>('*', safe_text).add_flag<Flag>('~', journal_priority);
   formatter->set_pattern(stderr_is_journal() ? "%~%*" : "%Y-%m-%dT%H:%M:%SZ %-7l %*");
   spdlog::set_default_logger(spdlog::stderr_logger_st("runnerwatch"));
   spdlog::set_formatter(std::move(formatter));
+  spdlog::set_level(debug ? spdlog::level::debug : spdlog::level::info);
 }
 
 void stop_logging() { spdlog::set_level(spdlog::level::off); }

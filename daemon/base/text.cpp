@@ -97,6 +97,20 @@ std::string shorten(std::string_view text, std::size_t bytes) {
   return fmt::format("{}{}", text.substr(0, cut), ellipsis);
 }
 
+// MurmurHash64A, with the seed that the keys in a state of format 1 were made with.
+std::uint64_t stable_hash(std::string_view text) {
+  constexpr std::uint64_t factor = 0xc6a4a7935bd1e995;
+  const auto stirred = [](std::uint64_t bits) { return bits ^ (bits >> 47); };
+  std::uint64_t hash = 0xc70f6907 ^ (text.size() * factor);
+  for (std::size_t start = 0; start < text.size(); start += 8) {
+    const std::string_view bytes = text.substr(start, 8);
+    std::uint64_t word = 0;
+    for (std::size_t n = 0; n < bytes.size(); ++n) word |= std::uint64_t{static_cast<unsigned char>(bytes[n])} << 8 * n;
+    hash = (hash ^ (bytes.size() == 8 ? stirred(word * factor) * factor : word)) * factor;
+  }
+  return stirred(stirred(hash) * factor);
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,9 @@ std::string printable(std::string_view text);
 
 // At most `bytes` long, ending in an ellipsis if it was cut, and never cut inside a character.
 std::string shorten(std::string_view text, std::size_t bytes);
+
+// The same with every compiler and machine, so it may be stored.
+std::uint64_t stable_hash(std::string_view text);
 
 // "1 job", "3 jobs"
 std::string count_of(std::size_t count, std::string_view noun);

@@ -11,10 +11,11 @@ namespace runnerwatch::cli {
 namespace {
 
 using fleet::Source;
+using fleet::SourceView;
 
 // What the token may not read, and the verdict can do without, is only named. Any other gap could hide a fault.
-bool has_gap(const Source& source) {
-  const bool only_adds_detail = source.kind == Source::Kind::annotations || source.kind == Source::Kind::groups;
+bool has_gap(const SourceView& source) {
+  const bool only_adds_detail = source.kind == Source::annotations || source.kind == Source::groups;
   const bool failed = source.health.failure && !(only_adds_detail && source.health.refused());
   return failed || (source.essential() && !source.read_once) ||
          std::ranges::any_of(source.unread, [](const fleet::Unread& part) { return !part.failure.is_refusal(); });
@@ -29,14 +30,15 @@ int exit_code(const core::Monitor& monitor, Time now) {
   // Whoever may list a run may read its jobs, so here even a refusal is a gap.
   const auto is_unread = [](const auto& run) { return !run.second.completed() && run.second.health.failure; };
   const bool partial = monitor.poller().reads_left() > 0 || std::ranges::any_of(monitor.fleet().runs, is_unread) ||
-                       std::ranges::any_of(monitor.survey(now).sources, has_gap);
+                       std::ranges::any_of(monitor.survey(now).visibility.sources(), has_gap);
   return worst == 0 && partial ? could_not_see : worst;
 }
 
 }  // namespace
 
 int check(const config::Config& config, bool as_json) {
-  return read_once(config, [&](const core::Monitor& monitor, Time now) {
+  return read_once(config, github::everything_once(), [&](core::Monitor& monitor, Time now) {
+    monitor.conclude(now);
     const boost::json::object status = web::status_json(monitor, {}, now);
     const int code = exit_code(monitor, now);
     fmt::print("{}", as_json ? json_line(status) : overview(status, code == could_not_see, Style::of_stdout()));

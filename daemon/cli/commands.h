@@ -13,7 +13,7 @@ int dispatch(int argc, char** argv);
 int run(const std::function<config::Config()>& load);
 int check(const config::Config& config, bool as_json);
 int explain(config::Config config, const github::RunLink& link, bool as_json, bool every_job);
-int doctor(config::Config config, bool send_test, bool as_json);
+int doctor(const config::Config& config, bool send_test, bool as_json);
 int status(const config::Config& config, bool as_json);
 int report(const config::Config& config, const std::string& since, bool as_json);
 int check_config(const config::Config& config, bool as_json);

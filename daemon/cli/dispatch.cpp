@@ -113,6 +113,7 @@ class CommandLine {
                                     [this] { return run([this] { return load(config::Purpose::watch); }); });
     add_watch_flags(command);
     command.add_flag("--dry-run", flags_.dry_run, "Log what would be sent; send and store nothing");
+    command.add_flag("--debug", flags_.debug, "Log each request to GitHub, and why it is made");
   }
 
   void add_checks() {

@@ -18,10 +18,12 @@ namespace json = boost::json;
 // The findings, gathered as text and as JSON at once.
 class Diagnosis {
  public:
-  void add_scope(const fleet::Fleet& fleet, const std::string& scope, Time now) {
+  void add_scope(const fleet::Survey& survey, const std::string& scope, std::size_t sampled_repos) {
+    const fleet::Fleet& fleet = survey.fleet;
     heading(scope);
     json::array checks;
-    for (const Permission& permission : permissions(fleet, scope, now)) checks.push_back(add_permission(permission));
+    for (const Permission& permission : permissions(survey, scope, sampled_repos))
+      checks.push_back(add_permission(permission));
     if (!blind_ && runners_covered(fleet, scope) == 0)
       line(warning, "no runners", "none is registered now; unless they scale to zero, watch where they are registered");
     if (fleet.policy.watched() == fleet.policy.enterprises)
@@ -170,18 +172,20 @@ class Diagnosis {
 
 }  // namespace
 
-int doctor(config::Config config, bool send_test, bool as_json) {
-  config.monitor.policy.probes = true;
+int doctor(const config::Config& config, bool send_test, bool as_json) {
+  github::Activities activities;
   Diagnosis diagnosis;
-  read_once(config, [&](const core::Monitor& monitor, Time now) {
+  read_once(config, github::trial(activities), [&](const core::Monitor& monitor, Time now) {
     const fleet::Fleet& fleet = monitor.fleet();
-    for (const auto& [scope, _] : fleet.scopes) diagnosis.add_scope(fleet, scope, now);
+    for (const auto& [scope, _] : fleet.scopes)
+      diagnosis.add_scope(monitor.survey(now), scope, activities[scope].sampled_repos);
     for (const auto& [name, credential] : fleet.credentials) {
       const auto remaining = monitor.poller().remaining();
       if (monitor.poller().reads_left() > 0 && remaining.contains(name)) {
         diagnosis.add_spent_budget(name, remaining.at(name));
       } else if (credential.answered) {
-        diagnosis.add_credential(name, credential, github::forecast(fleet, config.monitor.github, name), now);
+        diagnosis.add_credential(name, credential, github::forecast(fleet, activities, config.monitor.github, name),
+                                 now);
       }
     }
     return 0;

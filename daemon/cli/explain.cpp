@@ -49,8 +49,11 @@ std::string why_unread(const fleet::Fleet& fleet, const github::RunLink& link, c
 }  // namespace
 
 int explain(config::Config config, const github::RunLink& link, bool as_json, bool every_job) {
-  config.monitor.policy.focus = link.focus;
-  return read_once(config, [&](const core::Monitor& monitor, Time now) {
+  // No run is too old to be explained, and no wait too short.
+  config.monitor.policy.detect.failure_window = 20 * 365 * one_day;
+  config.monitor.policy.look_for_cause_after = 0s;
+  return read_once(config, github::one_run(link.focus), [&](core::Monitor& monitor, Time now) {
+    monitor.conclude(now);
     const fleet::Survey survey = monitor.survey(now);
     const fleet::Fleet& fleet = survey.fleet;
     if (fleet.runs.empty() || !fleet.runs.begin()->second.health.up()) {

@@ -64,8 +64,8 @@ bool has_gap(const json::object& status, std::string_view kind) {
   });
 }
 
-std::string verdict(const json::object& status, bool could_not_see, const Style& style) {
-  if (could_not_see) {
+std::string verdict(const json::object& status, bool is_blind, const Style& style) {
+  if (is_blind) {
     return style.paint(Tone::bad, "Could not see the whole fleet.") + first_reading(status.at("sources").as_array()) +
            "\n";
   }
@@ -148,16 +148,16 @@ std::string gaps(const json::array& sources, const Style& style) {
 
 }  // namespace
 
-std::string overview(const json::object& status, bool could_not_see, const Style& style) {
+std::string overview(const json::object& status, bool is_blind, const Style& style) {
   const json::array& incidents = status.at("incidents").as_array();
   const json::array& pools = status.at("pools").as_array();
   const json::array& queues = status.at("queues").as_array();
-  std::string page = verdict(status, could_not_see, style) + join(ailments(status), "");
+  std::string page = verdict(status, is_blind, style) + join(ailments(status), "");
   for (const json::value& incident : incidents) page += incident_lines(incident, style);
   if (!pools.empty()) page += "\n" + pool_table(pools, style);
-  if (pools.empty() && !could_not_see) page += "\nThe lists that were read hold no self-hosted runner.\n";
+  if (pools.empty() && !is_blind) page += "\nThe lists that were read hold no self-hosted runner.\n";
   if (!queues.empty()) page += "\n" + queue_table(queues, style);
-  if (queues.empty() && !could_not_see && !has_gap(status, "jobs")) page += "\nNo job is waiting.\n";
+  if (queues.empty() && !is_blind && !has_gap(status, "jobs")) page += "\nNo job is waiting.\n";
   return page + gaps(status.at("sources").as_array(), style);
 }
 

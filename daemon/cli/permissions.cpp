@@ -4,19 +4,19 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "fleet/sources.h"
 
 namespace runnerwatch::cli {
 namespace {
 
 using fleet::Source;
+using fleet::SourceView;
 
 std::string count_repos(std::size_t count) { return count_of(count, "repository", "repositories"); }
 
-void add_jobs(std::vector<Permission>& all, const fleet::Fleet& fleet, const Source& source) {
+void add_jobs(std::vector<Permission>& all, const fleet::Fleet& fleet, const SourceView& source, std::size_t sampled) {
   const fleet::Scope& scope = fleet.scopes.at(source.scope);
   const std::size_t covered = repos_covered(fleet, source.scope);
-  const std::size_t sampled = scope.activity.sampled_repos;
+
   all.push_back(
       {"jobs", source.health,
        fmt::format("read in {}{}", sampled < covered ? fmt::format("{} of ", sampled) : "", count_repos(covered)),
@@ -24,9 +24,9 @@ void add_jobs(std::vector<Permission>& all, const fleet::Fleet& fleet, const Sou
   if (source.health.up() && !source.unread.empty()) {
     std::vector<std::string> names;
     std::ranges::transform(source.unread, std::back_inserter(names), &fleet::Unread::name);
-    fleet::Failure failure = source.unread.front().failure;
-    failure.message = fmt::format("{} can't be read: {}", name_some(names), failure.message);
-    all.push_back({"some repositories", {.failure = failure}, "", "the jobs of those repositories"});
+    fleet::Health health{.failure = source.unread.front().failure};
+    health.failure->message = fmt::format("{} can't be read: {}", name_some(names), health.failure->message);
+    all.push_back({"some repositories", health, "", "the jobs of those repositories"});
   }
   all.push_back({"annotations", scope.annotations, "readable",
                  "why jobs failed, and runners that were lost without being listed as offline"});
@@ -49,27 +49,31 @@ void add_extra_lists(std::vector<Permission>& all, const fleet::Fleet& fleet, co
 
 // Enterprise Server and the Free plan have none, and answer 404 whatever the credential may do.
 Permission larger_runners(const fleet::Health& health, Time now) {
-  if (health.failure && health.failure->trouble == fleet::Trouble::not_found)
-    return {"larger runners", {.last_success = now}, "this server or plan has none", ""};
-  return {"larger runners", health, "readable",
-          "which queues are for GitHub's larger runners; list those under detect.ignore_labels"};
+  Permission permission{"larger runners", health, "readable",
+                        "which queues are for GitHub's larger runners; list those under detect.ignore_labels"};
+  if (health.failure && health.failure->trouble == fleet::Trouble::not_found) {
+    permission.health.succeed(now);
+    permission.found = "this server or plan has none";
+  }
+  return permission;
 }
 
 }  // namespace
 
-std::vector<Permission> permissions(const fleet::Fleet& fleet, const std::string& scope, Time now) {
+std::vector<Permission> permissions(const fleet::Survey& survey, const std::string& scope, std::size_t sampled_repos) {
+  const fleet::Fleet& fleet = survey.fleet;
   std::vector<Permission> all;
-  for (const Source& source : fleet::sources(fleet, now)) {
+  for (const SourceView& source : survey.visibility.sources()) {
     if (source.scope != scope) continue;
-    if (source.kind == Source::Kind::runners) {
+    if (source.kind == Source::runners) {
       all.push_back({"runners", source.health, count_of(runners_covered(fleet, scope), "runner"),
                      "heartbeat loss, outdated versions, and why a queue starves", true});
       add_extra_lists(all, fleet, scope);
-    } else if (source.kind == Source::Kind::jobs) {
-      add_jobs(all, fleet, source);
-    } else if (source.kind == Source::Kind::repositories) {
+    } else if (source.kind == Source::jobs) {
+      add_jobs(all, fleet, source, sampled_repos);
+    } else if (source.kind == Source::repositories) {
       all.push_back({"repositories", source.health, count_repos(repos_covered(fleet, scope)), "every job", true});
-    } else if (source.kind == Source::Kind::versions) {
+    } else if (source.kind == Source::versions) {
       all.push_back({"latest version", source.health, fleet.versions.latest ? fleet.versions.latest->text() : "",
                      "outdated runners, unless detect.latest_version is set"});
     }
@@ -77,7 +81,7 @@ std::vector<Permission> permissions(const fleet::Fleet& fleet, const std::string
   const fleet::Org& org = fleet.orgs.at(fleet::owner_of(scope));
   if (org.groups_health.tried())
     all.push_back({"runner groups", org.groups_health, "readable", "that a group denies a waiting job its runners"});
-  if (org.hosted_health.tried()) all.push_back(larger_runners(org.hosted_health, now));
+  if (org.hosted_health.tried()) all.push_back(larger_runners(org.hosted_health, survey.now));
   return all;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "fleet/fleet.h"
+#include "fleet/survey.h"
 
 namespace runnerwatch::cli {
 
@@ -15,8 +15,8 @@ struct Permission {
   bool essential = false;
 };
 
-// What a probe of the fleet showed of each read that the scope needs.
-std::vector<Permission> permissions(const fleet::Fleet& fleet, const std::string& scope, Time now);
+// What a trial of the fleet showed of each read that the scope needs.
+std::vector<Permission> permissions(const fleet::Survey& survey, const std::string& scope, std::size_t sampled_repos);
 
 std::size_t runners_covered(const fleet::Fleet& fleet, const std::string& scope);
 std::size_t repos_covered(const fleet::Fleet& fleet, const std::string& scope);

@@ -8,9 +8,11 @@
 
 namespace runnerwatch::cli {
 
-int read_once(config::Config config, const std::function<int(const core::Monitor&, Time now)>& report) {
+int read_once(config::Config config, const github::Plan& plan,
+              const std::function<int(core::Monitor&, Time now)>& report) {
   app::stop_logging();
-  config.monitor.policy.single_reading = true;
+  config.monitor.plan = plan;
+  config.monitor.policy.patience = {};
   config.monitor.receivers.clear();
   config.monitor.heartbeat_url.clear();
 
@@ -19,7 +21,7 @@ int read_once(config::Config config, const std::function<int(const core::Monitor
   app::Driver driver(loop, config, {}, [&](const core::Monitor& monitor, core::Unsaved) {
     progress.show(
         fmt::format("Reading GitHub: {} done, {} to go", monitor.poller().replies(), monitor.poller().reads_left()));
-    if (monitor.finished()) loop.stop();
+    if (monitor.poller().exhausted(loop.now())) loop.stop();
   });
   loop.run();
   progress.clear();

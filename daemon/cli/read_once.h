@@ -10,6 +10,7 @@ namespace runnerwatch::cli {
 inline constexpr int could_not_see = 3;
 
 // Reads GitHub once, with no receivers and no log, showing progress. Returns what `report` makes of the result.
-int read_once(config::Config config, const std::function<int(const core::Monitor&, Time now)>& report);
+int read_once(config::Config config, const github::Plan& plan,
+              const std::function<int(core::Monitor&, Time now)>& report);
 
 }  // namespace runnerwatch::cli

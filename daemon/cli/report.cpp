@@ -19,7 +19,7 @@ using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t incidents_shown = 20;
 
-std::string text(const json::value& value) { return value.is_null() ? "" : printable(value.as_string()); }
+std::string text_or_empty(const json::value& value) { return value.is_null() ? "" : printable(value.as_string()); }
 
 std::string duration(const json::value& seconds) {
   return seconds.is_null() ? "-" : describe(seconds.to_number<std::int64_t>() * 1s);
@@ -32,7 +32,7 @@ std::string pool_lines(const json::array& pools, const Style& style) {
   std::string sizing;
   for (const json::value& pool : pools) {
     const json::value& used = pool.at("utilisation");
-    rows.push_back({text(pool.at("scope")), text(pool.at("name")), json::serialize(pool.at("jobs")),
+    rows.push_back({text_or_empty(pool.at("scope")), text_or_empty(pool.at("name")), json::serialize(pool.at("jobs")),
                     duration(pool.at("median_wait_seconds")), duration(pool.at("p95_wait_seconds")),
                     duration(pool.at("longest_wait_seconds")),
                     used.is_null() ? "-" : fmt::format("{:.0f}%", 100 * used.to_number<double>()),
@@ -40,8 +40,8 @@ std::string pool_lines(const json::array& pools, const Style& style) {
                     fmt::format("{:.1f}", pool.at("lost_hours").to_number<double>()),
                     json::serialize(pool.at("incidents"))});
     if (!used.is_null())
-      sizing += fmt::format("  {} in {}: {}\n", text(pool.at("name")), text(pool.at("scope")),
-                            text(pool.at("sizing").at("advice")));
+      sizing += fmt::format("  {} in {}: {}\n", text_or_empty(pool.at("name")), text_or_empty(pool.at("scope")),
+                            text_or_empty(pool.at("sizing").at("advice")));
   }
   return table(rows, style) + (sizing.empty() ? "" : "\n" + style.paint(Tone::heading, "Sizing") + "\n" + sizing);
 }
@@ -51,9 +51,10 @@ std::string incident_lines(const json::array& incidents, const Style& style) {
   Rows rows{{"SINCE", "LASTED", "END", "KIND", "SUMMARY"}};
   for (std::size_t n = 0; n < std::min(incidents.size(), incidents_shown); ++n) {
     const json::value& incident = incidents[n];
-    rows.push_back({readable_time(*parse_iso_time(text(incident.at("since")))), duration(incident.at("seconds")),
-                    incident.at("resolution").is_null() ? "open" : text(incident.at("resolution")),
-                    text(incident.at("kind")), text(incident.at("summary"))});
+    rows.push_back({readable_time(*parse_iso_time(text_or_empty(incident.at("since")))),
+                    duration(incident.at("seconds")),
+                    incident.at("resolution").is_null() ? "open" : text_or_empty(incident.at("resolution")),
+                    text_or_empty(incident.at("kind")), text_or_empty(incident.at("summary"))});
   }
   const std::size_t more = incidents.size() - (rows.size() - 1);
   return table(rows, style) + (more > 0 ? fmt::format("and {} more; --json lists them all\n", more) : "");

@@ -62,7 +62,7 @@ std::string send_test_message(const config::Config& config, const notify::Receiv
   for (const auto& each : receiver.make()) {
     notify::Notes notes;
     std::string problem = attempt(config, *each, {{opening, notes}});
-    if (problem.empty() && each->manners().holds_open) problem = attempt(config, *each, {{closing, notes}});
+    if (problem.empty() && each->sending_rules().holds_open) problem = attempt(config, *each, {{closing, notes}});
     if (!problem.empty()) return problem;
   }
   return "";

@@ -63,6 +63,7 @@ void apply(const Flags& flags, Config& config) {
   if (flags.listen) config.listen = parse_from<FlagError>("--listen", *flags.listen, values::listen_address);
   if (flags.state_dir) config.state_dir = *flags.state_dir;
   config.monitor.dry_run = flags.dry_run;
+  config.debug = flags.debug;
 }
 
 fs::path default_state_dir(const Environment& environment) {

@@ -38,6 +38,7 @@ struct Flags {
   std::optional<std::string> listen;
   std::optional<std::string> state_dir;
   bool dry_run = false;
+  bool debug = false;
   bool without_file = false;
   Purpose purpose = Purpose::watch;
 };
@@ -48,6 +49,7 @@ using Environment = std::function<std::string(const char* name)>;
 struct Config {
   std::filesystem::path file;  // Empty if none was read.
   core::Options monitor;
+  bool debug = false;
   std::string ca_file;
   std::optional<http::Proxy> proxy;
   std::optional<http::Address> webhook_listen;

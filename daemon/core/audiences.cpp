@@ -51,11 +51,11 @@ std::shared_ptr<notify::Outbox> make_outbox(const std::string& receiver, notify:
 }
 
 alert::Announcer::Options announcing(const Options& options, const notify::ReceiverOptions& receiver,
-                                     const notify::Manners& manners) {
+                                     const notify::SendingRules& rules) {
   alert::Timing timing = options.timing;
   // Its refreshes carry every change anyway.
-  if (manners.refresh_every) timing.update_every = {};
-  return {receiver.name, timing, receiver.route, manners.digest_above, manners.refresh_every};
+  if (rules.refresh_every) timing.update_every = {};
+  return {receiver.name, timing, receiver.route, rules.digest_above, rules.refresh_every};
 }
 
 }  // namespace
@@ -77,7 +77,7 @@ void Audiences::reconfigure(const Options& options) {
       const std::string key = receiver->instance().empty() ? each.name : each.name + "\n" + receiver->instance();
       const auto known = before.extract(key);
       Audience audience{each.name,
-                        {announcing(options, each, receiver->manners()),
+                        {announcing(options, each, receiver->sending_rules()),
                          known ? known.mapped().announcer.memory() : alert::Announcer::Memory()},
                         known ? known.mapped().outbox : make_outbox(each.name, {}, options.dry_run)};
       std::vector<std::string> told;

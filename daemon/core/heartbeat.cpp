@@ -7,8 +7,9 @@ namespace {
 
 bool sees_everything(const fleet::Survey& survey) {
   const Duration too_late = survey.fleet.policy.detect.blind_after;
-  return std::ranges::all_of(survey.sources, [&](const fleet::Source& source) {
-    return !source.essential() || (survey.can_see(source.scope) && (!source.read_once || source.late_by < too_late));
+  return std::ranges::all_of(survey.visibility.sources(), [&](const fleet::SourceView& source) {
+    return !source.essential() ||
+           (source.sight != fleet::Sight::blind && (!source.read_once || source.late_by < too_late));
   });
 }
 

@@ -15,7 +15,7 @@ void History::sample(const fleet::Survey& survey, Duration elapsed) {
   std::map<std::string, bool> seen;
   for (const auto& [name, pool] : survey.pools) {
     const auto [scope, is_new] = seen.try_emplace(name.scope);
-    if (is_new) scope->second = survey.sees_runners(name.scope);
+    if (is_new) scope->second = survey.visibility.shows_faults(fleet::Source::runners, {name.scope});
     if (pool.runners.empty() || !scope->second) continue;
     const auto time_in = [&, &view = pool](fleet::RunnerState state) {
       return elapsed * static_cast<std::int64_t>(view.count(state));
@@ -28,7 +28,7 @@ void History::sample(const fleet::Survey& survey, Duration elapsed) {
   }
   std::map<fleet::ScopedName, std::size_t> queued;
   for (const auto& [name, queue] : survey.queues) {
-    if (!survey.sees_jobs(name.scope)) continue;
+    if (!survey.visibility.shows_faults(fleet::Source::jobs, {name.scope})) continue;
     Usage& used = usage[{start, {name.scope, queue.pool}}];
     used.most_queued = std::max(used.most_queued, queued[{name.scope, queue.pool}] += queue.jobs.size());
     used.longest_wait = std::max(used.longest_wait, queue.oldest_wait());

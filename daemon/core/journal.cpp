@@ -7,9 +7,10 @@
 namespace runnerwatch::core {
 
 void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Changes& changes) {
-  for (const fleet::Source& source : survey.sources) note_source(source, survey.fleet.policy.interval, survey.now);
-  if (!ready_ && fleet::is_ready(survey.sources)) note_first_reading(survey);
-  for (const fleet::Delay& delay : fleet::delays(survey.fleet, survey.sources)) note_delay(delay, survey);
+  for (const fleet::SourceView& source : survey.visibility.sources())
+    note_source(source, survey.fleet.policy.interval, survey.now);
+  if (!ready_ && survey.visibility.is_ready()) note_first_reading(survey);
+  for (const fleet::Delay& delay : survey.visibility.delays()) note_delay(delay, survey);
   for (const alert::Incident* incident : changes.opened) {
     const detect::Finding& finding = incident->finding;
     spdlog::log(finding.severity == detect::Severity::info ? spdlog::level::info : spdlog::level::warn,
@@ -24,7 +25,7 @@ void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Chang
     spdlog::warn("silence {} has ended, because incident {} has become worse", silence.id, silence.incident);
 }
 
-void Journal::note_source(const fleet::Source& source, Duration interval, Time now) {
+void Journal::note_source(const fleet::SourceView& source, Duration interval, Time now) {
   Logged& logged = logged_[{source.scope, source.kind}];
   const std::string_view what = name_of(source.kind);
   const auto& failure = source.health.failure;
@@ -80,6 +81,11 @@ void Journal::note_first_reading(const fleet::Survey& survey) {
   spdlog::info("first reading done: {} in {}, {}, {}", count_of(runners, "runner"),
                count_of(survey.pools.size(), "pool"), count_of(survey.fleet.repos.size(), "repository", "repositories"),
                count_of(queued, "queued job"));
+}
+
+// Without its query, which for a log holds a signature.
+void log_read(const http::Call& call) {
+  spdlog::debug("{} {}: {}", call.request.method, http::without_query(call.request.url), call.why);
 }
 
 void log_silence(const alert::Silence& silence) {

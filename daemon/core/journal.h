@@ -5,6 +5,7 @@
 #include <string>
 
 #include "alert/incident_book.h"
+#include "http/call.h"
 
 namespace runnerwatch::core {
 
@@ -24,15 +25,17 @@ class Journal {
     Time last_at;
   };
 
-  void note_source(const fleet::Source& source, Duration interval, Time now);
+  void note_source(const fleet::SourceView& source, Duration interval, Time now);
   void note_delay(const fleet::Delay& delay, const fleet::Survey& survey);
   void note_first_reading(const fleet::Survey& survey);
 
-  std::map<std::pair<std::string, fleet::Source::Kind>, Logged> logged_;
+  std::map<std::pair<std::string, fleet::Source>, Logged> logged_;
   std::map<std::pair<std::string, std::string_view>, Late> late_;
   bool ready_ = false;
 };
 
+// At the level of --debug.
+void log_read(const http::Call& call);
 void log_silence(const alert::Silence& silence);
 void log_expiry(const std::string& silence_id);
 

@@ -10,10 +10,11 @@ namespace runnerwatch::core {
 Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t seed)
     : options_(options),
       fleet_(fleet::resume(std::move(state.fleet), options.policy, options.github.api_url, now)),
-      poller_(options.github, fleet_, std::move(state.pages)),
+      poller_(options.github, options.plan, fleet_, std::move(state.pages)),
       book_(std::move(state.book), seed),
       audiences_(options, std::move(state.audiences)),
-      evaluated_at_(now) {
+      evaluated_at_(now),
+      evaluate_at_(options.plan.once ? never : long_ago) {
   if (fleet::was_read_elsewhere(fleet_, options.github.api_url)) start_over();
 }
 
@@ -30,8 +31,8 @@ void Monitor::start_over() {
 
 Monitor::Step Monitor::advance(Time now) {
   Step step{.github = poller_.advance(now)};
-  if (fleet_.policy.single_reading) finished_ = poller_.exhausted(now);
-  const bool evaluates = fleet_.policy.single_reading ? finished_ : now >= evaluate_at_;
+  for (const http::Call& call : step.github) log_read(call);
+  const bool evaluates = now >= evaluate_at_;
   if (evaluates) evaluate(now, step);
   audiences_.advance(now, step.receivers);
   if (audiences_.take_changed()) {
@@ -43,10 +44,14 @@ Monitor::Step Monitor::advance(Time now) {
 }
 
 Time Monitor::next_wake(Time now) const {
-  const Time evaluation = fleet_.policy.single_reading ? never : evaluate_at_;
   // A large fleet is stored in a step of its own, so that no step is long.
   const Time storing = fleet_.is_large() ? store_at_ : never;
-  return std::max(std::min({poller_.next_wake(now), evaluation, storing, audiences_.next_wake()}), now);
+  return std::max(std::min({poller_.next_wake(now), evaluate_at_, storing, audiences_.next_wake()}), now);
+}
+
+void Monitor::conclude(Time now) {
+  Step unsent;
+  evaluate(now, unsent);
 }
 
 void Monitor::reconfigure(const Options& options) {
@@ -63,7 +68,7 @@ void Monitor::reconfigure(const Options& options) {
 
 bool Monitor::take_hint(fleet::JobHint hint, Time now) {
   poller_.plan_soon();
-  return fleet::observe_hint(fleet_, hint.repo, std::move(hint.job), now);
+  return fleet::observe_hint(fleet_, std::move(hint), now);
 }
 
 const alert::Silence& Monitor::add_silence(alert::Silence silence) {
@@ -96,7 +101,7 @@ void Monitor::evaluate(Time now, Step& step) {
   journal_.note(seen, changes);
   history_.sample(seen, std::min(now - std::exchange(evaluated_at_, now), interval));
   history_.add(std::exchange(fleet_.finished, {}), changes.resolved);
-  const bool was_ready = std::exchange(ready_, ready_ || fleet::is_ready(seen.sources));
+  const bool was_ready = std::exchange(ready_, ready_ || seen.visibility.is_ready());
   if (auto ping = heartbeat_.ping_if_due(options_.dry_run ? "" : options_.heartbeat_url, seen))
     step.receivers.requests.push_back(std::move(*ping));
 

@@ -52,10 +52,10 @@ class Monitor {
   // For whoever stores it to clear.
   History& history();
 
-  // For a single reading: there is nothing more to read, and the incidents are final.
-  bool finished() const { return finished_; }
+  // A plan that is read once is judged only here, when the poller is exhausted.
+  void conclude(Time now);
 
-  fleet::Survey survey(Time now) const { return {fleet_, now}; }
+  fleet::Survey survey(Time now) const { return {fleet_, now, poller_.lateness()}; }
   std::vector<const alert::Incident*> incidents() const { return book_.open(); }
   bool ready() const { return ready_; }
   const fleet::Fleet& fleet() const { return fleet_; }
@@ -81,10 +81,9 @@ class Monitor {
   metrics::FleetMetrics metrics_;
   Journal journal_;
   Time evaluated_at_;
-  Time evaluate_at_ = long_ago;
+  Time evaluate_at_;
   Time store_at_ = long_ago;
   bool ready_ = false;
-  bool finished_ = false;
 };
 
 }  // namespace runnerwatch::core

@@ -5,12 +5,14 @@
 #include "alert/announcer.h"
 #include "fleet/policy.h"
 #include "github/options.h"
+#include "github/plan.h"
 #include "notify/options.h"
 
 namespace runnerwatch::core {
 
 struct Options {
   github::Options github;
+  github::Plan plan = github::keep_watching();
   fleet::Policy policy;
   alert::Timing timing;
   std::vector<notify::ReceiverOptions> receivers;

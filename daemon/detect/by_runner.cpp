@@ -2,20 +2,17 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "base/text.h"
 #include "detect/describe.h"
 
 namespace runnerwatch::detect {
 namespace {
 
-void add_symptom(Finding& finding, const fleet::Runner& runner, const Symptom& symptom) {
-  if (finding.job_ids.empty() && !symptom.job_url.empty())
-    finding.links.insert(finding.links.begin(), {"Job", symptom.job_url});
-  name_runner(finding, runner.name, symptom.since, symptom.evidence);
-  finding.runners_churn = finding.runners_churn || runner.ephemeral;
-  std::ranges::copy(symptom.job_ids, std::back_inserter(finding.job_ids));
-  std::ranges::copy(symptom.repos, std::back_inserter(finding.repos));
+void add_symptom(Finding& finding, const fleet::RunnerView& view, const Symptom& symptom) {
+  if (finding.jobs.empty() && !symptom.jobs.empty() && !symptom.jobs.back().url.empty())
+    finding.links.insert(finding.links.begin(), {"Job", symptom.jobs.back().url});
+  name_runner(finding, ref_to(view), symptom.since, symptom.evidence);
+  for (const JobRef& job : symptom.jobs) finding.add(job);
 }
 
 }  // namespace
@@ -31,14 +28,12 @@ std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_vie
       const auto symptom = examine(view);
       if (!symptom) continue;
       if (!finding) finding = pool_finding(survey, kind, name, title);
-      add_symptom(*finding, *view.runner, *symptom);
+      add_symptom(*finding, view, *symptom);
       machines.add(*view.runner);
     }
-    if (!finding || !survey.sees_runners(name.scope)) continue;
-    sort_unique(finding->job_ids);
-    sort_unique(finding->repos);
+    if (!finding) continue;
     finding->summary = fmt::format("{} in {}: {}", count_of(finding->runners.size(), wording.one, wording.several),
-                                   short_name(name.name), name_some(finding->runners));
+                                   short_name(name.name), name_some(finding->runner_names()));
     finding->impact = wording.impact;
     finding->advice = wording.advice(machines);
     findings.push_back(std::move(*finding));

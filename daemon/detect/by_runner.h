@@ -14,10 +14,8 @@ namespace runnerwatch::detect {
 
 struct Symptom {
   Time since;
-  std::string evidence;  // Follows the runner's name.
-  std::vector<fleet::Id> job_ids;
-  std::vector<std::string> repos;
-  std::string job_url;
+  std::string evidence;      // Follows the runner's name.
+  std::vector<JobRef> jobs;  // The last is linked to.
 };
 
 struct Wording {

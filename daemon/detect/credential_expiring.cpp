@@ -29,7 +29,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*ope
          .links = {{"Tokens", survey.fleet.policy.web_url + "/settings/tokens"}},
          .since = survey.now,
          .confirmed_at = survey.now,
-         .deadline = credential.expires});
+         .details = Expiry{*credential.expires}});
   }
   return findings;
 }
@@ -44,8 +44,13 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
                                            : "The credential now in use doesn't expire."};
 }
 
+// Any reply tells the date.
+Needs needs(const Finding& /*finding*/) { return {}; }
+
 }  // namespace
 
-Detector credential_expiring() { return {kind, find, end, Reminders::weekly}; }
+Detector credential_expiring() {
+  return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly};
+}
 
 }  // namespace runnerwatch::detect

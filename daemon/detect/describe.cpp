@@ -27,21 +27,28 @@ Finding pool_finding(const fleet::Survey& survey, std::string_view kind, const f
           .confirmed_at = survey.now};
 }
 
-void name_runner(Finding& finding, const std::string& runner, Time since, std::string_view evidence) {
-  const auto place = std::ranges::lower_bound(finding.runners, runner);
-  if (place == finding.runners.end() || *place != runner) finding.runners.insert(place, runner);
+RunnerRef ref_to(const fleet::RunnerView& view) {
+  return {view.runner->name, view.runner->id, view.list->owner, view.runner->ephemeral};
+}
+
+RunnerRef ref_to_runner_of(const fleet::Fleet& fleet, const fleet::Job& job) {
+  const fleet::RunnerList* list = fleet.list_holding(fleet.repo_of(job), job.runner_name);
+  return {job.runner_name, job.runner_id, list ? list->owner : "", job.runner_ephemeral};
+}
+
+JobRef ref_to(const fleet::Fleet& fleet, const fleet::Job& job) {
+  return {job.id, job.run, fleet.repo_of(job).name, job.name, job.url, job.runner_name};
+}
+
+void name_runner(Finding& finding, RunnerRef runner, Time since, std::string_view evidence) {
   finding.since = std::min(finding.since, since);
-  finding.evidence.push_back(fmt::format("{} {}.", short_name(runner), evidence));
+  finding.evidence.push_back(fmt::format("{} {}.", short_name(runner.name), evidence));
+  finding.add(std::move(runner));
 }
 
 void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<const fleet::Job*>& jobs,
                const std::string& link_title) {
-  for (const fleet::Job* job : jobs) {
-    finding.job_ids.push_back(job->id);
-    finding.repos.push_back(fleet.repo_of(*job).name);
-  }
-  sort_unique(finding.job_ids);
-  sort_unique(finding.repos);
+  for (const fleet::Job* job : jobs) finding.add(ref_to(fleet, *job));
   if (!jobs.empty() && !jobs.front()->url.empty()) {
     finding.links.insert(finding.links.begin(), {link_title, jobs.front()->url});
   }
@@ -71,7 +78,7 @@ Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& la
   std::vector<std::string> ephemeral;
   for (const fleet::RunnerView* view : still_registered(survey, last)) {
     const fleet::Runner& runner = *view->runner;
-    if (runner.online || runner.last_work > last.since) {
+    if (runner.online || runner.work.last_work > last.since) {
       back.push_back(runner.name);
     } else if (runner.ephemeral) {
       ephemeral.push_back(runner.name);
@@ -84,7 +91,7 @@ Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& la
   }
   sort_unique(back);
   std::vector<std::string> gone;
-  std::ranges::set_difference(last.runners, back, std::back_inserter(gone));
+  std::ranges::set_difference(last.runner_names(), back, std::back_inserter(gone));
 
   const std::string returned = fmt::format("{} {} online.", name_some(back), back.size() == 1 ? "is" : "are");
   if (gone.empty()) return {Resolution::recovered, returned};

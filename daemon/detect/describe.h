@@ -19,10 +19,14 @@ Link runners_link(const fleet::Fleet& fleet, const std::string& owner);
 Finding pool_finding(const fleet::Survey& survey, std::string_view kind, const fleet::ScopedName& pool,
                      std::string_view what);
 
-// Adds a runner and what is wrong with it; the finding dates from the earliest.
-void name_runner(Finding& finding, const std::string& runner, Time since, std::string_view evidence);
+RunnerRef ref_to(const fleet::RunnerView& view);
+RunnerRef ref_to_runner_of(const fleet::Fleet& fleet, const fleet::Job& job);
+JobRef ref_to(const fleet::Fleet& fleet, const fleet::Job& job);
 
-// Fills in `job_ids` and `repos`, and links to the first job under this title.
+// Adds a runner and what is wrong with it; the finding dates from the earliest.
+void name_runner(Finding& finding, RunnerRef runner, Time since, std::string_view evidence);
+
+// Adds the jobs, and links to the first under this title.
 void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<const fleet::Job*>& jobs,
                const std::string& link_title);
 

@@ -5,6 +5,16 @@
 #include "base/text.h"
 
 namespace runnerwatch::detect {
+namespace {
+
+fleet::Visibility::Place place_of(const Finding& finding) {
+  fleet::Visibility::Place place{finding.key.scope};
+  for (const RunnerRef& runner : finding.runners) place.lists.insert(runner.list);
+  for (const JobRef& job : finding.jobs) place.repos.insert(job.repo);
+  return place;
+}
+
+}  // namespace
 
 // Each is in the file of its name.
 Detector monitor_blind(), heartbeat_lost(), never_online(), pool_degraded(), queue_starved(), runner_outdated(),
@@ -17,6 +27,27 @@ std::span<const Detector> detectors() {
       runner_outdated(), runner_flapping(), runner_stuck(), runner_failing(), credential_expiring(),
   };
   return table;
+}
+
+std::vector<Finding> findings_of(const Detector& detector, const fleet::Survey& survey, const OpenFindings& open) {
+  std::vector<Finding> findings = detector.find(survey, open);
+  std::erase_if(findings, [&](const Finding& finding) {
+    const fleet::Policy& policy = survey.fleet.policy;
+    if (!policy.thresholds({finding.key.scope, finding.pool}).raises(detector.kind)) return true;
+    const auto place = place_of(finding);
+    const auto is_seen = [&](fleet::Source source) { return survey.visibility.shows_faults(source, place); };
+    // Where there will be no second reading, nothing that was read is stale.
+    return policy.can_wait() && !std::ranges::all_of(detector.needs(finding).always, is_seen);
+  });
+  return findings;
+}
+
+std::optional<Ending> ending_of(const Detector& detector, const fleet::Survey& survey, const Finding& last) {
+  const auto place = place_of(last);
+  const auto is_seen = [&](fleet::Source source) { return survey.visibility.rules_out_faults(source, place); };
+  const Needs needs = detector.needs(last);
+  if (!std::ranges::all_of(needs.always, is_seen) || !std::ranges::all_of(needs.to_end, is_seen)) return std::nullopt;
+  return detector.end(survey, last);
 }
 
 std::string kind_names() {

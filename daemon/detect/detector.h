@@ -17,14 +17,26 @@ const Finding* last_finding(const OpenFindings& open, const Key& key);
 
 enum class Reminders { regular, weekly, none };
 
+// The sources without which a finding is unknown.
+struct Needs {
+  std::vector<fleet::Source> always;
+  std::vector<fleet::Source> to_end;  // Besides those.
+};
+
 // A detector has three answers. What `find` returns is firing. An open finding that it leaves out is clear if `end`
-// has an ending for it, and otherwise unknown: the evidence isn't fresh, so the incident stays as it was.
+// has an ending for it, and otherwise unknown, so that the incident stays as it was.
 struct Detector {
   std::string_view kind;
+  Needs (*needs)(const Finding& finding);
   std::vector<Finding> (*find)(const fleet::Survey& survey, const OpenFindings& open);
   std::optional<Ending> (*end)(const fleet::Survey& survey, const Finding& last);
   Reminders reminders = Reminders::regular;
+  bool repeats_its_cause = false;  // A receiver that has heard of the incident behind it isn't told.
 };
+
+// What `find` and `end` say, as far as the sources that are needed can be seen.
+std::vector<Finding> findings_of(const Detector& detector, const fleet::Survey& survey, const OpenFindings& open);
+std::optional<Ending> ending_of(const Detector& detector, const fleet::Survey& survey, const Finding& last);
 
 std::span<const Detector> detectors();
 // For a message: "monitor_blind, heartbeat_lost and …"

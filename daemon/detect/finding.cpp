@@ -2,9 +2,60 @@
 
 #include <array>
 
-namespace runnerwatch::detect {
+#include "base/collections.h"
 
-bool Finding::names(const std::string& runner) const { return std::ranges::binary_search(runners, runner); }
+namespace runnerwatch::detect {
+namespace {
+
+template <typename Ref, typename Field>
+std::vector<Field> distinct(const std::vector<Ref>& refs, Field Ref::* field) {
+  std::vector<Field> values;
+  for (const Ref& ref : refs) {
+    if (ref.*field != Field{}) values.push_back(ref.*field);
+  }
+  sort_unique(values);
+  return values;
+}
+
+}  // namespace
+
+void Finding::add(RunnerRef runner) {
+  const auto place = std::ranges::lower_bound(runners, runner.name, {}, &RunnerRef::name);
+  if (place != runners.end() && place->name == runner.name) {
+    place->ephemeral |= runner.ephemeral;
+  } else {
+    runners.insert(place, std::move(runner));
+  }
+}
+
+void Finding::add(JobRef job) {
+  if (has_job(job.id) || (jobs.size() >= most_jobs && std::ranges::find(jobs, job.repo, &JobRef::repo) != jobs.end()))
+    return;
+  const auto place = std::ranges::lower_bound(jobs, job.id, {}, &JobRef::id);
+  jobs.insert(place, std::move(job));
+}
+
+bool Finding::names(const std::string& runner) const {
+  return std::ranges::binary_search(runners, runner, {}, &RunnerRef::name);
+}
+
+bool Finding::has_job(fleet::Id job) const { return std::ranges::binary_search(jobs, job, {}, &JobRef::id); }
+
+std::vector<std::string> Finding::runner_names() const { return distinct(runners, &RunnerRef::name); }
+
+std::vector<fleet::Id> Finding::job_ids() const { return distinct(jobs, &JobRef::id); }
+
+std::vector<std::string> Finding::repos() const { return distinct(jobs, &JobRef::repo); }
+
+bool Finding::churns() const {
+  if (const auto* too_few = as<TooFewRunners>()) return too_few->autoscaled;
+  return as<Starvation>() || as<OldVersion>() || std::ranges::any_of(runners, &RunnerRef::ephemeral);
+}
+
+std::optional<Time> Finding::deadline() const {
+  if (const auto* expiry = as<Expiry>()) return expiry->at;
+  return as<OldVersion>() ? as<OldVersion>()->cutoff : std::nullopt;
+}
 
 std::string_view name_of(Severity severity) {
   constexpr std::array names{"info", "warning", "critical"};

@@ -3,9 +3,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
-#include "fleet/fleet.h"
+#include "base/time.h"
+#include "fleet/ids.h"
+#include "fleet/version.h"
 
 namespace runnerwatch::detect {
 
@@ -30,14 +33,56 @@ struct Link {
   std::string url;
 };
 
+struct RunnerRef {
+  std::string name;
+  fleet::Id id = 0;
+  std::string list;  // Its owner; empty if the runner is in no list.
+  bool ephemeral = false;
+};
+
+// One that was stored in format 1 may have only its id, or only its repository.
+struct JobRef {
+  fleet::Id id = 0;
+  fleet::Id run = 0;
+  std::string repo;
+  std::string name;
+  std::string url;
+  std::string runner;
+};
+
+struct NoDetails {};
+struct HeartbeatLoss {
+  bool from_past_jobs = false;  // Nothing is wrong with its runners as they are listed now.
+  bool pool_is_down = false;    // Every runner of its static pool is lost.
+};
+struct TooFewRunners {
+  bool autoscaled = false;
+};
+struct Starvation {
+  std::size_t waiting = 0;
+};
+struct OldVersion {
+  fleet::Version version;
+  std::optional<fleet::Version> latest;
+  std::optional<Time> cutoff;
+};
+struct Expiry {
+  Time at;
+};
+
+// What only one kind has. It is stored by its place here, so a new one goes last.
+using Details = std::variant<NoDetails, HeartbeatLoss, TooFewRunners, Starvation, OldVersion, Expiry>;
+
 // Something that is wrong now. Its texts are plain, and hold names just as GitHub gave them.
 struct Finding {
+  // Beyond these, it keeps only one job of each further repository.
+  static constexpr std::size_t most_jobs = 1000;
+
   Key key;
   Severity severity = Severity::warning;
   std::string pool;
   std::string cause;
   std::optional<Key> caused_by;
-  bool told_by_its_cause = false;  // To a receiver that has heard of that incident, its message would be a repeat.
 
   std::string title;    // A noun phrase that doesn't change while it lasts.
   std::string summary;  // One sentence that stands alone.
@@ -47,20 +92,31 @@ struct Finding {
   std::vector<Link> links;
 
   Time since;
-  Time confirmed_at;                 // The latest reading that showed it.
-  std::vector<std::string> runners;  // Sorted.
-  bool runners_churn = false;        // Their names change without that being news.
-  bool from_past_jobs = false;       // Nothing is wrong with its runners as they are listed now.
-  bool pool_is_down = false;         // Every runner of its static pool is lost.
-  std::vector<std::string> pools;    // Of its runners, where it spans several.
-  std::vector<fleet::Id> job_ids;
-  std::string runs_on;
-  std::vector<std::string> repos;
-  std::optional<fleet::Version> version;
-  std::optional<fleet::Version> latest_version;
-  std::optional<Time> deadline;
+  Time confirmed_at;               // The latest reading that showed it.
+  std::vector<RunnerRef> runners;  // By name.
+  std::vector<JobRef> jobs;        // By id.
+  std::vector<std::string> pools;  // Of its runners, where it spans several.
+  Details details;
 
+  // Null for another kind.
+  template <typename Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&details);
+  }
+
+  void add(RunnerRef runner);
+  void add(JobRef job);
   bool names(const std::string& runner) const;
+  bool has_job(fleet::Id job) const;
+  std::vector<std::string> runner_names() const;
+  std::vector<fleet::Id> job_ids() const;
+  std::vector<std::string> repos() const;
+
+  // Whether its runners change without that being news.
+  bool churns() const;
+  // Empty unless it is about a queue.
+  std::string runs_on() const { return as<Starvation>() ? key.subject : ""; }
+  std::optional<Time> deadline() const;
 };
 
 // How a finding ended, and a sentence that says so truthfully.

@@ -31,7 +31,7 @@ bool is_above_the_usual(const fleet::Survey& survey, const fleet::ScopedName& na
   const fleet::Thresholds& thresholds = survey.fleet.policy.thresholds(name);
   const double share = lost_share(survey.pools.at(name), losses);
   // It ends at half the share at which it opens, so that a pool near the line doesn't open and close all day.
-  if (open && open->runners_churn) return share >= thresholds.lost_share / 2;
+  if (open && open->churns()) return share >= thresholds.lost_share / 2;
   // When a pool falls quiet, the share of an old loss grows by itself.
   const auto is_news = [&](const Loss& loss) {
     return !loss.job || loss.job->diagnosed_at >= survey.now - thresholds.failure_window / 3;
@@ -55,14 +55,14 @@ std::string impact_of(const PoolView& pool, const std::vector<const fleet::Job*>
   std::vector<std::string> sentences;
   const auto failed =
       static_cast<std::size_t>(std::ranges::count(jobs, fleet::JobStatus::completed, &fleet::Job::status));
-  const std::string repos = name_some(finding.repos, 3);
+  const std::string repos = name_some(finding.repos(), 3);
   if (failed > 0)
     sentences.push_back(fmt::format("{} in {} failed through no fault of the change.", count_of(failed, "job"), repos));
   if (jobs.size() > failed) {
     sentences.push_back(fmt::format("{} in {} will probably fail with \"lost communication\".",
                                     count_of(jobs.size() - failed, "job"), repos));
   }
-  if (finding.runners_churn) {
+  if (finding.churns()) {
     sentences.push_back(fmt::format("The pool has {} running or recent.",
                                     count_of(std::max(pool.jobs.size(), finding.runners.size()), "job")));
   } else if (pool.online() == 0) {
@@ -119,27 +119,27 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
   const fleet::Fleet& fleet = survey.fleet;
   Finding finding = pool_finding(survey, kind, name, "heartbeat loss");
   finding.severity = severity_of(survey, name, losses);
-  finding.runners_churn = count_ephemeral(losses) > 0;
-  finding.from_past_jobs = std::ranges::none_of(losses, &Loss::offline);
+  HeartbeatLoss& details = finding.details.emplace<HeartbeatLoss>();
+  details.from_past_jobs = std::ranges::none_of(losses, &Loss::offline);
   std::vector<const fleet::Job*> jobs;
   for (const Loss& loss : losses) {
-    name_runner(finding, loss.runner, loss.since, evidence_of(fleet, loss));
+    name_runner(finding, loss.offline ? ref_to(*loss.offline) : ref_to_runner_of(fleet, *loss.job), loss.since,
+                evidence_of(fleet, loss));
     if (loss.job) jobs.push_back(loss.job);
   }
   name_jobs(finding, fleet, jobs, "Interrupted job");
   const std::size_t count = finding.runners.size();
   finding.summary = fmt::format("{} in {}: {}",
-                                finding.from_past_jobs
+                                details.from_past_jobs
                                     ? count_of(count, "runner was lost in mid-job", "runners were lost in mid-job")
                                     : count_of(count, "runner has stopped answering", "runners have stopped answering"),
-                                short_name(name.name), name_some(finding.runners, finding.runners_churn ? 2 : 5));
+                                short_name(name.name), name_some(finding.runner_names(), finding.churns() ? 2 : 5));
   finding.impact = impact_of(survey.pools.at(name), jobs, finding);
   finding.advice = advice_for(survey, name, losses);
   // One that has only just gone offline may be back in a moment.
-  finding.pool_is_down =
-      !finding.runners_churn && std::ranges::all_of(survey.pools.at(name).runners, [&](const auto& view) {
-        return view.runner->offline() && (finding.names(view.runner->name) || !view.runner->ever_online);
-      });
+  details.pool_is_down = !finding.churns() && std::ranges::all_of(survey.pools.at(name).runners, [&](const auto& view) {
+    return view.runner->offline() && (finding.names(view.runner->name) || !view.runner->presence.ever_online);
+  });
   return finding;
 }
 
@@ -150,10 +150,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
     std::vector<Loss> losses = losses_in(survey, name, last);
     if (!is_above_the_usual(survey, name, losses, last))
       std::erase_if(losses, [](const Loss& loss) { return loss.ephemeral; });
-    if (losses.empty()) continue;
-    const bool fresh =
-        std::ranges::any_of(losses, &Loss::offline) ? survey.sees_runners(name.scope) : survey.sees_jobs(name.scope);
-    if (fresh) findings.push_back(describe_loss(survey, name, losses));
+    if (!losses.empty()) findings.push_back(describe_loss(survey, name, losses));
   }
   return findings;
 }
@@ -165,28 +162,25 @@ bool jobs_survived(const fleet::Survey& survey, const PoolView& pool, const Find
     const bool goes_on =
         job->status == fleet::JobStatus::running && runner && (runner->online || runner->works_offline());
     const bool ended_by_itself = job->conclusion == "success" || job->cause == fleet::JobCause::job_failed;
-    return (goes_on || ended_by_itself) && holds(last.job_ids, job->id);
+    return (goes_on || ended_by_itself) && last.has_job(job->id);
   });
-  return !last.job_ids.empty() && static_cast<std::size_t>(survived) == last.job_ids.size();
+  return survived > 0 && survived == std::ssize(last.job_ids());
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  const std::string& scope = last.key.scope;
-  if (!survey.sees_runners(scope) || (!last.job_ids.empty() && !survey.sees_outcomes(scope, last.repos)))
-    return std::nullopt;
   const auto registered = still_registered(survey, last);
   // As when the state has lost how long it has been offline.
   const auto is_still_away = [&](const fleet::RunnerView* view) {
     const fleet::Runner& runner = *view->runner;
-    return runner.offline() && !runner.ephemeral && !runner.ever_online && runner.pool == last.pool;
+    return runner.offline() && !runner.ephemeral && !runner.presence.ever_online && runner.pool == last.pool;
   };
   if (any_has_unknown_status(registered) || std::ranges::any_of(registered, is_still_away)) return std::nullopt;
-  const fleet::ScopedName name{scope, last.pool};
+  const fleet::ScopedName name{last.key.scope, last.pool};
   const PoolView* pool = find_in(survey.pools, name);
-  if (last.runners_churn && pool && jobs_survived(survey, *pool, last)) {
+  if (last.churns() && pool && jobs_survived(survey, *pool, last)) {
     return Ending{Resolution::recovered, "The runners answered again, and their jobs went on."};
   }
-  const bool past = last.runners_churn || (last.from_past_jobs && !registered.empty());
+  const bool past = last.churns() || (last.as<HeartbeatLoss>()->from_past_jobs && !registered.empty());
   if (!past) return ending_for_offline_runners(survey, last);
   const bool some_remain = pool && !losses_in(survey, name, &last).empty();
   return Ending{
@@ -197,8 +191,14 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
           short_name(last.pool), describe(survey.fleet.policy.thresholds(name).failure_window))};
 }
 
+Needs needs(const Finding& finding) {
+  using enum fleet::Source;
+  if (finding.as<HeartbeatLoss>()->from_past_jobs) return {.always = {jobs}, .to_end = {runners}};
+  return finding.jobs.empty() ? Needs{.always = {runners}} : Needs{.always = {runners}, .to_end = {jobs}};
+}
+
 }  // namespace
 
-Detector heartbeat_lost() { return {kind, find, end}; }
+Detector heartbeat_lost() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect

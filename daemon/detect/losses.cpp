@@ -13,41 +13,43 @@ struct Judge {
   const fleet::Thresholds& thresholds;
   const Finding* open;
 
-  bool lasted(Duration so_far, Duration limit) const { return fleet.policy.single_reading || so_far >= limit; }
+  bool lasted(Duration so_far, Duration limit) const { return fleet.policy.has_lasted(so_far, limit); }
 
   bool is_lost_in_mid_job(const fleet::RunnerView& view) const {
     const Runner& runner = *view.runner;
     const Duration limit = thresholds.offline_after_in_job();
-    if (!lasted(runner.offline_for, limit)) return false;
+    if (!lasted(runner.presence.offline_for, limit)) return false;
     // The job must have been seen to stand still all that time; else it may have moved on, or ended.
-    if (view.job) return lasted(view.job->seen_at - runner.offline_since, limit);
+    if (view.job) return lasted(view.job->seen_at - runner.presence.offline_since, limit);
     // With only the flag to go by, the job gets time to be found. The flag stays set on a dead pod long after its job.
-    if (!lasted(runner.offline_for, thresholds.offline_after)) return false;
-    const bool job_is_over =
-        runner.last_job_end > (runner.ephemeral ? long_ago : runner.offline_since - fleet.policy.interval);
-    return runner.busy && !job_is_over && runner.offline_for < thresholds.offline_after + thresholds.failure_window;
+    if (!lasted(runner.presence.offline_for, thresholds.offline_after)) return false;
+    const bool job_is_over = runner.work.last_job_end >
+                             (runner.ephemeral ? long_ago : runner.presence.offline_since - fleet.policy.interval);
+    return runner.busy && !job_is_over &&
+           runner.presence.offline_for < thresholds.offline_after + thresholds.failure_window;
   }
 
   bool is_lost(const fleet::RunnerView& view) const {
     const Runner& runner = *view.runner;
     if (runner.online) return false;
-    const bool was_lost = open && open->names(runner.name) && runner.offline_for >= thresholds.offline_after_in_job();
+    const bool was_lost =
+        open && open->names(runner.name) && runner.presence.offline_for >= thresholds.offline_after_in_job();
     if (!runner.offline()) return was_lost && !runner.ephemeral;
     // GitHub fails a lost runner's job, which doesn't bring the runner back.
-    if (is_lost_in_mid_job(view) || (was_lost && !runner.ephemeral && !runner.off_duty)) return true;
-    return !runner.ephemeral && !runner.off_duty && runner.ever_online &&
-           lasted(runner.offline_for, thresholds.offline_after);
+    if (is_lost_in_mid_job(view) || (was_lost && !runner.ephemeral && !runner.presence.off_duty)) return true;
+    return !runner.ephemeral && !runner.presence.off_duty && runner.presence.ever_online &&
+           lasted(runner.presence.offline_for, thresholds.offline_after);
   }
 
   bool shows_a_loss(const Job& job) const {
     if (fleet::lost_its_runner(job)) {
       const Runner* runner = fleet.runner_of(job);
       // A static runner that was reported lost, and has since come back or been deleted, is a closed case.
-      const bool closed = runner ? runner->back_from_loss_at > *job.started : job.runner_listed_as_lost;
+      const bool closed = runner ? runner->presence.back_from_loss_at > *job.started : job.runner_listed_as_lost;
       return job.runner_ephemeral || !closed;
     }
     if (!job.runner_ephemeral && (!job.runner_listed || fleet.runner_of(job))) return false;
-    const bool named = open && std::ranges::binary_search(open->job_ids, job.id);
+    const bool named = open && open->has_job(job.id);
     if (job.status != fleet::JobStatus::running)
       return named && (job.awaits_diagnosis || job.cause == fleet::JobCause::unknown);
     const bool missed = job.runner_missing_since != never &&
@@ -64,7 +66,8 @@ std::vector<Loss> losses_in(const fleet::Survey& survey, const fleet::ScopedName
   std::vector<Loss> losses;
   for (const fleet::RunnerView& each : view.runners) {
     if (judge.is_lost(each))
-      losses.push_back({each.runner->name, each.runner->ephemeral, each.runner->offline_since, &each, each.job});
+      losses.push_back(
+          {each.runner->name, each.runner->ephemeral, each.runner->presence.offline_since, &each, each.job});
   }
   const auto offline = static_cast<std::ptrdiff_t>(losses.size());
   for (const Job* job : view.jobs) {

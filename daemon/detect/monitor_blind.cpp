@@ -7,20 +7,10 @@ namespace runnerwatch::detect {
 namespace {
 
 using fleet::Source;
+using fleet::SourceView;
 using fleet::Trouble;
 
 constexpr std::string_view kind = "monitor_blind";
-
-const fleet::Failure out_of_budget{
-    Trouble::rate_limited, "the requests that runnerwatch may make for now are spent",
-    "If the hourly limit is low, find what else uses this account's tokens. Otherwise raise github.budget, "
-    "github.max_requests_per_minute or poll.interval."};
-
-Time unseen_since(const Source& source) { return std::min(source.health.failing_since, source.held_since); }
-
-const fleet::Failure& reason(const Source& source) {
-  return source.health.failure ? *source.health.failure : out_of_budget;
-}
 
 std::string_view cause_of(Trouble trouble) {
   switch (trouble) {
@@ -44,44 +34,44 @@ Duration blind_after(const fleet::Policy& policy, const std::string& scope) {
   return least;
 }
 
-bool is_blind(const fleet::Survey& survey, const Source& source) {
-  if (unseen_since(source) == never) return false;
+bool is_blind(const fleet::Survey& survey, const SourceView& source) {
   const fleet::Policy& policy = survey.fleet.policy;
-  return policy.single_reading || reason(source).trouble == Trouble::unauthorized ||
-         survey.now - unseen_since(source) >= blind_after(policy, source.scope);
+  return source.why_blind().trouble == Trouble::unauthorized ||
+         policy.has_lasted(survey.now - source.blind_since, blind_after(policy, source.scope));
 }
 
-Finding describe_blindness(const fleet::Survey& survey, const std::vector<const Source*>& unseen) {
-  const Source& first = **std::ranges::min_element(unseen, {}, [](const Source* each) { return unseen_since(*each); });
-  const bool runners_unseen = unseen.front()->kind == Source::Kind::runners;
+Finding describe_blindness(const fleet::Survey& survey, const std::vector<const SourceView*>& unseen) {
+  const SourceView& first = **std::ranges::min_element(unseen, {}, &SourceView::blind_since);
+  const bool runners_unseen = unseen.front()->kind == Source::runners;
   Finding finding{.key = {std::string(kind), first.scope},
                   .severity = Severity::critical,
-                  .cause = std::string(cause_of(reason(first).trouble)),
+                  .cause = std::string(cause_of(first.why_blind().trouble)),
                   .title = fmt::format("monitoring blackout in {}", first.scope),
-                  .advice = reason(first).remedy,
-                  .since = unseen_since(first),
+                  .advice = first.why_blind().remedy,
+                  .since = first.blind_since,
                   .confirmed_at = survey.now};
   std::vector<std::string> parts;
-  for (const Source* source : unseen) {
+  for (const SourceView* source : unseen) {
     parts.emplace_back(name_of(source->kind));
     const auto& read_at = source->health.last_success;
     finding.evidence.push_back(fmt::format("Its {} were {}.", name_of(source->kind),
                                            read_at ? "last read at " + readable_time(*read_at) : "never read"));
   }
-  const Time resume_at = survey.fleet.scopes.at(first.scope).late.reads_resume_at;
+  const Time resume_at = survey.visibility.lateness_of(first.scope).reads_resume_at;
   const bool all_reads_wait = resume_at > survey.now;
   if (all_reads_wait) finding.evidence.push_back(fmt::format("Reading resumes at {}.", readable_time(resume_at)));
-  finding.summary = fmt::format("The {} of {} can't be read: {}", name_some(parts), first.scope, reason(first).message);
+  finding.summary =
+      fmt::format("The {} of {} can't be read: {}", name_some(parts), first.scope, first.why_blind().message);
   std::string_view missed = runners_unseen ? "Dead or outdated runners" : "Stuck jobs";
   if (unseen.size() > 1 || all_reads_wait) missed = "Dead runners and stuck jobs";
   finding.impact = fmt::format("{} would go unnoticed. Open incidents stay as they were last seen.", missed);
   return finding;
 }
 
-std::vector<const Source*> unseen_sources(const fleet::Survey& survey, const std::string& scope) {
-  std::vector<const Source*> unseen;
-  for (const Source& source : survey.sources) {
-    if (source.scope == scope && source.essential() && unseen_since(source) != never) unseen.push_back(&source);
+std::vector<const SourceView*> unseen_sources(const fleet::Survey& survey, const std::string& scope) {
+  std::vector<const SourceView*> unseen;
+  for (const SourceView& source : survey.visibility.sources()) {
+    if (source.scope == scope && source.essential() && source.blind_since != never) unseen.push_back(&source);
   }
   return unseen;
 }
@@ -90,7 +80,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*ope
   std::vector<Finding> findings;
   for (const auto& [scope, _] : survey.fleet.scopes) {
     const auto unseen = unseen_sources(survey, scope);
-    if (std::ranges::any_of(unseen, [&](const Source* source) { return is_blind(survey, *source); })) {
+    if (std::ranges::any_of(unseen, [&](const SourceView* source) { return is_blind(survey, *source); })) {
       findings.push_back(describe_blindness(survey, unseen));
     }
   }
@@ -98,12 +88,14 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*ope
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!survey.can_see(last.key.scope)) return std::nullopt;
+  if (survey.visibility.worst(last.key.scope) == fleet::Sight::blind) return std::nullopt;
   return Ending{Resolution::recovered, fmt::format("The runners and jobs of {} can be read again.", last.key.scope)};
 }
 
+Needs needs(const Finding& /*finding*/) { return {}; }
+
 }  // namespace
 
-Detector monitor_blind() { return {kind, find, end}; }
+Detector monitor_blind() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect

@@ -14,13 +14,14 @@ constexpr std::string_view kind = "never_online";
 bool never_came(const fleet::Policy& policy, const fleet::RunnerView& view, const Finding* open) {
   const fleet::Runner& runner = *view.runner;
   // One that is offline with a job in hand has lost its heartbeat.
-  if (runner.ephemeral || runner.ever_online || !runner.offline() || runner.off_duty || view.job) return false;
+  if (runner.ephemeral || runner.presence.ever_online || !runner.offline() || runner.presence.off_duty || view.job)
+    return false;
   const fleet::Thresholds& thresholds = policy.thresholds({view.list->scope, runner.pool});
   if (!thresholds.raises(kind)) return false;
   // It may be a slow machine of an autoscaler that has only begun to show itself.
   const fleet::Turnover* turnover = find_in(view.list->turnovers, fleet::shared_labels(runner).joined());
   const int patience = turnover && turnover->single_uses > 0 && !(open && open->names(runner.name)) ? 3 : 1;
-  return policy.single_reading || runner.offline_for >= patience * thresholds.offline_after;
+  return policy.has_lasted(runner.presence.offline_for, patience * thresholds.offline_after);
 }
 
 Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
@@ -33,15 +34,15 @@ Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
       .since = never};
   std::vector<std::string> pools;
   for (const fleet::RunnerView* view : absent) {
-    finding.runners.push_back(view->runner->name);
+    finding.add(ref_to(*view));
     pools.push_back(view->runner->pool);
     finding.since = std::min(finding.since, view->runner->first_seen);
     finding.confirmed_at = std::max(finding.confirmed_at, view->runner->seen_at);
   }
-  sort_unique(finding.runners);
   sort_unique(pools);
-  finding.summary = fmt::format("{} been offline since first seen: {}",
-                                count_of(absent.size(), "runner has", "runners have"), name_some(finding.runners));
+  finding.summary =
+      fmt::format("{} been offline since first seen: {}", count_of(absent.size(), "runner has", "runners have"),
+                  name_some(finding.runner_names()));
   finding.impact =
       "They take no jobs. They may have died before the watch began, or be left over from retired machines.";
   finding.evidence = {fmt::format("In {}: {}.", count_of(pools.size(), "pool"), name_some(pools, 3))};
@@ -60,24 +61,26 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
     }
   }
   std::vector<Finding> findings;
-  for (const auto& [scope, absent] : by_scope) {
-    if (survey.sees_runners(scope)) findings.push_back(describe_absence(survey, scope, absent));
-  }
+  findings.reserve(by_scope.size());
+  for (const auto& [scope, absent] : by_scope) findings.push_back(describe_absence(survey, scope, absent));
   return findings;
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!survey.sees_runners(last.key.scope)) return std::nullopt;
   // In off hours, or under another incident, they have still not come.
   const auto absent = [](const fleet::RunnerView* view) {
-    return !view->runner->ever_online && !view->runner->ephemeral;
+    return !view->runner->presence.ever_online && !view->runner->ephemeral;
   };
   if (std::ranges::any_of(still_registered(survey, last), absent)) return std::nullopt;
   return ending_for_offline_runners(survey, last);
 }
 
+Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners}}; }
+
 }  // namespace
 
-Detector never_online() { return {kind, find, end, Reminders::none}; }
+Detector never_online() {
+  return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::none};
+}
 
 }  // namespace runnerwatch::detect

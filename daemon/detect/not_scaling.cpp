@@ -139,7 +139,8 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   const Runners pending = those(offline, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
     // Its job can be seen to start before the list shows that it has connected.
-    return runner.ephemeral && (!runner.ever_online || runner.works_offline()) && runner.first_seen >= asked_at;
+    return runner.ephemeral && (!runner.presence.ever_online || runner.works_offline()) &&
+           runner.first_seen >= asked_at;
   });
   const auto is_full = [&](const PoolEntry* each) { return is_at_its_limit(wait, *each, busy, pending); };
   const bool is_at_a_limit = std::ranges::any_of(pools, is_full);

@@ -14,11 +14,11 @@ Finding describe_shortage(const fleet::Survey& survey, const fleet::ScopedName& 
   const fleet::PoolView& pool = survey.pools.at(name);
   Finding finding = pool_finding(survey, kind, name, "too few runners");
   finding.severity = Severity::critical;
-  finding.runners_churn = pool.pool->ephemeral;
+  finding.details = TooFewRunners{pool.pool->ephemeral};
   for (const fleet::RunnerView& view : pool.runners) {
-    if (view.state == fleet::RunnerState::offline) name_runner(finding, view.runner->name, survey.now, "is offline");
+    if (view.state == fleet::RunnerState::offline) name_runner(finding, ref_to(view), survey.now, "is offline");
   }
-  finding.since = pool.pool->short_since;
+  finding.since = pool.pool->shortage.short_since;
   finding.summary = fmt::format("{} online in {}, which needs {}", count_of(pool.online(), "runner is", "runners are"),
                                 short_name(name.name), rule.min_online);
   finding.impact = pool.online() == 0 ? "Its jobs can't start."
@@ -37,17 +37,14 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
   std::vector<Finding> findings;
   for (const auto& [name, pool] : survey.pools) {
     const fleet::PoolRule* rule = policy.rule_of(name);
-    if (!rule || !pool.pool || pool.pool->short_since == never || pool.online() >= rule->min_online) continue;
-    if (!(policy.single_reading || pool.pool->short_for >= rule->detect.offline_after) ||
-        !survey.sees_runners(name.scope))
-      continue;
+    if (!rule || !pool.pool || pool.pool->shortage.short_since == never || pool.online() >= rule->min_online) continue;
+    if (!policy.has_lasted(pool.pool->shortage.short_for, rule->detect.offline_after)) continue;
     Finding& finding = findings.emplace_back(describe_shortage(survey, name, *rule));
     const Key loss{"heartbeat_lost", name.scope, name.name};
     const Finding* lost = last_finding(open, loss);
     // One that is no longer firing, or is about runners that are back, doesn't explain the shortage.
-    finding.told_by_its_cause =
-        lost && lost->confirmed_at == survey.now && (!lost->from_past_jobs || lost->runners_churn);
-    if (finding.told_by_its_cause) finding.caused_by = loss;
+    if (lost && lost->confirmed_at == survey.now && (!lost->as<HeartbeatLoss>()->from_past_jobs || lost->churns()))
+      finding.caused_by = loss;
   }
   return findings;
 }
@@ -55,15 +52,16 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::ScopedName name{last.key.scope, last.pool};
   const fleet::PoolView& pool = survey.pools.at(name);
-  if (!survey.sees_runners(name.scope) || pool.online() < survey.fleet.policy.rule_of(name)->min_online)
-    return std::nullopt;
+  if (pool.online() < survey.fleet.policy.rule_of(name)->min_online) return std::nullopt;
   return Ending{Resolution::recovered,
                 fmt::format("{} online in {} again.", count_of(pool.online(), "runner is", "runners are"),
                             short_name(last.pool))};
 }
 
+Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners}}; }
+
 }  // namespace
 
-Detector pool_degraded() { return {kind, find, end}; }
+Detector pool_degraded() { return {.kind = kind, .needs = needs, .find = find, .end = end, .repeats_its_cause = true}; }
 
 }  // namespace runnerwatch::detect

@@ -50,7 +50,7 @@ Verdict unknown(const Wait& wait) {
         fleet::is_enterprise(list->owner) || (list->owner == wait.repo.org_list && list->health.failure &&
                                               list->health.failure->trouble == fleet::Trouble::forbidden);
     const bool last_hope = is_shared && wait.matching.empty();
-    if (!(matters || last_hope) || !is_unreadable(wait.survey, *list)) continue;
+    if (!(matters || last_hope) || !wait.survey.visibility.is_unreadable(*list)) continue;
     return unknown_because("its runners can't be read", unreadable_note(*list),
                            list->health.failure ? list->health.failure->remedy : "See the monitor_blind incident.");
   }
@@ -83,7 +83,7 @@ Verdict no_matching_runner(const Wait& wait) {
           "Correct runs-on in the workflow, or register a runner with these labels. If an autoscaler "
           "should start one, check that."};
   for (const RunnerList* list : wait.lists) {
-    if (is_unreadable(wait.survey, *list)) cause.evidence.push_back(unreadable_note(*list));
+    if (wait.survey.visibility.is_unreadable(*list)) cause.evidence.push_back(unreadable_note(*list));
   }
   if (!wait.survey.fleet.lists.contains(wait.repo.own_list))
     cause.evidence.emplace_back("The repository's own runners aren't read, since repo_runners is false.");
@@ -130,7 +130,7 @@ Verdict all_offline(const Wait& wait) {
                             Machines(wait.usable).service()),
       .runners = wait.usable,
       .unavailable = wait.usable};
-  if (std::ranges::all_of(wait.usable, [](const RunnerView* view) { return view->runner->off_duty; })) {
+  if (std::ranges::all_of(wait.usable, [](const RunnerView* view) { return view->runner->presence.off_duty; })) {
     cause.evidence.emplace_back("The pool is in its off hours.");
     cause.advice = "Start a runner if these jobs can't wait for the off hours to end.";
   }
@@ -142,11 +142,12 @@ Verdict not_dispatching(const Wait& wait) {
   const bool none_works = wait.must_decide && std::ranges::all_of(wait.usable, [](const RunnerView* view) {
                             return view->runner->ephemeral && view->state != RunnerState::busy;
                           });
-  const bool once_is_enough = wait.survey.fleet.policy.single_reading || none_works;
+  const fleet::Policy& policy = wait.survey.fleet.policy;
   const Runners idle = those(wait.usable, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
-    const bool lasting = runner.idle_in_two_readings() && runner.idle_since < wait.job.seen_at && !view.job;
-    return view.state == RunnerState::idle && (once_is_enough || lasting);
+    const bool lasting =
+        runner.stays_idle(policy) && policy.has_lasted(wait.job.seen_at - runner.work.idle_since, 1ms) && !view.job;
+    return view.state == RunnerState::idle && (none_works || lasting);
   });
   if (idle.empty()) return std::nullopt;
   const std::string_view restart =
@@ -195,7 +196,7 @@ std::string advice_when_full(bool autoscaled) {
 
 std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job, Time decide_by) {
   Wait wait = gather(survey, job);
-  wait.must_decide = survey.now >= decide_by || survey.fleet.policy.single_reading;
+  wait.must_decide = survey.now >= decide_by || !survey.fleet.policy.can_wait();
   if (awaits_a_list(wait)) return std::nullopt;
   constexpr std::array in_order{unknown,         not_scaling, no_matching_runner, group_denied,
                                 version_blocked, all_offline, not_dispatching};

@@ -22,8 +22,6 @@ bool is_starved(const fleet::Fleet& fleet, const Job& job) {
   return job.confirmed_wait() >= fleet.thresholds(job).queue_wait;
 }
 
-bool is_fresh(const fleet::Fleet& fleet, const Job& job) { return fleet::is_fresh(fleet, fleet.runs.at(job.run)); }
-
 // At a start, the repository's other runs may yet show that the job is a ghost, or who serves its labels.
 bool awaits_other_runs(const fleet::Fleet& fleet, const Job& job) {
   const fleet::Run& own = fleet.runs.at(job.run);
@@ -41,24 +39,25 @@ bool awaits_its_run(const fleet::Survey& survey, const Job& job) {
 
 // Another repository's job proves nothing if it ran on that one's own runner, or on one whose group favours it.
 bool served_since(const fleet::Fleet& fleet, const Finding& last) {
-  const auto* history = find_in(fleet.queues, fleet::ScopedName{last.key.scope, last.runs_on});
+  const auto* history = find_in(fleet.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
   return history && std::ranges::any_of(history->starts, [&](const auto& entry) {
            const auto& [owner, start] = entry;
-           const auto is_owner = [&name = owner](const std::string& repo) { return equal_ignoring_case(repo, name); };
+           const auto is_owner = [&name = owner](const JobRef& job) { return equal_ignoring_case(job.repo, name); };
            return start.at >= last.since && start.seen_at > last.confirmed_at &&
-                  (owner.empty() ? last.cause != "group_denied" : std::ranges::any_of(last.repos, is_owner));
+                  (owner.empty() ? last.cause != "group_denied" : std::ranges::any_of(last.jobs, is_owner));
          });
 }
 
 // The jobs that are fresh evidence of starvation: the oldest of each repository, since each may have other runners.
-std::vector<const Job*> witnesses(const fleet::Fleet& fleet, const QueueView& queue, const Finding* open) {
+std::vector<const Job*> witnesses(const fleet::Survey& survey, const QueueView& queue, const Finding* open) {
+  const fleet::Fleet& fleet = survey.fleet;
   // Where a newer run cancels the starved jobs and its own take their place, nothing has been mended.
   const bool unmended = open && !served_since(fleet, *open);
   std::vector<const Job*> jobs;
   std::set<fleet::Id> repos;
   for (const Job* job : queue.jobs) {
-    const bool counts =
-        (is_starved(fleet, *job) || (unmended && !is_starved(fleet, *queue.jobs.front()))) && is_fresh(fleet, *job);
+    const bool counts = (is_starved(fleet, *job) || (unmended && !is_starved(fleet, *queue.jobs.front()))) &&
+                        survey.visibility.is_fresh(fleet.runs.at(job->run));
     if (counts && repos.size() < most_repos_judged && repos.insert(fleet.repo_of(*job).id).second) jobs.push_back(job);
   }
   return jobs;
@@ -108,10 +107,8 @@ Finding describe_wait(const fleet::Fleet& fleet, const Key& key, const QueueView
                   .advice = std::move(cause.advice),
                   .since = oldest.queued_at,
                   .confirmed_at = job.seen_at,
-                  .runners_churn = true,
-                  .runs_on = key.subject};
-  for (const fleet::RunnerView* view : cause.runners) finding.runners.push_back(view->runner->name);
-  sort_unique(finding.runners);
+                  .details = Starvation{queue.jobs.size()}};
+  for (const fleet::RunnerView* view : cause.runners) finding.add(ref_to(*view));
   name_jobs(finding, fleet, queue.jobs, one ? "Waiting job" : "Oldest job");
   finding.links.push_back(runners_link(fleet, cause.runners.empty() ? key.scope : cause.runners.front()->list->owner));
   finding.evidence.push_back(fmt::format("{} is {}.", one ? "The job" : "The oldest job", job_and_repo(fleet, oldest)));
@@ -119,20 +116,19 @@ Finding describe_wait(const fleet::Fleet& fleet, const Key& key, const QueueView
     finding.evidence.push_back(fmt::format("This cause is that of the jobs in {}.", fleet.repo_of(job).name));
   }
   finding.impact = fmt::format("Runs in {} are held up. GitHub cancels a job that has waited for 24 hours.",
-                               name_some(finding.repos, 3));
+                               name_some(finding.repos(), 3));
   return finding;
 }
 
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
   std::vector<Finding> findings;
   for (const auto& [name, queue] : survey.queues) {
-    if (!survey.sees_jobs(name.scope) && !survey.fleet.policy.single_reading) continue;
     const Key key{std::string(kind), name.scope, name.name};
     const Finding* last = last_finding(open, key);
     const Job* job = nullptr;
     std::optional<QueueCause> cause;
-    for (const Job* witness : witnesses(survey.fleet, queue, last)) {
-      if (!last && !survey.fleet.policy.single_reading &&
+    for (const Job* witness : witnesses(survey, queue, last)) {
+      if (!last && survey.fleet.policy.can_wait() &&
           (awaits_other_runs(survey.fleet, *witness) || awaits_its_run(survey, *witness)))
         continue;
       auto candidate = why_waiting(survey, *witness, decide_by(survey.fleet, *witness, last));
@@ -150,31 +146,32 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
 
 // A stored incident can be named after a label with a run's id in it.
 std::optional<std::string> new_queue_of(const fleet::Fleet& fleet, const Finding& last) {
+  const auto ids = last.job_ids();
   for (const auto& [_, run] : fleet.runs) {
-    const Job* job = last.job_ids.empty() ? nullptr : find_in(run.jobs, last.job_ids.front());
-    if (job && !job->labels.empty() && fleet::runs_on(*job) != last.runs_on) return fleet::runs_on(*job);
+    const Job* job = ids.empty() ? nullptr : find_in(run.jobs, ids.front());
+    if (job && !job->labels.empty() && fleet::runs_on(*job) != last.runs_on()) return fleet::runs_on(*job);
   }
   return std::nullopt;
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::Fleet& fleet = survey.fleet;
-  if (!survey.sees_outcomes(last.key.scope, last.repos)) return std::nullopt;
-  const QueueView* queue = find_in(survey.queues, fleet::ScopedName{last.key.scope, last.runs_on});
+  const QueueView* queue = find_in(survey.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
   if (queue && (is_starved(fleet, *queue->jobs.front()) || !served_since(fleet, last))) return std::nullopt;
   if (const auto other = new_queue_of(fleet, last))
     return Ending{Resolution::unwatched, fmt::format("Its jobs are now watched as the queue {}.", short_name(*other))};
-  const std::string name = short_name(last.runs_on);
+  const std::string name = short_name(last.runs_on());
   if (served_since(fleet, last)) {
     return Ending{Resolution::recovered, fmt::format("Jobs for {} are getting runners again.", name)};
   }
+  const auto repos = last.repos();
   const bool watched = std::ranges::any_of(fleet.repos, [&](const auto& entry) {
-    return holds(last.repos, entry.second.name) && !entry.second.health.refused();
+    return holds(repos, entry.second.name) && !entry.second.health.refused();
   });
   if (!watched) {
     return Ending{Resolution::unwatched,
                   fmt::format("{} can no longer be seen: archived, deleted, excluded or out of the token's reach.",
-                              name_some(last.repos, 3))};
+                              name_some(repos, 3))};
   }
   return Ending{Resolution::jobs_cancelled, fmt::format("The jobs for {} were cancelled or given up without ever "
                                                         "getting a runner. Nothing shows that the cause is gone, "
@@ -182,8 +179,11 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
                                                         name)};
 }
 
+// Without the runners, only its cause is unknown.
+Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs}}; }
+
 }  // namespace
 
-Detector queue_starved() { return {kind, find, end}; }
+Detector queue_starved() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect

@@ -41,46 +41,44 @@ bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, std::sp
 
 // After a streak that has been told and has aged out, the runner may have been mended. One failure doesn't deny that.
 bool has_a_new_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, Time horizon) {
-  const std::span<const FailedJob> all(runner.failures);
+  const std::span<const FailedJob> all(runner.record.failures);
   const auto earlier = all.first(all.size() - 1);
   const bool told = !earlier.empty() && earlier.back().at < horizon && is_a_streak(fleet, runner, earlier);
   return !told && is_a_streak(fleet, runner, all);
 }
 
 std::string describe_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
-  const std::size_t kept = runner.failures.size();
-  const auto sound = static_cast<std::size_t>(
-      std::ranges::count_if(runner.failures, [&](const FailedJob& each) { return others_pass(fleet, runner, each); }));
-  std::string row = fmt::format("has failed {} in a row", count_of(kept + runner.earlier_failures, "job"));
+  const std::size_t kept = runner.record.failures.size();
+  const auto sound = static_cast<std::size_t>(std::ranges::count_if(
+      runner.record.failures, [&](const FailedJob& each) { return others_pass(fleet, runner, each); }));
+  std::string row = fmt::format("has failed {} in a row", count_of(kept + runner.record.earlier_failures, "job"));
   if (sound == kept) return row + " that other runners pass";
   if (sound == 0) return row;
-  return fmt::format("{}, {}{} of which other runners pass", row, runner.earlier_failures > 0 ? "at least " : "",
+  return fmt::format("{}, {}{} of which other runners pass", row, runner.record.earlier_failures > 0 ? "at least " : "",
                      sound);
 }
 
 std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerView& view, const OpenFindings& open) {
   const fleet::Runner& runner = *view.runner;
-  if (runner.failures.empty() || runner.ephemeral) return std::nullopt;
+  if (runner.record.failures.empty() || runner.ephemeral) return std::nullopt;
   const fleet::ScopedName pool{view.list->scope, runner.pool};
   const Time horizon = survey.now - survey.fleet.policy.thresholds(pool).failure_window;
-  const FailedJob& latest = runner.failures.back();
-  if (latest.at < horizon || !survey.sees_jobs(pool.scope)) return std::nullopt;
+  const FailedJob& latest = runner.record.failures.back();
+  if (latest.at < horizon) return std::nullopt;
 
-  const bool disk_full = std::ranges::any_of(
-      runner.failures, [&](const FailedJob& each) { return each.cause == JobCause::disk_full && each.at >= horizon; });
+  const bool disk_full = std::ranges::any_of(runner.record.failures, [&](const FailedJob& each) {
+    return each.cause == JobCause::disk_full && each.at >= horizon;
+  });
   const Finding* last = last_finding(open, {std::string(kind), pool.scope, pool.name});
-  const bool goes_on = last && last->names(runner.name) && runner.last_success < last->since;
+  const bool goes_on = last && last->names(runner.name) && runner.record.last_success < last->since;
   if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, horizon)) return std::nullopt;
 
-  Symptom symptom{runner.failures.front().at, fmt::format("{}, last \"{}\" in {}",
-                                                          disk_full ? "has a full disk, and fails jobs for it"
-                                                                    : describe_streak(survey.fleet, runner),
-                                                          short_name(latest.name), latest.repo)};
-  symptom.job_url = latest.url;
-  for (const FailedJob& failure : runner.failures) {
-    symptom.job_ids.push_back(failure.id);
-    symptom.repos.push_back(failure.repo);
-  }
+  Symptom symptom{runner.record.failures.front().at, fmt::format("{}, last \"{}\" in {}",
+                                                                 disk_full ? "has a full disk, and fails jobs for it"
+                                                                           : describe_streak(survey.fleet, runner),
+                                                                 short_name(latest.name), latest.repo)};
+  for (const FailedJob& failure : runner.record.failures)
+    symptom.jobs.push_back({failure.id, failure.run, failure.repo, failure.name, failure.url, runner.name});
   return symptom;
 }
 
@@ -90,12 +88,12 @@ std::optional<Finding> full_disks(const fleet::Survey& survey, const fleet::Scop
   std::ranges::copy_if(pool.jobs, std::back_inserter(jobs), [](const fleet::Job* job) {
     return job->runner_ephemeral && job->cause == JobCause::disk_full;
   });
-  if (jobs.size() < full_ephemeral_disks || !survey.sees_jobs(name.scope)) return std::nullopt;
+  if (jobs.size() < full_ephemeral_disks) return std::nullopt;
   Finding finding = pool_finding(survey, kind, name, "failing runners");
   for (const fleet::Job* job : jobs)
-    name_runner(finding, job->runner_name, job->ended(), "filled its disk during " + job_and_repo(survey.fleet, *job));
+    name_runner(finding, ref_to_runner_of(survey.fleet, *job), job->ended(),
+                "filled its disk during " + job_and_repo(survey.fleet, *job));
   name_jobs(finding, survey.fleet, jobs, "Job");
-  finding.runners_churn = true;
   finding.summary =
       fmt::format("{} ran out of disk space in {}", count_of(jobs.size(), "runner"), short_name(name.name));
   finding.impact = "Their jobs failed, and the next runners have disks of the same size.";
@@ -121,25 +119,29 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!survey.sees_runners(last.key.scope) || !survey.sees_outcomes(last.key.scope, last.repos)) return std::nullopt;
   const auto registered = still_registered(survey, last);
-  const std::string names = name_some(last.runners);
+  const std::string names = name_some(last.runner_names());
   const std::string window = describe(survey.fleet.policy.thresholds({last.key.scope, last.pool}).failure_window);
-  if (last.runners_churn) {
+  if (last.churns()) {
     return Ending{Resolution::window_passed, fmt::format("Fewer than {} disks have filled in {} in the last {}.",
                                                          full_ephemeral_disks, short_name(last.pool), window)};
   }
   if (registered.empty()) return Ending{Resolution::runners_removed, fmt::format("{} left the pool.", names)};
-  if (std::ranges::all_of(registered,
-                          [&](const fleet::RunnerView* view) { return view->runner->last_success >= last.since; })) {
+  if (std::ranges::all_of(
+          registered, [&](const fleet::RunnerView* view) { return view->runner->record.last_success >= last.since; })) {
     return Ending{Resolution::recovered, fmt::format("{} passed a job again.", names)};
   }
   return Ending{Resolution::window_passed,
                 fmt::format("{} failed no job in the last {}, but passed none either.", names, window)};
 }
 
+Needs needs(const Finding& finding) {
+  using enum fleet::Source;
+  return finding.churns() ? Needs{.always = {jobs}, .to_end = {runners}} : Needs{.always = {runners, jobs}};
+}
+
 }  // namespace
 
-Detector runner_failing() { return {kind, find, end}; }
+Detector runner_failing() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect

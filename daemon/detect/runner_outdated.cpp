@@ -16,7 +16,7 @@ constexpr Duration critical_notice = 2 * one_day;
 
 // The runners of one scope that are on one version.
 struct Use {
-  std::vector<std::string> runners;
+  std::vector<RunnerRef> runners;
   std::vector<std::string> pools;
   bool ephemeral = false;
   Time since = never;
@@ -55,12 +55,14 @@ void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& 
   const fleet::Thresholds& thresholds = survey.fleet.policy.thresholds(name);
   const auto latest = survey.fleet.latest_version(thresholds);
   if (!thresholds.raises(kind)) return;
-  const auto add = [&](const std::optional<Version>& version, const std::string& runner, bool ephemeral, Time since) {
-    if (!version || (version >= latest && !nears_its_cutoff(survey, *version, ephemeral))) return;
+  const auto is_old = [&](const std::optional<Version>& version, bool ephemeral) {
+    return version && (version < latest || nears_its_cutoff(survey, *version, ephemeral));
+  };
+  const auto add = [&](const std::optional<Version>& version, const RunnerRef& runner, Time since) {
     Use& use = uses[{name.scope, *version}];
     use.runners.push_back(runner);
     if (!holds(use.pools, name.name)) use.pools.push_back(name.name);
-    use.ephemeral = use.ephemeral || ephemeral;
+    use.ephemeral = use.ephemeral || runner.ephemeral;
     use.since = std::min(use.since, since);
     use.latest = std::max(use.latest, latest);
     use.far_behind =
@@ -72,15 +74,16 @@ void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& 
     const fleet::Runner& runner = *view.runner;
     // A new ephemeral runner that GitHub refuses is never seen online.
     const Time last_use =
-        std::max({runner.last_work, runner.last_job_end, runner.ephemeral ? runner.first_seen : long_ago});
-    if (!runner.offline() || last_use >= survey.now - thresholds.failure_window) {
-      add(runner.version, runner.name, runner.ephemeral, runner.first_seen);
-    }
+        std::max({runner.work.last_work, runner.work.last_job_end, runner.ephemeral ? runner.first_seen : long_ago});
+    if (is_old(runner.version, runner.ephemeral) &&
+        (!runner.offline() || last_use >= survey.now - thresholds.failure_window))
+      add(runner.version, ref_to(view), runner.first_seen);
   }
   // An ephemeral runner is gone after its job, and the next one starts from the same image.
   for (const fleet::Job* job : pool.jobs) {
-    if (job->runner_version && (job->runner_ephemeral || (!job->runner_listed && !survey.fleet.runner_of(*job)))) {
-      add(job->runner_version, job->runner_name, job->runner_ephemeral, *job->started);
+    if (is_old(job->runner_version, job->runner_ephemeral) &&
+        (job->runner_ephemeral || (!job->runner_listed && !survey.fleet.runner_of(*job)))) {
+      add(job->runner_version, ref_to_runner_of(survey.fleet, *job), *job->started);
     }
   }
 }
@@ -91,16 +94,16 @@ std::string distance(const Version& version, const Version& latest) {
 }
 
 void judge_urgency(Finding& finding, const fleet::Survey& survey, const Use& use) {
-  const Version& version = *finding.version;
+  auto& details = std::get<OldVersion>(finding.details);
   finding.severity = use.far_behind ? Severity::warning : Severity::info;
 
-  const auto cutoff = cutoff_for(survey.fleet, version, use.ephemeral);
+  const auto cutoff = cutoff_for(survey.fleet, details.version, use.ephemeral);
   if (!cutoff) {
     finding.impact =
         "GitHub stops giving jobs to old versions. No date is known for this one, which doesn't make it safe.";
     return;
   }
-  finding.deadline = cutoff->at;
+  details.cutoff = cutoff->at;
   const Duration left = time_left(survey, *cutoff);
   if (left <= warning_notice) finding.severity = Severity::warning;
   if (left <= critical_notice) finding.severity = Severity::critical;
@@ -123,26 +126,25 @@ Finding describe_use(const fleet::Survey& survey, const std::string& scope, cons
   const fleet::Fleet& fleet = survey.fleet;
   const bool is_behind = version < use.latest;
   const std::string releases = "https://github.com/actions/runner/releases/";
-  sort_unique(use.runners);
-  Finding finding{
-      .key = {std::string(kind), scope, version.text()},
-      .title = fmt::format("outdated runner version {} in {}", version.text(), scope),
-      .summary = fmt::format("{} on {}, {}", count_of(use.runners.size(), "runner is", "runners are"), version.text(),
-                             is_behind ? fmt::format("{} behind {}", distance(version, *use.latest), use.latest->text())
-                                       : "which GitHub is retiring"),
-      .evidence = {fmt::format("Runners: {}.", name_some(use.runners)),
-                   fmt::format("Pools: {}.", name_some(use.pools, 3))},
-      .advice = advice_for(use, is_behind),
-      .links = {runners_link(fleet, scope),
-                is_behind ? Link{"Release " + use.latest->text(), releases + "tag/v" + use.latest->text()}
-                          : Link{"Latest release", releases + "latest"}},
-      .since = std::max(use.since, fleet.versions.latest_since),
-      .confirmed_at = survey.now,
-      .runners = use.runners,
-      .runners_churn = true,
-      .pools = use.pools,
-      .version = version,
-      .latest_version = use.latest};
+  Finding finding{.key = {std::string(kind), scope, version.text()},
+                  .title = fmt::format("outdated runner version {} in {}", version.text(), scope),
+                  .advice = advice_for(use, is_behind),
+                  .links = {runners_link(fleet, scope),
+                            is_behind ? Link{"Release " + use.latest->text(), releases + "tag/v" + use.latest->text()}
+                                      : Link{"Latest release", releases + "latest"}},
+                  .since = std::max(use.since, fleet.versions.latest_since),
+                  .confirmed_at = survey.now,
+                  .pools = use.pools,
+                  .details = OldVersion{version, use.latest}};
+  // In their order, each is added at the end.
+  std::ranges::sort(use.runners, {}, &RunnerRef::name);
+  for (RunnerRef& runner : use.runners) finding.add(std::move(runner));
+  finding.summary =
+      fmt::format("{} on {}, {}", count_of(finding.runners.size(), "runner is", "runners are"), version.text(),
+                  is_behind ? fmt::format("{} behind {}", distance(version, *use.latest), use.latest->text())
+                            : "which GitHub is retiring");
+  finding.evidence = {fmt::format("Runners: {}.", name_some(finding.runner_names())),
+                      fmt::format("Pools: {}.", name_some(use.pools, 3))};
   const auto is_pinned = [&](const std::string& pool) {
     return fleet.policy.thresholds({scope, pool}).latest_version.has_value();
   };
@@ -156,19 +158,19 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*ope
   Uses uses;
   for (const auto& [name, _] : survey.pools) add_pool(uses, survey, name);
   std::vector<Finding> findings;
-  for (auto& [key, use] : uses) {
-    if (survey.sees_runners(key.first)) findings.push_back(describe_use(survey, key.first, key.second, std::move(use)));
-  }
+  findings.reserve(uses.size());
+  for (auto& [key, use] : uses) findings.push_back(describe_use(survey, key.first, key.second, std::move(use)));
   return findings;
 }
 
 bool pool_has_moved_on(const fleet::Survey& survey, const Finding& last) {
+  const Version& old = last.as<OldVersion>()->version;
   return std::ranges::any_of(survey.pools, [&](const auto& entry) {
     const auto newer = [&](const fleet::RunnerView& view) {
-      return view.runner->version > last.version && view.runner->first_seen > last.since;
+      return view.runner->version > old && view.runner->first_seen > last.since;
     };
     const auto ran_newer = [&](const fleet::Job* job) {
-      return job->runner_version > last.version && job->started > last.since;
+      return job->runner_version > old && job->started > last.since;
     };
     return entry.first.scope == last.key.scope && holds(last.pools, entry.first.name) &&
            (std::ranges::any_of(entry.second.runners, newer) || std::ranges::any_of(entry.second.jobs, ran_newer));
@@ -176,15 +178,14 @@ bool pool_has_moved_on(const fleet::Survey& survey, const Finding& last) {
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  if (!survey.sees_runners(last.key.scope) || !survey.sees_outcomes(last.key.scope, last.repos)) return std::nullopt;
-  const std::string version = last.version->text();
+  const Version& old = last.as<OldVersion>()->version;
+  const std::string version = old.text();
   const auto is_current_in = [&](const std::string& pool) {
-    return survey.fleet.latest_version(survey.fleet.policy.thresholds({last.key.scope, pool})) <= last.version;
+    return survey.fleet.latest_version(survey.fleet.policy.thresholds({last.key.scope, pool})) <= old;
   };
   // Once the version is out of use its cut-off is forgotten, and the runners tell how it ended.
-  const bool was_only_retiring = last.latest_version <= last.version;
-  if (was_only_retiring && survey.fleet.versions.cutoffs.contains(*last.version) &&
-      !nears_its_cutoff(survey, *last.version, true))
+  const bool was_only_retiring = last.as<OldVersion>()->latest <= old;
+  if (was_only_retiring && survey.fleet.versions.cutoffs.contains(old) && !nears_its_cutoff(survey, old, true))
     return Ending{Resolution::recovered, fmt::format("GitHub has put off the end of {}.", version)};
   if (!was_only_retiring && std::ranges::all_of(last.pools, is_current_in)) {
     return Ending{Resolution::recovered, fmt::format("{} is no longer behind the latest version.", version)};
@@ -192,12 +193,12 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const auto registered = still_registered(survey, last);
   // Switching a runner off for the night doesn't update it, and would bring the same alert each morning.
   if (std::ranges::any_of(registered, [&](const fleet::RunnerView* view) {
-        return !view->runner->ephemeral && (!view->runner->version || view->runner->version == last.version);
+        return !view->runner->ephemeral && (!view->runner->version || view->runner->version == old);
       })) {
     return std::nullopt;
   }
-  const bool updated = std::ranges::any_of(
-      registered, [&](const fleet::RunnerView* view) { return view->runner->version > last.version; });
+  const bool updated =
+      std::ranges::any_of(registered, [&](const fleet::RunnerView* view) { return view->runner->version > old; });
   if (updated || pool_has_moved_on(survey, last)) {
     return Ending{Resolution::recovered, fmt::format("The runners have moved on from {}.", version)};
   }
@@ -215,8 +216,15 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
                             describe(survey.fleet.policy.detect.failure_window))};
 }
 
+// Where lists give no versions, jobs do.
+Needs needs(const Finding& /*finding*/) {
+  return {.always = {fleet::Source::runners}, .to_end = {fleet::Source::jobs}};
+}
+
 }  // namespace
 
-Detector runner_outdated() { return {kind, find, end, Reminders::weekly}; }
+Detector runner_outdated() {
+  return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly};
+}
 
 }  // namespace runnerwatch::detect

@@ -13,11 +13,6 @@ std::optional<Time> passed_cutoff(const fleet::Survey& survey, const fleet::Runn
   return cutoff->last_job;
 }
 
-bool is_unreadable(const fleet::Survey& survey, const fleet::RunnerList& list) {
-  if (!list.health.last_success || list.health.refused()) return true;
-  return std::min(list.health.failing_since, list.held_since) <= survey.now - survey.fleet.policy.detect.blind_after;
-}
-
 std::string names_of(const Runners& runners) {
   std::vector<std::string> names;
   for (const fleet::RunnerView* view : runners) names.push_back(view->runner->name);
@@ -51,8 +46,8 @@ bool awaits_a_list(const Wait& wait) {
     return true;
   if (!wait.matching.empty() && !fleet::groups_were_tried(wait.survey.fleet, wait.repo.org_list)) return true;
   return std::ranges::any_of(wait.lists, [&](const fleet::RunnerList* list) {
-    return !list->health.tried() || (!is_fresh(wait.survey.fleet, *list, wait.survey.now) && !list->runners.empty() &&
-                                     !is_unreadable(wait.survey, *list));
+    return !list->health.tried() || (!wait.survey.visibility.is_fresh(*list) && !list->runners.empty() &&
+                                     !wait.survey.visibility.is_unreadable(*list));
   });
 }
 

@@ -38,9 +38,6 @@ Wait gather(const fleet::Survey& survey, const fleet::Job& job);
 // Whether a list that its cause depends on has yet to be read, or read again.
 bool awaits_a_list(const Wait& wait);
 
-// Not read now, and for too long to go by what it last showed.
-bool is_unreadable(const fleet::Survey& survey, const fleet::RunnerList& list);
-
 // When GitHub stopped giving the runner's version jobs, if it has.
 std::optional<Time> passed_cutoff(const fleet::Survey& survey, const fleet::Runner& runner);
 

@@ -20,7 +20,7 @@ auto look_in_lists(const Fleet& fleet, const Repo& repo, Look look) -> decltype(
   const RunnerList* own = find_in(fleet.lists, repo.own_list);
   if (auto found = own ? look(*own) : nullptr) return found;
   const RunnerList* shared = find_in(fleet.lists, repo.org_list);
-  if (!shared || shared->stands_in) return nullptr;
+  if (!shared || shared->is_placeholder) return nullptr;
   if (auto found = look(*shared)) return found;
   for (const std::string& enterprise : fleet.policy.enterprises) {
     if (auto found = look(fleet.lists.at(enterprise))) return found;
@@ -39,7 +39,7 @@ Fleet::Fleet(Policy what_to_watch, Time now) : policy(std::move(what_to_watch)),
     const std::string org = owner_of(name);
     orgs[org];
     // Under the organisation's name, so that its runners count once however many of its repositories are watched.
-    lists[org] = {.owner = org, .scope = org, .stands_in = holds(policy.users, org)};
+    lists[org] = {.owner = org, .scope = org, .is_placeholder = holds(policy.users, org)};
     const std::string& scope = policy.watches_account(org) ? org : name;
     lists.try_emplace(name, RunnerList{.owner = name, .scope = scope});
     scopes[scope] = {.kind = kind_of_scope(policy, scope)};

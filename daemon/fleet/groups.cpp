@@ -1,14 +1,17 @@
 #include "fleet/groups.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "fleet/observe.h"
 
 namespace runnerwatch::fleet {
 namespace {
 
-using Visibility = GroupReport::Visibility;
+using Repos = GroupReport::Repos;
 
 const Group* group_of(const Org& org, const Runner& runner) {
   if (runner.group) return find_in(org.groups, *runner.group);
@@ -68,17 +71,33 @@ std::string denied_workflow(const Group& group, const Run& run) {
 
 }  // namespace
 
+void observe_groups(Org& org, const std::vector<GroupReport>& listing) {
+  auto before = std::exchange(org.groups, {});
+  for (const GroupReport& report : listing)
+    static_cast<GroupReport&>(org.groups[report.id] = std::move(before[report.id])) = report;
+}
+
+void observe_group_repos(Group& group, const std::vector<RepoReport>& listing) {
+  group.repos.clear();
+  for (const RepoReport& repo : listing) group.repos.insert(lower(repo.name));
+}
+
+void observe_group_runners(Group& group, const std::vector<RunnerReport>& listing) {
+  group.runners.clear();
+  for (const RunnerReport& runner : listing) group.runners.insert(runner.id);
+}
+
 std::optional<Denial> denial(const Fleet& fleet, const RunnerList& list, const Runner& runner, const Job& job) {
   const Org* org = find_in(fleet.orgs, list.owner);
   const Group* group = org ? group_of(*org, runner) : nullptr;
   if (!group) return std::nullopt;
   const Run& run = fleet.runs.at(job.run);
   const Repo& repo = fleet.repo_of(job);
-  if (group->visibility == Visibility::selected && group->repos_health.last_success &&
+  if (group->visibility == Repos::selected && group->repos_health.last_success &&
       !group->repos.contains(lower(repo.current_name()))) {
     return Denial{group, fmt::format("is limited to selected repositories, and {} is not one of them", repo.name)};
   }
-  if (!run.repo_is_private.value_or(true) && (!group->allows_public || group->visibility == Visibility::private_only)) {
+  if (!run.repo_is_private.value_or(true) && (!group->allows_public || group->visibility == Repos::private_only)) {
     return Denial{group, fmt::format("allows no public repositories, and {} is public", repo.name)};
   }
   if (!allows_workflow(*group, repo, run)) {
@@ -94,11 +113,11 @@ bool needs_members(const RunnerList& list, const Group& group) {
 
 bool groups_were_tried(const Fleet& fleet, const std::string& org) {
   const RunnerList& list = fleet.lists.at(org);
-  if (!list.health.last_success || list.stands_in) return true;
+  if (!list.health.last_success || list.is_placeholder) return true;
   const Org& known = fleet.orgs.at(org);
   return known.groups_health.tried() && std::ranges::all_of(known.groups, [&](const auto& entry) {
            const Group& group = entry.second;
-           return (group.visibility != Visibility::selected || group.repos_health.tried()) &&
+           return (group.visibility != Repos::selected || group.repos_health.tried()) &&
                   (group.runners_health.tried() || !needs_members(list, group));
          });
 }

@@ -1,12 +1,21 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
-#include "fleet/fleet.h"
+#include "fleet/health.h"
+#include "fleet/reports.h"
 
 // Whether a runner's group lets a job use it. What can't be read denies nothing.
 namespace runnerwatch::fleet {
+
+struct Group : GroupReport {
+  Health runners_health;
+  std::set<Id> runners;  // Read only where the runner list doesn't say.
+  Health repos_health;
+  std::set<std::string> repos;  // The selected ones, in lower case.
+};
 
 struct Denial {
   const Group* group = nullptr;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/collections.h"
+#include "fleet/fleet.h"
 #include "fleet/groups.h"
 #include "fleet/larger_runners.h"
 #include "fleet/pools.h"
@@ -21,8 +22,8 @@ void note_overtaking(const Job& started, const std::vector<Job*>& waiting) {
   for (Job* job : waiting) {
     // A job that started after the wait was last confirmed may not have overtaken it.
     const bool overtook = started.created > job->queued_at && *started.started <= job->seen_at;
-    if (overtook && job->overtaken_by.size() < overtakings_of_a_ghost && started.labels == job->labels)
-      job->overtaken_by.insert(started.id);
+    if (overtook && job->overtaking.overtaken_by.size() < overtakings_of_a_ghost && started.labels == job->labels)
+      job->overtaking.overtaken_by.insert(started.id);
   }
 }
 
@@ -30,9 +31,8 @@ bool a_runner_idles(const Fleet& fleet, const Repo& repo, const Job& job) {
   return std::ranges::any_of(fleet.lists_serving(repo), [&](const RunnerList* list) {
     return std::ranges::any_of(list->runners, [&](const auto& entry) {
       const Runner& runner = entry.second;
-      const bool idles = fleet.policy.single_reading ? runner.idle_since != never : runner.idle_in_two_readings();
-      return idles && runner.offered.covers(job.labels) && !is_made_for_another_run(runner, job) &&
-             !denial(fleet, *list, runner, job);
+      return runner.stays_idle(fleet.policy) && runner.offered.covers(job.labels) &&
+             !is_made_for_another_run(runner, job) && !denial(fleet, *list, runner, job);
     });
   });
 }
@@ -68,7 +68,7 @@ bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job) {
 bool is_ghost(const Run& run, const Job& job, Time now) {
   if (job.status == JobStatus::completed) return false;
   if (run.completed() && job.attempt <= run.attempt) return true;
-  return job.status == JobStatus::queued && (job.passed_over || now - job.queued_at > longest_real_wait);
+  return job.status == JobStatus::queued && (job.overtaking.passed_over || now - job.queued_at > longest_real_wait);
 }
 
 void find_passed_over_jobs(Fleet& fleet, Time now) {
@@ -89,15 +89,16 @@ void find_passed_over_jobs(Fleet& fleet, Time now) {
   }
   for (const auto& [repo, jobs] : long_waits) {
     for (Job* job : jobs) {
-      job->passed_over =
-          job->overtaken_by.size() == overtakings_of_a_ghost && a_runner_idles(fleet, fleet.repos.at(repo), *job);
+      job->overtaking.passed_over = job->overtaking.overtaken_by.size() == overtakings_of_a_ghost &&
+                                    a_runner_idles(fleet, fleet.repos.at(repo), *job);
     }
   }
 }
 
 bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time now) {
   if (job.status != JobStatus::queued || is_ghost(run, job, now)) return false;
-  return fleet.policy.focus || now - job.queued_at >= fleet.thresholds(job).queue_wait - 2 * fleet.policy.interval;
+  const Duration just_in_time = fleet.thresholds(job).queue_wait - 2 * fleet.policy.interval;
+  return std::max(now - job.queued_at, Duration{}) >= fleet.policy.look_for_cause_after.value_or(just_in_time);
 }
 
 bool did_not_succeed(const Job& job) {

@@ -1,11 +1,19 @@
 #pragma once
 
+#include <set>
 #include <string>
 
-#include "fleet/fleet.h"
+#include "base/time.h"
+#include "fleet/ids.h"
 
 // Which jobs are real waits and real work.
 namespace runnerwatch::fleet {
+
+// The younger jobs that have started while one waited.
+struct Overtaking {
+  std::set<Id> overtaken_by;
+  bool passed_over = false;  // A ghost: overtaken again and again while a runner idled.
+};
 
 // The name of the job's queue: its labels, or "(group)" if it names only a runner group.
 std::string runs_on(const Job& job);

@@ -6,7 +6,7 @@ namespace runnerwatch::fleet {
 namespace {
 
 constexpr std::size_t fewest_hex_digits = 8;
-constexpr std::size_t most_names = 1000;
+constexpr std::size_t most_larger_runners = 1000;
 
 }  // namespace
 
@@ -19,7 +19,7 @@ std::optional<std::string> larger_runner_named_in(const std::string& machine) {
 
 void note_larger_runner(Org& org, const std::string& name) {
   Labels& seen = org.hosted_labels_seen;
-  if (!seen.has(name) && seen.names().size() < most_names) seen = seen.with(Labels({name}));
+  if (!seen.has(name) && seen.names().size() < most_larger_runners) seen = seen.with(Labels({name}));
 }
 
 bool names_a_larger_runner(const Fleet& fleet, const Repo& repo, const Labels& labels) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/collections.h"
+#include "fleet/fleet.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -78,12 +79,12 @@ void note_reading(RunnerList& list, Runner& runner, bool was_busy) {
   Service& service = runner.service;
   if (service.reused) return;
   if (runner.busy && !was_busy) service.reused = ++service.busy_spells >= spells_of_a_reused_runner;
-  service.seen_idle = service.seen_idle || runner.idle_since != never;
-  service.stayed =
-      service.stayed || (has_worked(service) && runner.idle_in_two_readings() && runner.idle_since >= runner.last_work);
+  service.seen_idle = service.seen_idle || runner.work.idle_since != never;
+  service.stayed = service.stayed || (has_worked(service) && runner.work.idle_since < runner.seen_at &&
+                                      runner.work.idle_since >= runner.work.last_work);
   // Some autoscalers stop a machine after its job, and leave it listed.
-  const bool is_spent = service.first_job != 0 && runner.last_success > runner.first_seen && runner.offline() &&
-                        !runner.busy && runner.offline_for > 0s;
+  const bool is_spent = service.first_job != 0 && runner.record.last_success > runner.first_seen && runner.offline() &&
+                        !runner.busy && runner.presence.offline_for > 0s;
   if (is_spent && service.newcomer && !service.stayed && !is_told(runner) && !std::exchange(service.counted, true))
     note_single_use(list.turnovers[shared_labels(runner).joined()], runner.pool, runner.name, runner.seen_at);
 }

@@ -14,8 +14,6 @@ void observe_runner_deleted(RunnerList& list, Id runner, Time at);
 void observe_runners_failed(RunnerList& list, const Failure& failure, Time at);
 // Adds the repository's own runner list to those that are read.
 void expect_own_runners(Fleet& fleet, const Repo& repo);
-// Its jobs outrank a runner's flags: one that works is alive, whatever the list says.
-void observe_work(Runner& runner, Time worked_at);
 
 void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoReport>& listing, Time at);
 // One that is watched by name learns its id, so that it is still known after it has been renamed.
@@ -31,12 +29,21 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at);
 void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at);
 
 // A webhook's word, which may come late, twice or out of order. Returns false if the repository isn't watched.
-bool observe_hint(Fleet& fleet, const RepoReport& repo_report, JobReport report, Time now);
+bool observe_hint(Fleet& fleet, JobHint hint, Time now);
 
+// Also where the job was not the fleet's own.
+void await_diagnoses(Run& run);
 void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time at);
 // The version that a finished job's runner had.
 void observe_runner_version(Fleet& fleet, Job& job, const Version& version);
 
+void observe_groups(Org& org, const std::vector<GroupReport>& listing);
+void observe_group_repos(Group& group, const std::vector<RepoReport>& listing);
+void observe_group_runners(Group& group, const std::vector<RunnerReport>& listing);
+void observe_latest_version(Versions& versions, const Version& latest, Time at);
+
+// Before reads are planned: notes what the rules now need read, and forgets what was read for a need that has passed.
+void note_needs(Fleet& fleet, Time now);
 // Forgets what has aged out, and notes the scopes that have now been read once.
 void tidy(Fleet& fleet, Time now);
 

@@ -5,6 +5,10 @@
 
 namespace runnerwatch::fleet {
 
+void await_diagnoses(Run& run) {
+  for (auto& [_, job] : run.jobs) job.awaits_diagnosis = did_not_succeed(job) && !job.cause;
+}
+
 void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time at) {
   if (!job.awaits_diagnosis) return;
   job.awaits_diagnosis = false;
@@ -18,6 +22,12 @@ void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time 
   // It stands in until GitHub says which is the latest.
   if (!fleet.versions.health.last_success)
     fleet.versions.latest = std::max(fleet.versions.latest, diagnosis.latest_version);
+}
+
+void observe_latest_version(Versions& versions, const Version& latest, Time at) {
+  if (versions.latest != latest) versions.latest_since = at;
+  versions.latest = latest;
+  versions.health.succeed(at);
 }
 
 void observe_runner_version(Fleet& fleet, Job& job, const Version& version) {

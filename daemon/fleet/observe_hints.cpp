@@ -31,8 +31,9 @@ Run& expect_run(Fleet& fleet, const Repo& repo, const JobReport& job, Time creat
 
 }  // namespace
 
-bool observe_hint(Fleet& fleet, const RepoReport& repo_report, JobReport report, Time now) {
-  Repo* repo = repo_named_by(fleet, repo_report);
+bool observe_hint(Fleet& fleet, JobHint hint, Time now) {
+  JobReport& report = hint.job;
+  Repo* repo = repo_named_by(fleet, hint.repo);
   if (!repo) return false;
   fleet.scopes.at(repo->scope).last_webhook = repo->last_change = now;
   const Duration lead = fleet.github_clock_lead;
@@ -41,6 +42,7 @@ bool observe_hint(Fleet& fleet, const RepoReport& repo_report, JobReport report,
 
   Run& run = expect_run(fleet, *repo, report, std::min(report.created - lead, now), now);
   run.hooked = true;
+  if (run.commit.empty()) run.commit = std::move(hint.commit);
   const Job* known = find_in(run.jobs, report.id);
   if (known && known->status >= report.status) return true;
   // It shows how the job was at some moment since the change, so it confirms no wait and no standing still.

@@ -55,51 +55,16 @@ void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
   // A job that ended before the runner was first seen may have run on an earlier version.
   if (first_link && list->gives_versions && job.completed.value_or(never) >= runner.first_seen)
     job.runner_version = runner.version;
-  observe_work(runner, std::max(*job.started, job.last_step.value_or(long_ago)));
+  note_work(runner, std::max(*job.started, job.last_step.value_or(long_ago)));
   // Only success proves that the runner was there at the end: GitHub ends a lost runner's job by itself.
-  if (job.conclusion == "success" && job.completed) observe_work(runner, *job.completed);
-  job.runner_missing_since = runner.offline_since;
+  if (job.conclusion == "success" && job.completed) note_work(runner, *job.completed);
+  job.runner_missing_since = runner.presence.offline_since;
   note_job(runner, job);
   place_job(fleet, *list, runner, job);
   if (runner.ephemeral && runner.absences > 0 && job.status == JobStatus::completed) {
     RunnerList& holder = fleet.lists.at(list->owner);
     note_departure(holder, runner, job.seen_at);
     holder.runners.erase(job.runner_name);
-  }
-}
-
-// Short-lived machines can pass between two listings, where those of an owner that isn't watched are never in one.
-void note_unlisted_runner(const Fleet& fleet, QueueHistory& history, const Job& job, bool just_started) {
-  constexpr std::size_t most_names = 10;
-  const Duration period = fleet.lists.at(fleet.repo_of(job).org_list).period(fleet.policy.interval);
-  const bool outlived_a_listing = job.ended() - std::max(*job.started, fleet.started) > 2 * period;
-  const bool is_reused = just_started && holds(history.unlisted_names, job.runner_name);
-  history.unlisted_ones_last = history.unlisted_ones_last || outlived_a_listing || is_reused;
-  if (!just_started || is_reused) return;
-  history.unlisted_names.push_back(job.runner_name);
-  if (history.unlisted_names.size() > most_names) history.unlisted_names.erase(history.unlisted_names.begin());
-}
-
-void note_in_queue_history(Fleet& fleet, const Repo& repo, const Job& job, bool just_started) {
-  QueueHistory& history = fleet.queues[{repo.scope, runs_on(job)}];
-  history.last_seen = std::max(history.last_seen, job.seen_at);
-  if (job.started && !job.runner_listed && !job.hosted) note_unlisted_runner(fleet, history, job, just_started);
-  if (!just_started) return;
-  const RunnerList* list = fleet.list_holding(repo, job.runner_name);
-  const auto note_start = [&](const std::string& key) {
-    QueueHistory::Start& latest = history.starts[key];
-    if (*job.started >= latest.at) latest = {*job.started, job.seen_at};
-  };
-  note_start(repo.own_list);
-  if (!list || !list->of_repository()) note_start("");
-  if (!job.runner_listed && !job.hosted) {
-    history.unlisted_runner = job.runner_name;
-    history.unlisted_seen_at_work = job.ended() >= fleet.started;
-    history.listed_starts_since = 0;
-  } else if (++history.listed_starts_since == 3) {
-    history.unlisted_runner.clear();  // It was probably one of these, since deleted.
-    history.unlisted_names.clear();
-    history.unlisted_ones_last = false;
   }
 }
 
@@ -157,7 +122,6 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   const Repo& repo = fleet.repos.at(run.repo);
   const bool was_in_queue = before == JobStatus::queued && !job.hosted;
   note_who_serves(fleet, repo, job);
-  job.awaits_diagnosis = did_not_succeed(job) && fleet.policy.focus;
   if (job.hosted && was_in_queue) note_in_queue_history(fleet, repo, job, just_started);
   if (job.hosted || job.copy || !asked_for_a_runner(job, was_in_queue)) return;
   if (job.started) link_to_runner(fleet, repo, job);

@@ -22,51 +22,12 @@ Duration vouched_for(const Fleet& fleet, const RunnerList& list, Time before, Ti
   return std::min(at - before, interval * (was_blind ? 1 : 4));
 }
 
-void note_return(Runner& runner, const Thresholds& thresholds, Duration flapping_window, Time at) {
-  if (runner.offline_since != never && runner.offline_for >= thresholds.offline_after_in_job())
-    runner.back_from_loss_at = at;
-  // A longer drop had an incident of its own.
-  if (runner.dropped_at != never && runner.offline_for < thresholds.offline_after)
-    runner.drops.push_back(runner.dropped_at);
-  std::erase_if(runner.drops, [&](Time drop) { return drop < at - flapping_window; });
-  runner.ever_online = true;
-  runner.off_duty = false;
-  runner.offline_since = runner.dropped_at = never;
-  runner.offline_for = {};
-}
-
-void note_offline(Runner& runner, const RunnerReport& before, const PoolRule* rule, Duration vouched, Time at) {
-  if (runner.offline_since == never) {
-    runner.offline_since = at;
-    // Around a job, a drop is a wrong flag or a planned reboot.
-    if (before.online && !before.busy && !runner.busy && before.id == runner.id) runner.dropped_at = at;
-  } else {
-    runner.offline_for += std::clamp(at - runner.offline_since, Duration{}, vouched);
-    if (runner.busy && !before.busy) observe_work(runner, at);
-  }
-  // Off hours excuse a runner that leaves in them with no job, but not one that was already lost.
-  const bool already_lost =
-      rule && !runner.off_duty && runner.offline_for > 0s && runner.offline_for >= rule->detect.offline_after;
-  runner.off_duty = rule && !runner.busy && !already_lost && rule->is_off(at);
-  if (!runner.off_duty) return;
-  runner.offline_since = at;
-  runner.offline_for = {};
-  runner.dropped_at = never;
-}
-
 // An organisation's list may repeat its enterprise's runners.
 bool belongs_to_an_enterprise(const Fleet& fleet, const RunnerList& list, const RunnerReport& report) {
   return std::ranges::any_of(fleet.policy.enterprises, [&](const std::string& enterprise) {
     const Runner* same = is_enterprise(list.owner) ? nullptr : find_in(fleet.lists.at(enterprise).runners, report.name);
     return same && same->id == report.id;
   });
-}
-
-void forget_as_unlisted(Fleet& fleet, const std::string& runner_name) {
-  for (auto& [_, queue] : fleet.queues) {
-    if (queue.unlisted_runner == runner_name) queue.unlisted_runner.clear();
-    std::erase(queue.unlisted_names, runner_name);
-  }
 }
 
 template <typename Test>
@@ -86,7 +47,7 @@ void choose_absences_to_confirm(RunnerList& list) {
     if (runner.absences > 0 && !runner.ephemeral) absent.push_back(&runner);
   }
   std::ranges::stable_sort(absent, std::greater{}, [](const Runner* runner) {
-    return std::tuple(runner->offline() && runner->ever_online, runner->service.reused, runner->absences);
+    return std::tuple(runner->offline() && runner->presence.ever_online, runner->service.reused, runner->absences);
   });
   absent.resize(std::min(absent.size(), most_confirmed_by_id));
   for (Runner* runner : absent) runner->to_confirm = true;
@@ -113,19 +74,14 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
     place_runner(fleet, list, runner, at);
   }
 
-  const ScopedName pool{list.scope, runner.pool};
   const Duration vouched = vouched_for(fleet, list, runner.seen_at, at);
-  if (runner.online) {
-    note_return(runner, fleet.policy.thresholds(pool), fleet.policy.tuning.flapping_window, at);
-  } else if (runner.offline()) {
-    note_offline(runner, before, fleet.policy.rule_of(pool), vouched, at);
-  }
-  if (before.busy && !runner.busy && !runner.ephemeral && runner.last_work < runner.last_idle)
-    runner.unseen_job_ended = at;
-  if (vouched < at - runner.seen_at) runner.idle_since = runner.busy_since = never;
-  runner.idle_since = runner.online && !runner.busy ? std::min(runner.idle_since, at) : never;
-  runner.busy_since = runner.online && runner.busy ? std::min(runner.busy_since, at) : never;
-  if (!runner.busy) runner.last_idle = at;
+  note_status(fleet.policy, {list.scope, runner.pool}, runner, before, vouched, at);
+  Work& work = runner.work;
+  if (before.busy && !runner.busy && !runner.ephemeral && work.last_work < work.last_idle) work.unseen_job_ended = at;
+  if (vouched < at - runner.seen_at) work.idle_since = work.busy_since = never;
+  work.idle_since = runner.online && !runner.busy ? std::min(work.idle_since, at) : never;
+  work.busy_since = runner.online && runner.busy ? std::min(work.busy_since, at) : never;
+  if (!runner.busy) work.last_idle = at;
   runner.seen_at = at;
   runner.absences = 0;
   runner.to_confirm = false;
@@ -153,7 +109,6 @@ void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerRep
   review_pools(fleet, list.scope, keeps_time ? vouched_for(fleet, list, list.health.read_at(), at) : Duration{}, at);
   list.health.succeed(at);
   list.server = fleet.server;
-  list.held_since = never;
 }
 
 void observe_runner_deleted(RunnerList& list, Id runner, Time at) {
@@ -171,18 +126,6 @@ void observe_runners_failed(RunnerList& list, const Failure& failure, Time at) {
 void expect_own_runners(Fleet& fleet, const Repo& repo) {
   if (fleet.policy.reads_own_runners(repo.scope) == false) return;
   fleet.lists.try_emplace(repo.own_list, RunnerList{.owner = repo.own_list, .scope = repo.scope, .on_demand = true});
-}
-
-void observe_work(Runner& runner, Time worked_at) {
-  if (worked_at <= runner.last_work) return;
-  runner.last_work = worked_at;
-  if (worked_at > runner.first_seen) runner.ever_online = true;
-  if (worked_at > runner.idle_since) runner.idle_since = never;
-  if (worked_at > runner.offline_since) {
-    runner.offline_since = worked_at;
-    runner.offline_for = std::clamp(runner.seen_at - worked_at, Duration{}, runner.offline_for);
-    runner.dropped_at = never;
-  }
 }
 
 }  // namespace runnerwatch::fleet

@@ -15,7 +15,7 @@ bool every_repo_fails(const Fleet& fleet, const std::string& scope) {
 bool worth_following(const Fleet& fleet, const RunReport& report, Time at) {
   const Time horizon =
       std::max(fleet.started - fleet.policy.longest(&Thresholds::failure_window), at - fleet.job_memory());
-  return !report.completed() || fleet.policy.focus || report.updated >= horizon;
+  return !report.completed() || report.updated >= horizon;
 }
 
 // A repository's own runners stay with it when it is renamed or transferred.

@@ -6,18 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "fleet/ids.h"
+#include "fleet/labels.h"
 #include "fleet/off_hours.h"
-#include "fleet/reports.h"
+#include "fleet/version.h"
 
 namespace runnerwatch::fleet {
-
-// A pool's name or a queue's `runs_on`, within a scope.
-struct ScopedName {
-  std::string scope;
-  std::string name;
-
-  auto operator<=>(const ScopedName&) const = default;
-};
 
 // The `detect` keys of the configuration.
 struct Thresholds {
@@ -64,15 +58,6 @@ struct PoolRule {
   bool is_off(Time time) const;
 };
 
-// The one run or job to read, in place of the whole fleet. What is not given is 0.
-struct Focus {
-  Id run = 0;
-  int attempt = 0;
-  Id job = 0;
-
-  bool operator==(const Focus&) const = default;
-};
-
 // Which of an account's repositories are watched, and how.
 struct RepoRule {
   std::vector<std::string> include;  // Globs; none takes all.
@@ -95,10 +80,15 @@ struct Policy {
   Thresholds detect;
   Tuning tuning;
   std::vector<PoolRule> pools;
-  // There will be no second reading, so what the first one shows counts as lasting.
-  bool single_reading = false;
-  std::optional<Focus> focus;  // In the only repository.
-  bool probes = false;         // The single reading tries each permission, and follows no job.
+  // The longest that any rule waits for further readings, whatever its threshold.
+  Duration patience = 1000 * one_day;
+  // The wait from which a job's cause is looked into. If it is empty, shortly before `queue_wait` ends.
+  std::optional<Duration> look_for_cause_after;
+
+  bool can_wait() const { return patience > 0s; }
+  bool has_lasted(Duration so_far, Duration threshold) const {
+    return std::max(so_far, Duration{}) >= std::min(threshold, patience);
+  }
 
   std::vector<std::string> watched() const;
 

@@ -2,6 +2,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "fleet/fleet.h"
 #include "fleet/jobs.h"
 #include "fleet/lifetime.h"
 #include "fleet/run_labels.h"
@@ -102,7 +103,8 @@ std::map<std::string_view, Staff> count_staffs(Fleet& fleet, const std::string& 
     Staff& staff = staffs[runner.pool];
     staff.all_ephemeral = staff.all_ephemeral && runner.ephemeral;
     staff.made_for_runs = staff.made_for_runs || (runner.ephemeral && runner.made_for_run != 0);
-    const bool at_work = runner.works_offline() && runner.offline_for < fleet.policy.detect.offline_after_in_job();
+    const bool at_work =
+        runner.works_offline() && runner.presence.offline_for < fleet.policy.detect.offline_after_in_job();
     staff.may_be_online += (!runner.offline() && !runner.seems_gone()) || at_work ? 1 : 0;
     staff.ephemeral_online += runner.ephemeral && runner.online && runner.absences == 0 ? 1 : 0;
   });
@@ -140,14 +142,14 @@ void review_shortage(const Fleet& fleet, PoolEntry& entry, std::size_t online, D
   const PoolRule* rule = fleet.policy.rule_of(entry.first);
   const bool is_short = rule && online < rule->min_online && answers_for_min_online(fleet, entry);
   // Off hours excuse a shortage that begins in them, but end none.
-  const bool established = is_short && pool.short_since != never && pool.short_for >= rule->detect.offline_after;
+  const bool established =
+      is_short && pool.shortage.short_since != never && pool.shortage.short_for >= rule->detect.offline_after;
   if (!is_short || (!established && rule->is_off(at))) {
-    pool.short_since = never;
-    pool.short_for = {};
+    pool.shortage = {};
     return;
   }
-  if (pool.short_since != never) pool.short_for += elapsed;
-  pool.short_since = std::min(pool.short_since, at);
+  if (pool.shortage.short_since != never) pool.shortage.short_for += elapsed;
+  pool.shortage.short_since = std::min(pool.shortage.short_since, at);
 }
 
 }  // namespace

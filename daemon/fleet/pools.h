@@ -3,10 +3,40 @@
 #include <string>
 #include <vector>
 
-#include "fleet/fleet.h"
+#include "fleet/reports.h"
 
 // Which pool a runner, a job or a queue belongs to.
 namespace runnerwatch::fleet {
+
+// How many of a pool's ephemeral runners have been online at once. Its autoscaler's limit is at least that.
+struct Peak {
+  std::size_t online = 0;
+  Time reached_at = long_ago;
+  bool holds = false;
+  int returns = 0;  // To it, from fewer.
+};
+
+// For how long a pool has had fewer than `min_online`.
+struct Shortage {
+  Time short_since = never;
+  Duration short_for{};
+};
+
+struct Pool {
+  std::vector<Labels> offers;  // One for each sort of runner that it has had.
+  bool ephemeral = false;
+  bool inferred = false;  // Behaviour alone shows that an autoscaler serves it, perhaps beside static runners.
+  bool has_scale_set = false;
+  // Of its newest ephemeral runner. The next will start from the same image.
+  std::optional<Version> image_version;
+  Time image_seen_at = long_ago;
+  Time last_seen;
+  Peak peak;
+  Shortage shortage;
+
+  bool serves(const Labels& wanted) const;
+  bool is_autoscaled() const { return ephemeral || inferred; }
+};
 
 using PoolEntry = std::pair<const ScopedName, Pool>;
 

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/time.h"
+#include "fleet/ids.h"
 #include "fleet/labels.h"
 #include "fleet/version.h"
 
 // What GitHub said, decoded. Times are on GitHub's clock until the fleet takes them in.
 namespace runnerwatch::fleet {
-
-using Id = std::int64_t;
 
 struct RunnerReport {
   Id id = 0;
@@ -32,15 +30,15 @@ struct RunnerReport {
 };
 
 struct GroupReport {
-  enum class Visibility { all, selected, private_only };
+  enum class Repos { all, selected, private_only };
 
   Id id = 0;
   std::string name;
-  Visibility visibility = Visibility::all;
+  Repos visibility = Repos::all;
   bool allows_public = true;
   std::optional<std::vector<std::string>> only_workflows;  // "acme/app/.github/workflows/x.yml@REF"
 
-  bool restricts() const { return visibility != Visibility::all || !allows_public || only_workflows; }
+  bool restricts() const { return visibility != Repos::all || !allows_public || only_workflows; }
 };
 
 struct RepoReport {
@@ -56,6 +54,7 @@ struct RunReport {
   Time created;
   Time updated;
   std::string conclusion;
+  std::string commit;
   // What a runner group may ask of it. Left empty once it is completed, since a page of runs is kept for each
   // repository.
   std::optional<bool> repo_is_private;
@@ -94,6 +93,7 @@ struct JobReport {
 struct JobHint {
   RepoReport repo;
   JobReport job;
+  std::string commit;
 };
 
 struct CutoffReport {

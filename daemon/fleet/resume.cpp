@@ -39,7 +39,7 @@ void change_lists(Fleet& fleet, Fleet& wanted) {
     list.owner = owner;
     list.scope = anew->scope;
     list.on_demand = anew->on_demand;
-    list.stands_in = anew->stands_in;
+    list.is_placeholder = anew->is_placeholder;
   }
   keep_only(fleet.lists, wanted.lists);
 }
@@ -100,7 +100,8 @@ Fleet resume(Fleet stored, const Policy& policy, const std::string& server, Time
       // Most are long gone, so one more listing without them settles it.
       if (runner.ephemeral) runner.absences = 1;
       // If the system's clock was set back, a time in the future would stop the count.
-      if (runner.offline_since != never) runner.offline_since = std::min(runner.offline_since, now);
+      if (runner.presence.offline_since != never)
+        runner.presence.offline_since = std::min(runner.presence.offline_since, now);
     }
   }
   std::erase_if(stored.runs, [&](const auto& entry) { return entry.second.health.read_at() > now + 1s; });

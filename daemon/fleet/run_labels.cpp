@@ -4,6 +4,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "fleet/fleet.h"
 
 namespace runnerwatch::fleet {
 namespace {

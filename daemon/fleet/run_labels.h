@@ -1,10 +1,16 @@
 #pragma once
 
-#include "fleet/fleet.h"
+#include "fleet/reports.h"
 
 // Some autoscalers have each job ask for a label with its run's id. That number becomes *, so that such jobs are one
 // queue and their machines one pool.
 namespace runnerwatch::fleet {
+
+// A label that has held the id of its job's run.
+struct RunLabel {
+  Id run = 0;  // The latest.
+  Time last_seen;
+};
 
 // Also notes such a label, to know it again on a machine whose run hasn't been read.
 Labels without_own_run(Fleet& fleet, const Run& run, const Labels& asked, Time at);

@@ -2,10 +2,17 @@
 
 #include <string>
 
-#include "fleet/fleet.h"
+#include "fleet/reports.h"
 
 // What runners' names and their jobs tell of scale sets.
 namespace runnerwatch::fleet {
+
+// GitHub lists neither scale sets nor their labels, so both are learnt from runners' names and their jobs.
+struct ScaleSet {
+  Labels labels;
+  bool named_by_jobs = false;
+  Time last_seen;
+};
 
 // Whether the name has the form SET-runner-xxxxx.
 bool names_a_scale_set(const std::string& runner_name);

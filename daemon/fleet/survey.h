@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fleet/fleet.h"
-#include "fleet/sources.h"
+#include "fleet/visibility.h"
 
 // One consistent view of the fleet at one moment, shared by detectors, metrics and the status.
 // It points into the fleet, so it must not be kept across an observation.
@@ -43,24 +42,14 @@ struct QueueView {
 };
 
 struct Survey {
-  Survey(const Fleet& whole_fleet, Time moment);
+  Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness = on_time);
 
   const Fleet& fleet;
   Time now;
   std::map<ScopedName, PoolView> pools;
   std::map<ScopedName, QueueView> queues;     // By `runs_on`; none is empty.
   std::map<std::string, std::size_t> ghosts;  // By scope: jobs that are listed as queued, and never will run.
-  std::vector<Source> sources;
-
-  // Whether the last reads of its runners and of its jobs succeeded, and neither waits for budget.
-  bool can_see(const std::string& scope) const;
-  // Whether the lists that hold the scope's runners, or its jobs, can be read at present.
-  bool sees_runners(const std::string& scope) const;
-  bool sees_jobs(const std::string& scope) const;
-  // Whether, beyond that, no failing read can hide how a recent job went, there or in these repositories.
-  bool sees_outcomes(const std::string& scope, const std::vector<std::string>& repos) const;
-  // Whether no job of the scope can be running unseen, as far as the token reaches.
-  bool sees_every_job(const std::string& scope) const;
+  Visibility visibility;
 };
 
 }  // namespace runnerwatch::fleet

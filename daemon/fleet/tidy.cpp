@@ -64,7 +64,6 @@ void forget_pools_and_queues(Fleet& fleet, Time now) {
 }
 
 void forget_runs(Fleet& fleet, Time now) {
-  if (fleet.policy.focus) return;
   const Time horizon = now - fleet.job_memory();
   std::erase_if(fleet.runs, [&](const auto& entry) {
     const Run& run = entry.second;
@@ -96,7 +95,7 @@ void reconsider_runner_of(const Fleet& fleet, Job& job) {
   const Runner* runner = fleet.runner_of(job);
   const Pool* pool = find_in(fleet.pools, job.pool);
   if (pool && pool->inferred) job.runner_ephemeral = runner ? runner->ephemeral : !has_retired(fleet, job);
-  if (runner && lost_its_runner(job) && runner->offline_for >= fleet.thresholds(job).offline_after_in_job())
+  if (runner && lost_its_runner(job) && runner->presence.offline_for >= fleet.thresholds(job).offline_after_in_job())
     job.runner_listed_as_lost = true;
 }
 
@@ -144,8 +143,6 @@ bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& sc
 }  // namespace
 
 void tidy(Fleet& fleet, Time now) {
-  // A probe follows no run, and what it found must stand.
-  if (fleet.policy.probes) return;
   forget_runs(fleet, now);
   forget_lists_of_lost_repos(fleet);
   forget_pools_and_queues(fleet, now);

@@ -1,14 +1,29 @@
 #include "fleet/track_record.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "base/collections.h"
+#include "base/text.h"
+#include "fleet/fleet.h"
 #include "fleet/jobs.h"
 
 namespace runnerwatch::fleet {
 namespace {
 
 constexpr std::size_t most_failures_kept = 20;
+
+// A week holds the weekly cold cache, and fewer passes than this say little of the longest.
+constexpr Duration shortest_stretch = 7 * one_day;
+constexpr int fewest_passes_in_a_stretch = 10;
+
+void record_pass(JobKind& kind, Duration length, Time ended) {
+  if (kind.recent.passes >= fewest_passes_in_a_stretch && ended - kind.recent.since >= shortest_stretch)
+    kind.earlier = std::exchange(kind.recent, {});
+  if (kind.recent.passes++ == 0) kind.recent.since = ended;
+  kind.recent.longest = std::max(kind.recent.longest, length);
+}
 
 JobKind& record_result(Fleet& fleet, const Job& job, bool passed) {
   JobKind& kind = fleet.job_kinds[kind_of(fleet, job)];
@@ -34,9 +49,9 @@ bool peers_are_failing(const Fleet& fleet, const Job& job, const Runner& runner)
   int passing = 0;
   for (const auto& [_, peer] : fleet.list_holding(fleet.repo_of(job), runner.name)->runners) {
     if (&peer == &runner || peer.pool != runner.pool) continue;
-    if (!peer.failures.empty() && peer.failures.back().at >= lately) {
+    if (!peer.record.failures.empty() && peer.record.failures.back().at >= lately) {
       ++failing;
-    } else if (peer.last_success >= lately) {
+    } else if (peer.record.last_success >= lately) {
       ++passing;
     }
   }
@@ -45,37 +60,38 @@ bool peers_are_failing(const Fleet& fleet, const Job& job, const Runner& runner)
 
 }  // namespace
 
+Passes JobKind::usual() const {
+  const Passes before = earlier.value_or(Passes{});
+  return {recent.passes + before.passes, std::max(recent.longest, before.longest)};
+}
+
 JobKindKey kind_of(const Fleet& fleet, const Job& job) {
-  return std::hash<std::string>()(fmt::format("{}\n{}\n{}", fleet.runs.at(job.run).repo, job.workflow, job.name));
+  return stable_hash(fmt::format("{}\n{}\n{}", fleet.runs.at(job.run).repo, job.workflow, job.name));
 }
 
 void record_end(Fleet& fleet, const Job& job) {
   const Time ended = job.ended();
   const bool passed = job.conclusion == "success";
-  if (passed) {
-    JobKind& kind = record_result(fleet, job, true);
-    kind.longest = std::max(kind.longest, ended - *job.started);
-    ++kind.passes;
-  }
+  if (passed) record_pass(record_result(fleet, job, true), ended - *job.started, ended);
   Runner* runner = fleet.runner_of(job);
   if (!runner) return;
-  runner->last_job_end = std::max(runner->last_job_end, ended);
+  runner->work.last_job_end = std::max(runner->work.last_job_end, ended);
   // Some runners reboot after each job.
   const auto follows_job = [&](Time drop) { return drop >= *job.started && drop <= ended + 3 * fleet.policy.interval; };
-  std::erase_if(runner->drops, follows_job);
-  if (follows_job(runner->dropped_at)) runner->dropped_at = never;
+  std::erase_if(runner->flapping.drops, follows_job);
+  if (follows_job(runner->flapping.dropped_at)) runner->flapping.dropped_at = never;
   if (!passed) return;
-  runner->last_success = std::max(runner->last_success, ended);
+  runner->record.last_success = std::max(runner->record.last_success, ended);
   const auto is_before = [&](const FailedJob& failure) { return failure.at < ended; };
-  if (std::erase_if(runner->failures, is_before) > 0) runner->earlier_failures = 0;
+  if (std::erase_if(runner->record.failures, is_before) > 0) runner->record.earlier_failures = 0;
 }
 
 void record_failure(Fleet& fleet, const Job& job) {
   if (!may_be_the_runners_doing(job)) return;
   record_result(fleet, job, false);
   Runner* runner = fleet.runner_of(job);
-  if (!runner || runner->ephemeral || job.ended() < runner->last_success) return;
-  auto& failures = runner->failures;
+  if (!runner || runner->ephemeral || job.ended() < runner->record.last_success) return;
+  auto& failures = runner->record.failures;
   // After a crash the stored runner can be ahead of the stored run, whose end is then read again.
   if (std::ranges::count(failures, job.id, &FailedJob::id) > 0) return;
   failures.insert(std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
@@ -83,12 +99,13 @@ void record_failure(Fleet& fleet, const Job& job) {
                    job.url, peers_are_failing(fleet, job, *runner)});
   if (failures.size() <= most_failures_kept) return;
   failures.erase(failures.begin());
-  ++runner->earlier_failures;
+  ++runner->record.earlier_failures;
 }
 
 void add_to_history(Fleet& fleet, const Job& job) {
   fleet.finished.push_back({job.id, job.pool, runs_on(job), fleet.repo_of(job).name, job.queued_at, job.started,
-                            job.ended(), job.conclusion, job.cause});
+                            job.ended(), job.conclusion, job.cause, job.runner_name, job.name, job.workflow, job.run,
+                            job.attempt, fleet.runs.at(job.run).commit, job.url});
 }
 
 bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name) {

@@ -1,9 +1,61 @@
 #pragma once
 
-#include "fleet/fleet.h"
+#include <array>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "fleet/ids.h"
+#include "fleet/job_cause.h"
 
 // What finished jobs tell of their runners, and of how each kind of job usually goes.
 namespace runnerwatch::fleet {
+
+// Stands for a repository, a workflow and a job's name.
+using JobKindKey = std::uint64_t;
+
+// A job that failed on a static runner, kept for longer than the job itself.
+struct FailedJob {
+  Time at;
+  Id id = 0;
+  Id run = 0;
+  JobKindKey kind = 0;
+  JobCause cause = JobCause::job_failed;
+  std::string name;
+  std::string repo;
+  std::string url;
+  bool peers_failed_too = false;  // As when the main branch is broken.
+};
+
+struct TrackRecord {
+  Time last_success = long_ago;
+  std::vector<FailedJob> failures;   // Since then, oldest first.
+  std::size_t earlier_failures = 0;  // Of the same row, too old to be kept.
+};
+
+// Some passes of one kind of job.
+struct Passes {
+  int passes = 0;
+  Duration longest{};
+  Time since = long_ago;
+};
+
+// How one kind of job usually goes.
+struct JobKind {
+  struct Result {
+    std::string runner;
+    Time at = long_ago;
+    bool passed = false;
+  };
+
+  // Two stretches, so that a hang is forgotten when its stretch is, and what is usual is never unknown.
+  Passes recent;
+  std::optional<Passes> earlier;
+  std::array<Result, 2> latest;  // On two different runners, the newer first.
+  Time last_seen;
+
+  Passes usual() const;
+};
 
 JobKindKey kind_of(const Fleet& fleet, const Job& job);
 

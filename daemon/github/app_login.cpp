@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "crypto/crypto.h"
+#include "github/cadence.h"
 #include "github/failure.h"
 #include "github/fetch.h"
 
@@ -12,7 +13,7 @@ namespace runnerwatch::github {
 namespace {
 
 constexpr std::size_t installations_per_page = 100;
-constexpr int most_pages = 100;
+constexpr int most_installation_pages = 100;
 
 std::string web_token(const App& app, Time github_now) {
   const auto seconds = static_cast<std::int64_t>(unix_seconds(github_now));
@@ -52,7 +53,7 @@ void AppLogin::take(const http::Result& result, Time now, Duration github_clock_
   const auto asked_pause = response ? http::retry_after(*response, now) : std::nullopt;
   const bool limited = failure_->trouble == fleet::Trouble::rate_limited;
   due_at_ = now + asked_pause.value_or(limited ? back_off(1min, failures_, 16min)
-                                               : back_off(interval, failures_, 10 * interval));
+                                               : back_off(interval, failures_, cadence::longest_back_off.of(interval)));
 }
 
 std::optional<fleet::Failure> AppLogin::take_reply(const http::Response& response, Time now,
@@ -76,7 +77,7 @@ std::optional<fleet::Failure> AppLogin::take_reply(const http::Response& respons
     const auto installations = decode_installations(response.body);
     const auto found = std::ranges::find(installations, account_, &Installation::account);
     if (found != installations.end()) installation_ = found->id;
-    if (installation_ != 0 || (installations.size() == installations_per_page && ++page_ <= most_pages))
+    if (installation_ != 0 || (installations.size() == installations_per_page && ++page_ <= most_installation_pages))
       return std::nullopt;
     return fleet::Failure{fleet::Trouble::forbidden, fmt::format("App {} is not installed on {}", app_.id, account_),
                           "Install it there, from the App's settings page, or correct the name under watch."};

@@ -1,34 +1,20 @@
 #include "github/budget.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/text.h"
+#include "github/cadence.h"
 #include "github/failure.h"
 
 namespace runnerwatch::github {
 namespace {
 
-struct Limits {
-  double of_the_minute;  // The share of a minute's requests and response time that it may fill.
-  double of_the_hour;    // Likewise, of the charged requests of any 60 minutes.
-  double kept;           // The share of the hour that those above it are expected to need.
-  double burst_left;     // The share of the burst allowance that it must leave.
-};
-
-constexpr std::array<Limits, priorities.size()> limits_by_priority{{{1.0, 1.0, 0.0, 0.0},
-                                                                    {0.9, 0.995, 0.25, 0.02},
-                                                                    {0.8, 0.97, 0.72, 0.1},
-                                                                    {0.6, 0.875, 0.73, 0.6},
-                                                                    {0.5, 0.85, 0.74, 0.75}}};
-constexpr double burst_share = 0.4;
-// GitHub allows 90 s a minute, and the replies under way will add to it.
-constexpr Duration response_time_per_minute = 80s;
-
 std::int64_t share_of(std::int64_t whole, double share) { return std::llround(static_cast<double>(whole) * share); }
 
-const Limits& limits_of(Priority priority) { return limits_by_priority.at(static_cast<std::size_t>(priority)); }
+const share::OfPriority& limits_of(Priority priority) {
+  return share::by_priority.at(static_cast<std::size_t>(priority));
+}
 
 std::optional<std::int64_t> number_in(const http::Response& response, std::string_view header) {
   return parse_number<std::uint32_t>(http::header(response.headers, header));
@@ -49,9 +35,10 @@ void Budget::reconfigure(const Options& options, bool new_token) {
 }
 
 Time Budget::ready_at(Priority priority, Time now) const {
-  const double share = limits_of(priority).of_the_minute;
-  const Time has_time = window_ ? response_time_.within(share_of(response_time_per_minute.count(), share)) : long_ago;
-  return std::max({affordable_at(priority, now), sent_.within(share_of(per_minute_, share) - 1), has_time});
+  const double part = limits_of(priority).of_the_minute;
+  const Time has_time =
+      window_ ? response_time_.within(share_of(share::response_time_per_minute.count(), part)) : long_ago;
+  return std::max({affordable_at(priority, now), sent_.within(share_of(per_minute_, part) - 1), has_time});
 }
 
 Time Budget::affordable_at(Priority priority, Time now) const {
@@ -127,7 +114,7 @@ double Budget::spendable() const {
   return std::max(static_cast<double>(window_->remaining) - reserve, 0.0);
 }
 
-double Budget::burst() const { return std::max(spendable() * burst_share, 1.0); }
+double Budget::burst() const { return std::max(spendable() * share::burst, 1.0); }
 
 double Budget::credits(Time now) const {
   const double elapsed =

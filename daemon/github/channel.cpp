@@ -4,26 +4,26 @@
 
 namespace runnerwatch::github {
 
-Watch& Commons::watch_for(Endpoint endpoint) const {
+Watch& SharedState::watch_for(Endpoint endpoint) const {
   return **std::ranges::find_if(watches, [&](const auto& watch) { return watch->reads(endpoint); });
 }
 
-Channel::Channel(std::string name, Commons& commons, const Options& options)
+Channel::Channel(std::string name, SharedState& shared, const Options& options)
     : name_(std::move(name)),
-      commons_(commons),
-      budget_(options, !commons.fleet.policy.single_reading),
-      planner_(commons.fleet.policy.interval, commons.fleet.policy.single_reading) {}
+      shared_(shared),
+      budget_(options, !shared.plan.once),
+      planner_(shared.fleet.policy.interval, shared.plan.once) {}
 
 void Channel::connect(const Options& options, const Credential& credential, const std::string& account) {
   const bool is_new = credential != credential_ || options.api_url != access_.api_url;
   budget_.reconfigure(options, is_new);
-  planner_.reconfigure(commons_.fleet.policy.interval);
+  planner_.reconfigure(shared_.fleet.policy.interval);
   if (!is_new) return;
   ++connections_;
   credential_ = credential;
   access_ = {options.api_url, credential.token};
-  standing_ = Standing::untried;
-  commons_.fleet.credentials[name_] = {};
+  token_state_ = TokenState::untried;
+  shared_.fleet.credentials[name_] = {};
   login_ = credential.app ? std::make_unique<AppLogin>(options.api_url, *credential.app, account) : nullptr;
 }
 
@@ -67,31 +67,31 @@ Time Channel::next_login() const { return login_ ? std::max(login_->due_at(), bu
 bool Channel::awaits_login(Time now) const { return login_ && !login_->has_token(now) && !login_->failure(); }
 
 Time Channel::next_start(Priority priority, Time now) const {
-  // Runners have places of their own, in case the others hang. GitHub's own servers want few at once.
-  const std::size_t places = (budget_.remaining() ? 4 : 10) + (priority == Priority::runners ? 2 : 0);
+  const std::size_t places = (budget_.remaining() ? share::places_with_a_limit : share::places_without_a_limit) +
+                             (priority == Priority::runners ? share::places_for_runners : 0);
   // Until a reply has shown the rate limit, and that the token is good, requests go one by one.
-  if (active_.size() >= (standing_ == Standing::untried ? 1 : places)) return never;
+  if (active_.size() >= (token_state_ == TokenState::untried ? 1 : places)) return never;
   Time start = planner_.next_turn(priority);
   if (start == never) return never;
   // GitHub bans a client that keeps sending a bad token.
-  const fleet::Policy& policy = commons_.fleet.policy;
-  if (standing_ == Standing::refused && priority != Priority::runners && !policy.single_reading)
-    start = std::max(start, last_other_start_ + policy.interval);
+
+  if (token_state_ == TokenState::refused && priority != Priority::runners && !shared_.plan.once)
+    start = std::max(start, last_other_start_ + shared_.fleet.policy.interval);
   return std::max(start, budget_.ready_at(priority, now));
 }
 
 void Channel::start(Priority priority, Time now) {
-  auto [read, cache] = planner_.take(priority);
-  auto query = commons_.watch_for(read.endpoint).query(read);
+  auto [read, cache, why] = planner_.take(priority);
+  auto query = shared_.watch_for(read.endpoint).query(read);
   if (!query) {
-    planner_.finish(read, {}, Ending::succeeded, now);
+    planner_.finish(read, {}, ReadResult::succeeded, now);
     return;
   }
-  if (auto stored = commons_.stored_caches.extract(read)) cache = std::move(stored.mapped());
+  if (auto stored = shared_.stored_caches.extract(read)) cache = std::move(stored.mapped());
   if (priority != Priority::runners) last_other_start_ = now;
   Fetch fetch(access_, read.endpoint, std::move(*query), std::move(cache));
   // Half a listing is of no use, so a read that has begun is finished as a needed one.
-  active_.push_back({std::move(read), std::min(priority, Priority::deadline), std::move(fetch), now});
+  active_.push_back({std::move(read), std::min(priority, Priority::deadline), std::move(fetch), now, why});
 }
 
 void Channel::carry_on(Priority priority, Time now, std::vector<http::Call>& calls) {
@@ -105,22 +105,24 @@ void Channel::carry_on(Priority priority, Time now, std::vector<http::Call>& cal
       if (active->fetch.at_api()) budget_.on_send(now);
       calls.push_back({active->fetch.request(),
                        [self = shared_from_this(), active, token = access_.token, sent = now](
-                           const http::Result& result, Time at) { self->take(active, result, token, sent, at); }});
+                           const http::Result& result, Time at) { self->take(active, result, token, sent, at); },
+                       active->why});
     }
   }
 }
 
 http::Call Channel::log_in(Time now) {
   return {
-      login_->request(now, commons_.fleet.github_clock_lead),
+      login_->request(now, shared_.fleet.github_clock_lead),
       [this, self = shared_from_this(), connection = connections_, sent = now](const http::Result& result, Time at) {
         if (connection != connections_) return;
         count(login_->endpoint(), result, sent, at);
         const bool was_failing = login_->failure().has_value();
-        login_->take(result, at, commons_.fleet.github_clock_lead, commons_.fleet.policy.interval);
+        login_->take(result, at, shared_.fleet.github_clock_lead, shared_.fleet.policy.interval);
         access_.token = login_->token();
-        if (was_failing && !login_->failure()) planner_.reconfigure(commons_.fleet.policy.interval);
-      }};
+        if (was_failing && !login_->failure()) planner_.reconfigure(shared_.fleet.policy.interval);
+      },
+      "the App needs a token"};
 }
 
 void Channel::take(ActiveList::iterator active, const http::Result& result, const std::string& token, Time sent,
@@ -131,11 +133,11 @@ void Channel::take(ActiveList::iterator active, const http::Result& result, cons
     count(active->read.endpoint, result, sent, now);
     // What was said to another token says nothing of this one's limit.
     const bool is_current = token == access_.token || (login_ && !active->abandoned);
-    budget_.on_result(is_current ? result : http::Error(), commons_.fleet.github_clock_lead, sent, now);
+    budget_.on_result(is_current ? result : http::Error(), shared_.fleet.github_clock_lead, sent, now);
     const bool outlived_token = login_ && response && response->status == 401 && !active->abandoned &&
                                 (token != access_.token || !login_->has_token(now) || login_->discard_token(now));
     if (outlived_token) return;
-    if (is_current) note_standing(result, now);
+    if (is_current) note_token_state(result, now);
   }
   if (const auto outcome = active->abandoned ? Fetch::Outcome() : active->fetch.take(result))
     finish(active, *outcome, now);
@@ -143,43 +145,43 @@ void Channel::take(ActiveList::iterator active, const http::Result& result, cons
 
 void Channel::count(Endpoint endpoint, const http::Result& result, Time sent, Time now) {
   const auto* response = std::get_if<http::Response>(&result);
-  ++commons_.request_counts[{endpoint, response ? response->status : 0}];
-  Duration& lead = commons_.fleet.github_clock_lead;
+  ++shared_.request_counts[{endpoint, response ? response->status : 0}];
+  Duration& lead = shared_.fleet.github_clock_lead;
   if (response) lead = clock_lead(lead, *response, sent, now);
 }
 
-void Channel::note_standing(const http::Result& result, Time now) {
+void Channel::note_token_state(const http::Result& result, Time now) {
   const auto* response = std::get_if<http::Response>(&result);
   if (response && response->status == 401) {
-    standing_ = Standing::refused;
-  } else if (standing_ == Standing::untried || (response && response->status < 400)) {
-    standing_ = Standing::usable;
+    token_state_ = TokenState::refused;
+  } else if (token_state_ == TokenState::untried || (response && response->status < 400)) {
+    token_state_ = TokenState::usable;
   }
-  fleet::Credential* known = find_in(commons_.fleet.credentials, name_);
+  fleet::Credential* known = find_in(shared_.fleet.credentials, name_);
   if (!known || !response || (response->status != 200 && response->status != 304)) return;
   known->answered = true;
   known->hourly_limit = budget_.hourly_limit();
   // An App's tokens are renewed.
-  if (const auto expires = login_ ? std::nullopt : token_expiry(*response, now + commons_.fleet.github_clock_lead))
+  if (const auto expires = login_ ? std::nullopt : token_expiry(*response, now + shared_.fleet.github_clock_lead))
     known->expires = expires;
 }
 
 void Channel::finish(ActiveList::iterator active, const Fetch::Outcome& outcome, Time now) {
   const Read& read = active->read;
-  Watch& watch = commons_.watch_for(read.endpoint);
-  Ending ending = Ending::succeeded;
+  Watch& watch = shared_.watch_for(read.endpoint);
+  ReadResult result = ReadResult::succeeded;
   // What it was reading may have been forgotten meanwhile.
   if (!active->abandoned && watch.query(read)) {
     if (const auto* failure = std::get_if<fleet::Failure>(&outcome)) {
-      ending = watch.failed(read, *failure, active->began);
+      result = watch.failed(shared_.fleet, read, *failure, active->began);
     } else {
-      if (read.endpoint == Endpoint::runners && commons_.fleet.lists.at(read.name).health.failure)
+      if (read.endpoint == Endpoint::runners && shared_.fleet.lists.at(read.name).health.failure)
         planner_.end_back_offs();
-      watch.succeeded(read, std::get<Listing>(outcome), active->began);
+      watch.succeeded(shared_.fleet, read, std::get<Listing>(outcome), active->began);
     }
   }
-  planner_.finish(read, active->fetch.release_cache(), ending, now);
-  commons_.learnt_since_plan = true;
+  planner_.finish(read, active->fetch.release_cache(), result, now);
+  shared_.learnt_since_plan = true;
   active_.erase(active);
 }
 

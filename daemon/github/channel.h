@@ -16,9 +16,10 @@ namespace runnerwatch::github {
 using RequestCounts = std::map<std::pair<Endpoint, int>, std::uint64_t>;
 
 // What all channels work on.
-struct Commons {
+struct SharedState {
   fleet::Fleet& fleet;
-  std::vector<std::unique_ptr<Watch>> watches;
+  Plan plan;
+  Watches watches;
   std::map<Read, Cache> stored_caches;  // Until their first use.
   RequestCounts request_counts;
   bool learnt_since_plan = true;
@@ -29,7 +30,7 @@ struct Commons {
 // The reads that go by one credential, within its budget.
 class Channel : public std::enable_shared_from_this<Channel> {
  public:
-  Channel(std::string name, Commons& commons, const Options& options);
+  Channel(std::string name, SharedState& shared, const Options& options);
 
   // Must come before all else. `account` is the one whose installation an App is to use.
   void connect(const Options& options, const Credential& credential, const std::string& account);
@@ -52,11 +53,12 @@ class Channel : public std::enable_shared_from_this<Channel> {
     Priority priority;
     Fetch fetch;
     Time began;
+    const char* why;
     bool in_flight = false;
     bool abandoned = false;
   };
   using ActiveList = std::list<Active>;
-  enum class Standing { untried, usable, refused };
+  enum class TokenState { untried, usable, refused };
 
   Time next_login() const;
   bool awaits_login(Time now) const;
@@ -66,11 +68,11 @@ class Channel : public std::enable_shared_from_this<Channel> {
   http::Call log_in(Time now);
   void take(ActiveList::iterator active, const http::Result& result, const std::string& token, Time sent, Time now);
   void count(Endpoint endpoint, const http::Result& result, Time sent, Time now);
-  void note_standing(const http::Result& result, Time now);
+  void note_token_state(const http::Result& result, Time now);
   void finish(ActiveList::iterator active, const Fetch::Outcome& outcome, Time now);
 
   std::string name_;
-  Commons& commons_;
+  SharedState& shared_;
   Credential credential_;
   Access access_;
   std::unique_ptr<AppLogin> login_;
@@ -78,7 +80,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Budget budget_;
   Planner planner_;
   ActiveList active_;
-  Standing standing_ = Standing::untried;
+  TokenState token_state_ = TokenState::untried;
   Time last_other_start_ = long_ago;  // Of a read that is not of runners.
 };
 

@@ -98,12 +98,12 @@ fleet::RunnerReport read_runner(const Fields& fields) {
 }
 
 fleet::GroupReport read_group(const Fields& fields) {
-  using Visibility = fleet::GroupReport::Visibility;
+  using Repos = fleet::GroupReport::Repos;
   fleet::GroupReport group{.id = fields.number("id"),
                            .name = fields.text("name"),
                            .allows_public = fields.optional_flag("allows_public_repositories").value_or(true)};
-  if (fields.optional_text("visibility") == "selected") group.visibility = Visibility::selected;
-  if (fields.optional_text("visibility") == "private") group.visibility = Visibility::private_only;
+  if (fields.optional_text("visibility") == "selected") group.visibility = Repos::selected;
+  if (fields.optional_text("visibility") == "private") group.visibility = Repos::private_only;
   if (fields.optional_flag("restricted_to_workflows").value_or(false))
     group.only_workflows = fields.texts("selected_workflows");
   return group;
@@ -145,6 +145,7 @@ fleet::RunReport read_run(const Fields& fields) {
                        .conclusion = fields.optional_text("conclusion")};
   const auto repo = fields.optional_object("repository");
   if (repo && repo->optional_number("id") && !repo->optional_text("full_name").empty()) run.home = read_repo(*repo);
+  run.commit = fields.optional_text("head_sha");
   if (run.completed()) return run;
   if (repo) run.repo_is_private = repo->optional_flag("private");
   run.workflow_path = fields.optional_text("path");
@@ -312,7 +313,7 @@ fleet::JobHint decode_workflow_job(std::string_view body) {
   const auto job = Fields(document).optional_object("workflow_job");
   if (!repo || !job) throw DecodeError(R"("repository" or "workflow_job" is missing)");
   job->number("run_id");
-  return {read_repo(*repo), read_job(*job)};
+  return {read_repo(*repo), read_job(*job), job->optional_text("head_sha")};
 }
 
 std::string decode_error_message(std::string_view body) {

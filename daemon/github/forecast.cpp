@@ -16,8 +16,8 @@ struct Demand {
 
 double times_an_hour(Duration period) { return 3600 / to_seconds(period); }
 
-void add_scope(Demand& demand, const fleet::Fleet& fleet, const std::string& name, bool uses_an_app) {
-  const fleet::Activity& activity = fleet.scopes.at(name).activity;
+void add_scope(Demand& demand, const fleet::Fleet& fleet, const std::string& name, const Activity& activity,
+               bool uses_an_app) {
   const auto real = [](auto count) { return static_cast<double>(count); };
   const double repos =
       real(std::ranges::count_if(fleet.repos, [&](const auto& each) { return each.second.scope == name; }));
@@ -49,14 +49,19 @@ Duration stretched(Duration duration, double factor) {
 
 }  // namespace
 
-Forecast forecast(const fleet::Fleet& fleet, const Options& options, const std::string& credential) {
+Forecast forecast(const fleet::Fleet& fleet, const Activities& activities, const Options& options,
+                  const std::string& credential) {
   Demand demand;
   for (const auto& [name, scope] : fleet.scopes) {
-    if (scope.credential == credential) add_scope(demand, fleet, name, options.credential_of(name).app.has_value());
+    const Activity* activity = find_in(activities, name);
+    if (scope.credential == credential)
+      add_scope(demand, fleet, name, activity ? *activity : Activity{}, options.credential_of(name).app.has_value());
   }
   Forecast result{.needed = std::llround(demand.runners + demand.jobs)};
   double runners_short_by = 0;
-  double jobs_short_by = (demand.runners + demand.jobs + demand.free_looks) / (54.0 * options.max_requests_per_minute);
+  const double minutes_an_hour = 60 * share::by_priority[static_cast<std::size_t>(Priority::deadline)].of_the_minute;
+  double jobs_short_by =
+      (demand.runners + demand.jobs + demand.free_looks) / (minutes_an_hour * options.max_requests_per_minute);
   if (const auto limit = fleet.credentials.at(credential).hourly_limit) {
     const double allowed = std::max(static_cast<double>(*limit) * options.budget, 1.0);
     result.allowed = std::llround(allowed);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fleet/fleet.h"
+#include "github/activity.h"
 #include "github/options.h"
 
 namespace runnerwatch::github {
@@ -14,7 +15,8 @@ struct Forecast {
   bool on_time = true;
 };
 
-// What watching would ask of one credential, from a fleet that has been probed.
-Forecast forecast(const fleet::Fleet& fleet, const Options& options, const std::string& credential);
+// What watching would ask of one credential, from a trial of the fleet.
+Forecast forecast(const fleet::Fleet& fleet, const Activities& activities, const Options& options,
+                  const std::string& credential);
 
 }  // namespace runnerwatch::github

@@ -1,10 +1,9 @@
-#include <set>
+
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "fleet/groups.h"
-#include "fleet/jobs.h"
+#include "fleet/observe.h"
 #include "github/watch.h"
 
 namespace runnerwatch::github {
@@ -13,27 +12,23 @@ namespace {
 // An organisation's or enterprise's larger hosted runners, and while a job waits long, an organisation's groups.
 class GroupWatch final : public Watch {
  public:
-  explicit GroupWatch(fleet::Fleet& fleet)
+  explicit GroupWatch(const fleet::Fleet& fleet)
       : Watch(fleet, {Endpoint::hosted_runners, Endpoint::groups, Endpoint::group_runners, Endpoint::group_repos}) {}
 
-  void plan(Agenda& agenda, Time now) override {
-    const auto in_question = orgs_with_long_waits(now);
-    for (auto& [name, org] : fleet_.orgs) {
-      if (!fleet_.lists.at(name).health.last_success || fleet_.lists.at(name).stands_in) continue;
+  void plan(Agenda& agenda, Time /*now*/) override {
+    for (const auto& [name, org] : fleet_.orgs) {
+      if (!fleet_.lists.at(name).health.last_success || fleet_.lists.at(name).is_placeholder) continue;
       const auto plan = [&, &owner = name](Endpoint endpoint, fleet::Id group, const fleet::Health& health) {
         agenda.plan(owner, {.endpoint = endpoint, .id = group, .name = owner},
-                    {health.last_success ? *health.last_success + 10 * fleet_.policy.interval : long_ago});
+                    {{health.last_success ? *health.last_success + cadence::settings(fleet_.policy) : long_ago,
+                      endpoint == Endpoint::hosted_runners ? "larger runners may have changed"
+                                                           : "a group may deny a waiting job"}});
       };
       plan(Endpoint::hosted_runners, 0, org.hosted_health);
-      if (!in_question.contains(name)) {
-        // The next long wait must not be judged by old rules.
-        org.groups.clear();
-        org.groups_health = {};
-        continue;
-      }
+      if (!org.groups_wanted) continue;
       plan(Endpoint::groups, 0, org.groups_health);
       for (const auto& [id, group] : org.groups) {
-        if (group.visibility == fleet::GroupReport::Visibility::selected)
+        if (group.visibility == fleet::GroupReport::Repos::selected)
           plan(Endpoint::group_repos, id, group.repos_health);
         if (fleet::needs_members(fleet_.lists.at(name), group)) plan(Endpoint::group_runners, id, group.runners_health);
       }
@@ -43,51 +38,35 @@ class GroupWatch final : public Watch {
   std::optional<Query> query(const Read& read) const override {
     const std::string actions = owner_path(read.name) + "/actions";
     if (read.endpoint == Endpoint::hosted_runners) return Query{actions + "/hosted-runners"};
+    if (!fleet_.orgs.at(read.name).groups_wanted) return std::nullopt;
     if (read.endpoint == Endpoint::groups) return Query{actions + "/runner-groups"};
     if (!fleet_.orgs.at(read.name).groups.contains(read.id)) return std::nullopt;
     return Query{fmt::format("{}/runner-groups/{}/{}", actions, read.id,
                              read.endpoint == Endpoint::group_repos ? "repositories" : "runners")};
   }
 
-  void succeeded(const Read& read, const Listing& listing, Time at) override {
-    fleet::Org& org = fleet_.orgs.at(read.name);
-    health_of(read).succeed(at);
+  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
+    fleet::Org& org = fleet.orgs.at(read.name);
+    health_of(fleet, read).succeed(at);
     if (read.endpoint == Endpoint::hosted_runners) {
       org.hosted_labels = fleet::Labels(listing.as<std::string>());
     } else if (read.endpoint == Endpoint::groups) {
-      auto before = std::exchange(org.groups, {});
-      for (const auto& report : listing.as<fleet::GroupReport>()) {
-        static_cast<fleet::GroupReport&>(org.groups[report.id] = std::move(before[report.id])) = report;
-      }
+      fleet::observe_groups(org, listing.as<fleet::GroupReport>());
     } else if (read.endpoint == Endpoint::group_repos) {
-      auto& repos = org.groups.at(read.id).repos = {};
-      for (const auto& repo : listing.as<fleet::RepoReport>()) repos.insert(lower(repo.name));
+      fleet::observe_group_repos(org.groups.at(read.id), listing.as<fleet::RepoReport>());
     } else {
-      auto& runners = org.groups.at(read.id).runners = {};
-      for (const auto& runner : listing.as<fleet::RunnerReport>()) runners.insert(runner.id);
+      fleet::observe_group_runners(org.groups.at(read.id), listing.as<fleet::RunnerReport>());
     }
   }
 
-  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override {
-    health_of(read).fail(failure, at);
+  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
+    health_of(fleet, read).fail(failure, at);
     return skip_if_refused(failure);
   }
 
  private:
-  std::set<std::string> orgs_with_long_waits(Time now) const {
-    std::set<std::string> orgs;
-    for (const auto& [_, run] : fleet_.runs) {
-      for (const auto& [id, job] : run.jobs) {
-        const bool may_be_ours = !job.hosted || fleet_.policy.single_reading;
-        if (may_be_ours && fleet::will_need_a_cause(fleet_, run, job, now))
-          orgs.insert(fleet_.repos.at(run.repo).org_list);
-      }
-    }
-    return orgs;
-  }
-
-  fleet::Health& health_of(const Read& read) {
-    fleet::Org& org = fleet_.orgs.at(read.name);
+  static fleet::Health& health_of(fleet::Fleet& fleet, const Read& read) {
+    fleet::Org& org = fleet.orgs.at(read.name);
     if (read.endpoint == Endpoint::hosted_runners) return org.hosted_health;
     if (read.endpoint == Endpoint::groups) return org.groups_health;
     fleet::Group& group = org.groups.at(read.id);
@@ -97,6 +76,6 @@ class GroupWatch final : public Watch {
 
 }  // namespace
 
-std::unique_ptr<Watch> group_watch(fleet::Fleet& fleet) { return std::make_unique<GroupWatch>(fleet); }
+std::unique_ptr<Watch> group_watch(const fleet::Fleet& fleet) { return std::make_unique<GroupWatch>(fleet); }
 
 }  // namespace runnerwatch::github

@@ -16,7 +16,7 @@ double rule_out_known_jobs(const fleet::Fleet& fleet, const fleet::ScopedName& p
       if (!fleet::runs_on_own_runner(run, job, now) || job.pool != pool) continue;
       ++running;
       const auto suspect = runners.find(job.runner_name);
-      if (suspect != runners.end() && job.seen_at > suspect->second->last_idle) runners.erase(suspect);
+      if (suspect != runners.end() && job.seen_at > suspect->second->work.last_idle) runners.erase(suspect);
     }
   }
   return running;
@@ -29,10 +29,10 @@ JobSearch::JobSearch(const fleet::Fleet& fleet, Time now)
   std::map<fleet::ScopedName, Suspects> suspects;
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
-      fell_idle_at_ = std::max(fell_idle_at_, runner.unseen_job_ended);
+      fell_idle_at_ = std::max(fell_idle_at_, runner.work.unseen_job_ended);
       if (!runner.offline() || !runner.busy) continue;
       const fleet::ScopedName pool{list.scope, runner.pool};
-      if (runner.offline_for < fleet.policy.thresholds(pool).offline_after) suspects[pool][name] = &runner;
+      if (runner.presence.offline_for < fleet.policy.thresholds(pool).offline_after) suspects[pool][name] = &runner;
     }
   }
   for (auto& [pool, runners] : suspects) {
@@ -42,8 +42,8 @@ JobSearch::JobSearch(const fleet::Fleet& fleet, Time now)
     for (const auto& [_, runner] : runners) {
       // Only a loss that could open an incident is worth the search.
       if (runner->ephemeral && lost < 2 * running * thresholds.lost_share) continue;
-      offline_since_ = std::min(offline_since_, runner->offline_since);
-      lost_at_ = std::min(lost_at_, runner->offline_since + thresholds.offline_after_in_job());
+      offline_since_ = std::min(offline_since_, runner->presence.offline_since);
+      lost_at_ = std::min(lost_at_, runner->presence.offline_since + thresholds.offline_after_in_job());
     }
   }
 }
@@ -51,8 +51,11 @@ JobSearch::JobSearch(const fleet::Fleet& fleet, Time now)
 Turn JobSearch::turn_after(Time read_at) const {
   Turn turn;
   // Half-way, when a wrong flag has had time to pass, and a job that is found can still be confirmed in time.
-  if (offline_since_ != never && read_at < offline_since_) turn.due = offline_since_ + (lost_at_ - offline_since_) / 2;
-  if (read_at < fell_idle_at_) turn.outcome = std::max(fell_idle_at_, read_at + loss_period_ / 2);
+  if (offline_since_ != never && read_at < offline_since_)
+    turn.due = {offline_since_ + (lost_at_ - offline_since_) / 2, "a busy runner is offline with no known job"};
+  if (read_at < fell_idle_at_)
+    turn.outcome = {std::max(fell_idle_at_, read_at + loss_period_ / 2),
+                    "a runner has ended a job that was never seen"};
   return turn;
 }
 

@@ -11,10 +11,11 @@ using fleet::Runner;
 
 JobTurns::JobTurns(const fleet::Fleet& fleet, Time now)
     : fleet_(fleet),
+      policy_(fleet.policy),
       now_(now),
-      interval_(fleet.policy.interval),
-      // One read both finds a job and confirms its wait. The rest of the promised 2 intervals is for finding the cause.
-      longest_unread_(std::max(interval_, fleet.policy.shortest(&fleet::Thresholds::queue_wait) + 3 * interval_ / 4)),
+      // One read both finds a job and confirms its wait.
+      longest_unread_(std::max(policy_.interval,
+                               policy_.shortest(&fleet::Thresholds::queue_wait) + cadence::slack_of_a_wait(policy_))),
       search_(fleet, now) {
   for (const auto& [_, run] : fleet_.runs) {
     for (const auto& [id, job] : run.jobs) {
@@ -33,7 +34,7 @@ Turn JobTurns::for_jobs(const Run& run) const {
     if (fleet::waits_for_runner(run, job, now_)) turn = sooner(turn, for_waiting(run, job));
     if (fleet::runs_on_own_runner(run, job, now_)) turn = sooner(turn, for_running(run, job));
   }
-  if (run.hooked && gets_webhooks(fleet_, fleet_.repos.at(run.repo).scope, now_)) turn.wanted = never;
+  if (is_hooked(run)) turn.spare = {};
   return turn;
 }
 
@@ -45,32 +46,35 @@ Turn JobTurns::for_completed(const Run& run) const {
                entry.second.confirmed_wait() >= fleet_.thresholds(entry.second).queue_wait;
       });
   const Time turn = run.jobs_outdated() || !run.health.last_success ? std::max(run.changed_at, fleet_.started)
-                                                                    : run.health.read_at() + interval_;
-  if (bears_on_a_wait) return {.due = turn};
-  // A run that passed, or ended before `failure_window`, can open no incident, and only fills in the counts.
-  if (run.conclusion == "success" || run.updated < now_ - fleet_.job_memory()) return {.precaution = turn};
-  return {.outcome = turn};
+                                                                    : run.health.read_at() + policy_.interval;
+  if (bears_on_a_wait) return {.due = {turn, "the run has ended, and bears on a long wait"}};
+  // A run that passed, or ended before `failure_window`, can open no incident.
+  if (run.conclusion == "success" || run.updated < now_ - fleet_.job_memory())
+    return {.precaution = {turn, "the run has ended, and its jobs are to be counted"}};
+  return {.outcome = {turn, "the run has ended without passing"}};
 }
 
 // A job that waits on others appears without any change to its run.
 Turn JobTurns::for_unseen_jobs(const Run& run) const {
   const Time read_at = run.health.read_at();
-  if (is_dormant(run)) return {read_at + 12 * longest_unread_};
+  if (is_dormant(run)) return {{read_at + cadence::dormant_factor * longest_unread_, "a dormant run may have woken"}};
   const Time blind_since = std::max(read_at, run.hidden_from);
-  Turn turn{.due = blind_since + longest_unread_, .wanted = read_at + 4 * interval_};
-  if (run.hooked && gets_webhooks(fleet_, fleet_.repos.at(run.repo).scope, now_)) {
-    turn = {.due = blind_since + 3 * longest_unread_, .precaution = turn.due};
+  Turn turn{.due = {blind_since + longest_unread_, "a job may have been queued unseen"},
+            .spare = {read_at + cadence::relaxed(policy_), "gauges"}};
+  if (is_hooked(run)) {
+    turn = {.due = {blind_since + cadence::hooked_factor * longest_unread_, "a webhook may have been lost"},
+            .precaution = turn.due};
   } else if (!run.health.last_success || read_at < run.hidden_from) {
-    turn.wanted = std::max(run.changed_at, fleet_.started);
-    turn.precaution = blind_since + loss_period(fleet_.policy, fleet_.policy.detect);
-    // None of its jobs has started.
-    if (run.status == "queued" && run.listed_at > blind_since + 2 * interval_) turn.precaution = run.listed_at;
+    turn.spare = {std::max(run.changed_at, fleet_.started), "the run is new"};
+    turn.precaution = {blind_since + loss_period(policy_, policy_.detect), "an unseen job may have lost its runner"};
+    if (run.status == "queued" && run.listed_at > blind_since + cadence::close_enough(policy_))
+      turn.precaution = {run.listed_at, "none of the run's jobs has started"};
   } else if (run.jobs_outdated()) {
-    turn.wanted = run.changed_at;
+    turn.spare = {run.changed_at, "the run has changed"};
   }
   const bool unread = !run.health.last_success;
   if (unread && (run.created < fleet_.started || repos_with_long_waits_.contains(run.repo)))
-    turn.due = std::min(turn.due, std::max(run.first_seen, fleet_.started));
+    turn.due = sooner(turn.due, {std::max(run.first_seen, fleet_.started), "the run may hold or explain a long wait"});
   const bool may_have_started_one = unread || std::ranges::any_of(run.jobs, [](const auto& job) {
                                       return job.second.status == fleet::JobStatus::queued;
                                     });
@@ -81,12 +85,14 @@ Turn JobTurns::for_unseen_jobs(const Run& run) const {
 Turn JobTurns::for_waiting(const Run& run, const Job& job) const {
   const Time read_at = run.health.read_at();
   const Time deadline = job.queued_at + fleet_.thresholds(job).queue_wait;
-  const Time next = deadline > read_at ? deadline : read_at + 4 * interval_;
+  const When next = deadline > read_at ? When{deadline, "a job's queue_wait ends"}
+                                       : When{read_at + cadence::relaxed(policy_), "a starved job may have started"};
   // Once a queue is starved, its oldest job speaks for it, however many pile up behind.
   const Job& oldest = *oldest_in_queue_.at({job.pool.scope, fleet::runs_on(job)});
   const bool spoken_for = &oldest != &job && oldest.confirmed_wait() >= fleet_.thresholds(oldest).queue_wait &&
                           !fleet_.runs.at(oldest.run).health.failure;
-  return {.due = spoken_for ? never : next, .precaution = next, .wanted = read_at + interval_};
+  return {
+      .due = spoken_for ? When{} : next, .precaution = next, .spare = {read_at + policy_.interval, "a job is waiting"}};
 }
 
 // Is the runner lost in mid-job, or has the job simply ended?
@@ -95,42 +101,49 @@ Turn JobTurns::for_running(const Run& run, const Job& job) const {
   const fleet::Thresholds& thresholds = fleet_.thresholds(job);
   const Runner* runner = fleet_.runner_of(job);
   if (runner && runner->offline()) {
-    const Time lost_by = runner->offline_since + thresholds.offline_after_in_job();
-    return {.due = job.seen_at < lost_by ? std::max(lost_by, read_at + interval_ / 2) : never,
-            .outcome = read_at + 4 * interval_,
-            .precaution = read_at + interval_};
+    constexpr const char* why = "a job's runner is offline";
+    const Time lost_by = runner->presence.offline_since + thresholds.offline_after_in_job();
+    return {
+        .due = job.seen_at < lost_by ? When{std::max(lost_by, read_at + cadence::second_look(policy_)), why} : When{},
+        .outcome = {read_at + cadence::relaxed(policy_), why},
+        .precaution = {read_at + policy_.interval, why}};
   }
-  // Its end, too, may tell of a lost runner. One static runner is an incident, where ephemeral ones need a share.
-  if (!job.runner_ephemeral) return {.outcome = read_at + loss_period(fleet_.policy, thresholds)};
-  if (run.hooked && gets_webhooks(fleet_, fleet_.repos.at(run.repo).scope, now_)) return {};
-  if (!runner && job.runner_listed) {
+  const When in_time{read_at + loss_period(policy_, thresholds), "a job may have lost its runner"};
+  // One static runner is an incident, where ephemeral ones need a share.
+  if (!job.runner_ephemeral) return {.outcome = in_time};
+  if (is_hooked(run)) return {};
+  if (!runner && job.runner_listed && job.runner_missing_since != never) {
     // The first look is put off, since a runner that is gone has nearly always finished.
     const Time lost_by = std::min(job.runner_missing_since, read_at) + thresholds.offline_after_in_job();
-    return {.precaution = job.runner_missing_since == never ? read_at + loss_period(fleet_.policy, thresholds)
-                                                            : std::max(lost_by, read_at + interval_)};
+    return {.precaution = {std::max(lost_by, read_at + policy_.interval), "a job's runner has left the list"}};
   }
   // One that is still at work is still at this job.
   if (runner && runner->busy && runner->absences == 0) return {};
-  return {.precaution = read_at + loss_period(fleet_.policy, thresholds)};
+  return {.precaution = in_time};
 }
 
-Turn JobTurns::for_status(const Run& run) const {
+When JobTurns::for_status(const Run& run) const {
   if (run.completed()) return {};
-  // A run that the repository's list no longer reaches is asked for by id.
-  const bool off_the_list = run.listed_at < fleet_.repos.at(run.repo).health.read_at() - interval_;
-  Turn turn;
-  if (off_the_list) turn.due = run.listed_at + discovery_period(fleet_.policy) * (is_dormant(run) ? 12 : 1) + interval_;
+  const bool off_the_list = run.listed_at < fleet_.repos.at(run.repo).health.read_at() - policy_.interval;
+  const Duration period = discovery_period(policy_) * (is_dormant(run) ? cadence::dormant_factor : 1);
+  When due;
+  if (off_the_list) due = {run.listed_at + period + policy_.interval, "the newest runs no longer reach it"};
   // A job still queued in a run that has completed is a ghost, which must be known by its deadline.
   for (const auto& [_, job] : run.jobs) {
     if (!fleet::waits_for_runner(run, job, now_)) continue;
-    const Time check_by = job.queued_at + fleet_.thresholds(job).queue_wait - interval_;
+    const Time check_by = job.queued_at + fleet_.thresholds(job).queue_wait - policy_.interval;
+    const Time lately = check_by - cadence::close_enough(policy_);
     // Most have started long before, which only the next read of the jobs will show.
-    const bool matters = off_the_list || job.seen_at >= check_by - 2 * interval_;
+    const bool matters = off_the_list || job.seen_at >= lately;
     const bool is_oldest = oldest_in_queue_.at({job.pool.scope, fleet::runs_on(job)}) == &job;
-    if (matters && is_oldest && run.listed_at < check_by - 2 * interval_)
-      turn.due = std::min(turn.due, std::max(check_by, job.seen_at));
+    if (matters && is_oldest && run.listed_at < lately)
+      due = sooner(due, {std::max(check_by, job.seen_at), "its waiting job may be a ghost"});
   }
-  return turn;
+  return due;
+}
+
+bool JobTurns::is_hooked(const Run& run) const {
+  return run.hooked && gets_webhooks(fleet_, fleet_.repos.at(run.repo).scope, now_);
 }
 
 // Some runs stay unfinished for weeks with nothing to do.

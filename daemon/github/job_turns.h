@@ -15,7 +15,7 @@ class JobTurns {
 
   Turn for_jobs(const fleet::Run& run) const;
   // For the run itself, by id.
-  Turn for_status(const fleet::Run& run) const;
+  When for_status(const fleet::Run& run) const;
 
  private:
   Turn for_completed(const fleet::Run& run) const;
@@ -23,10 +23,11 @@ class JobTurns {
   Turn for_waiting(const fleet::Run& run, const fleet::Job& job) const;
   Turn for_running(const fleet::Run& run, const fleet::Job& job) const;
   bool is_dormant(const fleet::Run& run) const;
+  bool is_hooked(const fleet::Run& run) const;
 
   const fleet::Fleet& fleet_;
+  const fleet::Policy& policy_;
   Time now_;
-  Duration interval_;
   Duration longest_unread_;
   JobSearch search_;
   std::map<fleet::ScopedName, const fleet::Job*> oldest_in_queue_;

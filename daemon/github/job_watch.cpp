@@ -14,12 +14,12 @@ using fleet::Run;
 // Follows each known run and job to its end.
 class JobWatch final : public Watch {
  public:
-  explicit JobWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::run, Endpoint::jobs, Endpoint::job}) {}
+  explicit JobWatch(const fleet::Fleet& fleet) : Watch(fleet, {Endpoint::run, Endpoint::jobs, Endpoint::job}) {}
 
   void plan(Agenda& agenda, Time now) override;
   std::optional<Query> query(const Read& read) const override;
-  void succeeded(const Read& read, const Listing& listing, Time at) override;
-  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override;
+  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override;
+  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override;
 };
 
 void JobWatch::plan(Agenda& agenda, Time now) {
@@ -28,13 +28,14 @@ void JobWatch::plan(Agenda& agenda, Time now) {
     if (fleet::is_settled(fleet_, run)) continue;
     const std::string& scope = scope_of(run);
     agenda.plan(scope, {.endpoint = Endpoint::jobs, .id = id}, turns.for_jobs(run));
-    if (const Turn turn = turns.for_status(run); turn != Turn{})
-      agenda.plan(scope, {.endpoint = Endpoint::run, .id = id}, turn);
+    if (const When due = turns.for_status(run); due.at != never)
+      agenda.plan(scope, {.endpoint = Endpoint::run, .id = id}, {due});
     // A job's absence from a list proves nothing.
     for (const auto& [job_id, job] : run.jobs) {
       const bool missed = job.seen_at < run.health.read_at() && job.created < run.health.read_at();
       if (!missed || !fleet::is_unfinished(run, job, now)) continue;
-      agenda.plan(scope, {.endpoint = Endpoint::job, .id = id, .item = job_id}, {run.health.read_at()});
+      agenda.plan(scope, {.endpoint = Endpoint::job, .id = id, .item = job_id},
+                  {{run.health.read_at(), "the list of jobs has missed it"}});
     }
   }
 }
@@ -47,29 +48,29 @@ std::optional<Query> JobWatch::query(const Read& read) const {
   return Query{fmt::format("{}/runs/{}{}", actions, read.id, read.endpoint == Endpoint::jobs ? "/jobs" : "")};
 }
 
-void JobWatch::succeeded(const Read& read, const Listing& listing, Time at) {
-  Run& run = fleet_.runs.at(read.id);
+void JobWatch::succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) {
+  Run& run = fleet.runs.at(read.id);
   if (read.endpoint == Endpoint::jobs) {
-    fleet::observe_jobs(fleet_, run, listing.as<fleet::JobReport>(), at);
+    fleet::observe_jobs(fleet, run, listing.as<fleet::JobReport>(), at);
   } else if (read.endpoint == Endpoint::job) {
-    fleet::observe_job(fleet_, run, listing.as<fleet::JobReport>().front(), at);
+    fleet::observe_job(fleet, run, listing.as<fleet::JobReport>().front(), at);
   } else {
-    fleet::observe_run(fleet_, fleet_.repos.at(run.repo), listing.as<fleet::RunReport>().front(), at);
+    fleet::observe_run(fleet, fleet.repos.at(run.repo), listing.as<fleet::RunReport>().front(), at);
   }
 }
 
-Ending JobWatch::failed(const Read& read, const fleet::Failure& failure, Time at) {
-  Run& run = fleet_.runs.at(read.id);
+ReadResult JobWatch::failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) {
+  Run& run = fleet.runs.at(read.id);
   if (read.endpoint == Endpoint::jobs) {
-    fleet::observe_jobs_failed(fleet_, run, failure, at);
+    fleet::observe_jobs_failed(fleet, run, failure, at);
   } else if (read.endpoint == Endpoint::job && failure.trouble == fleet::Trouble::not_found && run.health.up()) {
     run.jobs.erase(read.item);
   }
-  return Ending::failed;
+  return ReadResult::failed;
 }
 
 }  // namespace
 
-std::unique_ptr<Watch> job_watch(fleet::Fleet& fleet) { return std::make_unique<JobWatch>(fleet); }
+std::unique_ptr<Watch> job_watch(const fleet::Fleet& fleet) { return std::make_unique<JobWatch>(fleet); }
 
 }  // namespace runnerwatch::github

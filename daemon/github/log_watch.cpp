@@ -15,7 +15,7 @@ using fleet::Job;
 // for a whole ephemeral pool, whose runners share an image.
 class LogWatch final : public Watch {
  public:
-  explicit LogWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::log}) {}
+  explicit LogWatch(const fleet::Fleet& fleet) : Watch(fleet, {Endpoint::log}) {}
 
   void plan(Agenda& agenda, Time now) override {
     std::erase_if(samples_, [&](const auto& entry) { return entry.second.asked_at < now - 7 * one_day; });
@@ -36,11 +36,13 @@ class LogWatch final : public Watch {
       if (turn <= now && !job->runner_version) turns.emplace_back(turn, job);
     }
     std::ranges::sort(turns, {}, [](const auto& turn) { return std::pair(turn.first, turn.second->id); });
-    Time slot = std::max(next_slot_, now - burst * fleet_.policy.interval);
+    Time slot = std::max(next_slot_, now - cadence::first_logs * fleet_.policy.interval);
+    constexpr const char* why = "only a log tells the runner's version";
     for (const auto& [turn, job] : turns) {
       if (slot > now) break;
       agenda.plan(fleet_.repo_of(*job).scope, {.endpoint = Endpoint::log, .id = job->run, .item = job->id},
-                  {.outcome = std::max(turn, job->seen_at) + 10 * fleet_.policy.interval, .wanted = job->seen_at});
+                  {.outcome = {std::max(turn, job->seen_at) + cadence::leisure(fleet_.policy), why},
+                   .spare = {job->seen_at, why}});
       slot += fleet_.policy.interval;
     }
   }
@@ -51,17 +53,17 @@ class LogWatch final : public Watch {
     return Query{fmt::format("{}/actions/jobs/{}/logs", owner_path(fleet_.repo_of(*job).name), job->id)};
   }
 
-  void succeeded(const Read& read, const Listing& listing, Time at) override {
-    Job& job = *job_named_by(fleet_, read);
+  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
+    Job& job = *job_named_by(fleet, read);
     const auto& versions = listing.as<fleet::Version>();
-    if (!versions.empty()) fleet::observe_runner_version(fleet_, job, versions.front());
+    if (!versions.empty()) fleet::observe_runner_version(fleet, job, versions.front());
     note(job, at);
   }
 
   // A log is never asked for twice: the runner's next job will do as well.
-  Ending failed(const Read& read, const fleet::Failure& /*failure*/, Time at) override {
-    note(*job_named_by(fleet_, read), at);
-    return Ending::failed;
+  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& /*failure*/, Time at) override {
+    note(*job_named_by(fleet, read), at);
+    return ReadResult::failed;
   }
 
  private:
@@ -71,8 +73,6 @@ class LogWatch final : public Watch {
     std::optional<fleet::Version> version;
     int repeats = 0;  // Readings in a row that told the same.
   };
-
-  static constexpr int burst = 20;
 
   bool could_tell(const Job& job) const {
     if (job.status != fleet::JobStatus::completed || !job.started || job.hosted || job.copy) return false;
@@ -88,21 +88,22 @@ class LogWatch final : public Watch {
   Time turn_for(const Sample* last, const Job& job) const {
     if (!last) return long_ago;
     if (job.ended() <= last->job_ended) return never;
-    const Duration interval = fleet_.policy.interval;
+    const Duration for_an_image = cadence::log_of_an_image(fleet_.policy);
+    const Duration for_a_machine = cadence::log_of_a_machine(fleet_.policy);
     const fleet::Thresholds& thresholds = fleet_.thresholds(job);
-    if (!last->version) return last->asked_at + back_off(interval, last->repeats, 720 * interval);
+    if (!last->version) return last->asked_at + back_off(fleet_.policy.interval, last->repeats, for_a_machine);
     const fleet::CutoffReport* cutoff = find_in(fleet_.versions.cutoffs, *last->version);
     const bool behind = last->version < fleet_.latest_version(thresholds) || (cutoff && cutoff->last_job);
-    if (!behind) return last->asked_at + interval * (job.runner_ephemeral ? 120 : 720);
+    if (!behind) return last->asked_at + (job.runner_ephemeral ? for_an_image : for_a_machine);
     // An ephemeral pool's incident lives on its jobs within `failure_window`.
-    const Duration longest = job.runner_ephemeral ? thresholds.failure_window / 2 : 120 * interval;
-    return last->asked_at + back_off(5 * interval, last->repeats, longest);
+    const Duration longest = job.runner_ephemeral ? thresholds.failure_window / 2 : for_an_image;
+    return last->asked_at + back_off(cadence::log_of_an_old_version(fleet_.policy), last->repeats, longest);
   }
 
   void note(const Job& job, Time at) {
     Sample& sample = samples_[subject_of(job)];
     sample = {at, job.ended(), job.runner_version, sample.version == job.runner_version ? sample.repeats + 1 : 1};
-    next_slot_ = std::max(next_slot_, at - burst * fleet_.policy.interval) + fleet_.policy.interval;
+    next_slot_ = std::max(next_slot_, at - cadence::first_logs * fleet_.policy.interval) + fleet_.policy.interval;
   }
 
   std::map<std::string, Sample> samples_;
@@ -111,6 +112,6 @@ class LogWatch final : public Watch {
 
 }  // namespace
 
-std::unique_ptr<Watch> log_watch(fleet::Fleet& fleet) { return std::make_unique<LogWatch>(fleet); }
+std::unique_ptr<Watch> log_watch(const fleet::Fleet& fleet) { return std::make_unique<LogWatch>(fleet); }
 
 }  // namespace runnerwatch::github

@@ -1,13 +1,22 @@
 #include "github/planner.h"
 
+#include "github/cadence.h"
+
 namespace runnerwatch::github {
 namespace {
 
 std::size_t line_of(Priority priority) { return static_cast<std::size_t>(priority); }
 
-Priority priority_when_due(const Read& read) {
-  return read.endpoint == Endpoint::runners || read.endpoint == Endpoint::runner ? Priority::runners
-                                                                                 : Priority::deadline;
+When when_at(Priority priority, const Read& read, const Turn& turn) {
+  const bool is_of_runners = read.endpoint == Endpoint::runners || read.endpoint == Endpoint::runner;
+  switch (priority) {
+    case Priority::runners: return is_of_runners ? turn.due : When{};
+    case Priority::deadline: return is_of_runners ? When{} : turn.due;
+    case Priority::outcome: return turn.outcome;
+    case Priority::precaution: return turn.precaution;
+    case Priority::spare: break;
+  }
+  return turn.spare;
 }
 
 }  // namespace
@@ -24,23 +33,20 @@ void Planner::change(const Read& read, Change apply) {
 
 void Planner::line_up(const Read& read, const Entry& entry, bool join) {
   if (entry.out || entry.not_before == never) return;
-  const auto place = [&](Priority priority, Time turn) {
-    if (turn == never) return;
+  for (const Priority priority : priorities) {
+    const Time turn = when_at(priority, read, entry.turn).at;
+    if (turn == never) continue;
     std::pair<Time, Read> key{std::max(turn, entry.not_before), read};
     if (join) {
       lines_.at(line_of(priority)).insert(std::move(key));
     } else {
       lines_.at(line_of(priority)).erase(key);
     }
-  };
-  place(priority_when_due(read), entry.turn.due);
-  place(Priority::outcome, entry.turn.outcome);
-  place(Priority::precaution, entry.turn.precaution);
-  place(Priority::spare, entry.turn.wanted);
+  }
 }
 
 void Planner::plan(const Read& read, Turn turn) {
-  if (once_) turn = {.due = long_ago};
+  if (once_) turn = {.due = {long_ago, "it hasn't been read"}};
   Entry& known = entries_[read];
   known.round = round_;
   known.first_planned = std::min(known.first_planned, round_began_);
@@ -75,31 +81,32 @@ Duration Planner::late_by(Priority priority, Time now) const {
   return now - since;
 }
 
-std::pair<Read, Cache> Planner::take(Priority priority) {
-  std::pair<Read, Cache> taken{lines_.at(line_of(priority)).begin()->second, {}};
-  change(taken.first, [&](Entry& entry) {
+Planner::Taken Planner::take(Priority priority) {
+  Taken taken{lines_.at(line_of(priority)).begin()->second};
+  change(taken.read, [&](Entry& entry) {
     entry.out = true;
-    taken.second = std::move(entry.cache);
+    taken.cache = std::move(entry.cache);
+    taken.why = entry.failures > 0 ? "it failed last time" : when_at(priority, taken.read, entry.turn).why;
   });
   return taken;
 }
 
-void Planner::finish(const Read& read, Cache cache, Ending ending, Time now) {
+void Planner::finish(const Read& read, Cache cache, ReadResult result, Time now) {
   change(read, [&](Entry& entry) {
     entry.out = false;
     entry.cache = std::move(cache);
-    entry.failures = ending == Ending::succeeded ? 0 : entry.failures + 1;
-    entry.skipped = ending == Ending::skipped;
+    entry.failures = result == ReadResult::succeeded ? 0 : entry.failures + 1;
+    entry.skipped = result == ReadResult::skipped;
     if (once_) {
       entry.not_before = never;
-    } else if (ending == Ending::succeeded) {
+    } else if (result == ReadResult::succeeded) {
       entry.turn = {};
       entry.not_before = long_ago;
     } else if (entry.skipped) {
-      // Each refusal is charged, and permissions seldom change.
-      entry.not_before = now + back_off(10 * interval_, entry.failures, 120 * interval_);
+      entry.not_before = now + back_off(cadence::after_a_refusal.of(interval_), entry.failures,
+                                        cadence::after_many_refusals.of(interval_));
     } else {
-      entry.not_before = now + back_off(interval_, entry.failures, 10 * interval_);
+      entry.not_before = now + back_off(interval_, entry.failures, cadence::longest_back_off.of(interval_));
     }
   });
 }

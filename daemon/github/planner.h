@@ -11,7 +11,7 @@
 
 namespace runnerwatch::github {
 
-enum class Ending {
+enum class ReadResult {
   succeeded,
   failed,
   skipped,  // Refused, and the rest can do without it.
@@ -20,6 +20,12 @@ enum class Ending {
 // Keeps every read's turn, and hands out the most pressing one.
 class Planner {
  public:
+  struct Taken {
+    Read read;
+    Cache cache;  // What it kept from last time.
+    const char* why = "";
+  };
+
   // With `once`, no read is handed out a second time.
   Planner(Duration interval, bool once);
 
@@ -34,8 +40,8 @@ class Planner {
   Time next_turn(Priority priority) const;
   // For how long that read has been both known of and due.
   Duration late_by(Priority priority, Time now) const;
-  // The read whose turn that is, with what it kept from last time. It is out until `finish`.
-  std::pair<Read, Cache> take(Priority priority);
+  // The read whose turn that is. It is out until `finish`.
+  Taken take(Priority priority);
 
   template <typename Visit>
   void each_cache(Visit visit) const {
@@ -43,7 +49,7 @@ class Planner {
   }
 
   // After a success the read has no turn until it is given one. After a failure it keeps it, and backs off.
-  void finish(const Read& read, Cache cache, Ending ending, Time now);
+  void finish(const Read& read, Cache cache, ReadResult result, Time now);
   // GitHub answers again, so what failed in the outage need not wait any longer.
   void end_back_offs();
   // After a reload, all that failed is tried again at once.

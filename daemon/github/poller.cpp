@@ -2,24 +2,10 @@
 
 #include <utility>
 
+#include "fleet/observe.h"
+
 namespace runnerwatch::github {
 namespace {
-
-std::vector<std::unique_ptr<Watch>> watches_for(fleet::Fleet& fleet) {
-  std::vector<std::unique_ptr<Watch>> watches;
-  const auto add = [&](std::initializer_list<std::unique_ptr<Watch> (*)(fleet::Fleet&)> makers) {
-    for (const auto make : makers) watches.push_back(make(fleet));
-  };
-  if (fleet.policy.probes) {
-    add({runner_watch, version_watch, repo_watch, probe_watch});
-  } else if (fleet.policy.focus) {
-    add({runner_watch, group_watch, annotation_watch, version_watch, focus_watch});
-  } else {
-    add({runner_watch, group_watch, annotation_watch, version_watch, repo_watch, run_watch, job_watch, log_watch});
-    if (!fleet.policy.single_reading) add({identity_watch});
-  }
-  return watches;
-}
 
 // Scopes with the same token share a budget, and so do those under the same installation of an App.
 std::string credential_name(const Options& options, const fleet::Fleet& fleet, const std::string& scope) {
@@ -35,9 +21,10 @@ std::string credential_name(const Options& options, const fleet::Fleet& fleet, c
 
 }  // namespace
 
-Poller::Poller(const Options& options, fleet::Fleet& fleet, KeptPages kept) : commons_{fleet, watches_for(fleet)} {
+Poller::Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, KeptPages kept)
+    : shared_{fleet, plan, plan.watches(fleet)} {
   for (auto& [key, page] : kept) {
-    commons_.stored_caches[{.endpoint = Endpoint::runs, .id = key.first, .name = key.second}].pages = {
+    shared_.stored_caches[{.endpoint = Endpoint::runs, .id = key.first, .name = key.second}].pages = {
         {.url = std::move(page.url),
          .etag = std::move(page.etag),
          .next = std::move(page.next),
@@ -48,7 +35,7 @@ Poller::Poller(const Options& options, fleet::Fleet& fleet, KeptPages kept) : co
 }
 
 void Poller::reconfigure(const Options& options) {
-  fleet::Fleet& fleet = commons_.fleet;
+  fleet::Fleet& fleet = shared_.fleet;
   auto before = std::exchange(channels_, {});
   for (auto& [_, channel] : before) channel->abandon_reads();
   by_scope_.clear();
@@ -56,7 +43,7 @@ void Poller::reconfigure(const Options& options) {
     const std::string name = credential_name(options, fleet, scope);
     std::shared_ptr<Channel>& channel = channels_[name];
     if (!channel) {
-      channel = before.contains(name) ? before[name] : std::make_shared<Channel>(name, commons_, options);
+      channel = before.contains(name) ? before[name] : std::make_shared<Channel>(name, shared_, options);
       channel->connect(options, options.credential_of(scope), fleet::owner_of(scope));
       fleet.credentials[name].scope = scope;
     }
@@ -70,8 +57,9 @@ void Poller::reconfigure(const Options& options) {
 }
 
 void Poller::start_over(const Options& options) {
-  commons_.watches = watches_for(commons_.fleet);
-  commons_.stored_caches.clear();
+  shared_.watches = shared_.plan.watches(shared_.fleet);
+  lateness_ = {};
+  shared_.stored_caches.clear();
   reconfigure(options);
 }
 
@@ -79,8 +67,8 @@ std::vector<http::Call> Poller::advance(Time now) {
   if (now >= replan_at()) replan(now);
   std::vector<http::Call> calls;
   for (auto& [_, channel] : channels_) channel->advance(now, calls);
-  if (now - delays_noted_at_ >= commons_.fleet.policy.interval / 30 || commons_.fleet.policy.single_reading)
-    note_delays(now);
+  if (now - lateness_noted_at_ >= cadence::noting_lateness(shared_.fleet.policy) || shared_.plan.once)
+    note_lateness(now);
   return calls;
 }
 
@@ -91,7 +79,7 @@ Time Poller::next_wake(Time now) const {
 }
 
 bool Poller::exhausted(Time now) const {
-  return !commons_.learnt_since_plan && std::ranges::all_of(channels_, [&](const auto& entry) {
+  return !shared_.learnt_since_plan && std::ranges::all_of(channels_, [&](const auto& entry) {
     const Channel& channel = *entry.second;
     const bool has_reads = channel.reads_under_way() + channel.planner().waiting() > 0;
     return !channel.awaits_a_reply() &&
@@ -107,7 +95,7 @@ std::size_t Poller::reads_left() const {
 
 std::uint64_t Poller::replies() const {
   std::uint64_t total = 0;
-  for (const auto& [_, count] : commons_.request_counts) total += count;
+  for (const auto& [_, count] : shared_.request_counts) total += count;
   return total;
 }
 
@@ -126,7 +114,7 @@ void Poller::each_kept_page(const std::function<void(const KeptPages::key_type&,
     visit({read.id, read.name}, {first.url, first.etag, first.next, first.size, first.page.total_count,
                                  std::get<std::vector<fleet::RunReport>>(first.page.items)});
   };
-  for (const auto& [read, cache] : commons_.stored_caches) keep(read, cache);
+  for (const auto& [read, cache] : shared_.stored_caches) keep(read, cache);
   for (const auto& [_, channel] : channels_) channel->planner().each_cache(keep);
 }
 
@@ -136,46 +124,50 @@ void Poller::plan(const std::string& scope, const Read& read, Turn turn) {
 
 bool Poller::uses_an_app(const std::string& scope) const { return by_scope_.at(scope)->uses_an_app(); }
 
-// Planning walks the whole fleet, so it waits for a batch of replies unless there is nothing else to do.
+// It waits for a batch of replies, unless there is nothing else to do.
 Time Poller::replan_at() const {
-  const fleet::Policy& policy = commons_.fleet.policy;
-  if (!commons_.learnt_since_plan) return planned_at_ + policy.interval;
-  const bool starting = policy.single_reading || planned_at_ < commons_.fleet.started + policy.interval;
+  const fleet::Policy& policy = shared_.fleet.policy;
+  if (!shared_.learnt_since_plan) return planned_at_ + policy.interval;
+  const bool starting = shared_.plan.once || planned_at_ < shared_.fleet.started + policy.interval;
   const auto is_idle = [](const auto& entry) { return entry.second->reads_under_way() == 0; };
   if (starting && std::ranges::all_of(channels_, is_idle)) return planned_at_;
-  return planned_at_ + std::min<Duration>(policy.interval, 30s) / (commons_.fleet.is_large() ? 4 : 10);
+  const Intervals pause = shared_.fleet.is_large() ? cadence::replanning_when_large : cadence::replanning;
+  return planned_at_ + pause.of(std::min(policy.interval, cadence::longest_interval_for_replanning));
 }
 
 void Poller::replan(Time now) {
+  fleet::note_needs(shared_.fleet, now);
   for (auto& [_, channel] : channels_) channel->planner().begin_round(now);
-  for (const auto& watch : commons_.watches) watch->plan(*this, now);
+  for (const auto& watch : shared_.watches) watch->plan(*this, now);
   for (auto& [_, channel] : channels_) channel->planner().end_round();
-  std::erase_if(commons_.stored_caches, [&](const auto& entry) {
-    const fleet::Repo* repo = find_in(commons_.fleet.repos, entry.first.id);
+  std::erase_if(shared_.stored_caches, [&](const auto& entry) {
+    const fleet::Repo* repo = find_in(shared_.fleet.repos, entry.first.id);
     return !repo || (!entry.first.name.empty() && !repo->search_before);
   });
   planned_at_ = now;
-  commons_.learnt_since_plan = false;
+  shared_.learnt_since_plan = false;
 }
 
-void Poller::note_delays(Time now) {
-  fleet::Fleet& fleet = commons_.fleet;
-  delays_noted_at_ = now;
-  for (auto& [name, scope] : fleet.scopes) {
+void Poller::note_lateness(Time now) {
+  const fleet::Fleet& fleet = shared_.fleet;
+  lateness_noted_at_ = now;
+  for (const auto& [name, _] : fleet.scopes) {
     const Channel& channel = *by_scope_.at(name);
     const auto late_by = [&](Priority priority) { return channel.planner().late_by(priority, now); };
     // What a precaution would have found, the next read for a deadline finds.
     const Duration without_precautions =
         discovery_period(fleet.policy) + fleet.policy.interval - fleet.policy.detect.offline_after;
-    scope.late = {late_by(Priority::deadline),
-                  std::max(late_by(Priority::outcome), std::min(late_by(Priority::precaution), without_precautions)),
-                  channel.budget().ready_at(Priority::runners, now)};
+    lateness_.scopes[name] = {
+        late_by(Priority::deadline),
+        std::max(late_by(Priority::outcome), std::min(late_by(Priority::precaution), without_precautions)),
+        channel.budget().ready_at(Priority::runners, now)};
   }
-  for (auto& [_, list] : fleet.lists) {
+  std::erase_if(lateness_.lists, [&](const auto& entry) { return !fleet.lists.contains(entry.first); });
+  for (const auto& [owner, list] : fleet.lists) {
     const bool read_regularly = !list.on_demand || !list.runners.empty();
     const Time turn = after(fleet, list.health.last_success, list.period(fleet.policy.interval));
     if (read_regularly && turn <= now && by_scope_.at(list.scope)->budget().ready_at(Priority::runners, now) > now)
-      list.held_since = turn;
+      lateness_.lists[owner] = {turn, list.health.read_at()};
   }
 }
 

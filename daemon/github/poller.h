@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "fleet/visibility.h"
 #include "github/channel.h"
 
 namespace runnerwatch::github {
@@ -24,26 +25,27 @@ using KeptPages = std::map<std::pair<fleet::Id, std::string>, KeptPage>;
 // Keeps the fleet up to date from GitHub's REST API, within each credential's budget. It has no socket and no clock.
 class Poller final : Agenda {
  public:
-  Poller(const Options& options, fleet::Fleet& fleet, KeptPages kept);
+  Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, KeptPages kept);
 
   // After the fleet's policy has changed.
   void reconfigure(const Options& options);
   // After the fleet has been begun anew.
   void start_over(const Options& options);
   // The fleet has learnt something in another way.
-  void plan_soon() { commons_.learnt_since_plan = true; }
+  void plan_soon() { shared_.learnt_since_plan = true; }
 
   // The requests to send now.
   std::vector<http::Call> advance(Time now);
   // When `advance` will next have something to do, unless a reply comes first.
   Time next_wake(Time now) const;
 
-  // For a single reading: all has been tried, or the rest would have to wait for the rate limit.
+  // For a plan that is read once: all has been tried, or the rest would have to wait for the rate limit.
   bool exhausted(Time now) const;
   std::size_t reads_left() const;
 
+  const fleet::Lateness& lateness() const { return lateness_; }
   std::uint64_t replies() const;
-  const RequestCounts& request_counts() const { return commons_.request_counts; }
+  const RequestCounts& request_counts() const { return shared_.request_counts; }
   // Of the hourly limit, by the credential's name.
   std::map<std::string, std::int64_t> remaining() const;
   void each_kept_page(const std::function<void(const KeptPages::key_type&, const KeptPage&)>& visit) const;
@@ -53,13 +55,14 @@ class Poller final : Agenda {
   bool uses_an_app(const std::string& scope) const override;
   Time replan_at() const;
   void replan(Time now);
-  void note_delays(Time now);
+  void note_lateness(Time now);
 
-  Commons commons_;
+  SharedState shared_;
   std::map<std::string, std::shared_ptr<Channel>> channels_;  // By the credential's name.
   std::map<std::string, Channel*> by_scope_;
   Time planned_at_ = long_ago;
-  Time delays_noted_at_ = long_ago;
+  fleet::Lateness lateness_;
+  Time lateness_noted_at_ = long_ago;
 };
 
 }  // namespace runnerwatch::github

@@ -18,19 +18,29 @@ enum class Priority {
 inline constexpr std::array priorities{Priority::runners, Priority::deadline, Priority::outcome, Priority::precaution,
                                        Priority::spare};
 
-// From when a read should next be made, at each priority.
+// From when a read should be made, and why. The debug log shows the reason.
+struct When {
+  Time at = never;
+  const char* why = "";
+
+  bool operator==(const When&) const = default;
+};
+
+// For each priority.
 struct Turn {
-  Time due = never;  // A read of runners is then of the first priority, and any other of the second.
-  Time outcome = never;
-  Time precaution = never;
-  Time wanted = never;
+  When due;  // A read of runners is then of the first priority, and any other of the second.
+  When outcome;
+  When precaution;
+  When spare;
 
   bool operator==(const Turn&) const = default;
 };
 
-inline Turn sooner(Turn left, Turn right) {
-  return {std::min(left.due, right.due), std::min(left.outcome, right.outcome),
-          std::min(left.precaution, right.precaution), std::min(left.wanted, right.wanted)};
+inline When sooner(When left, When right) { return right.at < left.at ? right : left; }
+
+inline Turn sooner(const Turn& left, const Turn& right) {
+  return {sooner(left.due, right.due), sooner(left.outcome, right.outcome), sooner(left.precaution, right.precaution),
+          sooner(left.spare, right.spare)};
 }
 
 }  // namespace runnerwatch::github

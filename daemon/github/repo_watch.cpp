@@ -15,10 +15,11 @@ enum Route : fleet::Id { of_org, of_installation, of_user, of_token };
 // The repositories of each organisation and user.
 class RepoWatch final : public Watch {
  public:
-  explicit RepoWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::repos}) {}
+  explicit RepoWatch(const fleet::Fleet& fleet) : Watch(fleet, {Endpoint::repos}) {}
 
   void plan(Agenda& agenda, Time /*now*/) override {
-    const Duration period = std::min(discovery_period(fleet_.policy), 10 * fleet_.policy.interval);
+    const Duration period = std::min(discovery_period(fleet_.policy), cadence::settings(fleet_.policy));
+    constexpr const char* why = "there may be a new repository";
     std::erase_if(of_token_, [&](const auto& entry) { return !fleet_.scopes.contains(entry.first); });
     for (const auto& [name, scope] : fleet_.scopes) {
       if (!scope.lists_repos()) continue;
@@ -27,11 +28,11 @@ class RepoWatch final : public Watch {
       if (route == of_user) {
         const fleet::Health& health = of_token_[name].health;
         agenda.plan(name, {.endpoint = Endpoint::repos, .item = of_token, .name = name},
-                    {after(fleet_, health.last_success, period)});
+                    {{after(fleet_, health.last_success, period), why}});
         if (!health.last_success && !health.refused()) continue;
       }
       agenda.plan(name, {.endpoint = Endpoint::repos, .item = route, .name = name},
-                  {after(fleet_, scope.repositories.last_success, period)});
+                  {{after(fleet_, scope.repositories.last_success, period), why}});
     }
   }
 
@@ -41,7 +42,7 @@ class RepoWatch final : public Watch {
     return Query{(read.item == of_user ? "/users/" : "/orgs/") + http::encode_path(read.name) + "/repos"};
   }
 
-  void succeeded(const Read& read, const Listing& listing, Time at) override {
+  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
     std::vector<RepoReport> repos = listing.as<RepoReport>();
     if (read.item == of_token) {
       std::erase_if(repos, [&](const RepoReport& repo) { return fleet::owner_of(repo.name) != read.name; });
@@ -50,14 +51,14 @@ class RepoWatch final : public Watch {
       return;
     }
     if (read.item == of_user) std::ranges::copy(of_token_[read.name].repos, std::back_inserter(repos));
-    fleet::observe_repos(fleet_, read.name, repos, at);
+    fleet::observe_repos(fleet, read.name, repos, at);
   }
 
-  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override {
+  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
     if (read.item == of_token) of_token_[read.name].health.fail(failure, at);
-    if (read.item == of_token && failure.is_refusal()) return Ending::skipped;
-    fleet_.scopes.at(read.name).repositories.fail(failure, at);
-    return Ending::failed;
+    if (read.item == of_token && failure.is_refusal()) return ReadResult::skipped;
+    fleet.scopes.at(read.name).repositories.fail(failure, at);
+    return ReadResult::failed;
   }
 
  private:
@@ -71,6 +72,6 @@ class RepoWatch final : public Watch {
 
 }  // namespace
 
-std::unique_ptr<Watch> repo_watch(fleet::Fleet& fleet) { return std::make_unique<RepoWatch>(fleet); }
+std::unique_ptr<Watch> repo_watch(const fleet::Fleet& fleet) { return std::make_unique<RepoWatch>(fleet); }
 
 }  // namespace runnerwatch::github

@@ -15,16 +15,16 @@ Number number_in(const std::ssub_match& digits) {
   return parse_number<Number>(digits.str()).value_or(0);
 }
 
-std::optional<fleet::Focus> focus_of(const std::string& path, const std::string& query) {
+std::optional<Focus> focus_of(const std::string& path, const std::string& query) {
   static const std::regex run(
       R"(actions/runs/([1-9]\d{0,17})(?:/attempts/([1-9]\d{0,5}))?(?:/jobs?/([1-9]\d{0,17}))?(?:/(?:jobs|workflow|usage|logs))?/?)");
   static const std::regex job(R"((?:actions/jobs|check-runs|runs)/([1-9]\d{0,17})(?:/logs)?/?)");
   static const std::regex checks_tab(R"((?:^|&)check_run_id=([1-9]\d{0,17})(?:&|$))");
   std::smatch match;
   if (std::regex_match(path, match, run))
-    return fleet::Focus{number_in(match[1]), number_in<int>(match[2]), number_in(match[3])};
+    return Focus{number_in(match[1]), number_in<int>(match[2]), number_in(match[3])};
   if (std::regex_match(path, match, job) || std::regex_search(query, match, checks_tab))
-    return fleet::Focus{.job = number_in(match[1])};
+    return Focus{.job = number_in(match[1])};
   return std::nullopt;
 }
 

@@ -4,14 +4,23 @@
 #include <string>
 #include <string_view>
 
-#include "fleet/policy.h"
+#include "fleet/ids.h"
 
 namespace runnerwatch::github {
+
+// The one run or job to read, in place of the whole fleet. What is not given is 0.
+struct Focus {
+  fleet::Id run = 0;
+  int attempt = 0;
+  fleet::Id job = 0;
+
+  bool operator==(const Focus&) const = default;
+};
 
 struct RunLink {
   std::string host;
   std::string repo;  // "acme/app"
-  fleet::Focus focus;
+  Focus focus;
 };
 
 // The address of a run, an attempt or a job, as people paste them from the web site or the API.

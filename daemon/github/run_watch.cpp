@@ -28,7 +28,7 @@ Time boundary_in(const std::vector<RunReport>& newest_first) {
 // Finds runs: each repository's newest, and by status the older ones that are unfinished.
 class RunWatch final : public Watch {
  public:
-  explicit RunWatch(fleet::Fleet& fleet) : Watch(fleet, {Endpoint::runs}) {}
+  explicit RunWatch(const fleet::Fleet& fleet) : Watch(fleet, {Endpoint::runs}) {}
 
   void plan(Agenda& agenda, Time now) override {
     std::erase_if(searches_, [&](const auto& entry) { return !fleet_.repos.contains(entry.first); });
@@ -57,18 +57,18 @@ class RunWatch final : public Watch {
                  }};
   }
 
-  void succeeded(const Read& read, const Listing& listing, Time at) override {
-    Repo& repo = fleet_.repos.at(read.id);
+  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
+    Repo& repo = fleet.repos.at(read.id);
     const auto& runs = listing.as<RunReport>();
     if (!read.name.empty()) {
       Search& search = searches_[repo.id][read.name];
-      for (const RunReport& run : runs) fleet::observe_run(fleet_, repo, run, at, search.read_at);
+      for (const RunReport& run : runs) fleet::observe_run(fleet, repo, run, at, search.read_at);
       repo.search_health.succeed(at);
-      search = {at, at + discovery_period(fleet_.policy)};
+      search = {at, at + discovery_period(fleet.policy)};
       return;
     }
-    fleet::observe_runs(fleet_, repo, runs, at);
-    if (listing.whole || runs.back().created < at + fleet_.github_clock_lead - rerun_window) {
+    fleet::observe_runs(fleet, repo, runs, at);
+    if (listing.whole || runs.back().created < at + fleet.github_clock_lead - rerun_window) {
       searches_.erase(repo.id);
       repo.search_health = {};
       repo.search_before.reset();
@@ -82,18 +82,18 @@ class RunWatch final : public Watch {
     }
   }
 
-  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override {
-    Repo& repo = fleet_.repos.at(read.id);
+  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
+    Repo& repo = fleet.repos.at(read.id);
     if (!read.name.empty()) {
       repo.search_health.fail(failure, at);
       return skip_if_refused(failure);
     }
-    fleet::observe_runs_failed(fleet_, repo, failure, at);
+    fleet::observe_runs_failed(fleet, repo, failure, at);
     // Where refusals blind the whole scope, one repository keeps trying, so that a granted permission is soon noticed.
     const auto scope_name = [](const auto& entry) -> const std::string& { return entry.second.scope; };
-    const bool is_scout = fleet_.scopes.at(repo.scope).run_lists.failure &&
-                          std::ranges::find(fleet_.repos, repo.scope, scope_name)->first == repo.id;
-    return is_scout ? Ending::failed : skip_if_refused(failure);
+    const bool is_scout = fleet.scopes.at(repo.scope).run_lists.failure &&
+                          std::ranges::find(fleet.repos, repo.scope, scope_name)->first == repo.id;
+    return is_scout ? ReadResult::failed : skip_if_refused(failure);
   }
 
  private:
@@ -106,7 +106,7 @@ class RunWatch final : public Watch {
   struct Pace {
     bool may_begin = false;
     bool for_gauges = false;
-    Time probe_at = never;
+    Time second_look_at = never;
     Duration discovery{};
     JobSearch search;
   };
@@ -124,24 +124,29 @@ class RunWatch final : public Watch {
     const bool in_doubt = scope.last_run_list_failure > scope.run_lists.read_at();
     return {shared.health.tried() && std::ranges::all_of(lists, is_known) && !awaits_hosted,
             !gets_webhooks(fleet_, repo.scope, now),
-            in_doubt ? scope.last_run_list_failure + fleet_.policy.interval / 2 : never,
+            in_doubt ? scope.last_run_list_failure + cadence::second_look(fleet_.policy) : never,
             discovery_period(fleet_.policy), search};
   }
 
   void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, Time now) {
     const Duration interval = fleet_.policy.interval;
-    const bool lively = now - repo.last_change < 60 * interval;
-    Turn turn{std::max(after(fleet_, repo.health.last_success, pace.discovery), repo.first_seen)};
-    // Quiet ones each keep to a slot, or the first pass would return as a wave that crowds out all else.
-    if (!lively && repo.health.last_success && fleet_.repos.size() > 200)
-      turn.due -= (turn.due.time_since_epoch() + repo.id % 1009 * pace.discovery / 1009) % pace.discovery;
+    const bool lively = now - repo.last_change < cadence::lively(fleet_.policy);
+    Turn turn{
+        {std::max(after(fleet_, repo.health.last_success, pace.discovery), repo.first_seen), "there may be a new run"}};
+    constexpr fleet::Id slots = 1009;  // A prime, so that ids in any pattern spread out.
+    if (!lively && repo.health.last_success && fleet_.repos.size() > cadence::most_repos_without_slots)
+      turn.due.at -= (turn.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
     if (lively) turn = sooner(turn, pace.search.turn_after(repo.health.read_at()));
-    if (!repo.health.failure) turn.due = std::min(turn.due, std::exchange(pace.probe_at, never));
-    // A 304 is free of the hourly limit only, so together the quiet ones get about 50 requests an interval.
-    const auto quiet_intervals = std::max<std::int64_t>(4, std::ssize(fleet_.repos) / 50);
-    const std::int64_t lively_intervals = fleet_.is_large() ? 2 : 1;
+    if (!repo.health.failure)
+      turn.due = sooner(turn.due,
+                        {std::exchange(pace.second_look_at, never), "another repository's failure may be an outage"});
+
+    const auto quiet_intervals =
+        std::max<std::int64_t>(cadence::relaxed.times, std::ssize(fleet_.repos) / cadence::quiet_repos_an_interval);
+    const std::int64_t lively_intervals = fleet_.is_large() ? cadence::large_fleet_factor : 1;
     if (pace.for_gauges)
-      turn.wanted = after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals : quiet_intervals));
+      turn.spare = {after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals : quiet_intervals)),
+                    "gauges"};
     agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, turn);
 
     const auto* searches = find_in(searches_, repo.id);
@@ -149,8 +154,10 @@ class RunWatch final : public Watch {
     for (const auto& [status, search] : *searches) {
       // A buried re-run that is at work explains why its runner is busy.
       const bool wanted = pace.for_gauges && lively && status == "in_progress";
-      agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status},
-                  {.due = search.due, .wanted = wanted ? search.read_at + 4 * lively_intervals * interval : never});
+      agenda.plan(
+          repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status},
+          {.due = {search.due, "an old run may have been run again"},
+           .spare = {wanted ? search.read_at + lively_intervals * cadence::relaxed(fleet_.policy) : never, "gauges"}});
     }
   }
 
@@ -159,6 +166,6 @@ class RunWatch final : public Watch {
 
 }  // namespace
 
-std::unique_ptr<Watch> run_watch(fleet::Fleet& fleet) { return std::make_unique<RunWatch>(fleet); }
+std::unique_ptr<Watch> run_watch(const fleet::Fleet& fleet) { return std::make_unique<RunWatch>(fleet); }
 
 }  // namespace runnerwatch::github

@@ -1,39 +1,21 @@
 #include <map>
-#include <set>
 
+#include "fleet/observe.h"
 #include "github/watch.h"
 
 namespace runnerwatch::github {
 namespace {
 
-std::set<fleet::Version> versions_in_use(const fleet::Fleet& fleet) {
-  std::set<fleet::Version> versions;
-  for (const auto& [_, list] : fleet.lists) {
-    for (const auto& [name, runner] : list.runners) {
-      if (runner.version) versions.insert(*runner.version);
-    }
-  }
-  for (const auto& [_, run] : fleet.runs) {
-    for (const auto& [id, job] : run.jobs) {
-      if (job.runner_version) versions.insert(*job.runner_version);
-    }
-  }
-  for (const auto& [_, pool] : fleet.pools) {
-    if (pool.image_version && pool.is_autoscaled()) versions.insert(*pool.image_version);
-  }
-  return versions;
-}
-
 // The latest runner version, and GitHub's cut-off for each version in use.
 class VersionWatch final : public Watch {
  public:
-  explicit VersionWatch(fleet::Fleet& fleet)
+  explicit VersionWatch(const fleet::Fleet& fleet)
       : Watch(fleet, {Endpoint::downloads, Endpoint::release, Endpoint::deprecation}) {}
 
   void plan(Agenda& agenda, Time now) override;
   std::optional<Query> query(const Read& read) const override;
-  void succeeded(const Read& read, const Listing& listing, Time at) override;
-  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override;
+  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override;
+  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override;
 
  private:
   // These routes need the permission that a runner list needs, so they are asked of an owner whose list was read.
@@ -46,31 +28,31 @@ class VersionWatch final : public Watch {
 void VersionWatch::plan(Agenda& agenda, Time /*now*/) {
   const fleet::RunnerList* list = readable_list();
   if (!list) return;
-  const Duration period = 10 * fleet_.policy.interval;
+  const Duration period = cadence::settings(fleet_.policy);
+  constexpr const char* new_release = "there may be a new release";
   if (!fleet_.policy.detect.latest_version || std::ranges::any_of(fleet_.policy.pools, [](const fleet::PoolRule& rule) {
         return !rule.detect.latest_version;
       })) {
     // The downloads are what this server offers its runners; the public release only stands in for them.
-    agenda.plan(list->scope, {.endpoint = Endpoint::downloads}, {after(fleet_, downloads_.last_success, period)});
+    agenda.plan(list->scope, {.endpoint = Endpoint::downloads},
+                {{after(fleet_, downloads_.last_success, period), new_release}});
     if (downloads_.failure && (downloads_.refused() || !downloads_.last_success)) {
       agenda.plan(list->scope, {.endpoint = Endpoint::release},
-                  {after(fleet_, fleet_.versions.health.last_success, period)});
+                  {{after(fleet_, fleet_.versions.health.last_success, period), new_release}});
     }
   }
-  const auto in_use = versions_in_use(fleet_);
-  const auto unused = [&](const auto& entry) { return !in_use.contains(entry.first); };
-  std::erase_if(cutoffs_read_at_, unused);
-  std::erase_if(fleet_.versions.cutoffs, unused);
+  const auto& in_use = fleet_.versions.in_use;
+  std::erase_if(cutoffs_read_at_, [&](const auto& entry) { return !in_use.contains(entry.first); });
   for (const fleet::Version& version : in_use) {
     agenda.plan(list->scope, {.endpoint = Endpoint::deprecation, .name = version.text()},
-                {after(fleet_, cutoffs_read_at_[version], period)});
+                {{after(fleet_, cutoffs_read_at_[version], period), "the version may have a new cut-off"}});
   }
 }
 
 const fleet::RunnerList* VersionWatch::readable_list() const {
   const fleet::RunnerList* best = nullptr;
   for (const auto& [_, list] : fleet_.lists) {
-    if (list.health.last_success && !list.stands_in && (!best || (list.health.up() && !best->health.up())))
+    if (list.health.last_success && !list.is_placeholder && (!best || (list.health.up() && !best->health.up())))
       best = &list;
   }
   return best;
@@ -84,32 +66,29 @@ std::optional<Query> VersionWatch::query(const Read& read) const {
   return Query{runners + (read.endpoint == Endpoint::downloads ? "downloads" : "deprecations/" + read.name)};
 }
 
-void VersionWatch::succeeded(const Read& read, const Listing& listing, Time at) {
+void VersionWatch::succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) {
   if (read.endpoint == Endpoint::deprecation) {
     const fleet::Version version = *fleet::parse_version(read.name);
-    fleet_.versions.cutoffs[version] = listing.as<fleet::CutoffReport>().front();
+    fleet.versions.cutoffs[version] = listing.as<fleet::CutoffReport>().front();
     cutoffs_read_at_[version] = at;
     return;
   }
   if (read.endpoint == Endpoint::downloads) downloads_.succeed(at);
-  const fleet::Version latest = std::ranges::max(listing.as<fleet::Version>());
-  if (fleet_.versions.latest != latest) fleet_.versions.latest_since = at;
-  fleet_.versions.latest = latest;
-  fleet_.versions.health.succeed(at);
+  fleet::observe_latest_version(fleet.versions, std::ranges::max(listing.as<fleet::Version>()), at);
 }
 
-Ending VersionWatch::failed(const Read& read, const fleet::Failure& failure, Time at) {
+ReadResult VersionWatch::failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) {
   if (read.endpoint == Endpoint::downloads) downloads_.fail(failure, at);
   const bool release_stands_in = downloads_.refused() || !downloads_.last_success;
   // A cut-off's 404 is usual: it means that none is known.
   if (read.endpoint == (release_stands_in ? Endpoint::release : Endpoint::downloads)) {
-    fleet_.versions.health.fail(failure, at);
+    fleet.versions.health.fail(failure, at);
   }
   return skip_if_refused(failure);
 }
 
 }  // namespace
 
-std::unique_ptr<Watch> version_watch(fleet::Fleet& fleet) { return std::make_unique<VersionWatch>(fleet); }
+std::unique_ptr<Watch> version_watch(const fleet::Fleet& fleet) { return std::make_unique<VersionWatch>(fleet); }
 
 }  // namespace runnerwatch::github

@@ -10,6 +10,7 @@ namespace runnerwatch::http {
 struct Call {
   Request request;
   std::function<void(const Result& result, Time now)> done;
+  const char* why = "";  // For the debug log.
 };
 
 }  // namespace runnerwatch::http

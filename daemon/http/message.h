@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,7 @@ struct Response {
   int status = 200;
   Headers headers;
   std::string body;
+  std::function<Response()> later;  // If it is set, a server answers with what this returns on another thread.
 };
 
 // No response came. The message names the host and the cause, never the path, which may be a secret.

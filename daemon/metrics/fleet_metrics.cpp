@@ -18,7 +18,7 @@ constexpr std::array<double, 9> duration_bounds{30, 60, 120, 300, 600, 1200, 180
 // Few of an autoscaler's machines live for an hour without showing what they are.
 bool has_lasted(const fleet::Survey& survey, const ScopedName& pool, const fleet::Runner& runner) {
   return fleet::is_surely_static(runner, survey.fleet.policy.rule_of(pool)) ||
-         (runner.ever_online && runner.first_seen < survey.now - 1h);
+         (runner.presence.ever_online && runner.first_seen < survey.now - 1h);
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http.hpp>
 #include <fmt/format.h>
+#include <poll.h>
 
 #include "base/build_info.h"
 #include "base/text.h"
@@ -41,6 +42,12 @@ constexpr Duration longest_idle = 50s;
 
 struct Connection {
   explicit Connection(asio::io_context& context) : socket(context) {}
+
+  // Nothing else makes an idle one readable.
+  bool was_closed() {
+    pollfd watched{.fd = socket.socket().native_handle(), .events = POLLIN};
+    return poll(&watched, 1, 0) != 0;
+  }
 
   beast::tcp_stream socket;
   std::shared_ptr<asio::ssl::context> trust;
@@ -181,7 +188,8 @@ class Client::Pool {
     done(*result);
   }
 
-  // Empty if the server had closed the kept-alive connection, which is no failure of the request.
+  // Empty if a GET is to be sent again, because the server closed a kept-alive connection. Any other request may have
+  // been acted on by then, so repeating it is its sender's choice.
   asio::awaitable<std::optional<http::Result>> attempt(const http::Url& url, const http::Request& request) {
     Exchange exchange;
     prepare(exchange, url, request);
@@ -198,7 +206,7 @@ class Client::Pool {
       if (exchange.reply->is_done() && exchange.reply->keep_alive()) keep(url.origin, std::move(exchange.connection));
       result.emplace(unpack(exchange, options_.body_limit));
     } catch (const system_error& error) {
-      if (reused && !exchange.reply->got_some() && error.code() != beast::error::timeout) {
+      if (reused && request.method == "GET" && !exchange.reply->got_some() && error.code() != beast::error::timeout) {
         idle_.erase(url.origin);
       } else {
         result.emplace(explain(exchange, error.code()));
@@ -300,7 +308,9 @@ class Client::Pool {
   std::unique_ptr<Connection> take_idle(const http::Origin& origin) {
     const Time oldest = loop_.now() - longest_idle;
     for (auto& [_, connections] : idle_) {
-      std::erase_if(connections, [&](const auto& connection) { return connection->idle_since < oldest; });
+      std::erase_if(connections, [&](const auto& connection) {
+        return connection->idle_since < oldest || connection->was_closed();
+      });
     }
     std::erase_if(idle_, [](const auto& entry) { return entry.second.empty(); });
     const auto found = idle_.find(origin);

@@ -1,10 +1,13 @@
 #include "net/loop.h"
 
+#include <optional>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 
 namespace runnerwatch::net {
 
@@ -12,6 +15,7 @@ namespace asio = boost::asio;
 
 struct Loop::State {
   asio::io_context context{1};
+  std::optional<asio::thread_pool> worker;
   asio::signal_set signals{context};
   std::function<void(int)> on_signal;
   Time started = std::chrono::floor<Duration>(std::chrono::system_clock::now());
@@ -36,6 +40,14 @@ void Loop::run() {
 }
 
 void Loop::stop() { state_->context.stop(); }
+
+void Loop::in_background(std::function<void()> work, std::function<void()> then) {
+  if (!state_->worker) state_->worker.emplace(1);
+  asio::post(*state_->worker, [&loop = state_->context, work = std::move(work), then = std::move(then)]() mutable {
+    work();
+    asio::post(loop, std::move(then));
+  });
+}
 
 void Loop::on_signals(const std::vector<int>& numbers, std::function<void(int)> handler) {
   for (const int number : numbers) state_->signals.add(number);

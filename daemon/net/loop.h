@@ -22,6 +22,8 @@ class Loop {
   void run();
   // May be called from any thread.
   void stop();
+  // Does `work` on a second thread, one piece at a time, and `then` on the loop. It must not throw.
+  void in_background(std::function<void()> work, std::function<void()> then);
   void on_signals(const std::vector<int>& numbers, std::function<void(int)> handler);
 
   // Unix time when the loop was made, plus steady time since: setting the system's clock moves no deadline.

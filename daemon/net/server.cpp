@@ -24,12 +24,12 @@ using asio::use_awaitable;
 using asio::ip::tcp;
 using boost::system::error_code;
 
-constexpr std::uint32_t header_limit = 16384;
+constexpr std::uint32_t request_header_limit = 16384;
 // Longer than the usual scrape intervals, so that Prometheus keeps its connection.
 constexpr Duration read_timeout = 75s;
 constexpr Duration write_timeout = 30s;
 // Beast gathers a chunk's header in the buffer, with no limit of its own.
-constexpr std::size_t buffer_limit = std::size_t{4} * header_limit;
+constexpr std::size_t request_buffer_limit = std::size_t{4} * request_header_limit;
 // Bodies are held before anyone has proved who sent them, so only a few may be large at once.
 constexpr std::uint64_t largest_ordinary_body = std::uint64_t{1} << 20;
 constexpr int most_large_bodies = 2;
@@ -54,14 +54,15 @@ wire::response<wire::string_body> to_wire(http::Response response) {
   return message;
 }
 
+http::Response say(int status, const std::string& why) {
+  return {status, {{"Content-Type", "text/plain"}}, why + "\n"};
+}
+
 // Empty where the client has gone, and nobody is left to tell.
 std::optional<http::Response> refusal(const error_code& error, std::uint64_t body_limit) {
-  const auto say = [](int status, const std::string& why) {
-    return http::Response{status, {{"Content-Type", "text/plain"}}, why + "\n"};
-  };
   if (error == asio::error::no_buffer_space) return say(503, "too many large bodies are coming in at once");
   if (error == wire::error::header_limit || error == wire::error::buffer_overflow)
-    return say(431, fmt::format("the headers are larger than {} KiB", header_limit >> 10));
+    return say(431, fmt::format("the headers are larger than {} KiB", request_header_limit >> 10));
   if (error == wire::error::body_limit)
     return say(413, fmt::format("the body is larger than {} MiB", body_limit >> 20));
   const bool malformed = error.category() == make_error_code(wire::error::bad_method).category();
@@ -75,7 +76,7 @@ asio::awaitable<void> let_client_finish(beast::tcp_stream& stream) {
   auto noting_errors = asio::redirect_error(use_awaitable, error);
   stream.socket().shutdown(tcp::socket::shutdown_send, error);  // NOLINT(bugprone-unused-return-value): the same error.
   stream.expires_after(2s);
-  std::string discarded(buffer_limit, '\0');
+  std::string discarded(request_buffer_limit, '\0');
   const auto into = asio::buffer(discarded);
   while (!error) co_await stream.async_read_some(into, noting_errors);
 }
@@ -86,7 +87,7 @@ asio::awaitable<void> let_client_finish(beast::tcp_stream& stream) {
 class Server::Listener : public std::enable_shared_from_this<Listener> {
  public:
   Listener(Loop& loop, const http::Address& address, Handler handler, ServerLimits limits)
-      : acceptor_(loop.context()), handler_(std::move(handler)), limits_(limits) {
+      : loop_(loop), acceptor_(loop.context()), handler_(std::move(handler)), limits_(limits) {
     tcp::resolver resolver(loop.context());
     const tcp::endpoint endpoint =
         *resolver.resolve(address.host, address.port, tcp::resolver::numeric_service).begin();
@@ -130,7 +131,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
       quietest_first_.front()->close();
       quietest_first_.pop_front();
     }
-    beast::flat_buffer buffer(buffer_limit);
+    beast::flat_buffer buffer(request_buffer_limit);
     // Beast reads no more at a time than the buffer has room for.
     buffer.reserve(8192);
     for (bool open = true; open && acceptor_.is_open();) {
@@ -143,7 +144,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   asio::awaitable<error_code> read(beast::tcp_stream& stream, beast::flat_buffer& buffer, Parser& parser) {
     error_code error;
     auto noting_errors = asio::redirect_error(use_awaitable, error);
-    parser.header_limit(header_limit);
+    parser.header_limit(request_header_limit);
     parser.body_limit(limits_.body);
     stream.expires_after(read_timeout);
     while (!error && !parser.is_header_done()) co_await wire::async_read_some(stream, buffer, parser, noting_errors);
@@ -160,12 +161,27 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     co_return error;
   }
 
+  asio::awaitable<http::Response> deferred(std::function<http::Response()> later) {
+    // The work of a client that has been closed to make room still waits its turn.
+    if (deferred_ >= limits_.connections) co_return say(503, "too many queries are waiting");
+    const auto response = std::make_shared<http::Response>();
+    const auto done = std::make_shared<asio::steady_timer>(loop_.context(), asio::steady_timer::time_point::max());
+    loop_.in_background([response, later] { *response = later(); }, [done] { done->cancel(); });
+    error_code woken;
+    auto until_woken = asio::redirect_error(use_awaitable, woken);
+    ++deferred_;
+    co_await done->async_wait(until_woken);
+    --deferred_;
+    co_return std::move(*response);
+  }
+
   // Whether the connection may carry another request.
   asio::awaitable<bool> answer(beast::tcp_stream& stream, beast::flat_buffer& buffer) {
     Parser parser;
     const error_code unread = co_await read(stream, buffer, parser);
     auto response = unread ? refusal(unread, limits_.body) : handler_(from_wire(parser.get()));
     if (!response) co_return false;
+    if (response->later) response = co_await deferred(std::move(response->later));
     std::string().swap(parser.get().body());
 
     const bool keep_alive = !unread && parser.keep_alive();
@@ -180,10 +196,12 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     co_return keep_alive && !error;
   }
 
+  Loop& loop_;
   tcp::acceptor acceptor_;
   Handler handler_;
   ServerLimits limits_;
   int large_bodies_ = 0;
+  std::size_t deferred_ = 0;
   std::list<beast::tcp_stream*> quietest_first_;
 };
 

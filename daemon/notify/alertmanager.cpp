@@ -25,8 +25,8 @@ Notes labels_of(const detect::Finding& finding) {
                {"severity", std::string(name_of(finding.severity))},
                {"scope", finding.key.scope},
                {"pool", printable(finding.pool)},
-               {"runs_on", printable(finding.runs_on)},
-               {"version", finding.version ? finding.version->text() : ""}};
+               {"runs_on", printable(finding.runs_on())},
+               {"version", finding.as<detect::OldVersion>() ? finding.key.subject : ""}};
   std::erase_if(labels, [](const auto& label) { return label.second.empty(); });
   return labels;
 }
@@ -57,7 +57,7 @@ class Alertmanager final : public Receiver {
  public:
   Alertmanager(std::string url, Duration resend_every) : url_(std::move(url)), resend_every_(resend_every) {}
 
-  Manners manners() const override {
+  SendingRules sending_rules() const override {
     return {.refresh_every = resend_every_, .refreshes_at_once = 64, .holds_open = true};
   }
 

@@ -27,21 +27,21 @@ struct Backlog {
   std::string destination;
 
   // A receiver that was down needs the present state, so news replaces what of the same incident still waits.
-  void add(alert::Delivery delivery, const Manners& manners);
+  void add(alert::Delivery delivery, const SendingRules& rules);
   // Past `most_entries`, drops the oldest incident that began and ended unheard. Returns how many entries that was.
   std::size_t shed();
   // Takes out the entries that were delivered or refused together.
-  void settle(const std::vector<std::int64_t>& numbers, bool delivered, const Manners& manners);
+  void settle(const std::vector<std::int64_t>& numbers, bool delivered, const SendingRules& rules);
 
   // Takes back the news that still waits of an incident that is now silenced. Returns whether there was any.
-  bool withdraw(const std::string& incident_id, const Manners& manners);
-  void queue_refused_again(Time now, const Manners& manners);
+  bool withdraw(const std::string& incident_id, const SendingRules& rules);
+  void queue_refused_again(Time now, const SendingRules& rules);
   // To new listeners, the incidents that the old ones were told of are new.
   void redirect(const std::string& to, const std::vector<std::string>& told);
 
  private:
   bool has_entry_for(const std::string& incident_id) const;
-  void note_refusal(const std::string& incident_id, const Manners& manners);
+  void note_refusal(const std::string& incident_id, const SendingRules& rules);
 };
 
 }  // namespace runnerwatch::notify

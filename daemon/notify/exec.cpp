@@ -9,7 +9,7 @@ class Exec final : public Receiver {
   explicit Exec(ExecOptions options) : options_(std::move(options)) {}
 
   // A command may change things, so one that keeps failing is not run for ever.
-  Manners manners() const override {
+  SendingRules sending_rules() const override {
     return {.most_attempts = options_.max_attempts, .at_once = static_cast<std::size_t>(options_.max_running)};
   }
 

@@ -13,7 +13,7 @@ constexpr Duration longest_back_off = 1min;
 // A wrong Retry-After must not mute a receiver for the day.
 constexpr Duration longest_asked_pause = 1h;
 
-Verdict verdict_for(const Command::Result& result) {
+Verdict verdict_on_exit(const Command::Result& result) {
   switch (result.kind) {
     case Command::Result::Kind::succeeded: return {};
     case Command::Result::Kind::failed: return {Verdict::Kind::retry, result.message};
@@ -28,7 +28,7 @@ Outbox::Outbox(Backlog backlog, Observer observer) : backlog_(std::move(backlog)
 
 void Outbox::send_to(std::shared_ptr<Receiver> receiver, const std::vector<std::string>& told, bool dry_run) {
   receiver_ = std::move(receiver);
-  manners_ = receiver_->manners();
+  rules_ = receiver_->sending_rules();
   dry_run_ = dry_run;
   wake_at_ = long_ago;
   may_be_mended_ = true;
@@ -40,7 +40,7 @@ void Outbox::send_to(std::shared_ptr<Receiver> receiver, const std::vector<std::
 
 bool Outbox::push(alert::Delivery delivery) {
   if (backlog_.queue.empty()) overflowed_ = false;
-  backlog_.add(std::move(delivery), manners_);
+  backlog_.add(std::move(delivery), rules_);
   changed_ = true;
   wake_at_ = long_ago;
   const std::size_t shed = backlog_.shed();
@@ -51,13 +51,13 @@ bool Outbox::push(alert::Delivery delivery) {
 void Outbox::advance(Time now, Outgoing& outgoing) {
   if (now < wake_at_) return;
   wake_at_ = never;
-  if (std::exchange(may_be_mended_, false)) backlog_.queue_refused_again(now, manners_);
-  while (in_flight_ < manners_.at_once && !backlog_.queue.empty()) {
+  if (std::exchange(may_be_mended_, false)) backlog_.queue_refused_again(now, rules_);
+  while (in_flight_ < rules_.at_once && !backlog_.queue.empty()) {
     if (now < not_before_) {
       wake_at_ = not_before_;
       return;
     }
-    const Numbers numbers = manners_.most_attempts ? next_of_any_incident(now) : next_in_order();
+    const Numbers numbers = rules_.most_attempts ? next_of_any_incident(now) : next_in_order();
     if (numbers.empty()) return;
     send(numbers, now, outgoing);
   }
@@ -70,12 +70,12 @@ Outbox::Numbers Outbox::next_in_order() const {
   std::set<std::string_view> incidents;
   for (const auto& [number, entry] : backlog_.queue) {
     const bool is_news = entry.delivery.event != alert::Event::refresh;
-    if (is_news && !manners_.digest_above) return {number};
+    if (is_news && !rules_.digest_above) return {number};
     if (is_news) incidents.insert(entry.delivery.incident.id);
     (is_news ? news : refreshes).push_back(number);
   }
-  if (!news.empty()) return incidents.size() > *manners_.digest_above ? news : Numbers{news.front()};
-  refreshes.resize(std::min(refreshes.size(), manners_.refreshes_at_once));
+  if (!news.empty()) return incidents.size() > *rules_.digest_above ? news : Numbers{news.front()};
+  refreshes.resize(std::min(refreshes.size(), rules_.refreshes_at_once));
   return refreshes;
 }
 
@@ -107,15 +107,15 @@ void Outbox::send(const Numbers& numbers, Time now, Outgoing& outgoing) {
   }
   const Batch batch = batch_of(numbers);
   // A refresh has nothing to act on once the receiver's notes are gone, or were those of another kind of receiver.
-  const bool is_idle_refresh = batch.front().delivery.event == alert::Event::refresh && !manners_.refresh_every &&
-                               (!manners_.refresh_after_news || batch.front().notes.empty());
+  const bool is_idle_refresh = batch.front().delivery.event == alert::Event::refresh && !rules_.refresh_every &&
+                               (!rules_.refresh_after_news || batch.front().notes.empty());
   if (dry_run_ || is_idle_refresh) return finish(numbers, {}, {}, now);
 
   // A reload may remove this outbox, or change its receiver, before the result comes.
   Receiver::Action action = receiver_->render(batch, now);
   if (auto* command = std::get_if<Command>(&action)) {
     command->done = [self = shared_from_this(), numbers](const Command::Result& result, Time at) {
-      self->finish(numbers, verdict_for(result), {}, at);
+      self->finish(numbers, verdict_on_exit(result), {}, at);
     };
     outgoing.commands.push_back(std::move(*command));
     return;
@@ -137,7 +137,7 @@ void Outbox::finish(const Numbers& numbers, Verdict verdict, std::optional<Durat
   wake_at_ = long_ago;
   for (const std::int64_t number : numbers) backlog_.queue.at(number).in_flight = false;
   Backlog::Entry& first = backlog_.queue.at(numbers.front());
-  if (verdict.kind == Verdict::Kind::retry && ++first.failures >= manners_.most_attempts.value_or(INT_MAX)) {
+  if (verdict.kind == Verdict::Kind::retry && ++first.failures >= rules_.most_attempts.value_or(INT_MAX)) {
     verdict = {Verdict::Kind::refused,
                fmt::format("{}, at each of {} attempts; see its output in the log", verdict.reason, first.failures)};
   }
@@ -150,14 +150,14 @@ void Outbox::finish(const Numbers& numbers, Verdict verdict, std::optional<Durat
   tally_.failed_attempts += delivered ? 0 : 1;
   if (verdict.kind == Verdict::Kind::retry) return put_off(first, asked_pause, now);
   tally_.dropped += !delivered && is_news ? numbers.size() : 0;
-  backlog_.settle(numbers, delivered, manners_);
+  backlog_.settle(numbers, delivered, rules_);
   changed_ = true;
   failures_in_a_row_ = 0;
-  not_before_ = now + manners_.spacing;
+  not_before_ = now + rules_.spacing;
 }
 
 void Outbox::put_off(Backlog::Entry& entry, std::optional<Duration> asked_pause, Time now) {
-  if (manners_.most_attempts) {
+  if (rules_.most_attempts) {
     entry.not_before = now + back_off(1s, entry.failures, longest_back_off);
     return;
   }

@@ -33,7 +33,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
 
   // Returns true when the backlog first overflows, and again only after it has been emptied.
   bool push(alert::Delivery delivery);
-  void withdraw(const std::string& incident_id) { changed_ = backlog_.withdraw(incident_id, manners_) || changed_; }
+  void withdraw(const std::string& incident_id) { changed_ = backlog_.withdraw(incident_id, rules_) || changed_; }
   void advance(Time now, Outgoing& outgoing);
   Time next_wake() const { return wake_at_; }
 
@@ -56,7 +56,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   Backlog backlog_;
   Observer observer_;
   std::shared_ptr<Receiver> receiver_;
-  Manners manners_;
+  SendingRules rules_;
   bool dry_run_ = false;
   bool may_be_mended_ = false;
   std::size_t in_flight_ = 0;

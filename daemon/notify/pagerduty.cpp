@@ -17,15 +17,15 @@ std::string dedup_key(const detect::Key& key) {
   return "runnerwatch-" + crypto::sha256_hex(fmt::format("{}\n{}\n{}", key.kind, key.scope, key.subject)).substr(0, 32);
 }
 
-std::string line(std::string_view text) { return shorten(printable(text), summary_limit); }
+std::string summary_line(std::string_view text) { return shorten(printable(text), summary_limit); }
 
 // An event may not pass 512 KB, so the lists are summed up.
 json::object payload(const alert::Incident& incident) {
   const detect::Finding& finding = incident.finding;
   json::array evidence;
   for (std::size_t i = 0; i < std::min<std::size_t>(finding.evidence.size(), 20); ++i)
-    evidence.emplace_back(line(finding.evidence[i]));
-  json::object payload{{"summary", line(fmt::format("[{}] {}", finding.key.scope, finding.summary))},
+    evidence.emplace_back(summary_line(finding.evidence[i]));
+  json::object payload{{"summary", summary_line(fmt::format("[{}] {}", finding.key.scope, finding.summary))},
                        {"source", finding.key.scope},
                        {"severity", name_of(finding.severity)},
                        {"timestamp", iso_time(finding.since)},
@@ -33,9 +33,9 @@ json::object payload(const alert::Incident& incident) {
                        {"custom_details", json::object{{"incident", incident.id},
                                                        {"cause", finding.cause},
                                                        {"runbook", alert::runbook_of(incident)},
-                                                       {"impact", line(finding.impact)},
+                                                       {"impact", summary_line(finding.impact)},
                                                        {"evidence", std::move(evidence)},
-                                                       {"advice", line(finding.advice)}}}};
+                                                       {"advice", summary_line(finding.advice)}}}};
   if (!finding.pool.empty()) payload["component"] = shorten(printable(finding.pool), 255);
   return payload;
 }
@@ -45,7 +45,7 @@ class PagerDuty final : public Receiver {
   explicit PagerDuty(PagerDutyOptions options) : options_(std::move(options)) {}
 
   // It takes about 120 events a minute for each key.
-  Manners manners() const override { return {.spacing = 500ms, .holds_open = true}; }
+  SendingRules sending_rules() const override { return {.spacing = 500ms, .holds_open = true}; }
 
   Action render(const Batch& batch, Time /*now*/) override {
     const alert::Incident& incident = batch.front().delivery.incident;

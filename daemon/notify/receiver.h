@@ -20,7 +20,7 @@ struct Item {
   Notes& notes;
 };
 
-// What goes into one request: one item, unless the receiver's manners allow more.
+// What goes into one request: one item, unless the receiver's sending rules allow more.
 using Batch = std::vector<Item>;
 
 struct Verdict {
@@ -31,7 +31,7 @@ struct Verdict {
 };
 
 // How a receiver wants to be sent to.
-struct Manners {
+struct SendingRules {
   Duration spacing{};                       // The least time between two requests.
   std::optional<std::size_t> digest_above;  // News of more incidents than this goes as one batch.
   std::optional<Duration> refresh_every;
@@ -51,7 +51,7 @@ class Receiver {
 
   virtual ~Receiver() = default;
 
-  virtual Manners manners() const { return {}; }
+  virtual SendingRules sending_rules() const { return {}; }
   virtual Action render(const Batch& batch, Time now) = 0;
   // By HTTP's usual meanings, unless overridden. It may change the batch's notes.
   virtual Verdict judge(const http::Response& response, const Batch& batch);

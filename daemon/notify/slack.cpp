@@ -13,7 +13,7 @@ namespace {
 namespace json = boost::json;
 using alert::Event;
 
-Manners slack_manners(bool edits) {
+SendingRules slack_rules(bool edits) {
   return {.spacing = 1s, .digest_above = 5, .refresh_after_news = edits, .may_reword_retries = true};
 }
 
@@ -31,7 +31,7 @@ class IncomingWebhook final : public Receiver {
  public:
   explicit IncomingWebhook(SlackOptions options) : options_(std::move(options)) {}
 
-  Manners manners() const override { return slack_manners(false); }
+  SendingRules sending_rules() const override { return slack_rules(false); }
 
   Action render(const Batch& batch, Time now) override {
     return post_json(options_.webhook_url, message_for(batch, options_, now));
@@ -67,7 +67,7 @@ class Bot final : public Receiver {
  public:
   explicit Bot(SlackOptions options) : options_(std::move(options)) {}
 
-  Manners manners() const override { return slack_manners(true); }
+  SendingRules sending_rules() const override { return slack_rules(true); }
 
   Action render(const Batch& batch, Time now) override {
     const auto& [delivery, notes] = batch.front();

@@ -8,8 +8,8 @@
 #include "store/errors.h"
 #include "store/fields.h"
 
-// The fields of store/fields.h, to JSON and back. Times and durations are milliseconds, and a map is a list of pairs.
-// Boost.JSON's own conversions won't do: they refuse a row that lacks a field.
+// The fields of store/fields.h, to JSON and back. Times and durations are milliseconds, a map is a list of pairs, and a
+// variant is its index and its value. Boost.JSON's own conversions won't do: they refuse a row that lacks a field.
 namespace runnerwatch::store {
 
 template <typename T>
@@ -19,12 +19,20 @@ concept Optional = requires(T value) { value.has_value(); };
 template <typename T>
 concept Pair = requires(T value) { value.second; };
 template <typename T>
+concept Variant = requires(T value) { value.valueless_by_exception(); };
+template <typename T>
 concept Scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 
 template <typename T, typename Visit>
 void each_field(T& value, Visit visit) {
   using Fields = boost::describe::describe_members<std::remove_const_t<T>, boost::describe::mod_public>;
-  boost::mp11::mp_for_each<Fields>([&](auto field) { visit(field.name, value.*field.pointer); });
+  boost::mp11::mp_for_each<Fields>([&](auto field) {
+    if constexpr (boost::mp11::mp_contains<Flattened, std::remove_cvref_t<decltype(value.*field.pointer)>>::value) {
+      each_field(value.*field.pointer, visit);
+    } else {
+      visit(field.name, value.*field.pointer);
+    }
+  });
 }
 
 // What stands for a type that wraps another.
@@ -47,6 +55,8 @@ boost::json::value encode(const T& value) {
     return value ? encode(*value) : boost::json::value();
   } else if constexpr (Pair<T>) {
     return boost::json::array{encode(value.first), encode(value.second)};
+  } else if constexpr (Variant<T>) {
+    return boost::json::array{value.index(), std::visit([](const auto& held) { return encode(held); }, value)};
   } else if constexpr (Described<T>) {
     boost::json::object object;
     each_field(value, [&](const char* name, const auto& field) { object.emplace(name, encode(field)); });
@@ -95,6 +105,11 @@ T decoded(const boost::json::value& stored) {
     if (!stored.is_null()) value = decoded<typename T::value_type>(stored);
   } else if constexpr (Pair<T>) {
     value = {decoded<typename T::first_type>(stored.at(0)), decoded<typename T::second_type>(stored.at(1))};
+  } else if constexpr (Variant<T>) {
+    const auto index = decoded<std::size_t>(stored.at(0));
+    if (index >= std::variant_size_v<T>) throw Damage("an unknown sort of details");
+    boost::mp11::mp_with_index<std::variant_size_v<T>>(
+        index, [&](auto place) { value = decoded<std::variant_alternative_t<place, T>>(stored.at(1)); });
   } else if constexpr (Described<T>) {
     each_field(value, [&]<typename Field>(const char* name, Field& field) {
       if (const boost::json::value* found = stored.as_object().if_contains(name)) field = decoded<Field>(*found);
@@ -118,6 +133,9 @@ void add_to_fingerprint(std::size_t& fingerprint, const T& value) {
   } else if constexpr (Pair<T>) {
     add_to_fingerprint(fingerprint, value.first);
     add_to_fingerprint(fingerprint, value.second);
+  } else if constexpr (Variant<T>) {
+    add_to_fingerprint(fingerprint, value.index());
+    std::visit([&](const auto& held) { add_to_fingerprint(fingerprint, held); }, value);
   } else if constexpr (Described<T>) {
     each_field(value, [&](const char*, const auto& field) { add_to_fingerprint(fingerprint, field); });
   } else {

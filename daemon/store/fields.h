@@ -23,32 +23,38 @@ BOOST_DESCRIBE_STRUCT(Turnover, (),
                        last_seen))
 BOOST_DESCRIBE_STRUCT(Peak, (), (online, reached_at, holds, returns))
 BOOST_DESCRIBE_STRUCT(RunLabel, (), (run, last_seen))
+BOOST_DESCRIBE_STRUCT(Presence, (), (ever_online, offline_since, offline_for, off_duty, back_from_loss_at))
+BOOST_DESCRIBE_STRUCT(Flapping, (), (drops))
+BOOST_DESCRIBE_STRUCT(Work, (), (last_work, last_job_end))
+BOOST_DESCRIBE_STRUCT(TrackRecord, (), (last_success, failures, earlier_failures))
+BOOST_DESCRIBE_STRUCT(Shortage, (), (short_since, short_for))
+BOOST_DESCRIBE_STRUCT(Overtaking, (), (overtaken_by, passed_over))
+BOOST_DESCRIBE_STRUCT(Passes, (), (longest, passes, since))
 BOOST_DESCRIBE_STRUCT(Runner, (),
                       (id, name, labels, online, busy, flagged_ephemeral, version, group, pool, first_seen,
-                       learnt_version, version_learnt_at, ever_online, offline_since, offline_for, off_duty,
-                       back_from_loss_at, drops, last_work, last_job_end, last_success, failures, earlier_failures,
-                       flagged_static, system, unknown_status, service))
+                       learnt_version, version_learnt_at, presence, flapping, work, record, flagged_static, system,
+                       unknown_status, service))
 BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers))
 BOOST_DESCRIBE_STRUCT(Org, (), (hosted_labels, hosted_labels_seen, run_labels))
 BOOST_DESCRIBE_STRUCT(ScaleSet, (), (labels, named_by_jobs, last_seen))
 BOOST_DESCRIBE_STRUCT(Pool, (),
-                      (offers, ephemeral, has_scale_set, last_seen, short_since, short_for, inferred, peak,
-                       image_version, image_seen_at))
+                      (offers, ephemeral, has_scale_set, last_seen, shortage, inferred, peak, image_version,
+                       image_seen_at))
 BOOST_DESCRIBE_STRUCT(Job, (),
                       (id, run, check_run, attempt, workflow, name, url, status, conclusion, labels, created, started,
                        completed, last_step, runner_name, runner_group, seen_at, queued_at, was_held, hosted, copy,
-                       overtaken_by, passed_over, pool, runner_listed, runner_ephemeral, runner_missing_since,
-                       runner_version, awaits_diagnosis, cause, diagnosed_at, runner_id, runner_listed_as_lost))
+                       overtaking, pool, runner_listed, runner_ephemeral, runner_missing_since, runner_version,
+                       awaits_diagnosis, cause, diagnosed_at, runner_id, runner_listed_as_lost))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
-                       called_workflows))
+                       called_workflows, commit))
 BOOST_DESCRIBE_STRUCT(Run, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
-                       called_workflows, repo, github_updated, first_seen, changed_at, health, jobs))
+                       called_workflows, repo, github_updated, first_seen, changed_at, health, jobs, commit))
 BOOST_DESCRIBE_STRUCT(Repo, (),
                       (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name))
 BOOST_DESCRIBE_STRUCT(JobKind::Result, (), (runner, at, passed))
-BOOST_DESCRIBE_STRUCT(JobKind, (), (longest, passes, latest, last_seen))
+BOOST_DESCRIBE_STRUCT(JobKind, (), (recent, earlier, latest, last_seen))
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))
 BOOST_DESCRIBE_STRUCT(QueueHistory, (),
                       (last_seen, starts, unlisted_runner, unlisted_seen_at_work, listed_starts_since, unlisted_names,
@@ -67,17 +73,25 @@ BOOST_DESCRIBE_ENUM(Resolution, recovered, jobs_cancelled, runners_removed, wind
 BOOST_DESCRIBE_STRUCT(Key, (), (kind, scope, subject))
 BOOST_DESCRIBE_STRUCT(Link, (), (title, url))
 BOOST_DESCRIBE_STRUCT(Ending, (), (resolution, outcome))
+BOOST_DESCRIBE_STRUCT(RunnerRef, (), (name, id, list, ephemeral))
+BOOST_DESCRIBE_STRUCT(JobRef, (), (id, run, repo, name, url, runner))
+BOOST_DESCRIBE_STRUCT(NoDetails, (), ())
+BOOST_DESCRIBE_STRUCT(HeartbeatLoss, (), (from_past_jobs, pool_is_down))
+BOOST_DESCRIBE_STRUCT(TooFewRunners, (), (autoscaled))
+BOOST_DESCRIBE_STRUCT(Starvation, (), (waiting))
+BOOST_DESCRIBE_STRUCT(OldVersion, (), (version, latest, cutoff))
+BOOST_DESCRIBE_STRUCT(Expiry, (), (at))
 BOOST_DESCRIBE_STRUCT(Finding, (),
-                      (key, severity, pool, cause, caused_by, told_by_its_cause, title, summary, impact, evidence,
-                       advice, links, since, confirmed_at, runners, runners_churn, from_past_jobs, pools, job_ids,
-                       runs_on, repos, version, latest_version, deadline, pool_is_down))
+                      (key, severity, pool, cause, caused_by, title, summary, impact, evidence, advice, links, since,
+                       confirmed_at, runners, jobs, pools, details))
 }  // namespace runnerwatch::detect
 
 namespace runnerwatch::alert {
 BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved)
 BOOST_DESCRIBE_STRUCT(Incident, (), (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at))
 BOOST_DESCRIBE_STRUCT(Delivery, (), (id, event, incident, severity_rose))
-BOOST_DESCRIBE_STRUCT(Told, (), (at, messages, severity, cause, latest_version, deadline, runners, largest, owed))
+BOOST_DESCRIBE_STRUCT(LastMessage, (),
+                      (at, messages, severity, cause, latest_version, deadline, runners, largest, owed))
 BOOST_DESCRIBE_STRUCT(Silence, (),
                       (id, reason, starts, ends, incident, kind, scope, pool, runner, severity, runners_named,
                        pool_was_down))
@@ -87,3 +101,9 @@ namespace runnerwatch::notify {
 BOOST_DESCRIBE_STRUCT(Backlog::Entry, (), (delivery, attempted))
 BOOST_DESCRIBE_STRUCT(Backlog, (), (unheard, refused, destination))
 }  // namespace runnerwatch::notify
+
+namespace runnerwatch::store {
+// A field of one of these types is stored as that type's own fields, among its owner's.
+using Flattened = std::tuple<fleet::Presence, fleet::Flapping, fleet::Work, fleet::TrackRecord, fleet::Shortage,
+                             fleet::Overtaking, fleet::Passes>;
+}  // namespace runnerwatch::store

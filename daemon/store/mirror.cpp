@@ -7,15 +7,12 @@
 #include <fmt/format.h>
 
 namespace runnerwatch::store {
-namespace {
 
-boost::json::value parse(const SQLite::Column& column) {
+boost::json::value parse_stored(const SQLite::Column& column) {
   boost::json::parse_options options;
   options.allow_invalid_utf8 = true;  // A pool's name comes from the configuration, byte for byte.
   return boost::json::parse(column.getString(), {}, options);
 }
-
-}  // namespace
 
 std::vector<std::string> Mirror::read(SQLite::Database& database, const Reader& reader) {
   std::vector<std::string> bad_rows;
@@ -24,7 +21,7 @@ std::vector<std::string> Mirror::read(SQLite::Database& database, const Reader& 
   while (select.executeStep()) {
     const std::int64_t id = select.getColumn(0).getInt64();
     try {
-      const Fingerprints fingerprints = reader(parse(select.getColumn(1)), parse(select.getColumn(2)));
+      const Fingerprints fingerprints = reader(parse_stored(select.getColumn(1)), parse_stored(select.getColumn(2)));
       has_twins |= !rows_.emplace(fingerprints.row, Row{id, fingerprints.key}).second;
     } catch (const std::exception&) {
       bad_rows.push_back(

@@ -13,6 +13,8 @@
 
 namespace runnerwatch::store {
 
+boost::json::value parse_stored(const SQLite::Column& column);
+
 // Keeps one table equal to something in memory. It knows each row's fingerprint, so only what has changed is written.
 class Mirror {
  public:

@@ -3,8 +3,10 @@
 #include <array>
 
 #include <SQLiteCpp/Statement.h>
-#include <boost/json/value.hpp>
+#include <boost/json/serialize.hpp>
 #include <fmt/format.h>
+
+#include "store/codec.h"
 
 namespace runnerwatch::store {
 namespace {
@@ -40,18 +42,20 @@ void run(SQLite::Statement& statement, const Values&... values) {
 
 void append_history(SQLite::Database& database, const core::History& history) {
   // A job is met again after its cause is known, and may be after a restart, before it is.
-  SQLite::Statement jobs(database,
-                         "INSERT INTO past_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
-                         "ON CONFLICT DO UPDATE SET cause = coalesce(excluded.cause, cause)");
+  SQLite::Statement jobs(
+      database,
+      "INSERT INTO past_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, nullif(?, ''), ?) "
+      "ON CONFLICT DO UPDATE SET cause = coalesce(excluded.cause, cause), sha = coalesce(sha, excluded.sha)");
   for (const fleet::JobRecord& job : history.jobs) {
     run(jobs, job.id, job.pool.scope, job.pool.name, job.runs_on, job.repo, job.queued, job.started, job.ended,
-        job.conclusion, job.cause);
+        job.conclusion, job.cause, job.runner, job.name, job.workflow, job.run, job.attempt, job.commit, job.url);
   }
-  SQLite::Statement incidents(database, "REPLACE INTO past_incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  SQLite::Statement incidents(database, "REPLACE INTO past_incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const alert::Incident& incident : history.incidents) {
     const detect::Finding& finding = incident.finding;
     run(incidents, incident.id, finding.key.kind, finding.key.scope, finding.pool, name_of(finding.severity),
-        finding.cause, finding.summary, finding.since, incident.clear_since, name_of(incident.ending->resolution));
+        finding.cause, finding.summary, finding.since, incident.clear_since, name_of(incident.ending->resolution),
+        boost::json::serialize(encode(incident)));
   }
   SQLite::Statement usage(
       database,
@@ -64,7 +68,10 @@ void append_history(SQLite::Database& database, const core::History& history) {
   }
 }
 
-boost::json::object read_history(SQLite::Database& database, const core::HistoryQuery& query) {
+boost::json::object read_history(const std::filesystem::path& file, const core::HistoryQuery& query) {
+  if (!std::filesystem::exists(file)) throw std::runtime_error("nothing has been stored yet");
+  constexpr int patience_ms = 2000;
+  SQLite::Database database(file, SQLite::OPEN_READONLY, patience_ms);
   constexpr std::size_t page_size = 1000;
   constexpr std::array selections{
       "id, scope, pool, runs_on, repo, queued AS queued_ms, started AS started_ms, at AS ended_ms, conclusion, cause "
@@ -98,7 +105,7 @@ boost::json::object read_history(SQLite::Database& database, const core::History
 void prune_history(SQLite::Database& database, Time before) {
   for (const char* table : {"past_jobs", "past_incidents", "past_usage"}) {
     SQLite::Statement prune(
-        database, fmt::format("DELETE FROM {0} WHERE rowid IN (SELECT rowid FROM {0} WHERE at < ? LIMIT 2000)", table));
+        database, fmt::format("DELETE FROM {0} WHERE rowid IN (SELECT rowid FROM {0} WHERE at < ? LIMIT 500)", table));
     run(prune, before);
   }
 }

@@ -41,6 +41,12 @@ void keep_under_another_name(SQLite::Database& database, const SQLite::Database&
   database.exec(fmt::format("ALTER TABLE {0} RENAME TO {0}_damaged_{1}", table, number));
 }
 
+// All of them if its version makes no sense.
+Migrations up_to_version_of(SQLite::Database& database) {
+  const int version = schema_version(database);
+  return version > 0 && version < std::ssize(migrations()) ? migrations().first(version) : migrations();
+}
+
 // Until the first row that can't be read. Returns whether it came to the end.
 bool copy_rows(const SQLite::Database& from, SQLite::Database& into, const std::string& table, const char* order) {
   const Names columns = columns_in(into, table);
@@ -71,7 +77,7 @@ bool copy_rows(const SQLite::Database& from, SQLite::Database& into, const std::
 
 std::vector<std::string> mend_tables(SQLite::Database& database) {
   SQLite::Database model(":memory:", SQLite::OPEN_READWRITE);
-  migrate(model);
+  migrate(model, up_to_version_of(database));
   Names broken = tables_in(model);
   std::erase_if(broken,
                 [&](const std::string& table) { return columns_in(database, table) == columns_in(model, table); });
@@ -91,6 +97,7 @@ std::size_t salvage(const std::filesystem::path& damaged, SQLite::Database& into
     SQLite::Database from(damaged, SQLite::OPEN_READONLY);
     // With this, SQLite reads a file that is shorter than its header says.
     from.exec("PRAGMA writable_schema = ON");
+    migrate(into, up_to_version_of(from));
     for (const std::string& table : tables_in(into)) {
       if (what == Salvage::history && !table.starts_with("past_")) continue;
       SQLite::Transaction transaction(into);

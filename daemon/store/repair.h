@@ -15,7 +15,7 @@ std::vector<std::string> mend_tables(SQLite::Database& database);
 
 enum class Salvage { history, everything };
 
-// Copies into a database of the present format what can still be read of a damaged file, which it doesn't change.
+// Copies what can still be read of a damaged file, which it doesn't change. An empty database is given its format.
 // Returns how many rows that is.
 std::size_t salvage(const std::filesystem::path& damaged, SQLite::Database& into, Salvage what);
 

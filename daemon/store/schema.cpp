@@ -4,6 +4,8 @@
 
 #include <SQLiteCpp/Transaction.h>
 
+#include "store/format_2.h"
+
 namespace runnerwatch::store {
 namespace {
 
@@ -44,7 +46,21 @@ CREATE TABLE past_usage (
   UNIQUE (at, scope, pool));
 )";
 
-constexpr std::array all_migrations{version_1};
+// The new columns are null in rows that format 1 wrote.
+constexpr const char* version_2 = R"(
+ALTER TABLE past_incidents ADD body TEXT;
+ALTER TABLE past_jobs ADD runner TEXT;
+ALTER TABLE past_jobs ADD name TEXT;
+ALTER TABLE past_jobs ADD workflow TEXT;
+ALTER TABLE past_jobs ADD run INTEGER;
+ALTER TABLE past_jobs ADD attempt INTEGER;
+ALTER TABLE past_jobs ADD sha TEXT;
+ALTER TABLE past_jobs ADD url TEXT;
+CREATE INDEX past_jobs_by_runner ON past_jobs (runner, at) WHERE runner NOT NULL;
+CREATE INDEX past_jobs_by_repo ON past_jobs (repo, at);
+)";
+
+constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2}};
 
 }  // namespace
 
@@ -56,7 +72,10 @@ void migrate(SQLite::Database& database, Migrations steps) {
   const auto version = static_cast<std::size_t>(schema_version(database));
   if (version >= steps.size()) return;
   SQLite::Transaction transaction(database);
-  for (const char* step : steps.subspan(version)) database.exec(step);
+  for (const Migration& step : steps.subspan(version)) {
+    database.exec(step.sql);
+    if (step.rewrite_rows) step.rewrite_rows(database);
+  }
   database.exec("PRAGMA user_version = " + std::to_string(steps.size()));
   transaction.commit();
 }

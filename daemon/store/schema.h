@@ -6,8 +6,13 @@
 
 namespace runnerwatch::store {
 
+struct Migration {
+  const char* sql = "";
+  void (*rewrite_rows)(SQLite::Database& database) = nullptr;  // After the SQL.
+};
+
 // The one at index N takes the schema from version N to N + 1. A released one never changes.
-using Migrations = std::span<const char* const>;
+using Migrations = std::span<const Migration>;
 
 Migrations migrations();
 

@@ -138,8 +138,8 @@ core::State Store::read(bool exclusively) {
     spdlog::warn("the state in {} is empty; if it held incidents, they are announced again", file_.string());
     return {};
   }
-  migrate(database);
   mend_schema();
+  migrate(database);
   core::State state = connection_->tables->read(database);
   put_rows_aside(connection_->tables->bad_rows());
   return state;
@@ -164,13 +164,6 @@ void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since)
     }
     error_ = error.what();
   }
-}
-
-boost::json::object Store::history(const core::HistoryQuery& query) const {
-  if (!connection_) throw std::runtime_error("nothing has been stored yet");
-  // A read would make it fail.
-  if (connection_->checkpoint.valid()) connection_->checkpoint.wait();
-  return read_history(connection_->database, query);
 }
 
 void Store::write_or_recover(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
@@ -276,9 +269,10 @@ void Store::put_aside(std::string_view damage) {
 }
 
 void Store::salvage_into_new_file(Salvage what) {
-  open_for_writing();
+  if (!connection_) connection_ = std::make_unique<Connection>(file_, false);
   spdlog::warn("{} could be saved from {}", count_of(salvage(set_aside_, connection_->database, what), "row"),
                set_aside_);
+  open_for_writing();
 }
 
 }  // namespace runnerwatch::store

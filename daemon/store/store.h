@@ -22,9 +22,6 @@ class Store {
   // In one transaction. History that is older than `keep_since` is pruned.
   void save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since);
 
-  // A page of what has been stored of the history. Throws if it can't be read.
-  boost::json::object history(const core::HistoryQuery& query) const;
-
   // Why the last attempt to store failed; empty if it didn't.
   const std::string& error() const { return error_; }
   // Where what was last found damaged since the start is kept; empty if nothing was.

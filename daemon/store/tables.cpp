@@ -5,7 +5,7 @@
 namespace runnerwatch::store {
 namespace {
 
-using Names = std::pair<std::string, std::string>;
+using NamePair = std::pair<std::string, std::string>;
 using Numbered = std::pair<std::string, std::int64_t>;
 
 template <typename Key, typename Value>
@@ -61,12 +61,12 @@ core::State Tables::read(SQLite::Database& database) {
   read_map("silences", state.book.silences);
   read_rows<std::string, notify::Backlog>("receivers",
                                           [&](const std::string& key) -> auto& { return audiences[key].backlog; });
-  read_rows<Names, alert::Told>("told",
-                                [&](const Names& key) -> auto& { return audiences[key.first].told[key.second]; });
+  read_rows<NamePair, alert::LastMessage>(
+      "told", [&](const NamePair& key) -> auto& { return audiences[key.first].told[key.second]; });
   read_rows<Numbered, notify::Backlog::Entry>(
       "outbox", [&](const Numbered& key) -> auto& { return audiences[key.first].backlog.queue[key.second]; });
-  read_rows<Names, notify::Notes>(
-      "receiver_notes", [&](const Names& key) -> auto& { return audiences[key.first].backlog.notes[key.second]; });
+  read_rows<NamePair, notify::Notes>(
+      "receiver_notes", [&](const NamePair& key) -> auto& { return audiences[key.first].backlog.notes[key.second]; });
 
   std::set<std::string> open;
   for (const auto& [_, incident] : state.book.incidents) open.insert(incident.id);
@@ -78,8 +78,8 @@ core::State Tables::read(SQLite::Database& database) {
   read_map("pages", state.pages);
   read_map("orgs", fleet.orgs);
   read_map("runner_lists", fleet.lists);
-  read_rows<Names, fleet::Runner>(
-      "runners", [&](const Names& key) -> auto& { return fleet.lists[key.first].runners[key.second]; });
+  read_rows<NamePair, fleet::Runner>(
+      "runners", [&](const NamePair& key) -> auto& { return fleet.lists[key.first].runners[key.second]; });
   read_map("pools", fleet.pools);
   read_map("scale_sets", fleet.scale_sets);
   read_map("queues", fleet.queues);
@@ -141,7 +141,7 @@ void Tables::write_runners(const fleet::Fleet& fleet) {
   write_map("runner_lists", fleet.lists);
   write_rows("runners", [&](const auto& row) {
     for (const auto& [owner, list] : fleet.lists) {
-      for (const auto& [name, runner] : list.runners) row(Names(owner, name), runner);
+      for (const auto& [name, runner] : list.runners) row(NamePair(owner, name), runner);
     }
   });
   write_map("pools", fleet.pools);

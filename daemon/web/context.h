@@ -12,7 +12,7 @@ namespace runnerwatch::web {
 using WebhookCounts = std::map<std::string_view, std::uint64_t>;  // By result.
 
 // How things go around the monitor. Each text is empty if nothing has gone wrong.
-struct Upkeep {
+struct DaemonHealth {
   std::string store_error;
   std::string set_aside;  // Where what was damaged of the state is kept.
   std::string reload_error;
@@ -24,11 +24,12 @@ struct Upkeep {
 struct Context {
   core::Monitor& monitor;
   const prometheus::Collectable& process;  // Adds the process_ metrics.
-  const Upkeep& upkeep;
+  const DaemonHealth& health;
   std::string admin_token;       // If it is empty, nothing may be changed.
   std::function<void()> commit;  // Stores a change, before it is confirmed.
   Time now;
-  std::function<boost::json::object(const core::HistoryQuery&)> history;  // Empty if none is kept.
+  // Called on another thread. Empty if none is kept.
+  std::function<boost::json::object(const core::HistoryQuery&)> history;
 };
 
 }  // namespace runnerwatch::web

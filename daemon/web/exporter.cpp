@@ -18,11 +18,11 @@ void collect_versions(Families& families, const fleet::Fleet& fleet) {
   }
 }
 
-void collect_sources(Families& families, const std::vector<fleet::Source>& sources) {
+void collect_sources(Families& families, const std::vector<fleet::SourceView>& sources) {
   Family& up = families.gauge("source_up", "Whether the last attempt to read a source succeeded.");
   Family& read_at = families.gauge("source_last_success_timestamp_seconds", "When a source was last read; 0 if never.");
   Family& gaps = families.gauge("source_gaps", "Repositories whose jobs or known runners can't be read.");
-  for (const fleet::Source& source : sources) {
+  for (const fleet::SourceView& source : sources) {
     const metrics::LabelValues labels{{"scope", source.scope}, {"source", name_of(source.kind)}};
     up.add(labels, source.health.up() ? 1 : 0);
     read_at.add(labels, unix_seconds(source.health.read_at()));
@@ -45,7 +45,7 @@ void collect_requests(Families& families, const github::Poller& poller) {
 void collect_outlook(Families& families, const fleet::Survey& survey) {
   Family& achieved = families.gauge("detection_delay_seconds", "How long a fault may now take to become an incident.");
   Family& late = families.gauge("detection_late_seconds", "By how much that exceeds the promised delay.");
-  for (const fleet::Delay& delay : fleet::delays(survey.fleet, survey.sources)) {
+  for (const fleet::Delay& delay : survey.visibility.delays()) {
     const metrics::LabelValues labels{{"scope", delay.scope}, {"fault", delay.fault}};
     achieved.add(labels, to_seconds(delay.achieved()));
     late.add(labels, to_seconds(delay.achieved() - delay.promised));
@@ -74,17 +74,17 @@ void collect_notifications(Families& families, const core::Monitor& monitor) {
       .add({}, static_cast<double>(monitor.book().memory().silences.size()));
 }
 
-void collect_upkeep(Families& families, const Upkeep& upkeep) {
+void collect_daemon_health(Families& families, const DaemonHealth& health) {
   families.gauge("state_up", "Whether the last attempt to store the state succeeded.")
-      .add({}, upkeep.store_error.empty() ? 1 : 0);
+      .add({}, health.store_error.empty() ? 1 : 0);
   families.gauge("state_damaged", "Whether a damaged state has been set aside since the start.")
-      .add({}, upkeep.set_aside.empty() ? 0 : 1);
+      .add({}, health.set_aside.empty() ? 0 : 1);
   families.gauge("config_last_reload_successful", "Whether the last reload was taken; 1 before any.")
-      .add({}, upkeep.reload_error.empty() ? 1 : 0);
+      .add({}, health.reload_error.empty() ? 1 : 0);
   families.gauge("loop_longest_stall_seconds", "The longest that one task has kept the others waiting.")
-      .add({}, to_seconds(upkeep.longest_stall));
+      .add({}, to_seconds(health.longest_stall));
   Family& webhooks = families.counter("webhooks_total", "Deliveries to the webhook listener, by what became of them.");
-  for (const auto& [result, count] : upkeep.webhooks) webhooks.add({{"result", result}}, static_cast<double>(count));
+  for (const auto& [result, count] : health.webhooks) webhooks.add({{"result", result}}, static_cast<double>(count));
 }
 
 }  // namespace
@@ -95,11 +95,11 @@ std::vector<prometheus::MetricFamily> Exporter::Collect() const {
   const fleet::Survey survey = monitor.survey(context_.now);
   monitor.fleet_metrics().collect(families, survey, monitor.incidents());
   collect_versions(families, survey.fleet);
-  collect_sources(families, survey.sources);
+  collect_sources(families, survey.visibility.sources());
   collect_requests(families, monitor.poller());
   collect_outlook(families, survey);
   collect_notifications(families, monitor);
-  collect_upkeep(families, context_.upkeep);
+  collect_daemon_health(families, context_.health);
   families.gauge("build_info", "The version of runnerwatch.").add({{"version", program_version()}}, 1);
   return families.release();
 }

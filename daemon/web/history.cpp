@@ -28,11 +28,13 @@ http::Response history_page(const http::Request& request, const Context& context
     query.row = *row;
   }
   if (!context.history) return refuse(404, "a dry run keeps no history");
-  try {
-    return json_reply(200, context.history(query));
-  } catch (const std::runtime_error& error) {
-    return refuse(503, std::string("can't read the history: ") + error.what());
-  }
+  return {.later = [refuse, query, read = context.history] {
+    try {
+      return json_reply(200, read(query));
+    } catch (const std::runtime_error& error) {
+      return refuse(503, std::string("can't read the history: ") + error.what());
+    }
+  }};
 }
 
 }  // namespace runnerwatch::web

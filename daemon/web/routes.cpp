@@ -38,7 +38,7 @@ Response incidents(const Request& /*request*/, const Context& context) {
 }
 
 Response status(const Request& /*request*/, const Context& context) {
-  return json_reply(200, status_json(context.monitor, context.upkeep, context.now));
+  return json_reply(200, status_json(context.monitor, context.health, context.now));
 }
 
 Response page_file(std::string_view type, std::string_view contents) {
@@ -102,6 +102,16 @@ Response unauthorized(const Context& context) {
   return refusal;
 }
 
+Response compressed(Response response, bool takes_gzip) {
+  if (response.later) return {.later = [=] { return compressed(response.later(), takes_gzip); }};
+  response.headers.emplace_back("Vary", "Accept-Encoding");
+  if (takes_gzip) {
+    response.body = http::gzip(response.body);
+    response.headers.emplace_back("Content-Encoding", "gzip");
+  }
+  return response;
+}
+
 }  // namespace
 
 Response respond(const Request& request, const Context& context) {
@@ -110,13 +120,8 @@ Response respond(const Request& request, const Context& context) {
       routes, [&](const Route& each) { return each.method == request.method && each.serves(path); });
   if (route == routes.end()) return no_route(path);
   if (route->method != "GET" && !is_admin(request, context)) return unauthorized(context);
-  Response response = route->answer(request, context);
-  response.headers.emplace_back("Vary", "Accept-Encoding");
-  if (contains(http::header(request.headers, "Accept-Encoding"), "gzip")) {
-    response.body = http::gzip(response.body);
-    response.headers.emplace_back("Content-Encoding", "gzip");
-  }
-  return response;
+  return compressed(route->answer(request, context),
+                    contains(http::header(request.headers, "Accept-Encoding"), "gzip"));
 }
 
 }  // namespace runnerwatch::web

@@ -26,7 +26,7 @@ json::object described(const alert::Silence& silence, const Context& context) {
 
 http::Response confirm(int status, json::object document, const Context& context) {
   context.commit();
-  document["stored"] = context.upkeep.store_error.empty();
+  document["stored"] = context.health.store_error.empty();
   return json_reply(status, document);
 }
 

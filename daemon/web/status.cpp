@@ -48,7 +48,7 @@ json::array queues_json(const fleet::Survey& survey) {
   return queues;
 }
 
-json::object source_json(const fleet::Source& source, Time now) {
+json::object source_json(const fleet::SourceView& source, Time now) {
   const fleet::Health& health = source.health;
   json::array unread;
   for (const fleet::Unread& part : source.unread) {
@@ -73,7 +73,7 @@ json::value or_null(const std::string& text) { return text.empty() ? json::value
 
 json::array delays_json(const fleet::Survey& survey) {
   json::array delays;
-  for (const fleet::Delay& delay : fleet::delays(survey.fleet, survey.sources)) {
+  for (const fleet::Delay& delay : survey.visibility.delays()) {
     delays.push_back(json::object{{"scope", delay.scope},
                                   {"fault", delay.fault},
                                   {"promised_seconds", whole_seconds(delay.promised)},
@@ -89,15 +89,6 @@ json::object versions_json(const fleet::Fleet& fleet) {
     if (cutoff.last_job) cutoffs[version.text()] = iso_time(*cutoff.last_job);
   }
   return {{"latest", or_null(latest ? latest->text() : "")}, {"cutoffs", std::move(cutoffs)}};
-}
-
-// A failed or late read, or a first reading that isn't over, may hide a fault without being `monitor_blind`.
-bool sees_all(const core::Monitor& monitor, const fleet::Survey& survey) {
-  const Duration patience = 4 * survey.fleet.policy.interval;
-  return monitor.ready() && std::ranges::all_of(survey.sources, [&](const fleet::Source& source) {
-           return !source.essential() ||
-                  (source.health.up() && std::max(source.late_by, source.failing_for) < patience);
-         });
 }
 
 json::array credentials_json(const core::Monitor& monitor) {
@@ -133,23 +124,23 @@ json::object incidents_json(const core::Monitor& monitor) {
   return document;
 }
 
-json::object status_json(const core::Monitor& monitor, const Upkeep& upkeep, Time now) {
+json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now) {
   const fleet::Survey survey = monitor.survey(now);
   json::array sources;
-  for (const fleet::Source& source : survey.sources) sources.push_back(source_json(source, now));
+  for (const fleet::SourceView& source : survey.visibility.sources()) sources.push_back(source_json(source, now));
   json::object status = incidents_json(monitor);
   status["pools"] = pools_json(survey);
   status["queues"] = queues_json(survey);
   status["sources"] = std::move(sources);
   status["versions"] = versions_json(survey.fleet);
   status["now"] = iso_time(now);
-  status["can_see"] = sees_all(monitor, survey);
+  status["can_see"] = monitor.ready() && survey.visibility.worst() == fleet::Sight::seen;
   status["delays"] = delays_json(survey);
   status["credentials"] = credentials_json(monitor);
   status["receivers"] = receivers_json(monitor);
-  status["daemon"] = json::object{{"store_error", or_null(upkeep.store_error)},
-                                  {"damaged_state", or_null(upkeep.set_aside)},
-                                  {"reload_error", or_null(upkeep.reload_error)},
+  status["daemon"] = json::object{{"store_error", or_null(health.store_error)},
+                                  {"damaged_state", or_null(health.set_aside)},
+                                  {"reload_error", or_null(health.reload_error)},
                                   {"heartbeat_error", or_null(monitor.heartbeat().error())}};
   return status;
 }

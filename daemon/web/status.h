@@ -10,6 +10,6 @@ namespace runnerwatch::web {
 boost::json::object incidents_json(const core::Monitor& monitor);
 
 // The same, with "pools", "queues", "sources", "delays", "credentials", "receivers" and "daemon".
-boost::json::object status_json(const core::Monitor& monitor, const Upkeep& upkeep, Time now);
+boost::json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now);
 
 }  // namespace runnerwatch::web

@@ -6,12 +6,12 @@
 
 #include <fmt/format.h>
 
+#include "accuracy/truth.h"
+
 namespace runnerwatch::accuracy {
 namespace {
 
 using Halt = Pool::Halt;
-
-constexpr Duration traces_last = 45min;
 
 // Each returns false if the fleet has nothing of the sort to break just now.
 class Injector {

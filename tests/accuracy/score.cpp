@@ -95,7 +95,7 @@ class Day {
         seen.back().to = now;
       };
       sight("");
-      if (finding.runs_on.empty()) std::ranges::for_each(finding.runners, sight);
+      if (finding.runs_on().empty()) std::ranges::for_each(finding.runner_names(), sight);
     }
   }
 

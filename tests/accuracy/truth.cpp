@@ -14,8 +14,6 @@ constexpr Duration queue_bound = queue_wait + 1min;
 constexpr Duration failure_window = 30min;
 constexpr std::size_t flapping_drops = 4;
 
-constexpr Duration traces_last = 45min;
-
 bool is_up(const Stage& stage, const sim::Runner& machine) {
   return machine.online && stage.world.runners.contains(machine.id);
 }

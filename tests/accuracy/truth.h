@@ -4,6 +4,8 @@
 
 namespace runnerwatch::accuracy {
 
+inline constexpr Duration traces_last = 45min;
+
 // Notes as a fault whatever the fleet comes to, whichever injections or noise brought it about: waiting jobs, offline
 // machines, lost jobs, pools that are short, and machines that keep dropping off.
 class Truth {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "config/config.h"
 #include "crypto/crypto.h"
+#include "fleet/job_cause.h"
 #include "github/fetch.h"
 #include "http/gzip.h"
 #include "loopback/system.h"

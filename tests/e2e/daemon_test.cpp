@@ -32,6 +32,17 @@ TEST_CASE_METHOD(Rig, "a webhook gets signed events, and a failed delivery again
   });
 }
 
+TEST_CASE_METHOD(Rig, "reads are logged with their reasons only under --debug") {
+  const bool debug = GENERATE(true, false);
+  act([&] { world.queue({"gpu"}); });
+  daemon.emplace(command(debug ? Names{"run", "--debug"} : Names{"run"}), environment);
+  REQUIRE(await([&] { return github.count("/jobs") > 0; }));
+  const std::string log = stop().err;
+  CHECK((log.find("/orgs/acme/actions/runners: a runner may have gone offline") != std::string::npos) == debug);
+  CHECK_LACKS(log, ": \n");
+  CHECK_LACKS(log, sim::token);
+}
+
 TEST_CASE("promtool finds nothing wrong with the golden metrics page") {
   const std::string page = read_file(SOURCE_DIR "/tests/scenarios/metrics.golden");
   REQUIRE_FALSE(page.empty());

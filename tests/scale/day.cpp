@@ -84,8 +84,9 @@ class Player {
   }
 
   void note_delays() {
-    const fleet::Fleet& known = scenario_.monitor().fleet();
-    for (const fleet::Delay& delay : fleet::delays(known, fleet::sources(known, scenario_.world.now))) {
+    const core::Monitor& monitor = scenario_.monitor();
+    const fleet::Visibility visibility(monitor.fleet(), monitor.poller().lateness(), scenario_.world.now);
+    for (const fleet::Delay& delay : visibility.delays()) {
       Duration& longest = day_.longest_delays[std::string(delay.fault)];
       longest = std::max(longest, delay.achieved());
     }

@@ -1,20 +1,20 @@
-#include <SQLiteCpp/Database.h>
+#include <fstream>
+
 #include <SQLiteCpp/Statement.h>
 
-#include "loopback/system.h"
-#include "scenarios/common.h"
+#include "base/text.h"
+#include "scenarios/stored.h"
 #include "store/schema.h"
 
 namespace runnerwatch::test {
 namespace {
 
 // A released sample is never written again.
-struct Sample : Folder, Scenario {
-  Sample() {
-    state_file = *this / "state.db";
+struct Sample : Stored {
+  explicit Sample(int format = 1) {
     for (const std::string& file : {state_file.string(), original}) {
       SQLite::Database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)
-          .exec(read_file(SOURCE_DIR "/tests/scenarios/state-v1.sql"));
+          .exec(read_file(fmt::format(SOURCE_DIR "/tests/scenarios/state-v{}.sql", format)));
     }
     world.now += 11min;
     options.policy.pools = {{.name = "big", .labels = fleet::Labels({"big"}), .min_online = 1}};
@@ -41,11 +41,22 @@ std::map<std::string, std::string> values_in(const std::string& file, const std:
                fmt::format("SELECT {0}.key || fullkey, atom FROM {0}, json_tree(body) WHERE atom IS NOT NULL", table));
 }
 
+// The tests below follow these.
+bool is_reshaped_by_format_2(std::string path) {
+  std::erase(path, '"');
+  const Names fields{"told_by_its_cause", "runners",        "from_past_jobs", "job_ids", "runs_on", "repos",
+                     "version",           "latest_version", "deadline"};
+  return std::ranges::any_of(fields, [&](const std::string& name) { return contains(path, ".finding." + name); });
+}
+
 }  // namespace
 
-TEST_CASE_METHOD(Sample, "a state of version 1 is read whole") {
-  const std::string copy = *this / "copy.db";
-  core::Monitor monitor(options, store::Store(state_file).load(), world.now, 1);
+TEST_CASE("a state of each format is read whole") {
+  const int format = GENERATE(range(1, static_cast<int>(store::migrations().size()) + 1));
+  const Sample stored(format);
+  const std::string& original = stored.original;
+  const std::string copy = stored / "copy.db";
+  core::Monitor monitor(stored.options, store::Store(stored.state_file).load(), stored.world.now, 1);
   store::Store(copy).save(monitor, core::Unsaved::everything, long_ago);
 
   const auto tables =
@@ -61,6 +72,7 @@ TEST_CASE_METHOD(Sample, "a state of version 1 is read whole") {
       if (path.ends_with(".health.\"last_success\"") || path.ends_with(".health.last_success") ||
           path.ends_with(".owed"))
         continue;
+      if (format == 1 && is_reshaped_by_format_2(path)) continue;
       INFO(path);
       CHECK(kept[path] == value);
     }
@@ -73,6 +85,8 @@ TEST_CASE_METHOD(Sample, "a daemon carries on from a state of version 1") {
   CHECK(field(incident("heartbeat_lost"), "summary") ==
         "1 runner has stopped answering in linux,self-hosted,x64: metal-1");
   CHECK(field(incident("runner_outdated"), "deadline") == "2026-03-12T09:00:00Z");
+  CHECK(field(incident("runner_outdated"), "version") == "2.317.0");
+  CHECK(field(incident("runner_outdated"), "latest_version") == "2.319.0");
   CHECK(incident("pool_degraded").at("silenced") == true);
   CHECK_CONTAINS(get("/api/v1/silences"), "the machines aren't here yet");
   CHECK(metric(get("/metrics"), "runners") == 3);
@@ -86,14 +100,69 @@ TEST_CASE_METHOD(Sample, "a daemon carries on from a state of version 1") {
   }
 }
 
+TEST_CASE_METHOD(Sample, "a finding of format 1 says the same after its migration") {
+  const auto [kind, old_fields, churns] = GENERATE(table<std::string, std::string, bool>({
+      {"heartbeat_lost", R"({"runners": ["gone", "metal-1"], "job_ids": [5, 6], "repos": ["acme/a", "acme/b"]})",
+       false},
+      {"heartbeat_lost", R"({"runners": ["pod"], "job_ids": [5], "repos": ["acme/a"]})", true},
+      {"queue_starved", R"({"runs_on": "linux,self-hosted,x64", "job_ids": [5, 6, 7], "repos": ["acme/a"]})", true},
+      {"pool_degraded", R"({"runners": []})", true},
+      {"runner_flapping", R"({"runners": ["metal-1"]})", false},
+  }));
+  change(
+      fmt::format("DELETE FROM incidents WHERE key NOT LIKE '%heartbeat_lost%';"
+                  "UPDATE incidents SET body = json_set(json_patch(body, '{{\"finding\": {}}}'), "
+                  "'$.finding.key.kind', '{}', '$.finding.runners_churn', json('{}'))",
+                  old_fields, kind, churns));
+  const auto incidents = store::Store(state_file).load().book.incidents;
+  REQUIRE(incidents.size() == 1);
+  const alert::Incident& migrated = incidents.begin()->second;
+  const boost::json::value expected = boost::json::parse(old_fields);
+  for (const auto& member : expected.as_object()) CHECK(to_json(migrated).at(member.key()) == member.value());
+  CHECK(migrated.finding.churns() == churns);
+}
+
+TEST_CASE_METHOD(Sample, "the migration to format 2 fills in what the other tables know") {
+  const auto job =
+      query("SELECT body ->> '$.jobs[0][0]' FROM runs WHERE body ->> '$.jobs[0][0]' IN (SELECT id FROM past_jobs)");
+  change(fmt::format("UPDATE incidents SET body = json_set(body, '$.finding.job_ids', json_array({}))", job));
+  const core::State state = store::Store(state_file).load();
+  const detect::Finding& lost = state.book.incidents.begin()->second.finding;
+  CHECK(lost.runners.at(0).list == "acme");
+  CHECK(lost.runners.at(0).id == state.fleet.lists.at("acme").runners.at("metal-1").id);
+  CHECK(lost.jobs.at(0).repo == "acme/app");
+  CHECK(lost.jobs.at(0).url == state.fleet.runs.at(lost.jobs.at(0).run).jobs.at(job).url);
+  CHECK(query(fmt::format("SELECT run FROM past_jobs WHERE id = {} AND runner LIKE 'metal-_'", job)) ==
+        lost.jobs.at(0).run);
+}
+
+TEST_CASE_METHOD(Sample, "damage in a state of format 1 costs only what is damaged") {
+  SECTION("a row") { change("UPDATE runs SET body = '{'; UPDATE outbox SET body = '[]'"); }
+  SECTION("a table") { change("DROP TABLE runs; DROP TABLE past_incidents"); }
+  SECTION("a page") {
+    const auto place =
+        query("SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = 'pages'");
+    std::fstream(state_file).seekp(place) << std::string(100, 'x');
+  }
+  run_for({});
+  CHECK(metric(get("/metrics"), "state_up") == 1);
+  CHECK(list(incident("heartbeat_lost"), "runners") == Names{"metal-1"});
+  CHECK(query("SELECT count(*) FROM past_jobs") > 0);
+  CHECK(query("PRAGMA user_version") == 2);
+}
+
+TEST_CASE("a kind of job has the key that format 1 stored for it") {
+  CHECK(stable_hash("90000000001\nCI\nbuild (1)") == 16691536723013767268U);
+}
+
 TEST_CASE("migrations run from the stored version on, all or none") {
   SQLite::Database database(":memory:", SQLite::OPEN_READWRITE);
-  std::vector<const char*> steps{"CREATE TABLE t (a); INSERT INTO t VALUES (7)"};
+  std::vector<store::Migration> steps{{"CREATE TABLE t (a); INSERT INTO t VALUES (7)"}};
   store::migrate(database, steps);
-  steps.insert(steps.end(), {"ALTER TABLE t ADD b DEFAULT 8", "not SQL"});
+  steps.insert(steps.end(), {{"ALTER TABLE t ADD b DEFAULT 8"}, {"not SQL"}});
   CHECK_THROWS(store::migrate(database, steps));
   CHECK(store::schema_version(database) == 1);
-  steps.back() = "UPDATE t SET a = a * b";
+  steps.back() = {.rewrite_rows = [](SQLite::Database& old) { old.exec("UPDATE t SET a = a * b"); }};
   store::migrate(database, steps);
   CHECK(store::schema_version(database) == 3);
   CHECK(database.execAndGet("SELECT a FROM t").getInt() == 56);

@@ -3,16 +3,13 @@
 #include <random>
 
 #include "github/forecast.h"
-#include "loopback/system.h"
 #include "scale/day.h"
-#include "scenarios/common.h"
+#include "scenarios/stored.h"
 
 namespace runnerwatch::test {
 namespace {
 
-struct Stored : Folder, Scenario {
-  Stored() { state_file = *this / "state.db"; }
-
+struct Reported : Stored {
   boost::json::value report(Duration since = 7 * one_day) const {
     return report::compile(since, [&](const std::string& path) { return boost::json::parse(get(path)).as_object(); });
   }
@@ -20,7 +17,7 @@ struct Stored : Folder, Scenario {
 
 // The same jobs whatever the number of runners: 30 an hour by day, of 5 to 25 minutes. Returns the 95th percentile of
 // their waits. They start in no fixed order, which the report's replay doesn't know.
-Duration play_load(Stored& stage, int size, Duration length) {
+Duration play_load(Reported& stage, int size, Duration length) {
   sim::World& world = stage.world;
   const auto runners = add_runners(world, size, gpu);
   std::mt19937 arrivals(7);
@@ -47,11 +44,24 @@ Duration play_load(Stored& stage, int size, Duration length) {
   return waits[waits.size() * 95 / 100];
 }
 
+struct Trial : Scenario {
+  void try_out() {
+    options.policy.patience = {};
+    options.plan = github::trial(activities);
+    run_until([&] { return monitor().poller().exhausted(world.now); }, 10min);
+  }
+  github::Forecast forecast() const {
+    return github::forecast(monitor().fleet(), activities, options.github, "default");
+  }
+
+  github::Activities activities;
+};
+
 }  // namespace
 
 TEST_CASE("the advised size gives the waits that the report says it will") {
   const int size = GENERATE(7, 20);
-  Stored recorded;
+  Reported recorded;
   const Duration before = play_load(recorded, size, 26h);
   const auto pool = recorded.report().at("pools").at(0);
   INFO(pool);
@@ -60,20 +70,20 @@ TEST_CASE("the advised size gives the waits that the report says it will") {
   const Duration promised = pool.at("sizing").at("p95_wait_seconds").as_int64() * 1s;
   CHECK((size == 7 ? advised > size : advised < size));
 
-  Stored resized;
+  Reported resized;
   const Duration after = play_load(resized, advised, 26h);
   INFO("before " << describe(before) << ", promised " << promised / 1s << " s, after " << after / 1s << " s");
   CHECK(std::chrono::abs(after - promised) <= std::max<Duration>(promised / 4, 30s));
 }
 
-TEST_CASE_METHOD(Stored, "a thin history gets no advice") {
+TEST_CASE_METHOD(Reported, "a thin history gets no advice") {
   play_load(*this, 7, 5h);
   const auto sizing = report().at("pools").at(0).at("sizing");
   CHECK(sizing.at("runners").is_null());
   CHECK_CONTAINS(field(sizing, "advice"), "no advice yet");
 }
 
-TEST_CASE_METHOD(Stored, "the report counts waits, use, losses and incidents, over more than one page") {
+TEST_CASE_METHOD(Reported, "the report counts waits, use, losses and incidents, over more than one page") {
   const auto runners = add_runners(world, 2, gpu);
   run_for(1min);
   sim::Run& matrix = world.add_run();
@@ -101,29 +111,25 @@ TEST_CASE_METHOD(Stored, "the report counts waits, use, losses and incidents, ov
     CHECK(status_of(std::string("/api/v1/history/") + bad) == 400);
 }
 
-TEST_CASE_METHOD(Scenario, "doctor's forecast for the large fleet is near what a day of it costs") {
+TEST_CASE_METHOD(Trial, "doctor's forecast for the large fleet is near what a day of it costs") {
   scale::BusyFleet fleet(world, scale::large, 1);
   for (Duration played{}; played < 6h; played += 1s, world.now += 1s) fleet.tick();
-  options.policy.single_reading = options.policy.probes = true;
-  run_until([&] { return monitor().finished(); }, 10min);
+  try_out();
   CHECK(github.used < 250);
-  const github::Forecast forecast = github::forecast(monitor().fleet(), options.github, "default");
-  CHECK(forecast.needed > 3000);
-  CHECK(forecast.needed < 4400);
+  CHECK(forecast().needed > 3000);
+  CHECK(forecast().needed < 4400);
   options.github.budget = 0.4;
-  CHECK(github::forecast(monitor().fleet(), options.github, "default").waiting_job > 2 * queue_bound);
+  CHECK(forecast().waiting_job > 2 * queue_bound);
 }
 
-TEST_CASE_METHOD(Scenario, "doctor's forecast counts all of a repository's runs, though a page shows 50") {
+TEST_CASE_METHOD(Trial, "doctor's forecast counts all of a repository's runs, though a page shows 50") {
   add_runners(world, 150);
   for (int n = 0; n < 1800; ++n) world.add_run("app", n * 2s);
   options.policy.orgs.clear();
   options.policy.repos = {"acme/app"};
-  options.policy.single_reading = options.policy.probes = true;
-  run_until([&] { return monitor().finished(); }, 10min);
+  try_out();
   const std::int64_t two_pages_of_runners = 240;
-  CHECK(std::abs(github::forecast(monitor().fleet(), options.github, "default").needed - 1800 - two_pages_of_runners) <
-        100);
+  CHECK(std::abs(forecast().needed - 1800 - two_pages_of_runners) < 100);
 }
 
 }  // namespace runnerwatch::test

@@ -54,6 +54,20 @@ TEST_CASE_METHOD(Scenario, "a job that runs far longer than it ever has is stuck
   CHECK(hook.incidents("firing", "runner_stuck").size() == (known == 5 ? 1 : 0));
 }
 
+TEST_CASE_METHOD(Scenario, "one hang that passed blinds runner_stuck for no more than two weeks") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  const int days = GENERATE(3, 15);
+  run_for(1min);
+  for (int n = 0; n < 5; ++n) play_job(*this, runner, 0, "success", 5min);
+  play_job(*this, runner, 0, "success", 5h);
+  for (int n = 0; n < 2 * days; ++n) {
+    run_for(12h);
+    play_job(*this, runner, 0, "success", 5min);
+  }
+  play_job(*this, runner, 0, "cancelled", 1h);
+  CHECK(hook.incidents("firing", "runner_stuck").size() == (days == 15 ? 2 : 1));
+}
+
 TEST_CASE_METHOD(Scenario,
                  "a runner that fails what its peers pass is failing, and one that shares their failures is not") {
   const auto runners = add_runners(world, 2);

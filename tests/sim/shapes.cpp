@@ -90,6 +90,7 @@ json::value shape(const World& world, const Run& run) {
        {"run_attempt", run.attempt},
        {"path", ".github/workflows/ci.yml"},
        {"head_branch", "main"},
+       {"head_sha", fmt::format("{:040x}", run.id)},
        {"referenced_workflows", std::move(called)},
        {"repository",
         json::object{{"id", run.repo->id}, {"full_name", "acme/" + run.repo->name}, {"private", run.repo->is_private}}},

@@ -71,7 +71,7 @@ TEST_CASE_METHOD(OneRepo, "a failure counts once against its runner, though its 
     run().jobs.clear();
     observe_job(fleet, run(), failed, at);
     observe_diagnosis(fleet, run().jobs.at(3), {.cause = JobCause::job_failed}, at);
-    CHECK(runner.failures.size() == 1);
+    CHECK(runner.record.failures.size() == 1);
   }
 }
 

@@ -51,6 +51,37 @@ TEST_CASE_METHOD(Wire, "a connection is kept, and replaced without a failure onc
   CHECK(get() == "three");
 }
 
+TEST_CASE_METHOD(Wire, "only a GET is sent again when a kept connection is closed without a reply") {
+  const std::string method = GENERATE("GET", "POST");
+  server = std::async(std::launch::async, [this] {
+    port.converse({reply("one"), ""});
+    port.converse({reply("two")});
+  });
+  const http::Request request{method, "http://" + port.address};
+  CHECK(send(request) == "one");
+  if (method == "POST") CHECK_CONTAINS(send(request), "can't get a reply from");
+  CHECK(send(request) == "two");
+}
+
+TEST_CASE_METHOD(Wire, "a POST is not put on a connection that the server has closed") {
+  for (const char* body : {"one", "two"}) {
+    answer({reply(body)});
+    CHECK(send({"POST", "http://" + port.address}) == body);
+    server.get();
+  }
+}
+
+TEST_CASE_METHOD(Wire, "the server answers others while a reply is being made") {
+  std::promise<std::string> word;
+  const net::Server listener(loop, {"127.0.0.1", "0"}, [&](const http::Request& request) -> http::Response {
+    if (request.url == "/quick") return {.body = "quick"};
+    client.send({.url = fmt::format("http://{}/quick", http::header(request.headers, "Host"))},
+                [&](const http::Result& result) { word.set_value(std::get<http::Response>(result).body); });
+    return {.later = [&] { return http::Response{.body = "after " + word.get_future().get()}; }};
+  });
+  CHECK(send({.url = "http://" + listener.address().text()}) == "after quick");
+}
+
 TEST_CASE_METHOD(Wire, "chunked and gzipped bodies are unpacked") {
   answer({"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n1\r\nc\r\n0\r\n\r\n",
           reply(http::gzip("packed"), "Content-Encoding: gzip\r\n")});

@@ -108,7 +108,9 @@ TEST_CASE("an alert is sent again by Alertmanager's clock when the daemon's is b
 
 TEST_CASE("an incident's lists stop at 1,000") {
   alert::Incident incident = starved().incident;
-  incident.finding.job_ids.resize(1500);
+  for (fleet::Id id = 1; id <= 1500; ++id)
+    incident.finding.add(detect::JobRef{.id = id, .repo = id < 1500 ? "acme/app" : "acme/lib"});
+  CHECK(to_json(incident).at("repos").as_array().size() == 2);
   CHECK(to_json(incident).at("job_ids").as_array().size() == 1000);
 }
 

@@ -49,7 +49,7 @@ std::vector<Observation> observations(std::mt19937_64& random) {
     for (int n = 0; n < count; ++n) {
       const JobReport& job = jobs.emplace_back(job_at(at, n, lives[n]));
       runners.push_back({n, fmt::format("dgx-{}", n), job.labels, random() % 4 != 0, job.status == JobStatus::running});
-      all.emplace_back([job](Fleet& fleet) { observe_hint(fleet, {1, "acme/app"}, job, start + 10min); });
+      all.emplace_back([job](Fleet& fleet) { observe_hint(fleet, {{1, "acme/app"}, job}, start + 10min); });
     }
     const bool over = std::ranges::all_of(jobs, [](const JobReport& job) { return job.completed.has_value(); });
     const RunReport run{.id = 2, .status = over ? "completed" : "in_progress", .created = start, .updated = at};

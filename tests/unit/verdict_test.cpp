@@ -51,7 +51,7 @@ TEST_CASE("only the first line of a log tells the version") {
 }
 
 TEST_CASE("links to runs, attempts and jobs are read as people paste them") {
-  using Row = std::pair<const char*, fleet::Focus>;
+  using Row = std::pair<const char*, github::Focus>;
   const auto [text, focus] =
       GENERATE(Row{"https://github.com/acme/app.js/actions/runs/41000000000", {.run = 41'000'000'000}},
                Row{" github.com/acme/app.js/actions/runs/1/\n", {.run = 1}},

@@ -6,6 +6,7 @@
 
 #include "crypto/crypto.h"
 #include "sim/shapes.h"
+#include "store/past.h"
 #include "web/routes.h"
 #include "web/webhooks.h"
 
@@ -91,11 +92,12 @@ Duration Scenario::time_to(std::string_view kind, Duration limit) {
 }
 
 http::Response Scenario::respond(const http::Request& request) const {
-  const web::Upkeep upkeep{store_ ? store_->error() : "", store_ ? store_->set_aside() : ""};
+  const web::DaemonHealth health{store_ ? store_->error() : "", store_ ? store_->set_aside() : ""};
   const NoProcess process;
-  web::Context context{*monitor_, process, upkeep, "admin", [] {}, now_};
-  if (store_) context.history = std::bind_front(&store::Store::history, store_.get());
-  return web::respond(request, context);
+  web::Context context{*monitor_, process, health, "admin", [] {}, now_};
+  if (store_) context.history = std::bind_front(store::read_history, state_file);
+  const http::Response response = web::respond(request, context);
+  return response.later ? response.later() : response;
 }
 
 http::Response Scenario::ask(const std::string& method, const std::string& path, const std::string& body) {

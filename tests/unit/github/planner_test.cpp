@@ -14,10 +14,12 @@ const Read jobs_read{.endpoint = Endpoint::jobs, .id = 2};
 
 TEST_CASE("the read nearest its deadline goes first, and only once at a time") {
   Planner planner(30s, false);
-  planner.plan(runs_read, {.due = start + 9min, .wanted = start});
-  planner.plan(jobs_read, {.due = start + 1min});
-  CHECK(planner.take(Priority::deadline).first == jobs_read);
-  CHECK(planner.take(Priority::spare).first == runs_read);
+  planner.plan(runs_read, {.due = {start + 9min, "late"}, .spare = {start, "if there is room"}});
+  planner.plan(jobs_read, {.due = {start + 1min, "soon"}});
+  CHECK(planner.take(Priority::deadline).read == jobs_read);
+  const Planner::Taken taken = planner.take(Priority::spare);
+  CHECK(taken.read == runs_read);
+  CHECK(std::string(taken.why) == "if there is room");
   CHECK(planner.next_turn(Priority::deadline) == never);
 }
 
@@ -25,9 +27,9 @@ TEST_CASE("a failed read waits one interval, doubling up to ten") {
   Planner planner(30s, false);
   std::vector<Duration> waits;
   for (int failure = 0; failure < 6; ++failure) {
-    planner.plan(runs_read, {start});
+    planner.plan(runs_read, {.due = {start}});
     planner.take(Priority::deadline);
-    planner.finish(runs_read, {}, Ending::failed, start);
+    planner.finish(runs_read, {}, ReadResult::failed, start);
     waits.push_back(planner.next_turn(Priority::deadline) - start);
   }
   CHECK(waits == std::vector<Duration>{30s, 1min, 2min, 4min, 5min, 5min});
@@ -37,9 +39,9 @@ TEST_CASE("a failed read waits one interval, doubling up to ten") {
 
 TEST_CASE("a read that is no longer planned is dropped") {
   Planner planner(30s, false);
-  planner.plan(runs_read, {start});
+  planner.plan(runs_read, {.due = {start}});
   planner.begin_round(start);
-  planner.plan(jobs_read, {start + 1s});
+  planner.plan(jobs_read, {.due = {start + 1s}});
   planner.end_round();
   CHECK(planner.next_turn(Priority::deadline) == start + 1s);
 }

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t most_sampled_repos = 200;
 
-void count_runs(fleet::Activity& activity, const Listing& listing, Time github_now) {
+void count_runs(Activity& activity, const Listing& listing, Time github_now) {
   const auto& runs = listing.as<fleet::RunReport>();
   // A page that reaches back less than an hour shows only a part of that hour's runs.
   if (!listing.whole && runs.back().created > github_now - 1h) {
@@ -31,25 +31,26 @@ void count_runs(fleet::Activity& activity, const Listing& listing, Time github_n
 }
 
 // Tries once each read that the daemon makes only when a job calls for it, and samples how busy the repositories are.
-class ProbeWatch final : public Watch {
+class TrialWatch final : public Watch {
  public:
-  explicit ProbeWatch(fleet::Fleet& fleet)
+  TrialWatch(const fleet::Fleet& fleet, Activities& activities)
       : Watch(fleet,
-              {Endpoint::runs, Endpoint::jobs, Endpoint::annotations, Endpoint::groups, Endpoint::hosted_runners}) {}
+              {Endpoint::runs, Endpoint::jobs, Endpoint::annotations, Endpoint::groups, Endpoint::hosted_runners}),
+        activities_(activities) {}
 
   void plan(Agenda& agenda, Time now) override {
+    const Turn turn{{now, "its permission is to be tried"}};
     std::map<std::string, std::vector<const fleet::Repo*>> by_scope;
     for (const auto& [_, repo] : fleet_.repos) by_scope[repo.scope].push_back(&repo);
     for (const auto& [scope, repos] : by_scope) {
-      fleet::expect_own_runners(fleet_, *repos.front());
       for (std::size_t n = 0; n < repos.size(); n += (repos.size() - 1) / most_sampled_repos + 1)
-        agenda.plan(scope, {.endpoint = Endpoint::runs, .id = repos[n]->id}, {now});
+        agenda.plan(scope, {.endpoint = Endpoint::runs, .id = repos[n]->id}, turn);
     }
-    for (const auto& [key, read] : examples_) agenda.plan(key.first, read, {now});
+    for (const auto& [key, read] : examples_) agenda.plan(key.first, read, turn);
     for (const auto& [name, _] : fleet_.orgs) {
-      if (!fleet_.lists.at(name).health.up() || fleet_.lists.at(name).stands_in) continue;
-      agenda.plan(name, {.endpoint = Endpoint::hosted_runners, .name = name}, {now});
-      if (!fleet::is_enterprise(name)) agenda.plan(name, {.endpoint = Endpoint::groups, .name = name}, {now});
+      if (!fleet_.lists.at(name).health.up() || fleet_.lists.at(name).is_placeholder) continue;
+      agenda.plan(name, {.endpoint = Endpoint::hosted_runners, .name = name}, turn);
+      if (!fleet::is_enterprise(name)) agenda.plan(name, {.endpoint = Endpoint::groups, .name = name}, turn);
     }
   }
 
@@ -67,49 +68,63 @@ class ProbeWatch final : public Watch {
     }
   }
 
-  void succeeded(const Read& read, const Listing& listing, Time at) override {
-    health_of(read).succeed(at);
+  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
+    health_of(fleet, read).succeed(at);
+    try_own_runners(fleet, read);
     if (read.endpoint == Endpoint::runs) {
       const auto& runs = listing.as<fleet::RunReport>();
-      scope_for(read).run_lists.succeed(at);
-      count_runs(scope_for(read).activity, listing, at + fleet_.github_clock_lead);
+      scope_for(fleet, read).run_lists.succeed(at);
+      count_runs(activities_[fleet.repos.at(read.id).scope], listing, at + fleet.github_clock_lead);
       if (!runs.empty()) try_next(read, Endpoint::jobs, runs.front().id);
     } else if (read.endpoint == Endpoint::jobs && !listing.as<fleet::JobReport>().empty()) {
       try_next(read, Endpoint::annotations, listing.as<fleet::JobReport>().front().check_run);
     }
   }
 
-  Ending failed(const Read& read, const fleet::Failure& failure, Time at) override {
+  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
+    try_own_runners(fleet, read);
     if (read.endpoint == Endpoint::runs) {
-      fleet::observe_runs_failed(fleet_, fleet_.repos.at(read.id), failure, at);
+      fleet::observe_runs_failed(fleet, fleet.repos.at(read.id), failure, at);
     } else {
-      health_of(read).fail(failure, at);
+      health_of(fleet, read).fail(failure, at);
     }
-    return Ending::failed;
+    return ReadResult::failed;
   }
 
  private:
-  fleet::Scope& scope_for(const Read& read) { return fleet_.scopes.at(fleet_.repos.at(read.id).scope); }
+  static fleet::Scope& scope_for(fleet::Fleet& fleet, const Read& read) {
+    return fleet.scopes.at(fleet.repos.at(read.id).scope);
+  }
 
-  fleet::Health& health_of(const Read& read) {
+  static fleet::Health& health_of(fleet::Fleet& fleet, const Read& read) {
     switch (read.endpoint) {
-      case Endpoint::runs: return fleet_.repos.at(read.id).health;
-      case Endpoint::jobs: return scope_for(read).job_lists;
-      case Endpoint::annotations: return scope_for(read).annotations;
-      case Endpoint::groups: return fleet_.orgs.at(read.name).groups_health;
-      default: return fleet_.orgs.at(read.name).hosted_health;
+      case Endpoint::runs: return fleet.repos.at(read.id).health;
+      case Endpoint::jobs: return scope_for(fleet, read).job_lists;
+      case Endpoint::annotations: return scope_for(fleet, read).annotations;
+      case Endpoint::groups: return fleet.orgs.at(read.name).groups_health;
+      default: return fleet.orgs.at(read.name).hosted_health;
     }
+  }
+
+  // Of each scope's first repository.
+  static void try_own_runners(fleet::Fleet& fleet, const Read& read) {
+    if (read.endpoint != Endpoint::runs) return;
+    const auto scope_name = [](const auto& entry) -> const std::string& { return entry.second.scope; };
+    fleet::expect_own_runners(fleet, std::ranges::find(fleet.repos, fleet.repos.at(read.id).scope, scope_name)->second);
   }
 
   void try_next(const Read& after, Endpoint endpoint, fleet::Id item) {
     examples_.try_emplace({fleet_.repos.at(after.id).scope, endpoint}, Read{endpoint, after.id, item});
   }
 
+  Activities& activities_;
   std::map<std::pair<std::string, Endpoint>, Read> examples_;  // One for each scope.
 };
 
 }  // namespace
 
-std::unique_ptr<Watch> probe_watch(fleet::Fleet& fleet) { return std::make_unique<ProbeWatch>(fleet); }
+std::unique_ptr<Watch> trial_watch(const fleet::Fleet& fleet, Activities& activities) {
+  return std::make_unique<TrialWatch>(fleet, activities);
+}
 
 }  // namespace runnerwatch::github

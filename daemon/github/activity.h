@@ -1,10 +1,11 @@
 #pragma once
 
 #include <map>
+#include <string>
 
 #include "base/time.h"
 
-namespace runnerwatch::fleet {
+namespace runnerwatch::github {
 
 // How busy a scope is, from the newest runs of a sample of its repositories.
 struct Activity {
@@ -16,4 +17,6 @@ struct Activity {
   Duration run_time{};  // Of those that have finished.
 };
 
-}  // namespace runnerwatch::fleet
+using Activities = std::map<std::string, Activity>;  // By scope.
+
+}  // namespace runnerwatch::github

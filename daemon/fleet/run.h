@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "fleet/health.h"
+#include "fleet/job_cause.h"
+#include "fleet/jobs.h"
+#include "fleet/reports.h"
+
+namespace runnerwatch::fleet {
+
+struct Job : JobReport {
+  Time seen_at;
+  Time queued_at;
+  bool was_held = false;
+  bool hosted = false;  // GitHub serves it, or someone else under `ignore_labels`.
+  bool copy = false;    // Of a job that finished in an earlier attempt.
+  Overtaking overtaking;
+  ScopedName pool;  // Of its runner, or until it has one, of its queue.
+
+  bool runner_listed = false;
+  bool runner_ephemeral = false;
+  Time runner_missing_since = never;  // Offline, or gone from its list.
+  std::optional<Version> runner_version;
+  bool runner_listed_as_lost = false;  // It was still listed, and long offline, when this job's loss was known.
+
+  bool counted = false;  // Its end is in the metrics.
+  bool awaits_diagnosis = false;
+  std::optional<JobCause> cause;
+  Time diagnosed_at = never;
+
+  Duration confirmed_wait() const { return std::max(seen_at - queued_at, Duration{}); }
+  Time ended() const { return completed.value_or(seen_at); }
+};
+
+struct Run : RunReport {
+  Id repo = 0;
+  Time github_updated;  // Unshifted, so that a better guess at GitHub's clock is no change of the run.
+  Time first_seen;
+  Time listed_at;               // When its status was last read.
+  Time changed_at;              // When its status was first read as it is now.
+  Time hidden_from = long_ago;  // This attempt's jobs weren't there before.
+  bool hooked = false;          // Webhooks have told of it.
+  Health health;                // Of reading its jobs.
+  std::map<Id, Job> jobs;
+
+  bool jobs_outdated() const { return health.read_at() < changed_at; }
+};
+
+struct Repo {
+  Id id = 0;  // GitHub's; negative for a repository that is watched by name.
+  std::string name;
+  std::string scope;
+  std::string org_list;  // The owners of the runner lists that may serve it.
+  std::string own_list;
+  Health health;         // Of listing its newest runs.
+  Health search_health;  // Of searching its older ones by status.
+  // On GitHub's clock. The newest runs reach back to it, and those created by then are searched for by status.
+  std::optional<Time> search_before;
+  Time first_seen = long_ago;
+  Time annotations_refused_until = long_ago;
+  Time last_change = long_ago;
+  int absences = 0;
+  // For one that is watched by name, which stays though it is renamed.
+  Id github_id = 0;
+  std::string github_name;
+
+  const std::string& current_name() const { return github_name.empty() ? name : github_name; }
+};
+
+Repo make_repo(Id id, const std::string& name, const std::string& scope);
+
+}  // namespace runnerwatch::fleet

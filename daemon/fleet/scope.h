@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "fleet/groups.h"
+#include "fleet/run_labels.h"
+
+namespace runnerwatch::fleet {
+
+// What an organisation or enterprise says of who may use which runners.
+struct Org {
+  Health hosted_health;
+  Labels hosted_labels;                        // Of GitHub's larger runners.
+  Labels hosted_labels_seen;                   // Likewise, from the names of their machines, which takes no permission.
+  std::map<std::string, RunLabel> run_labels;  // With * for the id.
+  bool groups_wanted = false;                  // A job has waited long. At other times they are not known.
+  Health groups_health;
+  std::map<Id, Group> groups;
+};
+
+struct Scope {
+  enum class Kind { org, user, repo, enterprise };
+
+  bool lists_repos() const { return kind == Kind::org || kind == Kind::user; }
+
+  Kind kind = Kind::org;
+  std::string credential;
+  Time last_webhook = long_ago;
+  bool leaves_out_repos = false;
+  Health repositories;
+  // Each is the latest result across all the scope's repositories, runs or jobs.
+  Health run_lists;
+  Health job_lists;
+  Health annotations;
+  Time last_run_list_failure = long_ago;
+  Time last_job_list_failure = long_ago;
+  bool jobs_read_once = false;
+};
+
+struct Versions {
+  std::optional<Version> latest;
+  Time latest_since = long_ago;
+  Health health;
+  std::set<Version> in_use;
+  std::map<Version, CutoffReport> cutoffs;  // On GitHub's clock.
+};
+
+struct Credential {
+  std::string scope;  // The first that uses it.
+  bool answered = false;
+  std::optional<Time> expires;
+  std::optional<std::int64_t> hourly_limit;
+};
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,47 @@
+#include "github/plan.h"
+
+#include "github/watch.h"
+
+namespace runnerwatch::github {
+namespace {
+
+template <typename... Each>
+Watches all_of(Each... each) {
+  Watches watches;
+  (watches.push_back(std::move(each)), ...);
+  return watches;
+}
+
+Watches for_incidents(const fleet::Fleet& fleet) {
+  return all_of(runner_watch(fleet), group_watch(fleet), annotation_watch(fleet), version_watch(fleet),
+                repo_watch(fleet), run_watch(fleet), job_watch(fleet), log_watch(fleet));
+}
+
+}  // namespace
+
+Plan keep_watching() {
+  return {[](const fleet::Fleet& fleet) {
+    Watches watches = for_incidents(fleet);
+    watches.push_back(identity_watch(fleet));
+    return watches;
+  }};
+}
+
+Plan everything_once() { return {for_incidents, true}; }
+
+Plan one_run(Focus focus) {
+  return {[focus](const fleet::Fleet& fleet) {
+            return all_of(runner_watch(fleet, has_unfinished_job), group_watch(fleet), annotation_watch(fleet),
+                          version_watch(fleet), focus_watch(fleet, focus));
+          },
+          true};
+}
+
+Plan trial(Activities& activities) {
+  return {[&activities](const fleet::Fleet& fleet) {
+            return all_of(runner_watch(fleet), version_watch(fleet), repo_watch(fleet), trial_watch(fleet, activities));
+          },
+          true};
+}
+
+}  // namespace runnerwatch::github

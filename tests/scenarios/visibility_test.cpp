@@ -1,0 +1,143 @@
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/detector.h"
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+namespace {
+
+struct Sighted : Scenario {
+  Sighted() {
+    options.policy.pools = {{.name = "big", .labels = fleet::Labels({"big"}), .min_online = 1}};
+    world.repo("app");
+    run_for(2min);
+  }
+
+  sim::Runner& runner = world.add_runner("metal-1");
+  sim::Runner& big = world.add_runner("big-1", {"big"});
+};
+
+struct FaultOfKind {
+  std::string_view kind;
+  Names unseen_without;
+  Names unended_without;
+  std::function<void(Sighted&)> cause;
+  std::function<void(Sighted&)> mend;
+};
+
+void drop_off_again_and_again(Sighted& fleet) {
+  for (int turn = 1; turn <= 10; ++turn) {
+    fleet.runner.online = turn % 2 == 0;
+    fleet.run_for(90s);
+  }
+}
+
+void end_a_job(Sighted& fleet, const std::string& conclusion, const Names& annotations) {
+  fleet.world.finish(fleet.world.start(fleet.world.queue({"self-hosted"}), fleet.runner), conclusion, annotations);
+}
+
+std::vector<FaultOfKind> a_fault_of_each_kind() {
+  const Names both{"runners", "jobs"};
+  return {
+      {"monitor_blind",
+       {},
+       both,
+       [](Sighted& s) { s.github.accepted_token = "another"; },
+       [](Sighted& s) { s.github.accepted_token = sim::token; }},
+      {"heartbeat_lost",
+       {"runners"},
+       {"runners"},
+       [](Sighted& s) { s.runner.online = false; },
+       [](Sighted& s) { s.runner.online = true; }},
+      {"heartbeat_lost",
+       {"jobs", "annotations"},
+       both,
+       [](Sighted& s) { end_a_job(s, "failure", {sim::said::lost}); },
+       [](Sighted&) {}},
+      {"never_online",
+       {"runners"},
+       {"runners"},
+       [](Sighted& s) { s.world.add_runner("metal-2").online = false; },
+       [](Sighted& s) { s.world.runners.rbegin()->second->online = true; }},
+      {"pool_degraded",
+       {"runners"},
+       {"runners"},
+       [](Sighted& s) { s.world.remove(s.big); },
+       [](Sighted& s) { s.world.add_runner("big-2", {"big"}); }},
+      {"queue_starved",
+       {"jobs"},
+       {"jobs"},
+       [](Sighted& s) { s.world.queue(gpu); },
+       [](Sighted& s) { s.world.finish(s.world.jobs.rbegin()->second, "cancelled"); }},
+      {"runner_outdated",
+       {"runners"},
+       both,
+       [](Sighted& s) { s.runner.version = "2.317.0"; },
+       [](Sighted& s) { s.runner.version = s.world.latest_version; }},
+      {"runner_flapping", {"runners"}, {"runners"}, drop_off_again_and_again, [](Sighted&) {}},
+      {"runner_stuck", both, both, [](Sighted& s) { s.runner.busy = true; }, [](Sighted& s) { s.runner.busy = false; }},
+      {"runner_failing",
+       {"runners", "jobs", "annotations"},
+       both,
+       [](Sighted& s) { end_a_job(s, "failure", {sim::said::disk_full}); },
+       [](Sighted& s) { end_a_job(s, "success", {}); }},
+      {"credential_expiring",
+       {},
+       {},
+       [](Sighted& s) { s.github.token_expiration = "2026-03-04 10:00:00 UTC"; },
+       [](Sighted& s) { s.github.token_expiration = "2027-03-04 10:00:00 UTC"; }},
+  };
+}
+
+// What the paths of each source's reads have in them.
+const std::map<std::string, std::string> paths_of_sources{
+    {"runners", "/actions/runners"},  {"jobs", "/actions/runs"},       {"repositories", "/orgs/acme/repos"},
+    {"versions", "/releases/latest"}, {"annotations", "/annotations"}, {"groups", "/runner-groups"}};
+
+}  // namespace
+
+TEST_CASE("every detector has a fault in visibility_test.cpp") {
+  const auto faults = a_fault_of_each_kind();
+  for (const detect::Detector& detector : detect::detectors()) {
+    INFO(detector.kind);
+    CHECK(std::ranges::count(faults, detector.kind, &FaultOfKind::kind) > 0);
+  }
+}
+
+TEST_CASE_METHOD(Sighted, "an incident opens and ends without any source but those that it needs") {
+  const FaultOfKind fault = GENERATE(from_range(a_fault_of_each_kind()));
+  const auto lost = GENERATE(from_range(paths_of_sources));
+  CAPTURE(fault.kind, lost.first);
+  SECTION("the source is lost first") {
+    github.fail(lost.second, {503});
+    run_for(11min);
+    fault.cause(*this);
+    CHECK((time_to(fault.kind) == 1h) == holds(fault.unseen_without, lost.first));
+  }
+  SECTION("the source is lost while the incident is open") {
+    fault.cause(*this);
+    REQUIRE(time_to(fault.kind) < 1h);
+    github.fail(lost.second, {503});
+    run_for(11min);
+    fault.mend(*this);
+    run_for(1h);
+    CHECK(incidents(fault.kind).empty() != holds(fault.unended_without, lost.first));
+    github.fault = {};
+    run_for(1h);
+    CHECK(incidents().empty());
+  }
+}
+
+TEST_CASE_METHOD(Sighted, "a repository whose own runners are refused hides nothing of the organisation's") {
+  sim::Runner& own = world.add_runner("own-1", gpu);
+  own.owner = "acme/app";
+  world.start(world.queue(gpu), own);
+  run_for(10min);
+  REQUIRE(metric(get("/metrics"), "runners") == 3);
+  github.fail("/repos/acme/app/actions/runners", sim::error_reply(403, "No"));
+  run_for(5min);
+  runner.online = false;
+  CHECK(time_to("heartbeat_lost") <= heartbeat_bound);
+}
+
+}  // namespace runnerwatch::test
