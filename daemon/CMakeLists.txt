@@ -60,7 +60,7 @@ runnerwatch_module(store PUBLIC core SQLiteCpp PRIVATE crypto spdlog::spdlog Thr
 runnerwatch_module(app PUBLIC config net store web PRIVATE spdlog::spdlog PkgConfig::systemd)
 runnerwatch_module(cli PUBLIC app PRIVATE report CLI11::CLI11)
 
-# These wait for a person, a disk or a socket, and optimising them further would take a fifth of the build.
+# These wait for a person, a disk or a socket, so optimising them further would only slow the build.
 foreach(name app cli config net notify report)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

@@ -16,7 +16,6 @@ std::string count_repos(std::size_t count) { return count_of(count, "repository"
 void add_jobs(std::vector<Permission>& all, const fleet::Fleet& fleet, const SourceView& source, std::size_t sampled) {
   const fleet::Scope& scope = fleet.scopes.at(source.scope);
   const std::size_t covered = repos_covered(fleet, source.scope);
-
   all.push_back(
       {"jobs", source.health,
        fmt::format("read in {}{}", sampled < covered ? fmt::format("{} of ", sampled) : "", count_repos(covered)),

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "base/text.h"
 #include "config/sections.h"
 #include "config/values.h"

@@ -6,7 +6,6 @@
 #include "detect/detector.h"
 #include "detect/losses.h"
 #include "detect/machines.h"
-#include "fleet/jobs.h"
 
 namespace runnerwatch::detect {
 namespace {

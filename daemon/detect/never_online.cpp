@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
-#include "fleet/lifetime.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -5,8 +5,6 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/describe.h"
-#include "fleet/jobs.h"
-#include "fleet/run_labels.h"
 
 namespace runnerwatch::detect {
 namespace {

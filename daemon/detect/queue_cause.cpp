@@ -11,8 +11,6 @@
 #include "detect/nearest_pool.h"
 #include "detect/not_scaling.h"
 #include "detect/wait.h"
-#include "fleet/groups.h"
-#include "fleet/jobs.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -7,7 +7,6 @@
 #include "detect/describe.h"
 #include "detect/detector.h"
 #include "detect/queue_cause.h"
-#include "fleet/jobs.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -3,12 +3,10 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "base/text.h"
 #include "detect/by_runner.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
-#include "fleet/track_record.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -5,7 +5,6 @@
 #include "detect/by_runner.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
-#include "fleet/track_record.h"
 
 namespace runnerwatch::detect {
 namespace {

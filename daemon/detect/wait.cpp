@@ -2,8 +2,6 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "fleet/groups.h"
-#include "fleet/run_labels.h"
 
 namespace runnerwatch::detect {
 

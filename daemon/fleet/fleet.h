@@ -13,7 +13,7 @@
 #include "fleet/scale_sets.h"
 #include "fleet/scope.h"
 
-// What is known of the fleet, and how fresh it is. It changes through fleet/observe.h.
+// What is known of the fleet, and how fresh it is. It changes as replies are taken in, mostly through fleet/observe.h.
 namespace runnerwatch::fleet {
 
 struct Fleet {

@@ -16,12 +16,15 @@ struct ScopedName {
 };
 
 // So that a rule's header can hold its memory, which these types then contain.
+// NOLINTBEGIN(bugprone-forward-declaration-namespace): the simulator has its own.
 struct Fleet;
 struct Job;
+struct Policy;
 struct PoolRule;
 struct Repo;
 struct Run;
 struct Runner;
 struct RunnerList;
+// NOLINTEND(bugprone-forward-declaration-namespace)
 
 }  // namespace runnerwatch::fleet

@@ -4,11 +4,7 @@
 
 #include "base/collections.h"
 #include "fleet/fleet.h"
-#include "fleet/groups.h"
 #include "fleet/larger_runners.h"
-#include "fleet/pools.h"
-#include "fleet/run_labels.h"
-#include "fleet/scale_sets.h"
 
 namespace runnerwatch::fleet {
 namespace {

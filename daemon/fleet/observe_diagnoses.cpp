@@ -1,7 +1,5 @@
 #include "base/collections.h"
 #include "fleet/observe.h"
-#include "fleet/pools.h"
-#include "fleet/track_record.h"
 
 namespace runnerwatch::fleet {
 

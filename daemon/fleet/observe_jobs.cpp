@@ -1,11 +1,5 @@
-#include "base/collections.h"
-#include "fleet/jobs.h"
 #include "fleet/larger_runners.h"
-#include "fleet/lifetime.h"
 #include "fleet/observe.h"
-#include "fleet/pools.h"
-#include "fleet/run_labels.h"
-#include "fleet/track_record.h"
 
 namespace runnerwatch::fleet {
 namespace {

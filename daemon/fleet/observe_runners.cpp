@@ -2,9 +2,7 @@
 
 #include "base/collections.h"
 #include "fleet/larger_runners.h"
-#include "fleet/lifetime.h"
 #include "fleet/observe.h"
-#include "fleet/pools.h"
 
 namespace runnerwatch::fleet {
 namespace {

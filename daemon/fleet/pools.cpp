@@ -3,10 +3,6 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/fleet.h"
-#include "fleet/jobs.h"
-#include "fleet/lifetime.h"
-#include "fleet/run_labels.h"
-#include "fleet/scale_sets.h"
 
 namespace runnerwatch::fleet {
 namespace {

@@ -20,8 +20,6 @@ struct Flapping {
   std::vector<Time> drops;  // Those that it returned from.
 };
 
-struct Policy;
-
 // After a reading, which vouches for this much of the time since the one `before`.
 void note_status(const Policy& policy, const ScopedName& pool, Runner& runner, const RunnerReport& before,
                  Duration vouched, Time at);

@@ -2,9 +2,6 @@
 
 #include <unordered_map>
 
-#include "base/collections.h"
-#include "fleet/jobs.h"
-
 namespace runnerwatch::fleet {
 namespace {
 

@@ -1,11 +1,7 @@
 #include <set>
 
 #include "base/collections.h"
-#include "fleet/jobs.h"
-#include "fleet/lifetime.h"
 #include "fleet/observe.h"
-#include "fleet/pools.h"
-#include "fleet/run_labels.h"
 
 namespace runnerwatch::fleet {
 namespace {

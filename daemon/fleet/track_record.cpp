@@ -7,7 +7,6 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/fleet.h"
-#include "fleet/jobs.h"
 
 namespace runnerwatch::fleet {
 namespace {

@@ -74,7 +74,6 @@ Time Channel::next_start(Priority priority, Time now) const {
   Time start = planner_.next_turn(priority);
   if (start == never) return never;
   // GitHub bans a client that keeps sending a bad token.
-
   if (token_state_ == TokenState::refused && priority != Priority::runners && !shared_.plan.once)
     start = std::max(start, last_other_start_ + shared_.fleet.policy.interval);
   return std::max(start, budget_.ready_at(priority, now));

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fleet/fleet.h"
-#include "github/activity.h"
 #include "github/options.h"
+#include "github/plan.h"
 
 namespace runnerwatch::github {
 

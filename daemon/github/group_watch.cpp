@@ -1,8 +1,5 @@
-
-
 #include <fmt/format.h>
 
-#include "fleet/groups.h"
 #include "fleet/observe.h"
 #include "github/watch.h"
 

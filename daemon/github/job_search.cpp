@@ -1,6 +1,5 @@
 #include "github/job_search.h"
 
-#include "fleet/jobs.h"
 #include "github/watch.h"
 
 namespace runnerwatch::github {

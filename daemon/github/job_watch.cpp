@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "base/collections.h"
-#include "fleet/jobs.h"
 #include "fleet/observe.h"
 #include "github/job_turns.h"
 #include "github/watch.h"
@@ -16,58 +15,53 @@ class JobWatch final : public Watch {
  public:
   explicit JobWatch(const fleet::Fleet& fleet) : Watch(fleet, {Endpoint::run, Endpoint::jobs, Endpoint::job}) {}
 
-  void plan(Agenda& agenda, Time now) override;
-  std::optional<Query> query(const Read& read) const override;
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override;
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override;
-};
-
-void JobWatch::plan(Agenda& agenda, Time now) {
-  const JobTurns turns(fleet_, now);
-  for (const auto& [id, run] : fleet_.runs) {
-    if (fleet::is_settled(fleet_, run)) continue;
-    const std::string& scope = scope_of(run);
-    agenda.plan(scope, {.endpoint = Endpoint::jobs, .id = id}, turns.for_jobs(run));
-    if (const When due = turns.for_status(run); due.at != never)
-      agenda.plan(scope, {.endpoint = Endpoint::run, .id = id}, {due});
-    // A job's absence from a list proves nothing.
-    for (const auto& [job_id, job] : run.jobs) {
-      const bool missed = job.seen_at < run.health.read_at() && job.created < run.health.read_at();
-      if (!missed || !fleet::is_unfinished(run, job, now)) continue;
-      agenda.plan(scope, {.endpoint = Endpoint::job, .id = id, .item = job_id},
-                  {{run.health.read_at(), "the list of jobs has missed it"}});
+  void plan(Agenda& agenda, Time now) override {
+    const JobTurns turns(fleet_, now);
+    for (const auto& [id, run] : fleet_.runs) {
+      if (fleet::is_settled(fleet_, run)) continue;
+      const std::string& scope = scope_of(run);
+      agenda.plan(scope, {.endpoint = Endpoint::jobs, .id = id}, turns.for_jobs(run));
+      if (const When due = turns.for_status(run); due.at != never)
+        agenda.plan(scope, {.endpoint = Endpoint::run, .id = id}, {due});
+      // A job's absence from a list proves nothing.
+      for (const auto& [job_id, job] : run.jobs) {
+        const bool missed = job.seen_at < run.health.read_at() && job.created < run.health.read_at();
+        if (!missed || !fleet::is_unfinished(run, job, now)) continue;
+        agenda.plan(scope, {.endpoint = Endpoint::job, .id = id, .item = job_id},
+                    {{run.health.read_at(), "the list of jobs has missed it"}});
+      }
     }
   }
-}
 
-std::optional<Query> JobWatch::query(const Read& read) const {
-  const Run* run = find_in(fleet_.runs, read.id);
-  if (!run) return std::nullopt;
-  const std::string actions = owner_path(fleet_.repos.at(run->repo).name) + "/actions";
-  if (read.endpoint == Endpoint::job) return Query{fmt::format("{}/jobs/{}", actions, read.item)};
-  return Query{fmt::format("{}/runs/{}{}", actions, read.id, read.endpoint == Endpoint::jobs ? "/jobs" : "")};
-}
-
-void JobWatch::succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) {
-  Run& run = fleet.runs.at(read.id);
-  if (read.endpoint == Endpoint::jobs) {
-    fleet::observe_jobs(fleet, run, listing.as<fleet::JobReport>(), at);
-  } else if (read.endpoint == Endpoint::job) {
-    fleet::observe_job(fleet, run, listing.as<fleet::JobReport>().front(), at);
-  } else {
-    fleet::observe_run(fleet, fleet.repos.at(run.repo), listing.as<fleet::RunReport>().front(), at);
+  std::optional<Query> query(const Read& read) const override {
+    const Run* run = find_in(fleet_.runs, read.id);
+    if (!run) return std::nullopt;
+    const std::string actions = owner_path(fleet_.repos.at(run->repo).name) + "/actions";
+    if (read.endpoint == Endpoint::job) return Query{fmt::format("{}/jobs/{}", actions, read.item)};
+    return Query{fmt::format("{}/runs/{}{}", actions, read.id, read.endpoint == Endpoint::jobs ? "/jobs" : "")};
   }
-}
 
-ReadResult JobWatch::failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) {
-  Run& run = fleet.runs.at(read.id);
-  if (read.endpoint == Endpoint::jobs) {
-    fleet::observe_jobs_failed(fleet, run, failure, at);
-  } else if (read.endpoint == Endpoint::job && failure.trouble == fleet::Trouble::not_found && run.health.up()) {
-    run.jobs.erase(read.item);
+  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
+    Run& run = fleet.runs.at(read.id);
+    if (read.endpoint == Endpoint::jobs) {
+      fleet::observe_jobs(fleet, run, listing.as<fleet::JobReport>(), at);
+    } else if (read.endpoint == Endpoint::job) {
+      fleet::observe_job(fleet, run, listing.as<fleet::JobReport>().front(), at);
+    } else {
+      fleet::observe_run(fleet, fleet.repos.at(run.repo), listing.as<fleet::RunReport>().front(), at);
+    }
   }
-  return ReadResult::failed;
-}
+
+  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
+    Run& run = fleet.runs.at(read.id);
+    if (read.endpoint == Endpoint::jobs) {
+      fleet::observe_jobs_failed(fleet, run, failure, at);
+    } else if (read.endpoint == Endpoint::job && failure.trouble == fleet::Trouble::not_found && run.health.up()) {
+      run.jobs.erase(read.item);
+    }
+    return ReadResult::failed;
+  }
+};
 
 }  // namespace
 

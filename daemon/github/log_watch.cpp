@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "fleet/jobs.h"
 #include "fleet/observe.h"
 #include "github/watch.h"
 

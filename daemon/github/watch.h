@@ -53,7 +53,6 @@ std::unique_ptr<Watch> group_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> identity_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> job_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> log_watch(const fleet::Fleet& fleet);
-
 std::unique_ptr<Watch> repo_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> run_watch(const fleet::Fleet& fleet);
 // With `is_needed`, it reads only while that holds.

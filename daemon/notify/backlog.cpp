@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/collections.h"
-
 namespace runnerwatch::notify {
 namespace {
 

@@ -4,7 +4,6 @@
 
 #include <prometheus/text_serializer.h>
 
-#include "base/collections.h"
 #include "base/text.h"
 #include "crypto/crypto.h"
 #include "http/gzip.h"
