@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(runnerwatch VERSION 0.1.0 LANGUAGES CXX)
+project(runnerwatch VERSION 0.2.0 LANGUAGES CXX)
 
 option(RUNNERWATCH_TESTS "Build the tests and the demo" OFF)
 set(RUNNERWATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as thread; ON is address,undefined")

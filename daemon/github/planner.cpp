@@ -46,7 +46,7 @@ void Planner::line_up(const Read& read, const Entry& entry, bool join) {
 }
 
 void Planner::plan(const Read& read, Turn turn) {
-  if (once_) turn = {.due = {long_ago, "it hasn't been read"}};
+  if (once_) turn = {.due = {long_ago, sooner(sooner(turn.due, turn.outcome), turn.precaution).why}};
   Entry& known = entries_[read];
   known.round = round_;
   known.first_planned = std::min(known.first_planned, round_began_);

@@ -7,7 +7,8 @@ namespace runnerwatch::notify {
 
 Verdict Receiver::judge(const http::Response& response, const Batch& /*batch*/) {
   // Anyone's endpoint may answer with a page.
-  return response.status / 100 == 2 ? Verdict{} : verdict_for(response, "it", "check its url and secret_file");
+  return response.status / 100 == 2 ? Verdict{}
+                                    : verdict_for(response, "it", "check its url, and any secret that it expects");
 }
 
 Verdict verdict_for(const http::Response& response, std::string_view who, std::string_view remedy,

@@ -76,6 +76,23 @@ TEST_CASE("every example configuration in the docs loads") {
   CHECK(examples >= 10);
 }
 
+TEST_CASE("github.md has every reason for which the daemon reads") {
+  std::string schedule = lower(page("github"));
+  std::erase(schedule, '`');
+  const std::regex phrase(R"re("([a-z][a-z' ,_-]+ [a-z' ,_-]+ [a-z' ,_-]+)")re");
+  std::size_t reasons = 0;
+  for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/daemon/github")) {
+    if (!std::regex_match(file.path().filename().string(), std::regex(R"((?!focus|trial)(\w+_watch|job_\w+)\.cpp)")))
+      continue;
+    const std::string source = read_file(file.path());
+    for (std::sregex_iterator found(source.begin(), source.end(), phrase), end; found != end; ++found, ++reasons) {
+      INFO(found->str(1));
+      CHECK(contains(schedule, found->str(1)));
+    }
+  }
+  CHECK(reasons > 30);
+}
+
 TEST_CASE("every link between the docs leads to a page and a heading") {
   const std::regex link(R"(\]\(([\w./-]*)(?:#([\w-]+))?\))");
   for (const auto& file : every_page()) {

@@ -25,6 +25,7 @@ void check_against_golden(const std::string& name, const Lines& found) {
   std::ranges::set_difference(pinned, found, std::back_inserter(gone));
   std::ranges::set_difference(found, pinned, std::back_inserter(unpinned));
   CHECK(gone == Names{});
+  INFO("To accept additions: UPDATE_GOLDEN=1 ./dev test -R 'golden files'");
   CHECK(unpinned == Names{});
 }
 

@@ -11,16 +11,23 @@ struct Sighted : Scenario {
     options.policy.pools = {{.name = "big", .labels = fleet::Labels({"big"}), .min_online = 1}};
     world.repo("app");
     run_for(2min);
+    REQUIRE(summaries() == Names{});
+  }
+
+  Names summaries() const {
+    Names all;
+    for (const auto& each : incidents()) all.push_back(field(each, "summary"));
+    return all;
   }
 
   sim::Runner& runner = world.add_runner("metal-1");
-  sim::Runner& big = world.add_runner("big-1", {"big"});
+  sim::Runner& big = world.add_runner("big-1", {"big", "self-hosted"});
 };
 
 struct FaultOfKind {
   std::string_view kind;
-  Names unseen_without;
-  Names unended_without;
+  Names unseen_without;   // The sources whose loss keeps it from opening,
+  Names unended_without;  // and from ending.
   std::function<void(Sighted&)> cause;
   std::function<void(Sighted&)> mend;
 };
@@ -63,7 +70,7 @@ std::vector<FaultOfKind> a_fault_of_each_kind() {
        {"runners"},
        {"runners"},
        [](Sighted& s) { s.world.remove(s.big); },
-       [](Sighted& s) { s.world.add_runner("big-2", {"big"}); }},
+       [](Sighted& s) { s.world.add_runner("big-2", {"big", "self-hosted"}); }},
       {"queue_starved",
        {"jobs"},
        {"jobs"},
@@ -108,11 +115,13 @@ TEST_CASE_METHOD(Sighted, "an incident opens and ends without any source but tho
   const FaultOfKind fault = GENERATE(from_range(a_fault_of_each_kind()));
   const auto lost = GENERATE(from_range(paths_of_sources));
   CAPTURE(fault.kind, lost.first);
+  REQUIRE(detect::detector_of(fault.kind));
   SECTION("the source is lost first") {
     github.fail(lost.second, {503});
     run_for(11min);
     fault.cause(*this);
-    CHECK((time_to(fault.kind) == 1h) == holds(fault.unseen_without, lost.first));
+    const bool went_unseen = time_to(fault.kind) == 1h;
+    CHECK(went_unseen == holds(fault.unseen_without, lost.first));
   }
   SECTION("the source is lost while the incident is open") {
     fault.cause(*this);
@@ -121,10 +130,11 @@ TEST_CASE_METHOD(Sighted, "an incident opens and ends without any source but tho
     run_for(11min);
     fault.mend(*this);
     run_for(1h);
-    CHECK(incidents(fault.kind).empty() != holds(fault.unended_without, lost.first));
+    const bool is_still_open = !incidents(fault.kind).empty();
+    CHECK(is_still_open == holds(fault.unended_without, lost.first));
     github.fault = {};
     run_for(1h);
-    CHECK(incidents().empty());
+    CHECK(summaries() == Names{});
   }
 }
 

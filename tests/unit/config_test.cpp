@@ -2,6 +2,7 @@
 
 #include <map>
 #include <regex>
+#include <set>
 
 #include "loopback/system.h"
 #include "support/catch.h"
@@ -48,7 +49,9 @@ TEST_CASE_METHOD(Setup, "the example loads, also with every commented key switch
 
   const core::Options all =
       load(std::regex_replace(example, std::regex("(\n *)# (?!ca_file|app)( *(- )?[a-z_]+: )"), "$1$2")).monitor;
-  CHECK(all.receivers.size() == 6);
+  std::set<std::size_t> kinds;
+  for (const notify::ReceiverOptions& receiver : all.receivers) kinds.insert(receiver.kind.index());
+  CHECK(kinds.size() == std::variant_size_v<notify::ReceiverOptions::Kind>);
   CHECK(all.heartbeat_url == "https://ping.test/x");
   CHECK(all.receivers[0].route.pools == Names{"gpu*"});
   CHECK(all.policy.pools.size() == 1);
