@@ -31,11 +31,11 @@ groups:
 
       - alert: RunnerwatchLate
         expr: runnerwatch_detection_late_seconds{fault="waiting_job"} > 300
-        for: 30m
+        for: 5m
         labels: {severity: warning}
         annotations:
           summary: Waiting jobs in {{ $labels.scope }} are found {{ $value | humanizeDuration }} late.
-          runbook: runbook.md#runnerwatchlate
+          runbook: runbook.md#monitor_late
 
       - alert: RunnerwatchCannotDeliver
         expr: runnerwatch_receiver_up == 0
@@ -59,7 +59,7 @@ groups:
       - alert: RunnerwatchIncident
         expr: >
           max by (kind, severity, scope, pool) (
-            runnerwatch_incidents{silenced="false", severity!="info", kind!="monitor_blind"}) > 0
+            runnerwatch_incidents{silenced="false", severity!="info", kind!~"monitor_blind|monitor_late"}) > 0
         annotations:
           summary: '{{ $labels.kind }} in {{ $labels.scope }}{{ with $labels.pool }}, pool {{ . }}{{ end }}.'
           description: The status page and "runnerwatch status" give the cause and the next step.

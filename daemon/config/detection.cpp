@@ -62,8 +62,9 @@ fleet::PoolRule read_pool(const Setting& entry, const fleet::Thresholds& default
   entry.read("ephemeral", rule.ephemeral, values::flag);
   entry.read("min_online", rule.min_online, values::count);
   read_thresholds(entry, rule.detect);
-  if (defaults.raises("monitor_blind") && !rule.detect.raises("monitor_blind")) {
-    entry.find("disable")->fail("monitor_blind is about a whole scope; disable it under detect, or not at all");
+  for (const std::string kind : {"monitor_blind", "monitor_late"}) {
+    if (defaults.raises(kind) && !rule.detect.raises(kind))
+      entry.find("disable")->fail(kind + " is about a whole scope; disable it under detect, or not at all");
   }
   if (const auto off_hours = entry.find("off_hours")) {
     for (const Setting& hours : off_hours->items()) rule.off_hours.push_back(read_off_hours(hours));

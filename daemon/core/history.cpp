@@ -30,7 +30,7 @@ void History::sample(const fleet::Survey& survey, Duration elapsed) {
   for (const auto& [name, queue] : survey.queues) {
     if (!survey.visibility.shows_faults(fleet::Source::jobs, {name.scope})) continue;
     Usage& used = usage[{start, {name.scope, queue.pool}}];
-    used.most_queued = std::max(used.most_queued, queued[{name.scope, queue.pool}] += queue.jobs.size());
+    used.most_queued = std::max(used.most_queued, queued[{name.scope, queue.pool}] += queue.length);
     used.longest_wait = std::max(used.longest_wait, queue.oldest_wait());
   }
   keep_newest(usage, 20'000);

@@ -77,7 +77,7 @@ void Journal::note_first_reading(const fleet::Survey& survey) {
   std::size_t runners = 0;
   std::size_t queued = 0;
   for (const auto& [_, pool] : survey.pools) runners += pool.runners.size();
-  for (const auto& [_, queue] : survey.queues) queued += queue.jobs.size();
+  for (const auto& [_, queue] : survey.queues) queued += queue.length;
   spdlog::info("first reading done: {} in {}, {}, {}", count_of(runners, "runner"),
                count_of(survey.pools.size(), "pool"), count_of(survey.fleet.repos.size(), "repository", "repositories"),
                count_of(queued, "queued job"));

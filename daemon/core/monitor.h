@@ -16,7 +16,7 @@ namespace runnerwatch::core {
 // What a monitor takes over from the one before it.
 struct State {
   fleet::Fleet fleet;
-  github::KeptPages pages;
+  github::Kept reading;
   alert::IncidentBook::Memory book;
   std::map<std::string, Audiences::Memory> audiences;
 };

@@ -25,21 +25,6 @@ std::string_view cause_of(Trouble trouble) {
   return "bad_reply";
 }
 
-// The least that any of the scope's pools will put up with.
-Duration blind_after(const fleet::Policy& policy, const std::string& scope) {
-  Duration least = policy.detect.blind_after;
-  for (const fleet::PoolRule& rule : policy.pools) {
-    if (policy.applies(rule, scope)) least = std::min(least, rule.detect.blind_after);
-  }
-  return least;
-}
-
-bool is_blind(const fleet::Survey& survey, const SourceView& source) {
-  const fleet::Policy& policy = survey.fleet.policy;
-  return source.why_blind().trouble == Trouble::unauthorized ||
-         policy.has_lasted(survey.now - source.blind_since, blind_after(policy, source.scope));
-}
-
 Finding describe_blindness(const fleet::Survey& survey, const std::vector<const SourceView*>& unseen) {
   const SourceView& first = **std::ranges::min_element(unseen, {}, &SourceView::blind_since);
   const bool runners_unseen = unseen.front()->kind == Source::runners;
@@ -79,10 +64,8 @@ std::vector<const SourceView*> unseen_sources(const fleet::Survey& survey, const
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
   std::vector<Finding> findings;
   for (const auto& [scope, _] : survey.fleet.scopes) {
-    const auto unseen = unseen_sources(survey, scope);
-    if (std::ranges::any_of(unseen, [&](const SourceView* source) { return is_blind(survey, *source); })) {
-      findings.push_back(describe_blindness(survey, unseen));
-    }
+    if (survey.visibility.is_blacked_out(scope))
+      findings.push_back(describe_blindness(survey, unseen_sources(survey, scope)));
   }
   return findings;
 }

@@ -16,14 +16,18 @@ using fleet::QueueView;
 
 constexpr std::string_view kind = "queue_starved";
 constexpr std::size_t most_repos_judged = 20;
+constexpr int intervals_of_a_first_pass = 10;
 
 bool is_starved(const fleet::Fleet& fleet, const Job& job) {
   return job.confirmed_wait() >= fleet.thresholds(job).queue_wait;
 }
 
 // At a start, the repository's other runs may yet show that the job is a ghost, or who serves its labels.
-bool awaits_other_runs(const fleet::Fleet& fleet, const Job& job) {
+bool awaits_other_runs(const fleet::Survey& survey, const Job& job) {
+  const fleet::Fleet& fleet = survey.fleet;
   const fleet::Run& own = fleet.runs.at(job.run);
+  // On a short budget they may not be read for an hour.
+  if (survey.now > own.first_seen + intervals_of_a_first_pass * fleet.policy.interval) return false;
   return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
     return entry.second.repo == own.repo && !entry.second.health.tried() && entry.second.first_seen <= own.first_seen;
   });
@@ -93,20 +97,20 @@ std::optional<Key> incident_behind(const QueueCause& cause, const Job& job, cons
 Finding describe_wait(const fleet::Fleet& fleet, const Key& key, const QueueView& queue, const Job& job,
                       QueueCause cause) {
   const Job& oldest = *queue.jobs.front();
-  const bool one = queue.jobs.size() == 1;
-  Finding finding{.key = key,
-                  .severity = cause.severity,
-                  .pool = queue.pool,
-                  .cause = std::move(cause.cause),
-                  .title = fmt::format("queue starvation for {}", short_name(key.subject)),
-                  .summary = fmt::format("{} {} for {}: {}",
-                                         count_of(queue.jobs.size(), "job has waited", "jobs have waited up to"),
-                                         describe(queue.oldest_wait()), short_name(key.subject), cause.reason),
-                  .evidence = std::move(cause.evidence),
-                  .advice = std::move(cause.advice),
-                  .since = oldest.queued_at,
-                  .confirmed_at = job.seen_at,
-                  .details = Starvation{queue.jobs.size()}};
+  const bool one = queue.length == 1;
+  Finding finding{
+      .key = key,
+      .severity = cause.severity,
+      .pool = queue.pool,
+      .cause = std::move(cause.cause),
+      .title = fmt::format("queue starvation for {}", short_name(key.subject)),
+      .summary = fmt::format("{} {} for {}: {}", count_of(queue.length, "job has waited", "jobs have waited up to"),
+                             describe(queue.oldest_wait()), short_name(key.subject), cause.reason),
+      .evidence = std::move(cause.evidence),
+      .advice = std::move(cause.advice),
+      .since = oldest.queued_at,
+      .confirmed_at = job.seen_at,
+      .details = Starvation{queue.length}};
   for (const fleet::RunnerView* view : cause.runners) finding.add(ref_to(*view));
   name_jobs(finding, fleet, queue.jobs, one ? "Waiting job" : "Oldest job");
   finding.links.push_back(runners_link(fleet, cause.runners.empty() ? key.scope : cause.runners.front()->list->owner));
@@ -128,7 +132,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
     std::optional<QueueCause> cause;
     for (const Job* witness : witnesses(survey, queue, last)) {
       if (!last && survey.fleet.policy.can_wait() &&
-          (awaits_other_runs(survey.fleet, *witness) || awaits_its_run(survey, *witness)))
+          (awaits_other_runs(survey, *witness) || awaits_its_run(survey, *witness)))
         continue;
       auto candidate = why_waiting(survey, *witness, decide_by(survey.fleet, *witness, last));
       if (!candidate || (cause && candidate->severity <= cause->severity)) continue;

@@ -14,23 +14,46 @@ constexpr Duration longest_real_wait = 24h + 30min;
 
 constexpr std::size_t overtakings_of_a_ghost = 20;
 
-void note_overtaking(const Job& started, const std::vector<Job*>& waiting) {
-  for (Job* job : waiting) {
-    // A job that started after the wait was last confirmed may not have overtaken it.
-    const bool overtook = started.created > job->queued_at && *started.started <= job->seen_at;
-    if (overtook && job->overtaking.overtaken_by.size() < overtakings_of_a_ghost && started.labels == job->labels)
-      job->overtaking.overtaken_by.insert(started.id);
+// The jobs of one repository that ask for the same labels.
+struct Rivals {
+  std::vector<Job*> waiting;
+  std::vector<const Job*> started;
+};
+
+void note_overtaking(Job& job, const std::vector<const Job*>& started_by_age) {
+  std::set<Id>& overtaken_by = job.overtaking.overtaken_by;
+  auto other = std::ranges::upper_bound(started_by_age, job.queued_at, {}, &Job::created);
+  // A job that started after the wait was last confirmed may not have overtaken it.
+  for (; other != started_by_age.end() && (*other)->created <= job.seen_at; ++other) {
+    if (overtaken_by.size() == overtakings_of_a_ghost) return;
+    if ((*other)->started <= job.seen_at) overtaken_by.insert((*other)->id);
   }
 }
 
-bool a_runner_idles(const Fleet& fleet, const Repo& repo, const Job& job) {
-  return std::ranges::any_of(fleet.lists_serving(repo), [&](const RunnerList* list) {
-    return std::ranges::any_of(list->runners, [&](const auto& entry) {
-      const Runner& runner = entry.second;
-      return runner.stays_idle(fleet.policy) && runner.offered.covers(job.labels) &&
-             !is_made_for_another_run(runner, job) && !denial(fleet, *list, runner, job);
-    });
-  });
+using IdleRunners = std::vector<std::pair<const RunnerList*, const Runner*>>;
+
+IdleRunners idle_runners(const Fleet& fleet, const Repo& repo, const Labels& labels) {
+  IdleRunners idle;
+  for (const RunnerList* list : fleet.lists_serving(repo)) {
+    for (const auto& [_, runner] : list->runners) {
+      if (runner.stays_idle(fleet.policy) && runner.offered.covers(labels)) idle.emplace_back(list, &runner);
+    }
+  }
+  return idle;
+}
+
+void find_ghosts_among(const Fleet& fleet, Rivals& rivals) {
+  std::ranges::sort(rivals.started, {}, &Job::created);
+  std::optional<IdleRunners> idle;
+  for (Job* job : rivals.waiting) {
+    note_overtaking(*job, rivals.started);
+    const bool is_overtaken = job->overtaking.overtaken_by.size() == overtakings_of_a_ghost;
+    if (is_overtaken && !idle) idle = idle_runners(fleet, fleet.repo_of(*job), job->labels);
+    job->overtaking.passed_over =
+        is_overtaken && std::ranges::any_of(*idle, [&](const auto& each) {
+          return !is_made_for_another_run(*each.second, *job) && !denial(fleet, *each.first, *each.second, *job);
+        });
+  }
 }
 
 bool looks_hosted(const Labels& labels) {
@@ -68,26 +91,24 @@ bool is_ghost(const Run& run, const Job& job, Time now) {
 }
 
 void find_passed_over_jobs(Fleet& fleet, Time now) {
-  std::map<Id, std::vector<Job*>> long_waits;  // By repository.
+  std::map<Id, std::map<std::vector<std::string>, Rivals>> long_waits;  // By repository and labels.
   for (auto& [_, run] : fleet.runs) {
     for (auto& [id, job] : run.jobs) {
       const bool waited_long =
           waits_for_runner(run, job, now) && now - job.queued_at > fleet.thresholds(job).queue_wait / 2;
-      if (waited_long && !job.labels.empty()) long_waits[run.repo].push_back(&job);
+      if (waited_long && !job.labels.empty()) long_waits[run.repo][job.labels.names()].waiting.push_back(&job);
     }
   }
   for (const auto& [_, run] : fleet.runs) {
-    const auto* waiting = find_in(long_waits, run.repo);
-    if (!waiting) continue;
+    auto* by_labels = find_in(long_waits, run.repo);
+    if (!by_labels) continue;
     for (const auto& [id, other] : run.jobs) {
-      if (other.started && !other.copy) note_overtaking(other, *waiting);
+      Rivals* rivals = other.started && !other.copy ? find_in(*by_labels, other.labels.names()) : nullptr;
+      if (rivals) rivals->started.push_back(&other);
     }
   }
-  for (const auto& [repo, jobs] : long_waits) {
-    for (Job* job : jobs) {
-      job->overtaking.passed_over = job->overtaking.overtaken_by.size() == overtakings_of_a_ghost &&
-                                    a_runner_idles(fleet, fleet.repos.at(repo), *job);
-    }
+  for (auto& [_, by_labels] : long_waits) {
+    for (auto& [labels, rivals] : by_labels) find_ghosts_among(fleet, rivals);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "base/collections.h"
 #include "base/text.h"
+#include "fleet/bulk.h"
 #include "fleet/observe.h"
 
 namespace runnerwatch::fleet {
@@ -45,6 +46,15 @@ bool observe_hint(Fleet& fleet, JobHint hint, Time now) {
   if (run.commit.empty()) run.commit = std::move(hint.commit);
   const Job* known = find_in(run.jobs, report.id);
   if (known && known->status >= report.status) return true;
+  const auto is_like_it = [&](const auto& entry) {
+    return entry.second.status == JobStatus::queued && entry.second.labels == report.labels;
+  };
+  // Reading the run will say that there is no room.
+  if (bulk_of(report) > 0 && fleet.bulk_of_all_jobs + bulk_of(report) > most_bulk) return true;
+  // It is counted when the run is next read.
+  if (fleet.has_deep_queues && !known && report.status == JobStatus::queued &&
+      std::ranges::any_of(run.jobs, is_like_it))
+    return true;
   // It shows how the job was at some moment since the change, so it confirms no wait and no standing still.
   Time true_at = std::min(report.started.value_or(report.created) - lead, now);
   if (report.status == JobStatus::completed || (known && known->status == JobStatus::held)) true_at = now;

@@ -1,3 +1,4 @@
+#include "fleet/bulk.h"
 #include "fleet/larger_runners.h"
 #include "fleet/observe.h"
 
@@ -107,6 +108,7 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
 
   const JobStatus before = job.status;
   const bool just_started = report.started && !job.started;
+  if (is_new) fleet.bulk_of_all_jobs += bulk_of(report);
   static_cast<JobReport&>(job) = std::move(report);
   job.run = run.id;
   job.seen_at = at;

@@ -106,6 +106,7 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_
 void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at) {
   for (const RunReport& report : listing) observe_run(fleet, repo, report, at, repo.health.read_at());
   repo.health.succeed(at);
+  repo.looked_at = std::chrono::floor<std::chrono::minutes>(at);
   fleet.scopes.at(repo.scope).run_lists.succeed(at);
 }
 

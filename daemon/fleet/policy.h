@@ -65,6 +65,7 @@ struct RepoRule {
   std::optional<bool> own_runners;  // Whether to read each one's own runners; else once its jobs suggest some.
 
   bool takes(const std::string& full_name) const;
+  bool operator==(const RepoRule&) const = default;
 };
 
 // What to watch, and what counts as wrong there.

@@ -87,6 +87,7 @@ struct JobReport {
   std::string runner_name;
   std::string runner_group;
   Id runner_id = 0;
+  std::size_t stands_for = 1;  // With the queued jobs like it that were only counted.
 };
 
 // A `workflow_job` webhook.

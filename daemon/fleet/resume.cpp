@@ -72,12 +72,12 @@ void change_pools(Fleet& fleet, Fleet& wanted) {
 
 void change_policy(Fleet& fleet, const Policy& policy) {
   Fleet wanted(policy, fleet.started);
+  const bool takes_other_repos = policy.repo_rules != fleet.policy.repo_rules || policy.repos != fleet.policy.repos;
   fleet.policy = policy;
   for (const auto& [name, scope] : wanted.scopes) {
     Scope& known = fleet.scopes[name];
     known.kind = scope.kind;
-    // The globs may take in more, so the listing is gone through again.
-    known.repositories.last_success.reset();
+    if (takes_other_repos) known.repositories.last_success.reset();
   }
   keep_only(fleet.scopes, wanted.scopes);
   keep_only(fleet.orgs, wanted.orgs);
@@ -106,7 +106,9 @@ Fleet resume(Fleet stored, const Policy& policy, const std::string& server, Time
   }
   std::erase_if(stored.runs, [&](const auto& entry) { return entry.second.health.read_at() > now + 1s; });
   for (auto& [_, run] : stored.runs) {
-    if (!is_settled(stored, run)) run.health = {};
+    const auto is_queued = [](const auto& entry) { return entry.second.status == JobStatus::queued; };
+    // A wait grows while nobody looks. The other runs keep their turns, or each restart would cost a read of them all.
+    if (!is_settled(stored, run) && std::ranges::any_of(run.jobs, is_queued)) run.health = {};
   }
   return stored;
 }

@@ -61,6 +61,7 @@ struct Repo {
   Time first_seen = long_ago;
   Time annotations_refused_until = long_ago;
   Time last_change = long_ago;
+  Time looked_at = never;  // To the minute, and kept over a restart, so that the repositories still take turns.
   int absences = 0;
   // For one that is watched by name, which stays though it is renamed.
   Id github_id = 0;

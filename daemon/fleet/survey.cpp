@@ -57,13 +57,14 @@ Survey::Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness)
     for (const auto& [id, job] : run.jobs) {
       if (waits_for_runner(run, job, now)) queues[{fleet.repos.at(run.repo).scope, runs_on(job)}].jobs.push_back(&job);
       if (job.status == JobStatus::queued && !job.hosted && is_ghost(run, job, now))
-        ++ghosts[fleet.repos.at(run.repo).scope];
+        ghosts[fleet.repos.at(run.repo).scope] += job.stands_for;
       if (job.started && !job.hosted && !job.copy) add_started_job(*this, run, job, running);
     }
   }
   for (auto& [_, queue] : queues) {
     std::ranges::stable_sort(queue.jobs, std::greater{}, &Job::confirmed_wait);
     queue.pool = queue.jobs.front()->pool.name;
+    for (const Job* job : queue.jobs) queue.length += job->stands_for;
   }
   add_runners(*this, running);
 }

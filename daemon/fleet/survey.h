@@ -37,6 +37,7 @@ struct PoolView {
 struct QueueView {
   std::string pool;
   std::vector<const Job*> jobs;  // Longest wait first.
+  std::size_t length = 0;        // With those that were only counted.
 
   Duration oldest_wait() const { return jobs.front()->confirmed_wait(); }
 };

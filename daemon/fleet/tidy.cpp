@@ -1,6 +1,7 @@
 #include <set>
 
 #include "base/collections.h"
+#include "fleet/bulk.h"
 #include "fleet/observe.h"
 
 namespace runnerwatch::fleet {
@@ -10,6 +11,7 @@ namespace {
 constexpr std::size_t most_pools_or_queues = 1000;
 constexpr std::size_t most_job_kinds = 5000;
 constexpr std::size_t most_departures = 2000;
+constexpr std::size_t most_queued_jobs = 5000;
 
 template <typename Map, typename InUse>
 void forget_idle(Map& map, Time horizon, std::size_t most_remembered, InUse in_use) {
@@ -97,7 +99,10 @@ void reconsider_runner_of(const Fleet& fleet, Job& job) {
 
 void reconsider_jobs(Fleet& fleet, Time now) {
   const Time horizon = now - fleet.job_memory();
+  std::size_t queued = 0;
+  fleet.bulk_of_all_jobs = 0;
   for (auto& [_, run] : fleet.runs) {
+    fleet.bulk_of_all_jobs += bulk_of_jobs(run);
     for (auto& [id, job] : run.jobs) {
       if (job.awaits_diagnosis && job.seen_at < horizon)
         observe_diagnosis(fleet, job, diagnose_unread(job.conclusion), now);
@@ -106,8 +111,10 @@ void reconsider_jobs(Fleet& fleet, Time now) {
       // A pool that has been found since may serve it, also under a label that looked hosted.
       job.pool = queue_pool(fleet, fleet.repos.at(run.repo), job);
       job.hosted = is_hosted(fleet, fleet.repos.at(run.repo), job);
+      ++queued;
     }
   }
+  fleet.has_deep_queues = queued > most_queued_jobs;
 }
 
 bool has_failing_run(const Fleet& fleet, const std::string& scope, Time now) {

@@ -27,6 +27,15 @@ void add_failure(Health& whole, const Health& part) {
   whole.failing_since = part.failing_since;
 }
 
+// The least that any of the scope's pools will put up with.
+Duration blind_after(const Policy& policy, const std::string& scope) {
+  Duration least = policy.detect.blind_after;
+  for (const PoolRule& rule : policy.pools) {
+    if (policy.applies(rule, scope)) least = std::min(least, rule.detect.blind_after);
+  }
+  return least;
+}
+
 Duration failing_for(const Health& health, Time now) { return now - std::min(health.failing_since, now); }
 
 std::optional<Unread> unknown_statuses(const RunnerList& list) {
@@ -125,7 +134,8 @@ SourceView Visibility::runners_of(const std::string& scope) const {
     held = std::min(held, held_since(*list));
   }
   view.read_once = view.health.last_success.has_value();
-  view.late_by = now_ - std::min(held, now_);
+  const Duration held_for = now_ - std::min(held, now_);
+  view.late_by = std::max(held_for, lateness_of(scope).runners);
   for (const auto& [owner, list] : fleet_.lists) {
     const bool related = list.scope == scope || scope.starts_with(owner + "/");
     if (!related) continue;
@@ -137,7 +147,7 @@ SourceView Visibility::runners_of(const std::string& scope) const {
   }
   view.failing_for = failing_for(view.health, now_);
   view.blind_since = held;
-  judge(view, view.late_by >= fleet_.policy.interval);
+  judge(view, held_for >= fleet_.policy.interval);
   return view;
 }
 
@@ -186,6 +196,14 @@ Sight Visibility::worst(std::string_view scope) const {
     if (view.essential() && (scope.empty() || view.scope == scope)) sight = std::max(sight, view.sight);
   }
   return sight;
+}
+
+bool Visibility::is_blacked_out(const std::string& scope) const {
+  return std::ranges::any_of(sources_, [&](const SourceView& view) {
+    if (view.scope != scope || !view.essential() || view.blind_since == never) return false;
+    return view.why_blind().trouble == Trouble::unauthorized ||
+           fleet_.policy.has_lasted(now_ - view.blind_since, blind_after(fleet_.policy, scope));
+  });
 }
 
 bool Visibility::is_ready() const {

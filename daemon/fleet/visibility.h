@@ -21,9 +21,16 @@ enum class Sight {
 // How far the budget has pushed reads past their turns. The planner knows that; GitHub doesn't say it.
 struct Lateness {
   struct OfScope {
+    Duration runners{};
     Duration queues{};                // Those that find waiting jobs.
     Duration lost_jobs{};             // Those that find how jobs ended.
     Time reads_resume_at = long_ago;  // When it next allows any request.
+    Time behind_since = never;        // By more than `blind_after`, with the runners or the queues.
+    // Why.
+    Time short_of_budget_at = long_ago;
+    Time took_the_whole_hour_at = long_ago;
+    std::int64_t spent_by_others = 0;
+    Duration reply_time{};
   };
   // A runner list's turn came, and the budget said no. It ends with the next reading.
   struct Hold {
@@ -86,6 +93,8 @@ class Visibility {
   const std::vector<SourceView>& sources() const { return sources_; }
   // The worse of the runners and the jobs, in one scope or in all.
   Sight worst(std::string_view scope = "") const;
+  // One of the two has been blind for `blind_after`, or the token is refused.
+  bool is_blacked_out(const std::string& scope) const;
   // Every scope's runners and jobs have been read once.
   bool is_ready() const;
   std::vector<Delay> delays() const;

@@ -25,13 +25,27 @@ std::optional<std::int64_t> number_in(const http::Response& response, std::strin
 Budget::Budget(const Options& options, bool paced)
     : share_(options.budget), per_minute_(options.max_requests_per_minute), paced_(paced) {}
 
-void Budget::reconfigure(const Options& options, bool new_token) {
+void Budget::reconfigure(const Options& options) {
   share_ = options.budget;
   per_minute_ = options.max_requests_per_minute;
-  if (!new_token) return;
-  window_.reset();
+}
+
+void Budget::begin(Memory memory, Time now) {
+  // After the system's clock has been set back, its times mean nothing.
+  memory_ = memory.credited_at > now ? Memory{std::move(memory.credential)} : std::move(memory);
+  window_ = memory_.window;
+  credits_ = memory_.credits;
+  credited_at_ = memory_.credited_at;
+  paused_until_ = memory_.paused_until;
+  limits_in_a_row_ = memory_.limits_in_a_row;
   charged_ = TrailingSum(1h + 1s);
-  paused_until_ = long_ago;
+  for (const auto& [minute, count] : memory_.charged) charged_.add(std::min(minute, now), count);
+}
+
+void Budget::remember(Time now) {
+  std::erase_if(memory_.charged, [&](const auto& minute) { return minute.first < now - 1h; });
+  memory_ = {std::move(memory_.credential), window_, credits_, credited_at_, paused_until_, limits_in_a_row_,
+             std::move(memory_.charged)};
 }
 
 Time Budget::ready_at(Priority priority, Time now) const {
@@ -56,6 +70,10 @@ Time Budget::affordable_at(Priority priority, Time now) const {
   return std::clamp(now + refilled, earliest, window_->reset);
 }
 
+bool Budget::takes_the_whole_hour(Time now) const {
+  return window_ && charged_.within(share_of(window_->limit, share_ * limits_of(Priority::outcome).of_the_hour)) > now;
+}
+
 void Budget::on_send(Time now) {
   sent_.add(now, 1);
   ++in_flight_;
@@ -72,8 +90,14 @@ void Budget::on_result(const http::Result& result, Duration github_clock_lead, T
   read_window(*response, github_clock_lead, now);
   pause_after(*response, now);
   response_time_.add(now, (now - sent).count());
+  usual_reply_time_ += (now - sent - usual_reply_time_) / 20;
   // What a proxy or an outage answers, without the limit's headers, isn't charged.
-  if (response->status != 304 && number_in(*response, "X-RateLimit-Limit")) charged_.add(now, 1);
+  if (response->status != 304 && number_in(*response, "X-RateLimit-Limit")) {
+    charged_.add(now, 1);
+    ++memory_.charged[std::chrono::ceil<std::chrono::minutes>(now)];
+    if (window_) ++window_->own;
+  }
+  if (response->status != 304) remember(now);
 }
 
 std::optional<std::int64_t> Budget::remaining() const {
@@ -92,7 +116,8 @@ void Budget::read_window(const http::Response& response, Duration github_clock_l
   }
   const bool new_hour = !window_ || now >= window_->reset;
   const Time resets_at = Time{std::chrono::seconds{*reset}} - github_clock_lead + 1s;
-  window_ = Window{*limit, *remaining, *reset, std::clamp<Time>(resets_at, now + 1s, now + 61min)};
+  window_ = Window{*limit, *remaining, *reset, std::clamp<Time>(resets_at, now + 1s, now + 61min),
+                   new_hour ? 0 : window_->own};
   if (new_hour) credits_ = burst();
   credited_at_ = now;
 }

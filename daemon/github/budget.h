@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "github/options.h"
@@ -16,11 +17,32 @@ namespace runnerwatch::github {
 // hour and the last minute may hold.
 class Budget {
  public:
+  struct Window {
+    std::int64_t limit = 0;
+    std::int64_t remaining = 0;
+    std::int64_t reset_stamp = 0;
+    Time reset;
+    std::int64_t own = 0;  // Of what has been used.
+  };
+
+  // What outlasts a restart, as it was after the last reply that was charged or refused.
+  struct Memory {
+    std::string credential;  // A short hash, since another token has another budget.
+    std::optional<Window> window;
+    double credits = 0;
+    Time credited_at;
+    Time paused_until = long_ago;
+    int limits_in_a_row = 0;
+    std::map<Time, std::int64_t> charged;  // By the end of each minute.
+  };
+
   // Without pacing, all that may be spent this hour may be spent at once.
   Budget(const Options& options, bool paced);
 
-  // A new token starts with a budget of its own.
-  void reconfigure(const Options& options, bool new_token);
+  void reconfigure(const Options& options);
+  // For a new credential, which is all that its memory may hold.
+  void begin(Memory memory, Time now);
+  const Memory& memory() const { return memory_; }
 
   Time ready_at(Priority priority, Time now) const;
   // As `ready_at`, leaving out the limits per minute, which hold nothing back for long.
@@ -32,20 +54,21 @@ class Budget {
   void on_send(Time now);
   void on_result(const http::Result& result, Duration github_clock_lead, Time sent, Time now);
 
+  // Whether the last 60 minutes left nothing for reads without a deadline.
+  bool takes_the_whole_hour(Time now) const;
+  // Of this hour's limit, by whatever else uses the credential.
+  std::int64_t spent_by_others() const { return window_ ? window_->limit - window_->remaining - window_->own : 0; }
+  // Of the last twenty or so.
+  Duration usual_reply_time() const { return usual_reply_time_; }
+
   // Empty if the server has no hourly limit, or hasn't answered yet.
   std::optional<std::int64_t> remaining() const;
   std::optional<std::int64_t> hourly_limit() const { return window_ ? std::optional(window_->limit) : std::nullopt; }
 
  private:
-  struct Window {
-    std::int64_t limit = 0;
-    std::int64_t remaining = 0;
-    std::int64_t reset_stamp = 0;
-    Time reset;
-  };
-
   void read_window(const http::Response& response, Duration github_clock_lead, Time now);
   void pause_after(const http::Response& response, Time now);
+  void remember(Time now);
   double spendable() const;
   double burst() const;
   double credits(Time now) const;
@@ -63,6 +86,8 @@ class Budget {
   Time credited_at_;
   Time paused_until_ = long_ago;
   int limits_in_a_row_ = 0;
+  Duration usual_reply_time_{};
+  Memory memory_;
 };
 
 }  // namespace runnerwatch::github

@@ -1,5 +1,6 @@
 #include "github/channel.h"
 
+#include "crypto/crypto.h"
 #include "github/clock.h"
 
 namespace runnerwatch::github {
@@ -16,9 +17,15 @@ Channel::Channel(std::string name, SharedState& shared, const Options& options)
 
 void Channel::connect(const Options& options, const Credential& credential, const std::string& account) {
   const bool is_new = credential != credential_ || options.api_url != access_.api_url;
-  budget_.reconfigure(options, is_new);
+  budget_.reconfigure(options);
   planner_.reconfigure(shared_.fleet.policy.interval);
   if (!is_new) return;
+  abandon_reads();
+  const std::string hash =
+      crypto::sha256_hex(options.api_url + (credential.app ? credential.app->id : credential.token)).substr(0, 8);
+  auto stored = shared_.stored_budgets.extract(name_);
+  budget_.begin(stored && stored.mapped().credential == hash ? std::move(stored.mapped()) : Budget::Memory{hash},
+                shared_.fleet.started);
   ++connections_;
   credential_ = credential;
   access_ = {options.api_url, credential.token};
@@ -80,7 +87,7 @@ Time Channel::next_start(Priority priority, Time now) const {
 }
 
 void Channel::start(Priority priority, Time now) {
-  auto [read, cache, why] = planner_.take(priority);
+  auto [read, cache, why] = planner_.take(priority, now);
   auto query = shared_.watch_for(read.endpoint).query(read);
   if (!query) {
     planner_.finish(read, {}, ReadResult::succeeded, now);
@@ -101,6 +108,7 @@ void Channel::carry_on(Priority priority, Time now, std::vector<http::Call>& cal
       finish(active, *login_->failure(), now);
     } else if (budget_.ready_at(priority, now) <= now) {
       active->in_flight = true;
+      if (active->read.endpoint == Endpoint::runners) asked_for_runners_at_ = now;
       if (active->fetch.at_api()) budget_.on_send(now);
       calls.push_back({active->fetch.request(),
                        [self = shared_from_this(), active, token = access_.token, sent = now](

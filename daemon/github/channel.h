@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "github/app_login.h"
-#include "github/budget.h"
+#include "github/kept.h"
 #include "github/planner.h"
 #include "github/watch.h"
 #include "http/call.h"
@@ -21,6 +21,7 @@ struct SharedState {
   Plan plan;
   Watches watches;
   std::map<Read, Cache> stored_caches;  // Until their first use.
+  KeptBudgets stored_budgets;           // Likewise.
   RequestCounts request_counts;
   bool learnt_since_plan = true;
 
@@ -34,7 +35,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
 
   // Must come before all else. `account` is the one whose installation an App is to use.
   void connect(const Options& options, const Credential& credential, const std::string& account);
-  // What is under way was begun under another configuration.
+  // What is under way may be of something that is no longer watched.
   void abandon_reads();
 
   void advance(Time now, std::vector<http::Call>& calls);
@@ -45,6 +46,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   const Budget& budget() const { return budget_; }
   bool uses_an_app() const { return login_ != nullptr; }
   bool awaits_a_reply() const;
+  Time asked_for_runners_at() const { return asked_for_runners_at_; }
   std::size_t reads_under_way() const { return active_.size(); }
 
  private:
@@ -81,6 +83,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Planner planner_;
   ActiveList active_;
   TokenState token_state_ = TokenState::untried;
+  Time asked_for_runners_at_ = long_ago;
   Time last_other_start_ = long_ago;  // Of a read that is not of runners.
 };
 

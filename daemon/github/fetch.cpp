@@ -21,6 +21,18 @@ std::size_t size_of(const Items& items) {
   return std::visit([](const auto& reports) { return reports.size(); }, items);
 }
 
+std::size_t bulk_in(const Items& items) {
+  std::size_t bulk = 0;
+  std::visit(
+      [&](const auto& reports) {
+        if constexpr (requires { fleet::bulk_of(reports.front()); }) {
+          for (const auto& report : reports) bulk += fleet::bulk_of(report);
+        }
+      },
+      items);
+  return bulk;
+}
+
 void append(Items& all, const Items& page) {
   std::visit(
       [&]<typename Reports>(const Reports& reports) {
@@ -100,6 +112,7 @@ std::optional<Fetch::Outcome> Fetch::take_page(const http::Response& response) {
   entry.etag = http::header(response.headers, "ETag");
   entry.next = std::move(next);
   entry.size = size_of(entry.page.items);
+  if (query_.thin) query_.thin(entry.page.items);
   return go_on();
 }
 
@@ -128,6 +141,15 @@ std::optional<Fetch::Outcome> Fetch::go_on() {
   if (size_of(listing_.items) + entry.size > most_entries) {
     cache_ = {};
     return bad_reply(query_.path, fmt::format("it lists more than {} entries", most_entries));
+  }
+  bulk_ += bulk_in(entry.page.items);
+  if (bulk_ > query_.room_for_bulk) {
+    cache_ = {};
+    return fleet::Failure{
+        fleet::Trouble::bad_reply,
+        fmt::format("can't keep the reply for {}: with it, overlong names and labels would take more than {} MiB",
+                    http::without_query(query_.path), fleet::most_bulk >> 20),
+        "Find the runners or workflows with very long or very many labels, and shorten those."};
   }
   append(listing_.items, entry.page.items);
 
@@ -198,6 +220,7 @@ void Fetch::open_page(std::string url) {
 void Fetch::start_over() {
   page_ = 0;
   listing_ = {};
+  bulk_ = 0;
   open_page(page_url(1));
 }
 

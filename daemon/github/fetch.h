@@ -73,6 +73,7 @@ class Fetch {
   int redirects_ = 0;
   bool at_api_ = true;
   Listing listing_;
+  std::size_t bulk_ = 0;
 };
 
 }  // namespace runnerwatch::github

@@ -34,7 +34,30 @@ Turn JobTurns::for_jobs(const Run& run) const {
     if (fleet::runs_on_own_runner(run, job, now_)) turn = sooner(turn, for_running(run, job));
   }
   if (is_hooked(run)) turn.spare = {};
+  turn.worth = worth_of(run);
   return turn;
+}
+
+Worth JobTurns::worth_of(const Run& run) const {
+  const bool is_behind_a_queue = repos_with_long_waits_.contains(run.repo);
+  if (!run.health.last_success && !is_behind_a_queue) return run.status == "queued" ? Worth::floor : Worth::ordinary;
+  Worth worth = is_behind_a_queue ? Worth::bulk : Worth::ordinary;
+  for (const auto& [_, job] : run.jobs) {
+    if (fleet::waits_for_runner(run, job, now_)) {
+      if (&oldest_beside(job) == &job) return Worth::floor;
+    } else if (fleet::runs_on_own_runner(run, job, now_)) {
+      const Runner* runner = fleet_.runner_of(job);
+      if (runner && runner->offline() &&
+          job.seen_at < runner->presence.offline_since + fleet_.thresholds(job).offline_after_in_job())
+        return Worth::floor;
+      worth = Worth::ordinary;
+    }
+  }
+  return worth;
+}
+
+const Job& JobTurns::oldest_beside(const Job& job) const {
+  return *oldest_in_queue_.at({job.pool.scope, fleet::runs_on(job)});
 }
 
 Turn JobTurns::for_completed(const Run& run) const {
@@ -87,7 +110,7 @@ Turn JobTurns::for_waiting(const Run& run, const Job& job) const {
   const When next = deadline > read_at ? When{deadline, "a job's queue_wait ends"}
                                        : When{read_at + cadence::relaxed(policy_), "a starved job may have started"};
   // Once a queue is starved, its oldest job speaks for it, however many pile up behind.
-  const Job& oldest = *oldest_in_queue_.at({job.pool.scope, fleet::runs_on(job)});
+  const Job& oldest = oldest_beside(job);
   const bool spoken_for = &oldest != &job && oldest.confirmed_wait() >= fleet_.thresholds(oldest).queue_wait &&
                           !fleet_.runs.at(oldest.run).health.failure;
   return {
@@ -134,8 +157,7 @@ When JobTurns::for_status(const Run& run) const {
     const Time lately = check_by - cadence::close_enough(policy_);
     // Most have started long before, which only the next read of the jobs will show.
     const bool matters = off_the_list || job.seen_at >= lately;
-    const bool is_oldest = oldest_in_queue_.at({job.pool.scope, fleet::runs_on(job)}) == &job;
-    if (matters && is_oldest && run.listed_at < lately)
+    if (matters && &oldest_beside(job) == &job && run.listed_at < lately)
       due = sooner(due, {std::max(check_by, job.seen_at), "its waiting job may be a ghost"});
   }
   return due;

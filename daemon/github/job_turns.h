@@ -22,6 +22,8 @@ class JobTurns {
   Turn for_unseen_jobs(const fleet::Run& run) const;
   Turn for_waiting(const fleet::Run& run, const fleet::Job& job) const;
   Turn for_running(const fleet::Run& run, const fleet::Job& job) const;
+  Worth worth_of(const fleet::Run& run) const;
+  const fleet::Job& oldest_beside(const fleet::Job& job) const;
   bool is_dormant(const fleet::Run& run) const;
   bool is_hooked(const fleet::Run& run) const;
 

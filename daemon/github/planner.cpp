@@ -37,10 +37,12 @@ void Planner::line_up(const Read& read, const Entry& entry, bool join) {
     const Time turn = when_at(priority, read, entry.turn).at;
     if (turn == never) continue;
     std::pair<Time, Read> key{std::max(turn, entry.not_before), read};
+    auto& lines = lines_.at(line_of(priority));
+    const Worth worth = priority == Priority::deadline ? entry.turn.worth : Worth::ordinary;
     if (join) {
-      lines_.at(line_of(priority)).insert(std::move(key));
-    } else {
-      lines_.at(line_of(priority)).erase(key);
+      lines[worth].insert(std::move(key));
+    } else if (lines[worth].erase(key); lines[worth].empty()) {
+      lines.erase(worth);
     }
   }
 }
@@ -66,23 +68,38 @@ void Planner::end_round() {
   });
 }
 
+std::size_t Planner::waiting() const {
+  std::size_t count = 0;
+  for (const Priority priority : {Priority::runners, Priority::deadline}) {
+    for (const auto& [_, line] : lines_.at(line_of(priority))) count += line.size();
+  }
+  return count;
+}
+
 Time Planner::next_turn(Priority priority) const {
-  const auto& line = lines_.at(line_of(priority));
-  return line.empty() ? never : line.begin()->first;
+  Time next = never;
+  for (const auto& [_, line] : lines_.at(line_of(priority))) next = std::min(next, line.begin()->first);
+  return next;
 }
 
 Duration Planner::late_by(Priority priority, Time now) const {
   Time since = now;
-  // A read that has only just been found can be first in the line, ahead of those that have waited.
-  for (const auto& [turn, read] : lines_.at(line_of(priority))) {
-    if (turn >= since) break;
-    since = std::min(since, std::max(turn, entries_.at(read).first_planned));
+  for (const auto& [_, line] : lines_.at(line_of(priority))) {
+    // A read that has only just been found can be first in the line, ahead of those that have waited.
+    for (const auto& [turn, read] : line) {
+      if (turn >= since) break;
+      since = std::min(since, std::max(turn, entries_.at(read).first_planned));
+    }
   }
   return now - since;
 }
 
-Planner::Taken Planner::take(Priority priority) {
-  Taken taken{lines_.at(line_of(priority)).begin()->second};
+Planner::Taken Planner::take(Priority priority, Time now) {
+  const auto urgency = [&](const std::pair<const Worth, Line>& line) {
+    const Time turn = std::max(line.second.begin()->first, now - one_day);
+    return turn > now ? to_seconds(now - turn) : to_seconds(now - turn + interval_) / static_cast<int>(line.first);
+  };
+  Taken taken{std::ranges::max_element(lines_.at(line_of(priority)), {}, urgency)->second.begin()->second};
   change(taken.read, [&](Entry& entry) {
     entry.out = true;
     taken.cache = std::move(entry.cache);

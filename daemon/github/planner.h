@@ -35,12 +35,12 @@ class Planner {
   void end_round();
 
   // The reads that have a deadline and aren't out.
-  std::size_t waiting() const { return lines_[0].size() + lines_[1].size(); }
+  std::size_t waiting() const;
   Time next_turn(Priority priority) const;
   // For how long that read has been both known of and due.
   Duration late_by(Priority priority, Time now) const;
-  // The read whose turn that is. It is out until `finish`.
-  Taken take(Priority priority);
+  // Of the reads whose turn has come, the one that is latest for its worth. It is out until `finish`.
+  Taken take(Priority priority, Time now);
 
   template <typename Visit>
   void each_cache(Visit visit) const {
@@ -55,6 +55,7 @@ class Planner {
   void reconfigure(Duration interval);
 
  private:
+  using Line = std::set<std::pair<Time, Read>>;
   struct Entry {
     Turn turn;
     Time first_planned = never;
@@ -75,7 +76,7 @@ class Planner {
   unsigned round_ = 0;
   Time round_began_ = long_ago;
   std::map<Read, Entry> entries_;
-  std::array<std::set<std::pair<Time, Read>>, priorities.size()> lines_;  // By priority.
+  std::array<std::map<Worth, Line>, priorities.size()> lines_;  // By priority. None is empty.
 };
 
 }  // namespace runnerwatch::github

@@ -21,23 +21,15 @@ std::string credential_name(const Options& options, const fleet::Fleet& fleet, c
 
 }  // namespace
 
-Poller::Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, KeptPages kept)
-    : shared_{fleet, plan, plan.watches(fleet)} {
-  for (auto& [key, page] : kept) {
-    shared_.stored_caches[{.endpoint = Endpoint::runs, .id = key.first, .name = key.second}].pages = {
-        {.url = std::move(page.url),
-         .etag = std::move(page.etag),
-         .next = std::move(page.next),
-         .page = {std::move(page.runs), page.total_count},
-         .size = page.size}};
-  }
+Poller::Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, const Kept& kept)
+    : shared_{fleet, plan, plan.watches(fleet), caches_in(kept), kept.budgets} {
   reconfigure(options);
 }
 
 void Poller::reconfigure(const Options& options) {
   fleet::Fleet& fleet = shared_.fleet;
   auto before = std::exchange(channels_, {});
-  for (auto& [_, channel] : before) channel->abandon_reads();
+  const bool watches_the_same = std::exchange(watched_, fleet.policy.watched()) == fleet.policy.watched();
   by_scope_.clear();
   for (const auto& [scope, _] : fleet.scopes) {
     const std::string name = credential_name(options, fleet, scope);
@@ -51,6 +43,9 @@ void Poller::reconfigure(const Options& options) {
     fleet.scopes.at(scope).credential = name;
     // The organisation of a watched repository goes by that repository's credential.
     by_scope_.try_emplace(fleet::owner_of(scope), channel.get());
+  }
+  for (auto& [name, channel] : before) {
+    if (!watches_the_same || !channels_.contains(name)) channel->abandon_reads();
   }
   std::erase_if(fleet.credentials, [&](const auto& entry) { return !channels_.contains(entry.first); });
   planned_at_ = long_ago;
@@ -107,15 +102,31 @@ std::map<std::string, std::int64_t> Poller::remaining() const {
   return all;
 }
 
-void Poller::each_kept_page(const std::function<void(const KeptPages::key_type&, const KeptPage&)>& visit) const {
-  const auto keep = [&](const Read& read, const Cache& cache) {
-    if (read.endpoint != Endpoint::runs || cache.pages.empty() || cache.pages.front().etag.empty()) return;
-    const Cache::Entry& first = cache.pages.front();
-    visit({read.id, read.name}, {first.url, first.etag, first.next, first.size, first.page.total_count,
-                                 std::get<std::vector<fleet::RunReport>>(first.page.items)});
-  };
-  for (const auto& [read, cache] : shared_.stored_caches) keep(read, cache);
-  for (const auto& [_, channel] : channels_) channel->planner().each_cache(keep);
+KeptBudgets Poller::budgets() const {
+  KeptBudgets all;
+  for (const auto& [name, channel] : channels_) all[name] = channel->budget().memory();
+  return all;
+}
+
+void Poller::each_cache(const std::function<void(const Read&, const Cache&)>& visit) const {
+  for (const auto& [read, cache] : shared_.stored_caches) visit(read, cache);
+  for (const auto& [_, channel] : channels_) channel->planner().each_cache(visit);
+}
+
+void Poller::each_first_page_of_runs(const std::function<void(const PageKey&, const KeptPage&)>& visit) const {
+  each_cache([&](const Read& read, const Cache& cache) {
+    if (read.endpoint == Endpoint::runs && !cache.pages.empty() && !cache.pages.front().etag.empty())
+      visit({read.id, read.name}, keep_page(cache.pages.front()));
+  });
+}
+
+std::map<PageKey, std::vector<KeptPage>> Poller::pages_of_repos() const {
+  std::map<PageKey, std::vector<KeptPage>> all;
+  each_cache([&](const Read& read, const Cache& cache) {
+    if (read.endpoint != Endpoint::repos) return;
+    for (const Cache::Entry& entry : cache.pages) all[{read.item, read.name}].push_back(keep_page(entry));
+  });
+  return all;
 }
 
 void Poller::plan(const std::string& scope, const Read& read, Turn turn) {
@@ -141,6 +152,7 @@ void Poller::replan(Time now) {
   for (const auto& watch : shared_.watches) watch->plan(*this, now);
   for (auto& [_, channel] : channels_) channel->planner().end_round();
   std::erase_if(shared_.stored_caches, [&](const auto& entry) {
+    if (entry.first.endpoint == Endpoint::repos) return !shared_.fleet.scopes.contains(entry.first.name);
     const fleet::Repo* repo = find_in(shared_.fleet.repos, entry.first.id);
     return !repo || (!entry.first.name.empty() && !repo->search_before);
   });
@@ -148,26 +160,43 @@ void Poller::replan(Time now) {
   shared_.learnt_since_plan = false;
 }
 
+void Poller::note_lateness_of(const std::string& scope, Time now) {
+  const fleet::Policy& policy = shared_.fleet.policy;
+  const Channel& channel = *by_scope_.at(scope);
+  const Budget& budget = channel.budget();
+  const auto late_by = [&](Priority priority) { return channel.planner().late_by(priority, now); };
+  fleet::Lateness::OfScope& late = lateness_.scopes[scope];
+  late.queues = late_by(Priority::deadline);
+  // What a precaution would have found, the next read for a deadline finds.
+  const Duration without_precautions = discovery_period(policy) + policy.interval - policy.detect.offline_after;
+  late.lost_jobs = std::max(late_by(Priority::outcome), std::min(late_by(Priority::precaution), without_precautions));
+  late.runners = {};
+  for (const fleet::RunnerList* list : fleet::essential_lists(shared_.fleet, scope)) {
+    const Time expected =
+        after(shared_.fleet, list->health.last_success, list->period(policy.interval)) + policy.interval;
+    if (!list->health.failure) late.runners = std::max(late.runners, now - expected);
+  }
+  late.reads_resume_at = budget.ready_at(Priority::runners, now);
+  if (budget.affordable_at(Priority::deadline, now) > now) late.short_of_budget_at = now;
+  if (budget.takes_the_whole_hour(now)) late.took_the_whole_hour_at = now;
+  late.spent_by_others = budget.spent_by_others();
+  late.reply_time = budget.usual_reply_time();
+  const bool is_behind = std::max(late.runners, late.queues) > policy.detect.blind_after && !shared_.plan.once;
+  late.behind_since = is_behind ? std::min(late.behind_since, now) : never;
+}
+
 void Poller::note_lateness(Time now) {
   const fleet::Fleet& fleet = shared_.fleet;
   lateness_noted_at_ = now;
-  for (const auto& [name, _] : fleet.scopes) {
-    const Channel& channel = *by_scope_.at(name);
-    const auto late_by = [&](Priority priority) { return channel.planner().late_by(priority, now); };
-    // What a precaution would have found, the next read for a deadline finds.
-    const Duration without_precautions =
-        discovery_period(fleet.policy) + fleet.policy.interval - fleet.policy.detect.offline_after;
-    lateness_.scopes[name] = {
-        late_by(Priority::deadline),
-        std::max(late_by(Priority::outcome), std::min(late_by(Priority::precaution), without_precautions)),
-        channel.budget().ready_at(Priority::runners, now)};
-  }
+  for (const auto& [name, _] : fleet.scopes) note_lateness_of(name, now);
   std::erase_if(lateness_.lists, [&](const auto& entry) { return !fleet.lists.contains(entry.first); });
   for (const auto& [owner, list] : fleet.lists) {
     const bool read_regularly = !list.on_demand || !list.runners.empty();
     const Time turn = after(fleet, list.health.last_success, list.period(fleet.policy.interval));
-    if (read_regularly && turn <= now && by_scope_.at(list.scope)->budget().ready_at(Priority::runners, now) > now)
-      lateness_.lists[owner] = {turn, list.health.read_at()};
+    const Channel& channel = *by_scope_.at(list.scope);
+    // A list that is still read, a page now and then, is late and not held.
+    if (read_regularly && turn <= now && channel.budget().ready_at(Priority::runners, now) > now)
+      lateness_.lists[owner] = {std::max(turn, channel.asked_for_runners_at()), list.health.read_at()};
   }
 }
 

@@ -9,23 +9,10 @@
 
 namespace runnerwatch::github {
 
-// The first page of a list of runs. With these stored, a restart is charged only for the lists that have changed.
-struct KeptPage {
-  std::string url;
-  std::string etag;
-  std::optional<std::string> next;
-  std::size_t size = 0;
-  std::optional<std::int64_t> total_count;
-  std::vector<fleet::RunReport> runs;
-};
-
-// By repository, and the status that is searched for.
-using KeptPages = std::map<std::pair<fleet::Id, std::string>, KeptPage>;
-
 // Keeps the fleet up to date from GitHub's REST API, within each credential's budget. It has no socket and no clock.
 class Poller final : Agenda {
  public:
-  Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, KeptPages kept);
+  Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, const Kept& kept);
 
   // After the fleet's policy has changed.
   void reconfigure(const Options& options);
@@ -44,22 +31,29 @@ class Poller final : Agenda {
   std::size_t reads_left() const;
 
   const fleet::Lateness& lateness() const { return lateness_; }
+  // Catching up after a blackout is no lateness of its own, unless that lasts too.
+  void excuse_lateness(const std::string& scope) { lateness_.scopes[scope].behind_since = never; }
   std::uint64_t replies() const;
   const RequestCounts& request_counts() const { return shared_.request_counts; }
   // Of the hourly limit, by the credential's name.
   std::map<std::string, std::int64_t> remaining() const;
-  void each_kept_page(const std::function<void(const KeptPages::key_type&, const KeptPage&)>& visit) const;
+  KeptBudgets budgets() const;
+  void each_first_page_of_runs(const std::function<void(const PageKey&, const KeptPage&)>& visit) const;
+  std::map<PageKey, std::vector<KeptPage>> pages_of_repos() const;
 
  private:
   void plan(const std::string& scope, const Read& read, Turn turn) override;
   bool uses_an_app(const std::string& scope) const override;
+  void each_cache(const std::function<void(const Read&, const Cache&)>& visit) const;
   Time replan_at() const;
   void replan(Time now);
   void note_lateness(Time now);
+  void note_lateness_of(const std::string& scope, Time now);
 
   SharedState shared_;
   std::map<std::string, std::shared_ptr<Channel>> channels_;  // By the credential's name.
   std::map<std::string, Channel*> by_scope_;
+  std::vector<std::string> watched_;
   Time planned_at_ = long_ago;
   fleet::Lateness lateness_;
   Time lateness_noted_at_ = long_ago;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "base/time.h"
@@ -18,6 +19,14 @@ enum class Priority {
 inline constexpr std::array priorities{Priority::runners, Priority::deadline, Priority::outcome, Priority::precaution,
                                        Priority::spare};
 
+// When more reads have passed their deadline than can be made, each may run so many times as late as one of the floor.
+// So the least valuable give way first, and none waits for ever.
+enum class Worth {
+  floor = 1,  // Busy repositories, the oldest job of each queue, and jobs whose runner is offline.
+  ordinary = 16,
+  bulk = 256,  // More runs behind a queue that is known to be long.
+};
+
 // From when a read should be made, and why. The debug log shows the reason.
 struct When {
   Time at = never;
@@ -32,6 +41,7 @@ struct Turn {
   When outcome;
   When precaution;
   When spare;
+  Worth worth = Worth::ordinary;  // Of `due`.
 
   bool operator==(const Turn&) const = default;
 };
@@ -40,7 +50,7 @@ inline When sooner(When left, When right) { return right.at < left.at ? right : 
 
 inline Turn sooner(const Turn& left, const Turn& right) {
   return {sooner(left.due, right.due), sooner(left.outcome, right.outcome), sooner(left.precaution, right.precaution),
-          sooner(left.spare, right.spare)};
+          sooner(left.spare, right.spare), std::min(left.worth, right.worth)};
 }
 
 }  // namespace runnerwatch::github

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "fleet/bulk.h"
 #include "github/decode.h"
 
 namespace runnerwatch::github {
@@ -56,6 +57,9 @@ struct Query {
   std::string path;
   // Ends a listing before its last page. Without it, every page is read.
   std::function<bool(const Items& page)> enough;
+  // Takes from a page what is not to be kept.
+  std::function<void(Items& page)> thin;
+  std::size_t room_for_bulk = fleet::most_bulk;
 };
 
 struct Listing {

@@ -133,6 +133,12 @@ class RunWatch final : public Watch {
     const bool lively = now - repo.last_change < cadence::lively(fleet_.policy);
     Turn turn{
         {std::max(after(fleet_, repo.health.last_success, pace.discovery), repo.first_seen), "there may be a new run"}};
+    if (!repo.health.last_success && repo.looked_at <= fleet_.started) {
+      // After a restart. A lively one will be charged, so on a short budget it keeps its turn.
+      turn.precaution = turn.due;
+      turn.due.at = repo.looked_at + (lively ? pace.discovery : Duration{});
+    }
+    if (lively) turn.worth = Worth::floor;
     constexpr fleet::Id slots = 1009;  // A prime, so that ids in any pattern spread out.
     if (!lively && repo.health.last_success && fleet_.repos.size() > cadence::most_repos_without_slots)
       turn.due.at -= (turn.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;

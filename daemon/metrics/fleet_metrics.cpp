@@ -172,7 +172,7 @@ void FleetMetrics::collect_queues(Families& families, const fleet::Survey& surve
   for (const auto& [labels, _] : waits_) tallies[labels];
   for (const auto& [name, queue] : survey.queues) {
     Tally& tally = tallies[labels_of(name, queue.pool)];
-    tally.jobs += static_cast<double>(queue.jobs.size());
+    tally.jobs += static_cast<double>(queue.length);
     tally.oldest = std::max(tally.oldest, queue.oldest_wait());
   }
   Family& ghosts = families.gauge("ghost_jobs", "Jobs that GitHub lists as queued, but that never will run.");

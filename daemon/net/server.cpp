@@ -33,6 +33,9 @@ constexpr std::size_t request_buffer_limit = std::size_t{4} * request_header_lim
 // Bodies are held before anyone has proved who sent them, so only a few may be large at once.
 constexpr std::uint64_t largest_ordinary_body = std::uint64_t{1} << 20;
 constexpr int most_large_bodies = 2;
+// The kernel would take megabytes for a client that never reads, and each of its requests would be answered.
+constexpr int send_buffer_bytes = 1 << 17;
+constexpr std::size_t most_untaken_bytes = std::size_t{32} << 20;
 
 using Parser = wire::request_parser<wire::string_body>;
 
@@ -108,6 +111,11 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   }
 
  private:
+  struct Reply {
+    beast::tcp_stream* stream;
+    std::size_t bytes;
+  };
+
   asio::awaitable<void> accept(std::shared_ptr<Listener> self) {
     asio::steady_timer pause(acceptor_.get_executor());
     error_code error;
@@ -125,6 +133,9 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   }
 
   asio::awaitable<void> serve([[maybe_unused]] std::shared_ptr<Listener> self, tcp::socket socket) {
+    error_code ignored;
+    socket.set_option(tcp::socket::send_buffer_size(send_buffer_bytes),
+                      ignored);  // NOLINT(bugprone-unused-return-value)
     beast::tcp_stream stream(std::move(socket));
     // The quietest client makes room, so that idle ones can't keep a scrape out.
     if (quietest_first_.size() >= limits_.connections) {
@@ -175,6 +186,16 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     co_return std::move(*response);
   }
 
+  void make_room_for_reply(beast::tcp_stream& stream, std::size_t bytes) {
+    std::size_t untaken = bytes;
+    for (const Reply& reply : replies_) untaken += reply.bytes;
+    for (; untaken > most_untaken_bytes && !replies_.empty(); replies_.pop_front()) {
+      replies_.front().stream->close();
+      untaken -= replies_.front().bytes;
+    }
+    replies_.push_back({&stream, bytes});
+  }
+
   // Whether the connection may carry another request.
   asio::awaitable<bool> answer(beast::tcp_stream& stream, beast::flat_buffer& buffer) {
     Parser parser;
@@ -191,7 +212,9 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     error_code error;
     auto noting_errors = asio::redirect_error(use_awaitable, error);
     stream.expires_after(write_timeout);
+    make_room_for_reply(stream, message.body().size());
     co_await wire::async_write(stream, message, noting_errors);
+    std::erase_if(replies_, [&](const Reply& reply) { return reply.stream == &stream; });
     if (unread && !error) co_await let_client_finish(stream);
     co_return keep_alive && !error;
   }
@@ -203,6 +226,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   int large_bodies_ = 0;
   std::size_t deferred_ = 0;
   std::list<beast::tcp_stream*> quietest_first_;
+  std::list<Reply> replies_;  // That are being sent, the oldest first.
 };
 
 Server::Server(Loop& loop, const http::Address& address, Handler handler, ServerLimits limits) {

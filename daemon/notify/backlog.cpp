@@ -1,6 +1,5 @@
 #include "notify/backlog.h"
 
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -9,16 +8,16 @@ namespace {
 
 using alert::Event;
 
-bool is_about(const Backlog::Entry& entry, const std::string& incident_id) {
-  return entry.delivery.incident.id == incident_id;
-}
-
 // A retry under the same delivery id must say the same.
 bool may_change(const Backlog::Entry& entry, const SendingRules& rules) {
   return !entry.in_flight && (!entry.attempted || rules.may_reword_retries || entry.delivery.event == Event::refresh);
 }
 
 }  // namespace
+
+void Backlog::index() {
+  for (const auto& [number, entry] : queue) numbers_[entry.delivery.incident.id].insert(number);
+}
 
 void Backlog::add(alert::Delivery delivery, const SendingRules& rules) {
   const std::string id = delivery.incident.id;
@@ -31,9 +30,8 @@ void Backlog::add(alert::Delivery delivery, const SendingRules& rules) {
     delivery.event = Event::firing;
   }
   const std::int64_t number = queue.empty() ? 1 : queue.rbegin()->first + 1;
-  const auto last =
-      std::find_if(queue.rbegin(), queue.rend(), [&](const auto& each) { return is_about(each.second, id); });
-  if (last != queue.rend() && may_change(last->second, rules)) {
+  const auto last = has_entry_for(id) ? queue.find(*numbers_.at(id).rbegin()) : queue.end();
+  if (last != queue.end() && may_change(last->second, rules)) {
     alert::Delivery& waiting = last->second.delivery;
     if (waiting.event != Event::refresh && delivery.event != Event::resolved) {
       waiting.event = std::min(waiting.event, delivery.event);
@@ -43,19 +41,21 @@ void Backlog::add(alert::Delivery delivery, const SendingRules& rules) {
     }
     if (waiting.event == Event::firing && rules.may_reword_retries)
       waiting.incident.resolved_at = delivery.incident.resolved_at;
-    if (waiting.event != Event::firing) queue.erase(std::prev(last.base()));
+    if (waiting.event != Event::firing) take_out(last->first);
   }
   queue[number] = {std::move(delivery)};
+  numbers_[id].insert(number);
 }
 
 std::size_t Backlog::shed() {
   if (queue.size() <= most_entries) return 0;
-  std::unordered_set<std::string_view> untried;
   for (const auto& [_, entry] : queue) {
+    if (entry.delivery.event != Event::firing || entry.attempted) continue;
     const std::string& id = entry.delivery.incident.id;
-    if (entry.delivery.event == Event::firing && !entry.attempted) untried.insert(id);
-    if (entry.delivery.event != Event::resolved || !untried.contains(id)) continue;
-    return std::erase_if(queue, [over = id](const auto& each) { return is_about(each.second, over); });
+    if (queue.at(*numbers_.at(id).rbegin()).delivery.event != Event::resolved) continue;
+    const auto numbers = numbers_of(id);
+    for (const std::int64_t number : numbers) take_out(number);
+    return numbers.size();
   }
   return 0;
 }
@@ -64,7 +64,7 @@ void Backlog::settle(const std::vector<std::int64_t>& numbers, bool delivered, c
   std::map<std::string, alert::Delivery> last_done;
   std::set<std::string> first_messages;
   for (const std::int64_t number : numbers) {
-    alert::Delivery done = std::move(queue.extract(number).mapped().delivery);
+    alert::Delivery done = take_out(number);
     const std::string id = done.incident.id;
     if (done.event == Event::firing) first_messages.insert(id);
     last_done[id] = std::move(done);
@@ -90,19 +90,21 @@ void Backlog::settle(const std::vector<std::int64_t>& numbers, bool delivered, c
 }
 
 bool Backlog::withdraw(const std::string& incident_id, const SendingRules& rules) {
-  return 0 < std::erase_if(queue, [&](const auto& each) {
-           const Event event = each.second.delivery.event;
-           if (!is_about(each.second, incident_id) || event == Event::refresh || !may_change(each.second, rules))
-             return false;
-           if (event == Event::firing) unheard.insert(incident_id);
-           return true;
-         });
+  bool any = false;
+  for (const std::int64_t number : numbers_of(incident_id)) {
+    const Entry& entry = queue.at(number);
+    if (entry.delivery.event == Event::refresh || !may_change(entry, rules)) continue;
+    if (take_out(number).event == Event::firing) unheard.insert(incident_id);
+    any = true;
+  }
+  return any;
 }
 
 void Backlog::queue_refused_again(Time now, const SendingRules& rules) {
+  std::set<detect::Key> newer;
+  for (const auto& [_, entry] : queue) newer.insert(entry.delivery.incident.finding.key);
   for (auto& [key, delivery] : std::exchange(refused, {})) {
-    const auto is_newer = [&its = key](const auto& each) { return each.second.delivery.incident.finding.key == its; };
-    if (delivery.incident.resolved_at.value_or(now) > now - 7 * one_day && std::ranges::none_of(queue, is_newer)) {
+    if (delivery.incident.resolved_at.value_or(now) > now - 7 * one_day && !newer.contains(key)) {
       add(std::move(delivery), rules);
     } else if (delivery.incident.ending) {
       notes.erase(delivery.incident.id);
@@ -118,17 +120,21 @@ void Backlog::redirect(const std::string& to, const std::vector<std::string>& to
   }
 }
 
-bool Backlog::has_entry_for(const std::string& incident_id) const {
-  return std::ranges::any_of(queue, [&](const auto& each) { return is_about(each.second, incident_id); });
+std::set<std::int64_t> Backlog::numbers_of(const std::string& incident_id) const {
+  return has_entry_for(incident_id) ? numbers_.at(incident_id) : std::set<std::int64_t>();
+}
+
+alert::Delivery Backlog::take_out(std::int64_t number) {
+  alert::Delivery delivery = std::move(queue.extract(number).mapped().delivery);
+  const auto numbers = numbers_.find(delivery.incident.id);
+  numbers->second.erase(number);
+  if (numbers->second.empty()) numbers_.erase(numbers);
+  return delivery;
 }
 
 void Backlog::note_refusal(const std::string& incident_id, const SendingRules& rules) {
-  const auto follows = [&](const auto& each) { return is_about(each.second, incident_id); };
   std::vector<alert::Delivery> later;
-  for (const auto& each : queue) {
-    if (follows(each)) later.push_back(each.second.delivery);
-  }
-  std::erase_if(queue, follows);
+  for (const std::int64_t number : numbers_of(incident_id)) later.push_back(take_out(number));
   unheard.insert(incident_id);
   for (alert::Delivery& delivery : later) add(std::move(delivery), rules);
 }

@@ -26,6 +26,8 @@ struct Backlog {
   std::map<detect::Key, alert::Delivery> refused;  // The latest of the later ones, kept for when the cause is mended.
   std::string destination;
 
+  // After `queue` has been filled from outside.
+  void index();
   // A receiver that was down needs the present state, so news replaces what of the same incident still waits.
   void add(alert::Delivery delivery, const SendingRules& rules);
   // Past `most_entries`, drops the oldest incident that began and ended unheard. Returns how many entries that was.
@@ -40,8 +42,12 @@ struct Backlog {
   void redirect(const std::string& to, const std::vector<std::string>& told);
 
  private:
-  bool has_entry_for(const std::string& incident_id) const;
+  bool has_entry_for(const std::string& incident_id) const { return numbers_.contains(incident_id); }
+  std::set<std::int64_t> numbers_of(const std::string& incident_id) const;
+  alert::Delivery take_out(std::int64_t number);
   void note_refusal(const std::string& incident_id, const SendingRules& rules);
+
+  std::map<std::string, std::set<std::int64_t>> numbers_;  // Of each incident's entries.
 };
 
 }  // namespace runnerwatch::notify

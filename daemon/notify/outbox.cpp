@@ -24,7 +24,9 @@ Verdict verdict_on_exit(const Command::Result& result) {
 
 }  // namespace
 
-Outbox::Outbox(Backlog backlog, Observer observer) : backlog_(std::move(backlog)), observer_(std::move(observer)) {}
+Outbox::Outbox(Backlog backlog, Observer observer) : backlog_(std::move(backlog)), observer_(std::move(observer)) {
+  backlog_.index();
+}
 
 void Outbox::send_to(std::shared_ptr<Receiver> receiver, const std::vector<std::string>& told, bool dry_run) {
   receiver_ = std::move(receiver);

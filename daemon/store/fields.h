@@ -44,7 +44,8 @@ BOOST_DESCRIBE_STRUCT(Job, (),
                       (id, run, check_run, attempt, workflow, name, url, status, conclusion, labels, created, started,
                        completed, last_step, runner_name, runner_group, seen_at, queued_at, was_held, hosted, copy,
                        overtaking, pool, runner_listed, runner_ephemeral, runner_missing_since, runner_version,
-                       awaits_diagnosis, cause, diagnosed_at, runner_id, runner_listed_as_lost))
+                       awaits_diagnosis, cause, diagnosed_at, runner_id, runner_listed_as_lost, stands_for))
+BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
                        called_workflows, commit))
@@ -52,7 +53,8 @@ BOOST_DESCRIBE_STRUCT(Run, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
                        called_workflows, repo, github_updated, first_seen, changed_at, health, jobs, commit))
 BOOST_DESCRIBE_STRUCT(Repo, (),
-                      (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name))
+                      (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name,
+                       looked_at))
 BOOST_DESCRIBE_STRUCT(JobKind::Result, (), (runner, at, passed))
 BOOST_DESCRIBE_STRUCT(JobKind, (), (recent, earlier, latest, last_seen))
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))
@@ -64,7 +66,10 @@ BOOST_DESCRIBE_STRUCT(Versions, (), (latest, latest_since, cutoffs))
 }  // namespace runnerwatch::fleet
 
 namespace runnerwatch::github {
-BOOST_DESCRIBE_STRUCT(KeptPage, (), (url, etag, next, size, total_count, runs))
+BOOST_DESCRIBE_STRUCT(Budget::Window, (), (limit, remaining, reset_stamp, reset, own))
+BOOST_DESCRIBE_STRUCT(Budget::Memory, (),
+                      (credential, window, credits, credited_at, paused_until, limits_in_a_row, charged))
+BOOST_DESCRIBE_STRUCT(KeptPage, (), (url, etag, next, size, total_count, runs, repos))
 }  // namespace runnerwatch::github
 
 namespace runnerwatch::detect {

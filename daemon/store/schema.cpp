@@ -48,6 +48,8 @@ CREATE TABLE past_usage (
 
 // The new columns are null in rows that format 1 wrote.
 constexpr const char* version_2 = R"(
+CREATE TABLE budgets        (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE pages_of_repos (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 ALTER TABLE past_incidents ADD body TEXT;
 ALTER TABLE past_jobs ADD runner TEXT;
 ALTER TABLE past_jobs ADD name TEXT;

@@ -75,7 +75,9 @@ core::State Tables::read(SQLite::Database& database) {
     std::erase_if(audience.told, [&](const auto& told) { return !open.contains(told.first); });
 
   fleet::Fleet& fleet = state.fleet;
-  read_map("pages", state.pages);
+  read_map("pages", state.reading.first_pages_of_runs);
+  read_map("pages_of_repos", state.reading.pages_of_repos);
+  read_map("budgets", state.reading.budgets);
   read_map("orgs", fleet.orgs);
   read_map("runner_lists", fleet.lists);
   read_rows<NamePair, fleet::Runner>(
@@ -93,6 +95,7 @@ core::State Tables::read(SQLite::Database& database) {
 void Tables::write_all(SQLite::Database& database, const core::Monitor& monitor) {
   database_ = &database;
   most_writes_.reset();
+  write_map("budgets", monitor.poller().budgets());
   write_alerts(monitor);
   write_runners(monitor.fleet());
   write_runs(monitor);
@@ -102,6 +105,7 @@ void Tables::write_part(SQLite::Database& database, const core::Monitor& monitor
   database_ = &database;
   // After a start nearly every row changes.
   most_writes_.reset();
+  write_map("budgets", monitor.poller().budgets());
   if (part != Part::alerts) most_writes_ = std::max<std::size_t>(monitor.fleet().runs.size() / 2, 200);
   switch (part) {
     case Part::alerts: return write_alerts(monitor);
@@ -130,7 +134,8 @@ void Tables::write_alerts(const core::Monitor& monitor) {
 }
 
 void Tables::write_runs(const core::Monitor& monitor) {
-  write_rows("pages", [&](const auto& row) { monitor.poller().each_kept_page(row); });
+  write_rows("pages", [&](const auto& row) { monitor.poller().each_first_page_of_runs(row); });
+  write_map("pages_of_repos", monitor.poller().pages_of_repos());
   write_map("repos", monitor.fleet().repos);
   if (most_writes_) *most_writes_ /= 10;  // A run's row holds its jobs.
   write_map("runs", monitor.fleet().runs);

@@ -41,7 +41,7 @@ json::array queues_json(const fleet::Survey& survey) {
         json::object{{"scope", name.scope},
                      {"pool", queue.pool},
                      {"runs_on", name.name},
-                     {"jobs", queue.jobs.size()},
+                     {"jobs", queue.length},
                      {"queue_wait_seconds", whole_seconds(survey.fleet.thresholds(*queue.jobs.front()).queue_wait)},
                      {"oldest_wait_seconds", whole_seconds(queue.oldest_wait())}});
   }

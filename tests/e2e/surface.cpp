@@ -79,6 +79,7 @@ std::set<std::string> words() {
   for (const auto& [file, pattern] : {std::pair{"queue_cause.cpp", R"re(\.cause = "(\w+)")re"},
                                       std::pair{"not_scaling.cpp", R"re(\.cause = "(\w+)")re"},
                                       std::pair{"monitor_blind.cpp", R"re(return "(\w+)";)re"},
+                                      std::pair{"monitor_late.cpp", R"re(\.cause = "(\w+)")re"},
                                       std::pair{"explanation.cpp", R"re(\{&job, "(\w+)")re"}}) {
     for (const std::string& cause : matches(read_file(SOURCE_DIR "/daemon/detect/" + std::string(file)), pattern))
       found.insert("cause " + cause);

@@ -78,6 +78,7 @@ class Player {
       const auto explains = [&](const Fault& fault) { return shows(*incident, fault); };
       if (!seen_.insert(incident->id).second || std::ranges::any_of(causes_, explains)) continue;
       ++day_.false_alarms;
+      day_.said_late += incident->finding.key.kind == "monitor_late" ? 1 : 0;
       day_.errors.push_back(
           fmt::format("{} after the start, a false alarm: {}", describe(now - began_), incident->finding.summary));
     }

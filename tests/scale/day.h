@@ -27,6 +27,7 @@ struct Day {
   std::map<std::string, Sort> faults;
   std::vector<std::string> errors;
   int false_alarms = 0;
+  int said_late = 0;                               // Of those, which is no error where a play is meant to be late.
   std::map<std::string, Duration> longest_delays;  // As the daemon reported them once warm, by fault.
   std::vector<std::size_t> jobs_held;              // At the end of each hour.
 

@@ -23,7 +23,8 @@ TEST_CASE_METHOD(Scenario, "the reserve is left to others even if GitHub never a
   }
   CHECK(most_used > 3500);
   CHECK(most_used <= 4000);
-  CHECK(hook.messages.empty());
+  CHECK(events_of(hook) == Names{"firing"});
+  CHECK_CONTAINS(field(incident("monitor_late"), "summary"), "rate limit allows too few requests");
   CHECK(boost::json::parse(get("/api/v1/status")).at("sources").at(1).at("late_seconds").as_int64() > 60);
 
   runners[0]->online = false;

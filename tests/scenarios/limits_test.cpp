@@ -162,4 +162,21 @@ TEST_CASE_METHOD(Capped, "idle connections make room for a scrape") {
   CHECK(idlers.front().receive().empty());
 }
 
+TEST_CASE_METHOD(Capped, "labels that are each within the limits are refused when they add up") {
+  const bool on_runners = GENERATE(true, false);
+  const int count = GENERATE(90, 1000);
+  act([&] {
+    for (int n = 0; n < count; ++n) {
+      sim::Labels labels;
+      for (int label = 0; label < 128; ++label)
+        labels.push_back(fmt::format("{:x<1000}", fmt::format("{}-{}-", n, label)));
+      on_runners ? static_cast<void>(world.add_runner(fmt::format("metal-{}", n), labels))
+                 : static_cast<void>(world.queue(labels));
+    }
+  });
+  const auto checked = run("check");
+  CHECK(checked.code == (count == 90 ? 0 : 3));
+  CHECK(contains(checked.out + checked.err, "more than 12 MiB") == (count == 1000));
+}
+
 }  // namespace runnerwatch::test

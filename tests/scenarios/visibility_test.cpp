@@ -51,6 +51,18 @@ std::vector<FaultOfKind> a_fault_of_each_kind() {
        both,
        [](Sighted& s) { s.github.accepted_token = "another"; },
        [](Sighted& s) { s.github.accepted_token = sim::token; }},
+      {"monitor_late",
+       {"runners", "jobs", "repositories"},
+       {},
+       [](Sighted& s) {
+         s.options.github.max_requests_per_minute = 10;
+         add_repos(s.world, 200);
+         s.reload();
+       },
+       [](Sighted& s) {
+         s.options.github.max_requests_per_minute = 600;
+         s.reload();
+       }},
       {"heartbeat_lost",
        {"runners"},
        {"runners"},

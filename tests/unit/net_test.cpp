@@ -1,4 +1,5 @@
 #include <future>
+#include <list>
 
 #include <fmt/format.h>
 
@@ -80,6 +81,27 @@ TEST_CASE_METHOD(Wire, "the server answers others while a reply is being made") 
     return {.later = [&] { return http::Response{.body = "after " + word.get_future().get()}; }};
   });
   CHECK(send({.url = "http://" + listener.address().text()}) == "after quick");
+}
+
+TEST_CASE_METHOD(Wire, "clients that never read get one reply each, and lose it when those add up") {
+  constexpr int clients = 40;
+  int large_replies = 0;
+  const net::Server listener(loop, {"127.0.0.1", "0"}, [&](const http::Request& request) {
+    large_replies += request.url == "/large" ? 1 : 0;
+    return http::Response{.body = request.url == "/large" ? std::string(1 << 20, 'x') : "ok"};
+  });
+  std::string requests;
+  for (int n = 0; n < 50; ++n) requests += "GET /large HTTP/1.1\r\n\r\n";
+  std::list<RawClient> deaf;
+  for (int n = 0; n < clients; ++n) {
+    deaf.emplace_back(listener.address().text(), requests);
+    CHECK(send({.url = "http://" + listener.address().text()}) == "ok");
+  }
+  while (large_replies < clients) REQUIRE(send({.url = "http://" + listener.address().text()}) == "ok");
+  CHECK(large_replies == clients);
+  std::size_t received = 0;
+  for (std::string part; !(part = deaf.front().receive()).empty();) received += part.size();
+  CHECK(received < 1 << 20);
 }
 
 TEST_CASE_METHOD(Wire, "chunked and gzipped bodies are unpacked") {

@@ -16,11 +16,22 @@ TEST_CASE("the read nearest its deadline goes first, and only once at a time") {
   Planner planner(30s, false);
   planner.plan(runs_read, {.due = {start + 9min, "late"}, .spare = {start, "if there is room"}});
   planner.plan(jobs_read, {.due = {start + 1min, "soon"}});
-  CHECK(planner.take(Priority::deadline).read == jobs_read);
-  const Planner::Taken taken = planner.take(Priority::spare);
+  CHECK(planner.take(Priority::deadline, start + 1h).read == jobs_read);
+  const Planner::Taken taken = planner.take(Priority::spare, start + 1h);
   CHECK(taken.read == runs_read);
   CHECK(std::string(taken.why) == "if there is room");
   CHECK(planner.next_turn(Priority::deadline) == never);
+}
+
+TEST_CASE("a read of less worth gives way until it is far later") {
+  Planner planner(30s, false);
+  const auto [worth, late_by, goes_first] = GENERATE(table<Worth, Duration, bool>({{Worth::ordinary, 20min, false},
+                                                                                   {Worth::ordinary, 30min, true},
+                                                                                   {Worth::bulk, 6h, false},
+                                                                                   {Worth::bulk, 7h, true}}));
+  planner.plan(runs_read, {.due = {start - late_by}, .worth = worth});
+  planner.plan(jobs_read, {.due = {start - 1min}, .worth = Worth::floor});
+  CHECK((planner.take(Priority::deadline, start).read == runs_read) == goes_first);
 }
 
 TEST_CASE("a failed read waits one interval, doubling up to ten") {
@@ -28,7 +39,7 @@ TEST_CASE("a failed read waits one interval, doubling up to ten") {
   std::vector<Duration> waits;
   for (int failure = 0; failure < 6; ++failure) {
     planner.plan(runs_read, {.due = {start}});
-    planner.take(Priority::deadline);
+    planner.take(Priority::deadline, start + 1h);
     planner.finish(runs_read, {}, ReadResult::failed, start);
     waits.push_back(planner.next_turn(Priority::deadline) - start);
   }
