@@ -1,6 +1,10 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
+# Also for the linter, since most of a test's time there goes on Catch2's headers.
+set(CMAKE_UNITY_BUILD ON)
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 function(test_library name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${name} STATIC ${sources})
@@ -15,6 +19,7 @@ function(test_program name prefix)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE support ${ARGN})
   use_common_headers(${name})
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
   catch_discover_tests(${name} TEST_PREFIX "${prefix}: ")
 endfunction()
@@ -28,6 +33,7 @@ test_library(crashes loopback)
 test_library(scale virtual_time)
 test_library(footprint scale loopback)
 test_library(support sim Catch2::Catch2)
+target_compile_options(support PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 
 add_subdirectory(unit)

@@ -43,7 +43,7 @@ class Planner {
   Taken take(Priority priority, Time now);
 
   template <typename Visit>
-  void each_cache(Visit visit) const {
+  void each_cache(const Visit& visit) const {
     for (const auto& [read, entry] : entries_) visit(read, entry.cache);
   }
 

@@ -133,9 +133,9 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
   }
 
   asio::awaitable<void> serve([[maybe_unused]] std::shared_ptr<Listener> self, tcp::socket socket) {
+    const tcp::socket::send_buffer_size small(send_buffer_bytes);
     error_code ignored;
-    socket.set_option(tcp::socket::send_buffer_size(send_buffer_bytes),
-                      ignored);  // NOLINT(bugprone-unused-return-value)
+    socket.set_option(small, ignored);  // NOLINT(bugprone-unused-return-value): it returns the same error.
     beast::tcp_stream stream(std::move(socket));
     // The quietest client makes room, so that idle ones can't keep a scrape out.
     if (quietest_first_.size() >= limits_.connections) {

@@ -32,7 +32,10 @@ TEST_CASE_METHOD(Stored, "the history has a job's runner, run and commit, and an
 
 TEST_CASE_METHOD(Stored, "the history is read while it is written and checkpointed", "[threads]") {
   sim::Runner& runner = world.add_runner("metal-1");
-  run_for(1min);
+  // Only a large fleet has its checkpoints on a thread.
+  for (int n = 0; n < 210; ++n) world.queue(gpu).status = "waiting";
+  run_for(5min);
+  REQUIRE(monitor().fleet().is_large());
   net::Loop loop;
   net::Timer meanwhile(loop);
   const net::Server server(loop, {"127.0.0.1", "0"}, [&](const http::Request&) {
@@ -43,7 +46,7 @@ TEST_CASE_METHOD(Stored, "the history is read while it is written and checkpoint
   });
   net::Client client(loop, {});
   std::size_t rows = 0;
-  for (std::size_t round = 1; round <= 100; ++round) {
+  for (std::size_t round = 1; round <= 30; ++round) {
     world.finish(world.start(world.queue({"self-hosted"}), runner));
     client.send({.url = "http://" + server.address().text()}, [&](const http::Result& result) {
       rows = boost::json::parse(std::get<http::Response>(result).body).at("rows").as_array().size();

@@ -3,10 +3,11 @@
 namespace runnerwatch::test {
 namespace {
 
-const std::string route = "/api/v1/silences";
+const std::string silences_route = "/api/v1/silences";
 
 std::string silence(Scenario& scenario, const std::string& matchers) {
-  const http::Response reply = scenario.ask("POST", route, R"({"for": "2h", "reason": "new disk", )" + matchers + "}");
+  const http::Response reply =
+      scenario.ask("POST", silences_route, R"({"for": "2h", "reason": "new disk", )" + matchers + "}");
   INFO(reply.body);
   REQUIRE(reply.status == 201);
   return field(boost::json::parse(reply.body), "id");
@@ -33,7 +34,7 @@ TEST_CASE_METHOD(Scenario, "a silence holds back what matches all its fields, un
   CHECK(metric(get("/metrics"), "incidents", {R"(silenced="true")"}).has_value() == holds_back);
   run_for(70s);
   CHECK(events_of(hook) == Names{"firing"});
-  CHECK(get(route) == "{\"silences\":[]}\n");
+  CHECK(get(silences_route) == "{\"silences\":[]}\n");
 }
 
 TEST_CASE_METHOD(Scenario, "two silences by runner share an incident, and a third runner breaks through") {
@@ -59,10 +60,10 @@ TEST_CASE_METHOD(Scenario, "an incident that was told and then silenced is told 
     runners[1]->online = false;
     run_for(30min);
     CHECK(hook.messages.size() == 1);
-    CHECK(ask("DELETE", route + "/" + id).status == 200);
+    CHECK(ask("DELETE", silences_route + "/" + id).status == 200);
     run_for(1s);
     CHECK(events_of(hook) == Names{"firing", "updated"});
-    CHECK(ask("DELETE", route + "/" + id).status == 404);
+    CHECK(ask("DELETE", silences_route + "/" + id).status == 404);
   }
   SECTION("it stays") {
     run_for(121min);
@@ -88,8 +89,8 @@ TEST_CASE_METHOD(Scenario, "a bad silence is refused with its cause") {
       {R"({"for": "2h", "reason": "x", "kind": "fire"})", "is not a kind of incident"},
       {R"({"for": "2h", "reason": "x", "incident": "abc"})", "no incident abc is open"},
   }));
-  CHECK_CONTAINS(ask("POST", route, body).body, cause);
-  CHECK(get(route) == "{\"silences\":[]}\n");
+  CHECK_CONTAINS(ask("POST", silences_route, body).body, cause);
+  CHECK(get(silences_route) == "{\"silences\":[]}\n");
 }
 
 TEST_CASE_METHOD(Scenario, "a silence takes back the messages that haven't been tried yet") {
@@ -121,7 +122,7 @@ TEST_CASE_METHOD(Scenario, "the silence for one dead runner ends when its incide
   run_for(heartbeat_bound);
   REQUIRE(slack.messages.size() == 2);
   CHECK_CONTAINS(sim::as_read(slack.messages[1].body), fmt::format("{} runners have stopped", more_dead + 1));
-  CHECK(get(route) == "{\"silences\":[]}\n");
+  CHECK(get(silences_route) == "{\"silences\":[]}\n");
 }
 
 TEST_CASE_METHOD(Scenario, "a symptom is withheld only from a receiver that is told of its cause") {
