@@ -4,7 +4,7 @@ add_library(common-headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/generated/common_h
 target_link_libraries(common-headers PUBLIC fmt::fmt Boost::json)
 target_precompile_headers(common-headers PRIVATE
   <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <random> <set> <span> <string> <variant>
-  <vector> <boost/json/value.hpp> <fmt/format.h>)
+  <vector> <boost/container/flat_map.hpp> <boost/json/value.hpp> <fmt/format.h>)
 
 function(use_common_headers target)
   target_link_libraries(${target} PRIVATE fmt::fmt Boost::json)

@@ -35,6 +35,7 @@ void read_webhook(const Setting& section, Config& config) {
   const auto secret = section.find("secret_file");
   if (!secret) section.fail("needs secret_file, since anyone could otherwise send it events");
   config.webhook_secret = secret->secret();
+  config.monitor.github.expects_webhooks = true;
   config.webhook_listen = {"0.0.0.0", "10472"};
   section.read("listen", config.webhook_listen, values::listen_address);
 }

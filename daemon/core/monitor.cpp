@@ -10,7 +10,7 @@ namespace runnerwatch::core {
 Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t seed)
     : options_(options),
       fleet_(fleet::resume(std::move(state.fleet), options.policy, options.github.api_url, now)),
-      poller_(options.github, options.plan, fleet_, state.reading),
+      poller_(options.github, options.plan, fleet_, std::move(state.reading)),
       book_(std::move(state.book), seed),
       audiences_(options, std::move(state.audiences)),
       evaluated_at_(now),
@@ -96,10 +96,6 @@ void Monitor::evaluate(Time now, Step& step) {
   fleet::tidy(fleet_, now);
   const fleet::Survey seen = survey(now);
   const Duration interval = fleet_.policy.interval;
-  for (const auto& [scope, _] : fleet_.scopes) {
-    if (seen.visibility.lateness_of(scope).behind_since != never && seen.visibility.is_blacked_out(scope))
-      poller_.excuse_lateness(scope);
-  }
   metrics_.update(seen, std::exchange(fleet_.events, {}));
   const auto changes = book_.update(seen, options_.timing.resolve_after);
   journal_.note(seen, changes);
@@ -117,7 +113,7 @@ void Monitor::evaluate(Time now, Step& step) {
   // A message rests on what is known of the fleet, so that is stored with it.
   const bool has_news = audiences_.take_changed() || !changes.opened.empty() || !changes.resolved.empty();
   if (has_news || (!fleet_.is_large() && (ready_ != was_ready || now >= store_at_))) {
-    store(now, Unsaved::everything, step);
+    store(now, fleet_.is_large() ? Unsaved::news : Unsaved::everything, step);
   } else if (store_at_ == long_ago) {
     store(now, Unsaved::alerts, step);
   }

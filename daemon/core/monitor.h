@@ -23,7 +23,8 @@ struct State {
 
 // How much has changed since the state was last stored.
 // With `routine` only the fleet has, and no message rests on that, so a part of it may wait for the next time.
-enum class Unsaved { nothing, alerts, routine, everything };
+// With `news` a large fleet's incidents have, and what they name must be stored with them.
+enum class Unsaved { nothing, alerts, routine, news, everything };
 
 // The whole way from GitHub's replies to the receivers' requests, with no socket, clock or disk.
 // Call `advance` at `next_wake`, and after handing over each result.

@@ -6,6 +6,8 @@
 namespace runnerwatch::crypto {
 
 std::string sha256_hex(std::string_view data);
+// Enough to tell that a secret has changed, and safe to store.
+inline std::string short_hash(std::string_view data) { return sha256_hex(data).substr(0, 8); }
 
 // "sha256=" and the hex HMAC, as GitHub signs its webhooks.
 std::string signature(std::string_view secret, std::string_view body);

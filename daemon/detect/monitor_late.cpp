@@ -21,6 +21,13 @@ bool has_caught_up(const fleet::Survey& survey, const Late& late) {
 
 // Returns the end of its summary.
 std::string explain_lateness(Finding& finding, const fleet::Survey& survey, const Late& late) {
+  if (const fleet::Webhooks& webhooks = survey.fleet.scopes.at(finding.key.scope).webhooks; webhooks.have_stopped()) {
+    finding.cause = "too_large";
+    finding.evidence.push_back(fmt::format("The last webhook came at {}.", readable_time(webhooks.last)));
+    finding.advice =
+        "See the webhook's recent deliveries on GitHub, and whether its address still reaches runnerwatch.";
+    return "webhooks have stopped, and reading alone can't keep up";
+  }
   if (late.short_of_budget_at > survey.now - survey.fleet.policy.detect.blind_after) {
     finding.cause = "rate_limited";
     if (late.spent_by_others < many_requests) {

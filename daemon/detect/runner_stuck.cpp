@@ -29,7 +29,8 @@ std::optional<Symptom> overlong_job(const fleet::Fleet& fleet, const fleet::Job&
 bool may_be_in_an_unread_run(const fleet::Fleet& fleet, Time from, Time to) {
   return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
     const fleet::Run& run = entry.second;
-    return run.completed() && run.jobs_outdated() && run.created < to && run.updated > from;
+    return run.completed() && run.jobs_outdated() && run.created < to && run.updated > from &&
+           !fleet::is_told_in_full(run);
   });
 }
 

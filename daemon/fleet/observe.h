@@ -26,6 +26,8 @@ void observe_runs_failed(Fleet& fleet, Repo& repo, const Failure& failure, Time 
 
 void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at);
 void observe_job(Fleet& fleet, Run& run, JobReport report, Time at);
+// A webhook tells of a job before any list shows its runner.
+void link_if_listed(Fleet& fleet, Job& job);
 void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at);
 
 // A webhook's word, which may come late, twice or out of order. Returns false if the repository isn't watched.

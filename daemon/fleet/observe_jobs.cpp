@@ -108,7 +108,7 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
 
   const JobStatus before = job.status;
   const bool just_started = report.started && !job.started;
-  if (is_new) fleet.bulk_of_all_jobs += bulk_of(report);
+  fleet.bulk_of_all_jobs += bulk_of(report) - std::min(bulk_of(report), bulk_of(job));
   static_cast<JobReport&>(job) = std::move(report);
   job.run = run.id;
   job.seen_at = at;
@@ -131,8 +131,17 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
 }
 
+void link_if_listed(Fleet& fleet, Job& job) {
+  if (fleet.runner_of(job)) link_to_runner(fleet, fleet.repo_of(job), job);
+}
+
 void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at) {
-  for (const JobReport& report : listing) observe_job(fleet, run, report, at);
+  run.jobs.reserve(listing.size());
+  for (const JobReport& report : listing) {
+    const Time changed = report.completed.value_or(report.started.value_or(report.created));
+    audit_webhooks(fleet, fleet.repos.at(run.repo), changed - fleet.github_clock_lead, at);
+    observe_job(fleet, run, report, at);
+  }
   run.health.succeed(at);
   fleet.scopes.at(fleet.repos.at(run.repo).scope).job_lists.succeed(at);
 }

@@ -75,7 +75,10 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
   const Duration vouched = vouched_for(fleet, list, runner.seen_at, at);
   note_status(fleet.policy, {list.scope, runner.pool}, runner, before, vouched, at);
   Work& work = runner.work;
-  if (before.busy && !runner.busy && !runner.ephemeral && work.last_work < work.last_idle) work.unseen_job_ended = at;
+  if (before.busy && !runner.busy && !runner.ephemeral && work.last_work < work.last_idle) {
+    work.unseen_job_began = std::min(work.busy_since, at);
+    work.unseen_job_ended = at;
+  }
   if (vouched < at - runner.seen_at) work.idle_since = work.busy_since = never;
   work.idle_since = runner.online && !runner.busy ? std::min(work.idle_since, at) : never;
   work.busy_since = runner.online && runner.busy ? std::min(work.busy_since, at) : never;

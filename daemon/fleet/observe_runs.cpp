@@ -96,6 +96,8 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_
   if (std::tie(report.attempt, report.status, github_updated) !=
       std::tie(run.attempt, run.status, run.github_updated)) {
     run.changed_at = repo.last_change = at;
+    if (report.status == "in_progress" || report.conclusion == "success")
+      audit_webhooks(fleet, repo, report.updated, at);
   }
   static_cast<RunReport&>(run) = std::move(report);
   run.github_updated = github_updated;

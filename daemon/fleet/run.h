@@ -1,7 +1,8 @@
 #pragma once
 
-#include <map>
 #include <string>
+
+#include <boost/container/flat_map.hpp>
 
 #include "fleet/health.h"
 #include "fleet/job_cause.h"
@@ -38,12 +39,12 @@ struct Run : RunReport {
   Id repo = 0;
   Time github_updated;  // Unshifted, so that a better guess at GitHub's clock is no change of the run.
   Time first_seen;
-  Time listed_at;               // When its status was last read.
-  Time changed_at;              // When its status was first read as it is now.
-  Time hidden_from = long_ago;  // This attempt's jobs weren't there before.
-  bool hooked = false;          // Webhooks have told of it.
-  Health health;                // Of reading its jobs.
-  std::map<Id, Job> jobs;
+  Time listed_at;                            // When its status was last read.
+  Time changed_at;                           // When its status was first read as it is now.
+  Time hidden_from = long_ago;               // This attempt's jobs weren't there before.
+  bool heard_of = false;                     // By a webhook.
+  Health health;                             // Of reading its jobs.
+  boost::container::flat_map<Id, Job> jobs;  // Side by side, since planning and judging walk them all.
 
   bool jobs_outdated() const { return health.read_at() < changed_at; }
 };
@@ -61,6 +62,7 @@ struct Repo {
   Time first_seen = long_ago;
   Time annotations_refused_until = long_ago;
   Time last_change = long_ago;
+  Time last_webhook = long_ago;
   Time looked_at = never;  // To the minute, and kept over a restart, so that the repositories still take turns.
   int absences = 0;
   // For one that is watched by name, which stays though it is renamed.

@@ -18,7 +18,9 @@ struct Work {
   Time busy_since = never;
   Time last_work = long_ago;  // The latest sign of life from its jobs.
   Time last_job_end = long_ago;
-  Time unseen_job_ended = long_ago;  // When it last fell idle, if it is static, from work that no job has shown.
+  // If it is static: when it was first seen at, and then free of, its last work that no job has shown.
+  Time unseen_job_began = long_ago;
+  Time unseen_job_ended = long_ago;
 };
 
 struct Runner : RunnerReport {

@@ -6,6 +6,7 @@
 
 #include "fleet/groups.h"
 #include "fleet/run_labels.h"
+#include "fleet/webhooks.h"
 
 namespace runnerwatch::fleet {
 
@@ -27,7 +28,7 @@ struct Scope {
 
   Kind kind = Kind::org;
   std::string credential;
-  Time last_webhook = long_ago;
+  Webhooks webhooks;
   bool leaves_out_repos = false;
   Health repositories;
   // Each is the latest result across all the scope's repositories, runs or jobs.

@@ -1,4 +1,5 @@
 #include <set>
+#include <utility>
 
 #include "base/collections.h"
 #include "fleet/bulk.h"
@@ -30,7 +31,10 @@ void forget_idle(Map& map, Time horizon, std::size_t most_remembered, InUse in_u
 void forget_pools_and_queues(Fleet& fleet, Time now) {
   std::set<std::pair<std::string_view, std::string_view>> staffed;
   for (const auto& [_, list] : fleet.lists) {
-    for (const auto& [name, runner] : list.runners) staffed.emplace(list.scope, runner.pool);
+    std::string_view last;  // Names that sort together are mostly of one pool.
+    for (const auto& [name, runner] : list.runners) {
+      if (std::exchange(last, runner.pool) != runner.pool) staffed.emplace(list.scope, runner.pool);
+    }
   }
   const Time horizon = now - fleet.policy.detect.forget_after;
   const auto is_staffed = [&](const ScopedName& key) { return staffed.contains({key.scope, key.name}); };
@@ -71,9 +75,10 @@ void forget_runs(Fleet& fleet, Time now) {
     if (run.updated >= horizon || !run.completed()) return false;
     const bool given_up =
         run.health.failing_since < now - one_day || (!run.health.failure && run.changed_at < horizon - 6h);
-    return given_up || (is_settled(fleet, run) && std::ranges::all_of(run.jobs, [&](const auto& job) {
-                          return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis;
-                        }));
+    const auto is_over = [&](const auto& job) {
+      return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis;
+    };
+    return given_up || ((is_settled(fleet, run) || is_told_in_full(run)) && std::ranges::all_of(run.jobs, is_over));
   });
 }
 
@@ -100,12 +105,14 @@ void reconsider_runner_of(const Fleet& fleet, Job& job) {
 void reconsider_jobs(Fleet& fleet, Time now) {
   const Time horizon = now - fleet.job_memory();
   std::size_t queued = 0;
-  fleet.bulk_of_all_jobs = 0;
+  const bool had_bulk = std::exchange(fleet.bulk_of_all_jobs, 0) > 0;
   for (auto& [_, run] : fleet.runs) {
-    fleet.bulk_of_all_jobs += bulk_of_jobs(run);
+    if (had_bulk) fleet.bulk_of_all_jobs += bulk_of_jobs(run);
+    if (run.completed()) run.jobs.shrink_to_fit();
     for (auto& [id, job] : run.jobs) {
       if (job.awaits_diagnosis && job.seen_at < horizon)
         observe_diagnosis(fleet, job, diagnose_unread(job.conclusion), now);
+      if (run.heard_of && !job.runner_listed && runs_on_own_runner(run, job, now)) link_if_listed(fleet, job);
       if (job.runner_listed) reconsider_runner_of(fleet, job);
       if (job.status != JobStatus::queued) continue;
       // A pool that has been found since may serve it, also under a label that looked hosted.
@@ -127,9 +134,10 @@ bool has_failing_run(const Fleet& fleet, const std::string& scope, Time now) {
 
 bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& scope, Time now) {
   const auto read_or_refused = [](const Health& health) { return health.last_success || health.refused(); };
-  // On a large fleet there are always new runs, and completed ones may have to wait for budget.
+  // On a large fleet there are always new runs, and those that are over or that webhooks tell of may wait for budget.
   const auto is_done_with = [&](const Run& run) {
-    const bool put_off = run.first_seen < now - fleet.policy.interval && run.completed();
+    const bool may_wait = run.completed() || (run.status != "queued" && is_hooked(fleet, fleet.repos.at(run.repo)));
+    const bool put_off = run.first_seen < now - fleet.policy.interval && may_wait;
     return read_or_refused(run.health) || put_off || run.created > fleet.started;
   };
   // A completed run that has failed to be read hides no waiting job.

@@ -18,8 +18,10 @@ class AnnotationWatch final : public Watch {
         // A cancellation seldom hides a lost runner, and they come by the hundred.
         const Duration patience = job.conclusion == "cancelled" ? cadence::leisure(fleet_.policy) : Duration{};
         constexpr const char* why = "the job did not succeed";
-        agenda.plan(scope_of(run), {.endpoint = Endpoint::annotations, .id = run_id, .item = id},
-                    {.outcome = {job.seen_at + patience, why}, .spare = {job.seen_at, why}});
+        Turn turn{.outcome = {job.seen_at + patience, why}, .spare = {job.seen_at, why}};
+        // A start finds so many that they would hold up those that end from then on.
+        if (job.ended() < fleet_.started) std::swap(turn.outcome, turn.precaution);
+        agenda.plan(scope_of(run), {.endpoint = Endpoint::annotations, .id = run_id, .item = id}, turn);
       }
     }
   }

@@ -33,45 +33,41 @@ void Budget::reconfigure(const Options& options) {
 void Budget::begin(Memory memory, Time now) {
   // After the system's clock has been set back, its times mean nothing.
   memory_ = memory.credited_at > now ? Memory{std::move(memory.credential)} : std::move(memory);
-  window_ = memory_.window;
-  credits_ = memory_.credits;
-  credited_at_ = memory_.credited_at;
-  paused_until_ = memory_.paused_until;
-  limits_in_a_row_ = memory_.limits_in_a_row;
   charged_ = TrailingSum(1h + 1s);
   for (const auto& [minute, count] : memory_.charged) charged_.add(std::min(minute, now), count);
-}
-
-void Budget::remember(Time now) {
-  std::erase_if(memory_.charged, [&](const auto& minute) { return minute.first < now - 1h; });
-  memory_ = {std::move(memory_.credential), window_, credits_, credited_at_, paused_until_, limits_in_a_row_,
-             std::move(memory_.charged)};
 }
 
 Time Budget::ready_at(Priority priority, Time now) const {
   const double part = limits_of(priority).of_the_minute;
   const Time has_time =
-      window_ ? response_time_.within(share_of(share::response_time_per_minute.count(), part)) : long_ago;
+      memory_.window ? response_time_.within(share_of(share::response_time_per_minute.count(), part)) : long_ago;
   return std::max({affordable_at(priority, now), sent_.within(share_of(per_minute_, part) - 1), has_time});
 }
 
 Time Budget::affordable_at(Priority priority, Time now) const {
-  Time earliest = std::max(now, paused_until_);
-  if (window_ && paced_) {
-    const std::int64_t allowed = share_of(window_->limit, share_ * limits_of(priority).of_the_hour);
-    const std::int64_t kept = share_of(window_->limit, share_ * limits_of(priority).kept);
+  Time earliest = std::max(now, memory_.paused_until);
+  if (memory_.window && paced_) {
+    const std::int64_t allowed = share_of(memory_.window->limit, share_ * limits_of(priority).of_the_hour);
+    std::int64_t kept = share_of(memory_.window->limit, share_ * limits_of(priority).kept);
+    // The runner lists of a larger fleet take more than is kept for them.
+    const std::int64_t for_runners = charged_for_runners_.an_hour(now);
+    const std::int64_t excess =
+        for_runners - share_of(memory_.window->limit, share_ * limits_of(Priority::deadline).kept);
+    if (priority > Priority::runners) kept = std::max(kept, priority > Priority::outcome ? kept + excess : for_runners);
     earliest = std::max(earliest, charged_.within(allowed - 1 - in_flight_, kept));
   }
-  if (!window_ || earliest >= window_->reset) return earliest;
-  if (spendable() - in_flight_ < 1) return window_->reset;
+  if (!memory_.window || earliest >= memory_.window->reset) return earliest;
+  if (spendable() - in_flight_ < 1) return memory_.window->reset;
   const double lacking = 1 + in_flight_ + (burst() - 1) * limits_of(priority).burst_left - credits(now);
   if (!paced_ || lacking <= 0) return earliest;
-  const auto refilled = std::chrono::ceil<Duration>((window_->reset - credited_at_) * (lacking / spendable()));
-  return std::clamp(now + refilled, earliest, window_->reset);
+  const auto refilled =
+      std::chrono::ceil<Duration>((memory_.window->reset - memory_.credited_at) * (lacking / spendable()));
+  return std::clamp(now + refilled, earliest, memory_.window->reset);
 }
 
 bool Budget::takes_the_whole_hour(Time now) const {
-  return window_ && charged_.within(share_of(window_->limit, share_ * limits_of(Priority::outcome).of_the_hour)) > now;
+  return memory_.window &&
+         charged_.within(share_of(memory_.window->limit, share_ * limits_of(Priority::outcome).of_the_hour)) > now;
 }
 
 void Budget::on_send(Time now) {
@@ -79,13 +75,13 @@ void Budget::on_send(Time now) {
   ++in_flight_;
 }
 
-void Budget::on_result(const http::Result& result, Duration github_clock_lead, Time sent, Time now) {
+void Budget::on_result(Priority priority, const http::Result& result, Duration github_clock_lead, Time sent, Time now) {
   --in_flight_;
   const auto* response = std::get_if<http::Response>(&result);
   if (!response) return;
-  if (window_) {
-    credits_ = credits(now) - (response->status == 304 ? 0 : 1);
-    credited_at_ = now;
+  if (memory_.window && response->status != 304) {
+    memory_.credits = credits(now) - 1;
+    memory_.credited_at = now;
   }
   read_window(*response, github_clock_lead, now);
   pause_after(*response, now);
@@ -94,14 +90,15 @@ void Budget::on_result(const http::Result& result, Duration github_clock_lead, T
   // What a proxy or an outage answers, without the limit's headers, isn't charged.
   if (response->status != 304 && number_in(*response, "X-RateLimit-Limit")) {
     charged_.add(now, 1);
+    if (priority == Priority::runners) charged_for_runners_.add(now, 1);
+    std::erase_if(memory_.charged, [&](const auto& minute) { return minute.first < now - 1h; });
     ++memory_.charged[std::chrono::ceil<std::chrono::minutes>(now)];
-    if (window_) ++window_->own;
+    if (memory_.window) ++memory_.window->own;
   }
-  if (response->status != 304) remember(now);
 }
 
 std::optional<std::int64_t> Budget::remaining() const {
-  return window_ ? std::optional(window_->remaining) : std::nullopt;
+  return memory_.window ? std::optional(memory_.window->remaining) : std::nullopt;
 }
 
 void Budget::read_window(const http::Response& response, Duration github_clock_lead, Time now) {
@@ -110,41 +107,41 @@ void Budget::read_window(const http::Response& response, Duration github_clock_l
   const auto reset = number_in(response, "X-RateLimit-Reset");
   // A 401 reports the limit of anonymous requests.
   if (!limit || !remaining || !reset || *limit == 0 || response.status == 401 || is_web_page(response)) return;
-  if (window_ && now < window_->reset && *reset == window_->reset_stamp) {
-    window_->remaining = std::min(window_->remaining, *remaining);  // Replies overtake each other.
+  if (memory_.window && now < memory_.window->reset && *reset == memory_.window->reset_stamp) {
+    memory_.window->remaining = std::min(memory_.window->remaining, *remaining);  // Replies overtake each other.
     return;
   }
-  const bool new_hour = !window_ || now >= window_->reset;
+  const bool new_hour = !memory_.window || now >= memory_.window->reset;
   const Time resets_at = Time{std::chrono::seconds{*reset}} - github_clock_lead + 1s;
-  window_ = Window{*limit, *remaining, *reset, std::clamp<Time>(resets_at, now + 1s, now + 61min),
-                   new_hour ? 0 : window_->own};
-  if (new_hour) credits_ = burst();
-  credited_at_ = now;
+  memory_.window = Window{*limit, *remaining, *reset, std::clamp<Time>(resets_at, now + 1s, now + 61min),
+                          new_hour ? 0 : memory_.window->own};
+  if (new_hour) memory_.credits = burst();
+  memory_.credited_at = now;
 }
 
 void Budget::pause_after(const http::Response& response, Time now) {
   const bool limited = is_rate_limit(response);
-  if (!limited && response.status < 400 && now >= paused_until_) limits_in_a_row_ = 0;
+  if (!limited && response.status < 400 && now >= memory_.paused_until) memory_.limits_in_a_row = 0;
   if (const auto wait = http::retry_after(response, now); wait && response.status >= 400) {
-    paused_until_ = std::max(paused_until_, now + *wait);
-  } else if (limited && window_ && window_->remaining == 0) {
-    paused_until_ = std::max(paused_until_, window_->reset);
-  } else if (limited && now >= paused_until_) {
-    paused_until_ = now + back_off(1min, ++limits_in_a_row_, 16min);
+    memory_.paused_until = std::max(memory_.paused_until, now + *wait);
+  } else if (limited && memory_.window && memory_.window->remaining == 0) {
+    memory_.paused_until = std::max(memory_.paused_until, memory_.window->reset);
+  } else if (limited && now >= memory_.paused_until) {
+    memory_.paused_until = now + back_off(1min, ++memory_.limits_in_a_row, 16min);
   }
 }
 
 double Budget::spendable() const {
-  const double reserve = std::round(static_cast<double>(window_->limit) * (1 - share_));
-  return std::max(static_cast<double>(window_->remaining) - reserve, 0.0);
+  const double reserve = std::round(static_cast<double>(memory_.window->limit) * (1 - share_));
+  return std::max(static_cast<double>(memory_.window->remaining) - reserve, 0.0);
 }
 
 double Budget::burst() const { return std::max(spendable() * share::burst, 1.0); }
 
 double Budget::credits(Time now) const {
-  const double elapsed =
-      to_seconds(now - credited_at_) / to_seconds(std::max<Duration>(window_->reset - credited_at_, 1s));
-  return std::min(credits_ + spendable() * elapsed, burst());
+  const double elapsed = to_seconds(now - memory_.credited_at) /
+                         to_seconds(std::max<Duration>(memory_.window->reset - memory_.credited_at, 1s));
+  return std::min(memory_.credits + spendable() * elapsed, burst());
 }
 
 }  // namespace runnerwatch::github

@@ -25,10 +25,10 @@ class Budget {
     std::int64_t own = 0;  // Of what has been used.
   };
 
-  // What outlasts a restart, as it was after the last reply that was charged or refused.
+  // What outlasts a restart.
   struct Memory {
-    std::string credential;  // A short hash, since another token has another budget.
-    std::optional<Window> window;
+    std::string credential;        // A short hash, since another token has another budget.
+    std::optional<Window> window;  // A server with no limit sends none.
     double credits = 0;
     Time credited_at;
     Time paused_until = long_ago;
@@ -49,26 +49,29 @@ class Budget {
   Time affordable_at(Priority priority, Time now) const;
 
   // While GitHub has asked for no request at all.
-  Time paused_until() const { return paused_until_; }
+  Time paused_until() const { return memory_.paused_until; }
 
   void on_send(Time now);
-  void on_result(const http::Result& result, Duration github_clock_lead, Time sent, Time now);
+  void on_result(Priority priority, const http::Result& result, Duration github_clock_lead, Time sent, Time now);
 
   // Whether the last 60 minutes left nothing for reads without a deadline.
   bool takes_the_whole_hour(Time now) const;
   // Of this hour's limit, by whatever else uses the credential.
-  std::int64_t spent_by_others() const { return window_ ? window_->limit - window_->remaining - window_->own : 0; }
+  std::int64_t spent_by_others() const {
+    return memory_.window ? memory_.window->limit - memory_.window->remaining - memory_.window->own : 0;
+  }
   // Of the last twenty or so.
   Duration usual_reply_time() const { return usual_reply_time_; }
 
   // Empty if the server has no hourly limit, or hasn't answered yet.
   std::optional<std::int64_t> remaining() const;
-  std::optional<std::int64_t> hourly_limit() const { return window_ ? std::optional(window_->limit) : std::nullopt; }
+  std::optional<std::int64_t> hourly_limit() const {
+    return memory_.window ? std::optional(memory_.window->limit) : std::nullopt;
+  }
 
  private:
   void read_window(const http::Response& response, Duration github_clock_lead, Time now);
   void pause_after(const http::Response& response, Time now);
-  void remember(Time now);
   double spendable() const;
   double burst() const;
   double credits(Time now) const;
@@ -80,12 +83,8 @@ class Budget {
   TrailingSum sent_{61s};
   TrailingSum response_time_{61s};
   TrailingSum charged_{1h + 1s};
+  TrailingSum charged_for_runners_{10min};
   int in_flight_ = 0;
-  std::optional<Window> window_;  // A server with no limit sends none.
-  double credits_ = 0;
-  Time credited_at_;
-  Time paused_until_ = long_ago;
-  int limits_in_a_row_ = 0;
   Duration usual_reply_time_{};
   Memory memory_;
 };

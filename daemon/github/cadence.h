@@ -33,6 +33,8 @@ inline constexpr Intervals settings{10};
 inline constexpr Intervals leisure{10};
 // After a change or a webhook, more are expected for this long.
 inline constexpr Intervals lively{60};
+// A stored page that has not been asked for by then is of something that is gone.
+inline constexpr Intervals stored_pages{240};
 // A runner by id is worth a request only if it beats the list by this much.
 inline constexpr Intervals head_start{1, 10};
 
@@ -51,7 +53,7 @@ inline constexpr int first_logs = 20;
 
 // Runs that have stood still for a day are read so many times less often. Some stay so for weeks.
 inline constexpr int dormant_factor = 12;
-// Likewise a run that webhooks tell of: reading it only repairs what they miss.
+// Likewise a run or repository that webhooks tell of: reading it only repairs what they miss.
 inline constexpr int hooked_factor = 3;
 // Likewise the gauges of a large fleet's repositories.
 inline constexpr int large_fleet_factor = 2;
@@ -72,6 +74,12 @@ inline constexpr Intervals noting_lateness{1, 30};
 // The longest that a repository may go unread, if a job is to be found before its `queue_wait` is over.
 inline Duration discovery_period(const fleet::Policy& policy) {
   return std::max(policy.interval, policy.shortest(&fleet::Thresholds::queue_wait) - policy.interval);
+}
+
+// Likewise a run that webhooks tell of, if a job whose webhook was lost is to be found within three times the promise.
+inline Duration audit_period(const fleet::Policy& policy) {
+  const Duration promised = policy.shortest(&fleet::Thresholds::queue_wait) + 2 * policy.interval;
+  return cadence::hooked_factor * promised - cadence::close_enough(policy);
 }
 
 // How long a running job may go unread, if its loss is to be found in time, annotations and all.

@@ -22,8 +22,8 @@ void Channel::connect(const Options& options, const Credential& credential, cons
   if (!is_new) return;
   abandon_reads();
   const std::string hash =
-      crypto::sha256_hex(options.api_url + (credential.app ? credential.app->id : credential.token)).substr(0, 8);
-  auto stored = shared_.stored_budgets.extract(name_);
+      crypto::short_hash(options.api_url + (credential.app ? credential.app->id : credential.token));
+  auto stored = shared_.stored.budgets.extract(name_);
   budget_.begin(stored && stored.mapped().credential == hash ? std::move(stored.mapped()) : Budget::Memory{hash},
                 shared_.fleet.started);
   ++connections_;
@@ -93,7 +93,7 @@ void Channel::start(Priority priority, Time now) {
     planner_.finish(read, {}, ReadResult::succeeded, now);
     return;
   }
-  if (auto stored = shared_.stored_caches.extract(read)) cache = std::move(stored.mapped());
+  if (auto stored = shared_.stored.caches.extract(read)) cache = std::move(stored.mapped());
   if (priority != Priority::runners) last_other_start_ = now;
   Fetch fetch(access_, read.endpoint, std::move(*query), std::move(cache));
   // Half a listing is of no use, so a read that has begun is finished as a needed one.
@@ -140,7 +140,8 @@ void Channel::take(ActiveList::iterator active, const http::Result& result, cons
     count(active->read.endpoint, result, sent, now);
     // What was said to another token says nothing of this one's limit.
     const bool is_current = token == access_.token || (login_ && !active->abandoned);
-    budget_.on_result(is_current ? result : http::Error(), shared_.fleet.github_clock_lead, sent, now);
+    budget_.on_result(active->priority, is_current ? result : http::Error(), shared_.fleet.github_clock_lead, sent,
+                      now);
     const bool outlived_token = login_ && response && response->status == 401 && !active->abandoned &&
                                 (token != access_.token || !login_->has_token(now) || login_->discard_token(now));
     if (outlived_token) return;

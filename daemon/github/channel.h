@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "github/app_login.h"
-#include "github/kept.h"
+#include "github/budget.h"
 #include "github/planner.h"
 #include "github/watch.h"
 #include "http/call.h"
@@ -15,13 +15,18 @@ namespace runnerwatch::github {
 // By endpoint and status; status 0 stands for no reply.
 using RequestCounts = std::map<std::pair<Endpoint, int>, std::uint64_t>;
 
+// What is stored of the reading, so that a restart is charged only for what has changed.
+struct Kept {
+  std::map<Read, Cache> caches;
+  std::map<std::string, Budget::Memory> budgets;  // By the credential's name.
+};
+
 // What all channels work on.
 struct SharedState {
   fleet::Fleet& fleet;
   Plan plan;
   Watches watches;
-  std::map<Read, Cache> stored_caches;  // Until their first use.
-  KeptBudgets stored_budgets;           // Likewise.
+  Kept stored;  // Until its first use.
   RequestCounts request_counts;
   bool learnt_since_plan = true;
 

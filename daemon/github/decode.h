@@ -16,7 +16,7 @@ struct DecodeError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// A single object is a list of one.
+// A single object is a list of one. It is stored by its place here, so a new one goes last.
 using Items = std::variant<std::vector<fleet::RunnerReport>, std::vector<fleet::RepoReport>,
                            std::vector<fleet::RunReport>, std::vector<fleet::JobReport>, std::vector<fleet::Version>,
                            std::vector<fleet::CutoffReport>, std::vector<fleet::GroupReport>, std::vector<std::string>>;

@@ -86,7 +86,10 @@ std::optional<Fetch::Outcome> Fetch::take(const http::Result& result) {
   if (const auto* error = std::get_if<http::Error>(&result)) return failure_of(*error);
   const auto& response = std::get<http::Response>(result);
   if (response.status == 200 || (response.status == 206 && !at_api_)) return take_page(response);
-  if (response.status == 304 && !cache_.pages[page_].etag.empty()) return go_on();
+  if (response.status == 304 && !cache_.pages[page_].etag.empty()) {
+    cache_.pages[page_].changes_in_a_row = 0;
+    return go_on();
+  }
   if (is_redirect(response.status)) return follow_redirect(response);
   cache_.pages[page_].moved_to.clear();
   const bool timed_out = response.status == 502 || response.status == 504;
@@ -111,6 +114,7 @@ std::optional<Fetch::Outcome> Fetch::take_page(const http::Response& response) {
   }
   entry.etag = http::header(response.headers, "ETag");
   entry.next = std::move(next);
+  ++entry.changes_in_a_row;
   entry.size = size_of(entry.page.items);
   if (query_.thin) query_.thin(entry.page.items);
   return go_on();

@@ -20,6 +20,9 @@ struct Cache {
     std::optional<std::string> next;
     Page page;             // Once it has been taken in, without the runs and jobs that are over.
     std::size_t size = 0;  // Of the whole page.
+    int changes_in_a_row = 0;
+
+    bool is_worth_storing() const { return !etag.empty() && changes_in_a_row < 2; }
   };
 
   std::vector<Entry> pages;

@@ -17,7 +17,7 @@ struct Demand {
 double times_an_hour(Duration period) { return 3600 / to_seconds(period); }
 
 void add_scope(Demand& demand, const fleet::Fleet& fleet, const std::string& name, const Activity& activity,
-               bool uses_an_app) {
+               const Options& options) {
   const auto real = [](auto count) { return static_cast<double>(count); };
   const double repos =
       real(std::ranges::count_if(fleet.repos, [&](const auto& each) { return each.second.scope == name; }));
@@ -34,12 +34,15 @@ void add_scope(Demand& demand, const fleet::Fleet& fleet, const std::string& nam
   }
   const Duration period = discovery_period(fleet.policy);
   const double finished = real(std::max<std::size_t>(activity.finished_runs, 1));
-  const double lists = std::min(2 * runs, real(activity.active_repos) * scale * times_an_hour(period));
+  const int put_off = options.expects_webhooks ? cadence::hooked_factor : 1;
+  const double lists = std::min(2 * runs, real(activity.active_repos) * scale * times_an_hour(put_off * period));
+  const double periods_of_a_run =
+      to_seconds(activity.run_time) / finished / to_seconds(period + 2 * fleet.policy.interval);
   const double reads_of_a_run =
-      to_seconds(activity.run_time) / finished / to_seconds(period + 2 * fleet.policy.interval) + 0.5;
+      options.expects_webhooks ? periods_of_a_run / put_off : std::max(periods_of_a_run + 0.5, 1.0);
   const double annotations = real(activity.failed_runs) / finished;
   // An App's new token voids every ETag.
-  demand.jobs += lists + runs * (std::max(reads_of_a_run, 1.0) + annotations) + (uses_an_app ? repos : 0);
+  demand.jobs += lists + runs * (reads_of_a_run + annotations) + (options.credential_of(name).app ? repos : 0);
   demand.free_looks += repos * times_an_hour(period);
 }
 
@@ -54,8 +57,7 @@ Forecast forecast(const fleet::Fleet& fleet, const Activities& activities, const
   Demand demand;
   for (const auto& [name, scope] : fleet.scopes) {
     const Activity* activity = find_in(activities, name);
-    if (scope.credential == credential)
-      add_scope(demand, fleet, name, activity ? *activity : Activity{}, options.credential_of(name).app.has_value());
+    if (scope.credential == credential) add_scope(demand, fleet, name, activity ? *activity : Activity{}, options);
   }
   Forecast result{.needed = std::llround(demand.runners + demand.jobs)};
   double runners_short_by = 0;

@@ -28,7 +28,10 @@ JobSearch::JobSearch(const fleet::Fleet& fleet, Time now)
   std::map<fleet::ScopedName, Suspects> suspects;
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
-      fell_idle_at_ = std::max(fell_idle_at_, runner.work.unseen_job_ended);
+      if (runner.work.unseen_job_began > unseen_job_began_) {
+        unseen_job_began_ = runner.work.unseen_job_began;
+        unseen_job_ended_ = runner.work.unseen_job_ended;
+      }
       if (!runner.offline() || !runner.busy) continue;
       const fleet::ScopedName pool{list.scope, runner.pool};
       if (runner.presence.offline_for < fleet.policy.thresholds(pool).offline_after) suspects[pool][name] = &runner;
@@ -52,8 +55,8 @@ Turn JobSearch::turn_after(Time read_at) const {
   // Half-way, when a wrong flag has had time to pass, and a job that is found can still be confirmed in time.
   if (offline_since_ != never && read_at < offline_since_)
     turn.due = {offline_since_ + (lost_at_ - offline_since_) / 2, "a busy runner is offline with no known job"};
-  if (read_at < fell_idle_at_)
-    turn.outcome = {std::max(fell_idle_at_, read_at + loss_period_ / 2),
+  if (read_at < unseen_job_began_)
+    turn.outcome = {std::max(unseen_job_ended_, read_at + loss_period_ / 2),
                     "a runner has ended a job that was never seen"};
   return turn;
 }

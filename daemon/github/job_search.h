@@ -18,7 +18,8 @@ class JobSearch {
  private:
   Time offline_since_ = never;
   Time lost_at_ = never;
-  Time fell_idle_at_ = long_ago;
+  Time unseen_job_began_ = long_ago;  // The latest.
+  Time unseen_job_ended_ = long_ago;
   Duration loss_period_{};
 };
 

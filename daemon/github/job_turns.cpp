@@ -8,6 +8,34 @@ using fleet::Job;
 using fleet::Run;
 using fleet::Runner;
 
+namespace {
+
+Time unread_since(const Run& run) { return std::max(run.health.read_at(), run.hidden_from); }
+
+Time audit_at(const fleet::Fleet& fleet, const Run& run) {
+  return std::max(unread_since(run), run.first_seen) + audit_period(fleet.policy);
+}
+
+bool has_queued_job(const Run& run) {
+  return std::ranges::any_of(run.jobs, [](const auto& job) { return job.second.status == fleet::JobStatus::queued; });
+}
+
+}  // namespace
+
+std::map<fleet::Id, Time> turns_to_see_ends(const fleet::Fleet& fleet) {
+  std::map<fleet::Id, Time> turns;
+  for (const auto& [_, run] : fleet.runs) {
+    if (run.completed() || !run.heard_of) continue;
+    Time last_end = long_ago;
+    for (const auto& [id, job] : run.jobs)
+      last_end = std::max(last_end, job.status == fleet::JobStatus::completed ? job.seen_at : never);
+    if (last_end == never || last_end < fleet.repos.at(run.repo).health.read_at() || !is_hooked(fleet, run)) continue;
+    Time& turn = turns.try_emplace(run.repo, never).first->second;
+    turn = std::min(turn, audit_at(fleet, run) - fleet.policy.interval);
+  }
+  return turns;
+}
+
 JobTurns::JobTurns(const fleet::Fleet& fleet, Time now)
     : fleet_(fleet),
       policy_(fleet.policy),
@@ -28,12 +56,13 @@ JobTurns::JobTurns(const fleet::Fleet& fleet, Time now)
 
 Turn JobTurns::for_jobs(const Run& run) const {
   if (run.completed()) return for_completed(run);
-  Turn turn = for_unseen_jobs(run);
+  const bool hooked = is_hooked(run);
+  Turn turn = hooked && !is_dormant(run) ? for_audit(run) : for_unseen_jobs(run);
   for (const auto& [_, job] : run.jobs) {
     if (fleet::waits_for_runner(run, job, now_)) turn = sooner(turn, for_waiting(run, job));
-    if (fleet::runs_on_own_runner(run, job, now_)) turn = sooner(turn, for_running(run, job));
+    if (fleet::runs_on_own_runner(run, job, now_))
+      turn = sooner(turn, hooked ? for_hooked_and_running(run, job) : for_running(run, job));
   }
-  if (is_hooked(run)) turn.spare = {};
   turn.worth = worth_of(run);
   return turn;
 }
@@ -69,24 +98,25 @@ Turn JobTurns::for_completed(const Run& run) const {
       });
   const Time turn = run.jobs_outdated() || !run.health.last_success ? std::max(run.changed_at, fleet_.started)
                                                                     : run.health.read_at() + policy_.interval;
+  if (fleet::is_told_in_full(run)) return {.spare = {turn, "a webhook may have been lost"}};
   if (bears_on_a_wait) return {.due = {turn, "the run has ended, and bears on a long wait"}};
   // A run that passed, or ended before `failure_window`, can open no incident.
-  if (run.conclusion == "success" || run.updated < now_ - fleet_.job_memory())
-    return {.precaution = {turn, "the run has ended, and its jobs are to be counted"}};
-  return {.outcome = {turn, "the run has ended without passing"}};
+  const bool is_harmless = run.conclusion == "success" || run.updated < now_ - fleet_.job_memory();
+  const When when{
+      turn, is_harmless ? "the run has ended, and its jobs are to be counted" : "the run has ended without passing"};
+  // A start finds so many that they would hold up those that end from then on.
+  if (!is_harmless && run.updated >= fleet_.started) return {.outcome = when};
+  return fleet::is_hooked(fleet_, fleet_.repos.at(run.repo)) ? Turn{.spare = when} : Turn{.precaution = when};
 }
 
 // A job that waits on others appears without any change to its run.
 Turn JobTurns::for_unseen_jobs(const Run& run) const {
   const Time read_at = run.health.read_at();
   if (is_dormant(run)) return {{read_at + cadence::dormant_factor * longest_unread_, "a dormant run may have woken"}};
-  const Time blind_since = std::max(read_at, run.hidden_from);
+  const Time blind_since = unread_since(run);
   Turn turn{.due = {blind_since + longest_unread_, "a job may have been queued unseen"},
             .spare = {read_at + cadence::relaxed(policy_), "gauges"}};
-  if (is_hooked(run)) {
-    turn = {.due = {blind_since + cadence::hooked_factor * longest_unread_, "a webhook may have been lost"},
-            .precaution = turn.due};
-  } else if (!run.health.last_success || read_at < run.hidden_from) {
+  if (!run.health.last_success || read_at < run.hidden_from) {
     turn.spare = {std::max(run.changed_at, fleet_.started), "the run is new"};
     turn.precaution = {blind_since + loss_period(policy_, policy_.detect), "an unseen job may have lost its runner"};
     if (run.status == "queued" && run.listed_at > blind_since + cadence::close_enough(policy_))
@@ -97,11 +127,15 @@ Turn JobTurns::for_unseen_jobs(const Run& run) const {
   const bool unread = !run.health.last_success;
   if (unread && (run.created < fleet_.started || repos_with_long_waits_.contains(run.repo)))
     turn.due = sooner(turn.due, {std::max(run.first_seen, fleet_.started), "the run may hold or explain a long wait"});
-  const bool may_have_started_one = unread || std::ranges::any_of(run.jobs, [](const auto& job) {
-                                      return job.second.status == fleet::JobStatus::queued;
-                                    });
-  if (!may_have_started_one) return turn;
-  return sooner(turn, search_.turn_after(blind_since));
+  return unread || has_queued_job(run) ? sooner(turn, search_.turn_after(blind_since)) : turn;
+}
+
+Turn JobTurns::for_audit(const Run& run) const {
+  constexpr const char* why = "a webhook may have been lost";
+  Turn turn{.due = {audit_at(fleet_, run), why}, .spare = {unread_since(run) + longest_unread_, why}};
+  if (!run.health.last_success && run.created < fleet_.started && run.first_seen >= fleet_.started)
+    turn.precaution = {run.first_seen, "the run may hold or explain a long wait"};
+  return has_queued_job(run) ? sooner(turn, search_.turn_after(unread_since(run))) : turn;
 }
 
 Turn JobTurns::for_waiting(const Run& run, const Job& job) const {
@@ -113,8 +147,14 @@ Turn JobTurns::for_waiting(const Run& run, const Job& job) const {
   const Job& oldest = oldest_beside(job);
   const bool spoken_for = &oldest != &job && oldest.confirmed_wait() >= fleet_.thresholds(oldest).queue_wait &&
                           !fleet_.runs.at(oldest.run).health.failure;
-  return {
-      .due = spoken_for ? When{} : next, .precaution = next, .spare = {read_at + policy_.interval, "a job is waiting"}};
+  if (!is_hooked(run))
+    return {.due = spoken_for ? When{} : next,
+            .precaution = next,
+            .spare = {read_at + policy_.interval, "a job is waiting"}};
+  // Before the wait brings on the reads that find its cause.
+  const When check{deadline - cadence::relaxed(policy_), "the webhook of a job's start may have been lost"};
+  const bool is_unconfirmed = job.seen_at < check.at - cadence::relaxed(policy_) && read_at < check.at;
+  return {.due = spoken_for ? When{} : sooner(next, is_unconfirmed ? check : When{}), .spare = next};
 }
 
 // Is the runner lost in mid-job, or has the job simply ended?
@@ -133,7 +173,6 @@ Turn JobTurns::for_running(const Run& run, const Job& job) const {
   const When in_time{read_at + loss_period(policy_, thresholds), "a job may have lost its runner"};
   // One static runner is an incident, where ephemeral ones need a share.
   if (!job.runner_ephemeral) return {.outcome = in_time};
-  if (is_hooked(run)) return {};
   if (!runner && job.runner_listed && job.runner_missing_since != never) {
     // The first look is put off, since a runner that is gone has nearly always finished.
     const Time lost_by = std::min(job.runner_missing_since, read_at) + thresholds.offline_after_in_job();
@@ -144,10 +183,26 @@ Turn JobTurns::for_running(const Run& run, const Job& job) const {
   return {.precaution = in_time};
 }
 
+// A webhook will tell of the job's end, so it is read only if its runner says otherwise.
+Turn JobTurns::for_hooked_and_running(const Run& run, const Job& job) const {
+  const Runner* runner = fleet_.runner_of(job);
+  if (runner && runner->offline()) {
+    const Turn turn = for_running(run, job);
+    return {.due = turn.due, .spare = turn.outcome};
+  }
+  const Time last_sign = std::max(*job.started, job.last_step.value_or(long_ago)) + policy_.interval;
+  const bool has_left_it =
+      runner ? std::max(runner->work.last_idle, runner->work.last_work) > last_sign : job.runner_listed;
+  if (!has_left_it) return {};
+  const Turn turn = for_running(run, job);
+  return {.outcome = sooner(turn.outcome, turn.precaution)};
+}
+
 When JobTurns::for_status(const Run& run) const {
   if (run.completed()) return {};
   const bool off_the_list = run.listed_at < fleet_.repos.at(run.repo).health.read_at() - policy_.interval;
-  const Duration period = discovery_period(policy_) * (is_dormant(run) ? cadence::dormant_factor : 1);
+  const int factor = is_hooked(run) ? cadence::hooked_factor : 1;
+  const Duration period = discovery_period(policy_) * (is_dormant(run) ? cadence::dormant_factor : factor);
   When due;
   if (off_the_list) due = {run.listed_at + period + policy_.interval, "the newest runs no longer reach it"};
   // A job still queued in a run that has completed is a ghost, which must be known by its deadline.
@@ -164,7 +219,7 @@ When JobTurns::for_status(const Run& run) const {
 }
 
 bool JobTurns::is_hooked(const Run& run) const {
-  return run.hooked && gets_webhooks(fleet_, fleet_.repos.at(run.repo).scope, now_);
+  return fleet::is_hooked(fleet_, run) && gets_webhooks(fleet_, fleet_.repos.at(run.repo).scope, now_);
 }
 
 // Some runs stay unfinished for weeks with nothing to do.

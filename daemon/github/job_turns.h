@@ -20,8 +20,10 @@ class JobTurns {
  private:
   Turn for_completed(const fleet::Run& run) const;
   Turn for_unseen_jobs(const fleet::Run& run) const;
+  Turn for_audit(const fleet::Run& run) const;
   Turn for_waiting(const fleet::Run& run, const fleet::Job& job) const;
   Turn for_running(const fleet::Run& run, const fleet::Job& job) const;
+  Turn for_hooked_and_running(const fleet::Run& run, const fleet::Job& job) const;
   Worth worth_of(const fleet::Run& run) const;
   const fleet::Job& oldest_beside(const fleet::Job& job) const;
   bool is_dormant(const fleet::Run& run) const;
@@ -35,5 +37,9 @@ class JobTurns {
   std::map<fleet::ScopedName, const fleet::Job*> oldest_in_queue_;
   std::set<fleet::Id> repos_with_long_waits_;
 };
+
+// For each repository, when its list should show that a run has ended. That is one read, where the audits of its runs
+// would be many.
+std::map<fleet::Id, Time> turns_to_see_ends(const fleet::Fleet& fleet);
 
 }  // namespace runnerwatch::github

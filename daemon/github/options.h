@@ -28,6 +28,7 @@ struct Options {
   std::map<std::string, Credential> own_credentials;  // By the name in an entry of `watch`.
   double budget = 0.8;
   int max_requests_per_minute = 600;
+  bool expects_webhooks = false;
 
   const Credential& credential_of(const std::string& scope) const {
     const auto own = own_credentials.find(scope);

@@ -21,8 +21,8 @@ std::string credential_name(const Options& options, const fleet::Fleet& fleet, c
 
 }  // namespace
 
-Poller::Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, const Kept& kept)
-    : shared_{fleet, plan, plan.watches(fleet), caches_in(kept), kept.budgets} {
+Poller::Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, Kept stored)
+    : shared_{fleet, plan, plan.watches(fleet), std::move(stored)} {
   reconfigure(options);
 }
 
@@ -54,7 +54,7 @@ void Poller::reconfigure(const Options& options) {
 void Poller::start_over(const Options& options) {
   shared_.watches = shared_.plan.watches(shared_.fleet);
   lateness_ = {};
-  shared_.stored_caches.clear();
+  shared_.stored.caches.clear();
   reconfigure(options);
 }
 
@@ -102,31 +102,13 @@ std::map<std::string, std::int64_t> Poller::remaining() const {
   return all;
 }
 
-KeptBudgets Poller::budgets() const {
-  KeptBudgets all;
-  for (const auto& [name, channel] : channels_) all[name] = channel->budget().memory();
-  return all;
+void Poller::each_budget(const std::function<void(const std::string&, const Budget::Memory&)>& visit) const {
+  for (const auto& [name, channel] : channels_) visit(name, channel->budget().memory());
 }
 
 void Poller::each_cache(const std::function<void(const Read&, const Cache&)>& visit) const {
-  for (const auto& [read, cache] : shared_.stored_caches) visit(read, cache);
+  for (const auto& [read, cache] : shared_.stored.caches) visit(read, cache);
   for (const auto& [_, channel] : channels_) channel->planner().each_cache(visit);
-}
-
-void Poller::each_first_page_of_runs(const std::function<void(const PageKey&, const KeptPage&)>& visit) const {
-  each_cache([&](const Read& read, const Cache& cache) {
-    if (read.endpoint == Endpoint::runs && !cache.pages.empty() && !cache.pages.front().etag.empty())
-      visit({read.id, read.name}, keep_page(cache.pages.front()));
-  });
-}
-
-std::map<PageKey, std::vector<KeptPage>> Poller::pages_of_repos() const {
-  std::map<PageKey, std::vector<KeptPage>> all;
-  each_cache([&](const Read& read, const Cache& cache) {
-    if (read.endpoint != Endpoint::repos) return;
-    for (const Cache::Entry& entry : cache.pages) all[{read.item, read.name}].push_back(keep_page(entry));
-  });
-  return all;
 }
 
 void Poller::plan(const std::string& scope, const Read& read, Turn turn) {
@@ -151,11 +133,7 @@ void Poller::replan(Time now) {
   for (auto& [_, channel] : channels_) channel->planner().begin_round(now);
   for (const auto& watch : shared_.watches) watch->plan(*this, now);
   for (auto& [_, channel] : channels_) channel->planner().end_round();
-  std::erase_if(shared_.stored_caches, [&](const auto& entry) {
-    if (entry.first.endpoint == Endpoint::repos) return !shared_.fleet.scopes.contains(entry.first.name);
-    const fleet::Repo* repo = find_in(shared_.fleet.repos, entry.first.id);
-    return !repo || (!entry.first.name.empty() && !repo->search_before);
-  });
+  if (now > shared_.fleet.started + cadence::stored_pages(shared_.fleet.policy)) shared_.stored.caches.clear();
   planned_at_ = now;
   shared_.learnt_since_plan = false;
 }
@@ -181,14 +159,20 @@ void Poller::note_lateness_of(const std::string& scope, Time now) {
   if (budget.takes_the_whole_hour(now)) late.took_the_whole_hour_at = now;
   late.spent_by_others = budget.spent_by_others();
   late.reply_time = budget.usual_reply_time();
-  const bool is_behind = std::max(late.runners, late.queues) > policy.detect.blind_after && !shared_.plan.once;
-  late.behind_since = is_behind ? std::min(late.behind_since, now) : never;
 }
 
 void Poller::note_lateness(Time now) {
   const fleet::Fleet& fleet = shared_.fleet;
   lateness_noted_at_ = now;
-  for (const auto& [name, _] : fleet.scopes) note_lateness_of(name, now);
+  std::optional<fleet::Visibility> visibility;
+  for (const auto& [name, _] : fleet.scopes) {
+    note_lateness_of(name, now);
+    fleet::Lateness::OfScope& late = lateness_.scopes[name];
+    const bool is_behind = std::max(late.runners, late.queues) > fleet.policy.detect.blind_after && !shared_.plan.once;
+    if (is_behind && !visibility) visibility.emplace(fleet, lateness_, now);
+    // Catching up after a blackout is no lateness of its own, unless that lasts too.
+    late.behind_since = is_behind && !visibility->is_blacked_out(name) ? std::min(late.behind_since, now) : never;
+  }
   std::erase_if(lateness_.lists, [&](const auto& entry) { return !fleet.lists.contains(entry.first); });
   for (const auto& [owner, list] : fleet.lists) {
     const bool read_regularly = !list.on_demand || !list.runners.empty();

@@ -12,7 +12,7 @@ namespace runnerwatch::github {
 // Keeps the fleet up to date from GitHub's REST API, within each credential's budget. It has no socket and no clock.
 class Poller final : Agenda {
  public:
-  Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, const Kept& kept);
+  Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, Kept stored);
 
   // After the fleet's policy has changed.
   void reconfigure(const Options& options);
@@ -31,20 +31,16 @@ class Poller final : Agenda {
   std::size_t reads_left() const;
 
   const fleet::Lateness& lateness() const { return lateness_; }
-  // Catching up after a blackout is no lateness of its own, unless that lasts too.
-  void excuse_lateness(const std::string& scope) { lateness_.scopes[scope].behind_since = never; }
   std::uint64_t replies() const;
   const RequestCounts& request_counts() const { return shared_.request_counts; }
   // Of the hourly limit, by the credential's name.
   std::map<std::string, std::int64_t> remaining() const;
-  KeptBudgets budgets() const;
-  void each_first_page_of_runs(const std::function<void(const PageKey&, const KeptPage&)>& visit) const;
-  std::map<PageKey, std::vector<KeptPage>> pages_of_repos() const;
+  void each_budget(const std::function<void(const std::string& credential, const Budget::Memory&)>& visit) const;
+  void each_cache(const std::function<void(const Read&, const Cache&)>& visit) const;
 
  private:
   void plan(const std::string& scope, const Read& read, Turn turn) override;
   bool uses_an_app(const std::string& scope) const override;
-  void each_cache(const std::function<void(const Read&, const Cache&)>& visit) const;
   Time replan_at() const;
   void replan(Time now);
   void note_lateness(Time now);

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "fleet/observe.h"
-#include "github/job_search.h"
+#include "github/job_turns.h"
 #include "github/watch.h"
 
 namespace runnerwatch::github {
@@ -33,6 +33,7 @@ class RunWatch final : public Watch {
   void plan(Agenda& agenda, Time now) override {
     std::erase_if(searches_, [&](const auto& entry) { return !fleet_.repos.contains(entry.first); });
     const JobSearch search(fleet_, now);
+    ends_to_see_ = turns_to_see_ends(fleet_);
     std::map<std::string_view, Pace> paces;
     for (const auto& [_, repo] : fleet_.repos) {
       const auto [pace, is_first] = paces.try_emplace(repo.scope);
@@ -131,8 +132,9 @@ class RunWatch final : public Watch {
   void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, Time now) {
     const Duration interval = fleet_.policy.interval;
     const bool lively = now - repo.last_change < cadence::lively(fleet_.policy);
-    Turn turn{
-        {std::max(after(fleet_, repo.health.last_success, pace.discovery), repo.first_seen), "there may be a new run"}};
+    const bool hooked = !pace.for_gauges && fleet::is_hooked(fleet_, repo);
+    const Duration period = pace.discovery * (hooked ? cadence::hooked_factor : 1);
+    Turn turn{{std::max(after(fleet_, repo.health.last_success, period), repo.first_seen), "there may be a new run"}};
     if (!repo.health.last_success && repo.looked_at <= fleet_.started) {
       // After a restart. A lively one will be charged, so on a short budget it keeps its turn.
       turn.precaution = turn.due;
@@ -142,32 +144,45 @@ class RunWatch final : public Watch {
     constexpr fleet::Id slots = 1009;  // A prime, so that ids in any pattern spread out.
     if (!lively && repo.health.last_success && fleet_.repos.size() > cadence::most_repos_without_slots)
       turn.due.at -= (turn.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
-    if (lively) turn = sooner(turn, pace.search.turn_after(repo.health.read_at()));
+    if (const Time* end_to_see = find_in(ends_to_see_, repo.id))
+      turn.due = sooner(turn.due, {*end_to_see, "a run's known jobs have all ended"});
+    if (lively && !hooked) turn = sooner(turn, pace.search.turn_after(repo.health.read_at()));
     if (!repo.health.failure)
       turn.due = sooner(turn.due,
                         {std::exchange(pace.second_look_at, never), "another repository's failure may be an outage"});
 
     const auto quiet_intervals =
         std::max<std::int64_t>(cadence::relaxed.times, std::ssize(fleet_.repos) / cadence::quiet_repos_an_interval);
-    const std::int64_t lively_intervals = fleet_.is_large() ? cadence::large_fleet_factor : 1;
     if (pace.for_gauges)
-      turn.spare = {after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals : quiet_intervals)),
+      turn.spare = {after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals() : quiet_intervals)),
                     "gauges"};
+    if (hooked) turn.spare = {after(fleet_, repo.health.last_success, pace.discovery), "a webhook may have been lost"};
     agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, turn);
 
+    plan_searches(agenda, repo, pace.for_gauges && lively, hooked ? std::optional(period) : std::nullopt);
+  }
+
+  std::int64_t lively_intervals() const { return fleet_.is_large() ? cadence::large_fleet_factor : 1; }
+
+  void plan_searches(Agenda& agenda, const Repo& repo, bool for_gauges, std::optional<Duration> audit_every) const {
     const auto* searches = find_in(searches_, repo.id);
     if (!searches || repo.health.refused()) return;
     for (const auto& [status, search] : *searches) {
+      Turn turn{{search.due, "an old run may have been run again"}};
       // A buried re-run that is at work explains why its runner is busy.
-      const bool wanted = pace.for_gauges && lively && status == "in_progress";
-      agenda.plan(
-          repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status},
-          {.due = {search.due, "an old run may have been run again"},
-           .spare = {wanted ? search.read_at + lively_intervals * cadence::relaxed(fleet_.policy) : never, "gauges"}});
+      if (for_gauges && status == "in_progress")
+        turn.spare = {search.read_at + lively_intervals() * cadence::relaxed(fleet_.policy), "gauges"};
+      if (audit_every) {
+        turn.spare = {std::max(search.due, search.read_at + *audit_every), turn.due.why};
+        // In any other state it has had two webhooks, and both would have to be lost.
+        if (search.read_at != long_ago) turn.due.at = status == "queued" ? turn.spare.at : never;
+      }
+      agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status}, turn);
     }
   }
 
   std::map<fleet::Id, std::map<std::string, Search>> searches_;  // By repository and status.
+  std::map<fleet::Id, Time> ends_to_see_;
 };
 
 }  // namespace

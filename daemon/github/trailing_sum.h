@@ -19,6 +19,12 @@ class TrailingSum {
     entries_.push_back({now, (entries_.empty() ? gone_ : entries_.back().total) + amount});
   }
 
+  // At the same rate.
+  std::int64_t an_hour(Time now) const {
+    const auto first = std::ranges::upper_bound(entries_, now - span_, {}, &Entry::at);
+    return first == entries_.end() ? 0 : (entries_.back().total - first->total) * 1h / span_;
+  }
+
   // From when on it is at most `limit`, if nothing is added.
   Time within(std::int64_t limit) const {
     if (entries_.empty() || entries_.back().total - gone_ <= limit) return long_ago;

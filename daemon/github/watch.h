@@ -73,7 +73,8 @@ auto* job_named_by(Fleet& fleet, const Read& read) {
 
 // While webhooks come, they keep the gauges fresh, and only the reads that repair what they miss are left.
 inline bool gets_webhooks(const fleet::Fleet& fleet, const std::string& scope, Time now) {
-  return now - fleet.scopes.at(scope).last_webhook < cadence::lively(fleet.policy);
+  const fleet::Webhooks& webhooks = fleet.scopes.at(scope).webhooks;
+  return !webhooks.have_stopped() && now - webhooks.last < cadence::lively(fleet.policy);
 }
 
 // `period` after the last success, or at the start if there has been none.

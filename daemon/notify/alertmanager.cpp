@@ -87,7 +87,7 @@ class Alertmanager final : public Receiver {
   }
 
   std::string destination() const override { return url_; }
-  std::string instance() const override { return crypto::sha256_hex(url_).substr(0, 8); }
+  std::string instance() const override { return crypto::short_hash(url_); }
 
  private:
   // By a clock that is behind, as after a suspension, each alert would have ended before it arrived.

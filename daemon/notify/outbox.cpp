@@ -34,7 +34,7 @@ void Outbox::send_to(std::shared_ptr<Receiver> receiver, const std::vector<std::
   dry_run_ = dry_run;
   wake_at_ = long_ago;
   may_be_mended_ = true;
-  const std::string destination = crypto::sha256_hex(receiver_->destination()).substr(0, 8);
+  const std::string destination = crypto::short_hash(receiver_->destination());
   const bool moved = destination != backlog_.destination;
   if (moved) backlog_.redirect(destination, told);
   if (moved || (failures_in_a_row_ > 0 && !asked_to_pause_)) not_before_ = long_ago;

@@ -23,10 +23,12 @@ concept Variant = requires(T value) { value.valueless_by_exception(); };
 template <typename T>
 concept Scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 
+template <typename T>
+using Fields = boost::describe::describe_members<T, boost::describe::mod_public | boost::describe::mod_inherited>;
+
 template <typename T, typename Visit>
 void each_field(T& value, Visit visit) {
-  using Fields = boost::describe::describe_members<std::remove_const_t<T>, boost::describe::mod_public>;
-  boost::mp11::mp_for_each<Fields>([&](auto field) {
+  boost::mp11::mp_for_each<Fields<std::remove_const_t<T>>>([&](auto field) {
     if constexpr (boost::mp11::mp_contains<Flattened, std::remove_cvref_t<decltype(value.*field.pointer)>>::value) {
       each_field(value.*field.pointer, visit);
     } else {
@@ -58,7 +60,7 @@ boost::json::value encode(const T& value) {
   } else if constexpr (Variant<T>) {
     return boost::json::array{value.index(), std::visit([](const auto& held) { return encode(held); }, value)};
   } else if constexpr (Described<T>) {
-    boost::json::object object;
+    boost::json::object object(boost::mp11::mp_size<Fields<T>>::value);
     each_field(value, [&](const char* name, const auto& field) { object.emplace(name, encode(field)); });
     return object;
   } else {
@@ -107,7 +109,7 @@ T decoded(const boost::json::value& stored) {
     value = {decoded<typename T::first_type>(stored.at(0)), decoded<typename T::second_type>(stored.at(1))};
   } else if constexpr (Variant<T>) {
     const auto index = decoded<std::size_t>(stored.at(0));
-    if (index >= std::variant_size_v<T>) throw Damage("an unknown sort of details");
+    if (index >= std::variant_size_v<T>) throw Damage("an unknown sort of value");
     boost::mp11::mp_with_index<std::variant_size_v<T>>(
         index, [&](auto place) { value = decoded<std::variant_alternative_t<place, T>>(stored.at(1)); });
   } else if constexpr (Described<T>) {

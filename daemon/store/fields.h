@@ -30,28 +30,31 @@ BOOST_DESCRIBE_STRUCT(TrackRecord, (), (last_success, failures, earlier_failures
 BOOST_DESCRIBE_STRUCT(Shortage, (), (short_since, short_for))
 BOOST_DESCRIBE_STRUCT(Overtaking, (), (overtaken_by, passed_over))
 BOOST_DESCRIBE_STRUCT(Passes, (), (longest, passes, since))
-BOOST_DESCRIBE_STRUCT(Runner, (),
-                      (id, name, labels, online, busy, flagged_ephemeral, version, group, pool, first_seen,
-                       learnt_version, version_learnt_at, presence, flapping, work, record, flagged_static, system,
-                       unknown_status, service))
+BOOST_DESCRIBE_STRUCT(RunnerReport, (),
+                      (id, name, labels, online, busy, flagged_ephemeral, flagged_static, version, group, system,
+                       unknown_status))
+BOOST_DESCRIBE_STRUCT(Runner, (RunnerReport),
+                      (pool, first_seen, learnt_version, version_learnt_at, presence, flapping, work, record, service))
 BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers))
 BOOST_DESCRIBE_STRUCT(Org, (), (hosted_labels, hosted_labels_seen, run_labels))
 BOOST_DESCRIBE_STRUCT(ScaleSet, (), (labels, named_by_jobs, last_seen))
 BOOST_DESCRIBE_STRUCT(Pool, (),
                       (offers, ephemeral, has_scale_set, last_seen, shortage, inferred, peak, image_version,
                        image_seen_at))
-BOOST_DESCRIBE_STRUCT(Job, (),
+BOOST_DESCRIBE_STRUCT(JobReport, (),
                       (id, run, check_run, attempt, workflow, name, url, status, conclusion, labels, created, started,
-                       completed, last_step, runner_name, runner_group, seen_at, queued_at, was_held, hosted, copy,
-                       overtaking, pool, runner_listed, runner_ephemeral, runner_missing_since, runner_version,
-                       awaits_diagnosis, cause, diagnosed_at, runner_id, runner_listed_as_lost, stands_for))
+                       completed, last_step, runner_name, runner_group, runner_id, stands_for))
+BOOST_DESCRIBE_STRUCT(Job, (JobReport),
+                      (seen_at, queued_at, was_held, hosted, copy, overtaking, pool, runner_listed, runner_ephemeral,
+                       runner_missing_since, runner_version, awaits_diagnosis, cause, diagnosed_at,
+                       runner_listed_as_lost))
+BOOST_DESCRIBE_ENUM(GroupReport::Repos, all, selected, private_only)
+BOOST_DESCRIBE_STRUCT(GroupReport, (), (id, name, visibility, allows_public, only_workflows))
 BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
                        called_workflows, commit))
-BOOST_DESCRIBE_STRUCT(Run, (),
-                      (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
-                       called_workflows, repo, github_updated, first_seen, changed_at, health, jobs, commit))
+BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of))
 BOOST_DESCRIBE_STRUCT(Repo, (),
                       (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name,
                        looked_at))
@@ -69,7 +72,11 @@ namespace runnerwatch::github {
 BOOST_DESCRIBE_STRUCT(Budget::Window, (), (limit, remaining, reset_stamp, reset, own))
 BOOST_DESCRIBE_STRUCT(Budget::Memory, (),
                       (credential, window, credits, credited_at, paused_until, limits_in_a_row, charged))
-BOOST_DESCRIBE_STRUCT(KeptPage, (), (url, etag, next, size, total_count, runs, repos))
+BOOST_DESCRIBE_ENUM(Endpoint, runners, runner, repos, repo, runs, run, jobs, job, downloads, release, deprecation,
+                    groups, group_runners, group_repos, hosted_runners, annotations, log)
+BOOST_DESCRIBE_STRUCT(Read, (), (endpoint, id, item, name))
+BOOST_DESCRIBE_STRUCT(Page, (), (items, total_count))
+BOOST_DESCRIBE_STRUCT(Cache::Entry, (), (url, etag, next, size, page))
 }  // namespace runnerwatch::github
 
 namespace runnerwatch::detect {

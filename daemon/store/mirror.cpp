@@ -4,7 +4,9 @@
 
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/collections.h"
 
 namespace runnerwatch::store {
 
@@ -21,8 +23,8 @@ std::vector<std::string> Mirror::read(SQLite::Database& database, const Reader& 
   while (select.executeStep()) {
     const std::int64_t id = select.getColumn(0).getInt64();
     try {
-      const Fingerprints fingerprints = reader(parse_stored(select.getColumn(1)), parse_stored(select.getColumn(2)));
-      has_twins |= !rows_.emplace(fingerprints.row, Row{id, fingerprints.key}).second;
+      const auto [key, body] = reader(parse_stored(select.getColumn(1)), parse_stored(select.getColumn(2)));
+      has_twins |= !rows_.emplace(key, Row{id, body}).second;
     } catch (const std::exception&) {
       bad_rows.push_back(
           fmt::format("{}\t{}\t{}", table_, select.getColumn(1).getString(), select.getColumn(2).getString()));
@@ -32,55 +34,54 @@ std::vector<std::string> Mirror::read(SQLite::Database& database, const Reader& 
   return bad_rows;
 }
 
-void Mirror::begin(SQLite::Database& database, std::optional<std::size_t> most_writes) {
-  // A table that is emptied must be filled again at once.
-  if (!knows_table_) most_writes.reset();
-  writes_left_ = most_writes.value_or(SIZE_MAX);
-  rows_passed_ = 0;
-  first_to_write_ = most_writes ? stopped_at_ : 0;
-  stopped_at_ = 0;
-  if (!knows_table_) {
+void Mirror::begin(SQLite::Database& database, Pass pass) {
+  if (pass.over_all_rows && !std::exchange(knows_table_, true)) {
     database.exec("DELETE FROM " + table_);
     rows_.clear();
+    pass.most_writes.reset();  // A table that is emptied must be filled again at once.
   }
-  knows_table_ = true;
+  ++passes_;
+  over_all_rows_ = pass.over_all_rows;
+  writes_left_ = pass.most_writes.value_or(SIZE_MAX);
+  rows_passed_ = 0;
+  first_to_write_ = pass.most_writes && over_all_rows_ ? stopped_at_ : 0;
+  if (over_all_rows_) stopped_at_ = 0;
 }
 
-bool Mirror::keep(Fingerprints fingerprints) {
+bool Mirror::has_room_for(Fingerprint key) {
+  if (Row* row = find_in(rows_, key)) row->met_in_pass = passes_;
   const std::size_t position = rows_passed_++;
-  if (const auto row = rows_.find(fingerprints.row); row != rows_.end()) return row->second.kept = true;
-  if (writes_left_ > 0 && position >= first_to_write_) return false;
-  if (writes_left_ == 0 && stopped_at_ == 0) stopped_at_ = position;
-  put_off_.insert(fingerprints.key);
-  return true;
+  if (writes_left_ == 0 && stopped_at_ == 0 && over_all_rows_) stopped_at_ = position;
+  return writes_left_ > 0 && position >= first_to_write_;
 }
 
-void Mirror::insert(SQLite::Database& database, Fingerprints fingerprints, const boost::json::value& key,
-                    const boost::json::value& body) {
-  if (!insert_) insert_.emplace(database, fmt::format("INSERT INTO {} (key, body) VALUES (?, ?)", table_));
-  insert_->bind(1, boost::json::serialize(key));
-  insert_->bind(2, boost::json::serialize(body));
-  insert_->exec();
-  insert_->reset();
+bool Mirror::holds(Fingerprint key, Fingerprint body) const {
+  const Row* row = find_in(rows_, key);
+  return row && row->body == body;
+}
+
+void Mirror::write(SQLite::Database& database, std::pair<Fingerprint, Fingerprint> fingerprints,
+                   const boost::json::value& key, const boost::json::value& body) {
+  if (!replace_) replace_.emplace(database, fmt::format("REPLACE INTO {} VALUES (nullif(?, 0), ?, ?)", table_));
+  Row& row = rows_[fingerprints.first];
+  replace_->bind(1, row.id);
+  replace_->bind(2, boost::json::serialize(key));
+  replace_->bind(3, boost::json::serialize(body));
+  replace_->exec();
+  replace_->reset();
   --writes_left_;
-  rows_[fingerprints.row] = {database.getLastInsertRowid(), fingerprints.key, true};
+  row = {database.getLastInsertRowid(), fingerprints.second, passes_};
 }
 
 void Mirror::end(SQLite::Database& database) {
-  insert_.reset();
-  std::optional<SQLite::Statement> remove;
-  for (auto row = rows_.begin(); row != rows_.end();) {
-    if (std::exchange(row->second.kept, false) || put_off_.contains(row->second.key)) {
-      ++row;
-      continue;
-    }
-    if (!remove) remove.emplace(database, fmt::format("DELETE FROM {} WHERE id = ?", table_));
-    remove->bind(1, row->second.id);
-    remove->exec();
-    remove->reset();
-    row = rows_.erase(row);
-  }
-  put_off_.clear();
+  replace_.reset();
+  std::vector<std::int64_t> gone;
+  std::erase_if(rows_, [&](const auto& entry) {
+    if (!over_all_rows_ || entry.second.met_in_pass == passes_) return false;
+    gone.push_back(entry.second.id);
+    return true;
+  });
+  if (!gone.empty()) database.exec(fmt::format("DELETE FROM {} WHERE id IN ({})", table_, fmt::join(gone, ",")));
 }
 
 }  // namespace runnerwatch::store

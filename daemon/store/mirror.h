@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include <SQLiteCpp/Database.h>
@@ -18,41 +17,47 @@ boost::json::value parse_stored(const SQLite::Column& column);
 // Keeps one table equal to something in memory. It knows each row's fingerprint, so only what has changed is written.
 class Mirror {
  public:
-  struct Fingerprints {
-    std::size_t key = 0;
-    std::size_t row = 0;
+  using Fingerprint = std::size_t;
+  // Returns the fingerprints of the key and of the body.
+  using Reader =
+      std::function<std::pair<Fingerprint, Fingerprint>(const boost::json::value& key, const boost::json::value& body)>;
+
+  struct Pass {
+    // Past these, a row is kept as it was, and the next pass over all rows goes on from there.
+    std::optional<std::size_t> most_writes;
+    bool over_all_rows = true;  // So those that it doesn't meet are deleted.
   };
-  using Reader = std::function<Fingerprints(const boost::json::value& key, const boost::json::value& body)>;
 
   explicit Mirror(std::string table) : table_(std::move(table)) {}
 
   // Returns the rows at which `reader` threw, each as a line of text.
   std::vector<std::string> read(SQLite::Database& database, const Reader& reader);
 
-  // In a transaction: `begin`, then `keep` or else `insert` each row, then `end`, which deletes the others.
-  // Past `most_writes`, a row that has changed is kept as it was, and the next time writing goes on from that row.
-  void begin(SQLite::Database& database, std::optional<std::size_t> most_writes);
-  bool keep(Fingerprints fingerprints);
-  void insert(SQLite::Database& database, Fingerprints fingerprints, const boost::json::value& key,
-              const boost::json::value& body);
+  // In a transaction: `begin`; `write` each row that it `has_room_for` and that it doesn't hold; `end`.
+  void begin(SQLite::Database& database, Pass pass);
+  bool has_room_for(Fingerprint key);
+  bool holds(Fingerprint key, Fingerprint body) const;
+  void write(SQLite::Database& database, std::pair<Fingerprint, Fingerprint> fingerprints,
+             const boost::json::value& key, const boost::json::value& body);
   void end(SQLite::Database& database);
 
  private:
   struct Row {
     std::int64_t id = 0;
-    std::size_t key = 0;
-    bool kept = false;
+    Fingerprint body = 0;
+    unsigned met_in_pass = 0;
   };
 
   std::string table_;
-  std::unordered_map<std::size_t, Row> rows_;
+  std::unordered_map<Fingerprint, Row> rows_;  // By key.
+  unsigned passes_ = 0;
+  bool over_all_rows_ = true;
   std::size_t writes_left_ = 0;
   std::size_t rows_passed_ = 0;
   std::size_t first_to_write_ = 0;
   std::size_t stopped_at_ = 0;
-  std::unordered_set<std::size_t> put_off_;  // Keys.
   bool knows_table_ = false;
-  std::optional<SQLite::Statement> insert_;
+  std::optional<SQLite::Statement> replace_;
 };
 
 }  // namespace runnerwatch::store

@@ -48,8 +48,12 @@ CREATE TABLE past_usage (
 
 // The new columns are null in rows that format 1 wrote.
 constexpr const char* version_2 = R"(
-CREATE TABLE budgets        (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
-CREATE TABLE pages_of_repos (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE budgets (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+UPDATE pages SET
+  key = json_array(json_object('endpoint', 'runs', 'id', key -> 0, 'name', key -> 1), 0),
+  body = json_set(json_remove(body, '$.runs', '$.total_count'), '$.page',
+                  json_object('items', json_array(2, body -> 'runs'), 'total_count', body -> 'total_count'))
+  WHERE json_valid(key) AND json_valid(body);
 ALTER TABLE past_incidents ADD body TEXT;
 ALTER TABLE past_jobs ADD runner TEXT;
 ALTER TABLE past_jobs ADD name TEXT;

@@ -203,10 +203,11 @@ void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since
   database.exec("PRAGMA synchronous = FULL");
   SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
   if (unsaved == core::Unsaved::alerts) {
-    connection_->tables->write_part(database, monitor, Tables::Part::alerts);
+    connection_->tables->write(database, monitor, Tables::Part::alerts);
     return transaction.commit();
   }
-  connection_->tables->write_all(database, monitor);
+  connection_->tables->write(database, monitor,
+                             unsaved == core::Unsaved::news ? Tables::Part::news : Tables::Part::all);
   commit_with_history(transaction, monitor, keep_since);
 }
 
@@ -218,7 +219,7 @@ void Store::write_routinely(core::Monitor& monitor, Time keep_since) {
   database.exec("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 5000");
   if (turn == 3) return connection_->begin_checkpoint();
   SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
-  connection_->tables->write_part(database, monitor, turn == 0 ? Tables::Part::runners : Tables::Part::runs);
+  connection_->tables->write(database, monitor, turn == 0 ? Tables::Part::runners : Tables::Part::runs);
   commit_with_history(transaction, monitor, keep_since);
 }
 

@@ -1,19 +1,24 @@
 #include "store/tables.h"
 
+#include "base/collections.h"
 #include "store/codec.h"
 
 namespace runnerwatch::store {
 namespace {
 
 using NamePair = std::pair<std::string, std::string>;
+using PageKey = std::pair<github::Read, std::uint16_t>;
 using Numbered = std::pair<std::string, std::int64_t>;
 
-template <typename Key, typename Value>
-Mirror::Fingerprints fingerprint_of(const Key& key, const Value& value) {
-  Mirror::Fingerprints fingerprints;
-  add_to_fingerprint(fingerprints.key, key);
-  add_to_fingerprint(fingerprints.row = fingerprints.key, value);
-  return fingerprints;
+// In one table at a time, so that the loop doesn't stall. A run's row holds its jobs, and a page's its entries.
+constexpr std::size_t rows_in_a_part = 500;
+constexpr std::size_t rows_for_a_run = 10;
+
+template <typename Value>
+Mirror::Fingerprint fingerprint_of(const Value& value) {
+  Mirror::Fingerprint fingerprint = 0;
+  add_to_fingerprint(fingerprint, value);
+  return fingerprint;
 }
 
 }  // namespace
@@ -24,7 +29,7 @@ void Tables::read_rows(const char* table, Place place) {
   const auto read_row = [&](const boost::json::value& stored_key, const boost::json::value& body) {
     const auto key = decoded<Key>(stored_key);
     auto value = decoded<Value>(body);
-    return fingerprint_of(key, place(key) = std::move(value));
+    return std::pair(fingerprint_of(key), fingerprint_of(place(key) = std::move(value)));
   };
   std::ranges::move(mirror.read(*database_, read_row), std::back_inserter(bad_rows_));
 }
@@ -38,10 +43,12 @@ void Tables::read_map(const char* table, Map& map) {
 template <typename EachRow>
 void Tables::write_rows(const char* table, EachRow each_row) {
   Mirror& mirror = mirrors_.try_emplace(table, table).first->second;
-  mirror.begin(*database_, most_writes_);
+  mirror.begin(*database_, pass_);
   each_row([&](const auto& key, const auto& value) {
-    const Mirror::Fingerprints fingerprint = fingerprint_of(key, value);
-    if (!mirror.keep(fingerprint)) mirror.insert(*database_, fingerprint, encode(key), encode(value));
+    const Mirror::Fingerprint of_key = fingerprint_of(key);
+    if (!mirror.has_room_for(of_key)) return;
+    const Mirror::Fingerprint of_body = fingerprint_of(value);
+    if (!mirror.holds(of_key, of_body)) mirror.write(*database_, {of_key, of_body}, encode(key), encode(value));
   });
   mirror.end(*database_);
 }
@@ -75,8 +82,11 @@ core::State Tables::read(SQLite::Database& database) {
     std::erase_if(audience.told, [&](const auto& told) { return !open.contains(told.first); });
 
   fleet::Fleet& fleet = state.fleet;
-  read_map("pages", state.reading.first_pages_of_runs);
-  read_map("pages_of_repos", state.reading.pages_of_repos);
+  read_rows<PageKey, github::Cache::Entry>("pages", [&](const PageKey& key) -> auto& {
+    auto& pages = state.reading.caches[key.first].pages;
+    pages.resize(std::max<std::size_t>(pages.size(), key.second + 1));
+    return pages[key.second];
+  });
   read_map("budgets", state.reading.budgets);
   read_map("orgs", fleet.orgs);
   read_map("runner_lists", fleet.lists);
@@ -92,26 +102,17 @@ core::State Tables::read(SQLite::Database& database) {
   return state;
 }
 
-void Tables::write_all(SQLite::Database& database, const core::Monitor& monitor) {
+void Tables::write(SQLite::Database& database, core::Monitor& monitor, Part part) {
   database_ = &database;
-  most_writes_.reset();
-  write_map("budgets", monitor.poller().budgets());
-  write_alerts(monitor);
-  write_runners(monitor.fleet());
-  write_runs(monitor);
-}
-
-void Tables::write_part(SQLite::Database& database, const core::Monitor& monitor, Part part) {
-  database_ = &database;
-  // After a start nearly every row changes.
-  most_writes_.reset();
-  write_map("budgets", monitor.poller().budgets());
-  if (part != Part::alerts) most_writes_ = std::max<std::size_t>(monitor.fleet().runs.size() / 2, 200);
-  switch (part) {
-    case Part::alerts: return write_alerts(monitor);
-    case Part::runs: return write_runs(monitor);
-    case Part::runners: return write_runners(monitor.fleet());
-  }
+  pass_ = {};
+  write_rows("budgets", [&](const auto& row) { monitor.poller().each_budget(row); });
+  if (part != Part::runners && part != Part::runs) write_alerts(monitor);
+  if (part == Part::alerts) return;
+  if (part != Part::runs) write_pools(monitor.fleet());
+  if (part != Part::all) pass_.most_writes = rows_in_a_part;
+  if (part == Part::news) return write_evidence(monitor);
+  if (part != Part::runs) write_runners(monitor.fleet());
+  if (part != Part::runners) write_runs(monitor);
 }
 
 void Tables::write_alerts(const core::Monitor& monitor) {
@@ -134,26 +135,59 @@ void Tables::write_alerts(const core::Monitor& monitor) {
 }
 
 void Tables::write_runs(const core::Monitor& monitor) {
-  write_rows("pages", [&](const auto& row) { monitor.poller().each_first_page_of_runs(row); });
-  write_map("pages_of_repos", monitor.poller().pages_of_repos());
   write_map("repos", monitor.fleet().repos);
-  if (most_writes_) *most_writes_ /= 10;  // A run's row holds its jobs.
+  if (pass_.most_writes) *pass_.most_writes /= rows_for_a_run;
+  write_rows("pages", [&](const auto& row) {
+    monitor.poller().each_cache([&](const github::Read& read, const github::Cache& cache) {
+      for (std::size_t n = 0; n < cache.pages.size(); ++n) {
+        if (cache.pages[n].is_worth_storing()) row(PageKey(read, n), cache.pages[n]);
+      }
+    });
+  });
   write_map("runs", monitor.fleet().runs);
 }
 
 void Tables::write_runners(const fleet::Fleet& fleet) {
-  write_map("orgs", fleet.orgs);
-  write_map("runner_lists", fleet.lists);
   write_rows("runners", [&](const auto& row) {
     for (const auto& [owner, list] : fleet.lists) {
       for (const auto& [name, runner] : list.runners) row(NamePair(owner, name), runner);
     }
   });
+  write_map("job_kinds", fleet.job_kinds);
+}
+
+void Tables::write_pools(const fleet::Fleet& fleet) {
+  write_map("orgs", fleet.orgs);
+  write_map("runner_lists", fleet.lists);
   write_map("pools", fleet.pools);
   write_map("scale_sets", fleet.scale_sets);
   write_map("queues", fleet.queues);
-  write_map("job_kinds", fleet.job_kinds);
   write_rows("versions", [&](const auto& row) { row(0, fleet.versions); });
+}
+
+void Tables::write_evidence(core::Monitor& monitor) {
+  std::vector<const alert::Incident*> incidents = monitor.incidents();
+  for (const alert::Incident& ended : monitor.history().incidents) incidents.push_back(&ended);
+  std::ranges::stable_sort(incidents, std::greater{}, &alert::Incident::opened_at);
+  const fleet::Fleet& fleet = monitor.fleet();
+  pass_.over_all_rows = false;
+  write_rows("runners", [&](const auto& row) {
+    for (const alert::Incident* incident : incidents) {
+      for (const detect::RunnerRef& named : incident->finding.runners) {
+        const fleet::RunnerList* list = find_in(fleet.lists, named.list);
+        if (const auto* runner = list ? find_in(list->runners, named.name) : nullptr)
+          row(NamePair(named.list, named.name), *runner);
+      }
+    }
+  });
+  *pass_.most_writes /= rows_for_a_run;
+  write_rows("runs", [&](const auto& row) {
+    for (const alert::Incident* incident : incidents) {
+      for (const detect::JobRef& named : incident->finding.jobs) {
+        if (const fleet::Run* run = find_in(fleet.runs, named.run)) row(named.run, *run);
+      }
+    }
+  });
 }
 
 }  // namespace runnerwatch::store

@@ -10,15 +10,14 @@ namespace runnerwatch::store {
 // Which part of the state is in which table. After a failed transaction, start with a new one.
 class Tables {
  public:
-  // Rows that are of no use without each other are in one part.
-  enum class Part { alerts, runs, runners };
+  // Of a part that isn't `all`, only so many runners and runs are written that the loop doesn't stall.
+  // `news` is the alerts, with the runners and runs that they name.
+  enum class Part { all, alerts, news, runs, runners };
 
   // Leaves out the rows that can't be understood. The next write deletes them.
   core::State read(SQLite::Database& database);
   const std::vector<std::string>& bad_rows() const { return bad_rows_; }
-  void write_all(SQLite::Database& database, const core::Monitor& monitor);
-  // Of the fleet's parts, only so many rows that the loop doesn't stall. The others wait for the next time.
-  void write_part(SQLite::Database& database, const core::Monitor& monitor, Part part);
+  void write(SQLite::Database& database, core::Monitor& monitor, Part part);
 
  private:
   template <typename Key, typename Value, typename Place>
@@ -32,8 +31,10 @@ class Tables {
   void write_alerts(const core::Monitor& monitor);
   void write_runs(const core::Monitor& monitor);
   void write_runners(const fleet::Fleet& fleet);
+  void write_pools(const fleet::Fleet& fleet);
+  void write_evidence(core::Monitor& monitor);
 
-  std::optional<std::size_t> most_writes_;  // In each table.
+  Mirror::Pass pass_;
   std::vector<std::string> bad_rows_;
   SQLite::Database* database_ = nullptr;
   std::map<std::string, Mirror> mirrors_;

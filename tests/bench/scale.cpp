@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "footprint/measure.h"
-#include "loopback/system.h"
 #include "scale/day.h"
 
 namespace runnerwatch {
@@ -35,10 +34,20 @@ double real(Count count) {
 
 void print_faults(const scale::Day& day) {
   for (const auto& [name, sort] : day.faults) {
-    fmt::print("  {:<58}{} of {} in time; slowest {:.0f} s of {:.0f}\n", name, sort.injected - sort.late, sort.injected,
+    fmt::print("  {:<84}{} of {} in time; slowest {:.0f} s of {:.0f}\n", name, sort.injected - sort.late, sort.injected,
                to_seconds(sort.slowest), to_seconds(sort.bound));
   }
   for (const std::string& error : day.errors) fmt::print("  ! {}\n", error);
+  for (const auto& [why, count] : day.charged_by_reason) {
+    if (count >= 10) fmt::print("  {:>5} charged an hour: {}\n", count, why);
+  }
+}
+
+void check_projection(Report& report, const scale::Play& plan, const scale::Day& day) {
+  const std::int64_t projected = scale::projected_requests(plan);
+  report.at_most("doctor's projection is off the mean, in %",
+                 100 * std::abs(real(projected) / real(day.mean_once_warm) - 1), 20,
+                 fmt::format("{} against {}", projected, day.mean_once_warm));
 }
 
 void requests(Report& report, std::uint64_t seed) {
@@ -52,6 +61,7 @@ void requests(Report& report, std::uint64_t seed) {
   print_faults(day);
   report.at_most("False alarms", day.false_alarms, 0);
   report.at_most("Requests refused for a limit", real(day.refused), 0, fmt::format("of {}", day.requests));
+  check_projection(report, {.seed = seed}, day);
   report.at_most("Jobs held after 24 h, over those after 6 h", real(day.jobs_held.back()) / real(day.jobs_held.at(5)),
                  1.2, fmt::format("{} jobs", day.jobs_held.back()));
   const scale::Day machines = scale::play({.size = scale::large_with_machines, .length = 6h, .seed = seed});
@@ -64,16 +74,64 @@ void requests(Report& report, std::uint64_t seed) {
   report.at_most("Charged requests in any hour, idle and warm", real(idle.most_once_warm), 20);
 }
 
+scale::Play huge_fleet(Duration length, std::uint64_t seed) {
+  return {.size = scale::huge,
+          .length = length,
+          .between_faults = 10min + 7s,
+          .webhooks = true,
+          .loses_webhooks = true,
+          .seed = seed,
+          .prepare = scale::use_an_app};
+}
+
+void huge_requests(Report& report, std::uint64_t seed) {
+  const scale::Play plan = huge_fleet(9h + 30min, seed);
+  const scale::Day day = scale::play(plan);
+  report.at_most("Charged requests in any hour, huge", real(day.most_in_an_hour), 10'000,
+                 "first pass " + describe(day.first_pass));
+  report.at_least("Faults injected", day.total(&scale::Day::Sort::injected), 50);
+  report.at_most("Faults found late or never", day.total(&scale::Day::Sort::late), 0);
+  print_faults(day);
+  report.at_most("False alarms", day.false_alarms, 0);
+  report.at_most("Requests refused for a limit", real(day.refused), 0, fmt::format("of {}", day.requests));
+  check_projection(report, plan, day);
+}
+
+void huge_without_webhooks(Report& report, std::uint64_t seed) {
+  scale::Play plan = huge_fleet(4h, seed);
+  plan.webhooks_stop_after = 100min;
+  const scale::Day day = scale::play(plan);
+  report.at_most("Minutes to monitor_late once webhooks stop",
+                 to_seconds(day.first_said_late.value_or(one_day) - *plan.webhooks_stop_after) / 60, 15);
+  report.at_most("Dead machines then found late or never", day.total(&scale::Day::Sort::late), 0,
+                 fmt::format("of {}", day.total(&scale::Day::Sort::injected)));
+  print_faults(day);
+  report.at_most("False alarms then", day.false_alarms, 0);
+}
+
 std::string context_of(const footprint::Footprint& found) {
   return fmt::format("{:.1f} halfway, {:.1f} at the end; {} runners, {} incidents", found.halfway_mib, found.final_mib,
                      found.runners, found.incidents);
 }
 
+using footprint::Access;
+constexpr const char* program = BUILD_DIR "/runnerwatch";
+
+void huge_resources(Report& report) {
+  const auto found = footprint::measure(program, scale::huge, Access::app_and_webhooks, 5min);
+  report.at_most("Peak resident MiB, huge", found.peak_mib, 100, context_of(found));
+  report.at_most("CPU in % of a core, huge", found.cpu_percent, 3,
+                 fmt::format("{:.0f} requests a minute", found.requests_per_minute));
+  report.at_most("Longest stall of the loop, huge, ms", found.longest_stall_ms, 100,
+                 fmt::format("flushing 1 MiB to the disk {:.0f}", found.longest_flush_ms));
+  report.at_most("The same once an incident has opened", found.stall_with_incident_ms, 100,
+                 fmt::format("a scrape takes {:.0f}", found.scrape.median_ms));
+}
+
 void resources(Report& report) {
-  const std::string program = BUILD_DIR "/runnerwatch";
-  const auto small = footprint::measure(program, scale::small, true, 1min);
+  const auto small = footprint::measure(program, scale::small, Access::token, 1min);
   report.at_most("Peak resident MiB, small", small.peak_mib, 20, context_of(small));
-  const auto large = footprint::measure(program, scale::large, true, 5min);
+  const auto large = footprint::measure(program, scale::large, Access::token, 5min);
   report.at_most("Peak resident MiB, large", large.peak_mib, 30, context_of(large));
   report.at_most("CPU in % of a core, large", large.cpu_percent, 0.5,
                  fmt::format("{:.0f} requests a minute", large.requests_per_minute));
@@ -87,7 +145,7 @@ void resources(Report& report) {
   report.at_most("The same once an incident has opened", large.stall_with_incident_ms, 50);
   report.at_least("Webhooks accepted a second", std::round(large.webhooks.per_second), 2000,
                   fmt::format("a server that discards them {:.0f}", large.discarded_posts.per_second));
-  const auto tenfold = footprint::measure(program, scale::tenfold, false, 3min);
+  const auto tenfold = footprint::measure(program, scale::tenfold, Access::without_a_limit, 3min);
   report.at_most("Tenfold: times the memory", tenfold.peak_mib / large.peak_mib, 11, context_of(tenfold));
   report.at_most("Tenfold: times the CPU", tenfold.cpu_percent / large.cpu_percent, 11,
                  fmt::format("{:.2f}%, {:.0f} requests a minute", tenfold.cpu_percent, tenfold.requests_per_minute));
@@ -97,18 +155,15 @@ void resources(Report& report) {
 void capacity() {
   struct Way {
     const char* name;
-    int limit;
     bool app;
     bool webhooks;
   };
-  const std::string key = test::Process({"openssl", "genrsa", "2048"}).wait().out;
-  for (const Way& way : {Way{"token", 5000, false, false}, Way{"token and webhooks", 5000, false, true},
-                         Way{"App", 12'500, true, false}, Way{"App and webhooks", 12'500, true, true}}) {
+  for (const Way& way : {Way{"token", false, false}, Way{"token and webhooks", false, true}, Way{"App", true, false},
+                         Way{"App and webhooks", true, true}}) {
     for (int halves = 3;; ++halves) {
       const scale::Size size{"", 150 * halves, 850 * halves, 500 * halves, 25 * halves};
       const auto prepare = [&](test::Scenario& scenario) {
-        scenario.github.hourly_limit = way.limit;
-        if (way.app) scenario.options.github.credential = {.app = github::App{"1234", key}};
+        if (way.app) scale::use_an_app(scenario);
       };
       const auto day = scale::play({.size = size, .length = 160min, .webhooks = way.webhooks, .prepare = prepare});
       fmt::print("{:<20}{:>6} runners{:>6} repositories{:>7} charged an hour{:>3} of {} faults late\n", way.name,
@@ -132,12 +187,19 @@ int main(int argc, char** argv) try {
   Report report;
   if (part == "requests" && seed) {
     requests(report, *seed);
+  } else if (part == "huge" && seed) {
+    huge_requests(report, *seed);
+  } else if (part == "huge-unhooked" && seed) {
+    huge_without_webhooks(report, *seed);
+  } else if (part == "huge-resources") {
+    huge_resources(report);
   } else if (part == "resources") {
     resources(report);
   } else if (part == "capacity") {
     capacity();
   } else {
-    fmt::print(stderr, "Usage: ./dev bench requests [SEED], resources or capacity\n");
+    fmt::print(stderr,
+               "Usage: ./dev bench requests, huge or huge-unhooked [SEED]; or resources, huge-resources or capacity\n");
     return 64;
   }
   return report.misses() == 0 ? 0 : 1;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "crypto/crypto.h"
 #include "http/gzip.h"
 
 namespace runnerwatch::footprint {
@@ -11,12 +12,15 @@ namespace {
 constexpr Duration unwatched_for = 5h;
 
 // A limit draws out the first pass.
-Duration watched_for(bool hourly_limit) { return hourly_limit ? 4h : 30min; }
+Duration watched_for(Access access) {
+  if (access == Access::app_and_webhooks) return 70min;
+  return access == Access::token ? 4h : 30min;
+}
 
 }  // namespace
 
-LiveFleet::LiveFleet(const scale::Size& size, bool hourly_limit)
-    : scenario_(loop_.now() - unwatched_for - watched_for(hourly_limit)),
+LiveFleet::LiveFleet(const scale::Size& size, Access access)
+    : scenario_(loop_.now() - unwatched_for - watched_for(access)),
       fleet_(scenario_.world, size, 1),
       github_(loop_, {"127.0.0.1", "0"}, [this](const http::Request& request) { return answer(request); }),
       baseline_(loop_, {"127.0.0.1", "0"},
@@ -24,16 +28,22 @@ LiveFleet::LiveFleet(const scale::Size& size, bool hourly_limit)
                   const std::lock_guard lock(mutex_);
                   return static_;
                 }),
+      webhooks_(loop_, {}),
       ticker_(loop_) {
   baseline_url = "http://" + baseline_.address().text();
   scenario_.options.github.api_url = scenario_.github.api_url = "http://" + github_.address().text();
   scenario_.options.receivers.clear();
   scenario_.state_file = folder_ / "state.db";
-  if (!hourly_limit) {
+  if (access == Access::without_a_limit) {
     scenario_.github.hourly_limit.reset();
     scenario_.options.github.max_requests_per_minute *= 4;
   }
   for (Duration played{}; played < unwatched_for; played += 1s, scenario_.world.now += 1s) fleet_.tick();
+  if (access == Access::app_and_webhooks) {
+    scale::use_an_app(scenario_);
+    scenario_.world.on_change = [this](const sim::Job& job) { send_webhook(job); };
+  }
+  scenario_.run_for({});
   while (scenario_.world.now + 1s < loop_.now()) scale::run_fleet(scenario_, fleet_, 1s);
   scenario_.crash({});
   scenario_.world.full_size = true;
@@ -49,21 +59,24 @@ LiveFleet::~LiveFleet() {
 
 std::unique_ptr<test::Process> LiveFleet::start(const std::string& program) const {
   folder_.write("hook-secret", "s3cret");
+  const auto& app = scenario_.options.github.credential.app;
+  if (app) folder_.write("app.pem", app->private_key);
   const std::string config = folder_.write(
       "runnerwatch.yaml",
-      fmt::format("github: {{max_requests_per_minute: {}, webhook: {{listen: '{}', secret_file: hook-secret}}}}",
-                  scenario_.options.github.max_requests_per_minute, webhook_address));
+      fmt::format("github: {{max_requests_per_minute: {}, webhook: {{listen: '{}', secret_file: hook-secret}}{}}}",
+                  scenario_.options.github.max_requests_per_minute, webhook_address,
+                  app ? ", app: {id: 1234, private_key_file: app.pem}" : ""));
   return std::make_unique<test::Process>(
       std::vector<std::string>{program, "run", "--config", config, "--org", "acme", "--api-url",
                                scenario_.github.api_url, "--listen", address, "--state-dir", folder_ / ""},
       std::vector{"GITHUB_TOKEN=" + sim::token});
 }
 
-std::vector<std::string> LiveFleet::job_events() {
+std::vector<http::Request> LiveFleet::job_events() {
   const std::lock_guard lock(mutex_);
-  std::vector<std::string> events;
+  std::vector<http::Request> events;
   for (const auto& [_, job] : scenario_.world.jobs) {
-    if (!job.completed) events.push_back(scenario_.event_for(job));
+    if (!job.completed) events.push_back(webhook_for(job));
   }
   return events;
 }
@@ -85,6 +98,23 @@ http::Response LiveFleet::answer(const http::Request& request) {
   response.body = http::gzip(response.body);
   response.headers.emplace_back("Content-Encoding", "gzip");
   return response;
+}
+
+http::Request LiveFleet::webhook_for(const sim::Job& job) const {
+  const std::string event = scenario_.event_for(job);
+  return {"POST",
+          "http://" + webhook_address + "/webhook",
+          {{"X-GitHub-Event", "workflow_job"}, {"X-Hub-Signature-256", crypto::signature("s3cret", event)}},
+          event};
+}
+
+void LiveFleet::send_webhook(const sim::Job& job) {
+  if (++changes_ % 100 == 0) return;
+  if (scenario_.world.full_size) {
+    webhooks_.send(webhook_for(job), [](const http::Result&) {});
+  } else {
+    scenario_.deliver(scenario_.event_for(job));
+  }
 }
 
 void LiveFleet::tick() {

@@ -4,21 +4,24 @@
 #include <thread>
 
 #include "loopback/system.h"
+#include "net/client.h"
 #include "net/server.h"
 #include "scale/day.h"
 
 namespace runnerwatch::footprint {
 
+enum class Access { token, without_a_limit, app_and_webhooks };
+
 // A busy fleet on loopback in real time, with replies of GitHub's size, and a state that is warm from watching it.
 class LiveFleet {
  public:
-  LiveFleet(const scale::Size& size, bool hourly_limit);
+  LiveFleet(const scale::Size& size, Access access);
   ~LiveFleet();
 
   // Starts the program from that state. It takes webhooks signed with "s3cret".
   std::unique_ptr<test::Process> start(const std::string& program) const;
   // One for each job that is waiting or running.
-  std::vector<std::string> job_events();
+  std::vector<http::Request> job_events();
   // The quickest way to an incident.
   void downgrade_a_runner();
   // Has `baseline_url` answer with these bytes, as a server of static files would.
@@ -29,7 +32,9 @@ class LiveFleet {
   std::string baseline_url;
 
  private:
+  http::Request webhook_for(const sim::Job& job) const;
   http::Response answer(const http::Request& request);
+  void send_webhook(const sim::Job& job);
   void tick();
 
   test::Folder folder_;
@@ -40,6 +45,8 @@ class LiveFleet {
   http::Response static_;
   net::Server github_;
   net::Server baseline_;
+  net::Client webhooks_;
+  std::size_t changes_ = 0;
   net::Timer ticker_;
   std::thread thread_;
 };

@@ -6,8 +6,6 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "crypto/crypto.h"
-#include "footprint/live_fleet.h"
 #include "http/gzip.h"
 #include "net/client.h"
 #include "sim/views.h"
@@ -61,7 +59,7 @@ double cpu_seconds(const test::Process& daemon) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
-// An incident is stored with the whole fleet, which is the longest step that there is.
+// An incident is stored, and the disk waited for, in the step that finds it.
 double stall_with_incident_ms(LiveFleet& fleet, const http::Request& scrape) {
   fleet.downgrade_a_runner();
   for (const auto deadline = Clock::now() + 10min; Clock::now() < deadline; std::this_thread::sleep_for(5s)) {
@@ -73,13 +71,7 @@ double stall_with_incident_ms(LiveFleet& fleet, const http::Request& scrape) {
 }
 
 void time_webhooks(LiveFleet& fleet, Footprint& found) {
-  std::vector<http::Request> posts;
-  for (const std::string& event : fleet.job_events()) {
-    posts.push_back({"POST",
-                     "http://" + fleet.webhook_address + "/webhook",
-                     {{"X-GitHub-Event", "workflow_job"}, {"X-Hub-Signature-256", crypto::signature("s3cret", event)}},
-                     event});
-  }
+  std::vector<http::Request> posts = fleet.job_events();
   found.webhooks = time_requests(posts, 30'000, 8);
   fleet.serve_static({202});
   for (http::Request& post : posts) post.url = fleet.baseline_url;
@@ -88,8 +80,8 @@ void time_webhooks(LiveFleet& fleet, Footprint& found) {
 
 }  // namespace
 
-Footprint measure(const std::string& program, const scale::Size& size, bool hourly_limit, Duration length) {
-  LiveFleet fleet(size, hourly_limit);
+Footprint measure(const std::string& program, const scale::Size& size, Access access, Duration length) {
+  LiveFleet fleet(size, access);
   const auto daemon = fleet.start(program);
   const http::Request scrape{.url = "http://" + fleet.address + "/metrics"};
   std::this_thread::sleep_for(1min);

@@ -86,7 +86,7 @@ void headers(const std::string& input) {
     }
     github::Budget budget({}, true);
     budget.on_send(now);
-    budget.on_result(response, github::clock_lead({}, response, now, now), now, now);
+    budget.on_result(github::Priority::deadline, response, github::clock_lead({}, response, now, now), now, now);
     require(budget.ready_at(github::Priority::runners, now) <= now + 62min, "no header stops the reading for long");
     github::token_expiry(response, now);
   }

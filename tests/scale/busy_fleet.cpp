@@ -32,7 +32,7 @@ void BusyFleet::tick() {
   while (!running_.empty() && running_.begin()->first <= world_.now) {
     sim::Job& job = *running_.extract(running_.begin()).mapped();
     on_static_ -= is_static(job) ? 1 : 0;
-    changed(random_() % 100 < 4 ? world_.finish(job, "failure", {sim::said::exit_1}) : world_.finish(job));
+    random_() % 100 < 4 ? world_.finish(job, "failure", {sim::said::exit_1}) : world_.finish(job);
   }
   while (!waiting_.empty() && waiting_.begin()->first <= world_.now)
     start(*waiting_.extract(waiting_.begin()).mapped(), {}, between(10min, 30min));
@@ -74,7 +74,7 @@ std::vector<sim::Job*> BusyFleet::new_run(Duration age) {
   const bool on_metal = on_static_ + jobs_per_run <= size_.static_runners * 2 / 3;
   on_static_ += on_metal ? jobs_per_run : 0;
   const sim::Labels labels = on_metal ? sim::linux_labels : sim::Labels{fmt::format("linux-cpu{}", 2 << random_() % 5)};
-  for (int n = 0; n < jobs_per_run; ++n) changed(world_.queue(run, labels, age));
+  for (int n = 0; n < jobs_per_run; ++n) world_.queue(run, labels, age);
   return run.jobs;
 }
 
@@ -85,11 +85,6 @@ void BusyFleet::start(sim::Job& job, Duration age, Duration left) {
   world_.start(job, is_static(job) ? idle_static_runner() : new_runner());
   job.started = job.step_started = world_.now - age;
   running_.emplace(world_.now + left, &job);
-  changed(job);
-}
-
-void BusyFleet::changed(const sim::Job& job) const {
-  if (on_change) on_change(job);
 }
 
 }  // namespace runnerwatch::scale

@@ -21,6 +21,7 @@ inline constexpr Size small{"small", 20, 20, 10, 3};
 inline constexpr Size medium{"medium", 100, 200, 100, 10};
 inline constexpr Size large{"large", 300, 1'700, 1'000, 50};
 inline constexpr Size large_with_machines{"large, with machines", 300, 1'700, 1'000, 50, false};
+inline constexpr Size huge{"huge", 1'500, 8'500, 1'000, 50};
 inline constexpr Size tenfold{"tenfold", 3'000, 17'000, 10'000, 500};
 
 // A healthy fleet that keeps its ephemeral runners and two thirds of its static ones at work. Runs have 10 jobs, which
@@ -39,13 +40,11 @@ class BusyFleet {
   std::string idle_repo();
 
   bool makes_runs = true;
-  std::function<void(const sim::Job&)> on_change;
 
  private:
   Duration between(Duration least, Duration most);
   std::vector<sim::Job*> new_run(Duration age);
   void start(sim::Job& job, Duration age, Duration left);
-  void changed(const sim::Job& job) const;
 
   sim::World& world_;
   Size size_;

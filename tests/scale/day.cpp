@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
+#include "github/forecast.h"
 #include "scale/faults.h"
 
 namespace runnerwatch::scale {
 namespace {
 
 constexpr Duration warm_after = 2h;
-constexpr Duration between_faults = 20min + 7s;
 
 class Player {
  public:
@@ -21,7 +21,7 @@ class Player {
     // The daemon meets a fleet that has been at work for a while.
     fleet_.makes_runs = !plan.idle;
     for (Duration played{}; played < 2h; played += 1s, scenario_.world.now += 1s) fleet_.tick();
-    if (plan.webhooks) fleet_.on_change = [this](const sim::Job& job) { scenario_.deliver(scenario_.event_for(job)); };
+    if (plan.webhooks) scenario_.world.on_change = [this](const sim::Job& job) { send_webhook(job); };
   }
 
   Day play() {
@@ -32,9 +32,9 @@ class Player {
       if (!scenario_.monitor().ready()) day_.first_pass = played;
       const bool has_time = played + 15min < plan_.length;
       if (plan_.faults && has_time && scenario_.monitor().ready() &&
-          (played - day_.first_pass) % between_faults == 1s) {
-        open_.push_back({inject(injected_++, scenario_.world, fleet_), scenario_.world.now});
-      }
+          (played - day_.first_pass) % plan_.between_faults == 1s)
+        add_fault();
+      if (played == warm_after) scenario_.charged_by_reason.clear();
       judge();
       if (played % 1min == 0s && played > warm_after) note_delays();
       if (played % 1h == 0s) note_size();
@@ -48,6 +48,29 @@ class Player {
     Fault fault;
     Time since;
   };
+
+  bool have_webhooks_stopped() const {
+    return plan_.webhooks_stop_after && scenario_.world.now >= began_ + *plan_.webhooks_stop_after;
+  }
+
+  void send_webhook(const sim::Job& job) {
+    const bool is_lost = plan_.loses_webhooks && (loses_all_ || losses_() % 100 == 0);
+    unsent_ += is_lost ? 1 : 0;
+    if (!is_lost && !have_webhooks_stopped()) scenario_.deliver(scenario_.event_for(job));
+  }
+
+  void add_fault() {
+    const int number = injected_++;
+    if (plan_.webhooks_stop_after && !have_webhooks_stopped()) return;
+    loses_all_ = plan_.loses_webhooks && number % 4 == 3;
+    const int unsent_before = unsent_;
+    Fault fault = (have_webhooks_stopped() ? kill_a_machine : inject)(number, scenario_.world, fleet_);
+    if (std::exchange(loses_all_, false) && unsent_ > unsent_before) {
+      fault.name += ", and its webhook is lost";
+      fault.bound *= 3;
+    }
+    open_.push_back({std::move(fault), scenario_.world.now});
+  }
 
   static bool shows(const alert::Incident& incident, const Fault& fault) {
     const detect::Finding& finding = incident.finding;
@@ -77,8 +100,11 @@ class Player {
     for (const alert::Incident* incident : incidents) {
       const auto explains = [&](const Fault& fault) { return shows(*incident, fault); };
       if (!seen_.insert(incident->id).second || std::ranges::any_of(causes_, explains)) continue;
+      const bool says_late = incident->finding.key.kind == "monitor_late";
+      if (says_late && !day_.first_said_late) day_.first_said_late = now - began_;
+      if (says_late && have_webhooks_stopped()) continue;
       ++day_.false_alarms;
-      day_.said_late += incident->finding.key.kind == "monitor_late" ? 1 : 0;
+      day_.said_late += says_late ? 1 : 0;
       day_.errors.push_back(
           fmt::format("{} after the start, a false alarm: {}", describe(now - began_), incident->finding.summary));
     }
@@ -109,7 +135,10 @@ class Player {
     const std::vector<Time> warm(std::ranges::lower_bound(charged, began_ + warm_after), charged.end());
     day_.most_in_an_hour = most_within(charged, 1h);
     day_.most_once_warm = most_within(warm, 1h);
-    day_.mean_once_warm = warm.size() * 60 / std::max<std::int64_t>((plan_.length - warm_after) / 1min, 1);
+    const auto minutes = std::max<std::int64_t>((plan_.length - warm_after) / 1min, 1);
+    day_.mean_once_warm = warm.size() * 60 / minutes;
+    for (const auto& [why, count] : scenario_.charged_by_reason)
+      day_.charged_by_reason[std::string(why)] = count * 60 / minutes;
   }
 
   Play plan_;
@@ -117,6 +146,9 @@ class Player {
   BusyFleet fleet_;
   Time began_;
   int injected_ = 0;
+  std::mt19937_64 losses_{plan_.seed};
+  bool loses_all_ = false;
+  int unsent_ = 0;
   std::list<Open> open_;
   std::vector<Fault> causes_;
   std::set<std::string> seen_;
@@ -131,7 +163,26 @@ int Day::total(int Sort::* count) const {
   return sum;
 }
 
+void use_an_app(test::Scenario& scenario) {
+  scenario.github.hourly_limit = 12'500;
+  scenario.options.github.credential = {.app = github::App{"1234", sim::new_app_key()}};
+}
+
 Day play(const Play& plan) { return Player(plan).play(); }
+
+std::int64_t projected_requests(const Play& plan) {
+  test::Scenario scenario;
+  BusyFleet fleet(scenario.world, plan.size, plan.seed);
+  for (Duration played{}; played < 6h; played += 1s, scenario.world.now += 1s) fleet.tick();
+  if (plan.prepare) plan.prepare(scenario);
+  github::Activities activities;
+  scenario.options.github.expects_webhooks = plan.webhooks;
+  scenario.options.policy.patience = {};
+  scenario.options.plan = github::trial(activities);
+  scenario.run_until([&] { return scenario.monitor().poller().exhausted(scenario.world.now); }, 10min);
+  const fleet::Fleet& tried = scenario.monitor().fleet();
+  return github::forecast(tried, activities, scenario.options.github, tried.credentials.begin()->first).needed;
+}
 
 std::size_t most_within(const std::vector<Time>& times, Duration span) {
   std::ptrdiff_t most = 0;

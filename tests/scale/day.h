@@ -29,7 +29,9 @@ struct Day {
   int false_alarms = 0;
   int said_late = 0;                               // Of those, which is no error where a play is meant to be late.
   std::map<std::string, Duration> longest_delays;  // As the daemon reported them once warm, by fault.
-  std::vector<std::size_t> jobs_held;              // At the end of each hour.
+  std::optional<Duration> first_said_late;
+  std::map<std::string, std::size_t> charged_by_reason;  // An hour, once warm.
+  std::vector<std::size_t> jobs_held;                    // At the end of each hour.
 
   int total(int Sort::* count) const;
 };
@@ -37,15 +39,25 @@ struct Day {
 struct Play {
   Size size = large;
   Duration length = one_day;
-  bool faults = true;  // One every 20 minutes from the end of the first pass.
+  bool faults = true;
+  Duration between_faults = 20min + 7s;  // From the end of the first pass.
   bool idle = false;
   bool webhooks = false;
+  // 1% of the webhooks are lost, and all those of every fourth fault, which may then take three times as long.
+  bool loses_webhooks = false;
+  std::optional<Duration> webhooks_stop_after;  // From then on, only machines die.
   std::uint64_t seed = 1;
   std::function<void(test::Scenario&)> prepare;
 };
 
+// App 1234, with the most requests that GitHub gives one outside Enterprise Cloud.
+void use_an_app(test::Scenario& scenario);
+
 // The whole core against a busy fleet, in virtual time.
 Day play(const Play& plan);
+
+// The charged requests an hour that `doctor` projects for that fleet.
+std::int64_t projected_requests(const Play& plan);
 
 // The most of these times, which are in order, that fall within any such span.
 std::size_t most_within(const std::vector<Time>& times, Duration span);

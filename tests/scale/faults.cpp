@@ -111,4 +111,8 @@ Fault inject(int number, sim::World& world, BusyFleet& fleet) {
   return sorts.at(number % sorts_of_fault)({number, world, fleet});
 }
 
+Fault kill_a_machine(int number, sim::World& world, BusyFleet& fleet) {
+  return (number % 2 == 0 ? idle_runner_dies : busy_runner_dies)({number, world, fleet});
+}
+
 }  // namespace runnerwatch::scale

@@ -19,5 +19,7 @@ inline constexpr int sorts_of_fault = 9;
 
 // The `number`th, going through the sorts in turn.
 Fault inject(int number, sim::World& world, BusyFleet& fleet);
+// Likewise, of those in which a static runner goes offline.
+Fault kill_a_machine(int number, sim::World& world, BusyFleet& fleet);
 
 }  // namespace runnerwatch::scale

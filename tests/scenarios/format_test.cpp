@@ -72,7 +72,7 @@ TEST_CASE("a state of each format is read whole") {
       if (path.ends_with(".health.\"last_success\"") || path.ends_with(".health.last_success") ||
           path.ends_with(".owed"))
         continue;
-      if (format == 1 && is_reshaped_by_format_2(path)) continue;
+      if (format == 1 && (table == "pages" || is_reshaped_by_format_2(path))) continue;
       INFO(path);
       CHECK(kept[path] == value);
     }
@@ -136,8 +136,16 @@ TEST_CASE_METHOD(Sample, "the migration to format 2 fills in what the other tabl
         lost.jobs.at(0).run);
 }
 
+TEST_CASE_METHOD(Sample, "a page of runs of format 1 keeps its ETag and its runs") {
+  const core::State state = store::Store(state_file).load();
+  const auto& page = state.reading.caches.at({.endpoint = github::Endpoint::runs, .id = 90000000001}).pages.at(0);
+  CHECK(page.etag == R"(W/"5f2903ee8d496158")");
+  CHECK(page.page.total_count == 4);
+  CHECK(std::get<std::vector<fleet::RunReport>>(page.page.items).at(0).id == 90000000008);
+}
+
 TEST_CASE_METHOD(Sample, "damage in a state of format 1 costs only what is damaged") {
-  SECTION("a row") { change("UPDATE runs SET body = '{'; UPDATE outbox SET body = '[]'"); }
+  SECTION("a row") { change("UPDATE runs SET body = '{'; UPDATE outbox SET body = '[]'; UPDATE pages SET key = '['"); }
   SECTION("a table") { change("DROP TABLE runs; DROP TABLE past_incidents"); }
   SECTION("a page") {
     const auto place =

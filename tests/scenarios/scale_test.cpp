@@ -49,6 +49,36 @@ TEST_CASE_METHOD(Scenario, "a restart is charged only for what has changed") {
   CHECK(github.used - before < 40);
 }
 
+TEST_CASE_METHOD(Scenario, "a restart is charged nothing for idle runners and waiting jobs") {
+  const Folder folder;
+  state_file = folder / "state.db";
+  add_runners(world, 450);
+  for (int n = 0; n < 40; ++n) world.queue(gpu);
+  run_for(15min);
+  crash();
+  const int before = github.used;
+  run_for(2min);
+  CHECK(github.used - before <= 2);
+  CHECK(metric(get("/metrics"), "runners") == 450);
+  CHECK_CONTAINS(field(incident("queue_starved"), "summary"), "40 jobs have waited up to 1");
+}
+
+TEST_CASE_METHOD(Scenario, "a large fleet's new incident is stored with the runners and runs that it names") {
+  const Folder folder;
+  state_file = folder / "state.db";
+  github.hourly_limit.reset();
+  scale::BusyFleet fleet(world, scale::large, 1);
+  scale::run_fleet(*this, fleet, 5min);
+  sim::Job& job = *fleet.take_over([](const sim::Job& each) { return !each.runner->ephemeral; });
+  world.finish(job, "failure", {sim::said::shutdown});
+  REQUIRE(time_to("heartbeat_lost") <= heartbeat_bound);
+  crash();
+  const core::State stored = store::Store(state_file).load();
+  CHECK(stored.book.incidents.size() == 1);
+  CHECK(stored.fleet.runs.at(job.run->id).jobs.at(job.id).cause == fleet::JobCause::runner_shutdown);
+  CHECK(stored.fleet.lists.at("acme").runners.at(job.runner->name).work.last_job_end > *job.started);
+}
+
 TEST_CASE_METHOD(Scenario, "a large fleet, which is stored a part at a time, resumes after a crash between any two") {
   const Folder folder;
   state_file = folder / "state.db";

@@ -31,7 +31,7 @@ INSERT INTO receivers VALUES(1,'"bot"','{"unheard":[],"refused":[],"destination"
 INSERT INTO receivers VALUES(2,'"hook"','{"unheard":[],"refused":[],"destination":"24544b38"}');
 INSERT INTO receivers VALUES(3,'"oncall"','{"unheard":[],"refused":[],"destination":"3eb1bd43"}');
 CREATE TABLE pages          (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
-INSERT INTO pages VALUES(3,'[90000000001,""]','{"url":"https://api.github.test/repos/acme/app/actions/runs?per_page=50","etag":"W/\"b541b75e56436c2d\"","next":null,"size":5,"total_count":5,"runs":[{"id":90000000010,"attempt":1,"status":"in_progress","created":1772442060000,"updated":1772442060000,"conclusion":"","repo_is_private":true,"workflow_path":".github/workflows/ci.yml","refs":["main","00000000000000000000000000000014f46b040a"],"called_workflows":[],"commit":"00000000000000000000000000000014f46b040a"},{"id":90000000002,"attempt":1,"status":"queued","created":1772440800000,"updated":1772440800000,"conclusion":"","repo_is_private":true,"workflow_path":".github/workflows/ci.yml","refs":["main","00000000000000000000000000000014f46b0402"],"called_workflows":[],"commit":"00000000000000000000000000000014f46b0402"}],"repos":[]}');
+INSERT INTO pages VALUES(3,'[{"endpoint":"runs","id":90000000001,"item":0,"name":""},0]','{"url":"https://api.github.test/repos/acme/app/actions/runs?per_page=50","etag":"W/\"b541b75e56436c2d\"","next":null,"size":5,"page":{"items":[2,[{"id":90000000010,"attempt":1,"status":"in_progress","created":1772442060000,"updated":1772442060000,"conclusion":"","repo_is_private":true,"workflow_path":".github/workflows/ci.yml","refs":["main","00000000000000000000000000000014f46b040a"],"called_workflows":[],"commit":"00000000000000000000000000000014f46b040a"},{"id":90000000002,"attempt":1,"status":"queued","created":1772440800000,"updated":1772440800000,"conclusion":"","repo_is_private":true,"workflow_path":".github/workflows/ci.yml","refs":["main","00000000000000000000000000000014f46b0402"],"called_workflows":[],"commit":"00000000000000000000000000000014f46b0402"}]],"total_count":5}}');
 CREATE TABLE orgs           (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 INSERT INTO orgs VALUES(2,'"acme"','{"hosted_labels":["ubuntu-16core"],"hosted_labels_seen":[],"run_labels":[]}');
 CREATE TABLE runner_lists   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
@@ -85,10 +85,9 @@ INSERT INTO past_usage VALUES(1772442300000,'acme','gpu,self-hosted',0,0,0,0,1,1
 INSERT INTO past_usage VALUES(1772442300000,'acme','linux,self-hosted,x64',298500,298500,0,298500,0,0);
 INSERT INTO past_usage VALUES(1772442600000,'acme','gpu,self-hosted',0,0,0,0,1,1801000);
 INSERT INTO past_usage VALUES(1772442600000,'acme','linux,self-hosted,x64',35000,35000,0,35000,0,0);
-CREATE TABLE budgets        (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE budgets (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 INSERT INTO budgets VALUES(9,'"default"','{"credential":"688c5369","window":{"limit":5000,"remaining":4977,"reset_stamp":1772445600,"reset":1772445601000,"own":23},"credits":1.5902E3,"credited_at":1772442150250,"paused_until":0,"limits_in_a_row":0,"charged":[[1772442060000,11],[1772442120000,5],[1772442180000,7]]}');
-CREATE TABLE pages_of_repos (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
-INSERT INTO pages_of_repos VALUES(1,'[0,"acme"]','[{"url":"https://api.github.test/orgs/acme/repos?per_page=100","etag":"W/\"34c230938a81862f\"","next":null,"size":1,"total_count":null,"runs":[],"repos":[{"id":90000000001,"name":"acme/app","can_run_jobs":true}]}]');
+INSERT INTO pages VALUES(4,'[{"endpoint":"repos","id":0,"item":0,"name":"acme"},0]','{"url":"https://api.github.test/orgs/acme/repos?per_page=100","etag":"W/\"34c230938a81862f\"","next":null,"size":1,"page":{"items":[1,[{"id":90000000001,"name":"acme/app","can_run_jobs":true}]],"total_count":null}}');
 CREATE INDEX past_incidents_by_time ON past_incidents (at);
 CREATE INDEX past_jobs_by_time ON past_jobs (at);
 CREATE INDEX past_jobs_by_runner ON past_jobs (runner, at) WHERE runner NOT NULL;

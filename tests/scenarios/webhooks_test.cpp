@@ -1,8 +1,33 @@
 #include <array>
 
+#include "scale/day.h"
+#include "scale/faults.h"
 #include "scenarios/common.h"
 
 namespace runnerwatch::test {
+namespace {
+
+struct Hooked : Scenario {
+  Hooked() {
+    run_for(1min);
+    world.on_change = [this](const sim::Job& job) {
+      if (delivers) deliver(event_for(job));
+    };
+  }
+
+  bool delivers = true;
+};
+
+// As tight as 10,000 runners are for an App.
+scale::Play hooked_on_a_short_budget(Duration length) {
+  return {.length = length,
+          .between_faults = 10min + 7s,
+          .webhooks = true,
+          .loses_webhooks = true,
+          .prepare = [](Scenario& scenario) { scenario.github.hourly_limit = 3600; }};
+}
+
+}  // namespace
 
 TEST_CASE_METHOD(Scenario, "webhooks in any order, and twice, count a job once") {
   sim::Runner& runner = world.add_runner("metal-1", gpu);
@@ -50,6 +75,60 @@ TEST_CASE_METHOD(Scenario, "a webhook that is malformed or about another reposit
   reload();
   CHECK(deliver(event_for(world.queue(world.add_run("other"), gpu))) == 200);
   CHECK_FALSE(metric(get("/metrics"), "queue_jobs"));
+}
+
+TEST_CASE_METHOD(Hooked, "when webhooks stop, reading notices and finds faults in the usual time") {
+  sim::Runner& runner = world.add_runner("metal-1", gpu);
+  world.start(world.queue(gpu), runner);
+  run_for(2min);
+  delivers = false;
+  world.finish(world.start(world.queue(gpu), world.add_runner("metal-3", gpu)));
+  run_for(12min);
+  REQUIRE(monitor().fleet().scopes.at("acme").webhooks.have_stopped());
+  world.queue({"rocm"});
+  run_for(1min);
+  CHECK(metric(get("/metrics"), "queue_jobs") == 1);
+
+  delivers = true;
+  world.queue({"rocm"});
+  CHECK_FALSE(monitor().fleet().scopes.at("acme").webhooks.have_stopped());
+}
+
+TEST_CASE_METHOD(Hooked, "pods that vanish in mid-job send no webhook, and are found in time") {
+  std::vector<sim::Runner*> pods;
+  for (int n = 0; n < 10; ++n)
+    world.start(world.queue({"linux-cpu4"}), *pods.emplace_back(&world.add_pod("linux-cpu4")));
+  run_for(2min);
+  for (int n = 0; n < 3; ++n) world.remove(*pods[n]);
+  CHECK(time_to("heartbeat_lost") <= heartbeat_bound);
+}
+
+TEST_CASE_METHOD(Hooked, "a job of which no webhook came is still counted, where there is budget to spare") {
+  sim::Runner& runner = world.add_runner("metal-1", gpu);
+  sim::Run& run = world.add_run();
+  sim::Job& heard = world.start(world.queue(run, gpu), world.add_runner("metal-2", gpu));
+  delivers = false;
+  world.finish(world.start(world.queue(run, gpu), runner));
+  delivers = true;
+  world.finish(heard);
+  run_for(11min);
+  CHECK(metric(get("/metrics"), "jobs_completed_total") == 2);
+}
+
+TEST_CASE("webhooks carry a fleet that reading alone can't, and a lost one costs at most three times the delay") {
+  const scale::Day day = scale::play(hooked_on_a_short_budget(4h));
+  CHECK(day.errors == Names{});
+  CHECK(day.faults.size() > scale::sorts_of_fault);
+}
+
+TEST_CASE("when the webhooks that carry a fleet stop, the daemon says so, and dead machines are found in time") {
+  scale::Play plan = hooked_on_a_short_budget(160min);
+  plan.webhooks_stop_after = 100min;
+  const scale::Day day = scale::play(plan);
+  CHECK(day.errors == Names{});
+  CHECK(day.total(&scale::Day::Sort::injected) >= 4);
+  CHECK(day.first_said_late > *plan.webhooks_stop_after);
+  CHECK(day.first_said_late <= *plan.webhooks_stop_after + 15min);
 }
 
 }  // namespace runnerwatch::test

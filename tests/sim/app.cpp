@@ -4,6 +4,8 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 #include <openssl/evp.h>
+#include <openssl/pem.h>
+#include <openssl/rsa.h>
 
 #include "base/text.h"
 
@@ -23,6 +25,15 @@ bool has_valid_claims(const http::Request& request, Time now) {
 }
 
 }  // namespace
+
+std::string new_app_key() {
+  const std::unique_ptr<EVP_PKEY, void (*)(EVP_PKEY*)> key(EVP_RSA_gen(2048), EVP_PKEY_free);
+  const std::unique_ptr<BIO, int (*)(BIO*)> text(BIO_new(BIO_s_mem()), BIO_free);
+  PEM_write_bio_PrivateKey(text.get(), key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+  std::string pem(BIO_ctrl_pending(text.get()), '\0');
+  BIO_read(text.get(), pem.data(), static_cast<int>(pem.size()));
+  return pem;
+}
 
 std::string decode_base64url(std::string text) {
   const std::size_t size = text.size() * 3 / 4;

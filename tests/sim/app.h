@@ -20,6 +20,9 @@ struct App {
   std::string last_web_token;
 };
 
+// In PEM.
+std::string new_app_key();
+
 std::string decode_base64url(std::string text);
 
 }  // namespace runnerwatch::sim

@@ -69,6 +69,7 @@ Response page(const Call& call, const std::vector<const Row*>& rows, std::string
 
 Response runners(const Call& call) {
   std::vector<const Runner*> rows;
+  rows.reserve(call.world.runners.size());
   for (const auto& [_, runner] : call.world.runners) {
     if (runner->owner == call.owner) rows.push_back(runner);
   }

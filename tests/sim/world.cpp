@@ -81,7 +81,7 @@ void World::rerun(Run& run) {
   run.updated = now;
   for (const Job* old : before) {
     if (old->attempt != run.attempt - 1 || old->conclusion != "success") continue;
-    Job& copy = queue(run, old->labels);
+    Job& copy = add_job(run, old->labels, {});
     copy.name = old->name;
     copy.status = old->status;
     copy.conclusion = old->conclusion;
@@ -92,6 +92,12 @@ void World::rerun(Run& run) {
 }
 
 Job& World::queue(Run& run, Labels labels, Duration age) {
+  Job& job = add_job(run, std::move(labels), age);
+  if (on_change) on_change(job);
+  return job;
+}
+
+Job& World::add_job(Run& run, Labels labels, Duration age) {
   const Id id = ++next_id_;
   Job& job = jobs[id] = {.id = id,
                          .run = &run,
@@ -128,6 +134,7 @@ void World::set_status(Job& job, const std::string& status) const {
   const std::string before = job.run->status();
   job.status = status;
   if (job.run->status() != before) job.run->updated = now;
+  if (on_change) on_change(job);
 }
 
 }  // namespace runnerwatch::sim

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <boost/container/flat_map.hpp>
+
 #include "base/time.h"
 
 // The truth about a simulated organisation, `acme`. It shares no type or rule with the daemon's model.
@@ -119,8 +121,10 @@ class World {
   std::map<Id, Group> groups{{1, {1, "Default"}}};
   // Whether a list should skip this runner, run or job this time.
   std::function<bool(Id)> skips;
+  // Called for each change that GitHub sends a webhook for.
+  std::function<void(const Job&)> on_change;
 
-  std::map<Id, Runner*> runners;  // Those that are registered.
+  boost::container::flat_map<Id, Runner*> runners;  // Those that are registered.
   std::map<Id, Repo> repos;
   std::map<std::string, Id> names;  // In lower case, old ones too.
   std::map<Id, Run> runs;
@@ -149,6 +153,7 @@ class World {
   Job& finish(Job& job, const std::string& conclusion = "success", std::vector<std::string> annotations = {});
 
  private:
+  Job& add_job(Run& run, Labels labels, Duration age);
   void set_status(Job& job, const std::string& status) const;
 
   std::deque<Runner> every_runner_;

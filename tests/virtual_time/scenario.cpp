@@ -53,8 +53,13 @@ void Scenario::step() {
   core::Monitor::Step step = monitor_->advance(now_);
   if (store_) store_->save(*monitor_, step.unsaved, now_ - keep_history);
   if (!store_ && step.unsaved >= core::Unsaved::routine) monitor_->history() = {};
-  for (http::Call& call : step.github)
-    send(std::move(call), [&](const http::Request& request) { return github.answer(request); });
+  for (http::Call& call : step.github) {
+    send(std::move(call), [&, why = call.why](const http::Request& request) {
+      http::Response response = github.answer(request);
+      charged_by_reason[why] += response.status == 304 ? 0 : 1;
+      return response;
+    });
+  }
   for (http::Call& call : step.receivers.requests)
     send(std::move(call),
          [&](const http::Request& request) { return inbox_at(request.url).answer(request, world.now); });

@@ -62,6 +62,7 @@ class Scenario {
   Duration keep_history = 30 * one_day;
   Duration latency = 250ms;
   Duration github_clock_lead{};
+  std::map<std::string_view, std::size_t> charged_by_reason;
 
  private:
   void step();

@@ -63,7 +63,8 @@ TEST_CASE("as the budget runs down, spare reads stop first and runners last") {
   for (int used = 1; used <= 4000 && stopped_at.size() < 3; ++used) {
     const Time now = start + used * 110ms;
     budget.on_send(now);
-    budget.on_result(http::Response{200,
+    budget.on_result(github::Priority::deadline,
+                     http::Response{200,
                                     {{"X-RateLimit-Limit", "5000"},
                                      {"X-RateLimit-Remaining", std::to_string(5000 - used)},
                                      {"X-RateLimit-Reset", std::to_string(1001 * 3600)}}},

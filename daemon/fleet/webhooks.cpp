@@ -1,3 +1,5 @@
+#include "fleet/webhooks.h"
+
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/bulk.h"
@@ -5,6 +7,9 @@
 
 namespace runnerwatch::fleet {
 namespace {
+
+// Deliveries come a little late.
+constexpr int intervals_to_deliver = 2;
 
 Repo* repo_named_by(Fleet& fleet, const RepoReport& report) {
   if (Repo* listed = report.id > 0 ? find_in(fleet.repos, report.id) : nullptr) return listed;
@@ -36,13 +41,15 @@ bool observe_hint(Fleet& fleet, JobHint hint, Time now) {
   JobReport& report = hint.job;
   Repo* repo = repo_named_by(fleet, hint.repo);
   if (!repo) return false;
-  fleet.scopes.at(repo->scope).last_webhook = repo->last_change = now;
+  Webhooks& webhooks = fleet.scopes.at(repo->scope).webhooks;
+  webhooks = {std::min(webhooks.since, now), now};
+  repo->last_webhook = repo->last_change = now;
   const Duration lead = fleet.github_clock_lead;
   const bool is_old_news = report.completed && *report.completed - lead < now - fleet.job_memory();
   if (is_old_news && !fleet.runs.contains(report.run)) return true;
 
   Run& run = expect_run(fleet, *repo, report, std::min(report.created - lead, now), now);
-  run.hooked = true;
+  run.heard_of = true;
   if (run.commit.empty()) run.commit = std::move(hint.commit);
   const Job* known = find_in(run.jobs, report.id);
   if (known && known->status >= report.status) return true;
@@ -61,6 +68,37 @@ bool observe_hint(Fleet& fleet, JobHint hint, Time now) {
   if (known) true_at = std::max(true_at, known->seen_at);
   observe_job(fleet, run, std::move(report), true_at);
   return true;
+}
+
+void audit_webhooks(Fleet& fleet, const Repo& repo, Time changed, Time at) {
+  Webhooks& webhooks = fleet.scopes.at(repo.scope).webhooks;
+  const Duration grace = intervals_to_deliver * fleet.policy.interval;
+  if (changed > webhooks.last + grace / 2 && changed < at - grace && is_hooked(fleet, repo)) webhooks.since = never;
+}
+
+bool is_hooked(const Fleet& fleet, const Repo& repo) {
+  return repo.last_webhook != long_ago && repo.last_webhook >= fleet.scopes.at(repo.scope).webhooks.since;
+}
+
+bool is_hooked(const Fleet& fleet, const Run& run) {
+  const Repo& repo = fleet.repos.at(run.repo);
+  if (!is_hooked(fleet, repo)) return false;
+  Time known_at = std::max(run.health.read_at(), run.heard_of ? run.created : long_ago);
+  // A start finds too many at work to read at once, so they count as having lost a webhook.
+  if (run.created < fleet.started && run.status != "queued") known_at = std::max(known_at, fleet.started);
+  return known_at + intervals_to_deliver * fleet.policy.interval >= fleet.scopes.at(repo.scope).webhooks.since;
+}
+
+bool is_told_in_full(const Run& run) {
+  if (!run.completed() || !run.heard_of) return false;
+  bool any_failed = false;
+  bool has_this_attempt = false;
+  for (const auto& [_, job] : run.jobs) {
+    if (job.status != JobStatus::completed) return false;
+    has_this_attempt = has_this_attempt || job.attempt == run.attempt;
+    any_failed = any_failed || (job.attempt == run.attempt && did_not_succeed(job));
+  }
+  return has_this_attempt && (any_failed || run.conclusion == "success");
 }
 
 }  // namespace runnerwatch::fleet
