@@ -56,7 +56,8 @@ void Driver::send(net::Client& client, std::vector<http::Call>& calls) {
     client.send(std::move(call.request), [this, done = std::move(call.done)](const http::Result& result) {
       const StallWatch stall(loop_, longest_stall_);
       done(result, loop_.now());
-      step();
+      // Taking in a long listing is enough for one turn of the loop.
+      timer_.after({}, [this] { step(); });
     });
   }
 }

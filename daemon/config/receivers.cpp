@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "base/collections.h"
@@ -10,6 +9,17 @@ namespace runnerwatch::config {
 namespace {
 
 using Kind = notify::ReceiverOptions::Kind;
+
+// Given as KEY, or in the file that KEY_file names.
+std::optional<std::string> read_url(const Setting& section, const std::string& key,
+                                    std::string (*parse)(const std::string&) = values::receiver_url) {
+  const auto plain = section.find(key);
+  const auto file = section.find(key + "_file");
+  if (plain && file) section.fail(fmt::format("needs either {0} or {0}_file, not both", key));
+  if (plain) return plain->as(parse);
+  if (file) return file->checked([&] { return parse(file->secret()); });
+  return std::nullopt;
+}
 
 std::string required_url(const Setting& section, const std::string& key) {
   const auto url = read_url(section, key);
@@ -88,17 +98,6 @@ void read_match(const Setting& section, alert::Route& route) {
   section.append("pool", route.pools, lower);
 }
 
-}  // namespace
-
-std::optional<std::string> read_url(const Setting& section, const std::string& key, ParseUrl parse) {
-  const auto plain = section.find(key);
-  const auto file = section.find(key + "_file");
-  if (plain && file) section.fail(fmt::format("needs either {0} or {0}_file, not both", key));
-  if (plain) return plain->as(parse);
-  if (file) return file->checked([&] { return parse(file->secret()); });
-  return std::nullopt;
-}
-
 notify::ReceiverOptions read_receiver(const Setting& entry) {
   std::vector<std::string_view> keys{"name", "min_severity", "match"};
   std::ranges::transform(kinds, std::back_inserter(keys), [](const auto& kind) { return kind.first; });
@@ -117,6 +116,30 @@ notify::ReceiverOptions read_receiver(const Setting& entry) {
   const auto& [key, read] = *std::ranges::find_if(kinds, is_given);
   receiver.kind = read(*entry.find(key));
   return receiver;
+}
+
+}  // namespace
+
+void read_alerts(const Setting& section, Config& config) {
+  section.expect_keys(
+      {"receivers", "group_wait", "update_every", "resolve_after", "repeat", "heartbeat_url", "heartbeat_url_file"});
+  alert::Timing& timing = config.monitor.timing;
+  section.read("group_wait", timing.group_wait, values::duration);
+  section.read("update_every", timing.update_every, values::duration);
+  section.read("resolve_after", timing.resolve_after, values::duration);
+  section.read("repeat", timing.repeat, values::positive_duration);
+  config.monitor.heartbeat_url = read_url(section, "heartbeat_url").value_or("");
+
+  const auto entries = section.find("receivers");
+  if (!entries) return;
+  auto& receivers = config.monitor.receivers;
+  for (const Setting& entry : entries->items()) {
+    notify::ReceiverOptions receiver = read_receiver(entry);
+    if (std::ranges::count(receivers, receiver.name, &notify::ReceiverOptions::name) > 0) {
+      entry.find("name")->fail("another receiver has this name; give each its own");
+    }
+    receivers.push_back(std::move(receiver));
+  }
 }
 
 }  // namespace runnerwatch::config

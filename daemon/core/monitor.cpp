@@ -30,21 +30,22 @@ void Monitor::start_over() {
 }
 
 Monitor::Step Monitor::advance(Time now) {
+  // A large fleet is planned, judged and stored in steps of their own, so that no step is long.
+  const bool has_time = !fleet_.is_large() || now < poller_.replan_at();
   Step step{.github = poller_.advance(now)};
   for (const http::Call& call : step.github) log_read(call);
-  const bool evaluates = now >= evaluate_at_;
+  const bool evaluates = has_time && now >= evaluate_at_;
   if (evaluates) evaluate(now, step);
   audiences_.advance(now, step.receivers);
   if (audiences_.take_changed()) {
     step.unsaved = std::max(step.unsaved, Unsaved::alerts);
-  } else if (!evaluates && fleet_.is_large() && now >= store_at_) {
+  } else if (has_time && !evaluates && fleet_.is_large() && now >= store_at_) {
     store(now, Unsaved::routine, step);
   }
   return step;
 }
 
 Time Monitor::next_wake(Time now) const {
-  // A large fleet is stored in a step of its own, so that no step is long.
   const Time storing = fleet_.is_large() ? store_at_ : never;
   return std::max(std::min({poller_.next_wake(now), evaluate_at_, storing, audiences_.next_wake()}), now);
 }

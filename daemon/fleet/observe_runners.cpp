@@ -37,6 +37,18 @@ void let_go(RunnerList& list, Time at, Test is_gone) {
   });
 }
 
+// For a reading that shows it idle. It may have gone straight from a known job, whose end can be read later, to
+// another.
+void note_unseen_job(Work& work, bool was_busy, Duration period, Time at) {
+  const bool began_from_idle = was_busy && work.last_work < work.last_idle;
+  const bool outlasted_its_job = work.last_work <= work.last_job_end && work.last_job_end != long_ago &&
+                                 work.last_job_end + period / 2 < work.last_busy &&
+                                 work.unseen_job_ended < work.last_busy;
+  if (!began_from_idle && !outlasted_its_job) return;
+  work.unseen_job_began = std::min(began_from_idle ? work.busy_since : work.last_job_end + period, work.last_busy);
+  work.unseen_job_ended = at;
+}
+
 // First those whose incident hangs on it, then those that are known to be static.
 void choose_absences_to_confirm(RunnerList& list) {
   std::vector<Runner*> absent;
@@ -75,14 +87,11 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
   const Duration vouched = vouched_for(fleet, list, runner.seen_at, at);
   note_status(fleet.policy, {list.scope, runner.pool}, runner, before, vouched, at);
   Work& work = runner.work;
-  if (before.busy && !runner.busy && !runner.ephemeral && work.last_work < work.last_idle) {
-    work.unseen_job_began = std::min(work.busy_since, at);
-    work.unseen_job_ended = at;
-  }
+  if (!runner.busy && !runner.ephemeral) note_unseen_job(work, before.busy, list.period(fleet.policy.interval), at);
   if (vouched < at - runner.seen_at) work.idle_since = work.busy_since = never;
   work.idle_since = runner.online && !runner.busy ? std::min(work.idle_since, at) : never;
   work.busy_since = runner.online && runner.busy ? std::min(work.busy_since, at) : never;
-  if (!runner.busy) work.last_idle = at;
+  (runner.busy ? work.last_busy : work.last_idle) = at;
   runner.seen_at = at;
   runner.absences = 0;
   runner.to_confirm = false;

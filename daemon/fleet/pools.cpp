@@ -38,8 +38,8 @@ void assign_pool(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) 
   runner.ephemeral = given ? *given : behaves_as_ephemeral(list, runner);
 
   const Labels shared = shared_labels(runner);
-  runner.pool = shared.empty() ? "(no labels)" : shared.joined();
-  if (set) runner.pool = runner.scale_set;
+  runner.pool = set ? runner.scale_set : shared.joined();
+  if (runner.pool.empty()) runner.pool = "(no labels)";
   if (rule) runner.pool = rule->name;
 
   Pool& pool = fleet.pools[{list.scope, runner.pool}];

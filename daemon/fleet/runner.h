@@ -16,9 +16,10 @@ struct Work {
   Time idle_since = never;
   Time last_idle = long_ago;
   Time busy_since = never;
+  Time last_busy = long_ago;
   Time last_work = long_ago;  // The latest sign of life from its jobs.
   Time last_job_end = long_ago;
-  // If it is static: when it was first seen at, and then free of, its last work that no job has shown.
+  // If it is static: by when its last work that no job has shown had begun, and had ended.
   Time unseen_job_began = long_ago;
   Time unseen_job_ended = long_ago;
 };

@@ -27,8 +27,11 @@ Run& expect_run(Fleet& fleet, const Repo& repo, const JobReport& job, Time creat
   const auto [entry, is_new] = fleet.runs.try_emplace(job.run);
   Run& run = entry->second;
   if (!is_new) return run;
-  static_cast<RunReport&>(run) = {
-      .id = job.run, .attempt = job.attempt, .status = "queued", .created = created, .updated = now};
+  static_cast<RunReport&>(run) = {.id = job.run,
+                                  .attempt = job.attempt,
+                                  .status = job.started ? "in_progress" : "queued",
+                                  .created = created,
+                                  .updated = now};
   run.repo = repo.id;
   run.first_seen = run.listed_at = run.changed_at = now;
   run.hidden_from = std::max(created, repo.health.read_at());

@@ -37,6 +37,7 @@ inline constexpr Intervals lively{60};
 inline constexpr Intervals stored_pages{240};
 // A runner by id is worth a request only if it beats the list by this much.
 inline constexpr Intervals head_start{1, 10};
+inline constexpr Duration usual_reply = 250ms;
 
 // A failing read is tried after one interval, doubling up to this.
 inline constexpr Intervals longest_back_off{10};

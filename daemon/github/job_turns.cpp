@@ -22,18 +22,21 @@ bool has_queued_job(const Run& run) {
 
 }  // namespace
 
-std::map<fleet::Id, Time> turns_to_see_ends(const fleet::Fleet& fleet) {
-  std::map<fleet::Id, Time> turns;
+std::map<fleet::Id, Ends> ends_to_see(const fleet::Fleet& fleet) {
+  std::map<fleet::Id, Ends> by_repo;
   for (const auto& [_, run] : fleet.runs) {
     if (run.completed() || !run.heard_of) continue;
     Time last_end = long_ago;
     for (const auto& [id, job] : run.jobs)
       last_end = std::max(last_end, job.status == fleet::JobStatus::completed ? job.seen_at : never);
     if (last_end == never || last_end < fleet.repos.at(run.repo).health.read_at() || !is_hooked(fleet, run)) continue;
-    Time& turn = turns.try_emplace(run.repo, never).first->second;
-    turn = std::min(turn, audit_at(fleet, run) - fleet.policy.interval);
+    // An old one is far down the list.
+    if (run.created < last_end - audit_period(fleet.policy) || run.attempt > 1) continue;
+    Ends& ends = by_repo[run.repo];
+    ends = {std::min(ends.turn, audit_at(fleet, run) - fleet.policy.interval),
+            std::min(ends.first_created, run.created)};
   }
-  return turns;
+  return by_repo;
 }
 
 JobTurns::JobTurns(const fleet::Fleet& fleet, Time now)
@@ -91,8 +94,9 @@ const Job& JobTurns::oldest_beside(const Job& job) const {
 
 Turn JobTurns::for_completed(const Run& run) const {
   // Its jobs may show that one which waits is a ghost, or who serves its labels, or that a starved queue was served.
+  const bool hooked = fleet::is_hooked(fleet_, fleet_.repos.at(run.repo));
   const bool bears_on_a_wait =
-      repos_with_long_waits_.contains(run.repo) || std::ranges::any_of(run.jobs, [&](const auto& entry) {
+      (repos_with_long_waits_.contains(run.repo) && !hooked) || std::ranges::any_of(run.jobs, [&](const auto& entry) {
         return entry.second.status == fleet::JobStatus::queued &&
                entry.second.confirmed_wait() >= fleet_.thresholds(entry.second).queue_wait;
       });
@@ -106,7 +110,7 @@ Turn JobTurns::for_completed(const Run& run) const {
       turn, is_harmless ? "the run has ended, and its jobs are to be counted" : "the run has ended without passing"};
   // A start finds so many that they would hold up those that end from then on.
   if (!is_harmless && run.updated >= fleet_.started) return {.outcome = when};
-  return fleet::is_hooked(fleet_, fleet_.repos.at(run.repo)) ? Turn{.spare = when} : Turn{.precaution = when};
+  return hooked ? Turn{.spare = when} : Turn{.precaution = when};
 }
 
 // A job that waits on others appears without any change to its run.

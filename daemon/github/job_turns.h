@@ -38,8 +38,13 @@ class JobTurns {
   std::set<fleet::Id> repos_with_long_waits_;
 };
 
-// For each repository, when its list should show that a run has ended. That is one read, where the audits of its runs
-// would be many.
-std::map<fleet::Id, Time> turns_to_see_ends(const fleet::Fleet& fleet);
+// A repository's runs that webhooks show to be over. One read of its list confirms that, where their audits would be
+// many.
+struct Ends {
+  Time turn = never;
+  Time first_created = never;
+};
+
+std::map<fleet::Id, Ends> ends_to_see(const fleet::Fleet& fleet);
 
 }  // namespace runnerwatch::github

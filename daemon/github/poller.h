@@ -26,6 +26,9 @@ class Poller final : Agenda {
   // When `advance` will next have something to do, unless a reply comes first.
   Time next_wake(Time now) const;
 
+  // When `advance` will next walk the whole fleet.
+  Time replan_at() const;
+
   // For a plan that is read once: all has been tried, or the rest would have to wait for the rate limit.
   bool exhausted(Time now) const;
   std::size_t reads_left() const;
@@ -41,7 +44,6 @@ class Poller final : Agenda {
  private:
   void plan(const std::string& scope, const Read& read, Turn turn) override;
   bool uses_an_app(const std::string& scope) const override;
-  Time replan_at() const;
   void replan(Time now);
   void note_lateness(Time now);
   void note_lateness_of(const std::string& scope, Time now);

@@ -33,7 +33,7 @@ class RunWatch final : public Watch {
   void plan(Agenda& agenda, Time now) override {
     std::erase_if(searches_, [&](const auto& entry) { return !fleet_.repos.contains(entry.first); });
     const JobSearch search(fleet_, now);
-    ends_to_see_ = turns_to_see_ends(fleet_);
+    ends_to_see_ = ends_to_see(fleet_);
     std::map<std::string_view, Pace> paces;
     for (const auto& [_, repo] : fleet_.repos) {
       const auto [pace, is_first] = paces.try_emplace(repo.scope);
@@ -51,8 +51,9 @@ class RunWatch final : public Watch {
       return Query{path + "?status=" + read.name + "&created=%3C%3D" + iso_time(*repo->search_before)};
     }
     // Back to where the last reading, or at a start `failure_window`, ends.
-    const Time reach =
+    Time reach =
         repo->health.last_success.value_or(fleet_.started - fleet_.policy.longest(&fleet::Thresholds::failure_window));
+    if (const Ends* ends = find_in(ends_to_see_, repo->id)) reach = std::min(reach, ends->first_created);
     return Query{path, [reach = reach + fleet_.github_clock_lead, pages = 0](const Items& page) mutable {
                    return std::get<std::vector<RunReport>>(page).back().created < reach || ++pages == 10;
                  }};
@@ -144,8 +145,8 @@ class RunWatch final : public Watch {
     constexpr fleet::Id slots = 1009;  // A prime, so that ids in any pattern spread out.
     if (!lively && repo.health.last_success && fleet_.repos.size() > cadence::most_repos_without_slots)
       turn.due.at -= (turn.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
-    if (const Time* end_to_see = find_in(ends_to_see_, repo.id))
-      turn.due = sooner(turn.due, {*end_to_see, "a run's known jobs have all ended"});
+    if (const Ends* ends = find_in(ends_to_see_, repo.id))
+      turn.due = sooner(turn.due, {ends->turn, "a run's known jobs have all ended"});
     if (lively && !hooked) turn = sooner(turn, pace.search.turn_after(repo.health.read_at()));
     if (!repo.health.failure)
       turn.due = sooner(turn.due,
@@ -182,7 +183,7 @@ class RunWatch final : public Watch {
   }
 
   std::map<fleet::Id, std::map<std::string, Search>> searches_;  // By repository and status.
-  std::map<fleet::Id, Time> ends_to_see_;
+  std::map<fleet::Id, Ends> ends_to_see_;
 };
 
 }  // namespace

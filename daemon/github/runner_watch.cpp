@@ -76,13 +76,14 @@ class RunnerWatch final : public Watch {
   // Runners that the list has missed, or that will pass a threshold before a long list is next read, are asked for by
   // id. Where they outnumber its pages, the list's own turn is returned instead.
   Turn plan_suspects(Agenda& agenda, const RunnerList& list, Time next_listing) const {
+    const Duration listing_takes = std::ssize(list.runners) / 100 * cadence::usual_reply;
     std::vector<std::pair<const fleet::Runner*, When>> suspects;
     for (const auto& [_, runner] : list.runners) {
       if (runner.to_confirm) {
         suspects.emplace_back(&runner, When{list.health.read_at(), "the list has missed it"});
       } else if (list.is_long() && runner.absences == 0) {
         const Time decisive = next_threshold(fleet_.policy.thresholds({list.scope, runner.pool}), runner);
-        if (decisive < next_listing - cadence::head_start(fleet_.policy))
+        if (decisive < next_listing + listing_takes - cadence::head_start(fleet_.policy))
           suspects.emplace_back(&runner, When{decisive, "an offline runner's time is up"});
       }
     }

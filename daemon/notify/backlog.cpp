@@ -33,6 +33,7 @@ void Backlog::add(alert::Delivery delivery, const SendingRules& rules) {
   const auto last = has_entry_for(id) ? queue.find(*numbers_.at(id).rbegin()) : queue.end();
   if (last != queue.end() && may_change(last->second, rules)) {
     alert::Delivery& waiting = last->second.delivery;
+    last->second.edition = ++editions_;
     if (waiting.event != Event::refresh && delivery.event != Event::resolved) {
       waiting.event = std::min(waiting.event, delivery.event);
       waiting.severity_rose = waiting.severity_rose || delivery.severity_rose;
@@ -43,7 +44,7 @@ void Backlog::add(alert::Delivery delivery, const SendingRules& rules) {
       waiting.incident.resolved_at = delivery.incident.resolved_at;
     if (waiting.event != Event::firing) take_out(last->first);
   }
-  queue[number] = {std::move(delivery)};
+  queue[number] = {.delivery = std::move(delivery), .edition = ++editions_};
   numbers_[id].insert(number);
 }
 

@@ -14,7 +14,8 @@ struct Backlog {
 
   struct Entry {
     alert::Delivery delivery;
-    bool attempted = false;  // So it may have arrived.
+    bool attempted = false;     // So it may have arrived.
+    std::uint64_t edition = 0;  // Changes with `delivery`, which is too much to compare at each save.
     int failures = 0;
     Time not_before = long_ago;
     bool in_flight = false;
@@ -48,6 +49,7 @@ struct Backlog {
   void note_refusal(const std::string& incident_id, const SendingRules& rules);
 
   std::map<std::string, std::set<std::int64_t>> numbers_;  // Of each incident's entries.
+  std::uint64_t editions_ = 0;
 };
 
 }  // namespace runnerwatch::notify

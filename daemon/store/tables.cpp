@@ -21,6 +21,10 @@ Mirror::Fingerprint fingerprint_of(const Value& value) {
   return fingerprint;
 }
 
+Mirror::Fingerprint fingerprint_of(const notify::Backlog::Entry& entry) {
+  return fingerprint_of(std::pair(entry.edition, entry.attempted));
+}
+
 }  // namespace
 
 template <typename Key, typename Value, typename Place>

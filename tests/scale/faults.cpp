@@ -112,7 +112,9 @@ Fault inject(int number, sim::World& world, BusyFleet& fleet) {
 }
 
 Fault kill_a_machine(int number, sim::World& world, BusyFleet& fleet) {
-  return (number % 2 == 0 ? idle_runner_dies : busy_runner_dies)({number, world, fleet});
+  Fault fault = (number % 2 == 0 ? idle_runner_dies : busy_runner_dies)({number, world, fleet});
+  fault.bound = heartbeat_bound;
+  return fault;
 }
 
 }  // namespace runnerwatch::scale

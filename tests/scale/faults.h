@@ -19,7 +19,7 @@ inline constexpr int sorts_of_fault = 9;
 
 // The `number`th, going through the sorts in turn.
 Fault inject(int number, sim::World& world, BusyFleet& fleet);
-// Likewise, of those in which a static runner goes offline.
+// A static runner goes offline, idle or in mid-job, where jobs can't be read. So each has the bound of an idle one.
 Fault kill_a_machine(int number, sim::World& world, BusyFleet& fleet);
 
 }  // namespace runnerwatch::scale

@@ -35,6 +35,22 @@ TEST_CASE("with no 304 the large fleet's runners are still on time, and the daem
   CHECK(day.longest_delays.at("waiting_job") > queue_bound);
 }
 
+TEST_CASE_METHOD(Scenario, "a static runner that goes from a known job straight to an unseen one starts a search") {
+  options.policy.repo_rules["acme"].exclude = {"unseen"};
+  sim::Runner& runner = world.add_runner("metal-1", gpu);
+  sim::Job& known = world.start(world.queue(gpu), runner);
+  run_for(3min);
+  world.finish(known);
+  const bool takes_another = GENERATE(false, true);
+  sim::Job& unseen = world.queue(world.add_run("unseen"), gpu);
+  if (takes_another) world.start(unseen, runner);
+  run_for(2min);
+  world.finish(unseen);
+  run_for(1min);
+  const fleet::Work& work = monitor().fleet().lists.at("acme").runners.at("metal-1").work;
+  CHECK((work.unseen_job_ended > *known.completed) == takes_another);
+}
+
 TEST_CASE_METHOD(Scenario, "a restart is charged only for what has changed") {
   const Folder folder;
   state_file = folder / "state.db";

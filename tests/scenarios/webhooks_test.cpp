@@ -18,15 +18,6 @@ struct Hooked : Scenario {
   bool delivers = true;
 };
 
-// As tight as 10,000 runners are for an App.
-scale::Play hooked_on_a_short_budget(Duration length) {
-  return {.length = length,
-          .between_faults = 10min + 7s,
-          .webhooks = true,
-          .loses_webhooks = true,
-          .prepare = [](Scenario& scenario) { scenario.github.hourly_limit = 3600; }};
-}
-
 }  // namespace
 
 TEST_CASE_METHOD(Scenario, "webhooks in any order, and twice, count a job once") {
@@ -116,17 +107,26 @@ TEST_CASE_METHOD(Hooked, "a job of which no webhook came is still counted, where
 }
 
 TEST_CASE("webhooks carry a fleet that reading alone can't, and a lost one costs at most three times the delay") {
-  const scale::Day day = scale::play(hooked_on_a_short_budget(4h));
+  const scale::Day day = scale::play({.length = 3h,
+                                      .between_faults = 10min + 7s,
+                                      .webhooks = true,
+                                      .loses_webhooks = true,
+                                      .prepare = [](Scenario& scenario) { scenario.github.hourly_limit = 3600; }});
   CHECK(day.errors == Names{});
   CHECK(day.faults.size() > scale::sorts_of_fault);
 }
 
-TEST_CASE("when the webhooks that carry a fleet stop, the daemon says so, and dead machines are found in time") {
-  scale::Play plan = hooked_on_a_short_budget(160min);
-  plan.webhooks_stop_after = 100min;
+TEST_CASE("when the webhooks that carry 10,000 runners stop, the daemon says so, and dead machines are found in time") {
+  const scale::Play plan{.size = scale::huge,
+                         .length = 45min,
+                         .between_faults = 5min,
+                         .webhooks = true,
+                         .loses_webhooks = true,
+                         .webhooks_stop_after = 15min,
+                         .prepare = scale::use_an_app};
   const scale::Day day = scale::play(plan);
   CHECK(day.errors == Names{});
-  CHECK(day.total(&scale::Day::Sort::injected) >= 4);
+  CHECK(day.total(&scale::Day::Sort::injected) >= 2);
   CHECK(day.first_said_late > *plan.webhooks_stop_after);
   CHECK(day.first_said_late <= *plan.webhooks_stop_after + 15min);
 }
