@@ -14,7 +14,8 @@ groups:
         expr: >
           max by (instance, scope) (
             runnerwatch_source_up{source=~"runners|jobs"} == 0
-            or runnerwatch_detection_late_seconds{fault="offline_runner"} > 60)
+            or runnerwatch_detection_late_seconds{fault="offline_runner"} > 60
+              unless on (instance, scope) runnerwatch_incidents{kind="monitor_late"})
         for: 10m
         labels: {severity: critical}
         annotations:
@@ -30,7 +31,10 @@ groups:
           runbook: runbook.md#runnerwatchhasgaps
 
       - alert: RunnerwatchLate
-        expr: runnerwatch_detection_late_seconds{fault="waiting_job"} > 300
+        expr: >
+          runnerwatch_detection_late_seconds{fault="waiting_job"} > 300
+          or runnerwatch_detection_late_seconds{fault="waiting_job"}
+            and on (instance, scope) runnerwatch_incidents{kind="monitor_late"}
         for: 5m
         labels: {severity: warning}
         annotations:

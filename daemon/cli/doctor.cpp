@@ -109,14 +109,16 @@ class Diagnosis {
                                    : std::chrono::ceil<std::chrono::minutes>(delay));
     };
     line(forecast.on_time ? ok : warning, "requests",
-         fmt::format("about {} in a busy hour, {}", forecast.needed,
+         fmt::format("about {} in a busy hour{}, {}", forecast.needed,
+                     forecast.with_webhooks ? " while webhooks come" : "",
                      forecast.allowed ? fmt::format("of the {} that the budget allows", *forecast.allowed)
                                       : "and the server has no hourly limit"));
     line(forecast.on_time ? ok : warning, "delay",
          fmt::format("an offline runner is found within {}, and a waiting job within {}",
                      bound(forecast.offline_runner), bound(forecast.waiting_job)));
     if (!forecast.on_time)
-      note("That is late. Use an App or webhooks, split the repositories, or lengthen detect.queue_wait.");
+      note(fmt::format("That is late. Use an App{}, split the repositories, or lengthen detect.queue_wait.",
+                       forecast.with_webhooks ? "" : " or webhooks"));
   }
 
   json::object add_permission(const Permission& permission) {

@@ -11,6 +11,7 @@ void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Chang
     note_source(source, survey.fleet.policy.interval, survey.now);
   if (!ready_ && survey.visibility.is_ready()) note_first_reading(survey);
   for (const fleet::Delay& delay : survey.visibility.delays()) note_delay(delay, survey);
+  for (const auto& [name, scope] : survey.fleet.scopes) note_webhooks(name, scope.webhooks);
   for (const alert::Incident* incident : changes.opened) {
     const detect::Finding& finding = incident->finding;
     spdlog::log(finding.severity == detect::Severity::info ? spdlog::level::info : spdlog::level::warn,
@@ -69,6 +70,17 @@ void Journal::note_delay(const fleet::Delay& delay, const fleet::Survey& survey)
   } else if (logged.by > 0s && survey.now - logged.last_at > 10 * interval) {
     logged.by = {};
     spdlog::info("in {}, each {} is found within {} again", delay.scope, fault, describe(delay.promised));
+  }
+}
+
+void Journal::note_webhooks(const std::string& scope, const fleet::Webhooks& webhooks) {
+  if (!webhooks.have_stopped()) {
+    if (without_webhooks_.erase(scope) > 0) spdlog::info("webhooks of {} are coming again", scope);
+  } else if (without_webhooks_.insert(scope).second) {
+    spdlog::warn(
+        "jobs in {} have changed with no webhook since {}, so reading takes over; see the webhook's recent deliveries "
+        "on GitHub",
+        scope, readable_time(webhooks.last));
   }
 }
 

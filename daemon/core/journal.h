@@ -27,10 +27,12 @@ class Journal {
 
   void note_source(const fleet::SourceView& source, Duration interval, Time now);
   void note_delay(const fleet::Delay& delay, const fleet::Survey& survey);
+  void note_webhooks(const std::string& scope, const fleet::Webhooks& webhooks);
   void note_first_reading(const fleet::Survey& survey);
 
   std::map<std::pair<std::string, fleet::Source>, Logged> logged_;
   std::map<std::pair<std::string, std::string_view>, Late> late_;
+  std::set<std::string> without_webhooks_;  // Scopes in which they have stopped.
   bool ready_ = false;
 };
 

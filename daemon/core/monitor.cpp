@@ -34,6 +34,8 @@ Monitor::Step Monitor::advance(Time now) {
   const bool has_time = !fleet_.is_large() || now < poller_.replan_at();
   Step step{.github = poller_.advance(now)};
   for (const http::Call& call : step.github) log_read(call);
+  // Its first pages are old by the time that it ends.
+  if (poller_.take_long_listing() && !options_.plan.once) evaluate_at_ = now;
   const bool evaluates = has_time && now >= evaluate_at_;
   if (evaluates) evaluate(now, step);
   audiences_.advance(now, step.receivers);

@@ -39,8 +39,9 @@ Finding describe_blindness(const fleet::Survey& survey, const std::vector<const 
   for (const SourceView* source : unseen) {
     parts.emplace_back(name_of(source->kind));
     const auto& read_at = source->health.last_success;
-    finding.evidence.push_back(fmt::format("Its {} were {}.", name_of(source->kind),
-                                           read_at ? "last read at " + readable_time(*read_at) : "never read"));
+    finding.evidence.push_back(
+        fmt::format("Its {} were {}.", name_of(source->kind),
+                    read_at ? "last read at " + readable_time(*read_at) : "not read since the start"));
   }
   const Time resume_at = survey.visibility.lateness_of(first.scope).reads_resume_at;
   const bool all_reads_wait = resume_at > survey.now;

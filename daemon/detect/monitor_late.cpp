@@ -21,29 +21,33 @@ bool has_caught_up(const fleet::Survey& survey, const Late& late) {
 
 // Returns the end of its summary.
 std::string explain_lateness(Finding& finding, const fleet::Survey& survey, const Late& late) {
-  if (const fleet::Webhooks& webhooks = survey.fleet.scopes.at(finding.key.scope).webhooks; webhooks.have_stopped()) {
-    finding.cause = "too_large";
-    finding.evidence.push_back(fmt::format("The last webhook came at {}.", readable_time(webhooks.last)));
-    finding.advice =
-        "See the webhook's recent deliveries on GitHub, and whether its address still reaches runnerwatch.";
-    return "webhooks have stopped, and reading alone can't keep up";
-  }
-  if (late.short_of_budget_at > survey.now - survey.fleet.policy.detect.blind_after) {
+  const bool is_short = late.short_of_budget_at > survey.now - survey.fleet.policy.detect.blind_after;
+  const fleet::Webhooks& webhooks = survey.fleet.scopes.at(finding.key.scope).webhooks;
+  if (webhooks.have_stopped())
+    finding.evidence.push_back(
+        fmt::format("Webhooks have stopped; the last came at {}.", readable_time(webhooks.last)));
+  if (is_short && late.spent_by_others >= many_requests) {
     finding.cause = "rate_limited";
-    if (late.spent_by_others < many_requests) {
-      finding.advice = "Use a GitHub App or webhooks, watch fewer repositories, or raise github.budget.";
-      return "GitHub's rate limit allows too few requests";
-    }
-    finding.evidence.push_back(fmt::format("Others have made {} of this hour's requests.", late.spent_by_others));
+    finding.evidence.push_back(fmt::format("Others have made {} requests within an hour.", late.spent_by_others));
     finding.advice = "Find what else uses this account's tokens, or give runnerwatch a GitHub App of its own.";
     return "others are spending the token's rate limit";
   }
-  if (late.reply_time >= slow_reply) {
+  if (!is_short && late.reply_time >= slow_reply) {
     finding.cause = "slow_replies";
     finding.advice = "See GitHub's status page, and any proxy on the way to it. Reading catches up by itself.";
     return fmt::format("GitHub takes {:.1f} s a reply", to_seconds(late.reply_time));
   }
-  finding.cause = "too_large";
+  finding.cause = is_short ? "rate_limited" : "too_large";
+  if (webhooks.have_stopped()) {
+    finding.advice =
+        "See the webhook's recent deliveries on GitHub, and whether its address still reaches runnerwatch.";
+    return "webhooks have stopped, and reading alone can't keep up";
+  }
+  if (is_short) {
+    finding.advice = fmt::format("Use a GitHub App{}, watch fewer repositories, or raise github.budget.",
+                                 webhooks.since == never ? " or webhooks" : "");
+    return "GitHub's rate limit allows too few requests";
+  }
   finding.advice = "Watch fewer repositories, split them among credentials, or raise detect.queue_wait.";
   return "there is more to read than each minute's limit allows";
 }

@@ -105,6 +105,12 @@ Fleet resume(Fleet stored, const Policy& policy, const std::string& server, Time
         runner.presence.offline_since = std::min(runner.presence.offline_since, now);
     }
   }
+  for (auto& [_, repo] : stored.repos) {
+    if (repo.webhooks.last > now) repo.webhooks = {};
+    Webhooks& of_scope = stored.scopes.at(repo.scope).webhooks;
+    if (repo.is_hooked())
+      of_scope = {std::min(of_scope.since, repo.webhooks.since), std::max(of_scope.last, repo.webhooks.last)};
+  }
   std::erase_if(stored.runs, [&](const auto& entry) { return entry.second.health.read_at() > now + 1s; });
   for (auto& [_, run] : stored.runs) {
     stored.bulk_of_all_jobs += bulk_of_jobs(run);

@@ -8,6 +8,7 @@
 #include "fleet/job_cause.h"
 #include "fleet/jobs.h"
 #include "fleet/reports.h"
+#include "fleet/webhooks.h"
 
 namespace runnerwatch::fleet {
 
@@ -62,13 +63,14 @@ struct Repo {
   Time first_seen = long_ago;
   Time annotations_refused_until = long_ago;
   Time last_change = long_ago;
-  Time last_webhook = long_ago;
+  Webhooks webhooks;
   Time looked_at = never;  // To the minute, and kept over a restart, so that the repositories still take turns.
   int absences = 0;
   // For one that is watched by name, which stays though it is renamed.
   Id github_id = 0;
   std::string github_name;
 
+  bool is_hooked() const { return webhooks.since != never; }
   const std::string& current_name() const { return github_name.empty() ? name : github_name; }
 };
 

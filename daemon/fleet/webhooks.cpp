@@ -44,9 +44,9 @@ bool observe_hint(Fleet& fleet, JobHint hint, Time now) {
   JobReport& report = hint.job;
   Repo* repo = repo_named_by(fleet, hint.repo);
   if (!repo) return false;
-  Webhooks& webhooks = fleet.scopes.at(repo->scope).webhooks;
-  webhooks = {std::min(webhooks.since, now), now};
-  repo->last_webhook = repo->last_change = now;
+  fleet.scopes.at(repo->scope).webhooks.note(now);
+  repo->webhooks.note(now);
+  repo->last_change = now;
   const Duration lead = fleet.github_clock_lead;
   const bool is_old_news = report.completed && *report.completed - lead < now - fleet.job_memory();
   if (is_old_news && !fleet.runs.contains(report.run)) return true;
@@ -73,23 +73,28 @@ bool observe_hint(Fleet& fleet, JobHint hint, Time now) {
   return true;
 }
 
-void audit_webhooks(Fleet& fleet, const Repo& repo, Time changed, Time at) {
-  Webhooks& webhooks = fleet.scopes.at(repo.scope).webhooks;
+void audit_webhooks(Fleet& fleet, Repo& repo, Time changed, Time at) {
   const Duration grace = intervals_to_deliver * fleet.policy.interval;
-  if (changed > webhooks.last + grace / 2 && changed < at - grace && is_hooked(fleet, repo)) webhooks.since = never;
-}
-
-bool is_hooked(const Fleet& fleet, const Repo& repo) {
-  return repo.last_webhook != long_ago && repo.last_webhook >= fleet.scopes.at(repo.scope).webhooks.since;
+  const auto missed_it = [&](const Webhooks& webhooks) {
+    return changed > webhooks.last + grace / 2 && changed < at - grace;
+  };
+  if (!repo.is_hooked() || !missed_it(repo.webhooks)) return;
+  repo.webhooks.since = never;
+  Webhooks& of_scope = fleet.scopes.at(repo.scope).webhooks;
+  if (!missed_it(of_scope)) return;
+  of_scope.since = never;
+  for (auto& [_, other] : fleet.repos) {
+    if (other.scope == repo.scope) other.webhooks.since = never;
+  }
 }
 
 bool is_hooked(const Fleet& fleet, const Run& run) {
   const Repo& repo = fleet.repos.at(run.repo);
-  if (!is_hooked(fleet, repo)) return false;
+  if (!repo.is_hooked()) return false;
   Time known_at = std::max(run.health.read_at(), run.heard_of ? run.created : long_ago);
   // A start finds too many at work to read at once, so they count as having lost a webhook.
   if (run.created < fleet.started && run.status != "queued") known_at = std::max(known_at, fleet.started);
-  return known_at + intervals_to_deliver * fleet.policy.interval >= fleet.scopes.at(repo.scope).webhooks.since;
+  return known_at + intervals_to_deliver * fleet.policy.interval >= repo.webhooks.since;
 }
 
 bool is_told_in_full(const Run& run) {

@@ -186,6 +186,7 @@ void Channel::finish(ActiveList::iterator active, const Fetch::Outcome& outcome,
       if (read.endpoint == Endpoint::runners && shared_.fleet.lists.at(read.name).health.failure)
         planner_.end_back_offs();
       watch.succeeded(shared_.fleet, read, std::get<Listing>(outcome), active->began);
+      shared_.has_long_listing |= read.endpoint == Endpoint::runners && shared_.fleet.lists.at(read.name).is_long();
     }
   }
   planner_.finish(read, active->fetch.release_cache(), result, now);

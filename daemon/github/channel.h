@@ -29,6 +29,7 @@ struct SharedState {
   Kept stored;  // Until its first use.
   RequestCounts request_counts;
   bool learnt_since_plan = true;
+  bool has_long_listing = false;
 
   Watch& watch_for(Endpoint endpoint) const;
 };

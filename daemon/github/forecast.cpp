@@ -59,7 +59,7 @@ Forecast forecast(const fleet::Fleet& fleet, const Activities& activities, const
     const Activity* activity = find_in(activities, name);
     if (scope.credential == credential) add_scope(demand, fleet, name, activity ? *activity : Activity{}, options);
   }
-  Forecast result{.needed = std::llround(demand.runners + demand.jobs)};
+  Forecast result{.needed = std::llround(demand.runners + demand.jobs), .with_webhooks = options.expects_webhooks};
   double runners_short_by = 0;
   const double minutes_an_hour = 60 * share::by_priority[static_cast<std::size_t>(Priority::deadline)].of_the_minute;
   double jobs_short_by =
@@ -68,7 +68,8 @@ Forecast forecast(const fleet::Fleet& fleet, const Activities& activities, const
     const double allowed = std::max(static_cast<double>(*limit) * options.budget, 1.0);
     result.allowed = std::llround(allowed);
     runners_short_by = demand.runners / allowed;
-    jobs_short_by = std::max(jobs_short_by, demand.jobs / std::max(allowed - demand.runners, 1.0));
+    // Some of the runners' pages answer 304, so a little is always left.
+    jobs_short_by = std::max(jobs_short_by, demand.jobs / std::max(allowed - demand.runners, allowed / 20));
   }
   const fleet::Policy& policy = fleet.policy;
   result.offline_runner = policy.detect.offline_after + stretched(3 * policy.interval, runners_short_by);

@@ -13,6 +13,7 @@ struct Forecast {
   Duration offline_runner{};
   Duration waiting_job{};
   bool on_time = true;
+  bool with_webhooks = false;
 };
 
 // What watching would ask of one credential, from a trial of the fleet.

@@ -94,7 +94,7 @@ const Job& JobTurns::oldest_beside(const Job& job) const {
 
 Turn JobTurns::for_completed(const Run& run) const {
   // Its jobs may show that one which waits is a ghost, or who serves its labels, or that a starved queue was served.
-  const bool hooked = fleet::is_hooked(fleet_, fleet_.repos.at(run.repo));
+  const bool hooked = fleet_.repos.at(run.repo).is_hooked();
   const bool bears_on_a_wait =
       (repos_with_long_waits_.contains(run.repo) && !hooked) || std::ranges::any_of(run.jobs, [&](const auto& entry) {
         return entry.second.status == fleet::JobStatus::queued &&

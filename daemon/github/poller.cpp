@@ -157,7 +157,9 @@ void Poller::note_lateness_of(const std::string& scope, Time now) {
   late.reads_resume_at = budget.ready_at(Priority::runners, now);
   if (budget.affordable_at(Priority::deadline, now) > now) late.short_of_budget_at = now;
   if (budget.takes_the_whole_hour(now)) late.took_the_whole_hour_at = now;
-  late.spent_by_others = budget.spent_by_others();
+  // The count begins again at the reset, while the delay that they have caused lasts.
+  const bool has_caught_up = late.queues <= cadence::close_enough(policy);
+  late.spent_by_others = std::max(budget.spent_by_others(), has_caught_up ? 0 : late.spent_by_others);
   late.reply_time = budget.usual_reply_time();
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "fleet/visibility.h"
@@ -28,6 +29,9 @@ class Poller final : Agenda {
 
   // When `advance` will next walk the whole fleet.
   Time replan_at() const;
+
+  // Whether a long runner list has been read since the last call.
+  bool take_long_listing() { return std::exchange(shared_.has_long_listing, false); }
 
   // For a plan that is read once: all has been tried, or the rest would have to wait for the rate limit.
   bool exhausted(Time now) const;

@@ -133,7 +133,7 @@ class RunWatch final : public Watch {
   void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, Time now) {
     const Duration interval = fleet_.policy.interval;
     const bool lively = now - repo.last_change < cadence::lively(fleet_.policy);
-    const bool hooked = !pace.for_gauges && fleet::is_hooked(fleet_, repo);
+    const bool hooked = !pace.for_gauges && repo.is_hooked();
     const Duration period = pace.discovery * (hooked ? cadence::hooked_factor : 1);
     Turn turn{{std::max(after(fleet_, repo.health.last_success, period), repo.first_seen), "there may be a new run"}};
     if (!repo.health.last_success && repo.looked_at <= fleet_.started) {

@@ -55,9 +55,10 @@ BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
                        called_workflows, commit))
 BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of))
+BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
 BOOST_DESCRIBE_STRUCT(Repo, (),
                       (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name,
-                       looked_at))
+                       looked_at, webhooks))
 BOOST_DESCRIBE_STRUCT(JobKind::Result, (), (runner, at, passed))
 BOOST_DESCRIBE_STRUCT(JobKind, (), (recent, earlier, latest, last_seen))
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))

@@ -47,6 +47,17 @@ tests:
           - {labels: '{alertname="RunnerwatchCannotDeliver"}', value: 1}
           - {labels: '{alertname="RunnerwatchNeedsUpkeep"}', value: 1}
 
+  - name: while monitor_late is open, the daemon is late and not blind
+    interval: 1m
+    input_series:
+      - {series: 'runnerwatch_incidents{scope="acme", kind="monitor_late", severity="warning"}', values: 1x20}
+      - {series: 'runnerwatch_detection_late_seconds{scope="acme", fault="offline_runner"}', values: 400x20}
+      - {series: 'runnerwatch_detection_late_seconds{scope="acme", fault="waiting_job"}', values: 200x20}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing", alertname!="RunnerwatchDown"})
+        eval_time: 15m
+        exp_samples: [{labels: '{alertname="RunnerwatchLate"}', value: 1}]
+
   - name: a gap is told after an hour, and not while the whole scope is blind
     interval: 1m
     input_series:

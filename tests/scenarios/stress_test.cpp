@@ -35,6 +35,7 @@ TEST_CASE_METHOD(LargeFleet, "when another tool spends the token, it says so, an
   CHECK_CONTAINS(field(incident("monitor_late"), "summary"), "others are spending");
   play(90min);
   CHECK(field(resolved(*this, "monitor_late"), "resolution") == "recovered");
+  CHECK_CONTAINS(field(resolved(*this, "monitor_late"), "summary"), "others are spending");
 }
 
 TEST_CASE_METHOD(LargeFleet, "when replies take 2 s, it says so, and runners and busy repositories come first") {

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "loopback/system.h"
 #include "scale/day.h"
 #include "scale/faults.h"
 #include "scenarios/common.h"
@@ -83,6 +84,30 @@ TEST_CASE_METHOD(Hooked, "when webhooks stop, reading notices and finds faults i
   delivers = true;
   world.queue({"rocm"});
   CHECK_FALSE(monitor().fleet().scopes.at("acme").webhooks.have_stopped());
+}
+
+TEST_CASE_METHOD(Hooked, "one repository's webhooks can stop by themselves, and a restart keeps which come") {
+  const Folder folder;
+  crash();
+  state_file = folder / "state.db";
+  world.repo("lib");
+  sim::Runner& runner = world.add_runner("metal-1", gpu);
+  run_for(1min);
+  for (int round = 0; round < 15; ++round) {
+    for (const std::string repo : {"app", "lib"}) {
+      delivers = round == 0 || repo == "app";
+      world.finish(world.start(world.queue(world.add_run(repo), gpu), runner));
+      run_for(1min);
+    }
+  }
+  for (int start = 0; start < 2; ++start) {
+    const fleet::Fleet& known = monitor().fleet();
+    CHECK(known.repos.at(world.repo("app").id).is_hooked());
+    CHECK_FALSE(known.repos.at(world.repo("lib").id).is_hooked());
+    CHECK(known.scopes.at("acme").webhooks.since != never);
+    crash();
+    run_for({});
+  }
 }
 
 TEST_CASE_METHOD(Hooked, "pods that vanish in mid-job send no webhook, and are found in time") {
