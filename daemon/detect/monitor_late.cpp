@@ -20,8 +20,12 @@ bool has_caught_up(const fleet::Survey& survey, const Late& late) {
 }
 
 // Returns the end of its summary.
-std::string explain_lateness(Finding& finding, const fleet::Survey& survey, const Late& late) {
-  const bool is_short = late.short_of_budget_at > survey.now - survey.fleet.policy.detect.blind_after;
+std::string explain_lateness(Finding& finding, const fleet::Survey& survey, const Late& late, const Finding* open) {
+  // While it catches up, the cause is still what put it behind.
+  const std::string_view last_cause = open ? std::string_view(open->cause) : "";
+  const bool is_slow = late.reply_time >= slow_reply;
+  const bool is_short = late.short_of_budget_at > survey.now - survey.fleet.policy.detect.blind_after ||
+                        (last_cause == "rate_limited" && !is_slow);
   const fleet::Webhooks& webhooks = survey.fleet.scopes.at(finding.key.scope).webhooks;
   if (webhooks.have_stopped())
     finding.evidence.push_back(
@@ -32,10 +36,11 @@ std::string explain_lateness(Finding& finding, const fleet::Survey& survey, cons
     finding.advice = "Find what else uses this account's tokens, or give runnerwatch a GitHub App of its own.";
     return "others are spending the token's rate limit";
   }
-  if (!is_short && late.reply_time >= slow_reply) {
+  if (!is_short && (is_slow || last_cause == "slow_replies")) {
     finding.cause = "slow_replies";
     finding.advice = "See GitHub's status page, and any proxy on the way to it. Reading catches up by itself.";
-    return fmt::format("GitHub takes {:.1f} s a reply", to_seconds(late.reply_time));
+    return is_slow ? fmt::format("GitHub takes {:.1f} s a reply", to_seconds(late.reply_time))
+                   : "GitHub's replies have been slow";
   }
   finding.cause = is_short ? "rate_limited" : "too_large";
   if (webhooks.have_stopped()) {
@@ -52,13 +57,14 @@ std::string explain_lateness(Finding& finding, const fleet::Survey& survey, cons
   return "there is more to read than each minute's limit allows";
 }
 
-Finding describe_lateness(const fleet::Survey& survey, const std::string& scope, const Late& late) {
+Finding describe_lateness(const fleet::Survey& survey, const std::string& scope, const Late& late,
+                          const Finding* open) {
   Finding finding{.key = {std::string(kind), scope},
                   .title = fmt::format("late monitoring in {}", scope),
                   .impact = "Faults are still found, but late. Runners and busy repositories are read first.",
                   .since = std::min(late.behind_since, survey.now),
                   .confirmed_at = survey.now};
-  const std::string reason = explain_lateness(finding, survey, late);
+  const std::string reason = explain_lateness(finding, survey, late, open);
   const bool runners_are_later = late.runners > late.queues;
   for (const fleet::Delay& delay : survey.visibility.delays()) {
     if (delay.scope != scope || delay.fault == "lost_job") continue;
@@ -78,9 +84,10 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
   for (const auto& [scope, _] : survey.fleet.scopes) {
     const Late late = survey.visibility.lateness_of(scope);
     const bool has_lasted = late.behind_since <= survey.now - survey.fleet.policy.detect.blind_after;
-    const bool goes_on = open.contains({std::string(kind), scope}) && !has_caught_up(survey, late);
+    const Finding* last = last_finding(open, {std::string(kind), scope});
+    const bool goes_on = last && !has_caught_up(survey, late);
     if ((has_lasted || goes_on) && !survey.visibility.is_blacked_out(scope))
-      findings.push_back(describe_lateness(survey, scope, late));
+      findings.push_back(describe_lateness(survey, scope, late, last));
   }
   return findings;
 }
