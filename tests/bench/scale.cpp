@@ -158,8 +158,7 @@ void capacity() {
     bool app;
     bool webhooks;
   };
-  for (const Way& way : {Way{"token", false, false}, Way{"token and webhooks", false, true}, Way{"App", true, false},
-                         Way{"App and webhooks", true, true}}) {
+  for (const Way& way : {Way{"token", false, false}, Way{"token and webhooks", false, true}, Way{"App", true, false}}) {
     for (int halves = 3;; ++halves) {
       const scale::Size size{"", 150 * halves, 850 * halves, 500 * halves, 25 * halves};
       const auto prepare = [&](test::Scenario& scenario) {

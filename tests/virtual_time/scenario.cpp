@@ -54,7 +54,8 @@ void Scenario::step() {
   if (store_) store_->save(*monitor_, step.unsaved, now_ - keep_history);
   if (!store_ && step.unsaved >= core::Unsaved::routine) monitor_->history() = {};
   for (http::Call& call : step.github) {
-    send(std::move(call), [&, why = call.why](const http::Request& request) {
+    const std::string_view why = call.why;
+    send(std::move(call), [&](const http::Request& request) {
       http::Response response = github.answer(request);
       charged_by_reason[why] += response.status == 304 ? 0 : 1;
       return response;
