@@ -42,7 +42,8 @@ std::string explain_lateness(Finding& finding, const fleet::Survey& survey, cons
     return is_slow ? fmt::format("GitHub takes {:.1f} s a reply", to_seconds(late.reply_time))
                    : "GitHub's replies have been slow";
   }
-  finding.cause = is_short ? "rate_limited" : "too_large";
+  finding.cause = "too_large";
+  if (is_short) finding.cause = "rate_limited";
   if (webhooks.have_stopped()) {
     finding.advice =
         "See the webhook's recent deliveries on GitHub, and whether its address still reaches runnerwatch.";
