@@ -1,9 +1,17 @@
-#include "loopback/system.h"
 #include "scale/day.h"
 #include "scale/faults.h"
-#include "scenarios/common.h"
+#include "scenarios/stored.h"
 
 namespace runnerwatch::test {
+namespace {
+
+struct StoredLarge : Stored {
+  StoredLarge() { github.hourly_limit.reset(); }
+
+  scale::BusyFleet fleet{world, scale::large, 1};
+};
+
+}  // namespace
 
 TEST_CASE("the large fleet is watched on time with a fifth of one token's limit left") {
   const scale::Day day = scale::play({.length = 4h});
@@ -51,9 +59,7 @@ TEST_CASE_METHOD(Scenario, "a static runner that goes from a known job straight 
   CHECK((work.unseen_job_ended > *known.completed) == takes_another);
 }
 
-TEST_CASE_METHOD(Scenario, "a restart is charged only for what has changed") {
-  const Folder folder;
-  state_file = folder / "state.db";
+TEST_CASE_METHOD(Stored, "a restart is charged only for what has changed") {
   add_repos(world, 300);
   for (int n = 0; n < 300; ++n) world.finish(world.queue(world.add_run(fmt::format("repo-{}", n)), gpu));
   run_for(20min);
@@ -65,9 +71,7 @@ TEST_CASE_METHOD(Scenario, "a restart is charged only for what has changed") {
   CHECK(github.used - before < 40);
 }
 
-TEST_CASE_METHOD(Scenario, "a restart is charged nothing for idle runners and waiting jobs") {
-  const Folder folder;
-  state_file = folder / "state.db";
+TEST_CASE_METHOD(Stored, "a restart is charged nothing for idle runners and waiting jobs") {
   add_runners(world, 450);
   for (int n = 0; n < 40; ++n) world.queue(gpu);
   run_for(15min);
@@ -79,11 +83,7 @@ TEST_CASE_METHOD(Scenario, "a restart is charged nothing for idle runners and wa
   CHECK_CONTAINS(field(incident("queue_starved"), "summary"), "40 jobs have waited up to 1");
 }
 
-TEST_CASE_METHOD(Scenario, "a large fleet's new incident is stored with the runners and runs that it names") {
-  const Folder folder;
-  state_file = folder / "state.db";
-  github.hourly_limit.reset();
-  scale::BusyFleet fleet(world, scale::large, 1);
+TEST_CASE_METHOD(StoredLarge, "a large fleet's new incident is stored with the runners and runs that it names") {
   scale::run_fleet(*this, fleet, 5min);
   sim::Job& job = *fleet.take_over([](const sim::Job& each) { return !each.runner->ephemeral; });
   world.finish(job, "failure", {sim::said::shutdown});
@@ -95,11 +95,8 @@ TEST_CASE_METHOD(Scenario, "a large fleet's new incident is stored with the runn
   CHECK(stored.fleet.lists.at("acme").runners.at(job.runner->name).work.last_job_end > *job.started);
 }
 
-TEST_CASE_METHOD(Scenario, "a large fleet, which is stored a part at a time, resumes after a crash between any two") {
-  const Folder folder;
-  state_file = folder / "state.db";
-  github.hourly_limit.reset();
-  scale::BusyFleet fleet(world, scale::large, 1);
+TEST_CASE_METHOD(StoredLarge,
+                 "a large fleet, which is stored a part at a time, resumes after a crash between any two") {
   scale::run_fleet(*this, fleet, 15min);
   REQUIRE(monitor().fleet().is_large());
   for (const Duration life : {6min + 0s, 6min + 8s, 6min + 16s, 6min + 24s}) {
