@@ -138,6 +138,10 @@ bool runs_on_own_runner(const Run& run, const Job& job, Time now) {
   return job.status == JobStatus::running && job.started && !job.hosted && !is_ghost(run, job, now);
 }
 
+bool has_queued_job(const Run& run) {
+  return std::ranges::any_of(run.jobs, [](const auto& entry) { return entry.second.status == JobStatus::queued; });
+}
+
 bool is_settled(const Fleet& fleet, const Run& run) {
   if (!run.completed() || run.jobs_outdated()) return false;
   // Jobs can lag behind their run for a moment; those that still do later are ghosts.

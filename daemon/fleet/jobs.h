@@ -35,6 +35,7 @@ bool runs_on_own_runner(const Run& run, const Job& job, Time now);
 bool did_not_succeed(const Job& job);
 bool lost_its_runner(const Job& job);
 
+bool has_queued_job(const Run& run);
 // Completed, and its jobs have been read to their ends.
 bool is_settled(const Fleet& fleet, const Run& run);
 

@@ -16,10 +16,6 @@ Time audit_at(const fleet::Fleet& fleet, const Run& run) {
   return std::max(unread_since(run), run.first_seen) + audit_period(fleet.policy);
 }
 
-bool has_queued_job(const Run& run) {
-  return std::ranges::any_of(run.jobs, [](const auto& job) { return job.second.status == fleet::JobStatus::queued; });
-}
-
 }  // namespace
 
 std::map<fleet::Id, Ends> ends_to_see(const fleet::Fleet& fleet) {
