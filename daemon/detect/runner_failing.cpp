@@ -34,7 +34,9 @@ bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, std::sp
     runs.insert(failure.run);
     ++length;
   }
-  return length >= tuning.failing_streak && std::min(kinds.size(), runs.size()) >= tuning.failing_variety;
+  // A runner that fails fast swallows whole runs, so at a quiet hour even a long row has few.
+  const std::size_t variety = tuning.failing_variety - (failures.size() >= 2 * tuning.failing_streak ? 1 : 0);
+  return length >= tuning.failing_streak && std::min(kinds.size(), runs.size()) >= variety;
 }
 
 // After a streak that has been told and has aged out, the runner may have been mended. One failure doesn't deny that.

@@ -86,6 +86,9 @@ struct Policy {
   // The wait from which a job's cause is looked into. If it is empty, shortly before `queue_wait` ends.
   std::optional<Duration> look_for_cause_after;
 
+  // Within this a job that waits is promised to be an incident.
+  Duration promised_for_a_wait(Duration queue_wait) const { return queue_wait + 2 * interval; }
+
   bool can_wait() const { return patience > 0s; }
   bool has_lasted(Duration so_far, Duration threshold) const {
     return std::max(so_far, Duration{}) >= std::min(threshold, patience);

@@ -213,7 +213,7 @@ bool Visibility::is_ready() const {
 std::vector<Delay> Visibility::delays() const {
   const Policy& policy = fleet_.policy;
   const Duration heartbeat = policy.detect.offline_after + 3 * policy.interval;
-  const Duration queue = policy.detect.queue_wait + 2 * policy.interval;
+  const Duration queue = policy.promised_for_a_wait(policy.detect.queue_wait);
   std::vector<Delay> all;
   for (const SourceView& view : sources_) {
     if (view.kind == Source::runners)

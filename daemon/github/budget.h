@@ -34,6 +34,7 @@ class Budget {
     Time paused_until = long_ago;
     int limits_in_a_row = 0;
     std::map<Time, std::int64_t> charged;  // By the end of each minute.
+    Duration behind_by{};                  // With the reads that have a deadline.
   };
 
   // Without pacing, all that may be spent this hour may be spent at once.
@@ -43,6 +44,7 @@ class Budget {
   // For a new credential, which is all that its memory may hold.
   void begin(Memory memory, Time now);
   const Memory& memory() const { return memory_; }
+  void note_delay(Duration behind_by) { memory_.behind_by = behind_by; }
 
   Time ready_at(Priority priority, Time now) const;
   // As `ready_at`, leaving out the limits per minute, which hold nothing back for long.

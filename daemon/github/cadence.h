@@ -79,7 +79,7 @@ inline Duration discovery_period(const fleet::Policy& policy) {
 
 // Likewise a run that webhooks tell of, if a job whose webhook was lost is to be found within three times the promise.
 inline Duration audit_period(const fleet::Policy& policy) {
-  const Duration promised = policy.shortest(&fleet::Thresholds::queue_wait) + 2 * policy.interval;
+  const Duration promised = policy.promised_for_a_wait(policy.shortest(&fleet::Thresholds::queue_wait));
   return cadence::hooked_factor * promised - cadence::close_enough(policy);
 }
 

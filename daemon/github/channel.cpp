@@ -26,6 +26,7 @@ void Channel::connect(const Options& options, const Credential& credential, cons
   auto stored = shared_.stored.budgets.extract(name_);
   budget_.begin(stored && stored.mapped().credential == hash ? std::move(stored.mapped()) : Budget::Memory{hash},
                 shared_.fleet.started);
+  behind_at_start_ = budget_.memory().behind_by;
   ++connections_;
   credential_ = credential;
   access_ = {options.api_url, credential.token};
@@ -40,6 +41,16 @@ void Channel::abandon_reads() {
     each->abandoned = true;
     if (!each->in_flight) finish(each, {}, long_ago);
   }
+}
+
+// The reads that a start plans were waiting before it.
+Duration Channel::inherited_delay(Time now) const {
+  return now < shared_.fleet.started + cadence::relaxed(shared_.fleet.policy) ? behind_at_start_ : Duration{};
+}
+
+void Channel::remember_delay(Time now) {
+  const Duration behind_by = std::chrono::floor<std::chrono::minutes>(planner_.late_by(Priority::deadline, now));
+  budget_.note_delay(std::max(behind_by, inherited_delay(now)));
 }
 
 void Channel::advance(Time now, std::vector<http::Call>& calls) {

@@ -44,6 +44,10 @@ class Channel : public std::enable_shared_from_this<Channel> {
   // What is under way may be of something that is no longer watched.
   void abandon_reads();
 
+  void begin_round(Time now) { planner_.begin_round(now - inherited_delay(now)); }
+  // So that a restart doesn't count it from zero again.
+  void remember_delay(Time now);
+
   void advance(Time now, std::vector<http::Call>& calls);
   Time next_wake(Time now) const;
 
@@ -68,6 +72,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   using ActiveList = std::list<Active>;
   enum class TokenState { untried, usable, refused };
 
+  Duration inherited_delay(Time now) const;
   Time next_login() const;
   bool awaits_login(Time now) const;
   Time next_start(Priority priority, Time now) const;
@@ -88,6 +93,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Budget budget_;
   Planner planner_;
   ActiveList active_;
+  Duration behind_at_start_{};
   TokenState token_state_ = TokenState::untried;
   Time asked_for_runners_at_ = long_ago;
   Time last_other_start_ = long_ago;  // Of a read that is not of runners.

@@ -73,7 +73,7 @@ Forecast forecast(const fleet::Fleet& fleet, const Activities& activities, const
   }
   const fleet::Policy& policy = fleet.policy;
   result.offline_runner = policy.detect.offline_after + stretched(3 * policy.interval, runners_short_by);
-  result.waiting_job = stretched(policy.detect.queue_wait + 2 * policy.interval, jobs_short_by);
+  result.waiting_job = stretched(policy.promised_for_a_wait(policy.detect.queue_wait), jobs_short_by);
   result.on_time = std::max(runners_short_by, jobs_short_by) <= 1;
   return result;
 }

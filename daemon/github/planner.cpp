@@ -55,9 +55,9 @@ void Planner::plan(const Read& read, Turn turn) {
   if (known.turn != turn) change(read, [&](Entry& entry) { entry.turn = turn; });
 }
 
-void Planner::begin_round(Time now) {
+void Planner::begin_round(Time known_since) {
   ++round_;
-  round_began_ = now;
+  round_began_ = known_since;
 }
 
 void Planner::end_round() {

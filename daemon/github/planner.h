@@ -30,8 +30,8 @@ class Planner {
 
   // Sets or moves a read's turn. It doesn't shorten the wait after a failure.
   void plan(const Read& read, Turn turn);
-  // A read that is not planned between these two is dropped, with its cache.
-  void begin_round(Time now);
+  // A read that is not planned between these two is dropped, with its cache. One that is new has been known since then.
+  void begin_round(Time known_since);
   void end_round();
 
   // The reads that have a deadline and aren't out.

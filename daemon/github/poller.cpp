@@ -130,7 +130,7 @@ Time Poller::replan_at() const {
 
 void Poller::replan(Time now) {
   fleet::note_needs(shared_.fleet, now);
-  for (auto& [_, channel] : channels_) channel->planner().begin_round(now);
+  for (auto& [_, channel] : channels_) channel->begin_round(now);
   for (const auto& watch : shared_.watches) watch->plan(*this, now);
   for (auto& [_, channel] : channels_) channel->planner().end_round();
   if (now > shared_.fleet.started + cadence::stored_pages(shared_.fleet.policy)) shared_.stored.caches.clear();
@@ -166,6 +166,7 @@ void Poller::note_lateness_of(const std::string& scope, Time now) {
 void Poller::note_lateness(Time now) {
   const fleet::Fleet& fleet = shared_.fleet;
   lateness_noted_at_ = now;
+  for (auto& [_, channel] : channels_) channel->remember_delay(now);
   std::optional<fleet::Visibility> visibility;
   for (const auto& [name, _] : fleet.scopes) {
     note_lateness_of(name, now);

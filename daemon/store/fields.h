@@ -72,7 +72,7 @@ BOOST_DESCRIBE_STRUCT(Versions, (), (latest, latest_since, cutoffs))
 namespace runnerwatch::github {
 BOOST_DESCRIBE_STRUCT(Budget::Window, (), (limit, remaining, reset_stamp, reset, own))
 BOOST_DESCRIBE_STRUCT(Budget::Memory, (),
-                      (credential, window, credits, credited_at, paused_until, limits_in_a_row, charged))
+                      (credential, window, credits, credited_at, paused_until, limits_in_a_row, charged, behind_by))
 BOOST_DESCRIBE_ENUM(Endpoint, runners, runner, repos, repo, runs, run, jobs, job, downloads, release, deprecation,
                     groups, group_runners, group_repos, hosted_runners, annotations, log)
 BOOST_DESCRIBE_STRUCT(Read, (), (endpoint, id, item, name))

@@ -88,6 +88,23 @@ TEST_CASE_METHOD(Scenario,
   CHECK(field(resolved(*this, "runner_failing"), "resolution") == "recovered");
 }
 
+TEST_CASE_METHOD(Scenario, "a runner that swallows two whole runs is failing, and one that swallows one is not") {
+  const auto runners = add_runners(world, 2);
+  const int runs = GENERATE(1, 2);
+  run_for(1min);
+  for (int kind = 0; kind < 5; ++kind) play_job(*this, *runners[1], kind, "success");
+  for (int n = 0; n < runs; ++n) {
+    sim::Run& run = world.add_run();
+    for (int kind = 0; kind < 10 / runs; ++kind) {
+      sim::Job& job = world.start(world.queue(run, {"self-hosted"}), *runners[0]);
+      job.name = fmt::format("kind {}", kind % 5);
+      world.finish(job, "failure", {sim::said::exit_1});
+    }
+    run_for(2min);
+  }
+  CHECK(incidents("runner_failing").size() == (runs == 2 ? 1 : 0));
+}
+
 TEST_CASE_METHOD(Scenario, "a broken main branch is no runner's fault, also after it is mended") {
   const auto runners = add_runners(world, 2);
   run_for(1min);

@@ -71,6 +71,20 @@ TEST_CASE_METHOD(LargeFleet,
   CHECK(dead_runner + play_until("queue_starved", "typo", 1h) <= queue_bound);
 }
 
+TEST_CASE_METHOD(LargeFleet, "a restart doesn't count the delay from zero again") {
+  state_file = *this / "state.db";
+  play(10min);
+  latency = 2s;
+  play(40min);
+  const auto late_by = [&] { return monitor().poller().lateness().scopes.at("acme").queues; };
+  const Duration before = late_by();
+  REQUIRE(before > 10min);
+  crash();
+  play(3min);
+  CHECK(late_by() > before * 4 / 5);
+  CHECK(incidents("monitor_late").size() == 1);
+}
+
 TEST_CASE_METHOD(LargeFleet, "9,000 waiting jobs don't hide a mistyped label in a quiet repository") {
   play(15min);
   for (auto& [_, runner] : world.runners) runner->online = false;
