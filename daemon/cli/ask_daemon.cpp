@@ -20,7 +20,7 @@ http::Address reachable(http::Address listen) {
   return listen;
 }
 
-http::Response exchange(const http::Address& address, http::Request request) {
+http::Result send_and_wait(http::Request request) {
   net::Loop loop;
   net::Client client(loop, {});
   http::Result result;
@@ -29,6 +29,11 @@ http::Response exchange(const http::Address& address, http::Request request) {
     loop.stop();
   });
   loop.run();
+  return result;
+}
+
+http::Response exchange(const http::Address& address, http::Request request) {
+  http::Result result = send_and_wait(std::move(request));
   if (const auto* error = std::get_if<http::Error>(&result)) {
     throw Refusal(EX_UNAVAILABLE,
                   fmt::format("no daemon answers at {} ({}); start it with \"systemctl start runnerwatch\" or "
@@ -63,6 +68,17 @@ http::Response exchange_as_admin(const config::Config& config, const http::Addre
                 problem + "; run this with sudo, or pass the --state-dir that the daemon uses. A dry run has none");
 }
 
+json::object answer_in(const http::Response& response, const std::string& address) {
+  boost::system::error_code ignored;
+  json::value answer = json::parse(response.body, ignored);
+  if (answer.is_object() && response.status / 100 == 2) return std::move(answer.get_object());
+  const json::value* error = answer.is_object() ? answer.get_object().if_contains("error") : nullptr;
+  if (error && error->is_string())
+    throw Refusal(response.status == 400 ? EX_USAGE : 1, std::string(error->get_string()));
+  throw Refusal(EX_UNAVAILABLE, fmt::format("what answers at {} is not this version of runnerwatch (status {})",
+                                            address, response.status));
+}
+
 }  // namespace
 
 json::object ask_daemon(const config::Config& config, const std::string& method, const std::string& path,
@@ -71,14 +87,14 @@ json::object ask_daemon(const config::Config& config, const std::string& method,
   http::Request request{method, "http://" + address.text() + path, {}, std::move(body)};
   const http::Response response =
       method == "GET" ? exchange(address, std::move(request)) : exchange_as_admin(config, address, std::move(request));
-  boost::system::error_code ignored;
-  json::value answer = json::parse(response.body, ignored);
-  if (answer.is_object() && response.status / 100 == 2) return std::move(answer.get_object());
-  const json::value* error = answer.is_object() ? answer.get_object().if_contains("error") : nullptr;
-  if (error && error->is_string())
-    throw Refusal(response.status == 400 ? EX_USAGE : 1, std::string(error->get_string()));
-  throw Refusal(EX_UNAVAILABLE, fmt::format("what answers at {} is not this version of runnerwatch (status {})",
-                                            address.text(), response.status));
+  return answer_in(response, address.text());
+}
+
+json::object ask_daemon_at(const std::string& url, const std::string& path) {
+  const http::Result result = send_and_wait({.url = url + path});
+  if (const auto* error = std::get_if<http::Error>(&result))
+    throw Refusal(EX_UNAVAILABLE, fmt::format("no daemon answers at {} ({})", url, error->message));
+  return answer_in(std::get<http::Response>(result), url);
 }
 
 }  // namespace runnerwatch::cli

@@ -12,11 +12,18 @@ int dispatch(int argc, char** argv);
 
 int run(const std::function<config::Config()>& load);
 int check(const config::Config& config, bool as_json);
-int explain(config::Config config, const github::RunLink& link, bool as_json, bool every_job);
 int doctor(const config::Config& config, bool send_test, bool as_json);
 int status(const config::Config& config, bool as_json);
 int report(const config::Config& config, const std::string& since, bool as_json);
 int check_config(const config::Config& config, bool as_json);
+
+struct ExplainFormat {
+  bool as_json = false;
+  bool every_job = false;
+};
+
+int explain(config::Config config, const github::RunLink& link, ExplainFormat format);
+int explain_through(std::string daemon, const github::RunLink& link, ExplainFormat format);
 
 // `fields` are those of the route's request.
 int silence_add(const config::Config& config, const std::map<std::string, std::string>& fields, bool as_json);

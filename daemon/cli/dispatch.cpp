@@ -158,14 +158,18 @@ class CommandLine {
           const auto link = github::parse_run_link(argument_);
           if (!link) {
             return fail(EX_USAGE,
-                        "that is not the address of a run or a job; it looks like "
+                        "that is not the address of a run, a job or a pull request; it looks like "
                         "https://github.com/OWNER/REPO/actions/runs/ID");
           }
+          if (daemon_) return explain_through(*daemon_, *link, {as_json_, every_job_});
           flags_.repos = {link->repo};
-          return explain(load(config::Purpose::explain), *link, as_json_, every_job_);
+          return explain(load(config::Purpose::explain), *link, {as_json_, every_job_});
         });
-    command.add_option("url", argument_, "The address of a run, an attempt or a job")->required()->type_name("URL");
+    command.add_option("url", argument_, "The address of a run, an attempt, a job or a pull request")
+        ->required()
+        ->type_name("URL");
     command.add_flag("--all", every_job_, "List every job, not one screen of them");
+    command.add_option("--daemon", daemon_, "Ask the daemon at this address, which takes no token")->type_name("URL");
     add_api_flag(command);
     add_json_flag(command);
   }
@@ -209,6 +213,7 @@ class CommandLine {
   std::string since_ = "7d";
   bool send_test_ = false;
   bool as_json_ = false;
+  std::optional<std::string> daemon_;
   bool every_job_ = false;
 };
 

@@ -3,30 +3,70 @@
 #include <map>
 #include <span>
 
+#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "fleet/jobs.h"
+#include "base/time.h"
+#include "fleet/version.h"
+#include "judge/cause.h"
 
 namespace runnerwatch::cli {
 namespace {
 
-using detect::ExplainedJob;
-using fleet::Blame;
-using Group = std::vector<const ExplainedJob*>;
+using judge::Blame;
+
+struct ShownJob {
+  std::string name;
+  std::string runs_on;
+  std::string runner;
+  std::optional<fleet::Version> runner_version;
+  std::optional<Duration> wait;
+  std::string cause;
+  Blame blame = Blame::unknown;
+  bool is_sure = false;
+  std::string meaning;
+  std::vector<std::string> evidence;
+  std::string advice;
+};
+
+using Group = std::vector<const ShownJob*>;
 
 constexpr std::ptrdiff_t screen_lines = 23;
+constexpr std::size_t groups_with_reasons = 3;
+
+std::string text_of(const boost::json::value& value) { return value.is_null() ? "" : std::string(value.as_string()); }
+
+ShownJob shown_job(const boost::json::value& job) {
+  ShownJob shown{text_of(job.at("name")),
+                 text_of(job.at("runs_on")),
+                 text_of(job.at("runner")),
+                 fleet::parse_version(text_of(job.at("runner_version"))),
+                 std::nullopt,
+                 text_of(job.at("cause")),
+                 judge::blame_named(text_of(job.at("blame"))).value_or(Blame::unknown),
+                 job.at("confidence") == "high",
+                 text_of(job.at("reason")),
+                 {},
+                 text_of(job.at("advice"))};
+  if (const auto* seconds = job.at("wait_seconds").if_int64()) shown.wait = *seconds * 1s;
+  std::ranges::transform(job.at("evidence").as_array(), std::back_inserter(shown.evidence), text_of);
+  return shown;
+}
 
 // Jobs with the same blame and cause, and if they wait, the same queue. The infrastructure's come first, then the
-// larger.
-std::vector<Group> grouped(const detect::Explanation& explanation) {
+// larger. Each begins with the job that has waited longest, or is surest.
+std::vector<Group> grouped(const std::vector<ShownJob>& jobs) {
   std::map<std::tuple<Blame, std::string, std::string>, Group> by_key;
-  for (const ExplainedJob& each : explanation.jobs)
-    by_key[{each.blame, each.cause, each.queue ? each.job->labels.joined() : ""}].push_back(&each);
+  for (const ShownJob& each : jobs) by_key[{each.blame, each.cause, each.wait ? each.runs_on : ""}].push_back(&each);
   std::vector<Group> groups;
   groups.reserve(by_key.size());
-  for (auto& [_, group] : by_key) groups.push_back(std::move(group));
+  for (auto& [_, group] : by_key) {
+    std::ranges::stable_sort(group, std::greater{},
+                             [](const ShownJob* each) { return std::pair(each->wait, each->is_sure); });
+    groups.push_back(std::move(group));
+  }
   std::ranges::stable_sort(groups, {},
                            [](const Group& group) { return std::pair(group.front()->blame, -std::ssize(group)); });
   return groups;
@@ -35,51 +75,56 @@ std::vector<Group> grouped(const detect::Explanation& explanation) {
 std::string cause_table(const std::vector<Group>& groups, const Style& style) {
   std::vector<std::vector<std::string>> rows{{"JOBS", "CAUSE", "BLAME", "MEANING"}};
   for (const Group& group : groups) {
-    const ExplainedJob& first = *group.front();
-    rows.push_back({std::to_string(group.size()), first.cause, std::string(name_of(first.blame)), first.meaning});
+    const ShownJob& first = *group.front();
+    const bool is_a_guess = !first.is_sure && first.blame != Blame::unknown && first.blame != Blame::none;
+    rows.push_back({std::to_string(group.size()), first.cause,
+                    fmt::format("{}{}", name_of(first.blame), is_a_guess ? ", probably" : ""), first.meaning});
   }
   return table(rows, style);
 }
 
-std::string queue_notes(const std::vector<Group>& groups) {
+std::string reasons_of(const ShownJob& job, std::size_t like_it) {
+  std::string heading = fmt::format("\"{}\"{}: {}.", shorten(job.name, 100),
+                                    like_it > 0 ? fmt::format(", like {} more", like_it) : "", job.cause);
+  if (job.wait) {
+    heading = fmt::format("Waiting {} for {}: {}.", describe(*job.wait), shorten(job.runs_on, 100),
+                          job.meaning.substr(job.meaning.find(": ") + 2));
+  }
+  std::string text = printable(heading) + "\n";
+  for (const std::string& line : job.evidence) text += "  " + printable(line) + "\n";
+  if (job.advice.empty()) return text;
+  const bool is_for_operator = job.blame == Blame::infrastructure && !job.wait;
+  return text +
+         printable(fmt::format("  Next step{}: {}{}",
+                               is_for_operator ? ", with whoever runs " + shorten(job.runs_on, 100) : "", job.advice,
+                               job.advice.ends_with('.') ? "" : ".")) +
+         "\n";
+}
+
+std::string reasons(const std::vector<Group>& groups, bool every_job) {
   std::string text;
+  std::size_t failures = 0;
   for (const Group& group : groups) {
-    const auto& queue = group.front()->queue;
-    if (!queue) continue;
-    const ExplainedJob* oldest =
-        std::ranges::max(group, {}, [](const ExplainedJob* each) { return each->job->confirmed_wait(); });
-    text += printable(fmt::format("Waiting {} for {}: {}.", describe(oldest->job->confirmed_wait()),
-                                  shorten(fleet::runs_on(*oldest->job), 100), queue->reason)) +
-            "\n";
-    for (const std::string& line : queue->evidence) text += "  " + printable(line) + "\n";
-    text += "  Next step: " + printable(queue->advice) + "\n";
+    const ShownJob& first = *group.front();
+    if (first.advice.empty() && (first.blame == Blame::none || first.wait)) continue;
+    if (first.wait || (!every_job && ++failures <= groups_with_reasons)) {
+      text += reasons_of(first, group.size() - 1);
+    } else if (every_job) {
+      for (const ShownJob* each : group) text += reasons_of(*each, 0);
+    }
   }
   return text;
 }
 
-std::string infrastructure_note(const detect::Explanation& explanation) {
-  std::vector<std::string> queues;
-  for (const ExplainedJob& each : explanation.jobs) {
-    if (each.blame == Blame::infrastructure && each.job->status == fleet::JobStatus::completed)
-      queues.push_back(fleet::runs_on(*each.job));
-  }
-  sort_unique(queues);
-  if (queues.empty()) return "";
-  return printable(fmt::format("Next step: tell whoever runs the runners for {}, then re-run.", name_some(queues, 3))) +
-         "\n";
-}
-
-std::string version_note(const detect::Explanation& explanation, const std::optional<fleet::Version>& latest) {
+std::string version_note(const std::vector<ShownJob>& jobs, const std::optional<fleet::Version>& latest) {
   std::vector<std::string> versions;
-  for (const ExplainedJob& each : explanation.jobs) {
-    if (each.job->runner_version && each.job->runner_version < latest)
-      versions.push_back(each.job->runner_version->text());
+  for (const ShownJob& each : jobs) {
+    if (each.runner_version && each.runner_version < latest) versions.push_back(each.runner_version->text());
   }
   if (versions.empty()) return "";
-  const std::string jobs = count_of(versions.size(), "job");
+  const std::string count = count_of(versions.size(), "job");
   sort_unique(versions);
-  return fmt::format("{} ran on runner {}, behind {}; that moves no blame.\n", jobs, name_some(versions, 2),
-                     latest->text());
+  return fmt::format("{} ran on runner {}, behind {}.\n", count, name_some(versions, 2), latest->text());
 }
 
 // Takes jobs from each group in turn, so that every cause shows some.
@@ -95,8 +140,8 @@ std::string job_table(const std::vector<Group>& groups, std::size_t room, const 
   }
   std::vector<std::vector<std::string>> rows{{"CAUSE", "RUNNER", "JOB"}};
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    for (const ExplainedJob* each : std::span(groups[i]).first(shown[i]))
-      rows.push_back({each->cause, each->job->started ? each->job->runner_name : "none", each->job->name});
+    for (const ShownJob* each : std::span(groups[i]).first(shown[i]))
+      rows.push_back({each->cause, each->runner.empty() ? "none" : each->runner, each->name});
   }
   const std::string more =
       left_out == 0 ? "" : style.paint(Tone::faint, fmt::format("and {} more; --all lists them", left_out)) + "\n";
@@ -105,21 +150,22 @@ std::string job_table(const std::vector<Group>& groups, std::size_t room, const 
 
 }  // namespace
 
-std::string explanation_text(const detect::Explanation& explanation, const std::optional<fleet::Version>& latest,
-                             bool every_job, const Style& style) {
-  Tone tone = explanation.count(Blame::job) + explanation.count(Blame::unknown) > 0 ? Tone::warning : Tone::good;
-  if (explanation.count(Blame::infrastructure) > 0) tone = Tone::bad;
-  std::string text = style.paint(tone, printable(explanation.verdict)) + "\n";
-  if (explanation.jobs.empty()) return text;
+std::string explanation_text(const boost::json::object& explanation, bool every_job, const Style& style) {
+  std::vector<ShownJob> jobs;
+  std::ranges::transform(explanation.at("jobs").as_array(), std::back_inserter(jobs), shown_job);
+  const auto groups = grouped(jobs);
+  const Blame worst = groups.empty() ? Blame::none : groups.front().front()->blame;
+  Tone tone = worst == Blame::none ? Tone::good : Tone::warning;
+  if (worst == Blame::infrastructure) tone = Tone::bad;
+  std::string text = style.paint(tone, printable(text_of(explanation.at("verdict")))) + "\n";
+  if (jobs.empty()) return text;
 
-  const auto groups = grouped(explanation);
   text += "\n" + cause_table(groups, style);
-  if (const std::string notes =
-          queue_notes(groups) + version_note(explanation, latest) + infrastructure_note(explanation);
-      !notes.empty())
+  const auto latest = fleet::parse_version(text_of(explanation.at("latest_version")));
+  if (const std::string notes = reasons(groups, every_job) + version_note(jobs, latest); !notes.empty())
     text += "\n" + notes;
   const auto room = std::max(screen_lines - std::ranges::count(text, '\n') - 3, std::ssize(groups));
-  return text + "\n" + job_table(groups, every_job ? explanation.jobs.size() : static_cast<std::size_t>(room), style);
+  return text + "\n" + job_table(groups, every_job ? jobs.size() : static_cast<std::size_t>(room), style);
 }
 
 }  // namespace runnerwatch::cli

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <string>
+#include <boost/json/object.hpp>
 
 #include "cli/terminal.h"
-#include "detect/explanation.h"
 
 namespace runnerwatch::cli {
 
-// The verdict, the causes with counts, then the jobs: as many as fit on one screen, or `every_job`.
-std::string explanation_text(const detect::Explanation& explanation, const std::optional<fleet::Version>& latest,
-                             bool every_job, const Style& style);
+// From the JSON, which may be a daemon's; throws a logic_error if that has another shape.
+// It fits one screen unless `every_job` is set.
+std::string explanation_text(const boost::json::object& explanation, bool every_job, const Style& style);
 
 }  // namespace runnerwatch::cli

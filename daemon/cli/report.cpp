@@ -27,8 +27,8 @@ std::string duration(const json::value& seconds) {
 
 std::string pool_lines(const json::array& pools, const Style& style) {
   if (pools.empty()) return "No runner or job has been recorded in that time.\n";
-  Rows rows{
-      {"SCOPE", "POOL", "JOBS", "MEDIAN WAIT", "95TH", "LONGEST", "BUSY", "LOST JOBS", "LOST HOURS", "INCIDENTS"}};
+  Rows rows{{"SCOPE", "POOL", "JOBS", "MEDIAN WAIT", "95TH", "LONGEST", "BUSY", "LOST JOBS", "LOST HOURS", "EXTERNAL",
+             "INCIDENTS"}};
   std::string sizing;
   for (const json::value& pool : pools) {
     const json::value& used = pool.at("utilisation");
@@ -38,7 +38,7 @@ std::string pool_lines(const json::array& pools, const Style& style) {
                     used.is_null() ? "-" : fmt::format("{:.0f}%", 100 * used.to_number<double>()),
                     json::serialize(pool.at("lost_jobs")),
                     fmt::format("{:.1f}", pool.at("lost_hours").to_number<double>()),
-                    json::serialize(pool.at("incidents"))});
+                    json::serialize(pool.at("external_failures")), json::serialize(pool.at("incidents"))});
     if (!used.is_null())
       sizing += fmt::format("  {} in {}: {}\n", text_or_empty(pool.at("name")), text_or_empty(pool.at("scope")),
                             text_or_empty(pool.at("sizing").at("advice")));

@@ -39,15 +39,16 @@ struct Section {
   Purpose needed_up_to;
 };
 
-constexpr std::array<Section, 9> sections{{{"watch", read_watch, Purpose::explain},
-                                           {"github", read_github, Purpose::explain},
-                                           {"poll", read_poll, Purpose::explain},
-                                           {"detect", read_detect, Purpose::explain},
-                                           {"pools", read_pools, Purpose::explain},
-                                           {"alerts", read_alerts, Purpose::watch},
-                                           {"http", read_http, Purpose::ask_daemon},
-                                           {"state_dir", read_state_dir, Purpose::ask_daemon},
-                                           {"keep_history", read_keep_history, Purpose::watch}}};
+constexpr std::array<Section, 10> sections{{{"watch", read_watch, Purpose::explain},
+                                            {"github", read_github, Purpose::explain},
+                                            {"poll", read_poll, Purpose::explain},
+                                            {"detect", read_detect, Purpose::explain},
+                                            {"pools", read_pools, Purpose::explain},
+                                            {"causes", read_causes, Purpose::explain},
+                                            {"alerts", read_alerts, Purpose::watch},
+                                            {"http", read_http, Purpose::ask_daemon},
+                                            {"state_dir", read_state_dir, Purpose::ask_daemon},
+                                            {"keep_history", read_keep_history, Purpose::watch}}};
 
 template <typename Failure, typename Parse>
 auto parse_from(std::string_view origin, const std::string& text, Parse parse) {
@@ -106,7 +107,7 @@ void read_proxy(const Environment& environment, Config& config) {
   }
 }
 
-void check_credentials(const Setting& root, github::Options& options, const fleet::Policy& policy) {
+void check_credentials(const Setting& root, Purpose purpose, github::Options& options, const fleet::Policy& policy) {
   for (const std::string& name : policy.watched()) {
     if (fleet::is_repository(name) && options.own_credentials.contains(name) &&
         policy.watches_account(fleet::owner_of(name))) {
@@ -119,7 +120,9 @@ void check_credentials(const Setting& root, github::Options& options, const flee
       options.own_credentials.try_emplace(name, *owners);
     const github::Credential& credential = options.credential_of(name);
     if (!credential.given())
-      root.fail("no GitHub token; set GITHUB_TOKEN, or github.token_file or github.app in the configuration");
+      root.fail(
+          fmt::format("no GitHub token; set GITHUB_TOKEN, or github.token_file or github.app in the configuration{}",
+                      purpose == Purpose::explain ? "; or ask a daemon with --daemon" : ""));
     if (credential.app && fleet::is_enterprise(name))
       root.fail(
           fmt::format("an App can't read the runners of {}; give that entry a token_file with a classic token", name));
@@ -188,7 +191,7 @@ Config load(const Flags& flags, const Environment& environment) {
     root.fail("nothing to watch; pass --org NAME or --repo OWNER/NAME, or list them under watch in the configuration");
   }
   for (auto* names : {&policy.orgs, &policy.repos, &policy.users, &policy.enterprises}) sort_unique(*names);
-  check_credentials(root, config.monitor.github, policy);
+  check_credentials(root, flags.purpose, config.monitor.github, policy);
   policy.web_url = values::web_url_for(config.monitor.github.api_url);
   return config;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "detect/detector.h"
+#include "fleet/diagnosis.h"
 #include "fleet/observe.h"
 #include "fleet/resume.h"
 
@@ -95,12 +97,24 @@ History& Monitor::history() {
 
 void Monitor::evaluate_and_store_soon() { evaluate_at_ = store_at_ = long_ago; }
 
+// Before a job's cause is counted, an incident gets its chance to take the blame.
+void Monitor::settle_blame() {
+  for (const auto& [key, incident] : book_.memory().incidents) {
+    const detect::Detector* detector = detect::detector_of(key.kind);
+    if (!detector || !detector->takes_the_blame) continue;
+    for (const detect::JobRef& job : incident.finding.jobs)
+      fleet::cover_job(fleet_, key.scope, key.kind, job.run, job.id);
+  }
+  fleet::count_causes(fleet_);
+}
+
 void Monitor::evaluate(Time now, Step& step) {
   fleet::tidy(fleet_, now);
   const fleet::Survey seen = survey(now);
   const Duration interval = fleet_.policy.interval;
-  metrics_.update(seen, std::exchange(fleet_.events, {}));
   const auto changes = book_.update(seen, options_.timing.resolve_after);
+  settle_blame();
+  metrics_.update(seen, std::exchange(fleet_.events, {}));
   journal_.note(seen, changes);
   history_.sample(seen, std::min(now - std::exchange(evaluated_at_, now), interval));
   history_.add(std::exchange(fleet_.finished, {}), changes.resolved);

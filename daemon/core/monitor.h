@@ -50,6 +50,8 @@ class Monitor {
   const alert::Silence& add_silence(alert::Silence silence);
   bool expire_silence(const std::string& id);
 
+  github::Inquiries& inquiries() { return poller_.inquiries(); }
+
   // For whoever stores it to clear.
   History& history();
 
@@ -69,6 +71,7 @@ class Monitor {
  private:
   void start_over();
   void evaluate(Time now, Step& step);
+  void settle_blame();
   void evaluate_and_store_soon();
   void store(Time now, Unsaved how_much, Step& step);
 

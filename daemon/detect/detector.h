@@ -32,6 +32,7 @@ struct Detector {
   std::optional<Ending> (*end)(const fleet::Survey& survey, const Finding& last);
   Reminders reminders = Reminders::regular;
   bool repeats_its_cause = false;  // A receiver that has heard of the incident behind it isn't told.
+  bool takes_the_blame = false;    // For the failure of the jobs that its findings name.
 };
 
 // What `find` and `end` say, as far as the sources that are needed can be seen.

@@ -4,29 +4,28 @@
 #include <string>
 #include <vector>
 
-#include "detect/queue_cause.h"
+#include "fleet/dossier.h"
 #include "fleet/survey.h"
+#include "judge/verdict.h"
 
 namespace runnerwatch::detect {
 
 struct ExplainedJob {
   const fleet::Job* job = nullptr;
-  std::string cause;
-  fleet::Blame blame = fleet::Blame::unknown;
-  std::string meaning;
-  std::optional<QueueCause> queue;  // If it is waiting for a runner.
+  judge::Verdict verdict;
+  bool may_be_a_typo = false;
 };
 
-// Why the jobs of one run failed or wait.
+// Why the jobs of a run or a pull request failed or wait. It points into the fleet and the dossier.
 struct Explanation {
   std::vector<ExplainedJob> jobs;  // All but those that succeeded, were skipped, or are running normally.
   std::size_t total = 0;
   std::size_t running = 0;
   std::string verdict;
 
-  std::size_t count(fleet::Blame blame) const;
+  std::size_t count(judge::Blame blame) const;
 };
 
-Explanation explain(const fleet::Survey& survey, const fleet::Run& run);
+Explanation explain(const fleet::Survey& survey, const fleet::Dossier& dossier);
 
 }  // namespace runnerwatch::detect

@@ -80,8 +80,7 @@ std::string evidence_of(const fleet::Fleet& fleet, const Loss& loss) {
     return fmt::format("has been offline since {}{}", time, loss.job ? ", in the middle of " + job : "");
   if (loss.job && fleet::lost_its_runner(*loss.job)) {
     return fmt::format("{} during {}, which ended at {}",
-                       loss.job->cause == fleet::JobCause::runner_shutdown ? "was shut down" : "lost communication",
-                       job, time);
+                       loss.job->cause == "runner_shutdown" ? "was shut down" : "lost communication", job, time);
   }
   return fmt::format("vanished at about {}, in the middle of {}", time, job);
 }
@@ -160,7 +159,7 @@ bool jobs_survived(const fleet::Survey& survey, const PoolView& pool, const Find
     const fleet::Runner* runner = survey.fleet.runner_of(*job);
     const bool goes_on =
         job->status == fleet::JobStatus::running && runner && (runner->online || runner->works_offline());
-    const bool ended_by_itself = job->conclusion == "success" || job->cause == fleet::JobCause::job_failed;
+    const bool ended_by_itself = job->conclusion == "success" || job->cause == "job_failed";
     return (goes_on || ended_by_itself) && last.has_job(job->id);
   });
   return survived > 0 && survived == std::ssize(last.job_ids());

@@ -50,8 +50,7 @@ struct Judge {
     }
     if (!job.runner_ephemeral && (!job.runner_listed || fleet.runner_of(job))) return false;
     const bool named = open && open->has_job(job.id);
-    if (job.status != fleet::JobStatus::running)
-      return named && (job.awaits_diagnosis || job.cause == fleet::JobCause::unknown);
+    if (job.status != fleet::JobStatus::running) return named && (job.awaits_diagnosis || job.cause == "unknown");
     const bool missed = job.runner_missing_since != never &&
                         job.seen_at - job.runner_missing_since >= thresholds.offline_after_in_job();
     return (named || missed) && !fleet.runner_of(job);

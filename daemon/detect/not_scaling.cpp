@@ -90,6 +90,9 @@ QueueCause between_runners(const Runners& pending) {
 std::vector<std::string> evidence_of(const Wait& wait, const PoolEntry* pool, const Runners& busy,
                                      const Runners& offline) {
   if (!pool && fleet::asks_for_own_run(wait.job)) return {"Its label is made for its run, and no machine has it."};
+  if (!pool && wait.precedent)
+    return {fmt::format("Such a job ran on {}, and its scale set has no runner now.",
+                        short_name(wait.precedent->runner_name))};
   if (!pool) return {"Each of its recent jobs ran on a machine of its own, and none is registered now."};
   std::vector<std::string> evidence;
   if (offline.empty() && busy.empty())
@@ -110,6 +113,7 @@ std::vector<std::string> evidence_of(const Wait& wait, const PoolEntry* pool, co
 
 bool is_autoscaled(const Wait& wait) {
   if (!wait.pools.empty()) return !autoscaled_pools(wait).empty();
+  if (wait.precedent && fleet::names_a_scale_set(wait.precedent->runner_name)) return true;
   // Such a label often holds the attempt too, and so is new for a re-run.
   if (wait.job.attempt > 1 && fleet::asks_for_own_run(wait.job)) return true;
   const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});

@@ -80,11 +80,19 @@ Verdict no_matching_runner(const Wait& wait) {
       .advice =
           "Correct runs-on in the workflow, or register a runner with these labels. If an autoscaler "
           "should start one, check that."};
+  const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
+  cause.may_be_a_typo = !wait.precedent && (!history || history->starts.empty());
+  if (!cause.may_be_a_typo) {
+    cause.evidence.front() = "Jobs with these labels have run before.";
+    cause.advice = "Bring back the runners that had these labels, or check the autoscaler that should start them.";
+  }
   for (const RunnerList* list : wait.lists) {
     if (wait.survey.visibility.is_unreadable(*list)) cause.evidence.push_back(unreadable_note(*list));
   }
   if (!wait.survey.fleet.lists.contains(wait.repo.own_list))
-    cause.evidence.emplace_back("The repository's own runners aren't read, since repo_runners is false.");
+    cause.evidence.emplace_back(wait.survey.fleet.policy.reads_own_runners(wait.repo.scope) == false
+                                    ? "The repository's own runners aren't read, since repo_runners is false."
+                                    : "The repository's own runners haven't been read yet.");
   return cause;
 }
 
@@ -184,6 +192,15 @@ bool has_idle_runner(const Wait& wait) {
   return std::ranges::any_of(wait.usable, [](const RunnerView* view) { return view->state == RunnerState::idle; });
 }
 
+Verdict first_that_holds(const Wait& wait) {
+  constexpr std::array in_order{unknown,         not_scaling, no_matching_runner, group_denied,
+                                version_blocked, all_offline, not_dispatching};
+  for (const auto rule : in_order) {
+    if (Verdict verdict = rule(wait)) return verdict;
+  }
+  return has_idle_runner(wait) && !wait.must_decide ? std::nullopt : Verdict(all_busy(wait));
+}
+
 }  // namespace
 
 std::string advice_when_full(bool autoscaled) {
@@ -195,13 +212,16 @@ std::string advice_when_full(bool autoscaled) {
 std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job, Time decide_by) {
   Wait wait = gather(survey, job);
   wait.must_decide = survey.now >= decide_by || !survey.fleet.policy.can_wait();
-  if (awaits_a_list(wait)) return std::nullopt;
-  constexpr std::array in_order{unknown,         not_scaling, no_matching_runner, group_denied,
-                                version_blocked, all_offline, not_dispatching};
-  for (const auto rule : in_order) {
-    if (Verdict verdict = rule(wait)) return verdict;
-  }
-  return has_idle_runner(wait) && !wait.must_decide ? std::nullopt : Verdict(all_busy(wait));
+  return awaits_a_list(wait) ? std::nullopt : first_that_holds(wait);
+}
+
+std::optional<QueueCause> why_waiting_so_far(const fleet::Survey& survey, const fleet::Job& job,
+                                             const fleet::Job* precedent) {
+  Wait wait = gather(survey, job);
+  wait.must_decide = true;
+  wait.precedent = precedent;
+  const auto was_tried = [](const RunnerList* list) { return list->on_demand || list->health.tried(); };
+  return std::ranges::all_of(wait.lists, was_tried) ? first_that_holds(wait) : std::nullopt;
 }
 
 }  // namespace runnerwatch::detect

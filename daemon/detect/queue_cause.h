@@ -19,6 +19,7 @@ struct QueueCause {
   std::vector<const fleet::RunnerView*> runners;      // Those that it speaks of.
   std::vector<const fleet::RunnerView*> unavailable;  // Those that could have served it, but for a fault of their own.
   std::optional<Key> outdated;                        // The incident of a version that no listed runner need have.
+  bool may_be_a_typo = false;
 };
 
 std::string advice_when_full(bool autoscaled);
@@ -26,5 +27,9 @@ std::string advice_when_full(bool autoscaled);
 // Empty while a list that it needs is still to be read. Until `decide_by`, also while a runner that has just come free
 // may yet take the job.
 std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job, Time decide_by);
+
+// For whoever asks now, with the lists that have been read. `precedent` is as in Wait.
+std::optional<QueueCause> why_waiting_so_far(const fleet::Survey& survey, const fleet::Job& job,
+                                             const fleet::Job* precedent);
 
 }  // namespace runnerwatch::detect

@@ -1,4 +1,3 @@
-#include <set>
 #include <span>
 
 #include <fmt/format.h>
@@ -12,7 +11,6 @@ namespace runnerwatch::detect {
 namespace {
 
 using fleet::FailedJob;
-using fleet::JobCause;
 
 constexpr std::string_view kind = "runner_failing";
 // An ephemeral runner's disk goes with it, and one job can fill any disk. Several in a pool point to the image.
@@ -22,21 +20,12 @@ bool others_pass(const fleet::Fleet& fleet, const fleet::Runner& runner, const F
   return !failure.peers_failed_too && fleet::peers_pass(fleet, failure.kind, runner.name);
 }
 
-// One bad change fails jobs of several kinds too, but in few runs, and on other runners as well.
 bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, std::span<const FailedJob> failures) {
-  const fleet::Tuning& tuning = fleet.policy.tuning;
-  std::set<fleet::JobKindKey> kinds;
-  std::set<fleet::Id> runs;
-  std::size_t length = 0;
+  judge::RowOfFailures row{failures.size()};
   for (const FailedJob& failure : failures) {
-    if (!others_pass(fleet, runner, failure)) continue;
-    kinds.insert(failure.kind);
-    runs.insert(failure.run);
-    ++length;
+    if (others_pass(fleet, runner, failure)) row.that_others_pass.push_back({failure.kind, failure.run});
   }
-  // A runner that fails fast swallows whole runs, so at a quiet hour even a long row has few.
-  const std::size_t variety = tuning.failing_variety - (failures.size() >= 2 * tuning.failing_streak ? 1 : 0);
-  return length >= tuning.failing_streak && std::min(kinds.size(), runs.size()) >= variety;
+  return fleet.policy.tuning.failing.holds_for(row);
 }
 
 // After a streak that has been told and has aged out, the runner may have been mended. One failure doesn't deny that.
@@ -66,9 +55,8 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
   const FailedJob& latest = runner.record.failures.back();
   if (latest.at < horizon) return std::nullopt;
 
-  const bool disk_full = std::ranges::any_of(runner.record.failures, [&](const FailedJob& each) {
-    return each.cause == JobCause::disk_full && each.at >= horizon;
-  });
+  const bool disk_full = std::ranges::any_of(
+      runner.record.failures, [&](const FailedJob& each) { return each.cause == "disk_full" && each.at >= horizon; });
   const Finding* last = last_finding(open, {std::string(kind), pool.scope, pool.name});
   const bool goes_on = last && last->names(runner.name) && runner.record.last_success < last->since;
   if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, horizon)) return std::nullopt;
@@ -85,9 +73,8 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
 std::optional<Finding> full_disks(const fleet::Survey& survey, const fleet::ScopedName& name,
                                   const fleet::PoolView& pool) {
   std::vector<const fleet::Job*> jobs;
-  std::ranges::copy_if(pool.jobs, std::back_inserter(jobs), [](const fleet::Job* job) {
-    return job->runner_ephemeral && job->cause == JobCause::disk_full;
-  });
+  std::ranges::copy_if(pool.jobs, std::back_inserter(jobs),
+                       [](const fleet::Job* job) { return job->runner_ephemeral && job->cause == "disk_full"; });
   if (jobs.size() < full_ephemeral_disks) return std::nullopt;
   Finding finding = pool_finding(survey, kind, name, "failing runners");
   for (const fleet::Job* job : jobs)
@@ -142,6 +129,6 @@ Needs needs(const Finding& finding) {
 
 }  // namespace
 
-Detector runner_failing() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector runner_failing() { return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true}; }
 
 }  // namespace runnerwatch::detect

@@ -15,7 +15,7 @@ std::optional<Symptom> overlong_job(const fleet::Fleet& fleet, const fleet::Job&
   const fleet::Tuning& tuning = fleet.policy.tuning;
   const Duration so_far = job.seen_at - *job.started;
   if (so_far < tuning.stuck_for) return std::nullopt;
-  const fleet::JobKind* known = find_in(fleet.job_kinds, fleet::kind_of(fleet, job));
+  const fleet::JobKind* known = find_in(fleet.job_kinds, job.kind);
   const fleet::Passes usual = known ? known->usual() : fleet::Passes{};
   if (usual.passes < tuning.runs_to_know_a_job) return std::nullopt;
   if (so_far < std::max(tuning.stuck_factor * usual.longest, usual.longest + tuning.stuck_for)) return std::nullopt;

@@ -22,6 +22,8 @@ struct Wait {
   Runners allowed;  // Those of the matching ones whose group lets the job in.
   Runners usable;   // Those of the allowed ones that GitHub still gives jobs.
   bool must_decide = false;
+  const fleet::Job* precedent =
+      nullptr;  // An earlier job with its labels that got a runner, beyond those of the fleet.
 };
 
 template <typename Test>

@@ -26,7 +26,7 @@ std::size_t bulk_of(const RunnerReport& runner) { return beyond_the_usual(runner
 
 std::size_t bulk_of(const JobReport& job) {
   return beyond_the_usual(job.workflow, job.name, job.url, job.conclusion, job.labels.names(), job.runner_name,
-                          job.runner_group);
+                          job.runner_group, job.failed_step.name);
 }
 
 std::size_t bulk_of(const RunReport& run) {

@@ -5,7 +5,6 @@
 
 #include "base/time.h"
 #include "fleet/ids.h"
-#include "fleet/job_cause.h"
 
 namespace runnerwatch::fleet {
 
@@ -29,7 +28,7 @@ struct JobRecord {
   std::optional<Time> started;
   Time ended;
   std::string conclusion;
-  std::optional<JobCause> cause;
+  std::optional<std::string> cause;
   std::string runner;
   std::string name;
   std::string workflow;
@@ -37,6 +36,7 @@ struct JobRecord {
   int attempt = 1;
   std::string commit;
   std::string url;
+  bool only_revises_cause = false;  // Then it has only that, and its id.
 };
 
 }  // namespace runnerwatch::fleet

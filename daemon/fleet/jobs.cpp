@@ -122,8 +122,11 @@ bool did_not_succeed(const Job& job) {
   return job.status == JobStatus::completed && !holds(std::array{"success", "skipped", "neutral"}, job.conclusion);
 }
 
-bool lost_its_runner(const Job& job) {
-  return job.cause == JobCause::lost_communication || job.cause == JobCause::runner_shutdown;
+bool lost_its_runner(const Job& job) { return job.runner_lost || (job.cause && judge::is_loss_of_runner(*job.cause)); }
+
+bool may_be_the_runners_doing(const Job& job, const Policy& policy) {
+  if (!job.cause || lost_its_runner(job) || (job.cause == "unknown" && job.conclusion != "failure")) return false;
+  return judge::may_be_the_machines_doing(*job.cause, policy.causes);
 }
 
 bool is_unfinished(const Run& run, const Job& job, Time now) {
@@ -136,6 +139,16 @@ bool waits_for_runner(const Run& run, const Job& job, Time now) {
 
 bool runs_on_own_runner(const Run& run, const Job& job, Time now) {
   return job.status == JobStatus::running && job.started && !job.hosted && !is_ghost(run, job, now);
+}
+
+bool has_unfinished_job(const Fleet& fleet, Time now) {
+  return std::ranges::any_of(fleet.runs, [&](const auto& run) {
+    return std::ranges::any_of(run.second.jobs, [&](const auto& entry) {
+      const Job& job = entry.second;
+      return will_need_a_cause(fleet, run.second, job, now) ||
+             (job.status == JobStatus::running && !ran_on_standard_hosted_runner(job));
+    });
+  });
 }
 
 bool has_queued_job(const Run& run) {

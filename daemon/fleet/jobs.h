@@ -34,7 +34,10 @@ bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time 
 bool runs_on_own_runner(const Run& run, const Job& job, Time now);
 bool did_not_succeed(const Job& job);
 bool lost_its_runner(const Job& job);
+bool may_be_the_runners_doing(const Job& job, const Policy& policy);
 
+// One that waits for a runner, or runs on one that may be the fleet's.
+bool has_unfinished_job(const Fleet& fleet, Time now);
 bool has_queued_job(const Run& run);
 // Completed, and its jobs have been read to their ends.
 bool is_settled(const Fleet& fleet, const Run& run);

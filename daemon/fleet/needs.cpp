@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "base/collections.h"
+#include "fleet/diagnosis.h"
 #include "fleet/observe.h"
 
 namespace runnerwatch::fleet {
@@ -82,7 +83,7 @@ void note_needed_groups(Fleet& fleet, Time now) {
 void give_up_refused_diagnoses(Fleet& fleet, Time now) {
   for (auto& [_, run] : fleet.runs) {
     if (now >= fleet.repos.at(run.repo).annotations_refused_until) continue;
-    for (auto& [id, job] : run.jobs) observe_diagnosis(fleet, job, diagnose_unread(job.conclusion), now);
+    for (auto& [id, job] : run.jobs) observe_annotations(fleet, job, nullptr, now);
   }
 }
 
@@ -113,6 +114,7 @@ void note_needs(Fleet& fleet, Time now) {
   }
   note_needed_groups(fleet, now);
   give_up_refused_diagnoses(fleet, now);
+  choose_logs(fleet, now);
   fleet.versions.in_use = versions_in_use(fleet);
   std::erase_if(fleet.versions.cutoffs,
                 [&](const auto& entry) { return !fleet.versions.in_use.contains(entry.first); });

@@ -33,9 +33,6 @@ void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at
 // A webhook's word, which may come late, twice or out of order. Returns false if the repository isn't watched.
 bool observe_hint(Fleet& fleet, JobHint hint, Time now);
 
-// Also where the job was not the fleet's own.
-void await_diagnoses(Run& run);
-void observe_diagnosis(Fleet& fleet, Job& job, const Diagnosis& diagnosis, Time at);
 // The version that a finished job's runner had.
 void observe_runner_version(Fleet& fleet, Job& job, const Version& version);
 

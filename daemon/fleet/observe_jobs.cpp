@@ -74,7 +74,7 @@ void report_events(Fleet& fleet, const Run& run, Job& job, bool just_started) {
   if (job.status != JobStatus::completed) return;
   const auto worked = job.started ? std::optional(std::max(job.ended() - *job.started, Duration{})) : std::nullopt;
   fleet.events.push_back({JobEvent::Kind::completed, job.pool, job.conclusion, worked});
-  job.counted = true;
+  job.cause_is_uncounted = did_not_succeed(job);
 }
 
 void note_who_serves(Fleet& fleet, const Repo& repo, Job& job) {
@@ -117,6 +117,7 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
 
   const Repo& repo = fleet.repos.at(run.repo);
   const bool was_in_queue = before == JobStatus::queued && !job.hosted;
+  if (job.started && job.kind == 0) job.kind = kind_of(repo.id, job);
   note_who_serves(fleet, repo, job);
   if (job.hosted && was_in_queue) note_in_queue_history(fleet, repo, job, just_started);
   if (job.hosted || job.copy || !asked_for_a_runner(job, was_in_queue)) return;
@@ -127,7 +128,7 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   if (job.status != JobStatus::completed) return;
   add_to_history(fleet, job);
   if (job.started) record_end(fleet, job);
-  const bool still_counts = job.counted || job.ended() >= at - fleet.thresholds(job).failure_window;
+  const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet.thresholds(job).failure_window;
   if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
 }
 

@@ -10,6 +10,8 @@
 #include "fleet/labels.h"
 #include "fleet/off_hours.h"
 #include "fleet/version.h"
+#include "judge/cause.h"
+#include "judge/peers.h"
 
 namespace runnerwatch::fleet {
 
@@ -40,8 +42,7 @@ struct Tuning {
   Duration stuck_for = 30min;  // With no job, or beyond the job's longest run.
   int stuck_factor = 3;
   int runs_to_know_a_job = 5;
-  std::size_t failing_streak = 5;
-  std::size_t failing_variety = 3;  // Kinds of job, and runs, in that streak.
+  judge::StreakRule failing;
 };
 
 // An entry of `pools` in the configuration.
@@ -81,6 +82,7 @@ struct Policy {
   Thresholds detect;
   Tuning tuning;
   std::vector<PoolRule> pools;
+  judge::OperatorRules causes;
   // The longest that any rule waits for further readings, whatever its threshold.
   Duration patience = 1000 * one_day;
   // The wait from which a job's cause is looked into. If it is empty, shortly before `queue_wait` ends.

@@ -8,6 +8,7 @@
 #include "fleet/ids.h"
 #include "fleet/labels.h"
 #include "fleet/version.h"
+#include "judge/step.h"
 
 // What GitHub said, decoded. Times are on GitHub's clock until the fleet takes them in.
 namespace runnerwatch::fleet {
@@ -55,6 +56,7 @@ struct RunReport {
   Time updated;
   std::string conclusion;
   std::string commit;
+  Id workflow = 0;
   // What a runner group may ask of it. Left empty once it is completed, since a page of runs is kept for each
   // repository.
   std::optional<bool> repo_is_private;
@@ -88,6 +90,7 @@ struct JobReport {
   std::string runner_group;
   Id runner_id = 0;
   std::size_t stands_for = 1;  // With the queued jobs like it that were only counted.
+  judge::FailedStep failed_step;
 };
 
 // A `workflow_job` webhook.

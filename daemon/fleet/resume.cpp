@@ -114,6 +114,7 @@ Fleet resume(Fleet stored, const Policy& policy, const std::string& server, Time
   std::erase_if(stored.runs, [&](const auto& entry) { return entry.second.health.read_at() > now + 1s; });
   for (auto& [_, run] : stored.runs) {
     stored.bulk_of_all_jobs += bulk_of_jobs(run);
+    for (auto& [id, job] : run.jobs) job.kind = kind_of(run.repo, job);
     // A wait grows while nobody looks. The other runs keep their turns, or each restart would cost a read of them all.
     if (!is_settled(stored, run) && has_queued_job(run)) run.health = {};
   }

@@ -5,10 +5,10 @@
 #include <boost/container/flat_map.hpp>
 
 #include "fleet/health.h"
-#include "fleet/job_cause.h"
 #include "fleet/jobs.h"
 #include "fleet/reports.h"
 #include "fleet/webhooks.h"
+#include "judge/clues.h"
 
 namespace runnerwatch::fleet {
 
@@ -16,8 +16,9 @@ struct Job : JobReport {
   Time seen_at;
   Time queued_at;
   bool was_held = false;
-  bool hosted = false;  // GitHub serves it, or someone else under `ignore_labels`.
-  bool copy = false;    // Of a job that finished in an earlier attempt.
+  bool hosted = false;     // GitHub serves it, or someone else under `ignore_labels`.
+  bool copy = false;       // Of a job that finished in an earlier attempt.
+  std::uint64_t kind = 0;  // Once it has started; see fleet/track_record.h.
   Overtaking overtaking;
   ScopedName pool;  // Of its runner, or until it has one, of its queue.
 
@@ -27,9 +28,10 @@ struct Job : JobReport {
   std::optional<Version> runner_version;
   bool runner_listed_as_lost = false;  // It was still listed, and long offline, when this job's loss was known.
 
-  bool counted = false;  // Its end is in the metrics.
-  bool awaits_diagnosis = false;
-  std::optional<JobCause> cause;
+  bool cause_is_uncounted = false;  // Its end is in the metrics, and its cause is not yet.
+  bool awaits_diagnosis = false;    // Of its annotations.
+  bool runner_lost = false;
+  std::optional<std::string> cause;  // As it shows by itself. Other jobs can overrule that: see fleet/diagnosis.h.
   Time diagnosed_at = never;
 
   Duration confirmed_wait() const { return std::max(seen_at - queued_at, Duration{}); }
@@ -40,12 +42,13 @@ struct Run : RunReport {
   Id repo = 0;
   Time github_updated;  // Unshifted, so that a better guess at GitHub's clock is no change of the run.
   Time first_seen;
-  Time listed_at;                            // When its status was last read.
-  Time changed_at;                           // When its status was first read as it is now.
-  Time hidden_from = long_ago;               // This attempt's jobs weren't there before.
-  bool heard_of = false;                     // By a webhook.
-  Health health;                             // Of reading its jobs.
-  boost::container::flat_map<Id, Job> jobs;  // Side by side, since planning and judging walk them all.
+  Time listed_at;                                      // When its status was last read.
+  Time changed_at;                                     // When its status was first read as it is now.
+  Time hidden_from = long_ago;                         // This attempt's jobs weren't there before.
+  bool heard_of = false;                               // By a webhook.
+  Health health;                                       // Of reading its jobs.
+  boost::container::flat_map<Id, Job> jobs;            // Side by side, since planning and judging walk them all.
+  boost::container::flat_map<Id, judge::Clues> clues;  // Of the jobs that did not succeed.
 
   bool jobs_outdated() const { return health.read_at() < changed_at; }
 };

@@ -10,7 +10,7 @@
 
 namespace runnerwatch::fleet {
 
-// What an organisation or enterprise says of who may use which runners.
+// What is known of an organisation or enterprise, chiefly who may use which runners.
 struct Org {
   Health hosted_health;
   Labels hosted_labels;                        // Of GitHub's larger runners.
@@ -19,6 +19,7 @@ struct Org {
   bool groups_wanted = false;                  // A job has waited long. At other times they are not known.
   Health groups_health;
   std::map<Id, Group> groups;
+  std::map<Id, std::string> covered_jobs;  // The latest that incidents took the blame for, with their kinds.
 };
 
 struct Scope {

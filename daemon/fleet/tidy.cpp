@@ -3,6 +3,7 @@
 
 #include "base/collections.h"
 #include "fleet/bulk.h"
+#include "fleet/diagnosis.h"
 #include "fleet/observe.h"
 
 namespace runnerwatch::fleet {
@@ -76,7 +77,8 @@ void forget_runs(Fleet& fleet, Time now) {
     const bool given_up =
         run.health.failing_since < now - one_day || (!run.health.failure && run.changed_at < horizon - 6h);
     const auto is_over = [&](const auto& job) {
-      return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis;
+      return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis &&
+             !job.second.cause_is_uncounted;
     };
     return given_up || ((is_settled(fleet, run) || is_told_in_full(run)) && std::ranges::all_of(run.jobs, is_over));
   });
@@ -110,8 +112,7 @@ void reconsider_jobs(Fleet& fleet, Time now) {
     if (had_bulk) fleet.bulk_of_all_jobs += bulk_of_jobs(run);
     if (run.completed()) run.jobs.shrink_to_fit();
     for (auto& [id, job] : run.jobs) {
-      if (job.awaits_diagnosis && job.seen_at < horizon)
-        observe_diagnosis(fleet, job, diagnose_unread(job.conclusion), now);
+      if (job.awaits_diagnosis && job.seen_at < horizon) observe_annotations(fleet, job, nullptr, now);
       if (run.heard_of && !job.runner_listed && runs_on_own_runner(run, job, now)) link_if_listed(fleet, job);
       if (job.runner_listed) reconsider_runner_of(fleet, job);
       if (job.status != JobStatus::queued) continue;

@@ -6,7 +6,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "fleet/fleet.h"
+#include "fleet/diagnosis.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -17,28 +17,29 @@ constexpr std::size_t most_failures_kept = 20;
 constexpr Duration shortest_stretch = 7 * one_day;
 constexpr int fewest_passes_in_a_stretch = 10;
 
-void record_pass(JobKind& kind, Duration length, Time ended) {
+constexpr std::size_t most_pools_of_a_kind = 4;
+// A longer row is one fault, and says no more of how often the job fails.
+constexpr int failures_counted_of_a_row = 3;
+
+void record_pass(JobKind& kind, const ScopedName& pool, Duration length, Time ended) {
   if (kind.recent.passes >= fewest_passes_in_a_stretch && ended - kind.recent.since >= shortest_stretch)
     kind.earlier = std::exchange(kind.recent, {});
   if (kind.recent.passes++ == 0) kind.recent.since = ended;
   kind.recent.longest = std::max(kind.recent.longest, length);
+  kind.recent.failures += std::min(std::exchange(kind.failures_in_a_row, 0), failures_counted_of_a_row);
+  if (kind.has_passed_in(pool)) return;
+  if (kind.pools.size() == most_pools_of_a_kind) kind.pools.erase(kind.pools.begin());
+  kind.pools.push_back(stable_hash(pool.name));
 }
 
 JobKind& record_result(Fleet& fleet, const Job& job, bool passed) {
-  JobKind& kind = fleet.job_kinds[kind_of(fleet, job)];
+  JobKind& kind = fleet.job_kinds[job.kind];
   kind.last_seen = job.seen_at;
   auto& [newer, older] = kind.latest;
   JobKind::Result& replaced = newer.runner == job.runner_name ? newer : older;
   if (job.ended() >= replaced.at) replaced = {job.runner_name, job.ended(), passed};
   if (older.at > newer.at) std::swap(older, newer);
   return kind;
-}
-
-// A cancellation says nothing of the runner, and a lost runner has an incident of its own.
-bool may_be_the_runners_doing(const Job& job) {
-  using enum JobCause;
-  return holds(std::array{disk_full, timed_out, killed, job_failed}, *job.cause) ||
-         (job.cause == unknown && job.conclusion == "failure");
 }
 
 // Whether the last job failed on half or more of the pool's other runners, of those that ran one lately.
@@ -57,21 +58,33 @@ bool peers_are_failing(const Fleet& fleet, const Job& job, const Runner& runner)
   return failing > 0 && failing >= passing;
 }
 
+void revise_earlier_attempts(Fleet& fleet, const Job& passed) {
+  for (const auto& [_, job] : fleet.runs.at(passed.run).jobs) {
+    if (job.cause && job.name == passed.name) add_to_history(fleet, job);
+  }
+}
+
 }  // namespace
 
 Passes JobKind::usual() const {
   const Passes before = earlier.value_or(Passes{});
-  return {recent.passes + before.passes, std::max(recent.longest, before.longest)};
+  return {recent.passes + before.passes, std::max(recent.longest, before.longest), long_ago,
+          recent.failures + before.failures};
 }
 
-JobKindKey kind_of(const Fleet& fleet, const Job& job) {
-  return stable_hash(fmt::format("{}\n{}\n{}", fleet.runs.at(job.run).repo, job.workflow, job.name));
+bool JobKind::has_passed_in(const ScopedName& pool) const { return holds(pools, stable_hash(pool.name)); }
+
+JobKindKey kind_of(Id repo, const Job& job) {
+  return stable_hash(fmt::format("{}\n{}\n{}", repo, job.workflow, job.name));
 }
 
 void record_end(Fleet& fleet, const Job& job) {
   const Time ended = job.ended();
   const bool passed = job.conclusion == "success";
-  if (passed) record_pass(record_result(fleet, job, true), ended - *job.started, ended);
+  if (passed) record_pass(record_result(fleet, job, true), job.pool, ended - *job.started, ended);
+  if (JobKind* kind = job.conclusion == "failure" ? find_in(fleet.job_kinds, job.kind) : nullptr)
+    ++kind->failures_in_a_row;
+  if (passed && job.attempt > 1) revise_earlier_attempts(fleet, job);
   Runner* runner = fleet.runner_of(job);
   if (!runner) return;
   runner->work.last_job_end = std::max(runner->work.last_job_end, ended);
@@ -86,25 +99,30 @@ void record_end(Fleet& fleet, const Job& job) {
 }
 
 void record_failure(Fleet& fleet, const Job& job) {
-  if (!may_be_the_runners_doing(job)) return;
-  record_result(fleet, job, false);
+  const bool counts = may_be_the_runners_doing(job, fleet.policy);
+  if (counts) record_result(fleet, job, false);
   Runner* runner = fleet.runner_of(job);
   if (!runner || runner->ephemeral || job.ended() < runner->record.last_success) return;
   auto& failures = runner->record.failures;
-  // After a crash the stored runner can be ahead of the stored run, whose end is then read again.
-  if (std::ranges::count(failures, job.id, &FailedJob::id) > 0) return;
+  const auto known = std::ranges::find(failures, job.id, &FailedJob::id);
+  if (known != failures.end()) known->cause = *job.cause;
+  if (known != failures.end() && !counts) failures.erase(known);
+  if (!counts || known != failures.end()) return;
   failures.insert(std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
-                  {job.ended(), job.id, job.run, kind_of(fleet, job), *job.cause, job.name, fleet.repo_of(job).name,
-                   job.url, peers_are_failing(fleet, job, *runner)});
+                  {job.ended(), job.id, job.run, job.kind, *job.cause, job.name, fleet.repo_of(job).name, job.url,
+                   peers_are_failing(fleet, job, *runner)});
   if (failures.size() <= most_failures_kept) return;
   failures.erase(failures.begin());
   ++runner->record.earlier_failures;
 }
 
 void add_to_history(Fleet& fleet, const Job& job) {
+  const Run& run = fleet.runs.at(job.run);
+  const auto cause =
+      run.clues.contains(job.id) ? verdict_on(run, job, covering_kind(fleet, job.id), fleet.policy).cause : job.cause;
   fleet.finished.push_back({job.id, job.pool, runs_on(job), fleet.repo_of(job).name, job.queued_at, job.started,
-                            job.ended(), job.conclusion, job.cause, job.runner_name, job.name, job.workflow, job.run,
-                            job.attempt, fleet.runs.at(job.run).commit, job.url});
+                            job.ended(), job.conclusion, cause, job.runner_name, job.name, job.workflow, job.run,
+                            job.attempt, run.commit, job.url});
 }
 
 bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name) {

@@ -6,7 +6,6 @@
 
 #include "base/time.h"
 #include "fleet/ids.h"
-#include "fleet/job_cause.h"
 
 // What finished jobs tell of their runners, and of how each kind of job usually goes.
 namespace runnerwatch::fleet {
@@ -20,7 +19,7 @@ struct FailedJob {
   Id id = 0;
   Id run = 0;
   JobKindKey kind = 0;
-  JobCause cause = JobCause::job_failed;
+  std::string cause;
   std::string name;
   std::string repo;
   std::string url;
@@ -38,6 +37,7 @@ struct Passes {
   int passes = 0;
   Duration longest{};
   Time since = long_ago;
+  int failures = 0;  // Between them.
 };
 
 // How one kind of job usually goes.
@@ -53,13 +53,17 @@ struct JobKind {
   std::optional<Passes> earlier;
   std::array<Result, 2> latest;  // On two different runners, the newer first.
   Time last_seen;
+  int failures_in_a_row = 0;
+  std::vector<std::uint64_t> pools;  // Hashes of the last few in which it has passed.
 
   Passes usual() const;
+  bool has_passed_in(const ScopedName& pool) const;
 };
 
-JobKindKey kind_of(const Fleet& fleet, const Job& job);
+JobKindKey kind_of(Id repo, const Job& job);
 
-// For a job that has ended on a runner; if it failed, `record_failure` follows once its cause is known.
+// For a job that has ended on a runner; if it failed, `record_failure` follows each time that more is known of its
+// cause.
 void record_end(Fleet& fleet, const Job& job);
 void record_failure(Fleet& fleet, const Job& job);
 

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
 
-#include "fleet/observe.h"
+#include "fleet/diagnosis.h"
+#include "github/failure_reads.h"
 #include "github/watch.h"
 
 namespace runnerwatch::github {
@@ -29,14 +29,13 @@ class AnnotationWatch final : public Watch {
   std::optional<Query> query(const Read& read) const override {
     const fleet::Job* job = job_named_by(fleet_, read);
     if (!job || !job->awaits_diagnosis) return std::nullopt;
-    return Query{fmt::format("{}/check-runs/{}/annotations", owner_path(fleet_.repo_of(*job).name), job->check_run),
-                 [pages = 0](const Items&) mutable { return ++pages == 10; }};
+    return annotations_query(fleet_.repo_of(*job).name, *job);
   }
 
   void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
     fleet::Job& job = *job_named_by(fleet, read);
     fleet.scopes.at(fleet.repo_of(job).scope).annotations.succeed(at);
-    fleet::observe_diagnosis(fleet, job, fleet::diagnose(job.conclusion, listing.as<std::string>()), at);
+    fleet::observe_annotations(fleet, job, &listing.as<judge::Annotation>(), at);
   }
 
   ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
@@ -48,7 +47,7 @@ class AnnotationWatch final : public Watch {
                          (failure.is_refusal() && health.refused() && !health.last_success);
     health.fail(failure, at);
     if (lasting) repo.annotations_refused_until = at + cadence::after_many_refusals(fleet.policy);
-    if (failure.is_refusal()) fleet::observe_diagnosis(fleet, job, fleet::diagnose_unread(job.conclusion), at);
+    if (failure.is_refusal()) fleet::observe_annotations(fleet, job, nullptr, at);
     return ReadResult::failed;
   }
 };

@@ -111,11 +111,18 @@ inline constexpr double burst = 0.4;
 // GitHub allows 90 s a minute, and the replies under way will add to it.
 inline constexpr Duration response_time_per_minute = 80s;
 
+// Of the hourly limit, for all who ask the daemon to explain something; and the most for one question.
+inline constexpr double of_visitors = 0.05;
+inline constexpr std::size_t reads_of_a_visitor = 40;
+inline constexpr std::int64_t usual_hourly_limit = 5000;
+
 // Reads under way at once. GitHub's own servers, which have an hourly limit, ask for few.
 inline constexpr std::size_t places_with_a_limit = 4;
 inline constexpr std::size_t places_without_a_limit = 10;
 // Beyond those, in case the others hang.
 inline constexpr std::size_t places_for_runners = 2;
+// A log's store has no such limit, and must hold up nothing if it hangs.
+inline constexpr std::ptrdiff_t places_at_log_store = 8;
 
 }  // namespace share
 

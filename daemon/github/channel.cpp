@@ -5,8 +5,9 @@
 
 namespace runnerwatch::github {
 
-Watch& SharedState::watch_for(Endpoint endpoint) const {
-  return **std::ranges::find_if(watches, [&](const auto& watch) { return watch->reads(endpoint); });
+Watch& SharedState::watch_for(const Read& read) {
+  if (read.inquiry != 0) return inquiries;
+  return **std::ranges::find_if(watches, [&](const auto& watch) { return watch->reads(read.endpoint); });
 }
 
 Channel::Channel(std::string name, SharedState& shared, const Options& options)
@@ -87,8 +88,12 @@ bool Channel::awaits_login(Time now) const { return login_ && !login_->has_token
 Time Channel::next_start(Priority priority, Time now) const {
   const std::size_t places = (budget_.remaining() ? share::places_with_a_limit : share::places_without_a_limit) +
                              (priority == Priority::runners ? share::places_for_runners : 0);
+  const auto at_store = std::ranges::count(active_, false, [](const Active& active) { return active.fetch.at_api(); });
+  if (priority == Priority::spare && at_store >= share::places_at_log_store) return never;
   // Until a reply has shown the rate limit, and that the token is good, requests go one by one.
-  if (active_.size() >= (token_state_ == TokenState::untried ? 1 : places)) return never;
+  if (active_.size() - static_cast<std::size_t>(std::min(at_store, share::places_at_log_store)) >=
+      (token_state_ == TokenState::untried ? 1 : places))
+    return never;
   Time start = planner_.next_turn(priority);
   if (start == never) return never;
   // GitHub bans a client that keeps sending a bad token.
@@ -99,7 +104,7 @@ Time Channel::next_start(Priority priority, Time now) const {
 
 void Channel::start(Priority priority, Time now) {
   auto [read, cache, why] = planner_.take(priority, now);
-  auto query = shared_.watch_for(read.endpoint).query(read);
+  auto query = shared_.watch_for(read).query(read);
   if (!query) {
     planner_.finish(read, {}, ReadResult::succeeded, now);
     return;
@@ -187,7 +192,7 @@ void Channel::note_token_state(const http::Result& result, Time now) {
 
 void Channel::finish(ActiveList::iterator active, const Fetch::Outcome& outcome, Time now) {
   const Read& read = active->read;
-  Watch& watch = shared_.watch_for(read.endpoint);
+  Watch& watch = shared_.watch_for(read);
   ReadResult result = ReadResult::succeeded;
   // What it was reading may have been forgotten meanwhile.
   if (!active->abandoned && watch.query(read)) {

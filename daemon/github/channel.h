@@ -6,6 +6,7 @@
 
 #include "github/app_login.h"
 #include "github/budget.h"
+#include "github/inquiries.h"
 #include "github/planner.h"
 #include "github/watch.h"
 #include "http/call.h"
@@ -31,7 +32,9 @@ struct SharedState {
   bool learnt_since_plan = true;
   bool has_long_listing = false;
 
-  Watch& watch_for(Endpoint endpoint) const;
+  Inquiries inquiries{fleet};
+
+  Watch& watch_for(const Read& read);
 };
 
 // The reads that go by one credential, within its budget.

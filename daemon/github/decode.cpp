@@ -22,6 +22,7 @@ constexpr std::size_t longest_token = 16'000;
 // A runner can have about 100 labels of 256 characters. A job can ask for any, but with more it matches no runner.
 constexpr std::size_t most_labels = 128;
 constexpr std::size_t longest_label = 1024;
+constexpr std::size_t longest_step_name = 200;
 
 json::value parse(std::string_view body) {
   // A value of two bytes takes about a hundred once it is parsed. Each follows one of these.
@@ -146,6 +147,7 @@ fleet::RunReport read_run(const Fields& fields) {
   const auto repo = fields.optional_object("repository");
   if (repo && repo->optional_number("id") && !repo->optional_text("full_name").empty()) run.home = read_repo(*repo);
   run.commit = fields.optional_text("head_sha");
+  run.workflow = fields.optional_number("workflow_id").value_or(0);
   if (run.completed()) return run;
   if (repo) run.repo_is_private = repo->optional_flag("private");
   run.workflow_path = fields.optional_text("path");
@@ -184,6 +186,17 @@ void read_start(const Fields& fields, fleet::JobReport& job) {
   if (job.started == job.created && first_step > job.started) job.started = first_step;
 }
 
+// A step that may fail without failing its job is listed as a success.
+judge::FailedStep read_failed_step(const Fields& job) {
+  for (const json::value& item : job.optional_list("steps")) {
+    const Fields step(item);
+    if (step.optional_text("conclusion") != "failure") continue;
+    return {shorten(step.optional_text("name"), longest_step_name), step.optional_time("started_at").value_or(long_ago),
+            step.optional_time("completed_at").value_or(long_ago)};
+  }
+  return {};
+}
+
 fleet::JobReport read_job(const Fields& fields) {
   const auto created = fields.optional_time("created_at");  // Older servers don't send it.
   fleet::JobReport job{.id = fields.number("id"),
@@ -203,6 +216,8 @@ fleet::JobReport read_job(const Fields& fields) {
                        .runner_id = fields.optional_number("runner_id").value_or(0)};
   const bool past_the_queue = job.status == fleet::JobStatus::running || job.status == fleet::JobStatus::completed;
   if (past_the_queue && !job.runner_name.empty()) read_start(fields, job);
+  if (job.status == fleet::JobStatus::completed && job.conclusion != "success")
+    job.failed_step = read_failed_step(fields);
   return job;
 }
 
@@ -272,8 +287,20 @@ Page decode_hosted_runners(std::string_view body) {
 Page decode_annotations(std::string_view body) {
   const json::value document = parse(body);
   // A message can be 64 KB of a job's own output, and GitHub's are short.
-  return {read_each(bare_list(document),
-                    [](const Fields& annotation) { return shorten(annotation.optional_text("message"), 4096); })};
+  return {read_each(bare_list(document), [](const Fields& annotation) {
+    const std::string level = annotation.optional_text("annotation_level");
+    const std::string path = annotation.optional_text("path");
+    return judge::Annotation{shorten(annotation.optional_text("message"), 4096),
+                             level != "warning" && level != "notice", !path.empty() && !path.starts_with(".github")};
+  })};
+}
+
+Page decode_pull(std::string_view body) {
+  return single(body, [](const Fields& pull) {
+    const auto head = pull.optional_object("head");
+    if (!head || head->text("sha").empty()) throw DecodeError("\"head\" is missing");
+    return head->text("sha");
+  });
 }
 
 Page decode_log(std::string_view body) {

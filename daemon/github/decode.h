@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fleet/reports.h"
+#include "judge/clues.h"
 
 // GitHub's JSON to reports. Unknown fields and status words are no errors; a missing or mistyped field that matters is.
 namespace runnerwatch::github {
@@ -17,9 +18,10 @@ struct DecodeError : std::runtime_error {
 };
 
 // A single object is a list of one. It is stored by its place here, so a new one goes last.
-using Items = std::variant<std::vector<fleet::RunnerReport>, std::vector<fleet::RepoReport>,
-                           std::vector<fleet::RunReport>, std::vector<fleet::JobReport>, std::vector<fleet::Version>,
-                           std::vector<fleet::CutoffReport>, std::vector<fleet::GroupReport>, std::vector<std::string>>;
+using Items =
+    std::variant<std::vector<fleet::RunnerReport>, std::vector<fleet::RepoReport>, std::vector<fleet::RunReport>,
+                 std::vector<fleet::JobReport>, std::vector<fleet::Version>, std::vector<fleet::CutoffReport>,
+                 std::vector<fleet::GroupReport>, std::vector<std::string>, std::vector<judge::Annotation>>;
 
 struct Page {
   Items items;
@@ -41,7 +43,8 @@ Page decode_groups(std::string_view body);
 Page decode_group_repos(std::string_view body);
 // Their names, which are their labels.
 Page decode_hosted_runners(std::string_view body);
-// Their messages.
+// Its head commit.
+Page decode_pull(std::string_view body);
 Page decode_annotations(std::string_view body);
 // The runner's version, or nothing, from the start of a job's log.
 Page decode_log(std::string_view body);

@@ -65,10 +65,17 @@ http::Headers api_headers(const std::string& token) {
 Fetch::Fetch(const Access& access, Endpoint endpoint, Query query, Cache cache)
     : access_(access), endpoint_(endpoint), query_(std::move(query)), cache_(std::move(cache)) {
   if (cache_.page_size > 0 && cache_.small_reads_left-- == 0) cache_.page_size = 0;
+  if (!query_.is_kept) cache_ = {.page_size = query_.page_size};
   start_over();
 }
 
 http::Request Fetch::request() const {
+  if (endpoint_ == Endpoint::log_end) {
+    http::Request request{.url = url_, .enough_bytes = LogTail::most_bytes};
+    if (at_api_) request.headers = api_headers(access_.token);
+    if (redirects_ > 0) request.headers.emplace_back("Range", tail_.range());
+    return request;
+  }
   if (!at_api_) {
     return {.url = url_,
             .headers = {{"Range", fmt::format("bytes=0-{}", log_head_bytes - 1)}},
@@ -85,6 +92,8 @@ http::Request Fetch::request() const {
 std::optional<Fetch::Outcome> Fetch::take(const http::Result& result) {
   if (const auto* error = std::get_if<http::Error>(&result)) return failure_of(*error);
   const auto& response = std::get<http::Response>(result);
+  if (endpoint_ == Endpoint::log_end && (response.status == 200 || response.status == 206))
+    return take_log_end(response);
   if (response.status == 200 || (response.status == 206 && !at_api_)) return take_page(response);
   if (response.status == 304 && !cache_.pages[page_].etag.empty()) {
     cache_.pages[page_].changes_in_a_row = 0;
@@ -120,10 +129,19 @@ std::optional<Fetch::Outcome> Fetch::take_page(const http::Response& response) {
   return go_on();
 }
 
+std::optional<Fetch::Outcome> Fetch::take_log_end(const http::Response& response) {
+  if (!tail_.take(response)) return bad_reply(query_.path, "it is not the part of the log that was asked for");
+  if (!tail_.is_whole() && !(tail_.has_text() && query_.enough_of_log(tail_.text()))) {
+    if (!tail_.is_full()) return std::nullopt;
+    return bad_reply(query_.path, "the failed step is too far from the log's end");
+  }
+  return Listing{std::vector{std::string(tail_.text())}};
+}
+
 std::optional<Fetch::Outcome> Fetch::follow_redirect(const http::Response& response) {
   const std::string_view location = http::header(response.headers, "Location");
   auto target = link_within_api(location);
-  if (!target && endpoint_ == Endpoint::log) {
+  if (!target && (endpoint_ == Endpoint::log || endpoint_ == Endpoint::log_end)) {
     // Logs are kept elsewhere, at a signed address that needs no token. It must be as secure as the API.
     target = http::resolve(url_, location);
     const auto store = target ? http::parse_url(*target) : std::nullopt;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fleet/health.h"
+#include "github/log_tail.h"
 #include "github/read.h"
 #include "http/message.h"
 
@@ -52,10 +53,11 @@ class Fetch {
 
   // False once a log's redirect has led to its store.
   bool at_api() const { return at_api_; }
-  Cache release_cache() { return std::move(cache_); }
+  Cache release_cache() { return query_.is_kept ? std::move(cache_) : Cache{}; }
 
  private:
   std::optional<Outcome> take_page(const http::Response& response);
+  std::optional<Outcome> take_log_end(const http::Response& response);
   std::optional<Outcome> follow_redirect(const http::Response& response);
   std::optional<Outcome> go_on();
   bool try_smaller_pages();
@@ -77,6 +79,7 @@ class Fetch {
   bool at_api_ = true;
   Listing listing_;
   std::size_t bulk_ = 0;
+  LogTail tail_;
 };
 
 }  // namespace runnerwatch::github

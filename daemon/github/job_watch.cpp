@@ -83,6 +83,7 @@ class JobWatch final : public Watch {
       fleet::observe_jobs_failed(fleet, run, failure, at);
     } else if (read.endpoint == Endpoint::job && failure.trouble == fleet::Trouble::not_found && run.health.up()) {
       run.jobs.erase(read.item);
+      run.clues.erase(read.item);
     }
     return ReadResult::failed;
   }

@@ -1,20 +1,21 @@
 #include "github/plan.h"
 
+#include "fleet/jobs.h"
 #include "github/watch.h"
 
 namespace runnerwatch::github {
 namespace {
 
 template <typename... Each>
-Watches all_of(Each... each) {
+Watches gathered(Each... each) {
   Watches watches;
   (watches.push_back(std::move(each)), ...);
   return watches;
 }
 
 Watches for_incidents(const fleet::Fleet& fleet) {
-  return all_of(runner_watch(fleet), group_watch(fleet), annotation_watch(fleet), version_watch(fleet),
-                repo_watch(fleet), run_watch(fleet), job_watch(fleet), log_watch(fleet));
+  return gathered(runner_watch(fleet), group_watch(fleet), annotation_watch(fleet), version_watch(fleet),
+                  repo_watch(fleet), run_watch(fleet), job_watch(fleet), log_watch(fleet));
 }
 
 }  // namespace
@@ -23,6 +24,7 @@ Plan keep_watching() {
   return {[](const fleet::Fleet& fleet) {
     Watches watches = for_incidents(fleet);
     watches.push_back(identity_watch(fleet));
+    watches.push_back(log_end_watch(fleet));
     return watches;
   }};
 }
@@ -30,16 +32,16 @@ Plan keep_watching() {
 Plan everything_once() { return {for_incidents, true}; }
 
 Plan one_run(Focus focus) {
-  return {[focus](const fleet::Fleet& fleet) {
-            return all_of(runner_watch(fleet, has_unfinished_job), group_watch(fleet), annotation_watch(fleet),
-                          version_watch(fleet), focus_watch(fleet, focus));
+  return {[](const fleet::Fleet& fleet) {
+            return gathered(runner_watch(fleet, fleet::has_unfinished_job), group_watch(fleet), version_watch(fleet));
           },
-          true};
+          true, focus};
 }
 
 Plan trial(Activities& activities) {
   return {[&activities](const fleet::Fleet& fleet) {
-            return all_of(runner_watch(fleet), version_watch(fleet), repo_watch(fleet), trial_watch(fleet, activities));
+            return gathered(runner_watch(fleet), version_watch(fleet), repo_watch(fleet),
+                            trial_watch(fleet, activities));
           },
           true};
 }

@@ -28,7 +28,8 @@ using Watches = std::vector<std::unique_ptr<Watch>>;
 // What is read. A command chooses one, and no rule knows which.
 struct Plan {
   std::function<Watches(const fleet::Fleet&)> watches;
-  bool once = false;  // Each read is made once, as soon as the limits allow.
+  bool once = false;           // Each read is made once, as soon as the limits allow.
+  std::optional<Focus> focus;  // What is to be explained.
 };
 
 Plan keep_watching();

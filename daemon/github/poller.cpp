@@ -24,6 +24,8 @@ std::string credential_name(const Options& options, const fleet::Fleet& fleet, c
 Poller::Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, Kept stored)
     : shared_{fleet, plan, plan.watches(fleet), std::move(stored)} {
   reconfigure(options);
+  if (plan.focus)
+    inquiries().ask(fleet.repos.begin()->second, *plan.focus, Inquiry::Asker::owner_of_token, fleet.started);
 }
 
 void Poller::reconfigure(const Options& options) {
@@ -54,12 +56,14 @@ void Poller::reconfigure(const Options& options) {
 void Poller::start_over(const Options& options) {
   shared_.watches = shared_.plan.watches(shared_.fleet);
   lateness_ = {};
+  inquiries().clear();
   shared_.stored.caches.clear();
   reconfigure(options);
 }
 
 std::vector<http::Call> Poller::advance(Time now) {
   if (now >= replan_at()) replan(now);
+  if (inquiries().has_news() && !shared_.plan.once) inquiries().plan(*this, now);
   std::vector<http::Call> calls;
   for (auto& [_, channel] : channels_) channel->advance(now, calls);
   if (now - lateness_noted_at_ >= cadence::noting_lateness(shared_.fleet.policy) || shared_.plan.once)
@@ -132,6 +136,7 @@ void Poller::replan(Time now) {
   fleet::note_needs(shared_.fleet, now);
   for (auto& [_, channel] : channels_) channel->begin_round(now);
   for (const auto& watch : shared_.watches) watch->plan(*this, now);
+  inquiries().plan(*this, now);
   for (auto& [_, channel] : channels_) channel->planner().end_round();
   if (now > shared_.fleet.started + cadence::stored_pages(shared_.fleet.policy)) shared_.stored.caches.clear();
   planned_at_ = now;

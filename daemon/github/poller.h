@@ -37,6 +37,7 @@ class Poller final : Agenda {
   bool exhausted(Time now) const;
   std::size_t reads_left() const;
 
+  Inquiries& inquiries() { return shared_.inquiries; }
   const fleet::Lateness& lateness() const { return lateness_; }
   std::uint64_t replies() const;
   const RequestCounts& request_counts() const { return shared_.request_counts; }

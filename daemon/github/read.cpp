@@ -42,6 +42,9 @@ constexpr std::array<EndpointInfo, endpoint_count> endpoints{{
      "annotations need a classic token with repo, or an App with \"Checks: read\"; a fine-grained token can't read "
      "them"},
     {"log", decode_log, 0, actions_permission},
+    {"log_end", nullptr, 0, actions_permission},
+    {"pull", decode_pull, 0,
+     "a pull request needs \"Pull requests: read\" (classic token: repo); a run's address doesn't"},
     {"installations", nullptr, 100, app_permission},
     {"access_token", nullptr, 0, app_permission},
 }};

@@ -27,6 +27,8 @@ enum class Endpoint {
   hosted_runners,
   annotations,
   log,
+  log_end,
+  pull,
   installations,
   access_token
 };
@@ -48,6 +50,7 @@ struct Read {
   fleet::Id id = 0;    // Of the repository, run or group.
   fleet::Id item = 0;  // Of the runner or job.
   std::string name;    // Of the list's owner, the status filter or the version.
+  int inquiry = 0;     // If it is for one.
 
   auto operator<=>(const Read&) const = default;
 };
@@ -60,6 +63,10 @@ struct Query {
   // Takes from a page what is not to be kept.
   std::function<void(Items& page)> thin;
   std::size_t room_for_bulk = fleet::most_bulk;
+  // Whether the end of a log reaches back far enough.
+  std::function<bool(std::string_view tail)> enough_of_log;
+  std::size_t page_size = 0;  // If it is smaller than usual.
+  bool is_kept = true;        // If not, no page of it is cached or stored.
 };
 
 struct Listing {

@@ -2,6 +2,8 @@
 
 #include <regex>
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "http/url.h"
 
@@ -20,15 +22,24 @@ std::optional<Focus> focus_of(const std::string& path, const std::string& query)
       R"(actions/runs/([1-9]\d{0,17})(?:/attempts/([1-9]\d{0,5}))?(?:/jobs?/([1-9]\d{0,17}))?(?:/(?:jobs|workflow|usage|logs))?/?)");
   static const std::regex job(R"((?:actions/jobs|check-runs|runs)/([1-9]\d{0,17})(?:/logs)?/?)");
   static const std::regex checks_tab(R"((?:^|&)check_run_id=([1-9]\d{0,17})(?:&|$))");
+  static const std::regex pull(R"(pulls?/([1-9]\d{0,17})(?:/(?:checks|files|changes|commits))?/?)");
   std::smatch match;
   if (std::regex_match(path, match, run))
     return Focus{number_in(match[1]), number_in<int>(match[2]), number_in(match[3])};
   if (std::regex_match(path, match, job) || std::regex_search(query, match, checks_tab))
     return Focus{.job = number_in(match[1])};
+  if (std::regex_match(path, match, pull)) return Focus{.pull = number_in(match[1])};
   return std::nullopt;
 }
 
 }  // namespace
+
+std::string RunLink::address() const {
+  if (focus.pull != 0) return fmt::format("{}/{}/pull/{}", host, repo, focus.pull);
+  if (focus.job != 0) return fmt::format("{}/{}/runs/{}", host, repo, focus.job);
+  const std::string attempt = focus.attempt == 0 ? "" : fmt::format("/attempts/{}", focus.attempt);
+  return fmt::format("{}/{}/actions/runs/{}{}", host, repo, focus.run, attempt);
+}
 
 std::optional<RunLink> parse_run_link(std::string_view text) {
   // Chat programs wrap a link in brackets, and a sentence ends after it.

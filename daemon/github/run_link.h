@@ -8,11 +8,12 @@
 
 namespace runnerwatch::github {
 
-// The one run or job to read, in place of the whole fleet. What is not given is 0.
+// The run, job or pull request to be explained. What is not given is 0.
 struct Focus {
   fleet::Id run = 0;
   int attempt = 0;
   fleet::Id job = 0;
+  fleet::Id pull = 0;
 
   bool operator==(const Focus&) const = default;
 };
@@ -21,9 +22,11 @@ struct RunLink {
   std::string host;
   std::string repo;  // "acme/app"
   Focus focus;
+
+  std::string address() const;
 };
 
-// The address of a run, an attempt or a job, as people paste them from the web site or the API.
+// The address of a run, an attempt, a job or a pull request, as people paste them from the web site or the API.
 std::optional<RunLink> parse_run_link(std::string_view text);
 
 }  // namespace runnerwatch::github

@@ -48,10 +48,10 @@ class Watch {
 };
 
 std::unique_ptr<Watch> annotation_watch(const fleet::Fleet& fleet);
-std::unique_ptr<Watch> focus_watch(const fleet::Fleet& fleet, Focus focus);
 std::unique_ptr<Watch> group_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> identity_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> job_watch(const fleet::Fleet& fleet);
+std::unique_ptr<Watch> log_end_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> log_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> repo_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> run_watch(const fleet::Fleet& fleet);
@@ -60,9 +60,6 @@ using Condition = bool (*)(const fleet::Fleet& fleet, Time now);
 std::unique_ptr<Watch> runner_watch(const fleet::Fleet& fleet, Condition is_needed = nullptr);
 std::unique_ptr<Watch> trial_watch(const fleet::Fleet& fleet, Activities& activities);
 std::unique_ptr<Watch> version_watch(const fleet::Fleet& fleet);
-
-// One that waits for a runner, or runs on one that may be the fleet's.
-bool has_unfinished_job(const fleet::Fleet& fleet, Time now);
 
 // The job that a read's `id` and `item` name, or null.
 template <typename Fleet>

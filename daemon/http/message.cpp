@@ -25,6 +25,10 @@ std::optional<std::string> next_among(std::string_view links) {
 
 std::string_view without_query(std::string_view url) { return url.substr(0, url.find('?')); }
 
+std::string_view query_of(std::string_view url) {
+  return url.substr(std::min(without_query(url).size() + 1, url.size()));
+}
+
 std::string_view header(const Headers& headers, std::string_view name) {
   for (const auto& [key, value] : headers) {
     if (equal_ignoring_case(key, name)) return value;

@@ -27,6 +27,7 @@ struct Response {
   Headers headers;
   std::string body;
   std::function<Response()> later;  // If it is set, a server answers with what this returns on another thread.
+  bool ask_again = false;           // The answer isn't known yet, so a server puts the same request again in a moment.
 };
 
 // No response came. The message names the host and the cause, never the path, which may be a secret.
@@ -38,6 +39,7 @@ struct Error {
 using Result = std::variant<Response, Error>;
 
 std::string_view without_query(std::string_view url);
+std::string_view query_of(std::string_view url);
 
 // Empty when the header is absent.
 std::string_view header(const Headers& headers, std::string_view name);

@@ -24,6 +24,7 @@ bool has_lasted(const fleet::Survey& survey, const ScopedName& pool, const fleet
 }  // namespace
 
 void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::JobEvent>& events) {
+  use_causes(survey.fleet.policy.causes);
   use_pools(survey);
   use_unproven_runners(survey);
   for (const auto& [name, queue] : survey.queues) waits_[use_queue(name, queue.pool, survey.now)];
@@ -86,11 +87,26 @@ FleetMetrics::PoolCounts& FleetMetrics::use_pool(const ScopedName& pool, Time no
   if (!is_new) return entry->second;
   // Prometheus sees no increase in a series that begins above 0, and the first failures are those that matter.
   entry->second.by_conclusion = {{"success", 0}, {"failure", 0}};
-  for (const fleet::CauseInfo& cause : fleet::job_causes()) {
-    if (cause.blame == fleet::Blame::infrastructure || cause.blame == fleet::Blame::job)
-      entry->second.by_cause.emplace(cause.name, 0);
-  }
+  add_zero_causes(entry->second);
   return entry->second;
+}
+
+void FleetMetrics::add_zero_causes(PoolCounts& counts) const {
+  for (const auto& [cause, blame] : causes_) {
+    if (blame != judge::Blame::unknown && blame != judge::Blame::none) counts.by_cause.emplace(cause, 0);
+  }
+}
+
+// A reload can change the operator's, and those that are gone must not pile up.
+void FleetMetrics::use_causes(const judge::OperatorRules& own_rules) {
+  std::map<std::string, judge::Blame> causes;
+  for (const judge::Cause& cause : judge::built_in_causes()) causes.emplace(cause.name, cause.blame);
+  for (const judge::OperatorRule& rule : own_rules) causes.emplace(rule.name, rule.blame);
+  if (std::exchange(causes_, causes) == causes) return;
+  for (auto& [_, counts] : jobs_) {
+    std::erase_if(counts.by_cause, [&](const auto& entry) { return !causes_.contains(entry.first); });
+    add_zero_causes(counts);
+  }
 }
 
 FleetMetrics::QueueLabels FleetMetrics::use_queue(const ScopedName& queue, const std::string& pool, Time now) {
@@ -195,6 +211,8 @@ void FleetMetrics::collect_jobs(Families& families) const {
   Family& durations = families.histogram("job_duration_seconds", "How long jobs ran on their runners.");
   Family& completed = families.counter("jobs_completed_total", "Self-hosted jobs that ended, by conclusion.");
   Family& failures = families.counter("job_failures_total", "Self-hosted jobs that did not succeed, by cause.");
+  Family& blames = families.gauge("job_cause_info", "Who is to blame for a job with this cause.");
+  for (const auto& [cause, blame] : causes_) blames.add({{"cause", cause}, {"blame", name_of(blame)}}, 1);
   for (const auto& [pool, counts] : jobs_) {
     for (const auto& [cause, count] : counts.by_cause) {
       failures.add({{"scope", pool.scope}, {"pool", pool.name}, {"cause", cause}}, static_cast<double>(count));

@@ -32,6 +32,8 @@ class FleetMetrics {
     std::map<std::string, std::uint64_t> by_cause;
   };
 
+  void use_causes(const judge::OperatorRules& own_rules);
+  void add_zero_causes(PoolCounts& counts) const;
   void use_pools(const fleet::Survey& survey);
   void use_unproven_runners(const fleet::Survey& survey);
   PoolCounts& use_pool(const fleet::ScopedName& pool, Time now);
@@ -49,6 +51,7 @@ class FleetMetrics {
   // Runners that are taken for static, but may yet turn out to be an autoscaler's.
   SeriesNames unproven_runners_{500};
   std::map<QueueLabels, Histogram> waits_;  // Has every queue seen lately, so that an empty one reads 0.
+  std::map<std::string, judge::Blame> causes_;
   std::map<fleet::ScopedName, PoolCounts> jobs_;
 };
 

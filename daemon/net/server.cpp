@@ -28,6 +28,7 @@ constexpr std::uint32_t request_header_limit = 16384;
 // Longer than the usual scrape intervals, so that Prometheus keeps its connection.
 constexpr Duration read_timeout = 75s;
 constexpr Duration write_timeout = 30s;
+constexpr Duration pause_before_asking_again = 100ms;
 // Beast gathers a chunk's header in the buffer, with no limit of its own.
 constexpr std::size_t request_buffer_limit = std::size_t{4} * request_header_limit;
 // Bodies are held before anyone has proved who sent them, so only a few may be large at once.
@@ -202,6 +203,13 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     const error_code unread = co_await read(stream, buffer, parser);
     auto response = unread ? refusal(unread, limits_.body) : handler_(from_wire(parser.get()));
     if (!response) co_return false;
+    for (asio::steady_timer pause(loop_.context()); response->ask_again;) {
+      pause.expires_after(pause_before_asking_again);
+      co_await pause.async_wait(use_awaitable);
+      // The handler may be gone with its server.
+      if (!stream.socket().is_open()) co_return false;
+      response = handler_(from_wire(parser.get()));
+    }
     if (response->later) response = co_await deferred(std::move(response->later));
     std::string().swap(parser.get().body());
 

@@ -6,7 +6,6 @@
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 
-#include "fleet/job_cause.h"
 #include "fleet/policy.h"
 #include "report/sizing.h"
 
@@ -19,6 +18,7 @@ struct Pool {
   Load load;
   std::size_t jobs = 0;
   std::size_t lost_jobs = 0;
+  std::size_t external_failures = 0;
   Duration lost_time{};
   Duration idle{};
   Duration busy{};
@@ -52,6 +52,7 @@ json::object pool_json(const fleet::ScopedName& name, Pool pool) {
                     {"utilisation", online > 0 ? json::value(to_seconds(pool.busy) / online) : json::value()},
                     {"lost_jobs", pool.lost_jobs},
                     {"lost_hours", to_seconds(pool.lost_time) / 3600},
+                    {"external_failures", pool.external_failures},
                     {"incidents", pool.incidents}};
   const Sizing sizing = advise(std::move(load));
   made["sizing"] =
@@ -72,11 +73,15 @@ class Sums {
       const Time started = std::max(Time(span_in(row, "started_ms")), queued);
       pool.load.jobs.push_back({queued, started - queued, std::max(ended - started, Duration{})});
     }
-    const auto cause = std::ranges::find(fleet::job_causes(), text_in(row, "cause"), &fleet::CauseInfo::name);
-    if (cause == fleet::job_causes().end()) return;
-    const bool gave_up_waiting = cause->cause == fleet::JobCause::superseded && row.at("started_ms").is_null() &&
-                                 ended - queued > pool.load.queue_wait;
-    if (cause->blame != fleet::Blame::infrastructure && !gave_up_waiting) return;
+    const std::string cause = text_in(row, "cause");
+    // An older daemon sends no blame, and has only causes that are built in.
+    const std::string blame = row.as_object().contains("blame")
+                                  ? text_in(row, "blame")
+                                  : std::string(name_of(judge::cause_named(cause, {}).blame));
+    if (blame == "external") ++pool.external_failures;
+    const bool gave_up_waiting =
+        cause == "superseded" && row.at("started_ms").is_null() && ended - queued > pool.load.queue_wait;
+    if (blame != "infrastructure" && !gave_up_waiting) return;
     ++pool.lost_jobs;
     pool.lost_time += std::max(ended - queued, Duration{});
   }

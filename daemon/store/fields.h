@@ -8,10 +8,17 @@
 // What is stored of each type. These names are the stored format: a field may be added, and one that a row lacks keeps
 // its default, but renaming one takes a migration. What every reading changes is left out, to spare the disk.
 
+namespace runnerwatch::judge {
+BOOST_DESCRIBE_STRUCT(FailedStep, (), (name, started, ended))
+BOOST_DESCRIBE_STRUCT(Annotation, (), ())
+BOOST_DESCRIBE_ENUM(Reading::State, unread, awaited, chosen, read, borrowed, missing)
+BOOST_DESCRIBE_ENUM(Reading::Weight, operators, sign, hint, nothing)
+BOOST_DESCRIBE_STRUCT(Reading, (), (state, weight, place, cause, shows_an_exit, shows_a_loss))
+BOOST_DESCRIBE_STRUCT(Clues, (), (annotations, log, wants_log, likeness))
+}  // namespace runnerwatch::judge
+
 namespace runnerwatch::fleet {
 BOOST_DESCRIBE_ENUM(JobStatus, held, queued, running, completed)
-BOOST_DESCRIBE_ENUM(JobCause, lost_communication, runner_shutdown, disk_full, no_runner, not_acquired, timed_out,
-                    superseded, fail_fast, killed, cancelled, job_failed, unknown)
 BOOST_DESCRIBE_ENUM(System, unknown, gnu_linux, macos, windows)
 BOOST_DESCRIBE_STRUCT(Version, (), (major, minor, patch))
 BOOST_DESCRIBE_STRUCT(ScopedName, (), (scope, name))
@@ -29,38 +36,38 @@ BOOST_DESCRIBE_STRUCT(Work, (), (last_work, last_job_end))
 BOOST_DESCRIBE_STRUCT(TrackRecord, (), (last_success, failures, earlier_failures))
 BOOST_DESCRIBE_STRUCT(Shortage, (), (short_since, short_for))
 BOOST_DESCRIBE_STRUCT(Overtaking, (), (overtaken_by, passed_over))
-BOOST_DESCRIBE_STRUCT(Passes, (), (longest, passes, since))
+BOOST_DESCRIBE_STRUCT(Passes, (), (longest, passes, since, failures))
 BOOST_DESCRIBE_STRUCT(RunnerReport, (),
                       (id, name, labels, online, busy, flagged_ephemeral, flagged_static, version, group, system,
                        unknown_status))
 BOOST_DESCRIBE_STRUCT(Runner, (RunnerReport),
                       (pool, first_seen, learnt_version, version_learnt_at, presence, flapping, work, record, service))
 BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers))
-BOOST_DESCRIBE_STRUCT(Org, (), (hosted_labels, hosted_labels_seen, run_labels))
+BOOST_DESCRIBE_STRUCT(Org, (), (hosted_labels, hosted_labels_seen, run_labels, covered_jobs))
 BOOST_DESCRIBE_STRUCT(ScaleSet, (), (labels, named_by_jobs, last_seen))
 BOOST_DESCRIBE_STRUCT(Pool, (),
                       (offers, ephemeral, has_scale_set, last_seen, shortage, inferred, peak, image_version,
                        image_seen_at))
 BOOST_DESCRIBE_STRUCT(JobReport, (),
                       (id, run, check_run, attempt, workflow, name, url, status, conclusion, labels, created, started,
-                       completed, last_step, runner_name, runner_group, runner_id, stands_for))
+                       completed, last_step, runner_name, runner_group, runner_id, stands_for, failed_step))
 BOOST_DESCRIBE_STRUCT(Job, (JobReport),
                       (seen_at, queued_at, was_held, hosted, copy, overtaking, pool, runner_listed, runner_ephemeral,
                        runner_missing_since, runner_version, awaits_diagnosis, cause, diagnosed_at,
-                       runner_listed_as_lost))
+                       runner_listed_as_lost, runner_lost))
 BOOST_DESCRIBE_ENUM(GroupReport::Repos, all, selected, private_only)
 BOOST_DESCRIBE_STRUCT(GroupReport, (), (id, name, visibility, allows_public, only_workflows))
 BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
-                       called_workflows, commit))
-BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of))
+                       called_workflows, commit, workflow))
+BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of, clues))
 BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
 BOOST_DESCRIBE_STRUCT(Repo, (),
                       (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name,
                        looked_at, webhooks))
 BOOST_DESCRIBE_STRUCT(JobKind::Result, (), (runner, at, passed))
-BOOST_DESCRIBE_STRUCT(JobKind, (), (recent, earlier, latest, last_seen))
+BOOST_DESCRIBE_STRUCT(JobKind, (), (recent, earlier, latest, last_seen, failures_in_a_row, pools))
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))
 BOOST_DESCRIBE_STRUCT(QueueHistory, (),
                       (last_seen, starts, unlisted_runner, unlisted_seen_at_work, listed_starts_since, unlisted_names,

@@ -21,9 +21,6 @@ void bind_value(SQLite::Statement& statement, int index, std::int64_t number) { 
 void bind_value(SQLite::Statement& statement, int index, std::string_view text) {
   statement.bind(index, std::string(text));
 }
-void bind_value(SQLite::Statement& statement, int index, fleet::JobCause cause) {
-  bind_value(statement, index, info(cause).name);
-}
 
 template <typename Value>
 void bind_value(SQLite::Statement& statement, int index, const std::optional<Value>& value) {
@@ -46,7 +43,12 @@ void append_history(SQLite::Database& database, const core::History& history) {
       database,
       "INSERT INTO past_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, nullif(?, ''), ?) "
       "ON CONFLICT DO UPDATE SET cause = coalesce(excluded.cause, cause), sha = coalesce(sha, excluded.sha)");
+  SQLite::Statement causes(database, "UPDATE past_jobs SET cause = ? WHERE id = ?");
   for (const fleet::JobRecord& job : history.jobs) {
+    if (job.only_revises_cause) {
+      run(causes, job.cause, job.id);
+      continue;
+    }
     run(jobs, job.id, job.pool.scope, job.pool.name, job.runs_on, job.repo, job.queued, job.started, job.ended,
         job.conclusion, job.cause, job.runner, job.name, job.workflow, job.run, job.attempt, job.commit, job.url);
   }

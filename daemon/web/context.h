@@ -26,7 +26,7 @@ struct Context {
   const prometheus::Collectable& process;  // Adds the process_ metrics.
   const DaemonHealth& health;
   std::string admin_token;       // If it is empty, nothing may be changed.
-  std::function<void()> commit;  // Stores a change, before it is confirmed.
+  std::function<void()> commit;  // Acts on a change, and stores it before it is confirmed.
   Time now;
   // Called on another thread. Empty if none is kept.
   std::function<boost::json::object(const core::HistoryQuery&)> history;

@@ -8,10 +8,23 @@
 
 namespace runnerwatch::web {
 
+namespace {
+
+void add_blame(boost::json::array& jobs, const judge::OperatorRules& causes) {
+  for (boost::json::value& job : jobs) {
+    const boost::json::string* cause = job.at("cause").if_string();
+    const boost::json::value blame =
+        cause ? boost::json::value(name_of(judge::cause_named(*cause, causes).blame)) : nullptr;
+    job.as_object()["blame"] = blame;
+  }
+}
+
+}  // namespace
+
 http::Response history_page(const http::Request& request, const Context& context) {
   const auto refuse = [](int status, const std::string& why) { return json_reply(status, {{"error", why}}); };
   const std::string_view path = http::without_query(request.url);
-  const std::string parameters = request.url.substr(std::min(path.size() + 1, request.url.size()));
+  const std::string_view parameters = http::query_of(request.url);
 
   constexpr std::array<std::string_view, 3> tables{"jobs", "usage", "incidents"};
   const auto* table = std::ranges::find(tables, path.substr(path.rfind('/') + 1));
@@ -28,9 +41,11 @@ http::Response history_page(const http::Request& request, const Context& context
     query.row = *row;
   }
   if (!context.history) return refuse(404, "a dry run keeps no history");
-  return {.later = [refuse, query, read = context.history] {
+  return {.later = [refuse, query, read = context.history, causes = context.monitor.fleet().policy.causes] {
     try {
-      return json_reply(200, read(query));
+      boost::json::object page = read(query);
+      if (query.table == core::HistoryQuery::Table::jobs) add_blame(page.at("rows").as_array(), causes);
+      return json_reply(200, page);
     } catch (const std::runtime_error& error) {
       return refuse(503, std::string("can't read the history: ") + error.what());
     }

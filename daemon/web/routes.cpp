@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "crypto/crypto.h"
 #include "http/gzip.h"
+#include "web/explanation.h"
 #include "web/exporter.h"
 #include "web/history.h"
 #include "web/page_files.h"
@@ -57,7 +58,7 @@ struct Route {
   }
 };
 
-constexpr std::array<Route, 12> routes{{
+constexpr std::array<Route, 13> routes{{
     {"GET", "/", [](const Request&, const Context&) { return page_file("text/html", page::html); }},
     {"GET", "/page.css", [](const Request&, const Context&) { return page_file("text/css", page::css); }},
     {"GET", "/page.js", [](const Request&, const Context&) { return page_file("text/javascript", page::js); }},
@@ -66,6 +67,7 @@ constexpr std::array<Route, 12> routes{{
     {"GET", "/readyz", readiness},
     {"GET", "/api/v1/incidents", incidents},
     {"GET", "/api/v1/status", status},
+    {"GET", "/api/v1/explain", explanation},
     {"GET", "/api/v1/history/", history_page},
     {"GET", "/api/v1/silences", list_silences},
     {"POST", "/api/v1/silences", add_silence},
@@ -102,6 +104,7 @@ Response unauthorized(const Context& context) {
 }
 
 Response compressed(Response response, bool takes_gzip) {
+  if (response.ask_again) return response;
   if (response.later) return {.later = [=] { return compressed(response.later(), takes_gzip); }};
   response.headers.emplace_back("Vary", "Accept-Encoding");
   if (takes_gzip) {

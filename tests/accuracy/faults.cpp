@@ -170,7 +170,7 @@ class Injector {
 
   bool machine_fails_every_job() {
     sim::Runner* machine = idle_machine();
-    if (!machine || workload_.main_is_broken || workload_.swallowed > 0 || workload_.black_hole) return false;
+    if (!machine || !workload_.broken_repos.empty() || workload_.swallowed > 0 || workload_.black_hole) return false;
     length_ = 55min;
     workload_.black_hole = machine;
     workload_.appetite = stage_.rough ? stage_.number(2, 12) : -1;

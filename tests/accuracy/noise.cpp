@@ -1,5 +1,6 @@
 #include "accuracy/noise.h"
 
+#include "accuracy/truth.h"
 #include "base/collections.h"
 
 namespace runnerwatch::accuracy {
@@ -30,9 +31,27 @@ void Noise::step() {
   if (stage_.once_in(2h)) add_ghost(pool);
   if (stage_.once_in(20min)) add_other_wait(pool);
   if (stage_.once_in(30min)) rerun(pool);
-  if (stage_.once_in(8h) && !workload_.black_hole) {
-    workload_.main_is_broken = true;
-    stage_.after(stage_.between(20min, 1h), [this] { workload_.main_is_broken = false; });
+  if (stage_.once_in(8h) && !workload_.black_hole && workload_.broken_repos.empty()) break_builds();
+}
+
+// One repository's main branch is no fault of the fleet's. What fails every job looks like one, and may be reported.
+void Noise::break_builds() {
+  const Duration length = stage_.between(20min, 1h);
+  stage_.after(length, [this] { workload_.broken_repos.clear(); });
+  workload_.broken_repos = {"app"};
+  if (stage_.chance(0.5)) return;
+  workload_.broken_repos = {"app", "api", "web"};
+  const Time now = stage_.world.now;
+  for (const Pool& pool : stage_.pools) {
+    if (pool.load == 0) continue;
+    stage_.faults.push_back({.kind = "pool_failing",
+                             .pool = pool.name,
+                             .story = "every job of a pool fails",
+                             .began = now,
+                             .earliest = now,
+                             .until = now + length + traces_last,
+                             .outlasts = false,
+                             .length = length});
   }
 }
 

@@ -14,6 +14,7 @@ class Noise {
 
  private:
   std::optional<http::Response> disturb(const sim::Target& target);
+  void break_builds();
   void lie_about_a_runner(const Pool& pool);
   void blip(Pool& pool);
   void scale_down(Pool& pool);

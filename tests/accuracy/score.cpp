@@ -103,7 +103,7 @@ class Day {
     const fleet::Survey survey = scenario_.monitor().survey(scenario_.world.now - scenario_.github_clock_lead);
     for (const auto& [_, run] : survey.fleet.runs) {
       for (const auto& [id, job] : run.jobs) {
-        if (job.cause) job_causes_[id] = info(*job.cause).name;
+        if (job.cause) job_causes_[id] = *job.cause;
       }
     }
   }

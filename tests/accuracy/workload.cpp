@@ -143,7 +143,8 @@ void Workload::begin(Pool& pool, sim::Job& job, sim::Runner& runner) {
 void Workload::conclude(sim::Job& job) {
   const bool swallows = job.runner == black_hole;
   if (swallows && ++swallowed == appetite) black_hole = nullptr;
-  if (swallows || main_is_broken || bad_changes_.contains(job.run->id) || stage_.chance(0.04)) {
+  if (swallows || broken_repos.contains(job.run->repo->name) || bad_changes_.contains(job.run->id) ||
+      stage_.chance(0.04)) {
     end(job, "failure", "job_failed", {sim::said::exit_1});
   } else if (stage_.chance(0.003)) {
     end(job, "failure", "killed", {"Process completed with exit code 137."});

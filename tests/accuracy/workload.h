@@ -26,8 +26,8 @@ class Workload {
   std::map<sim::Id, Duration> lengths;  // For jobs that are not of the usual length.
   sim::Runner* black_hole = nullptr;    // It fails each job at once, and so is first in line for the next.
   int swallowed = 0;
-  int appetite = 0;  // After so many it is mended.
-  bool main_is_broken = false;
+  int appetite = 0;                    // After so many it is mended.
+  std::set<std::string> broken_repos;  // All their jobs fail.
 
  private:
   struct Work {

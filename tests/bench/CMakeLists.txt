@@ -13,3 +13,6 @@ add_dependencies(scale-bench runnerwatch)
 
 add_executable(growth-bench growth.cpp)
 target_link_libraries(growth-bench PRIVATE config loopback Boost::json)
+
+add_executable(blame-bench blame.cpp)
+target_link_libraries(blame-bench PRIVATE blame fmt::fmt)

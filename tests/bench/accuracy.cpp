@@ -63,12 +63,12 @@ int report(int days, int first_seed) {
 }
 
 template <typename Value>
-void sweep_one(int days, const char* name, const std::string& kind, Value fleet::Tuning::* setting,
+void sweep_one(int days, const char* name, const std::string& kind, const auto& setting,
                std::initializer_list<Value> values) {
   for (const Value value : values) {
     // These kinds arise in static fleets, which are the first sort.
     Score score = score_days(Weather::calm, days, 0, sorts_of_fleet.size(),
-                             [&](core::Options& options) { options.policy.tuning.*setting = value; });
+                             [&](core::Options& options) { std::invoke(setting, options.policy.tuning) = value; });
     std::string shown;
     if constexpr (std::is_same_v<Value, Duration>) {
       shown = describe(value);
@@ -86,7 +86,8 @@ void sweep(int days) {
              "FALSE ALARMS", days);
   sweep_one<std::size_t>(days, "flapping_drops", "runner_flapping", &Tuning::flapping_drops, {2, 3, 4, 6, 8, 10});
   sweep_one<Duration>(days, "stuck_for", "runner_stuck", &Tuning::stuck_for, {5min, 30min, 1h});
-  sweep_one<std::size_t>(days, "failing_streak", "runner_failing", &Tuning::failing_streak, {3, 4, 5, 6, 8, 15});
+  sweep_one<std::size_t>(days, "failing_streak", "runner_failing",
+                         [](Tuning& tuning) -> auto& { return tuning.failing.failures; }, {3, 4, 5, 6, 8, 15});
 }
 
 int run(std::vector<std::string> words) {

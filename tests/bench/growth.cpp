@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "config/config.h"
 #include "crypto/crypto.h"
-#include "fleet/job_cause.h"
 #include "github/fetch.h"
 #include "http/gzip.h"
+#include "judge/clues.h"
 #include "loopback/system.h"
 #include "notify/outbox.h"
 #include "sim/shapes.h"
@@ -69,7 +69,8 @@ Work listing_of_runners(int count) {
 Work annotations(int count) {
   const std::vector<std::string> each(count, R"({"message": ")" + sim::said::outdated + "\"}");
   return [body = "[" + join(each, ",") + "]"] {
-    fleet::diagnose("failure", std::get<std::vector<std::string>>(github::decode_annotations(body).items));
+    const github::Page page = github::decode_annotations(body);
+    judge::read_annotations(&std::get<std::vector<judge::Annotation>>(page.items), {"Test"}, true, {});
   };
 }
 

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "e2e/rig.h"
 
 namespace runnerwatch::test {
@@ -7,8 +8,13 @@ namespace said = sim::said;
 
 // With only a token, as a developer has.
 Process::Outcome explain(const Rig& rig, const std::string& path, const Names& flags = {}) {
-  Names command{program,    "explain",  "https://github.com/acme/app/actions/" + path, "--api-url", rig.github_url,
-                "--config", "/dev/null"};
+  Names command{program,
+                "explain",
+                "https://github.com/acme/app/" + (path.starts_with("pull/") ? path : "actions/" + path),
+                "--api-url",
+                rig.github_url,
+                "--config",
+                "/dev/null"};
   command.insert(command.end(), flags.begin(), flags.end());
   return Process(command, {"GITHUB_TOKEN=" + sim::token}).wait();
 }
@@ -88,8 +94,78 @@ TEST_CASE_METHOD(Rig, "explain says what it couldn't read") {
     return world.finish(world.start(world.queue({"gpu"}), world.add_runner("dgx-1")), "failure").run->id;
   });
   const auto refused = explain(*this, fmt::format("runs/{}", run));
-  CHECK(first_line(refused.out) == "It is unclear who is to blame for 1 of 1 job.");
+  CHECK(first_line(refused.out) == "The change is to blame, not the infrastructure, for 1 of 1 job.");
+  CHECK_CONTAINS(refused.out, "Its annotations couldn't be read.");
   CHECK_CONTAINS(refused.err, "a fine-grained token can't read them");
+  act([&] {
+    github.fault = [](const sim::Target& target) {
+      return contains(target.path, "/annotations") || contains(target.path, "/logs")
+                 ? std::optional(sim::error_reply(403, "No"))
+                 : std::nullopt;
+    };
+  });
+  CHECK(first_line(explain(*this, fmt::format("runs/{}", run)).out) == "It is unclear who is to blame for 1 of 1 job.");
+  CHECK_CONTAINS(explain(*this, fmt::format("runs/{}/attempts/2", run)).err, "the run has no attempt 2");
+}
+
+TEST_CASE_METHOD(Rig, "explain takes a pull request, quotes the deciding line, and through the daemon quotes nothing") {
+  act([&] {
+    for (const char* line : {"tar: s3cret.bin: No space left on device", "AssertionError: 1 != 2"}) {
+      sim::Run& run = world.add_run("app", one_day);
+      run.commit = world.pulls[7] = "abc";
+      world.finish(world.start(world.queue(run, {"cpu4"}), world.add_pod("cpu4")), "failure", {said::exit_1}).output = {
+          line};
+    }
+    world.finish(world.start(world.queue({"cpu4"}), world.add_pod("cpu4")), "failure", {said::lost});
+  });
+  const auto direct = explain(*this, "pull/7");
+  CHECK(first_line(direct.out) == "Both are to blame: the infrastructure for 1 of 2 jobs, the change for 1.");
+  CHECK_CONTAINS(direct.out, "tar: s3cret.bin: No space left on device");
+
+  const auto ask = [&](const std::string& link, const std::string& at) {
+    return Process({program, "explain", link, "--daemon", at}, {}).wait();
+  };
+  CHECK(ask("github.com/acme/app/pull/7", address).code == 69);
+  CHECK(ask("github.com/acme/app/pull/7", "ftp://x").code == 64);
+  start();
+  const auto through = ask("github.com/acme/app/pull/7", "http://" + address + "/");
+  CHECK(first_line(through.out) == first_line(direct.out));
+  CHECK_CONTAINS(through.out, "The end of the step's log shows that the runner's disk was full.");
+  const auto elsewhere = ask("github.com/other/app/pull/7", address);
+  CHECK(elsewhere.code == 3);
+  CHECK_CONTAINS(elsewhere.err, "doesn't watch other/app");
+  CHECK_LACKS(through.out + stop().err, "s3cret");
+}
+
+TEST_CASE_METHOD(Rig, "without a daemon, explain sees from other jobs that a runner or a pool was failing") {
+  const auto [culprit, cause] = GENERATE(table<std::string, std::string>(
+      {{"runner", "runner_failing"}, {"pool", "pool_failing"}, {"branch", "job_failed"}}));
+  const std::string path = act([&, &broken = culprit] {
+    sim::Runner& good = world.add_runner("metal-1");
+    sim::Runner& bad = world.add_runner("metal-2");
+    const sim::Job* last = nullptr;
+    for (int n = 0; n < 18; ++n) {
+      const bool fails = n >= 6;
+      sim::Run& run = world.add_run(broken == "branch" ? "app" : std::array{"api", "web", "app"}.at(n % 3));
+      sim::Runner& own = fails ? bad : good;
+      sim::Job& job = world.start(world.queue(run, {"cpu4"}), broken == "runner" ? own : world.add_pod("cpu4"));
+      job.name = fmt::format("kind {}", n % 6);
+      last = &world.finish(job, fails ? "failure" : "success", {said::exit_1});
+    }
+    return fmt::format("runs/{}", last->run->id);
+  });
+  CHECK(field(boost::json::parse(explain(*this, path, {"--json"}).out).at("jobs").at(0), "cause") == cause);
+}
+
+TEST_CASE_METHOD(Rig, "explain doesn't take a scale set at zero for a typo") {
+  const auto [served, mistyped] = act([&] {
+    world.finish(world.start(world.queue({"cpu4"}, one_day), world.add_pod("cpu4")));
+    return std::pair(world.queue({"cpu4"}, 1h).run->id, world.queue({"cpu44"}, 1h).run->id);
+  });
+  const std::string told = explain(*this, fmt::format("runs/{}", served)).out;
+  CHECK_CONTAINS(told, "not_scaling");
+  CHECK_LACKS(told, "mistyped");
+  CHECK_CONTAINS(explain(*this, fmt::format("runs/{}", mistyped)).out, "unless runs-on is mistyped");
 }
 
 }  // namespace runnerwatch::test

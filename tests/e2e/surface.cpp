@@ -5,7 +5,7 @@
 #include "config/config.h"
 #include "detect/detector.h"
 #include "e2e/rig.h"
-#include "fleet/job_cause.h"
+#include "judge/cause.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -74,7 +74,7 @@ std::set<std::string> configuration_keys() {
 std::set<std::string> words() {
   std::set<std::string> found;
   for (const detect::Detector& detector : detect::detectors()) found.insert(fmt::format("kind {}", detector.kind));
-  for (const fleet::CauseInfo& cause : fleet::job_causes()) found.insert(fmt::format("cause {}", cause.name));
+  for (const judge::Cause& cause : judge::built_in_causes()) found.insert(fmt::format("cause {}", cause.name));
   // These are in no table at run time.
   for (const auto& [file, pattern] : {std::pair{"queue_cause.cpp", R"re(\.cause = "(\w+)")re"},
                                       std::pair{"not_scaling.cpp", R"re(\.cause = "(\w+)")re"},

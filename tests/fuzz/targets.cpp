@@ -11,6 +11,7 @@
 #include "crypto/crypto.h"
 #include "github/clock.h"
 #include "github/run_link.h"
+#include "judge/verdict.h"
 #include "loopback/system.h"
 #include "sim/shapes.h"
 #include "web/webhooks.h"
@@ -118,7 +119,11 @@ void url(const std::string& input) {
 }
 
 void annotation(const std::string& input) {
-  fleet::diagnose("failure", split(input, '\n'));
+  const std::vector<judge::Annotation> annotations{{std::string(input)}};
+  const judge::FailedStep step{std::string(input.substr(0, input.find('\n')))};
+  judge::Evidence evidence{"failure", true, step.name, judge::read_annotations(&annotations, step, true, {})};
+  evidence.clues.log = judge::read_log(judge::end_of_step(input, step), step, {});
+  judge::judge(evidence, {});
   const std::string shown = shorten(printable(input), 40);
   require(shown.size() <= 40 && printable(shown) == shown, "what is shown is short and harmless");
   require(json::parse(json::serialize(json::value(shown))) == json::value(shown), "and it is UTF-8");

@@ -91,7 +91,7 @@ TEST_CASE_METHOD(StoredLarge, "a large fleet's new incident is stored with the r
   crash();
   const core::State stored = store::Store(state_file).load();
   CHECK(stored.book.incidents.size() == 1);
-  CHECK(stored.fleet.runs.at(job.run->id).jobs.at(job.id).cause == fleet::JobCause::runner_shutdown);
+  CHECK(stored.fleet.runs.at(job.run->id).jobs.at(job.id).cause == "runner_shutdown");
   CHECK(stored.fleet.lists.at("acme").runners.at(job.runner->name).work.last_job_end > *job.started);
 }
 

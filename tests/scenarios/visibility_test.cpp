@@ -100,6 +100,15 @@ std::vector<FaultOfKind> a_fault_of_each_kind() {
        both,
        [](Sighted& s) { end_a_job(s, "failure", {sim::said::disk_full}); },
        [](Sighted& s) { end_a_job(s, "success", {}); }},
+      {"pool_failing",
+       {"jobs", "annotations"},
+       {"jobs"},
+       [](Sighted& s) {
+         for (int n = 0; n < 6; ++n)
+           s.world.finish(s.world.start(s.world.queue({"k8s"}), s.world.add_pod("k8s")), "failure").last_step =
+               "Set up runner";
+       },
+       [](Sighted&) {}},
       {"credential_expiring",
        {},
        {},

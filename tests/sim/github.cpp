@@ -6,6 +6,7 @@
 #include <fmt/chrono.h>
 
 #include "base/text.h"
+#include "sim/logs.h"
 
 namespace runnerwatch::sim {
 namespace {
@@ -29,10 +30,8 @@ http::Response GitHub::answer(const http::Request& request) {
 
 http::Response GitHub::answer_for_log(const http::Request& request) {
   log_store_requests.push_back(request);
-  http::Response log_file = stored_log(world_, boost::urls::parse_uri_reference(request.url)->path());
-  const std::string_view range = http::header(request.headers, "Range");
-  if (!range.starts_with("bytes=0-")) return log_file;
-  return {206, {}, log_file.body.substr(0, parse_number<std::size_t>(range.substr(8)).value() + 1)};
+  const std::string path = boost::urls::parse_uri_reference(request.url)->path();
+  return stored_log(world_.jobs.at(parse_number<Id>(path.substr(1)).value()), http::header(request.headers, "Range"));
 }
 
 http::Response GitHub::admit(const http::Request& request, const Target& target) {

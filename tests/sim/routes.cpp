@@ -115,6 +115,8 @@ Response runs(const Call& call) {
   if (const std::string* status = find_in(call.target.query, "status")) {
     std::erase_if(rows, [&](const Run* run) { return run->status() != *status; });
   }
+  if (const std::string* commit = find_in(call.target.query, "head_sha"))
+    std::erase_if(rows, [&](const Run* run) { return run->head_commit() != *commit; });
   if (const std::string* created = find_in(call.target.query, "created")) {
     const auto latest = created->starts_with("<=") ? parse_iso_time(created->substr(2)) : std::nullopt;
     if (!latest) return error_reply(422, "Validation Failed");
@@ -160,7 +162,12 @@ Response annotations(const Call& call) {
   const Job* found = find_in(call.world.jobs, call.id());
   if (!found) return not_found();
   json::array list;
-  for (const std::string& message : found->annotations) list.push_back(json::object{{"message", message}});
+  for (const std::string& message : found->annotations) {
+    const bool is_warning = message.starts_with(said::warning);
+    list.push_back(json::object{{"path", ".github"},
+                                {"annotation_level", is_warning ? "warning" : "failure"},
+                                {"message", message.substr(is_warning ? said::warning.size() : 0)}});
+  }
   return ok(list);
 }
 
@@ -168,6 +175,11 @@ Response log(const Call& call) {
   const Job* found = find_in(call.world.jobs, call.id());
   if (!found || !found->runner || !found->completed) return not_found();
   return {302, {{"Location", fmt::format("{}/{}?signature=s1gned", call.target.log_store_url, found->id)}}};
+}
+
+Response pull(const Call& call) {
+  const std::string* head = find_in(call.world.pulls, call.id());
+  return head ? ok(json::object{{"head", json::object{{"sha", *head}}}}) : not_found();
 }
 
 Response run(const Call& call) {
@@ -178,9 +190,11 @@ Response run(const Call& call) {
 Response jobs(const Call& call) {
   const Run* found = find_in(call.world.runs, call.id());
   if (!found) return not_found();
+  const bool is_all = call.parameter("filter", "") == "all";
   std::vector<const Job*> rows;
-  std::ranges::copy_if(found->jobs, std::back_inserter(rows),
-                       [&](const Job* job) { return job->attempt == call.attempt().value_or(found->attempt); });
+  std::ranges::copy_if(found->jobs, std::back_inserter(rows), [&](const Job* job) {
+    return is_all || job->attempt == call.attempt().value_or(found->attempt);
+  });
   return page(call, rows, "jobs");
 }
 
@@ -210,6 +224,7 @@ constexpr std::array routes{
     Route{"/actions/runner-groups", groups},
     Route{"/actions/runner-groups/*/runners", group_runners},
     Route{"/actions/runner-groups/*/repositories", group_repos},
+    Route{"/pulls/*", pull},
     Route{"/check-runs/*/annotations", annotations},
 };
 
@@ -236,14 +251,6 @@ std::string take_segment(std::string_view& path) {
 }
 
 }  // namespace
-
-Response stored_log(const World& world, std::string_view path) {
-  const Job& job = world.jobs.at(parse_number<Id>(path.substr(1)).value());
-  const std::string time = iso_time(*job.started);
-  std::string log = fmt::format("\xEF\xBB\xBF{} Requested labels: {}\n", time, join(job.labels, ", "));
-  for (int n = 0; n < 12; ++n) log += fmt::format("{} Evaluating the condition of {}\n", time, job.name);
-  return {200, {}, log + fmt::format("{} Current runner version: '{}'\n{:.<50000}", time, job.runner_version, "")};
-}
 
 Response error_reply(int status, const std::string& message) {
   return {status, {{"Content-Type", "application/json"}}, json::serialize(json::object{{"message", message}})};

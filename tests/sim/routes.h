@@ -18,9 +18,6 @@ struct Target {
 // The REST API's answer to an admitted GET.
 http::Response route(const World& world, const Target& target);
 
-// What the log store, on another origin, has at this path.
-http::Response stored_log(const World& world, std::string_view path);
-
 http::Response error_reply(int status, const std::string& message);
 
 }  // namespace runnerwatch::sim

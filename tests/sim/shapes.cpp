@@ -21,12 +21,16 @@ json::value with_links(const World& world, json::object object, int count) {
 json::array steps(const World& world, const Job& job) {
   json::array list;
   if (!job.started) return list;
-  list.push_back(json::object{
-      {"name", "Set up job"}, {"status", "completed"}, {"conclusion", "success"}, {"started_at", stamp(job.started)}});
-  list.push_back(json::object{{"name", "Build"},
+  if (job.last_step != "Set up job")
+    list.push_back(json::object{{"name", "Set up job"},
+                                {"status", "completed"},
+                                {"conclusion", "success"},
+                                {"started_at", stamp(job.started)}});
+  list.push_back(json::object{{"name", job.last_step},
                               {"status", job.status},
                               {"conclusion", or_null(job.conclusion)},
-                              {"started_at", stamp(job.step_started)}});
+                              {"started_at", stamp(job.step_started)},
+                              {"completed_at", stamp(job.completed)}});
   if (world.steps_move) list.back().as_object()["number"] = (job.completed.value_or(world.now) - *job.started) / 1min;
   return list;
 }
@@ -90,7 +94,8 @@ json::value shape(const World& world, const Run& run) {
        {"run_attempt", run.attempt},
        {"path", ".github/workflows/ci.yml"},
        {"head_branch", "main"},
-       {"head_sha", fmt::format("{:040x}", run.id)},
+       {"head_sha", run.head_commit()},
+       {"workflow_id", run.repo->id},
        {"referenced_workflows", std::move(called)},
        {"repository",
         json::object{{"id", run.repo->id}, {"full_name", "acme/" + run.repo->name}, {"private", run.repo->is_private}}},

@@ -19,6 +19,8 @@ std::string Run::status() const {
   return any("completed") ? "completed" : "queued";
 }
 
+std::string Run::head_commit() const { return commit.empty() ? fmt::format("{:040x}", id) : commit; }
+
 World::World(Time start) : now(start) { repo("app"); }
 
 Runner& World::add_runner(std::string name, Labels labels) {

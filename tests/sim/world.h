@@ -20,8 +20,9 @@ using Labels = std::vector<std::string>;
 
 inline const Labels linux_labels{"self-hosted", "Linux", "X64"};
 
-// Annotations, as GitHub words them.
+// Annotations, as GitHub words them. One that begins with `warning` has that level.
 namespace said {
+inline const std::string warning = "##[warning]";
 inline const std::string exit_1 = "Process completed with exit code 1.";
 inline const std::string lost =
     "The self-hosted runner lost communication with the server. Verify the machine is running.";
@@ -88,6 +89,9 @@ struct Job {
   std::optional<Time> step_started;
   bool start_unstamped = false;  // `started_at` stays at `created_at`.
   std::vector<std::string> annotations;
+  std::string last_step = "Build";  // It ends as the job does.
+  std::vector<std::string> output;  // The end of that step's.
+  std::size_t lines_of_clean_up = 20;
 };
 
 struct Run {
@@ -96,11 +100,13 @@ struct Run {
   int attempt = 1;
   Time created;
   Time updated;
+  std::string commit;         // If it shares one.
   std::string forced_status;  // For runs whose status belies their jobs.
   std::vector<Job*> jobs;
   std::map<std::string, std::string> called_workflows;  // The ref of each file.
 
   std::string status() const;
+  std::string head_commit() const;
 };
 
 class World {
@@ -129,6 +135,7 @@ class World {
   std::map<std::string, Id> names;  // In lower case, old ones too.
   std::map<Id, Run> runs;
   std::map<Id, Job> jobs;
+  std::map<Id, std::string> pulls;  // Their head commits.
 
   Runner& add_runner(std::string name, Labels labels = linux_labels);
   // A scale set's runner: ephemeral, with no labels and a generated name.

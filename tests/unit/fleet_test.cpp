@@ -1,3 +1,4 @@
+#include "fleet/diagnosis.h"
 #include "fleet/observe.h"
 #include "fleet/survey.h"
 #include "support/catch.h"
@@ -70,7 +71,7 @@ TEST_CASE_METHOD(OneRepo, "a failure counts once against its runner, though its 
   for (const Time at : {start + 2min, start + 5min}) {
     run().jobs.clear();
     observe_job(fleet, run(), failed, at);
-    observe_diagnosis(fleet, run().jobs.at(3), {.cause = JobCause::job_failed}, at);
+    observe_annotations(fleet, run().jobs.at(3), nullptr, at);
     CHECK(runner.record.failures.size() == 1);
   }
 }

@@ -1,44 +1,9 @@
-#include "fleet/job_cause.h"
 #include "fleet/off_hours.h"
 #include "github/decode.h"
 #include "github/run_link.h"
 #include "support/catch.h"
 
 namespace runnerwatch {
-
-TEST_CASE("each of GitHub's wordings gives its cause") {
-  using Row = std::tuple<const char*, const char*, const char*>;
-  const auto [conclusion, message, cause] =
-      GENERATE(Row{"failure", "The self-hosted runner: a-1 lost communication with the server. Verify it.",
-                   "lost_communication"},
-               Row{"failure", "The runner has received a shutdown signal.", "runner_shutdown"},
-               Row{"failure", "Operating system is shutting down for computer 'a'", "runner_shutdown"},
-               Row{"failure", "write /tmp/x: no space left on device", "disk_full"},
-               Row{"failure", "You are running out of disk space.", "job_failed"},
-               Row{"failure", "there were no enabled runners online to process the request", "no_runner"},
-               Row{"cancelled", "The job has exceeded the maximum execution time while awaiting a runner for 24h0m0s",
-                   "no_runner"},
-               Row{"failure", "The job was not acquired by Runner of type self-hosted", "not_acquired"},
-               Row{"cancelled", "The job has exceeded the maximum execution time of 6h0m0s", "timed_out"},
-               Row{"failure", "The action 'test' has timed out after 5 minutes.", "timed_out"},
-               Row{"cancelled", "Canceling since a higher priority waiting request for x exists", "superseded"},
-               Row{"cancelled", "The strategy configuration was canceled because \"a\" failed", "fail_fast"},
-               Row{"failure", "Process completed with exit code 143.", "killed"},
-               Row{"failure", "Process completed with exit code 1370.", "job_failed"},
-               Row{"cancelled", "The run was canceled by someone.", "cancelled"}, Row{"timed_out", "", "timed_out"});
-  CHECK(info(fleet::diagnose(conclusion, {message}).cause).name == cause);
-}
-
-TEST_CASE("the first cause in the table wins, and an old version moves no blame") {
-  CHECK(fleet::diagnose("failure", {"exit code 137.", "lost communication with the server"}).cause ==
-        fleet::JobCause::lost_communication);
-  const auto diagnosis = fleet::diagnose(
-      "failure", {"You are currently using runner version 2.317.0. Please update to the latest version 2.319.0"});
-  CHECK(diagnosis.cause == fleet::JobCause::job_failed);
-  CHECK(diagnosis.runner_version == fleet::Version{2, 317, 0});
-  CHECK(diagnosis.latest_version == fleet::Version{2, 319, 0});
-  CHECK_FALSE(fleet::diagnose("failure", {"test runner version 1.2.3 crashed"}).runner_version);
-}
 
 TEST_CASE("only the first line of a log tells the version") {
   const auto versions = [](const char* log) {
@@ -61,17 +26,20 @@ TEST_CASE("links to runs, attempts and jobs are read as people paste them") {
                Row{"https://github.com/acme/app.js/actions/runs/1/workflow", {.run = 1}},
                Row{"https://github.com/acme/app.js/runs/5?check_suite_focus=true", {.job = 5}},
                Row{"https://github.com/acme/app.js/pull/7/checks?check_run_id=5", {.job = 5}},
+               Row{"https://github.com/acme/app.js/pull/7/files#diff-1", {.pull = 7}},
                Row{"https://ghes.test/api/v3/repos/acme/app.js/actions/jobs/5", {.job = 5}});
   CAPTURE(text);
   const auto link = github::parse_run_link(text);
   REQUIRE(link);
   CHECK(link->repo == "acme/app.js");
   CHECK(link->focus == focus);
+  const github::Focus again = github::parse_run_link(link->address()).value().focus;
+  CHECK(again == (focus.job == 0 ? focus : github::Focus{.job = focus.job}));
 }
 
 TEST_CASE("other links are refused") {
   for (const char* text :
-       {"", "41000000000", "https://github.com/acme/app", "https://github.com/acme/app/pull/7",
+       {"", "41000000000", "https://github.com/acme/app", "https://github.com/acme/app/pull/0",
         "https://github.com/acme/app/actions/runs/x", "https://github.com/acme/app/actions/runs/99999999999999999999",
         "https://github.com/acme/app/actions/runs/1/job/"}) {
     CAPTURE(text);

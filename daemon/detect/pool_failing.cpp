@@ -1,0 +1,216 @@
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/describe.h"
+#include "detect/detector.h"
+#include "fleet/diagnosis.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+using fleet::Job;
+using judge::Outcome;
+using Result = Outcome::Result;
+
+constexpr std::string_view kind = "pool_failing";
+constexpr std::size_t passes_that_show_a_repair = 3;
+
+void add_record_of_kind(Outcome& outcome, const fleet::Fleet& fleet, const Job& job) {
+  const fleet::JobKind* known = find_in(fleet.job_kinds, job.kind);
+  if (!known || !known->has_passed_in(job.pool)) return;
+  outcome.passes_before = known->usual().passes;
+  outcome.failures_before = known->usual().failures;
+}
+
+// Failures that an incident has accounted for can't open another.
+judge::Outcomes outcomes_in(const fleet::Fleet& fleet, const fleet::PoolView& pool, bool is_open) {
+  judge::Outcomes outcomes;
+  outcomes.reserve(pool.jobs.size());
+  const fleet::Run* run = nullptr;
+  for (const Job* job : pool.jobs) {
+    if (!run || run->id != job->run) run = &fleet.runs.at(job->run);
+    Outcome& outcome = outcomes.emplace_back(fleet::outcome_of(*run, *job, fleet.policy));
+    if (outcome.result != Result::failed) continue;
+    const std::string_view covered_by = fleet::covering_kind(fleet, job->id);
+    if (!covered_by.empty() && !(is_open && covered_by == kind)) outcome.result = Result::no_proof;
+    add_record_of_kind(outcome, fleet, *job);
+  }
+  return outcomes;
+}
+
+// On a short budget the jobs of runs that passed go unread, which would leave only failures to be seen.
+void add_unread_passes(judge::Outcomes& outcomes, const fleet::Survey& survey, Time since) {
+  std::multimap<fleet::Id, const fleet::Run*> unread;
+  for (const auto& [_, run] : survey.fleet.runs) {
+    if (run.conclusion == "success" && run.updated >= since && run.jobs_outdated() && !fleet::is_told_in_full(run))
+      unread.emplace(run.repo, &run);
+  }
+  std::set<std::uint64_t> kinds;
+  for (std::size_t n = 0, known = outcomes.size(); n < known; ++n) {
+    const Outcome failure = outcomes[n];
+    if (failure.result != Result::failed || !kinds.insert(failure.kind).second) continue;
+    const fleet::Id workflow = survey.fleet.runs.at(failure.run).workflow;
+    for (auto [each, end] = unread.equal_range(failure.repo); each != end; ++each) {
+      const fleet::Run& run = *each->second;
+      if (run.workflow == workflow)
+        outcomes.push_back({0, run.id, run.repo, failure.kind, "", run.created, Result::passed});
+    }
+  }
+}
+
+// What has become of the jobs that the incident is about.
+struct Course {
+  std::size_t failures = 0;
+  bool has_passed_since = false;
+  bool is_mended = false;
+};
+
+Course course_of(const judge::Outcomes& outcomes, const fleet::Fleet& fleet, const Finding& last) {
+  Course course;
+  std::set<std::uint64_t> kinds;
+  bool hits_every_kind = false;
+  for (const Outcome& each : outcomes) {
+    if (each.result != Result::failed || fleet::covering_kind(fleet, each.id) != kind) continue;
+    ++course.failures;
+    kinds.insert(each.kind);
+    hits_every_kind = hits_every_kind || each.before_own_steps;
+  }
+  std::multimap<Time, bool, std::greater<>> newest_first;
+  for (const Outcome& each : outcomes) {
+    const bool has_ended = each.result == Result::passed || each.result == Result::failed;
+    const bool is_concerned = hits_every_kind || kinds.empty() || kinds.contains(each.kind);
+    if (has_ended && is_concerned && each.started >= last.since)
+      newest_first.emplace(each.started, each.result == Result::passed);
+  }
+  const auto passed = [](const auto& entry) { return entry.second; };
+  course.has_passed_since = std::ranges::any_of(newest_first, passed);
+  course.is_mended = std::cmp_greater_equal(
+      std::distance(newest_first.begin(), std::ranges::find_if_not(newest_first, passed)), passes_that_show_a_repair);
+  return course;
+}
+
+// The value that more than half of the jobs share, and how many do; else nothing.
+template <typename Of>
+std::pair<std::string, std::size_t> most_common(const std::vector<const Job*>& jobs, Of of) {
+  std::map<std::string, std::size_t> counts;
+  for (const Job* job : jobs) ++counts[of(*job)];
+  const auto most = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  if (2 * most->second <= jobs.size() || most->first.empty()) return {};
+  return *most;
+}
+
+// Returns the end of the summary.
+std::string say_what_they_share(Finding& finding, const fleet::Policy& policy, const std::vector<const Job*>& jobs,
+                                const Finding* last) {
+  const auto [step, in_step] = most_common(jobs, [](const Job& job) { return job.failed_step.name; });
+  auto [cause, with_cause] = most_common(
+      jobs, [](const Job& job) { return job.cause == "job_failed" || job.cause == "unknown" ? "" : *job.cause; });
+  std::string shared;
+  if (in_step > 0) {
+    shared = fmt::format(", {} in the step \"{}\"", in_step == jobs.size() ? "all" : "most", short_name(step));
+    finding.evidence.push_back(fmt::format("{} of them failed in \"{}\".", in_step, short_name(step)));
+  }
+  // New failures get their causes a moment later, which is no news.
+  finding.cause = with_cause == 0 && last ? last->cause : cause;
+  finding.advice =
+      "Compare these jobs' logs, and undo what changed in the pool's image, hooks or network then. If it is "
+      "something that the workflows share, such as an action, mend that.";
+  if (finding.cause.empty()) return shared;
+  const judge::Cause known = judge::cause_named(finding.cause, policy.causes);
+  if (with_cause > 0) finding.evidence.push_back(fmt::format("For {} the cause is {}.", with_cause, known.name));
+  if (!known.advice.empty()) finding.advice = fmt::format("{}. Look for what changed in the pool then.", known.advice);
+  return fmt::format("{}: {}", shared, judge::built_in(known.name) ? known.meaning : known.name);
+}
+
+Finding describe_failures(const fleet::Survey& survey, const fleet::ScopedName& name, const judge::Outcomes& outcomes,
+                          const std::vector<const Outcome*>& failures, const Finding* last) {
+  Finding finding = pool_finding(survey, kind, name, "failing jobs");
+  finding.since = std::min(failures.front()->started, last ? last->since : never);
+  std::vector<const Job*> jobs;
+  std::set<std::uint64_t> kinds;
+  std::set<fleet::Id> runs;
+  std::set<fleet::Id> repos;
+  for (const Outcome* failure : failures) {
+    jobs.push_back(&survey.fleet.runs.at(failure->run).jobs.at(failure->id));
+    kinds.insert(failure->kind);
+    runs.insert(failure->run);
+    repos.insert(failure->repo);
+  }
+  std::size_t ended = 0;
+  std::set<std::uint64_t> all_kinds;
+  for (const Outcome& each : outcomes) {
+    if (each.started < failures.front()->started || (each.result != Result::passed && each.result != Result::failed))
+      continue;
+    ++ended;
+    all_kinds.insert(each.kind);
+  }
+  // The count of jobs alone leans to failure, since it begins and ends with one.
+  const bool most_fail = 2 * jobs.size() > ended && 2 * kinds.size() > all_kinds.size();
+  if (most_fail || (last && last->severity == Severity::critical)) finding.severity = Severity::critical;
+  finding.evidence.push_back(fmt::format("{} of its last {} failed: {} of job, in {} of {}.", jobs.size(),
+                                         count_of(ended, "job"), count_of(kinds.size(), "kind"),
+                                         count_of(runs.size(), "run"),
+                                         count_of(repos.size(), "repository", "repositories")));
+  finding.summary = fmt::format("{} in {} have been failing since {}", most_fail ? "Most jobs" : "Jobs",
+                                short_name(name.name), readable_time(finding.since));
+  finding.summary += say_what_they_share(finding, survey.fleet.policy, jobs, last);
+  finding.impact = "Good changes go red, and re-runs will fail too until the pool is mended.";
+  // Each must be named once, to be cleared of blame.
+  std::ranges::reverse(jobs);
+  jobs.resize(std::min(jobs.size(), Finding::most_jobs));
+  name_jobs(finding, survey.fleet, jobs, "Job");
+  return finding;
+}
+
+std::optional<Finding> examine(const fleet::Survey& survey, const fleet::ScopedName& name, const fleet::PoolView& pool,
+                               const Finding* last) {
+  if (std::ranges::none_of(pool.jobs, [](const Job* job) { return job->cause.has_value(); })) return std::nullopt;
+  judge::Outcomes outcomes = outcomes_in(survey.fleet, pool, last != nullptr);
+  double doubt = 1;
+  if (last) {
+    const Course course = course_of(outcomes, survey.fleet, *last);
+    if (course.is_mended) return std::nullopt;
+    doubt = course.has_passed_since ? 0.5 : 0;
+    // What failed before it began is not part of it.
+    std::erase_if(outcomes, [&](const Outcome& each) { return each.started < last->since; });
+  }
+  const bool is_static = pool.pool && !pool.pool->is_autoscaled() && !pool.runners.empty();
+  const std::size_t runners = is_static ? std::max<std::size_t>(pool.online(), 1) : outcomes.size();
+  if (judge::failures_of_pool(outcomes, runners, doubt).empty()) return std::nullopt;
+  add_unread_passes(outcomes, survey, survey.now - survey.fleet.policy.thresholds(name).failure_window);
+  const auto failures = judge::failures_of_pool(outcomes, runners, doubt);
+  if (failures.empty()) return std::nullopt;
+  return describe_failures(survey, name, outcomes, failures, last);
+}
+
+std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+  std::vector<Finding> findings;
+  for (const auto& [name, pool] : survey.pools) {
+    if (auto finding = examine(survey, name, pool, last_finding(open, {std::string(kind), name.scope, name.name})))
+      findings.push_back(std::move(*finding));
+  }
+  return findings;
+}
+
+std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+  const fleet::ScopedName name{last.key.scope, last.pool};
+  const fleet::PoolView* pool = find_in(survey.pools, name);
+  const Course course = pool ? course_of(outcomes_in(survey.fleet, *pool, true), survey.fleet, last) : Course{};
+  if (course.is_mended || (course.failures == 0 && course.has_passed_since))
+    return Ending{Resolution::recovered, fmt::format("Jobs pass in {} again.", short_name(last.pool))};
+  if (course.failures > 0) return std::nullopt;
+  return Ending{Resolution::window_passed,
+                fmt::format("No job has failed so in {} in the last {}, but none has passed either.",
+                            short_name(last.pool), describe(survey.fleet.policy.thresholds(name).failure_window))};
+}
+
+Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs}}; }
+
+}  // namespace
+
+Detector pool_failing() { return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true}; }
+
+}  // namespace runnerwatch::detect

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "detect/explanation.h"
+
+namespace runnerwatch::detect {
+
+// Who is to blame, in a sentence or two.
+std::string verdict_line(const Explanation& explanation, const fleet::Dossier& dossier);
+
+}  // namespace runnerwatch::detect

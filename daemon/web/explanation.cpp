@@ -1,0 +1,92 @@
+#include "web/explanation.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "detect/explanation.h"
+#include "http/url.h"
+#include "web/replies.h"
+
+namespace runnerwatch::web {
+namespace {
+
+boost::json::value text_or_null(const std::string& text) {
+  return text.empty() ? boost::json::value() : boost::json::value(text);
+}
+
+boost::json::value version_or_null(const std::optional<fleet::Version>& version) {
+  return text_or_null(version ? version->text() : "");
+}
+
+boost::json::object job_json(const detect::ExplainedJob& explained) {
+  const fleet::Job& job = *explained.job;
+  const judge::Verdict& verdict = explained.verdict;
+  const bool waits = job.status == fleet::JobStatus::queued;
+  return {{"id", job.id},
+          {"run_id", job.run},
+          {"name", job.name},
+          {"runs_on", fleet::runs_on(job)},
+          {"runner", text_or_null(job.runner_name)},
+          {"runner_version", version_or_null(job.runner_version)},
+          {"conclusion", text_or_null(job.conclusion)},
+          {"wait_seconds", waits ? boost::json::value(job.confirmed_wait() / 1s) : boost::json::value()},
+          {"step", text_or_null(job.failed_step.name)},
+          {"cause", verdict.cause},
+          {"blame", name_of(verdict.blame)},
+          {"confidence", verdict.is_sure ? "high" : "low"},
+          {"reason", verdict.meaning},
+          {"evidence", boost::json::array(verdict.reasons.begin(), verdict.reasons.end())},
+          {"advice", text_or_null(verdict.advice)},
+          {"url", job.url}};
+}
+
+const fleet::Repo* watched_repo(const fleet::Fleet& fleet, const std::string& name) {
+  const auto found = std::ranges::find_if(fleet.repos, [&](const auto& entry) {
+    return equal_ignoring_case(entry.second.name, name) || equal_ignoring_case(entry.second.current_name(), name);
+  });
+  return found == fleet.repos.end() ? nullptr : &found->second;
+}
+
+http::Response refuse_to_explain(int status, const std::string& why) { return json_reply(status, {{"error", why}}); }
+
+}  // namespace
+
+boost::json::object explanation_json(const fleet::Survey& survey, const github::Inquiry& inquiry) {
+  const detect::Explanation explained = detect::explain(survey, inquiry.dossier());
+  boost::json::array jobs;
+  std::map<std::string, std::size_t> causes;
+  for (const detect::ExplainedJob& each : explained.jobs) {
+    ++causes[each.verdict.cause];
+    jobs.push_back(job_json(each));
+  }
+  const auto& latest = survey.fleet.versions.latest;
+  return {{"verdict", explained.verdict},
+          {"jobs", std::move(jobs)},
+          {"causes", boost::json::object(causes.begin(), causes.end())},
+          {"latest_version", version_or_null(latest ? latest : inquiry.dossier().latest_version)}};
+}
+
+http::Response explanation(const http::Request& request, const Context& context) {
+  const auto link = github::parse_run_link(http::form_field(http::query_of(request.url), "url").value_or(""));
+  if (!link) return refuse_to_explain(400, "url must be the address of a run, a job or a pull request");
+  const fleet::Repo* repo = watched_repo(context.monitor.fleet(), link->repo);
+  if (!repo && !context.monitor.ready())
+    return refuse_to_explain(503, "the daemon hasn't read its repositories yet; try again soon");
+  if (!repo) return refuse_to_explain(404, fmt::format("the daemon doesn't watch {}", link->repo));
+
+  const auto [inquiry, is_final] =
+      context.monitor.inquiries().ask(*repo, link->focus, github::Inquiry::Asker::visitor, context.now);
+  if (!is_final) {
+    if (context.monitor.inquiries().has_news()) context.commit();
+    return {.ask_again = true};
+  }
+  if (inquiry && inquiry->has_the_jobs())
+    return json_reply(200, explanation_json(context.monitor.survey(context.now), *inquiry));
+  if (inquiry && inquiry->failure())
+    return refuse_to_explain(inquiry->failure()->trouble == fleet::Trouble::not_found ? 404 : 502,
+                             fmt::format("{}. {}", inquiry->failure()->message, inquiry->failure()->remedy));
+  return refuse_to_explain(
+      429, "the daemon has no requests to spare for this now; try again later, or run explain with a token");
+}
+
+}  // namespace runnerwatch::web

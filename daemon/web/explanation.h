@@ -1,0 +1,16 @@
+#pragma once
+
+#include <boost/json/object.hpp>
+
+#include "http/message.h"
+#include "web/context.h"
+
+namespace runnerwatch::web {
+
+// What `explain --json` prints. The inquiry must have its jobs.
+boost::json::object explanation_json(const fleet::Survey& survey, const github::Inquiry& inquiry);
+
+// GET /api/v1/explain?url=ADDRESS
+http::Response explanation(const http::Request& request, const Context& context);
+
+}  // namespace runnerwatch::web

@@ -1,0 +1,94 @@
+#include "scenarios/common.h"
+
+namespace runnerwatch::test {
+namespace {
+
+// Six repositories, each with a job of its own that has passed in the pool.
+struct PassingPool : Scenario {
+  PassingPool() {
+    add_repos(world, 6);
+    run_for(1min);
+    round(0);
+  }
+
+  sim::Job& play(sim::Run& run, bool fails) {
+    sim::Job& job = world.start(world.queue(run, {"k8s"}), world.add_pod("k8s"));
+    if (fails) job.last_step = step;
+    return world.finish(job, fails ? "failure" : "success", {fails ? annotation : ""});
+  }
+
+  // The first so many repositories fail.
+  void round(int failing, int repos = 6) {
+    for (int n = 0; n < repos; ++n) {
+      play(world.add_run(fmt::format("repo-{}", n)), n < failing);
+      run_for(20s);
+    }
+    run_for(2min);
+  }
+
+  std::string step = "Test";
+  std::string annotation = "Process completed with exit code 127.";
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(PassingPool, "a broken image is told once, with its step and its start, and ends when jobs pass") {
+  const Time began = world.now;
+  for (int n = 0; n < 12; ++n) round(6);
+  CHECK(field(incident("pool_failing"), "severity") == "critical");
+  CHECK(field(incident("pool_failing"), "summary") ==
+        fmt::format("Most jobs in k8s have been failing since {}, all in the step \"Test\"", readable_time(began)));
+  CHECK_CONTAINS(get("/metrics"), R"(pool="k8s",cause="pool_failing"} 6)");
+  round(0, 3);
+  run_for(1h);
+  CHECK(events_of(hook) == Names{"firing", "resolved"});
+  CHECK(field(resolved(*this, "pool_failing"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(PassingPool, "a pool that fails some kinds of job is a warning, which ends by itself in silence") {
+  for (int n = 0; n < 4; ++n) round(3);
+  CHECK(field(incident("pool_failing"), "severity") == "warning");
+  run_for(1h);
+  CHECK(events_of(hook) == Names{"firing", "resolved"});
+}
+
+TEST_CASE_METHOD(PassingPool,
+                 "failing before the first own step needs no second repository, unless it may be the branch") {
+  const auto [name, message, cause] = GENERATE(table<std::string, std::string, std::string>(
+      {{"Set up runner", sim::said::exit_1, "hook_failed"},
+       {"Initialize containers", "Cannot connect to the Docker daemon at unix:///var/run/docker.sock",
+        "docker_unavailable"},
+       {"Initialize containers", "Docker start fail with exit code 1", ""},
+       {"Set up job", "Unable to resolve action acme/chekout, repository not found", ""},
+       {"Test", sim::said::exit_1, ""}}));
+  step = name;
+  annotation = message;
+  for (int n = 0; n < 8; ++n) round(1, 1);
+  REQUIRE(incidents().size() == (cause.empty() ? 0 : 1));
+  if (!cause.empty()) CHECK(field(incident("pool_failing"), "cause") == cause);
+}
+
+TEST_CASE_METHOD(PassingPool, "one bad commit is no pool's fault, however wide") {
+  const auto push = [&](bool fails) {
+    for (int workflow = 0; workflow < 5; ++workflow) {
+      sim::Run& run = world.add_run("repo-0");
+      if (fails) run.commit = "bad";
+      for (int n = 0; n < 40; ++n) play(run, fails);
+    }
+    run_for(5min);
+  };
+  step = GENERATE("Test", "Set up job");
+  push(false);
+  push(true);
+  round(0);
+  CHECK(hook.messages.empty());
+}
+
+TEST_CASE_METHOD(PassingPool, "two broken branches among sound ones, or a registry's outage, are no pool's fault") {
+  const bool is_outage = GENERATE(false, true);
+  if (is_outage) annotation = "Unexpected HTTP response: 503";
+  for (int n = 0; n < 8; ++n) round(is_outage ? 6 : 2);
+  CHECK(hook.messages.empty());
+}
+
+}  // namespace runnerwatch::test
