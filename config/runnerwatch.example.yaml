@@ -70,6 +70,9 @@ pools:                               # optional; the first that matches wins
   #   queue_wait: 2h                 # any key of `detect` can be set for one pool
   #   off_hours: [{days: [sat, sun], from: "00:00", to: "24:00", timezone: Europe/Berlin}]
 
+causes:                              # optional; your own reasons for failed jobs, of which the first that matches wins
+  # - {name: licence_server, contains: "flexlm error -15", blame: infrastructure}
+
 http:
   # listen: 127.0.0.1:10471          # 0.0.0.0:10471 lets Prometheus on another machine in
   # external_url: https://runnerwatch.example.com   # where people reach the status page; alerts then link to it

@@ -28,7 +28,7 @@ void add_jobs(std::vector<Permission>& all, const fleet::Fleet& fleet, const Sou
     all.push_back({"some repositories", health, "", "the jobs of those repositories"});
   }
   all.push_back({"annotations", scope.annotations, "readable",
-                 "why jobs failed, and runners that were lost without being listed as offline"});
+                 "why jobs were cancelled, and runners that were lost without being listed as offline"});
 }
 
 void add_extra_lists(std::vector<Permission>& all, const fleet::Fleet& fleet, const std::string& scope) {

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <set>
 
 #include <fmt/format.h>
@@ -16,7 +17,10 @@ using judge::Outcome;
 using Result = Outcome::Result;
 
 constexpr std::string_view kind = "pool_failing";
-constexpr std::size_t passes_that_show_a_repair = 3;
+// A repair takes so many passes in a row, and more where a row that long could be luck.
+constexpr double passes_of_own_steps = 3;
+constexpr double passes_of_set_up = 5;
+constexpr double luck = 0.02;
 
 void add_record_of_kind(Outcome& outcome, const fleet::Fleet& fleet, const Job& job) {
   const fleet::JobKind* known = find_in(fleet.job_kinds, job.kind);
@@ -64,6 +68,7 @@ void add_unread_passes(judge::Outcomes& outcomes, const fleet::Survey& survey, T
 // What has become of the jobs that the incident is about.
 struct Course {
   std::size_t failures = 0;
+  bool is_of_set_up = false;
   bool has_passed_since = false;
   bool is_mended = false;
 };
@@ -71,24 +76,31 @@ struct Course {
 Course course_of(const judge::Outcomes& outcomes, const fleet::Fleet& fleet, const Finding& last) {
   Course course;
   std::set<std::uint64_t> kinds;
-  bool hits_every_kind = false;
+  std::size_t early = 0;
   for (const Outcome& each : outcomes) {
     if (each.result != Result::failed || fleet::covering_kind(fleet, each.id) != kind) continue;
     ++course.failures;
     kinds.insert(each.kind);
-    hits_every_kind = hits_every_kind || each.before_own_steps;
+    early += each.before_own_steps ? 1 : 0;
   }
+  course.is_of_set_up = 2 * early > course.failures;
   std::multimap<Time, bool, std::greater<>> newest_first;
   for (const Outcome& each : outcomes) {
     const bool has_ended = each.result == Result::passed || each.result == Result::failed;
-    const bool is_concerned = hits_every_kind || kinds.empty() || kinds.contains(each.kind);
+    const bool is_concerned = course.is_of_set_up || kinds.empty() || kinds.contains(each.kind);
     if (has_ended && is_concerned && each.started >= last.since)
-      newest_first.emplace(each.started, each.result == Result::passed);
+      newest_first.emplace(each.started,
+                           each.result == Result::passed || (course.is_of_set_up && !each.before_own_steps));
   }
   const auto passed = [](const auto& entry) { return entry.second; };
   course.has_passed_since = std::ranges::any_of(newest_first, passed);
-  course.is_mended = std::cmp_greater_equal(
-      std::distance(newest_first.begin(), std::ranges::find_if_not(newest_first, passed)), passes_that_show_a_repair);
+  const auto last_failure = std::ranges::find_if_not(newest_first, passed);
+  const auto before = static_cast<double>(std::distance(last_failure, newest_first.end()));
+  const double share_passing =
+      (static_cast<double>(std::count_if(last_failure, newest_first.end(), passed)) + 0.5) / (before + 2);
+  const double needed =
+      std::max(course.is_of_set_up ? passes_of_set_up : passes_of_own_steps, std::log(luck) / std::log(share_passing));
+  course.is_mended = static_cast<double>(newest_first.size()) - before >= needed;
   return course;
 }
 
@@ -121,7 +133,8 @@ std::string say_what_they_share(Finding& finding, const fleet::Policy& policy, c
   if (finding.cause.empty()) return shared;
   const judge::Cause known = judge::cause_named(finding.cause, policy.causes);
   if (with_cause > 0) finding.evidence.push_back(fmt::format("For {} the cause is {}.", with_cause, known.name));
-  if (!known.advice.empty()) finding.advice = fmt::format("{}. Look for what changed in the pool then.", known.advice);
+  if (!known.advice.empty() && known.blame != judge::Blame::unknown)
+    finding.advice = fmt::format("{}. Look for what changed in the pool then.", known.advice);
   return fmt::format("{}: {}", shared, judge::built_in(known.name) ? known.meaning : known.name);
 }
 
@@ -169,11 +182,12 @@ std::optional<Finding> examine(const fleet::Survey& survey, const fleet::ScopedN
                                const Finding* last) {
   if (std::ranges::none_of(pool.jobs, [](const Job* job) { return job->cause.has_value(); })) return std::nullopt;
   judge::Outcomes outcomes = outcomes_in(survey.fleet, pool, last != nullptr);
-  double doubt = 1;
+  judge::Doubt doubt;
   if (last) {
     const Course course = course_of(outcomes, survey.fleet, *last);
     if (course.is_mended) return std::nullopt;
-    doubt = course.has_passed_since ? 0.5 : 0;
+    const double lessened = course.has_passed_since ? 0.5 : 0;
+    doubt = course.is_of_set_up ? judge::Doubt{.of_set_up = lessened} : judge::Doubt{.of_own_steps = lessened};
     // What failed before it began is not part of it.
     std::erase_if(outcomes, [&](const Outcome& each) { return each.started < last->since; });
   }

@@ -61,6 +61,9 @@ std::string line_of_blame(const Explanation& explanation) {
   first.front() = static_cast<char>(std::toupper(first.front()));
   if (explanation.count(infrastructure) > 0 && std::ranges::any_of(explanation.jobs, &ExplainedJob::may_be_a_typo))
     return fmt::format("{} is to blame for {} of {}, unless runs-on is mistyped.{}", first, count, jobs, rest);
+  const auto is_sure = [](const ExplainedJob& each) { return each.verdict.is_sure && each.verdict.blame != none; };
+  if (std::ranges::none_of(explanation.jobs, is_sure))
+    return fmt::format("{} is probably to blame, for {} of {}.{}", first, count, jobs, rest);
   const char* other = explanation.count(job) > 0 ? ", not the infrastructure" : ", not the change";
   return fmt::format("{} is to blame{}, for {} of {}.{}", first, unclear == 0 ? other : "", count, jobs, rest);
 }

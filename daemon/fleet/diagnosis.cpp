@@ -10,6 +10,7 @@ namespace {
 
 // For so long a log is waited for, and a sample speaks for like failures.
 constexpr int intervals_for_a_log = 10;
+constexpr judge::Samples samples{.that_agree = 5, .at_most = 15};
 constexpr std::size_t most_covered_jobs = 5000;
 
 // Jobs of one name in one attempt can't be told apart.
@@ -87,18 +88,18 @@ void observe_log(Fleet& fleet, Job& job, judge::Reading log) {
 
 void choose_logs(Fleet& fleet, Time now) {
   const Time horizon = now - intervals_for_a_log * fleet.policy.interval;
-  std::map<std::pair<ScopedName, std::uint64_t>, std::vector<judge::Clues*>> alike;
+  std::map<std::pair<ScopedName, std::uint64_t>, std::vector<judge::LikeFailure>> alike;
   std::vector<std::pair<Job*, const judge::Clues*>> awaited;
   for (auto& [_, run] : fleet.runs) {
     for (auto& [id, clues] : run.clues) {
       Job& job = run.jobs.at(id);
       if (job.diagnosed_at < horizon && clues.log.is_pending()) clues.log = {};
-      if (job.diagnosed_at >= horizon) alike[{job.pool, clues.likeness}].push_back(&clues);
+      if (job.diagnosed_at >= horizon) alike[{job.pool, clues.likeness}].push_back({run.repo, &clues});
       if (clues.log.is_pending()) awaited.emplace_back(&job, &clues);
     }
   }
   if (awaited.empty()) return;
-  for (const auto& [_, group] : alike) judge::sample_logs(group);
+  for (const auto& [_, group] : alike) judge::sample_logs(group, samples);
   for (const auto& [job, clues] : awaited) {
     if (clues->log.is_known()) note_own_cause(fleet, fleet.runs.at(job->run), *job);
   }
@@ -160,9 +161,8 @@ judge::Outcome outcome_of(const Run& run, const Job& job, const Policy& policy) 
   if ((blame == judge::Blame::external && !outcome.before_own_steps) || job.cause == "disk_full") return outcome;
   outcome.result = failed;
   outcome.points_away_from_change = blame != judge::Blame::unknown;
-  // No commit can break a hook.
-  const bool goes_by_run = run.commit.empty() || judge::stage_of(job.failed_step.name) == judge::hook;
-  outcome.change = goes_by_run ? static_cast<std::uint64_t>(run.id) : stable_hash(run.commit);
+  if (const judge::Clues* clues = find_in(run.clues, job.id)) outcome.own_error = clues->log.own_error;
+  outcome.change = run.commit.empty() ? static_cast<std::uint64_t>(run.id) : stable_hash(run.commit);
   return outcome;
 }
 

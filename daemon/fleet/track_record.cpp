@@ -58,6 +58,19 @@ bool peers_are_failing(const Fleet& fleet, const Job& job, const Runner& runner)
   return failing > 0 && failing >= passing;
 }
 
+// One repository's broken branch fails few of a pool's jobs, but the same ones on every runner. Neither runner's
+// failure may count once it is mended.
+bool share_failure_with_peer(Fleet& fleet, const Job& job) {
+  const auto& latest = fleet.job_kinds.at(job.kind).latest;
+  const JobKind::Result& other = latest.at(latest.front().runner == job.runner_name ? 1 : 0);
+  if (other.passed || other.at < job.ended() - fleet.thresholds(job).failure_window) return false;
+  const RunnerList* list = fleet.list_holding(fleet.repo_of(job), other.runner);
+  if (!list) return true;
+  for (FailedJob& failure : fleet.lists.at(list->owner).runners.at(other.runner).record.failures)
+    failure.peers_failed_too = failure.peers_failed_too || (failure.kind == job.kind && failure.at == other.at);
+  return true;
+}
+
 void revise_earlier_attempts(Fleet& fleet, const Job& passed) {
   for (const auto& [_, job] : fleet.runs.at(passed.run).jobs) {
     if (job.cause && job.name == passed.name) add_to_history(fleet, job);
@@ -110,7 +123,7 @@ void record_failure(Fleet& fleet, const Job& job) {
   if (!counts || known != failures.end()) return;
   failures.insert(std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
                   {job.ended(), job.id, job.run, job.kind, *job.cause, job.name, fleet.repo_of(job).name, job.url,
-                   peers_are_failing(fleet, job, *runner)});
+                   share_failure_with_peer(fleet, job) || peers_are_failing(fleet, job, *runner)});
   if (failures.size() <= most_failures_kept) return;
   failures.erase(failures.begin());
   ++runner->record.earlier_failures;

@@ -15,7 +15,7 @@ namespace {
 
 using LogState = judge::Reading::State;
 
-constexpr std::ptrdiff_t most_logs = 40;
+constexpr int most_logs = 40;
 
 fleet::Failure absence_of(std::string what) {
   return {fleet::Trouble::not_found, std::move(what), "Check the address."};
@@ -111,7 +111,7 @@ void Inquiry::want_jobs() {
 }
 
 void Inquiry::want_clues() {
-  std::map<std::uint64_t, std::vector<judge::Clues*>> alike;
+  std::map<std::uint64_t, std::vector<judge::LikeFailure>> alike;
   each_job_asked_about([&](fleet::Run& run, const fleet::Job& job) {
     if (!fleet::did_not_succeed(job)) return;
     if (auto earlier = earlier_clues_.extract(job.id)) run.clues[job.id] = std::move(earlier.mapped());
@@ -126,9 +126,9 @@ void Inquiry::want_clues() {
     if (clues->wants_log && was_passed_over && made_.insert({Endpoint::log, run.id, job.id}).second)
       clues->log = {.state = LogState::awaited};
     made_.insert({Endpoint::log, run.id, job.id});
-    alike[clues->likeness].push_back(clues);
+    alike[clues->likeness].push_back({run.repo, clues});
   });
-  for (const auto& [_, group] : alike) judge::sample_logs(group);
+  for (const auto& [_, group] : alike) judge::sample_logs(group, {.that_agree = most_logs / 2, .at_most = most_logs});
   auto room = most_logs - std::ranges::count(made_, Endpoint::log_end, &Read::endpoint);
   each_job_asked_about([&](const fleet::Run& run, const fleet::Job& job) {
     const judge::Clues* clues = find_in(run.clues, job.id);

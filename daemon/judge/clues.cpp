@@ -69,7 +69,8 @@ class Matcher {
                   .quote = said.line.text()};
     if (rule.sort == Rule::Sort::github) return match;
     const auto names_a_service = [](const Said& each) { return each.line.has_any(context().public_service); };
-    if (rule.sort == Rule::Sort::remote && stage_ == own_step && std::ranges::none_of(lines_, names_a_service)) {
+    if (rule.sort == Rule::Sort::remote && (stage_ & (own_step | containers)) != 0 &&
+        std::ranges::none_of(lines_, names_a_service)) {
       // Tests fail so all the time.
       if (said.before_summary) return {};
       match.cause = "connection_failed";
@@ -171,7 +172,7 @@ Reading read_log(const LogEnd& end, const FailedStep& step, const OperatorRules&
     if (level != Said::Level::output) text.remove_prefix(text.find(']') + 1);
     Line line(text);
     if (line.has_any(context().own_error)) own_error = line.text();
-    if (!own_error.empty() || room == 0) break;
+    if (!own_error.empty() || room == 0 || line.has_any(context().progress)) break;
     if (level == Said::Level::output && !line.has_any(context().filler)) --room;
     // "FAILED test_x - OSError: …" gives the test's reason itself.
     const bool gives_a_reason = line.text().starts_with("FAILED ") || line.text().starts_with("E  ");
@@ -180,7 +181,11 @@ Reading read_log(const LogEnd& end, const FailedStep& step, const OperatorRules&
     before_summary = before_summary || is_summary;
   }
   Reading reading = reading_of(ending, step);
-  if (reading.cause.empty()) reading.quote = own_error;
+  reading.shows_an_end = end.is_certain;
+  if (reading.cause.empty() && !own_error.empty()) {
+    reading.quote = own_error;
+    reading.own_error = stable_hash(own_error);
+  }
   for (const std::string_view text : end.lines) apply_operators_rules(reading, text, own_rules);
   return reading;
 }

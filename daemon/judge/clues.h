@@ -32,9 +32,11 @@ struct Reading {
   Weight weight = Weight::nothing;
   std::size_t place = 0;  // Of the operator's rule.
   std::string cause;
-  bool shows_an_exit = false;  // Of a script.
-  bool shows_a_loss = false;   // Of the runner, whatever an operator's rule calls it.
-  std::string quote;           // The deciding line. Only `explain` with its own token may keep it.
+  bool shows_an_exit = false;   // Of a script.
+  bool shows_a_loss = false;    // Of the runner, whatever an operator's rule calls it.
+  bool shows_an_end = false;    // The log has the step's error line, which that of a lost runner lacks.
+  std::uint64_t own_error = 0;  // A hash of the failed assertion or the compiler's error that ends the log.
+  std::string quote;            // The deciding line. Only `explain` with its own token may keep it.
 
   bool is_known() const { return state == State::read || state == State::borrowed; }
   bool is_pending() const { return state == State::awaited || state == State::chosen; }

@@ -27,7 +27,8 @@ struct Outcome {
   Result result = Result::running;
 
   // Of a failure.
-  std::uint64_t change = 0;  // Failures of one change are one piece of evidence.
+  std::uint64_t change = 0;     // Failures of one change are one piece of evidence.
+  std::uint64_t own_error = 0;  // As in its log's Reading.
   bool before_own_steps = false;
   bool points_away_from_change = false;
   int passes_before = 0;  // Of its kind, if that has passed in this pool.
@@ -57,8 +58,14 @@ struct StreakRule {
 // The row of this failed job's runner that holds it.
 RowOfFailures row_around(const Outcomes& pool, const Outcome& job);
 
+// The share of the usual evidence that is asked for, which is less once such a fault has been shown.
+struct Doubt {
+  double of_set_up = 1;
+  double of_own_steps = 1;
+};
+
 // The failures that show that the pool itself is at fault, oldest first; none if nothing does. `runners` is how many it
-// has. `doubt` is the share of the usual evidence that is asked for, which is less once the fault has been shown.
-std::vector<const Outcome*> failures_of_pool(const Outcomes& pool, std::size_t runners, double doubt = 1);
+// has.
+std::vector<const Outcome*> failures_of_pool(const Outcomes& pool, std::size_t runners, Doubt doubt = {});
 
 }  // namespace runnerwatch::judge

@@ -155,8 +155,14 @@ Failures regressions(const Outcomes& pool, double doubt) {
     kind.last_start = std::max(kind.last_start, job.started);
     if (job.result == Result::passed) kind.last_pass = std::max(kind.last_pass, job.started);
   }
+  // An error of the code is the pool's only if another repository has the very same, as for a missing header.
+  std::map<std::uint64_t, std::set<std::int64_t>> repos_by_error;
+  for (const Outcome& job : pool) {
+    if (job.own_error != 0) repos_by_error[job.own_error].insert(job.repo);
+  }
   Failures all;
   for (const Outcome& job : pool) {
+    if (job.own_error != 0 && repos_by_error[job.own_error].size() == 1) continue;
     if (job.result != Result::failed || job.passes_before == 0 || job.started < kinds[job.kind].last_pass) continue;
     kinds[job.kind].since_last_pass.push_back(&job);
     all.push_back(&job);
@@ -176,11 +182,13 @@ Failures regressions(const Outcomes& pool, double doubt) {
 
 }  // namespace
 
-std::vector<const Outcome*> failures_of_pool(const Outcomes& pool, std::size_t runners, double doubt) {
+std::vector<const Outcome*> failures_of_pool(const Outcomes& pool, std::size_t runners, Doubt doubt) {
   std::set<const Outcome*> shown;
   for (const Failures& failures :
-       {set_up_failures(pool, doubt, true), set_up_failures(pool, doubt, false), regressions(pool, doubt)}) {
-    if (doubt < 1 || is_spread_over_runners(failures, runners)) shown.insert(failures.begin(), failures.end());
+       {set_up_failures(pool, doubt.of_set_up, true), set_up_failures(pool, doubt.of_set_up, false),
+        regressions(pool, doubt.of_own_steps)}) {
+    if (std::min(doubt.of_set_up, doubt.of_own_steps) < 1 || is_spread_over_runners(failures, runners))
+      shown.insert(failures.begin(), failures.end());
   }
   Failures failures(shown.begin(), shown.end());
   sort_newest_first(failures);

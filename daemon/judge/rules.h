@@ -12,7 +12,7 @@ struct Rule {
   enum class Sort {
     github,  // GitHub's or the runner's own word, so it counts only in an annotation, but at any level.
     plain,
-    remote,  // In a step of the workflow's it counts only beside a public service: a test's own server fails so too.
+    remote,  // Where the workflow names the host, it counts only beside a public service, and not for a test's own.
     hint,    // The log may say better.
     circumstance,  // A hint that counts only where nothing nearby speaks of tests, sources or a wrong name.
   };
@@ -29,6 +29,7 @@ std::span<const Rule> rules();
 // What sorts the lines around a match.
 struct Context {
   Wordings own_error;       // The code itself is wrong, so what was printed before didn't end the step.
+  Wordings progress;        // What was printed before it was survived.
   Wordings test_summary;    // Tests have failed, for a reason that it doesn't give.
   Wordings own_trouble;     // It names a source file, or something that doesn't exist.
   Wordings harmless;        // It only mentions a fault.

@@ -6,7 +6,18 @@
 
 namespace runnerwatch::judge {
 
-// Of like failures whose logs are awaited, chooses a few to read. Once those agree, they speak for the rest.
-void sample_logs(const std::vector<Clues*>& alike);
+struct LikeFailure {
+  std::int64_t repo = 0;
+  Clues* clues = nullptr;
+};
+
+struct Samples {
+  int that_agree = 0;
+  int at_most = 0;
+};
+
+// Of like failures whose logs are awaited, chooses some to read, and one of each repository. Once those agree, they
+// speak for the rest.
+void sample_logs(const std::vector<LikeFailure>& alike, Samples samples);
 
 }  // namespace runnerwatch::judge

@@ -52,7 +52,8 @@ std::string_view cause_of_cancellation(const Evidence& evidence) {
 std::string_view cause_by_step(const Evidence& evidence) {
   if (evidence.conclusion == "timed_out") return "timed_out";
   if (was_cancelled(evidence)) return cause_of_cancellation(evidence);
-  const bool was_looked_into = evidence.clues.annotations.is_known() || evidence.clues.log.is_known();
+  const Reading& log = evidence.clues.log;
+  const bool was_looked_into = evidence.clues.annotations.is_known() || log.shows_an_end || log.own_error != 0;
   switch (stage_in(evidence)) {
     case hook: return "hook_failed";
     case setup: return was_looked_into ? "setup_failed" : "unknown";
@@ -98,8 +99,12 @@ void add_what_was_looked_at(Verdict& verdict, const Evidence& evidence) {
   const Reading& annotations = evidence.clues.annotations;
   const Reading& log = evidence.clues.log;
   if (was_cancelled(evidence) || !(annotations.is_known() || log.is_known())) return;
-  if (!log.quote.empty() && log.cause.empty() && log.state == State::read)
+  if (log.own_error != 0 && log.state == State::read)
     verdict.reasons.push_back("The step's log ends in an error of the code" + quoted(log));
+  if (!annotations.is_known() && !log.shows_an_end) {
+    verdict.reasons.emplace_back("Its log breaks off with no error, as that of a lost runner does.");
+    return;
+  }
   std::string_view sources = "its annotations";
   if (log.state == State::read) sources = annotations.is_known() ? "its annotations or its log's end" : "its log's end";
   if (log.state == State::borrowed)
@@ -130,7 +135,7 @@ void weigh_other_jobs(Verdict& verdict, const Evidence& evidence) {
   if (!evidence.covered_by.empty() && verdict.blame != Blame::none) {
     verdict.reasons.emplace_back(evidence.covered_by == "pool_failing"
                                      ? "Jobs of other changes were failing in its pool at the time."
-                                     : "Its runner was failing sound jobs at the time.");
+                                     : "Its runner was failing jobs at the time, or had a full disk.");
     if (verdict.blame != Blame::infrastructure) give_cause(verdict, *built_in(evidence.covered_by));
     verdict.is_sure = true;
   }

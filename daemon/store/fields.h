@@ -13,7 +13,7 @@ BOOST_DESCRIBE_STRUCT(FailedStep, (), (name, started, ended))
 BOOST_DESCRIBE_STRUCT(Annotation, (), ())
 BOOST_DESCRIBE_ENUM(Reading::State, unread, awaited, chosen, read, borrowed, missing)
 BOOST_DESCRIBE_ENUM(Reading::Weight, operators, sign, hint, nothing)
-BOOST_DESCRIBE_STRUCT(Reading, (), (state, weight, place, cause, shows_an_exit, shows_a_loss))
+BOOST_DESCRIBE_STRUCT(Reading, (), (state, weight, place, cause, shows_an_exit, shows_a_loss, shows_an_end, own_error))
 BOOST_DESCRIBE_STRUCT(Clues, (), (annotations, log, wants_log, likeness))
 }  // namespace runnerwatch::judge
 

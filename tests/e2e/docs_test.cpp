@@ -2,6 +2,7 @@
 
 #include "e2e/rig.h"
 #include "e2e/surface.h"
+#include "judge/cause.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -52,6 +53,11 @@ TEST_CASE("the docs have every configuration key, command, flag, kind, cause and
   CHECK(missing == Names{});
 }
 
+TEST_CASE("causes.md gives each cause its blame") {
+  for (const judge::Cause& cause : judge::built_in_causes())
+    CHECK_CONTAINS(page("causes"), fmt::format("| `{}` | `{}` |", cause.name, name_of(cause.blame)));
+}
+
 TEST_CASE("every example configuration in the docs loads") {
   const Folder folder;
   for (const char* name : {"github-token", "enterprise-token", "slack-token", "pagerduty-key", "hook-secret"})
@@ -82,7 +88,7 @@ TEST_CASE("github.md has every reason for which the daemon reads") {
   const std::regex phrase(R"re("([a-z][a-z' ,_-]+ [a-z' ,_-]+ [a-z' ,_-]+)")re");
   std::size_t reasons = 0;
   for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/daemon/github")) {
-    if (!std::regex_match(file.path().filename().string(), std::regex(R"((?!focus|trial)(\w+_watch|job_\w+)\.cpp)")))
+    if (!std::regex_match(file.path().filename().string(), std::regex(R"((?!trial)(\w+_watch|job_\w+)\.cpp)")))
       continue;
     const std::string source = read_file(file.path());
     for (std::sregex_iterator found(source.begin(), source.end(), phrase), end; found != end; ++found, ++reasons) {

@@ -24,7 +24,7 @@ TEST_CASE_METHOD(Rig, "doctor names each missing permission, and what goes unsee
       Row{"/orgs/acme/actions/runners", 1, "Self-hosted runners: read", "heartbeat loss"},
       Row{"/actions/runs", 1, "Actions: read", "starved queues"}, Row{"/jobs", 1, "Actions: read", "starved queues"},
       Row{"/orgs/acme/repos", 1, "Metadata: read", "every job"},
-      Row{"/annotations", 0, "Checks: read", "why jobs failed"},
+      Row{"/annotations", 0, "Checks: read", "why jobs were cancelled"},
       Row{"/runner-groups", 0, "Self-hosted runners: read", "that a group denies"},
       Row{"/app/actions/runners", 0, "Administration: read", "runners that are registered to one repository"});
   act([&, &refused = path] {

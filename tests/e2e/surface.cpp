@@ -80,7 +80,7 @@ std::set<std::string> words() {
                                       std::pair{"not_scaling.cpp", R"re(\.cause = "(\w+)")re"},
                                       std::pair{"monitor_blind.cpp", R"re(return "(\w+)";)re"},
                                       std::pair{"monitor_late.cpp", R"re(\.cause = "(\w+)")re"},
-                                      std::pair{"explanation.cpp", R"re(\{&job, "(\w+)")re"}}) {
+                                      std::pair{"explanation.cpp", R"re(state_of\([*\w]+, "(\w+)")re"}}) {
     for (const std::string& cause : matches(read_file(SOURCE_DIR "/daemon/detect/" + std::string(file)), pattern))
       found.insert("cause " + cause);
   }

@@ -11,6 +11,7 @@ const std::string full_disk = "tar: s3cret.bin: Cannot write: No space left on d
 struct Failures : Stored {
   Failures() {
     world.add_runner("lists-its-version", gpu);
+    world.repo("web");
     run_for(1min);
   }
 
@@ -81,8 +82,10 @@ TEST_CASE_METHOD(Failures, "without annotations, the step and the log still tell
   fail({"AssertionError"});
   fail({}).annotations = {sim::said::shutdown};
   fail({}).last_step = "Set up runner";
+  fail({"compiling"}).annotations = {};
   run_for(5min);
-  for (const char* cause : {"disk_full", "job_failed", "runner_shutdown", "hook_failed"}) CHECK(counts(cause, 1));
+  for (const char* cause : {"disk_full", "job_failed", "runner_shutdown", "hook_failed", "unknown"})
+    CHECK(counts(cause, 1));
 }
 
 TEST_CASE_METHOD(Failures, "a few logs speak for a mass of like failures, unless they differ") {
@@ -91,6 +94,16 @@ TEST_CASE_METHOD(Failures, "a few logs speak for a mass of like failures, unless
   run_for(10min);
   CHECK(github.count("/logs") == (differ ? 15 : 5));
   CHECK(counts("rate_limit", 100) == !differ);
+}
+
+TEST_CASE_METHOD(Failures, "one repository's logs don't speak for another's") {
+  for (int n = 0; n < 8; ++n) fail({"toomanyrequests: slow down"});
+  run_for(2min);
+  world.finish(world.start(world.queue(world.add_run("web"), {"cpu4"}), world.add_pod("cpu4")), "failure",
+               {sim::said::exit_1});
+  run_for(3min);
+  CHECK(counts("rate_limit", 8));
+  CHECK(counts("job_failed", 1));
 }
 
 TEST_CASE_METHOD(Failures, "the operator's causes come first, reach the history, and leave with their rule") {

@@ -14,6 +14,7 @@ struct PassingPool : Scenario {
   sim::Job& play(sim::Run& run, bool fails) {
     sim::Job& job = world.start(world.queue(run, {"k8s"}), world.add_pod("k8s"));
     if (fails) job.last_step = step;
+    if (fails) job.output = {fmt::format(fmt::runtime(output), run.repo->name)};
     return world.finish(job, fails ? "failure" : "success", {fails ? annotation : ""});
   }
 
@@ -27,6 +28,7 @@ struct PassingPool : Scenario {
   }
 
   std::string step = "Test";
+  std::string output;  // With {} for the repository.
   std::string annotation = "Process completed with exit code 127.";
 };
 
@@ -68,6 +70,24 @@ TEST_CASE_METHOD(PassingPool,
   if (!cause.empty()) CHECK(field(incident("pool_failing"), "cause") == cause);
 }
 
+TEST_CASE_METHOD(PassingPool, "errors of the code are the pool's only where repositories have the very same") {
+  const bool is_same = GENERATE(false, true);
+  output = is_same ? "x.h:1:1: error: no such header" : "AssertionError in {}";
+  for (int n = 0; n < 3; ++n) round(3, 3);
+  CHECK(incidents().size() == (is_same ? 1 : 0));
+}
+
+TEST_CASE_METHOD(PassingPool,
+                 "a hook that goes on failing one job in four has not recovered, and covers no other failure") {
+  step = "Set up runner";
+  round(6);
+  for (int n = 0; n < 12; ++n) round(1, 4);
+  step = "Test";
+  round(1, 1);
+  CHECK(events_of(hook) == Names{"firing"});
+  CHECK_CONTAINS(get("/metrics"), R"(pool="k8s",cause="job_failed"} 1)");
+}
+
 TEST_CASE_METHOD(PassingPool, "one bad commit is no pool's fault, however wide") {
   const auto push = [&](bool fails) {
     for (int workflow = 0; workflow < 5; ++workflow) {
@@ -77,7 +97,7 @@ TEST_CASE_METHOD(PassingPool, "one bad commit is no pool's fault, however wide")
     }
     run_for(5min);
   };
-  step = GENERATE("Test", "Set up job");
+  step = GENERATE("Test", "Set up job", "Set up runner");
   push(false);
   push(true);
   round(0);

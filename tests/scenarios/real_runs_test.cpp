@@ -87,7 +87,7 @@ TEST_CASE_METHOD(Scenario, "24 jobs that wait a day until a newer run cancels th
   CHECK_CONTAINS(sim::as_read(slack.messages.back().body), "without ever getting a runner");
 }
 
-TEST_CASE_METHOD(Scenario, "where annotations are refused the cause is unknown, and all else goes on") {
+TEST_CASE_METHOD(Scenario, "where annotations are refused the log tells, and all else goes on") {
   sim::Runner& runner = world.add_runner("metal-1");
   github.fail("/annotations", sim::error_reply(403, "Resource not accessible by personal access token"));
   run_for(1min);
@@ -95,7 +95,7 @@ TEST_CASE_METHOD(Scenario, "where annotations are refused the cause is unknown, 
     world.finish(world.start(world.queue({"self-hosted"}), runner), "failure", {said::exit_1});
     run_for(3min);
   }
-  CHECK(failures(*this, "unknown") == 10);
+  CHECK(failures(*this, "job_failed") == 10);
   CHECK(github.count("/annotations") == 1);
   CHECK(metric(get("/metrics"), "source_up", {R"(source="annotations")"}) == 0);
   CHECK(hook.messages.empty());

@@ -114,6 +114,16 @@ TEST_CASE_METHOD(Scenario, "a broken main branch is no runner's fault, also afte
   CHECK(hook.messages.empty());
 }
 
+TEST_CASE_METHOD(Scenario, "nor is one that fails only a few of the pool's jobs") {
+  const auto runners = add_runners(world, 5);
+  run_for(1min);
+  for (int n = 2; n < 5; ++n) play_job(*this, *runners[n], 9, "success");
+  for (int n = 0; n < 12; ++n) play_job(*this, *runners[n % 2], n / 2, "failure");
+  for (int n = 0; n < 6; ++n) play_job(*this, *runners[1], n, "success");
+  run_for(5min);
+  CHECK(hook.messages.empty());
+}
+
 TEST_CASE_METHOD(Scenario, "one full disk is enough on a static runner, and three in an ephemeral pool") {
   sim::Runner& runner = world.add_runner("metal-1");
   const auto fill = [&](sim::Runner& on, const char* label) {

@@ -4,6 +4,7 @@
 #include <regex>
 #include <set>
 
+#include "base/text.h"
 #include "loopback/system.h"
 #include "support/catch.h"
 
@@ -57,6 +58,20 @@ TEST_CASE_METHOD(Setup, "the example loads, also with every commented key switch
   CHECK(all.policy.pools.size() == 1);
   CHECK(all.policy.detect == fleet::Thresholds{});
   CHECK(all.timing == alert::Timing{});
+}
+
+TEST_CASE_METHOD(Setup, "the operator's causes are checked, and bounded in number") {
+  const auto with = [&](const std::string& entries) { return error(watch + "causes: [" + entries + "]"); };
+  const std::string sound = "{name: licence, contains: FLEXlm, blame: external},";
+  CHECK(load(watch + "causes: [" + sound + "]").monitor.policy.causes.at(0).blame == judge::Blame::external);
+  CHECK(with("{name: disk_full, contains: quota hit, blame: infrastructure}") == "no error");
+  CHECK_CONTAINS(with("{name: disk_full, contains: quota hit, blame: job}"), "already has the blame infrastructure");
+  CHECK_CONTAINS(with(sound + "{name: licence, contains: other, blame: job}"), "already has the blame external");
+  CHECK_CONTAINS(with("{name: a b, contains: abc, blame: job}"), "causes[0].name");
+  CHECK_CONTAINS(with("{name: a, contains: e, blame: job}"), "too short");
+  CHECK_CONTAINS(with("{name: a, contains: abc, blame: me}"), "write infrastructure");
+  CHECK_CONTAINS(with("{name: a, blame: job}"), "needs contains");
+  CHECK_CONTAINS(with(join(Names(51, sound), "")), "50");
 }
 
 TEST_CASE_METHOD(Setup, "every key reaches its option") {

@@ -101,11 +101,21 @@ TEST_CASE("only what ended the step counts") {
        {"connect ECONNREFUSED 127.0.0.1:5432\n" + end, "job_failed"},
        {"line 1: cargo: command not found\n" + end, "environment"},
        {"open /etc/x: permission denied\nFAIL acme/app 0.1s\n" + end, "job_failed"},
+       {"WARNING: Retrying pypi.org: Read timed out\nSuccessfully installed ruff\nF401\n" + end, "job_failed"},
+       {"WARN cache write skipped: No space left on device\n" + end, "job_failed"},
+       {"GET /download/report 500 Internal Server Error\n" + end, "connection_failed"},
+       {"connect ECONNREFUSED 10.0.0.5:443\n" + end, "connection_failed"},
        {"GET http://shop.internal: 503 Service Unavailable\n" + end, "connection_failed"},
        {"GET https://pypi.org/simple: 503 Service Unavailable\n" + end, "service_error"},
        {"GET https://api.github.com/x: 503 Service Unavailable\n" + end, "github_error"}}));
   CAPTURE(log);
   CHECK(verdict_of("Test", {{exit_1}}, log).cause == cause);
+}
+
+TEST_CASE("a host or key that the workflow chose is not the runner's fault") {
+  CHECK(verdict_of("Checkout", {{"git@github.com: Permission denied (publickey)."}}).cause == "workflow_error");
+  CHECK(verdict_of("Initialize containers", {{"lookup ghrc.example: no such host"}}).blame == Blame::unknown);
+  CHECK(verdict_of("Initialize containers", {{"lookup ghcr.io: no such host"}}).cause == "dns_failed");
 }
 
 TEST_CASE("a warning, or an annotation on a source file, clears no step of the workflow's") {
