@@ -123,9 +123,8 @@ void Inquiry::want_clues() {
     if (!clues) return;
     // The daemon had no room for it, or let another run's speak for it.
     const bool was_passed_over = clues->log.state == LogState::unread || clues->log.state == LogState::borrowed;
-    if (clues->wants_log && was_passed_over && made_.insert({Endpoint::log, run.id, job.id}).second)
+    if (sampled_.insert(job.id).second && clues->wants_log && was_passed_over)
       clues->log = {.state = LogState::awaited};
-    made_.insert({Endpoint::log, run.id, job.id});
     alike[clues->likeness].push_back({run.repo, clues});
   });
   for (const auto& [_, group] : alike) judge::sample_logs(group, {.that_agree = most_logs / 2, .at_most = most_logs});

@@ -56,6 +56,7 @@ class Inquiry {
   fleet::Dossier dossier_;
   std::optional<Neighbourhood> neighbourhood_;
   std::set<Read> made_;
+  std::set<fleet::Id> sampled_;  // The jobs whose logs it has considered.
   Wants wants_;
   std::map<fleet::Id, judge::Clues> earlier_clues_;
   std::optional<fleet::Failure> failure_;

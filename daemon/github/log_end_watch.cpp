@@ -15,8 +15,10 @@ class LogEndWatch final : public Watch {
       for (const auto& [id, clues] : run.clues) {
         if (clues.log.state != judge::Reading::State::chosen) continue;
         // It is soon given up on, where a gauge only ages, so it is the first of the spare reads.
-        agenda.plan(scope_of(run), {.endpoint = Endpoint::log_end, .id = run_id, .item = id},
-                    {.spare = {long_ago, "the log may say why the job failed"}});
+        Turn turn{.spare = {long_ago, "the log may say why the job failed"}};
+        // Without annotations it is all the evidence, and the requests that they would have taken are free for it.
+        if (!clues.annotations.is_known()) turn.precaution = turn.spare;
+        agenda.plan(scope_of(run), {.endpoint = Endpoint::log_end, .id = run_id, .item = id}, turn);
       }
     }
   }

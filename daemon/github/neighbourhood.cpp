@@ -74,6 +74,7 @@ std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_around_failure() c
 
 std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_before_wait() const {
   std::vector<const Listed*> runs;
+  runs.reserve(listed_.size());
   for (const auto& [_, each] : listed_) runs.push_back(&each);
   std::ranges::sort(runs, std::greater{}, [&](const Listed* each) {
     return std::tuple(each->repo == own_repo_ && each->run.workflow == workflow_, each->run.conclusion == "success",

@@ -5,6 +5,23 @@
 
 namespace runnerwatch::judge {
 
+namespace {
+
+// Whether the nearest such job on another runner passed.
+bool others_pass(const Outcomes& pool, const Outcome& failure) {
+  using enum Outcome::Result;
+  const Outcome* nearest = nullptr;
+  const auto distance = [&](const Outcome& other) { return std::chrono::abs(other.started - failure.started); };
+  for (const Outcome& other : pool) {
+    const bool has_ended = other.result == passed || other.result == failed;
+    if (other.kind != failure.kind || other.runner == failure.runner || !has_ended) continue;
+    if (!nearest || distance(other) < distance(*nearest)) nearest = &other;
+  }
+  return nearest && nearest->result == passed;
+}
+
+}  // namespace
+
 // One bad change fails jobs of several kinds too, but in few runs, and on other runners as well.
 bool StreakRule::holds_for(const RowOfFailures& row) const {
   std::set<std::uint64_t> kinds;
@@ -27,22 +44,12 @@ RowOfFailures row_around(const Outcomes& pool, const Outcome& job) {
     if (each.started < job.started) from = std::max(from, each.started);
     if (each.started > job.started) until = std::min(until, each.started);
   }
-  const auto others_pass = [&](const Outcome& failure) {
-    const Outcome* nearest = nullptr;
-    const auto distance = [&](const Outcome& other) { return std::chrono::abs(other.started - failure.started); };
-    for (const Outcome& other : pool) {
-      const bool has_ended = other.result == passed || other.result == failed;
-      if (other.kind != failure.kind || other.runner == failure.runner || !has_ended) continue;
-      if (!nearest || distance(other) < distance(*nearest)) nearest = &other;
-    }
-    return nearest && nearest->result == passed;
-  };
   RowOfFailures row;
   for (const Outcome& each : pool) {
     const bool is_in_row = each.runner == job.runner && each.started >= from && each.started <= until;
     if (!is_in_row || each.result != failed) continue;
     ++row.length;
-    if (others_pass(each)) row.that_others_pass.push_back({each.kind, each.run});
+    if (others_pass(pool, each)) row.that_others_pass.push_back({each.kind, each.run});
   }
   return row;
 }

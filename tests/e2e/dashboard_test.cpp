@@ -118,7 +118,7 @@ TEST_CASE_METHOD(Dashboard, "every query of the dashboard gives the right values
   CHECK(within(panel("Wait percentiles", 0).at(""), 44, 46));  // The middle of the bucket from 30 to 60 s.
   CHECK(within(panel("Wait percentiles", 1).at(""), 58, 59));
   // Prometheus extrapolates an increase a little.
-  CHECK(within(panel("Jobs that did not succeed, by cause").at("infrastructure: lost_communication"), 2, 3));
+  CHECK(within(panel("Jobs that did not succeed, by cause").at("infrastructure lost_communication"), 2, 3));
   CHECK(within(panel("Lost to the infrastructure").at(""), 0.15, 0.4));
   CHECK(panel("Runners by version") == Values{{"2.317.0", 1}, {"2.319.0", 4}});
   CHECK(panel("Latest version") == Values{{"2.319.0", 1}});

@@ -85,6 +85,15 @@ TEST_CASE_METHOD(LargeFleet, "a restart doesn't count the delay from zero again"
   CHECK(incidents("monitor_late").size() == 1);
 }
 
+TEST_CASE_METHOD(LargeFleet, "logs wait for spare requests, unless annotations are refused") {
+  const bool is_refused = GENERATE(false, true);
+  if (is_refused) github.fail("/annotations", sim::error_reply(403, "No"));
+  play(2h);
+  const std::size_t before = github.count("/logs");
+  play(1h);
+  CHECK((github.count("/logs") - before > 50) == is_refused);
+}
+
 TEST_CASE_METHOD(LargeFleet, "9,000 waiting jobs don't hide a mistyped label in a quiet repository") {
   play(15min);
   for (auto& [_, runner] : world.runners) runner->online = false;
