@@ -15,6 +15,7 @@ using fleet::FailedJob;
 constexpr std::string_view kind = "runner_failing";
 // An ephemeral runner's disk goes with it, and one job can fill any disk. Several in a pool point to the image.
 constexpr std::size_t full_ephemeral_disks = 3;
+constexpr std::size_t failures_that_renew_a_streak = 3;
 
 bool others_pass(const fleet::Fleet& fleet, const fleet::Runner& runner, const FailedJob& failure) {
   return !failure.peers_failed_too && fleet::peers_pass(fleet, failure.kind, runner.name);
@@ -28,12 +29,15 @@ bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, std::sp
   return fleet.policy.tuning.failing.holds_for(row);
 }
 
-// After a streak that has been told and has aged out, the runner may have been mended. One failure doesn't deny that.
-bool has_a_new_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, Time horizon) {
+// After a streak that has been told and has aged out, the runner may have been mended. A failure or two don't deny
+// that.
+bool has_a_new_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, Duration window) {
   const std::span<const FailedJob> all(runner.record.failures);
-  const auto earlier = all.first(all.size() - 1);
-  const bool told = !earlier.empty() && earlier.back().at < horizon && is_a_streak(fleet, runner, earlier);
-  return !told && is_a_streak(fleet, runner, all);
+  for (std::size_t since = 1; since < std::min(all.size(), failures_that_renew_a_streak); ++since) {
+    const auto earlier = all.first(all.size() - since);
+    if (all[earlier.size()].at - earlier.back().at > window && is_a_streak(fleet, runner, earlier)) return false;
+  }
+  return is_a_streak(fleet, runner, all);
 }
 
 std::string describe_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
@@ -51,7 +55,8 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
   const fleet::Runner& runner = *view.runner;
   if (runner.record.failures.empty() || runner.ephemeral) return std::nullopt;
   const fleet::ScopedName pool{view.list->scope, runner.pool};
-  const Time horizon = survey.now - survey.fleet.policy.thresholds(pool).failure_window;
+  const Duration window = survey.fleet.policy.thresholds(pool).failure_window;
+  const Time horizon = survey.now - window;
   const FailedJob& latest = runner.record.failures.back();
   if (latest.at < horizon) return std::nullopt;
 
@@ -59,7 +64,7 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
       runner.record.failures, [&](const FailedJob& each) { return each.cause == "disk_full" && each.at >= horizon; });
   const Finding* last = last_finding(open, {std::string(kind), pool.scope, pool.name});
   const bool goes_on = last && last->names(runner.name) && runner.record.last_success < last->since;
-  if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, horizon)) return std::nullopt;
+  if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, window)) return std::nullopt;
 
   Symptom symptom{runner.record.failures.front().at, fmt::format("{}, last \"{}\" in {}",
                                                                  disk_full ? "has a full disk, and fails jobs for it"

@@ -91,7 +91,8 @@ TEST_CASE_METHOD(Rig, "explain says what it couldn't read") {
 
   const sim::Id run = act([&] {
     github.fail("/annotations", sim::error_reply(403, "No"));
-    return world.finish(world.start(world.queue({"gpu"}), world.add_runner("dgx-1")), "failure").run->id;
+    return world.finish(world.start(world.queue({"gpu"}), world.add_runner("dgx-1")), "failure", {said::exit_1})
+        .run->id;
   });
   const auto refused = explain(*this, fmt::format("runs/{}", run));
   CHECK(first_line(refused.out) == "The change is to blame, not the infrastructure, for 1 of 1 job.");

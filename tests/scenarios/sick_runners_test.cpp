@@ -105,6 +105,20 @@ TEST_CASE_METHOD(Scenario, "a runner that swallows two whole runs is failing, an
   CHECK(incidents("runner_failing").size() == (runs == 2 ? 1 : 0));
 }
 
+TEST_CASE_METHOD(Scenario, "a streak that has aged out is told again after three more failures") {
+  const auto runners = add_runners(world, 2);
+  run_for(1min);
+  for (int n = 0; n < 6; ++n) play_job(*this, *runners[1], n, "success");
+  for (int n = 0; n < 6; ++n) play_job(*this, *runners[0], n, "failure");
+  run_for(1h);
+  for (int n = 0; n < 3; ++n) {
+    CHECK(hook.incidents("firing", "runner_failing").size() == 1);
+    play_job(*this, *runners[0], n, "failure");
+    run_for(3min);
+  }
+  CHECK(hook.incidents("firing", "runner_failing").size() == 2);
+}
+
 TEST_CASE_METHOD(Scenario, "a broken main branch is no runner's fault, also after it is mended") {
   const auto runners = add_runners(world, 2);
   run_for(1min);
