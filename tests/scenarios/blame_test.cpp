@@ -56,7 +56,7 @@ TEST_CASE_METHOD(Failures, "a log's end decides, is read by range without the to
     const auto range = split(http::header(request.headers, "Range").substr(6), '-');
     bytes += std::stoul(range.at(1)) - std::stoul(range.at(0));
   }
-  CHECK(bytes <= (clean_up == 20 ? 64U : 512U) * 1024);
+  CHECK(bytes <= std::size_t{clean_up == 20 ? 64U : 512U} * 1024);
   std::string all = explanation(job).body + get("/api/v1/status") + get("/api/v1/history/jobs");
   for (const char* suffix : {"", "-wal"}) {
     std::ifstream file(state_file.string() + suffix);
