@@ -5,7 +5,7 @@ _runnerwatch() {
   case $3 in
     --config) compopt -o filenames && mapfile -t COMPREPLY < <(compgen -f -- "$2") && return ;;
     --state-dir) compopt -o filenames && mapfile -t COMPREPLY < <(compgen -d -- "$2") && return ;;
-    --json | --all | --dry-run | --debug | --send-test) ;;
+    --json | --all | --commands | --dry-run | --debug | --send-test) ;;
     --*) COMPREPLY=() && return ;;
   esac
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do

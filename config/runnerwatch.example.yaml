@@ -16,6 +16,7 @@ github:
   token_file: github-token           # without this key: GITHUB_TOKEN or GH_TOKEN
   # app: {id: 1234, private_key_file: app.pem}   # in place of token_file
   # api_url: https://api.github.com  # or https://HOST/api/v3, https://api.NAME.ghe.com
+  # status_url: https://www.githubstatus.com   # off by default; it gets no token
   # ca_file: corp-ca.pem             # a private authority to trust for api_url
   # budget: 0.8                      # the last 20% of the hourly limit is left to others
   # max_requests_per_minute: 600
@@ -26,7 +27,7 @@ alerts:
     - name: slack
       slack: {webhook_url_file: slack-url}
       # min_severity: warning        # or info, critical
-      # match: {kind: [queue_starved], scope: acme, pool: "gpu*"}
+      # match: {kind: [queue_starved], scope: acme, pool: "gpu*", repo: "acme/ml-*"}
     # - name: threads
     #   slack: {token_file: slack-token, channel: "#ci"}
     # - name: bot

@@ -1,38 +1,14 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
+#include <deque>
+#include <memory>
 
 #include "alert/delivery.h"
+#include "alert/last_message.h"
 #include "alert/match.h"
+#include "alert/timing.h"
 
 namespace runnerwatch::alert {
-
-struct Timing {
-  Duration group_wait = 30s;
-  Duration update_every = 5min;
-  Duration resolve_after = 2min;
-  Duration repeat = 4h;
-
-  bool operator==(const Timing&) const = default;
-};
-
-// What a receiver's last message said of an incident.
-struct LastMessage {
-  Time at;
-  int messages = 0;
-  detect::Severity severity = detect::Severity::info;
-  std::string cause;
-  std::optional<fleet::Version> latest_version;
-  std::optional<Time> deadline;
-  std::vector<std::string> runners;
-  std::size_t largest = 0;  // The most jobs or runners that any message has spoken of.
-  bool owed = false;        // A message is due as soon as one may be sent, news or not.
-  Time refreshed_at = long_ago;
-};
 
 // Decides what one receiver is told, and when.
 class Announcer {
@@ -45,32 +21,49 @@ class Announcer {
     std::optional<std::size_t> storm_above;
     // For one that forgets what it isn't told again.
     std::optional<Duration> refresh_every;
+    bool edits = false;       // It keeps a story's first message current.
+    bool holds_open = false;  // It shows an alert until it is told of its end.
   };
-  using Memory = std::map<std::string, LastMessage>;  // By incident id.
+  // By the id of the incident, or of the one that a story's first message led with.
+  using Memory = std::map<std::string, LastMessage>;
 
-  Announcer(Options options, Memory memory);
+  struct Announcement {
+    std::vector<Delivery> deliveries;
+    std::vector<std::string> silenced;  // What still waits of these is to be taken back.
+    Time next = never;                  // When a message that is being held back falls due.
+  };
 
-  // The first message of each of the `unheard` was refused or taken back.
-  std::vector<Delivery> announce(const std::vector<const Incident*>& open, const std::vector<Incident>& resolved,
-                                 const std::set<std::string>& unheard, Time now);
-  // When a first message that is being held back falls due.
-  Time next_first_message(const std::vector<const Incident*>& open, Time now) const;
-  void tell_again(const std::string& incident_id);
+  Announcer(Options options, Memory memory) : options_(std::move(options)), told_(std::move(memory)) {}
+  virtual ~Announcer() = default;
+
+  virtual Announcement announce(const Incidents& open, const Incidents& resolved, Time now) = 0;
+  // Brings a delivery that has had to wait up to date. Returns false if it is no longer worth sending.
+  bool revise(Delivery& delivery, const Incidents& open);
+  void tell_again(const std::string& id);
 
   const Memory& memory() const { return told_; }
 
- private:
-  void find_repeats(const std::vector<const Incident*>& open, const std::set<std::string>& unheard);
-  bool is_held_back(const Incident& incident) const;
-  bool awaits_first_message(const Incident& incident) const;
-  bool storm_is_due(const std::vector<const Incident*>& open, Time now) const;
-  bool has_gathered(const Incident& incident, Time now) const;
-  std::optional<Event> news_for(const Incident& incident, const LastMessage& told, Time now) const;
-  Delivery deliver(Event event, const Incident& incident, Time now);
+ protected:
+  // As the receiver is to see it. It holds until `forget_views`.
+  const Incident& view_of(const Incident& incident);
+  void forget_views() { views_.clear(); }
+  bool is_time_to_remind(const detect::Finding& finding, const LastMessage& told, Time now) const;
+  // Gives the delivery its id, and notes what it says.
+  Delivery note_as_told(Delivery delivery, Time now);
 
   Options options_;
   Memory told_;
-  std::set<std::string> repeats_;  // Symptoms whose cause says the same, and has been told or is about to be.
+
+ private:
+  // What a message under that id would say now; nothing if it has ended.
+  virtual std::optional<Delivery> present_state(const std::string& id, const Incidents& open) = 0;
+
+  std::deque<Incident> views_;
 };
+
+// For programs: every incident, and each change of it.
+std::unique_ptr<Announcer> incident_announcer(Announcer::Options options, Announcer::Memory memory);
+// For people: every story, and only its news.
+std::unique_ptr<Announcer> story_announcer(Announcer::Options options, Announcer::Memory memory);
 
 }  // namespace runnerwatch::alert

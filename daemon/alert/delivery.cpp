@@ -11,6 +11,10 @@ std::string_view name_of(Event event) {
   return names.at(static_cast<std::size_t>(event));
 }
 
+const detect::Key& key_of(const Delivery& delivery) {
+  return delivery.story ? delivery.story->key : delivery.incident.finding.key;
+}
+
 boost::json::object to_json(const Delivery& delivery) {
   return {{"version", 1},
           {"delivery_id", delivery.id},

@@ -22,7 +22,16 @@ json::value or_null(std::string_view text) { return text.empty() ? json::value()
 
 json::value or_null(const std::optional<Time>& time) { return or_null(time ? iso_time(*time) : ""); }
 
+json::value or_null(fleet::Id id) { return id == 0 ? json::value() : json::value(id); }
+
+std::string_view state_of(const Incident& incident) {
+  if (incident.resolved_at) return "ended";
+  return is_clearing(incident) ? "clearing" : "active";
+}
+
 }  // namespace
+
+bool is_clearing(const Incident& incident) { return incident.clear_since != never; }
 
 std::string runbook_of(const Incident& incident) { return "runbook.md#" + incident.finding.key.kind; }
 
@@ -31,12 +40,25 @@ std::string page_url_of(const Incident& incident) {
   return link == incident.finding.links.end() ? "" : link->url;
 }
 
+json::object to_json(const detect::JobRef& job) {
+  return {{"id", job.id},
+          {"run_id", or_null(job.run)},
+          {"repo", or_null(job.repo)},
+          {"name", or_null(job.name)},
+          {"url", or_null(job.url)},
+          {"runner", or_null(job.runner)}};
+}
+
 json::object to_json(const Incident& incident) {
   const detect::Finding& finding = incident.finding;
   const auto* old = finding.as<detect::OldVersion>();
   json::array links;
   for (const detect::Link& link : finding.links)
     links.push_back(json::object{{"title", link.title}, {"url", link.url}});
+  json::array jobs;
+  for (const detect::JobRef& job : finding.jobs) {
+    if (job.id != 0 && jobs.size() < longest_list) jobs.push_back(to_json(job));
+  }
   return {{"id", incident.id},
           {"kind", finding.key.kind},
           {"severity", name_of(finding.severity)},
@@ -61,7 +83,10 @@ json::object to_json(const Incident& incident) {
           {"silenced", incident.silenced},
           {"resolved_at", or_null(incident.resolved_at)},
           {"resolution", or_null(incident.ending ? name_of(incident.ending->resolution) : "")},
-          {"outcome", or_null(incident.ending ? incident.ending->outcome : "")}};
+          {"outcome", or_null(incident.ending ? incident.ending->outcome : "")},
+          {"state", state_of(incident)},
+          {"story", incident.story.empty() ? incident.id : incident.story},
+          {"jobs", std::move(jobs)}};
 }
 
 }  // namespace runnerwatch::alert

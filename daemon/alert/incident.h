@@ -21,7 +21,10 @@ struct Incident {
   bool silenced = false;
   std::optional<detect::Ending> ending;  // Once resolved.
   std::optional<Time> resolved_at;
+  std::string story;  // The id of the incident that it began with. See alert/stories.h.
 };
+
+bool is_clearing(const Incident& incident);
 
 // The title of the link to an incident on the status page.
 inline constexpr std::string_view page_link = "Status";
@@ -32,6 +35,7 @@ std::string runbook_of(const Incident& incident);
 // Empty unless the status page's address is known.
 std::string page_url_of(const Incident& incident);
 
+boost::json::object to_json(const detect::JobRef& job);
 boost::json::object to_json(const Incident& incident);
 
 }  // namespace runnerwatch::alert

@@ -5,13 +5,14 @@
 
 #include <fmt/format.h>
 
+#include "alert/stories.h"
 #include "base/collections.h"
 
 namespace runnerwatch::alert {
 namespace {
 
 // Whether it has now been clear for long enough. Time in which that is unknown starts the count again.
-bool settle(Incident& incident, const fleet::Survey& survey, Duration resolve_after) {
+bool settle(Record& incident, const fleet::Survey& survey, Duration resolve_after) {
   auto ending = detect::ending_if_unwatched(survey.fleet, incident.finding);
   const bool unwatched = ending.has_value();
   if (!unwatched) ending = detect::ending_of(*detect::detector_of(incident.finding.key.kind), survey, incident.finding);
@@ -19,26 +20,19 @@ bool settle(Incident& incident, const fleet::Survey& survey, Duration resolve_af
   if (!ending || (!unwatched && survey.now - incident.clear_since < resolve_after)) return false;
   incident.ending = std::move(ending);
   incident.resolved_at = survey.now;
+  incident.close(survey.fleet);
   return true;
-}
-
-bool pool_is_down(const detect::Finding& finding) {
-  const auto* loss = finding.as<detect::HeartbeatLoss>();
-  return loss && loss->pool_is_down;
-}
-
-// Whoever silenced one dead runner has not heard of the death of its pool.
-bool has_outgrown(const detect::Finding& finding, const Silence& silence) {
-  const bool has_spread =
-      !finding.churns() && silence.runners_named > 0 && finding.runners.size() >= 3 * silence.runners_named;
-  return finding.severity > silence.severity || has_spread || (pool_is_down(finding) && !silence.pool_was_down);
 }
 
 }  // namespace
 
-IncidentBook::IncidentBook(Memory memory, std::uint64_t seed) : memory_(std::move(memory)), random_(seed) {}
+IncidentBook::IncidentBook(Memory memory, std::uint64_t seed) : memory_(std::move(memory)), random_(seed) {
+  for (auto& [_, incident] : memory_.incidents) {
+    if (incident.story.empty()) incident.story = incident.id;
+  }
+}
 
-IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, Duration resolve_after) {
+IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, const Timing& timing) {
   auto& incidents = memory_.incidents;
   Changes changes{.resolved = std::exchange(abandoned_, {})};
   detect::OpenFindings open;
@@ -54,16 +48,19 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, Duration
     }
   }
   for (auto entry = incidents.begin(); entry != incidents.end();) {
-    if (firing.contains(entry->first) || !settle(entry->second, survey, resolve_after)) {
+    if (firing.contains(entry->first) || !settle(entry->second, survey, timing.resolve_after)) {
       ++entry;
       continue;
     }
     changes.resolved.push_back(std::move(entry->second));
     entry = incidents.erase(entry);
   }
+  std::vector<Incident*> still_open;
+  for (auto& [_, incident] : incidents) still_open.push_back(&incident);
+  assign_stories(still_open, survey.fleet.policy, timing.group_wait, survey.now);
   std::erase_if(memory_.silences, [&](const auto& entry) { return entry.second.ends <= survey.now; });
   changes.outgrown = end_outgrown_silences();
-  apply_silences();
+  apply_silences(survey.now);
   return changes;
 }
 
@@ -78,17 +75,8 @@ void IncidentBook::abandon(const std::string& outcome, Time now) {
 std::vector<Silence> IncidentBook::end_outgrown_silences() {
   std::vector<Silence> outgrown;
   for (auto& [_, silence] : memory_.silences) {
-    if (silence.incident.empty()) continue;
-    const auto named = std::ranges::find(memory_.incidents, silence.incident,
-                                         [](const auto& entry) -> const std::string& { return entry.second.id; });
-    if (named == memory_.incidents.end()) continue;
-    const detect::Finding& finding = named->second.finding;
-    if (!silence.severity) {
-      silence.severity = finding.severity;
-      silence.runners_named = finding.runners.size();
-      silence.pool_was_down = pool_is_down(finding);
-    }
-    if (has_outgrown(finding, silence)) outgrown.push_back(silence);
+    if ((!silence.incident.empty() || !silence.story.empty()) && is_outgrown(silence, open()))
+      outgrown.push_back(silence);
   }
   for (const Silence& silence : outgrown) memory_.silences.erase(silence.id);
   return outgrown;
@@ -97,39 +85,47 @@ std::vector<Silence> IncidentBook::end_outgrown_silences() {
 // Returns the incident if it is new.
 const Incident* IncidentBook::record(detect::Finding finding, const fleet::Survey& survey) {
   const auto [entry, is_new] = memory_.incidents.try_emplace(finding.key);
-  Incident& incident = entry->second;
+  Record& incident = entry->second;
   if (is_new) {
-    incident.id = new_id();
+    incident.story = incident.id = new_id();
     incident.opened_at = survey.now;
   } else {
     finding.since = incident.finding.since;
+    finding.onset = incident.finding.onset;
   }
-  const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;
-  incident.caused_by = cause ? cause->id : "";
+  // What a queue drains after may have ended, and another incident have taken its key.
+  if (is_new || !finding.drains()) {
+    const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;
+    incident.caused_by = cause ? cause->id : "";
+  }
   if (const std::string& page = survey.fleet.policy.page_url; !page.empty())
     finding.links.push_back({std::string(page_link), page + "/#incident-" + incident.id});
-  incident.finding = std::move(finding);
+  if (is_new) {
+    incident.finding = std::move(finding);
+  } else {
+    incident.replace_finding(std::move(finding), survey.fleet);
+  }
   incident.clear_since = never;
   return is_new ? &incident : nullptr;
 }
 
-const Silence& IncidentBook::add_silence(Silence silence) {
+const Silence& IncidentBook::add_silence(Silence silence, Time now) {
   const std::string id = silence.id = new_id();
   const Silence& added = memory_.silences[id] = std::move(silence);
   // Notes how bad its incident is before that can change.
   end_outgrown_silences();
-  apply_silences();
+  apply_silences(now);
   return added;
 }
 
-bool IncidentBook::expire_silence(const std::string& id) {
+bool IncidentBook::expire_silence(const std::string& id, Time now) {
   const bool existed = memory_.silences.erase(id) > 0;
-  apply_silences();
+  apply_silences(now);
   return existed;
 }
 
-void IncidentBook::apply_silences() {
-  for (auto& [_, incident] : memory_.incidents) incident.silenced = is_silenced(incident, memory_.silences);
+void IncidentBook::apply_silences(Time now) {
+  for (auto& [_, incident] : memory_.incidents) incident.silenced = is_silenced(incident, memory_.silences, now);
 }
 
 std::string IncidentBook::new_id() { return fmt::format("{:012x}", random_() >> 16); }

@@ -1,5 +1,6 @@
 #include "alert/match.h"
 
+#include "alert/team_view.h"
 #include "base/collections.h"
 #include "base/text.h"
 
@@ -13,7 +14,8 @@ bool Route::takes(const detect::Finding& finding) const {
   const auto is_wanted_pool = [&](const std::string& pool) { return matches_any(pools, pool); };
   return finding.severity >= min_severity && (kinds.empty() || holds(kinds, finding.key.kind)) &&
          (scopes.empty() || matches_any(scopes, finding.key.scope)) &&
-         (pools.empty() || std::ranges::any_of(pools_of(finding), is_wanted_pool));
+         (pools.empty() || std::ranges::any_of(pools_of(finding), is_wanted_pool)) &&
+         (repos.empty() || affects(finding, repos));
 }
 
 }  // namespace runnerwatch::alert

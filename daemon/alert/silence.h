@@ -17,11 +17,12 @@ struct Silence {
   Time starts;
   Time ends;
   std::string incident;
+  std::string story;
   std::string kind;
   std::string scope;  // A glob, as are the pool and the runner.
   std::string pool;
   std::string runner;
-  // How bad its one incident was when it was silenced.
+  // How bad its one incident or story was when it was silenced.
   std::optional<detect::Severity> severity;
   std::size_t runners_named = 0;
   bool pool_was_down = false;
@@ -33,11 +34,14 @@ struct BadSilence : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// From a request such as {"for": "2h", "reason": "new disk", "runner": "dgx-*"}. Throws BadSilence.
+// From a request such as {"for": "2h", "reason": "new disk", "runner": "dgx-*", "from": "12h"}. Throws BadSilence.
 Silence parse_silence(std::string_view request, Time now);
 boost::json::object to_json(const Silence& silence);
 
 // Several silences by runner may share an incident's runners between them.
-bool is_silenced(const Incident& incident, const Silences& silences);
+bool is_silenced(const Incident& incident, const Silences& silences, Time now);
+
+// Whether the incident or story that it names has become worse. The first call notes how bad that is.
+bool is_outgrown(Silence& silence, const std::vector<const Incident*>& open);
 
 }  // namespace runnerwatch::alert

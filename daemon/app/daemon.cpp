@@ -14,8 +14,8 @@
 #include "app/stall_watch.h"
 #include "base/build_info.h"
 #include "base/text.h"
+#include "store/archive.h"
 #include "store/directory.h"
-#include "store/past.h"
 #include "store/store.h"
 #include "web/routes.h"
 #include "web/webhooks.h"
@@ -99,7 +99,7 @@ class Daemon {
                          .admin_token = directory_ ? directory_->admin_token() : "",
                          .commit = [this] { driver_->step(); },
                          .now = loop_.now()};
-    if (store_) context.history = std::bind_front(store::read_history, directory_->database());
+    if (store_) context.history = store::archive_in(directory_->database());
     return web::respond(request, context);
   }
 

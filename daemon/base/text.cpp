@@ -126,7 +126,9 @@ std::string name_some(const std::vector<std::string>& names, std::size_t shown) 
   if (names.size() > shown) parts.push_back(fmt::format("{} more", names.size() - shown));
   std::string last = std::move(parts.back());
   parts.pop_back();
-  return parts.empty() ? last : fmt::format("{} and {}", join(parts, ", "), last);
+  // A pool's name is often a list itself.
+  const bool has_commas = std::ranges::any_of(parts, [](const std::string& part) { return contains(part, ","); });
+  return parts.empty() ? last : fmt::format("{} and {}", join(parts, has_commas ? "; " : ", "), last);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

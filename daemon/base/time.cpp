@@ -47,6 +47,21 @@ std::optional<Time> parse_iso_time(const std::string& text) {
   return from_fields(fields);
 }
 
+std::optional<Time> parse_time_with_zone(std::string text) {
+  constexpr std::size_t after_the_date = 10;
+  constexpr std::size_t after_the_minutes = 16;
+  if (text.size() <= after_the_minutes) return std::nullopt;
+  if (text.ends_with("UTC")) text.replace(text.size() - 3, 3, "Z");
+  if (text[after_the_date] == ' ') text[after_the_date] = 'T';
+  if (text[after_the_minutes] != ':') text.insert(after_the_minutes, ":00");
+  const auto time = parse_iso_time(text);
+  // strptime would take the 31st of any month.
+  std::tm date{};
+  strptime(text.c_str(), "%F", &date);
+  const auto day = std::chrono::year(date.tm_year + 1900) / (date.tm_mon + 1) / date.tm_mday;
+  return day.ok() ? time : std::nullopt;
+}
+
 std::optional<Time> parse_http_date(const std::string& text) {
   std::tm fields{};
   if (!strptime(text.c_str(), "%a, %d %b %Y %H:%M:%S GMT", &fields)) return std::nullopt;

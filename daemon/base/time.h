@@ -26,6 +26,8 @@ std::string iso_time(Time time);
 // "2026-12-25 09:12 UTC"
 std::string readable_time(Time time);
 std::optional<Time> parse_iso_time(const std::string& text);
+// As people write it too: with a space for the T, without seconds, or ending in UTC.
+std::optional<Time> parse_time_with_zone(std::string text);
 std::optional<Time> parse_http_date(const std::string& text);
 
 // At most two units, rounded down: "45s", "47m", "2d 3h".

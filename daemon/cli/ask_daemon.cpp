@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <sysexits.h>
 
-#include "net/client.h"
+#include "cli/send_and_wait.h"
 #include "store/directory.h"
 
 namespace runnerwatch::cli {
@@ -18,18 +18,6 @@ http::Address reachable(http::Address listen) {
   if (listen.host == "0.0.0.0") listen.host = "127.0.0.1";
   if (listen.host == "::") listen.host = "::1";
   return listen;
-}
-
-http::Result send_and_wait(http::Request request) {
-  net::Loop loop;
-  net::Client client(loop, {});
-  http::Result result;
-  client.send(std::move(request), [&](const http::Result& reply) {
-    result = reply;
-    loop.stop();
-  });
-  loop.run();
-  return result;
 }
 
 http::Response exchange(const http::Address& address, http::Request request) {

@@ -26,6 +26,8 @@ int explain(config::Config config, const github::RunLink& link, ExplainFormat fo
 int explain_through(std::string daemon, const github::RunLink& link, ExplainFormat format);
 
 // `fields` are those of the route's request.
+int lost_jobs(const config::Config& config, const std::map<std::string, std::string>& fields, bool as_commands,
+              bool as_json);
 int silence_add(const config::Config& config, const std::map<std::string, std::string>& fields, bool as_json);
 int silence_list(const config::Config& config, bool as_json);
 int silence_expire(const config::Config& config, const std::string& id, bool as_json);

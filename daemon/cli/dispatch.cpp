@@ -37,6 +37,7 @@ class CommandLine {
     add_doctor();
     add_overviews();
     add_explain();
+    add_lost_jobs();
     add_silence();
   }
 
@@ -83,6 +84,12 @@ class CommandLine {
   }
 
   void add_json_flag(CLI::App& command) { command.add_flag("--json", as_json_, "Print JSON"); }
+
+  // CLI11 would take an empty value for none, and an unset variable would then widen what is asked for.
+  CLI::Option* add_field(CLI::App& command, const std::string& name, const char* type, const char* description) {
+    const auto note = [this, name](const std::string& value) { fields_[name] = value; };
+    return command.add_option_function<std::string>("--" + name, note, description)->type_name(type);
+  }
 
   void add_api_flag(CLI::App& command) {
     command.add_option("--api-url", flags_.api_url, "GitHub's API (default: https://api.github.com)")->type_name("URL");
@@ -174,25 +181,35 @@ class CommandLine {
     add_json_flag(command);
   }
 
+  void add_lost_jobs() {
+    CLI::App& command =
+        add_command(program_, "lost-jobs", "Ask the running daemon for the jobs that the infrastructure cost",
+                    [this] { return lost_jobs(locate_daemon(), fields_, as_commands_, as_json_); });
+    add_field(command, "since", "DURATION", "How far back (default: 1d, or all of the incident or story)");
+    add_field(command, "incident", "ID", "Only those of this incident, open or ended");
+    add_field(command, "story", "ID", "Only those of this story");
+    command.add_flag("--commands", as_commands_, "Print a gh command for each run that is worth running again");
+    add_daemon_flags(command);
+    add_json_flag(command);
+  }
+
   void add_silence() {
     CLI::App& silence = *program_.add_subcommand("silence", "Hold back the running daemon's messages for a while");
     silence.require_subcommand(0, 1);
     silence.footer("Example:\n  runnerwatch silence add --runner 'dgx-*' --for 2h --reason 'new disks'");
     CLI::App& add = add_command(silence, "add", "Silence the incidents that match all that is given",
-                                [this] { return silence_add(locate_daemon(), silence_, as_json_); });
-    const auto field = [&](const std::string& name, const char* type, const char* description) {
-      // CLI11 would take an empty value for none, and an unset variable would then widen the silence.
-      const auto note = [this, name](const std::string& value) { silence_[name] = value; };
-      return add.add_option_function<std::string>("--" + name, note, description)->type_name(type);
-    };
+                                [this] { return silence_add(locate_daemon(), fields_, as_json_); });
+    const auto field = std::bind_front(&CommandLine::add_field, this, std::ref(add));
     field("for", "DURATION", "How long, such as 2h")->required();
+    field("from", "WHEN", "Start later: after a delay such as 12h, or at a time such as 2027-01-09T22:00Z");
     field("reason", "TEXT", "Why, for whoever finds it")->required();
     field("kind", "KIND", "A kind of incident, such as queue_starved");
     field("scope", "GLOB", "An organisation or a watched repository");
     field("pool", "GLOB", "A pool");
     field("runner", "GLOB", "Incidents all of whose runners match");
     field("incident", "ID", "One open incident");
-    CLI::App& list = add_command(silence, "list", "List the silences in force",
+    field("story", "ID", "All the incidents of one open story");
+    CLI::App& list = add_command(silence, "list", "List the silences in force, and those to come",
                                  [this] { return silence_list(locate_daemon(), as_json_); });
     CLI::App& expire = add_command(silence, "expire", "End a silence now",
                                    [this] { return silence_expire(locate_daemon(), argument_, as_json_); });
@@ -209,10 +226,11 @@ class CommandLine {
   std::function<int()> action_;
   config::Flags flags_;
   std::string argument_;
-  std::map<std::string, std::string> silence_;
+  std::map<std::string, std::string> fields_;  // Of the request to the daemon.
   std::string since_ = "7d";
   bool send_test_ = false;
   bool as_json_ = false;
+  bool as_commands_ = false;
   std::optional<std::string> daemon_;
   bool every_job_ = false;
 };

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/permissions.h"
 #include "cli/read_once.h"
+#include "cli/send_and_wait.h"
 #include "cli/terminal.h"
 #include "cli/test_message.h"
 #include "github/forecast.h"
@@ -63,6 +64,16 @@ class Diagnosis {
     line(failed, "budget",
          fmt::format("only {} requests of this hour are left, so not everything was tried", remaining));
     note("Try again within the hour, find what else uses this account's tokens, or raise github.budget.");
+  }
+
+  void add_status_page(const config::Config& config) {
+    const std::string& url = config.monitor.github.status_url;
+    if (url.empty()) return;
+    fleet::StatusPage page;
+    core::observe_status_page(page, send_and_wait({.url = url}, config.proxy), long_ago);
+    heading("GitHub's status page");
+    const std::string says = page.trouble.empty() ? "Actions is operational" : "it reports " + page.trouble;
+    line(page.error.empty() ? ok : warning, "status_url", page.error.empty() ? says : page.error);
   }
 
   void add_receivers(const config::Config& config, bool send_test) {
@@ -192,6 +203,7 @@ int doctor(const config::Config& config, bool send_test, bool as_json) {
     }
     return 0;
   });
+  diagnosis.add_status_page(config);
   diagnosis.add_receivers(config, send_test);
   return diagnosis.print(as_json);
 }

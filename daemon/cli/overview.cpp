@@ -38,6 +38,8 @@ std::vector<std::string> ailments(const json::object& status) {
   note("A damaged state was set aside", daemon.at("damaged_state"));
   note("The last reload was refused", daemon.at("reload_error"));
   note("Can't ping heartbeat_url", daemon.at("heartbeat_error"));
+  if (const json::value* error = daemon.as_object().if_contains("status_page_error"))
+    note("Can't read status_url", *error);
   return found;
 }
 

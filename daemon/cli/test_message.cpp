@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "net/client.h"
+#include "cli/send_and_wait.h"
 #include "net/commands.h"
 #include "notify/receiver.h"
 
@@ -29,24 +29,20 @@ alert::Delivery test_delivery(const fleet::Policy& policy, Time now) {
 
 std::string attempt(const config::Config& config, notify::Receiver& receiver, const notify::Batch& batch) {
   net::Loop loop;
-  net::Client client(loop, {.proxy = config.proxy});
+  notify::Receiver::Action action = receiver.render(batch, loop.now());
+  if (auto* request = std::get_if<http::Request>(&action)) {
+    const http::Result result = send_and_wait(std::move(*request), config.proxy);
+    const auto* response = std::get_if<http::Response>(&result);
+    return response ? receiver.judge(*response, batch).reason : std::get<http::Error>(result).message;
+  }
   net::Commands commands(loop);
   std::string problem;
-  notify::Receiver::Action action = receiver.render(batch, loop.now());
-  if (auto* command = std::get_if<Command>(&action)) {
-    command->done = [&](const Command::Result& result, Time) {
-      if (result.kind != Command::Result::Kind::succeeded) problem = result.message;
-    };
-    net::Timer start(loop);
-    start.after({}, [&] { commands.run(std::move(*command), [&] { loop.stop(); }); });
-    loop.run();
-    return problem;
-  }
-  client.send(std::get<http::Request>(std::move(action)), [&](const http::Result& result) {
-    const auto* response = std::get_if<http::Response>(&result);
-    problem = response ? receiver.judge(*response, batch).reason : std::get<http::Error>(result).message;
-    loop.stop();
-  });
+  auto& command = std::get<Command>(action);
+  command.done = [&](const Command::Result& result, Time) {
+    if (result.kind != Command::Result::Kind::succeeded) problem = result.message;
+  };
+  net::Timer start(loop);
+  start.after({}, [&] { commands.run(std::move(command), [&] { loop.stop(); }); });
   loop.run();
   return problem;
 }

@@ -140,7 +140,7 @@ void address_silence_commands(const Flags& flags, const Environment& environment
   for (notify::ReceiverOptions& receiver : config.monitor.receivers) {
     auto* slack = std::get_if<notify::SlackOptions>(&receiver.kind);
     if (!slack) continue;
-    slack->silence_flags = printable(locating);
+    slack->locating_flags = printable(locating);
     if (config.state_dir == service_state_dir && !environment("STATE_DIRECTORY").empty())
       slack->silence_command.insert(0, "sudo ");
   }

@@ -90,9 +90,11 @@ std::string read_watched(const Setting& entry, fleet::Policy& policy, std::map<s
 }  // namespace
 
 void read_github(const Setting& section, Config& config) {
-  section.expect_keys({"api_url", "token_file", "app", "ca_file", "budget", "max_requests_per_minute", "webhook"});
+  section.expect_keys(
+      {"api_url", "token_file", "app", "ca_file", "budget", "max_requests_per_minute", "webhook", "status_url"});
   github::Options& options = config.monitor.github;
   section.read("api_url", options.api_url, values::api_url);
+  section.read("status_url", options.status_url, values::status_url);
   section.read("max_requests_per_minute", options.max_requests_per_minute, values::positive_number);
   section.read("budget", options.budget, values::share);
   if (options.budget == 0) section.find("budget")->fail("0 would allow no request; write a share such as 0.8");

@@ -91,11 +91,15 @@ constexpr auto kinds = std::to_array<std::pair<std::string_view, Kind (*)(const 
     {"exec", read_exec},
 });
 
+// Without an owner it is of any.
+std::string repo_glob(const std::string& text) { return (contains(text, "/") ? "" : "*/") + values::name(text); }
+
 void read_match(const Setting& section, alert::Route& route) {
-  section.expect_keys({"kind", "scope", "pool"});
+  section.expect_keys({"kind", "scope", "pool", "repo"});
   section.append("kind", route.kinds, values::incident_kind);
   section.append("scope", route.scopes, values::name);
   section.append("pool", route.pools, lower);
+  section.append("repo", route.repos, repo_glob);
 }
 
 notify::ReceiverOptions read_receiver(const Setting& entry) {

@@ -49,12 +49,15 @@ std::shared_ptr<notify::Outbox> make_outbox(const std::string& receiver, notify:
       });
 }
 
-alert::Announcer::Options announcing(const Options& options, const notify::ReceiverOptions& receiver,
-                                     const notify::SendingRules& rules) {
-  alert::Timing timing = options.timing;
+std::unique_ptr<alert::Announcer> make_announcer(const Options& options, const notify::ReceiverOptions& receiver,
+                                                 const notify::SendingRules& rules, alert::Announcer::Memory told) {
+  alert::Announcer::Options announcing{receiver.name,      options.timing,      receiver.route,
+                                       rules.digest_above, rules.refresh_every, rules.refresh_after_news,
+                                       rules.holds_open};
   // Its refreshes carry every change anyway.
-  if (rules.refresh_every) timing.update_every = {};
-  return {receiver.name, timing, receiver.route, rules.digest_above, rules.refresh_every};
+  if (rules.refresh_every) announcing.timing.update_every = {};
+  return (rules.hears_stories ? alert::story_announcer : alert::incident_announcer)(std::move(announcing),
+                                                                                    std::move(told));
 }
 
 }  // namespace
@@ -62,9 +65,8 @@ alert::Announcer::Options announcing(const Options& options, const notify::Recei
 Audiences::Audiences(const Options& options, std::map<std::string, Memory> stored) {
   for (auto& [key, memory] : stored) {
     const std::string name = key.substr(0, key.find('\n'));
-    audiences_.emplace(
-        key,
-        Audience{name, {{}, std::move(memory.told)}, make_outbox(name, std::move(memory.backlog), options.dry_run)});
+    audiences_.emplace(key, Audience{name, alert::story_announcer({}, std::move(memory.told)),
+                                     make_outbox(name, std::move(memory.backlog), options.dry_run)});
   }
   reconfigure(options);
 }
@@ -76,14 +78,14 @@ void Audiences::reconfigure(const Options& options) {
       const std::string key = receiver->instance().empty() ? each.name : each.name + "\n" + receiver->instance();
       const auto known = before.extract(key);
       Audience audience{each.name,
-                        {announcing(options, each, receiver->sending_rules()),
-                         known ? known.mapped().announcer.memory() : alert::Announcer::Memory()},
+                        make_announcer(options, each, receiver->sending_rules(),
+                                       known ? known.mapped().announcer->memory() : alert::Announcer::Memory()),
                         known ? known.mapped().outbox : make_outbox(each.name, {}, options.dry_run)};
       std::vector<std::string> told;
-      for (const auto& [id, _] : audience.announcer.memory()) told.push_back(id);
+      for (const auto& [id, _] : audience.announcer->memory()) told.push_back(id);
       audience.outbox->send_to(receiver, told, options.dry_run);
       // What made it refuse may have been mended.
-      for (const std::string& id : audience.outbox->backlog().unheard) audience.announcer.tell_again(id);
+      for (const std::string& id : audience.outbox->backlog().unheard) audience.announcer->tell_again(id);
       audiences_.emplace(key, std::move(audience));
     }
   }
@@ -93,28 +95,32 @@ void Audiences::reconfigure(const Options& options) {
   }
 }
 
-Time Audiences::announce(const std::vector<const alert::Incident*>& open, const std::vector<alert::Incident>& resolved,
-                         Time now) {
+Time Audiences::announce(const alert::Incidents& open, const alert::Incidents& resolved, Time now) {
   Time next = never;
+  announced_at_ = now;
   for (auto& [_, audience] : audiences_) {
-    for (alert::Delivery& delivery :
-         audience.announcer.announce(open, resolved, audience.outbox->backlog().unheard, now)) {
+    auto made = audience.announcer->announce(open, resolved, now);
+    for (alert::Delivery& delivery : made.deliveries) {
       if (!audience.outbox->push(std::move(delivery))) continue;
       spdlog::error(
           "{} messages wait for {}, so it won't hear of the oldest incidents that have ended; "
           "runnerwatch report lists them",
           notify::Backlog::most_entries, audience.receiver);
     }
-    for (const alert::Incident* incident : open) {
-      if (incident->silenced) audience.outbox->withdraw(incident->id);
-    }
-    next = std::min(next, audience.announcer.next_first_message(open, now));
+    for (const std::string& id : made.silenced) audience.outbox->withdraw(id);
+    next = std::min(next, made.next);
   }
   return next;
 }
 
-void Audiences::advance(Time now, notify::Outgoing& outgoing) {
-  for (auto& [_, audience] : audiences_) audience.outbox->advance(now, outgoing);
+void Audiences::advance(Time now, const alert::IncidentBook& book, notify::Outgoing& outgoing) {
+  for (auto& entry : audiences_) {
+    const auto revise = [&](alert::Delivery& delivery) {
+      return std::exchange(delivery.made_at, announced_at_) == announced_at_ ||
+             entry.second.announcer->revise(delivery, book.open());
+    };
+    entry.second.outbox->advance(now, revise, outgoing);
+  }
 }
 
 Time Audiences::next_wake() const {

@@ -4,6 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "alert/announcer.h"
+#include "alert/incident_book.h"
 #include "core/options.h"
 #include "notify/outbox.h"
 
@@ -14,7 +16,7 @@ class Audiences {
  public:
   struct Audience {
     std::string receiver;
-    alert::Announcer announcer;
+    std::unique_ptr<alert::Announcer> announcer;
     std::shared_ptr<notify::Outbox> outbox;
   };
 
@@ -35,9 +37,8 @@ class Audiences {
   void reconfigure(const Options& options);
 
   // Returns when it must next be called, at the latest.
-  Time announce(const std::vector<const alert::Incident*>& open, const std::vector<alert::Incident>& resolved,
-                Time now);
-  void advance(Time now, notify::Outgoing& outgoing);
+  Time announce(const alert::Incidents& open, const alert::Incidents& resolved, Time now);
+  void advance(Time now, const alert::IncidentBook& book, notify::Outgoing& outgoing);
   Time next_wake() const;
   // Whether there is something new to store since the last call.
   bool take_changed();
@@ -49,6 +50,7 @@ class Audiences {
 
  private:
   std::map<std::string, Audience> audiences_;
+  Time announced_at_ = never;
 };
 
 }  // namespace runnerwatch::core

@@ -1,5 +1,7 @@
 #include "core/history.h"
 
+#include <utility>
+
 namespace runnerwatch::core {
 namespace {
 
@@ -36,10 +38,15 @@ void History::sample(const fleet::Survey& survey, Duration elapsed) {
   keep_newest(usage, 20'000);
 }
 
-void History::add(std::vector<fleet::JobRecord> finished, const std::vector<alert::Incident>& resolved) {
-  std::ranges::move(finished, std::back_inserter(jobs));
-  incidents.insert(incidents.end(), resolved.begin(), resolved.end());
+void History::take_records(fleet::Fleet& fleet) {
+  std::ranges::move(std::exchange(fleet.finished, {}), std::back_inserter(jobs));
+  std::ranges::move(std::exchange(fleet.changed_runs, {}), std::back_inserter(runs));
   keep_newest(jobs, 20'000);
+  keep_newest(runs, 20'000);
+}
+
+void History::add(alert::Incident ended) {
+  incidents.push_back(std::move(ended));
   keep_newest(incidents, 2'000);
 }
 

@@ -8,15 +8,6 @@
 
 namespace runnerwatch::core {
 
-// A page of the stored history: the rows of one table that come after this one, in order of time.
-struct HistoryQuery {
-  enum class Table { jobs, usage, incidents };
-
-  Table table = Table::jobs;
-  Time at;
-  std::int64_t row = 0;
-};
-
 // What has happened since the history was last stored. While it can't be, the oldest is given up.
 struct History {
   static constexpr Duration period = 5min;
@@ -32,12 +23,15 @@ struct History {
   };
 
   std::deque<fleet::JobRecord> jobs;
-  std::deque<alert::Incident> incidents;                      // Those that ended.
+  std::deque<fleet::RunRecord> runs;
+  std::deque<alert::Incident> incidents;                      // Those that ended, each at its worst.
   std::map<std::pair<Time, fleet::ScopedName>, Usage> usage;  // By the period's start.
 
   // Takes the fleet to have been as it is now for `elapsed`, where it can be seen.
   void sample(const fleet::Survey& survey, Duration elapsed);
-  void add(std::vector<fleet::JobRecord> finished, const std::vector<alert::Incident>& resolved);
+  void take_records(fleet::Fleet& fleet);
+  void add(alert::Incident ended);
+  bool has_records() const { return !jobs.empty() || !runs.empty() || !incidents.empty(); }
 };
 
 }  // namespace runnerwatch::core

@@ -23,7 +23,8 @@ void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Chang
                  incident.ending->outcome);
   }
   for (const alert::Silence& silence : changes.outgrown)
-    spdlog::warn("silence {} has ended, because incident {} has become worse", silence.id, silence.incident);
+    spdlog::warn("silence {} has ended, because {} has become worse", silence.id,
+                 silence.incident.empty() ? "story " + silence.story : "incident " + silence.incident);
 }
 
 void Journal::note_source(const fleet::SourceView& source, Duration interval, Time now) {
@@ -101,7 +102,8 @@ void log_read(const http::Call& call) {
 }
 
 void log_silence(const alert::Silence& silence) {
-  spdlog::info("silence {} holds until {}: {}", silence.id, readable_time(silence.ends), silence.reason);
+  spdlog::info("silence {} holds from {} until {}: {}", silence.id, readable_time(silence.starts),
+               readable_time(silence.ends), silence.reason);
 }
 
 void log_expiry(const std::string& silence_id) { spdlog::info("silence {} was ended early", silence_id); }

@@ -22,7 +22,7 @@ Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t se
 
 // What was known of one server says nothing of another.
 void Monitor::start_over() {
-  history_.add(std::exchange(fleet_.finished, {}), {});
+  history_.take_records(fleet_);
   fleet_ = fleet::resume({}, options_.policy, options_.github.api_url, evaluated_at_);
   poller_.start_over(options_.github);
   book_.abandon(fmt::format("GitHub is now read at {}, so nothing shows whether this is mended.", fleet_.server),
@@ -40,12 +40,14 @@ Monitor::Step Monitor::advance(Time now) {
   if (poller_.take_long_listing() && !options_.plan.once) evaluate_at_ = now;
   const bool evaluates = has_time && now >= evaluate_at_;
   if (evaluates) evaluate(now, step);
-  audiences_.advance(now, step.receivers);
+  audiences_.advance(now, book_, step.receivers);
   if (audiences_.take_changed()) {
     step.unsaved = std::max(step.unsaved, Unsaved::alerts);
   } else if (has_time && !evaluates && fleet_.is_large() && now >= store_at_) {
     store(now, Unsaved::routine, step);
   }
+  if (std::exchange(history_is_wanted_, false) && history().has_records())
+    step.unsaved = std::max(step.unsaved, fleet_.is_large() ? Unsaved::news : Unsaved::everything);
   return step;
 }
 
@@ -76,22 +78,22 @@ bool Monitor::take_hint(fleet::JobHint hint, Time now) {
   return fleet::observe_hint(fleet_, std::move(hint), now);
 }
 
-const alert::Silence& Monitor::add_silence(alert::Silence silence) {
-  const alert::Silence& added = book_.add_silence(std::move(silence));
+const alert::Silence& Monitor::add_silence(alert::Silence silence, Time now) {
+  const alert::Silence& added = book_.add_silence(std::move(silence), now);
   log_silence(added);
   evaluate_and_store_soon();
   return added;
 }
 
-bool Monitor::expire_silence(const std::string& id) {
+bool Monitor::expire_silence(const std::string& id, Time now) {
   evaluate_and_store_soon();
-  const bool existed = book_.expire_silence(id);
+  const bool existed = book_.expire_silence(id, now);
   if (existed) log_expiry(id);
   return existed;
 }
 
 History& Monitor::history() {
-  history_.add(std::exchange(fleet_.finished, {}), {});
+  history_.take_records(fleet_);
   return history_;
 }
 
@@ -112,20 +114,28 @@ void Monitor::evaluate(Time now, Step& step) {
   fleet::tidy(fleet_, now);
   const fleet::Survey seen = survey(now);
   const Duration interval = fleet_.policy.interval;
-  const auto changes = book_.update(seen, options_.timing.resolve_after);
+  const auto changes = book_.update(seen, options_.timing);
   settle_blame();
   metrics_.update(seen, std::exchange(fleet_.events, {}));
   journal_.note(seen, changes);
   history_.sample(seen, std::min(now - std::exchange(evaluated_at_, now), interval));
-  history_.add(std::exchange(fleet_.finished, {}), changes.resolved);
+  history_.take_records(fleet_);
+  alert::Incidents resolved;
+  for (const alert::Record& incident : changes.resolved) {
+    history_.add(incident.at_its_worst());
+    resolved.push_back(&incident);
+  }
   const bool was_ready = std::exchange(ready_, ready_ || seen.visibility.is_ready());
   if (auto ping = heartbeat_.ping_if_due(options_.dry_run ? "" : options_.heartbeat_url, seen))
     step.receivers.requests.push_back(std::move(*ping));
 
+  if (auto read = status_page_.read_if_due(options_.github.status_url, fleet_, now); read && !options_.plan.once)
+    step.receivers.requests.push_back(std::move(*read));
+
   // More often at a start, when someone is likely to be waiting for the first answer.
   const bool starting = !ready_ && now < fleet_.started + interval;
   const Duration pause = std::min<Duration>(interval / 6, starting ? 250ms : 5s) * (fleet_.is_large() ? 2 : 1);
-  evaluate_at_ = std::min(now + pause, audiences_.announce(book_.open(), changes.resolved, now));
+  evaluate_at_ = std::min(now + pause, audiences_.announce(book_.open(), resolved, now));
 
   // A message rests on what is known of the fleet, so that is stored with it.
   const bool has_news = audiences_.take_changed() || !changes.opened.empty() || !changes.resolved.empty();

@@ -8,6 +8,7 @@
 #include "core/history.h"
 #include "core/journal.h"
 #include "core/options.h"
+#include "core/status_page_reader.h"
 #include "github/poller.h"
 #include "metrics/fleet_metrics.h"
 
@@ -47,13 +48,15 @@ class Monitor {
   void reconfigure(const Options& options);
   // Returns false if its repository isn't watched.
   bool take_hint(fleet::JobHint hint, Time now);
-  const alert::Silence& add_silence(alert::Silence silence);
-  bool expire_silence(const std::string& id);
+  const alert::Silence& add_silence(alert::Silence silence, Time now);
+  bool expire_silence(const std::string& id, Time now);
 
   github::Inquiries& inquiries() { return poller_.inquiries(); }
 
   // For whoever stores it to clear.
   History& history();
+  // Someone is about to read it, so the next step stores it.
+  void want_history_stored() { history_is_wanted_ = true; }
 
   // A plan that is read once is judged only here, when the poller is exhausted.
   void conclude(Time now);
@@ -81,6 +84,7 @@ class Monitor {
   alert::IncidentBook book_;
   Audiences audiences_;
   Heartbeat heartbeat_;
+  StatusPageReader status_page_;
   History history_;
   metrics::FleetMetrics metrics_;
   Journal journal_;
@@ -88,6 +92,7 @@ class Monitor {
   Time evaluate_at_;
   Time store_at_ = long_ago;
   bool ready_ = false;
+  bool history_is_wanted_ = false;
 };
 
 }  // namespace runnerwatch::core

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "alert/announcer.h"
+#include "alert/timing.h"
 #include "fleet/policy.h"
 #include "github/options.h"
 #include "github/plan.h"

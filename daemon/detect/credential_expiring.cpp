@@ -50,7 +50,12 @@ Needs needs(const Finding& /*finding*/) { return {}; }
 }  // namespace
 
 Detector credential_expiring() {
-  return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly};
+  return {.kind = kind,
+          .trouble = "expiring tokens",
+          .needs = needs,
+          .find = find,
+          .end = end,
+          .reminders = Reminders::weekly};
 }
 
 }  // namespace runnerwatch::detect

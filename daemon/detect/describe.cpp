@@ -37,7 +37,7 @@ RunnerRef ref_to_runner_of(const fleet::Fleet& fleet, const fleet::Job& job) {
 }
 
 JobRef ref_to(const fleet::Fleet& fleet, const fleet::Job& job) {
-  return {job.id, job.run, fleet.repo_of(job).name, job.name, job.url, job.runner_name};
+  return {job.id, job.run, fleet.repo_of(job).name, job.name, job.url, job.runner_name, fleet::did_not_succeed(job)};
 }
 
 void name_runner(Finding& finding, RunnerRef runner, Time since, std::string_view evidence) {
@@ -52,6 +52,18 @@ void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<co
   if (!jobs.empty() && !jobs.front()->url.empty()) {
     finding.links.insert(finding.links.begin(), {link_title, jobs.front()->url});
   }
+}
+
+void count_waiting(Finding& finding, const fleet::Fleet& fleet, const fleet::QueueView& queue) {
+  const std::string runs_on = fleet::runs_on(*queue.jobs.front());
+  std::map<std::string_view, Waiting> by_repo;
+  for (const fleet::Job* job : queue.jobs) {
+    const std::string& repo = fleet.repo_of(*job).name;
+    const auto [entry, is_oldest] = by_repo.try_emplace(repo);
+    if (is_oldest) entry->second = {runs_on, repo, 0, job->confirmed_wait(), fleet::is_overdue(fleet, *job)};
+    entry->second.jobs += job->stands_for;
+  }
+  for (auto& [_, waiting] : by_repo) finding.waiting.push_back(std::move(waiting));
 }
 
 std::string job_and_repo(const fleet::Fleet& fleet, const fleet::Job& job) {

@@ -30,6 +30,9 @@ void name_runner(Finding& finding, RunnerRef runner, Time since, std::string_vie
 void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<const fleet::Job*>& jobs,
                const std::string& link_title);
 
+// Adds the queue's jobs to what the finding holds up.
+void count_waiting(Finding& finding, const fleet::Fleet& fleet, const fleet::QueueView& queue);
+
 // `"build" in acme/app`
 std::string job_and_repo(const fleet::Fleet& fleet, const fleet::Job& job);
 

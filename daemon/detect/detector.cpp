@@ -17,14 +17,16 @@ fleet::Visibility::Place place_of(const Finding& finding) {
 }  // namespace
 
 // Each is in the file of its name.
-Detector monitor_blind(), monitor_late(), heartbeat_lost(), never_online(), pool_degraded(), queue_starved(),
-    runner_outdated(), runner_flapping(), runner_stuck(), runner_failing(), pool_failing(), credential_expiring();
+Detector monitor_blind(), monitor_late(), heartbeat_lost(), never_online(), pool_degraded(), github_degraded(),
+    queue_starved(), runner_outdated(), runner_flapping(), runner_stuck(), runner_failing(), pool_failing(),
+    credential_expiring();
 
 // A kind comes after those that it may be caused by.
 std::span<const Detector> detectors() {
   static const std::array table{
-      monitor_blind(),   monitor_late(),    heartbeat_lost(), never_online(),   pool_degraded(), queue_starved(),
-      runner_outdated(), runner_flapping(), runner_stuck(),   runner_failing(), pool_failing(),  credential_expiring(),
+      monitor_blind(),   monitor_late(),  heartbeat_lost(),      never_online(),    pool_degraded(),
+      github_degraded(), queue_starved(), runner_outdated(),     runner_flapping(), runner_stuck(),
+      runner_failing(),  pool_failing(),  credential_expiring(),
   };
   return table;
 }

@@ -27,12 +27,13 @@ struct Needs {
 // has an ending for it, and otherwise unknown, so that the incident stays as it was.
 struct Detector {
   std::string_view kind;
+  std::string_view trouble;  // What a story of several calls it.
   Needs (*needs)(const Finding& finding);
   std::vector<Finding> (*find)(const fleet::Survey& survey, const OpenFindings& open);
   std::optional<Ending> (*end)(const fleet::Survey& survey, const Finding& last);
   Reminders reminders = Reminders::regular;
-  bool repeats_its_cause = false;  // A receiver that has heard of the incident behind it isn't told.
-  bool takes_the_blame = false;    // For the failure of the jobs that its findings name.
+  bool is_out_of_our_hands = false;  // Then its symptoms neither make its story worse nor are news.
+  bool takes_the_blame = false;      // For the failure of the jobs that its findings name.
 };
 
 // What `find` and `end` say, as far as the sources that are needed can be seen.

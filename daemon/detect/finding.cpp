@@ -52,6 +52,11 @@ bool Finding::churns() const {
   return as<Starvation>() || as<OldVersion>() || std::ranges::any_of(runners, &RunnerRef::ephemeral);
 }
 
+std::size_t Finding::extent() const {
+  if (const auto* lag = as<Lag>()) return static_cast<std::size_t>(lag->late_by / 1min);
+  return as<Starvation>() ? as<Starvation>()->waiting : runners.size();
+}
+
 std::optional<Time> Finding::deadline() const {
   if (const auto* expiry = as<Expiry>()) return expiry->at;
   return as<OldVersion>() ? as<OldVersion>()->cutoff : std::nullopt;

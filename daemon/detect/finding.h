@@ -48,6 +48,16 @@ struct JobRef {
   std::string name;
   std::string url;
   std::string runner;
+  bool failed = false;
+};
+
+// The jobs of one repository in one queue.
+struct Waiting {
+  std::string runs_on;
+  std::string repo;
+  std::size_t jobs = 0;
+  Duration longest{};
+  bool overdue = false;
 };
 
 struct NoDetails {};
@@ -58,8 +68,16 @@ struct HeartbeatLoss {
 struct TooFewRunners {
   bool autoscaled = false;
 };
+// What starved a queue has been mended, and its jobs are being worked off.
+struct Drain {
+  Time since;
+  std::size_t shortest = 0;
+  Time shortest_at;
+};
 struct Starvation {
   std::size_t waiting = 0;
+  bool may_be_a_typo = false;
+  std::optional<Drain> drain;
 };
 struct OldVersion {
   fleet::Version version;
@@ -69,9 +87,12 @@ struct OldVersion {
 struct Expiry {
   Time at;
 };
+struct Lag {
+  Duration late_by{};
+};
 
 // What only one kind has. It is stored by its place here, so a new one goes last.
-using Details = std::variant<NoDetails, HeartbeatLoss, TooFewRunners, Starvation, OldVersion, Expiry>;
+using Details = std::variant<NoDetails, HeartbeatLoss, TooFewRunners, Starvation, OldVersion, Expiry, Lag>;
 
 // Something that is wrong now. Its texts are plain, and hold names just as GitHub gave them.
 struct Finding {
@@ -92,9 +113,11 @@ struct Finding {
   std::vector<Link> links;
 
   Time since;
+  std::optional<Time> onset;       // When most of it began, if some is older.
   Time confirmed_at;               // The latest reading that showed it.
   std::vector<RunnerRef> runners;  // By name.
   std::vector<JobRef> jobs;        // By id.
+  std::vector<Waiting> waiting;    // What it holds up.
   std::vector<std::string> pools;  // Of its runners, where it spans several.
   Details details;
 
@@ -114,6 +137,9 @@ struct Finding {
 
   // Whether its runners change without that being news.
   bool churns() const;
+  bool drains() const { return as<Starvation>() && as<Starvation>()->drain; }
+  // By which it is worse or better at one severity: its waiting jobs, its minutes of delay, or its runners.
+  std::size_t extent() const;
   // Empty unless it is about a queue.
   std::string runs_on() const { return as<Starvation>() ? key.subject : ""; }
   std::optional<Time> deadline() const;

@@ -50,22 +50,37 @@ Severity severity_of(const fleet::Survey& survey, const fleet::ScopedName& name,
   return many_static || large_share || too_few ? Severity::critical : Severity::warning;
 }
 
-std::string impact_of(const PoolView& pool, const std::vector<const fleet::Job*>& jobs, const Finding& finding) {
+// Lost jobs age out of `failure_window` whether or not anything was mended. Only jobs that pass show that.
+bool stays_critical(const fleet::Survey& survey, const fleet::ScopedName& name, const Finding& now,
+                    const Finding& last) {
+  if (last.severity != Severity::critical || (!last.churns() && !last.as<HeartbeatLoss>()->from_past_jobs))
+    return false;
+  const auto passed = std::ranges::count_if(survey.pools.at(name).jobs, [&](const fleet::Job* job) {
+    return job->conclusion == "success" && job->started > last.since;
+  });
+  return static_cast<double>(now.runners.size()) >=
+         static_cast<double>(passed) * survey.fleet.policy.thresholds(name).lost_share_critical;
+}
+
+std::string impact_of(const PoolView& pool, const Finding& finding) {
   std::vector<std::string> sentences;
-  const auto failed =
-      static_cast<std::size_t>(std::ranges::count(jobs, fleet::JobStatus::completed, &fleet::Job::status));
+  const auto& jobs = finding.jobs;
+  const auto failed = static_cast<std::size_t>(std::ranges::count(jobs, true, &JobRef::failed));
+  const std::string_view at_least = jobs.size() < Finding::most_jobs ? "" : "At least ";
   const std::string repos = name_some(finding.repos(), 3);
   if (failed > 0)
-    sentences.push_back(fmt::format("{} in {} failed through no fault of the change.", count_of(failed, "job"), repos));
+    sentences.push_back(
+        fmt::format("{}{} in {} failed through no fault of the change.", at_least, count_of(failed, "job"), repos));
   if (jobs.size() > failed) {
-    sentences.push_back(fmt::format("{} in {} will probably fail with \"lost communication\".",
+    sentences.push_back(fmt::format("{}{} in {} will probably fail with \"lost communication\".", at_least,
                                     count_of(jobs.size() - failed, "job"), repos));
   }
-  if (finding.churns()) {
+  if (finding.churns() && pool.online() > 0) {
     sentences.push_back(fmt::format("The pool has {} running or recent.",
                                     count_of(std::max(pool.jobs.size(), finding.runners.size()), "job")));
   } else if (pool.online() == 0) {
-    sentences.emplace_back("No runner of this pool is online, so its jobs can't start.");
+    sentences.emplace_back(finding.churns() ? "No runner of this pool is online."
+                                            : "No runner of this pool is online, so its jobs can't start.");
   } else {
     sentences.push_back(fmt::format("{} of the pool's {} {} online.", pool.online(),
                                     count_of(pool.runners.size(), "runner"), pool.online() == 1 ? "is" : "are"));
@@ -113,7 +128,9 @@ std::string advice_for(const fleet::Survey& survey, const fleet::ScopedName& nam
                      pool && pool->has_scale_set ? "evicted pods" : "an autoscaler that deletes busy machines");
 }
 
-Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
+// What the `earlier` finding names stays lost.
+Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses,
+                      const Finding* earlier) {
   const fleet::Fleet& fleet = survey.fleet;
   Finding finding = pool_finding(survey, kind, name, "heartbeat loss");
   finding.severity = severity_of(survey, name, losses);
@@ -126,14 +143,22 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
     if (loss.job) jobs.push_back(loss.job);
   }
   name_jobs(finding, fleet, jobs, "Interrupted job");
+  if (!losses.empty()) finding.onset = losses[losses.size() / 2].since;
+  if (earlier) {
+    for (const RunnerRef& runner : earlier->runners) {
+      if (runner.ephemeral) finding.add(runner);
+    }
+    for (const JobRef& job : earlier->jobs) finding.add(job);
+    if (losses.empty()) finding.evidence = earlier->evidence;
+  }
   const std::size_t count = finding.runners.size();
   finding.summary = fmt::format("{} in {}: {}",
                                 details.from_past_jobs
                                     ? count_of(count, "runner was lost in mid-job", "runners were lost in mid-job")
                                     : count_of(count, "runner has stopped answering", "runners have stopped answering"),
                                 short_name(name.name), name_some(finding.runner_names(), finding.churns() ? 2 : 5));
-  finding.impact = impact_of(survey.pools.at(name), jobs, finding);
-  finding.advice = advice_for(survey, name, losses);
+  finding.impact = impact_of(survey.pools.at(name), finding);
+  finding.advice = losses.empty() ? earlier->advice : advice_for(survey, name, losses);
   // One that has only just gone offline may be back in a moment.
   details.pool_is_down = !finding.churns() && std::ranges::all_of(survey.pools.at(name).runners, [&](const auto& view) {
     return view.runner->offline() && (finding.names(view.runner->name) || !view.runner->presence.ever_online);
@@ -141,14 +166,38 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
   return finding;
 }
 
+using Queues = std::vector<const fleet::QueueView*>;
+
+// The queues that only pools with no runner online serve, whether or not their jobs are overdue yet.
+std::map<fleet::ScopedName, Queues> stranded_queues(const fleet::Survey& survey) {
+  std::map<fleet::ScopedName, Queues> by_pool;
+  const auto is_dark = [&](const fleet::PoolEntry* pool) { return survey.pools.at(pool->first).online() == 0; };
+  for (const auto& [_, queue] : survey.queues) {
+    const fleet::Job& job = *queue.jobs.front();
+    const auto pools = fleet::pools_serving(survey.fleet, survey.fleet.repo_of(job), job.labels);
+    if (!pools.empty() && std::ranges::all_of(pools, is_dark)) by_pool[pools.front()->first].push_back(&queue);
+  }
+  return by_pool;
+}
+
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
   std::vector<Finding> findings;
-  for (const auto& [name, _] : survey.pools) {
+  std::optional<std::map<fleet::ScopedName, Queues>> stranded;
+  for (const auto& [name, pool] : survey.pools) {
     const Finding* last = last_finding(open, {std::string(kind), name.scope, name.name});
     std::vector<Loss> losses = losses_in(survey, name, last);
     if (!is_above_the_usual(survey, name, losses, last))
       std::erase_if(losses, [](const Loss& loss) { return loss.ephemeral; });
-    if (!losses.empty()) findings.push_back(describe_loss(survey, name, losses));
+    if (losses.empty() && !last) continue;
+    const bool is_dark = pool.online() == 0;
+    if (is_dark && !stranded) stranded = stranded_queues(survey);
+    const Queues* queues = is_dark ? find_in(*stranded, name) : nullptr;
+    // Its lost runners leave the list and their jobs age, but while none takes their place nothing has been mended.
+    const Finding* unmended = is_dark && last && last->churns() ? last : nullptr;
+    if (losses.empty() && !(unmended && queues)) continue;
+    Finding& finding = findings.emplace_back(describe_loss(survey, name, losses, unmended));
+    if (last && stays_critical(survey, name, finding, *last)) finding.severity = Severity::critical;
+    for (const fleet::QueueView* queue : queues ? *queues : Queues()) count_waiting(finding, survey.fleet, *queue);
   }
   return findings;
 }
@@ -197,6 +246,8 @@ Needs needs(const Finding& finding) {
 
 }  // namespace
 
-Detector heartbeat_lost() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector heartbeat_lost() {
+  return {.kind = kind, .trouble = "heartbeat loss", .needs = needs, .find = find, .end = end};
+}
 
 }  // namespace runnerwatch::detect

@@ -80,6 +80,8 @@ Needs needs(const Finding& /*finding*/) { return {}; }
 
 }  // namespace
 
-Detector monitor_blind() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector monitor_blind() {
+  return {.kind = kind, .trouble = "monitoring blackout", .needs = needs, .find = find, .end = end};
+}
 
 }  // namespace runnerwatch::detect

@@ -64,7 +64,8 @@ Finding describe_lateness(const fleet::Survey& survey, const std::string& scope,
                   .title = fmt::format("late monitoring in {}", scope),
                   .impact = "Faults are still found, but late. Runners and busy repositories are read first.",
                   .since = std::min(late.behind_since, survey.now),
-                  .confirmed_at = survey.now};
+                  .confirmed_at = survey.now,
+                  .details = Lag{std::max(late.runners, late.queues)}};
   const std::string reason = explain_lateness(finding, survey, late, open);
   const bool runners_are_later = late.runners > late.queues;
   for (const fleet::Delay& delay : survey.visibility.delays()) {
@@ -112,6 +113,8 @@ Needs needs(const Finding& /*finding*/) { return {}; }
 
 }  // namespace
 
-Detector monitor_late() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector monitor_late() {
+  return {.kind = kind, .trouble = "late monitoring", .needs = needs, .find = find, .end = end};
+}
 
 }  // namespace runnerwatch::detect

@@ -79,7 +79,12 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runn
 }  // namespace
 
 Detector never_online() {
-  return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::none};
+  return {.kind = kind,
+          .trouble = "runners never seen online",
+          .needs = needs,
+          .find = find,
+          .end = end,
+          .reminders = Reminders::none};
 }
 
 }  // namespace runnerwatch::detect

@@ -61,6 +61,8 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runn
 
 }  // namespace
 
-Detector pool_degraded() { return {.kind = kind, .needs = needs, .find = find, .end = end, .repeats_its_cause = true}; }
+Detector pool_degraded() {
+  return {.kind = kind, .trouble = "too few runners", .needs = needs, .find = find, .end = end};
+}
 
 }  // namespace runnerwatch::detect

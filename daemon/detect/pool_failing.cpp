@@ -225,6 +225,8 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs
 
 }  // namespace
 
-Detector pool_failing() { return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true}; }
+Detector pool_failing() {
+  return {.kind = kind, .trouble = "failing jobs", .needs = needs, .find = find, .end = end, .takes_the_blame = true};
+}
 
 }  // namespace runnerwatch::detect

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
+#include "detect/drain.h"
+#include "detect/github_degraded.h"
 #include "detect/queue_cause.h"
 
 namespace runnerwatch::detect {
@@ -17,10 +19,6 @@ using fleet::QueueView;
 constexpr std::string_view kind = "queue_starved";
 constexpr std::size_t most_repos_judged = 20;
 constexpr int intervals_of_a_first_pass = 10;
-
-bool is_starved(const fleet::Fleet& fleet, const Job& job) {
-  return job.confirmed_wait() >= fleet.thresholds(job).queue_wait;
-}
 
 // At a start, the repository's other runs may yet show that the job is a ghost, or who serves its labels.
 bool awaits_other_runs(const fleet::Survey& survey, const Job& job) {
@@ -59,8 +57,9 @@ std::vector<const Job*> witnesses(const fleet::Survey& survey, const QueueView& 
   std::vector<const Job*> jobs;
   std::set<fleet::Id> repos;
   for (const Job* job : queue.jobs) {
-    const bool counts = (is_starved(fleet, *job) || (unmended && !is_starved(fleet, *queue.jobs.front()))) &&
-                        survey.visibility.is_fresh(fleet.runs.at(job->run));
+    const bool counts =
+        (fleet::is_overdue(fleet, *job) || (unmended && !fleet::is_overdue(fleet, *queue.jobs.front()))) &&
+        survey.visibility.is_fresh(fleet.runs.at(job->run));
     if (counts && repos.size() < most_repos_judged && repos.insert(fleet.repo_of(*job).id).second) jobs.push_back(job);
   }
   return jobs;
@@ -94,6 +93,18 @@ std::optional<Key> incident_behind(const QueueCause& cause, const Job& job, cons
   return std::nullopt;
 }
 
+// Once it is taken for GitHub's doing it stays so, until GitHub is well again or the cause changes.
+void put_down_to_github(Finding& finding, const Finding* last, const Finding& trouble) {
+  const auto is_this_queue = [&](const Waiting& held_up) {
+    return held_up.runs_on == finding.runs_on() && holds(finding.repos(), held_up.repo);
+  };
+  const bool was = last && last->caused_by == trouble.key && last->cause == finding.cause;
+  if (!was && (!may_be_githubs_doing(finding.cause) || std::ranges::none_of(trouble.waiting, is_this_queue))) return;
+  finding.caused_by = trouble.key;
+  finding.advice =
+      "There is nothing to mend here: GitHub itself is failing to hand out jobs. They will start when it recovers.";
+}
+
 Finding describe_wait(const fleet::Fleet& fleet, const Key& key, const QueueView& queue, const Job& job,
                       QueueCause cause) {
   const Job& oldest = *queue.jobs.front();
@@ -110,7 +121,8 @@ Finding describe_wait(const fleet::Fleet& fleet, const Key& key, const QueueView
       .advice = std::move(cause.advice),
       .since = oldest.queued_at,
       .confirmed_at = job.seen_at,
-      .details = Starvation{queue.length}};
+      .details = Starvation{queue.length, cause.may_be_a_typo}};
+  count_waiting(finding, fleet, queue);
   for (const fleet::RunnerView* view : cause.runners) finding.add(ref_to(*view));
   name_jobs(finding, fleet, queue.jobs, one ? "Waiting job" : "Oldest job");
   finding.links.push_back(runners_link(fleet, cause.runners.empty() ? key.scope : cause.runners.front()->list->owner));
@@ -120,6 +132,19 @@ Finding describe_wait(const fleet::Fleet& fleet, const Key& key, const QueueView
   }
   finding.impact = fmt::format("Runs in {} are held up. GitHub cancels a job that has waited for 24 hours.",
                                name_some(finding.repos(), 3));
+  return finding;
+}
+
+Finding conclude(const fleet::Survey& survey, const Key& key, const Job& witness, const QueueCause& cause,
+                 const OpenFindings& open) {
+  const Finding* last = last_finding(open, key);
+  Finding finding = describe_wait(survey.fleet, key, survey.queues.at({key.scope, key.subject}), witness, cause);
+  finding.caused_by = incident_behind(cause, witness, open);
+  if (describe_as_draining(finding, survey, witness, cause, last)) return finding;
+  const Finding* trouble = last_finding(open, key_of_github(survey.fleet));
+  if (trouble && !finding.caused_by) put_down_to_github(finding, last, *trouble);
+  // Not knowing its cause any more is no sign that it has eased.
+  if (last && finding.cause == "unknown") finding.severity = std::max(finding.severity, last->severity);
   return finding;
 }
 
@@ -140,9 +165,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
       job = witness;
     }
     if (!cause) continue;
-    const auto caused_by = incident_behind(*cause, *job, open);
-    findings.push_back(describe_wait(survey.fleet, key, queue, *job, std::move(*cause)));
-    findings.back().caused_by = caused_by;
+    findings.push_back(conclude(survey, key, *job, *cause, open));
   }
   return findings;
 }
@@ -160,7 +183,7 @@ std::optional<std::string> new_queue_of(const fleet::Fleet& fleet, const Finding
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::Fleet& fleet = survey.fleet;
   const QueueView* queue = find_in(survey.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
-  if (queue && (is_starved(fleet, *queue->jobs.front()) || !served_since(fleet, last))) return std::nullopt;
+  if (queue && (fleet::is_overdue(fleet, *queue->jobs.front()) || !served_since(fleet, last))) return std::nullopt;
   if (const auto other = new_queue_of(fleet, last))
     return Ending{Resolution::unwatched, fmt::format("Its jobs are now watched as the queue {}.", short_name(*other))};
   const std::string name = short_name(last.runs_on());
@@ -187,6 +210,8 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs
 
 }  // namespace
 
-Detector queue_starved() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector queue_starved() {
+  return {.kind = kind, .trouble = "queue starvation", .needs = needs, .find = find, .end = end};
+}
 
 }  // namespace runnerwatch::detect

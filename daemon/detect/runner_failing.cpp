@@ -71,7 +71,7 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
                                                                            : describe_streak(survey.fleet, runner),
                                                                  short_name(latest.name), latest.repo)};
   for (const FailedJob& failure : runner.record.failures)
-    symptom.jobs.push_back({failure.id, failure.run, failure.repo, failure.name, failure.url, runner.name});
+    symptom.jobs.push_back({failure.id, failure.run, failure.repo, failure.name, failure.url, runner.name, true});
   return symptom;
 }
 
@@ -134,6 +134,9 @@ Needs needs(const Finding& finding) {
 
 }  // namespace
 
-Detector runner_failing() { return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true}; }
+Detector runner_failing() {
+  return {
+      .kind = kind, .trouble = "failing runners", .needs = needs, .find = find, .end = end, .takes_the_blame = true};
+}
 
 }  // namespace runnerwatch::detect

@@ -63,6 +63,8 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runn
 
 }  // namespace
 
-Detector runner_flapping() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector runner_flapping() {
+  return {.kind = kind, .trouble = "flapping runners", .needs = needs, .find = find, .end = end};
+}
 
 }  // namespace runnerwatch::detect

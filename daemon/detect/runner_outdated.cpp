@@ -224,7 +224,12 @@ Needs needs(const Finding& /*finding*/) {
 }  // namespace
 
 Detector runner_outdated() {
-  return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly};
+  return {.kind = kind,
+          .trouble = "outdated runners",
+          .needs = needs,
+          .find = find,
+          .end = end,
+          .reminders = Reminders::weekly};
 }
 
 }  // namespace runnerwatch::detect

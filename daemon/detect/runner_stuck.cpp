@@ -97,6 +97,6 @@ Needs needs(const Finding& /*finding*/) {
 
 }  // namespace
 
-Detector runner_stuck() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector runner_stuck() { return {.kind = kind, .trouble = "stuck runners", .needs = needs, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect

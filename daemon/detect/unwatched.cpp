@@ -18,7 +18,7 @@ std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Findi
     return unwatched("The credential " + last.key.subject + " is no longer used");
   // The organisation of a watched repository has runners, but no jobs and no sight of its own.
   const bool is_of_runners = last.runs_on().empty() && !kind.starts_with("monitor_");
-  if (!(is_of_runners ? fleet.knows_scope(scope) : fleet.scopes.contains(scope)))
+  if (kind != "github_degraded" && !(is_of_runners ? fleet.knows_scope(scope) : fleet.scopes.contains(scope)))
     return unwatched(scope + " is no longer watched");
   if (!detector_of(kind) || !thresholds.raises(kind)) return unwatched(kind + " is now disabled");
   if (!last.runs_on().empty() && thresholds.ignores(fleet::Labels(split(last.runs_on(), ','))))

@@ -39,4 +39,19 @@ struct JobRecord {
   bool only_revises_cause = false;  // Then it has only that, and its id.
 };
 
+// Any run, for the history to tell whether an older one is still worth running again. It is reported as it changes.
+struct RunRecord {
+  Id id = 0;
+  std::string repo;
+  std::uint64_t branch = 0;
+  int attempt = 1;
+  Time created;
+  Time updated;
+  bool completed = false;
+  // A list gives the first two, and a webhook the third.
+  std::optional<Id> workflow;
+  std::optional<bool> from_fork;
+  std::optional<std::string> workflow_name;
+};
+
 }  // namespace runnerwatch::fleet

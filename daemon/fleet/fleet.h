@@ -36,10 +36,12 @@ struct Fleet {
   std::map<ScopedName, QueueHistory> queues;
   std::map<JobKindKey, JobKind> job_kinds;
   Versions versions;
-  std::size_t bulk_of_all_jobs = 0;  // See fleet/bulk.h.
-  bool has_deep_queues = false;      // So many jobs wait that further ones are sampled and counted.
-  std::vector<JobEvent> events;      // For whoever counts them to take.
-  std::vector<JobRecord> finished;   // Likewise.
+  StatusPage status_page;
+  std::size_t bulk_of_all_jobs = 0;     // See fleet/bulk.h.
+  bool has_deep_queues = false;         // So many jobs wait that further ones are sampled and counted.
+  std::vector<JobEvent> events;         // For whoever counts them to take.
+  std::vector<JobRecord> finished;      // Likewise.
+  std::vector<RunRecord> changed_runs;  // Likewise.
 
   // Planning and evaluating walk all of it, so a large fleet has them less often. The promised delays allow for that.
   bool is_large() const { return runs.size() > 200; }

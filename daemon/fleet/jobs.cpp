@@ -74,6 +74,11 @@ bool ran_on_larger_runner(const Job& job) {
   return name && job.labels == Labels({*name});
 }
 
+bool is_for_githubs_runners(const Job& job) {
+  return job.hosted &&
+         (job.started ? ran_on_standard_hosted_runner(job) || ran_on_larger_runner(job) : looks_hosted(job.labels));
+}
+
 bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job) {
   if (ran_on_standard_hosted_runner(job)) return true;
   if (job.runner_listed || (job.started && fleet.list_holding(repo, job.runner_name))) return false;
@@ -136,6 +141,8 @@ bool is_unfinished(const Run& run, const Job& job, Time now) {
 bool waits_for_runner(const Run& run, const Job& job, Time now) {
   return job.status == JobStatus::queued && !job.hosted && !is_ghost(run, job, now);
 }
+
+bool is_overdue(const Fleet& fleet, const Job& job) { return job.confirmed_wait() >= fleet.thresholds(job).queue_wait; }
 
 bool runs_on_own_runner(const Run& run, const Job& job, Time now) {
   return job.status == JobStatus::running && job.started && !job.hosted && !is_ghost(run, job, now);

@@ -20,6 +20,8 @@ std::string runs_on(const Job& job);
 
 bool ran_on_standard_hosted_runner(const Job& job);
 bool ran_on_larger_runner(const Job& job);
+// Not someone else's runners under `ignore_labels`, which count as hosted too.
+bool is_for_githubs_runners(const Job& job);
 bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job);
 
 // Listed as unfinished, though nothing will ever come of it.
@@ -29,6 +31,8 @@ void find_passed_over_jobs(Fleet& fleet, Time now);
 
 bool is_unfinished(const Run& run, const Job& job, Time now);
 bool waits_for_runner(const Run& run, const Job& job, Time now);
+// Seen to have waited for `queue_wait`.
+bool is_overdue(const Fleet& fleet, const Job& job);
 // Queued for so long that what its cause depends on should be read now.
 bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time now);
 bool runs_on_own_runner(const Run& run, const Job& job, Time now);

@@ -18,6 +18,13 @@ bool worth_following(const Fleet& fleet, const RunReport& report, Time at) {
   return !report.completed() || report.updated >= horizon;
 }
 
+void record_run(Fleet& fleet, const Repo& repo, const RunReport& run) {
+  // A page that an earlier release stored doesn't have all of it.
+  if (!run.from_fork) return;
+  fleet.changed_runs.push_back({run.id, repo.name, run.branch, run.attempt, run.created, run.updated, run.completed(),
+                                run.workflow, run.from_fork});
+}
+
 // A repository's own runners stay with it when it is renamed or transferred.
 void move_own_list(Fleet& fleet, const Repo& before, const Repo& after) {
   const RunnerList* list = find_in(fleet.lists, before.own_list);
@@ -83,7 +90,11 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_
   const Time github_updated = report.updated;
   report.created -= fleet.github_clock_lead;
   report.updated -= fleet.github_clock_lead;
-  if (!fleet.runs.contains(report.id) && !worth_following(fleet, report, at)) return;
+  if (!fleet.runs.contains(report.id) && !worth_following(fleet, report, at)) {
+    // It came and went while nobody looked.
+    if (report.updated > repo.looked_at) record_run(fleet, repo, report);
+    return;
+  }
 
   const auto [entry, is_new] = fleet.runs.try_emplace(report.id);
   Run& run = entry->second;
@@ -91,6 +102,8 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_
   const bool is_older =
       at < run.listed_at || std::tie(report.attempt, github_updated) < std::tie(run.attempt, run.github_updated);
   if (is_older && !is_new) return;
+  if (!run.from_fork || report.attempt != run.attempt || report.completed() != run.completed())
+    record_run(fleet, repo, report);
   if (is_new) run.first_seen = at;
   if (is_new || report.attempt > run.attempt) run.hidden_from = std::max(report.created, last_look);
   if (std::tie(report.attempt, report.status, github_updated) !=

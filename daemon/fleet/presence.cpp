@@ -13,7 +13,9 @@ void note_return(Runner& runner, const Thresholds& thresholds, Duration flapping
   if (dropped_at != never && presence.offline_for < thresholds.offline_after) drops.push_back(dropped_at);
   std::erase_if(drops, [&](Time drop) { return drop < at - flapping_window; });
   dropped_at = never;
-  presence = {.ever_online = true, .back_from_loss_at = was_lost ? at : presence.back_from_loss_at};
+  presence = {.ever_online = true,
+              .back_from_loss_at = was_lost ? at : presence.back_from_loss_at,
+              .back_from_outage_at = was_lost ? at : presence.back_from_outage_at};
 }
 
 void note_offline(Runner& runner, const RunnerReport& before, const PoolRule* rule, Duration vouched, Time at) {
@@ -50,6 +52,7 @@ void note_work(Runner& runner, Time worked_at) {
   if (worked_at > runner.first_seen) runner.presence.ever_online = true;
   if (worked_at > runner.work.idle_since) runner.work.idle_since = never;
   if (worked_at > runner.presence.offline_since) {
+    if (!runner.busy && runner.presence.offline_for > 0s) runner.presence.back_from_outage_at = worked_at;
     runner.presence.offline_since = worked_at;
     runner.presence.offline_for = std::clamp(runner.seen_at - worked_at, Duration{}, runner.presence.offline_for);
     runner.flapping.dropped_at = never;

@@ -57,6 +57,8 @@ struct RunReport {
   std::string conclusion;
   std::string commit;
   Id workflow = 0;
+  std::uint64_t branch = 0;       // A hash of its name.
+  std::optional<bool> from_fork;  // A webhook doesn't say.
   // What a runner group may ask of it. Left empty once it is completed, since a page of runs is kept for each
   // repository.
   std::optional<bool> repo_is_private;
@@ -98,6 +100,7 @@ struct JobHint {
   RepoReport repo;
   JobReport job;
   std::string commit;
+  std::uint64_t branch = 0;
 };
 
 struct CutoffReport {

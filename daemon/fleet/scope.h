@@ -49,6 +49,14 @@ struct Versions {
   std::map<Version, CutoffReport> cutoffs;  // On GitHub's clock.
 };
 
+// What GitHub's status page last said of Actions.
+struct StatusPage {
+  std::string trouble;  // Such as "a partial outage"; empty if there is none.
+  Time trouble_since;
+  Time read_at = long_ago;
+  std::string error;  // Why the last read failed.
+};
+
 struct Credential {
   std::string scope;  // The first that uses it.
   bool answered = false;

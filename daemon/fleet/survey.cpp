@@ -26,6 +26,11 @@ void add_started_job(Survey& survey, const Run& run, const Job& job, JobsByRunne
   }
 }
 
+void add_hosted_job(Survey& survey, const Run& run, const Job& job) {
+  if (job.started) survey.hosted.last_start = std::max(survey.hosted.last_start, *job.started);
+  if (job.status == JobStatus::queued && !is_ghost(run, job, survey.now)) survey.hosted.waiting.push_back(&job);
+}
+
 void add_runners(Survey& survey, const JobsByRunner& running) {
   for (const auto& [_, list] : survey.fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
@@ -59,6 +64,7 @@ Survey::Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness)
       if (job.status == JobStatus::queued && !job.hosted && is_ghost(run, job, now))
         ghosts[fleet.repos.at(run.repo).scope] += job.stands_for;
       if (job.started && !job.hosted && !job.copy) add_started_job(*this, run, job, running);
+      if (is_for_githubs_runners(job)) add_hosted_job(*this, run, job);
     }
   }
   for (auto& [_, queue] : queues) {

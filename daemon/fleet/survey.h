@@ -42,6 +42,12 @@ struct QueueView {
   Duration oldest_wait() const { return jobs.front()->confirmed_wait(); }
 };
 
+// The jobs for GitHub's own runners.
+struct HostedView {
+  std::vector<const Job*> waiting;
+  Time last_start = long_ago;
+};
+
 struct Survey {
   Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness = on_time);
 
@@ -50,6 +56,7 @@ struct Survey {
   std::map<ScopedName, PoolView> pools;
   std::map<ScopedName, QueueView> queues;     // By `runs_on`; none is empty.
   std::map<std::string, std::size_t> ghosts;  // By scope: jobs that are listed as queued, and never will run.
+  HostedView hosted;
   Visibility visibility;
 };
 

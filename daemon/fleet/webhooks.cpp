@@ -52,6 +52,16 @@ bool observe_hint(Fleet& fleet, JobHint hint, Time now) {
   if (is_old_news && !fleet.runs.contains(report.run)) return true;
 
   Run& run = expect_run(fleet, *repo, report, std::min(report.created - lead, now), now);
+  const bool is_unlisted = !run.heard_of && !run.from_fork;
+  if (is_unlisted || (report.attempt > run.attempt && !run.jobs.contains(report.id))) {
+    fleet.changed_runs.push_back({.id = run.id,
+                                  .repo = repo->name,
+                                  .branch = hint.branch,
+                                  .attempt = report.attempt,
+                                  .created = run.created,
+                                  .updated = now,
+                                  .workflow_name = report.workflow});
+  }
   run.heard_of = true;
   if (run.commit.empty()) run.commit = std::move(hint.commit);
   const Job* known = find_in(run.jobs, report.id);

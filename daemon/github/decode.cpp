@@ -148,6 +148,11 @@ fleet::RunReport read_run(const Fields& fields) {
   if (repo && repo->optional_number("id") && !repo->optional_text("full_name").empty()) run.home = read_repo(*repo);
   run.commit = fields.optional_text("head_sha");
   run.workflow = fields.optional_number("workflow_id").value_or(0);
+  run.branch = stable_hash(fields.optional_text("head_branch"));
+  // It is null once the fork is deleted.
+  const auto head = fields.optional_object("head_repository");
+  run.from_fork = !head || !repo || head->optional_number("id") != repo->optional_number("id") ||
+                  head->optional_text("full_name") != repo->optional_text("full_name");
   if (run.completed()) return run;
   if (repo) run.repo_is_private = repo->optional_flag("private");
   run.workflow_path = fields.optional_text("path");
@@ -340,7 +345,24 @@ fleet::JobHint decode_workflow_job(std::string_view body) {
   const auto job = Fields(document).optional_object("workflow_job");
   if (!repo || !job) throw DecodeError(R"("repository" or "workflow_job" is missing)");
   job->number("run_id");
-  return {read_repo(*repo), read_job(*job), job->optional_text("head_sha")};
+  return {read_repo(*repo), read_job(*job), job->optional_text("head_sha"),
+          stable_hash(job->optional_text("head_branch"))};
+}
+
+std::string decode_trouble_of_actions(std::string_view body) {
+  const json::value document = parse(body);
+  for (const json::value& item : Fields(document).list("components")) {
+    const Fields component(item);
+    const std::string name = lower(component.optional_text("name"));
+    if (name != "actions" && name != "github actions") continue;
+    const std::string status = component.text("status");
+    if (status == "degraded_performance") return "degraded performance";
+    if (status == "partial_outage") return "a partial outage";
+    if (status == "major_outage") return "a major outage";
+    if (status == "operational" || status == "under_maintenance") return "";
+    throw DecodeError("it gives Actions an unknown status");
+  }
+  throw DecodeError("it has no component called Actions");
 }
 
 std::string decode_error_message(std::string_view body) {

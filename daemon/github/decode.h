@@ -63,6 +63,9 @@ std::vector<Installation> decode_installations(std::string_view body);
 AccessToken decode_access_token(std::string_view body);
 fleet::JobHint decode_workflow_job(std::string_view body);
 
+// From a Statuspage's summary or components: "a major outage", or nothing if Actions is operational.
+std::string decode_trouble_of_actions(std::string_view body);
+
 // The `message` of an error reply; empty if the body is anything else, such as HTML.
 std::string decode_error_message(std::string_view body);
 

@@ -29,6 +29,7 @@ struct Options {
   double budget = 0.8;
   int max_requests_per_minute = 600;
   bool expects_webhooks = false;
+  std::string status_url;  // Of the status page's JSON; empty if it isn't read.
 
   const Credential& credential_of(const std::string& scope) const {
     const auto own = own_credentials.find(scope);

@@ -71,8 +71,8 @@ class Alertmanager final : public Receiver {
       // Under another severity it is another alert, and the old one would linger.
       if (labels_sent.contains("alertname") && labels_sent != labels)
         alerts.push_back(alert_of(incident, labels_sent, clock_lead_, now));
-      alerts.push_back(
-          alert_of(incident, labels, clock_lead_, incident.ending ? now : now + resends_in_a_life * resend_every_));
+      alerts.push_back(alert_of(incident, labels, clock_lead_,
+                                incident.resolved_at ? now : now + resends_in_a_life * resend_every_));
     }
     return post_json(url_ + "/api/v2/alerts", alerts);
   }

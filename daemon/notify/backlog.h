@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -21,7 +22,11 @@ struct Backlog {
     bool in_flight = false;
   };
 
-  std::map<std::int64_t, Entry> queue;             // In the order of sending.
+  using Queue = std::map<std::int64_t, Entry>;
+  // Brings a delivery up to date, and returns whether it is still worth sending.
+  using Reviser = std::function<bool(alert::Delivery&)>;
+
+  Queue queue;                                     // In the order of sending.
   std::map<std::string, Notes> notes;              // By incident id.
   std::set<std::string> unheard;                   // Incidents whose first message was refused or taken back.
   std::map<detect::Key, alert::Delivery> refused;  // The latest of the later ones, kept for when the cause is mended.
@@ -31,6 +36,8 @@ struct Backlog {
   void index();
   // A receiver that was down needs the present state, so news replaces what of the same incident still waits.
   void add(alert::Delivery delivery, const SendingRules& rules);
+  // Just before they are sent. One that may no longer change can still be dropped.
+  void revise(const std::vector<std::int64_t>& numbers, const SendingRules& rules, const Reviser& reviser);
   // Past `most_entries`, drops the oldest incident that began and ended unheard. Returns how many entries that was.
   std::size_t shed();
   // Takes out the entries that were delivered or refused together.
@@ -43,6 +50,7 @@ struct Backlog {
   void redirect(const std::string& to, const std::vector<std::string>& told);
 
  private:
+  bool folds_into(Queue::iterator entry, alert::Delivery& delivery, const SendingRules& rules);
   bool has_entry_for(const std::string& incident_id) const { return numbers_.contains(incident_id); }
   std::set<std::int64_t> numbers_of(const std::string& incident_id) const;
   alert::Delivery take_out(std::int64_t number);

@@ -19,9 +19,9 @@ struct SlackOptions {
   std::string token;
   std::string channel;
   std::string api_url = "https://slack.com/api";
-  // What comes before and after a silence's own flags, for the command to reach this daemon.
+  // What comes before a silence's own flags, and after any command's, for it to reach this daemon.
   std::string silence_command = "runnerwatch silence add";
-  std::string silence_flags;
+  std::string locating_flags;
 
   Receivers make() const;
 };

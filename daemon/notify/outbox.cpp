@@ -50,7 +50,7 @@ bool Outbox::push(alert::Delivery delivery) {
   return shed > 0 && !std::exchange(overflowed_, true);
 }
 
-void Outbox::advance(Time now, Outgoing& outgoing) {
+void Outbox::advance(Time now, const Backlog::Reviser& reviser, Outgoing& outgoing) {
   if (now < wake_at_) return;
   wake_at_ = never;
   if (std::exchange(may_be_mended_, false)) backlog_.queue_refused_again(now, rules_);
@@ -61,7 +61,10 @@ void Outbox::advance(Time now, Outgoing& outgoing) {
     }
     const Numbers numbers = rules_.most_attempts ? next_of_any_incident(now) : next_in_order();
     if (numbers.empty()) return;
-    send(numbers, now, outgoing);
+    const std::size_t waiting = backlog_.queue.size();
+    backlog_.revise(numbers, rules_, reviser);
+    changed_ = changed_ || backlog_.queue.size() < waiting;
+    if (backlog_.queue.size() == waiting) send(numbers, now, outgoing);
   }
 }
 

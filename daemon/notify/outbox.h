@@ -34,7 +34,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   // Returns true when the backlog first overflows, and again only after it has been emptied.
   bool push(alert::Delivery delivery);
   void withdraw(const std::string& incident_id) { changed_ = backlog_.withdraw(incident_id, rules_) || changed_; }
-  void advance(Time now, Outgoing& outgoing);
+  void advance(Time now, const Backlog::Reviser& reviser, Outgoing& outgoing);
   Time next_wake() const { return wake_at_; }
 
   const Backlog& backlog() const { return backlog_; }

@@ -20,23 +20,34 @@ std::string dedup_key(const detect::Key& key) {
 std::string summary_line(std::string_view text) { return shorten(printable(text), summary_limit); }
 
 // An event may not pass 512 KB, so the lists are summed up.
-json::object payload(const alert::Incident& incident) {
+json::object payload(const alert::Delivery& delivery) {
+  const alert::Incident& incident = delivery.incident;
   const detect::Finding& finding = incident.finding;
+  // It is kept for the record, and should wake nobody.
+  const bool is_over = incident.resolved_at.has_value();
   json::array evidence;
   for (std::size_t i = 0; i < std::min<std::size_t>(finding.evidence.size(), 20); ++i)
     evidence.emplace_back(summary_line(finding.evidence[i]));
-  json::object payload{{"summary", summary_line(fmt::format("[{}] {}", finding.key.scope, finding.summary))},
-                       {"source", finding.key.scope},
-                       {"severity", name_of(finding.severity)},
-                       {"timestamp", iso_time(finding.since)},
-                       {"class", finding.key.kind},
-                       {"custom_details", json::object{{"incident", incident.id},
-                                                       {"cause", finding.cause},
-                                                       {"runbook", alert::runbook_of(incident)},
-                                                       {"impact", summary_line(finding.impact)},
-                                                       {"evidence", std::move(evidence)},
-                                                       {"advice", summary_line(finding.advice)}}}};
+  json::object payload{
+      {"summary", summary_line(fmt::format("[{}] {}{}", finding.key.scope,
+                                           is_over ? "Ended before it could be sent: " : "", finding.summary))},
+      {"source", finding.key.scope},
+      {"severity", name_of(is_over ? detect::Severity::info : finding.severity)},
+      {"timestamp", iso_time(finding.since)},
+      {"class", finding.key.kind},
+      {"custom_details", json::object{{"incident", delivery.story ? delivery.story->lead : incident.id},
+                                      {"cause", finding.cause},
+                                      {"runbook", alert::runbook_of(incident)},
+                                      {"impact", summary_line(finding.impact)},
+                                      {"evidence", std::move(evidence)},
+                                      {"advice", summary_line(finding.advice)}}}};
   if (!finding.pool.empty()) payload["component"] = shorten(printable(finding.pool), 255);
+  if (!delivery.story) return payload;
+  json::object& details = payload["custom_details"].as_object();
+  details["story"] = delivery.story->id;
+  details["reach"] = delivery.story->reach;
+  json::array& incidents = details["incidents"].emplace_array();
+  for (const std::string& line : delivery.story->details) incidents.emplace_back(summary_line(line));
   return payload;
 }
 
@@ -45,16 +56,18 @@ class PagerDuty final : public Receiver {
   explicit PagerDuty(PagerDutyOptions options) : options_(std::move(options)) {}
 
   // It takes about 120 events a minute for each key.
-  SendingRules sending_rules() const override { return {.spacing = 500ms, .holds_open = true}; }
+  SendingRules sending_rules() const override {
+    return {.hears_stories = true, .spacing = 500ms, .holds_open = true, .may_reword_retries = true};
+  }
 
   Action render(const Batch& batch, Time /*now*/) override {
     const alert::Incident& incident = batch.front().delivery.incident;
     json::object event{{"routing_key", options_.routing_key},
                        {"event_action", incident.ending ? "resolve" : "trigger"},
-                       {"dedup_key", dedup_key(incident.finding.key)}};
+                       {"dedup_key", dedup_key(key_of(batch.front().delivery))}};
     if (incident.ending) return post_json(options_.url, event);
     event["client"] = "runnerwatch";
-    event["payload"] = payload(incident);
+    event["payload"] = payload(batch.front().delivery);
     json::array& links = event["links"].emplace_array();
     for (const detect::Link& link : incident.finding.links) {
       if (link.url.size() <= summary_limit && http::parse_url(link.url))

@@ -31,6 +31,7 @@ struct Verdict {
 
 // How a receiver wants to be sent to.
 struct SendingRules {
+  bool hears_stories = false;               // Else it is told of each incident.
   Duration spacing{};                       // The least time between two requests.
   std::optional<std::size_t> digest_above;  // News of more incidents than this goes as one batch.
   std::optional<Duration> refresh_every;

@@ -14,7 +14,8 @@ namespace json = boost::json;
 using alert::Event;
 
 SendingRules slack_rules(bool edits) {
-  return {.spacing = 1s, .digest_above = 5, .refresh_after_news = edits, .may_reword_retries = true};
+  return {
+      .hears_stories = true, .spacing = 1s, .digest_above = 5, .refresh_after_news = edits, .may_reword_retries = true};
 }
 
 // Slack's errors are words such as "no_service". Any other text could repeat a secret.
@@ -23,8 +24,8 @@ std::string error_word(std::string_view text) {
   return std::string(is_word ? text : "");
 }
 
-json::object message_for(const Batch& batch, const SlackOptions& options, Time now) {
-  return batch.size() > 1 ? slack_digest(batch, options) : slack_message(batch.front().delivery, options, now);
+json::object message_for(const Batch& batch, const SlackOptions& options, Time now, SlackPart part) {
+  return batch.size() > 1 ? slack_digest(batch, options) : slack_message(batch.front().delivery, options, now, part);
 }
 
 class IncomingWebhook final : public Receiver {
@@ -34,7 +35,7 @@ class IncomingWebhook final : public Receiver {
   SendingRules sending_rules() const override { return slack_rules(false); }
 
   Action render(const Batch& batch, Time now) override {
-    return post_json(options_.webhook_url, message_for(batch, options_, now));
+    return post_json(options_.webhook_url, message_for(batch, options_, now, SlackPart::whole));
   }
 
   Verdict judge(const http::Response& response, const Batch& /*batch*/) override {
@@ -61,8 +62,8 @@ std::string_view remedy_for(const std::string& error) {
   return "check that token_file holds the bot token of an installed app, with the scope chat:write";
 }
 
-// Its notes are the "channel" and "ts" of an incident's first message. News follows in that thread, and a refresh
-// then edits the first message.
+// Its notes are the "channel" and "ts" of a story's first message. News follows in that thread, and a refresh edits the
+// first message. While they have "details", the thread is still to get those, and a refresh does that instead.
 class Bot final : public Receiver {
  public:
   explicit Bot(SlackOptions options) : options_(std::move(options)) {}
@@ -72,12 +73,16 @@ class Bot final : public Receiver {
   Action render(const Batch& batch, Time now) override {
     const auto& [delivery, notes] = batch.front();
     const bool threaded = batch.size() == 1 && notes.contains("ts");
-    const bool edits = threaded && delivery.event == Event::refresh;
-    json::object message = message_for(batch, options_, now);
+    const bool adds_details = delivery.event == Event::refresh && notes.contains("details") && has_details(delivery);
+    const bool edits = threaded && delivery.event == Event::refresh && !adds_details;
+    SlackPart part = threaded && !edits ? SlackPart::whole : SlackPart::without_details;
+    if (adds_details) part = SlackPart::details;
+    json::object message = message_for(batch, options_, now, part);
     message["channel"] = threaded ? notes["channel"] : options_.channel;
     if (threaded) message[edits ? "ts" : "thread_ts"] = notes["ts"];
     // Nobody reads an old thread, so what needs attention also shows in the channel.
-    if (threaded && !edits && (delivery.severity_rose || delivery.event == Event::reminder))
+    if (threaded && (delivery.severity_rose || delivery.event == Event::reminder ||
+                     (delivery.story && delivery.story->news.is_of_its_cause)))
       message["reply_broadcast"] = true;
     http::Request request = post_json(options_.api_url + (edits ? "/chat.update" : "/chat.postMessage"), message);
     request.headers = {{"Content-Type", "application/json; charset=utf-8"},
@@ -93,8 +98,10 @@ class Bot final : public Receiver {
     if (!ok) return {Verdict::Kind::retry, "the reply is not that of Slack's Web API"};
     const auto& [delivery, notes] = batch.front();
     if (*ok != true) return judge_error(error_word(text_in(reply, "error")), delivery, notes);
-    if (batch.size() == 1 && !notes.contains("ts") && !delivery.incident.ending && !text_in(reply, "ts").empty())
-      notes = {{"channel", text_in(reply, "channel")}, {"ts", text_in(reply, "ts")}};
+    notes.erase("details");
+    if (batch.size() > 1 || notes.contains("ts") || delivery.incident.ending || text_in(reply, "ts").empty()) return {};
+    notes = {{"channel", text_in(reply, "channel")}, {"ts", text_in(reply, "ts")}};
+    if (has_details(delivery)) notes["details"] = "owed";
     return {};
   }
 

@@ -58,17 +58,19 @@ json::object message(std::string_view notice, json::array blocks) {
 }
 
 std::string badge(const alert::Delivery& delivery) {
+  if (delivery.story && delivery.story->is_absorbed) return "⚪ Part of another story";
   if (const auto& ending = delivery.incident.ending)
     return ending->resolution == detect::Resolution::recovered ? "✅ Recovered" : "⚪ Closed, not fixed";
   constexpr std::array badges{"🔵 Info", "🟠 Warning", "🔴 Critical"};
   const std::string severity = badges.at(static_cast<std::size_t>(delivery.incident.finding.severity));
+  if (is_clearing(delivery.incident)) return severity + ", clearing";
   if (delivery.event == alert::Event::reminder) return severity + ", still open";
   return severity + (delivery.event == alert::Event::firing ? "" : ", updated");
 }
 
 std::string silence_command(const SlackOptions& options, std::string_view flags) {
   return escaped(fmt::format("`{} {} --for 2h --reason 'working on it'{}`", options.silence_command, flags,
-                             options.silence_flags));
+                             options.locating_flags));
 }
 
 }  // namespace runnerwatch::notify::slack

@@ -52,7 +52,10 @@ std::string headline(const Deliveries& deliveries) {
     if (mark.empty()) mark = state.first;
     counts.push_back(fmt::format("{} {}", count, state.second));
   }
-  return fmt::format("{} {} incidents: {}", mark, deliveries.size(), name_some(counts));
+  const bool any_is_of_several = std::ranges::any_of(
+      deliveries, [](const Delivery* delivery) { return delivery->story && delivery->story->incidents > 1; });
+  return fmt::format("{} {} {}: {}", mark, deliveries.size(), any_is_of_several ? "stories" : "incidents",
+                     name_some(counts));
 }
 
 std::string entry(const Delivery& delivery, bool with_advice) {
@@ -60,7 +63,8 @@ std::string entry(const Delivery& delivery, bool with_advice) {
   const detect::Finding& finding = incident.finding;
   const std::string what = incident.ending ? finding.title + ". " + incident.ending->outcome : finding.summary + ".";
   return fmt::format("{} [{}] {} ({}){}", slack::badge(delivery), finding.key.scope, shorten(printable(what), 400),
-                     incident.id, with_advice ? "\nNext step: " + shorten(printable(finding.advice), 400) : "");
+                     delivery.story ? delivery.story->lead : incident.id,
+                     with_advice ? "\nNext step: " + shorten(printable(finding.advice), 400) : "");
 }
 
 std::string the_rest(const Deliveries& deliveries) {

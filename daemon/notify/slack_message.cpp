@@ -12,11 +12,13 @@ namespace runnerwatch::notify {
 namespace {
 
 namespace json = boost::json;
+using alert::StoryNotes;
 using detect::Finding;
 using slack::marked_up_section;
 using slack::plain_section;
 
 constexpr std::size_t evidence_shown = 6;
+constexpr std::size_t details_shown = 12;
 
 // Slack shows it in the reader's own time zone.
 std::string local_time(Time time) {
@@ -24,12 +26,12 @@ std::string local_time(Time time) {
                      readable_time(time));
 }
 
-std::string bullets(const std::vector<std::string>& evidence) {
+std::string bullets(const std::vector<std::string>& items, std::size_t shown) {
   std::vector<std::string> lines;
-  for (std::size_t i = 0; i < std::min(evidence.size(), evidence_shown); ++i) {
-    lines.push_back("• " + shorten(printable(evidence[i]), 480));
-  }
-  if (evidence.size() > evidence_shown) lines.push_back(fmt::format("• and {} more", evidence.size() - evidence_shown));
+  const std::size_t longest = 2880 / std::min(items.size(), shown);
+  for (std::size_t i = 0; i < std::min(items.size(), shown); ++i)
+    lines.push_back("• " + shorten(printable(items[i]), std::min<std::size_t>(longest, 480)));
+  if (items.size() > shown) lines.push_back(fmt::format("• and {} more", items.size() - shown));
   return join(lines, "\n");
 }
 
@@ -43,57 +45,93 @@ std::string link_line(const std::vector<detect::Link>& links) {
   return join(parts, "  ·  ");
 }
 
-void add_problem(json::array& blocks, const Finding& finding, Time now) {
+void add_links(json::array& blocks, const Finding& finding) {
+  if (const std::string links = link_line(finding.links); !links.empty()) blocks.push_back(marked_up_section(links));
+}
+
+json::object details_of(const StoryNotes& story) {
+  return plain_section("In this story:\n" + bullets(story.details, details_shown));
+}
+
+void add_problem(json::array& blocks, const alert::Incident& incident, const StoryNotes& story, SlackPart part,
+                 Time now) {
+  const Finding& finding = incident.finding;
+  if (is_clearing(incident)) blocks.push_back(plain_section("It seems to be over. This is how it was last seen."));
   blocks.push_back(plain_section(printable(finding.summary) + "."));
-  blocks.push_back(plain_section("Impact: " + printable(finding.impact)));
+  if (!story.reach.empty()) blocks.push_back(plain_section("Reach: " + story.reach + "."));
+  if (!finding.impact.empty()) blocks.push_back(plain_section("Impact: " + printable(finding.impact)));
   blocks.push_back(
       marked_up_section(fmt::format("Since {} ({} ago)", local_time(finding.since), describe(now - finding.since))));
   if (now - finding.confirmed_at > 15min) {
     blocks.push_back(plain_section(
         fmt::format("This was last confirmed {} ago, and may have changed.", describe(now - finding.confirmed_at))));
   }
-  if (!finding.evidence.empty()) blocks.push_back(plain_section(bullets(finding.evidence)));
-  if (const std::string links = link_line(finding.links); !links.empty()) blocks.push_back(marked_up_section(links));
-  blocks.push_back(plain_section("Next step: " + printable(finding.advice)));
+  if (!finding.evidence.empty()) blocks.push_back(plain_section(bullets(finding.evidence, evidence_shown)));
+  if (!story.details.empty() && part == SlackPart::whole) blocks.push_back(details_of(story));
+  add_links(blocks, finding);
+  if (!is_clearing(incident)) blocks.push_back(plain_section("Next step: " + printable(finding.advice)));
 }
 
-void add_ending(json::array& blocks, const alert::Incident& incident) {
+// By id, so that no name that a stranger chose gets into a command.
+std::string flag_naming(const StoryNotes& story) {
+  return story.incidents > 1 ? "--story " + story.id : "--incident " + story.lead;
+}
+
+void add_silence_command(json::array& blocks, const Finding& finding, const StoryNotes& story,
+                         const SlackOptions& options) {
+  const std::string flags = story.incidents > 1 ? flag_naming(story)
+                                                : fmt::format("--kind {} --scope {} {}", finding.key.kind,
+                                                              shell_quoted(finding.key.scope), flag_naming(story));
+  blocks.push_back(marked_up_section("To silence it, unless it gets worse: " + slack::silence_command(options, flags)));
+}
+
+void add_ending(json::array& blocks, const alert::Incident& incident, const StoryNotes& story,
+                const SlackOptions& options) {
   const Finding& finding = incident.finding;
+  if (story.is_late)
+    blocks.push_back(plain_section("This message is late: it was over before the first could be delivered."));
   blocks.push_back(plain_section(printable(incident.ending->outcome)));
+  if (story.is_absorbed) return;
   blocks.push_back(marked_up_section(fmt::format(
       "It lasted {}, from {}.", describe(incident.clear_since - finding.since), local_time(finding.since))));
-  blocks.push_back(plain_section("Last seen as: " + printable(finding.summary) + "."));
+  blocks.push_back(
+      plain_section(fmt::format("At its worst ({}): {}.{}", name_of(finding.severity), printable(finding.summary),
+                                story.reach.empty() ? "" : " It reached " + story.reach + ".")));
+  if (!story.cost.empty()) blocks.push_back(plain_section("Cost: " + story.cost + "."));
+  if (!story.lost_jobs) return;
+  blocks.push_back(
+      marked_up_section(slack::escaped(fmt::format("To re-run what was lost: `runnerwatch lost-jobs {} --commands{}`",
+                                                   flag_naming(story), options.locating_flags))));
 }
 
 }  // namespace
 
-json::object slack_message(const alert::Delivery& delivery, const SlackOptions& options, Time now) {
+json::object slack_message(const alert::Delivery& delivery, const SlackOptions& options, Time now, SlackPart part) {
   const alert::Incident& incident = delivery.incident;
   const Finding& finding = incident.finding;
-  const bool recovered = incident.ending && incident.ending->resolution == detect::Resolution::recovered;
+  const StoryNotes story = delivery.story.value_or(StoryNotes{.lead = incident.id});
   json::array blocks;
+  if (part == SlackPart::details) {
+    blocks.push_back(details_of(story));
+    return slack::message("In this story: " + count_of(story.incidents, "incident"), std::move(blocks));
+  }
+  const bool recovered = incident.ending && incident.ending->resolution == detect::Resolution::recovered;
   blocks.push_back(slack::header(slack::badge(delivery) + (recovered ? " from " : ": ") + printable(finding.title)));
+  if (delivery.event == alert::Event::updated && !story.news.text.empty())
+    blocks.push_back(plain_section(printable(story.news.text)));
   if (incident.ending) {
-    add_ending(blocks, incident);
+    add_ending(blocks, incident, story, options);
   } else if (finding.key.kind == alert::test_kind) {
     blocks.push_back(plain_section(finding.summary + ". " + finding.impact));
-    if (const std::string links = link_line(finding.links); !links.empty()) blocks.push_back(marked_up_section(links));
-  } else if (incident.resolved_at) {
-    blocks.push_back(plain_section(printable(finding.summary) + "."));
-    blocks.push_back(marked_up_section(
-        fmt::format("This message is late. The incident began {} and has since ended.", local_time(finding.since))));
+    add_links(blocks, finding);
   } else {
-    add_problem(blocks, finding, now);
-    // By id, so that no name that a stranger chose gets into a command.
-    const std::string flags = fmt::format("--kind {} --scope {} --incident {}", finding.key.kind,
-                                          shell_quoted(finding.key.scope), incident.id);
-    blocks.push_back(
-        marked_up_section("To silence it, unless it gets worse: " + slack::silence_command(options, flags)));
+    add_problem(blocks, incident, story, part, now);
+    if (!is_clearing(incident)) add_silence_command(blocks, finding, story, options);
   }
-  blocks.push_back(
-      slack::footer(fmt::format("{} · {} · incident {}", finding.key.scope, alert::runbook_of(incident), incident.id)));
-  return slack::message(fmt::format("{} [{}] {}", slack::badge(delivery), finding.key.scope,
-                                    printable(incident.ending ? incident.ending->outcome : finding.summary)),
+  blocks.push_back(slack::footer(fmt::format("{} · {} · {}", finding.key.scope, alert::runbook_of(incident),
+                                             story.incidents > 1 ? "story " + story.id : "incident " + story.lead)));
+  const std::string gist = incident.ending ? incident.ending->outcome : finding.summary;
+  return slack::message(fmt::format("{} [{}] {}", slack::badge(delivery), finding.key.scope, printable(gist)),
                         std::move(blocks));
 }
 

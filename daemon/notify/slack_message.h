@@ -6,9 +6,13 @@
 
 namespace runnerwatch::notify {
 
-boost::json::object slack_message(const alert::Delivery& delivery, const SlackOptions& options, Time now);
+// The details are a line for each of a story's incidents.
+enum class SlackPart { whole, without_details, details };
 
-// One message for many incidents, with the latest news of each.
+boost::json::object slack_message(const alert::Delivery& delivery, const SlackOptions& options, Time now,
+                                  SlackPart part = SlackPart::whole);
+
+// One message for many stories, with the latest news of each.
 boost::json::object slack_digest(const Batch& batch, const SlackOptions& options);
 
 }  // namespace runnerwatch::notify

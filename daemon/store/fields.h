@@ -30,7 +30,8 @@ BOOST_DESCRIBE_STRUCT(Turnover, (),
                        last_seen))
 BOOST_DESCRIBE_STRUCT(Peak, (), (online, reached_at, holds, returns))
 BOOST_DESCRIBE_STRUCT(RunLabel, (), (run, last_seen))
-BOOST_DESCRIBE_STRUCT(Presence, (), (ever_online, offline_since, offline_for, off_duty, back_from_loss_at))
+BOOST_DESCRIBE_STRUCT(Presence, (),
+                      (ever_online, offline_since, offline_for, off_duty, back_from_loss_at, back_from_outage_at))
 BOOST_DESCRIBE_STRUCT(Flapping, (), (drops))
 BOOST_DESCRIBE_STRUCT(Work, (), (last_work, last_job_end))
 BOOST_DESCRIBE_STRUCT(TrackRecord, (), (last_success, failures, earlier_failures))
@@ -60,7 +61,7 @@ BOOST_DESCRIBE_STRUCT(GroupReport, (), (id, name, visibility, allows_public, onl
 BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
-                       called_workflows, commit, workflow))
+                       called_workflows, commit, workflow, branch, from_fork))
 BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of, clues))
 BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
 BOOST_DESCRIBE_STRUCT(Repo, (),
@@ -94,26 +95,39 @@ BOOST_DESCRIBE_STRUCT(Key, (), (kind, scope, subject))
 BOOST_DESCRIBE_STRUCT(Link, (), (title, url))
 BOOST_DESCRIBE_STRUCT(Ending, (), (resolution, outcome))
 BOOST_DESCRIBE_STRUCT(RunnerRef, (), (name, id, list, ephemeral))
-BOOST_DESCRIBE_STRUCT(JobRef, (), (id, run, repo, name, url, runner))
+BOOST_DESCRIBE_STRUCT(JobRef, (), (id, run, repo, name, url, runner, failed))
+BOOST_DESCRIBE_STRUCT(Waiting, (), (runs_on, repo, jobs, longest, overdue))
 BOOST_DESCRIBE_STRUCT(NoDetails, (), ())
 BOOST_DESCRIBE_STRUCT(HeartbeatLoss, (), (from_past_jobs, pool_is_down))
 BOOST_DESCRIBE_STRUCT(TooFewRunners, (), (autoscaled))
-BOOST_DESCRIBE_STRUCT(Starvation, (), (waiting))
+BOOST_DESCRIBE_STRUCT(Drain, (), (since, shortest, shortest_at))
+BOOST_DESCRIBE_STRUCT(Starvation, (), (waiting, may_be_a_typo, drain))
 BOOST_DESCRIBE_STRUCT(OldVersion, (), (version, latest, cutoff))
 BOOST_DESCRIBE_STRUCT(Expiry, (), (at))
+BOOST_DESCRIBE_STRUCT(Lag, (), (late_by))
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (key, severity, pool, cause, caused_by, title, summary, impact, evidence, advice, links, since,
-                       confirmed_at, runners, jobs, pools, details))
+                       confirmed_at, runners, jobs, pools, details, onset, waiting))
 }  // namespace runnerwatch::detect
 
 namespace runnerwatch::alert {
 BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved)
-BOOST_DESCRIBE_STRUCT(Incident, (), (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at))
-BOOST_DESCRIBE_STRUCT(Delivery, (), (id, event, incident, severity_rose))
+BOOST_DESCRIBE_STRUCT(Incident, (),
+                      (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at, story))
+BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst, earlier_jobs))
+BOOST_DESCRIBE_STRUCT(News, (), (text, is_of_its_cause))
+BOOST_DESCRIBE_STRUCT(StoryNotes, (),
+                      (id, lead, incidents, key, news, reach, details, cost, lost_jobs, is_late, is_absorbed))
+BOOST_DESCRIBE_STRUCT(Delivery, (), (id, event, incident, severity_rose, story))
+BOOST_DESCRIBE_STRUCT(Reach, (), (pools, queues, runners, waiting, interrupted, repos, longest_wait))
+BOOST_DESCRIBE_STRUCT(Toll, (),
+                      (since, ended, severity, kind, size, title, summary, peak, failed_jobs, more_failed, endings,
+                       causes_ended, ending))
+BOOST_DESCRIBE_STRUCT(Thread, (), (story, key, members, silenced, causes, reach, toll, shown))
 BOOST_DESCRIBE_STRUCT(LastMessage, (),
-                      (at, messages, severity, cause, latest_version, deadline, runners, largest, owed))
+                      (at, messages, severity, cause, latest_version, deadline, runners, largest, owed, thread))
 BOOST_DESCRIBE_STRUCT(Silence, (),
-                      (id, reason, starts, ends, incident, kind, scope, pool, runner, severity, runners_named,
+                      (id, reason, starts, ends, incident, story, kind, scope, pool, runner, severity, runners_named,
                        pool_was_down))
 }  // namespace runnerwatch::alert
 

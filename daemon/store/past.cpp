@@ -1,36 +1,18 @@
 #include "store/past.h"
 
-#include <array>
-
 #include <SQLiteCpp/Statement.h>
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
+#include "store/binding.h"
 #include "store/codec.h"
 
 namespace runnerwatch::store {
 namespace {
 
-void bind_value(SQLite::Statement& statement, int index, Duration duration) {
-  statement.bind(index, std::int64_t{duration.count()});
-}
-void bind_value(SQLite::Statement& statement, int index, Time time) {
-  bind_value(statement, index, time.time_since_epoch());
-}
-void bind_value(SQLite::Statement& statement, int index, std::int64_t number) { statement.bind(index, number); }
-void bind_value(SQLite::Statement& statement, int index, std::string_view text) {
-  statement.bind(index, std::string(text));
-}
-
-template <typename Value>
-void bind_value(SQLite::Statement& statement, int index, const std::optional<Value>& value) {
-  value ? bind_value(statement, index, *value) : statement.bind(index);
-}
-
 template <typename... Values>
 void run(SQLite::Statement& statement, const Values&... values) {
-  int index = 0;
-  (bind_value(statement, ++index, values), ...);
+  bind_all(statement, values...);
   statement.exec();
   statement.reset();
 }
@@ -52,12 +34,21 @@ void append_history(SQLite::Database& database, const core::History& history) {
     run(jobs, job.id, job.pool.scope, job.pool.name, job.runs_on, job.repo, job.queued, job.started, job.ended,
         job.conclusion, job.cause, job.runner, job.name, job.workflow, job.run, job.attempt, job.commit, job.url);
   }
-  SQLite::Statement incidents(database, "REPLACE INTO past_incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  SQLite::Statement runs(
+      database,
+      "INSERT INTO past_runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET "
+      "attempt = max(attempt, ?4), at = max(at, ?6), completed = iif(?4 < attempt, completed, ?7), "
+      "branch = iif(?8 IS NULL, branch, ?3), workflow = coalesce(?8, workflow), fork = coalesce(?9, fork)");
+  for (const fleet::RunRecord& each : history.runs) {
+    run(runs, each.id, each.repo, static_cast<std::int64_t>(each.branch), each.attempt, each.created, each.updated,
+        each.completed, each.workflow, each.from_fork, each.workflow_name);
+  }
+  SQLite::Statement incidents(database, "REPLACE INTO past_incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const alert::Incident& incident : history.incidents) {
     const detect::Finding& finding = incident.finding;
     run(incidents, incident.id, finding.key.kind, finding.key.scope, finding.pool, name_of(finding.severity),
         finding.cause, finding.summary, finding.since, incident.clear_since, name_of(incident.ending->resolution),
-        boost::json::serialize(encode(incident)));
+        boost::json::serialize(encode(incident)), incident.story);
   }
   SQLite::Statement usage(
       database,
@@ -70,42 +61,8 @@ void append_history(SQLite::Database& database, const core::History& history) {
   }
 }
 
-boost::json::object read_history(const std::filesystem::path& file, const core::HistoryQuery& query) {
-  if (!std::filesystem::exists(file)) throw std::runtime_error("nothing has been stored yet");
-  constexpr int patience_ms = 2000;
-  SQLite::Database database(file, SQLite::OPEN_READONLY, patience_ms);
-  constexpr std::size_t page_size = 1000;
-  constexpr std::array selections{
-      "id, scope, pool, runs_on, repo, queued AS queued_ms, started AS started_ms, at AS ended_ms, conclusion, cause "
-      "FROM past_jobs",
-      "at AS start_ms, scope, pool, observed AS observed_ms, idle AS idle_ms, busy AS busy_ms, offline AS offline_ms, "
-      "most_queued, longest_wait AS longest_wait_ms FROM past_usage",
-      "id, kind, scope, pool, severity, cause, summary, since AS since_ms, at AS ended_ms, resolution "
-      "FROM past_incidents"};
-  SQLite::Statement select(database,
-                           fmt::format("SELECT at, rowid, {} WHERE (at, rowid) > (?, ?) ORDER BY at, rowid LIMIT {}",
-                                       selections.at(static_cast<std::size_t>(query.table)), page_size));
-  bind_value(select, 1, query.at);
-  bind_value(select, 2, query.row);
-  boost::json::array rows;
-  boost::json::value next;
-  while (select.executeStep()) {
-    boost::json::object row;
-    for (int n = 2; n < select.getColumnCount(); ++n) {
-      const SQLite::Column column = select.getColumn(n);
-      boost::json::value& value = row[column.getName()];
-      if (column.isInteger()) value = column.getInt64();
-      if (column.isText()) value = column.getString();
-    }
-    rows.push_back(std::move(row));
-    if (rows.size() == page_size)
-      next = fmt::format("{}-{}", select.getColumn(0).getInt64(), select.getColumn(1).getInt64());
-  }
-  return {{"rows", std::move(rows)}, {"next", std::move(next)}};
-}
-
 void prune_history(SQLite::Database& database, Time before) {
-  for (const char* table : {"past_jobs", "past_incidents", "past_usage"}) {
+  for (const char* table : {"past_jobs", "past_runs", "past_incidents", "past_usage"}) {
     SQLite::Statement prune(
         database, fmt::format("DELETE FROM {0} WHERE rowid IN (SELECT rowid FROM {0} WHERE at < ? LIMIT 500)", table));
     run(prune, before);

@@ -66,7 +66,19 @@ CREATE INDEX past_jobs_by_runner ON past_jobs (runner, at) WHERE runner NOT NULL
 CREATE INDEX past_jobs_by_repo ON past_jobs (repo, at);
 )";
 
-constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2}};
+// A run's workflow and fork are null until a list has shown it.
+constexpr const char* version_3 = R"(
+ALTER TABLE past_incidents ADD story TEXT;
+CREATE TABLE past_runs (
+  id INTEGER PRIMARY KEY, repo TEXT NOT NULL, branch INTEGER NOT NULL, attempt INTEGER NOT NULL,
+  created INTEGER NOT NULL, at INTEGER NOT NULL, completed INTEGER NOT NULL, workflow INTEGER, fork INTEGER,
+  workflow_name TEXT);
+CREATE INDEX past_runs_by_time ON past_runs (at);
+CREATE INDEX past_runs_by_branch ON past_runs (repo, branch, created);
+)";
+
+constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2},
+                                    Migration{version_3}};
 
 }  // namespace
 

@@ -83,7 +83,7 @@ core::State Tables::read(SQLite::Database& database) {
   for (const auto& [_, incident] : state.book.incidents) open.insert(incident.id);
   // An incident whose row was lost would never end for its receivers.
   for (auto& [_, audience] : audiences)
-    std::erase_if(audience.told, [&](const auto& told) { return !open.contains(told.first); });
+    std::erase_if(audience.told, [&](const auto& told) { return !told.second.thread && !open.contains(told.first); });
 
   fleet::Fleet& fleet = state.fleet;
   read_rows<PageKey, github::Cache::Entry>("pages", [&](const PageKey& key) -> auto& {
@@ -130,7 +130,7 @@ void Tables::write_alerts(const core::Monitor& monitor) {
   using Audience = core::Audiences::Audience;
   write_map("incidents", monitor.book().memory().incidents);
   write_map("silences", monitor.book().memory().silences);
-  write_of_each_receiver("told", [](const Audience& each) -> auto& { return each.announcer.memory(); });
+  write_of_each_receiver("told", [](const Audience& each) -> auto& { return each.announcer->memory(); });
   write_of_each_receiver("outbox", [](const Audience& each) -> auto& { return each.outbox->backlog().queue; });
   write_of_each_receiver("receiver_notes", [](const Audience& each) -> auto& { return each.outbox->backlog().notes; });
   write_rows("receivers", [&](const auto& row) {

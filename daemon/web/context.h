@@ -5,6 +5,7 @@
 
 #include <prometheus/collectable.h>
 
+#include "core/archive.h"
 #include "core/monitor.h"
 
 namespace runnerwatch::web {
@@ -28,8 +29,7 @@ struct Context {
   std::string admin_token;       // If it is empty, nothing may be changed.
   std::function<void()> commit;  // Acts on a change, and stores it before it is confirmed.
   Time now;
-  // Called on another thread. Empty if none is kept.
-  std::function<boost::json::object(const core::HistoryQuery&)> history;
+  std::shared_ptr<const core::Archive> history;  // Null if none is kept.
 };
 
 }  // namespace runnerwatch::web

@@ -10,10 +10,6 @@
 namespace runnerwatch::web {
 namespace {
 
-boost::json::value text_or_null(const std::string& text) {
-  return text.empty() ? boost::json::value() : boost::json::value(text);
-}
-
 boost::json::value version_or_null(const std::optional<fleet::Version>& version) {
   return text_or_null(version ? version->text() : "");
 }
@@ -47,8 +43,6 @@ const fleet::Repo* watched_repo(const fleet::Fleet& fleet, const std::string& na
   return found == fleet.repos.end() ? nullptr : &found->second;
 }
 
-http::Response refuse_to_explain(int status, const std::string& why) { return json_reply(status, {{"error", why}}); }
-
 }  // namespace
 
 boost::json::object explanation_json(const fleet::Survey& survey, const github::Inquiry& inquiry) {
@@ -68,11 +62,11 @@ boost::json::object explanation_json(const fleet::Survey& survey, const github::
 
 http::Response explanation(const http::Request& request, const Context& context) {
   const auto link = github::parse_run_link(http::form_field(http::query_of(request.url), "url").value_or(""));
-  if (!link) return refuse_to_explain(400, "url must be the address of a run, a job or a pull request");
+  if (!link) return error_reply(400, "url must be the address of a run, a job or a pull request");
   const fleet::Repo* repo = watched_repo(context.monitor.fleet(), link->repo);
   if (!repo && !context.monitor.ready())
-    return refuse_to_explain(503, "the daemon hasn't read its repositories yet; try again soon");
-  if (!repo) return refuse_to_explain(404, fmt::format("the daemon doesn't watch {}", link->repo));
+    return error_reply(503, "the daemon hasn't read its repositories yet; try again soon");
+  if (!repo) return error_reply(404, fmt::format("the daemon doesn't watch {}", link->repo));
 
   const auto [inquiry, is_final] =
       context.monitor.inquiries().ask(*repo, link->focus, github::Inquiry::Asker::visitor, context.now);
@@ -83,10 +77,10 @@ http::Response explanation(const http::Request& request, const Context& context)
   if (inquiry && inquiry->has_the_jobs())
     return json_reply(200, explanation_json(context.monitor.survey(context.now), *inquiry));
   if (inquiry && inquiry->failure())
-    return refuse_to_explain(inquiry->failure()->trouble == fleet::Trouble::not_found ? 404 : 502,
-                             fmt::format("{}. {}", inquiry->failure()->message, inquiry->failure()->remedy));
-  return refuse_to_explain(
-      429, "the daemon has no requests to spare for this now; try again later, or run explain with a token");
+    return error_reply(inquiry->failure()->trouble == fleet::Trouble::not_found ? 404 : 502,
+                       fmt::format("{}. {}", inquiry->failure()->message, inquiry->failure()->remedy));
+  return error_reply(429,
+                     "the daemon has no requests to spare for this now; try again later, or run explain with a token");
 }
 
 }  // namespace runnerwatch::web

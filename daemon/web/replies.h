@@ -3,6 +3,7 @@
 #include <boost/json/object.hpp>
 
 #include "base/json_line.h"
+#include "base/text.h"
 #include "http/message.h"
 
 namespace runnerwatch::web {
@@ -17,6 +18,14 @@ inline http::Response text_reply(int status, const std::string& line) {
 
 inline http::Response json_reply(int status, const boost::json::object& document) {
   return reply(status, "application/json", json_line(document));
+}
+
+inline http::Response error_reply(int status, std::string_view why) {
+  return json_reply(status, {{"error", printable(why)}});
+}
+
+inline boost::json::value text_or_null(std::string_view text) {
+  return text.empty() ? boost::json::value() : boost::json::value(text);
 }
 
 }  // namespace runnerwatch::web

@@ -10,6 +10,7 @@
 #include "web/explanation.h"
 #include "web/exporter.h"
 #include "web/history.h"
+#include "web/lost_jobs.h"
 #include "web/page_files.h"
 #include "web/replies.h"
 #include "web/silences.h"
@@ -58,7 +59,7 @@ struct Route {
   }
 };
 
-constexpr std::array<Route, 13> routes{{
+constexpr std::array<Route, 14> routes{{
     {"GET", "/", [](const Request&, const Context&) { return page_file("text/html", page::html); }},
     {"GET", "/page.css", [](const Request&, const Context&) { return page_file("text/css", page::css); }},
     {"GET", "/page.js", [](const Request&, const Context&) { return page_file("text/javascript", page::js); }},
@@ -69,6 +70,7 @@ constexpr std::array<Route, 13> routes{{
     {"GET", "/api/v1/status", status},
     {"GET", "/api/v1/explain", explanation},
     {"GET", "/api/v1/history/", history_page},
+    {"GET", "/api/v1/lost-jobs", lost_jobs},
     {"GET", "/api/v1/silences", list_silences},
     {"POST", "/api/v1/silences", add_silence},
     {"DELETE", "/api/v1/silences/", expire_silence},

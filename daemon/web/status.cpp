@@ -141,6 +141,7 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   status["daemon"] = json::object{{"store_error", or_null(health.store_error)},
                                   {"damaged_state", or_null(health.set_aside)},
                                   {"reload_error", or_null(health.reload_error)},
+                                  {"status_page_error", or_null(monitor.fleet().status_page.error)},
                                   {"heartbeat_error", or_null(monitor.heartbeat().error())}};
   return status;
 }

@@ -35,7 +35,7 @@ class Day {
       scenario_.reload();
     };
     build_fleet(stage_, scenario_.options.policy, seed);
-    scenario_.options.receivers.clear();
+
     scenario_.state_file = state_file;
     if (stage_.chance(0.3)) scenario_.github_clock_lead = stage_.between(0s, 20min) - 10min;
     if (adjust) adjust(scenario_.options);
@@ -64,6 +64,8 @@ class Day {
       if (played % 10min == 0s) note_job_causes();
     }
     score_.fleets[sort_of_fleet(seed_)].days = 1;
+    score_.slack_messages = scenario_.slack.messages.size();
+    score_.webhook_events = scenario_.hook.messages.size();
     judge_faults();
     judge_alarms();
     judge_jobs();
@@ -244,6 +246,8 @@ void Score::add(const Score& other) {
   outcomes.insert(outcomes.end(), other.outcomes.begin(), other.outcomes.end());
   never_ended += other.never_ended;
   jobs += other.jobs;
+  slack_messages += other.slack_messages;
+  webhook_events += other.webhook_events;
   errors.insert(errors.end(), other.errors.begin(), other.errors.end());
 }
 

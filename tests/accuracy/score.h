@@ -51,6 +51,8 @@ struct Score {
   Tally job_causes;
   int never_ended = 0;
   std::size_t jobs = 0;
+  std::size_t slack_messages = 0;
+  std::size_t webhook_events = 0;
   std::vector<std::string> errors;
 
   int total(int Kind::* measure) const;

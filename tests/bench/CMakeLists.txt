@@ -16,3 +16,6 @@ target_link_libraries(growth-bench PRIVATE config loopback Boost::json)
 
 add_executable(blame-bench blame.cpp)
 target_link_libraries(blame-bench PRIVATE blame fmt::fmt)
+
+add_executable(stories-bench stories.cpp)
+target_link_libraries(stories-bench PRIVATE scale)

@@ -49,6 +49,9 @@ Score print_score(Weather weather, int days, int first_seed) {
        {std::pair{"starved queues", score.queue_causes}, {"unsuccessful jobs", score.job_causes}}) {
     fmt::print("Right cause for {} of {} {} ({:.2f}%)\n", tally.right, tally.all, what, 100 * tally.share());
   }
+  const auto per_fault = [&](std::size_t count) { return static_cast<double>(count) / score.total(&Kind::faults); };
+  fmt::print("For each fault: {:.2f} Slack messages, and {:.2f} events for a webhook.\n",
+             per_fault(score.slack_messages), per_fault(score.webhook_events));
   fmt::print("Incidents that never ended: {}. Jobs played: {}.\n", score.never_ended, score.jobs);
   return score;
 }

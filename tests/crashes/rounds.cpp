@@ -7,6 +7,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "loopback/servers.h"
 #include "loopback/system.h"
@@ -19,20 +20,22 @@ namespace json = boost::json;
 constexpr int pool_count = 6;
 constexpr std::size_t commands_at_once = 2;
 
-// Slack and PagerDuty take so few messages a second that they hear of one pool only.
+// Slack and PagerDuty take so few messages a second that they hear of one pool only. Its twin dies with it, and then
+// has too few runners, so each of its faults is a story of three incidents.
 constexpr std::string_view configuration = R"yaml(
 github: {{api_url: "{github}", max_requests_per_minute: 60000}}
 watch: [{{org: acme}}]
 poll: {{interval: 100ms}}
 detect: {{offline_after: 100ms, blind_after: 1h, disable: [runner_flapping]}}
+pools: [{{name: pool-0-twin, labels: [twin], min_online: 1}}]
 alerts:
   group_wait: 0s
   update_every: 0s
   resolve_after: 50ms
   receivers:
     - {{name: webhook, webhook: {{url: "{hook}?{life}"}}}}
-    - {{name: slack, slack: {{webhook_url: "{slack}?{life}"}}, match: {{pool: pool-0}}}}
-    - {{name: pagerduty, pagerduty: {{routing_key_file: key, url: "{pager}?{life}"}}, match: {{pool: pool-0}}}}
+    - {{name: slack, slack: {{webhook_url: "{slack}?{life}"}}, match: {{pool: "pool-0*"}}}}
+    - {{name: pagerduty, pagerduty: {{routing_key_file: key, url: "{pager}?{life}"}}, match: {{pool: "pool-0*"}}}}
     - name: exec
       exec:
         command: [sh, -c, 'test ! -e "$0.down" && printf "%s\n" "{life} $(cat)" >>"$0" && sleep 0.03', "{log}"]
@@ -51,7 +54,14 @@ Heard as_event(int life, const json::value& event) {
           json::serialize(event)};
 }
 
-std::vector<Heard> heard_by_pagerduty(const sim::Inbox& pager) {
+// The first incident of its fault, by the id of any.
+using Stories = std::map<std::string, std::string>;
+
+std::string story_of(const Stories& stories, const std::string& id) {
+  return stories.contains(id) ? stories.at(id) : id;
+}
+
+std::vector<Heard> heard_by_pagerduty(const sim::Inbox& pager, const Stories& stories) {
   std::vector<Heard> heard;
   for (const auto& message : pager.messages) {
     const std::string before = heard.empty() ? "" : heard.back().incident;
@@ -59,31 +69,39 @@ std::vector<Heard> heard_by_pagerduty(const sim::Inbox& pager) {
       heard.push_back({life_of(message), before, "resolved"});
       continue;
     }
-    const std::string incident = text(message.body.at("payload").at("custom_details").at("incident"));
+    const std::string incident =
+        story_of(stories, text(message.body.at("payload").at("custom_details").at("incident")));
     heard.push_back({life_of(message), incident, incident == before ? "updated" : "firing"});
   }
   return heard;
 }
 
-std::vector<Heard> heard_by_slack(const sim::Inbox& slack) {
+std::vector<Heard> heard_by_slack(const sim::Inbox& slack, const Stories& stories) {
   std::vector<Heard> heard;
   for (const auto& message : slack.messages) {
     const std::string read = sim::as_read(message.body);
     std::string event = contains(read, ", updated:") ? "updated" : "firing";
     if (contains(read, "It lasted")) event = "resolved";
-    heard.push_back({life_of(message), std::string(trim(read.substr(read.rfind(' ')))), event});
+    const std::string story = story_of(stories, std::string(trim(read.substr(read.rfind(' ')))));
+    // It stands for the first message too.
+    if (contains(read, "This message is late") && (heard.empty() || heard.back().incident != story))
+      heard.push_back({life_of(message), story, "firing"});
+    heard.push_back({life_of(message), story, event});
   }
   return heard;
 }
 
-// A pool's first runner stays down until the daemon shows an incident, and then up until it shows none. So each fault
-// must become exactly one incident, whenever the kills come.
+// A pool's first runner stays down until the daemon shows its incidents, and then up until it shows none. So each fault
+// must become exactly those, whenever the kills come.
 struct Pool {
   sim::Runner* first = nullptr;
   sim::Runner* second = nullptr;
+  sim::Runner* twin = nullptr;
   std::size_t faults = 0;
   std::vector<std::string> incidents;
-  bool open = false;
+  std::size_t open = 0;
+
+  std::size_t incidents_of_a_fault() const { return twin ? 3 : 1; }
 };
 
 class Rounds : test::Servers {
@@ -96,6 +114,7 @@ class Rounds : test::Servers {
         const std::string name = fmt::format("pool-{}", n);
         pools_[name] = {&world.add_runner(name + "-a", {name}), &world.add_runner(name + "-b", {name})};
       }
+      pools_["pool-0"].twin = &world.add_runner("twin", {"twin"});
     });
   }
 
@@ -122,8 +141,8 @@ class Rounds : test::Servers {
  private:
   bool chance(double share) { return std::bernoulli_distribution(share)(random_); }
 
-  void expect(bool holds, const std::string& error) {
-    if (!holds) outcome_.errors.push_back(fmt::format("in round {}, {}", life_, error));
+  void expect(bool is_so, const std::string& error) {
+    if (!is_so) outcome_.errors.push_back(fmt::format("in round {}, {}", life_, error));
   }
 
   http::Response get(const std::string& route) const { return test::fetch({.url = "http://" + address_ + route}); }
@@ -144,14 +163,14 @@ class Rounds : test::Servers {
     const http::Response reply = get("/api/v1/status");
     if (reply.status != 200) return std::nullopt;
     json::value status = json::parse(reply.body);
-    for (auto& [_, pool] : pools_) pool.open = false;
+    for (auto& [_, pool] : pools_) pool.open = 0;
     for (const json::value& incident : status.at("incidents").as_array()) {
-      expect(incident.at("kind") == "heartbeat_lost", "a false alarm: " + text(incident.at("summary")));
-      if (incident.at("kind") != "heartbeat_lost") continue;
-      Pool& pool = pools_.at(text(incident.at("pool")));
-      pool.open = true;
-      if (pool.incidents.empty() || pool.incidents.back() != text(incident.at("id")))
-        pool.incidents.push_back(text(incident.at("id")));
+      const bool is_expected = incident.at("kind") == "heartbeat_lost" || incident.at("kind") == "pool_degraded";
+      expect(is_expected, "a false alarm: " + text(incident.at("summary")));
+      if (!is_expected) continue;
+      Pool& pool = pools_.at(text(incident.at("pool")).substr(0, std::string_view("pool-0").size()));
+      ++pool.open;
+      if (!holds(pool.incidents, text(incident.at("id")))) pool.incidents.push_back(text(incident.at("id")));
     }
     act([&] {
       for (auto& [name, pool] : pools_) stir_pool(pool, stormy, name == "pool-0" ? 0.002 : 0.03);
@@ -170,13 +189,14 @@ class Rounds : test::Servers {
   }
 
   void stir_pool(Pool& pool, bool stormy, double fault_rate) {
-    if (pool.first->online && !pool.open && stormy && (pool.faults == 0 || chance(fault_rate))) {
+    if (pool.first->online && pool.open == 0 && stormy && (pool.faults == 0 || chance(fault_rate))) {
       pool.first->online = false;
       ++pool.faults;
-    } else if (!pool.first->online && pool.open) {
+    } else if (!pool.first->online && pool.open == pool.incidents_of_a_fault()) {
       if (chance(0.03)) pool.second->online = false;
       if (!stormy || chance(0.03)) pool.first->online = pool.second->online = true;
     }
+    if (pool.twin) pool.twin->online = pool.first->online;
   }
 
   bool settled() {
@@ -191,9 +211,16 @@ class Rounds : test::Servers {
     std::vector<std::string> incidents;
     for (const auto& [name, pool] : pools_) {
       outcome_.faults += pool.faults;
-      expect(pool.incidents.size() == pool.faults,
+      expect(pool.incidents.size() == pool.faults * pool.incidents_of_a_fault(),
              fmt::format("{} faults in {} became {} incidents", pool.faults, name, pool.incidents.size()));
       incidents.insert(incidents.end(), pool.incidents.begin(), pool.incidents.end());
+    }
+    Stories stories;
+    std::vector<std::string> firsts;
+    const Pool& with_stories = pools_["pool-0"];
+    for (const std::string& id : with_stories.incidents) {
+      if (stories.size() % with_stories.incidents_of_a_fault() == 0) firsts.push_back(id);
+      stories[id] = firsts.back();
     }
     std::vector<Heard> by_command;
     for (const std::string& line : split(test::read_file(folder_ / "events"), '\n')) {
@@ -205,8 +232,8 @@ class Rounds : test::Servers {
       for (const auto& message : hook.messages) by_hook.push_back(as_event(life_of(message), message.body));
       outcome_.receivers = {{"webhook", audit(by_hook, incidents, 1)},
                             {"exec", audit(by_command, incidents, commands_at_once)},
-                            {"slack", audit(heard_by_slack(slack), pools_["pool-0"].incidents, 1)},
-                            {"pagerduty", audit(heard_by_pagerduty(pager), pools_["pool-0"].incidents, 1)}};
+                            {"slack", audit(heard_by_slack(slack, stories), firsts, 1)},
+                            {"pagerduty", audit(heard_by_pagerduty(pager, stories), firsts, 1)}};
     });
     for (const auto& [name, result] : outcome_.receivers) {
       for (const std::string& error : result.errors) outcome_.errors.push_back(fmt::format("{}: {}", name, error));

@@ -104,11 +104,11 @@ TEST_CASE_METHOD(Busy, "JSON fields and metrics are as the golden files have the
   const std::string silence = ask({"silence", "add", "--for", "1h", "--reason", "x", "--scope", "*"}).out;
   add("silence add", silence);
   for (const std::string route :
-       {"incidents", "status", "silences", "history/jobs", "history/usage", "history/incidents"})
+       {"incidents", "status", "silences", "lost-jobs", "history/jobs", "history/usage", "history/incidents"})
     add("/api/v1/" + route, get("/api/v1/" + route));
   add("silence list", ask({"silence", "list"}).out);
   add("silence expire", ask({"silence", "expire", field(json::parse(silence), "id")}).out);
-  for (const char* command : {"status", "report"}) add(command, ask({command}).out);
+  for (const char* command : {"status", "report", "lost-jobs"}) add(command, ask({command}).out);
   for (const char* command : {"check", "check-config", "doctor"}) add(command, cli({command, "--json"}).out);
   add("explain", explain(run).out);
   add("event", act([&] { return hook.attempts.at(0).request.body; }));

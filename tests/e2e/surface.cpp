@@ -78,6 +78,7 @@ std::set<std::string> words() {
   // These are in no table at run time.
   for (const auto& [file, pattern] : {std::pair{"queue_cause.cpp", R"re(\.cause = "(\w+)")re"},
                                       std::pair{"not_scaling.cpp", R"re(\.cause = "(\w+)")re"},
+                                      std::pair{"github_degraded.cpp", R"re(string_view cause_\w+ = "(\w+)")re"},
                                       std::pair{"monitor_blind.cpp", R"re(return "(\w+)";)re"},
                                       std::pair{"monitor_late.cpp", R"re(\.cause = "(\w+)")re"},
                                       std::pair{"explanation.cpp", R"re(state_of\([*\w]+, "(\w+)")re"}}) {

@@ -56,6 +56,23 @@ inline Names events_of(const sim::Inbox& hook) {
   return events;
 }
 
+// Each message, as its reader sees it.
+inline Names transcript_of(const sim::Inbox& slack) {
+  Names messages;
+  for (const auto& message : slack.messages) messages.push_back(sim::as_read(message.body));
+  return messages;
+}
+
+inline Names headers_of(const sim::Inbox& slack) {
+  Names headers = transcript_of(slack);
+  for (std::string& message : headers) message.resize(message.find('\n'));
+  return headers;
+}
+
+inline void set_online(const std::vector<sim::Runner*>& runners, bool online) {
+  for (sim::Runner* runner : runners) runner->online = online;
+}
+
 // The incident of the only `resolved` event of this kind.
 inline boost::json::value resolved(const Scenario& scenario, std::string_view kind) {
   const auto events = scenario.hook.incidents("resolved", kind);

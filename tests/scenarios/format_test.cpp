@@ -156,7 +156,7 @@ TEST_CASE_METHOD(Sample, "damage in a state of format 1 costs only what is damag
   CHECK(metric(get("/metrics"), "state_up") == 1);
   CHECK(list(incident("heartbeat_lost"), "runners") == Names{"metal-1"});
   CHECK(query("SELECT count(*) FROM past_jobs") > 0);
-  CHECK(query("PRAGMA user_version") == 2);
+  CHECK(query("PRAGMA user_version") == 3);
 }
 
 TEST_CASE("a kind of job has the key that format 1 stored for it") {

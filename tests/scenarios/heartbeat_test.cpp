@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Scenario, "a rack that dies is one incident for each pool, crit
   CHECK(list(open[0], "runners").size() == 40);
   CHECK(field(open[1], "pool") == "gpu,self-hosted");
   CHECK(field(open[1], "severity") == "warning");
-  CHECK(slack.messages.size() == 2);
+  CHECK(slack.messages.size() == 1);
 }
 
 TEST_CASE_METHOD(Scenario, "a runner lost in mid-job is flagged after two minutes, and stays so when the job fails") {

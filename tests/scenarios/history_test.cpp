@@ -3,7 +3,7 @@
 #include "net/client.h"
 #include "net/server.h"
 #include "scenarios/stored.h"
-#include "store/past.h"
+#include "store/archive.h"
 
 namespace runnerwatch::test {
 
@@ -41,7 +41,7 @@ TEST_CASE_METHOD(Stored, "the history is read while it is written and checkpoint
   const net::Server server(loop, {"127.0.0.1", "0"}, [&](const http::Request&) {
     meanwhile.after({}, [&] { run_for(5min); });
     return http::Response{.later = [file = state_file] {
-      return http::Response{.body = boost::json::serialize(store::read_history(file, {}))};
+      return http::Response{.body = boost::json::serialize(store::archive_in(file)->page({}))};
     }};
   });
   net::Client client(loop, {});

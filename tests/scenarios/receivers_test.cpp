@@ -101,10 +101,11 @@ TEST_CASE_METHOD(Scenario, "hundreds of incidents with long names stay within Sl
   options.receivers.push_back({.name = "oncall", .kind = pagerduty});
   latency = 5ms;
   sim::Run& run = world.add_run("app", 1h);
-  for (int n = 0; n < 300; ++n) world.queue(run, {fmt::format("{}{:é<900}", n, "<!channel>")}, 1h);
+  const auto [apart, stories] = GENERATE(table<Duration, std::size_t>({{0s, 1}, {4min, 300}}));
+  for (int n = 0; n < 300; ++n) world.queue(run, {fmt::format("{}{:é<900}", n, "<!channel>")}, 1h + n * apart);
   run_for(10min);
-  CHECK(pager.messages.size() == 300);
-  CHECK(pager.attempts.size() == 300);
+  CHECK(pager.messages.size() == stories);
+  CHECK(pager.attempts.size() == stories);
   CHECK(slack.messages.size() == 1);
   CHECK(slack.attempts.size() == 1);
 }
@@ -160,16 +161,6 @@ TEST_CASE_METHOD(Scenario, "an Alertmanager that refused an alert gets it with t
   hook.fault.reset();
   run_for(65s);
   CHECK_FALSE(hook.messages.empty());
-}
-
-TEST_CASE_METHOD(Scenario, "Slack is told that a late message's incident has ended") {
-  slack.fault = http::Response{503};
-  play_an_outage(*this);
-  slack.fault.reset();
-  run_for(2min);
-  REQUIRE(slack.messages.size() == 2);
-  CHECK_CONTAINS(sim::as_read(slack.messages[0].body), "has since ended");
-  CHECK_LACKS(sim::as_read(slack.messages[0].body), "Next step");
 }
 
 }  // namespace runnerwatch::test

@@ -114,7 +114,10 @@ TEST_CASE_METHOD(Scenario, "the silence for one dead runner ends when its incide
   run_for(1min);
   runners[0]->online = false;
   run_for(8min);
-  silence(*this, fmt::format(R"("incident": "{}")", field(incident("heartbeat_lost"), "id")));
+  const std::string flag = min_online > 0 ? "story" : "incident";
+  const std::string id = field(incident("heartbeat_lost"), min_online > 0 ? "story" : "id");
+  CHECK_CONTAINS(sim::as_read(slack.messages.at(0).body), fmt::format("--{} {} --for", flag, id));
+  silence(*this, fmt::format(R"("{}": "{}")", flag, id));
   run_for(10min);
   REQUIRE(slack.messages.size() == 1);
 
@@ -125,23 +128,72 @@ TEST_CASE_METHOD(Scenario, "the silence for one dead runner ends when its incide
   CHECK(get(silences_route) == "{\"silences\":[]}\n");
 }
 
-TEST_CASE_METHOD(Scenario, "a symptom is withheld only from a receiver that is told of its cause") {
+TEST_CASE_METHOD(Scenario, "a receiver that isn't told of the cause hears the symptom") {
   options.policy.pools = {{.name = "gpu", .labels = fleet::Labels({"gpu"}), .min_online = 2}};
   const auto runners = add_runners(world, 2, gpu);
-  std::size_t to_slack = 0;
-  SECTION("its route leaves the cause out") { options.receivers[1].route.kinds = {"pool_degraded"}; }
+  SECTION("its route leaves the cause out") { options.receivers[0].route.kinds = {"pool_degraded"}; }
   SECTION("the cause is silenced") {
     run_for(1s);
     silence(*this, R"("kind": "heartbeat_lost")");
-    to_slack = 1;
   }
   run_for(1min);
   runners[0]->online = false;
   run_for(20min);
   CHECK(hook.incidents("firing", "pool_degraded").size() == 1);
-  CHECK(hook.messages.size() == 1);
   REQUIRE(slack.messages.size() == 1);
-  CHECK(contains(sim::as_read(slack.messages[0].body), "too few runners") == (to_slack == 1));
+  CHECK_CONTAINS(sim::as_read(slack.messages[0].body), "Critical: too few runners");
+  CHECK_LACKS(sim::as_read(slack.messages[0].body), "stopped answering");
+}
+
+TEST_CASE_METHOD(Scenario, "a symptom that comes after its cause was silenced is heard, unless the story was") {
+  const auto runners = add_runners(world, 3, gpu);
+  run_for(1min);
+  for (sim::Runner* runner : runners) runner->online = false;
+  run_for(8min);
+  const std::string flag = GENERATE("incident", "story");
+  silence(*this, fmt::format(R"("{}": "{}")", flag, field(incident("heartbeat_lost"), "id")));
+  world.queue(gpu);
+  run_for(30min);
+  REQUIRE(slack.messages.size() == (flag == "story" ? 1 : 2));
+  CHECK(contains(sim::as_read(slack.messages.back().body), "1 job has waited") == (flag == "incident"));
+}
+
+TEST_CASE_METHOD(Scenario, "a silence for later holds from its start for its length") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  run_for(1min);
+  const std::string from = GENERATE("3h", "2026-03-02T12:01:00Z", "2026-03-02 12:01 UTC", "2026-03-02T17:31+05:30");
+  silence(*this, fmt::format(R"("runner": "metal-*", "from": "{}")", from));
+  CHECK_CONTAINS(get(silences_route), R"("starts_at":"2026-03-02T12:01:00Z","ends_at":"2026-03-02T14:01:00Z")");
+  runner.online = false;
+  run_for(2h + 59min);
+  CHECK(incident("heartbeat_lost").at("silenced") == false);
+  run_for(2min);
+  CHECK(incident("heartbeat_lost").at("silenced") == true);
+  run_for(2h);
+  CHECK(incident("heartbeat_lost").at("silenced") == false);
+}
+
+TEST_CASE_METHOD(Scenario, "a start that is unclear, impossible or over is refused") {
+  run_for(1min);
+  const std::string from =
+      GENERATE("tomorrow", "2026-03-03 10:00", "2026-04-31T10:00Z", "2026-03-01T10:00Z", "400d", "-1h");
+  CAPTURE(from);
+  CHECK(ask("POST", silences_route, fmt::format(R"({{"for": "2h", "reason": "x", "scope": "*", "from": "{}"}})", from))
+            .status == 400);
+}
+
+TEST_CASE_METHOD(Scenario, "a silence whose scope or pool matches nothing is taken with a warning") {
+  add_runners(world, 1, gpu);
+  run_for(1min);
+  const auto [matchers, warning] = GENERATE(table<std::string, std::string>({
+      {R"("scope": "Acme", "pool": "gpu*")", ""},
+      {R"("scope": "github.com")", ""},
+      {R"("scope": "acne")", R"(the scope "acne" matches nothing that is watched: acme)"},
+      {R"("pool": "gpu")", R"(the pool "gpu" matches nothing that is watched; the nearest is gpu,self-hosted)"},
+  }));
+  const http::Response reply = ask("POST", silences_route, R"({"for": "2h", "reason": "x", )" + matchers + "}");
+  CHECK(reply.status == 201);
+  CHECK(join(list(boost::json::parse(reply.body), "warnings"), "") == warning);
 }
 
 }  // namespace runnerwatch::test

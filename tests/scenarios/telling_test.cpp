@@ -17,7 +17,7 @@ TEST_CASE_METHOD(Scenario, "an incident is told as firing, updated, reminder and
   for (sim::Runner* runner : runners) runner->online = true;
   run_for(5min);
   CHECK(events_of(hook) == Names{"firing", "updated", "reminder", "resolved"});
-  CHECK(slack.messages.size() == 4);
+  CHECK(slack.messages.size() == 3);
 }
 
 TEST_CASE_METHOD(Scenario, "a rise in severity goes out at once, also to a receiver that it newly matches") {
@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Scenario, "Slack's Retry-After is obeyed, and its permanent ref
 }
 
 TEST_CASE_METHOD(Scenario, "several incidents at once keep to Slack's message a second") {
-  for (int n = 0; n < 5; ++n) world.queue({fmt::format("pool-{}", n)}, 1h);
+  for (int n = 1; n <= 5; ++n) world.queue({fmt::format("pool-{}", n)}, n * 1h);
   run_for(2min);
   CHECK(slack.messages.size() == 5);
   CHECK(slack.attempts.size() == 5);
@@ -116,13 +116,10 @@ TEST_CASE_METHOD(Scenario, "series stay bounded however many pools and label set
   CHECK(metric(page, "queue_jobs", {R"(runs_on="other")"}) == 100);
 }
 
-TEST_CASE_METHOD(Scenario, "a storm that builds up over several readings is one digest, and so is its end") {
+TEST_CASE_METHOD(Scenario, "many stories that open over several readings are one digest, and so are their ends") {
   std::vector<sim::Job*> jobs;
-  run_for(1min);
-  for (int n = 0; n < 30; ++n) {
-    jobs.push_back(&world.queue({fmt::format("pool-{}", n)}));
-    run_for(700ms);
-  }
+  jobs.reserve(30);
+  for (int n = 1; n <= 30; ++n) jobs.push_back(&world.queue({fmt::format("pool-{}", n)}, n * 20min));
   run_for(15min);
   CHECK(hook.messages.size() == 30);
   REQUIRE(slack.messages.size() == 1);

@@ -83,6 +83,15 @@ std::vector<FaultOfKind> a_fault_of_each_kind() {
        {"runners"},
        [](Sighted& s) { s.world.remove(s.big); },
        [](Sighted& s) { s.world.add_runner("big-2", {"big", "self-hosted"}); }},
+      {"github_degraded",
+       {"runners", "jobs"},
+       {"jobs"},
+       [](Sighted& s) {
+         for (const sim::Labels& labels : {sim::linux_labels, {"big"}, {"ubuntu-latest"}}) s.world.queue(labels);
+       },
+       [](Sighted& s) {
+         for (auto& [_, job] : s.world.jobs) s.world.finish(job, "cancelled");
+       }},
       {"queue_starved",
        {"jobs"},
        {"jobs"},

@@ -100,7 +100,9 @@ struct Run {
   int attempt = 1;
   Time created;
   Time updated;
-  std::string commit;         // If it shares one.
+  std::string commit;  // If it shares one.
+  std::string branch = "main";
+  bool from_fork = false;
   std::string forced_status;  // For runs whose status belies their jobs.
   std::vector<Job*> jobs;
   std::map<std::string, std::string> called_workflows;  // The ref of each file.

@@ -6,7 +6,7 @@
 
 #include "crypto/crypto.h"
 #include "sim/shapes.h"
-#include "store/past.h"
+#include "store/archive.h"
 #include "web/routes.h"
 #include "web/webhooks.h"
 
@@ -62,8 +62,10 @@ void Scenario::step() {
     });
   }
   for (http::Call& call : step.receivers.requests)
-    send(std::move(call),
-         [&](const http::Request& request) { return inbox_at(request.url).answer(request, world.now); });
+    send(std::move(call), [&](const http::Request& request) {
+      return request.url == sim::status_url ? status_page.answer(request)
+                                            : inbox_at(request.url).answer(request, world.now);
+    });
   std::ranges::move(step.receivers.commands, std::back_inserter(commands));
 }
 
@@ -101,7 +103,7 @@ http::Response Scenario::respond(const http::Request& request) const {
   const web::DaemonHealth health{store_ ? store_->error() : "", store_ ? store_->set_aside() : ""};
   const NoProcess process;
   web::Context context{*monitor_, process, health, "admin", [] {}, now_};
-  if (store_) context.history = std::bind_front(store::read_history, state_file);
+  if (store_) context.history = store::archive_in(state_file);
   const http::Response response = web::respond(request, context);
   return response.later ? response.later() : response;
 }

@@ -11,6 +11,7 @@
 #include "core/monitor.h"
 #include "sim/github.h"
 #include "sim/inbox.h"
+#include "sim/status_page.h"
 #include "store/store.h"
 
 namespace runnerwatch::test {
@@ -57,6 +58,7 @@ class Scenario {
   sim::Inbox bot{sim::Inbox::Kind::slack_bot};
   sim::Inbox pager{sim::Inbox::Kind::pagerduty};
   std::vector<Command> commands;  // Those that were started. The test ends them.
+  sim::StatusPage status_page;
   core::Options options;
   std::filesystem::path state_file;  // Without one, nothing is stored.
   Duration keep_history = 30 * one_day;

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{id: string, kind: string, severity: string, scope: string, cause: ?string, summary: string, impact: string,
- *   evidence: string[], advice: string, runbook: string, since: string, silenced: boolean,
+ *   evidence: string[], advice: string, runbook: string, since: string, silenced: boolean, state: string,
  *   links: {title: string, url: string}[]}} Incident
  * @typedef {{scope: string, name: string, ephemeral: boolean, inferred: boolean, unknown: number,
  *   idle: number, busy: number, offline: number,
@@ -124,6 +124,7 @@ function ailments(status) {
     store && `Can't store the state: ${store}`,
     damaged && `A damaged state was set aside as ${damaged}`,
     reload && `The last reload was refused: ${reload}`,
+    status.daemon.status_page_error && `Can't read status_url: ${status.daemon.status_page_error}`,
     ping && `Can't ping heartbeat_url: ${ping}`,
   ].flatMap((each) => each || []);
 }
@@ -148,7 +149,8 @@ function drawNotices(status) {
 /** @param {Incident} incident @param {Status} status */
 function incidentCard(incident, status) {
   const age = duration((Date.parse(status.now) - Date.parse(incident.since)) / 1000);
-  const facts = [incident.kind, incident.cause, incident.scope, `for ${age}`, incident.silenced && "silenced"];
+  const facts = [incident.kind, incident.cause, incident.scope, `for ${age}`, incident.silenced && "silenced",
+    incident.state === "clearing" && "clearing"];
   const pressing = incident.severity !== "info";
   const hidden = incident.evidence.length - 4;
   const evidence = [...incident.evidence.slice(0, 4), ...(hidden > 0 ? [`and ${hidden} more`] : [])];

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "alert/toll.h"
+
+namespace runnerwatch::alert {
+
+// One receiver's side of a story.
+struct Thread {
+  std::string story;
+  detect::Key key;
+  std::set<std::string> members;  // Incident ids, as are the silenced.
+  std::set<std::string> silenced;
+  std::set<std::string> causes;  // That it has been told of.
+  Reach reach;                   // As it was last told.
+  Toll toll;
+  Time untold_cause_since = never;
+  std::uint64_t shown = 0;  // A hash of what its first message now shows.
+};
+
+// What a receiver's last message said of an incident or a story.
+struct LastMessage {
+  Time at;
+  int messages = 0;
+  detect::Severity severity = detect::Severity::info;
+  std::string cause;
+  std::optional<fleet::Version> latest_version;
+  std::optional<Time> deadline;
+  std::vector<std::string> runners;
+  std::size_t largest = 0;  // The most jobs or runners that any message has spoken of.
+  bool owed = false;        // A message is due as soon as one may be sent, news or not.
+  Time refreshed_at = long_ago;
+  std::optional<Thread> thread;
+};
+
+}  // namespace runnerwatch::alert

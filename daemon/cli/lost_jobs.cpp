@@ -1,0 +1,103 @@
+#include <boost/json/value.hpp>
+#include <fmt/format.h>
+#include <sysexits.h>
+
+#include "base/json_line.h"
+#include "base/text.h"
+#include "cli/ask_daemon.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+namespace runnerwatch::cli {
+namespace {
+
+namespace json = boost::json;
+
+std::string cell(const json::value& row, std::string_view key) {
+  const json::value& value = row.at(key);
+  if (value.is_number()) return std::to_string(value.to_number<std::int64_t>());
+  return value.is_null() ? "-" : printable(value.as_string());
+}
+
+// Empty if nothing speaks against running it again.
+std::string objection_in_words(const json::value& run) {
+  const json::value& objection = run.at("objection");
+  if (objection.is_null()) return "";
+  if (objection == "fork") return "it comes from a fork";
+  if (objection == "already_rerun") return "it has been re-run";
+  if (objection == "overtaken") return fmt::format("run {} has overtaken it", cell(run, "overtaken_by"));
+  return "its branch and origin aren't known";
+}
+
+std::string rerun_commands(const json::array& runs) {
+  std::string lines;
+  for (const json::value& run : runs) {
+    const std::string name = fmt::format("run {} in {}", cell(run, "run_id"), shell_quoted(cell(run, "repo")));
+    if (const std::string objection = objection_in_words(run); !objection.empty()) {
+      lines += fmt::format("# Left out: {}, since {}.\n", name, objection);
+      continue;
+    }
+    if (run.at("in_progress") == true)
+      lines += "# When last read the next was still going, and GitHub re-runs only what has ended.\n";
+    lines += fmt::format("gh run rerun {} --failed --repo {}\n", cell(run, "run_id"), shell_quoted(cell(run, "repo")));
+  }
+  return lines;
+}
+
+std::string lost_job_table(const json::object& answer) {
+  const json::array& jobs = answer.at("jobs").as_array();
+  if (jobs.empty()) return "No lost job is on record for that.\n";
+  std::map<std::string, std::string> objections;
+  for (const json::value& run : answer.at("runs").as_array()) objections[cell(run, "run_id")] = objection_in_words(run);
+  const auto worth_it =
+      static_cast<std::size_t>(std::ranges::count(objections, "", [](const auto& run) { return run.second; }));
+  std::vector<std::vector<std::string>> rows{{"ENDED", "REPOSITORY", "RUN", "JOB", "RUNNER", "CAUSE", "RE-RUN"}};
+  for (const json::value& job : jobs) {
+    const auto run = objections.find(cell(job, "run_id"));
+    std::string verdict = "no: its run isn't known";
+    if (run != objections.end()) verdict = run->second.empty() ? "yes" : "no: " + run->second;
+    rows.push_back({readable_time(parse_iso_time(cell(job, "ended_at")).value()), cell(job, "repo"),
+                    cell(job, "run_id"), shorten(cell(job, "name"), 50), shorten(cell(job, "runner"), 50),
+                    cell(job, "cause"), verdict});
+  }
+  return fmt::format("{}\n{} in {}. {} worth running again{}.\n", table(rows, Style::of_stdout()),
+                     count_of(jobs.size(), "lost job"), count_of(objections.size(), "run"),
+                     count_of(worth_it, "run is", "runs are"), worth_it > 0 ? "; --commands prints how" : "");
+}
+
+void complain_of_gaps(const json::object& answer) {
+  if (const auto unsettled = answer.at("unsettled_jobs").to_number<std::size_t>(); unsettled > 0) {
+    complain(
+        fmt::format("{} not been seen to end. GitHub fails a lost runner's job about 10 minutes later, so ask again",
+                    count_of(unsettled, "interrupted job has", "interrupted jobs have")));
+  }
+  if (answer.at("truncated") == true)
+    complain("there are more, and these are the latest; ask by --incident, or with a shorter --since");
+  if (answer.at("stored") == false)
+    complain("the daemon can't store its history at present, so the latest are missing");
+}
+
+}  // namespace
+
+int lost_jobs(const config::Config& config, const std::map<std::string, std::string>& fields, bool as_commands,
+              bool as_json) {
+  std::vector<std::string> parameters;
+  for (const auto& [name, value] : fields) {
+    if (name == "since" && parse_duration(value) <= 0s)
+      return fail(EX_USAGE, fmt::format("--since: \"{}\" is not a duration; write 1d or 12h", value));
+    if (name != "since" && (value.empty() || value.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos))
+      return fail(EX_USAGE,
+                  fmt::format("--{}: \"{}\" is not an id; one looks like 5d0c2e91b7aa", name, shorten(value, 40)));
+    parameters.push_back(fmt::format("{}={}", name, value));
+  }
+  const json::object answer = ask_daemon(config, "GET", "/api/v1/lost-jobs?" + join(parameters, "&"));
+  if (as_json) {
+    fmt::print("{}", json_line(answer));
+  } else {
+    fmt::print("{}", as_commands ? rerun_commands(answer.at("runs").as_array()) : lost_job_table(answer));
+  }
+  complain_of_gaps(answer);
+  return EX_OK;
+}
+
+}  // namespace runnerwatch::cli

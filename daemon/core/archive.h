@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "alert/incident.h"
+#include "fleet/events.h"
+
+namespace runnerwatch::core {
+
+// A page of the stored history: the rows of one table that come after this one, in order of time.
+struct HistoryQuery {
+  enum class Table { jobs, usage, incidents };
+
+  Table table = Table::jobs;
+  Time at;
+  std::int64_t row = 0;
+};
+
+// All that is given must hold.
+struct IncidentQuery {
+  Time ended_after = long_ago;
+  std::string id;
+  std::string story;
+  std::string kind;
+
+  bool takes(const alert::Incident& open) const {
+    return (id.empty() || id == open.id) && (story.empty() || story == open.story) &&
+           (kind.empty() || kind == open.finding.key.kind);
+  }
+};
+
+// What has become of a run.
+struct RunFate {
+  int attempt = 1;
+  bool completed = false;
+  std::optional<bool> from_fork;
+  fleet::Id overtaken_by = 0;  // A newer run of its workflow and branch.
+};
+
+// Reads the stored history, on any thread. Each throws std::runtime_error if it can't.
+class Archive {
+ public:
+  virtual ~Archive() = default;
+
+  // {"rows": […], "next": "AT-ROW"}, where `next` is null on the last page.
+  virtual boost::json::object page(const HistoryQuery& query) const = 0;
+  virtual std::vector<alert::Incident> incidents(const IncidentQuery& query) const = 0;
+
+  struct Failures {
+    std::vector<fleet::JobRecord> jobs;  // The latest first.
+    std::map<fleet::Id, RunFate> runs;   // Those of theirs that are on record.
+  };
+  // Of the jobs that ended without success in that time, `most` that are `wanted`.
+  virtual Failures failures(Time from, Time to, const std::function<bool(const fleet::JobRecord&)>& wanted,
+                            std::size_t most) const = 0;
+};
+
+}  // namespace runnerwatch::core

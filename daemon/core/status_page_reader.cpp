@@ -1,0 +1,49 @@
+#include "core/status_page_reader.h"
+
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "github/decode.h"
+
+namespace runnerwatch::core {
+namespace {
+
+constexpr int intervals_between_reads = 2;
+
+}  // namespace
+
+void observe_status_page(fleet::StatusPage& page, const http::Result& result, Time now) {
+  const auto* response = std::get_if<http::Response>(&result);
+  if (!response || response->status != 200) {
+    page.error = response ? fmt::format("it answered {}", response->status) : std::get<http::Error>(result).message;
+    return;
+  }
+  try {
+    std::string trouble = github::decode_trouble_of_actions(response->body);
+    page = {.trouble = std::move(trouble),
+            .trouble_since = page.trouble.empty() ? now : page.trouble_since,
+            .read_at = now};
+  } catch (const github::DecodeError& error) {
+    page.error = fmt::format("{}; give the address of the page, or of its summary.json", error.what());
+  }
+}
+
+std::optional<http::Call> StatusPageReader::read_if_due(const std::string& url, fleet::Fleet& fleet, Time now) {
+  if (std::exchange(url_, url) != url) fleet.status_page = {};
+  if (url.empty() || in_flight_ || now - asked_at_ < intervals_between_reads * fleet.policy.interval)
+    return std::nullopt;
+  asked_at_ = now;
+  in_flight_ = true;
+  const auto take = [this, url, &page = fleet.status_page](const http::Result& result, Time at) {
+    in_flight_ = false;
+    if (url != url_) return;
+    const std::string before = page.error;
+    observe_status_page(page, result, at);
+    if (!page.error.empty() && page.error != before) spdlog::warn("can't read status_url: {}", page.error);
+    if (page.error.empty() && !before.empty()) spdlog::info("reading status_url again");
+  };
+  return http::Call{{.url = url}, take};
+}
+
+}  // namespace runnerwatch::core

@@ -1,0 +1,87 @@
+#include "detect/drain.h"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/describe.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+// A queue that gets no shorter is only full. While it holds jobs from before the repair, it has this many times
+// `queue_wait` to show otherwise, since the jobs ahead may be long.
+constexpr int patience_with_a_backlog = 6;
+
+constexpr auto faults = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"all_offline", "its runners were offline"},
+    {"not_scaling", "its autoscaler added no runner"},
+    {"not_dispatching", "GitHub gave its runners no job"},
+    {"no_matching_runner", "no runner had its labels"},
+    {"group_denied", "a runner group denied it"},
+    {"version_blocked", "its runners were too old"},
+});
+
+// Empty if there was nothing to repair.
+std::string_view fault_named(std::string_view cause) {
+  const auto* found = std::ranges::find(faults, cause, [](const auto& fault) { return fault.first; });
+  return found == faults.end() ? "" : found->second;
+}
+
+// The outage was over before any job was overdue.
+bool waited_out_an_outage(const fleet::Job& job, const QueueCause& now) {
+  return !now.runners.empty() && std::ranges::all_of(now.runners, [&](const fleet::RunnerView* view) {
+    return view->runner->presence.back_from_outage_at > job.queued_at;
+  });
+}
+
+// A backlog can be worked off faster than it is read. The runners are then idle or gone, and the jobs only seem to
+// wait.
+bool has_relapsed(const fleet::Fleet& fleet, const Finding& finding, const fleet::Job& witness, const Drain& drain) {
+  const auto* history = find_in(fleet.queues, fleet::ScopedName{finding.key.scope, finding.runs_on()});
+  Time last_progress = drain.shortest_at;
+  if (const auto* start = history ? find_in(history->starts, "") : nullptr)
+    last_progress = std::max(last_progress, start->at);
+  return witness.seen_at > last_progress + fleet.thresholds(witness).queue_wait / 2;
+}
+
+std::optional<Drain> drain_of(const Finding& finding, const fleet::Survey& survey, const fleet::Job& witness,
+                              const QueueCause& now, const Finding* last) {
+  const std::size_t length = finding.extent();
+  if (!last || !last->drains()) {
+    const bool was_mended = last ? !fault_named(last->cause).empty() : waited_out_an_outage(witness, now);
+    return now.cause == "all_busy" && was_mended ? std::optional(Drain{survey.now, length, survey.now}) : std::nullopt;
+  }
+  Drain drain = *last->as<Starvation>()->drain;
+  if (now.cause == "all_offline" || (now.cause != "all_busy" && has_relapsed(survey.fleet, finding, witness, drain)))
+    return std::nullopt;
+  if (length < drain.shortest) drain = {drain.since, length, survey.now};
+  const int patience = finding.since < drain.since ? patience_with_a_backlog : 1;
+  if (survey.now > drain.shortest_at + patience * survey.fleet.thresholds(witness).queue_wait) return std::nullopt;
+  return drain;
+}
+
+}  // namespace
+
+bool describe_as_draining(Finding& finding, const fleet::Survey& survey, const fleet::Job& witness,
+                          const QueueCause& now, const Finding* last) {
+  auto& drain = std::get<Starvation>(finding.details).drain;
+  drain = drain_of(finding, survey, witness, now, last);
+  if (!drain) return false;
+  const bool some_are_offline = now.cause == "all_busy" && !now.unavailable.empty();
+  finding.severity = Severity::warning;
+  finding.cause = last ? last->cause : "all_offline";
+  finding.caused_by = last ? last->caused_by
+                           : Key{"heartbeat_lost", now.runners.front()->list->scope, now.runners.front()->runner->pool};
+  finding.summary = fmt::format("The queue for {} is draining after {}: up to {} left", short_name(finding.runs_on()),
+                                fault_named(finding.cause), count_of(finding.extent(), "job is", "jobs are"));
+  if (now.cause != "all_busy") finding.evidence = {"Its jobs are starting faster than they can be read."};
+  finding.advice = fmt::format(
+      "{} To speed it up, cancel the runs that are no longer needed.",
+      some_are_offline ? "Bring back the runners that are still offline." : "There is nothing more to mend.");
+  return true;
+}
+
+}  // namespace runnerwatch::detect

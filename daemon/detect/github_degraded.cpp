@@ -1,0 +1,181 @@
+#include "detect/github_degraded.h"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "detect/describe.h"
+#include "detect/detector.h"
+#include "detect/queue_cause.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+using fleet::Job;
+
+constexpr std::string_view kind_of_trouble = "github_degraded";
+constexpr std::string_view cause_of_waits = "jobs_not_starting";
+constexpr std::string_view cause_of_a_report = "status_page";
+constexpr int intervals_that_a_status_holds = 10;
+
+bool page_reports_trouble(const fleet::Survey& survey) {
+  const fleet::StatusPage& page = survey.fleet.status_page;
+  return !page.trouble.empty() &&
+         survey.now - page.read_at < intervals_that_a_status_holds * survey.fleet.policy.interval;
+}
+
+// Half of `queue_wait` will do for all but one job, so that GitHub is named before the first queue is told by itself.
+bool has_waited_long(const fleet::Survey& survey, const Job& job) {
+  return job.confirmed_wait() >= survey.fleet.thresholds(job).queue_wait / 2 &&
+         survey.visibility.is_fresh(survey.fleet.runs.at(job.run));
+}
+
+// One that others have overtaken waits for a reason of its own: a retired label, or the plan's limit.
+// In an outage the odd job gets through, which doesn't end it.
+std::vector<const Job*> stalled_hosted_jobs(const fleet::Survey& survey, bool is_open) {
+  const Time after = survey.hosted.last_start - (is_open ? survey.fleet.policy.detect.queue_wait : 0s);
+  std::vector<const Job*> jobs = survey.hosted.waiting;
+  std::erase_if(jobs, [&](const Job* job) { return job->queued_at < after || !has_waited_long(survey, *job); });
+  std::ranges::sort(jobs, {}, &Job::queued_at);
+  return jobs;
+}
+
+// The fleet's queues that wait with nothing wrong here.
+struct Stall {
+  std::vector<const fleet::QueueView*> queues;
+  std::set<fleet::ScopedName> idle_pools;
+  bool is_overdue = false;
+  Time since = never;
+};
+
+Stall stalled_queues(const fleet::Survey& survey, const std::vector<const Job*>& hosted, const OpenFindings& open) {
+  const fleet::Fleet& fleet = survey.fleet;
+  const Time first_sign = hosted.empty() ? fleet.status_page.trouble_since : hosted.front()->queued_at;
+  const Time last_well = std::max(survey.hosted.last_start, first_sign - fleet.job_memory());
+  Stall stall;
+  for (const auto& [name, queue] : survey.queues) {
+    const auto witness =
+        std::ranges::find_if(queue.jobs, [&](const Job* job) { return has_waited_long(survey, *job); });
+    const auto cause = witness == queue.jobs.end() ? std::nullopt : why_waiting_so_far(survey, **witness, nullptr);
+    if (!cause || !may_be_githubs_doing(cause->cause)) continue;
+    const Job& job = **witness;
+    const bool has_idle_runners = cause->cause == "not_dispatching";
+    // The page alone doesn't explain a wait during which GitHub's own runners took jobs.
+    if (hosted.empty() && (!has_idle_runners || survey.hosted.last_start > job.queued_at)) continue;
+    const Finding* known = last_finding(open, {"queue_starved", name.scope, name.name});
+    const bool is_older = known && known->cause == cause->cause && known->caused_by != key_of_github(fleet) &&
+                          known->since + fleet.thresholds(job).queue_wait < last_well;
+    if (is_older || (known && known->drains())) continue;
+    stall.queues.push_back(&queue);
+    stall.since = std::min(stall.since, job.queued_at);
+    if (!has_idle_runners) continue;
+    stall.idle_pools.insert({cause->runners.front()->list->scope, cause->runners.front()->runner->pool});
+    stall.is_overdue = stall.is_overdue || fleet::is_overdue(fleet, job);
+  }
+  return stall;
+}
+
+void describe_stall(Finding& finding, const fleet::Survey& survey, const Stall& stall,
+                    const std::vector<const Job*>& hosted) {
+  for (const fleet::ScopedName& pool : stall.idle_pools) finding.pools.push_back(pool.name);
+  for (const fleet::QueueView* queue : stall.queues) {
+    count_waiting(finding, survey.fleet, *queue);
+    for (const Job* job : queue->jobs) finding.add(ref_to(survey.fleet, *job));
+  }
+  finding.cause = cause_of_waits;
+  finding.since = std::max(std::min(finding.since, stall.since), survey.hosted.last_start);
+  finding.summary = fmt::format("GitHub is not handing out jobs: they wait beside idle runners in {}, and {}",
+                                count_of(finding.pools.size(), "pool"),
+                                hosted.empty() ? "its status page reports trouble" : "for its own runners too");
+  finding.impact = fmt::format("Runs in {} are held up.", name_some(finding.repos(), 3));
+  finding.evidence.push_back(fmt::format("Runners are online and idle in {}.", name_some(finding.pools)));
+  if (hosted.empty()) return;
+  finding.evidence.push_back(fmt::format("{} {} for GitHub's own runners.",
+                                         count_of(hosted.size(), "job has waited", "jobs have waited up to"),
+                                         describe(hosted.front()->confirmed_wait())));
+}
+
+std::vector<Finding> find_trouble(const fleet::Survey& survey, const OpenFindings& open) {
+  const fleet::Fleet& fleet = survey.fleet;
+  const Finding* last = last_finding(open, key_of_github(fleet));
+  const bool held_up_jobs = last && last->cause == cause_of_waits;
+  const bool is_reported = page_reports_trouble(survey);
+  const auto hosted = stalled_hosted_jobs(survey, held_up_jobs);
+  if (hosted.empty() && !is_reported) return {};
+  const Stall stall = stalled_queues(survey, hosted, open);
+  // Starts are forgotten in time, so a far older job may have been overtaken unseen.
+  const bool shows_by_itself = stall.idle_pools.size() >= 2 && stall.is_overdue && !hosted.empty() &&
+                               hosted.back()->queued_at > stall.since - fleet.job_memory();
+  const bool holds_us_up =
+      shows_by_itself || (is_reported && stall.is_overdue) || (held_up_jobs && !stall.idle_pools.empty());
+  if (!holds_us_up && !is_reported) return {};
+
+  Finding finding{.key = key_of_github(fleet),
+                  .cause = last ? last->cause : std::string(cause_of_a_report),
+                  .title = "an outage at GitHub",
+                  .summary = fmt::format("GitHub's status page reports {} of Actions", fleet.status_page.trouble),
+                  .impact = "Jobs may start late or fail. No wait here is put down to it at present.",
+                  .advice =
+                      "There is nothing to mend here for this. Leave the runners as they are: waiting jobs "
+                      "start by themselves when GitHub recovers.",
+                  .since = is_reported ? fleet.status_page.trouble_since : survey.now,
+                  .confirmed_at = survey.now};
+  if (finding.key.scope == "github.com") finding.links = {{"GitHub's status", "https://www.githubstatus.com"}};
+  if (is_reported)
+    finding.evidence = {fmt::format("The status page has reported {} since {} or before.", fleet.status_page.trouble,
+                                    readable_time(fleet.status_page.trouble_since))};
+  if (holds_us_up) describe_stall(finding, survey, stall, hosted);
+  return {std::move(finding)};
+}
+
+std::optional<Ending> end_of_report(const fleet::Survey& survey) {
+  const fleet::Fleet& fleet = survey.fleet;
+  if (fleet.status_page.read_at != long_ago && fleet.status_page.trouble.empty())
+    return Ending{Resolution::recovered, "GitHub's status page reports Actions as operational again."};
+  const Duration window = fleet.policy.detect.failure_window;
+  if (survey.now < std::max(fleet.status_page.read_at, fleet.started) + window) return std::nullopt;
+  return Ending{
+      Resolution::window_passed,
+      fmt::format("GitHub's status page hasn't been read for {}, and no wait here shows trouble.", describe(window))};
+}
+
+std::optional<Ending> end_of_trouble(const fleet::Survey& survey, const Finding& last) {
+  if (last.cause != cause_of_waits || last.waiting.empty()) return end_of_report(survey);
+  const auto is_held_up = [&](const fleet::ScopedName& queue) {
+    return std::ranges::find(last.waiting, queue.name, &Waiting::runs_on) != last.waiting.end();
+  };
+  const Time lately = last.confirmed_at - survey.fleet.policy.detect.queue_wait / 2;
+  const bool was_served = std::ranges::any_of(survey.fleet.queues, [&](const auto& queue) {
+    return is_held_up(queue.first) &&
+           std::ranges::any_of(queue.second.starts, [&](const auto& start) { return start.second.at > lately; });
+  });
+  if (was_served || survey.hosted.last_start > lately)
+    return Ending{Resolution::recovered, "GitHub is handing out jobs again."};
+  if (std::ranges::any_of(survey.queues, [&](const auto& queue) { return is_held_up(queue.first); }))
+    return std::nullopt;
+  return Ending{Resolution::jobs_cancelled,
+                "The waiting jobs were cancelled or given up. Nothing shows that GitHub has recovered."};
+}
+
+// It spans the scopes, so it asks of each job whether that is fresh.
+Needs needs_nothing(const Finding& /*finding*/) { return {}; }
+
+}  // namespace
+
+Key key_of_github(const fleet::Fleet& fleet) {
+  const std::string& url = fleet.policy.web_url;
+  return {std::string(kind_of_trouble), url.substr(url.rfind('/') + 1)};
+}
+
+Detector github_degraded() {
+  return {.kind = kind_of_trouble,
+          .trouble = "an outage at GitHub",
+          .needs = needs_nothing,
+          .find = find_trouble,
+          .end = end_of_trouble,
+          .is_out_of_our_hands = true};
+}
+
+}  // namespace runnerwatch::detect
