@@ -26,10 +26,11 @@ struct StoryNotes {
   News news;
   std::string reach;
   std::vector<std::string> details;
-  std::string cost;  // At its end.
-  bool lost_jobs = false;
-  bool is_late = false;      // It ended before its first message could be delivered.
-  bool is_absorbed = false;  // It ends because another story has turned out to include it.
+  std::string cost;                              // At its end.
+  std::vector<std::string> stories_with_losses;  // Its id can change as causes come and go.
+  std::vector<std::string> repos;                // The globs of the receiver's route.
+  bool is_late = false;                          // It ended before its first message could be delivered.
+  bool is_absorbed = false;                      // It ends because another story has turned out to include it.
 };
 
 struct Delivery {

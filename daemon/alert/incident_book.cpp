@@ -93,6 +93,10 @@ const Incident* IncidentBook::record(detect::Finding finding, const fleet::Surve
     finding.since = incident.finding.since;
     finding.onset = incident.finding.onset;
   }
+  // Its new cause is ours, and has no part in GitHub's story.
+  if (comes_of_what_is_out_of_our_hands(incident.finding) && finding.cause != incident.finding.cause &&
+      finding.cause != "unknown")
+    incident.story = incident.id;
   // What a queue drains after may have ended, and another incident have taken its key.
   if (is_new || !finding.drains()) {
     const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;

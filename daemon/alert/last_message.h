@@ -15,8 +15,9 @@ struct Thread {
   detect::Key key;
   std::set<std::string> members;  // Incident ids, as are the silenced.
   std::set<std::string> silenced;
-  std::set<std::string> causes;  // That it has been told of.
-  Reach reach;                   // As it was last told.
+  std::set<std::string> causes;                        // That it has been told of.
+  Reach reach;                                         // As it was last told.
+  detect::Severity severity = detect::Severity::info;  // Likewise.
   Toll toll;
   Time untold_cause_since = never;
   std::uint64_t shown = 0;  // A hash of what its first message now shows.

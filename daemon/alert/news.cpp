@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/text.h"
+#include "detect/describe.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::alert {
@@ -10,7 +12,7 @@ namespace {
 
 constexpr std::size_t growth_that_is_news = 3;
 const std::string has_spread = "several";
-const std::string pool_is_down = "pool is down";
+const std::string blow = "blow ";
 
 // As a cause by itself, or as a symptom, which is new again if it outlasts what explained it.
 std::string cause_of(const detect::Finding& finding, bool as_symptom) {
@@ -21,9 +23,25 @@ std::string cause_of(const detect::Finding& finding, bool as_symptom) {
 
 bool has_several_roots(const Cast& cast) { return cast.leads.size() > 1 && cast.leads.front()->caused_by.empty(); }
 
-bool is_one_pool_down(const Cast& cast) {
-  const auto* loss = cast.leads.front()->finding.as<detect::HeartbeatLoss>();
-  return cast.leads.size() == 1 && loss && loss->pool_is_down;
+// A pool that has lost its last runner, or many more. In a story of several, that is news only if it came later.
+std::string blow_to(const Incident& incident, const Cast& cast, const Thread& thread) {
+  const detect::Finding& finding = incident.finding;
+  const auto* loss = finding.as<detect::HeartbeatLoss>();
+  const bool is_one_of_several = cast.leads.size() > 1 || thread.causes.contains(has_spread);
+  if (!loss || finding.churns() || (is_one_of_several && loss->latest_loss <= incident.opened_at)) return "";
+  if (loss->pool_is_down) return blow + incident.id + " down";
+  return is_one_of_several && finding.severity == detect::Severity::critical ? blow + incident.id : "";
+}
+
+std::string sentence_on_new_cause(const Incident& incident, const Cast& cast, const Thread& thread) {
+  const detect::Finding& finding = incident.finding;
+  if (!holds(cast.leads, &incident))
+    return fmt::format("There is another cause. {}. {}", finding.summary, finding.advice);
+  if (thread.causes.contains(cause_of(finding, true)))
+    return finding.cause == "all_offline" ? "Its runners are offline again."
+                                          : "What was behind it is over, but this goes on.";
+  return finding.key.kind == thread.key.kind && thread.toll.causes_ended == 0 ? "Its cause has changed."
+                                                                              : "Its cause is now known.";
 }
 
 bool names_other_runners(const Cast& cast, const LastMessage& told) {
@@ -37,23 +55,30 @@ bool names_other_runners(const Cast& cast, const LastMessage& told) {
 
 std::optional<std::string> rise_in(const Cast& cast, const LastMessage& told) {
   if (cast.severity <= told.severity) return std::nullopt;
+  if (cast.severity <= told.thread->severity)
+    return fmt::format("It had eased, and is {} again.", name_of(cast.severity));
   return fmt::format("It has risen from {} to {}.", name_of(told.severity), name_of(cast.severity));
 }
 
-std::optional<std::string> new_cause_in(const Cast& cast, const LastMessage& told) {
+std::optional<std::string> new_cause_in(const Cast& cast, const LastMessage& told, bool may_repeat) {
   const std::set<std::string>& known = told.thread->causes;
   for (const Incident* incident : cast.causes) {
     const detect::Finding& finding = incident->finding;
     const bool is_known = known.contains(cause_of(finding, false)) ||
                           (!incident->caused_by.empty() && known.contains(cause_of(finding, true)));
     if (is_known || finding.cause == "unknown" || finding.drains()) continue;
-    if (std::ranges::find(cast.leads, incident) != cast.leads.end()) return "More is now known of its cause.";
-    return fmt::format("There is another cause. {}. {}", finding.summary, finding.advice);
+    return sentence_on_new_cause(*incident, cast, *told.thread);
   }
   if (cast.causes.empty()) return std::nullopt;
   if (has_several_roots(cast) && !known.contains(has_spread)) return "It has spread.";
-  if (is_one_pool_down(cast) && !known.contains(pool_is_down) && !known.contains(has_spread))
-    return "The pool has no runner left.";
+  // When pool after pool is hit again, that is told no more often than growth is.
+  const bool has_had_one = std::ranges::any_of(known, [](const std::string& each) { return each.starts_with(blow); });
+  for (const Incident* incident : cast.leads) {
+    const std::string latest = blow_to(*incident, cast, *told.thread);
+    if (latest.empty() || known.contains(latest) || (cast.leads.size() > 1 && has_had_one && !may_repeat)) continue;
+    return fmt::format("{} has {}.", detect::short_name(incident->finding.pool),
+                       latest.ends_with("down") ? "no runner left" : "lost more runners");
+  }
   if (names_other_runners(cast, told)) return "It is now about other runners.";
   return std::nullopt;
 }
@@ -86,7 +111,10 @@ void note_what_was_told(Thread& thread, const Cast& cast) {
   for (const Incident* incident : cast.shown)
     thread.causes.insert(cause_of(incident->finding, !incident->caused_by.empty()));
   if (has_several_roots(cast)) thread.causes.insert(has_spread);
-  if (is_one_pool_down(cast)) thread.causes.insert(pool_is_down);
+  for (const Incident* incident : cast.leads) {
+    if (const std::string latest = blow_to(*incident, cast, thread); !latest.empty()) thread.causes.insert(latest);
+  }
+  thread.severity = cast.severity;
 }
 
 void lower_the_bar(LastMessage& told, const Cast& cast) {
@@ -94,7 +122,10 @@ void lower_the_bar(LastMessage& told, const Cast& cast) {
   if (cast.leads.front()->finding.churns()) return;
   Thread& thread = *told.thread;
   thread.reach.runners = std::min(thread.reach.runners, cast.reach.runners);
-  if (cast.is_audible && !is_one_pool_down(cast)) thread.causes.erase(pool_is_down);
+  for (const Incident* incident : cast.leads) {
+    const auto* loss = incident->finding.as<detect::HeartbeatLoss>();
+    if (loss && !loss->pool_is_down) thread.causes.erase(blow + incident->id + " down");
+  }
 }
 
 }  // namespace runnerwatch::alert

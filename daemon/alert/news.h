@@ -10,7 +10,7 @@
 namespace runnerwatch::alert {
 
 std::optional<std::string> rise_in(const Cast& cast, const LastMessage& told);
-std::optional<std::string> new_cause_in(const Cast& cast, const LastMessage& told);
+std::optional<std::string> new_cause_in(const Cast& cast, const LastMessage& told, bool may_repeat);
 std::optional<std::string> growth_in(const Cast& cast, const LastMessage& told);
 
 // After a message.

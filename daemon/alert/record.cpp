@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/collections.h"
+#include "detect/describe.h"
 
 namespace runnerwatch::alert {
 namespace {
@@ -18,12 +19,11 @@ bool is_worse(const Finding& one, const Finding& other) {
 
 // Returns whether it has failed or still may.
 bool follow_up(JobRef& job, const fleet::Fleet& fleet) {
-  if (job.failed) return true;
   const fleet::Run* run = find_in(fleet.runs, job.run);
   const fleet::Job* known = run ? find_in(run->jobs, job.id) : nullptr;
-  if (!known) return false;
-  job.failed = fleet::did_not_succeed(*known) && known->cause != "job_failed";
-  return job.failed || known->status == fleet::JobStatus::running;
+  if (known) job = detect::ref_to(fleet, *known);
+  job.is_running = job.is_running && known;
+  return job.failed || job.is_running;
 }
 
 }  // namespace

@@ -81,6 +81,15 @@ class StoryAnnouncer final : public Announcer {
     }
   }
 
+  // Its cause has ended, and what is left of it has gone over to a story that is being told already.
+  bool has_lost_its_symptoms(const Thread& thread, const Scene& scene) const {
+    return thread.toll.causes_ended > 0 && std::ranges::all_of(thread.members, [&](const std::string& id) {
+             const std::string& story = scene.by_id.at(id)->story;
+             return story != thread.story &&
+                    std::ranges::any_of(told_, [&](const auto& other) { return other.second.thread->story == story; });
+           });
+  }
+
   void end_threads(const Scene& scene, const Incidents& resolved, Time now, Announcement& made) {
     for (auto entry = told_.begin(); entry != told_.end();) {
       Thread& thread = *entry->second.thread;
@@ -91,8 +100,15 @@ class StoryAnnouncer final : public Announcer {
         thread.toll.note_end(*last);
       }
       std::erase_if(thread.members, [&](const std::string& id) { return !scene.by_id.contains(id); });
-      if (thread.members.empty() && last)
-        made.deliveries.push_back(note_as_told(end_of_story(entry->first, thread, *last), now));
+      if (!thread.members.empty() && has_lost_its_symptoms(thread, scene)) {
+        if (!last) last = &view_of(*scene.by_id.at(*thread.members.begin()));
+        thread.members.clear();
+      }
+      if (thread.members.empty() && last) {
+        Delivery end = end_of_story(entry->first, thread, *last, now);
+        end.story->repos = options_.route.repos;
+        made.deliveries.push_back(note_as_told(std::move(end), now));
+      }
       entry = entry->second.thread->members.empty() ? told_.erase(entry) : std::next(entry);
     }
   }
@@ -139,7 +155,10 @@ class StoryAnnouncer final : public Announcer {
   void follow_up(const std::vector<std::string>& ids, const Incidents& story, const Scene& scene, Time now,
                  Announcement& made) {
     const std::string& id = *std::ranges::min_element(ids, {}, [&](const std::string& each) {
-      return std::pair(-static_cast<int>(told_.at(each).severity), told_.at(each).thread->toll.since);
+      const Thread& candidate = *told_.at(each).thread;
+      const auto is_a_symptom = [&](const std::string& member) { return !scene.by_id.at(member)->caused_by.empty(); };
+      return std::tuple(std::ranges::all_of(candidate.members, is_a_symptom),
+                        -static_cast<int>(told_.at(each).severity), candidate.toll.since);
     });
     LastMessage& told = told_.at(id);
     Thread& thread = *told.thread;
@@ -168,8 +187,9 @@ class StoryAnnouncer final : public Announcer {
     made.deliveries.push_back(std::move(end));
     thread.toll.absorb(other.toll);
     thread.causes.merge(other.causes);
-    thread.reach.queues += other.reach.queues;
-    thread.reach.waiting += other.reach.waiting;
+    other.reach.queues += thread.reach.queues;
+    other.reach.waiting += thread.reach.waiting;
+    thread.reach.widen_to(other.reach);
   }
 
   // What is still open when its silence ends is sent then.
@@ -185,12 +205,13 @@ class StoryAnnouncer final : public Announcer {
   bool tell_any_news(const std::string& id, const Cast& cast, Time now, Announcement& made) {
     LastMessage& told = told_.at(id);
     Time& untold_since = told.thread->untold_cause_since;
-    const auto cause = new_cause_in(cast, told);
+    const bool may_grow = told.owed || now - told.at >= options_.timing.update_every;
+    const auto cause = new_cause_in(cast, told, may_grow);
     untold_since = cause ? std::min(untold_since, now) : never;
     const bool has_lasted = cause && now - untold_since >= options_.timing.group_wait;
-    const bool may_grow = told.owed || now - told.at >= options_.timing.update_every;
     const auto rise = rise_in(cast, told);
-    const auto growth = growth_in(cast, told);
+    // Under another cause its reach is counted otherwise.
+    const auto growth = cause ? std::nullopt : growth_in(cast, told);
     if (rise || has_lasted || (growth && may_grow)) {
       std::vector<std::string> news;
       for (const auto& each : {rise, growth, cause}) {

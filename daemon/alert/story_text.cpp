@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "alert/stories.h"
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/describe.h"
@@ -76,7 +77,7 @@ std::size_t incidents_in(const Toll& toll) {
 
 // Lost ephemeral runners never come back, so their incident only falls quiet. Its queues show whether all is well.
 detect::Ending ending_of(const Toll& toll, const Incident& last) {
-  detect::Ending ending = toll.ending.value_or(*last.ending);
+  detect::Ending ending = toll.ending ? *toll.ending : *last.ending;
   if (ending.resolution == Resolution::window_passed && toll.endings.contains(Resolution::recovered))
     ending.resolution = Resolution::recovered;
   const std::size_t all = incidents_in(toll);
@@ -86,10 +87,10 @@ detect::Ending ending_of(const Toll& toll, const Incident& last) {
   std::vector<std::string> counts;
   for (const auto& [resolution, count] : toll.endings)
     counts.push_back(fmt::format("{} {}", count, how.at(static_cast<std::size_t>(resolution))));
-  const std::string tally =
-      counts.size() == 1
-          ? fmt::format("All {} incidents {}.", all, how.at(static_cast<std::size_t>(toll.endings.begin()->first)))
-          : fmt::format("Of its {} incidents, {}.", all, name_some(counts));
+  const std::string tally = counts.size() == 1
+                                ? fmt::format("{} incidents {}.", all == 2 ? "Both" : fmt::format("All {}", all),
+                                              how.at(static_cast<std::size_t>(toll.endings.begin()->first)))
+                                : fmt::format("Of its {} incidents, {}.", all, name_some(counts));
   ending.outcome = toll.causes_ended == 1 ? ending.outcome + " " + tally : tally;
   return ending;
 }
@@ -98,6 +99,8 @@ std::string cost_of(const Toll& toll) {
   std::vector<std::string> parts;
   if (toll.failed_jobs > 0)
     parts.push_back(fmt::format("{}{} failed", toll.more_failed ? "at least " : "", count_of(toll.failed_jobs, "job")));
+  if (toll.cut_off_jobs > 0)
+    parts.push_back(count_of(toll.cut_off_jobs, "job was", "jobs were") + " interrupted, and may still fail");
   if (toll.peak.waiting == 1) parts.push_back("1 job waited for at least " + describe(toll.peak.longest_wait));
   if (toll.peak.waiting > 1) {
     parts.push_back(fmt::format("up to {} jobs waited at once, the longest for at least {}", toll.peak.waiting,
@@ -139,9 +142,11 @@ std::string summary_of(const Cast& cast) {
   if (first.key.kind == "heartbeat_lost")
     what = fmt::format("{} were lost together in {}", count_of(reach.runners, "runner"), places);
   if (first.as<detect::Starvation>()) {
+    const std::string why = comes_of_what_is_out_of_our_hands(first)
+                                ? fmt::format("because of {}", detect::detector_of(first.caused_by->kind)->trouble)
+                                : "all with the cause " + first.cause;
     what = first.drains() ? fmt::format("{} are draining, with up to {} left", places, count_of(reach.waiting, "job"))
-                          : fmt::format("{} are waiting in {}, all with the cause {}", count_of(reach.waiting, "job"),
-                                        places, first.cause);
+                          : fmt::format("{} are waiting in {}, {}", count_of(reach.waiting, "job"), places, why);
   }
   return fmt::format("{}: {}", what, name_places(cast.leads));
 }
@@ -171,15 +176,15 @@ Delivery story_so_far(const std::string& id, const Thread& thread, const Cast& c
   return delivery;
 }
 
-Delivery end_of_story(const std::string& id, const Thread& thread, const Incident& last) {
+Delivery end_of_story(const std::string& id, const Thread& thread, const Incident& last, Time now) {
   Delivery delivery = summed_up(id, thread, last);
   delivery.incident.ending = ending_of(thread.toll, last);
-  delivery.incident.resolved_at = last.resolved_at;
+  delivery.incident.resolved_at = now;
   StoryNotes& notes = *delivery.story;
   notes.incidents = incidents_in(thread.toll);
   if (notes.incidents > 1) notes.reach = in_words(thread.toll.peak);
   notes.cost = cost_of(thread.toll);
-  notes.lost_jobs = thread.toll.failed_jobs > 0;
+  notes.stories_with_losses = {thread.toll.stories_with_losses.begin(), thread.toll.stories_with_losses.end()};
   return delivery;
 }
 

@@ -36,8 +36,7 @@ std::string impact_on_team(const Finding& finding) {
   for (const Waiting& each : finding.waiting) repos.push_back(each.repo);
   sort_unique(repos);
   const auto failed = static_cast<std::size_t>(std::ranges::count(finding.jobs, true, &JobRef::failed));
-  const auto cut_off = static_cast<std::size_t>(
-      std::ranges::count_if(finding.jobs, [](const JobRef& job) { return !job.failed && !job.runner.empty(); }));
+  const auto cut_off = static_cast<std::size_t>(std::ranges::count(finding.jobs, true, &JobRef::is_running));
   std::vector<std::string> harms;
   if (failed > 0) harms.push_back(count_of(failed, "job has failed", "jobs have failed"));
   if (cut_off > 0) harms.push_back(count_of(cut_off, "running job may fail", "running jobs may fail"));
@@ -80,6 +79,7 @@ Incident narrowed(Incident incident, const std::vector<std::string>& repos) {
   jobs.reserve(finding.jobs.size());
   for (const JobRef& job : finding.jobs)
     jobs.push_back(fmt::format("\"{}\" in {}", detect::short_name(job.name), job.repo));
+  sort_unique(jobs);
   finding.evidence.insert(finding.evidence.begin(), fmt::format("Your jobs: {}.", name_some(jobs, jobs_named)));
   if (const std::string& url = finding.jobs.front().url; !url.empty())
     finding.links.insert(finding.links.begin(), {"Job", url});

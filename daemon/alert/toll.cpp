@@ -23,7 +23,8 @@ void Toll::note(const Cast& cast) {
   for (const Incident* incident : cast.leads) extent += incident->finding.extent();
   const bool is_of_same_kind = kind == first.key.kind;
   const bool explains_it = kind.empty() || detect::detector_of(first.key.kind) < detect::detector_of(kind);
-  if (!explains_it && (!is_of_same_kind || std::pair(cast.severity, extent) < std::pair(severity, size))) return;
+  const bool is_worse = cast.severity > severity || (is_of_same_kind && cast.severity == severity && extent >= size);
+  if (!explains_it && !is_worse) return;
   kind = first.key.kind;
   severity = cast.severity;
   size = extent;
@@ -36,6 +37,10 @@ void Toll::note_end(const Incident& incident) {
   const auto failed = static_cast<std::size_t>(
       std::ranges::count_if(jobs, [](const detect::JobRef& job) { return job.failed && !job.runner.empty(); }));
   failed_jobs += failed;
+  const bool lost_its_runners = incident.finding.as<detect::HeartbeatLoss>();
+  const std::size_t cut_off = lost_its_runners ? std::ranges::count(jobs, true, &detect::JobRef::is_running) : 0;
+  cut_off_jobs += cut_off;
+  if (failed + cut_off > 0) stories_with_losses.insert(incident.story);
   more_failed = more_failed || failed >= detect::Finding::most_jobs;
   ended = std::max(ended, incident.clear_since);
   ++endings[incident.ending->resolution];
@@ -48,6 +53,8 @@ void Toll::absorb(const Toll& other) {
   since = std::min(since, other.since);
   peak.widen_to(other.peak);
   failed_jobs += other.failed_jobs;
+  cut_off_jobs += other.cut_off_jobs;
+  stories_with_losses.insert(other.stories_with_losses.begin(), other.stories_with_losses.end());
   more_failed = more_failed || other.more_failed;
   for (const auto& [resolution, count] : other.endings) endings[resolution] += count;
 }

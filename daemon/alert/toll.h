@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "alert/cast.h"
@@ -19,6 +20,8 @@ struct Toll {
   std::string summary;
   Reach peak;
   std::size_t failed_jobs = 0;
+  std::size_t cut_off_jobs = 0;  // They were still running when their incident ended.
+  std::set<std::string> stories_with_losses;
   bool more_failed = false;  // Than an incident has room to name.
   std::map<detect::Resolution, std::size_t> endings;
   std::size_t causes_ended = 0;

@@ -187,7 +187,8 @@ class CommandLine {
                     [this] { return lost_jobs(locate_daemon(), fields_, as_commands_, as_json_); });
     add_field(command, "since", "DURATION", "How far back (default: 1d, or all of the incident or story)");
     add_field(command, "incident", "ID", "Only those of this incident, open or ended");
-    add_field(command, "story", "ID", "Only those of this story");
+    add_field(command, "story", "ID,...", "Only those of these stories");
+    add_field(command, "repo", "GLOB,...", "Only those of these repositories, such as acme/ml-*");
     command.add_flag("--commands", as_commands_, "Print a gh command for each run that is worth running again");
     add_daemon_flags(command);
     add_json_flag(command);

@@ -85,13 +85,18 @@ int lost_jobs(const config::Config& config, const std::map<std::string, std::str
   for (const auto& [name, value] : fields) {
     if (name == "since" && parse_duration(value) <= 0s)
       return fail(EX_USAGE, fmt::format("--since: \"{}\" is not a duration; write 1d or 12h", value));
-    if (name != "since" && (value.empty() || value.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos))
+    if (name == "repo" && !contains(value, "/"))
+      return fail(EX_USAGE,
+                  fmt::format("--repo: \"{}\" has no owner; write OWNER/NAME, such as acme/ml-*", shorten(value, 80)));
+    const bool is_an_id = !value.empty() && lower(value).find_first_not_of("0123456789abcdef,") == std::string::npos;
+    if ((name == "incident" || name == "story") && !is_an_id)
       return fail(EX_USAGE,
                   fmt::format("--{}: \"{}\" is not an id; one looks like 5d0c2e91b7aa", name, shorten(value, 40)));
-    parameters.push_back(fmt::format("{}={}", name, value));
+    parameters.push_back(fmt::format("{}={}", name, http::encode_path(value)));
   }
-  const json::object answer = ask_daemon(config, "GET", "/api/v1/lost-jobs?" + join(parameters, "&"));
+  json::object answer = ask_daemon(config, "GET", "/api/v1/lost-jobs?" + join(parameters, "&"));
   if (as_json) {
+    if (as_commands) answer["commands"] = rerun_commands(answer.at("runs").as_array());
     fmt::print("{}", json_line(answer));
   } else {
     fmt::print("{}", as_commands ? rerun_commands(answer.at("runs").as_array()) : lost_job_table(answer));

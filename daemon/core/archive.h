@@ -4,6 +4,8 @@
 #include <map>
 
 #include "alert/incident.h"
+#include "base/collections.h"
+#include "base/text.h"
 #include "fleet/events.h"
 
 namespace runnerwatch::core {
@@ -21,11 +23,11 @@ struct HistoryQuery {
 struct IncidentQuery {
   Time ended_after = long_ago;
   std::string id;
-  std::string story;
+  std::string stories;  // With commas between them.
   std::string kind;
 
   bool takes(const alert::Incident& open) const {
-    return (id.empty() || id == open.id) && (story.empty() || story == open.story) &&
+    return (id.empty() || id == open.id) && (stories.empty() || holds(split(stories, ','), open.story)) &&
            (kind.empty() || kind == open.finding.key.kind);
   }
 };

@@ -4,6 +4,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "fleet/diagnosis.h"
 
 namespace runnerwatch::detect {
 
@@ -37,7 +38,17 @@ RunnerRef ref_to_runner_of(const fleet::Fleet& fleet, const fleet::Job& job) {
 }
 
 JobRef ref_to(const fleet::Fleet& fleet, const fleet::Job& job) {
-  return {job.id, job.run, fleet.repo_of(job).name, job.name, job.url, job.runner_name, fleet::did_not_succeed(job)};
+  const bool is_lost = fleet::did_not_succeed(job) &&
+                       (job.cause.value_or("unknown") == "unknown" || !fleet::covering_kind(fleet, job.id).empty() ||
+                        judge::cause_named(*job.cause, fleet.policy.causes).blame == judge::Blame::infrastructure);
+  return {job.id,
+          job.run,
+          fleet.repo_of(job).name,
+          job.name,
+          job.url,
+          job.runner_name,
+          is_lost,
+          job.status == fleet::JobStatus::running};
 }
 
 void name_runner(Finding& finding, RunnerRef runner, Time since, std::string_view evidence) {

@@ -54,7 +54,8 @@ bool Finding::churns() const {
 
 std::size_t Finding::extent() const {
   if (const auto* lag = as<Lag>()) return static_cast<std::size_t>(lag->late_by / 1min);
-  return as<Starvation>() ? as<Starvation>()->waiting : runners.size();
+  if (const auto* queue = as<Starvation>()) return queue->waiting;
+  return runners.empty() ? pools.size() : runners.size();
 }
 
 std::optional<Time> Finding::deadline() const {

@@ -48,7 +48,8 @@ struct JobRef {
   std::string name;
   std::string url;
   std::string runner;
-  bool failed = false;
+  bool failed = false;  // And not by its own fault, or by anyone's wish.
+  bool is_running = false;
 };
 
 // The jobs of one repository in one queue.
@@ -64,6 +65,7 @@ struct NoDetails {};
 struct HeartbeatLoss {
   bool from_past_jobs = false;  // Nothing is wrong with its runners as they are listed now.
   bool pool_is_down = false;    // Every runner of its static pool is lost.
+  Time latest_loss = long_ago;
 };
 struct TooFewRunners {
   bool autoscaled = false;
@@ -138,7 +140,7 @@ struct Finding {
   // Whether its runners change without that being news.
   bool churns() const;
   bool drains() const { return as<Starvation>() && as<Starvation>()->drain; }
-  // By which it is worse or better at one severity: its waiting jobs, its minutes of delay, or its runners.
+  // By which it is worse or better at one severity: its waiting jobs, its minutes of delay, its runners, or its pools.
   std::size_t extent() const;
   // Empty unless it is about a queue.
   std::string runs_on() const { return as<Starvation>() ? key.subject : ""; }

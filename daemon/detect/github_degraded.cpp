@@ -147,14 +147,19 @@ std::optional<Ending> end_of_trouble(const fleet::Survey& survey, const Finding&
     return std::ranges::find(last.waiting, queue.name, &Waiting::runs_on) != last.waiting.end();
   };
   const Time lately = last.confirmed_at - survey.fleet.policy.detect.queue_wait / 2;
-  const bool was_served = std::ranges::any_of(survey.fleet.queues, [&](const auto& queue) {
-    return is_held_up(queue.first) &&
-           std::ranges::any_of(queue.second.starts, [&](const auto& start) { return start.second.at > lately; });
-  });
-  if (was_served || survey.hosted.last_start > lately)
+  const auto was_served = [&](const fleet::ScopedName& queue) {
+    const auto* history = find_in(survey.fleet.queues, queue);
+    return history && std::ranges::any_of(history->starts, [&](const auto& start) { return start.second.at > lately; });
+  };
+  const bool any_was_served = std::ranges::any_of(
+      survey.fleet.queues, [&](const auto& queue) { return is_held_up(queue.first) && was_served(queue.first); });
+  const bool any_is_stuck = std::ranges::any_of(
+      survey.queues, [&](const auto& queue) { return is_held_up(queue.first) && !was_served(queue.first); });
+  // It recovers a part at a time, so a queue is given that long before its wait is taken for our own fault.
+  if (any_is_stuck && survey.now < last.confirmed_at + survey.fleet.policy.detect.queue_wait) return std::nullopt;
+  if (any_was_served || survey.hosted.last_start > lately)
     return Ending{Resolution::recovered, "GitHub is handing out jobs again."};
-  if (std::ranges::any_of(survey.queues, [&](const auto& queue) { return is_held_up(queue.first); }))
-    return std::nullopt;
+  if (any_is_stuck) return std::nullopt;
   return Ending{Resolution::jobs_cancelled,
                 "The waiting jobs were cancelled or given up. Nothing shows that GitHub has recovered."};
 }

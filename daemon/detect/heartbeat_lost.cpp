@@ -71,9 +71,9 @@ std::string impact_of(const PoolView& pool, const Finding& finding) {
   if (failed > 0)
     sentences.push_back(
         fmt::format("{}{} in {} failed through no fault of the change.", at_least, count_of(failed, "job"), repos));
-  if (jobs.size() > failed) {
+  if (const auto running = static_cast<std::size_t>(std::ranges::count(jobs, true, &JobRef::is_running)); running > 0) {
     sentences.push_back(fmt::format("{}{} in {} will probably fail with \"lost communication\".", at_least,
-                                    count_of(jobs.size() - failed, "job"), repos));
+                                    count_of(running, "job"), repos));
   }
   if (finding.churns() && pool.online() > 0) {
     sentences.push_back(fmt::format("The pool has {} running or recent.",
@@ -143,7 +143,10 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
     if (loss.job) jobs.push_back(loss.job);
   }
   name_jobs(finding, fleet, jobs, "Interrupted job");
-  if (!losses.empty()) finding.onset = losses[losses.size() / 2].since;
+  if (!losses.empty()) {
+    finding.onset = losses[losses.size() / 2].since;
+    details.latest_loss = losses.back().since;
+  }
   if (earlier) {
     for (const RunnerRef& runner : earlier->runners) {
       if (runner.ephemeral) finding.add(runner);

@@ -101,6 +101,7 @@ void put_down_to_github(Finding& finding, const Finding* last, const Finding& tr
   const bool was = last && last->caused_by == trouble.key && last->cause == finding.cause;
   if (!was && (!may_be_githubs_doing(finding.cause) || std::ranges::none_of(trouble.waiting, is_this_queue))) return;
   finding.caused_by = trouble.key;
+  finding.summary += ", because of " + trouble.title;
   finding.advice =
       "There is nothing to mend here: GitHub itself is failing to hand out jobs. They will start when it recovers.";
 }

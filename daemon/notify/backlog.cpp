@@ -30,7 +30,7 @@ bool Backlog::folds_into(Queue::iterator entry, alert::Delivery& delivery, const
     return false;
   }
   entry->second.edition = ++editions_;
-  if (waiting.event != Event::refresh && !delivery.incident.ending) {
+  if (waiting.event != Event::refresh && delivery.event != Event::resolved && !delivery.incident.ending) {
     if (waiting.story && delivery.story && delivery.story->news.text.empty())
       delivery.story->news = waiting.story->news;
     waiting.event = std::min(waiting.event, delivery.event);

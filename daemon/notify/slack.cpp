@@ -81,8 +81,9 @@ class Bot final : public Receiver {
     message["channel"] = threaded ? notes["channel"] : options_.channel;
     if (threaded) message[edits ? "ts" : "thread_ts"] = notes["ts"];
     // Nobody reads an old thread, so what needs attention also shows in the channel.
-    if (threaded && (delivery.severity_rose || delivery.event == Event::reminder ||
-                     (delivery.story && delivery.story->news.is_of_its_cause)))
+    if (threaded && delivery.event != Event::refresh &&
+        (delivery.severity_rose || delivery.event == Event::reminder ||
+         (delivery.story && delivery.story->news.is_of_its_cause)))
       message["reply_broadcast"] = true;
     http::Request request = post_json(options_.api_url + (edits ? "/chat.update" : "/chat.postMessage"), message);
     request.headers = {{"Content-Type", "application/json; charset=utf-8"},

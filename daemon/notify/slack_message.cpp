@@ -98,10 +98,11 @@ void add_ending(json::array& blocks, const alert::Incident& incident, const Stor
       plain_section(fmt::format("At its worst ({}): {}.{}", name_of(finding.severity), printable(finding.summary),
                                 story.reach.empty() ? "" : " It reached " + story.reach + ".")));
   if (!story.cost.empty()) blocks.push_back(plain_section("Cost: " + story.cost + "."));
-  if (!story.lost_jobs) return;
-  blocks.push_back(
-      marked_up_section(slack::escaped(fmt::format("To re-run what was lost: `runnerwatch lost-jobs {} --commands{}`",
-                                                   flag_naming(story), options.locating_flags))));
+  if (story.stories_with_losses.empty()) return;
+  std::string flags = story.incidents > 1 ? "--story " + join(story.stories_with_losses, ",") : flag_naming(story);
+  if (!story.repos.empty()) flags += " --repo " + shell_quoted(join(story.repos, ","));
+  blocks.push_back(marked_up_section(slack::escaped(
+      fmt::format("To re-run what was lost: `runnerwatch lost-jobs {} --commands{}`", flags, options.locating_flags))));
 }
 
 }  // namespace

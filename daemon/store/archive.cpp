@@ -110,10 +110,11 @@ class FileArchive final : public core::Archive {
 
   std::vector<alert::Incident> incidents(const core::IncidentQuery& query) const override {
     const SQLite::Database database = open();
-    SQLite::Statement select(database,
-                             "SELECT * FROM past_incidents WHERE at >= ?1 AND ?2 IN ('', id) AND "
-                             "?3 IN ('', coalesce(story, id)) AND ?4 IN ('', kind) ORDER BY at");
-    bind_all(select, query.ended_after, query.id, query.story, query.kind);
+    SQLite::Statement select(
+        database,
+        "SELECT * FROM past_incidents WHERE at >= ?1 AND ?2 IN ('', id) AND "
+        "(?3 = '' OR instr(',' || ?3 || ',', ',' || coalesce(story, id) || ',')) AND ?4 IN ('', kind) ORDER BY at");
+    bind_all(select, query.ended_after, query.id, query.stories, query.kind);
     std::vector<alert::Incident> found;
     while (select.executeStep()) found.push_back(incident_in(select));
     return found;

@@ -95,10 +95,10 @@ BOOST_DESCRIBE_STRUCT(Key, (), (kind, scope, subject))
 BOOST_DESCRIBE_STRUCT(Link, (), (title, url))
 BOOST_DESCRIBE_STRUCT(Ending, (), (resolution, outcome))
 BOOST_DESCRIBE_STRUCT(RunnerRef, (), (name, id, list, ephemeral))
-BOOST_DESCRIBE_STRUCT(JobRef, (), (id, run, repo, name, url, runner, failed))
+BOOST_DESCRIBE_STRUCT(JobRef, (), (id, run, repo, name, url, runner, failed, is_running))
 BOOST_DESCRIBE_STRUCT(Waiting, (), (runs_on, repo, jobs, longest, overdue))
 BOOST_DESCRIBE_STRUCT(NoDetails, (), ())
-BOOST_DESCRIBE_STRUCT(HeartbeatLoss, (), (from_past_jobs, pool_is_down))
+BOOST_DESCRIBE_STRUCT(HeartbeatLoss, (), (from_past_jobs, pool_is_down, latest_loss))
 BOOST_DESCRIBE_STRUCT(TooFewRunners, (), (autoscaled))
 BOOST_DESCRIBE_STRUCT(Drain, (), (since, shortest, shortest_at))
 BOOST_DESCRIBE_STRUCT(Starvation, (), (waiting, may_be_a_typo, drain))
@@ -117,13 +117,14 @@ BOOST_DESCRIBE_STRUCT(Incident, (),
 BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst, earlier_jobs))
 BOOST_DESCRIBE_STRUCT(News, (), (text, is_of_its_cause))
 BOOST_DESCRIBE_STRUCT(StoryNotes, (),
-                      (id, lead, incidents, key, news, reach, details, cost, lost_jobs, is_late, is_absorbed))
+                      (id, lead, incidents, key, news, reach, details, cost, stories_with_losses, repos, is_late,
+                       is_absorbed))
 BOOST_DESCRIBE_STRUCT(Delivery, (), (id, event, incident, severity_rose, story))
 BOOST_DESCRIBE_STRUCT(Reach, (), (pools, queues, runners, waiting, interrupted, repos, longest_wait))
 BOOST_DESCRIBE_STRUCT(Toll, (),
-                      (since, ended, severity, kind, size, title, summary, peak, failed_jobs, more_failed, endings,
-                       causes_ended, ending))
-BOOST_DESCRIBE_STRUCT(Thread, (), (story, key, members, silenced, causes, reach, toll, shown))
+                      (since, ended, severity, kind, size, title, summary, peak, failed_jobs, cut_off_jobs,
+                       stories_with_losses, more_failed, endings, causes_ended, ending))
+BOOST_DESCRIBE_STRUCT(Thread, (), (story, key, members, silenced, causes, reach, severity, toll, shown))
 BOOST_DESCRIBE_STRUCT(LastMessage, (),
                       (at, messages, severity, cause, latest_version, deadline, runners, largest, owed, thread))
 BOOST_DESCRIBE_STRUCT(Silence, (),

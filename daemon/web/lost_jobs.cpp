@@ -25,9 +25,11 @@ struct Search {
   std::vector<alert::Incident> open;
   std::set<fleet::Id> unsettled;  // Jobs that are running, or whose cause is still to be read.
   judge::OperatorRules causes;
+  std::vector<std::string> repos;  // Globs.
   bool is_stored = true;
 
   bool is_by_incident() const { return incidents.kind.empty(); }
+  bool takes(const std::string& repo) const { return repos.empty() || matches_any(repos, repo); }
 };
 
 // An incident names a thousand jobs at most, and a queue only those that waited at one moment.
@@ -88,8 +90,8 @@ http::Response answer(Search search, const core::Archive& archive) {
   if (search.is_by_incident() && incidents.empty()) {
     const core::IncidentQuery& asked = search.incidents;
     return error_reply(
-        404, fmt::format("no {} is open or in the history",
-                         asked.id.empty() ? "story " + shorten(asked.story, 40) : "incident " + shorten(asked.id, 40)));
+        404, fmt::format("no {} is open or in the history", asked.id.empty() ? "story " + shorten(asked.stories, 40)
+                                                                             : "incident " + shorten(asked.id, 40)));
   }
   Time first = never;
   Time last = long_ago;
@@ -98,14 +100,16 @@ http::Response answer(Search search, const core::Archive& archive) {
     first = std::min(first, incident.finding.since - aftermath);
     last = std::max(last, incident.resolved_at.value_or(search.now) + aftermath);
     if (incident.finding.key.kind != "heartbeat_lost") continue;
-    for (const detect::JobRef& job : incident.finding.jobs) cut_off.insert(job.id);
+    for (const detect::JobRef& job : incident.finding.jobs) {
+      if (search.takes(job.repo)) cut_off.insert(job.id);
+    }
   }
   const auto is_lost = [&](const JobRecord& job) {
     const bool is_blamed = job.cause.value_or("unknown") == "unknown"
                                ? cut_off.contains(job.id)
                                : judge::cause_named(*job.cause, search.causes).blame == judge::Blame::infrastructure;
     const auto has_it = [&](const alert::Incident& incident) { return is_part_of(job, incident); };
-    return is_blamed && (!search.is_by_incident() || std::ranges::any_of(incidents, has_it));
+    return is_blamed && search.takes(job.repo) && (!search.is_by_incident() || std::ranges::any_of(incidents, has_it));
   };
   const auto lost = search.is_by_incident()
                         ? archive.failures(std::max(search.from, first), last, is_lost, most_lost_jobs)
@@ -128,16 +132,17 @@ http::Response answer(Search search, const core::Archive& archive) {
 http::Response lost_jobs(const http::Request& request, const Context& context) {
   const auto parameter = [&](const char* name) { return http::form_field(http::query_of(request.url), name); };
   Search search{
-      .incidents = {.id = lower(parameter("incident").value_or("")), .story = lower(parameter("story").value_or(""))},
+      .incidents = {.id = lower(parameter("incident").value_or("")), .stories = lower(parameter("story").value_or(""))},
       .now = context.now,
       .causes = context.monitor.fleet().policy.causes};
-  const bool names_one = !search.incidents.id.empty() || !search.incidents.story.empty();
+  const bool names_one = !search.incidents.id.empty() || !search.incidents.stories.empty();
   // An unset variable in a script must not widen it to the whole day.
   if (!names_one && (parameter("incident") || parameter("story")))
     return error_reply(400, "the id of the incident or story is empty");
   const auto since = parse_duration(parameter("since").value_or(names_one ? "3650d" : "1d"));
   if (!since) return error_reply(400, "since must be a duration, such as 1d");
   if (!context.history) return error_reply(404, "a dry run keeps no history");
+  if (const auto repos = parameter("repo")) search.repos = split(*repos, ',');
   search.from = context.now - *since;
   if (!names_one) search.incidents = {.ended_after = search.from - aftermath, .kind = "heartbeat_lost"};
 

@@ -36,7 +36,7 @@ class Demo {
       world().cutoffs["2.317.0"] = world().now + 9 * one_day + 5h;
       for (int n = 0; n < 4; ++n) builders[n]->version = "2.317.0";
     });
-    scene("dgx-1 is switched on again, and works through the queue.", 2, [&] {
+    scene("dgx-1 is switched on again, and works through the queue.", 1, [&] {
       dgx->online = true;
       for (sim::Job* job : jobs) world().finish(world().start(*job, *dgx));
     });

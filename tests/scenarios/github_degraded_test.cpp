@@ -94,6 +94,8 @@ TEST_CASE_METHOD(TwoPools, "a queue that is still stuck after GitHub has recover
   world.queue(on_github);
   run_for(30min);
   let_jobs_start(on_github, world.hosted_runner());
+  run_for(8min);
+  CHECK(slack.messages.size() == 1);
   let_jobs_start(sim::linux_labels, metal);
   run_for(15min);
   CHECK(field(resolved(*this, "github_degraded"), "resolution") == "recovered");
@@ -101,6 +103,27 @@ TEST_CASE_METHOD(TwoPools, "a queue that is still stuck after GitHub has recover
   REQUIRE(headers_of(slack) ==
           Names{"🟠 Warning: an outage at GitHub", "🔴 Critical, updated: queue starvation for gpu,self-hosted"});
   CHECK_CONTAINS(transcript_of(slack)[1], "restart the runner service");
+  CHECK_CONTAINS(transcript_of(slack)[1], "What was behind it is over, but this goes on.");
+}
+
+TEST_CASE_METHOD(TwoPools, "a pool that dies and returns during GitHub's outage has a story of its own") {
+  options.timing.resolve_after = GENERATE(Duration(0s), Duration(2min));
+  run_for(2min);
+  queue_in_both();
+  world.queue(on_github);
+  run_for(20min);
+  dgx.online = false;
+  run_for(20min);
+  dgx.online = true;
+  run_for(20min);
+  const Names headers = headers_of(slack);
+  CHECK(std::ranges::count_if(headers, [](const std::string& header) { return contains(header, "GitHub"); }) == 1);
+  CHECK(headers.back() == "✅ Recovered from heartbeat loss in gpu,self-hosted");
+  let_jobs_start(gpu, dgx);
+  let_jobs_start(sim::linux_labels, metal);
+  let_jobs_start(on_github, world.hosted_runner());
+  run_for(20min);
+  CHECK_CONTAINS(transcript_of(slack).back(), "At its worst (warning): GitHub is not handing out jobs");
 }
 
 TEST_CASE_METHOD(TwoPools, "a queue that was stuck before GitHub's outage is not put down to it") {
@@ -121,6 +144,7 @@ TEST_CASE_METHOD(TwoPools, "a receiver of critical incidents hears of the queues
   run_for(30min);
   REQUIRE(headers_of(slack) == Names{"🔴 Critical: queue starvation in 2 queues"});
   CHECK_CONTAINS(transcript_of(slack)[0], "nothing to mend here");
+  CHECK_CONTAINS(field(slack.messages[0].body, "text"), "because of an outage at GitHub");
 }
 
 TEST_CASE_METHOD(TwoPools, "the status page is read only if it is configured, with no token") {

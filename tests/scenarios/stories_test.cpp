@@ -91,6 +91,48 @@ TEST_CASE_METHOD(Pools, "a new fault is told by itself in the middle of a story"
   CHECK(pages() == Names{"trigger 1", "trigger 2"});
 }
 
+TEST_CASE_METHOD(Pools, "a pool of a story that later loses its last runner is news, also in a bot's first message") {
+  pools[0][0]->online = pools[1][0]->online = false;
+  run_for(20min);
+  for (int n = 0; n < 2; ++n) {
+    set_online(pools[n], false);
+    run_for(20min);
+    CHECK_CONTAINS(transcript_of(slack).back(), fmt::format("pool-{} has no runner left.", n));
+  }
+  CHECK(slack.messages.size() == 3);
+  CHECK(bot.attempts.size() == bot.messages.size());
+  CHECK_CONTAINS(sim::as_read(bot.shown.begin()->second), "6 runners were lost together");
+}
+
+TEST_CASE_METHOD(Pools, "the last message's command finds what each relapse cost, and what is yet to fail") {
+  for (int n = 0; n < 9; ++n) world.queue({"pool-0"});
+  auto next = world.jobs.begin();
+  const auto start_jobs = [&] {
+    std::vector<sim::Job*> started;
+    for (sim::Runner* runner : pools[0]) started.push_back(&world.start(next++->second, *runner));
+    run_for(5min);
+    return started;
+  };
+  for (int turn = 0; turn < 2; ++turn) {
+    const auto started = start_jobs();
+    set_online(pools[0], false);
+    run_for(12min);
+    world.finish(*started[0], "cancelled", {"The run was canceled by @someone."});
+    world.finish(*started[1], "failure", {sim::said::lost});
+    if (turn == 0) world.finish(*started[2], "failure", {sim::said::lost});
+    run_for(5min);
+    set_online(pools[0], true);
+    run_for(35s);
+  }
+  start_jobs();
+  run_for(15min);
+  const std::string last = transcript_of(slack).back();
+  CHECK_CONTAINS(last, "Cost: 3 jobs failed; 1 job was interrupted, and may still fail;");
+  const std::size_t flag = last.find("--story ") + 8;
+  const std::string stories = last.substr(flag, last.find(' ', flag) - flag);
+  CHECK(list(boost::json::parse(get("/api/v1/lost-jobs?story=" + stories)), "jobs").size() == 3);
+}
+
 TEST_CASE_METHOD(Pools, "two faults a minute apart are two stories, and a third makes it one that has spread") {
   for (int n = 0; n < 3; ++n) {
     set_online(pools[n], false);
@@ -184,7 +226,7 @@ TEST_CASE_METHOD(Scenario, "a recovery in part is no news, and a relapse is") {
     run_for(20min);
   }
   REQUIRE(slack.messages.size() == 2);
-  CHECK_CONTAINS(transcript_of(slack)[1], "It has risen from warning to critical.");
+  CHECK_CONTAINS(transcript_of(slack)[1], "It had eased, and is critical again.");
   runners[5]->online = false;
   run_for(10min);
   runners[0]->online = true;

@@ -148,6 +148,8 @@ TEST_CASE_METHOD(Losses, "a team hears of its own repositories' jobs, and of no 
   }
   run_for(1h);
   CHECK(slack.messages.size() == 4);
+  CHECK_CONTAINS(join(transcript_of(slack), ""), " --repo 'acme/repo-1*' --commands");
+  CHECK(ids_in(lost("repo=acme/repo-1*,acme/none")).size() == 1);
   for (const sim::Inbox* inbox : {&slack, &hook}) {
     for (const auto& attempt : inbox->attempts) {
       for (const char* foreign : {"repo-0", "repo-2", "theirs", "macoss"}) CHECK_LACKS(attempt.request.body, foreign);

@@ -64,6 +64,7 @@ http::Response Inbox::answer_as_bot(const http::Request& request, const json::va
     return refusal.status == 400 ? not_ok(refusal.body) : refusal;
   const bool edits = request.url.ends_with("/chat.update");
   if (!edits && !request.url.ends_with("/chat.postMessage")) return not_ok("unknown_method");
+  if (edits && member(body, "reply_broadcast") == true) return not_ok("no_dual_broadcast_content_update");
   // Only a new message may name its channel.
   if (member(body, "channel") != "C0CI" && (edits || member(body, "channel") != "#ci"))
     return not_ok("channel_not_found");
