@@ -33,7 +33,7 @@ std::string_view fault_named(std::string_view cause) {
 // The outage was over before any job was overdue.
 bool waited_out_an_outage(const fleet::Job& job, const QueueCause& now) {
   return !now.runners.empty() && std::ranges::all_of(now.runners, [&](const fleet::RunnerView* view) {
-    return view->runner->presence.back_from_outage_at > job.queued_at;
+    return view->runner->presence.back_from_loss_at > job.queued_at;
   });
 }
 

@@ -8,14 +8,13 @@ namespace {
 void note_return(Runner& runner, const Thresholds& thresholds, Duration flapping_window, Time at) {
   Presence& presence = runner.presence;
   auto& [dropped_at, drops] = runner.flapping;
-  const bool was_lost = presence.offline_since != never && presence.offline_for >= thresholds.offline_after_in_job();
+  const bool was_lost = presence.offline_since != never &&
+                        std::max(presence.offline_for, presence.away_before_work) >= thresholds.offline_after_in_job();
   // A longer drop had an incident of its own.
   if (dropped_at != never && presence.offline_for < thresholds.offline_after) drops.push_back(dropped_at);
   std::erase_if(drops, [&](Time drop) { return drop < at - flapping_window; });
   dropped_at = never;
-  presence = {.ever_online = true,
-              .back_from_loss_at = was_lost ? at : presence.back_from_loss_at,
-              .back_from_outage_at = was_lost ? at : presence.back_from_outage_at};
+  presence = {.ever_online = true, .back_from_loss_at = was_lost ? at : presence.back_from_loss_at};
 }
 
 void note_offline(Runner& runner, const RunnerReport& before, const PoolRule* rule, Duration vouched, Time at) {
@@ -52,7 +51,8 @@ void note_work(Runner& runner, Time worked_at) {
   if (worked_at > runner.first_seen) runner.presence.ever_online = true;
   if (worked_at > runner.work.idle_since) runner.work.idle_since = never;
   if (worked_at > runner.presence.offline_since) {
-    if (!runner.busy && runner.presence.offline_for > 0s) runner.presence.back_from_outage_at = worked_at;
+    if (!runner.busy)
+      runner.presence.away_before_work = std::max(runner.presence.away_before_work, runner.presence.offline_for);
     runner.presence.offline_since = worked_at;
     runner.presence.offline_for = std::clamp(runner.seen_at - worked_at, Duration{}, runner.presence.offline_for);
     runner.flapping.dropped_at = never;

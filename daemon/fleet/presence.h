@@ -13,7 +13,7 @@ struct Presence {
   Duration offline_for{};  // As far as readings vouch for it: time spent blind or in off hours doesn't count.
   bool off_duty = false;   // Offline in its pool's off hours.
   Time back_from_loss_at = long_ago;
-  Time back_from_outage_at = long_ago;  // Likewise, but also where a new job showed it before the list did.
+  Duration away_before_work{};  // A new job can show that it is back before the list does.
 };
 
 struct Flapping {

@@ -129,8 +129,8 @@ json::object slack_message(const alert::Delivery& delivery, const SlackOptions& 
     add_problem(blocks, incident, story, part, now);
     if (!is_clearing(incident)) add_silence_command(blocks, finding, story, options);
   }
-  blocks.push_back(slack::footer(fmt::format("{} · {} · {}", finding.key.scope, alert::runbook_of(incident),
-                                             story.incidents > 1 ? "story " + story.id : "incident " + story.lead)));
+  blocks.push_back(slack::footer(fmt::format("{} · {} · {}incident {}", finding.key.scope, alert::runbook_of(incident),
+                                             story.incidents > 1 ? "story " + story.id + " · " : "", story.lead)));
   const std::string gist = incident.ending ? incident.ending->outcome : finding.summary;
   return slack::message(fmt::format("{} [{}] {}", slack::badge(delivery), finding.key.scope, printable(gist)),
                         std::move(blocks));

@@ -31,7 +31,7 @@ BOOST_DESCRIBE_STRUCT(Turnover, (),
 BOOST_DESCRIBE_STRUCT(Peak, (), (online, reached_at, holds, returns))
 BOOST_DESCRIBE_STRUCT(RunLabel, (), (run, last_seen))
 BOOST_DESCRIBE_STRUCT(Presence, (),
-                      (ever_online, offline_since, offline_for, off_duty, back_from_loss_at, back_from_outage_at))
+                      (ever_online, offline_since, offline_for, off_duty, back_from_loss_at, away_before_work))
 BOOST_DESCRIBE_STRUCT(Flapping, (), (drops))
 BOOST_DESCRIBE_STRUCT(Work, (), (last_work, last_job_end))
 BOOST_DESCRIBE_STRUCT(TrackRecord, (), (last_success, failures, earlier_failures))

@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Busy, "JSON fields and metrics are as the golden files have the
 TEST_CASE_METHOD(Busy, "routes and exit codes are as the golden files have them") {
   Lines routes;
   const std::string served = get("/nothing");
-  const std::regex path("/[a-z0-9/.]*");
+  const std::regex path("/[a-z0-9/.-]*");
   Names paths(std::sregex_token_iterator(served.begin(), served.end(), path), {});
   paths.insert(paths.end(),
                {"/api/v1/history/jobs", "/api/v1/history/usage", "/api/v1/history/incidents", "/api/v1/silences/ID"});

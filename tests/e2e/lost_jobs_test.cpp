@@ -24,7 +24,11 @@ struct LostInMidJob : Rig {
       for (sim::Runner* runner : runners) runner->online = false;
       for (sim::Job* job : jobs) world.finish(*job, "failure", {sim::said::lost});
     });
-    REQUIRE(eventually([&] { return contains(get("/api/v1/incidents"), "3 jobs in"); }));
+    REQUIRE(eventually([&] {
+      const std::string incidents = get("/api/v1/incidents");
+      return contains(incidents, "3 runners have stopped answering") && contains(incidents, "3 jobs in") &&
+             contains(incidents, "failed through no fault");
+    }));
   }
 
   Names calls() const { return split(trim(read_file(folder / "calls")), '\n'); }

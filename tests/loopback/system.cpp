@@ -1,5 +1,6 @@
 #include "loopback/system.h"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <fstream>
@@ -100,7 +101,8 @@ std::string free_address() { return RawPort().address; }
 
 Process::Process(std::vector<std::string> command, std::vector<std::string> environment, const std::string& input) {
   const char* path = std::getenv("PATH");
-  environment.push_back(std::string("PATH=") + (path ? path : "/usr/bin"));
+  if (std::ranges::none_of(environment, [](const std::string& each) { return each.starts_with("PATH="); }))
+    environment.push_back(std::string("PATH=") + (path ? path : "/usr/bin"));
   posix_spawn_file_actions_t files{};
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, folder_.write("in", input).c_str(), O_RDONLY, 0);

@@ -73,7 +73,7 @@ class Process {
     std::string err;
   };
 
-  // The child gets PATH and these "NAME=value" variables, and no others.
+  // The child gets these "NAME=value" variables, PATH unless that is among them, and no others.
   explicit Process(std::vector<std::string> command, std::vector<std::string> environment = {},
                    const std::string& input = "");
   Process(const Process&) = delete;

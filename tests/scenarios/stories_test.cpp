@@ -122,7 +122,6 @@ TEST_CASE_METHOD(Pools, "the last message's command finds what each relapse cost
     if (turn == 0) world.finish(*started[2], "failure", {sim::said::lost});
     run_for(5min);
     set_online(pools[0], true);
-    run_for(35s);
   }
   start_jobs();
   run_for(15min);
