@@ -71,6 +71,10 @@ pools:                               # optional; the first that matches wins
   #   queue_wait: 2h                 # any key of `detect` can be set for one pool
   #   off_hours: [{days: [sat, sun], from: "00:00", to: "24:00", timezone: Europe/Berlin}]
 
+hosts:                               # optional; to say why a runner stopped
+  # prometheus: {url: "http://prometheus:9090"}   # and token_file, ca_file
+  # names: [{runner: "*-runner-?", machine: "*"}] # where a runner isn't called as its machine is
+
 causes:                              # optional; your own reasons for failed jobs, of which the first that matches wins
   # - {name: licence_server, contains: "flexlm error -15", blame: infrastructure}
 

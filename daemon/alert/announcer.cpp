@@ -47,6 +47,7 @@ Delivery Announcer::note_as_told(Delivery delivery, Time now) {
   const auto* old = finding.as<detect::OldVersion>();
   LastMessage& told = told_[delivery.incident.id];
   delivery.severity_rose = delivery.event == Event::updated && finding.severity > told.severity;
+  for (const detect::RunnerCause& shown : finding.host_causes) told.host_causes.insert(shown.cause);
   told = {.at = now,
           .messages = told.messages + 1,
           .severity = finding.severity,
@@ -54,6 +55,7 @@ Delivery Announcer::note_as_told(Delivery delivery, Time now) {
           .latest_version = old ? old->latest : std::nullopt,
           .deadline = finding.deadline(),
           .runners = finding.runner_names(),
+          .host_causes = std::move(told.host_causes),
           .largest = std::max(told.largest, finding.extent()),
           .refreshed_at = now,
           .thread = std::move(told.thread)};

@@ -48,7 +48,7 @@ Cast::Cast(Incidents members, const Scene& scene, const Route& route) {
   const Incidents& foremost = causes.empty() ? shown : causes;
   const detect::Finding& first = foremost.front()->finding;
   leads = those(foremost, [&](const Incident& incident) {
-    return incident.finding.key.kind == first.key.kind && incident.finding.cause == first.cause;
+    return incident.finding.key.kind == first.key.kind && incident.finding.sort() == first.sort();
   });
   for (const Incident* incident : shown) {
     const bool adds_nothing = is_explained(*incident) && comes_of_what_is_out_of_our_hands(incident->finding);

@@ -40,6 +40,15 @@ std::string page_url_of(const Incident& incident) {
   return link == incident.finding.links.end() ? "" : link->url;
 }
 
+json::array host_causes_of(const Incident& incident) {
+  json::array causes;
+  for (const detect::RunnerCause& each : incident.finding.host_causes) {
+    if (causes.size() < longest_list)
+      causes.push_back(json::object{{"runner", each.runner}, {"cause", name_of(each.cause)}, {"detail", each.detail}});
+  }
+  return causes;
+}
+
 json::object to_json(const detect::JobRef& job) {
   return {{"id", job.id},
           {"run_id", or_null(job.run)},
@@ -86,7 +95,8 @@ json::object to_json(const Incident& incident) {
           {"outcome", or_null(incident.ending ? incident.ending->outcome : "")},
           {"state", state_of(incident)},
           {"story", incident.story.empty() ? incident.id : incident.story},
-          {"jobs", std::move(jobs)}};
+          {"jobs", std::move(jobs)},
+          {"host_causes", host_causes_of(incident)}};
 }
 
 }  // namespace runnerwatch::alert

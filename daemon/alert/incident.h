@@ -35,6 +35,7 @@ std::string runbook_of(const Incident& incident);
 // Empty unless the status page's address is known.
 std::string page_url_of(const Incident& incident);
 
+boost::json::array host_causes_of(const Incident& incident);
 boost::json::object to_json(const detect::JobRef& job);
 boost::json::object to_json(const Incident& incident);
 

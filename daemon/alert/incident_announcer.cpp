@@ -62,7 +62,8 @@ class IncidentAnnouncer final : public Announcer {
     // Below the route's severity, the fall itself is the last news.
     const bool of_interest = options_.route.takes(finding) || finding.severity < told.severity;
     if (is_held_back(incident) || !of_interest) return std::nullopt;
-    if (finding.severity > told.severity) return Event::updated;
+    const auto is_untold = [&](const detect::RunnerCause& shown) { return !told.host_causes.contains(shown.cause); };
+    if (finding.severity > told.severity || std::ranges::any_of(finding.host_causes, is_untold)) return Event::updated;
     if (told.owed) return has_changed(finding, told) ? Event::updated : Event::reminder;
     if (now - told.at >= options_.timing.update_every && has_changed(finding, told)) return Event::updated;
     return is_time_to_remind(finding, told, now) ? std::optional(Event::reminder) : std::nullopt;

@@ -32,8 +32,9 @@ struct LastMessage {
   std::optional<fleet::Version> latest_version;
   std::optional<Time> deadline;
   std::vector<std::string> runners;
-  std::size_t largest = 0;  // The most jobs or runners that any message has spoken of.
-  bool owed = false;        // A message is due as soon as one may be sent, news or not.
+  std::set<HostCause> host_causes;  // That any message has named.
+  std::size_t largest = 0;          // The most jobs or runners that any message has spoken of.
+  bool owed = false;                // A message is due as soon as one may be sent, news or not.
   Time refreshed_at = long_ago;
   std::optional<Thread> thread;
 };

@@ -17,9 +17,11 @@ const std::string blow = "blow ";
 // As a cause by itself, or as a symptom, which is new again if it outlasts what explained it.
 std::string cause_of(const detect::Finding& finding, bool as_symptom) {
   const auto deadline = finding.deadline();
-  return fmt::format("{} {} {}{}", finding.key.kind, finding.cause, deadline ? iso_time(*deadline) : "",
+  return fmt::format("{} {} {}{}", finding.key.kind, finding.sort(), deadline ? iso_time(*deadline) : "",
                      as_symptom ? " as a symptom" : "");
 }
+
+std::string cause_of(const detect::RunnerCause& shown) { return fmt::format("machine {}", name_of(shown.cause)); }
 
 bool has_several_roots(const Cast& cast) { return cast.leads.size() > 1 && cast.leads.front()->caused_by.empty(); }
 
@@ -42,6 +44,17 @@ std::string sentence_on_new_cause(const Incident& incident, const Cast& cast, co
                                           : "What was behind it is over, but this goes on.";
   return finding.key.kind == thread.key.kind && thread.toll.causes_ended == 0 ? "Its cause has changed."
                                                                               : "Its cause is now known.";
+}
+
+std::optional<std::string> news_from_machines(const Cast& cast, const Thread& thread) {
+  for (const Incident* incident : cast.causes) {
+    for (const detect::RunnerCause& shown : incident->finding.host_causes) {
+      if (!thread.causes.contains(cause_of(shown)))
+        return fmt::format("The machine of {} shows {}. {}", detect::short_name(shown.runner), name_of(shown.cause),
+                           shown.detail);
+    }
+  }
+  return std::nullopt;
 }
 
 bool names_other_runners(const Cast& cast, const LastMessage& told) {
@@ -70,6 +83,7 @@ std::optional<std::string> new_cause_in(const Cast& cast, const LastMessage& tol
     return sentence_on_new_cause(*incident, cast, *told.thread);
   }
   if (cast.causes.empty()) return std::nullopt;
+  if (auto shown = news_from_machines(cast, *told.thread)) return shown;
   if (has_several_roots(cast) && !known.contains(has_spread)) return "It has spread.";
   // When pool after pool is hit again, that is told no more often than growth is.
   const bool has_had_one = std::ranges::any_of(known, [](const std::string& each) { return each.starts_with(blow); });
@@ -110,6 +124,9 @@ void note_what_was_told(Thread& thread, const Cast& cast) {
   }
   for (const Incident* incident : cast.shown)
     thread.causes.insert(cause_of(incident->finding, !incident->caused_by.empty()));
+  for (const Incident* incident : cast.shown) {
+    for (const detect::RunnerCause& shown : incident->finding.host_causes) thread.causes.insert(cause_of(shown));
+  }
   if (has_several_roots(cast)) thread.causes.insert(has_spread);
   for (const Incident* incident : cast.leads) {
     if (const std::string latest = blow_to(*incident, cast, thread); !latest.empty()) thread.causes.insert(latest);

@@ -4,6 +4,7 @@
 
 #include "base/collections.h"
 #include "detect/describe.h"
+#include "detect/host_causes.h"
 
 namespace runnerwatch::alert {
 namespace {
@@ -55,6 +56,11 @@ Incident Record::at_its_worst() const {
   Incident incident = *this;
   if (!worst) return incident;
   incident.finding = *worst;
+  // Its machines may have shown why only after its worst.
+  if (worst->host_causes.empty() && !finding.host_causes.empty()) {
+    incident.finding.host_causes = finding.host_causes;
+    if (detect::common_cause(finding.host_causes, worst->runners.size())) incident.finding.cause = finding.cause;
+  }
   if (finding.as<detect::Starvation>()) return incident;
   std::erase_if(incident.finding.jobs, [&](const JobRef& job) { return finding.has_job(job.id); });
   for (const JobRef& job : finding.jobs) incident.finding.add(job);

@@ -70,7 +70,7 @@ void assign_stories(const std::vector<Incident*>& open, const fleet::Policy& pol
     const Finding& finding = incident->finding;
     by_id[incident->id] = incident;
     if (incident->caused_by.empty() && !is_clearing(*incident))
-      roots[{finding.key.kind, finding.cause, may_be_a_typo(finding)}].push_back(incident);
+      roots[{finding.key.kind, finding.sort(), may_be_a_typo(finding)}].push_back(incident);
   }
   for (auto& [_, alike] : roots) join_the_alike(alike, policy, now - group_wait);
   for (Incident* incident : open) {

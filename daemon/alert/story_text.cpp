@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
+#include "detect/host_causes.h"
 
 namespace runnerwatch::alert {
 namespace {
@@ -48,7 +49,7 @@ std::vector<std::string> details_of(const Cast& cast) {
     if (cast.leads.size() == 1 && incident == cast.leads.front()) continue;
     const auto alike = std::ranges::find_if(groups, [&](const Incidents& group) {
       const detect::Finding& other = group.front()->finding;
-      return other.key.kind == incident->finding.key.kind && other.cause == incident->finding.cause;
+      return other.key.kind == incident->finding.key.kind && other.sort() == incident->finding.sort();
     });
     (alike == groups.end() ? groups.emplace_back() : *alike).push_back(incident);
   }
@@ -63,9 +64,17 @@ std::vector<std::string> details_of(const Cast& cast) {
   return lines;
 }
 
+std::vector<detect::RunnerCause> host_causes_in(const Incidents& alike) {
+  std::vector<detect::RunnerCause> causes;
+  for (const Incident* incident : alike) std::ranges::copy(incident->finding.host_causes, std::back_inserter(causes));
+  return causes;
+}
+
 std::string advice_for(const Cast& cast) {
   const detect::Finding& first = first_of(cast);
   if (cast.leads.size() == 1 || first.key.kind != "heartbeat_lost") return first.advice;
+  if (const auto cause = detect::common_cause(host_causes_in(cast.leads), reach_of(cast.leads).runners))
+    return std::string(detect::remedy_for(*cause));
   return "Look first at what these pools share: the network, a cluster, power, or a rollout. Then, pool by pool: " +
          first.advice;
 }
@@ -141,6 +150,9 @@ std::string summary_of(const Cast& cast) {
   std::string what = fmt::format("There is the same trouble in {}, {}", places, trouble_of(first));
   if (first.key.kind == "heartbeat_lost")
     what = fmt::format("{} were lost together in {}", count_of(reach.runners, "runner"), places);
+  if (std::string common = detect::common_cause_in_words(host_causes_in(cast.leads), reach.runners, places);
+      !common.empty())
+    what = std::move(common);
   if (first.as<detect::Starvation>()) {
     const std::string why = comes_of_what_is_out_of_our_hands(first)
                                 ? fmt::format("because of {}", detect::detector_of(first.caused_by->kind)->trouble)

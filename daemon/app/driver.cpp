@@ -18,6 +18,7 @@ Driver::Driver(net::Loop& loop, const config::Config& config, core::State state,
     : loop_(loop),
       monitor_(config.monitor, std::move(state), loop.now(), random_seed()),
       github_(loop, {.ca_file = config.ca_file, .proxy = config.proxy}),
+      prometheus_(loop, {.ca_file = config.prometheus_ca_file, .proxy = config.proxy}),
       receivers_(loop, {.proxy = config.proxy}),
       commands_(loop),
       timer_(loop),
@@ -27,6 +28,7 @@ Driver::Driver(net::Loop& loop, const config::Config& config, core::State state,
 
 void Driver::reconfigure(const config::Config& config) {
   github_.reconfigure({.ca_file = config.ca_file, .proxy = config.proxy});
+  prometheus_.reconfigure({.ca_file = config.prometheus_ca_file, .proxy = config.proxy});
   monitor_.reconfigure(config.monitor);
   step();
 }
@@ -41,6 +43,7 @@ void Driver::step() {
   core::Monitor::Step step = monitor_.advance(now);
   observer_(monitor_, step.unsaved);
   send(github_, step.github);
+  send(prometheus_, step.prometheus);
   send(receivers_, step.receivers.requests);
   for (Command& command : step.receivers.commands) commands_.run(std::move(command), [this] { this->step(); });
   timer_.after(std::min<Duration>(monitor_.next_wake(now) - now, 1min), [this] { this->step(); });

@@ -33,6 +33,7 @@ class Driver {
   net::Loop& loop_;
   core::Monitor monitor_;
   net::Client github_;
+  net::Client prometheus_;
   net::Client receivers_;
   net::Commands commands_;
   net::Timer timer_;

@@ -3,6 +3,7 @@
 
 #include "base/json_line.h"
 #include "base/text.h"
+#include "cli/ask_prometheus.h"
 #include "cli/commands.h"
 #include "cli/permissions.h"
 #include "cli/read_once.h"
@@ -10,6 +11,7 @@
 #include "cli/terminal.h"
 #include "cli/test_message.h"
 #include "github/forecast.h"
+#include "machines/coverage.h"
 
 namespace runnerwatch::cli {
 namespace {
@@ -66,11 +68,35 @@ class Diagnosis {
     note("Try again within the hour, find what else uses this account's tokens, or raise github.budget.");
   }
 
+  void add_prometheus(const config::Config& config, const fleet::Fleet& fleet, Time now) {
+    if (config.monitor.machines.url.empty()) return;
+    heading("Prometheus");
+    const machines::Round round = played(machines::round_for_coverage(config.monitor.machines, fleet, now), config);
+    if (const auto& failure = round.failure()) {
+      line(warning, "queries", failure->message);
+      note(failure->remedy);
+      prometheus_ =
+          json::object{{"error", printable(failure->message)}, {"runners", nullptr}, {"matched_runners", nullptr}};
+      return;
+    }
+    std::vector<std::string> unmatched;
+    for (const auto& [runner, whereabouts] : round.directory()) {
+      if (!whereabouts.is_known()) unmatched.push_back(runner);
+    }
+    const std::size_t all = round.directory().size();
+    line(unmatched.empty() ? ok : warning, "runners",
+         fmt::format("{} of {} are matched to a machine or a pod", all - unmatched.size(), all));
+    if (!unmatched.empty())
+      note(fmt::format("Not so {}. Have it scrape their machines, or give a rule in hosts.names.",
+                       name_some(unmatched, 3)));
+    prometheus_ = json::object{{"error", nullptr}, {"runners", all}, {"matched_runners", all - unmatched.size()}};
+  }
+
   void add_status_page(const config::Config& config) {
     const std::string& url = config.monitor.github.status_url;
     if (url.empty()) return;
     fleet::StatusPage page;
-    core::observe_status_page(page, send_and_wait({.url = url}, config.proxy), long_ago);
+    core::observe_status_page(page, send_and_wait({.url = url}, {.proxy = config.proxy}), long_ago);
     heading("GitHub's status page");
     const std::string says = page.trouble.empty() ? "Actions is operational" : "it reports " + page.trouble;
     line(page.error.empty() ? ok : warning, "status_url", page.error.empty() ? says : page.error);
@@ -97,8 +123,11 @@ class Diagnosis {
 
   int print(bool as_json) const {
     const bool works = !blind_ && unreachable_ == 0;
-    const json::object all{
-        {"ok", works}, {"scopes", scopes_}, {"credentials", credentials_}, {"receivers", receivers_}};
+    const json::object all{{"ok", works},
+                           {"scopes", scopes_},
+                           {"credentials", credentials_},
+                           {"receivers", receivers_},
+                           {"prometheus", prometheus_}};
     fmt::print("{}", as_json ? json_line(all) : text_.substr(1) + "\n" + verdict() + "\n");
     return works ? 0 : 1;
   }
@@ -177,6 +206,7 @@ class Diagnosis {
   json::array scopes_;
   json::array credentials_;
   json::array receivers_;
+  json::value prometheus_;
   bool blind_ = false;
   bool all_tried_ = true;
   std::size_t warnings_ = 0;
@@ -201,6 +231,7 @@ int doctor(const config::Config& config, bool send_test, bool as_json) {
                                  now);
       }
     }
+    diagnosis.add_prometheus(config, fleet, now);
     return 0;
   });
   diagnosis.add_status_page(config);

@@ -5,6 +5,7 @@
 #include "base/json_line.h"
 #include "base/text.h"
 #include "cli/ask_daemon.h"
+#include "cli/ask_prometheus.h"
 #include "cli/commands.h"
 #include "cli/explanation_text.h"
 #include "cli/read_once.h"
@@ -44,7 +45,9 @@ int explain(config::Config config, const github::RunLink& link, ExplainFormat fo
       return fail(could_not_see, why_unread(inquiry.failure(), link, config.monitor.github.api_url));
     if (const auto& failure = inquiry.failure_of_annotations())
       complain(fmt::format("annotations couldn't be read: {}. {}", failure->message, failure->remedy));
-    return print_explanation(web::explanation_json(monitor.survey(now), inquiry), format);
+    const fleet::Survey survey = monitor.survey(now);
+    const auto evidence = evidence_for(detect::explain(survey, inquiry.dossier(), {}), config, now);
+    return print_explanation(web::explanation_json(survey, inquiry, evidence), format);
   });
 }
 

@@ -170,6 +170,8 @@ std::string freshness(const json::object& status, const Style& style) {
     const json::value& age = source.at("age_seconds");
     const bool late = source.at("late_seconds").to_number<std::int64_t>() >= 60;
     std::string remark = late ? "late by " + duration(source.at("late_seconds")) : "";
+    if (const json::value* matched = source.as_object().if_contains("matched_runners"); matched && !matched->is_null())
+      remark = fmt::format("knows {} of {} runners", number(*matched), number(source.at("runners")));
     if (!source.at("error").is_null()) remark = "failing";
     rows.push_back({text(source.at("scope")), text(source.at("source")),
                     age.is_null() ? "not yet" : duration(age) + " ago", remark});

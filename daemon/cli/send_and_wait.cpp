@@ -1,12 +1,10 @@
 #include "cli/send_and_wait.h"
 
-#include "net/client.h"
-
 namespace runnerwatch::cli {
 
-http::Result send_and_wait(http::Request request, const std::optional<http::Proxy>& proxy) {
+http::Result send_and_wait(http::Request request, const net::ClientOptions& options) {
   net::Loop loop;
-  net::Client client(loop, {.proxy = proxy});
+  net::Client client(loop, options);
   http::Result result;
   client.send(std::move(request), [&](const http::Result& reply) {
     result = reply;

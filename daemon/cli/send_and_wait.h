@@ -1,10 +1,10 @@
 #pragma once
 
 #include "http/message.h"
-#include "http/proxy.h"
+#include "net/client.h"
 
 namespace runnerwatch::cli {
 
-http::Result send_and_wait(http::Request request, const std::optional<http::Proxy>& proxy = {});
+http::Result send_and_wait(http::Request request, const net::ClientOptions& options = {});
 
 }  // namespace runnerwatch::cli

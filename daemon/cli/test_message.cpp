@@ -31,7 +31,7 @@ std::string attempt(const config::Config& config, notify::Receiver& receiver, co
   net::Loop loop;
   notify::Receiver::Action action = receiver.render(batch, loop.now());
   if (auto* request = std::get_if<http::Request>(&action)) {
-    const http::Result result = send_and_wait(std::move(*request), config.proxy);
+    const http::Result result = send_and_wait(std::move(*request), {.proxy = config.proxy});
     const auto* response = std::get_if<http::Response>(&result);
     return response ? receiver.judge(*response, batch).reason : std::get<http::Error>(result).message;
   }

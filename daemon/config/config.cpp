@@ -39,12 +39,13 @@ struct Section {
   Purpose needed_up_to;
 };
 
-constexpr std::array<Section, 10> sections{{{"watch", read_watch, Purpose::explain},
+constexpr std::array<Section, 11> sections{{{"watch", read_watch, Purpose::explain},
                                             {"github", read_github, Purpose::explain},
                                             {"poll", read_poll, Purpose::explain},
                                             {"detect", read_detect, Purpose::explain},
                                             {"pools", read_pools, Purpose::explain},
                                             {"causes", read_causes, Purpose::explain},
+                                            {"hosts", read_hosts, Purpose::explain},
                                             {"alerts", read_alerts, Purpose::watch},
                                             {"http", read_http, Purpose::ask_daemon},
                                             {"state_dir", read_state_dir, Purpose::ask_daemon},

@@ -51,6 +51,7 @@ struct Config {
   core::Options monitor;
   bool debug = false;
   std::string ca_file;
+  std::string prometheus_ca_file;
   std::optional<http::Proxy> proxy;
   std::optional<http::Address> webhook_listen;
   std::string webhook_secret;

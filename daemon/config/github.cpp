@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "config/sections.h"
 #include "crypto/crypto.h"
-#include "net/client.h"
 
 // The keys that say what to read and how to get in: `github` and `watch`.
 namespace runnerwatch::config {
@@ -99,15 +98,7 @@ void read_github(const Setting& section, Config& config) {
   section.read("budget", options.budget, values::share);
   if (options.budget == 0) section.find("budget")->fail("0 would allow no request; write a share such as 0.8");
   options.credential = read_credential(section);
-  if (const auto file = section.find("ca_file")) {
-    config.ca_file = file->file();
-    // It is read more than once, which a pipe can't be.
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(config.ca_file, ignored) || !net::holds_certificates(config.ca_file)) {
-      file->fail(
-          fmt::format("can't read certificates from {}; name a readable regular file in PEM format", config.ca_file));
-    }
-  }
+  if (const auto file = section.find("ca_file")) config.ca_file = file->certificates();
   if (const auto webhook = section.find("webhook")) read_webhook(*webhook, config);
 }
 

@@ -13,6 +13,7 @@ void read_detect(const Setting& section, Config& config);
 // After `detect`, whose values each pool starts from.
 void read_pools(const Setting& section, Config& config);
 void read_causes(const Setting& section, Config& config);
+void read_hosts(const Setting& section, Config& config);
 void read_alerts(const Setting& section, Config& config);
 
 }  // namespace runnerwatch::config

@@ -10,6 +10,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "config/files.h"
+#include "net/client.h"
 
 namespace runnerwatch::config {
 namespace {
@@ -129,6 +130,15 @@ std::string Setting::secret() const {
                      (document_->file.parent_path() / text()).string()));
   }
   return std::string(secret);
+}
+
+std::filesystem::path Setting::certificates() const {
+  std::filesystem::path named = file();
+  // It is read more than once, which a pipe can't be.
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(named, ignored) || !net::holds_certificates(named))
+    fail(fmt::format("can't read certificates from {}; name a readable regular file in PEM format", named.string()));
+  return named;
 }
 
 void Setting::fail(std::string_view problem) const {

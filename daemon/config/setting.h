@@ -42,6 +42,8 @@ class Setting {
   std::filesystem::path file() const;
   // That file's contents, without the white space around them.
   std::string secret() const;
+  // That file, once it is seen to hold some.
+  std::filesystem::path certificates() const;
 
   // Applies a function from config/values.h to its text.
   template <typename Parse>

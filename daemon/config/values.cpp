@@ -214,6 +214,13 @@ std::string secure_base_url(const std::string& text) {
   return without_end_slashes(text);
 }
 
+std::string prometheus_url(const std::string& text) {
+  if (!http::parse_url(text) || text.find_first_of("?#") != std::string::npos)
+    throw BadValue(
+        "not the address of a Prometheus; write http://HOST:9090, with any path prefix, and no user or password");
+  return without_end_slashes(text);
+}
+
 std::string status_url(const std::string& text) {
   const std::string url = without_end_slashes(receiver_url(text));
   return http::parse_url(url)->target() == "/" ? url + "/api/v2/summary.json" : url;

@@ -43,6 +43,7 @@ std::string receiver_url(const std::string& text);
 std::string secure_base_url(const std::string& text);
 std::string alertmanager_url(const std::string& text);
 // It ends in no slash.
+std::string prometheus_url(const std::string& text);
 std::string status_url(const std::string& text);
 std::string page_url(const std::string& text);
 http::Address listen_address(const std::string& text);

@@ -8,6 +8,27 @@
 #include "fleet/resume.h"
 
 namespace runnerwatch::core {
+namespace {
+
+// Those of the incidents, and those whose loss is too slight for one, since someone may ask about their jobs.
+machines::Losses lost_runners(const fleet::Survey& survey, const alert::IncidentBook& book) {
+  machines::Losses lost;
+  if (!survey.fleet.prometheus.is_configured) return lost;
+  for (const auto& [_, incident] : book.memory().incidents) {
+    for (const detect::RunnerRef& runner : incident.finding.runners) {
+      if (runner.lost) lost.try_emplace(runner.name, *runner.lost);
+    }
+  }
+  for (const auto& [_, pool] : survey.pools) {
+    for (const fleet::Job* job : pool.jobs) {
+      if (fleet::lost_its_runner(*job))
+        lost.try_emplace(job->runner_name, fleet::window_of_lost_job(survey.fleet.policy, *job));
+    }
+  }
+  return lost;
+}
+
+}  // namespace
 
 Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t seed)
     : options_(options),
@@ -40,6 +61,7 @@ Monitor::Step Monitor::advance(Time now) {
   if (poller_.take_long_listing() && !options_.plan.once) evaluate_at_ = now;
   const bool evaluates = has_time && now >= evaluate_at_;
   if (evaluates) evaluate(now, step);
+  step.prometheus = machines_.advance();
   audiences_.advance(now, book_, step.receivers);
   if (audiences_.take_changed()) {
     step.unsaved = std::max(step.unsaved, Unsaved::alerts);
@@ -117,6 +139,7 @@ void Monitor::evaluate(Time now, Step& step) {
   const auto changes = book_.update(seen, options_.timing);
   settle_blame();
   metrics_.update(seen, std::exchange(fleet_.events, {}));
+  if (!options_.plan.once) machines_.plan(options_.machines, lost_runners(seen, book_), now);
   journal_.note(seen, changes);
   history_.sample(seen, std::min(now - std::exchange(evaluated_at_, now), interval));
   history_.take_records(fleet_);

@@ -10,6 +10,7 @@
 #include "core/options.h"
 #include "core/status_page_reader.h"
 #include "github/poller.h"
+#include "machines/watcher.h"
 #include "metrics/fleet_metrics.h"
 
 namespace runnerwatch::core {
@@ -35,6 +36,7 @@ class Monitor {
   struct Step {
     Unsaved unsaved = Unsaved::nothing;
     std::vector<http::Call> github;
+    std::vector<http::Call> prometheus;
     notify::Outgoing receivers;
   };
 
@@ -81,6 +83,7 @@ class Monitor {
   Options options_;
   fleet::Fleet fleet_;
   github::Poller poller_;
+  machines::Watcher machines_{fleet_};
   alert::IncidentBook book_;
   Audiences audiences_;
   Heartbeat heartbeat_;

@@ -6,6 +6,7 @@
 #include "fleet/policy.h"
 #include "github/options.h"
 #include "github/plan.h"
+#include "machines/options.h"
 #include "notify/options.h"
 
 namespace runnerwatch::core {
@@ -13,6 +14,7 @@ namespace runnerwatch::core {
 struct Options {
   github::Options github;
   github::Plan plan = github::keep_watching();
+  machines::Options machines;
   fleet::Policy policy;
   alert::Timing timing;
   std::vector<notify::ReceiverOptions> receivers;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "detect/host_causes.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -41,6 +42,7 @@ std::vector<Finding> findings_of(const Detector& detector, const fleet::Survey& 
     // Where there will be no second reading, nothing that was read is stale.
     return policy.can_wait() && !std::ranges::all_of(detector.needs(finding).always, is_seen);
   });
+  for (Finding& finding : findings) add_host_causes(finding, survey.fleet.host_evidence);
   return findings;
 }
 

@@ -5,6 +5,7 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/describe.h"
+#include "detect/host_causes.h"
 #include "detect/neighbours.h"
 #include "detect/queue_cause.h"
 #include "detect/verdict_line.h"
@@ -16,8 +17,8 @@ namespace {
 using fleet::Job;
 using judge::Blame;
 
-ExplainedJob explain_end(const fleet::Fleet& fleet, const fleet::Run& run, const Job& job,
-                         std::string_view covered_by) {
+ExplainedJob explain_end(const fleet::Fleet& fleet, const fleet::Run& run, const Job& job, std::string_view covered_by,
+                         const fleet::HostEvidences& evidence) {
   if (covered_by.empty()) covered_by = fleet::covering_kind(fleet, job.id);
   judge::Verdict verdict = fleet::verdict_on(run, job, covered_by, fleet.policy);
   const Duration waited = job.ended() - job.queued_at;
@@ -27,7 +28,14 @@ ExplainedJob explain_end(const fleet::Fleet& fleet, const fleet::Run& run, const
     // The cancellation only hid that no runner came.
     if (verdict.cause == "superseded") verdict.blame = Blame::infrastructure;
   }
-  return {&job, std::move(verdict)};
+  const fleet::HostEvidence* shown =
+      may_show_on_its_machine(job, verdict)
+          ? fleet::evidence_on(evidence, job.runner_name, fleet::window_of_lost_job(fleet.policy, job))
+          : nullptr;
+  if (!shown) return {&job, std::move(verdict)};
+  verdict.reasons.push_back(fmt::format("Its runner's machine shows {}. {}", name_of(shown->cause), shown->detail));
+  verdict.advice = fmt::format("{} Then re-run the job.", remedy_for(shown->cause));
+  return {.job = &job, .verdict = std::move(verdict), .host_cause = shown->cause};
 }
 
 ExplainedJob state_of(const Job& job, const char* cause, Blame blame, std::string meaning) {
@@ -73,11 +81,16 @@ void add_unfinished(Explanation& explanation, const fleet::Survey& survey, const
 
 }  // namespace
 
+bool may_show_on_its_machine(const Job& job, const judge::Verdict& verdict) {
+  return job.started && !fleet::ran_on_standard_hosted_runner(job) &&
+         (judge::is_loss_of_runner(verdict.cause) || verdict.cause == "killed");
+}
+
 std::size_t Explanation::count(Blame blame) const {
   return std::ranges::count(jobs, blame, [](const ExplainedJob& each) { return each.verdict.blame; });
 }
 
-Explanation explain(const fleet::Survey& survey, const fleet::Dossier& dossier) {
+Explanation explain(const fleet::Survey& survey, const fleet::Dossier& dossier, const fleet::HostEvidences& evidence) {
   Explanation explanation;
   auto covered = covered_by_neighbours(dossier, survey.fleet.policy);
   for (const auto& [_, run] : dossier.runs) {
@@ -85,7 +98,8 @@ Explanation explain(const fleet::Survey& survey, const fleet::Dossier& dossier) 
       if (!dossier.asks_about(run, job)) continue;
       ++explanation.total;
       if (job.status != fleet::JobStatus::completed) add_unfinished(explanation, survey, dossier, run, job);
-      if (fleet::did_not_succeed(job)) explanation.jobs.push_back(explain_end(survey.fleet, run, job, covered[id]));
+      if (fleet::did_not_succeed(job))
+        explanation.jobs.push_back(explain_end(survey.fleet, run, job, covered[id], evidence));
     }
   }
   explanation.verdict = verdict_line(explanation, dossier);

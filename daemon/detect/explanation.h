@@ -14,6 +14,7 @@ struct ExplainedJob {
   const fleet::Job* job = nullptr;
   judge::Verdict verdict;
   bool may_be_a_typo = false;
+  std::optional<HostCause> host_cause;
 };
 
 // Why the jobs of a run or a pull request failed or wait. It points into the fleet and the dossier.
@@ -26,6 +27,8 @@ struct Explanation {
   std::size_t count(judge::Blame blame) const;
 };
 
-Explanation explain(const fleet::Survey& survey, const fleet::Dossier& dossier);
+Explanation explain(const fleet::Survey& survey, const fleet::Dossier& dossier, const fleet::HostEvidences& evidence);
+
+bool may_show_on_its_machine(const fleet::Job& job, const judge::Verdict& verdict);
 
 }  // namespace runnerwatch::detect

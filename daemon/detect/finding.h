@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/time.h"
+#include "fleet/host_evidence.h"
 #include "fleet/ids.h"
 #include "fleet/version.h"
 
@@ -38,6 +39,7 @@ struct RunnerRef {
   fleet::Id id = 0;
   std::string list;  // Its owner; empty if the runner is in no list.
   bool ephemeral = false;
+  std::optional<fleet::LossWindow> lost;  // If its machine may show why.
 };
 
 // One that was stored in format 1 may have only its id, or only its repository.
@@ -50,6 +52,14 @@ struct JobRef {
   std::string runner;
   bool failed = false;  // And not by its own fault, or by anyone's wish.
   bool is_running = false;
+};
+
+// Why a runner stopped, as its machine shows it.
+struct RunnerCause {
+  std::string runner;
+  HostCause cause = HostCause::host_down;
+  std::string detail;
+  std::string node;
 };
 
 // The jobs of one repository in one queue.
@@ -120,6 +130,7 @@ struct Finding {
   std::vector<RunnerRef> runners;  // By name.
   std::vector<JobRef> jobs;        // By id.
   std::vector<Waiting> waiting;    // What it holds up.
+  std::vector<RunnerCause> host_causes;
   std::vector<std::string> pools;  // Of its runners, where it spans several.
   Details details;
 
@@ -139,6 +150,8 @@ struct Finding {
 
   // Whether its runners change without that being news.
   bool churns() const;
+  // The cause that makes it like or unlike another of its kind. That of its machines comes later, and may differ.
+  std::string_view sort() const { return host_causes.empty() ? std::string_view(cause) : ""; }
   bool drains() const { return as<Starvation>() && as<Starvation>()->drain; }
   // By which it is worse or better at one severity: its waiting jobs, its minutes of delay, its runners, or its pools.
   std::size_t extent() const;

@@ -138,8 +138,10 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
   details.from_past_jobs = std::ranges::none_of(losses, &Loss::offline);
   std::vector<const fleet::Job*> jobs;
   for (const Loss& loss : losses) {
-    name_runner(finding, loss.offline ? ref_to(*loss.offline) : ref_to_runner_of(fleet, *loss.job), loss.since,
-                evidence_of(fleet, loss));
+    RunnerRef runner = loss.offline ? ref_to(*loss.offline) : ref_to_runner_of(fleet, *loss.job);
+    runner.lost = loss.offline ? fleet::window_of_offline_runner(fleet.policy, name, *loss.offline->runner)
+                               : fleet::window_of_lost_job(fleet.policy, *loss.job);
+    name_runner(finding, std::move(runner), loss.since, evidence_of(fleet, loss));
     if (loss.job) jobs.push_back(loss.job);
   }
   name_jobs(finding, fleet, jobs, "Interrupted job");
@@ -152,7 +154,6 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
       if (runner.ephemeral) finding.add(runner);
     }
     for (const JobRef& job : earlier->jobs) finding.add(job);
-    if (losses.empty()) finding.evidence = earlier->evidence;
   }
   const std::size_t count = finding.runners.size();
   finding.summary = fmt::format("{} in {}: {}",
@@ -161,7 +162,7 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
                                     : count_of(count, "runner has stopped answering", "runners have stopped answering"),
                                 short_name(name.name), name_some(finding.runner_names(), finding.churns() ? 2 : 5));
   finding.impact = impact_of(survey.pools.at(name), finding);
-  finding.advice = losses.empty() ? earlier->advice : advice_for(survey, name, losses);
+  finding.advice = advice_for(survey, name, losses);
   // One that has only just gone offline may be back in a moment.
   details.pool_is_down = !finding.churns() && std::ranges::all_of(survey.pools.at(name).runners, [&](const auto& view) {
     return view.runner->offline() && (finding.names(view.runner->name) || !view.runner->presence.ever_online);

@@ -33,7 +33,9 @@ Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
       .since = never};
   std::vector<std::string> pools;
   for (const fleet::RunnerView* view : absent) {
-    finding.add(ref_to(*view));
+    RunnerRef runner = ref_to(*view);
+    runner.lost = fleet::window_of_offline_runner(survey.fleet.policy, {scope, view->runner->pool}, *view->runner);
+    finding.add(std::move(runner));
     pools.push_back(view->runner->pool);
     finding.since = std::min(finding.since, view->runner->first_seen);
     finding.confirmed_at = std::max(finding.confirmed_at, view->runner->seen_at);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fleet/events.h"
+#include "fleet/host_evidence.h"
 #include "fleet/policy.h"
 #include "fleet/pools.h"
 #include "fleet/queue_history.h"
@@ -37,6 +38,8 @@ struct Fleet {
   std::map<JobKindKey, JobKind> job_kinds;
   Versions versions;
   StatusPage status_page;
+  Prometheus prometheus;
+  HostEvidences host_evidence;
   std::size_t bulk_of_all_jobs = 0;     // See fleet/bulk.h.
   bool has_deep_queues = false;         // So many jobs wait that further ones are sampled and counted.
   std::vector<JobEvent> events;         // For whoever counts them to take.

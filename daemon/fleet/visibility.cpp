@@ -90,7 +90,7 @@ bool hides_an_outcome(const Fleet& fleet, const Run& run, bool is_concerned, Tim
 }  // namespace
 
 std::string_view name_of(Source source) {
-  constexpr std::array names{"runners", "jobs", "repositories", "versions", "annotations", "groups"};
+  constexpr std::array names{"runners", "jobs", "repositories", "versions", "annotations", "groups", "prometheus"};
   return names.at(static_cast<std::size_t>(source));
 }
 
@@ -120,6 +120,7 @@ Visibility::Visibility(const Fleet& fleet, const Lateness& lateness, Time now)
     if (scope.annotations.tried()) add(Source::annotations, scope.annotations);
     if (const Org* org = find_in(fleet.orgs, owner_of(name)); org && org->groups_health.tried())
       add(Source::groups, org->groups_health);
+    if (fleet.prometheus.is_configured) add(Source::prometheus, fleet.prometheus.health);
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace runnerwatch::fleet {
 
-enum class Source { runners, jobs, repositories, versions, annotations, groups };
+enum class Source { runners, jobs, repositories, versions, annotations, groups, prometheus };
 
 std::string_view name_of(Source source);
 

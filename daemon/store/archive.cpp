@@ -3,6 +3,7 @@
 #include <array>
 
 #include <SQLiteCpp/Database.h>
+#include <boost/json/parse.hpp>
 #include <fmt/format.h>
 
 #include "store/binding.h"
@@ -72,6 +73,15 @@ std::map<fleet::Id, core::RunFate> fates_of(const SQLite::Database& database,
   return fates;
 }
 
+boost::json::array host_causes_in(const boost::json::value& stored) try {
+  alert::Incident incident;
+  if (stored.is_string())
+    incident.finding.host_causes = decoded<std::vector<detect::RunnerCause>>(boost::json::parse(stored.get_string()));
+  return alert::host_causes_of(incident);
+} catch (const std::exception&) {
+  return {};
+}
+
 class FileArchive final : public core::Archive {
  public:
   explicit FileArchive(std::filesystem::path file) : file_(std::move(file)) {}
@@ -86,7 +96,8 @@ class FileArchive final : public core::Archive {
         "offline_ms, "
         "most_queued, longest_wait AS longest_wait_ms FROM past_usage",
         "id, kind, scope, pool, severity, cause, summary, since AS since_ms, at AS ended_ms, resolution, "
-        "coalesce(story, id) AS story FROM past_incidents"};
+        "coalesce(story, id) AS story, iif(json_valid(body), body -> '$.finding.host_causes', NULL) AS host_causes "
+        "FROM past_incidents"};
     SQLite::Statement select(database,
                              fmt::format("SELECT at, rowid, {} WHERE (at, rowid) > (?, ?) ORDER BY at, rowid LIMIT {}",
                                          selections.at(static_cast<std::size_t>(query.table)), page_size));
@@ -101,6 +112,7 @@ class FileArchive final : public core::Archive {
         if (column.isInteger()) value = column.getInt64();
         if (column.isText()) value = column.getString();
       }
+      if (boost::json::value* causes = row.if_contains("host_causes")) *causes = host_causes_in(*causes);
       rows.push_back(std::move(row));
       if (rows.size() == page_size)
         next = fmt::format("{}-{}", select.getColumn(0).getInt64(), select.getColumn(1).getInt64());

@@ -8,6 +8,11 @@
 // What is stored of each type. These names are the stored format: a field may be added, and one that a row lacks keeps
 // its default, but renaming one takes a migration. What every reading changes is left out, to spare the disk.
 
+namespace runnerwatch {
+BOOST_DESCRIBE_ENUM(HostCause, host_down, evicted, registration_deleted, version_refused, session_conflict, clock_skew,
+                    listener_hung, cannot_connect, rebooted, out_of_memory, disk_full, service_stopped)
+}  // namespace runnerwatch
+
 namespace runnerwatch::judge {
 BOOST_DESCRIBE_STRUCT(FailedStep, (), (name, started, ended))
 BOOST_DESCRIBE_STRUCT(Annotation, (), ())
@@ -23,6 +28,8 @@ BOOST_DESCRIBE_ENUM(System, unknown, gnu_linux, macos, windows)
 BOOST_DESCRIBE_STRUCT(Version, (), (major, minor, patch))
 BOOST_DESCRIBE_STRUCT(ScopedName, (), (scope, name))
 BOOST_DESCRIBE_STRUCT(Health, (), (last_success))
+BOOST_DESCRIBE_STRUCT(LossWindow, (), (from, likeliest, to))
+BOOST_DESCRIBE_STRUCT(HostEvidence, (), (window, cause, detail, node))
 BOOST_DESCRIBE_STRUCT(FailedJob, (), (at, id, run, kind, cause, name, repo, url, peers_failed_too))
 BOOST_DESCRIBE_STRUCT(Service, (), (newcomer, seen_idle, busy_spells, first_job, stayed, counted, reused))
 BOOST_DESCRIBE_STRUCT(Turnover, (),
@@ -94,7 +101,8 @@ BOOST_DESCRIBE_ENUM(Resolution, recovered, jobs_cancelled, runners_removed, wind
 BOOST_DESCRIBE_STRUCT(Key, (), (kind, scope, subject))
 BOOST_DESCRIBE_STRUCT(Link, (), (title, url))
 BOOST_DESCRIBE_STRUCT(Ending, (), (resolution, outcome))
-BOOST_DESCRIBE_STRUCT(RunnerRef, (), (name, id, list, ephemeral))
+BOOST_DESCRIBE_STRUCT(RunnerRef, (), (name, id, list, ephemeral, lost))
+BOOST_DESCRIBE_STRUCT(RunnerCause, (), (runner, cause, detail, node))
 BOOST_DESCRIBE_STRUCT(JobRef, (), (id, run, repo, name, url, runner, failed, is_running))
 BOOST_DESCRIBE_STRUCT(Waiting, (), (runs_on, repo, jobs, longest, overdue))
 BOOST_DESCRIBE_STRUCT(NoDetails, (), ())
@@ -107,7 +115,7 @@ BOOST_DESCRIBE_STRUCT(Expiry, (), (at))
 BOOST_DESCRIBE_STRUCT(Lag, (), (late_by))
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (key, severity, pool, cause, caused_by, title, summary, impact, evidence, advice, links, since,
-                       confirmed_at, runners, jobs, pools, details, onset, waiting))
+                       confirmed_at, runners, jobs, pools, details, onset, waiting, host_causes))
 }  // namespace runnerwatch::detect
 
 namespace runnerwatch::alert {
@@ -126,7 +134,8 @@ BOOST_DESCRIBE_STRUCT(Toll, (),
                        stories_with_losses, more_failed, endings, causes_ended, ending))
 BOOST_DESCRIBE_STRUCT(Thread, (), (story, key, members, silenced, causes, reach, severity, toll, shown))
 BOOST_DESCRIBE_STRUCT(LastMessage, (),
-                      (at, messages, severity, cause, latest_version, deadline, runners, largest, owed, thread))
+                      (at, messages, severity, cause, latest_version, deadline, runners, host_causes, largest, owed,
+                       thread))
 BOOST_DESCRIBE_STRUCT(Silence, (),
                       (id, reason, starts, ends, incident, story, kind, scope, pool, runner, severity, runners_named,
                        pool_was_down))

@@ -69,6 +69,7 @@ CREATE INDEX past_jobs_by_repo ON past_jobs (repo, at);
 // A run's workflow and fork are null until a list has shown it.
 constexpr const char* version_3 = R"(
 ALTER TABLE past_incidents ADD story TEXT;
+CREATE TABLE host_evidence (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 CREATE TABLE past_runs (
   id INTEGER PRIMARY KEY, repo TEXT NOT NULL, branch INTEGER NOT NULL, attempt INTEGER NOT NULL,
   created INTEGER NOT NULL, at INTEGER NOT NULL, completed INTEGER NOT NULL, workflow INTEGER, fork INTEGER,

@@ -101,6 +101,7 @@ core::State Tables::read(SQLite::Database& database) {
   read_map("queues", fleet.queues);
   read_map("repos", fleet.repos);
   read_map("runs", fleet.runs);
+  read_map("host_evidence", fleet.host_evidence);
   read_map("job_kinds", fleet.job_kinds);
   read_rows<int, fleet::Versions>("versions", [&](int) -> auto& { return fleet.versions; });
   return state;
@@ -165,6 +166,7 @@ void Tables::write_pools(const fleet::Fleet& fleet) {
   write_map("runner_lists", fleet.lists);
   write_map("pools", fleet.pools);
   write_map("scale_sets", fleet.scale_sets);
+  write_map("host_evidence", fleet.host_evidence);
   write_map("queues", fleet.queues);
   write_rows("versions", [&](const auto& row) { row(0, fleet.versions); });
 }

@@ -28,6 +28,7 @@ boost::json::object job_json(const detect::ExplainedJob& explained) {
           {"wait_seconds", waits ? boost::json::value(job.confirmed_wait() / 1s) : boost::json::value()},
           {"step", text_or_null(job.failed_step.name)},
           {"cause", verdict.cause},
+          {"host_cause", text_or_null(explained.host_cause ? name_of(*explained.host_cause) : "")},
           {"blame", name_of(verdict.blame)},
           {"confidence", verdict.is_sure ? "high" : "low"},
           {"reason", verdict.meaning},
@@ -45,8 +46,9 @@ const fleet::Repo* watched_repo(const fleet::Fleet& fleet, const std::string& na
 
 }  // namespace
 
-boost::json::object explanation_json(const fleet::Survey& survey, const github::Inquiry& inquiry) {
-  const detect::Explanation explained = detect::explain(survey, inquiry.dossier());
+boost::json::object explanation_json(const fleet::Survey& survey, const github::Inquiry& inquiry,
+                                     const fleet::HostEvidences& evidence) {
+  const detect::Explanation explained = detect::explain(survey, inquiry.dossier(), evidence);
   boost::json::array jobs;
   std::map<std::string, std::size_t> causes;
   for (const detect::ExplainedJob& each : explained.jobs) {
@@ -75,7 +77,8 @@ http::Response explanation(const http::Request& request, const Context& context)
     return {.ask_again = true};
   }
   if (inquiry && inquiry->has_the_jobs())
-    return json_reply(200, explanation_json(context.monitor.survey(context.now), *inquiry));
+    return json_reply(
+        200, explanation_json(context.monitor.survey(context.now), *inquiry, context.monitor.fleet().host_evidence));
   if (inquiry && inquiry->failure())
     return error_reply(inquiry->failure()->trouble == fleet::Trouble::not_found ? 404 : 502,
                        fmt::format("{}. {}", inquiry->failure()->message, inquiry->failure()->remedy));

@@ -2,6 +2,7 @@
 
 #include <boost/json/value.hpp>
 
+#include "base/collections.h"
 #include "base/text.h"
 
 namespace runnerwatch::web {
@@ -69,6 +70,12 @@ json::object source_json(const fleet::SourceView& source, Time now) {
           {"unread", std::move(unread)}};
 }
 
+json::object with_coverage(json::object source, const fleet::Prometheus::Coverage* coverage) {
+  source["runners"] = coverage ? json::value(coverage->runners) : json::value();
+  source["matched_runners"] = coverage ? json::value(coverage->matched) : json::value();
+  return source;
+}
+
 json::value or_null(const std::string& text) { return text.empty() ? json::value() : json::value(printable(text)); }
 
 json::array delays_json(const fleet::Survey& survey) {
@@ -127,7 +134,12 @@ json::object incidents_json(const core::Monitor& monitor) {
 json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now) {
   const fleet::Survey survey = monitor.survey(now);
   json::array sources;
-  for (const fleet::SourceView& source : survey.visibility.sources()) sources.push_back(source_json(source, now));
+  for (const fleet::SourceView& source : survey.visibility.sources()) {
+    json::object entry = source_json(source, now);
+    if (source.kind == fleet::Source::prometheus)
+      entry = with_coverage(std::move(entry), find_in(survey.fleet.prometheus.coverage, source.scope));
+    sources.push_back(std::move(entry));
+  }
   json::object status = incidents_json(monitor);
   status["pools"] = pools_json(survey);
   status["queues"] = queues_json(survey);

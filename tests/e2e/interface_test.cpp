@@ -2,6 +2,7 @@
 #include <regex>
 
 #include "e2e/rig.h"
+#include "e2e/runner_home.h"
 #include "e2e/surface.h"
 
 namespace runnerwatch::test {
@@ -123,6 +124,19 @@ TEST_CASE_METHOD(Busy, "JSON fields and metrics are as the golden files have the
   check_against_golden("metrics", metrics);
   for (const std::string& name : metric_names()) CHECK_CONTAINS(page, "# TYPE runnerwatch_" + name + " ");
   stop();
+}
+
+TEST_CASE_METHOD(RunnerHome, "runnerwatch-host's flags, fields and metrics are as the golden files have them") {
+  write(".runner", R"({"agentName": "metal-1", "disableUpdate": true})");
+  Lines found;
+  add_fields("--json: ", json::parse(check({"--json", "--textfile", *this / "host.prom"}).out), found);
+  for (const std::string& line : split(trim(read_file(*this / "host.prom")), '\n')) {
+    if (!line.starts_with('#')) found.insert(std::regex_replace(line, std::regex(R"(="[^"]*"| [^ ]*$)"), ""));
+  }
+  const std::string help = check({"--help"}).out;
+  const std::regex flag("--[a-z]+");
+  found.insert(std::sregex_token_iterator(help.begin(), help.end(), flag), {});
+  check_against_golden("host", found);
 }
 
 TEST_CASE_METHOD(Busy, "routes and exit codes are as the golden files have them") {

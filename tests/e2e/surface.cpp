@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "base/host_cause.h"
 #include "config/config.h"
 #include "detect/detector.h"
 #include "e2e/rig.h"
@@ -74,6 +75,7 @@ std::set<std::string> configuration_keys() {
 std::set<std::string> words() {
   std::set<std::string> found;
   for (const detect::Detector& detector : detect::detectors()) found.insert(fmt::format("kind {}", detector.kind));
+  for (const std::string_view cause : host_cause_names) found.insert(fmt::format("host_cause {}", cause));
   for (const judge::Cause& cause : judge::built_in_causes()) found.insert(fmt::format("cause {}", cause.name));
   // These are in no table at run time.
   for (const auto& [file, pattern] : {std::pair{"queue_cause.cpp", R"re(\.cause = "(\w+)")re"},

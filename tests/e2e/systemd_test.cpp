@@ -47,6 +47,21 @@ TEST_CASE("an installation has the program, the example and a hardened unit that
   CHECK(exposure.code == 0);
 }
 
+TEST_CASE("runnerwatch-host is installed by itself, with a hardened unit and a timer that systemd accepts") {
+  const Folder prefix;
+  REQUIRE(Process({"cmake", "--install", BUILD_DIR, "--prefix", prefix / "usr", "--component", "host"}).wait().code ==
+          0);
+  CHECK_FALSE(std::filesystem::exists(prefix / "usr/bin/runnerwatch"));
+  const std::string unit = prefix / "usr/lib/systemd/system/runnerwatch-host";
+  const auto verified = Process({"systemd-analyze", "verify", "--man=no", unit + ".service", unit + ".timer"}).wait();
+  CHECK(verified.code == 0);
+  CHECK_LACKS(verified.err, "runnerwatch");
+  const auto exposure =
+      Process({"systemd-analyze", "security", "--offline=true", "--threshold=30", unit + ".service"}).wait();
+  INFO(exposure.out << exposure.err);
+  CHECK(exposure.code == 0);
+}
+
 TEST_CASE("the shell completes commands and flags") {
   const auto complete = [](Names line) {
     const std::string script = R"sh(source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))

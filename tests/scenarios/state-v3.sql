@@ -91,6 +91,8 @@ INSERT INTO past_usage VALUES(1772442600000,'acme','gpu,self-hosted',10000,10000
 INSERT INTO past_usage VALUES(1772442600000,'acme','linux,self-hosted,x64',10000,0,10000,20000,1,900000);
 CREATE TABLE budgets (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 INSERT INTO budgets VALUES(1,'"default"','{"credential":"688c5369","window":{"limit":5000,"remaining":4977,"reset_stamp":1772445600,"reset":1772445601000,"own":23},"credits":1.5902E3,"credited_at":1772442510250,"paused_until":0,"limits_in_a_row":0,"charged":[[1772442060000,13],[1772442120000,1],[1772442300000,2],[1772442480000,6],[1772442540000,1]],"behind_by":0}');
+CREATE TABLE host_evidence (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO host_evidence VALUES(1,'"metal-9"','{"window":{"from":1772441600000,"likeliest":1772442080000,"to":1772442170000},"cause":"rebooted","detail":"rack-1 started anew at 2026-03-02 09:01 UTC.","node":"rack-1"}');
 CREATE TABLE past_runs (
   id INTEGER PRIMARY KEY, repo TEXT NOT NULL, branch INTEGER NOT NULL, attempt INTEGER NOT NULL,
   created INTEGER NOT NULL, at INTEGER NOT NULL, completed INTEGER NOT NULL, workflow INTEGER, fork INTEGER,

@@ -61,6 +61,7 @@ void Scenario::step() {
       return response;
     });
   }
+  for (http::Call& call : step.prometheus) send(std::move(call), prometheus);
   for (http::Call& call : step.receivers.requests)
     send(std::move(call), [&](const http::Request& request) {
       return request.url == sim::status_url ? status_page.answer(request)

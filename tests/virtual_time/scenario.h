@@ -59,6 +59,7 @@ class Scenario {
   sim::Inbox pager{sim::Inbox::Kind::pagerduty};
   std::vector<Command> commands;  // Those that were started. The test ends them.
   sim::StatusPage status_page;
+  std::function<http::Response(const http::Request&)> prometheus;
   core::Options options;
   std::filesystem::path state_file;  // Without one, nothing is stored.
   Duration keep_history = 30 * one_day;

@@ -117,6 +117,8 @@ function ailments(status) {
   const { store_error: store, damaged_state: damaged, reload_error: reload, heartbeat_error: ping } = status.daemon;
   return [
     ...status.receivers.map((each) => each.error && `Can't reach ${each.name}: ${each.error}`),
+    ...status.sources.filter((each) => each.source === "prometheus").slice(0, 1)
+      .map((each) => each.error && `Can't ask Prometheus why runners stop: ${each.error}`),
     ...status.sources.filter((each) => each.up).map(({ source, unread }) => {
       const [first, ...more] = unread.filter((part) => part.hides_something);
       return first && `The ${source} of ${first.name}${more.length > 0 ? ` and ${more.length} more` : ""} are unseen: ${first.error}`;

@@ -1,0 +1,40 @@
+#include "config/sections.h"
+#include "config/values.h"
+
+namespace runnerwatch::config {
+namespace {
+
+void read_prometheus(const Setting& section, Config& config) {
+  section.expect_keys({"url", "token_file", "ca_file"});
+  machines::Options& options = config.monitor.machines;
+  section.read("url", options.url, values::prometheus_url);
+  if (options.url.empty()) section.fail("needs a url, such as http://prometheus:9090");
+  if (const auto file = section.find("token_file"))
+    options.token = file->checked([&] { return values::token(file->secret()); });
+  if (const auto file = section.find("ca_file")) config.prometheus_ca_file = file->certificates();
+}
+
+machines::NameRule read_name_rule(const Setting& entry) {
+  entry.expect_keys({"runner", "machine"});
+  machines::NameRule rule;
+  entry.read("runner", rule.runner, values::name);
+  entry.read("machine", rule.machine, values::name);
+  if (rule.runner.empty() || rule.machine.empty())
+    entry.fail(R"(needs runner and machine, such as {runner: "*-runner-?", machine: "*"})");
+  if (std::ranges::count(rule.machine, '*') > std::min<std::ptrdiff_t>(std::ranges::count(rule.runner, '*'), 1))
+    entry.fail("machine may have one *, for what the first * of runner matches");
+  return rule;
+}
+
+}  // namespace
+
+void read_hosts(const Setting& section, Config& config) {
+  section.expect_keys({"prometheus", "names"});
+  if (const auto prometheus = section.find("prometheus")) read_prometheus(*prometheus, config);
+  const auto names = section.find("names");
+  if (!names) return;
+  for (const Setting& entry : names->items()) config.monitor.machines.names.push_back(read_name_rule(entry));
+  if (config.monitor.machines.url.empty()) names->fail("is of use only with prometheus; add that, or remove this");
+}
+
+}  // namespace runnerwatch::config

@@ -1,0 +1,80 @@
+#include "host/observation.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+
+#include <sys/statvfs.h>
+
+namespace runnerwatch::host {
+namespace {
+
+// One failure can fill 90 KB.
+constexpr std::int64_t bytes_at_the_end = 1 << 20;
+constexpr std::size_t bytes_at_the_start = std::size_t{32} << 10;
+constexpr std::size_t most_logs_tried = 200;
+
+// A wrong clock misorders their names, and can leave one dated in the future.
+void read_newest_log(Observation& seen, const Directory& logs, const std::set<std::uint64_t>& held_open) {
+  std::vector<Directory::File> files = logs.files("Runner_*.log");
+  std::ranges::sort(files, std::greater{}, [&](const Directory::File& file) {
+    return std::tuple(held_open.contains(file.inode), file.changed < seen.now + 1min, file.changed,
+                      std::string_view(file.name));
+  });
+  files.resize(std::min(files.size(), most_logs_tried));
+  seen.newest_log_is_empty = !files.empty() && files.front().size == 0;
+  for (const Directory::File& file : files) {
+    if (file.size == 0 && seen.listener) return;
+    const std::string head = file.size == 0 ? "" : logs.read(file.name, bytes_at_the_start).value_or("");
+    if (head.empty() || is_of_another_command(head)) continue;
+    const std::int64_t offset = std::max<std::int64_t>(file.size - bytes_at_the_end, 0);
+    ListenerLog log = read_listener_log(logs.read(file.name, bytes_at_the_end, offset).value_or(""));
+    if (log.version.empty()) log.version = read_listener_log(head).version;
+    if (log.last_entry == long_ago) continue;
+    seen.log = std::move(log);
+    return;
+  }
+}
+
+void measure_disk(Observation& seen, std::string_view holds, const std::filesystem::path& path) {
+  struct statvfs space{};
+  if (statvfs(path.c_str(), &space) != 0 || space.f_blocks == 0) return;
+  const Disk disk{holds, space.f_blocks * space.f_frsize, space.f_bavail * space.f_frsize, space.f_files,
+                  space.f_favail};
+  const bool is_known = !seen.disks.empty() && seen.disks[0].bytes == disk.bytes && seen.disks[0].inodes == disk.inodes;
+  if (!is_known) seen.disks.push_back(disk);
+}
+
+}  // namespace
+
+Observation observe(const std::string& directory, const std::string& unit, const std::vector<Listener>& listeners) {
+  const Directory home(directory);
+  const std::filesystem::path path = std::filesystem::canonical(directory);
+  Observation seen{.directory = path,
+                   .now = std::chrono::floor<Duration>(std::chrono::system_clock::now()),
+                   .booted = boot_time(),
+                   .installation = read_installation(home)};
+  if (!unit.empty()) seen.installation.unit = unit;
+  // A younger one is config.sh, or a second that will be refused.
+  for (const Listener& listener : listeners) {
+    if (home.is_at(listener.home) && (!seen.listener || listener.age > seen.listener->age)) seen.listener = listener;
+  }
+  std::optional<Handles> handles;
+  // Between two polls it may have no connection for a moment.
+  for (int look = 0; seen.listener && look < 3; ++look) {
+    if (look > 0) std::this_thread::sleep_for(100ms);
+    handles = handles_of(*seen.listener);
+    seen.traffic = handles ? traffic_on(handles->sockets) : std::nullopt;
+    if (!seen.traffic || seen.traffic->connections > 0) break;
+  }
+  const auto logs = home.child("_diag");
+  if (!logs && !seen.installation.is_registered)
+    throw Unreadable(directory + " has neither .runner nor _diag; give the directory that holds config.sh");
+  if (logs) read_newest_log(seen, *logs, handles ? handles->files : std::set<std::uint64_t>());
+  seen.unit = state_of_unit(seen.installation.unit);
+  measure_disk(seen, "its logs", logs ? path / "_diag" : path);
+  measure_disk(seen, "its work folder", path / seen.installation.work_folder);
+  return seen;
+}
+
+}  // namespace runnerwatch::host

@@ -1,0 +1,197 @@
+#include "machines/inference.h"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "base/text.h"
+
+namespace runnerwatch::machines {
+namespace {
+
+using Found = std::map<HostCause, std::string>;  // With the details, the weightiest first.
+
+// An event's point is up to a step after it.
+std::optional<Time> event_in(const Series& series, const fleet::LossWindow& window, const Range& range) {
+  const auto point = std::ranges::find_if(series.points, [&](const Series::Point& each) {
+    return each.at > window.from && each.at - range.step < window.to;
+  });
+  return point == series.points.end() ? std::nullopt : std::optional(point->at);
+}
+
+// A state that was over before the runner stopped didn't stop it.
+bool held_when_it_stopped(const Series& series, const fleet::LossWindow& window, const Range& range) {
+  return std::ranges::any_of(series.points, [&](const Series::Point& each) {
+    return each.at + range.step > window.likeliest && each.at - range.step < window.to;
+  });
+}
+
+class Machine {
+ public:
+  Machine(const Case& lost, const Target& target, const Signals& signals, const Range& range)
+      : lost_(lost), target_(target), signals_(signals), range_(range) {
+    const std::string& own_name = lost.whereabouts.machines.at(target);
+    name_ = own_name.empty() ? target.instance : own_name;
+    // Another machine can be given the address of one that is gone.
+    const auto successors = own_name.empty() ? std::vector<const Series*>() : on("renamed");
+    is_its_own_ = successors.empty();
+  }
+
+  std::optional<fleet::HostEvidence> evidence() {
+    if (!is_its_own_) return std::nullopt;
+    add_silence();
+    add_events();
+    add_states();
+    add_reports();
+    if (found_.empty()) return std::nullopt;
+    const bool is_named_alike =
+        name_.substr(0, name_.find('.')) == lower(lost_.runner).substr(0, lost_.runner.find('.'));
+    return fleet::HostEvidence{lost_.window, found_.begin()->first, found_.begin()->second,
+                               is_named_alike ? "" : name_};
+  }
+
+ private:
+  std::vector<const Series*> on(std::string_view signal) const { return signals_.on(signal, target_); }
+
+  double count_at_the_end(std::string_view signal) const {
+    const auto counts = signals_.on(signal, target_.job);
+    return !counts.empty() && is_at_the_end(counts.front()) ? counts.front()->points.back().value : 0;
+  }
+
+  bool is_at_the_end(const Series* series) const { return series->points.back().at + range_.step / 2 > range_.end; }
+
+  // It answered, then fell silent in the window for good, while Prometheus could still reach other machines.
+  void add_silence() {
+    const auto alive = on("alive");
+    if (alive.empty() || is_at_the_end(alive.front())) return;
+    const Time last_answer = alive.front()->points.back().at;
+    if (last_answer + range_.step < lost_.window.from || last_answer > lost_.window.to) return;
+    const auto silent = on("silent");
+    const bool is_scraped = !silent.empty() && is_at_the_end(silent.front());
+    const double others = count_at_the_end("others_alive");
+    if (count_at_the_end("others_silent") > others || (!is_scraped && others == 0)) return;
+    found_[HostCause::host_down] =
+        fmt::format("{} {} Prometheus since {}.", name_, is_scraped ? "hasn't answered" : "has been gone from",
+                    readable_time(last_answer));
+  }
+
+  void add_events() {
+    for (const Series* kills : on("killed")) {
+      if (const auto at = event_in(*kills, lost_.window, range_))
+        found_[HostCause::out_of_memory] =
+            fmt::format("The kernel of {} killed a process for lack of memory at about {}.", name_, readable_time(*at));
+    }
+    for (const Series* boots : on("booted")) {
+      const Series::Point& latest = boots->points.back();
+      const Time first_seen = std::ranges::find(boots->points, latest.value, &Series::Point::value)->at;
+      const Time booted{std::chrono::seconds(static_cast<std::int64_t>(std::clamp(latest.value, 0.0, 1e11)))};
+      if (first_seen > lost_.window.from &&
+          (std::min(booted, first_seen) <= lost_.window.to || was_away_until(first_seen)))
+        found_[HostCause::rebooted] = fmt::format("{} started anew at {}.", name_, readable_time(booted));
+    }
+  }
+
+  // A machine that was up after its runner stopped was restarted because of that, and not the other way round.
+  bool was_away_until(Time back) const {
+    const auto alive = on("alive");
+    return !alive.empty() && std::ranges::none_of(alive.front()->points, [&](const Series::Point& each) {
+      return each.at > lost_.window.to && each.at + range_.step < back;
+    });
+  }
+
+  void add_states() {
+    const auto holds_then = [&](const Series* series) { return held_when_it_stopped(*series, lost_.window, range_); };
+    for (const Series* skew : on("skewed")) {
+      const Duration by = std::chrono::seconds(static_cast<std::int64_t>(std::min(skew->points.back().value, 1e10)));
+      if (holds_then(skew))
+        found_[HostCause::clock_skew] = fmt::format("The clock of {} is {} off Prometheus's.", name_, describe(by));
+    }
+    for (const Series* disk : on("full")) {
+      const std::string place = (*disk)["mountpoint"] + (*disk)["volume"];
+      // Another disk may have been full all along, and be of no concern to the runner.
+      const bool matters = holds(std::array{"/", "/home", "/opt", "/var", "/tmp", "C:"}, place) ||
+                           contains(place, "runner") || contains(place, "_work") ||
+                           disk->points.front().at > lost_.window.from;
+      if (matters && holds_then(disk)) found_[HostCause::disk_full] = fmt::format("{} of {} was full.", place, name_);
+    }
+    for (const Series* unit : on("stopped")) {
+      const std::string name = lower((*unit)["name"]);
+      const std::string ending = "." + lower(lost_.runner);
+      if (holds_then(unit) && (name.ends_with(ending) || name.ends_with(ending + ".service")))
+        found_[HostCause::service_stopped] = fmt::format("{} is not running on {}.", (*unit)["name"], name_);
+    }
+  }
+
+  // It takes minutes to tell a hang, so a report counts for as long as the range goes on. The latest is the truest.
+  void add_reports() {
+    const Series* latest = nullptr;
+    for (const Series* report : on("reported")) {
+      const Time last = report->points.back().at;
+      if (!equal_ignoring_case((*report)["runner"], lost_.runner) || last + range_.step <= lost_.window.likeliest)
+        continue;
+      if (!latest || last > latest->points.back().at) latest = report;
+    }
+    const auto cause = latest ? host_cause_named((*latest)["cause"]) : std::nullopt;
+    if (cause && cause != HostCause::host_down && cause != HostCause::evicted)
+      found_.try_emplace(*cause, fmt::format("runnerwatch-host says so on {}; run it there for the details.", name_));
+  }
+
+  const Case& lost_;
+  const Target& target_;
+  const Signals& signals_;
+  const Range& range_;
+  std::string name_;
+  bool is_its_own_ = true;
+  Found found_;
+};
+
+std::string_view how_evicted(const std::string& reason) {
+  if (reason == "EvictionByEvictionAPI") return "as by a drain";
+  if (reason == "PreemptionByScheduler") return "for a pod of higher priority";
+  return reason == "Evicted" || reason == "TerminationByKubelet" ? "by the kubelet" : "by the control plane";
+}
+
+std::optional<fleet::HostEvidence> evidence_on_pod(const Case& lost, const Signals& signals, const Range& range) {
+  const std::string& node = lost.whereabouts.node;
+  const auto node_has = [&](std::string_view signal) {
+    return std::ranges::any_of(signals.on(signal, node),
+                               [&](const Series* series) { return held_when_it_stopped(*series, lost.window, range); });
+  };
+  Found found;
+  if (node_has("node_lost"))
+    found[HostCause::host_down] = fmt::format("Its node {} stopped reporting to Kubernetes.", node);
+  if (node_has("node_full")) found[HostCause::disk_full] = fmt::format("Its node {} was short of disk space.", node);
+  for (const Series* eviction : signals.on("evicted", lost.host_name)) {
+    const auto at = event_in(*eviction, lost.window, range);
+    if (!at) continue;
+    found[HostCause::evicted] = fmt::format(
+        "Its pod was evicted{} at about {}, {}{}.", node.empty() ? "" : " from " + node, readable_time(*at),
+        how_evicted((*eviction)["reason"]), node_has("node_full") ? ", while the node was short of disk space" : "");
+  }
+  for (const Series* kill : signals.on("pod_killed", lost.host_name)) {
+    const auto at = event_in(*kill, lost.window, range);
+    if (!at) continue;
+    found[HostCause::out_of_memory] =
+        fmt::format("Its container {} was killed for lack of memory{} at about {}.", (*kill)["container"],
+                    node.empty() ? "" : " on " + node, readable_time(*at));
+  }
+  if (found.empty()) return std::nullopt;
+  return fleet::HostEvidence{lost.window, found.begin()->first, found.begin()->second, node};
+}
+
+}  // namespace
+
+std::optional<fleet::HostEvidence> infer(const Case& lost, const Signals& signals, const Range& range) {
+  auto evidence = evidence_on_pod(lost, signals, range);
+  if (evidence) return evidence;
+  // One machine may be scraped twice. Two that answer to one name must show the same, or it is unknown which it was.
+  for (const auto& [target, _] : lost.whereabouts.machines) {
+    auto here = Machine(lost, target, signals, range).evidence();
+    if (!here || (evidence && evidence->cause != here->cause)) return std::nullopt;
+    evidence = std::move(here);
+  }
+  return evidence;
+}
+
+}  // namespace runnerwatch::machines

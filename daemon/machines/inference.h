@@ -1,0 +1,18 @@
+#pragma once
+
+#include "fleet/host_evidence.h"
+#include "machines/signals.h"
+
+namespace runnerwatch::machines {
+
+struct Case {
+  const std::string& runner;
+  std::string host_name;
+  fleet::LossWindow window;
+  const Whereabouts& whereabouts;
+};
+
+// The weightiest cause that shows on its own machine, at its own time.
+std::optional<fleet::HostEvidence> infer(const Case& lost, const Signals& signals, const Range& range);
+
+}  // namespace runnerwatch::machines

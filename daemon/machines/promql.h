@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "fleet/health.h"
+#include "http/message.h"
+#include "machines/options.h"
+
+namespace runnerwatch::machines {
+
+struct Series {
+  struct Point {
+    Time at;
+    double value = 0;
+  };
+
+  std::map<std::string, std::string> labels;
+  std::vector<Point> points;  // In order, and at least one.
+
+  // Empty if it has no such label.
+  const std::string& operator[](const std::string& label) const;
+};
+
+// The moments at which a query is evaluated.
+struct Range {
+  Time start;
+  Time end;
+  Duration step{};
+};
+
+// A quoted regular expression that matches just these texts, in any case, and after them `suffix`.
+std::string any_of(const std::set<std::string>& texts, std::string_view suffix = "");
+std::string in_promql(Duration duration);
+
+http::Request query_at(const Options& options, const std::string& query, Time at);
+http::Request query_over(const Options& options, const std::string& query, const Range& range);
+
+std::variant<std::vector<Series>, fleet::Failure> series_in(const http::Result& result);
+
+}  // namespace runnerwatch::machines

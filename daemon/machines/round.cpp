@@ -1,0 +1,56 @@
+#include "machines/round.h"
+
+#include "machines/inference.h"
+
+namespace runnerwatch::machines {
+namespace {
+
+constexpr int most_steps = 60;
+// For so long Prometheus takes a series' last sample to hold.
+constexpr Duration life_of_a_sample = 5min;
+
+}  // namespace
+
+Round::Round(Options options, Losses losses, Time end) : options_(std::move(options)), losses_(std::move(losses)) {
+  Time first = end;
+  for (const auto& [runner, window] : losses_) {
+    runners_.insert(runner);
+    first = std::min(first, window.from);
+  }
+  const Duration step = std::max<Duration>((end - first) / most_steps, 1s);
+  // With a point before the first window, to tell what was so all along.
+  range_ = {end - ((end - first) / step + 2) * step, end, step};
+}
+
+Round::Round(Options options, std::set<std::string> runners, Time now)
+    : options_(std::move(options)), runners_(std::move(runners)), range_{now, now} {}
+
+http::Request Round::request() const {
+  if (knows_whereabouts_) return query_over(options_, signals_query(directory_, options_.names, range_), range_);
+  return query_at(options_, identity_query(runners_, options_.names, range_.end - range_.start + life_of_a_sample),
+                  range_.end);
+}
+
+void Round::take(const http::Result& result) {
+  auto answer = series_in(result);
+  if (auto* failure = std::get_if<fleet::Failure>(&answer)) {
+    failure_ = std::move(*failure);
+    is_done_ = true;
+    return;
+  }
+  auto& series = std::get<std::vector<Series>>(answer);
+  if (!knows_whereabouts_) {
+    directory_ = match(runners_, options_.names, series);
+    knows_whereabouts_ = true;
+    is_done_ = losses_.empty();
+    return;
+  }
+  const Signals signals(std::move(series));
+  for (const auto& [runner, window] : losses_) {
+    auto found = infer({runner, host_name_of(runner, options_.names), window, directory_.at(runner)}, signals, range_);
+    if (found) evidence_[runner] = std::move(*found);
+  }
+  is_done_ = true;
+}
+
+}  // namespace runnerwatch::machines

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "fleet/host_evidence.h"
+#include "machines/identity.h"
+
+namespace runnerwatch::machines {
+
+using Losses = std::map<std::string, fleet::LossWindow>;  // By the runner's name.
+
+// One look at Prometheus, in two queries however many runners it is about: where they are, and what happened there.
+// Send each `request`, and hand over its result, until it is done.
+class Round {
+ public:
+  static constexpr std::size_t most_runners = 1000;
+
+  // It looks until `end`.
+  Round(Options options, Losses losses, Time end);
+  // Only where they are now.
+  Round(Options options, std::set<std::string> runners, Time now);
+
+  bool is_done() const { return is_done_; }
+  http::Request request() const;
+  void take(const http::Result& result);
+
+  const std::optional<fleet::Failure>& failure() const { return failure_; }
+  const Losses& losses() const { return losses_; }
+  const Directory& directory() const { return directory_; }
+  const fleet::HostEvidences& evidence() const { return evidence_; }
+
+ private:
+  Options options_;
+  Losses losses_;
+  std::set<std::string> runners_;
+  Range range_;
+  bool knows_whereabouts_ = false;
+  bool is_done_ = false;
+  std::optional<fleet::Failure> failure_;
+  Directory directory_;
+  fleet::HostEvidences evidence_;
+};
+
+}  // namespace runnerwatch::machines

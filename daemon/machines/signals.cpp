@@ -1,0 +1,125 @@
+#include "machines/signals.h"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace runnerwatch::machines {
+namespace {
+
+struct Signal {
+  std::string_view name;
+  std::string_view labels;
+  // {on} selects the machines, pods or nodes. Events use {step}, so that each shows at one point, however often
+  // Prometheus scrapes.
+  std::string_view expression;
+};
+
+// Boot time moves when a clock is stepped, so the uptime must be short too. A file that runnerwatch-host has stopped
+// writing is told by its time standing still, which holds with a wrong clock.
+constexpr auto of_machines = std::to_array<Signal>({
+    {"alive", "instance, job", "up{{{on}}} == 1"},
+    {"silent", "instance, job", "up{{{on}}} == 0"},
+    {"others_alive", "job", "count by (job) (up{{{others}}} == 1)"},
+    {"others_silent", "job", "count by (job) (up{{{others}}} == 0)"},
+    {"renamed", "instance, job", "node_uname_info{{{on}, nodename!~{names}}}"},
+    {"killed", "instance, job", "node_vmstat_oom_kill{{{on}}} > node_vmstat_oom_kill{{{on}}} offset {step}"},
+    {"booted", "instance, job",
+     "{boot} and ({boot} - min_over_time({boot}[{span}]) > 60) and (timestamp({boot}) - {boot} < {young})"},
+    {"skewed", "instance, job", "abs({clock} - timestamp({clock})) > 300"},
+    {"full", "instance, job, mountpoint",
+     "(node_filesystem_avail_bytes{{{on}, {disks}}} < 2^27 and node_filesystem_avail_bytes{{{on}}} < "
+     "node_filesystem_size_bytes{{{on}}} / 100"
+     " or node_filesystem_files_free{{{on}, {disks}}} < 100 and node_filesystem_files{{{on}}} > 10000)"
+     " unless node_filesystem_readonly{{{on}}} == 1"},
+    {"full", "instance, job, volume",
+     R"(windows_logical_disk_free_bytes{{{on}, volume=~".:"}} < 2^27 and windows_logical_disk_size_bytes{{{on}}} > 2^33)"},
+    {"stopped", "instance, job, name",
+     R"(node_systemd_unit_state{{{on}, name=~"actions[.]runner[.].*", state=~"inactive|failed"}} == 1)"
+     R"( or windows_service_state{{{on}, name=~"(?i)actions[.]runner[.].*", state="stopped"}} == 1)"},
+    {"reported", "instance, job, runner, cause",
+     "runnerwatch_host_runner_cause{{{on}}} == 1 unless on (instance, job) "
+     "runnerwatch_host_checked_timestamp_seconds{{{on}}} == runnerwatch_host_checked_timestamp_seconds{{{on}}} offset "
+     "5m"},
+});
+
+// Their series vanish with them, at times between two steps.
+constexpr auto of_pods = std::to_array<Signal>({
+    {"evicted", "pod, reason",
+     R"(max_over_time(kube_pod_status_reason{{{on}, reason=~"Evicted|PreemptionByScheduler|TerminationByKubelet"}}[{step}]) == 1)"
+     " or max_over_time(kube_pod_status_disruption_reason{{{on}}}[{step}]) == 1"},
+    {"pod_killed", "pod, container",
+     R"(max_over_time(kube_pod_container_status_terminated_reason{{{on}, reason="OOMKilled"}}[{step}]) == 1)"
+     R"( or (kube_pod_container_status_last_terminated_reason{{{on}, reason="OOMKilled"}} == 1)"
+     R"( unless kube_pod_container_status_last_terminated_reason{{{on}, reason="OOMKilled"}} offset {step} == 1))"},
+});
+
+constexpr auto of_nodes = std::to_array<Signal>({
+    {"node_lost", "node", R"(kube_node_status_condition{{{on}, condition="Ready", status="unknown"}} == 1)"},
+    {"node_full", "node", R"(kube_node_status_condition{{{on}, condition="DiskPressure", status="true"}} == 1)"},
+});
+
+// A runner writes to none of these.
+constexpr std::string_view disks =
+    R"re(fstype!~"squashfs|iso9660|udf|vfat|ramfs|devtmpfs|fuse.*", mountpoint!~"/(boot|snap|run|dev|sys|media)(/.*)?")re";
+
+}  // namespace
+
+std::string signals_query(const Directory& directory, const std::vector<NameRule>& rules, const Range& range) {
+  std::set<std::string> runners;
+  std::set<std::string> instances;
+  std::set<std::string> jobs;
+  std::set<std::string> nodes;
+  for (const auto& [runner, found] : directory) {
+    runners.insert(runner);
+    if (!found.node.empty()) nodes.insert(found.node);
+    for (const auto& [target, _] : found.machines) {
+      instances.insert(target.instance);
+      jobs.insert(target.job);
+    }
+  }
+  const Duration span = range.end - range.start + range.step;
+  const std::string others = fmt::format("job=~{}, instance!~{}", any_of(jobs), any_of(instances));
+  const std::string names = machine_names(runners, rules);
+  std::vector<std::string> parts;
+  const auto add = [&](const auto& signals, const std::string& on) {
+    const std::string boot = fmt::format(
+        R"({{__name__=~"node_boot_time_seconds|windows_system_boot_time_timestamp(_seconds)?|windows_system_system_up_time", {}}})",
+        on);
+    const std::string clock =
+        fmt::format(R"({{__name__=~"node_time_seconds|windows_time_current_timestamp_seconds", {}}})", on);
+    for (const Signal& signal : signals) {
+      const std::string expression =
+          fmt::format(fmt::runtime(signal.expression), fmt::arg("on", on), fmt::arg("others", others),
+                      fmt::arg("names", names), fmt::arg("boot", boot), fmt::arg("clock", clock),
+                      fmt::arg("disks", disks), fmt::arg("step", in_promql(range.step)),
+                      fmt::arg("span", in_promql(span)), fmt::arg("young", (span + 10min) / 1s));
+      parts.push_back(fmt::format(R"(label_replace(max by ({}) ({}), "signal", "{}", "", ""))", signal.labels,
+                                  expression, signal.name));
+    }
+  };
+  if (!instances.empty()) add(of_machines, "instance=~" + any_of(instances));
+  add(of_pods, "pod=~" + pod_names(runners, rules));
+  if (!nodes.empty()) add(of_nodes, "node=~" + any_of(nodes));
+  return join(parts, " or ");
+}
+
+Signals::Signals(std::vector<Series> answer) {
+  for (Series& series : answer) {
+    const Target about =
+        series["instance"].empty() ? Target{series["pod"] + series["node"] + series["job"], ""} : target_of(series);
+    std::pair key(series["signal"], about);
+    series_.emplace(std::move(key), std::move(series));
+  }
+}
+
+std::vector<const Series*> Signals::on(std::string_view signal, const Target& target) const {
+  std::vector<const Series*> found;
+  for (auto [each, end] = series_.equal_range({std::string(signal), target}); each != end; ++each)
+    found.push_back(&each->second);
+  return found;
+}
+
+}  // namespace runnerwatch::machines

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "machines/identity.h"
+
+namespace runnerwatch::machines {
+
+// One query for every sign of trouble on the runners' machines, pods and nodes. A series of its answer has the label
+// `signal`, and has points only where that sign holds.
+std::string signals_query(const Directory& directory, const std::vector<NameRule>& rules, const Range& range);
+
+// That answer, by signal and by what it is about.
+class Signals {
+ public:
+  explicit Signals(std::vector<Series> answer);
+
+  std::vector<const Series*> on(std::string_view signal, const Target& target) const;
+  // A pod, a node, or for the other targets of a scrape job, that job.
+  std::vector<const Series*> on(std::string_view signal, const std::string& name) const {
+    return on(signal, Target{name, ""});
+  }
+
+ private:
+  std::multimap<std::pair<std::string, Target>, Series> series_;
+};
+
+}  // namespace runnerwatch::machines

@@ -1,0 +1,34 @@
+#include "loopback/prometheus.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "http/url.h"
+
+namespace runnerwatch::test {
+
+Prometheus::Prometheus(const Folder& folder, const std::vector<std::string>& targets) {
+  const std::string address = free_address();
+  url = "http://" + address;
+  const std::string config = fmt::format(
+      "global: {{scrape_interval: 200ms}}\nscrape_configs: [{{job_name: machines, static_configs: [{{targets: "
+      "[{}]}}]}}]",
+      join(targets, ", "));
+  process_.emplace(std::vector<std::string>{"prometheus", "--config.file=" + folder.write("prometheus.yml", config),
+                                            "--storage.tsdb.path=" + folder / "tsdb",
+                                            "--storage.tsdb.retention.time=100y", "--web.listen-address=" + address});
+  const auto is_ready = [&] {
+    return fetch({.url = url + "/-/ready"}).status == 200 && (targets.empty() || shows("up == 1"));
+  };
+  if (!eventually(is_ready, 60s)) throw std::runtime_error("Prometheus didn't start: " + process_->err());
+}
+
+bool Prometheus::shows(const std::string& query) const {
+  return contains(fetch({.url = url + "/api/v1/query?query=" + http::encode_path(query)}).body, R"("metric")");
+}
+
+NodeExporter::NodeExporter(const Folder& folder)
+    : process_({"prometheus-node-exporter", "--collector.disable-defaults", "--collector.uname", "--collector.textfile",
+                "--collector.textfile.directory=" + folder / "", "--web.listen-address=" + address}) {}
+
+}  // namespace runnerwatch::test

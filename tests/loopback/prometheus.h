@@ -1,0 +1,32 @@
+#pragma once
+
+#include "loopback/system.h"
+
+namespace runnerwatch::test {
+
+// The real one, with its data in the folder's `tsdb`. It scrapes the targets five times a second.
+class Prometheus {
+ public:
+  explicit Prometheus(const Folder& folder, const std::vector<std::string>& targets = {});
+
+  // Whether the query has any result now.
+  bool shows(const std::string& query) const;
+
+  std::string url;
+
+ private:
+  std::optional<Process> process_;
+};
+
+// The real one, with only the machine's name and the folder's textfiles.
+class NodeExporter {
+ public:
+  explicit NodeExporter(const Folder& folder);
+
+  std::string address = free_address();
+
+ private:
+  Process process_;
+};
+
+}  // namespace runnerwatch::test

@@ -1,0 +1,192 @@
+#include "scenarios/machine_past.h"
+
+namespace runnerwatch::test {
+namespace {
+
+using Causes = std::map<std::string, std::string>;
+
+const std::string root_space = R"(node_filesystem_avail_bytes{mountpoint="/",fstype="ext4"})";
+
+MachinePast::Values away(Duration from, Duration until) {
+  return [=](Duration at) { return at >= from && at < until ? 0 : 1; };
+}
+
+std::map<std::string, MachinePast::Values> reporting(const std::string& runner, const std::string& cause,
+                                                     bool keeps_writing = true) {
+  return {
+      {fmt::format(R"(runnerwatch_host_runner_info{{runner="{}"}})", runner), MachinePast::always(1)},
+      {fmt::format(R"(runnerwatch_host_runner_cause{{runner="{}",cause="{}"}})", runner, cause),
+       MachinePast::from(keeps_writing ? 1min : -1h, NAN, 1)},
+      {"runnerwatch_host_checked_timestamp_seconds", [=](Duration at) { return keeps_writing ? to_seconds(at) : 1; }}};
+}
+
+std::string pod_series(const char* metric, const sim::Job& job, std::string_view more) {
+  return fmt::format(R"({}{{namespace="arc",pod="{}",{}}})", metric, job.runner->name, more);
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own machine shows at its own time") {
+  Causes expected;
+  std::vector<sim::Runner*> dying;
+  const auto expect = [&](const std::string& runner, const std::string& cause) {
+    dying.push_back(&world.add_runner(runner));
+    if (!cause.empty()) expected[runner] = cause;
+  };
+  const auto boots = [&](Duration at) {
+    return std::pair("node_boot_time_seconds",
+                     from(at, unix_seconds(fault_at - 9 * one_day), unix_seconds(fault_at + at)));
+  };
+  const auto kills = [](Duration at) { return std::pair("node_vmstat_oom_kill", from(at, 4, 5)); };
+  for (int n = 0; n < 3; ++n) record_machine(fmt::format("bystander-{}", n));
+
+  expect("down", "host_down");
+  record_machine("down.example.com", {}, from(-1min, 1, 0));
+  expect("Rebooted.Example.Com", "rebooted");
+  record_machine("rebooted", {boots(-1min)}, away(-2min, -45s));
+  expect("slow-to-boot", "rebooted");
+  record_machine("slow-to-boot", {boots(6min)}, away(-1min, 7min));
+  expect("hungry", "out_of_memory");
+  record_machine("hungry", {kills(-2min)});
+  expect("full", "disk_full");
+  record_machine("full", {{root_space, from(-3min, 2e11, 0)}});
+  expect("skewed", "clock_skew");
+  record_machine("skewed", {{"node_time_seconds",
+                             [&](Duration at) { return unix_seconds(fault_at + at + (at < -1min ? 0h : 1h)); }},
+                            {"node_boot_time_seconds", from(-1min, 1e9, 1e9 + 3600)}});
+  expect("stopped", "service_stopped");
+  record_machine("stopped", {{R"(node_systemd_unit_state{name="actions.runner.acme.stopped.service",state="inactive"})",
+                              from(-30s, 0, 1)}});
+  expect("named-otherwise", "session_conflict");
+  record_machine("ip-10-1-2-3", reporting("named-otherwise", "session_conflict"));
+  expect(R"(odd"}) or vector(1) #\.*)", "out_of_memory");
+  record_machine(R"(odd\"}) or vector(1) #\\.*)", {kills(-1min)});
+  expect("rack-7-runner-2", "host_down");
+  options.machines.names = {{"*-runner-?", "*"}};
+  record_machine("rack-7", {}, from(-1min, 1, 0));
+  expect("WIN-1", "service_stopped");
+  record(R"(windows_os_hostname{instance="w:9182",job="win",hostname="WIN-1",fqdn="WIN-1.corp"})", always(1));
+  record(R"(windows_service_state{instance="w:9182",job="win",name="actions.runner.acme.win-1",state="stopped"})",
+         from(0s, 0, 1));
+
+  for (const char* name : {"unscraped", "hungr", "hungry-2", "h.ngry", "down.elsewhere.com"}) expect(name, "");
+  expect("earlier", "");
+  record_machine("earlier",
+                 {kills(-20min), boots(-15min), {root_space, [](Duration at) { return at < -10min ? 0 : 2e11; }}},
+                 away(-17min, -14min));
+  expect("later", "");
+  record_machine("later", {kills(4min), boots(8min)}, away(7min, 9min));
+  expect("never-answered", "");
+  record_machine("never-answered", {}, from(-12min, 1, 0));
+  expect("other-disk", "");
+  record_machine(
+      "other-disk",
+      {{R"(node_filesystem_avail_bytes{mountpoint="/backups",fstype="xfs"})", always(0)},
+       {R"(node_filesystem_size_bytes{mountpoint="/backups",fstype="xfs"})", always(1e12)},
+       {R"(node_systemd_unit_state{name="actions.runner.acme.neighbour.service",state="failed"})", always(1)}});
+  expect("twin", "");
+  record_machine("twin.east.example.com", {kills(-1min)});
+  record_machine("twin.west.example.com");
+  expect("old-report", "");
+  record_machine("old-report", reporting("old-report", "listener_hung", false));
+  expect("replaced", "");
+  record_machine("replaced", {boots(30s),
+                              {R"(node_uname_info{nodename="replaced"})", from(0s, 1, NAN)},
+                              {R"(node_uname_info{nodename="heir"})", from(30s, NAN, 1)}});
+
+  start_prometheus();
+  set_online(dying, false);
+  run_for(25min);
+  CHECK(host_causes() == expected);
+  CHECK(field(incident("heartbeat_lost"), "cause").empty());
+  crash();
+  server.reset();
+  run_for(5min);
+  CHECK(host_causes() == expected);
+}
+
+TEST_CASE_METHOD(MachinePast, "69 lost pods are 69 pods evicted from 3 nodes, in Slack, the history and explain") {
+  sim::Run& run = world.add_run();
+  for (int n = 0; n < 70; ++n) {
+    const sim::Job& job = world.start(world.queue(run, {"k8s"}), world.add_pod("k8s"));
+    record(pod_series("kube_pod_info", job, fmt::format(R"(node="node-{}")", n % 3)), from(15s, 1, NAN));
+    if (n > 0)
+      record(pod_series("kube_pod_status_reason", job, R"(reason="Evicted")"),
+             [](Duration at) { return at > 0s ? NAN : at == 0s; });
+  }
+  record(pod_series("kube_pod_container_status_terminated_reason", *run.jobs[0],
+                    R"(container="runner",reason="OOMKilled")"),
+         [](Duration at) { return at == 0s ? 1 : NAN; });
+  start_prometheus();
+  if (GENERATE(false, true)) {
+    for (const sim::Job* job : run.jobs) job->runner->online = false;
+  }
+  run_for(10min);
+  for (sim::Job* job : run.jobs) world.finish(*job, "failure", {sim::said::lost});
+  run_for(1h);
+  CHECK_CONTAINS(transcript_of(slack).at(0),
+                 "69 of 70 lost runners in k8s were evicted from 3 nodes (node-0, node-1 and node-2)");
+  CHECK_CONTAINS(transcript_of(slack).at(0), "Next step: Find what evicts the pods");
+  CHECK(slack.messages.size() == 2);
+  const auto past = boost::json::parse(get("/api/v1/history/incidents")).at("rows").at(0);
+  CHECK(field(past, "cause") == "evicted");
+  CHECK(list(past, "host_causes").size() == 70);
+  const std::string route =
+      fmt::format("/api/v1/explain?url=https://github.com/acme/app/actions/runs/{}/job/{}", run.id, run.jobs[0]->id);
+  run_until([&] { return !get(route).empty(); }, 20s);
+  CHECK(field(boost::json::parse(get(route)).at("jobs").at(0), "host_cause") == "out_of_memory");
+}
+
+TEST_CASE_METHOD(MachinePast, "a cause that comes after the first message is news") {
+  auto report = reporting("metal-1", "listener_hung");
+  report.at(R"(runnerwatch_host_runner_cause{runner="metal-1",cause="listener_hung"})") = from(7min, NAN, 1);
+  record_machine("metal-1", report);
+  const auto runners = add_runners(world, 1);
+  start_prometheus();
+  set_online(runners, false);
+  run_for(10min);
+  REQUIRE(slack.messages.size() == 2);
+  CHECK_LACKS(transcript_of(slack)[0], "hung");
+  CHECK_CONTAINS(transcript_of(slack)[1], "1 runner in linux,self-hosted,x64 has a hung listener: metal-1.");
+  CHECK(events_of(hook) == Names{"firing", "updated"});
+}
+
+TEST_CASE_METHOD(MachinePast, "pools that share a cause are told with it, and cost no more queries than one runner") {
+  const int pools = GENERATE(1, 40);
+  std::vector<sim::Runner*> runners;
+  for (int n = 0; n < 2 * pools; ++n) {
+    runners.push_back(add_runners(world, 1, {fmt::format("pool-{}", n / 2)}).front());
+    record_machine(runners.back()->name, {}, from(-1min, 1, 0));
+  }
+  start_prometheus();
+  const std::size_t before = queries;
+  set_online(runners, false);
+  run_for(30min);
+  REQUIRE(slack.messages.size() == 1);
+  CHECK_CONTAINS(transcript_of(slack)[0], fmt::format("{} runners in {} are on machines that are down", 2 * pools,
+                                                      pools == 1 ? "pool-0" : "40 pools"));
+  CHECK(queries - before <= 32);
+}
+
+TEST_CASE_METHOD(MachinePast, "a Prometheus that is down, wrong or cut off delays no alert and accuses no machine") {
+  const auto runners = add_runners(world, 3);
+  for (const sim::Runner* runner : runners) record_machine(runner->name, {}, from(-1min, 1, 0));
+  start_prometheus();
+  const auto source = [&] { return boost::json::parse(get("/api/v1/status")).at("sources").as_array().back(); };
+  CHECK(field(source(), "matched_runners") == "3");
+  bool is_up = false;
+  SECTION("it reaches no machine") { is_up = true; }
+  SECTION("it fails") {
+    const auto reply = GENERATE(http::Response{503}, http::Response{401}, http::Response{200, {}, "<html>"},
+                                http::Response{200, {}, R"({"data": {"result": [{"metric": {}, "values": [[1]]}]}})"});
+    prometheus = [reply](const http::Request&) { return reply; };
+  }
+  runners[0]->online = false;
+  CHECK(run_until([&] { return !slack.messages.empty(); }, 1h) <= heartbeat_bound + 30s);
+  run_for(10min);
+  CHECK(host_causes().empty());
+  CHECK(source().at("up") == is_up);
+  CHECK(incidents().size() == 1);
+}
+
+}  // namespace runnerwatch::test
