@@ -56,6 +56,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, const Ti
     entry = incidents.erase(entry);
   }
   std::vector<Incident*> still_open;
+  still_open.reserve(incidents.size());
   for (auto& [_, incident] : incidents) still_open.push_back(&incident);
   assign_stories(still_open, survey.fleet.policy, timing.group_wait, survey.now);
   std::erase_if(memory_.silences, [&](const auto& entry) { return entry.second.ends <= survey.now; });

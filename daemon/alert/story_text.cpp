@@ -94,6 +94,7 @@ detect::Ending ending_of(const Toll& toll, const Incident& last) {
   constexpr std::array how{"recovered", "had their jobs cancelled", "had their runners removed", "fell quiet",
                            "can no longer be seen"};
   std::vector<std::string> counts;
+  counts.reserve(toll.endings.size());
   for (const auto& [resolution, count] : toll.endings)
     counts.push_back(fmt::format("{} {}", count, how.at(static_cast<std::size_t>(resolution))));
   const std::string tally = counts.size() == 1

@@ -33,7 +33,8 @@ ExplainedJob explain_end(const fleet::Fleet& fleet, const fleet::Run& run, const
           ? fleet::evidence_on(evidence, job.runner_name, fleet::window_of_lost_job(fleet.policy, job))
           : nullptr;
   if (!shown) return {&job, std::move(verdict)};
-  verdict.reasons.push_back(fmt::format("Its runner's machine shows {}. {}", name_of(shown->cause), shown->detail));
+  verdict.reasons.push_back(
+      fmt::format("The cause on its runner's machine: {}. {}", name_of(shown->cause), shown->detail));
   verdict.advice = fmt::format("{} Then re-run the job.", remedy_for(shown->cause));
   return {.job = &job, .verdict = std::move(verdict), .host_cause = shown->cause};
 }

@@ -57,6 +57,24 @@ std::vector<std::string> of_those_with(const std::vector<RunnerCause>& causes, H
   return values;
 }
 
+// For the runners that don't have the `common` cause.
+std::string advice_by_cause(const Finding& finding, std::optional<HostCause> common) {
+  constexpr std::size_t most_remedies = 3;
+  std::set<HostCause> causes;
+  for (const RunnerCause& each : finding.host_causes) {
+    if (each.cause != common && causes.size() < most_remedies) causes.insert(each.cause);
+  }
+  std::vector<std::string> parts;
+  std::size_t advised = common ? of_those_with(finding.host_causes, *common, &RunnerCause::runner).size() : 0;
+  for (const HostCause cause : causes) {
+    const auto names = of_those_with(finding.host_causes, cause, &RunnerCause::runner);
+    parts.push_back(fmt::format("For {}: {}", name_some(names, 2), remedy_for(cause)));
+    advised += names.size();
+  }
+  if (advised < finding.runners.size()) parts.push_back("For the others: " + finding.advice);
+  return join(parts, " ");
+}
+
 }  // namespace
 
 std::optional<HostCause> common_cause(const std::vector<RunnerCause>& causes, std::size_t all) {
@@ -79,7 +97,8 @@ std::string common_cause_in_words(const std::vector<RunnerCause>& causes, std::s
                         nodes.size() == 1 ? short_name(nodes.front())
                                           : fmt::format("{} nodes ({})", nodes.size(), name_some(nodes, 3)));
   }
-  if (all_have_a_node && cause == HostCause::host_down) where = " (" + name_some(nodes, 3) + ")";
+  if (all_have_a_node && (cause == HostCause::host_down || cause == HostCause::rebooted))
+    where = " (" + name_some(nodes, 3) + ")";
   return fmt::format("{} in {} {}{}",
                      count == all ? count_of(all, "runner") : fmt::format("{} of {} lost runners", count, all), place,
                      count == 1 ? telling_of(*cause).one : telling_of(*cause).several, where);
@@ -98,7 +117,10 @@ void add_host_causes(Finding& finding, const fleet::HostEvidences& evidence) {
   finding.evidence.insert(finding.evidence.begin(), lines.begin(), lines.end());
   const std::size_t all = finding.runners.size();
   const auto cause = common_cause(finding.host_causes, all);
-  if (!cause) return;
+  if (!cause) {
+    if (!lines.empty()) finding.advice = advice_by_cause(finding, cause);
+    return;
+  }
   const auto names = of_those_with(finding.host_causes, *cause, &RunnerCause::runner);
   finding.cause = name_of(*cause);
   finding.summary =
@@ -108,7 +130,7 @@ void add_host_causes(Finding& finding, const fleet::HostEvidences& evidence) {
                   name_some(names, finding.churns() ? 2 : 5));
   std::string advice(remedy_for(*cause));
   if (names.size() < all) {
-    advice += " For the others: " + finding.advice;
+    advice += " " + advice_by_cause(finding, cause);
   } else if (!finding.jobs.empty()) {
     advice += " Then re-run the jobs.";
   }

@@ -89,6 +89,11 @@ std::vector<Warning> warnings_on(const Observation& seen, std::optional<HostCaus
         {"oom_stops_runner", fmt::format("One job's out-of-memory kill would stop it for good. To prevent that: {}.",
                                          outlive_a_kill(seen))});
   }
+  if (seen.has_unread_log) {
+    warnings.push_back({"log_unread",
+                        "A newer log was passed over, so this may be out of date: it is a link, has a second name, or "
+                        "ends in no entry."});
+  }
   if (seen.listener && !seen.traffic) {
     warnings.push_back(
         {"hang_unchecked",

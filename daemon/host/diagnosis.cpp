@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "host/advice.h"
 
 namespace runnerwatch::host {
@@ -56,7 +57,10 @@ bool has_recovered(const Observation& seen) {
   const ListenerLog::Fault& fault = *seen.log->fault;
   if (seen.log->is_starting) return false;
   const Duration age = seen.now - fault.at;
-  if (age > errors_recur_within) return true;
+  // An entry from the future was written before the clock was set right.
+  if (std::chrono::abs(age) > errors_recur_within) return true;
+  // A reply that begins shows nothing, where replies stop halfway.
+  if (fault.is_of_legacy_listener && fault.reason == requests_time_out) return false;
   if (!seen.traffic || seen.traffic->connections == 0 || age < 5s) return false;
   const bool was_refused = fault.reason == connection_refused;
   return (was_refused ? seen.traffic->silent_for : seen.traffic->unanswered_for) < age - 2s;
@@ -94,6 +98,7 @@ Verdict verdict_on_the_living(const Observation& seen) {
 bool was_ended_by_its_fault(const Observation& seen) {
   if (!seen.log || !seen.log->fault || seen.log->was_told_to_stop) return false;
   const ListenerLog& log = *seen.log;
+  if (log.fault->cause == HostCause::registration_deleted && seen.was_registered_since) return false;
   if (log.has_exited) return log.last_entry - log.fault->at <= errors_recur_within;
   if (log.fault->cause == HostCause::version_refused || log.fault->cause == HostCause::registration_deleted)
     return true;
@@ -110,7 +115,9 @@ Verdict verdict_on_the_dead(const Observation& seen) {
   if (seen.newest_log_is_empty)
     return {HostCause::disk_full, "At its last start it couldn't write its log, as on a full disk. There is room now."};
   if (!seen.installation.is_registered) return {{}, "It isn't registered, as after an ephemeral runner's one job."};
-  if (!seen.log) return {HostCause::service_stopped, "No listener is running, and no log shows that one ever has."};
+  if (!seen.log) return {HostCause::service_stopped, "No listener is running, and no log of one could be read."};
+  if (seen.was_registered_since)
+    return {HostCause::service_stopped, "It has been registered anew, and not yet started."};
   const ListenerLog& log = *seen.log;
   if (log.exited_to_update && seen.now - log.last_entry < longest_healthy_silence)
     return {{}, "It is restarting for an update."};
@@ -122,17 +129,24 @@ Verdict verdict_on_the_dead(const Observation& seen) {
   const std::string when = readable_time(log.last_entry);
   if (log.was_told_to_stop) return {HostCause::service_stopped, fmt::format("It was told to stop at {}.", when)};
   if (log.has_exited)
-    return {HostCause::service_stopped, fmt::format("Its listener exited at {}, and was not started again.", when)};
+    return {HostCause::service_stopped, fmt::format("Its listener exited at {}, and none is running now.", when)};
   return {HostCause::service_stopped,
           fmt::format("No listener is running. Its log just ends, at {}, as after SIGKILL.", when)};
+}
+
+// A runner that finds its registration deleted removes .runner. Its unit is actions.runner.SCOPE.NAME.service.
+std::string name_of_runner(const Observation& seen) {
+  if (!seen.installation.name.empty()) return seen.installation.name;
+  const std::vector<std::string> parts = split(seen.installation.unit, '.');
+  if (parts.size() > 4) return join({parts.begin() + 3, parts.end() - 1}, ".");
+  return seen.directory.substr(seen.directory.rfind('/') + 1);
 }
 
 }  // namespace
 
 Diagnosis diagnose(const Observation& seen) {
   Verdict verdict = seen.listener ? verdict_on_the_living(seen) : verdict_on_the_dead(seen);
-  const std::string& name = seen.installation.name;
-  return {.name = name.empty() ? seen.directory.substr(seen.directory.rfind('/') + 1) : name,
+  return {.name = name_of_runner(seen),
           .directory = seen.directory,
           .version = seen.log && !seen.log->version.empty() ? seen.log->version : seen.installation.version,
           .cause = verdict.cause,

@@ -82,9 +82,9 @@ std::vector<Directory::File> Directory::files(const std::string& glob) const {
     if (++entries > most_entries) fail("", fmt::format("it has more than {} entries", most_entries));
     struct stat status{};
     if (fnmatch(glob.c_str(), entry->d_name, 0) != 0) continue;
-    if (fstatat(own, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !is_plain(status)) continue;
+    if (fstatat(own, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
     const auto changed = std::chrono::seconds(status.st_mtim.tv_sec) + std::chrono::nanoseconds(status.st_mtim.tv_nsec);
-    found.push_back({entry->d_name, status.st_ino, status.st_size, decltype(File::changed)(changed)});
+    found.push_back({entry->d_name, status.st_ino, status.st_size, decltype(File::changed)(changed), is_plain(status)});
   }
   return found;
 }

@@ -37,6 +37,7 @@ class Directory {
     std::uint64_t inode = 0;
     std::int64_t size = 0;
     std::chrono::sys_time<std::chrono::nanoseconds> changed;
+    bool is_plain = true;
   };
 
   // The path itself is the operator's, and may have links.
@@ -46,7 +47,7 @@ class Directory {
   std::optional<Directory> child(const std::string& name) const;
   std::optional<std::string> read(const std::string& name, std::size_t most_bytes, std::int64_t offset = 0) const;
   std::optional<std::string> target_of_link(const std::string& name) const;
-  // The plain files whose names match.
+  // All whose names match.
   std::vector<File> files(const std::string& glob) const;
   bool is_at(const std::string& path) const;
 

@@ -14,13 +14,14 @@ namespace json = boost::json;
 constexpr std::size_t longest_settings = std::size_t{64} << 10;
 constexpr std::size_t longest_name = 200;
 
-std::optional<json::object> settings_in(const Directory& home, const std::string& file) {
+std::optional<json::object> settings_in(const Directory& home, const std::string& file, bool has_a_fallback) {
   const auto bytes = home.read(file, longest_settings);
   if (!bytes) return std::nullopt;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   boost::system::error_code ignored;
   json::value settings =
       json::parse(bytes->substr(bytes->starts_with(byte_order_mark) ? byte_order_mark.size() : 0), ignored);
+  if (!settings.is_object() && has_a_fallback) return std::nullopt;
   if (!settings.is_object()) throw Unreadable(file + " is not a JSON object; run config.sh again");
   // The runner ignores the case of a key, and a just-in-time configuration has them in another.
   json::object by_lower_key;
@@ -57,8 +58,8 @@ Installation read_installation(const Directory& home) {
   Installation installation{.version = installed_version(home)};
   const std::string unit(trim(home.read(".service", 512).value_or("")));
   if (is_a_runners_unit(unit)) installation.unit = unit;
-  auto settings = settings_in(home, ".runner_migrated");
-  if (!settings) settings = settings_in(home, ".runner");
+  auto settings = settings_in(home, ".runner_migrated", true);
+  if (!settings) settings = settings_in(home, ".runner", false);
   if (!settings) return installation;
   installation.is_registered = true;
   installation.name = shorten(text_in(*settings, "agentname"), longest_name);

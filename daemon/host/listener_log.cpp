@@ -56,7 +56,10 @@ std::string_view printed(const Entry& entry, std::string_view channel) {
 // The text of an error in talking to GitHub. Others can quote a job.
 std::string_view complaint_in(const Entry& entry) {
   if (entry.source == "Terminal") return printed(entry, "WRITE ERROR: ");
-  constexpr std::array<std::string_view, 3> sources{"Listener", "Runner", "BrokerServer"};
+  // All that a legacy listener logs while it tries to connect again.
+  if (entry.level == "WARN" && entry.source == "GitHubActionsService" && contains(entry.text, " timed out"))
+    return "timed out";
+  constexpr std::array<std::string_view, 4> sources{"Listener", "Runner", "BrokerServer", "RunnerServer"};
   return entry.level == "ERR" && (entry.is_the_pollers() || holds(sources, entry.source)) ? entry.text : "";
 }
 
@@ -83,7 +86,7 @@ std::string_view reason_in(std::string_view complaint) {
   constexpr auto reasons = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"Connection refused", connection_refused},
       {"The SSL connection could not be established", "TLS fails"},
-      {"timed out", "its requests time out"},
+      {"timed out", requests_time_out},
       {"Service Unavailable", "the service answers that it is unavailable"},
       {"Resource temporarily unavailable", "the name can't be looked up"},
       {"Name or service not known", "the name can't be looked up"},
@@ -116,7 +119,7 @@ void note_complaint(ListenerLog& log, const Entry& entry, std::string_view compl
     if (!belies_the_clock) fault = {*named, entry.at};
     if (const auto lead = clock_lead_in(entry)) fault->clock_lead = lead;
   } else if (is_an_attempt && !is_same_attempt) {
-    fault = {HostCause::cannot_connect, entry.at};
+    fault = {.at = entry.at, .is_of_legacy_listener = entry.source == "MessageListener"};
   }
   // Polls are also cancelled when a job starts or ends.
   const std::string_view reason = reason_in(complaint);
@@ -168,6 +171,14 @@ bool is_of_another_command(std::string_view head) {
     listens = listens || entry.is("INFO", "CommandSettings", "Command 'run': 'True'") || entry.is_the_pollers();
   });
   return has_started_up && !listens;
+}
+
+bool shows_a_registration(std::string_view text) {
+  bool is_saved = false;
+  each_entry(text, [&](const Entry& entry) {
+    is_saved = is_saved || entry.is("INFO", "ConfigurationStore", "Settings Saved.");
+  });
+  return is_saved;
 }
 
 ListenerLog read_listener_log(std::string_view text) {

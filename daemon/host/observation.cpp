@@ -22,14 +22,28 @@ void read_newest_log(Observation& seen, const Directory& logs, const std::set<st
                       std::string_view(file.name));
   });
   files.resize(std::min(files.size(), most_logs_tried));
-  seen.newest_log_is_empty = !files.empty() && files.front().size == 0;
+  const auto first_plain = std::ranges::find(files, true, &Directory::File::is_plain);
+  seen.newest_log_is_empty = first_plain != files.end() && first_plain->size == 0;
   for (const Directory::File& file : files) {
+    if (!file.is_plain) {
+      seen.has_unread_log = true;
+      // An older one would speak of another listener.
+      if (held_open.contains(file.inode)) return;
+      continue;
+    }
     if (file.size == 0 && seen.listener) return;
     const std::string head = file.size == 0 ? "" : logs.read(file.name, bytes_at_the_start).value_or("");
-    if (head.empty() || is_of_another_command(head)) continue;
-    const std::int64_t offset = std::max<std::int64_t>(file.size - bytes_at_the_end, 0);
-    ListenerLog log = read_listener_log(logs.read(file.name, bytes_at_the_end, offset).value_or(""));
+    if (head.empty()) continue;
+    const std::string end =
+        logs.read(file.name, bytes_at_the_end, std::max<std::int64_t>(file.size - bytes_at_the_end, 0)).value_or("");
+    if (is_of_another_command(head)) {
+      seen.was_registered_since =
+          seen.was_registered_since || (seen.installation.is_registered && shows_a_registration(end));
+      continue;
+    }
+    ListenerLog log = read_listener_log(end);
     if (log.version.empty()) log.version = read_listener_log(head).version;
+    seen.has_unread_log = seen.has_unread_log || log.last_entry == long_ago;
     if (log.last_entry == long_ago) continue;
     seen.log = std::move(log);
     return;

@@ -26,6 +26,8 @@ struct Observation {
   std::optional<Traffic> traffic;
   std::optional<ListenerLog> log;
   bool newest_log_is_empty = false;
+  bool was_registered_since = false;  // The listener's log.
+  bool has_unread_log = false;        // One that is newer.
   UnitState unit;
   std::vector<Disk> disks;
 };

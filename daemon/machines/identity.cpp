@@ -65,12 +65,16 @@ std::string pod_names(const std::set<std::string>& runners, const std::vector<Na
 }
 
 std::string identity_query(const std::set<std::string>& runners, const std::vector<NameRule>& rules, Duration back) {
-  return fmt::format(
-      "max by (instance, job, nodename) (max_over_time(node_uname_info{{nodename=~{0}}}[{3}]))"
-      " or max by (instance, job, hostname, fqdn) (max_over_time(windows_os_hostname{{hostname=~{0}}}[{3}]))"
-      " or max by (pod, node) (max_over_time(kube_pod_info{{pod=~{1}}}[{3}]))"
-      " or max by (instance, job, runner) (max_over_time(runnerwatch_host_runner_info{{runner=~{2}}}[{3}]))",
-      machine_names(runners, rules), pod_names(runners, rules), any_of(runners), in_promql(back));
+  const auto each = [&](std::string_view labels, std::string_view selector, const std::string& names) {
+    const std::string series = fmt::format("{}=~{}}}", selector, names);
+    return fmt::format("max by ({}) ({})", labels,
+                       back > 0s ? fmt::format("max_over_time({}[{}])", series, in_promql(back)) : series);
+  };
+  return join({each("instance, job, nodename", "node_uname_info{nodename", machine_names(runners, rules)),
+               each("instance, job, hostname, fqdn", "windows_os_hostname{hostname", machine_names(runners, rules)),
+               each("pod, node", "kube_pod_info{pod", pod_names(runners, rules)),
+               each("instance, job, runner", "runnerwatch_host_runner_info{runner", any_of(runners))},
+              " or ");
 }
 
 Directory match(const std::set<std::string>& runners, const std::vector<NameRule>& rules,

@@ -31,7 +31,7 @@ std::string host_name_of(const std::string& runner, const std::vector<NameRule>&
 std::string machine_names(const std::set<std::string>& runners, const std::vector<NameRule>& rules);
 std::string pod_names(const std::set<std::string>& runners, const std::vector<NameRule>& rules);
 
-// A machine that is down has no series, so it looks `back`.
+// A machine that is down has no series, so it looks `back`. With 0 it finds only those that answer now.
 std::string identity_query(const std::set<std::string>& runners, const std::vector<NameRule>& rules, Duration back);
 Directory match(const std::set<std::string>& runners, const std::vector<NameRule>& rules,
                 const std::vector<Series>& answer);

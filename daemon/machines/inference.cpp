@@ -20,6 +20,11 @@ std::optional<Time> event_in(const Series& series, const fleet::LossWindow& wind
   return point == series.points.end() ? std::nullopt : std::optional(point->at);
 }
 
+// A pod's status lasts, so one that was there before the window is of an earlier event.
+std::optional<Time> onset_in(const Series& series, const fleet::LossWindow& window, const Range& range) {
+  return series.points.front().at > window.from ? event_in(series, window, range) : std::nullopt;
+}
+
 // A state that was over before the runner stopped didn't stop it.
 bool held_when_it_stopped(const Series& series, const fleet::LossWindow& window, const Range& range) {
   return std::ranges::any_of(series.points, [&](const Series::Point& each) {
@@ -32,7 +37,9 @@ class Machine {
   Machine(const Case& lost, const Target& target, const Signals& signals, const Range& range)
       : lost_(lost), target_(target), signals_(signals), range_(range) {
     const std::string& own_name = lost.whereabouts.machines.at(target);
-    name_ = own_name.empty() ? target.instance : own_name;
+    const auto names = on("named");
+    name_ = names.size() == 1 ? lower((*names.front())["nodename"]) : target.instance;
+    if (!own_name.empty()) name_ = own_name;
     // Another machine can be given the address of one that is gone.
     const auto successors = own_name.empty() ? std::vector<const Series*>() : on("renamed");
     is_its_own_ = successors.empty();
@@ -72,8 +79,9 @@ class Machine {
     const double others = count_at_the_end("others_alive");
     if (count_at_the_end("others_silent") > others || (!is_scraped && others == 0)) return;
     found_[HostCause::host_down] =
-        fmt::format("{} {} Prometheus since {}.", name_, is_scraped ? "hasn't answered" : "has been gone from",
-                    readable_time(last_answer));
+        fmt::format("{} {} Prometheus since {}.{}", name_, is_scraped ? "hasn't answered" : "has been gone from",
+                    readable_time(last_answer),
+                    others > 0 ? "" : " No other machine of its scrape job answers, so it may be the network.");
   }
 
   void add_events() {
@@ -130,6 +138,9 @@ class Machine {
       const Time last = report->points.back().at;
       if (!equal_ignoring_case((*report)["runner"], lost_.runner) || last + range_.step <= lost_.window.likeliest)
         continue;
+      // After a kill or a reboot, what it goes on to report is their aftermath.
+      const bool had_an_event = found_.contains(HostCause::out_of_memory) || found_.contains(HostCause::rebooted);
+      if (had_an_event && report->points.front().at > lost_.window.to) continue;
       if (!latest || last > latest->points.back().at) latest = report;
     }
     const auto cause = latest ? host_cause_named((*latest)["cause"]) : std::nullopt;
@@ -154,23 +165,29 @@ std::string_view how_evicted(const std::string& reason) {
 
 std::optional<fleet::HostEvidence> evidence_on_pod(const Case& lost, const Signals& signals, const Range& range) {
   const std::string& node = lost.whereabouts.node;
+  // What befell its node after the pod was gone is no cause.
+  fleet::LossWindow while_there = lost.window;
+  for (const Series* pod : signals.on("pod_exists", lost.host_name)) {
+    while_there.to = std::min(while_there.to, pod->points.back().at);
+    while_there.likeliest = std::min(while_there.likeliest, while_there.to);
+  }
   const auto node_has = [&](std::string_view signal) {
     return std::ranges::any_of(signals.on(signal, node),
-                               [&](const Series* series) { return held_when_it_stopped(*series, lost.window, range); });
+                               [&](const Series* series) { return held_when_it_stopped(*series, while_there, range); });
   };
   Found found;
   if (node_has("node_lost"))
     found[HostCause::host_down] = fmt::format("Its node {} stopped reporting to Kubernetes.", node);
   if (node_has("node_full")) found[HostCause::disk_full] = fmt::format("Its node {} was short of disk space.", node);
   for (const Series* eviction : signals.on("evicted", lost.host_name)) {
-    const auto at = event_in(*eviction, lost.window, range);
+    const auto at = onset_in(*eviction, lost.window, range);
     if (!at) continue;
     found[HostCause::evicted] = fmt::format(
         "Its pod was evicted{} at about {}, {}{}.", node.empty() ? "" : " from " + node, readable_time(*at),
         how_evicted((*eviction)["reason"]), node_has("node_full") ? ", while the node was short of disk space" : "");
   }
   for (const Series* kill : signals.on("pod_killed", lost.host_name)) {
-    const auto at = event_in(*kill, lost.window, range);
+    const auto at = onset_in(*kill, lost.window, range);
     if (!at) continue;
     found[HostCause::out_of_memory] =
         fmt::format("Its container {} was killed for lack of memory{} at about {}.", (*kill)["container"],
@@ -183,8 +200,9 @@ std::optional<fleet::HostEvidence> evidence_on_pod(const Case& lost, const Signa
 }  // namespace
 
 std::optional<fleet::HostEvidence> infer(const Case& lost, const Signals& signals, const Range& range) {
-  auto evidence = evidence_on_pod(lost, signals, range);
-  if (evidence) return evidence;
+  // Any namespace can have a pod that is called like a machine.
+  if (lost.whereabouts.machines.empty()) return evidence_on_pod(lost, signals, range);
+  std::optional<fleet::HostEvidence> evidence;
   // One machine may be scraped twice. Two that answer to one name must show the same, or it is unknown which it was.
   for (const auto& [target, _] : lost.whereabouts.machines) {
     auto here = Machine(lost, target, signals, range).evidence();

@@ -27,8 +27,8 @@ Round::Round(Options options, std::set<std::string> runners, Time now)
 
 http::Request Round::request() const {
   if (knows_whereabouts_) return query_over(options_, signals_query(directory_, options_.names, range_), range_);
-  return query_at(options_, identity_query(runners_, options_.names, range_.end - range_.start + life_of_a_sample),
-                  range_.end);
+  const Duration back = losses_.empty() ? Duration{} : range_.end - range_.start + life_of_a_sample;
+  return query_at(options_, identity_query(runners_, options_.names, back), range_.end);
 }
 
 void Round::take(const http::Result& result) {

@@ -18,12 +18,13 @@ struct Signal {
 };
 
 // Boot time moves when a clock is stepped, so the uptime must be short too. A file that runnerwatch-host has stopped
-// writing is told by its time standing still, which holds with a wrong clock.
+// writing is told by its time standing still, or by its machine's own clock, since that may be wrong.
 constexpr auto of_machines = std::to_array<Signal>({
     {"alive", "instance, job", "up{{{on}}} == 1"},
     {"silent", "instance, job", "up{{{on}}} == 0"},
     {"others_alive", "job", "count by (job) (up{{{others}}} == 1)"},
-    {"others_silent", "job", "count by (job) (up{{{others}}} == 0)"},
+    {"others_silent", "job", "count by (job) (up{{{others}}} == 0 and max_over_time(up{{{others}}}[{young}s]) == 1)"},
+    {"named", "instance, job, nodename", "node_uname_info{{{on}}}"},
     {"renamed", "instance, job", "node_uname_info{{{on}, nodename!~{names}}}"},
     {"killed", "instance, job", "node_vmstat_oom_kill{{{on}}} > node_vmstat_oom_kill{{{on}}} offset {step}"},
     {"booted", "instance, job",
@@ -40,13 +41,13 @@ constexpr auto of_machines = std::to_array<Signal>({
      R"(node_systemd_unit_state{{{on}, name=~"actions[.]runner[.].*", state=~"inactive|failed"}} == 1)"
      R"( or windows_service_state{{{on}, name=~"(?i)actions[.]runner[.].*", state="stopped"}} == 1)"},
     {"reported", "instance, job, runner, cause",
-     "runnerwatch_host_runner_cause{{{on}}} == 1 unless on (instance, job) "
-     "runnerwatch_host_checked_timestamp_seconds{{{on}}} == runnerwatch_host_checked_timestamp_seconds{{{on}}} offset "
-     "5m"},
+     "runnerwatch_host_runner_cause{{{on}}} == 1 unless on (instance, job) ({written} == {written} offset 5m"
+     " or node_time_seconds{{{on}}} - on (instance, job) max by (instance, job) ({written}) > 600)"},
 });
 
 // Their series vanish with them, at times between two steps.
 constexpr auto of_pods = std::to_array<Signal>({
+    {"pod_exists", "pod", "max_over_time(kube_pod_info{{{on}}}[{step}])"},
     {"evicted", "pod, reason",
      R"(max_over_time(kube_pod_status_reason{{{on}, reason=~"Evicted|PreemptionByScheduler|TerminationByKubelet"}}[{step}]) == 1)"
      " or max_over_time(kube_pod_status_disruption_reason{{{on}}}[{step}]) == 1"},
@@ -91,11 +92,12 @@ std::string signals_query(const Directory& directory, const std::vector<NameRule
     const std::string clock =
         fmt::format(R"({{__name__=~"node_time_seconds|windows_time_current_timestamp_seconds", {}}})", on);
     for (const Signal& signal : signals) {
-      const std::string expression =
-          fmt::format(fmt::runtime(signal.expression), fmt::arg("on", on), fmt::arg("others", others),
-                      fmt::arg("names", names), fmt::arg("boot", boot), fmt::arg("clock", clock),
-                      fmt::arg("disks", disks), fmt::arg("step", in_promql(range.step)),
-                      fmt::arg("span", in_promql(span)), fmt::arg("young", (span + 10min) / 1s));
+      const std::string expression = fmt::format(
+          fmt::runtime(signal.expression), fmt::arg("on", on), fmt::arg("others", others), fmt::arg("names", names),
+          fmt::arg("boot", boot), fmt::arg("clock", clock), fmt::arg("disks", disks),
+          fmt::arg("written", "runnerwatch_host_checked_timestamp_seconds{" + on + "}"),
+          fmt::arg("step", in_promql(range.step)), fmt::arg("span", in_promql(span)),
+          fmt::arg("young", (span + 10min) / 1s));
       parts.push_back(fmt::format(R"(label_replace(max by ({}) ({}), "signal", "{}", "", ""))", signal.labels,
                                   expression, signal.name));
     }

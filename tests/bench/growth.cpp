@@ -105,7 +105,7 @@ Work outbox(int messages) {
     for (int n = 0; n < messages; ++n) box->push({.incident = {.id = std::to_string(n)}});
     while (!box->backlog().queue.empty()) {
       notify::Outgoing outgoing;
-      box->advance(now, outgoing);
+      box->advance(now, [](alert::Delivery&) { return true; }, outgoing);
       outgoing.requests.at(0).done(http::Response{}, now);
     }
   };

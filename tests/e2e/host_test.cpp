@@ -49,6 +49,15 @@ TEST_CASE_METHOD(RunnerHome, "runnerwatch-host finds nothing wrong with a runner
          "ERR  JobDispatcher] RunnerNotFoundException is deprecated and cannot receive messages", clean_stop[1],
          clean_stop[2]});
   }
+  SECTION("its clock was ahead, and has been set right") {
+    log(logged::listening, 3h);
+    log({"ERR  Terminal] WRITE ERROR: The token is not valid yet. Current server time is 12/27/2026 13:46:17."},
+        -50min);
+  }
+  SECTION("a migration left an empty file") {
+    log(logged::listening);
+    write(".runner_migrated", "");
+  }
   SECTION("config.sh has failed since") {
     log(logged::listening);
     log({"INFO CommandSettings] Command 'configure': 'True'", said_to_be_deleted[0]}, {}, "20261228-000000");
@@ -71,6 +80,15 @@ TEST_CASE_METHOD(RunnerHome, "runnerwatch-host names the fault of a live listene
   SECTION("a lost connection, in a file that goes on from another") {
     log(logged::listening, 1h);
     log(lost_connection, 1min, "20261227-130000");
+    expected = "cannot_connect";
+  }
+  SECTION("a legacy listener's requests go on timing out") {
+    log(logged::listening, 1h);
+    log({"ERR  MessageListener] Catch exception during get next message."}, 5min);
+    for (const Duration ago : {4min, 2min, 1min})
+      log({"WARN GitHubActionsService] GET request to http://mock.test/_apis/connectionData timed out after 60 "
+           "seconds."},
+          ago);
     expected = "cannot_connect";
   }
   SECTION("it is suspended") {
@@ -101,6 +119,18 @@ TEST_CASE_METHOD(Service, "runnerwatch-host says what ended a runner") {
   }
   SECTION("a deleted registration") {
     log(said_to_be_deleted);
+    expected = "registration_deleted";
+  }
+  SECTION("a registration that was deleted, and has been made anew") {
+    log(said_to_be_deleted);
+    log({"INFO CommandSettings] Command 'configure': 'True'", "INFO ConfigurationStore] Settings Saved."}, {},
+        "20261228-000000");
+  }
+  SECTION("a deleted registration, for which it removed .runner") {
+    log({"INFO Terminal] WRITE LINE: The runner no longer exists on the server."});
+    have_systemd_say("");
+    std::filesystem::remove(*this / ".runner");
+    CHECK(field(diagnosis(), "name") == "metal-1");
     expected = "registration_deleted";
   }
   SECTION("a wrong clock, which it takes for that") {
@@ -155,7 +185,10 @@ TEST_CASE_METHOD(RunnerHome, "what a job leaves in the directory can't hang runn
   int code = 0;
   SECTION("a pipe for a log") { mkfifo(newest.c_str(), 0600); }
   SECTION("a link for a log") { fs::create_symlink(foreign, newest); }
-  SECTION("a second name for another file") { fs::create_hard_link(foreign, newest); }
+  SECTION("a second name for another file") {
+    fs::create_hard_link(foreign, newest);
+    CHECK_CONTAINS(check({}).out, "A newer log was passed over");
+  }
   SECTION("a huge log") {
     fs::resize_file(write("_diag/Runner_20990101-000000-utc.log", "x"), std::uintmax_t{1} << 36);
   }
@@ -191,6 +224,7 @@ TEST_CASE_METHOD(RunnerHome, "runnerwatch-host says what it can't read or write"
   }
   CHECK(check({"--textfile", empty / "absent/host.prom"}).code == 3);
   CHECK(check({"--colour"}).code == 64);
+  CHECK(boost::json::parse(check({"--json", "not-utf-8-\xff"}).out).at("errors").as_array().size() == 1);
 }
 
 TEST_CASE_METHOD(
@@ -222,7 +256,7 @@ TEST_CASE_METHOD(
   const auto explained =
       Process({program, "explain", link, "--api-url", api_url, "--config", folder / "runnerwatch.yaml"}, environment)
           .wait();
-  CHECK_CONTAINS(explained.out, "Its runner's machine shows session_conflict.");
+  CHECK_CONTAINS(explained.out, "The cause on its runner's machine: session_conflict.");
   stop();
 }
 

@@ -112,7 +112,8 @@ TEST_CASE_METHOD(Busy, "JSON fields and metrics are as the golden files have the
   for (const char* command : {"status", "report", "lost-jobs"}) add(command, ask({command}).out);
   for (const char* command : {"check", "check-config", "doctor"}) add(command, cli({command, "--json"}).out);
   add("explain", explain(run).out);
-  add("event", act([&] { return hook.attempts.at(0).request.body; }));
+  REQUIRE(await([&] { return !hook.incidents("firing", "queue_starved").empty(); }));
+  for (const auto& attempt : act([&] { return hook.attempts; })) add("event", attempt.request.body);
   check_against_golden("fields", fields);
 
   Lines metrics;

@@ -62,8 +62,8 @@ TEST_CASE_METHOD(LostInMidJob, "lost-jobs lists the jobs, and its commands are s
 }
 
 TEST_CASE_METHOD(LostInMidJob, "the recipe re-runs each run once, when the incident and the run have ended") {
-  const Names recipe{SOURCE_DIR "/config/rerun-lost-jobs", folder.write("write-token", "writer\n"), folder / "tried",
-                     "--listen", address};
+  const Names recipe{std::string(SOURCE_DIR) + "/config/rerun-lost-jobs", folder.write("write-token", "writer\n"),
+                     folder / "tried", "--listen", address};
   more_config = fmt::format(
       "alerts: {{group_wait: 0s, resolve_after: 0s, receivers: [{{name: hook, webhook: {{url: '{}'}}}}, "
       "{{name: rerun, exec: {{command: ['{}'], max_attempts: 60}}}}]}}",

@@ -109,10 +109,18 @@ Process::Process(std::vector<std::string> command, std::vector<std::string> envi
   posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, folder_.write("out", "").c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&files, STDERR_FILENO, folder_.write("err", "").c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  errno = posix_spawnp(&pid_, command.front().c_str(), &files, nullptr, pointers(command).data(),
+  // A shell has its background jobs ignore SIGINT, and a child would inherit that.
+  posix_spawnattr_t attributes{};
+  sigset_t every_signal{};
+  sigfillset(&every_signal);
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &every_signal);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+  errno = posix_spawnp(&pid_, command.front().c_str(), &files, &attributes, pointers(command).data(),
                        pointers(environment).data());
   require(errno == 0, "can't start " + command.front());
   posix_spawn_file_actions_destroy(&files);
+  posix_spawnattr_destroy(&attributes);
 }
 
 Process::~Process() {

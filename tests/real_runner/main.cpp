@@ -71,8 +71,8 @@ void all_the_way_to_slack(RealRunner& runner) {
       folder.write("runnerwatch.yaml", fmt::format("poll: {{interval: 1s}}\ndetect: {{offline_after: 3s}}\nalerts: "
                                                    "{{group_wait: 3s}}\nhosts: {{prometheus: {{url: '{}'}}}}",
                                                    prometheus.url));
-  const Process daemon({BUILD_DIR "/runnerwatch", "run", "--config", config, "--org", "acme", "--api-url",
-                        servers.github_url, "--listen", address, "--state-dir", folder / "state"},
+  const Process daemon({std::string(BUILD_DIR) + "/runnerwatch", "run", "--config", config, "--org", "acme",
+                        "--api-url", servers.github_url, "--listen", address, "--state-dir", folder / "state"},
                        {"GITHUB_TOKEN=" + sim::token, "SLACK_WEBHOOK_URL=" + servers.slack_url});
   eventually([&] { return fetch({.url = "http://" + address + "/readyz"}).status == 200; });
   runner.service.fault = Fault::old_version;

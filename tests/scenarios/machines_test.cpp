@@ -11,13 +11,13 @@ MachinePast::Values away(Duration from, Duration until) {
   return [=](Duration at) { return at >= from && at < until ? 0 : 1; };
 }
 
-std::map<std::string, MachinePast::Values> reporting(const std::string& runner, const std::string& cause,
+std::map<std::string, MachinePast::Values> reporting(Time now, const std::string& runner, const std::string& cause,
                                                      bool keeps_writing = true) {
-  return {
-      {fmt::format(R"(runnerwatch_host_runner_info{{runner="{}"}})", runner), MachinePast::always(1)},
-      {fmt::format(R"(runnerwatch_host_runner_cause{{runner="{}",cause="{}"}})", runner, cause),
-       MachinePast::from(keeps_writing ? 1min : -1h, NAN, 1)},
-      {"runnerwatch_host_checked_timestamp_seconds", [=](Duration at) { return keeps_writing ? to_seconds(at) : 1; }}};
+  return {{fmt::format(R"(runnerwatch_host_runner_info{{runner="{}"}})", runner), MachinePast::always(1)},
+          {fmt::format(R"(runnerwatch_host_runner_cause{{runner="{}",cause="{}"}})", runner, cause),
+           MachinePast::from(keeps_writing ? 1min : -1h, NAN, 1)},
+          {"runnerwatch_host_checked_timestamp_seconds",
+           [=](Duration at) { return unix_seconds(now + (keeps_writing ? at : -1h)); }}};
 }
 
 std::string pod_series(const char* metric, const sim::Job& job, std::string_view more) {
@@ -58,7 +58,7 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
   record_machine("stopped", {{R"(node_systemd_unit_state{name="actions.runner.acme.stopped.service",state="inactive"})",
                               from(-30s, 0, 1)}});
   expect("named-otherwise", "session_conflict");
-  record_machine("ip-10-1-2-3", reporting("named-otherwise", "session_conflict"));
+  record_machine("ip-10-1-2-3", reporting(fault_at, "named-otherwise", "session_conflict"));
   expect(R"(odd"}) or vector(1) #\.*)", "out_of_memory");
   record_machine(R"(odd\"}) or vector(1) #\\.*)", {kills(-1min)});
   expect("rack-7-runner-2", "host_down");
@@ -69,6 +69,23 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
   record(R"(windows_service_state{instance="w:9182",job="win",name="actions.runner.acme.win-1",state="stopped"})",
          from(0s, 0, 1));
 
+  expect("killed-then-refused", "out_of_memory");
+  auto aftermath = reporting(fault_at, "killed-then-refused", "session_conflict");
+  aftermath.at(R"(runnerwatch_host_runner_cause{runner="killed-then-refused",cause="session_conflict"})") =
+      from(5min, NAN, 1);
+  aftermath.insert(kills(-1min));
+  record_machine("killed-then-refused", aftermath);
+  for (int n = 0; n < 40; ++n) record_machine(fmt::format("long-dead-{}", n), {}, always(0));
+
+  expect("like-a-pod", "");
+  record_machine("like-a-pod");
+  record(R"(kube_pod_status_reason{namespace="web",pod="like-a-pod",reason="Evicted"})", from(0s, 0, 1));
+  expect("old-sidecar", "");
+  record(R"(kube_pod_container_status_terminated_reason{pod="old-sidecar",container="logs",reason="OOMKilled"})",
+         from(-20min, NAN, 1));
+  expect("left-its-node", "");
+  record(R"(kube_pod_info{pod="left-its-node",node="n1"})", from(-1min, 1, NAN));
+  record(R"(kube_node_status_condition{node="n1",condition="DiskPressure",status="true"})", from(1min, 0, 1));
   for (const char* name : {"unscraped", "hungr", "hungry-2", "h.ngry", "down.elsewhere.com"}) expect(name, "");
   expect("earlier", "");
   record_machine("earlier",
@@ -88,7 +105,7 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
   record_machine("twin.east.example.com", {kills(-1min)});
   record_machine("twin.west.example.com");
   expect("old-report", "");
-  record_machine("old-report", reporting("old-report", "listener_hung", false));
+  record_machine("old-report", reporting(fault_at, "old-report", "listener_hung", false));
   expect("replaced", "");
   record_machine("replaced", {boots(30s),
                               {R"(node_uname_info{nodename="replaced"})", from(0s, 1, NAN)},
@@ -99,6 +116,9 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
   run_for(25min);
   CHECK(host_causes() == expected);
   CHECK(field(incident("heartbeat_lost"), "cause").empty());
+  CHECK_CONTAINS(field(incident("heartbeat_lost"), "advice"),
+                 "For down and rack-7-runner-2: Check the machine's power");
+  CHECK_CONTAINS(join(list(incident("heartbeat_lost"), "evidence"), " "), "says so on ip-10-1-2-3");
   crash();
   server.reset();
   run_for(5min);
@@ -112,7 +132,7 @@ TEST_CASE_METHOD(MachinePast, "69 lost pods are 69 pods evicted from 3 nodes, in
     record(pod_series("kube_pod_info", job, fmt::format(R"(node="node-{}")", n % 3)), from(15s, 1, NAN));
     if (n > 0)
       record(pod_series("kube_pod_status_reason", job, R"(reason="Evicted")"),
-             [](Duration at) { return at > 0s ? NAN : at == 0s; });
+             [](Duration at) { return at == 0s ? 1 : from(0s, 0, NAN)(at); });
   }
   record(pod_series("kube_pod_container_status_terminated_reason", *run.jobs[0],
                     R"(container="runner",reason="OOMKilled")"),
@@ -138,7 +158,7 @@ TEST_CASE_METHOD(MachinePast, "69 lost pods are 69 pods evicted from 3 nodes, in
 }
 
 TEST_CASE_METHOD(MachinePast, "a cause that comes after the first message is news") {
-  auto report = reporting("metal-1", "listener_hung");
+  auto report = reporting(fault_at, "metal-1", "listener_hung");
   report.at(R"(runnerwatch_host_runner_cause{runner="metal-1",cause="listener_hung"})") = from(7min, NAN, 1);
   record_machine("metal-1", report);
   const auto runners = add_runners(world, 1);
@@ -177,8 +197,8 @@ TEST_CASE_METHOD(MachinePast, "a Prometheus that is down, wrong or cut off delay
   bool is_up = false;
   SECTION("it reaches no machine") { is_up = true; }
   SECTION("it fails") {
-    const auto reply = GENERATE(http::Response{503}, http::Response{401}, http::Response{200, {}, "<html>"},
-                                http::Response{200, {}, R"({"data": {"result": [{"metric": {}, "values": [[1]]}]}})"});
+    auto reply = GENERATE(http::Response{503}, http::Response{401}, http::Response{200, {}, "<html>"},
+                          http::Response{200, {}, R"({"data": {"result": [{"metric": {}, "values": [[1]]}]}})"});
     prometheus = [reply](const http::Request&) { return reply; };
   }
   runners[0]->online = false;
