@@ -98,9 +98,11 @@ std::vector<Trial> trials() {
            [](RealRunner& runner) {
              runner.start_and_listen();
              runner.service.fault = Fault::stalled_reply;
-             runner.becomes("listener_hung", 150s);
-           },
-           false},
+             // Only a legacy listener times out.
+             const char* cause = runner.service.has_broker() ? "listener_hung" : "cannot_connect";
+             runner.becomes(cause, 150s);
+             runner.stays(cause, 200s);
+           }},
           without_connection("cannot_connect", false),
           without_connection("connection_lost", true),
           at_the_start("session_conflict", Fault::session_conflict, "session_conflict"),

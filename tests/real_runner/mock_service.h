@@ -25,6 +25,8 @@ class MockService {
   };
 
   explicit MockService(bool has_broker);
+
+  bool has_broker() const { return has_broker_; }
   ~MockService();
 
   void open_port();
