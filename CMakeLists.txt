@@ -63,6 +63,8 @@ install(DIRECTORY config/grafana config/prometheus DESTINATION ${CMAKE_INSTALL_D
 install(FILES config/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME runnerwatch)
 install(FILES docs/runnerwatch.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md PATTERN *.png)
+find_file(chart_js_licence copyright PATHS /usr/share/doc/libjs-chart.js NO_DEFAULT_PATH REQUIRED)
+install(FILES ${chart_js_licence} DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME chart.js-copyright)
 add_subdirectory(systemd)
 
 if(RUNNERWATCH_TESTS)

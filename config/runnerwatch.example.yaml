@@ -68,6 +68,7 @@ pools:                               # optional; the first that matches wins
   #   scope: acme                    # without it, the pool applies to each scope by itself
   #   ephemeral: false               # true: an autoscaler owns it; without this key, behaviour decides
   #   min_online: 3
+  #   cost_per_hour: 2.90            # of a busy runner, for the report
   #   queue_wait: 2h                 # any key of `detect` can be set for one pool
   #   off_hours: [{days: [sat, sun], from: "00:00", to: "24:00", timezone: Europe/Berlin}]
 
@@ -80,7 +81,8 @@ causes:                              # optional; your own reasons for failed job
 
 http:
   # listen: 127.0.0.1:10471          # 0.0.0.0:10471 lets Prometheus on another machine in
-  # external_url: https://runnerwatch.example.com   # where people reach the status page; alerts then link to it
+  # external_url: https://runnerwatch.example.com   # where people reach the console; alerts then link to it
 
 # state_dir: /var/lib/runnerwatch    # default: $STATE_DIRECTORY, else $HOME/.local/state/runnerwatch
 # keep_history: 30d                  # of jobs, utilisation and past incidents
+# fill_history: 7d                   # how far back a first start reads, with spare requests

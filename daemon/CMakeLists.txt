@@ -51,19 +51,20 @@ runnerwatch_module(detect PUBLIC fleet)
 runnerwatch_module(alert PUBLIC detect Boost::json)
 runnerwatch_module(notify PUBLIC alert http PRIVATE crypto)
 runnerwatch_module(metrics PUBLIC fleet alert PkgConfig::prometheus)
-runnerwatch_module(core PUBLIC github machines notify metrics PRIVATE spdlog::spdlog)
-runnerwatch_module(web PUBLIC core PRIVATE crypto)
 runnerwatch_module(report PUBLIC fleet Boost::json)
+runnerwatch_module(core PUBLIC github machines notify metrics report PRIVATE spdlog::spdlog)
+runnerwatch_module(web PUBLIC core PRIVATE crypto)
+
 
 # The edge.
 runnerwatch_module(net PUBLIC http PRIVATE Boost::headers OpenSSL::SSL Threads::Threads)
 runnerwatch_module(config PUBLIC core PRIVATE crypto net PkgConfig::yaml)
 runnerwatch_module(store PUBLIC core SQLiteCpp PRIVATE crypto spdlog::spdlog Threads::Threads)
 runnerwatch_module(app PUBLIC config net store web PRIVATE spdlog::spdlog PkgConfig::systemd)
-runnerwatch_module(cli PUBLIC app PRIVATE report CLI11::CLI11)
+runnerwatch_module(cli PUBLIC app PRIVATE CLI11::CLI11)
 
 # These wait for a person, a disk or a socket, so optimising them further would only slow the build.
-foreach(name app cli config net notify report)
+foreach(name app cli config net notify)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -76,13 +77,17 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
-# The status page's files are built into the program.
-foreach(kind html css js)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS web/page/page.${kind})
-  file(READ web/page/page.${kind} page_${kind})
-endforeach()
-configure_file(web/page/files.h.in generated/web/page_files.h @ONLY)
-target_include_directories(web SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+# The page, Chart.js and the docs are built into the program.
+find_file(chart_js chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+find_program(cmark_gfm cmark-gfm REQUIRED)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS web/site/* ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT generated/embedded_files.cpp DEPENDS web/embed.cmake ${embedded} ${chart_js}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=generated/embedded_files.cpp -DSITE=${CMAKE_CURRENT_SOURCE_DIR}/web/site
+          -DDOCS=${PROJECT_SOURCE_DIR}/docs -DCHART=${chart_js} -DCMARK=${cmark_gfm}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/web/embed.cmake)
+add_library(embedded-files STATIC generated/embedded_files.cpp)
+target_compile_options(embedded-files PRIVATE -Wno-overlength-strings -Wno-trigraphs)
+target_link_libraries(web PRIVATE embedded-files)
 
 target_include_directories(base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(base PRIVATE RUNNERWATCH_VERSION="${PROJECT_VERSION}")

@@ -9,12 +9,10 @@ namespace {
 
 namespace json = boost::json;
 
-constexpr std::size_t longest_list = 1000;
-
 template <typename Item>
-json::array list_of(const std::vector<Item>& items) {
+json::array list_of(const std::vector<Item>& items, std::size_t longest) {
   json::array list;
-  for (const Item& item : std::span(items).first(std::min(items.size(), longest_list))) list.emplace_back(item);
+  for (const Item& item : std::span(items).first(std::min(items.size(), longest))) list.emplace_back(item);
   return list;
 }
 
@@ -40,10 +38,10 @@ std::string page_url_of(const Incident& incident) {
   return link == incident.finding.links.end() ? "" : link->url;
 }
 
-json::array host_causes_of(const Incident& incident) {
+json::array host_causes_of(const Incident& incident, std::size_t longest) {
   json::array causes;
   for (const detect::RunnerCause& each : incident.finding.host_causes) {
-    if (causes.size() < longest_list)
+    if (causes.size() < longest)
       causes.push_back(json::object{{"runner", each.runner}, {"cause", name_of(each.cause)}, {"detail", each.detail}});
   }
   return causes;
@@ -58,7 +56,7 @@ json::object to_json(const detect::JobRef& job) {
           {"runner", or_null(job.runner)}};
 }
 
-json::object to_json(const Incident& incident) {
+json::object to_json(const Incident& incident, std::size_t longest) {
   const detect::Finding& finding = incident.finding;
   const auto* old = finding.as<detect::OldVersion>();
   json::array links;
@@ -66,7 +64,7 @@ json::object to_json(const Incident& incident) {
     links.push_back(json::object{{"title", link.title}, {"url", link.url}});
   json::array jobs;
   for (const detect::JobRef& job : finding.jobs) {
-    if (job.id != 0 && jobs.size() < longest_list) jobs.push_back(to_json(job));
+    if (job.id != 0 && jobs.size() < longest) jobs.push_back(to_json(job));
   }
   return {{"id", incident.id},
           {"kind", finding.key.kind},
@@ -76,14 +74,14 @@ json::object to_json(const Incident& incident) {
           {"cause", or_null(finding.cause)},
           {"summary", finding.summary},
           {"impact", finding.impact},
-          {"evidence", list_of(finding.evidence)},
+          {"evidence", list_of(finding.evidence, longest)},
           {"advice", finding.advice},
           {"runbook", runbook_of(incident)},
           {"since", iso_time(finding.since)},
-          {"runners", list_of(finding.runner_names())},
-          {"job_ids", list_of(finding.job_ids())},
+          {"runners", list_of(finding.runner_names(), longest)},
+          {"job_ids", list_of(finding.job_ids(), longest)},
           {"runs_on", or_null(finding.runs_on())},
-          {"repos", list_of(finding.repos())},
+          {"repos", list_of(finding.repos(), longest)},
           {"caused_by", or_null(incident.caused_by)},
           {"version", or_null(old ? old->version.text() : "")},
           {"latest_version", or_null(old && old->latest ? old->latest->text() : "")},
@@ -96,7 +94,7 @@ json::object to_json(const Incident& incident) {
           {"state", state_of(incident)},
           {"story", incident.story.empty() ? incident.id : incident.story},
           {"jobs", std::move(jobs)},
-          {"host_causes", host_causes_of(incident)}};
+          {"host_causes", host_causes_of(incident, longest)}};
 }
 
 }  // namespace runnerwatch::alert

@@ -35,8 +35,10 @@ std::string runbook_of(const Incident& incident);
 // Empty unless the status page's address is known.
 std::string page_url_of(const Incident& incident);
 
-boost::json::array host_causes_of(const Incident& incident);
+inline constexpr std::size_t longest_list = 1000;
+
+boost::json::array host_causes_of(const Incident& incident, std::size_t longest = longest_list);
 boost::json::object to_json(const detect::JobRef& job);
-boost::json::object to_json(const Incident& incident);
+boost::json::object to_json(const Incident& incident, std::size_t longest = longest_list);
 
 }  // namespace runnerwatch::alert

@@ -91,8 +91,9 @@ class Daemon {
 
  private:
   http::Response answer(const http::Request& request) {
-    const StallWatch stall(loop_, health_.longest_stall);
-    health_.longest_stall = std::max(health_.longest_stall, driver_->longest_stall());
+    const StallWatch stall(loop_, health_.longest_stall_by_request);
+    health_.longest_stall =
+        std::max({health_.longest_stall, health_.longest_stall_by_request, driver_->longest_stall()});
     web::Context context{.monitor = driver_->monitor(),
                          .process = process_,
                          .health = health_,
@@ -100,6 +101,7 @@ class Daemon {
                          .commit = [this] { driver_->step(); },
                          .now = loop_.now()};
     if (store_) context.history = store::archive_in(directory_->database());
+    context.keep_history = config_.keep_history;
     return web::respond(request, context);
   }
 

@@ -14,7 +14,9 @@ int run(const std::function<config::Config()>& load);
 int check(const config::Config& config, bool as_json);
 int doctor(const config::Config& config, bool send_test, bool as_json);
 int status(const config::Config& config, bool as_json);
-int report(const config::Config& config, const std::string& since, bool as_json);
+// `by` is empty, "pool", "repo" or "workflow".
+int report(const config::Config& config, const std::string& since, const std::string& by, bool as_json);
+int runner(const config::Config& config, const std::string& name, bool as_json);
 int check_config(const config::Config& config, bool as_json);
 
 struct ExplainFormat {

@@ -149,10 +149,15 @@ class CommandLine {
         add_command(program_, "status", "Ask the running daemon for incidents, pools, queues and the data's age",
                     [this] { return status(locate_daemon(), as_json_); });
     CLI::App& past =
-        add_command(program_, "report", "Ask it for each pool's waits, utilisation, losses and sizing advice",
-                    [this] { return report(locate_daemon(), since_, as_json_); });
+        add_command(program_, "report", "Ask it for use, cost, waits, availability, losses and sizing advice",
+                    [this] { return report(locate_daemon(), since_, by_, as_json_); });
     past.add_option("--since", since_, "How far back (default: 7d)")->type_name("DURATION");
-    for (CLI::App* command : {&present, &past}) {
+    past.add_option("--by", by_, "Only the use, cost and waits of each")
+        ->check(CLI::IsMember({"pool", "repo", "workflow"}));
+    CLI::App& one = add_command(program_, "runner", "Ask it for one runner's state, version, jobs and incidents",
+                                [this] { return runner(locate_daemon(), argument_, as_json_); });
+    one.add_option("name", argument_, "The runner's name")->required()->type_name("NAME");
+    for (CLI::App* command : {&present, &past, &one}) {
       add_daemon_flags(*command);
       add_json_flag(*command);
     }
@@ -229,6 +234,7 @@ class CommandLine {
   std::string argument_;
   std::map<std::string, std::string> fields_;  // Of the request to the daemon.
   std::string since_ = "7d";
+  std::string by_;
   bool send_test_ = false;
   bool as_json_ = false;
   bool as_commands_ = false;

@@ -5,6 +5,7 @@
 #include "base/json_line.h"
 #include "base/text.h"
 #include "cli/ask_daemon.h"
+#include "cli/cells.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
@@ -12,12 +13,6 @@ namespace runnerwatch::cli {
 namespace {
 
 namespace json = boost::json;
-
-std::string cell(const json::value& row, std::string_view key) {
-  const json::value& value = row.at(key);
-  if (value.is_number()) return std::to_string(value.to_number<std::int64_t>());
-  return value.is_null() ? "-" : printable(value.as_string());
-}
 
 // Empty if nothing speaks against running it again.
 std::string objection_in_words(const json::value& run) {
@@ -56,9 +51,8 @@ std::string lost_job_table(const json::object& answer) {
     const auto run = objections.find(cell(job, "run_id"));
     std::string verdict = "no: its run isn't known";
     if (run != objections.end()) verdict = run->second.empty() ? "yes" : "no: " + run->second;
-    rows.push_back({readable_time(parse_iso_time(cell(job, "ended_at")).value()), cell(job, "repo"),
-                    cell(job, "run_id"), shorten(cell(job, "name"), 50), shorten(cell(job, "runner"), 50),
-                    cell(job, "cause"), verdict});
+    rows.push_back({time_cell(job, "ended_at"), cell(job, "repo"), cell(job, "run_id"), shorten(cell(job, "name"), 50),
+                    shorten(cell(job, "runner"), 50), cell(job, "cause"), verdict});
   }
   return fmt::format("{}\n{} in {}. {} worth running again{}.\n", table(rows, Style::of_stdout()),
                      count_of(jobs.size(), "lost job"), count_of(objections.size(), "run"),

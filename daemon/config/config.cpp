@@ -33,13 +33,17 @@ void read_keep_history(const Setting& setting, Config& config) {
   config.keep_history = setting.as(values::positive_duration);
 }
 
+void read_fill_history(const Setting& setting, Config& config) {
+  config.monitor.policy.fill_history = setting.as(values::duration);
+}
+
 struct Section {
   std::string_view key;
   void (*read)(const Setting&, Config&);
   Purpose needed_up_to;
 };
 
-constexpr std::array<Section, 11> sections{{{"watch", read_watch, Purpose::explain},
+constexpr std::array<Section, 12> sections{{{"watch", read_watch, Purpose::explain},
                                             {"github", read_github, Purpose::explain},
                                             {"poll", read_poll, Purpose::explain},
                                             {"detect", read_detect, Purpose::explain},
@@ -49,7 +53,8 @@ constexpr std::array<Section, 11> sections{{{"watch", read_watch, Purpose::expla
                                             {"alerts", read_alerts, Purpose::watch},
                                             {"http", read_http, Purpose::ask_daemon},
                                             {"state_dir", read_state_dir, Purpose::ask_daemon},
-                                            {"keep_history", read_keep_history, Purpose::watch}}};
+                                            {"keep_history", read_keep_history, Purpose::watch},
+                                            {"fill_history", read_fill_history, Purpose::watch}}};
 
 template <typename Failure, typename Parse>
 auto parse_from(std::string_view origin, const std::string& text, Parse parse) {
@@ -77,6 +82,7 @@ void apply(const Flags& flags, Config& config) {
   if (flags.state_dir) config.state_dir = *flags.state_dir;
   config.monitor.dry_run = flags.dry_run;
   config.debug = flags.debug;
+  policy.fill_history = flags.dry_run ? Duration{} : std::min(policy.fill_history, config.keep_history);
 }
 
 fs::path default_state_dir(const Environment& environment) {

@@ -56,6 +56,13 @@ double share(const std::string& text) {
   return *parsed;
 }
 
+double price(const std::string& text) {
+  const auto parsed = parse_number<double>(text);
+  if (!parsed || !(*parsed >= 0) || *parsed > 1e9)
+    reject(text, "is not a price; write a number with no currency, such as 0.48");
+  return *parsed;
+}
+
 int positive_number(const std::string& text) {
   const auto parsed = parse_number<int>(text);
   if (!parsed || *parsed < 1) reject(text, "is not a whole number of at least 1");

@@ -14,6 +14,7 @@ namespace runnerwatch::config::values {
 Duration duration(const std::string& text);
 Duration positive_duration(const std::string& text);
 double share(const std::string& text);
+double price(const std::string& text);
 int positive_number(const std::string& text);
 std::size_t count(const std::string& text);
 bool flag(const std::string& text);

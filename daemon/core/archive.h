@@ -6,17 +6,27 @@
 #include "alert/incident.h"
 #include "base/collections.h"
 #include "base/text.h"
+#include "core/history.h"
 #include "fleet/events.h"
 
 namespace runnerwatch::core {
 
-// A page of the stored history: the rows of one table that come after this one, in order of time.
+// A page of the stored history: the rows of one table since a time, in order of time.
 struct HistoryQuery {
   enum class Table { jobs, usage, incidents };
 
   Table table = Table::jobs;
+  Time since;
+  std::optional<std::pair<Time, std::int64_t>> after;  // The last row of the page before.
+  bool newest_first = false;
+  std::size_t limit = 0;
+  std::map<std::string, std::string> filters;  // Those that the table doesn't have are an error.
+};
+
+// A pool in five minutes.
+struct UsageRow {
   Time at;
-  std::int64_t row = 0;
+  History::Usage usage;
 };
 
 // All that is given must hold.
@@ -40,7 +50,8 @@ struct RunFate {
   fleet::Id overtaken_by = 0;  // A newer run of its workflow and branch.
 };
 
-// Reads the stored history, on any thread. Each throws std::runtime_error if it can't.
+// Reads the stored history, on any thread. Each throws std::runtime_error if it can't, and
+// std::invalid_argument for a bad query.
 class Archive {
  public:
   virtual ~Archive() = default;
@@ -48,6 +59,15 @@ class Archive {
   // {"rows": […], "next": "AT-ROW"}, where `next` is null on the last page.
   virtual boost::json::object page(const HistoryQuery& query) const = 0;
   virtual std::vector<alert::Incident> incidents(const IncidentQuery& query) const = 0;
+  // The latest lines about the incident, with the messages about its story.
+  virtual std::vector<Happening> timeline(const alert::Incident& incident) const = 0;
+
+  // With `each_job`, its waits are exact if there are few enough jobs to read in a moment.
+  virtual report::Ledger ledger(Time from, Time to, bool each_job) const = 0;
+  virtual std::vector<report::Watched> watched() const = 0;
+  // Those that ended, and overlap that time.
+  virtual std::vector<report::IncidentLine> incident_lines(Time from, Time to) const = 0;
+  virtual std::vector<UsageRow> usage(const fleet::ScopedName& pool, Time from, Time to) const = 0;
 
   struct Failures {
     std::vector<fleet::JobRecord> jobs;  // The latest first.

@@ -41,12 +41,17 @@ void log_dry_run(const std::string& receiver, const notify::Batch& batch) {
   }
 }
 
-std::shared_ptr<notify::Outbox> make_outbox(const std::string& receiver, notify::Backlog backlog, bool dry_run) {
-  return std::make_shared<notify::Outbox>(
-      std::move(backlog),
-      [receiver, dry_run](const notify::Batch& batch, const Verdict& verdict, const notify::Outbox::Tally& before) {
-        dry_run ? log_dry_run(receiver, batch) : log_attempt(receiver, batch, verdict, before);
-      });
+void note_messages(std::vector<Happening>& messages, const std::string& receiver, const notify::Batch& batch,
+                   const Verdict& verdict) {
+  for (const notify::Item& item : batch) {
+    const alert::Delivery& delivery = item.delivery;
+    if (verdict.kind == Verdict::Kind::retry || delivery.event == alert::Event::refresh) continue;
+    messages.push_back({.incident = delivery.story ? delivery.story->lead : delivery.incident.id,
+                        .story = delivery.story ? delivery.story->id : "",
+                        .kind = verdict.kind == Verdict::Kind::delivered ? "told" : "not_told",
+                        .text = std::string(name_of(delivery.event)),
+                        .receiver = receiver});
+  }
 }
 
 std::unique_ptr<alert::Announcer> make_announcer(const Options& options, const notify::ReceiverOptions& receiver,
@@ -61,6 +66,22 @@ std::unique_ptr<alert::Announcer> make_announcer(const Options& options, const n
 }
 
 }  // namespace
+
+std::shared_ptr<notify::Outbox> Audiences::make_outbox(const std::string& receiver, notify::Backlog backlog,
+                                                       bool dry_run) const {
+  return std::make_shared<notify::Outbox>(
+      std::move(backlog), [receiver, dry_run, messages = messages_](const notify::Batch& batch, const Verdict& verdict,
+                                                                    const notify::Outbox::Tally& before) {
+        if (dry_run) return log_dry_run(receiver, batch);
+        log_attempt(receiver, batch, verdict, before);
+        note_messages(*messages, receiver, batch, verdict);
+      });
+}
+
+std::vector<Happening> Audiences::take_messages(Time now) {
+  for (Happening& message : *messages_) message.at = now;
+  return std::exchange(*messages_, {});
+}
 
 Audiences::Audiences(const Options& options, std::map<std::string, Memory> stored) {
   for (auto& [key, memory] : stored) {

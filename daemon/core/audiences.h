@@ -6,6 +6,7 @@
 
 #include "alert/announcer.h"
 #include "alert/incident_book.h"
+#include "core/chronicle.h"
 #include "core/options.h"
 #include "notify/outbox.h"
 
@@ -42,6 +43,8 @@ class Audiences {
   Time next_wake() const;
   // Whether there is something new to store since the last call.
   bool take_changed();
+  // Those that were delivered or given up on since the last call, for the timelines.
+  std::vector<Happening> take_messages(Time now);
 
   // By the receiver's name and instance.
   const std::map<std::string, Audience>& all() const { return audiences_; }
@@ -49,6 +52,9 @@ class Audiences {
   bool sending() const;
 
  private:
+  std::shared_ptr<notify::Outbox> make_outbox(const std::string& receiver, notify::Backlog backlog, bool dry_run) const;
+
+  std::shared_ptr<std::vector<Happening>> messages_ = std::make_shared<std::vector<Happening>>();
   std::map<std::string, Audience> audiences_;
   Time announced_at_ = never;
 };

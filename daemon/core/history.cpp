@@ -36,6 +36,23 @@ void History::sample(const fleet::Survey& survey, Duration elapsed) {
     used.longest_wait = std::max(used.longest_wait, queue.oldest_wait());
   }
   keep_newest(usage, 20'000);
+  note_watched(survey, elapsed);
+}
+
+void History::note_watched(const fleet::Survey& survey, Duration elapsed) {
+  std::map<std::string, bool> unnoted;
+  for (const fleet::SourceView& source : survey.visibility.sources()) {
+    if (source.essential())
+      unnoted.try_emplace(source.scope, true).first->second &= source.sight != fleet::Sight::blind;
+  }
+  const Time from = survey.now - elapsed;
+  for (report::Watched& stretch : watched) {
+    if (stretch.to >= from - report::Watched::slack && std::exchange(unnoted[stretch.scope], false))
+      stretch.to = survey.now;
+  }
+  for (const auto& [scope, is_seen] : unnoted) {
+    if (is_seen) watched.push_back({scope, from, survey.now});
+  }
 }
 
 void History::take_records(fleet::Fleet& fleet) {
@@ -48,6 +65,11 @@ void History::take_records(fleet::Fleet& fleet) {
 void History::add(alert::Incident ended) {
   incidents.push_back(std::move(ended));
   keep_newest(incidents, 2'000);
+}
+
+void History::add(std::vector<Happening> happenings) {
+  std::ranges::move(happenings, std::back_inserter(timeline));
+  keep_newest(timeline, 20'000);
 }
 
 }  // namespace runnerwatch::core

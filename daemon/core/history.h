@@ -4,7 +4,9 @@
 #include <map>
 
 #include "alert/incident.h"
+#include "core/chronicle.h"
 #include "fleet/survey.h"
+#include "report/tallies.h"
 
 namespace runnerwatch::core {
 
@@ -26,12 +28,18 @@ struct History {
   std::deque<fleet::RunRecord> runs;
   std::deque<alert::Incident> incidents;                      // Those that ended, each at its worst.
   std::map<std::pair<Time, fleet::ScopedName>, Usage> usage;  // By the period's start.
+  std::deque<Happening> timeline;
+  std::vector<report::Watched> watched;  // In order of their starts.
 
   // Takes the fleet to have been as it is now for `elapsed`, where it can be seen.
   void sample(const fleet::Survey& survey, Duration elapsed);
   void take_records(fleet::Fleet& fleet);
   void add(alert::Incident ended);
+  void add(std::vector<Happening> happenings);
   bool has_records() const { return !jobs.empty() || !runs.empty() || !incidents.empty(); }
+
+ private:
+  void note_watched(const fleet::Survey& survey, Duration elapsed);
 };
 
 }  // namespace runnerwatch::core

@@ -63,6 +63,7 @@ Monitor::Step Monitor::advance(Time now) {
   if (evaluates) evaluate(now, step);
   step.prometheus = machines_.advance();
   audiences_.advance(now, book_, step.receivers);
+  history_.add(audiences_.take_messages(now));
   if (audiences_.take_changed()) {
     step.unsaved = std::max(step.unsaved, Unsaved::alerts);
   } else if (has_time && !evaluates && fleet_.is_large() && now >= store_at_) {
@@ -141,6 +142,7 @@ void Monitor::evaluate(Time now, Step& step) {
   metrics_.update(seen, std::exchange(fleet_.events, {}));
   if (!options_.plan.once) machines_.plan(options_.machines, lost_runners(seen, book_), now);
   journal_.note(seen, changes);
+  history_.add(chronicle_.note(book_, changes, now));
   history_.sample(seen, std::min(now - std::exchange(evaluated_at_, now), interval));
   history_.take_records(fleet_);
   alert::Incidents resolved;

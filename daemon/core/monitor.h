@@ -91,6 +91,7 @@ class Monitor {
   History history_;
   metrics::FleetMetrics metrics_;
   Journal journal_;
+  Chronicle chronicle_;
   Time evaluated_at_;
   Time evaluate_at_;
   Time store_at_ = long_ago;

@@ -236,10 +236,10 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const bool some_remain = pool && !losses_in(survey, name, &last).empty();
   return Ending{
       Resolution::window_passed,
-      fmt::format(
-          "{} in {} in the last {}. That doesn't show why they were lost, and the failed jobs still need re-running.",
-          some_remain ? "No more than the usual share of runners was lost" : "No more runners were lost",
-          short_name(last.pool), describe(survey.fleet.policy.thresholds(name).failure_window))};
+      fmt::format("{} in {} in the last {}. That doesn't show {}, and the failed jobs still need re-running.",
+                  some_remain ? "No more than the usual share of runners was lost" : "No more runners were lost",
+                  short_name(last.pool), describe(survey.fleet.policy.thresholds(name).failure_window),
+                  last.host_causes.empty() ? "why they were lost" : "that the cause is gone")};
 }
 
 Needs needs(const Finding& finding) {

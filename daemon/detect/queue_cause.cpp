@@ -221,7 +221,11 @@ std::optional<QueueCause> why_waiting_so_far(const fleet::Survey& survey, const 
   wait.must_decide = true;
   wait.precedent = precedent;
   const auto was_tried = [](const RunnerList* list) { return list->on_demand || list->health.tried(); };
-  return std::ranges::all_of(wait.lists, was_tried) ? first_that_holds(wait) : std::nullopt;
+  if (!std::ranges::all_of(wait.lists, was_tried)) return std::nullopt;
+  Verdict verdict = first_that_holds(wait);
+  if (verdict->cause != "all_busy" || !has_idle_runner(wait) || fleet::is_overdue(survey.fleet, job)) return verdict;
+  return QueueCause{
+      .cause = "runner_free", .severity = Severity::info, .reason = "a runner has come free, and may take it"};
 }
 
 }  // namespace runnerwatch::detect

@@ -36,6 +36,7 @@ struct JobRecord {
   int attempt = 1;
   std::string commit;
   std::string url;
+  bool on_static_runner = false;
   bool only_revises_cause = false;  // Then it has only that, and its id.
 };
 

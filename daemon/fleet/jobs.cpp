@@ -65,6 +65,24 @@ bool looks_hosted(const Labels& labels) {
 
 }  // namespace
 
+void shift_to_our_clock(JobReport& report, Duration lead) {
+  report.created -= lead;
+  for (std::optional<Time>* time : {&report.started, &report.completed, &report.last_step}) {
+    if (*time) **time -= lead;
+  }
+}
+
+bool is_copy(const Run& run, const JobReport& report) {
+  if (report.attempt == 1 || report.status != JobStatus::completed) return false;
+  if (!report.started) return report.completed.value_or(never) < report.created;
+  if (*report.started < report.created) return true;
+  return std::ranges::any_of(run.jobs, [&](const auto& entry) {
+    const Job& other = entry.second;
+    return other.attempt < report.attempt && other.name == report.name && other.runner_name == report.runner_name &&
+           other.started && std::chrono::abs(*other.started - *report.started) < 2s;
+  });
+}
+
 std::string runs_on(const Job& job) { return job.labels.empty() ? "(group)" : job.labels.joined(); }
 
 bool ran_on_standard_hosted_runner(const Job& job) { return job.runner_group == "GitHub Actions"; }

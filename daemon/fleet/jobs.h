@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/time.h"
-#include "fleet/ids.h"
+#include "fleet/reports.h"
 
 // Which jobs are real waits and real work.
 namespace runnerwatch::fleet {
@@ -14,6 +14,10 @@ struct Overtaking {
   std::set<Id> overtaken_by;
   bool passed_over = false;  // A ghost: overtaken again and again while a runner idled.
 };
+
+void shift_to_our_clock(JobReport& report, Duration lead);
+// A re-run repeats the jobs that it keeps, under new ids and with their old times.
+bool is_copy(const Run& run, const JobReport& report);
 
 // The name of the job's queue: its labels, or "(group)" if it names only a runner group.
 std::string runs_on(const Job& job);

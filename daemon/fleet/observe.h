@@ -23,6 +23,8 @@ void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listin
 // `last_look` is when the same list was read before.
 void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_look = long_ago);
 void observe_runs_failed(Fleet& fleet, Repo& repo, const Failure& failure, Time at);
+// Only for the history.
+void record_run(Fleet& fleet, const Repo& repo, const RunReport& run);
 
 void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at);
 void observe_job(Fleet& fleet, Run& run, JobReport report, Time at);

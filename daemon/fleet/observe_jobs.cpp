@@ -5,25 +5,6 @@
 namespace runnerwatch::fleet {
 namespace {
 
-void shift_to_our_clock(JobReport& report, Duration lead) {
-  report.created -= lead;
-  for (std::optional<Time>* time : {&report.started, &report.completed, &report.last_step}) {
-    if (*time) **time -= lead;
-  }
-}
-
-// A re-run repeats the jobs that it keeps, under new ids and with their old times.
-bool is_copy(const Run& run, const JobReport& report) {
-  if (report.attempt == 1 || report.status != JobStatus::completed) return false;
-  if (!report.started) return report.completed.value_or(never) < report.created;
-  if (*report.started < report.created) return true;
-  return std::ranges::any_of(run.jobs, [&](const auto& entry) {
-    const Job& other = entry.second;
-    return other.attempt < report.attempt && other.name == report.name && other.runner_name == report.runner_name &&
-           other.started && std::chrono::abs(*other.started - *report.started) < 2s;
-  });
-}
-
 // `created` includes the time that a job was held, so such a job is timed from when it was first seen free.
 void time_the_wait(Job& job, JobStatus before, Time at) {
   if (job.status == JobStatus::held) job.was_held = true;

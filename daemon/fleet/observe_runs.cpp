@@ -18,13 +18,6 @@ bool worth_following(const Fleet& fleet, const RunReport& report, Time at) {
   return !report.completed() || report.updated >= horizon;
 }
 
-void record_run(Fleet& fleet, const Repo& repo, const RunReport& run) {
-  // A page that an earlier release stored doesn't have all of it.
-  if (!run.from_fork) return;
-  fleet.changed_runs.push_back({run.id, repo.name, run.branch, run.attempt, run.created, run.updated, run.completed(),
-                                run.workflow, run.from_fork});
-}
-
 // A repository's own runners stay with it when it is renamed or transferred.
 void move_own_list(Fleet& fleet, const Repo& before, const Repo& after) {
   const RunnerList* list = find_in(fleet.lists, before.own_list);
@@ -48,6 +41,13 @@ void adopt(Fleet& fleet, const std::string& org, const RepoReport& report, Time 
 }
 
 }  // namespace
+
+void record_run(Fleet& fleet, const Repo& repo, const RunReport& run) {
+  // A page that an earlier release stored doesn't have all of it.
+  if (!run.from_fork) return;
+  fleet.changed_runs.push_back({run.id, repo.name, run.branch, run.attempt, run.created, run.updated, run.completed(),
+                                run.workflow, run.from_fork});
+}
 
 void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoReport>& listing, Time at) {
   Scope& scope = fleet.scopes.at(org);
@@ -119,6 +119,9 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_
 }
 
 void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at) {
+  if (repo.looked_at == never && fleet.policy.fill_history > 0s)
+    repo.unfilled = {at + fleet.github_clock_lead - fleet.policy.fill_history,
+                     listing.empty() ? long_ago : listing.front().created};
   for (const RunReport& report : listing) observe_run(fleet, repo, report, at, repo.health.read_at());
   repo.health.succeed(at);
   repo.looked_at = std::chrono::floor<std::chrono::minutes>(at);

@@ -53,6 +53,7 @@ struct PoolRule {
   std::string scope;    // Empty for each scope.
   std::optional<bool> ephemeral;
   std::size_t min_online = 0;
+  std::optional<double> cost_per_hour;  // Of a busy runner.
   Thresholds detect;
   std::vector<OffHours> off_hours;
 
@@ -79,6 +80,7 @@ struct Policy {
   std::string web_url = "https://github.com";
   std::string page_url;  // Where people reach the status page, if that is known.
   Duration interval = 30s;
+  Duration fill_history = 7 * one_day;  // How far back the history is filled in when a repository is first read.
   Thresholds detect;
   Tuning tuning;
   std::vector<PoolRule> pools;

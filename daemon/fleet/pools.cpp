@@ -189,6 +189,22 @@ void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job) {
       pool ? pool->is_autoscaled() : asks_for_own_run(job) || (history && history->shows_an_autoscaler());
 }
 
+void place_past_job(const Fleet& fleet, const Repo& repo, Job& job) {
+  if (const RunnerList* list = fleet.list_holding(repo, job.runner_name)) {
+    const Runner& runner = list->runners.at(job.runner_name);
+    job.pool = {list->scope, runner.pool};
+    job.runner_listed = true;
+    job.runner_ephemeral = runner.ephemeral;
+    return;
+  }
+  const auto pools = pools_serving(fleet, repo, job.labels);
+  const PoolRule* rule = rule_for(fleet.policy, repo.scope, job.labels, job.runner_name);
+  job.pool = pools.size() == 1 ? pools.front()->first : queue_pool(fleet, repo, job);
+  if (pools.empty() && names_a_scale_set(job.runner_name))
+    job.pool.name = set_named_in(fleet, repo.scope, job.runner_name, job.labels);
+  if (rule) job.pool.name = rule->name;
+}
+
 void note_image(Pool& pool, const Version& version, Time seen_at) {
   if (std::pair(seen_at, std::optional(version)) < std::pair(pool.image_seen_at, pool.image_version)) return;
   pool.image_version = version;
@@ -217,6 +233,19 @@ std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo
     if (in_reach && (pool.second.serves(labels) || (rule && rule->name == pool.first.name))) serving.push_back(&pool);
   }
   return serving;
+}
+
+std::vector<ScopedName> names_of_its_queues(const Fleet& fleet, const ScopedName& pool) {
+  std::vector<ScopedName> names{pool};
+  const Pool* known = find_in(fleet.pools, pool);
+  for (const auto& [queue, _] : fleet.queues) {
+    const bool in_reach = queue.scope == pool.scope || owner_of(queue.scope) == pool.scope || is_enterprise(pool.scope);
+    if (!known || !in_reach || !known->serves(Labels(split(queue.name, ',')))) continue;
+    for (const ScopedName& name : {queue, ScopedName{queue.scope, pool.name}}) {
+      if (!holds(names, name)) names.push_back(name);
+    }
+  }
+  return names;
 }
 
 ScopedName queue_pool(const Fleet& fleet, const Repo& repo, const Job& job) {

@@ -44,6 +44,8 @@ void place_runner(Fleet& fleet, const RunnerList& list, Runner& runner, Time at)
 // A job also teaches a scale set its name and its labels.
 void place_job(Fleet& fleet, const RunnerList& list, Runner& runner, Job& job);
 void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job);
+// For a job from before the monitor watched, which teaches nothing: its runner may have gone or changed since.
+void place_past_job(const Fleet& fleet, const Repo& repo, Job& job);
 
 // An ephemeral runner that began then had this version.
 void note_image(Pool& pool, const Version& version, Time seen_at);
@@ -57,5 +59,9 @@ std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo
 
 // The configured pool or scale set that serves the job's queue, else its `runs_on`.
 ScopedName queue_pool(const Fleet& fleet, const Repo& repo, const Job& job);
+
+// The names under which the pool's waits and their incidents are filed: its own, then those of the queues that it
+// serves.
+std::vector<ScopedName> names_of_its_queues(const Fleet& fleet, const ScopedName& pool);
 
 }  // namespace runnerwatch::fleet

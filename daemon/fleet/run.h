@@ -53,6 +53,14 @@ struct Run : RunReport {
   bool jobs_outdated() const { return health.read_at() < changed_at; }
 };
 
+// The runs from before a repository was first read that the history still lacks, by when they were created.
+struct Unfilled {
+  Time from = never;
+  Time to = long_ago;
+
+  bool remains() const { return from <= to; }
+};
+
 struct Repo {
   Id id = 0;  // GitHub's; negative for a repository that is watched by name.
   std::string name;
@@ -67,6 +75,7 @@ struct Repo {
   Time annotations_refused_until = long_ago;
   Time last_change = long_ago;
   Webhooks webhooks;
+  Unfilled unfilled;       // On GitHub's clock.
   Time looked_at = never;  // To the minute, and kept over a restart, so that the repositories still take turns.
   int absences = 0;
   // For one that is watched by name, which stays though it is renamed.

@@ -42,6 +42,10 @@ Labels without_own_run(Fleet& fleet, const Run& run, const Labels& asked, Time a
   });
 }
 
+Labels without_id(Id run, const Labels& asked) {
+  return starred(asked, [&](Id number, const std::string& /*pattern*/) { return number == run; });
+}
+
 OfferedLabels without_run(const Fleet& fleet, const Labels& offered) {
   OfferedLabels result;
   result.labels = starred(offered, [&](Id number, const std::string& pattern) {

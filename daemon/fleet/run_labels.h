@@ -14,6 +14,7 @@ struct RunLabel {
 
 // Also notes such a label, to know it again on a machine whose run hasn't been read.
 Labels without_own_run(Fleet& fleet, const Run& run, const Labels& asked, Time at);
+Labels without_id(Id run, const Labels& asked);
 
 struct OfferedLabels {
   Labels labels;

@@ -12,6 +12,8 @@ constexpr std::size_t suffix_length = 5;
 // Kubernetes draws its random suffixes from these, which tells "g7znw" from "cpu16".
 constexpr std::string_view generated_letters = "bcdfghjklmnpqrstvwxz2456789";
 
+}  // namespace
+
 // SET-xxxxx-runner-xxxxx or SET-runner-xxxxx? What jobs ask for settles it; until then the letters do.
 std::string set_named_in(const Fleet& fleet, const std::string& scope, const std::string& runner_name,
                          const Labels& asked) {
@@ -26,8 +28,6 @@ std::string set_named_in(const Fleet& fleet, const std::string& scope, const std
   }
   return stem.find_first_not_of(generated_letters, shorter.size() + 1) == std::string::npos ? shorter : stem;
 }
-
-}  // namespace
 
 bool names_a_scale_set(const std::string& runner_name) {
   if (runner_name.size() <= runner_infix.size() + suffix_length) return false;

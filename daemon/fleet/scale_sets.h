@@ -18,6 +18,8 @@ struct ScaleSet {
 bool names_a_scale_set(const std::string& runner_name);
 bool in_scale_set(const RunnerReport& runner);
 
+std::string set_named_in(const Fleet& fleet, const std::string& scope, const std::string& runner_name,
+                         const Labels& asked);
 // Notes the set that such a name stands for, and that it serves the labels `asked`. Returns its name.
 std::string note_scale_set(Fleet& fleet, const std::string& scope, const std::string& runner_name, const Labels& asked,
                            Time at);

@@ -133,9 +133,27 @@ void add_to_history(Fleet& fleet, const Job& job) {
   const Run& run = fleet.runs.at(job.run);
   const auto cause =
       run.clues.contains(job.id) ? verdict_on(run, job, covering_kind(fleet, job.id), fleet.policy).cause : job.cause;
-  fleet.finished.push_back({job.id, job.pool, runs_on(job), fleet.repo_of(job).name, job.queued_at, job.started,
-                            job.ended(), job.conclusion, cause, job.runner_name, job.name, job.workflow, job.run,
-                            job.attempt, run.commit, job.url});
+  fleet.finished.push_back(record_of(fleet.repo_of(job), run, job, cause));
+}
+
+JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optional<std::string> cause) {
+  return {job.id,
+          job.pool,
+          runs_on(job),
+          repo.name,
+          job.queued_at,
+          job.started,
+          job.ended(),
+          job.conclusion,
+          std::move(cause),
+          job.runner_name,
+          job.name,
+          job.workflow,
+          job.run,
+          job.attempt,
+          run.commit,
+          job.url,
+          job.runner_listed && !job.runner_ephemeral};
 }
 
 bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/time.h"
+#include "fleet/events.h"
 #include "fleet/ids.h"
 
 // What finished jobs tell of their runners, and of how each kind of job usually goes.
@@ -68,6 +69,7 @@ void record_end(Fleet& fleet, const Job& job);
 void record_failure(Fleet& fleet, const Job& job);
 
 void add_to_history(Fleet& fleet, const Job& job);
+JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optional<std::string> cause);
 
 // Whether the latest such job on any other runner passed.
 bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name);

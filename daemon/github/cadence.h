@@ -103,7 +103,8 @@ inline constexpr std::array<OfPriority, priorities.size()> by_priority{{
     {0.9, 0.995, 0.25, 0.02},  // deadline: the lists of 2,000 runners take a quarter of the hour.
     {0.8, 0.97, 0.72, 0.1},    // outcome: with deadlines, such a fleet takes nearly three quarters.
     {0.6, 0.875, 0.73, 0.6},   // precaution: most of the burst is kept for an incident, which brings many reads.
-    {0.5, 0.85, 0.74, 0.75},   // spare: the first to go without.
+    {0.5, 0.85, 0.74, 0.75},   // spare: the first of the present to go without.
+    {0.3, 0.6, 0.5, 0.8},      // past: only on a token that has room, and never out of what an incident would need.
 }};
 
 // Of what is left of the hour, so much may be spent at once, as at a start.
@@ -121,6 +122,8 @@ inline constexpr std::size_t places_with_a_limit = 4;
 inline constexpr std::size_t places_without_a_limit = 10;
 // Beyond those, in case the others hang.
 inline constexpr std::size_t places_for_runners = 2;
+// The past is read only while fewer than these are taken.
+inline constexpr std::size_t places_for_the_past = 2;
 // A log's store has no such limit, and must hold up nothing if it hangs.
 inline constexpr std::ptrdiff_t places_at_log_store = 8;
 

@@ -7,7 +7,7 @@ namespace runnerwatch::github {
 
 Watch& SharedState::watch_for(const Read& read) {
   if (read.inquiry != 0) return inquiries;
-  return **std::ranges::find_if(watches, [&](const auto& watch) { return watch->reads(read.endpoint); });
+  return **std::ranges::find_if(watches, [&](const auto& watch) { return watch->reads(read); });
 }
 
 Channel::Channel(std::string name, SharedState& shared, const Options& options)
@@ -90,6 +90,7 @@ Time Channel::next_start(Priority priority, Time now) const {
                              (priority == Priority::runners ? share::places_for_runners : 0);
   const auto at_store = std::ranges::count(active_, false, [](const Active& active) { return active.fetch.at_api(); });
   if (priority == Priority::spare && at_store >= share::places_at_log_store) return never;
+  if (priority == Priority::past && active_.size() >= share::places_for_the_past) return never;
   // Until a reply has shown the rate limit, and that the token is good, requests go one by one.
   if (active_.size() - static_cast<std::size_t>(std::min(at_store, share::places_at_log_store)) >=
       (token_state_ == TokenState::untried ? 1 : places))

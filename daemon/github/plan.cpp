@@ -25,6 +25,7 @@ Plan keep_watching() {
     Watches watches = for_incidents(fleet);
     watches.push_back(identity_watch(fleet));
     watches.push_back(log_end_watch(fleet));
+    watches.push_back(past_watch(fleet));
     return watches;
   }};
 }

@@ -14,9 +14,10 @@ When when_at(Priority priority, const Read& read, const Turn& turn) {
     case Priority::deadline: return is_of_runners ? When{} : turn.due;
     case Priority::outcome: return turn.outcome;
     case Priority::precaution: return turn.precaution;
-    case Priority::spare: break;
+    case Priority::spare: return turn.spare;
+    case Priority::past: break;
   }
-  return turn.spare;
+  return turn.past;
 }
 
 }  // namespace

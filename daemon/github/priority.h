@@ -14,10 +14,11 @@ enum class Priority {
   outcome,     // Tells why a job failed, or whether a static runner's job has.
   precaution,  // Finds sooner what a later read would find anyway, or counts the jobs of a run that passed.
   spare,       // Only makes a gauge fresher.
+  past,        // Fills in the history from before the first start.
 };
 
-inline constexpr std::array priorities{Priority::runners, Priority::deadline, Priority::outcome, Priority::precaution,
-                                       Priority::spare};
+inline constexpr std::array priorities{Priority::runners,    Priority::deadline, Priority::outcome,
+                                       Priority::precaution, Priority::spare,    Priority::past};
 
 // When more reads have passed their deadline than can be made, each may run so many times as late as one of the floor.
 // So the least valuable give way first, and none waits for ever.
@@ -41,6 +42,7 @@ struct Turn {
   When outcome;
   When precaution;
   When spare;
+  When past;
   Worth worth = Worth::ordinary;  // Of `due`.
 
   bool operator==(const Turn&) const = default;
@@ -49,8 +51,9 @@ struct Turn {
 inline When sooner(When left, When right) { return right.at < left.at ? right : left; }
 
 inline Turn sooner(const Turn& left, const Turn& right) {
-  return {sooner(left.due, right.due), sooner(left.outcome, right.outcome), sooner(left.precaution, right.precaution),
-          sooner(left.spare, right.spare), std::min(left.worth, right.worth)};
+  return {
+      sooner(left.due, right.due),     sooner(left.outcome, right.outcome), sooner(left.precaution, right.precaution),
+      sooner(left.spare, right.spare), sooner(left.past, right.past),       std::min(left.worth, right.worth)};
 }
 
 }  // namespace runnerwatch::github

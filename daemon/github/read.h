@@ -51,6 +51,7 @@ struct Read {
   fleet::Id item = 0;  // Of the runner or job.
   std::string name;    // Of the list's owner, the status filter or the version.
   int inquiry = 0;     // If it is for one.
+  bool is_of_the_past = false;
 
   auto operator<=>(const Read&) const = default;
 };

@@ -28,7 +28,7 @@ class Watch {
   Watch(const fleet::Fleet& fleet, std::vector<Endpoint> endpoints) : fleet_(fleet), endpoints_(std::move(endpoints)) {}
   virtual ~Watch() = default;
 
-  bool reads(Endpoint endpoint) const { return holds(endpoints_, endpoint); }
+  virtual bool reads(const Read& read) const { return !read.is_of_the_past && holds(endpoints_, read.endpoint); }
 
   // Plans every read that is still of use.
   virtual void plan(Agenda& agenda, Time now) = 0;
@@ -53,6 +53,7 @@ std::unique_ptr<Watch> identity_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> job_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> log_end_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> log_watch(const fleet::Fleet& fleet);
+std::unique_ptr<Watch> past_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> repo_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> run_watch(const fleet::Fleet& fleet);
 // With `is_needed`, it reads only while that holds.

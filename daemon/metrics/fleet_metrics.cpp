@@ -227,18 +227,29 @@ void FleetMetrics::collect_jobs(Families& families) const {
 
 void FleetMetrics::collect_incidents(Families& families, const std::vector<const alert::Incident*>& incidents) const {
   std::map<std::array<std::string, 5>, double> tallies;
+  std::map<std::array<std::string, 4>, double> causes;
+  std::map<std::array<std::string, 3>, double> stopped;
   for (const alert::Incident* incident : incidents) {
     const detect::Finding& finding = incident->finding;
     const std::string& scope = finding.key.scope;
     const std::string pool = finding.pool.empty() ? "" : pools_.label({scope, finding.pool});
     ++tallies[{finding.key.kind, std::string(name_of(finding.severity)), scope, pool,
                incident->silenced ? "true" : "false"}];
+    if (!finding.cause.empty()) ++causes[{finding.key.kind, finding.cause, scope, pool}];
+    for (const detect::RunnerCause& each : finding.host_causes)
+      ++stopped[{scope, pool, std::string(name_of(each.cause))}];
   }
   Family& family = families.gauge("incidents", "Open incidents.");
   for (const auto& [key, count] : tallies) {
     family.add({{"kind", key[0]}, {"severity", key[1]}, {"scope", key[2]}, {"pool", key[3]}, {"silenced", key[4]}},
                count);
   }
+  Family& by_cause = families.gauge("incident_causes", "Open incidents that have a cause.");
+  for (const auto& [key, count] : causes)
+    by_cause.add({{"kind", key[0]}, {"cause", key[1]}, {"scope", key[2]}, {"pool", key[3]}}, count);
+  Family& runners =
+      families.gauge("stopped_runners", "Runners of open incidents, by why their machines show that they stopped.");
+  for (const auto& [key, count] : stopped) runners.add({{"scope", key[0]}, {"pool", key[1]}, {"cause", key[2]}}, count);
 }
 
 }  // namespace runnerwatch::metrics

@@ -1,160 +1,277 @@
 #include "report/report.h"
 
 #include <cmath>
-#include <map>
 
 #include <boost/json/value.hpp>
-#include <fmt/format.h>
 
-#include "fleet/policy.h"
-#include "report/sizing.h"
+#include "base/collections.h"
+#include "report/coverage.h"
+#include "report/figures.h"
 
 namespace runnerwatch::report {
 namespace {
 
 namespace json = boost::json;
 
-struct Pool {
-  Load load;
-  std::size_t jobs = 0;
-  std::size_t lost_jobs = 0;
-  std::size_t external_failures = 0;
-  Duration lost_time{};
-  Duration idle{};
-  Duration busy{};
-  std::size_t incidents = 0;
+constexpr std::size_t most_failing_runners = 10;
+
+json::value text_if_any(const std::string& text) { return text.empty() ? json::value() : json::value(text); }
+
+void sort_by(json::array& rows, const char* key) {
+  std::ranges::stable_sort(rows, std::greater{},
+                           [&](const json::value& row) { return row.at(key).to_number<double>(); });
+}
+
+struct PoolSums {
+  Bill bill;
+  Failures lost;
+  std::int64_t external_failures = 0;
+  std::int64_t incidents = 0;
 };
 
-std::string text_in(const json::value& row, std::string_view key) {
-  return row.at(key).is_null() ? "" : std::string(row.at(key).as_string());
-}
-
-Duration span_in(const json::value& row, std::string_view key) {
-  return Duration(row.at(key).to_number<std::int64_t>());
-}
-
-json::object pool_json(const fleet::ScopedName& name, Pool pool) {
-  Load& load = pool.load;
-  std::vector<Duration> waits;
-  std::ranges::transform(load.jobs, std::back_inserter(waits), &Work::wait);
-  const auto wait_at = [&](int percent) {
-    return waits.empty() ? json::value() : json::value(percentile(waits, percent) / 1s);
-  };
-  const double online = to_seconds(pool.idle + pool.busy);
-  if (load.observed > 0s) load.runners = std::llround(online / to_seconds(load.observed));
-  json::object made{{"scope", name.scope},
-                    {"name", name.name},
-                    {"runners", load.runners},
-                    {"jobs", pool.jobs},
-                    {"median_wait_seconds", wait_at(50)},
-                    {"p95_wait_seconds", wait_at(95)},
-                    {"longest_wait_seconds", wait_at(100)},
-                    {"utilisation", online > 0 ? json::value(to_seconds(pool.busy) / online) : json::value()},
-                    {"lost_jobs", pool.lost_jobs},
-                    {"lost_hours", to_seconds(pool.lost_time) / 3600},
-                    {"external_failures", pool.external_failures},
-                    {"incidents", pool.incidents}};
-  const Sizing sizing = advise(std::move(load));
-  made["sizing"] =
-      json::object{{"advice", sizing.advice},
-                   {"runners", sizing.runners ? json::value(*sizing.runners) : json::value()},
-                   {"p95_wait_seconds", sizing.runners ? json::value(sizing.p95_wait / 1s) : json::value()}};
-  return made;
-}
-
+// One period, summed in each way that the report shows.
 class Sums {
  public:
-  void add_job(const json::value& row) {
-    Pool& pool = pool_of(row);
-    const Time queued(span_in(row, "queued_ms"));
-    const Time ended(span_in(row, "ended_ms"));
-    ++pool.jobs;
-    if (!row.at("started_ms").is_null()) {
-      const Time started = std::max(Time(span_in(row, "started_ms")), queued);
-      pool.load.jobs.push_back({queued, started - queued, std::max(ended - started, Duration{})});
-    }
-    const std::string cause = text_in(row, "cause");
-    // An older daemon sends no blame, and has only causes that are built in.
-    const std::string blame = row.as_object().contains("blame")
-                                  ? text_in(row, "blame")
-                                  : std::string(name_of(judge::cause_named(cause, {}).blame));
-    if (blame == "external") ++pool.external_failures;
-    const bool gave_up_waiting =
-        cause == "superseded" && row.at("started_ms").is_null() && ended - queued > pool.load.queue_wait;
-    if (blame != "infrastructure" && !gave_up_waiting) return;
-    ++pool.lost_jobs;
-    pool.lost_time += std::max(ended - queued, Duration{});
-  }
-
-  void add_usage(const json::value& row) {
-    Pool& pool = pool_of(row);
-    pool.load.observed += span_in(row, "observed_ms");
-    pool.idle += span_in(row, "idle_ms");
-    pool.busy += span_in(row, "busy_ms");
-  }
-
-  void add_past_incident(const json::value& row) {
-    add_incident(row, Time(span_in(row, "since_ms")), Time(span_in(row, "ended_ms")));
-  }
-
-  void add_present(const json::object& status) {
-    const Time now = parse_iso_time(text_in(status, "now")).value();
-    for (const json::value& open : status.at("incidents").as_array())
-      add_incident(open, parse_iso_time(text_in(open, "since")).value(), now);
-    for (const json::value& pool : status.at("pools").as_array()) {
-      Load& load = pools_[{text_in(pool, "scope"), text_in(pool, "name")}].load;
-      const json::value* inferred = pool.as_object().if_contains("inferred");
-      load.ephemeral = pool.at("ephemeral").as_bool() || (inferred && *inferred == true);
-      load.min_online = pool.at("min_online").to_number<std::int64_t>();
-      load.queue_wait = pool.at("queue_wait_seconds").to_number<std::int64_t>() * 1s;
+  Sums(const Ledger& ledger, const Present& present) : ledger_(ledger), present_(present) {
+    add_use();
+    for (const auto& [key, failures] : ledger.tallies.failures) add_failures(key, failures);
+    for (const auto& [name, _] : ledger.runner_time) pools_[name];
+    for (const auto& [name, _] : present.pools) pools_[name];
+    for (const IncidentLine& incident : ledger.incidents) {
+      if (!incident.pool.name.empty()) ++pools_[incident.pool].incidents;
     }
   }
 
-  json::object finish() {
-    json::array pools;
-    json::array incidents;
-    Duration observed{};
-    for (auto& [name, pool] : pools_) {
-      observed = std::max(observed, pool.load.observed);
-      pools.push_back(pool_json(name, std::move(pool)));
+  json::object totals() const {
+    json::object made = whole_.figures();
+    Failures lost;
+    double in_time = 0;
+    for (const auto& [name, pool] : pools_) {
+      add(lost, pool.lost);
+      in_time += share_in_time(name).value_or(0) * static_cast<double>(pool.bill.use.waits.size());
     }
-    for (auto& [_, incident] : incidents_) incidents.push_back(std::move(incident));
-    return {{"observed_seconds", observed / 1s}, {"pools", std::move(pools)}, {"incidents", std::move(incidents)}};
+    const auto started = static_cast<double>(whole_.use.waits.size());
+    made["started_in_time"] = started > 0 ? json::value(in_time / started) : json::value();
+    made["lost_jobs"] = lost.jobs;
+    made["lost_runner_hours"] = hours_in(lost.busy);
+    return made;
+  }
+
+  json::array pools(const Sums& before) const {
+    json::array rows;
+    for (const auto& [name, pool] : pools_) {
+      json::object row = pool_json(name, pool);
+      row["before"] = before.service_of(name);
+      rows.push_back(std::move(row));
+    }
+    return rows;
+  }
+
+  json::array workflows() const {
+    json::array rows;
+    for (const auto& [key, bill] : workflows_) {
+      json::object row = bill.figures();
+      row["name"] = std::string(key.first).append(": ").append(key.second.empty() ? "(unknown)" : key.second);
+      row["repo"] = key.first;
+      row["workflow"] = text_if_any(std::string(key.second));
+      rows.push_back(std::move(row));
+    }
+    sort_by(rows, "runner_hours");
+    return rows;
+  }
+
+  json::array repos() const {
+    std::map<std::string_view, Bill> repos;
+    for (const auto& [key, bill] : workflows_) repos[key.first] += bill;
+    json::array rows;
+    for (const auto& [name, bill] : repos) rows.emplace_back(bill.figures()).as_object()["name"] = name;
+    sort_by(rows, "runner_hours");
+    return rows;
+  }
+
+  json::array days() const {
+    json::array rows;
+    for (Time day = day_of(std::max(ledger_.from, present_.kept_since)); day <= present_.now; day += one_day) {
+      json::object row = days_.contains(day) ? days_.at(day).figures() : Bill().figures();
+      row["day"] = iso_time(day).substr(0, 10);
+      row["lost_runner_hours"] = hours_in(lost_by_day_.contains(day) ? lost_by_day_.at(day) : Duration{});
+      rows.push_back(std::move(row));
+    }
+    return rows;
+  }
+
+  json::array losses() const {
+    json::array rows;
+    for (const auto& [cause, lost] : lost_by_cause_)
+      rows.push_back(json::object{{"cause", cause}, {"jobs", lost.jobs}, {"runner_hours", hours_in(lost.busy)}});
+    Duration offline{};
+    for (const auto& [name, time] : ledger_.runner_time)
+      offline += present_.is_always_on(name) ? time.offline : Duration{};
+    if (offline > 0s)
+      rows.push_back(json::object{{"cause", "offline"}, {"jobs", nullptr}, {"runner_hours", hours_in(offline)}});
+    sort_by(rows, "runner_hours");
+    return rows;
   }
 
  private:
-  Pool& pool_of(const json::value& row) { return pools_[{text_in(row, "scope"), text_in(row, "pool")}]; }
-
-  void add_incident(const json::value& row, Time since, Time until) {
-    json::object incident{{"since", iso_time(since)}, {"seconds", std::max(until - since, Duration{}) / 1s}};
-    for (const char* key : {"id", "kind", "severity", "scope", "pool", "cause", "summary", "resolution"})
-      incident[key] = text_in(row, key).empty() ? json::value() : row.at(key);
-    if (!text_in(row, "pool").empty()) ++pool_of(row).incidents;
-    incidents_.emplace(std::pair(row.at("resolution").is_null(), since), std::move(incident));
+  static void add(Failures& sum, const Failures& more) {
+    sum.jobs += more.jobs;
+    sum.busy += more.busy;
+    sum.lasted += more.lasted;
   }
 
-  std::map<fleet::ScopedName, Pool> pools_;
-  std::multimap<std::pair<bool, Time>, json::object, std::greater<>> incidents_;  // The open first, then the newest.
+  // One pool's rows of one day lie together.
+  void add_use() {
+    const auto& all = ledger_.tallies.use;
+    for (auto row = all.begin(); row != all.end();) {
+      const Use::Key& first = row->first;
+      const auto price = present_.price_of(first.pool);
+      Use sum;
+      for (; row != all.end() && row->first.day == first.day && row->first.pool == first.pool; ++row) {
+        sum += row->second;
+        workflows_[{row->first.repo, row->first.workflow}].add(row->second, price);
+      }
+      for (Bill* bill : {&whole_, &pools_[first.pool].bill, &days_[first.day]}) bill->add(sum, price);
+    }
+  }
+
+  void add_failures(const Failures::Key& key, const Failures& failures) {
+    if (failures.jobs <= 0) return;
+    PoolSums& pool = pools_[key.pool];
+    const judge::Blame blame = judge::cause_named(key.cause, present_.policy.causes).blame;
+    if (blame == judge::Blame::external) pool.external_failures += failures.jobs;
+    const bool gave_up_waiting = key.minutes_unserved * 1min > present_.policy.thresholds(key.pool).queue_wait;
+    if (blame != judge::Blame::infrastructure && !gave_up_waiting) return;
+    add(pool.lost, failures);
+    add(lost_by_cause_[key.cause], failures);
+    lost_by_day_[key.day] += failures.busy;
+  }
+
+  std::optional<double> share_in_time(const fleet::ScopedName& name) const {
+    const PoolSums* pool = find_in(pools_, name);
+    return pool ? pool->bill.use.waits.share_within(present_.policy.thresholds(name).queue_wait) : std::nullopt;
+  }
+
+  // What is set beside the period before.
+  json::object service_of(const fleet::ScopedName& name) const {
+    Bill bill = pools_.contains(name) ? pools_.at(name).bill : Bill();
+    bill.add({}, present_.price_of(name));
+    json::object made = bill.figures();
+    made["availability"] = known_or_null(availability_of(name, ledger_, present_));
+    made["started_in_time"] = known_or_null(share_in_time(name));
+    return made;
+  }
+
+  json::object pool_json(const fleet::ScopedName& name, const PoolSums& pool) const {
+    const RunnerTime time = ledger_.runner_time.contains(name) ? ledger_.runner_time.at(name) : RunnerTime();
+    const double online = to_seconds(time.idle + time.busy);
+    const fleet::PoolRule* rule = present_.policy.rule_of(name);
+    Load load{.runners = time.observed > 0s ? std::llround(online / to_seconds(time.observed)) : 0,
+              .observed = time.observed,
+              .ephemeral = present_.pools.contains(name) && present_.pools.at(name).is_autoscaled,
+              .min_online = rule ? static_cast<std::int64_t>(rule->min_online) : 0,
+              .queue_wait = present_.policy.thresholds(name).queue_wait};
+    json::object made = service_of(name);
+    made.insert({{"scope", name.scope},
+                 {"name", name.name},
+                 {"runners", load.runners},
+                 {"ephemeral", load.ephemeral},
+                 {"min_online", load.min_online},
+                 {"queue_wait_seconds", load.queue_wait / 1s},
+                 {"observed_seconds", load.observed / 1s},
+                 {"utilisation", online > 0 ? json::value(to_seconds(time.busy) / online) : json::value()},
+                 {"lost_jobs", pool.lost.jobs},
+                 {"lost_hours", hours_in(pool.lost.lasted)},
+                 {"external_failures", pool.external_failures},
+                 {"incidents", pool.incidents}});
+    if (const auto* work = find_in(ledger_.tallies.work, name)) load.jobs = *work;
+    const bool can_replay = ledger_.tallies.keeps_each_job || load.ephemeral;
+    made["sizing"] = sizing_json(can_replay ? advise(std::move(load))
+                                            : Sizing{"with so many jobs, only runnerwatch report gives advice"});
+    return made;
+  }
+
+  const Ledger& ledger_;
+  const Present& present_;
+  Bill whole_;
+  std::map<fleet::ScopedName, PoolSums> pools_;
+  std::map<std::pair<std::string_view, std::string_view>, Bill> workflows_;
+  std::map<Time, Bill> days_;
+  std::map<Time, Duration> lost_by_day_;
+  std::map<std::string, Failures> lost_by_cause_;
 };
+
+json::array failing_runners(const Tallies& tallies) {
+  std::map<fleet::ScopedName, Results> pools;
+  for (const auto& [key, results] : tallies.results) {
+    pools[key.pool].jobs += results.jobs;
+    pools[key.pool].failed += results.failed;
+  }
+  const auto share = [](const Results& results) {
+    return static_cast<double>(results.failed) / static_cast<double>(results.jobs);
+  };
+  json::array rows;
+  for (const auto& [key, results] : tallies.results) {
+    if (results.failed < 2) continue;
+    rows.push_back(json::object{{"name", key.runner},
+                                {"scope", key.pool.scope},
+                                {"pool", key.pool.name},
+                                {"jobs", results.jobs},
+                                {"failed", results.failed},
+                                {"share", share(results)},
+                                {"share_in_pool", share(pools.at(key.pool))}});
+  }
+  sort_by(rows, "share");
+  sort_by(rows, "failed");
+  rows.resize(std::min(rows.size(), most_failing_runners));
+  return rows;
+}
+
+json::object line_json(const IncidentLine& incident) {
+  return {{"since", iso_time(incident.since)},
+          {"seconds", std::max(incident.until - incident.since, Duration{}) / 1s},
+          {"id", incident.id},
+          {"kind", incident.kind},
+          {"severity", incident.severity},
+          {"scope", incident.pool.scope},
+          {"pool", text_if_any(incident.pool.name)},
+          {"cause", text_if_any(incident.cause)},
+          {"summary", incident.summary},
+          {"resolution", text_if_any(incident.resolution)}};
+}
 
 }  // namespace
 
-json::object compile(Duration span, const Ask& ask) {
-  Sums sums;
-  sums.add_present(ask("/api/v1/status"));
-  const auto read = [&](std::string_view table, void (Sums::*add)(const json::value&)) {
-    std::string after;
-    do {
-      const json::value page = ask(fmt::format("/api/v1/history/{}?since={}s&after={}", table, span / 1s, after));
-      for (const json::value& row : page.at("rows").as_array()) (sums.*add)(row);
-      after = text_in(page, "next");
-    } while (!after.empty());
-  };
-  read("jobs", &Sums::add_job);
-  read("usage", &Sums::add_usage);
-  read("incidents", &Sums::add_past_incident);
+json::array incident_rows(std::vector<IncidentLine> incidents) {
+  std::ranges::stable_sort(incidents, std::greater{},
+                           [](const IncidentLine& each) { return std::pair(each.resolution.empty(), each.since); });
+  json::array rows;
+  for (const IncidentLine& incident : incidents) rows.push_back(line_json(incident));
+  return rows;
+}
 
-  return sums.finish();
+json::object compile(const Ledger& period, const Ledger& before, const Present& present) {
+  const Sums sums(period, present);
+  const Sums earlier(before, present);
+  Duration observed{};
+  for (const auto& [_, time] : period.runner_time) observed = std::max(observed, time.observed);
+  json::object made{{"from", iso_time(period.from)},
+                    {"to", iso_time(present.now)},
+                    {"observed_seconds", observed / 1s},
+                    {"waits_are_estimated", !period.tallies.keeps_each_job}};
+  made["gaps"] = gaps_in(period, present);
+  made["totals"] = sums.totals();
+  made["before"] = earlier.totals();
+  made["before"].as_object()["gaps"] = gaps_in(before, present);
+  made["pools"] = sums.pools(earlier);
+  made["repos"] = sums.repos();
+  made["workflows"] = sums.workflows();
+  made["days"] = sums.days();
+  made["losses"] = sums.losses();
+  made["failing_runners"] = failing_runners(period.tallies);
+  made["dead_runners"] = present.dead_runners;
+
+  return made;
 }
 
 }  // namespace runnerwatch::report

@@ -1,18 +1,15 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
 #include <boost/json/object.hpp>
 
-#include "base/time.h"
+#include "report/present.h"
 
 namespace runnerwatch::report {
 
-// The daemon's answer to a GET.
-using Ask = std::function<boost::json::object(const std::string& path)>;
+// The open first, then the newest.
+boost::json::array incident_rows(std::vector<IncidentLine> incidents);
 
-// It reads the history page by page and does the sums here, so that the daemon's loop isn't held up by them.
-boost::json::object compile(Duration span, const Ask& ask);
+// What `report --json` prints, but for the list of incidents.
+boost::json::object compile(const Ledger& period, const Ledger& before, const Present& present);
 
 }  // namespace runnerwatch::report

@@ -1,19 +1,16 @@
 #include "store/archive.h"
 
-#include <array>
-
 #include <SQLiteCpp/Database.h>
-#include <boost/json/parse.hpp>
 #include <fmt/format.h>
 
-#include "store/binding.h"
 #include "store/codec.h"
+#include "store/daily_sums.h"
+#include "store/history_page.h"
 #include "store/mirror.h"
+#include "store/rows.h"
 
 namespace runnerwatch::store {
 namespace {
-
-Time time_in(const SQLite::Column& column) { return Time(Duration(column.getInt64())); }
 
 // Format 1 kept only the columns.
 alert::Incident incident_in(SQLite::Statement& row) {
@@ -22,31 +19,17 @@ alert::Incident incident_in(SQLite::Statement& row) {
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the columns stand in for a damaged body too.
   }
   const std::string pool = row.getColumn("pool");
+  const Time ended = time_in(row.getColumn("at"));
   return {.id = row.getColumn("id"),
           .finding = {.key = {row.getColumn("kind"), row.getColumn("scope"), pool},
+                      .severity = decoded<detect::Severity>(row.getColumn("severity").getText()),
                       .pool = pool,
+                      .cause = row.getColumn("cause"),
+                      .summary = row.getColumn("summary"),
                       .since = time_in(row.getColumn("since"))},
-          .resolved_at = time_in(row.getColumn("at"))};
-}
-
-fleet::JobRecord job_in(SQLite::Statement& row) {
-  const auto text = [&](const char* column) { return row.getColumn(column).getString(); };
-  fleet::JobRecord job{.id = row.getColumn("id").getInt64(),
-                       .pool = {text("scope"), text("pool")},
-                       .runs_on = text("runs_on"),
-                       .repo = text("repo"),
-                       .queued = time_in(row.getColumn("queued")),
-                       .ended = time_in(row.getColumn("at")),
-                       .conclusion = text("conclusion"),
-                       .runner = text("runner"),
-                       .name = text("name"),
-                       .workflow = text("workflow"),
-                       .run = row.getColumn("run").getInt64(),
-                       .attempt = row.getColumn("attempt").getInt(),
-                       .url = text("url")};
-  if (!row.getColumn("started").isNull()) job.started = time_in(row.getColumn("started"));
-  if (!row.getColumn("cause").isNull()) job.cause = text("cause");
-  return job;
+          .clear_since = ended,
+          .ending = detect::Ending{decoded<detect::Resolution>(row.getColumn("resolution").getText())},
+          .resolved_at = ended};
 }
 
 // A fork's branch of the same name is another branch. A run that only a webhook has shown is known by its workflow's
@@ -73,62 +56,93 @@ std::map<fleet::Id, core::RunFate> fates_of(const SQLite::Database& database,
   return fates;
 }
 
-boost::json::array host_causes_in(const boost::json::value& stored) try {
-  alert::Incident incident;
-  if (stored.is_string())
-    incident.finding.host_causes = decoded<std::vector<detect::RunnerCause>>(boost::json::parse(stored.get_string()));
-  return alert::host_causes_of(incident);
-} catch (const std::exception&) {
-  return {};
-}
-
 class FileArchive final : public core::Archive {
  public:
   explicit FileArchive(std::filesystem::path file) : file_(std::move(file)) {}
 
-  boost::json::object page(const core::HistoryQuery& query) const override {
-    const SQLite::Database database = open();
-    constexpr std::size_t page_size = 1000;
-    constexpr std::array selections{
-        "id, scope, pool, runs_on, repo, queued AS queued_ms, started AS started_ms, at AS ended_ms, conclusion, cause "
-        "FROM past_jobs",
-        "at AS start_ms, scope, pool, observed AS observed_ms, idle AS idle_ms, busy AS busy_ms, offline AS "
-        "offline_ms, "
-        "most_queued, longest_wait AS longest_wait_ms FROM past_usage",
-        "id, kind, scope, pool, severity, cause, summary, since AS since_ms, at AS ended_ms, resolution, "
-        "coalesce(story, id) AS story, iif(json_valid(body), body -> '$.finding.host_causes', NULL) AS host_causes "
-        "FROM past_incidents"};
-    SQLite::Statement select(database,
-                             fmt::format("SELECT at, rowid, {} WHERE (at, rowid) > (?, ?) ORDER BY at, rowid LIMIT {}",
-                                         selections.at(static_cast<std::size_t>(query.table)), page_size));
-    bind_all(select, query.at, query.row);
-    boost::json::array rows;
-    boost::json::value next;
-    while (select.executeStep()) {
-      boost::json::object row;
-      for (int n = 2; n < select.getColumnCount(); ++n) {
-        const SQLite::Column column = select.getColumn(n);
-        boost::json::value& value = row[column.getName()];
-        if (column.isInteger()) value = column.getInt64();
-        if (column.isText()) value = column.getString();
-      }
-      if (boost::json::value* causes = row.if_contains("host_causes")) *causes = host_causes_in(*causes);
-      rows.push_back(std::move(row));
-      if (rows.size() == page_size)
-        next = fmt::format("{}-{}", select.getColumn(0).getInt64(), select.getColumn(1).getInt64());
-    }
-    return {{"rows", std::move(rows)}, {"next", std::move(next)}};
-  }
+  boost::json::object page(const core::HistoryQuery& query) const override { return history_page(open(), query); }
 
   std::vector<alert::Incident> incidents(const core::IncidentQuery& query) const override {
     const SQLite::Database database = open();
     SQLite::Statement select(
         database,
-        "SELECT * FROM past_incidents WHERE at >= ?1 AND ?2 IN ('', id) AND "
-        "(?3 = '' OR instr(',' || ?3 || ',', ',' || coalesce(story, id) || ',')) AND ?4 IN ('', kind) ORDER BY at");
+        fmt::format(
+            "SELECT * FROM past_incidents WHERE {} AND at >= ?1 AND "
+            "(?3 = '' OR instr(',' || ?3 || ',', ',' || coalesce(story, id) || ',')) AND ?4 IN ('', kind) ORDER BY at",
+            query.id.empty() ? "?2 = ''" : "id = ?2"));
     bind_all(select, query.ended_after, query.id, query.stories, query.kind);
     std::vector<alert::Incident> found;
     while (select.executeStep()) found.push_back(incident_in(select));
+    return found;
+  }
+
+  std::vector<core::Happening> timeline(const alert::Incident& incident) const override {
+    const SQLite::Database database = open();
+    SQLite::Statement select(
+        database, "SELECT * FROM past_timelines WHERE incident = ? OR story = ? ORDER BY rowid DESC LIMIT 500");
+    bind_all(select, incident.id, incident.story);
+    std::vector<core::Happening> found;
+    while (select.executeStep())
+      found.push_back({time_in(select.getColumn(0)), select.getColumn(1), select.getColumn(2), select.getColumn(3),
+                       select.getColumn(4), select.getColumn(5)});
+    std::ranges::reverse(found);
+    return found;
+  }
+
+  report::Ledger ledger(Time from, Time to, bool each_job) const override {
+    report::Ledger ledger{.from = from, .to = to, .watched = watched(), .incidents = incident_lines(from, to)};
+    SQLite::Database database = open();
+    // So that the sums and the jobs are of one moment.
+    database.exec("BEGIN");
+    read_sums(database, ledger, each_job);
+    return ledger;
+  }
+
+  std::vector<report::Watched> watched() const override {
+    const SQLite::Database database = open();
+    std::vector<report::Watched> found;
+    for (SQLite::Statement rows(database, "SELECT * FROM past_watches ORDER BY since"); rows.executeStep();)
+      found.push_back({rows.getColumn(0), time_in(rows.getColumn(1)), time_in(rows.getColumn(2))});
+    return found;
+  }
+
+  std::vector<report::IncidentLine> incident_lines(Time from, Time to) const override {
+    const SQLite::Database database = open();
+    SQLite::Statement rows(database,
+                           "SELECT id, kind, scope, pool, severity, cause, summary, since, at, resolution FROM "
+                           "past_incidents WHERE at >= ? AND since < ?");
+    bind_all(rows, from, to);
+    std::vector<report::IncidentLine> found;
+    while (rows.executeStep()) {
+      found.push_back({rows.getColumn(0),
+                       rows.getColumn(1),
+                       {rows.getColumn(2), rows.getColumn(3)},
+                       rows.getColumn(4),
+                       rows.getColumn(5),
+                       rows.getColumn(6),
+                       time_in(rows.getColumn(7)),
+                       time_in(rows.getColumn(8)),
+                       rows.getColumn(9)});
+    }
+    return found;
+  }
+
+  // Period by period, since the only index is by time first.
+  std::vector<core::UsageRow> usage(const fleet::ScopedName& pool, Time from, Time to) const override {
+    const SQLite::Database database = open();
+    SQLite::Statement rows(
+        database,
+        "WITH RECURSIVE periods(start) AS (SELECT ?1 - ?1 % ?3 UNION ALL SELECT start + ?3 FROM periods WHERE start + "
+        "?3 < ?2) "
+        "SELECT at, observed, idle, busy, offline, most_queued, longest_wait FROM periods CROSS JOIN past_usage "
+        "WHERE at = start AND scope = ?4 AND pool = ?5");
+    bind_all(rows, from, to, core::History::period, pool.scope, pool.name);
+    std::vector<core::UsageRow> found;
+    while (rows.executeStep()) {
+      const auto duration = [&](int column) { return duration_in(rows.getColumn(column)); };
+      found.push_back({time_in(rows.getColumn(0)),
+                       {duration(1), duration(2), duration(3), duration(4), rows.getColumn(5).getUInt(), duration(6)}});
+    }
     return found;
   }
 
@@ -151,7 +165,7 @@ class FileArchive final : public core::Archive {
   SQLite::Database open() const {
     if (!std::filesystem::exists(file_)) throw std::runtime_error("nothing has been stored yet");
     constexpr int patience_ms = 2000;
-    return {file_.string(), SQLite::OPEN_READONLY, patience_ms};
+    return {file_.string(), SQLite::OPEN_READONLY | SQLite::OPEN_NOMUTEX, patience_ms};
   }
 
   std::filesystem::path file_;

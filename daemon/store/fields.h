@@ -71,9 +71,10 @@ BOOST_DESCRIBE_STRUCT(RunReport, (),
                        called_workflows, commit, workflow, branch, from_fork))
 BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of, clues))
 BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
+BOOST_DESCRIBE_STRUCT(Unfilled, (), (from, to))
 BOOST_DESCRIBE_STRUCT(Repo, (),
                       (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name,
-                       looked_at, webhooks))
+                       looked_at, webhooks, unfilled))
 BOOST_DESCRIBE_STRUCT(JobKind::Result, (), (runner, at, passed))
 BOOST_DESCRIBE_STRUCT(JobKind, (), (recent, earlier, latest, last_seen, failures_in_a_row, pools))
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))

@@ -1,71 +1,108 @@
 #include "store/past.h"
 
-#include <SQLiteCpp/Statement.h>
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 
-#include "store/binding.h"
 #include "store/codec.h"
+#include "store/daily_sums.h"
+#include "store/rows.h"
 
 namespace runnerwatch::store {
 namespace {
 
-template <typename... Values>
-void run(SQLite::Statement& statement, const Values&... values) {
-  bind_all(statement, values...);
-  statement.exec();
-  statement.reset();
-}
-
-}  // namespace
-
-void append_history(SQLite::Database& database, const core::History& history) {
-  // A job is met again after its cause is known, and may be after a restart, before it is.
-  SQLite::Statement jobs(
-      database,
-      "INSERT INTO past_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, ?, ?, nullif(?, ''), ?) "
-      "ON CONFLICT DO UPDATE SET cause = coalesce(excluded.cause, cause), sha = coalesce(sha, excluded.sha)");
-  SQLite::Statement causes(database, "UPDATE past_jobs SET cause = ? WHERE id = ?");
+// A job is met again after its cause is known, and may be after a restart, before it is.
+void append_jobs(SQLite::Database& database, const core::History& history) {
+  SQLite::Statement insert(database,
+                           "INSERT OR IGNORE INTO past_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, "
+                           "?, ?, nullif(?, ''), ?)");
+  SQLite::Statement known(database, "SELECT * FROM past_jobs WHERE id = ?");
+  SQLite::Statement revise(
+      database, "UPDATE past_jobs SET cause = coalesce(?, cause), sha = coalesce(sha, nullif(?, '')) WHERE id = ?");
+  report::Tallies tallies;
   for (const fleet::JobRecord& job : history.jobs) {
-    if (job.only_revises_cause) {
-      run(causes, job.cause, job.id);
+    if (!job.only_revises_cause && execute(insert, job.id, job.pool.scope, job.pool.name, job.runs_on, job.repo,
+                                           job.queued, job.started, job.ended, job.conclusion, job.cause, job.runner,
+                                           job.name, job.workflow, job.run, job.attempt, job.commit, job.url) > 0) {
+      tallies.add(job);
       continue;
     }
-    run(jobs, job.id, job.pool.scope, job.pool.name, job.runs_on, job.repo, job.queued, job.started, job.ended,
-        job.conclusion, job.cause, job.runner, job.name, job.workflow, job.run, job.attempt, job.commit, job.url);
+    bind_all(known, job.id);
+    if (job.cause && known.executeStep()) tallies.change_cause(job_in(known, false), *job.cause);
+    known.reset();
+    execute(revise, job.cause, job.commit, job.id);
   }
+  add_to_daily_sums(database, tallies);
+}
+
+void append_runs(SQLite::Database& database, const core::History& history) {
   SQLite::Statement runs(
       database,
       "INSERT INTO past_runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET "
       "attempt = max(attempt, ?4), at = max(at, ?6), completed = iif(?4 < attempt, completed, ?7), "
       "branch = iif(?8 IS NULL, branch, ?3), workflow = coalesce(?8, workflow), fork = coalesce(?9, fork)");
   for (const fleet::RunRecord& each : history.runs) {
-    run(runs, each.id, each.repo, static_cast<std::int64_t>(each.branch), each.attempt, each.created, each.updated,
-        each.completed, each.workflow, each.from_fork, each.workflow_name);
-  }
-  SQLite::Statement incidents(database, "REPLACE INTO past_incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  for (const alert::Incident& incident : history.incidents) {
-    const detect::Finding& finding = incident.finding;
-    run(incidents, incident.id, finding.key.kind, finding.key.scope, finding.pool, name_of(finding.severity),
-        finding.cause, finding.summary, finding.since, incident.clear_since, name_of(incident.ending->resolution),
-        boost::json::serialize(encode(incident)), incident.story);
-  }
-  SQLite::Statement usage(
-      database,
-      "INSERT INTO past_usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET "
-      "observed = observed + ?4, idle = idle + ?5, busy = busy + ?6, offline = offline + ?7, "
-      "most_queued = max(most_queued, ?8), longest_wait = max(longest_wait, ?9)");
-  for (const auto& [key, used] : history.usage) {
-    run(usage, key.first, key.second.scope, key.second.name, used.observed, used.idle, used.busy, used.offline,
-        static_cast<std::int64_t>(used.most_queued), used.longest_wait);
+    execute(runs, each.id, each.repo, static_cast<std::int64_t>(each.branch), each.attempt, each.created, each.updated,
+            each.completed, each.workflow, each.from_fork, each.workflow_name);
   }
 }
 
+void append_incidents(SQLite::Database& database, const core::History& history) {
+  SQLite::Statement incidents(database, "REPLACE INTO past_incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  SQLite::Statement runners(database, "INSERT OR IGNORE INTO past_incident_runners VALUES (?, ?, ?)");
+  for (const alert::Incident& incident : history.incidents) {
+    const detect::Finding& finding = incident.finding;
+    execute(incidents, incident.id, finding.key.kind, finding.key.scope, finding.pool, name_of(finding.severity),
+            finding.cause, finding.summary, finding.since, incident.clear_since, name_of(incident.ending->resolution),
+            boost::json::serialize(encode(incident)), incident.story);
+    for (const detect::RunnerRef& runner : finding.runners)
+      execute(runners, runner.name, incident.id, incident.clear_since);
+  }
+  SQLite::Statement lines(database, "INSERT INTO past_timelines VALUES (?, ?, nullif(?, ''), ?, ?, nullif(?, ''))");
+  for (const core::Happening& each : history.timeline)
+    execute(lines, each.at, each.incident, each.story, each.kind, each.text, each.receiver);
+}
+
+void append_usage(SQLite::Database& database, const core::History& history) {
+  const std::string add =
+      "ON CONFLICT DO UPDATE SET observed = observed + ?4, idle = idle + ?5, busy = busy + ?6, offline = offline + ?7";
+  SQLite::Statement periods(database, "INSERT INTO past_usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) " + add +
+                                          ", most_queued = max(most_queued, ?8), longest_wait = max(longest_wait, ?9)");
+  SQLite::Statement days(database, "INSERT INTO past_daily_usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) " + add);
+  for (const auto& [key, used] : history.usage) {
+    const auto& [at, pool] = key;
+    execute(periods, at, pool.scope, pool.name, used.observed, used.idle, used.busy, used.offline,
+            static_cast<std::int64_t>(used.most_queued), used.longest_wait);
+    execute(days, report::day_of(at), pool.scope, pool.name, used.observed, used.idle, used.busy, used.offline);
+  }
+}
+
+void append_watches(SQLite::Database& database, const core::History& history) {
+  SQLite::Statement extend(
+      database, "UPDATE past_watches SET at = max(at, ?3) WHERE scope = ?1 AND since <= ?2 AND at >= ?2 - ?4");
+  SQLite::Statement begin(database, "REPLACE INTO past_watches VALUES (?, ?, ?)");
+  for (const report::Watched& each : history.watched) {
+    if (execute(extend, each.scope, each.from, each.to, report::Watched::slack) == 0)
+      execute(begin, each.scope, each.from, each.to);
+  }
+}
+
+}  // namespace
+
+void append_history(SQLite::Database& database, const core::History& history) {
+  if (!history.jobs.empty()) append_jobs(database, history);
+  if (!history.runs.empty()) append_runs(database, history);
+  if (!history.incidents.empty() || !history.timeline.empty()) append_incidents(database, history);
+  append_usage(database, history);
+  append_watches(database, history);
+}
+
 void prune_history(SQLite::Database& database, Time before) {
-  for (const char* table : {"past_jobs", "past_runs", "past_incidents", "past_usage"}) {
+  for (const std::string_view table : {"jobs", "runs", "incidents", "incident_runners", "timelines", "usage", "watches",
+                                       "daily_jobs", "daily_failures", "daily_runners", "daily_usage"}) {
     SQLite::Statement prune(
-        database, fmt::format("DELETE FROM {0} WHERE rowid IN (SELECT rowid FROM {0} WHERE at < ? LIMIT 500)", table));
-    run(prune, before);
+        database,
+        fmt::format("DELETE FROM past_{0} WHERE rowid IN (SELECT rowid FROM past_{0} WHERE at < ? LIMIT 500)", table));
+    execute(prune, table.starts_with("daily") ? report::day_of(before) : before);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <SQLiteCpp/Transaction.h>
 
+#include "store/daily_sums.h"
 #include "store/format_2.h"
 
 namespace runnerwatch::store {
@@ -76,10 +77,43 @@ CREATE TABLE past_runs (
   workflow_name TEXT);
 CREATE INDEX past_runs_by_time ON past_runs (at);
 CREATE INDEX past_runs_by_branch ON past_runs (repo, branch, created);
+
+CREATE TABLE past_timelines (
+  at INTEGER NOT NULL, incident TEXT NOT NULL, story TEXT, kind TEXT NOT NULL, text TEXT NOT NULL, receiver TEXT);
+CREATE INDEX past_timelines_by_time ON past_timelines (at);
+CREATE INDEX past_timelines_by_incident ON past_timelines (incident);
+CREATE INDEX past_timelines_by_story ON past_timelines (story) WHERE story NOT NULL;
+CREATE INDEX past_incidents_by_story ON past_incidents (story);
+
+CREATE TABLE past_incident_runners (runner TEXT NOT NULL, incident TEXT NOT NULL, at INTEGER NOT NULL, UNIQUE (runner, incident));
+CREATE INDEX past_incident_runners_by_time ON past_incident_runners (at);
+INSERT OR IGNORE INTO past_incident_runners SELECT value ->> 'name', past_incidents.id, at
+  FROM past_incidents, json_each(iif(json_valid(body), body, '{}'), '$.finding.runners') WHERE type = 'object';
+
+CREATE TABLE past_watches (scope TEXT NOT NULL, since INTEGER NOT NULL, at INTEGER NOT NULL, UNIQUE (scope, since));
+INSERT INTO past_watches SELECT scope, min(at), max(at) + 300000 FROM (
+  SELECT scope, at, at / 300000 - row_number() OVER (PARTITION BY scope ORDER BY at) AS stretch
+  FROM (SELECT DISTINCT scope, at FROM past_usage)) GROUP BY scope, stretch;
+
+CREATE TABLE past_daily_usage (
+  at INTEGER NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, observed INTEGER NOT NULL, idle INTEGER NOT NULL,
+  busy INTEGER NOT NULL, offline INTEGER NOT NULL, UNIQUE (at, scope, pool));
+INSERT INTO past_daily_usage SELECT at - at % 86400000, scope, pool, sum(observed), sum(idle), sum(busy), sum(offline)
+  FROM past_usage GROUP BY 1, 2, 3;
+CREATE TABLE past_daily_jobs (
+  at INTEGER NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, repo TEXT NOT NULL, workflow TEXT NOT NULL,
+  jobs INTEGER NOT NULL, busy INTEGER NOT NULL, longest_wait INTEGER NOT NULL, waits TEXT NOT NULL,
+  UNIQUE (at, scope, pool, repo, workflow));
+CREATE TABLE past_daily_failures (
+  at INTEGER NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, cause TEXT NOT NULL, minutes_unserved INTEGER NOT NULL,
+  jobs INTEGER NOT NULL, busy INTEGER NOT NULL, lasted INTEGER NOT NULL, UNIQUE (at, scope, pool, cause, minutes_unserved));
+CREATE TABLE past_daily_runners (
+  at INTEGER NOT NULL, runner TEXT NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, jobs INTEGER NOT NULL,
+  failed INTEGER NOT NULL, UNIQUE (at, runner, scope, pool));
 )";
 
 constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2},
-                                    Migration{version_3}};
+                                    Migration{version_3, sum_past_jobs}};
 
 }  // namespace
 

@@ -18,6 +18,7 @@ struct DaemonHealth {
   std::string set_aside;  // Where what was damaged of the state is kept.
   std::string reload_error;
   Duration longest_stall{};
+  Duration longest_stall_by_request{};
   WebhookCounts webhooks;
 };
 
@@ -30,6 +31,7 @@ struct Context {
   std::function<void()> commit;  // Acts on a change, and stores it before it is confirmed.
   Time now;
   std::shared_ptr<const core::Archive> history;  // Null if none is kept.
+  Duration keep_history = 30 * one_day;
 };
 
 }  // namespace runnerwatch::web

@@ -83,6 +83,8 @@ void collect_daemon_health(Families& families, const DaemonHealth& health) {
       .add({}, health.reload_error.empty() ? 1 : 0);
   families.gauge("loop_longest_stall_seconds", "The longest that one task has kept the others waiting.")
       .add({}, to_seconds(health.longest_stall));
+  families.gauge("request_longest_stall_seconds", "The same, of requests to this listener alone.")
+      .add({}, to_seconds(health.longest_stall_by_request));
   Family& webhooks = families.counter("webhooks_total", "Deliveries to the webhook listener, by what became of them.");
   for (const auto& [result, count] : health.webhooks) webhooks.add({{"result", result}}, static_cast<double>(count));
 }

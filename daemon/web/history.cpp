@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include "base/text.h"
-#include "http/url.h"
+#include "web/parameters.h"
 #include "web/replies.h"
 
 namespace runnerwatch::web {
@@ -19,36 +18,51 @@ void add_blame(boost::json::array& jobs, const judge::OperatorRules& causes) {
   }
 }
 
+// As the history spells it.
+std::string repo_named(const fleet::Fleet& fleet, const std::string& name) {
+  const auto found = std::ranges::find_if(
+      fleet.repos, [&](const auto& entry) { return equal_ignoring_case(entry.second.name, name); });
+  return found == fleet.repos.end() ? name : found->second.name;
+}
+
 }  // namespace
+
+http::Response from_history(const Context& context, std::function<http::Response(const core::Archive&)> answer) {
+  if (!context.history) return error_reply(404, "a dry run keeps no history");
+  return {.later = [answer = std::move(answer), archive = context.history] {
+    try {
+      return answer(*archive);
+    } catch (const std::invalid_argument& error) {
+      return error_reply(400, error.what());
+    } catch (const std::exception& error) {
+      return error_reply(503, std::string("can't read the history: ") + error.what());
+    }
+  }};
+}
 
 http::Response history_page(const http::Request& request, const Context& context) {
   const std::string_view path = http::without_query(request.url);
-  const std::string_view parameters = http::query_of(request.url);
+  const Parameters asked(request);
+  const fleet::Fleet& fleet = context.monitor.fleet();
 
   constexpr std::array<std::string_view, 3> tables{"jobs", "usage", "incidents"};
   const auto* table = std::ranges::find(tables, path.substr(path.rfind('/') + 1));
   if (table == tables.end()) return error_reply(404, "the history has jobs, usage and incidents");
-  const auto since = parse_duration(http::form_field(parameters, "since").value_or("1d"));
-  if (!since) return error_reply(400, "since must be a duration, such as 7d");
-  core::HistoryQuery query{static_cast<core::HistoryQuery::Table>(table - tables.begin()), context.now - *since};
-
-  if (const std::string after = http::form_field(parameters, "after").value_or(""); !after.empty()) {
-    const auto at = parse_number<std::int64_t>(after.substr(0, after.find('-')));
-    const auto row = parse_number<std::int64_t>(after.substr(after.find('-') + 1));
-    if (!at || !row) return error_reply(400, "after must be the previous page's next");
-    query.at = Time(Duration(*at));
-    query.row = *row;
+  const std::string order = asked.text("order");
+  if (!order.empty() && order != "newest" && order != "oldest")
+    return error_reply(400, "order must be oldest or newest");
+  core::HistoryQuery query{static_cast<core::HistoryQuery::Table>(table - tables.begin()),
+                           context.now - asked.duration("since", one_day), asked.after(), order == "newest",
+                           asked.limit()};
+  for (const std::string name : {"runner", "repo", "conclusion", "story", "kind", "q"}) {
+    if (const std::string value = asked.text(name); !value.empty())
+      query.filters[name] = name == "repo" ? repo_named(fleet, value) : value;
   }
-  if (!context.history) return error_reply(404, "a dry run keeps no history");
-  return {.later = [query, archive = context.history, causes = context.monitor.fleet().policy.causes] {
-    try {
-      boost::json::object page = archive->page(query);
-      if (query.table == core::HistoryQuery::Table::jobs) add_blame(page.at("rows").as_array(), causes);
-      return json_reply(200, page);
-    } catch (const std::runtime_error& error) {
-      return error_reply(503, std::string("can't read the history: ") + error.what());
-    }
-  }};
+  return from_history(context, [query, causes = fleet.policy.causes](const core::Archive& archive) {
+    boost::json::object page = archive.page(query);
+    if (query.table == core::HistoryQuery::Table::jobs) add_blame(page.at("rows").as_array(), causes);
+    return json_reply(200, page);
+  });
 }
 
 }  // namespace runnerwatch::web

@@ -5,6 +5,7 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "http/url.h"
+#include "web/history.h"
 #include "web/replies.h"
 
 namespace runnerwatch::web {
@@ -141,7 +142,7 @@ http::Response lost_jobs(const http::Request& request, const Context& context) {
     return error_reply(400, "the id of the incident or story is empty");
   const auto since = parse_duration(parameter("since").value_or(names_one ? "3650d" : "1d"));
   if (!since) return error_reply(400, "since must be a duration, such as 1d");
-  if (!context.history) return error_reply(404, "a dry run keeps no history");
+
   if (const auto repos = parameter("repo")) search.repos = split(*repos, ',');
   search.from = context.now - *since;
   if (!names_one) search.incidents = {.ended_after = search.from - aftermath, .kind = "heartbeat_lost"};
@@ -159,13 +160,8 @@ http::Response lost_jobs(const http::Request& request, const Context& context) {
       if (job.awaits_diagnosis || fleet::runs_on_own_runner(run, job, context.now)) search.unsettled.insert(id);
     }
   }
-  return {.later = [search = std::move(search), archive = context.history] {
-    try {
-      return answer(search, *archive);
-    } catch (const std::runtime_error& error) {
-      return error_reply(503, std::string("can't read the history: ") + error.what());
-    }
-  }};
+  return from_history(context,
+                      [search = std::move(search)](const core::Archive& archive) { return answer(search, archive); });
 }
 
 }  // namespace runnerwatch::web

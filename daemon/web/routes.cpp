@@ -10,8 +10,10 @@
 #include "web/explanation.h"
 #include "web/exporter.h"
 #include "web/history.h"
+#include "web/look_ups.h"
 #include "web/lost_jobs.h"
 #include "web/page_files.h"
+#include "web/parameters.h"
 #include "web/replies.h"
 #include "web/silences.h"
 #include "web/status.h"
@@ -34,19 +36,13 @@ Response readiness(const Request& /*request*/, const Context& context) {
              : text_reply(503, "not every scope's runners and jobs have been read; see /api/v1/status");
 }
 
-Response incidents(const Request& /*request*/, const Context& context) {
-  return json_reply(200, incidents_json(context.monitor));
+Response incidents(const Request& request, const Context& context) {
+  return json_reply(200, incidents_json(context.monitor, Parameters(request).text("runner")));
 }
 
-Response status(const Request& /*request*/, const Context& context) {
-  return json_reply(200, status_json(context.monitor, context.health, context.now));
-}
-
-Response page_file(std::string_view type, std::string_view contents) {
-  Response response = reply(200, std::string(type) + "; charset=utf-8", std::string(contents));
-  response.headers.emplace_back("Content-Security-Policy", "default-src 'self'; img-src data:; base-uri 'none'");
-  response.headers.emplace_back("Cache-Control", "no-cache");
-  return response;
+Response status(const Request& request, const Context& context) {
+  return json_reply(
+      200, status_json(context.monitor, context.health, context.now, !Parameters(request).text("brief").empty()));
 }
 
 struct Route {
@@ -59,15 +55,22 @@ struct Route {
   }
 };
 
-constexpr std::array<Route, 14> routes{{
-    {"GET", "/", [](const Request&, const Context&) { return page_file("text/html", page::html); }},
-    {"GET", "/page.css", [](const Request&, const Context&) { return page_file("text/css", page::css); }},
-    {"GET", "/page.js", [](const Request&, const Context&) { return page_file("text/javascript", page::js); }},
+constexpr std::array<Route, 21> routes{{
+    {"GET", "/", page_file},
+    {"GET", "/page.css", page_file},
+    {"GET", "/page.js", page_file},
+    {"GET", "/page/", page_file},
+    {"GET", "/runbook.md", page_file},
     {"GET", "/metrics", metrics_page},
     {"GET", "/healthz", [](const Request&, const Context&) { return text_reply(200, "ok"); }},
     {"GET", "/readyz", readiness},
     {"GET", "/api/v1/incidents", incidents},
     {"GET", "/api/v1/status", status},
+    {"GET", "/api/v1/incidents/", one_incident},
+    {"GET", "/api/v1/runners", find_runners},
+    {"GET", "/api/v1/jobs", find_jobs},
+    {"GET", "/api/v1/pool", one_pool},
+    {"GET", "/api/v1/report", report_page},
     {"GET", "/api/v1/explain", explanation},
     {"GET", "/api/v1/history/", history_page},
     {"GET", "/api/v1/lost-jobs", lost_jobs},
@@ -91,10 +94,12 @@ Response no_route(std::string_view path) {
 
 // CI jobs can reach loopback, so being local proves nothing.
 bool is_admin(const Request& request, const Context& context) {
-  const std::string_view given = http::header(request.headers, "Authorization");
+  // A proxy's login may take Authorization for itself. Another site's page can set neither, since no reply allows it.
+  std::string_view given = http::header(request.headers, "X-Runnerwatch-Token");
+  const std::string_view authorization = http::header(request.headers, "Authorization");
   constexpr std::string_view scheme = "bearer ";
-  return !context.admin_token.empty() && lower(given).starts_with(scheme) &&
-         crypto::same_secret(trim(given.substr(scheme.size())), context.admin_token);
+  if (given.empty() && lower(authorization).starts_with(scheme)) given = authorization.substr(scheme.size());
+  return !context.admin_token.empty() && crypto::same_secret(trim(given), context.admin_token);
 }
 
 Response unauthorized(const Context& context) {
@@ -109,7 +114,7 @@ Response compressed(Response response, bool takes_gzip) {
   if (response.ask_again) return response;
   if (response.later) return {.later = [=] { return compressed(response.later(), takes_gzip); }};
   response.headers.emplace_back("Vary", "Accept-Encoding");
-  if (takes_gzip) {
+  if (takes_gzip && !response.body.empty()) {
     response.body = http::gzip(response.body);
     response.headers.emplace_back("Content-Encoding", "gzip");
   }
@@ -124,8 +129,12 @@ Response respond(const Request& request, const Context& context) {
       routes, [&](const Route& each) { return each.method == request.method && each.serves(path); });
   if (route == routes.end()) return no_route(path);
   if (route->method != "GET" && !is_admin(request, context)) return unauthorized(context);
-  return compressed(route->answer(request, context),
-                    contains(http::header(request.headers, "Accept-Encoding"), "gzip"));
+  try {
+    return compressed(route->answer(request, context),
+                      contains(http::header(request.headers, "Accept-Encoding"), "gzip"));
+  } catch (const std::invalid_argument& error) {
+    return error_reply(400, error.what());
+  }
 }
 
 }  // namespace runnerwatch::web

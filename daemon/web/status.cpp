@@ -4,6 +4,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "web/look_ups.h"
 
 namespace runnerwatch::web {
 namespace {
@@ -11,6 +12,25 @@ namespace {
 namespace json = boost::json;
 
 std::int64_t whole_seconds(Duration duration) { return std::chrono::floor<std::chrono::seconds>(duration).count(); }
+
+// Those that will be an incident if they stay as they are.
+std::size_t missing_runners(const fleet::Survey& survey, const fleet::ScopedName& name, const fleet::PoolView& pool) {
+  const fleet::Thresholds& thresholds = survey.fleet.policy.thresholds(name);
+  return std::ranges::count_if(pool.runners, [&](const fleet::RunnerView& view) {
+    const fleet::Runner& runner = *view.runner;
+    return view.state == fleet::RunnerState::offline && !runner.ephemeral && !runner.presence.off_duty &&
+           !runner.works_offline() &&
+           thresholds.raises(runner.presence.ever_online ? "heartbeat_lost" : "never_online") &&
+           !thresholds.ignores(runner.labels);
+  });
+}
+
+json::array serving_pools(const fleet::Fleet& fleet, const fleet::Job& job) {
+  json::array pools;
+  for (const fleet::PoolEntry* pool : fleet::pools_serving(fleet, fleet.repo_of(job), job.labels))
+    pools.push_back(json::object{{"scope", pool->first.scope}, {"name", pool->first.name}});
+  return pools;
+}
 
 json::array pools_json(const fleet::Survey& survey) {
   json::array pools;
@@ -22,6 +42,7 @@ json::array pools_json(const fleet::Survey& survey) {
                       {"inferred", view.pool->inferred}};
     for (const fleet::RunnerState state : fleet::runner_states) pool[name_of(state)] = view.count(state);
     pool["unknown"] = view.count(fleet::RunnerState::unknown);
+    pool["missing"] = missing_runners(survey, name, view);
     const fleet::PoolRule* rule = survey.fleet.policy.rule_of(name);
     pool["min_online"] = rule ? rule->min_online : 0;
     pool["queue_wait_seconds"] = whole_seconds(survey.fleet.policy.thresholds(name).queue_wait);
@@ -43,6 +64,7 @@ json::array queues_json(const fleet::Survey& survey) {
                      {"pool", queue.pool},
                      {"runs_on", name.name},
                      {"jobs", queue.length},
+                     {"served_by", serving_pools(survey.fleet, *queue.jobs.front())},
                      {"queue_wait_seconds", whole_seconds(survey.fleet.thresholds(*queue.jobs.front()).queue_wait)},
                      {"oldest_wait_seconds", whole_seconds(queue.oldest_wait())}});
   }
@@ -110,6 +132,24 @@ json::array credentials_json(const core::Monitor& monitor) {
   return credentials;
 }
 
+json::object brief_incidents(const core::Monitor& monitor) {
+  json::object document;
+  json::array& incidents = document["incidents"].emplace_array();
+  for (const alert::Incident* incident : monitor.incidents()) incidents.push_back(shown_incident(*incident, 4));
+  return document;
+}
+
+// A source is as fresh as its latest read, but each repository is read in its turn.
+std::map<std::string_view, Time> oldest_reads_of_runs(const fleet::Fleet& fleet) {
+  std::map<std::string_view, Time> oldest;
+  for (const auto& [_, repo] : fleet.repos) {
+    if (!repo.health.last_success || repo.health.refused()) continue;
+    Time& of_scope = oldest.try_emplace(repo.scope, never).first->second;
+    of_scope = std::min(of_scope, *repo.health.last_success);
+  }
+  return oldest;
+}
+
 json::array receivers_json(const core::Monitor& monitor) {
   json::array receivers;
   for (const auto& [name, summary] : monitor.audiences().summaries()) {
@@ -123,24 +163,30 @@ json::array receivers_json(const core::Monitor& monitor) {
 
 }  // namespace
 
-json::object incidents_json(const core::Monitor& monitor) {
+json::object incidents_json(const core::Monitor& monitor, const std::string& runner) {
   json::array incidents;
-  for (const alert::Incident* incident : monitor.incidents()) incidents.push_back(to_json(*incident));
+  for (const alert::Incident* incident : monitor.incidents()) {
+    if (runner.empty() || incident->finding.names(runner)) incidents.push_back(to_json(*incident));
+  }
   json::object document;
   document["incidents"] = std::move(incidents);
   return document;
 }
 
-json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now) {
+json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now, bool brief) {
   const fleet::Survey survey = monitor.survey(now);
+  const auto oldest_reads = oldest_reads_of_runs(survey.fleet);
   json::array sources;
   for (const fleet::SourceView& source : survey.visibility.sources()) {
     json::object entry = source_json(source, now);
+    const Time* oldest = source.kind == fleet::Source::jobs ? find_in(oldest_reads, source.scope) : nullptr;
+    const json::value age = entry["age_seconds"];
+    entry["oldest_age_seconds"] = oldest ? json::value(whole_seconds(now - *oldest)) : age;
     if (source.kind == fleet::Source::prometheus)
       entry = with_coverage(std::move(entry), find_in(survey.fleet.prometheus.coverage, source.scope));
     sources.push_back(std::move(entry));
   }
-  json::object status = incidents_json(monitor);
+  json::object status = brief ? brief_incidents(monitor) : incidents_json(monitor);
   status["pools"] = pools_json(survey);
   status["queues"] = queues_json(survey);
   status["sources"] = std::move(sources);

@@ -19,3 +19,8 @@ target_link_libraries(blame-bench PRIVATE blame fmt::fmt)
 
 add_executable(stories-bench stories.cpp)
 target_link_libraries(stories-bench PRIVATE scale)
+
+add_executable(console-bench console.cpp)
+target_link_libraries(console-bench PRIVATE footprint)
+target_compile_definitions(console-bench PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(console-bench runnerwatch)

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "loopback/servers.h"
 #include "loopback/system.h"
+#include "showcase/company.h"
 #include "sim/views.h"
 
 // Plays four faults to the real daemon, and prints what Slack would show.
@@ -17,16 +18,12 @@ volatile std::sig_atomic_t interrupted = 0;
 
 class Demo {
  public:
-  void play() {
-    const sim::Labels gpu{"self-hosted", "gpu"};
-    std::vector<sim::Runner*> builders;
-    sim::Runner* dgx = servers_.act([&] {
-      for (int n = 1; n <= 6; ++n) builders.push_back(&world().add_runner(fmt::format("build-{}", n)));
-      return &world().add_runner("dgx-1", gpu);
-    });
+  void play(int days) {
+    const sim::Labels& gpu = showcase::gpu_labels;
+    play_past(days);
     start_daemon();
 
-    scene("dgx-1, the only GPU runner, loses power.", 1, [&] { dgx->online = false; });
+    scene("dgx-1, the only GPU runner, loses power.", 1, [&] { dgx_->online = false; });
     std::vector<sim::Job*> jobs;
     scene("Someone pushes a change with three GPU jobs.", 1, [&] {
       sim::Run& run = world().add_run("trainer");
@@ -34,11 +31,11 @@ class Demo {
     });
     scene("Four builders are reinstalled from an old image.", 1, [&] {
       world().cutoffs["2.317.0"] = world().now + 9 * one_day + 5h;
-      for (int n = 0; n < 4; ++n) builders[n]->version = "2.317.0";
+      for (int n = 0; n < 4; ++n) builders_[n]->version = "2.317.0";
     });
     scene("dgx-1 is switched on again, and works through the queue.", 1, [&] {
-      dgx->online = true;
-      for (sim::Job* job : jobs) world().finish(world().start(*job, *dgx));
+      dgx_->online = true;
+      for (sim::Job* job : jobs) world().finish(world().start(*job, *dgx_));
     });
     play_autoscaler();
     linger();
@@ -46,6 +43,24 @@ class Demo {
 
  private:
   sim::World& world() { return servers_.world; }
+
+  // In virtual time. The daemon then takes over the state, and the servers the world.
+  void play_past(int days) {
+    fmt::print("Playing {} of a small company's fleet, for the history…\n", count_of(days, "day"));
+    const Time now = servers_.act([&] { return world().now; });
+    Scenario past(now - days * one_day);
+    past.options.github.api_url = past.github.api_url = servers_.github_url;
+    past.options.policy.interval = 1min;
+    std::filesystem::create_directory(folder_ / "state");
+    past.state_file = folder_ / "state/state.db";
+    past.between_saves = 6h;
+    showcase::Company company(past);
+    company.play_past(now);
+    past.crash({});
+    builders_ = company.builders;
+    dgx_ = company.dgx;
+    servers_.act([&] { std::swap(world(), past.world); });
+  }
 
   // Nothing but their behaviour tells that these machines are ephemeral.
   void play_autoscaler() {
@@ -71,7 +86,7 @@ class Demo {
   std::string get(const std::string& route) const { return fetch({.url = "http://" + address_ + route}).body; }
 
   void start_daemon() {
-    const std::string config = folder_.write("runnerwatch.yaml", R"(
+    const std::string config = folder_.write("runnerwatch.yaml", std::string(showcase::pools_in_yaml) + R"(
 poll: {interval: 500ms}
 detect: {offline_after: 3s, queue_wait: 4s}
 alerts: {group_wait: 1s, resolve_after: 2s}
@@ -81,7 +96,7 @@ alerts: {group_wait: 1s, resolve_after: 2s}
                                  "--listen", address_, "--state-dir", folder_ / "state"},
         std::vector{"GITHUB_TOKEN=" + sim::token, "SLACK_WEBHOOK_URL=" + servers_.slack_url});
     await([&] { return fetch({.url = "http://" + address_ + "/readyz"}).status == 200; });
-    fmt::print("runnerwatch is watching 7 runners on a simulated GitHub, with minutes shrunk to seconds.\n");
+    fmt::print("runnerwatch is watching it on a simulated GitHub, with minutes shrunk to seconds.\n");
     print_addresses();
   }
 
@@ -112,13 +127,16 @@ alerts: {group_wait: 1s, resolve_after: 2s}
   void linger() {
     fmt::print("\nThat's all. To watch your own fleet: GITHUB_TOKEN=… SLACK_WEBHOOK_URL=… ./dev run --org NAME\n");
     if (isatty(STDIN_FILENO) != 1) return;
-    fmt::print("The daemon stays up until you press Ctrl-C.\n");
+    fmt::print("The daemon stays up until you press Ctrl-C. The admin token for its silences is in {}.\n",
+               folder_ / "state/admin-token");
     print_addresses();
     eventually([&] { return interrupted != 0 || !daemon_->running(); }, one_day);
   }
 
   Servers servers_;
   Folder folder_;
+  std::vector<sim::Runner*> builders_;
+  sim::Runner* dgx_ = nullptr;
   std::string address_ = free_address();
   std::optional<Process> daemon_;
   std::size_t shown_ = 0;
@@ -127,12 +145,12 @@ alerts: {group_wait: 1s, resolve_after: 2s}
 }  // namespace
 }  // namespace runnerwatch::test
 
-int main() {
+int main(int argc, char** argv) {
   setlinebuf(stdout);
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
     std::signal(number, [](int) { runnerwatch::test::interrupted = 1; });
   try {
-    runnerwatch::test::Demo().play();
+    runnerwatch::test::Demo().play(argc > 1 ? std::stoi(argv[1]) : 15);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "demo: %s\n", error.what());

@@ -3,7 +3,7 @@
 namespace runnerwatch::test {
 
 TEST_CASE("the demo plays its faults and a recovery") {
-  const auto demo = Process({BUILD_DIR "/runnerwatch-demo"}).wait();
+  const auto demo = Process({std::string(BUILD_DIR) + "/runnerwatch-demo", "1"}).wait();
   INFO(demo.err);
   CHECK(demo.code == 0);
   for (const char* part : {"/metrics", "1 runner has stopped answering", "its only runner is offline",

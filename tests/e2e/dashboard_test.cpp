@@ -2,6 +2,7 @@
 #include <set>
 
 #include "e2e/rig.h"
+#include "loopback/prometheus.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -83,6 +84,8 @@ TEST_CASE_METHOD(Dashboard, "every query of the dashboard gives the right values
     world.cutoffs["2.317.0"] = world.now + 9 * one_day;
     return &world.add_runner("dgx-1", {"gpu"});
   });
+  const ReportingMachine machine("dgx-1", "listener_hung");
+  more_config = machine.hosts_in_yaml();
   start_prometheus();
   REQUIRE(shows("Monitor", {{"", -1}}));
   CHECK(panel("Critical incidents").empty());
@@ -107,6 +110,9 @@ TEST_CASE_METHOD(Dashboard, "every query of the dashboard gives the right values
   REQUIRE(eventually(
       [&] { return panel("Deliveries")["slack"] >= 2 && panel("Jobs that did not succeed, by cause").size() == 1; }));
   CHECK(panel("Critical incidents") == Values{{"", 1}});
+  CHECK(panel("Incidents by kind") == Values{{"heartbeat_lost", 2}, {"queue_starved", 1}, {"runner_outdated", 1}});
+  CHECK(shows("Why runners stopped", {{"listener_hung", 1}}));
+  CHECK(panel("Incidents by cause").at("all_offline queue_starved") == 1);
   CHECK(panel("Warnings") == Values{{"", 3}});
   CHECK(within(panel("Age of the runner data").at(""), 0, 30));
   CHECK(within(panel("Detection is late by").at(""), 0, 30));

@@ -4,6 +4,7 @@
 #include "e2e/rig.h"
 #include "e2e/runner_home.h"
 #include "e2e/surface.h"
+#include "loopback/prometheus.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -47,8 +48,8 @@ struct Busy : Rig {
     folder.write("secret", "s");
     more_config = fmt::format(
         "alerts: {{group_wait: 0s, resolve_after: 0s, receivers: [{{name: a, webhook: {{url: '{}'}}}}]}}\n"
-        "github: {{webhook: {{listen: '{}', secret_file: secret}}}}",
-        hook_url, hooks);
+        "github: {{webhook: {{listen: '{}', secret_file: secret}}}}\n{}",
+        hook_url, hooks, machine.hosts_in_yaml());
     sim::Runner* runner = act([&] {
       github.token_expiration = "2099-01-01 00:00:00 UTC";
       github.fail("/acme/private/", {403});
@@ -56,6 +57,9 @@ struct Busy : Rig {
       world.cutoffs["2.317.0"] = world.now + 10 * one_day;
       world.add_runner("old").version = "2.317.0";
       world.queue({"rocm"}, 1h);
+      world.add_runner("hung", {"arm"}).online = false;
+      world.start(world.queue({"big"}), world.add_runner("big-1", {"big"}));
+      world.queue({"big"}, -1h);
       return &world.add_runner("dgx-1", {"gpu"});
     });
     start();
@@ -71,6 +75,7 @@ struct Busy : Rig {
     }));
     act([&] { world.remove(*runner); });
     REQUIRE(eventually([&] { return contains(get("/api/v1/history/incidents"), "heartbeat_lost"); }));
+    REQUIRE(eventually([&] { return contains(get("/metrics"), "runnerwatch_stopped_runners{"); }));
     fetch({"POST", "http://" + hooks + "/webhook"});
   }
 
@@ -86,6 +91,7 @@ struct Busy : Rig {
   }
 
   std::string hooks = free_address();
+  ReportingMachine machine{"hung", "listener_hung"};
   sim::Id run = 0;
 };
 
@@ -104,9 +110,15 @@ TEST_CASE_METHOD(Busy, "JSON fields and metrics are as the golden files have the
   };
   const std::string silence = ask({"silence", "add", "--for", "1h", "--reason", "x", "--scope", "*"}).out;
   add("silence add", silence);
-  for (const std::string route :
-       {"incidents", "status", "silences", "lost-jobs", "history/jobs", "history/usage", "history/incidents"})
+  for (const std::string route : {"incidents", "status", "silences", "lost-jobs", "history/jobs", "history/usage",
+                                  "history/incidents", "runners", "jobs", "report"})
     add("/api/v1/" + route, get("/api/v1/" + route));
+  add("/api/v1/pool", get("/api/v1/pool?scope=acme&name=gpu"));
+  add("/api/v1/incidents/ID",
+      get("/api/v1/incidents/" + field(json::parse(get("/api/v1/history/incidents")).at("rows").at(0), "id")));
+  add("runner", ask({"runner", "dgx-1"}).out);
+  add("report --by",
+      json::serialize(json::object{{"rows", json::parse(ask({"report", "--by", "repo"}).out).at("rows")}}));
   add("silence list", ask({"silence", "list"}).out);
   add("silence expire", ask({"silence", "expire", field(json::parse(silence), "id")}).out);
   for (const char* command : {"status", "report", "lost-jobs"}) add(command, ask({command}).out);
@@ -172,13 +184,19 @@ TEST_CASE_METHOD(Busy, "routes and exit codes are as the golden files have them"
   add("explain: read", explain(run));
   add("explain: not found", explain(1));
   add("status: incidents", ask({"status"}));
+  add("runner: no such runner", ask({"runner", "nobody"}));
   add("silence: no such silence", ask({"silence", "expire", "abc"}));
   add("silence: no admin token", ask({"silence", "expire", "abc", "--state-dir", folder / "absent"}));
   add("run: SIGTERM", stop());
   for (const char* command : {"status", "report"}) add("status, report: no daemon", ask({command}));
   act([&] { world.finish(world.jobs.begin()->second, "cancelled"); });
   add("check: a warning", cli({"check"}));
-  act([&] { world.runners.clear(); });
+  act([&] {
+    for (auto& [_, job] : world.jobs) {
+      if (!job.completed) world.finish(job);
+    }
+    world.runners.clear();
+  });
   act([&] { world.remove(world.runs.at(run)); });
   add("check: nothing is wrong", cli({"check"}));
   act([&] { github.accepted_token = "another"; });

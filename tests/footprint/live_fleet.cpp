@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "crypto/crypto.h"
+#include "footprint/written_past.h"
 #include "http/gzip.h"
 
 namespace runnerwatch::footprint {
@@ -19,7 +20,7 @@ Duration watched_for(Access access) {
 
 }  // namespace
 
-LiveFleet::LiveFleet(const scale::Size& size, Access access)
+LiveFleet::LiveFleet(const scale::Size& size, Access access, Duration history)
     : scenario_(loop_.now() - unwatched_for - watched_for(access)),
       fleet_(scenario_.world, size, 1),
       github_(loop_, {"127.0.0.1", "0"}, [this](const http::Request& request) { return answer(request); }),
@@ -34,6 +35,7 @@ LiveFleet::LiveFleet(const scale::Size& size, Access access)
   scenario_.options.github.api_url = scenario_.github.api_url = "http://" + github_.address().text();
   scenario_.options.receivers.clear();
   scenario_.state_file = folder_ / "state.db";
+  if (history > 0s) write_past(scenario_.state_file, size, scenario_.world.now + unwatched_for, history);
   if (access == Access::without_a_limit) {
     scenario_.github.hourly_limit.reset();
     scenario_.options.github.max_requests_per_minute *= 4;
@@ -84,6 +86,17 @@ std::vector<http::Request> LiveFleet::job_events() {
 void LiveFleet::downgrade_a_runner() {
   const std::lock_guard lock(mutex_);
   fleet_.idle_static_runner().version = "2.317.0";
+}
+
+void LiveFleet::pile_up(int jobs) {
+  sim::World& world = scenario_.world;
+  // Not all at once, or their webhooks would be turned away.
+  for (int n = 0; n < jobs; n += 10, std::this_thread::sleep_for(100ms)) {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [_, runner] : world.runners) runner->listed_online = runner->ephemeral;
+    sim::Run& run = world.add_run(fleet_.busy_repo());
+    for (int each = 0; each < 10; ++each) world.queue(run, {"self-hosted", fmt::format("rack-{}", n / 10 % 5)});
+  }
 }
 
 void LiveFleet::serve_static(http::Response response) {

@@ -15,7 +15,8 @@ enum class Access { token, without_a_limit, app_and_webhooks };
 // A busy fleet on loopback in real time, with replies of GitHub's size, and a state that is warm from watching it.
 class LiveFleet {
  public:
-  LiveFleet(const scale::Size& size, Access access);
+  // With `history`, its state has a past of that length.
+  LiveFleet(const scale::Size& size, Access access, Duration history = {});
   ~LiveFleet();
 
   // Starts the program from that state. It takes webhooks signed with "s3cret".
@@ -24,6 +25,8 @@ class LiveFleet {
   std::vector<http::Request> job_events();
   // The quickest way to an incident.
   void downgrade_a_runner();
+  // The static runners die, and so many jobs wait for them, spread over the busy repositories.
+  void pile_up(int jobs);
   // Has `baseline_url` answer with these bytes, as a server of static files would.
   void serve_static(http::Response response);
 

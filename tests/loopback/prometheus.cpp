@@ -31,4 +31,12 @@ NodeExporter::NodeExporter(const Folder& folder)
     : process_({"prometheus-node-exporter", "--collector.disable-defaults", "--collector.uname", "--collector.textfile",
                 "--collector.textfile.directory=" + folder / "", "--web.listen-address=" + address}) {}
 
+ReportingMachine::ReportingMachine(const std::string& runner, const std::string& cause) {
+  folder.write("host.prom", fmt::format("runnerwatch_host_runner_info{{runner=\"{0}\"}} "
+                                        "1\nrunnerwatch_host_runner_cause{{runner=\"{0}\",cause=\"{1}\"}} 1\n",
+                                        runner, cause));
+  if (!eventually([&] { return prometheus.shows("runnerwatch_host_runner_cause"); }))
+    throw std::runtime_error("the report was never scraped");
+}
+
 }  // namespace runnerwatch::test

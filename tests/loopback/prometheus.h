@@ -29,4 +29,15 @@ class NodeExporter {
   Process process_;
 };
 
+// A machine on which runnerwatch-host has reported a cause, and a Prometheus that has scraped it.
+struct ReportingMachine {
+  ReportingMachine(const std::string& runner, const std::string& cause);
+
+  std::string hosts_in_yaml() const { return "hosts: {prometheus: {url: '" + prometheus.url + "'}}\n"; }
+
+  Folder folder;
+  NodeExporter exporter{folder};
+  Prometheus prometheus{folder, {exporter.address}};
+};
+
 }  // namespace runnerwatch::test

@@ -157,9 +157,9 @@ bool eventually(const std::function<bool()>& condition, Duration patience) {
   return true;
 }
 
-http::Response fetch(http::Request request) {
+http::Response fetch(http::Request request, Duration patience) {
   net::Loop loop;
-  net::Client client(loop, {});
+  net::Client client(loop, {.step_timeout = patience});
   http::Response response{0};
   client.send(std::move(request), [&](const http::Result& result) {
     if (const auto* reply = std::get_if<http::Response>(&result)) response = *reply;

@@ -99,6 +99,6 @@ class Process {
 bool eventually(const std::function<bool()>& condition, Duration patience = 30s);
 
 // Status 0 if no reply came.
-http::Response fetch(http::Request request);
+http::Response fetch(http::Request request, Duration patience = 15s);
 
 }  // namespace runnerwatch::test

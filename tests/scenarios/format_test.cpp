@@ -100,6 +100,20 @@ TEST_CASE_METHOD(Sample, "a daemon carries on from a state of version 1") {
   }
 }
 
+TEST_CASE("the history of an earlier format is summed, and its incidents have addresses") {
+  Sample stored(GENERATE(1, 2));
+  stored.github.fail("/", {503});
+  stored.run_for(1min);
+  CHECK(stored.query("SELECT sum(jobs) FROM past_daily_jobs") == stored.query("SELECT count(*) FROM past_jobs"));
+  CHECK(stored.query("SELECT sum(idle) FROM past_daily_usage") == stored.query("SELECT sum(idle) FROM past_usage"));
+  CHECK(stored.query("SELECT count(*) FROM past_watches") == 1);
+  for (const auto& [id, summary] : pairs(stored.original, "SELECT id, summary FROM past_incidents")) {
+    const auto ended = boost::json::parse(stored.get("/api/v1/incidents/" + id));
+    CHECK(field(ended, "summary") == summary);
+    CHECK(field(ended.at("timeline").as_array().back(), "kind") == "ended");
+  }
+}
+
 TEST_CASE_METHOD(Sample, "a finding of format 1 says the same after its migration") {
   const auto [kind, old_fields, churns] = GENERATE(table<std::string, std::string, bool>({
       {"heartbeat_lost", R"({"runners": ["gone", "metal-1"], "job_ids": [5, 6], "repos": ["acme/a", "acme/b"]})",

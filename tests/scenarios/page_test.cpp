@@ -1,136 +1,212 @@
-#include <thread>
+#include "scenarios/page.h"
 
-#include <unistd.h>
-
-#include "loopback/system.h"
-#include "net/server.h"
 #include "scale/day.h"
-#include "scenarios/common.h"
 
 namespace runnerwatch::test {
-namespace {
 
-// The status page of a scenario as it now stands, in headless Chromium.
-struct Page : Folder, Scenario {
-  Page() { state_file = *this / "state.db"; }
-
-  // The document after 20 s of the browser's time. With SCREENSHOTS set to a folder, a picture goes there too.
-  std::string open(const std::string& name, const std::string& fragment = "",
-                   Names flags = {"--window-size=1120,1100"}) {
-    net::Loop loop;
-    int answers = 0;
-    const net::Server server(loop, {"127.0.0.1", "0"}, [&](const http::Request& request) {
-      return request.url == "/api/v1/status" && ++answers > answers_before_dying ? http::Response{502}
-                                                                                 : respond(request);
-    });
-    flags.insert(flags.begin(), {"chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                                 "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--hide-scrollbars",
-                                 "--user-data-dir=" + *this / name, "--virtual-time-budget=20000", "--dump-dom"});
-    if (geteuid() == 0) flags.emplace_back("--no-sandbox");
-    if (const char* folder = std::getenv("SCREENSHOTS"))
-      flags.push_back(fmt::format("--screenshot={}/{}.png", folder, name));
-    flags.push_back("http://" + server.address().text() + "/" + fragment);
-    Process browser(flags, {"HOME=" + *this / ""});
-    const std::jthread serving([&](const std::stop_token& stop) {
-      const std::stop_callback on_stop(stop, [&] { loop.stop(); });
-      loop.run();
-    });
-    return browser.wait().out;
-  }
-
-  static std::string headline(const std::string& document) {
-    const std::size_t start = document.find('>', document.find("<h1")) + 1;
-    return document.substr(start, document.find("</h1>") - start);
-  }
-
-  int answers_before_dying = 1000;
-};
-
-}  // namespace
-
-TEST_CASE_METHOD(Page, "the page shows a healthy fleet, and says so when it loses the daemon") {
-  add_runners(world, 3, gpu).front()->busy = true;
-  options.policy.detect.disable = {"runner_stuck"};
-  run_for(3h);
-  const std::string healthy = open("healthy");
-  CHECK(headline(healthy) == "Nothing is wrong");
-  for (const char* part : {"3 runners · 0 jobs waiting · runners read ", ">1 busy<", ">2 idle<", "<svg", "up to date"})
-    CHECK_CONTAINS(healthy, part);
-
-  answers_before_dying = 2;
-  const std::string lost = open("lost");
-  CHECK(headline(lost) == "Lost the daemon");
-  CHECK_CONTAINS(lost, "What is shown is ");
-}
-
-TEST_CASE_METHOD(Page, "the page says what is wrong and why, and an alert's link marks its incident") {
+TEST_CASE_METHOD(Page, "the page follows a fault from before its incident to after its end") {
   options.policy.page_url = "https://runnerwatch.test";
-  scale::BusyFleet fleet(world, {"", 30, 0, 10, 3}, 1);
-  sim::Runner& dgx = world.add_runner("dgx-1", gpu);
-  world.add_runner("mac-1", {"macos", "self-hosted"}).version = "2.318.0";
-  for (int hour = 0; hour < 24; ++hour) {
-    fleet.makes_runs = hour < 5 || hour > 15;
-    scale::run_fleet(*this, fleet, 1h);
-  }
-  dgx.online = false;
-  for (int n = 0; n < 3; ++n) world.queue(world.add_run("trainer"), gpu);
-  scale::run_fleet(*this, fleet, 47min);
+  const auto runners = add_runners(world, 6, gpu);
+  run_for(1h);
+  browser.set_zone("Asia/Kolkata");
+  open();
+  shows({"Nothing is wrong", "6 of 6 runners online", "6 idle", "up to date"});
+  CHECK(tone() == "good");
 
-  const auto links = hook.incidents("firing", "queue_starved").at(0).at("links").as_array();
-  const std::string id = field(incident("queue_starved"), "id");
-  REQUIRE(field(links.back(), "url") == "https://runnerwatch.test/#incident-" + id);
-  const std::string broken = open("broken");
-  CHECK(headline(broken) == "1 critical incident and 1 warning");
-  for (const char* part : {"its only runner is offline", "Next step", "runbook.md#queue_starved", ">3 jobs<",
-                           "the limit is 10m", "behind 2.319.0"})
-    CHECK_CONTAINS(broken, part);
-  CHECK_CONTAINS(
-      open("phone", "#incident-" + id, {"--window-size=500,1800", "--blink-settings=preferredColorScheme=0"}),
-      R"(class="critical linked" id="incident-)" + id);
+  sim::Job* job = nullptr;
+  act([&] {
+    set_online(runners, false);
+    job = &world.queue(gpu);
+    run_for(1min);
+  });
+  shows({"6 runners offline; no incident yet", "0 of 6 runners online"});
+  CHECK(tone() == "warning");
+
+  std::string link;
+  act([&] {
+    run_for(14min);
+    link = field(hook.incidents("firing", "queue_starved").at(0).at("links").as_array().back(), "url");
+  });
+  shows({"2 critical incidents", "6 runners have stopped answering", "In the same story",
+         "caused by heartbeat loss in gpu,self-hosted"});
+  CHECK(browser.run("return document.querySelectorAll('article').length") == 1);
+  browser.click("6 runners have stopped answering");
+  // 10:00 UTC.
+  shows({"Timeline", "2 Mar, 15:30", "Who was told", "slack", "First message", "From the runbook",
+         "Runners of one pool have stopped answering"});
+  CHECK_LACKS(browser.text(), "UTC");
+  CHECK_LACKS(browser.text(), "metal-6 has been offline");
+  browser.click("Show more");
+  shows({"metal-6 has been offline"});
+  check_looks("incident-open");
+
+  act([&] {
+    set_online(runners, true);
+    world.finish(world.start(*job, *runners[0]));
+    run_for(100s);
+  });
+  browser.click("Fleet");
+  shows({"Recovering from 2 incidents", "No longer seen: heartbeat loss"});
+  CHECK_LACKS(browser.text(), "stopped answering");
+  check_looks("recovering");
+
+  act([&] {
+    run_for(10min);
+    crash();
+    run_for(2min);
+  });
+  open(link.substr(link.find('#')));
+  shows({"Nothing is wrong", "Ended: queue starvation", "At its worst (critical)", "Caused by: heartbeat loss",
+         "Its end"});
 }
 
-TEST_CASE_METHOD(Page, "the page is never green while the daemon can't see") {
+TEST_CASE_METHOD(Page, "the page says so when it loses the daemon") {
+  add_runners(world, 3);
+  run_for(10min);
+  open();
+  shows({"Nothing is wrong"});
+  act([&] { is_dead = true; });
+  shows({"Lost the daemon", "What is shown is ", "3 idle"});
+  check_looks("lost");
+}
+
+TEST_CASE_METHOD(Page, "the page is never green while the daemon can't see all") {
   world.add_runner("metal-1");
-  run_for(10min);
-  github.fail("/", sim::error_reply(503, "Down"));
-  run_for(GENERATE(1min, 20min));
-  const std::string blind = open("blind");
-  CHECK(headline(blind) == "Can't see the whole fleet");
-  CHECK_CONTAINS(blind, "GitHub answered 503");
+  Names expected;
+  SECTION("GitHub fails") {
+    run_for(10min);
+    github.fail("/", sim::error_reply(503, "Down"));
+    run_for(GENERATE(1min, 20min));
+    expected = {"Can't see the whole fleet", "GitHub answered 503"};
+  }
+  SECTION("a first reading is under way, though some of it is fresh") {
+    add_repos(world, 1000);
+    run_for(1min);
+    expected = {"Still on its first reading of the fleet", "not all read yet"};
+  }
+  SECTION("a repository is refused") {
+    world.repo("secret");
+    github.fail("/secret/", sim::error_reply(403, "No"));
+    run_for(10min);
+    expected = {"No incident, but runnerwatch needs attention", "The jobs of acme/secret are unseen"};
+  }
+  open();
+  shows(expected);
+  CHECK(tone() != "good");
 }
 
-TEST_CASE_METHOD(Page, "the page says that a first reading is under way, though some of it is fresh") {
-  add_repos(world, 1000);
+TEST_CASE_METHOD(Page, "names stay text in every view and address of the page") {
+  const std::string name = "<img src=x> a/b#c?d%e&f";
+  sim::Runner& runner = world.add_runner(name, {"<b id=bold>"});
   run_for(1min);
-  CHECK(headline(open("starting")) == "Still on its first reading of the fleet");
-}
-
-TEST_CASE_METHOD(Page, "the page is not green while a repository is refused") {
-  world.repo("secret");
-  github.fail("/secret/", sim::error_reply(403, "No"));
-  run_for(10min);
-  const std::string page = open("refused");
-  CHECK(headline(page) == "No incident, but runnerwatch needs attention");
-  CHECK_CONTAINS(page, "The jobs of acme/secret are unseen");
-}
-
-TEST_CASE_METHOD(Page, "names stay text on the page") {
-  world.add_runner("<img src=x>", {"<b id=bold>"}).online = false;
+  sim::Job& job = world.finish(world.start(world.queue(runner.labels), runner), "failure");
+  job.name = job.run->workflow = "<i>job</i>";
+  runner.online = false;
   world.queue({"<script>document.title='run'</script>"}, 1h);
   run_for(10min);
-  const std::string page = open("names");
-  CHECK_CONTAINS(page, "&lt;img src=x&gt;");
-  for (const char* markup : {"<img", "<b id", "<script>"}) CHECK_LACKS(page, markup);
+  open();
+  const auto follow = [&](const std::string& link, const Names& parts) {
+    shows({link});
+    browser.click(link);
+    shows(parts, "main");
+    CHECK(browser.run("return document.querySelectorAll('main img, main script, main i, #bold').length") == 0);
+  };
+  follow("has stopped answering", {"Timeline", name});
+  browser.run("[...document.links].find((link) => link.text === arguments[0]).click()",
+              boost::json::array(1, name.c_str()));
+  shows({"Recent failures", "<i>job</i>", "Offline"});
+  follow("<b id=bold>", {"The last day", name});
+  follow("Report", {"By workflow", "<i>job</i>"});
+  browser.type("#query", "<script>" + Browser::enter);
+  shows({"No runner has this label"});
+  follow("Incidents", {"Ended", "<script>"});
+  CHECK(browser.complaints() == Names{});
 }
 
-TEST_CASE_METHOD(Page, "the page of 2,000 runners stays small") {
+TEST_CASE_METHOD(Page, "a refresh of the page keeps the focus, and what was opened or typed") {
+  const auto runners = add_runners(world, 2, gpu);
+  for (int n = 0; n < 30; ++n) add_runners(world, 1, {fmt::format("pool-{:02}", n)});
+  run_for(5min);
+  open();
+  shows({"Show more (6 left)"});
+  const auto tab_to = [&](const std::string& text) {
+    for (int n = 0; n < 40 && browser.text(":focus") != text; ++n) browser.press(Browser::tab);
+    REQUIRE(browser.text(":focus") == text);
+  };
+  browser.type("#query", "half a wo");
+  tab_to("Show more (6 left)");
+  browser.press(Browser::enter);
+  shows({"pool-29"});
+  browser.run("[...document.links].find((link) => link.text === 'pool-28').focus()");
+  act([&] {
+    set_online({runners[0], world.runners.rbegin()->second}, false);
+    run_for(10min);
+  });
+  shows({"stopped answering", "pool-29"});
+  CHECK(browser.text(":focus") == "pool-28");
+  CHECK(browser.run("return document.getElementById('query').value") == "half a wo");
+  browser.press(Browser::enter);
+  shows({"The last day"}, ":focus");
+}
+
+TEST_CASE_METHOD(Page, "silences are added and ended from the page, with a token that stays out of addresses") {
+  const auto runners = add_runners(world, 1);
+  run_for(1min);
+  set_online(runners, false);
+  run_for(10min);
+  open();
+  shows({"Runbook"}, "main");
+  browser.run("document.querySelector('main a[href^=\"#silences\"]').click()");
+  shows({"There is none."});
+  browser.type("#silence-reason", "new <disks>" + Browser::enter);
+  shows({"This needs the admin token."});
+  browser.type("#silence-token", "wrong");
+  browser.click("Add the silence");
+  shows({"the token in the state directory's admin-token"});
+  browser.type("#silence-token", "admin");
+  browser.click("Add the silence");
+  shows({"covering 1 open incident", "new <disks>"});
+  act([&] { CHECK(incident("heartbeat_lost").at("silenced") == true); });
+  check_looks("silences");
+  browser.click("End");
+  shows({"The silence has ended.", "There is none."});
+  act([&] {
+    CHECK(incident("heartbeat_lost").at("silenced") == false);
+    for (const http::Request& request : requests) CHECK_LACKS(request.url, "admin");
+  });
+  CHECK(browser.run("return localStorage.length + sessionStorage.length + document.cookie.length") == 0);
+}
+
+TEST_CASE_METHOD(Page, "another site's page can't write a silence, even with the token") {
+  run_for(1min);
+  const net::Server elsewhere(loop, {"127.0.0.1", "0"}, [](const http::Request&) {
+    return http::Response{200, {{"Content-Type", "text/html"}}, "<p>"};
+  });
+  browser.go("http://" + elsewhere.address().text());
+  browser.run(R"(
+    const body = JSON.stringify({for: "1h", reason: "x", scope: "*"});
+    const tries = ["cors", "no-cors"].flatMap((mode) => [{"X-Runnerwatch-Token": "admin"}, {Authorization: "Bearer admin"}]
+      .map((headers) => fetch(arguments[0], {method: "POST", mode, headers, body})));
+    return Promise.allSettled(tries).then(() => null);)",
+              boost::json::array(1, (root() + "api/v1/silences").c_str()));
+  const std::lock_guard lock(mutex);
+  CHECK(std::ranges::count(requests, "POST", &http::Request::method) == 2);
+  CHECK(monitor().book().memory().silences.empty());
+  loop.stop();
+  serving.join();
+}
+
+TEST_CASE_METHOD(Page, "the page of 2,000 runners stays small, and says how old its oldest reading is") {
   scale::BusyFleet fleet(world, scale::large, 1);
   scale::run_fleet(*this, fleet, 20min);
-  const std::string page = open("large");
-  CHECK(headline(page) == "Nothing is wrong");
-  CHECK_CONTAINS(page, "linux-cpu32");
-  CHECK(page.size() + get("/api/v1/status").size() < 50'000);
+  const std::string status = get("/api/v1/status?brief=1");
+  const auto jobs = boost::json::parse(status).at("sources").at(1);
+  CHECK(jobs.at("age_seconds").as_int64() < 10);
+  const Duration oldest = jobs.at("oldest_age_seconds").as_int64() * 1s;
+  CHECK(oldest > 5min);
+  open();
+  shows({"Nothing is wrong", "linux-cpu32", fmt::format("every repository within {}m", oldest / 1min)});
+  CHECK(browser.text().size() + status.size() < 50'000);
 }
 
 }  // namespace runnerwatch::test

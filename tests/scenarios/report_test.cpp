@@ -1,8 +1,7 @@
-#include "report/report.h"
-
 #include <random>
 
 #include "github/forecast.h"
+#include "report/exact_waits.h"
 #include "scale/day.h"
 #include "scenarios/stored.h"
 
@@ -11,7 +10,10 @@ namespace {
 
 struct Reported : Stored {
   boost::json::value report(Duration since = 7 * one_day) const {
-    return report::compile(since, [&](const std::string& path) { return boost::json::parse(get(path)).as_object(); });
+    const auto ask = [&](const std::string& path) { return boost::json::parse(get(path)).as_object(); };
+    boost::json::object made = ask(fmt::format("/api/v1/report?since={}s", since / 1s));
+    report::make_pools_exact(made, since, ask);
+    return made;
   }
 };
 
@@ -109,6 +111,85 @@ TEST_CASE_METHOD(Reported, "the report counts waits, use, losses and incidents, 
   CHECK(report(30min).at("pools").at(0).at("jobs") == 0);
   for (const char* bad : {"jobs?since=7", "jobs?after=x"})
     CHECK(status_of(std::string("/api/v1/history/") + bad) == 400);
+}
+
+TEST_CASE_METHOD(Reported, "the report prices use, and sets each pool's service beside the period before") {
+  options.policy.pools = {{.name = "gpu", .labels = fleet::Labels({"gpu"}), .cost_per_hour = 3}};
+  const auto runners = add_runners(world, 2, gpu);
+  sim::Runner& unpriced = world.add_runner("cheap");
+  world.add_runner("forgotten", {"old"}).online = false;
+  world.repo("ml");
+  const auto work = [&](sim::Runner& runner, const char* repo, const char* workflow, Duration wait,
+                        const Names& annotations = {}) {
+    sim::Run& run = world.add_run(repo, wait);
+    run.workflow = workflow;
+    sim::Job& job = world.start(world.queue(run, runner.labels, wait), runner);
+    run_for(30min);
+    world.finish(job, annotations.empty() ? "success" : "failure", annotations);
+  };
+  between_saves = 1h;
+  run_for(2 * one_day + 1h);
+  work(*runners[0], "ml", "Train", 1min);
+  run_for(one_day);
+  runners[1]->online = false;
+  for (const Duration wait : {1min, 2min, 20min}) work(*runners[0], "ml", "Train", wait);
+  work(*runners[0], "app", "CI", 3min, {sim::said::disk_full});
+  work(*runners[0], "app", "CI", 3min, {sim::said::exit_1});
+  work(unpriced, "app", "Lint", 0s);
+  run_for(3h);
+  runners[1]->online = true;
+  crash(2h);
+  between_saves = {};
+  run_for(1h);
+
+  const auto made = report(one_day);
+  const auto near = [](const boost::json::value& value, double expected) {
+    return std::abs(value.to_number<double>() - expected) < 0.01;
+  };
+  const auto& pool = made.at("pools").at(0);
+  INFO(made);
+  CHECK(near(pool.at("cost"), 7.5));
+  CHECK(near(pool.at("started_in_time"), 0.8));
+  CHECK(near(pool.at("availability"), 1 - 6.0 / 44));
+  CHECK(near(pool.at("before").at("availability"), 1));
+  CHECK(near(pool.at("before").at("started_in_time"), 1));
+  CHECK(near(pool.at("before").at("cost"), 1.5));
+  std::map<std::string, std::string> bills;
+  for (const char* by : {"repos", "workflows"}) {
+    for (const auto& row : made.at(by).as_array())
+      bills[field(row, "name")] = fmt::format("{} {:g} {:g}", field(row, "jobs"), row.at("runner_hours").as_double(),
+                                              row.at("cost").is_null() ? -1 : row.at("cost").as_double());
+  }
+  CHECK(bills == std::map<std::string, std::string>{{"acme/ml", "3 1.5 4.5"},
+                                                    {"acme/app", "3 1.5 3"},
+                                                    {"acme/ml: Train", "3 1.5 4.5"},
+                                                    {"acme/app: CI", "2 1 3"},
+                                                    {"acme/app: Lint", "1 0.5 -1"}});
+  CHECK(field(made.at("losses").at(0), "cause") == "offline");
+  CHECK(field(made.at("losses").at(1), "cause") == "disk_full");
+  CHECK(near(made.at("losses").at(1).at("runner_hours"), 0.5));
+  CHECK(field(made.at("failing_runners").at(0), "name") == "metal-1");
+  CHECK(made.at("dead_runners").as_array().size() == 1);
+  REQUIRE(made.at("gaps").as_array().size() == 1);
+  CHECK(field(made.at("gaps").at(0), "to") == iso_time(world.now - 1h));
+}
+
+TEST_CASE_METHOD(Reported, "with too many jobs to read, the daily sums give the same counts, and waits that are near") {
+  scale::BusyFleet fleet(world, scale::medium, 1);
+  between_saves = 2h;
+  scale::run_fleet(*this, fleet, 42h);
+  crash();
+  run_for({});
+  const auto summed = boost::json::parse(get("/api/v1/report?since=41h"));
+  REQUIRE(summed.at("waits_are_estimated") == true);
+  const std::string since = fmt::format(" FROM past_jobs WHERE at >= {}", (world.now - 41h).time_since_epoch().count());
+  CHECK(summed.at("totals").at("jobs") == query("SELECT count(*)" + since));
+  CHECK(std::llround(summed.at("totals").at("runner_hours").as_double() * 3600) ==
+        query("SELECT sum(at - started) / 1000" + since));
+  CHECK(query("SELECT sum(jobs) FROM past_daily_failures") == query("SELECT count(cause) FROM past_jobs"));
+  const auto exact = report(41h).at("pools").at(0);
+  for (const char* key : {"median_wait_seconds", "p95_wait_seconds", "longest_wait_seconds"})
+    CHECK(std::abs(summed.at("pools").at(0).at(key).as_int64() - exact.at(key).as_int64()) <= 2);
 }
 
 TEST_CASE_METHOD(Trial, "doctor's forecast for the large fleet is near what a day of it costs") {

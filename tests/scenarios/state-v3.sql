@@ -107,5 +107,27 @@ CREATE INDEX past_jobs_by_runner ON past_jobs (runner, at) WHERE runner NOT NULL
 CREATE INDEX past_jobs_by_repo ON past_jobs (repo, at);
 CREATE INDEX past_runs_by_time ON past_runs (at);
 CREATE INDEX past_runs_by_branch ON past_runs (repo, branch, created);
+CREATE TABLE past_timelines (
+  at INTEGER NOT NULL, incident TEXT NOT NULL, story TEXT, kind TEXT NOT NULL, text TEXT NOT NULL, receiver TEXT);
+CREATE INDEX past_timelines_by_time ON past_timelines (at);
+CREATE INDEX past_timelines_by_incident ON past_timelines (incident);
+CREATE INDEX past_timelines_by_story ON past_timelines (story) WHERE story NOT NULL;
+CREATE INDEX past_incidents_by_story ON past_incidents (story);
+CREATE TABLE past_incident_runners (runner TEXT NOT NULL, incident TEXT NOT NULL, at INTEGER NOT NULL, UNIQUE (runner, incident));
+CREATE INDEX past_incident_runners_by_time ON past_incident_runners (at);
+CREATE TABLE past_watches (scope TEXT NOT NULL, since INTEGER NOT NULL, at INTEGER NOT NULL, UNIQUE (scope, since));
+CREATE TABLE past_daily_usage (
+  at INTEGER NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, observed INTEGER NOT NULL, idle INTEGER NOT NULL,
+  busy INTEGER NOT NULL, offline INTEGER NOT NULL, UNIQUE (at, scope, pool));
+CREATE TABLE past_daily_jobs (
+  at INTEGER NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, repo TEXT NOT NULL, workflow TEXT NOT NULL,
+  jobs INTEGER NOT NULL, busy INTEGER NOT NULL, longest_wait INTEGER NOT NULL, waits TEXT NOT NULL,
+  UNIQUE (at, scope, pool, repo, workflow));
+CREATE TABLE past_daily_failures (
+  at INTEGER NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, cause TEXT NOT NULL, minutes_unserved INTEGER NOT NULL,
+  jobs INTEGER NOT NULL, busy INTEGER NOT NULL, lasted INTEGER NOT NULL, UNIQUE (at, scope, pool, cause, minutes_unserved));
+CREATE TABLE past_daily_runners (
+  at INTEGER NOT NULL, runner TEXT NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, jobs INTEGER NOT NULL,
+  failed INTEGER NOT NULL, UNIQUE (at, runner, scope, pool));
 COMMIT;
 PRAGMA user_version = 3;

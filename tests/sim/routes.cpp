@@ -118,9 +118,12 @@ Response runs(const Call& call) {
   if (const std::string* commit = find_in(call.target.query, "head_sha"))
     std::erase_if(rows, [&](const Run* run) { return run->head_commit() != *commit; });
   if (const std::string* created = find_in(call.target.query, "created")) {
-    const auto latest = created->starts_with("<=") ? parse_iso_time(created->substr(2)) : std::nullopt;
-    if (!latest) return error_reply(422, "Validation Failed");
-    std::erase_if(rows, [&](const Run* run) { return run->created >= *latest + 1s; });
+    const std::size_t dots = created->starts_with("<=") ? 0 : created->find("..");
+    if (dots == std::string::npos) return error_reply(422, "Validation Failed");
+    const auto earliest = dots == 0 ? long_ago : parse_iso_time(created->substr(0, dots));
+    const auto latest = parse_iso_time(created->substr(dots + 2));
+    if (!earliest || !latest) return error_reply(422, "Validation Failed");
+    std::erase_if(rows, [&](const Run* run) { return run->created < *earliest || run->created >= *latest + 1s; });
   }
   return page(call, rows, "workflow_runs");
 }

@@ -119,7 +119,7 @@ json::value shape(const World& world, const Job& job) {
                      {"conclusion", or_null(job.conclusion)},
                      {"created_at", stamp(job.created)},
                      {"started_at", stamp(job.start_unstamped ? job.created : job.started.value_or(job.created))},
-                     {"workflow_name", "CI"},
+                     {"workflow_name", job.run->workflow},
                      {"completed_at", stamp(job.completed)},
                      {"labels", json::array(job.labels.begin(), job.labels.end())},
                      {"runner_id", job.runner ? job.runner->id : 0},

@@ -102,6 +102,7 @@ struct Run {
   Time updated;
   std::string commit;  // If it shares one.
   std::string branch = "main";
+  std::string workflow = "CI";
   bool from_fork = false;
   std::string forced_status;  // For runs whose status belies their jobs.
   std::vector<Job*> jobs;

@@ -51,7 +51,10 @@ void Scenario::run_for(Duration duration) {
 void Scenario::step() {
   if (!replies_.empty() && replies_.begin()->first <= now_) replies_.extract(replies_.begin()).mapped()();
   core::Monitor::Step step = monitor_->advance(now_);
-  if (store_) store_->save(*monitor_, step.unsaved, now_ - keep_history);
+  if (store_ && now_ >= saved_at_ + between_saves) {
+    store_->save(*monitor_, between_saves > 0s ? core::Unsaved::everything : step.unsaved, now_ - keep_history);
+    saved_at_ = between_saves > 0s ? now_ : long_ago;
+  }
   if (!store_ && step.unsaved >= core::Unsaved::routine) monitor_->history() = {};
   for (http::Call& call : step.github) {
     const std::string_view why = call.why;
@@ -77,6 +80,7 @@ sim::Inbox& Scenario::inbox_at(const std::string& url) {
 }
 
 void Scenario::crash(Duration down_for) {
+  if (store_ && between_saves > 0s) store_->save(*monitor_, core::Unsaved::everything, now_ - keep_history);
   replies_.clear();
   monitor_.reset();
   store_.reset();
@@ -105,6 +109,7 @@ http::Response Scenario::respond(const http::Request& request) const {
   const NoProcess process;
   web::Context context{*monitor_, process, health, "admin", [] {}, now_};
   if (store_) context.history = store::archive_in(state_file);
+  context.keep_history = keep_history;
   const http::Response response = web::respond(request, context);
   return response.later ? response.later() : response;
 }

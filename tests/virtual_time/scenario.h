@@ -63,6 +63,7 @@ class Scenario {
   core::Options options;
   std::filesystem::path state_file;  // Without one, nothing is stored.
   Duration keep_history = 30 * one_day;
+  Duration between_saves{};  // To play weeks in seconds. A crash then saves first.
   Duration latency = 250ms;
   Duration github_clock_lead{};
   std::map<std::string_view, std::size_t> charged_by_reason;
@@ -74,6 +75,7 @@ class Scenario {
   sim::Inbox& inbox_at(const std::string& url);
 
   Time now_;
+  Time saved_at_ = long_ago;
   std::uint64_t starts_ = 0;
   std::unique_ptr<store::Store> store_;
   std::unique_ptr<core::Monitor> monitor_;

@@ -3,6 +3,6 @@ const globals = require("globals");
 
 module.exports = [
   js.configs.recommended,
-  { files: ["daemon/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["daemon/**/*.js"], languageOptions: { sourceType: "module", globals: globals.browser } },
   { files: ["tests/**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
 ];

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/time.h"
+
+// The daemon's JSON values, for a table. What is null is a dash.
+namespace runnerwatch::cli {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+inline std::string cell(const boost::json::value& row, std::string_view key) {
+  const boost::json::value& value = row.at(key);
+  if (value.is_number()) return std::to_string(value.to_number<std::int64_t>());
+  return value.is_null() ? "-" : printable(value.as_string());
+}
+
+inline std::string decimal_cell(const boost::json::value& row, std::string_view key, int places = 1) {
+  return row.at(key).is_null() ? "-" : fmt::format("{:.{}f}", row.at(key).to_number<double>(), places);
+}
+
+// Rounded down, so that only all is 100%.
+inline std::string share_cell(const boost::json::value& row, std::string_view key) {
+  return row.at(key).is_null() ? "-"
+                               : fmt::format("{:g}%", std::floor(1000 * row.at(key).to_number<double>() + 1e-6) / 10);
+}
+
+inline std::string seconds_cell(const boost::json::value& row, std::string_view key) {
+  return row.at(key).is_null() ? "-" : describe(row.at(key).to_number<std::int64_t>() * 1s);
+}
+
+// From ISO 8601, or Unix milliseconds.
+inline std::string time_cell(const boost::json::value& row, std::string_view key) {
+  const boost::json::value& value = row.at(key);
+  return readable_time(value.is_number() ? Time(Duration(value.to_number<std::int64_t>()))
+                                         : parse_iso_time(cell(row, key)).value());
+}
+
+}  // namespace runnerwatch::cli

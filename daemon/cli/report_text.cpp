@@ -1,0 +1,159 @@
+#include "cli/report_text.h"
+
+#include "cli/cells.h"
+
+namespace runnerwatch::cli {
+namespace {
+
+namespace json = boost::json;
+
+using Cells = std::vector<std::string>;
+
+template <typename CellsOf>
+std::string first_rows(const json::array& all, Cells headings, std::size_t most, const Style& style, CellsOf cells) {
+  if (all.empty()) return "";
+  Rows rows{std::move(headings)};
+  for (std::size_t n = 0; n < std::min(all.size(), most); ++n) rows.push_back(cells(all[n]));
+  return table(rows, style) +
+         (all.size() > most ? fmt::format("and {} more; --json lists them all\n", all.size() - most) : "");
+}
+
+std::string wait_table(const json::array& pools, const Style& style) {
+  return first_rows(pools,
+                    {"SCOPE", "POOL", "JOBS", "MEDIAN WAIT", "95TH", "LONGEST", "BUSY", "LOST JOBS", "LOST HOURS",
+                     "EXTERNAL", "INCIDENTS"},
+                    pools.size(), style, [](const json::value& pool) {
+                      const json::value& used = pool.at("utilisation");
+                      return Cells{cell(pool, "scope"),
+                                   cell(pool, "name"),
+                                   cell(pool, "jobs"),
+                                   seconds_cell(pool, "median_wait_seconds"),
+                                   seconds_cell(pool, "p95_wait_seconds"),
+                                   seconds_cell(pool, "longest_wait_seconds"),
+                                   used.is_null() ? "-" : fmt::format("{:.0f}%", 100 * used.to_number<double>()),
+                                   cell(pool, "lost_jobs"),
+                                   decimal_cell(pool, "lost_hours"),
+                                   cell(pool, "external_failures"),
+                                   cell(pool, "incidents")};
+                    });
+}
+
+std::string service_table(const json::array& pools, const Style& style) {
+  return first_rows(
+      pools, {"SCOPE", "POOL", "AVAILABLE", "BEFORE", "STARTED IN TIME", "BEFORE", "RUNNER-HOURS", "BEFORE", "COST"},
+      pools.size(), style, [](const json::value& pool) {
+        const json::value& before = pool.at("before");
+        return Cells{cell(pool, "scope"),
+                     cell(pool, "name"),
+                     share_cell(pool, "availability"),
+                     share_cell(before, "availability"),
+                     share_cell(pool, "started_in_time"),
+                     share_cell(before, "started_in_time"),
+                     decimal_cell(pool, "runner_hours"),
+                     before.at("jobs") == 0 ? "-" : decimal_cell(before, "runner_hours"),
+                     decimal_cell(pool, "cost", 2)};
+      });
+}
+
+std::string sizing_lines(const json::array& pools) {
+  std::string lines;
+  for (const json::value& pool : pools) {
+    if (!pool.at("utilisation").is_null())
+      lines +=
+          fmt::format("  {} in {}: {}\n", cell(pool, "name"), cell(pool, "scope"), cell(pool.at("sizing"), "advice"));
+  }
+  return lines;
+}
+
+std::string loss_table(const json::array& losses, const Style& style) {
+  return first_rows(losses, {"CAUSE", "RUNNER-HOURS", "JOBS"}, losses.size(), style, [](const json::value& loss) {
+    return Cells{cell(loss, "cause"), decimal_cell(loss, "runner_hours"), cell(loss, "jobs")};
+  });
+}
+
+std::string failing_table(const json::array& runners, const Style& style) {
+  return first_rows(runners, {"RUNNER", "POOL", "FAILED", "OF JOBS", "SHARE", "IN ITS POOL"}, 5, style,
+                    [](const json::value& runner) {
+                      return Cells{cell(runner, "name"),        cell(runner, "pool"),
+                                   cell(runner, "failed"),      cell(runner, "jobs"),
+                                   share_cell(runner, "share"), share_cell(runner, "share_in_pool")};
+                    });
+}
+
+std::string dead_table(const json::array& runners, const Style& style) {
+  return first_rows(runners, {"RUNNER", "SCOPE", "POOL", "OFFLINE SINCE"}, 10, style, [](const json::value& runner) {
+    return Cells{cell(runner, "name"), cell(runner, "scope"), cell(runner, "pool"),
+                 time_cell(runner, "offline_since") + (runner.at("ever_seen_online") == true ? "" : " or earlier")};
+  });
+}
+
+std::string incident_table(const json::array& incidents, const Style& style) {
+  if (incidents.empty()) return "There was no incident.\n";
+  return first_rows(incidents, {"SINCE", "LASTED", "END", "KIND", "SUMMARY"}, 20, style,
+                    [](const json::value& incident) {
+                      return Cells{time_cell(incident, "since"), seconds_cell(incident, "seconds"),
+                                   incident.at("resolution").is_null() ? "open" : cell(incident, "resolution"),
+                                   cell(incident, "kind"), cell(incident, "summary")};
+                    });
+}
+
+}  // namespace
+
+std::string gap_lines(const json::object& report) {
+  constexpr std::size_t most = 5;
+  const json::array& gaps = report.at("gaps").as_array();
+  std::string lines;
+  for (std::size_t n = 0; n < std::min(gaps.size(), most); ++n) {
+    std::vector<std::string> scopes;
+    for (const json::value& scope : gaps[n].at("scopes").as_array()) scopes.push_back(printable(scope.as_string()));
+    const char* lack =
+        gaps[n].at("being_filled") == true ? "is still being filled in" : "wasn't watched, so jobs may be missing";
+    lines += fmt::format(
+        "From {} to {}, {} {}.\n", time_cell(gaps[n], "from"), time_cell(gaps[n], "to"), name_some(scopes, 3),
+        gaps[n].at("has_jobs") == true ? "has its jobs filled in, but no availability or incidents" : lack);
+  }
+  if (gaps.size() > most) lines += fmt::format("There are {} more gaps; --json lists them all.\n", gaps.size() - most);
+  if (const std::size_t earlier = report.at("before").at("gaps").as_array().size();
+      earlier > 0 && !report.contains("rows"))
+    lines += fmt::format("The period before has {}.\n", count_of(earlier, "gap"));
+  return lines;
+}
+
+std::string use_table(const json::array& rows, const std::string& by, std::size_t most, const Style& style) {
+  const std::map<std::string, std::string> headings{{"pool", "POOL"}, {"repo", "REPOSITORY"}, {"workflow", "WORKFLOW"}};
+  bool is_partly_priced = false;
+  const std::string lines = first_rows(
+      rows, {headings.at(by), "JOBS", "RUNNER-HOURS", "COST", "MEDIAN WAIT", "95TH", "LONGEST"}, most, style,
+      [&](const json::value& row) {
+        const bool lacks_a_price = !row.at("cost").is_null() && row.at("unpriced_hours").to_number<double>() > 0;
+        is_partly_priced = is_partly_priced || lacks_a_price;
+        return Cells{cell(row, "name") + (by == "pool" ? " in " + cell(row, "scope") : ""),
+                     cell(row, "jobs"),
+                     decimal_cell(row, "runner_hours"),
+                     decimal_cell(row, "cost", 2) + (lacks_a_price ? "+" : ""),
+                     seconds_cell(row, "median_wait_seconds"),
+                     seconds_cell(row, "p95_wait_seconds"),
+                     seconds_cell(row, "longest_wait_seconds")};
+      });
+  return lines + (is_partly_priced ? "+ leaves out hours in pools that have no cost_per_hour\n" : "");
+}
+
+std::string whole_report(const json::object& report, const Style& style) {
+  const auto list = [&](const char* key) -> const json::array& { return report.at(key).as_array(); };
+  const auto part = [&](const char* heading, const std::string& lines) {
+    return lines.empty() ? "" : "\n" + style.paint(Tone::heading, heading) + "\n" + lines;
+  };
+  constexpr std::size_t few = 5;
+  return (list("pools").empty() ? "No runner or job has been recorded in that time.\n"
+                                : wait_table(list("pools"), style)) +
+         part("Beside the period before", service_table(list("pools"), style)) +
+         part("Sizing", sizing_lines(list("pools"))) +
+         part("The busiest repositories", use_table(list("repos"), "repo", few, style)) +
+         part("The busiest workflows", use_table(list("workflows"), "workflow", few, style)) +
+         part("Runner-hours lost", loss_table(list("losses"), style)) +
+         part("The runners that fail most", failing_table(list("failing_runners"), style)) +
+         part("Registered, but dead for days", dead_table(list("dead_runners"), style)) +
+         part("Incidents", incident_table(list("incidents"), style));
+}
+
+}  // namespace runnerwatch::cli

@@ -1,0 +1,91 @@
+#include <sysexits.h>
+
+#include "base/json_line.h"
+#include "cli/ask_daemon.h"
+#include "cli/cells.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+namespace runnerwatch::cli {
+namespace {
+
+namespace json = boost::json;
+
+std::string registration_lines(const json::value& runner, const Style& style) {
+  std::string lines =
+      fmt::format("{}: {} since {}\n  {} in {}, {}; version {}\n", style.paint(Tone::heading, cell(runner, "name")),
+                  style.paint(runner.at("state") == "offline" ? Tone::bad : Tone::good, cell(runner, "state")),
+                  time_cell(runner, "since"), cell(runner, "pool"), cell(runner, "scope"),
+                  runner.at("ephemeral") == true ? "ephemeral" : "static",
+                  runner.at("version").is_null() ? "unknown" : cell(runner, "version"));
+  if (const json::value& job = runner.at("job"); !job.is_null())
+    lines += fmt::format("  Job: {} in {}, {}\n", cell(job, "name"), cell(job, "repo"), cell(job, "url"));
+  return lines + fmt::format("  As listed at {}\n", time_cell(runner, "seen_at"));
+}
+
+std::string recent_job_lines(const json::array& jobs, const Style& style) {
+  if (jobs.empty()) return "No job of it is on record.\n";
+  Rows rows{{"ENDED", "RESULT", "CAUSE", "REPOSITORY", "RUN", "JOB"}};
+  for (const json::value& job : jobs)
+    rows.push_back({time_cell(job, "ended_ms"), cell(job, "conclusion"), cell(job, "cause"), cell(job, "repo"),
+                    cell(job, "run_id"), shorten(cell(job, "name"), 60)});
+  return table(rows, style);
+}
+
+std::string its_incident_lines(const json::object& answer, const Style& style) {
+  Rows rows{{"SINCE", "END", "ID", "SUMMARY"}};
+  for (const json::value& open : answer.at("incidents").as_array())
+    rows.push_back({time_cell(open, "since"), open.at("state") == "active" ? "open" : cell(open, "state"),
+                    cell(open, "id"), cell(open, "summary")});
+  for (const json::value& past : answer.at("past_incidents").as_array())
+    rows.push_back({time_cell(past, "since_ms"), cell(past, "resolution"), cell(past, "id"), cell(past, "summary")});
+  return rows.size() == 1 ? "It has been in no incident.\n" : table(rows, style);
+}
+
+json::object gather_runner(const config::Config& config, std::string name) {
+  json::object answer;
+  json::value& listed = answer["runners"] =
+      ask_daemon(config, "GET", "/api/v1/runners?name=" + http::encode_path(name)).at("runners");
+  if (!listed.as_array().empty()) name = listed.at(0).at("name").as_string();
+  answer["name"] = name;
+  const auto history = [&](const char* table) -> json::value {
+    return ask_daemon(config, "GET",
+                      fmt::format("/api/v1/history/{}?since=3650d&order=newest&limit=10&runner={}", table,
+                                  http::encode_path(name)))
+        .at("rows");
+  };
+  answer["jobs"] = history("jobs");
+  answer["past_incidents"] = history("incidents");
+  answer["incidents"] =
+      ask_daemon(config, "GET", "/api/v1/incidents?runner=" + http::encode_path(name)).at("incidents");
+  return answer;
+}
+
+std::string like_names(const config::Config& config, const std::string& name) {
+  const json::object found = ask_daemon(config, "GET", "/api/v1/runners?limit=5&q=" + http::encode_path(name));
+  std::vector<std::string> names;
+  for (const json::value& runner : found.at("runners").as_array()) names.push_back(cell(runner, "name"));
+  return names.empty() ? "" : "; like it: " + name_some(names);
+}
+
+}  // namespace
+
+int runner(const config::Config& config, const std::string& name, bool as_json) {
+  if (name.empty()) return fail(EX_USAGE, "the runner's name is empty");
+  const json::object answer = gather_runner(config, name);
+  const auto lacks = [&](const char* key) { return answer.at(key).as_array().empty(); };
+  if (lacks("runners") && lacks("jobs") && lacks("incidents") && lacks("past_incidents"))
+    return fail(
+        1, fmt::format("no runner \"{}\" is listed or in the history{}", shorten(name, 80), like_names(config, name)));
+  if (as_json) {
+    fmt::print("{}", json_line(answer));
+    return EX_OK;
+  }
+  const Style style = Style::of_stdout();
+  if (lacks("runners")) fmt::print("{}: not listed now\n", printable(name));
+  for (const json::value& listed : answer.at("runners").as_array()) fmt::print("{}", registration_lines(listed, style));
+  fmt::print("\n{}\n{}", recent_job_lines(answer.at("jobs").as_array(), style), its_incident_lines(answer, style));
+  return EX_OK;
+}
+
+}  // namespace runnerwatch::cli

@@ -1,0 +1,46 @@
+#include "detect/queue_place.h"
+
+#include "detect/wait.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+std::vector<Holder> holders_of(const Wait& wait) {
+  std::map<fleet::Id, Holder> by_run;
+  for (const fleet::RunnerView* view : wait.usable) {
+    if (view->job && view->state == fleet::RunnerState::busy)
+      ++by_run.try_emplace(view->job->run, Holder{view->job}).first->second.runners;
+  }
+  std::vector<Holder> holders;
+  holders.reserve(by_run.size());
+  for (const auto& [_, holder] : by_run) holders.push_back(holder);
+  std::ranges::stable_sort(holders, std::greater{}, &Holder::runners);
+  return holders;
+}
+
+}  // namespace
+
+const QueuePlaces::Outlook& QueuePlaces::outlook_of(const fleet::Job& job) {
+  const fleet::Run& run = survey_.fleet.runs.at(job.run);
+  // A runner group can go by the workflow and its branch.
+  const bool groups_matter = !survey_.fleet.orgs.at(survey_.fleet.repo_of(job).org_list).groups.empty();
+  const fleet::Id sort = groups_matter ? run.workflow : 0;
+  const auto [entry, is_new] =
+      outlooks_.try_emplace({run.repo, fleet::asks_for_own_run(job) ? run.id : sort, groups_matter ? run.branch : 0,
+                             fleet::runs_on(job), fleet::is_overdue(survey_.fleet, job)});
+  if (is_new) entry->second = {why_waiting_so_far(survey_, job, nullptr), holders_of(gather(survey_, job))};
+  return entry->second;
+}
+
+std::size_t QueuePlaces::older_than(const fleet::Job& job) {
+  if (!older_.contains(job.id)) {
+    std::vector<const fleet::Job*> queue =
+        survey_.queues.at({survey_.fleet.repo_of(job).scope, fleet::runs_on(job)}).jobs;
+    std::ranges::sort(queue, {}, [](const fleet::Job* each) { return std::pair(each->queued_at, each->id); });
+    std::size_t ahead = 0;
+    for (const fleet::Job* each : queue) older_[each->id] = std::exchange(ahead, ahead + each->stands_for);
+  }
+  return older_.at(job.id);
+}
+
+}  // namespace runnerwatch::detect

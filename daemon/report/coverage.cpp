@@ -1,0 +1,110 @@
+#include "report/coverage.h"
+
+#include <boost/json/value.hpp>
+
+#include "base/collections.h"
+
+namespace runnerwatch::report {
+namespace {
+
+// The latest minutes are still to be stored.
+constexpr Duration shortest_gap = 5min;
+
+using Stretches = std::vector<std::pair<Time, Time>>;
+
+Duration length_of_union(Stretches stretches, Time from, Time to) {
+  std::ranges::sort(stretches);
+  Duration length{};
+  for (const auto& [start, end] : stretches) {
+    length += std::max(std::min(end, to) - std::max(start, from), Duration{});
+    from = std::max(from, end);
+  }
+  return length;
+}
+
+bool keeps_jobs_from_running(const IncidentLine& incident) {
+  if (incident.kind == "queue_starved") return incident.cause != "all_busy" && incident.cause != "group_denied";
+  return incident.kind == "pool_degraded" ||
+         (incident.severity == "critical" && (incident.kind == "heartbeat_lost" || incident.kind == "pool_failing"));
+}
+
+struct Gap {
+  Time from;
+  Time to;
+  bool has_jobs = false;
+  bool is_being_filled = false;
+
+  auto operator<=>(const Gap&) const = default;
+};
+
+std::vector<Gap> gaps_of(const std::string& scope, const Ledger& ledger, const Present& present) {
+  const fleet::Filling& filling = present.scopes.at(scope);
+  std::vector<Gap> gaps;
+  Time reached = long_ago;
+  const auto add_up_to = [&](Time end) {
+    const Time filled = reached == long_ago ? std::min(std::max(filling.from, present.kept_since), end) : end;
+    gaps.push_back({reached, filled, false, reached == long_ago && filling.goes_on});
+    gaps.push_back({filled, end, true});
+  };
+  for (const Watched& stretch : ledger.watched) {
+    if (stretch.scope != scope) continue;
+    add_up_to(std::max(stretch.from, present.kept_since));
+    reached = std::max(reached, stretch.to);
+  }
+  add_up_to(present.now);
+  return gaps;
+}
+
+}  // namespace
+
+boost::json::array gaps_in(const Ledger& ledger, const Present& present) {
+  std::map<Gap, boost::json::array> scopes;
+  for (const auto& [scope, _] : present.scopes) {
+    for (Gap gap : gaps_of(scope, ledger, present)) {
+      gap.from = std::chrono::floor<std::chrono::minutes>(std::max(gap.from, ledger.from));
+      gap.to = std::chrono::floor<std::chrono::minutes>(std::min(gap.to, ledger.to));
+      if (gap.to - gap.from >= shortest_gap) scopes[gap].emplace_back(scope);
+    }
+  }
+  boost::json::array gaps;
+  for (auto& [gap, names] : scopes) {
+    gaps.push_back(boost::json::object{{"from", iso_time(gap.from)},
+                                       {"to", iso_time(gap.to)},
+                                       {"scopes", std::move(names)},
+                                       {"has_jobs", gap.has_jobs},
+                                       {"being_filled", gap.is_being_filled}});
+  }
+  return gaps;
+}
+
+Duration watched_between(const std::vector<Watched>& watched, const std::string& scope, Time from, Time to) {
+  Stretches stretches;
+  for (const Watched& stretch : watched) {
+    const bool overlaps = stretch.to > from && stretch.from < to;
+    if (overlaps && (stretch.scope == scope || fleet::owner_of(stretch.scope) == scope))
+      stretches.emplace_back(stretch.from, stretch.to);
+  }
+  return length_of_union(std::move(stretches), from, to);
+}
+
+std::optional<double> availability_of(const fleet::ScopedName& pool, const Ledger& ledger, const Present& present) {
+  const RunnerTime* time = find_in(ledger.runner_time, pool);
+  const Present::Pool* known = find_in(present.pools, pool);
+  if (!time || !known || time->observed == 0s) return std::nullopt;
+  if (present.is_always_on(pool)) {
+    const double online = to_seconds(time->idle + time->busy);
+    return online + to_seconds(time->offline) > 0 ? std::optional(online / (online + to_seconds(time->offline)))
+                                                  : std::nullopt;
+  }
+  Stretches outages;
+  for (const IncidentLine& incident : ledger.incidents) {
+    if (keeps_jobs_from_running(incident) && holds(known->queues, incident.pool))
+      outages.emplace_back(incident.since, incident.until);
+  }
+  const Duration watched =
+      std::max(watched_between(ledger.watched, pool.scope, ledger.from, ledger.to), time->observed);
+  return std::max(1 - to_seconds(length_of_union(std::move(outages), ledger.from, ledger.to)) / to_seconds(watched),
+                  0.0);
+}
+
+}  // namespace runnerwatch::report

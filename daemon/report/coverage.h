@@ -1,0 +1,20 @@
+#pragma once
+
+#include <boost/json/array.hpp>
+
+#include "report/present.h"
+
+// What the history can vouch for.
+namespace runnerwatch::report {
+
+// The stretches of the period that it lacks, the earliest first. Scopes that lack the same share an entry.
+boost::json::array gaps_in(const Ledger& ledger, const Present& present);
+
+// For how much of that time the scope, or a repository of it, was watched.
+Duration watched_between(const std::vector<Watched>& watched, const std::string& scope, Time from, Time to);
+
+// For a pool that is always on, the share of its runners' time that they were online. For another, the share of the
+// watched time without an incident that keeps its jobs from running.
+std::optional<double> availability_of(const fleet::ScopedName& pool, const Ledger& ledger, const Present& present);
+
+}  // namespace runnerwatch::report

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include <boost/json/array.hpp>
+
+#include "fleet/backfill.h"
+#include "fleet/survey.h"
+#include "report/tallies.h"
+
+namespace runnerwatch::report {
+
+// What a report takes from the fleet as it is now. It is a copy, for another thread.
+struct Present {
+  struct Pool {
+    bool is_autoscaled = false;
+    std::vector<fleet::ScopedName> queues;
+  };
+
+  explicit Present(const fleet::Survey& survey);
+
+  // Empty if its hours have no price.
+  std::optional<double> price_of(const fleet::ScopedName& pool) const;
+  // Whether each of its runners is meant to be online all the time.
+  bool is_always_on(const fleet::ScopedName& pool) const;
+
+  Time now;
+  fleet::Policy policy;
+  std::map<fleet::ScopedName, Pool> pools;
+  std::map<std::string, fleet::Filling> scopes;
+  boost::json::array dead_runners;
+  Time kept_since = long_ago;
+};
+
+}  // namespace runnerwatch::report

@@ -1,0 +1,55 @@
+#include "report/tallies.h"
+
+namespace runnerwatch::report {
+namespace {
+
+Duration busy_with(const fleet::JobRecord& job) {
+  return job.started ? std::max(job.ended - std::max(*job.started, job.queued), Duration{}) : Duration{};
+}
+
+void add_failure(Tallies& tallies, const fleet::JobRecord& job, int times) {
+  if (!job.cause) return;
+  const Duration lasted = std::max(job.ended - job.queued, Duration{});
+  // Only a job that was superseded is judged by its wait.
+  const bool gave_up = !job.started && job.cause == "superseded";
+  Failures& sums = tallies.failures[{day_of(job.ended), job.pool, *job.cause,
+                                     gave_up ? std::chrono::ceil<std::chrono::minutes>(lasted).count() : 0}];
+  sums.jobs += times;
+  sums.busy += times * busy_with(job);
+  sums.lasted += times * lasted;
+}
+
+}  // namespace
+
+Use& Use::operator+=(const Use& other) {
+  jobs += other.jobs;
+  busy += other.busy;
+  waits += other.waits;
+  return *this;
+}
+
+void Tallies::add(const fleet::JobRecord& job) {
+  Use& sums = use[{day_of(job.ended), job.pool, job.repo, job.workflow}];
+  ++sums.jobs;
+  add_failure(*this, job, 1);
+  if (!job.started) return;
+  const Duration wait = std::max(*job.started - job.queued, Duration{});
+  sums.busy += busy_with(job);
+  sums.waits.count(wait);
+  if (keeps_each_job) {
+    sums.waits.each.push_back(wait);
+    work[job.pool].push_back({job.queued, wait, busy_with(job)});
+  }
+  if (!job.on_static_runner) return;
+  Results& of_runner = results[{day_of(job.ended), job.runner, job.pool}];
+  ++of_runner.jobs;
+  of_runner.failed += job.conclusion == "failure" ? 1 : 0;
+}
+
+void Tallies::change_cause(fleet::JobRecord job, const std::string& cause) {
+  add_failure(*this, job, -1);
+  job.cause = cause;
+  add_failure(*this, job, 1);
+}
+
+}  // namespace runnerwatch::report

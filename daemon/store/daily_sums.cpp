@@ -1,0 +1,162 @@
+#include "store/daily_sums.h"
+
+#include <charconv>
+#include <cstring>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "store/rows.h"
+
+namespace runnerwatch::store {
+namespace {
+
+using report::day_of;
+
+// So many are read, and replayed for the sizing advice, in about a tenth of a second.
+constexpr std::int64_t most_jobs_to_read = 25'000;
+
+// "0 12 3 …"
+report::Waits waits_in(const SQLite::Column& longest, const SQLite::Column& counts) {
+  report::Waits waits{.longest = duration_in(longest)};
+  const char* at = counts.getText();
+  const char* end = at + std::strlen(at);
+  for (std::int64_t& count : waits.counts) at = std::min(std::from_chars(at, end, count).ptr + 1, end);
+  return waits;
+}
+
+void add_use(SQLite::Database& database, const report::Tallies& tallies) {
+  SQLite::Statement known(
+      database,
+      "SELECT longest_wait, waits FROM past_daily_jobs WHERE (at, scope, pool, repo, workflow) = (?, ?, ?, ?, ?)");
+  SQLite::Statement add(
+      database,
+      "INSERT INTO past_daily_jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET "
+      "jobs = jobs + ?6, busy = busy + ?7, longest_wait = ?8, waits = ?9");
+  for (const auto& [key, use] : tallies.use) {
+    report::Waits waits = use.waits;
+    bind_all(known, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow);
+    if (known.executeStep()) waits += waits_in(known.getColumn(0), known.getColumn(1));
+    known.reset();
+    execute(add, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow, use.jobs, use.busy, waits.longest,
+            fmt::format("{}", fmt::join(waits.counts, " ")));
+  }
+}
+
+fleet::ScopedName pool_at(const SQLite::Statement& row, int column) {
+  return {row.getColumn(column), row.getColumn(column + 1)};
+}
+
+template <typename Take>
+void each_row(const SQLite::Database& database, const std::string& select, Time from, Time to, Take take) {
+  SQLite::Statement rows(database, select);
+  bind_all(rows, from, to);
+  while (from < to && rows.executeStep()) take(rows);
+}
+
+void read_jobs(const SQLite::Database& database, Time from, Time to, report::Tallies& tallies) {
+  each_row(database, "SELECT * FROM past_jobs WHERE at >= ? AND at < ?", from, to,
+           [&](const SQLite::Statement& row) { tallies.add(job_in(row, false)); });
+}
+
+void read_days(const SQLite::Database& database, Time from, Time to, report::Tallies& tallies) {
+  each_row(database, "SELECT * FROM past_daily_jobs WHERE at >= ? AND at < ?", from, to,
+           [&](const SQLite::Statement& row) {
+             tallies.use.emplace_hint(
+                 tallies.use.end(),
+                 report::Use::Key{time_in(row.getColumn(0)), pool_at(row, 1), row.getColumn(3), row.getColumn(4)},
+                 report::Use{row.getColumn(5).getInt64(), duration_in(row.getColumn(6)),
+                             waits_in(row.getColumn(7), row.getColumn(8))});
+           });
+  each_row(
+      database, "SELECT * FROM past_daily_failures WHERE at >= ? AND at < ?", from, to,
+      [&](const SQLite::Statement& row) {
+        tallies.failures[{time_in(row.getColumn(0)), pool_at(row, 1), row.getColumn(3), row.getColumn(4).getInt64()}] =
+            {row.getColumn(5).getInt64(), duration_in(row.getColumn(6)), duration_in(row.getColumn(7))};
+      });
+}
+
+void read_runner_time(const SQLite::Database& database, const char* table, Time from, Time to, report::Ledger& ledger) {
+  each_row(database,
+           fmt::format("SELECT scope, pool, sum(observed), sum(idle), sum(busy), sum(offline) FROM {} WHERE at >= ? "
+                       "AND at < ? GROUP BY 1, 2",
+                       table),
+           from, to, [&](const SQLite::Statement& row) {
+             report::RunnerTime& time = ledger.runner_time[pool_at(row, 0)];
+             time.observed += duration_in(row.getColumn(2));
+             time.idle += duration_in(row.getColumn(3));
+             time.busy += duration_in(row.getColumn(4));
+             time.offline += duration_in(row.getColumn(5));
+           });
+}
+
+// A runner's days are summed under the first.
+void read_results(const SQLite::Database& database, report::Ledger& ledger) {
+  each_row(database, "SELECT runner, scope, pool, jobs, failed FROM past_daily_runners WHERE at >= ? AND at < ?",
+           day_of(ledger.from), ledger.to, [&](const SQLite::Statement& row) {
+             report::Results& results =
+                 ledger.tallies.results[{day_of(ledger.from), row.getColumn(0), pool_at(row, 1)}];
+             results.jobs += row.getColumn(3).getInt64();
+             results.failed += row.getColumn(4).getInt64();
+           });
+}
+
+bool has_few_jobs(const SQLite::Database& database, Time from, Time to) {
+  SQLite::Statement count(database, "SELECT count(*) FROM (SELECT 1 FROM past_jobs WHERE at >= ? AND at < ? LIMIT ?)");
+  bind_all(count, from, to, most_jobs_to_read);
+  return count.executeStep() && count.getColumn(0).getInt64() < most_jobs_to_read;
+}
+
+}  // namespace
+
+void add_to_daily_sums(SQLite::Database& database, const report::Tallies& tallies) {
+  add_use(database, tallies);
+  SQLite::Statement failures(
+      database,
+      "INSERT INTO past_daily_failures VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
+      "jobs = jobs + ?6, busy = busy + ?7, lasted = lasted + ?8");
+  for (const auto& [key, sums] : tallies.failures)
+    execute(failures, key.day, key.pool.scope, key.pool.name, key.cause, key.minutes_unserved, sums.jobs, sums.busy,
+            sums.lasted);
+  SQLite::Statement runners(database,
+                            "INSERT INTO past_daily_runners VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET "
+                            "jobs = jobs + ?5, failed = failed + ?6");
+  for (const auto& [key, sums] : tallies.results)
+    execute(runners, key.day, key.runner, key.pool.scope, key.pool.name, sums.jobs, sums.failed);
+}
+
+void sum_past_jobs(SQLite::Database& database) {
+  std::set<std::string> reused;
+  for (SQLite::Statement rows(database,
+                              "SELECT runner FROM past_jobs WHERE runner NOT NULL GROUP BY runner HAVING count(*) > 1");
+       rows.executeStep();)
+    reused.insert(rows.getColumn(0).getString());
+  report::Tallies tallies;
+  for (SQLite::Statement rows(database, "SELECT * FROM past_jobs"); rows.executeStep();) {
+    fleet::JobRecord job = job_in(rows);
+    job.on_static_runner = reused.contains(job.runner);
+    tallies.add(job);
+  }
+  add_to_daily_sums(database, tallies);
+}
+
+void read_sums(const SQLite::Database& database, report::Ledger& ledger, bool each_job) {
+  const Time first_day = std::min(day_of(ledger.from + one_day - 1ms), ledger.to);
+  const Time last_day = std::max(day_of(ledger.to), first_day);
+  report::Tallies& tallies = ledger.tallies;
+  tallies.keeps_each_job = each_job && has_few_jobs(database, ledger.from, ledger.to);
+  if (tallies.keeps_each_job) {
+    read_jobs(database, first_day, last_day, tallies);
+  } else {
+    read_days(database, first_day, last_day, tallies);
+  }
+  read_runner_time(database, "past_daily_usage", first_day, last_day, ledger);
+  for (const auto& [from, to] : {std::pair(ledger.from, first_day), std::pair(last_day, ledger.to)}) {
+    read_jobs(database, from, to, tallies);
+    read_runner_time(database, "past_usage", from, to, ledger);
+  }
+  if (each_job) read_results(database, ledger);
+}
+
+}  // namespace runnerwatch::store

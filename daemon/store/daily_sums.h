@@ -1,0 +1,17 @@
+#pragma once
+
+#include <SQLiteCpp/Database.h>
+
+#include "report/tallies.h"
+
+// The tables of sums by the day, which are kept in step with `past_jobs` and `past_usage`.
+namespace runnerwatch::store {
+
+void add_to_daily_sums(SQLite::Database& database, const report::Tallies& tallies);
+// For the migration that begins those tables.
+void sum_past_jobs(SQLite::Database& database);
+
+// Fills in the ledger's tallies and runner time: whole days from the sums, and the rest job by job.
+void read_sums(const SQLite::Database& database, report::Ledger& ledger, bool each_job);
+
+}  // namespace runnerwatch::store

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <SQLiteCpp/Statement.h>
+
+#include "fleet/events.h"
+#include "store/binding.h"
+
+// Rows of the history, in and out.
+namespace runnerwatch::store {
+
+inline Duration duration_in(const SQLite::Column& column) { return Duration(column.getInt64()); }
+inline Time time_in(const SQLite::Column& column) { return Time(duration_in(column)); }
+
+template <typename... Values>
+int execute(SQLite::Statement& statement, const Values&... values) {
+  bind_all(statement, values...);
+  const int changed = statement.exec();
+  statement.reset();
+  return changed;
+}
+
+// From `SELECT * FROM past_jobs`. Without `whole`, it has only what is summed.
+inline fleet::JobRecord job_in(const SQLite::Statement& row, bool whole = true) {
+  enum Column {
+    id,
+    scope,
+    pool,
+    runs_on,
+    repo,
+    queued,
+    started,
+    at,
+    conclusion,
+    cause,
+    runner,
+    name,
+    workflow,
+    run,
+    attempt,
+    sha,
+    url
+  };
+  const auto text = [&](Column column) { return row.getColumn(column).getString(); };
+  fleet::JobRecord job{.id = row.getColumn(id).getInt64(),
+                       .pool = {text(scope), text(pool)},
+                       .repo = text(repo),
+                       .queued = time_in(row.getColumn(queued)),
+                       .ended = time_in(row.getColumn(at)),
+                       .conclusion = text(conclusion),
+                       .workflow = text(workflow)};
+  if (!row.isColumnNull(started)) job.started = time_in(row.getColumn(started));
+  if (!row.isColumnNull(cause)) job.cause = text(cause);
+  if (!whole) return job;
+  job.runs_on = text(runs_on);
+  job.runner = text(runner);
+  job.name = text(name);
+  job.run = row.getColumn(run).getInt64();
+  job.attempt = row.getColumn(attempt).getInt();
+  job.url = text(url);
+  return job;
+}
+
+}  // namespace runnerwatch::store

@@ -1,0 +1,137 @@
+#include <span>
+
+#include <boost/json/value.hpp>
+#include <fmt/format.h>
+
+#include "detect/describe.h"
+#include "detect/queue_place.h"
+#include "web/look_ups.h"
+#include "web/parameters.h"
+#include "web/replies.h"
+
+namespace runnerwatch::web {
+namespace {
+
+namespace json = boost::json;
+using fleet::Job;
+
+constexpr std::size_t most_holders = 10;
+// Each walk looks at every runner. A page ends early after so many looks, so that the loop isn't held up.
+constexpr std::size_t most_looks = 50'000;
+
+// By JobStatus, in GitHub's words.
+constexpr std::array<std::string_view, 3> statuses{"waiting", "queued", "in_progress"};
+
+std::string_view status_of(const Job& job) { return statuses.at(static_cast<std::size_t>(job.status)); }
+
+json::array holders_json(const fleet::Fleet& fleet, std::span<const detect::Holder> holders) {
+  json::array runs;
+  for (const detect::Holder& holder : holders.first(std::min(holders.size(), most_holders))) {
+    const std::string& repo = fleet.repo_of(*holder.job).name;
+    runs.push_back(json::object{
+        {"run_id", holder.job->run},
+        {"repo", repo},
+        {"workflow", text_or_null(holder.job->workflow)},
+        {"url", fmt::format("{}/{}/actions/runs/{}", fleet.policy.web_url, http::encode_path(repo), holder.job->run)},
+        {"runners", holder.runners}});
+  }
+  return runs;
+}
+
+void add_wait(json::object& row, const fleet::Survey& survey, const Job& job, detect::QueuePlaces& places) {
+  const auto& [cause, holders] = places.outlook_of(job);
+  row["wait_seconds"] = std::max(survey.now - job.queued_at, Duration{}) / 1s;
+  row["queue_wait_seconds"] = survey.fleet.thresholds(job).queue_wait / 1s;
+  row["cause"] = cause ? cause->cause : "unknown";
+  row["reason"] = cause ? cause->reason : "its runners haven't been read yet";
+  row["evidence"] = cause ? json::array(cause->evidence.begin(), cause->evidence.end()) : json::array();
+  row["advice"] = text_or_null(cause ? cause->advice : "");
+  row["older_jobs"] = places.older_than(job);
+  row["held_by"] = holders_json(survey.fleet, holders);
+  row["held_by_runs"] = holders.size();
+}
+
+json::object unfinished_json(const fleet::Fleet& fleet, const Job& job) {
+  json::object row = alert::to_json(detect::ref_to(fleet, job));
+  row.insert({{"status", status_of(job)},
+              {"workflow", text_or_null(job.workflow)},
+              {"scope", job.pool.scope},
+              {"pool", job.pool.name},
+              {"runs_on", fleet::runs_on(job)},
+              {"since", iso_time(job.started.value_or(job.queued_at))},
+              {"seen_at", iso_time(job.seen_at)}});
+  return row;
+}
+
+// The first of them, for as long as the looks last. Only one that waits calls for a survey.
+json::array first_jobs(std::span<const Job* const> found, const Context& context) {
+  const fleet::Fleet& fleet = context.monitor.fleet();
+  std::size_t runners = 0;
+  for (const auto& [_, list] : fleet.lists) runners += list.runners.size();
+  std::optional<fleet::Survey> survey;
+  std::optional<detect::QueuePlaces> places;
+  json::array jobs;
+  for (const Job* job : found) {
+    json::object& row = jobs.emplace_back(unfinished_json(fleet, *job)).as_object();
+    if (!fleet::waits_for_runner(fleet.runs.at(job->run), *job, context.now)) continue;
+    if (!places) places.emplace(survey.emplace(context.monitor.survey(context.now)));
+    add_wait(row, *survey, *job, *places);
+    if (places->walks() * runners > most_looks) break;
+  }
+  return jobs;
+}
+
+std::vector<const Job*> unfinished_jobs(const Context& context, const Wanted& wanted, std::string_view status) {
+  const fleet::Fleet& fleet = context.monitor.fleet();
+  std::vector<const Job*> found;
+  for (const auto& [_, run] : fleet.runs) {
+    const bool takes_all = wanted.is_in({fleet.repos.at(run.repo).name});
+    for (const auto& [id, job] : run.jobs) {
+      if (job.hosted || !fleet::is_unfinished(run, job, context.now) || (!status.empty() && status_of(job) != status))
+        continue;
+      const bool is_queued = job.status == fleet::JobStatus::queued;
+      if (takes_all || wanted.is_in({job.name, job.pool.name, job.url, job.workflow,
+                                     is_queued ? fleet::runs_on(job) : job.runner_name}))
+        found.push_back(&job);
+    }
+  }
+  return found;
+}
+
+json::array matching_repos(const fleet::Fleet& fleet, const Wanted& wanted) {
+  constexpr std::size_t most = 20;
+  std::vector<std::string_view> names;
+  for (const auto& [_, repo] : fleet.repos) {
+    if (wanted.is_in({repo.name})) names.push_back(repo.name);
+  }
+  // The shortest is the nearest.
+  std::ranges::stable_sort(names, {}, &std::string_view::size);
+  names.resize(std::min(names.size(), most));
+  json::array repos(names.begin(), names.end());
+  return repos;
+}
+
+}  // namespace
+
+http::Response find_jobs(const http::Request& request, const Context& context) {
+  const Parameters asked(request);
+  const Wanted wanted(asked.text("q"));
+  const std::string status = asked.text("status");
+  if (!status.empty() && !holds(statuses, status))
+    return error_reply(400, "status must be queued, in_progress or waiting");
+  std::vector<const Job*> found = unfinished_jobs(context, wanted, status);
+  json::object page{
+      {"total", found.size()}, {"next", nullptr}, {"repos", matching_repos(context.monitor.fleet(), wanted)}};
+  const auto place_of = [](const Job* job) { return std::pair(job->created, job->id); };
+  if (const auto last = asked.after()) std::erase_if(found, [&](const Job* job) { return place_of(job) <= *last; });
+  std::ranges::sort(found, {}, place_of);
+
+  json::array jobs = first_jobs(std::span(found).first(std::min(found.size(), asked.limit())), context);
+  if (jobs.size() < found.size())
+    page["next"] =
+        fmt::format("{}-{}", found[jobs.size() - 1]->created.time_since_epoch().count(), found[jobs.size() - 1]->id);
+  page["jobs"] = std::move(jobs);
+  return json_reply(200, page);
+}
+
+}  // namespace runnerwatch::web

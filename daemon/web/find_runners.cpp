@@ -1,0 +1,93 @@
+#include <boost/algorithm/hex.hpp>
+#include <boost/json/value.hpp>
+
+#include "detect/describe.h"
+#include "web/look_ups.h"
+#include "web/parameters.h"
+#include "web/replies.h"
+
+namespace runnerwatch::web {
+namespace {
+
+using fleet::RunnerState;
+using fleet::RunnerView;
+
+// As far as the readings show.
+Time state_began(const RunnerView& view) {
+  const fleet::Runner& runner = *view.runner;
+  Time since = never;
+  if (view.state == RunnerState::offline) since = runner.presence.offline_since;
+  if (view.state == RunnerState::idle) since = runner.work.idle_since;
+  if (view.state == RunnerState::busy) since = view.job ? *view.job->started : runner.work.busy_since;
+  return since == never ? runner.seen_at : since;
+}
+
+boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& view) {
+  const fleet::Runner& runner = *view.runner;
+  return {
+      {"name", runner.name},
+      {"id", runner.id},
+      {"scope", view.list->scope},
+      {"pool", runner.pool},
+      {"state", name_of(view.state)},
+      {"since", iso_time(state_began(view))},
+      {"version", text_or_null(runner.version ? runner.version->text() : "")},
+      {"ephemeral", runner.ephemeral},
+      {"labels", boost::json::array(runner.offered.names().begin(), runner.offered.names().end())},
+      {"seen_at", iso_time(view.list->health.read_at())},
+      {"job", view.job ? boost::json::value(alert::to_json(detect::ref_to(fleet, *view.job))) : boost::json::value()}};
+}
+
+// A name is unique within one list.
+using Place = std::pair<std::string_view, std::string_view>;
+
+Place place_of(const RunnerView* view) { return {view->runner->name, view->list->owner}; }
+
+// In hexadecimal, so that it reads the same whether or not a client encodes it.
+std::string cursor_after(const RunnerView& view) {
+  return boost::algorithm::hex_lower(view.list->owner + " " + view.runner->name);
+}
+
+void drop_up_to(const std::string& cursor, std::vector<const RunnerView*>& found) try {
+  const std::string text = boost::algorithm::unhex(cursor);
+  const Place last{std::string_view(text).substr(text.find(' ') + 1), std::string_view(text).substr(0, text.find(' '))};
+  std::erase_if(found, [&](const RunnerView* view) { return place_of(view) <= last; });
+} catch (const boost::algorithm::hex_decode_error&) {
+  throw std::invalid_argument("after must be the previous page's next");
+}
+
+}  // namespace
+
+http::Response find_runners(const http::Request& request, const Context& context) {
+  const Parameters asked(request);
+  const Wanted wanted(asked.text("q"));
+  const std::string name = asked.text("name");
+  const fleet::ScopedName only{asked.text("scope"), asked.text("pool")};
+  const std::string state = asked.text("state");
+  const fleet::Survey survey = context.monitor.survey(context.now);
+
+  std::vector<const RunnerView*> found;
+  for (const auto& [pool, views] : survey.pools) {
+    if ((!only.scope.empty() && pool.scope != only.scope) || (!only.name.empty() && pool.name != only.name)) continue;
+    const bool takes_all = wanted.is_in({pool.name});
+    for (const RunnerView& view : views.runners) {
+      if ((!name.empty() && !equal_ignoring_case(view.runner->name, name)) ||
+          (!state.empty() && name_of(view.state) != state))
+        continue;
+      if (takes_all || wanted.is_in({view.runner->name, view.list->owner}) ||
+          (view.job && wanted.is_in({survey.fleet.repo_of(*view.job).name, view.job->url})))
+        found.push_back(&view);
+    }
+  }
+  boost::json::object page{{"total", found.size()}, {"next", nullptr}};
+  drop_up_to(asked.text("after"), found);
+
+  const auto end = found.begin() + static_cast<std::ptrdiff_t>(std::min(asked.limit(), found.size()));
+  std::ranges::partial_sort(found, end, {}, place_of);
+  if (end != found.end()) page["next"] = cursor_after(*end[-1]);
+  boost::json::array& runners = page["runners"].emplace_array();
+  for (auto each = found.begin(); each != end; ++each) runners.push_back(runner_json(survey.fleet, **each));
+  return json_reply(200, page);
+}
+
+}  // namespace runnerwatch::web

@@ -1,0 +1,35 @@
+#include "report/report.h"
+#include "web/history.h"
+#include "web/look_ups.h"
+#include "web/parameters.h"
+#include "web/replies.h"
+
+namespace runnerwatch::web {
+
+http::Response report_page(const http::Request& request, const Context& context) {
+  const Parameters asked(request);
+  constexpr std::size_t most_days = 3660;
+  // Whole days are read from their sums alone.
+  const Time tomorrow = report::day_of(context.now) + one_day;
+  const bool is_by_days = !asked.text("days").empty();
+  const Duration span = is_by_days
+                            ? static_cast<int>(asked.count("days", 1, most_days)) * one_day
+                            : std::min(asked.duration("since", 7 * one_day), static_cast<int>(most_days) * one_day);
+  const Time from = (is_by_days ? tomorrow : context.now) - span;
+
+  const bool is_brief = !asked.text("brief").empty();
+  report::Present present(context.monitor.survey(context.now));
+  present.kept_since = context.now - context.keep_history;
+  return from_history(context, [=, open = open_incident_lines(context)](const core::Archive& archive) {
+    report::Ledger period = archive.ledger(from, tomorrow, true);
+    report::Ledger before = archive.ledger(from - span, from, false);
+    for (report::Ledger* ledger : {&period, &before})
+      std::ranges::copy_if(open, std::back_inserter(ledger->incidents),
+                           [&](const report::IncidentLine& line) { return line.since < ledger->to; });
+    boost::json::object made = report::compile(period, before, present);
+    if (!is_brief) made["incidents"] = report::incident_rows(std::move(period.incidents));
+    return json_reply(200, made);
+  });
+}
+
+}  // namespace runnerwatch::web

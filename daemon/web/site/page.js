@@ -1,0 +1,138 @@
+import { ask, Refusal } from "./page/daemon.js";
+import { docsView } from "./page/docs.js";
+import { byId, element, patch } from "./page/dom.js";
+import { fleetView } from "./page/fleet.js";
+import { duration, setDaemonTime } from "./page/format.js";
+import { historyView } from "./page/history.js";
+import { incidentView } from "./page/incident.js";
+import { addressOf, currentPlace } from "./page/links.js";
+import { collapseLists, redrawEvent } from "./page/lists.js";
+import { drawPlots } from "./page/plots.js";
+import { poolView } from "./page/pool.js";
+import { reportView } from "./page/report.js";
+import { runnerView } from "./page/runner.js";
+import { searchView } from "./page/search.js";
+import { silencesView } from "./page/silences.js";
+import { verdictOn } from "./page/verdict.js";
+
+/** @import {Status, View} from "./page/types.js" */
+
+const refreshMs = 5000;
+/** @type {Map<string, View>} */
+const views = new Map(Object.entries({
+  "": fleetView, incident: incidentView, pool: poolView, runner: runnerView, search: searchView, history: historyView,
+  report: reportView, silences: silencesView, docs: docsView,
+}));
+
+/** @type {?Status} */
+let status = null;
+let answeredAt = 0;
+let drawings = 0;
+let viewTitle = "";
+/** @type {?string} */
+let shownAddress = null;
+
+function showTitle() {
+  document.title = [viewTitle, byId("headline").textContent, "runnerwatch"].filter(Boolean).join(" · ");
+}
+
+/** @param {{tone: string, headline: string, line: string}} verdict */
+function showVerdict({ tone, headline, line }) {
+  byId("verdict").className = tone;
+  patch(byId("headline"), [headline]);
+  patch(byId("freshness"), [line]);
+  showTitle();
+}
+
+async function readStatus() {
+  try {
+    status = /** @type {Status} */ (await ask("api/v1/status?brief=1"));
+    answeredAt = Date.now();
+    setDaemonTime(status.now);
+    showVerdict(verdictOn(status));
+    document.body.classList.toggle("blind", !status.can_see);
+    document.body.classList.remove("stale");
+    return true;
+  } catch {
+    const age = status ? ` What is shown is ${duration((Date.now() - answeredAt) / 1000)} old.` : "";
+    showVerdict({ tone: "unknown", headline: "Lost the daemon", line: `It doesn't answer, so nothing may be watching the fleet.${age}` });
+    document.body.classList.add("stale");
+    return false;
+  }
+}
+
+/** @param {Status} known @returns {ReturnType<View>} */
+async function contents(known) {
+  const [name, ...parts] = currentPlace();
+  try {
+    const view = views.get(name);
+    if (!view) throw new Refusal("the page has no such view");
+    return await view(known, ...parts);
+  } catch (error) {
+    const why = error instanceof Refusal ? error.message : "the daemon gave no usable answer";
+    return { title: "Nothing to show", nodes: [element("p", "notice unknown", `Nothing to show: ${why}.`)] };
+  }
+}
+
+async function drawView() {
+  if (!status) return;
+  const [drawing, address] = [++drawings, location.hash];
+  const { title, nodes, anchor } = await contents(status);
+  if (drawing !== drawings || address !== location.hash) return;
+  const place = byId("view");
+  const isNew = address !== shownAddress;
+  if (isNew) place.replaceChildren();
+  patch(place, nodes);
+  place.removeAttribute("aria-busy");
+  drawPlots();
+  viewTitle = title;
+  showTitle();
+  if (isNew && shownAddress !== null) place.focus({ preventScroll: true });
+  if (isNew) document.getElementById(anchor ?? "")?.scrollIntoView();
+  shownAddress = address;
+}
+
+function enterView() {
+  const [name, query] = currentPlace();
+  document.body.classList.toggle("home", name === "");
+  for (const link of document.querySelectorAll("header nav a")) {
+    if (link.getAttribute("href") === addressOf(name)) link.setAttribute("aria-current", "page");
+    else link.removeAttribute("aria-current");
+  }
+  /** @type {HTMLInputElement} */ (byId("query")).value = name === "search" ? query ?? "" : "";
+  byId("view").replaceChildren(element("p", "faint", "Asking the daemon…"));
+  byId("view").setAttribute("aria-busy", "true");
+  if (shownAddress !== null) shownAddress = "left";
+  collapseLists();
+  scrollTo(0, 0);
+  drawView();
+}
+
+let isDrawing = false;
+
+// A slow view must not hold back the verdict.
+async function refresh() {
+  if (!(await readStatus()) || isDrawing || (document.hidden && shownAddress !== null)) return;
+  isDrawing = true;
+  drawView().finally(() => (isDrawing = false));
+}
+
+async function keepFresh() {
+  await refresh();
+  setTimeout(keepFresh, refreshMs);
+}
+
+byId("search").addEventListener("submit", (event) => {
+  event.preventDefault();
+  location.hash = addressOf("search", /** @type {HTMLInputElement} */ (byId("query")).value.trim());
+});
+byId("zone").textContent = `Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
+addEventListener("hashchange", enterView);
+addEventListener(redrawEvent, drawView);
+document.addEventListener("visibilitychange", refresh);
+if (location.pathname.endsWith("/runbook.md")) {
+  location.replace("./" + addressOf("docs", "runbook", location.hash.slice(1)));
+} else {
+  enterView();
+  keepFresh();
+}

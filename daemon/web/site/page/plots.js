@@ -1,0 +1,33 @@
+import { element } from "./dom.js";
+
+/** @typedef {(colour: (name: string) => string) => any} Recipe Gives Chart.js its configuration. */
+
+/** @type {Map<string, {recipe: Recipe, chart?: any, drawn?: string}>} */
+const plots = new Map();
+
+/** A place for a plot, which `drawPlots` fills once it is in the page. @param {string} label @param {Recipe} recipe */
+export function plot(label, recipe) {
+  plots.set(label, { ...plots.get(label), recipe });
+  return element("div", { class: "plot", "data-key": label }, element("canvas", { role: "img", "aria-label": label }));
+}
+
+export function drawPlots() {
+  const { Chart } = /** @type {any} */ (window);
+  const style = getComputedStyle(document.body);
+  const colour = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`).trim();
+  Object.assign(Chart.defaults, { color: colour("faint"), borderColor: colour("line"), animation: false, maintainAspectRatio: false });
+  Object.assign(Chart.defaults.interaction, { mode: "index", intersect: false });
+  Object.assign(Chart.defaults.plugins.legend, { position: "bottom" });
+  Object.assign(Chart.defaults.plugins.legend.labels, { boxWidth: 12 });
+  Chart.defaults.font.family = style.fontFamily;
+  const canvases = [...document.querySelectorAll("canvas")];
+  for (const [label, entry] of plots) {
+    const canvas = canvases.find((each) => each.ariaLabel === label);
+    const configuration = entry.recipe(colour);
+    const drawn = JSON.stringify(configuration);
+    if (canvas && canvas === entry.chart?.canvas && drawn === entry.drawn) continue;
+    entry.chart?.destroy();
+    if (canvas) Object.assign(entry, { drawn, chart: new Chart(canvas, configuration) });
+    else plots.delete(label);
+  }
+}

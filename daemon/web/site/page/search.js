@@ -1,0 +1,49 @@
+import { orRefusal, Refusal } from "./daemon.js";
+import { element } from "./dom.js";
+import { explanationOf } from "./explanation.js";
+import { age } from "./format.js";
+import { jobCell, linkTo, poolLink, runnerLink } from "./links.js";
+import { firstOf, newestOf, pagesOf, table } from "./lists.js";
+import { note, section, viewHeading } from "./parts.js";
+import { pastJobTable, runnerTable } from "./runner.js";
+import { waitingCard } from "./waiting.js";
+
+/** @import {Child, Job, Status, View} from "./types.js" */
+
+/** @param {import("./lists.js").Shown<Job>} jobs @param {string} heading */
+const jobTable = (jobs, heading) =>
+  table(jobs, [["Job", jobCell], ["Runner", (job) => runnerLink(job.runner)], [heading, (job) => age(job.since), "number"]], (job) => job.id);
+
+/** @param {string[]} repos Those that match. @param {string} q @returns {Promise<Child>} */
+async function repoSection(repos, q) {
+  const repo = repos.length === 1 ? repos[0] : repos.find((name) => [name, name.split("/")[1]].some((part) => part.toLowerCase() === q.toLowerCase()));
+  if (!repo) return section("Repositories", repos.length > 0 && element("p", "line", ...repos.map((name) => linkTo(name, "search", name))));
+  const failures = await orRefusal(newestOf("jobs", { repo, conclusion: "failure", since: "3d" }, 5));
+  const isClean = !(failures instanceof Refusal) && failures.items.length === 0;
+  return section(`Recent failures in ${repo}`, ...pastJobTable(failures), isClean && note("No self-hosted job has failed in the last three days."));
+}
+
+/** @param {Status} status @param {string} q @returns {Promise<Child[]>} */
+async function matchesOf(status, q) {
+  const [queued, held, running, runners] = await Promise.all([
+    pagesOf("jobs", { q, status: "queued" }, 5), pagesOf("jobs", { q, status: "waiting" }, 5),
+    pagesOf("jobs", { q, status: "in_progress" }, 5), pagesOf("runners", { q }, 10)]);
+  const pools = firstOf("pools", status.pools.filter((pool) => pool.name.toLowerCase().includes(q.toLowerCase())), 10);
+  const found = [
+    section("Pools", pools.items.length > 0 && element("p", "line", ...pools.items.map((pool) => poolLink(pool.scope, pool.name))), pools.more),
+    section("Waiting for a runner", ...queued.items.map(waitingCard), queued.more),
+    section("Waiting for an approval or for another run", ...jobTable(held, "Waiting for")),
+    await repoSection(queued.page.repos, q),
+    section("Running", ...jobTable(running, "Running for")),
+    section("Runners", ...runnerTable(runners)),
+  ];
+  return found.some(Boolean) ? found : [element("p", "notice unknown", "No runner, pool, watched repository or unfinished job matches. Look in the history for ",
+    linkTo("a runner of this name", "runner", q), " or for ", linkTo("incidents", "history", q), ".")];
+}
+
+/** @type {View} */
+export async function searchView(status, q = "") {
+  if (/\/(actions\/runs|pull)\/\d/.test(q)) return { title: "Why it failed or waits", nodes: await explanationOf(q.includes("://") ? q : `https://${q}`) };
+  const name = q.replace(/^https?:\/\/[^/]+\/([^/]+\/[^/?#]+).*/, "$1");
+  return { title: q || "Search", nodes: [viewHeading(name ? `Matches for “${name}”` : "Everything now"), ...(await matchesOf(status, name))] };
+}

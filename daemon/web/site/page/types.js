@@ -1,0 +1,56 @@
+// The daemon's JSON, as far as the page uses it.
+
+/**
+ * @typedef {Node | string | false | null | undefined} Child
+ * @typedef {(status: Status, ...parts: string[]) => Promise<{title: string, nodes: Child[], anchor?: string}>} View
+ *
+ * @typedef {{id: number, run_id: ?number, repo: ?string, name: ?string, url: ?string, runner: ?string}} JobRef
+ * @typedef {{id: string, kind: string, severity: string, scope: string, pool: ?string, cause: ?string, title: string,
+ *   summary: string, impact: string, evidence: string[], advice: string, since: string, silenced: boolean, state: string,
+ *   clear_since: ?string, caused_by: ?string, story: string, runs_on: ?string, runners: string[], jobs: JobRef[],
+ *   resolved_at: ?string, resolution: ?string, outcome: ?string, links: {title: string, url: string}[],
+ *   host_causes: {runner: string, cause: string, detail: string}[]}} Incident
+ * @typedef {{at: string, kind: string, text: string, receiver: ?string, of_story: boolean}} Happening
+ * @typedef {Incident & {timeline: Happening[], failed_job_ids: number[]}} WholeIncident
+ * @typedef {{id: string, kind: string, severity: string, scope: string, pool: ?string, summary: string, since: string,
+ *   seconds: number, resolution: ?string}} IncidentLine
+ * @typedef {Omit<IncidentLine, "since" | "seconds"> & {since_ms: number, ended_ms: number}} PastIncident
+ *
+ * @typedef {{scope: string, name: string, ephemeral: boolean, inferred: boolean, unknown: number, idle: number,
+ *   busy: number, offline: number, missing: number, min_online: number, versions: Record<string, number>}} Pool
+ * @typedef {{scope: string, pool: string, runs_on: string, jobs: number, oldest_wait_seconds: number,
+ *   queue_wait_seconds: number, served_by: {scope: string, name: string}[]}} Queue
+ * @typedef {{scope: string, source: string, up: boolean, read_once: boolean, age_seconds: ?number,
+ *   oldest_age_seconds: ?number, error: ?string, advice: ?string, late_seconds: number, runners?: ?number,
+ *   matched_runners?: ?number, unread: {name: string, error: string, hides_something: boolean}[]}} Source
+ * @typedef {{now: string, can_see: boolean, incidents: Incident[], pools: Pool[], queues: Queue[], sources: Source[],
+ *   delays: {scope: string, fault: string, promised_seconds: number, achieved_seconds: number}[],
+ *   versions: {latest: ?string, cutoffs: Record<string, string>}, credentials: {name: string, remaining: ?number}[],
+ *   receivers: {name: string, error: ?string, pending: number}[], daemon: Record<string, ?string>}} Status
+ *
+ * @typedef {{name: string, scope: string, pool: string, state: string, since: string, version: ?string,
+ *   ephemeral: boolean, labels: string[], seen_at: string, job: ?JobRef}} Runner
+ * @typedef {JobRef & {status: string, workflow: ?string, scope: string, pool: string, runs_on: string, since: string}} Job
+ * @typedef {Job & {wait_seconds: number, queue_wait_seconds: number, cause: string, reason: string, evidence: string[],
+ *   advice: ?string, older_jobs: number, seen_at: string, held_by_runs: number,
+ *   held_by: {run_id: number, repo: string, workflow: ?string, url: string, runners: number}[]}} WaitingJob
+ * @typedef {JobRef & {conclusion: string, cause: ?string, blame: ?string, started_ms: ?number, ended_ms: number}} PastJob
+ * @typedef {{id: number, run_id: number, name: string, url: string, runner: ?string, conclusion: ?string, step: ?string,
+ *   wait_seconds: ?number, cause: string, blame: string, confidence: string, reason: string, evidence: string[],
+ *   advice: ?string}} ExplainedJob
+ *
+ * @typedef {{jobs: number, runner_hours: number, cost: ?number, unpriced_hours: number, median_wait_seconds: ?number,
+ *   p95_wait_seconds: ?number}} Bill
+ * @typedef {Bill & {started_in_time: ?number, lost_jobs: number, lost_runner_hours: number}} Totals
+ * @typedef {Bill & {availability: ?number, started_in_time: ?number}} Service
+ * @typedef {Service & {scope: string, name: string, utilisation: ?number, queue_wait_seconds: number, before: Service,
+ *   sizing: {advice: string, runners: ?number}}} ReportedPool
+ * @typedef {{from: string, to: string, scopes: string[], has_jobs: boolean, being_filled: boolean}} Gap
+ * @typedef {{from: string, waits_are_estimated: boolean, gaps: Gap[], totals: Totals, before: Totals & {gaps: Gap[]},
+ *   pools: ReportedPool[], repos: (Bill & {name: string})[], workflows: (Bill & {repo: string, workflow: ?string})[],
+ *   days: (Bill & {day: string, lost_runner_hours: number})[], losses: {cause: string, jobs: ?number, runner_hours: number}[],
+ *   failing_runners: {name: string, pool: string, jobs: number, failed: number, share: number, share_in_pool: number}[],
+ *   dead_runners: {name: string, scope: string, pool: string, offline_since: string, ever_seen_online: boolean}[]}} Report
+ */
+
+export {};

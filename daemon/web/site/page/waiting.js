@@ -1,0 +1,35 @@
+import { element } from "./dom.js";
+import { age, capitalised, countOf, duration, inLocalTime, number } from "./format.js";
+import { outsideLink } from "./links.js";
+import { bullets } from "./lists.js";
+import { badge, dotted, nextStep, note } from "./parts.js";
+
+/** @import {WaitingJob} from "./types.js" */
+
+// These pass by themselves on an ordinary day, so advice would only alarm until the job is overdue.
+const passingCauses = ["all_busy", "not_scaling", "not_dispatching", "runner_free"];
+
+/** @param {WaitingJob} job */
+function holders(job) {
+  const others = job.held_by_runs - job.held_by.length;
+  return job.held_by.length > 0 && element("div", "", element("b", "", "Its runners are held by:"), element("ul", "",
+    ...job.held_by.map((run) => element("li", "", outsideLink(`${run.workflow ?? "A run"} in ${run.repo}`, run.url),
+      `, run ${run.run_id}${run.run_id === job.run_id ? " (its own)" : ""}: ${countOf(run.runners, "runner")}`)),
+    others > 0 && element("li", "", countOf(others, "other run"))));
+}
+
+/** @param {WaitingJob} job */
+export function waitingCard(job) {
+  const isOverdue = job.wait_seconds >= job.queue_wait_seconds;
+  const mayPass = !isOverdue && passingCauses.includes(job.cause);
+  const ahead = job.older_jobs === 0 ? "No job has waited longer for these labels."
+    : `${number(job.older_jobs)} older ${job.older_jobs === 1 ? "job is" : "jobs are"} ahead of it, though GitHub keeps no strict order.`;
+  return element("article", { "data-key": String(job.id) },
+    element("h4", "", badge(isOverdue ? "critical" : mayPass ? "info" : "warning", isOverdue ? "overdue" : "waiting"), outsideLink(job.name ?? String(job.id), job.url)),
+    note(...dotted(job.repo, job.workflow, job.runs_on, `last read ${age(job.seen_at)} ago`)),
+    element("p", "", element("b", "", `Waiting for ${duration(job.wait_seconds)}${isOverdue ? "" : `, of ${duration(job.queue_wait_seconds)} allowed`}. `),
+      `${capitalised(job.reason)}. ${ahead}`),
+    ...(mayPass ? [] : bullets(`evidence ${job.id}`, job.evidence.map(inLocalTime), 3)),
+    holders(job),
+    !mayPass && nextStep(job.advice));
+}

@@ -1,0 +1,93 @@
+#include "scale/day.h"
+#include "scenarios/stored.h"
+
+namespace runnerwatch::test {
+namespace {
+
+struct Backfill : Stored {
+  // In a run of its own, after a wait of a minute.
+  sim::Job& past_job(Duration ago, sim::Runner& runner, const sim::Labels& labels, const Names& annotations = {},
+                     const std::string& repo = "app") {
+    world.now -= ago;
+    sim::Job& job = world.start(world.queue(world.add_run(repo, 1min), labels, 1min), runner);
+    world.now += 30min;
+    world.finish(job, annotations.empty() ? "success" : "failure", annotations);
+    world.now += ago - 30min;
+    return job;
+  }
+
+  boost::json::value gaps() const { return boost::json::parse(get("/api/v1/report?since=8d")).at("gaps"); }
+  std::int64_t jobs_on_record() const { return query("SELECT count(*) FROM past_jobs"); }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Backfill, "a first start fills in the past week, which raises no incident and moves no counter") {
+  sim::Runner& metal = world.add_runner("metal-1");
+  // Three at a time, so that a page ends within a second.
+  for (int n = 0; n < 400; ++n)
+    past_job(2h + n / 3 * 1h, metal, sim::linux_labels, n % 40 == 0 ? Names{sim::said::lost} : Names{});
+  past_job(1 * one_day, world.add_pod("k8s"), {"k8s"}, {}, "other");
+  past_job(1 * one_day, world.hosted_runner(), {"ubuntu-latest"});
+  past_job(8 * one_day, metal, sim::linux_labels);
+  sim::Run& rerun = *past_job(2 * one_day, metal, sim::linux_labels).run;
+  world.now -= one_day;
+  world.rerun(rerun);
+  world.now += one_day;
+
+  run_for(40s);
+  CHECK(gaps().at(0).at("being_filled") == true);
+  if (GENERATE(false, true)) {
+    crash();
+    github.fail("/", {503});
+    run_for(1h);
+    github.fault = nullptr;
+  }
+  run_for(1h);
+  CHECK(jobs_on_record() == 402);
+  CHECK(query("SELECT sum(jobs) FROM past_daily_jobs") == 402);
+  CHECK(query("SELECT count(*) FROM past_jobs WHERE pool = 'k8s'") == 1);
+  CHECK(query("SELECT count(*) FROM past_jobs WHERE pool = 'linux,self-hosted,x64' AND started - queued = 60000") ==
+        401);
+  CHECK(query("SELECT count(*) FROM past_jobs WHERE cause = 'lost_communication'") == 10);
+  CHECK(hook.incidents("firing", "heartbeat_lost").empty());
+  for (const char* counter : {"jobs_completed_total", "job_failures_total", "job_wait_seconds_count"})
+    CHECK(metric(get("/metrics"), counter).value_or(0) == 0);
+  CHECK(gaps().at(0).at("being_filled") == false);
+  CHECK(gaps().at(1).at("has_jobs") == true);
+
+  const std::size_t reads = std::exchange(charged_by_reason["the history is being filled in"], 0);
+  CHECK(reads > 400);
+  crash();
+  run_for(1h);
+  CHECK(charged_by_reason["the history is being filled in"] == 0);
+}
+
+TEST_CASE_METHOD(Backfill, "a run that can't be read holds up none of the rest of the past") {
+  sim::Runner& metal = world.add_runner("metal-1");
+  for (int n = 0; n < 120; ++n) past_job(2h + n * 1h, metal, sim::linux_labels);
+  github.fail(fmt::format("/runs/{}/", world.runs.begin()->first), {GENERATE(404, 500)});
+  run_for(1h);
+  CHECK(jobs_on_record() == 119);
+  CHECK(incidents().empty());
+}
+
+TEST_CASE_METHOD(Backfill, "the past takes only a spare part of the budget, or none if it is turned off") {
+  sim::Runner& metal = world.add_runner("metal-1");
+  for (int n = 0; n < 6000; ++n) past_job(2h + n * 1min, metal, sim::linux_labels);
+  const bool is_on = GENERATE(true, false);
+  if (!is_on) options.policy.fill_history = {};
+  between_saves = 1h;
+  run_for(50min);
+  world.queue({"rocm"});
+  CHECK(time_to("queue_starved") <= queue_bound);
+  run_for(5h);
+  std::vector<Time> charged;
+  for (const auto& request : github.log) {
+    if (request.status != 304) charged.push_back(request.at);
+  }
+  CHECK(scale::most_within(charged, 1h) <= 2500);
+  CHECK(jobs_on_record() == (is_on ? 6000 : 0));
+}
+
+}  // namespace runnerwatch::test
