@@ -72,11 +72,15 @@ std::string loss_table(const json::array& losses, const Style& style) {
 }
 
 std::string failing_table(const json::array& runners, const Style& style) {
-  return first_rows(runners, {"RUNNER", "POOL", "FAILED", "OF JOBS", "SHARE", "IN ITS POOL"}, 5, style,
+  return first_rows(runners, {"RUNNER", "SCOPE", "POOL", "FAILED", "OF JOBS", "SHARE", "IN ITS POOL"}, 5, style,
                     [](const json::value& runner) {
-                      return Cells{cell(runner, "name"),        cell(runner, "pool"),
-                                   cell(runner, "failed"),      cell(runner, "jobs"),
-                                   share_cell(runner, "share"), share_cell(runner, "share_in_pool")};
+                      return Cells{cell(runner, "name"),
+                                   cell(runner, "scope"),
+                                   cell(runner, "pool"),
+                                   cell(runner, "failed"),
+                                   cell(runner, "jobs"),
+                                   share_cell(runner, "share"),
+                                   share_cell(runner, "share_in_pool")};
                     });
 }
 
@@ -97,6 +101,22 @@ std::string incident_table(const json::array& incidents, const Style& style) {
                     });
 }
 
+std::string what_is_lacking(const json::value& gap) {
+  if (gap.at("being_filled") == true) return "the jobs are still being filled in";
+  if (gap.at("has_jobs") == false) return "nothing was watched, so jobs may be missing";
+  const auto unread = gap.at("unread_runs").to_number<std::size_t>();
+  return fmt::format("only the jobs are filled in{}, and not how busy or available the pools were",
+                     unread > 0 ? fmt::format(", less {} that couldn't be read", count_of(unread, "run")) : "");
+}
+
+std::string total_line(const json::value& totals) {
+  return fmt::format("In all: {} and {} runner-hours{}.\n\n",
+                     count_of(totals.at("jobs").to_number<std::size_t>(), "job"), decimal_cell(totals, "runner_hours"),
+                     totals.at("cost").is_null()
+                         ? ""
+                         : ", at a cost of " + decimal_cell(totals, "cost", 2) + " in the pools that have a price");
+}
+
 }  // namespace
 
 std::string gap_lines(const json::object& report) {
@@ -106,11 +126,8 @@ std::string gap_lines(const json::object& report) {
   for (std::size_t n = 0; n < std::min(gaps.size(), most); ++n) {
     std::vector<std::string> scopes;
     for (const json::value& scope : gaps[n].at("scopes").as_array()) scopes.push_back(printable(scope.as_string()));
-    const char* lack =
-        gaps[n].at("being_filled") == true ? "is still being filled in" : "wasn't watched, so jobs may be missing";
-    lines += fmt::format(
-        "From {} to {}, {} {}.\n", time_cell(gaps[n], "from"), time_cell(gaps[n], "to"), name_some(scopes, 3),
-        gaps[n].at("has_jobs") == true ? "has its jobs filled in, but no availability or incidents" : lack);
+    lines += fmt::format("From {} to {} in {}, {}.\n", time_cell(gaps[n], "from"), time_cell(gaps[n], "to"),
+                         name_some(scopes, 3), what_is_lacking(gaps[n]));
   }
   if (gaps.size() > most) lines += fmt::format("There are {} more gaps; --json lists them all.\n", gaps.size() - most);
   if (const std::size_t earlier = report.at("before").at("gaps").as_array().size();
@@ -145,7 +162,7 @@ std::string whole_report(const json::object& report, const Style& style) {
   };
   constexpr std::size_t few = 5;
   return (list("pools").empty() ? "No runner or job has been recorded in that time.\n"
-                                : wait_table(list("pools"), style)) +
+                                : total_line(report.at("totals")) + wait_table(list("pools"), style)) +
          part("Beside the period before", service_table(list("pools"), style)) +
          part("Sizing", sizing_lines(list("pools"))) +
          part("The busiest repositories", use_table(list("repos"), "repo", few, style)) +

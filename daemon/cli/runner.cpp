@@ -49,10 +49,15 @@ json::object gather_runner(const config::Config& config, std::string name) {
   if (!listed.as_array().empty()) name = listed.at(0).at("name").as_string();
   answer["name"] = name;
   const auto history = [&](const char* table) -> json::value {
-    return ask_daemon(config, "GET",
-                      fmt::format("/api/v1/history/{}?since=3650d&order=newest&limit=10&runner={}", table,
-                                  http::encode_path(name)))
-        .at("rows");
+    try {
+      return ask_daemon(config, "GET",
+                        fmt::format("/api/v1/history/{}?since=3650d&order=newest&limit=10&runner={}", table,
+                                    http::encode_path(name)))
+          .at("rows");
+    } catch (const Refusal& refusal) {
+      complain(fmt::format("its past {} can't be shown: {}", table, refusal.what()));
+      return json::array();
+    }
   };
   answer["jobs"] = history("jobs");
   answer["past_incidents"] = history("incidents");

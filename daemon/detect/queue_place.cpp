@@ -1,5 +1,6 @@
 #include "detect/queue_place.h"
 
+#include "base/collections.h"
 #include "detect/wait.h"
 
 namespace runnerwatch::detect {
@@ -18,6 +19,23 @@ std::vector<Holder> holders_of(const Wait& wait) {
   return holders;
 }
 
+std::vector<Time> rivals_of(const Wait& wait) {
+  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::ScopedName own{wait.repo.scope, fleet::runs_on(wait.job)};
+  std::vector<Time> rivals;
+  for (const auto& [name, queue] : wait.survey.queues) {
+    const fleet::Job& first = *queue.jobs.front();
+    const auto could_take_it = [&](const fleet::PoolEntry* pool) {
+      return pool->second.serves(first.labels) &&
+             holds(fleet::pools_serving(fleet, fleet.repo_of(first), first.labels), pool);
+    };
+    if (name == own || std::ranges::none_of(wait.pools, could_take_it)) continue;
+    for (const fleet::Job* job : queue.jobs) rivals.insert(rivals.end(), job->stands_for, job->queued_at);
+  }
+  std::ranges::sort(rivals);
+  return rivals;
+}
+
 }  // namespace
 
 const QueuePlaces::Outlook& QueuePlaces::outlook_of(const fleet::Job& job) {
@@ -28,7 +46,10 @@ const QueuePlaces::Outlook& QueuePlaces::outlook_of(const fleet::Job& job) {
   const auto [entry, is_new] =
       outlooks_.try_emplace({run.repo, fleet::asks_for_own_run(job) ? run.id : sort, groups_matter ? run.branch : 0,
                              fleet::runs_on(job), fleet::is_overdue(survey_.fleet, job)});
-  if (is_new) entry->second = {why_waiting_so_far(survey_, job, nullptr), holders_of(gather(survey_, job))};
+  if (is_new) {
+    const Wait wait = gather(survey_, job);
+    entry->second = {why_waiting_so_far(survey_, job, nullptr), holders_of(wait), rivals_of(wait)};
+  }
   return entry->second;
 }
 

@@ -18,6 +18,7 @@ class QueuePlaces {
   struct Outlook {
     std::optional<QueueCause> cause;  // Empty until its runner lists have been read.
     std::vector<Holder> holders;      // Those with the most first.
+    std::vector<Time> rivals;  // When each job was queued that asks for other labels of the same pools, in order.
   };
 
   explicit QueuePlaces(const fleet::Survey& survey) : survey_(survey) {}

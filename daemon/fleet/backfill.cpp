@@ -36,6 +36,7 @@ std::map<std::string, Filling> fillings(const Fleet& fleet) {
   std::map<std::string, Filling> found;
   for (const auto& [_, repo] : fleet.repos) {
     Filling& filling = found[repo.scope];
+    filling.unread_runs += repo.unfilled.unread_runs;
     if (repo.unfilled.from != never)
       filling.from = std::min(filling.from, repo.unfilled.from - fleet.github_clock_lead);
   }

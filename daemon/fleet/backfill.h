@@ -13,6 +13,7 @@ void record_past_jobs(Fleet& fleet, const Run& run);
 struct Filling {
   Time from = never;  // On our clock. From then until the watching began, the history has the jobs.
   bool goes_on = false;
+  int unread_runs = 0;
 };
 
 // By scope; `fill_history` that is 0 pauses it.

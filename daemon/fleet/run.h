@@ -57,6 +57,7 @@ struct Run : RunReport {
 struct Unfilled {
   Time from = never;
   Time to = long_ago;
+  int unread_runs = 0;  // Later ones, whose jobs couldn't be read.
 
   bool remains() const { return from <= to; }
 };

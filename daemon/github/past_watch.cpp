@@ -53,9 +53,10 @@ class PastWatch final : public Watch {
 
   ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
     auto& [id, page] = page_of(read);
-    const bool is_hopeless = failure.is_refusal() || (failure.trouble != fleet::Trouble::rate_limited &&
-                                                      ++page.wants.at(read).failures == attempts);
-    if (!is_hopeless) return ReadResult::failed;
+    Time& failing_since = page.wants.at(read).failing_since;
+    failing_since = std::min(failing_since, at);
+    if (!failure.is_refusal() && (at - failing_since < patience || failure.trouble == fleet::Trouble::rate_limited))
+      return ReadResult::failed;
     if (read.endpoint == Endpoint::runs ||
         (read.endpoint == Endpoint::jobs && failure.trouble == fleet::Trouble::forbidden)) {
       put_off_until_[id] = at + cadence::after_many_refusals(fleet.policy);
@@ -63,19 +64,21 @@ class PastWatch final : public Watch {
       return ReadResult::skipped;
     }
     annotations_are_refused_ |= failure.trouble == fleet::Trouble::forbidden;
+    // One that isn't found has been deleted.
+    if (read.endpoint == Endpoint::jobs && !failure.is_refusal()) ++page.unread_runs;
     finish(fleet, fleet.repos.at(id), read);
     return ReadResult::skipped;
   }
 
  private:
   static constexpr std::size_t repos_at_once = 8;
-  static constexpr int attempts = 4;
+  static constexpr Duration patience = 1h;
   // A wide matrix mostly fails for one reason, and each would be a request.
   static constexpr int annotations_of_a_run = 10;
 
   struct Want {
     Query query;
-    int failures = 0;
+    Time failing_since = never;
   };
 
   // Of one repository's runs. A restart reads it again.
@@ -83,9 +86,10 @@ class PastWatch final : public Watch {
     std::map<Read, Want> wants;
     std::map<fleet::Id, fleet::Run> runs;
     Time leaves_unfilled_to = long_ago;
+    int unread_runs = 0;
   };
 
-  // The present comes first, and an outage must not use up the attempts.
+  // The present comes first, and an outage must not make runs look broken.
   bool is_in_reach(const fleet::Repo& repo) const {
     const fleet::Scope& scope = fleet_.scopes.at(repo.scope);
     const fleet::Health& shared = fleet_.lists.at(repo.org_list).health;
@@ -157,6 +161,7 @@ class PastWatch final : public Watch {
       fleet::record_past_jobs(fleet, page.runs.extract(read.id).mapped());
     if (!page.wants.empty()) return;
     repo.unfilled.to = page.leaves_unfilled_to;
+    repo.unfilled.unread_runs += page.unread_runs;
     pages_.erase(repo.id);
   }
 

@@ -33,6 +33,7 @@ struct Gap {
   Time to;
   bool has_jobs = false;
   bool is_being_filled = false;
+  int unread_runs = 0;
 
   auto operator<=>(const Gap&) const = default;
 };
@@ -44,7 +45,7 @@ std::vector<Gap> gaps_of(const std::string& scope, const Ledger& ledger, const P
   const auto add_up_to = [&](Time end) {
     const Time filled = reached == long_ago ? std::min(std::max(filling.from, present.kept_since), end) : end;
     gaps.push_back({reached, filled, false, reached == long_ago && filling.goes_on});
-    gaps.push_back({filled, end, true});
+    gaps.push_back({filled, end, true, false, filling.unread_runs});
   };
   for (const Watched& stretch : ledger.watched) {
     if (stretch.scope != scope) continue;
@@ -72,7 +73,8 @@ boost::json::array gaps_in(const Ledger& ledger, const Present& present) {
                                        {"to", iso_time(gap.to)},
                                        {"scopes", std::move(names)},
                                        {"has_jobs", gap.has_jobs},
-                                       {"being_filled", gap.is_being_filled}});
+                                       {"being_filled", gap.is_being_filled},
+                                       {"unread_runs", gap.unread_runs}});
   }
   return gaps;
 }

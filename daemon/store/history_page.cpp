@@ -35,9 +35,9 @@ constexpr std::array filters{
     Filter{Table::incidents, "runner", "id IN (SELECT incident FROM past_incident_runners WHERE runner = ?)"},
     Filter{Table::incidents, "story", "story = ?"},
     Filter{Table::incidents, "kind", "kind = ?"},
-    Filter{
-        Table::incidents, "q",
-        "instr(lower(id || ' ' || kind || ' ' || cause || ' ' || scope || ' ' || pool || ' ' || summary), lower(?))"}};
+    Filter{Table::incidents, "q",
+           "instr(lower(replace(printf('%s %s %s %s %s %s', id, kind, cause, scope, pool, summary), '_', ' ')), "
+           "lower(replace(?, '_', ' ')))"}};
 
 std::string conditions_of(const core::HistoryQuery& query) {
   std::string conditions;

@@ -39,7 +39,7 @@ json::array holders_json(const fleet::Fleet& fleet, std::span<const detect::Hold
 }
 
 void add_wait(json::object& row, const fleet::Survey& survey, const Job& job, detect::QueuePlaces& places) {
-  const auto& [cause, holders] = places.outlook_of(job);
+  const auto& [cause, holders, rivals] = places.outlook_of(job);
   row["wait_seconds"] = std::max(survey.now - job.queued_at, Duration{}) / 1s;
   row["queue_wait_seconds"] = survey.fleet.thresholds(job).queue_wait / 1s;
   row["cause"] = cause ? cause->cause : "unknown";
@@ -47,19 +47,21 @@ void add_wait(json::object& row, const fleet::Survey& survey, const Job& job, de
   row["evidence"] = cause ? json::array(cause->evidence.begin(), cause->evidence.end()) : json::array();
   row["advice"] = text_or_null(cause ? cause->advice : "");
   row["older_jobs"] = places.older_than(job);
+  row["older_rivals"] = std::ranges::lower_bound(rivals, job.queued_at) - rivals.begin();
   row["held_by"] = holders_json(survey.fleet, holders);
   row["held_by_runs"] = holders.size();
 }
 
 json::object unfinished_json(const fleet::Fleet& fleet, const Job& job) {
   json::object row = alert::to_json(detect::ref_to(fleet, job));
-  row.insert({{"status", status_of(job)},
-              {"workflow", text_or_null(job.workflow)},
-              {"scope", job.pool.scope},
-              {"pool", job.pool.name},
-              {"runs_on", fleet::runs_on(job)},
-              {"since", iso_time(job.started.value_or(job.queued_at))},
-              {"seen_at", iso_time(job.seen_at)}});
+  row.insert(
+      {{"status", status_of(job)},
+       {"workflow", text_or_null(job.workflow)},
+       {"scope", job.pool.scope},
+       {"pool", job.pool.name},
+       {"runs_on", fleet::runs_on(job)},
+       {"since", iso_time(job.started.value_or(job.status == fleet::JobStatus::held ? job.created : job.queued_at))},
+       {"seen_at", iso_time(job.seen_at)}});
   return row;
 }
 

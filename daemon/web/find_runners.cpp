@@ -64,6 +64,8 @@ http::Response find_runners(const http::Request& request, const Context& context
   const std::string name = asked.text("name");
   const fleet::ScopedName only{asked.text("scope"), asked.text("pool")};
   const std::string state = asked.text("state");
+  if (!holds(std::array{"", "idle", "busy", "offline", "unknown"}, state))
+    return error_reply(400, "state must be idle, busy, offline or unknown");
   const fleet::Survey survey = context.monitor.survey(context.now);
 
   std::vector<const RunnerView*> found;

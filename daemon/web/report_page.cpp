@@ -18,6 +18,14 @@ http::Response report_page(const http::Request& request, const Context& context)
   const Time from = (is_by_days ? tomorrow : context.now) - span;
 
   const bool is_brief = !asked.text("brief").empty();
+  // The report is about to say that these have been filled in.
+  const auto is_of_the_past = [&](const fleet::JobRecord& job) {
+    return !job.only_revises_cause && job.ended < context.monitor.fleet().started;
+  };
+  if (std::ranges::any_of(context.monitor.history().jobs, is_of_the_past)) {
+    context.monitor.want_history_stored();
+    context.commit();
+  }
   report::Present present(context.monitor.survey(context.now));
   present.kept_since = context.now - context.keep_history;
   return from_history(context, [=, open = open_incident_lines(context)](const core::Archive& archive) {

@@ -1,6 +1,8 @@
 #include <fstream>
 #include <regex>
 
+#include <boost/json/serialize.hpp>
+
 #include "e2e/rig.h"
 #include "e2e/runner_home.h"
 #include "e2e/surface.h"

@@ -24,7 +24,8 @@ TEST_CASE_METHOD(Rig, "runner and report print a runner and the week before the 
   REQUIRE(eventually([&] { return contains(ask({"report", "--by", "repo"}).out, "7.50"); }));
   CHECK_CONTAINS(ask({"report", "--by", "workflow"}).out, "acme/ml: CI");
   const std::string report = ask({"report"}).out;
-  for (const char* part : {"has its jobs filled in", "STARTED IN TIME", "The runners that fail most", "66.6%"})
+  for (const char* part : {"only the jobs are filled in", "In all: 3 jobs and 3.0 runner-hours, at a cost of 7.50",
+                           "STARTED IN TIME", "The runners that fail most", "66.6%"})
     CHECK_CONTAINS(report, part);
   CHECK(ask({"report", "--by", "team"}).code == 64);
 

@@ -63,12 +63,17 @@ TEST_CASE_METHOD(Backfill, "a first start fills in the past week, which raises n
   CHECK(charged_by_reason["the history is being filled in"] == 0);
 }
 
-TEST_CASE_METHOD(Backfill, "a run that can't be read holds up none of the rest of the past") {
+TEST_CASE_METHOD(Backfill, "a past run that fails is tried for an hour, and then the report says that it lacks it") {
   sim::Runner& metal = world.add_runner("metal-1");
   for (int n = 0; n < 120; ++n) past_job(2h + n * 1h, metal, sim::linux_labels);
-  github.fail(fmt::format("/runs/{}/", world.runs.begin()->first), {GENERATE(404, 500)});
-  run_for(1h);
-  CHECK(jobs_on_record() == 119);
+  const auto [status, minutes, jobs, unread] =
+      GENERATE(table<int, int, int, int>({{404, 90, 119, 0}, {500, 30, 120, 0}, {500, 90, 119, 1}}));
+  github.fail(fmt::format("/runs/{}/", world.runs.begin()->first), {status});
+  run_for(minutes * 1min);
+  github.fault = nullptr;
+  run_for(15min);
+  CHECK(jobs_on_record() == jobs);
+  CHECK(gaps().at(1).at("unread_runs") == unread);
   CHECK(incidents().empty());
 }
 

@@ -38,8 +38,8 @@ TEST_CASE_METHOD(LookUps, "runners are found by part of a name, pool or reposito
   CHECK(busy.at("job").at("id") == job.id);
   CHECK(field(busy, "since") == iso_time(*job.started));
   CHECK(field(json("runners?name=metal-7").at("runners").at(0), "state") == "offline");
-  for (const char* bad : {"runners?after=x", "runners?limit=0", "runners?q=%zz", "jobs?after=x", "jobs?status=red",
-                          "history/usage?runner=a", "history/jobs?order=x", "pool", "report?days=0"})
+  for (const char* bad : {"runners?after=x", "runners?limit=0", "runners?state=dead", "runners?q=%zz", "jobs?after=x",
+                          "jobs?status=red", "history/usage?runner=a", "history/jobs?order=x", "pool", "report?days=0"})
     CHECK(status_of(std::string("/api/v1/") + bad) == 400);
 }
 
@@ -55,7 +55,8 @@ TEST_CASE_METHOD(LookUps, "a waiting job says why, where it stands and who holds
   world.queue(big, gpu);
   world.queue(world.add_run("typo"), {"gpuu"});
   world.queue({"ubuntu-latest"});
-  world.queue(world.add_run("held"), gpu).status = "waiting";
+  world.queue(world.add_run("held"), gpu, 2h).status = "waiting";
+  world.queue(big, {"gpu"}, 3min);
   run_for(1min);
 
   const auto job = json(fmt::format("jobs?q=/runs/{}/", mine.run->id)).at("jobs").at(0);
@@ -63,12 +64,14 @@ TEST_CASE_METHOD(LookUps, "a waiting job says why, where it stands and who holds
   CHECK(field(job, "cause") == "all_busy");
   CHECK(job.at("wait_seconds") == 120);
   CHECK(job.at("older_jobs") == 2);
+  CHECK(job.at("older_rivals") == 1);
+  CHECK(all_of("jobs?q=held", "jobs", "since") == Names{iso_time(world.now - 121min)});
   REQUIRE(job.at("held_by").as_array().size() == 2);
   CHECK(job.at("held_by").at(0).at("run_id") == big.id);
   CHECK(job.at("held_by").at(0).at("runners") == 2);
   CHECK(all_of("jobs?q=typo", "jobs", "cause") == Names{"no_matching_runner"});
   CHECK(all_of("jobs?q=held", "jobs", "status") == Names{"waiting"});
-  CHECK(all_of("jobs?limit=3", "jobs", "id").size() == 10);
+  CHECK(all_of("jobs?limit=3", "jobs", "id").size() == 11);
   CHECK(incidents().empty());
 
   world.finish(*small.jobs[0]);
@@ -105,6 +108,7 @@ TEST_CASE_METHOD(LookUps,
   CHECK(lines["slack"] == Names{"told firing", "told updated", "told resolved"});
   CHECK(holds(lines["hook"], "not_told updated"));
   CHECK(all_of("history/incidents?runner=metal-6", "rows", "id") == Names{id});
+  CHECK(all_of("history/incidents?q=Heartbeat+lost", "rows", "id") == Names{id});
   CHECK(all_of("history/incidents?runner=metal", "rows", "id").empty());
 
   keep_history = 1h;

@@ -147,6 +147,9 @@ TEST_CASE_METHOD(Page, "a refresh of the page keeps the focus, and what was open
   CHECK(browser.run("return document.getElementById('query').value") == "half a wo");
   browser.press(Browser::enter);
   shows({"The last day"}, ":focus");
+  browser.run("history.back()");
+  shows({"pool-29", "Heartbeat lost in 2 pools"}, "main");
+  CHECK(browser.run("return scrollY > 500") == true);
 }
 
 TEST_CASE_METHOD(Page, "silences are added and ended from the page, with a token that stays out of addresses") {
@@ -160,9 +163,8 @@ TEST_CASE_METHOD(Page, "silences are added and ended from the page, with a token
   shows({"There is none."});
   browser.type("#silence-reason", "new <disks>" + Browser::enter);
   shows({"This needs the admin token."});
-  browser.type("#silence-token", "wrong");
-  browser.click("Add the silence");
-  shows({"the token in the state directory's admin-token"});
+  browser.type("#silence-token", "wrong" + Browser::enter);
+  shows({"That token was refused"});
   browser.type("#silence-token", "admin");
   browser.click("Add the silence");
   shows({"covering 1 open incident", "new <disks>"});

@@ -6,7 +6,7 @@ import { duration, setDaemonTime } from "./page/format.js";
 import { historyView } from "./page/history.js";
 import { incidentView } from "./page/incident.js";
 import { addressOf, currentPlace } from "./page/links.js";
-import { collapseLists, redrawEvent } from "./page/lists.js";
+import { redrawEvent, remember } from "./page/lists.js";
 import { drawPlots } from "./page/plots.js";
 import { poolView } from "./page/pool.js";
 import { reportView } from "./page/report.js";
@@ -88,7 +88,8 @@ async function drawView() {
   viewTitle = title;
   showTitle();
   if (isNew && shownAddress !== null) place.focus({ preventScroll: true });
-  if (isNew) document.getElementById(anchor ?? "")?.scrollIntoView();
+  if (isNew && history.state?.scrolledTo) scrollTo(0, history.state.scrolledTo);
+  else if (isNew) document.getElementById(anchor ?? "")?.scrollIntoView();
   shownAddress = address;
 }
 
@@ -103,7 +104,6 @@ function enterView() {
   byId("view").replaceChildren(element("p", "faint", "Asking the daemon…"));
   byId("view").setAttribute("aria-busy", "true");
   if (shownAddress !== null) shownAddress = "left";
-  collapseLists();
   scrollTo(0, 0);
   drawView();
 }
@@ -127,6 +127,8 @@ byId("search").addEventListener("submit", (event) => {
   location.hash = addressOf("search", /** @type {HTMLInputElement} */ (byId("query")).value.trim());
 });
 byId("zone").textContent = `Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
+history.scrollRestoration = "manual";
+document.addEventListener("click", () => remember("scrolledTo", scrollY), { capture: true });
 addEventListener("hashchange", enterView);
 addEventListener(redrawEvent, drawView);
 document.addEventListener("visibilitychange", refresh);

@@ -3,13 +3,19 @@
 const patienceMs = 15000;
 
 /** The daemon's own reason for not answering. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** @param {string} message @param {number} [status] */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
 
 /** @param {string} path @param {RequestInit} [request] @returns {Promise<any>} */
 export async function ask(path, request = {}) {
   const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(patienceMs), ...request });
   const answer = await response.json();
-  if (!response.ok) throw new Refusal(answer.error);
+  if (!response.ok) throw new Refusal(answer.error, response.status);
   return answer;
 }
 

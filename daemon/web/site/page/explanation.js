@@ -17,11 +17,12 @@ const mostRuns = 5;
 
 /** @param {ExplainedJob} job */
 function verdictCard(job) {
+  const reason = `${capitalised(job.reason)}.`;
   return element("article", { "data-key": String(job.id) },
     element("h4", "", badge(...blames[job.blame]), outsideLink(job.name, job.url)),
     note(...dotted(inWords(job.cause), job.step && `in the step "${job.step}"`, runnerLink(job.runner), job.confidence === "low" && "low confidence")),
-    element("p", "", `${capitalised(inLocalTime(job.reason))}.`),
-    ...bullets(`evidence ${job.id}`, job.evidence.map(inLocalTime), 4),
+    element("p", "", inLocalTime(reason)),
+    ...bullets(`evidence ${job.id}`, job.evidence.filter((line) => line !== reason).map(inLocalTime), 4),
     nextStep(job.advice));
 }
 

@@ -1,6 +1,6 @@
 import { orRefusal, Refusal } from "./daemon.js";
 import { byId, element } from "./dom.js";
-import { capitalised } from "./format.js";
+import { capitalised, inWords } from "./format.js";
 import { addressOf } from "./links.js";
 import { firstOf, newestOf } from "./lists.js";
 import { note, section, viewHeading } from "./parts.js";
@@ -23,7 +23,7 @@ function filterForm(q) {
 export async function historyView(status, q = "") {
   const past = await orRefusal(newestOf("incidents", { q }, 25));
   const open = firstOf("open", status.incidents.filter((each) =>
-    [each.id, each.kind, each.cause, each.scope, each.pool, each.summary].join(" ").toLowerCase().includes(q.toLowerCase())), 10);
+    inWords([each.id, each.kind, each.cause, each.scope, each.pool, each.summary].join(" ")).toLowerCase().includes(inWords(q).toLowerCase())), 10);
   const ended = past instanceof Refusal ? [note(`${capitalised(past.message)}.`)]
     : [...incidentTable({ ...past, items: past.items.map(asLine) }), past.items.length === 0 && note("None is on record.")];
   return {

@@ -10,10 +10,11 @@ export const redraw = () => dispatchEvent(new Event(redrawEvent));
 
 const longestPage = 1000;
 
-/** @type {Map<string, number>} How many the reader has asked for, by list. */
-const lengths = new Map();
+/** How many the reader has asked for, by list. It is kept with the browser's history, for the back button. */
+const lengthOf = (/** @type {string} */ list) => /** @type {number | undefined} */ (history.state?.[list]);
 
-export const collapseLists = () => lengths.clear();
+/** @param {string} name @param {number | undefined} value */
+export const remember = (name, value) => history.replaceState({ ...history.state, [name]: value }, "");
 
 /**
  * It stays when all is shown, so that it keeps the focus.
@@ -21,10 +22,9 @@ export const collapseLists = () => lengths.clear();
  */
 function moreButton(list, shown, total) {
   const isAll = shown === total;
-  if (isAll && !lengths.has(list)) return null;
+  if (isAll && !lengthOf(list)) return null;
   const onclick = () => {
-    if (isAll) lengths.delete(list);
-    else lengths.set(list, shown + Math.max(shown, 100));
+    remember(list, isAll ? undefined : shown + Math.max(shown, 100));
     redraw();
   };
   const more = total === undefined ? "Show more" : `Show more (${number(total - shown)} left)`;
@@ -33,7 +33,7 @@ function moreButton(list, shown, total) {
 
 /** @template T @param {string} list @param {T[]} all @param {number} atFirst @returns {Shown<T>} */
 export function firstOf(list, all, atFirst) {
-  const items = all.slice(0, lengths.get(list) ?? atFirst);
+  const items = all.slice(0, lengthOf(list) ?? atFirst);
   return { items, more: moreButton(list, items.length, all.length) };
 }
 
@@ -44,7 +44,7 @@ export function firstOf(list, all, atFirst) {
  */
 export async function pagesOf(name, parameters, atFirst) {
   const list = route(name, parameters);
-  const wanted = lengths.get(list) ?? atFirst;
+  const wanted = lengthOf(list) ?? atFirst;
   const items = [];
   let page;
   // One more than is shown tells whether there is more.

@@ -44,7 +44,7 @@ export async function poolView(status, scope = "", name = "", span = "day") {
       pool && poolTiles(pool, status),
       ...storyCards(open),
       section(isWeek ? "The last week" : "The last day", ...(past instanceof Refusal ? [note(`No plot: ${past.message}.`)]
-        : [poolPlot(past.points, past.incidents), note("Bands mark incidents. Time in which the pool wasn't watched stays blank.")])),
+        : [poolPlot(past), note("Bands mark incidents. Time in which the pool wasn't watched stays blank, even where its jobs are filled in.")])),
       section("Queues", ...queueTable(queues)),
       section("Incidents that ended in that time", ...incidentTable(firstOf("incidents", ended, 5))),
       missing && runners.page.total > runners.items.length && section("Offline runners", ...runnerTable(missing)),

@@ -33,12 +33,15 @@ const incidentBands = {
   },
 };
 
-/** @param {Point[]} points @param {IncidentLine[]} incidents */
-export function poolPlot(points, incidents) {
-  const times = points.map((point) => Date.parse(point.at));
+/** @param {{points: Point[], step_seconds: number, incidents: IncidentLine[]}} past */
+export function poolPlot({ points, step_seconds: stepSeconds, incidents }) {
+  const starts = points.map((point) => Date.parse(point.at));
+  const times = [...starts, starts[starts.length - 1] + stepSeconds * 1000];
   const [from, to] = [times[0], times[times.length - 1]];
   const tick = new Intl.DateTimeFormat(undefined, to - from > 48 * hourMs ? { weekday: "short", day: "numeric" } : { hour: "2-digit", minute: "2-digit" });
-  const series = (/** @type {"busy" | "idle" | "offline" | "waiting"} */ name) => points.map((point, index) => ({ x: times[index], y: point[name] }));
+  const series = (/** @type {"busy" | "idle" | "offline" | "waiting"} */ name) => times.map((x, index) =>
+    // Each value holds to the end of its step, so that a single one shows.
+    ({ x, y: points[index]?.[name] ?? points[index - 1]?.[name] ?? null }));
   const spans = incidents.map((line) => ({ ...line, from: Date.parse(line.since), to: Date.parse(line.since) + line.seconds * 1000 }));
   const incidentsAt = (/** @type {number} */ at) => spans.filter((span) => span.from <= at + (times[1] - from) && span.to >= at).slice(0, 3);
   const axis = (/** @type {string} */ text) => ({

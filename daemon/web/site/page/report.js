@@ -19,8 +19,10 @@ const cost = (bill) => (bill.cost === null ? "–" : number(bill.cost, bill.cost
 /** @param {Gap} gap */
 function gapInWords(gap) {
   const scopes = gap.scopes.slice(0, 3).join(", ") + (gap.scopes.length > 3 ? ` and ${gap.scopes.length - 3} more` : "");
-  const lack = gap.being_filled ? "is still being filled in" : "wasn't watched, so jobs may be missing";
-  return `From ${localTime(gap.from)} to ${localTime(gap.to)}, ${scopes} ${gap.has_jobs ? "has its jobs filled in, but no availability or incidents" : lack}.`;
+  const unread = gap.unread_runs > 0 ? `, less ${countOf(gap.unread_runs, "run")} that couldn't be read` : "";
+  const filled = `only the jobs are filled in${unread}, and not how busy or available the pools were`;
+  const lack = gap.being_filled ? "the jobs are still being filled in" : "nothing was watched, so jobs may be missing";
+  return `From ${localTime(gap.from)} to ${localTime(gap.to)} in ${scopes}, ${gap.has_jobs ? filled : lack}.`;
 }
 
 /** @param {Report} report */
@@ -77,7 +79,8 @@ function poolSection(report) {
     ["Busy", (pool) => percent(pool.utilisation), "number"],
     ["Hours", (pool) => hours(pool.runner_hours), "number"],
     ["Cost", cost, "number"],
-  ], (pool) => `${pool.scope} ${pool.name}`));
+  ], (pool) => `${pool.scope} ${pool.name}`),
+  report.gaps.length > 0 && note(`Available and Busy are of the ${duration(report.observed_seconds)} for which runners were watched.`));
 }
 
 /** @template {Bill} T @param {string} heading @param {T[]} rows @param {(row: T) => Child[]} name */

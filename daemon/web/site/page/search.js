@@ -2,6 +2,7 @@ import { orRefusal, Refusal } from "./daemon.js";
 import { element } from "./dom.js";
 import { explanationOf } from "./explanation.js";
 import { age } from "./format.js";
+import { incidentView } from "./incident.js";
 import { jobCell, linkTo, poolLink, runnerLink } from "./links.js";
 import { firstOf, newestOf, pagesOf, table } from "./lists.js";
 import { note, section, viewHeading } from "./parts.js";
@@ -43,7 +44,15 @@ async function matchesOf(status, q) {
 
 /** @type {View} */
 export async function searchView(status, q = "") {
-  if (/\/(actions\/runs|pull)\/\d/.test(q)) return { title: "Why it failed or waits", nodes: await explanationOf(q.includes("://") ? q : `https://${q}`) };
-  const name = q.replace(/^https?:\/\/[^/]+\/([^/]+\/[^/?#]+).*/, "$1");
+  if (/^[0-9a-f]{12}$/.test(q) && /[a-f]/.test(q)) {
+    const incident = await orRefusal(incidentView(status, q));
+    if (!(incident instanceof Refusal)) return incident;
+  }
+  // Only an address's path matters to the daemon.
+  const address = q.replace(/^([\w.-]+\/[\w.-]+)#(\d+)$/, "github.com/$1/pull/$2");
+  if (/\/(actions\/runs|pull)\/\d/.test(address)) {
+    return { title: "Why it failed or waits", nodes: await explanationOf(address.includes("://") ? address : `https://${address}`) };
+  }
+  const name = q.replace(/^https?:\/\/[^/]+\/([^/]+\/[^/?#]+?)(\.git)?([/?#].*)?$/, "$1");
   return { title: q || "Search", nodes: [viewHeading(name ? `Matches for “${name}”` : "Everything now"), ...(await matchesOf(status, name))] };
 }

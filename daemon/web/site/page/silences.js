@@ -30,7 +30,9 @@ async function write(path, request, confirmation) {
     const doubts = [...(answer.warnings ?? []), ...(answer.stored ? [] : ["it could not be stored, so a restart undoes it"])];
     outcome = { tone: doubts.length > 0 ? "warning" : "good", text: [confirmation(answer), ...doubts].join("; but "), address: location.hash };
   } catch (error) {
-    outcome = { tone: "critical", text: error instanceof Refusal ? error.message : "the daemon gave no usable answer; see the list", address: location.hash };
+    const text = error instanceof Refusal ? `${error.status === 401 ? "that token was refused: " : ""}${error.message}`
+      : "the daemon gave no usable answer; see the list";
+    outcome = { tone: "critical", text, address: location.hash };
   }
   redraw();
 }
@@ -42,7 +44,10 @@ function add(event) {
   const request = Object.fromEntries(given);
   if (request.from) request.from = new Date(request.from).toISOString().replace(/\.\d+/, "");
   write("api/v1/silences", { method: "POST", body: JSON.stringify(request) },
-    (silence) => `silenced until ${localTime(silence.ends_at)}, covering ${countOf(silence.incidents.length, "open incident")}`);
+    (silence) => {
+      input("reason").value = "";
+      return `silenced until ${localTime(silence.ends_at)}, covering ${countOf(silence.incidents.length, "open incident")}`;
+    });
 }
 
 /** @param {string} label @param {string} name @param {Record<string, string | false>} traits */
@@ -50,7 +55,7 @@ const field = (label, name, traits) => element("label", "", label, element("inpu
 
 /** @param {string} preset The matcher that a link has filled in. @param {string} value */
 function form(preset, value) {
-  return element("form", { class: "stack", onsubmit: add },
+  return element("form", { id: "new-silence", class: "stack", onsubmit: add },
     element("div", "fields",
       field("Reason", "reason", { required: "" }),
       field("For how long", "for", { required: "", value: "2h" }),
@@ -85,7 +90,7 @@ export async function silencesView(_status, preset = "", value = "") {
       viewHeading("Silences", null, "A silence holds back messages. The incident still shows here and in the metrics."),
       section("In force, and to come", ...silenceTable(silences), silences.length === 0 && note("There is none.")),
       section("To add or end one",
-        field("Admin token", "token", { type: "password", placeholder: token ? "kept until this page is closed" : false }),
+        field("Admin token", "token", { type: "password", form: "new-silence", placeholder: token ? "kept until this page is closed" : false }),
         note("It is in the state directory: ", element("code", "", "sudo cat /var/lib/runnerwatch/admin-token")),
         element("div", { role: "status", "data-key": "outcome" }, outcome && notice(outcome.tone, `${capitalised(outcome.text)}.`)),
         form(preset, value)),

@@ -1,5 +1,5 @@
 import { element } from "./dom.js";
-import { age, capitalised, duration, inLocalTime, inWords, time } from "./format.js";
+import { age, capitalised, countOf, duration, inLocalTime, inWords, time } from "./format.js";
 import { linkTo, outsideLink } from "./links.js";
 import { firstOf, table } from "./lists.js";
 import { badge, dotted, nextStep, note, small } from "./parts.js";
@@ -43,16 +43,19 @@ function storyCard(members) {
   const isActive = lead.state === "active";
   const isPressing = isActive && members.some((each) => each.severity !== "info" && !each.silenced);
   const tone = severities.find((severity) => members.some((each) => toneOf(each) === severity)) ?? "unknown";
-  const { items, more } = firstOf(`story ${lead.story}`, members.filter((each) => each !== lead), 4);
+  const kin = members.filter((each) => each.kind === lead.kind && each.state === "active" && !each.caused_by);
+  const pools = new Set(kin.map((each) => `${each.scope} ${each.pool}`)).size;
+  const heading = kin.length > 1 ? `${capitalised(inWords(lead.kind))} in ${countOf(pools, "pool")}` : statement(lead);
+  const { items, more } = firstOf(`story ${lead.story}`, members.filter((each) => kin.length > 1 || each !== lead), 4);
   const timing = isActive ? `for ${age(lead.since)}` : `clear for ${age(lead.clear_since ?? lead.since)}`;
   return element("article", { class: tone, "data-key": lead.story },
-    note(stateBadge(lead),
+    note(badge(tone, isActive ? tone : "recovering"),
       ...dotted(capitalised(inWords(lead.kind)), lead.cause && inWords(lead.cause), lead.scope, timing, lead.silenced && "silenced")),
-    element("h3", "", linkTo(statement(lead), "incident", lead.id)),
-    isPressing && lead.impact && element("p", "", inLocalTime(lead.impact)),
+    element("h3", "", linkTo(heading, "incident", lead.id)),
+    isPressing && kin.length < 2 && lead.impact && element("p", "", inLocalTime(lead.impact)),
     isPressing && nextStep(lead.advice),
     !isActive && note("It ends once it has stayed clear for a while."),
-    items.length > 0 && element("div", "symptoms", small("In the same story"), element("ul", "", ...items.map((each) => incidentItem(each, members))), more),
+    items.length > 0 && element("div", "symptoms", small(`In the same story, of ${countOf(members.length, "incident")}`), element("ul", "", ...items.map((each) => incidentItem(each, members))), more),
     isPressing && element("p", "line", linkTo("Runbook", "docs", "runbook", lead.kind), ...outsideLinks(lead),
       linkTo("Silence", "silences", ...(members.length > 1 ? ["story", lead.story] : ["incident", lead.id]))));
 }

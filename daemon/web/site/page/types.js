@@ -32,7 +32,7 @@
  *   ephemeral: boolean, labels: string[], seen_at: string, job: ?JobRef}} Runner
  * @typedef {JobRef & {status: string, workflow: ?string, scope: string, pool: string, runs_on: string, since: string}} Job
  * @typedef {Job & {wait_seconds: number, queue_wait_seconds: number, cause: string, reason: string, evidence: string[],
- *   advice: ?string, older_jobs: number, seen_at: string, held_by_runs: number,
+ *   advice: ?string, older_jobs: number, older_rivals: number, seen_at: string, held_by_runs: number,
  *   held_by: {run_id: number, repo: string, workflow: ?string, url: string, runners: number}[]}} WaitingJob
  * @typedef {JobRef & {conclusion: string, cause: ?string, blame: ?string, started_ms: ?number, ended_ms: number}} PastJob
  * @typedef {{id: number, run_id: number, name: string, url: string, runner: ?string, conclusion: ?string, step: ?string,
@@ -45,8 +45,8 @@
  * @typedef {Bill & {availability: ?number, started_in_time: ?number}} Service
  * @typedef {Service & {scope: string, name: string, utilisation: ?number, queue_wait_seconds: number, before: Service,
  *   sizing: {advice: string, runners: ?number}}} ReportedPool
- * @typedef {{from: string, to: string, scopes: string[], has_jobs: boolean, being_filled: boolean}} Gap
- * @typedef {{from: string, waits_are_estimated: boolean, gaps: Gap[], totals: Totals, before: Totals & {gaps: Gap[]},
+ * @typedef {{from: string, to: string, scopes: string[], has_jobs: boolean, being_filled: boolean, unread_runs: number}} Gap
+ * @typedef {{observed_seconds: number, waits_are_estimated: boolean, gaps: Gap[], totals: Totals, before: Totals & {gaps: Gap[]},
  *   pools: ReportedPool[], repos: (Bill & {name: string})[], workflows: (Bill & {repo: string, workflow: ?string})[],
  *   days: (Bill & {day: string, lost_runner_hours: number})[], losses: {cause: string, jobs: ?number, runner_hours: number}[],
  *   failing_runners: {name: string, pool: string, jobs: number, failed: number, share: number, share_in_pool: number}[],

@@ -22,8 +22,9 @@ function holders(job) {
 export function waitingCard(job) {
   const isOverdue = job.wait_seconds >= job.queue_wait_seconds;
   const mayPass = !isOverdue && passingCauses.includes(job.cause);
-  const ahead = job.older_jobs === 0 ? "No job has waited longer for these labels."
-    : `${number(job.older_jobs)} older ${job.older_jobs === 1 ? "job is" : "jobs are"} ahead of it, though GitHub keeps no strict order.`;
+  const older = job.older_jobs + job.older_rivals;
+  const ahead = older === 0 ? "No job has waited longer for its runners."
+    : `${number(older)} older ${older === 1 ? "job is" : "jobs are"} ahead of it, though GitHub keeps no strict order.`;
   return element("article", { "data-key": String(job.id) },
     element("h4", "", badge(isOverdue ? "critical" : mayPass ? "info" : "warning", isOverdue ? "overdue" : "waiting"), outsideLink(job.name ?? String(job.id), job.url)),
     note(...dotted(job.repo, job.workflow, job.runs_on, `last read ${age(job.seen_at)} ago`)),
