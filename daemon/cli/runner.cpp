@@ -11,16 +11,22 @@ namespace {
 
 namespace json = boost::json;
 
+Tone tone_of_state(const json::value& runner) {
+  if (runner.at("state") == "offline") return Tone::bad;
+  return runner.at("state") == "unknown" || !runner.at("read_error").is_null() ? Tone::warning : Tone::good;
+}
+
 std::string registration_lines(const json::value& runner, const Style& style) {
   std::string lines =
       fmt::format("{}: {} since {}\n  {} in {}, {}; version {}\n", style.paint(Tone::heading, cell(runner, "name")),
-                  style.paint(runner.at("state") == "offline" ? Tone::bad : Tone::good, cell(runner, "state")),
-                  time_cell(runner, "since"), cell(runner, "pool"), cell(runner, "scope"),
-                  runner.at("ephemeral") == true ? "ephemeral" : "static",
+                  style.paint(tone_of_state(runner), cell(runner, "state")), time_cell(runner, "since"),
+                  cell(runner, "pool"), cell(runner, "scope"), runner.at("ephemeral") == true ? "ephemeral" : "static",
                   runner.at("version").is_null() ? "unknown" : cell(runner, "version"));
   if (const json::value& job = runner.at("job"); !job.is_null())
     lines += fmt::format("  Job: {} in {}, {}\n", cell(job, "name"), cell(job, "repo"), cell(job, "url"));
-  return lines + fmt::format("  As listed at {}\n", time_cell(runner, "seen_at"));
+  const std::string since_then =
+      runner.at("read_error").is_null() ? "" : "; its list can't be read now: " + cell(runner, "read_error");
+  return lines + fmt::format("  As listed at {}{}\n", time_cell(runner, "seen_at"), since_then);
 }
 
 std::string recent_job_lines(const json::array& jobs, const Style& style) {

@@ -66,6 +66,7 @@ class Monitor {
   fleet::Survey survey(Time now) const { return {fleet_, now, poller_.lateness()}; }
   std::vector<const alert::Incident*> incidents() const { return book_.open(); }
   bool ready() const { return ready_; }
+  bool is_dry_run() const { return options_.dry_run; }
   const fleet::Fleet& fleet() const { return fleet_; }
   const github::Poller& poller() const { return poller_; }
   const alert::IncidentBook& book() const { return book_; }

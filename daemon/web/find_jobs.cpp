@@ -54,12 +54,14 @@ void add_wait(json::object& row, const fleet::Survey& survey, const Job& job, de
 
 json::object unfinished_json(const fleet::Fleet& fleet, const Job& job) {
   json::object row = alert::to_json(detect::ref_to(fleet, job));
+  const fleet::Runner* runner = job.started ? fleet.runner_of(job) : nullptr;
   row.insert(
       {{"status", status_of(job)},
        {"workflow", text_or_null(job.workflow)},
        {"scope", job.pool.scope},
        {"pool", job.pool.name},
        {"runs_on", fleet::runs_on(job)},
+       {"runner_is_offline", runner != nullptr && runner->offline()},
        {"since", iso_time(job.started.value_or(job.status == fleet::JobStatus::held ? job.created : job.queued_at))},
        {"seen_at", iso_time(job.seen_at)}});
   return row;

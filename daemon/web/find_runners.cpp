@@ -35,6 +35,7 @@ boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& vie
       {"ephemeral", runner.ephemeral},
       {"labels", boost::json::array(runner.offered.names().begin(), runner.offered.names().end())},
       {"seen_at", iso_time(view.list->health.read_at())},
+      {"read_error", text_or_null(view.list->health.failure ? view.list->health.failure->message : "")},
       {"job", view.job ? boost::json::value(alert::to_json(detect::ref_to(fleet, *view.job))) : boost::json::value()}};
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/collections.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 
@@ -23,6 +24,18 @@ std::string repo_named(const fleet::Fleet& fleet, const std::string& name) {
   const auto found = std::ranges::find_if(
       fleet.repos, [&](const auto& entry) { return equal_ignoring_case(entry.second.name, name); });
   return found == fleet.repos.end() ? name : found->second.name;
+}
+
+// Likewise, for as long as it is listed.
+std::string runner_named(const fleet::Fleet& fleet, const std::string& name) {
+  std::string_view spelt = name;
+  for (const auto& [_, list] : fleet.lists) {
+    for (const auto& [listed, runner] : list.runners) {
+      if (runner.name == name) return name;
+      if (equal_ignoring_case(runner.name, name)) spelt = runner.name;
+    }
+  }
+  return std::string(spelt);
 }
 
 }  // namespace
@@ -55,9 +68,10 @@ http::Response history_page(const http::Request& request, const Context& context
                            context.now - asked.duration("since", one_day), asked.after(), order == "newest",
                            asked.limit()};
   for (const std::string name : {"runner", "repo", "conclusion", "story", "kind", "q"}) {
-    if (const std::string value = asked.text(name); !value.empty())
-      query.filters[name] = name == "repo" ? repo_named(fleet, value) : value;
+    if (const std::string value = asked.text(name); !value.empty()) query.filters[name] = value;
   }
+  if (std::string* repo = find_in(query.filters, "repo")) *repo = repo_named(fleet, *repo);
+  if (std::string* runner = find_in(query.filters, "runner")) *runner = runner_named(fleet, *runner);
   return from_history(context, [query, causes = fleet.policy.causes](const core::Archive& archive) {
     boost::json::object page = archive.page(query);
     if (query.table == core::HistoryQuery::Table::jobs) add_blame(page.at("rows").as_array(), causes);

@@ -193,6 +193,7 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   status["versions"] = versions_json(survey.fleet);
   status["now"] = iso_time(now);
   status["can_see"] = monitor.ready() && survey.visibility.worst() == fleet::Sight::seen;
+  status["dry_run"] = monitor.is_dry_run();
   status["delays"] = delays_json(survey);
   status["credentials"] = credentials_json(monitor);
   status["receivers"] = receivers_json(monitor);

@@ -37,6 +37,9 @@ TEST_CASE_METHOD(Rig, "runner and report print a runner and the week before the 
   const auto absent = ask({"runner", "etal"});
   CHECK(absent.code == 1);
   CHECK_CONTAINS(absent.err, "like it: Metal 1");
+
+  act([&] { github.fail("/actions/runners", sim::error_reply(503, "Down")); });
+  CHECK(eventually([&] { return contains(ask({"runner", "metal 1"}).out, "its list can't be read now"); }));
   stop();
 }
 

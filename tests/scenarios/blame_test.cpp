@@ -112,7 +112,9 @@ TEST_CASE_METHOD(Failures, "the operator's causes come first, reach the history,
   fail({"flexlm ERROR -15", full_disk});
   run_for(3min);
   CHECK(counts("licence_server", 1));
-  CHECK_CONTAINS(get("/api/v1/history/jobs"), R"("cause":"licence_server","blame":"infrastructure")");
+  const auto stored = boost::json::parse(get("/api/v1/history/jobs")).at("rows").at(0);
+  CHECK(field(stored, "cause") == "licence_server");
+  CHECK(field(stored, "blame") == "infrastructure");
   options.policy.causes.clear();
   reload();
   run_for(1min);

@@ -41,7 +41,7 @@ TEST_CASE_METHOD(Stored, "the history is read while it is written and checkpoint
   const net::Server server(loop, {"127.0.0.1", "0"}, [&](const http::Request&) {
     meanwhile.after({}, [&] { run_for(5min); });
     return http::Response{.later = [file = state_file] {
-      return http::Response{.body = boost::json::serialize(store::archive_in(file)->page({}))};
+      return http::Response{.body = boost::json::serialize(store::archive_in(file)->page({.limit = 100}))};
     }};
   });
   net::Client client(loop, {});

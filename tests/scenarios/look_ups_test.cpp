@@ -130,7 +130,7 @@ TEST_CASE_METHOD(LookUps, "the history of jobs is filtered by runner and reposit
     if (n % 3 == 0) run_for(5min);
   }
   run_for(5min);
-  CHECK(all_of("history/jobs?limit=2&runner=metal-1&repo=ACME/repo-0", "rows", "id") == Names{ids[0], ids[2], ids[4]});
+  CHECK(all_of("history/jobs?limit=2&runner=Metal-1&repo=ACME/repo-0", "rows", "id") == Names{ids[0], ids[2], ids[4]});
   CHECK(all_of("history/jobs?limit=2&order=newest", "rows", "id") == Names(ids.rbegin(), ids.rend()));
   CHECK(all_of("history/jobs?conclusion=failure", "rows", "id") == Names{ids[4]});
 }

@@ -95,6 +95,29 @@ TEST_CASE_METHOD(Page, "the page is never green while the daemon can't see all")
   CHECK(tone() != "good");
 }
 
+TEST_CASE_METHOD(Page, "the page marks a job whose runner is offline, a runner that can't be read, and a dry run") {
+  options.dry_run = true;
+  const auto runners = add_runners(world, 2);
+  for (sim::Runner* runner : runners) world.start(world.queue(sim::linux_labels), *runner);
+  crash();
+  run_for(5min);
+  runners[1]->online = false;
+  run_for(2min);
+  open("#search/metal-2");
+  shows({"listed as offline", "a dry run, so nobody is told"});
+  open("#search/metal-1");
+  shows({"Matches for “metal-1”", "Running for"});
+  CHECK_LACKS(browser.text(), "listed as offline");
+  open("#runner/metal-1");
+  shows({"Busy"});
+  CHECK_LACKS(browser.text(), "out of date");
+  act([&] {
+    github.fail("/", sim::error_reply(503, "Down"));
+    run_for(2min);
+  });
+  shows({"This may be out of date, for its list can't be read: GitHub answered 503"});
+}
+
 TEST_CASE_METHOD(Page, "names stay text in every view and address of the page") {
   const std::string name = "<img src=x> a/b#c?d%e&f";
   sim::Runner& runner = world.add_runner(name, {"<b id=bold>"});

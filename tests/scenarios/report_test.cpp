@@ -175,9 +175,23 @@ TEST_CASE_METHOD(Reported, "the report prices use, and sets each pool's service 
 }
 
 TEST_CASE_METHOD(Reported, "with too many jobs to read, the daily sums give the same counts, and waits that are near") {
-  scale::BusyFleet fleet(world, scale::medium, 1);
-  between_saves = 2h;
-  scale::run_fleet(*this, fleet, 42h);
+  run_for(1min);
+  // Playing so many would take minutes. They are stored in parts, so that each day's sums are added to.
+  std::mt19937 random(1);
+  for (fleet::Id id = 30'000; id > 0; --id) {
+    const Time ended = world.now - id * 5s;
+    const Time started = ended - 10min - random() % 1200 * 1s;
+    const bool failed = id % 25 == 0;
+    monitor().history().jobs.push_back({.id = id,
+                                        .pool = {"acme", "cpu4"},
+                                        .repo = fmt::format("acme/repo-{}", id % 7),
+                                        .queued = started - 5s - random() % 56 * 1s,
+                                        .started = started,
+                                        .ended = ended,
+                                        .conclusion = failed ? "failure" : "success",
+                                        .cause = failed ? std::optional("job_failed") : std::nullopt});
+    if (id % 1000 == 1) run_for(1min);
+  }
   crash();
   run_for({});
   const auto summed = boost::json::parse(get("/api/v1/report?since=41h"));
@@ -186,7 +200,7 @@ TEST_CASE_METHOD(Reported, "with too many jobs to read, the daily sums give the 
   CHECK(summed.at("totals").at("jobs") == query("SELECT count(*)" + since));
   CHECK(std::llround(summed.at("totals").at("runner_hours").as_double() * 3600) ==
         query("SELECT sum(at - started) / 1000" + since));
-  CHECK(query("SELECT sum(jobs) FROM past_daily_failures") == query("SELECT count(cause) FROM past_jobs"));
+  CHECK(query("SELECT sum(jobs) FROM past_daily_failures") == 1200);
   const auto exact = report(41h).at("pools").at(0);
   for (const char* key : {"median_wait_seconds", "p95_wait_seconds", "longest_wait_seconds"})
     CHECK(std::abs(summed.at("pools").at(0).at(key).as_int64() - exact.at(key).as_int64()) <= 2);

@@ -60,7 +60,7 @@ export function poolPlot({ points, step_seconds: stepSeconds, incidents }) {
     data: {
       datasets: [
         .../** @type {const} */ (["busy", "idle", "offline"]).map((state, index) => (
-          { label: state, data: series(state), backgroundColor: colour(state), borderWidth: 0, fill: index === 0 ? "origin" : "-1"})),
+          { label: state, data: series(state), yAxisID: "y", backgroundColor: colour(state), borderWidth: 0, fill: index === 0 ? "origin" : "-1" })),
         { label: "waiting", data: series("waiting"), yAxisID: "jobs", backgroundColor: colour("waiting"), borderWidth: 0, fill: "origin", stepped: true },
       ],
     },

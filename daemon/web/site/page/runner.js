@@ -68,7 +68,10 @@ export async function runnerView(status, asked = "") {
     title: runner,
     nodes: [
       viewHeading(runner, null, ...(runners[0] ? runnerFacts(runners[0]) : ["No runner of this name is listed now."])),
-      ...runners.flatMap((each, index) => [index > 0 && note("Another has the same name: ", ...runnerFacts(each)), runnerTiles(each, status)]),
+      ...runners.flatMap((each, index) => [
+        index > 0 && note("Another has the same name: ", ...runnerFacts(each)),
+        each.read_error && element("p", "notice unknown", `This may be out of date, for its list can't be read: ${each.read_error}`),
+        runnerTiles(each, status)]),
       ...storyCards(status.incidents.filter((incident) => ids.includes(incident.id))),
       section("Recent jobs", ...pastJobTable(jobs)) || note("No job of it is on record."),
       !(failures instanceof Refusal) && section("Recent failures", ...pastJobTable(failures)),

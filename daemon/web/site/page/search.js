@@ -5,15 +5,18 @@ import { age } from "./format.js";
 import { incidentView } from "./incident.js";
 import { jobCell, linkTo, poolLink, runnerLink } from "./links.js";
 import { firstOf, newestOf, pagesOf, table } from "./lists.js";
-import { note, section, viewHeading } from "./parts.js";
+import { note, section, small, toned, viewHeading } from "./parts.js";
 import { pastJobTable, runnerTable } from "./runner.js";
 import { waitingCard } from "./waiting.js";
 
 /** @import {Child, Job, Status, View} from "./types.js" */
 
+/** @param {Job} job */
+const runnerCell = (job) => [runnerLink(job.runner), job.runner_is_offline && small(toned("critical", "listed as offline"))];
+
 /** @param {import("./lists.js").Shown<Job>} jobs @param {string} heading */
 const jobTable = (jobs, heading) =>
-  table(jobs, [["Job", jobCell], ["Runner", (job) => runnerLink(job.runner)], [heading, (job) => age(job.since), "number"]], (job) => job.id);
+  table(jobs, [["Job", jobCell], ["Runner", runnerCell], [heading, (job) => age(job.since), "number"]], (job) => job.id);
 
 /** @param {string[]} repos Those that match. @param {string} q @returns {Promise<Child>} */
 async function repoSection(repos, q) {

@@ -23,14 +23,15 @@
  * @typedef {{scope: string, source: string, up: boolean, read_once: boolean, age_seconds: ?number,
  *   oldest_age_seconds: ?number, error: ?string, advice: ?string, late_seconds: number, runners?: ?number,
  *   matched_runners?: ?number, unread: {name: string, error: string, hides_something: boolean}[]}} Source
- * @typedef {{now: string, can_see: boolean, incidents: Incident[], pools: Pool[], queues: Queue[], sources: Source[],
+ * @typedef {{now: string, can_see: boolean, dry_run: boolean, incidents: Incident[], pools: Pool[], queues: Queue[], sources: Source[],
  *   delays: {scope: string, fault: string, promised_seconds: number, achieved_seconds: number}[],
  *   versions: {latest: ?string, cutoffs: Record<string, string>}, credentials: {name: string, remaining: ?number}[],
  *   receivers: {name: string, error: ?string, pending: number}[], daemon: Record<string, ?string>}} Status
  *
  * @typedef {{name: string, scope: string, pool: string, state: string, since: string, version: ?string,
- *   ephemeral: boolean, labels: string[], seen_at: string, job: ?JobRef}} Runner
- * @typedef {JobRef & {status: string, workflow: ?string, scope: string, pool: string, runs_on: string, since: string}} Job
+ *   ephemeral: boolean, labels: string[], seen_at: string, read_error: ?string, job: ?JobRef}} Runner
+ * @typedef {JobRef & {status: string, workflow: ?string, scope: string, pool: string, runs_on: string, since: string,
+ *   runner_is_offline: boolean}} Job
  * @typedef {Job & {wait_seconds: number, queue_wait_seconds: number, cause: string, reason: string, evidence: string[],
  *   advice: ?string, older_jobs: number, older_rivals: number, seen_at: string, held_by_runs: number,
  *   held_by: {run_id: number, repo: string, workflow: ?string, url: string, runners: number}[]}} WaitingJob

@@ -67,5 +67,6 @@ export function verdictOn(status) {
     `${countOf(sum(status.queues, (queue) => queue.jobs), "job")} waiting`,
     ages.includes(null) ? "not all read yet" : `runners read ${duration(ages[0])} ago, every repository within ${duration(ages[1])}`,
   ];
+  if (status.dry_run) line.push("a dry run, so nobody is told");
   return { tone, headline, line: line.join(" · ") };
 }
