@@ -185,9 +185,9 @@ class Sums {
                  {"external_failures", pool.external_failures},
                  {"incidents", pool.incidents}});
     if (const auto* work = find_in(ledger_.tallies.work, name)) load.jobs = *work;
-    const bool can_replay = ledger_.tallies.keeps_each_job || load.ephemeral;
-    made["sizing"] = sizing_json(can_replay ? advise(std::move(load))
-                                            : Sizing{"with so many jobs, only runnerwatch report gives advice"});
+    Sizing sizing{"with so many jobs, only runnerwatch report gives advice"};
+    if (ledger_.tallies.keeps_each_job || load.ephemeral) sizing = advise(std::move(load));
+    made["sizing"] = sizing_json(sizing);
     return made;
   }
 
