@@ -7,17 +7,33 @@ namespace {
 
 using JobsByRunner = std::unordered_map<const Runner*, const Job*>;
 
+// Neighbours in a run or a list are mostly of one pool, so the last one is tried first.
+class PoolFinder {
+ public:
+  explicit PoolFinder(Survey& survey) : pools_(survey.pools) {}
+
+  PoolView& find(const std::string& scope, const std::string& name) {
+    if (!last_ || last_->first.name != name || last_->first.scope != scope)
+      last_ = &*pools_.try_emplace({scope, name}).first;
+    return last_->second;
+  }
+
+ private:
+  std::map<ScopedName, PoolView>& pools_;
+  std::pair<const ScopedName, PoolView>* last_ = nullptr;
+};
+
 RunnerState state_of(const Runner& runner, const Job* job) {
   if (!runner.online) return runner.offline() ? RunnerState::offline : RunnerState::unknown;
   // `busy` can be false in mid-job, but the job must have been seen running since the flag fell.
   return runner.busy || (job && job->seen_at > runner.work.idle_since) ? RunnerState::busy : RunnerState::idle;
 }
 
-void add_started_job(Survey& survey, const Run& run, const Job& job, JobsByRunner& running) {
+void add_started_job(Survey& survey, const Run& run, const Job& job, PoolFinder& pools, JobsByRunner& running) {
   const Fleet& fleet = survey.fleet;
   const bool is_running = runs_on_own_runner(run, job, survey.now);
   const bool recent = job.completed.value_or(long_ago) >= survey.now - fleet.thresholds(job).failure_window;
-  if (is_running || recent) survey.pools[job.pool].jobs.push_back(&job);
+  if (is_running || recent) pools.find(job.pool.scope, job.pool.name).jobs.push_back(&job);
   if (!is_running) return;
   // A runner that has ended a later job has left this one, which GitHub will fail in time.
   if (const Runner* runner = fleet.runner_of(job); runner && runner->work.last_job_end <= *job.started + 2s) {
@@ -26,18 +42,28 @@ void add_started_job(Survey& survey, const Run& run, const Job& job, JobsByRunne
   }
 }
 
+void add_waiting_jobs(Survey& survey, const Run& run) {
+  QueueView* queue = nullptr;
+  for (const auto& [_, job] : run.jobs) {
+    if (!waits_for_runner(run, job, survey.now)) continue;
+    if (!queue || queue->jobs.back()->labels != job.labels)
+      queue = &survey.queues[{survey.fleet.repos.at(run.repo).scope, runs_on(job)}];
+    queue->jobs.push_back(&job);
+  }
+}
+
 void add_hosted_job(Survey& survey, const Run& run, const Job& job) {
   if (job.started) survey.hosted.last_start = std::max(survey.hosted.last_start, *job.started);
   if (job.status == JobStatus::queued && !is_ghost(run, job, survey.now)) survey.hosted.waiting.push_back(&job);
 }
 
-void add_runners(Survey& survey, const JobsByRunner& running) {
+void add_runners(Survey& survey, PoolFinder& pools, const JobsByRunner& running) {
   for (const auto& [_, list] : survey.fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
       if (runner.seems_gone()) continue;
       const auto found = running.find(&runner);
       const Job* job = found == running.end() ? nullptr : found->second;
-      survey.pools[{list.scope, runner.pool}].runners.push_back({&list, &runner, job, state_of(runner, job)});
+      pools.find(list.scope, runner.pool).runners.push_back({&list, &runner, job, state_of(runner, job)});
     }
   }
 }
@@ -57,13 +83,14 @@ Survey::Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness)
     : fleet(whole_fleet), now(moment), visibility(fleet, lateness, now) {
   for (const auto& [key, pool] : fleet.pools) pools[key].pool = &pool;
 
+  PoolFinder finder(*this);
   JobsByRunner running;
   for (const auto& [_, run] : fleet.runs) {
+    add_waiting_jobs(*this, run);
     for (const auto& [id, job] : run.jobs) {
-      if (waits_for_runner(run, job, now)) queues[{fleet.repos.at(run.repo).scope, runs_on(job)}].jobs.push_back(&job);
       if (job.status == JobStatus::queued && !job.hosted && is_ghost(run, job, now))
         ghosts[fleet.repos.at(run.repo).scope] += job.stands_for;
-      if (job.started && !job.hosted && !job.copy) add_started_job(*this, run, job, running);
+      if (job.started && !job.hosted && !job.copy) add_started_job(*this, run, job, finder, running);
       if (is_for_githubs_runners(job)) add_hosted_job(*this, run, job);
     }
   }
@@ -72,7 +99,7 @@ Survey::Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness)
     queue.pool = queue.jobs.front()->pool.name;
     for (const Job* job : queue.jobs) queue.length += job->stands_for;
   }
-  add_runners(*this, running);
+  add_runners(*this, finder, running);
 }
 
 }  // namespace runnerwatch::fleet

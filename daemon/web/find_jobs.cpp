@@ -135,7 +135,7 @@ http::Response find_jobs(const http::Request& request, const Context& context) {
     page["next"] =
         fmt::format("{}-{}", found[jobs.size() - 1]->created.time_since_epoch().count(), found[jobs.size() - 1]->id);
   page["jobs"] = std::move(jobs);
-  return json_reply(200, page);
+  return long_json_reply(std::move(page));
 }
 
 }  // namespace runnerwatch::web

@@ -90,7 +90,7 @@ http::Response find_runners(const http::Request& request, const Context& context
   if (end != found.end()) page["next"] = cursor_after(*end[-1]);
   boost::json::array& runners = page["runners"].emplace_array();
   for (auto each = found.begin(); each != end; ++each) runners.push_back(runner_json(survey.fleet, **each));
-  return json_reply(200, page);
+  return long_json_reply(std::move(page));
 }
 
 }  // namespace runnerwatch::web

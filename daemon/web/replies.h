@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include <boost/json/object.hpp>
 
 #include "base/json_line.h"
@@ -18,6 +20,12 @@ inline http::Response text_reply(int status, const std::string& line) {
 
 inline http::Response json_reply(int status, const boost::json::object& document) {
   return reply(status, "application/json", json_line(document));
+}
+
+// For a long list, whose text is written and compressed off the loop.
+inline http::Response long_json_reply(boost::json::object document) {
+  return {
+      .later = [held = std::make_shared<boost::json::object>(std::move(document))] { return json_reply(200, *held); }};
 }
 
 inline http::Response error_reply(int status, std::string_view why) {
