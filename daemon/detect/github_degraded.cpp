@@ -42,10 +42,24 @@ std::vector<const Job*> stalled_hosted_jobs(const fleet::Survey& survey, bool is
   return jobs;
 }
 
+bool was_served_since(const fleet::Fleet& fleet, const fleet::ScopedName& queue, Time since) {
+  const auto* history = find_in(fleet.queues, queue);
+  return history && std::ranges::any_of(history->starts, [&](const auto& start) { return start.second.at > since; });
+}
+
+// The runner list shows a start minutes before its job is read.
+bool took_a_job_since(const fleet::PoolView& pool, Time since) {
+  return std::ranges::any_of(pool.runners, [&](const fleet::RunnerView& view) {
+    const fleet::Work& work = view.runner->work;
+    return (work.busy_since != never && work.busy_since > since) || work.unseen_job_began > since;
+  });
+}
+
 // The fleet's queues that wait with nothing wrong here.
 struct Stall {
   std::vector<const fleet::QueueView*> queues;
   std::set<fleet::ScopedName> idle_pools;
+  std::set<fleet::ScopedName> halted_pools;  // Those of them that have lately been handed no other job either.
   bool is_overdue = false;
   Time since = never;
 };
@@ -71,7 +85,11 @@ Stall stalled_queues(const fleet::Survey& survey, const std::vector<const Job*>&
     stall.queues.push_back(&queue);
     stall.since = std::min(stall.since, job.queued_at);
     if (!has_idle_runners) continue;
-    stall.idle_pools.insert({cause->runners.front()->list->scope, cause->runners.front()->runner->pool});
+    const fleet::ScopedName pool{cause->runners.front()->list->scope, cause->runners.front()->runner->pool};
+    stall.idle_pools.insert(pool);
+    const Time lately = survey.now - fleet.thresholds(job).queue_wait / 2;
+    if (!was_served_since(fleet, name, lately) && !took_a_job_since(survey.pools.at(pool), lately))
+      stall.halted_pools.insert(pool);
     stall.is_overdue = stall.is_overdue || fleet::is_overdue(fleet, job);
   }
   return stall;
@@ -106,7 +124,7 @@ std::vector<Finding> find_trouble(const fleet::Survey& survey, const OpenFinding
   if (hosted.empty() && !is_reported) return {};
   const Stall stall = stalled_queues(survey, hosted, open);
   // Starts are forgotten in time, so a far older job may have been overtaken unseen.
-  const bool shows_by_itself = stall.idle_pools.size() >= 2 && stall.is_overdue && !hosted.empty() &&
+  const bool shows_by_itself = stall.halted_pools.size() >= 2 && stall.is_overdue && !hosted.empty() &&
                                hosted.back()->queued_at > stall.since - fleet.job_memory();
   const bool holds_us_up =
       shows_by_itself || (is_reported && stall.is_overdue) || (held_up_jobs && !stall.idle_pools.empty());
@@ -147,10 +165,7 @@ std::optional<Ending> end_of_trouble(const fleet::Survey& survey, const Finding&
     return std::ranges::find(last.waiting, queue.name, &Waiting::runs_on) != last.waiting.end();
   };
   const Time lately = last.confirmed_at - survey.fleet.policy.detect.queue_wait / 2;
-  const auto was_served = [&](const fleet::ScopedName& queue) {
-    const auto* history = find_in(survey.fleet.queues, queue);
-    return history && std::ranges::any_of(history->starts, [&](const auto& start) { return start.second.at > lately; });
-  };
+  const auto was_served = [&](const fleet::ScopedName& queue) { return was_served_since(survey.fleet, queue, lately); };
   const bool any_was_served = std::ranges::any_of(
       survey.fleet.queues, [&](const auto& queue) { return is_held_up(queue.first) && was_served(queue.first); });
   const bool any_is_stuck = std::ranges::any_of(

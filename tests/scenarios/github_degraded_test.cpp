@@ -88,6 +88,22 @@ TEST_CASE_METHOD(TwoPools, "GitHub is not blamed without the evidence") {
   CHECK(hook.incidents("firing", "github_degraded").empty());
 }
 
+TEST_CASE_METHOD(TwoPools, "a pool that is handed other jobs is no sign of an outage at GitHub") {
+  sim::Runner& working = world.add_runner("metal-2");
+  run_for(2min);
+  queue_in_both();
+  world.queue(on_github);
+  const Duration length = GENERATE(as<Duration>(), 0s, 3min);
+  for (int round = 0; round < 15; ++round) {
+    sim::Job& job = world.start(world.queue(sim::linux_labels), working);
+    run_for(length);
+    world.finish(job);
+    run_for(1min);
+  }
+  CHECK_FALSE(incidents("queue_starved").empty());
+  CHECK(hook.incidents("firing", "github_degraded").empty());
+}
+
 TEST_CASE_METHOD(TwoPools, "a queue that is still stuck after GitHub has recovered is news") {
   run_for(2min);
   queue_in_both();
