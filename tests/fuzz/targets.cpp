@@ -25,10 +25,6 @@ using Seeds = std::vector<std::string>;
 constexpr Time now{500'000h};
 const github::Access access{"https://ghes.test/api/v3", "t0ken"};
 
-void require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
-
 // Its first byte chooses the endpoint.
 void reply(const std::string& input) {
   if (input.empty()) return;
@@ -181,9 +177,17 @@ http: {listen: ':1'}
 detect: {latest_version: 1.2.3})"};
 }
 
+void status_page(const std::string& input) {
+  fleet::StatusPage page;
+  core::observe_status_page(page, http::Response{200, {}, input}, now);
+  require(page.error.empty() == (page.read_at == now), "it is either read or refused");
+}
+
 // "METHOD PATH", then the body.
 void request(const std::string& input) {
+  const test::Folder folder;
   test::Scenario scenario;
+  scenario.state_file = folder / "state.db";
   scenario.run_for({});
   const std::string line = input.substr(0, input.find('\n'));
   const http::Response response =
@@ -206,7 +210,7 @@ void monitor(const std::string& input) {
 }  // namespace
 
 std::vector<Target> targets() {
-  return {
+  std::vector<Target> all{
       {"replies", reply, replies()},
       {"headers",
        headers,
@@ -225,8 +229,15 @@ std::vector<Target> targets() {
       {"requests",
        request,
        {"POST /api/v1/silences\n{\"for\": \"2h\", \"reason\": \"x\", \"kind\": \"queue_starved\", \"runner\": \"a*\"}",
-        "GET /api/v1/history/jobs?since=7d&after=1-2", "DELETE /api/v1/silences/abc"}},
+        "GET /api/v1/history/jobs?since=7d&after=1-2", "DELETE /api/v1/silences/abc",
+        "GET /api/v1/runners?q=a&state=idle&limit=1&after=6120", "GET /api/v1/jobs?q=a&status=queued&after=1-2",
+        "GET /api/v1/incidents/abc", "GET /api/v1/pool?scope=acme&name=gpu&since=7d",
+        "GET /api/v1/report?since=7d&days=1", "GET /api/v1/lost-jobs?since=1d&repo=a/*", "GET /page/dom.js",
+        "POST /api/v1/silences\n{\"for\": \"2h\", \"from\": \"12h\", \"reason\": \"x\", \"pool\": \"gpu\"}"}},
+      {"status-page", status_page, {sim::StatusPage().answer({}).body}},
       {"monitor", monitor, {"a"}}};
+  std::ranges::move(targets_of_machines(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace runnerwatch::fuzz

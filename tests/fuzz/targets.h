@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,12 @@ struct Target {
   std::vector<std::string> seeds;
 };
 
+inline void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+// All of them, with those of machines.
 std::vector<Target> targets();
+std::vector<Target> targets_of_machines();
 
 }  // namespace runnerwatch::fuzz
