@@ -1,8 +1,11 @@
 #include "alert/incident.h"
 
 #include <span>
+#include <utility>
 
 #include <boost/json/value.hpp>
+
+#include "base/json_line.h"
 
 namespace runnerwatch::alert {
 namespace {
@@ -16,11 +19,9 @@ json::array list_of(const std::vector<Item>& items, std::size_t longest) {
   return list;
 }
 
-json::value or_null(std::string_view text) { return text.empty() ? json::value() : json::value(text); }
+json::value time_or_null(const std::optional<Time>& time) { return text_or_null(time ? iso_time(*time) : ""); }
 
-json::value or_null(const std::optional<Time>& time) { return or_null(time ? iso_time(*time) : ""); }
-
-json::value or_null(fleet::Id id) { return id == 0 ? json::value() : json::value(id); }
+json::value id_or_null(fleet::Id id) { return id == 0 ? json::value() : json::value(id); }
 
 std::string_view state_of(const Incident& incident) {
   if (incident.resolved_at) return "ended";
@@ -30,6 +31,11 @@ std::string_view state_of(const Incident& incident) {
 }  // namespace
 
 bool is_clearing(const Incident& incident) { return incident.clear_since != never; }
+
+Incident with_every_job(Incident incident) {
+  for (detect::JobRef& job : std::exchange(incident.earlier_jobs, {})) incident.finding.add(std::move(job));
+  return incident;
+}
 
 std::string runbook_of(const Incident& incident) { return "runbook.md#" + incident.finding.key.kind; }
 
@@ -49,14 +55,15 @@ json::array host_causes_of(const Incident& incident, std::size_t longest) {
 
 json::object to_json(const detect::JobRef& job) {
   return {{"id", job.id},
-          {"run_id", or_null(job.run)},
-          {"repo", or_null(job.repo)},
-          {"name", or_null(job.name)},
-          {"url", or_null(job.url)},
-          {"runner", or_null(job.runner)}};
+          {"run_id", id_or_null(job.run)},
+          {"repo", text_or_null(job.repo)},
+          {"name", text_or_null(job.name)},
+          {"url", text_or_null(job.url)},
+          {"runner", text_or_null(job.runner)}};
 }
 
 json::object to_json(const Incident& incident, std::size_t longest) {
+  if (!incident.earlier_jobs.empty()) return to_json(with_every_job(incident), longest);
   const detect::Finding& finding = incident.finding;
   const auto* old = finding.as<detect::OldVersion>();
   json::array links;
@@ -70,8 +77,8 @@ json::object to_json(const Incident& incident, std::size_t longest) {
           {"kind", finding.key.kind},
           {"severity", name_of(finding.severity)},
           {"scope", finding.key.scope},
-          {"pool", or_null(finding.pool)},
-          {"cause", or_null(finding.cause)},
+          {"pool", text_or_null(finding.pool)},
+          {"cause", text_or_null(finding.cause)},
           {"summary", finding.summary},
           {"impact", finding.impact},
           {"evidence", list_of(finding.evidence, longest)},
@@ -80,17 +87,17 @@ json::object to_json(const Incident& incident, std::size_t longest) {
           {"since", iso_time(finding.since)},
           {"runners", list_of(finding.runner_names(), longest)},
           {"job_ids", list_of(finding.job_ids(), longest)},
-          {"runs_on", or_null(finding.runs_on())},
+          {"runs_on", text_or_null(finding.runs_on())},
           {"repos", list_of(finding.repos(), longest)},
-          {"caused_by", or_null(incident.caused_by)},
-          {"version", or_null(old ? old->version.text() : "")},
-          {"latest_version", or_null(old && old->latest ? old->latest->text() : "")},
-          {"deadline", or_null(finding.deadline())},
+          {"caused_by", text_or_null(incident.caused_by)},
+          {"version", text_or_null(old ? old->version.text() : "")},
+          {"latest_version", text_or_null(old && old->latest ? old->latest->text() : "")},
+          {"deadline", time_or_null(finding.deadline())},
           {"links", std::move(links)},
           {"silenced", incident.silenced},
-          {"resolved_at", or_null(incident.resolved_at)},
-          {"resolution", or_null(incident.ending ? name_of(incident.ending->resolution) : "")},
-          {"outcome", or_null(incident.ending ? incident.ending->outcome : "")},
+          {"resolved_at", time_or_null(incident.resolved_at)},
+          {"resolution", text_or_null(incident.ending ? name_of(incident.ending->resolution) : "")},
+          {"outcome", text_or_null(incident.ending ? incident.ending->outcome : "")},
           {"state", state_of(incident)},
           {"story", incident.story.empty() ? incident.id : incident.story},
           {"jobs", std::move(jobs)},

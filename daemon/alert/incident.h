@@ -22,7 +22,16 @@ struct Incident {
   std::optional<detect::Ending> ending;  // Once resolved.
   std::optional<Time> resolved_at;
   std::string story;  // The id of the incident that it began with. See alert/stories.h.
+  Time left_a_story_at = long_ago;
+  // Jobs that it interrupted and that have not gone on to pass, which the latest finding no longer shows.
+  std::vector<detect::JobRef> earlier_jobs;
 };
+
+// From when it has been news by itself, so that `group_wait` runs.
+inline Time news_since(const Incident& incident) { return std::max(incident.opened_at, incident.left_a_story_at); }
+
+// With the earlier jobs among its finding's.
+Incident with_every_job(Incident incident);
 
 bool is_clearing(const Incident& incident);
 

@@ -11,13 +11,20 @@
 namespace runnerwatch::alert {
 namespace {
 
-// Whether it has now been clear for long enough. Time in which that is unknown starts the count again.
+// Whether it has now been clear for long enough. Time in which that is unknown starts the count again, but doesn't
+// bring the fault back.
 bool settle(Record& incident, const fleet::Survey& survey, Duration resolve_after) {
   auto ending = detect::ending_if_unwatched(survey.fleet, incident.finding);
   const bool unwatched = ending.has_value();
-  if (!unwatched) ending = detect::ending_of(*detect::detector_of(incident.finding.key.kind), survey, incident.finding);
+  const detect::Detector* detector = detect::detector_of(incident.finding.key.kind);
+  if (!unwatched && !detect::can_see_its_end(*detector, survey, incident.finding)) {
+    incident.unseen_at = survey.now;
+    return false;
+  }
+  if (!unwatched) ending = detector->end(survey, incident.finding);
   incident.clear_since = ending ? std::min(incident.clear_since, survey.now) : never;
-  if (!ending || (!unwatched && survey.now - incident.clear_since < resolve_after)) return false;
+  if (!ending || (!unwatched && survey.now - std::max(incident.clear_since, incident.unseen_at) < resolve_after))
+    return false;
   incident.ending = std::move(ending);
   incident.resolved_at = survey.now;
   incident.close(survey.fleet);
@@ -96,8 +103,10 @@ const Incident* IncidentBook::record(detect::Finding finding, const fleet::Surve
   }
   // Its new cause is ours, and has no part in GitHub's story.
   if (comes_of_what_is_out_of_our_hands(incident.finding) && finding.cause != incident.finding.cause &&
-      finding.cause != "unknown")
+      finding.cause != "unknown") {
     incident.story = incident.id;
+    incident.left_a_story_at = survey.now;
+  }
   // What a queue drains after may have ended, and another incident have taken its key.
   if (is_new || !finding.drains()) {
     const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;

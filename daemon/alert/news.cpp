@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t growth_that_is_news = 3;
 const std::string has_spread = "several";
 const std::string blow = "blow ";
+const std::string has_a_dead_pool = "dead pool";
 
 // As a cause by itself, or as a symptom, which is new again if it outlasts what explained it.
 std::string cause_of(const detect::Finding& finding, bool as_symptom) {
@@ -24,6 +25,11 @@ std::string cause_of(const detect::Finding& finding, bool as_symptom) {
 std::string cause_of(const detect::RunnerCause& shown) { return fmt::format("machine {}", name_of(shown.cause)); }
 
 bool has_several_roots(const Cast& cast) { return cast.leads.size() > 1 && cast.leads.front()->caused_by.empty(); }
+
+bool is_a_dead_pool(const Incident* incident) {
+  const auto* loss = incident->finding.as<detect::HeartbeatLoss>();
+  return loss && loss->pool_is_down;
+}
 
 // A pool that has lost its last runner, or many more. In a story of several, that is news only if it came later.
 std::string blow_to(const Incident& incident, const Cast& cast, const Thread& thread) {
@@ -42,6 +48,11 @@ std::string sentence_on_new_cause(const Incident& incident, const Cast& cast, co
   if (thread.causes.contains(cause_of(finding, true)))
     return finding.cause == "all_offline" ? "Its runners are offline again."
                                           : "What was behind it is over, but this goes on.";
+  if (finding.key.kind == thread.toll.kind && detect::detector_of(finding.key.kind)->is_out_of_our_hands)
+    return "It is now holding up jobs here.";
+  // Kinds are listed after those that may cause them.
+  if (detect::detector_of(finding.key.kind) > detect::detector_of(thread.toll.kind) && incident.caused_by.empty())
+    return "What was behind it is over, but this goes on.";
   return finding.key.kind == thread.key.kind && thread.toll.causes_ended == 0 ? "Its cause has changed."
                                                                               : "Its cause is now known.";
 }
@@ -85,6 +96,9 @@ std::optional<std::string> new_cause_in(const Cast& cast, const LastMessage& tol
   if (cast.causes.empty()) return std::nullopt;
   if (auto shown = news_from_machines(cast, *told.thread)) return shown;
   if (has_several_roots(cast) && !known.contains(has_spread)) return "It has spread.";
+  if (const auto dead = std::ranges::find_if(cast.leads, is_a_dead_pool);
+      dead != cast.leads.end() && has_several_roots(cast) && !known.contains(has_a_dead_pool))
+    return fmt::format("{} has no runner left.", detect::short_name((*dead)->finding.pool));
   // When pool after pool is hit again, that is told no more often than growth is.
   const bool has_had_one = std::ranges::any_of(known, [](const std::string& each) { return each.starts_with(blow); });
   for (const Incident* incident : cast.leads) {
@@ -128,6 +142,7 @@ void note_what_was_told(Thread& thread, const Cast& cast) {
     for (const detect::RunnerCause& shown : incident->finding.host_causes) thread.causes.insert(cause_of(shown));
   }
   if (has_several_roots(cast)) thread.causes.insert(has_spread);
+  if (std::ranges::any_of(cast.leads, is_a_dead_pool)) thread.causes.insert(has_a_dead_pool);
   for (const Incident* incident : cast.leads) {
     if (const std::string latest = blow_to(*incident, cast, thread); !latest.empty()) thread.causes.insert(latest);
   }

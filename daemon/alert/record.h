@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "alert/incident.h"
 #include "fleet/fleet.h"
@@ -10,8 +9,8 @@ namespace runnerwatch::alert {
 
 // An open incident, with what its latest finding no longer shows.
 struct Record : Incident {
-  std::optional<detect::Finding> worst;      // If an earlier finding was worse.
-  std::vector<detect::JobRef> earlier_jobs;  // That it interrupted, and that have not gone on to pass.
+  std::optional<detect::Finding> worst;  // If an earlier finding was worse.
+  Time unseen_at = long_ago;             // When it last couldn't be told whether its fault was there.
 
   void replace_finding(detect::Finding newer, const fleet::Fleet& fleet);
   // As it ends: its finding takes back the earlier jobs.

@@ -7,6 +7,7 @@
 
 #include "alert/match.h"
 #include "alert/stories.h"
+#include "base/json_line.h"
 #include "base/text.h"
 #include "detect/detector.h"
 
@@ -123,7 +124,7 @@ json::object to_json(const Silence& silence) {
                       {"starts_at", iso_time(silence.starts)},
                       {"ends_at", iso_time(silence.ends)}};
   for (const auto& [key, member] : matchers) {
-    object[key] = (silence.*member).empty() ? json::value() : json::value(silence.*member);
+    object[key] = text_or_null(silence.*member);
   }
   return object;
 }

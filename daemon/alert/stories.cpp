@@ -13,7 +13,9 @@ using detect::Finding;
 // A long list of runners is read every two and a half intervals, so deaths in one moment can be dated that far apart.
 constexpr int intervals_that_count_as_together = 3;
 
-Time onset_of(const Incident* incident) { return incident->finding.onset.value_or(incident->finding.since); }
+Time onset_of(const Incident* incident) {
+  return std::max(incident->finding.onset.value_or(incident->finding.since), incident->left_a_story_at);
+}
 
 bool may_be_a_typo(const Finding& finding) {
   const auto* queue = finding.as<detect::Starvation>();
@@ -29,7 +31,7 @@ Duration longest_gap(const Finding& finding, const fleet::Policy& policy) {
 
 // Each began soon after the one before it.
 void join_up(std::span<Incident* const> chain, Time told_before) {
-  const auto is_told = [&](const Incident* incident) { return incident->opened_at < told_before; };
+  const auto is_told = [&](const Incident* incident) { return news_since(*incident) < told_before; };
   std::vector<Incident*> untold;
   const Incident* latest_told = nullptr;
   for (Incident* incident : chain) {

@@ -128,7 +128,9 @@ class StoryAnnouncer final : public Announcer {
 
   void begin_threads(const std::vector<Cast>& untold, Time now, Announcement& made) {
     const auto due = [&](const Cast& cast) {
-      return std::ranges::min(cast.shown, {}, &Incident::opened_at)->opened_at + options_.timing.group_wait;
+      Time first = never;
+      for (const Incident* incident : cast.shown) first = std::min(first, news_since(*incident));
+      return first + options_.timing.group_wait;
     };
     // The stories of one storm open over several readings, and would otherwise trickle out a few at a time.
     const bool storm = options_.storm_above && untold.size() > *options_.storm_above &&

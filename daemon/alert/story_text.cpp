@@ -122,15 +122,16 @@ std::string cost_of(const Toll& toll) {
 // It has the story's worst, and no lists.
 Delivery summed_up(const std::string& id, const Thread& thread, const Incident& model) {
   const Toll& toll = thread.toll;
-  Incident incident{.id = id,
-                    .finding = {.key = thread.key,
-                                .severity = toll.severity,
-                                .title = toll.title,
-                                .summary = toll.summary,
-                                .links = model.finding.links,
-                                .since = toll.since},
-                    .clear_since = toll.ended,
-                    .story = thread.story};
+  Incident incident{
+      .id = id,
+      .finding = {.key = {toll.kind.empty() ? thread.key.kind : toll.kind, thread.key.scope, thread.key.subject},
+                  .severity = toll.severity,
+                  .title = toll.title,
+                  .summary = toll.summary,
+                  .links = model.finding.links,
+                  .since = toll.since},
+      .clear_since = toll.ended,
+      .story = thread.story};
   return {.event = Event::resolved,
           .incident = std::move(incident),
           .story = StoryNotes{.id = thread.story, .lead = model.id, .key = thread.key}};
@@ -172,6 +173,7 @@ Delivery story_so_far(const std::string& id, const Thread& thread, const Cast& c
   finding.severity = cast.severity;
   finding.since = std::min(finding.since, thread.toll.since);
   finding.jobs.clear();
+  delivery.incident.earlier_jobs.clear();
   finding.waiting.clear();
   // A queue's own summary says how far it reaches.
   if (cast.shown.size() > 1 || (cast.reach.waiting > 0 && finding.runs_on().empty()))

@@ -63,6 +63,7 @@ Incident narrowed(Incident incident, const std::vector<std::string>& repos) {
     return std::ranges::any_of(others, [&](const std::string& repo) { return names_repo(text, repo); });
   };
   std::erase_if(finding.waiting, [&](const Waiting& each) { return is_foreign(each.repo); });
+  std::erase_if(incident.earlier_jobs, [&](const JobRef& job) { return is_foreign(job.repo); });
   if (others.empty()) return incident;
 
   std::erase_if(finding.links, [&](const detect::Link& link) {

@@ -2,11 +2,15 @@
 
 #include <string>
 
-#include <boost/json/object.hpp>
+#include <boost/json/value.hpp>
 
 namespace runnerwatch {
 
 // The document and a line's end. It can't steer a terminal, nor be split at Unicode's separators.
 std::string json_line(const boost::json::object& document);
+
+inline boost::json::value text_or_null(std::string_view text) {
+  return text.empty() ? boost::json::value() : boost::json::value(text);
+}
 
 }  // namespace runnerwatch

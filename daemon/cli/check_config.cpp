@@ -30,7 +30,7 @@ int check_config(const config::Config& config, bool as_json) {
   }
   if (as_json) {
     namespace json = boost::json;
-    fmt::print("{}", json_line({{"file", file.empty() ? json::value() : json::value(file)},
+    fmt::print("{}", json_line({{"file", text_or_null(file)},
                                 {"api_url", config.monitor.github.api_url},
                                 {"watch", json::array(watched.begin(), watched.end())},
                                 {"receivers", json::array(receivers.begin(), receivers.end())},

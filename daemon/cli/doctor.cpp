@@ -115,9 +115,8 @@ class Diagnosis {
       const std::string_view usual = send_test ? "took a test message" : "add --send-test to message it";
       line(result, receiver.name, problem.empty() ? usual : problem);
       unreachable_ += problem.empty() ? 0 : 1;
-      receivers_.push_back(json::object{{"name", receiver.name},
-                                        {"result", result.word},
-                                        {"error", problem.empty() ? json::value() : json::value(printable(problem))}});
+      receivers_.push_back(
+          json::object{{"name", receiver.name}, {"result", result.word}, {"error", text_or_null(printable(problem))}});
     }
   }
 

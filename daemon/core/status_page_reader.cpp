@@ -21,8 +21,10 @@ void observe_status_page(fleet::StatusPage& page, const http::Result& result, Ti
   }
   try {
     std::string trouble = github::decode_trouble_of_actions(response->body);
+    const Time trouble_seen_at = trouble.empty() ? page.trouble_seen_at : now;
     page = {.trouble = std::move(trouble),
             .trouble_since = page.trouble.empty() ? now : page.trouble_since,
+            .trouble_seen_at = trouble_seen_at,
             .read_at = now};
   } catch (const github::DecodeError& error) {
     page.error = fmt::format("{}; give the address of the page, or of its summary.json", error.what());

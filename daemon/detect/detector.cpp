@@ -46,12 +46,11 @@ std::vector<Finding> findings_of(const Detector& detector, const fleet::Survey& 
   return findings;
 }
 
-std::optional<Ending> ending_of(const Detector& detector, const fleet::Survey& survey, const Finding& last) {
+bool can_see_its_end(const Detector& detector, const fleet::Survey& survey, const Finding& last) {
   const auto place = place_of(last);
   const auto is_seen = [&](fleet::Source source) { return survey.visibility.rules_out_faults(source, place); };
   const Needs needs = detector.needs(last);
-  if (!std::ranges::all_of(needs.always, is_seen) || !std::ranges::all_of(needs.to_end, is_seen)) return std::nullopt;
-  return detector.end(survey, last);
+  return std::ranges::all_of(needs.always, is_seen) && std::ranges::all_of(needs.to_end, is_seen);
 }
 
 std::string kind_names() {

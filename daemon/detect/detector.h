@@ -36,9 +36,10 @@ struct Detector {
   bool takes_the_blame = false;      // For the failure of the jobs that its findings name.
 };
 
-// What `find` and `end` say, as far as the sources that are needed can be seen.
+// What `find` says, as far as the sources that are needed can be seen.
 std::vector<Finding> findings_of(const Detector& detector, const fleet::Survey& survey, const OpenFindings& open);
-std::optional<Ending> ending_of(const Detector& detector, const fleet::Survey& survey, const Finding& last);
+// Only then does `end` count.
+bool can_see_its_end(const Detector& detector, const fleet::Survey& survey, const Finding& last);
 
 std::span<const Detector> detectors();
 // For a message: "monitor_blind, heartbeat_lost and …"

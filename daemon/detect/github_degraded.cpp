@@ -172,11 +172,24 @@ std::optional<Ending> end_of_trouble(const fleet::Survey& survey, const Finding&
       survey.queues, [&](const auto& queue) { return is_held_up(queue.first) && !was_served(queue.first); });
   // It recovers a part at a time, so a queue is given that long before its wait is taken for our own fault.
   if (any_is_stuck && survey.now < last.confirmed_at + survey.fleet.policy.detect.queue_wait) return std::nullopt;
-  if (any_was_served || survey.hosted.last_start > lately)
+  const bool others_are_served = any_is_stuck && std::ranges::any_of(survey.fleet.queues, [&](const auto& queue) {
+                                   return was_served_since(survey.fleet, queue.first, last.confirmed_at);
+                                 });
+  if (any_was_served || others_are_served || survey.hosted.last_start > lately)
     return Ending{Resolution::recovered, "GitHub is handing out jobs again."};
-  if (any_is_stuck) return std::nullopt;
-  return Ending{Resolution::jobs_cancelled,
-                "The waiting jobs were cancelled or given up. Nothing shows that GitHub has recovered."};
+  if (!any_is_stuck)
+    return Ending{Resolution::jobs_cancelled,
+                  "The waiting jobs were cancelled or given up. Nothing shows that GitHub has recovered."};
+  const bool is_seen_stuck = std::ranges::any_of(survey.queues, [&](const auto& queue) {
+    return is_held_up(queue.first) && has_waited_long(survey, *queue.second.jobs.front());
+  });
+  if (!is_seen_stuck) return std::nullopt;
+  if (survey.fleet.status_page.trouble_seen_at >= last.since) return end_of_report(survey);
+  const Duration window = survey.fleet.policy.detect.failure_window;
+  if (survey.now < last.confirmed_at + window) return std::nullopt;
+  return Ending{Resolution::window_passed,
+                fmt::format("Nothing has shown trouble at GitHub for {}, so no wait is put down to it any more.",
+                            describe(window))};
 }
 
 // It spans the scopes, so it asks of each job whether that is fresh.

@@ -65,16 +65,19 @@ bool stays_critical(const fleet::Survey& survey, const fleet::ScopedName& name, 
 std::string impact_of(const PoolView& pool, const Finding& finding) {
   std::vector<std::string> sentences;
   const auto& jobs = finding.jobs;
-  const auto failed = static_cast<std::size_t>(std::ranges::count(jobs, true, &JobRef::failed));
-  const std::string_view at_least = jobs.size() < Finding::most_jobs ? "" : "At least ";
-  const std::string repos = name_some(finding.repos(), 3);
-  if (failed > 0)
-    sentences.push_back(
-        fmt::format("{}{} in {} failed through no fault of the change.", at_least, count_of(failed, "job"), repos));
-  if (const auto running = static_cast<std::size_t>(std::ranges::count(jobs, true, &JobRef::is_running)); running > 0) {
-    sentences.push_back(fmt::format("{}{} in {} will probably fail with \"lost communication\".", at_least,
-                                    count_of(running, "job"), repos));
-  }
+  const auto tell_of = [&](bool JobRef::* is_so, std::string_view fate) {
+    std::vector<std::string> repos;
+    for (const JobRef& job : jobs) {
+      if (job.*is_so) repos.push_back(job.repo);
+    }
+    const std::size_t count = repos.size();
+    if (count == 0) return;
+    sort_unique(repos);
+    sentences.push_back(fmt::format("{}{} in {} {}.", jobs.size() < Finding::most_jobs ? "" : "At least ",
+                                    count_of(count, "job"), name_some(repos, 3), fate));
+  };
+  tell_of(&JobRef::failed, "failed through no fault of the change");
+  tell_of(&JobRef::is_running, "will probably fail with \"lost communication\"");
   if (finding.churns() && pool.online() > 0) {
     sentences.push_back(fmt::format("The pool has {} running or recent.",
                                     count_of(std::max(pool.jobs.size(), finding.runners.size()), "job")));
@@ -139,8 +142,9 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
   std::vector<const fleet::Job*> jobs;
   for (const Loss& loss : losses) {
     RunnerRef runner = loss.offline ? ref_to(*loss.offline) : ref_to_runner_of(fleet, *loss.job);
-    runner.lost = loss.offline ? fleet::window_of_offline_runner(fleet.policy, name, *loss.offline->runner)
-                               : fleet::window_of_lost_job(fleet.policy, *loss.job);
+    runner.lost = loss.offline
+                      ? fleet::window_of_offline_runner(fleet.policy, name, *loss.offline->runner, loss.offline->job)
+                      : fleet::window_of_lost_job(fleet.policy, *loss.job);
     name_runner(finding, std::move(runner), loss.since, evidence_of(fleet, loss));
     if (loss.job) jobs.push_back(loss.job);
   }

@@ -60,10 +60,15 @@ std::vector<std::string> of_those_with(const std::vector<RunnerCause>& causes, H
 // For the runners that don't have the `common` cause.
 std::string advice_by_cause(const Finding& finding, std::optional<HostCause> common) {
   constexpr std::size_t most_remedies = 3;
-  std::set<HostCause> causes;
+  std::vector<HostCause> causes;
   for (const RunnerCause& each : finding.host_causes) {
-    if (each.cause != common && causes.size() < most_remedies) causes.insert(each.cause);
+    if (each.cause != common) causes.push_back(each.cause);
   }
+  sort_unique(causes);
+  std::ranges::stable_sort(causes, std::greater{}, [&](HostCause cause) {
+    return std::ranges::count(finding.host_causes, cause, &RunnerCause::cause);
+  });
+  causes.resize(std::min(causes.size(), most_remedies));
   std::vector<std::string> parts;
   std::size_t advised = common ? of_those_with(finding.host_causes, *common, &RunnerCause::runner).size() : 0;
   for (const HostCause cause : causes) {

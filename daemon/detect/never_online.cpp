@@ -34,7 +34,8 @@ Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
   std::vector<std::string> pools;
   for (const fleet::RunnerView* view : absent) {
     RunnerRef runner = ref_to(*view);
-    runner.lost = fleet::window_of_offline_runner(survey.fleet.policy, {scope, view->runner->pool}, *view->runner);
+    runner.lost =
+        fleet::window_of_offline_runner(survey.fleet.policy, {scope, view->runner->pool}, *view->runner, nullptr);
     finding.add(std::move(runner));
     pools.push_back(view->runner->pool);
     finding.since = std::min(finding.since, view->runner->first_seen);

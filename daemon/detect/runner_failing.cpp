@@ -40,6 +40,15 @@ bool has_a_new_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, Du
   return is_a_streak(fleet, runner, all);
 }
 
+// A row goes on through a quiet spell, though its incident ends. The next incident begins after that.
+Time start_of_trouble(const fleet::Fleet& fleet, const fleet::Runner& runner, Duration window) {
+  const std::span<const FailedJob> all(runner.record.failures);
+  for (std::size_t next = all.size() - 1; next > 0; --next) {
+    if (all[next].at - all[next - 1].at > window && is_a_streak(fleet, runner, all.first(next))) return all[next].at;
+  }
+  return all.front().at;
+}
+
 std::string describe_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
   const std::size_t kept = runner.record.failures.size();
   const auto sound = static_cast<std::size_t>(std::ranges::count_if(
@@ -66,10 +75,11 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
   const bool goes_on = last && last->names(runner.name) && runner.record.last_success < last->since;
   if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, window)) return std::nullopt;
 
-  Symptom symptom{runner.record.failures.front().at, fmt::format("{}, last \"{}\" in {}",
-                                                                 disk_full ? "has a full disk, and fails jobs for it"
-                                                                           : describe_streak(survey.fleet, runner),
-                                                                 short_name(latest.name), latest.repo)};
+  Symptom symptom{
+      start_of_trouble(survey.fleet, runner, window),
+      fmt::format("{}, last \"{}\" in {}",
+                  disk_full ? "has a full disk, and fails jobs for it" : describe_streak(survey.fleet, runner),
+                  short_name(latest.name), latest.repo)};
   for (const FailedJob& failure : runner.record.failures)
     symptom.jobs.push_back({failure.id, failure.run, failure.repo, failure.name, failure.url, runner.name, true});
   return symptom;

@@ -30,7 +30,8 @@ std::size_t bulk_of(const JobReport& job) {
 }
 
 std::size_t bulk_of(const RunReport& run) {
-  return beyond_the_usual(run.status, run.conclusion, run.commit, run.workflow_path, run.refs, run.called_workflows);
+  return beyond_the_usual(run.status, run.conclusion, run.commit, run.workflow_name, run.workflow_path, run.refs,
+                          run.called_workflows);
 }
 
 std::size_t bulk_of(const RepoReport& repo) { return beyond_the_usual(repo.name); }

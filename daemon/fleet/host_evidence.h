@@ -19,7 +19,8 @@ struct LossWindow {
   bool overlaps(const LossWindow& other) const { return from <= other.to && other.from <= to; }
 };
 
-LossWindow window_of_offline_runner(const Policy& policy, const ScopedName& pool, const Runner& runner);
+// `job` is the one that it was running, if any.
+LossWindow window_of_offline_runner(const Policy& policy, const ScopedName& pool, const Runner& runner, const Job* job);
 LossWindow window_of_lost_job(const Policy& policy, const Job& job);
 
 struct HostEvidence {

@@ -86,6 +86,8 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
 
   const Duration vouched = vouched_for(fleet, list, runner.seen_at, at);
   note_status(fleet.policy, {list.scope, runner.pool}, runner, before, vouched, at);
+  if (before.online && !runner.online)
+    runner.presence.last_online = std::max(runner.presence.last_online, list.health.read_at());
   Work& work = runner.work;
   if (!runner.busy && !runner.ephemeral) note_unseen_job(work, before.busy, list.period(fleet.policy.interval), at);
   if (vouched < at - runner.seen_at) work.idle_since = work.busy_since = never;

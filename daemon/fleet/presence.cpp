@@ -14,7 +14,9 @@ void note_return(Runner& runner, const Thresholds& thresholds, Duration flapping
   if (dropped_at != never && presence.offline_for < thresholds.offline_after) drops.push_back(dropped_at);
   std::erase_if(drops, [&](Time drop) { return drop < at - flapping_window; });
   dropped_at = never;
-  presence = {.ever_online = true, .back_from_loss_at = was_lost ? at : presence.back_from_loss_at};
+  presence = {.ever_online = true,
+              .returned_at = presence.offline_since == never ? presence.returned_at : at,
+              .back_from_loss_at = was_lost ? at : presence.back_from_loss_at};
 }
 
 void note_offline(Runner& runner, const RunnerReport& before, const PoolRule* rule, Duration vouched, Time at) {

@@ -10,8 +10,10 @@ namespace runnerwatch::fleet {
 struct Presence {
   bool ever_online = false;
   Time offline_since = never;
-  Duration offline_for{};  // As far as readings vouch for it: time spent blind or in off hours doesn't count.
-  bool off_duty = false;   // Offline in its pool's off hours.
+  Duration offline_for{};       // As far as readings vouch for it: time spent blind or in off hours doesn't count.
+  bool off_duty = false;        // Offline in its pool's off hours.
+  Time last_online = long_ago;  // The reading before it went offline.
+  Time returned_at = long_ago;  // The reading that last showed it back.
   Time back_from_loss_at = long_ago;
   Duration away_before_work{};  // A new job can show that it is back before the list does.
 };

@@ -57,6 +57,7 @@ struct RunReport {
   std::string conclusion;
   std::string commit;
   Id workflow = 0;
+  std::string workflow_name;
   std::uint64_t branch = 0;       // A hash of its name.
   std::optional<bool> from_fork;  // A webhook doesn't say.
   // What a runner group may ask of it. Left empty once it is completed, since a page of runs is kept for each

@@ -53,6 +53,7 @@ struct Versions {
 struct StatusPage {
   std::string trouble;  // Such as "a partial outage"; empty if there is none.
   Time trouble_since;
+  Time trouble_seen_at = long_ago;  // Also once it is over.
   Time read_at = long_ago;
   std::string error;  // Why the last read failed.
 };

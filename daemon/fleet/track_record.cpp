@@ -148,7 +148,7 @@ JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optio
           std::move(cause),
           job.runner_name,
           job.name,
-          job.workflow,
+          run.workflow_name.empty() ? job.workflow : run.workflow_name,  // Either can lack it.
           job.run,
           job.attempt,
           run.commit,

@@ -148,6 +148,7 @@ fleet::RunReport read_run(const Fields& fields) {
   if (repo && repo->optional_number("id") && !repo->optional_text("full_name").empty()) run.home = read_repo(*repo);
   run.commit = fields.optional_text("head_sha");
   run.workflow = fields.optional_number("workflow_id").value_or(0);
+  run.workflow_name = fields.optional_text("name");
   run.branch = stable_hash(fields.optional_text("head_branch"));
   // It is null once the fork is deleted.
   const auto head = fields.optional_object("head_repository");

@@ -55,6 +55,7 @@ class PastWatch final : public Watch {
     auto& [id, page] = page_of(read);
     Time& failing_since = page.wants.at(read).failing_since;
     failing_since = std::min(failing_since, at);
+    const Duration patience = intervals_of_patience * fleet.policy.interval;
     if (!failure.is_refusal() && (at - failing_since < patience || failure.trouble == fleet::Trouble::rate_limited))
       return ReadResult::failed;
     if (read.endpoint == Endpoint::runs ||
@@ -72,7 +73,7 @@ class PastWatch final : public Watch {
 
  private:
   static constexpr std::size_t repos_at_once = 8;
-  static constexpr Duration patience = 1h;
+  static constexpr int intervals_of_patience = 20;
   // A wide matrix mostly fails for one reason, and each would be a request.
   static constexpr int annotations_of_a_run = 10;
 
@@ -112,7 +113,10 @@ class PastWatch final : public Watch {
       want(pages_[repo->id], {Endpoint::runs, repo->id},
            {fmt::format("{}/actions/runs?created={}..{}", owner_path(repo->name), iso_time(repo->unfilled.from),
                         iso_time(repo->unfilled.to)),
-            [](const Items&) { return true; }});
+            // Time divides the pages, and can't divide a second.
+            [to = repo->unfilled.to](const Items& page) {
+              return std::get<std::vector<fleet::RunReport>>(page).back().created <= to - 1s;
+            }});
     }
   }
 
@@ -127,7 +131,7 @@ class PastWatch final : public Watch {
 
   static void take_runs(fleet::Fleet& fleet, const fleet::Repo& repo, RunPage& page, const Listing& listing) {
     const auto& runs = listing.as<fleet::RunReport>();
-    // More of the last one's second may follow, so that second is left to the next page, unless it is all of this one.
+    // More of the last one's second may follow, so that second is left to the next page.
     if (!listing.whole) page.leaves_unfilled_to = std::min(runs.back().created, repo.unfilled.to - 1s);
     for (fleet::RunReport report : runs) {
       if (report.created <= page.leaves_unfilled_to || !report.completed() || fleet.runs.contains(report.id)) continue;

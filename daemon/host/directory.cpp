@@ -46,7 +46,7 @@ std::optional<Directory> Directory::child(const std::string& name) const {
 }
 
 std::optional<std::string> Directory::read(const std::string& name, std::size_t most_bytes, std::int64_t offset) const {
-  constexpr std::string_view not_plain = "it is a link, a pipe or something else than a plain file";
+  constexpr std::string_view not_plain = "it is a link or a pipe, has a second name, or is otherwise no plain file";
   struct stat status{};
   // Merely opening a device can act on it. It is checked again once open, since it may have been swapped.
   if (fstatat(descriptor_.number(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {

@@ -14,8 +14,15 @@ namespace json = boost::json;
 constexpr std::size_t longest_settings = std::size_t{64} << 10;
 constexpr std::size_t longest_name = 200;
 
+// For a file that the diagnosis can do without.
+std::optional<std::string> read_if_plain(const Directory& home, const std::string& file, std::size_t most_bytes) try {
+  return home.read(file, most_bytes);
+} catch (const Unreadable&) {
+  return std::nullopt;
+}
+
 std::optional<json::object> settings_in(const Directory& home, const std::string& file, bool has_a_fallback) {
-  const auto bytes = home.read(file, longest_settings);
+  const auto bytes = has_a_fallback ? read_if_plain(home, file, longest_settings) : home.read(file, longest_settings);
   if (!bytes) return std::nullopt;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   boost::system::error_code ignored;
@@ -56,7 +63,7 @@ std::string installed_version(const Directory& home) try {
 
 Installation read_installation(const Directory& home) {
   Installation installation{.version = installed_version(home)};
-  const std::string unit(trim(home.read(".service", 512).value_or("")));
+  const std::string unit(trim(read_if_plain(home, ".service", 512).value_or("")));
   if (is_a_runners_unit(unit)) installation.unit = unit;
   auto settings = settings_in(home, ".runner_migrated", true);
   if (!settings) settings = settings_in(home, ".runner", false);

@@ -16,8 +16,6 @@ namespace {
 
 namespace json = boost::json;
 
-json::value or_null(std::string_view text) { return text.empty() ? json::value() : json::value(text); }
-
 std::string label(std::string_view name, std::string_view value) {
   std::string escaped;
   for (const char letter : printable(value)) {
@@ -53,10 +51,10 @@ std::string as_json(const Report& report) {
     for (const Warning& warning : runner.warnings) warnings.emplace_back(warning.text);
     runners.push_back(json::object{{"name", runner.name},
                                    {"directory", runner.directory},
-                                   {"version", or_null(runner.version)},
-                                   {"cause", or_null(runner.cause ? name_of(*runner.cause) : "")},
+                                   {"version", text_or_null(runner.version)},
+                                   {"cause", text_or_null(runner.cause ? name_of(*runner.cause) : "")},
                                    {"detail", runner.detail},
-                                   {"advice", or_null(runner.advice)},
+                                   {"advice", text_or_null(runner.advice)},
                                    {"warnings", std::move(warnings)}});
   }
   return json_line(

@@ -10,9 +10,8 @@ namespace {
 
 // The "2" of "build.2" is no domain.
 std::string without_domain(const std::string& name) {
-  const std::size_t dot = name.find('.');
-  const bool has_domain = dot != std::string::npos && name.find_first_not_of("0123456789.", dot) != std::string::npos;
-  return has_domain ? name.substr(0, dot) : name;
+  const std::size_t in_the_domain = name.find_first_not_of("0123456789.", name.find('.'));
+  return in_the_domain == std::string::npos ? name : name.substr(0, name.rfind('.', in_the_domain));
 }
 
 std::optional<std::string> renamed(const std::string& runner, const NameRule& rule) {
@@ -81,14 +80,14 @@ Directory match(const std::set<std::string>& runners, const std::vector<NameRule
                 const std::vector<Series>& answer) {
   Candidates machines;
   std::multimap<std::string, Target> reporters;
-  std::map<std::string, std::string> nodes;  // By pod.
+  std::map<std::string, std::set<std::string>> nodes;  // By pod.
   for (const Series& series : answer) {
     if (!series["runner"].empty()) {
       reporters.emplace(lower(series["runner"]), target_of(series));
     } else if (!series["pod"].empty()) {
       // It has no node until it is scheduled.
-      std::string& node = nodes[series["pod"]];
-      node = std::max(node, series["node"]);
+      std::set<std::string>& its_nodes = nodes[series["pod"]];
+      if (!series["node"].empty()) its_nodes.insert(series["node"]);
     } else {
       machines.emplace(without_domain(lower(series["nodename"] + series["hostname"])), &series);
     }
@@ -104,7 +103,7 @@ Directory match(const std::set<std::string>& runners, const std::vector<NameRule
       reported[each->second] = found.machines.contains(each->second) ? found.machines.at(each->second) : "";
     if (!reported.empty()) found.machines = std::move(reported);
     found.is_a_pod = nodes.contains(name);
-    if (found.is_a_pod) found.node = nodes.at(name);
+    if (found.is_a_pod) found.nodes = nodes.at(name);
   }
   return directory;
 }

@@ -18,7 +18,7 @@ inline Target target_of(const Series& series) { return {series["instance"], seri
 struct Whereabouts {
   std::map<Target, std::string> machines;  // With their own names, where those matched. Several make it ambiguous.
   bool is_a_pod = false;
-  std::string node;
+  std::set<std::string> nodes;  // Of the pods that have had its name.
 
   bool is_known() const { return is_a_pod || !machines.empty(); }
 };

@@ -12,6 +12,8 @@ namespace {
 
 using Found = std::map<HostCause, std::string>;  // With the details, the weightiest first.
 
+constexpr Duration lag_of_windows_disks = 15min;
+
 // An event's point is up to a step after it.
 std::optional<Time> event_in(const Series& series, const fleet::LossWindow& window, const Range& range) {
   const auto point = std::ranges::find_if(series.points, [&](const Series::Point& each) {
@@ -61,9 +63,14 @@ class Machine {
  private:
   std::vector<const Series*> on(std::string_view signal) const { return signals_.on(signal, target_); }
 
-  double count_at_the_end(std::string_view signal) const {
-    const auto counts = signals_.on(signal, target_.job);
-    return !counts.empty() && is_at_the_end(counts.front()) ? counts.front()->points.back().value : 0;
+  // At the first step from then on, or at the last.
+  double count_in(const std::string& job, std::string_view signal, Time then) const {
+    then = std::min(then, range_.end);
+    for (const Series* counts : signals_.on(signal, job)) {
+      const auto point = std::ranges::lower_bound(counts->points, then, {}, &Series::Point::at);
+      if (point != counts->points.end() && point->at < then + range_.step) return point->value;
+    }
+    return 0;
   }
 
   bool is_at_the_end(const Series* series) const { return series->points.back().at + range_.step / 2 > range_.end; }
@@ -76,8 +83,10 @@ class Machine {
     if (last_answer + range_.step < lost_.window.from || last_answer > lost_.window.to) return;
     const auto silent = on("silent");
     const bool is_scraped = !silent.empty() && is_at_the_end(silent.front());
-    const double others = count_at_the_end("others_alive");
-    if (count_at_the_end("others_silent") > others || (!is_scraped && others == 0)) return;
+    const Time all_scraped = std::max(last_answer + range_.step, lost_.window.to);
+    const double others = count_in(target_.job, "others_alive", all_scraped);
+    if (count_in("", "reaches_nothing", all_scraped) > 0) return;
+    if (count_in(target_.job, "others_silent", all_scraped) > others || (!is_scraped && others == 0)) return;
     found_[HostCause::host_down] =
         fmt::format("{} {} Prometheus since {}.{}", name_, is_scraped ? "hasn't answered" : "has been gone from",
                     readable_time(last_answer),
@@ -118,17 +127,28 @@ class Machine {
     for (const Series* disk : on("full")) {
       const std::string place = (*disk)["mountpoint"] + (*disk)["volume"];
       // Another disk may have been full all along, and be of no concern to the runner.
-      const bool matters = holds(std::array{"/", "/home", "/opt", "/var", "/tmp", "C:"}, place) ||
-                           contains(place, "runner") || contains(place, "_work") ||
-                           disk->points.front().at > lost_.window.from;
-      if (matters && holds_then(disk)) found_[HostCause::disk_full] = fmt::format("{} of {} was full.", place, name_);
+      const bool matters =
+          holds(std::array{"/", "/home", "/opt", "/var", "/var/lib/docker", "/tmp", "C:", "D:"}, place) ||
+          contains(place, "runner") || place.ends_with("work") || disk->points.front().at > lost_.window.from;
+      fleet::LossWindow window = lost_.window;
+      if (!(*disk)["volume"].empty()) window.to += lag_of_windows_disks;
+      if (matters && held_when_it_stopped(*disk, window, range_))
+        found_[HostCause::disk_full] = fmt::format("{} of {} was full.", place, name_);
     }
     for (const Series* unit : on("stopped")) {
-      const std::string name = lower((*unit)["name"]);
-      const std::string ending = "." + lower(lost_.runner);
-      if (holds_then(unit) && (name.ends_with(ending) || name.ends_with(ending + ".service")))
+      // It may be left over from when the runner was registered elsewhere.
+      const bool another_serves = std::ranges::any_of(on("serving"), [&](const Series* other) {
+        return (*other)["name"] != (*unit)["name"] && is_its_service(*other) && is_at_the_end(other);
+      });
+      if (holds_then(unit) && is_its_service(*unit) && !another_serves)
         found_[HostCause::service_stopped] = fmt::format("{} is not running on {}.", (*unit)["name"], name_);
     }
+  }
+
+  bool is_its_service(const Series& unit) const {
+    const std::string name = lower(unit["name"]);
+    const std::string ending = "." + lower(lost_.runner);
+    return name.ends_with(ending) || name.ends_with(ending + ".service");
   }
 
   // It takes minutes to tell a hang, so a report counts for as long as the range goes on. The latest is the truest.
@@ -163,11 +183,29 @@ std::string_view how_evicted(const std::string& reason) {
   return reason == "Evicted" || reason == "TerminationByKubelet" ? "by the kubelet" : "by the control plane";
 }
 
+// A name can pass from pod to pod. Its own was the last to have it before it stopped, or failing that the first.
+const Series* own_pod(const std::vector<const Series*>& pods, const fleet::LossWindow& window, const Range& range) {
+  const auto own = std::ranges::max_element(pods, {}, [&](const Series* pod) {
+    const Time began = pod->points.front().at;
+    const bool was_there = began - range.step < window.likeliest;
+    return std::tuple(
+        !(*pod)["node"].empty(), was_there,
+        was_there ? std::min(pod->points.back().at, window.likeliest) - range.start : range.start - began);
+  });
+  return own == pods.end() ? nullptr : *own;
+}
+
 std::optional<fleet::HostEvidence> evidence_on_pod(const Case& lost, const Signals& signals, const Range& range) {
-  const std::string& node = lost.whereabouts.node;
+  const auto pods = signals.on("pod_exists", lost.host_name);
+  const Series* pod = own_pod(pods, lost.window, range);
+  const auto is_a_namesake = [&](const Series* series) { return pod && (*series)["namespace"] != (*pod)["namespace"]; };
+  if (std::ranges::any_of(pods, is_a_namesake)) return std::nullopt;
+  const std::set<std::string>& nodes = lost.whereabouts.nodes;
+  std::string node = nodes.size() == 1 ? *nodes.begin() : "";
+  if (pod && nodes.size() > 1) node = (*pod)["node"];
   // What befell its node after the pod was gone is no cause.
   fleet::LossWindow while_there = lost.window;
-  for (const Series* pod : signals.on("pod_exists", lost.host_name)) {
+  if (pod) {
     while_there.to = std::min(while_there.to, pod->points.back().at);
     while_there.likeliest = std::min(while_there.likeliest, while_there.to);
   }
@@ -181,14 +219,14 @@ std::optional<fleet::HostEvidence> evidence_on_pod(const Case& lost, const Signa
   if (node_has("node_full")) found[HostCause::disk_full] = fmt::format("Its node {} was short of disk space.", node);
   for (const Series* eviction : signals.on("evicted", lost.host_name)) {
     const auto at = onset_in(*eviction, lost.window, range);
-    if (!at) continue;
+    if (!at || is_a_namesake(eviction)) continue;
     found[HostCause::evicted] = fmt::format(
         "Its pod was evicted{} at about {}, {}{}.", node.empty() ? "" : " from " + node, readable_time(*at),
         how_evicted((*eviction)["reason"]), node_has("node_full") ? ", while the node was short of disk space" : "");
   }
   for (const Series* kill : signals.on("pod_killed", lost.host_name)) {
     const auto at = onset_in(*kill, lost.window, range);
-    if (!at) continue;
+    if (!at || is_a_namesake(kill)) continue;
     found[HostCause::out_of_memory] =
         fmt::format("Its container {} was killed for lack of memory{} at about {}.", (*kill)["container"],
                     node.empty() ? "" : " on " + node, readable_time(*at));

@@ -61,11 +61,13 @@ std::vector<Series> decode_series(const json::value& reply) {
 }
 
 fleet::Failure failure_of(const http::Response& response, const json::value& reply) {
+  // Its words are left out, since a proxy's may quote the token.
+  if (response.status == 401 || response.status == 403)
+    return {Trouble::forbidden, fmt::format("Prometheus answered {}", response.status),
+            "Check hosts.prometheus.token_file."};
   const json::value* error = reply.is_object() ? reply.get_object().if_contains("error") : nullptr;
   const std::string message = fmt::format("Prometheus answered {}{}", response.status,
                                           error && error->is_string() ? ": " + shorten(error->get_string(), 200) : "");
-  if (response.status == 401 || response.status == 403)
-    return {Trouble::forbidden, message, "Check hosts.prometheus.token_file."};
   if (response.status >= 500 || error)
     return {Trouble::server_error, message, "See its log, and its limits on queries."};
   return {Trouble::not_found, message, "Check that hosts.prometheus.url is its own address, with any path prefix."};

@@ -8,6 +8,8 @@ namespace {
 constexpr int most_steps = 60;
 // For so long Prometheus takes a series' last sample to hold.
 constexpr Duration life_of_a_sample = 5min;
+// Prometheus's default. An event shows only at the next scrape, however often we read GitHub.
+constexpr Duration time_between_scrapes = 1min;
 
 }  // namespace
 
@@ -47,8 +49,14 @@ void Round::take(const http::Result& result) {
   }
   const Signals signals(std::move(series));
   for (const auto& [runner, window] : losses_) {
-    auto found = infer({runner, host_name_of(runner, options_.names), window, directory_.at(runner)}, signals, range_);
-    if (found) evidence_[runner] = std::move(*found);
+    Case lost{runner, host_name_of(runner, options_.names), window, directory_.at(runner)};
+    auto found = infer(lost, signals, range_);
+    // What shows late may be the aftermath, so it counts only for want of anything else.
+    lost.window.to = std::max(window.to, window.likeliest + time_between_scrapes);
+    if (!found) found = infer(lost, signals, range_);
+    if (!found) continue;
+    found->window = window;
+    evidence_[runner] = std::move(*found);
   }
   is_done_ = true;
 }

@@ -24,11 +24,11 @@ constexpr auto of_machines = std::to_array<Signal>({
     {"silent", "instance, job", "up{{{on}}} == 0"},
     {"others_alive", "job", "count by (job) (up{{{others}}} == 1)"},
     {"others_silent", "job", "count by (job) (up{{{others}}} == 0 and max_over_time(up{{{others}}}[{young}s]) == 1)"},
+    {"reaches_nothing", "job", "count(up) > 1 unless count(up == 1)"},
     {"named", "instance, job, nodename", "node_uname_info{{{on}}}"},
     {"renamed", "instance, job", "node_uname_info{{{on}, nodename!~{names}}}"},
     {"killed", "instance, job", "node_vmstat_oom_kill{{{on}}} > node_vmstat_oom_kill{{{on}}} offset {step}"},
-    {"booted", "instance, job",
-     "{boot} and ({boot} - min_over_time({boot}[{span}]) > 60) and (timestamp({boot}) - {boot} < {young})"},
+    {"booted", "instance, job", "{boot} and ({boot} - {earlier_boot} > 60) and (time() - {boot} < {young})"},
     {"skewed", "instance, job", "abs({clock} - timestamp({clock})) > 300"},
     {"full", "instance, job, mountpoint",
      "(node_filesystem_avail_bytes{{{on}, {disks}}} < 2^27 and node_filesystem_avail_bytes{{{on}}} < "
@@ -40,18 +40,23 @@ constexpr auto of_machines = std::to_array<Signal>({
     {"stopped", "instance, job, name",
      R"(node_systemd_unit_state{{{on}, name=~"actions[.]runner[.].*", state=~"inactive|failed"}} == 1)"
      R"( or windows_service_state{{{on}, name=~"(?i)actions[.]runner[.].*", state="stopped"}} == 1)"},
+    {"serving", "instance, job, name",
+     R"(node_systemd_unit_state{{{on}, name=~"actions[.]runner[.].*", state="active"}} == 1)"
+     R"( or windows_service_state{{{on}, name=~"(?i)actions[.]runner[.].*", state="running"}} == 1)"},
     {"reported", "instance, job, runner, cause",
      "runnerwatch_host_runner_cause{{{on}}} == 1 unless on (instance, job) ({written} == {written} offset 5m"
-     " or node_time_seconds{{{on}}} - on (instance, job) max by (instance, job) ({written}) > 600)"},
+     " or node_time_seconds{{{on}}} - on (instance, job) max by (instance, job) ({written}) > 600"
+     " or node_time_seconds{{{on}}} - on (instance, job) max by (instance, job) (node_textfile_mtime_seconds{{{on}}}) "
+     "> 600)"},
 });
 
 // Their series vanish with them, at times between two steps.
 constexpr auto of_pods = std::to_array<Signal>({
-    {"pod_exists", "pod", "max_over_time(kube_pod_info{{{on}}}[{step}])"},
-    {"evicted", "pod, reason",
+    {"pod_exists", "pod, namespace, node", "max_over_time(kube_pod_info{{{on}}}[{step}])"},
+    {"evicted", "pod, namespace, reason",
      R"(max_over_time(kube_pod_status_reason{{{on}, reason=~"Evicted|PreemptionByScheduler|TerminationByKubelet"}}[{step}]) == 1)"
      " or max_over_time(kube_pod_status_disruption_reason{{{on}}}[{step}]) == 1"},
-    {"pod_killed", "pod, container",
+    {"pod_killed", "pod, namespace, container",
      R"(max_over_time(kube_pod_container_status_terminated_reason{{{on}, reason="OOMKilled"}}[{step}]) == 1)"
      R"( or (kube_pod_container_status_last_terminated_reason{{{on}, reason="OOMKilled"}} == 1)"
      R"( unless kube_pod_container_status_last_terminated_reason{{{on}, reason="OOMKilled"}} offset {step} == 1))"},
@@ -61,6 +66,11 @@ constexpr auto of_nodes = std::to_array<Signal>({
     {"node_lost", "node", R"(kube_node_status_condition{{{on}, condition="Ready", status="unknown"}} == 1)"},
     {"node_full", "node", R"(kube_node_status_condition{{{on}, condition="DiskPressure", status="true"}} == 1)"},
 });
+
+// The oldest first. One exporter can have two, at once or around an upgrade, so no one selector may take them all.
+constexpr std::array names_of_the_boot_time{"node_boot_time_seconds", "windows_system_system_up_time",
+                                            "windows_system_boot_time_timestamp_seconds",
+                                            "windows_system_boot_time_timestamp"};
 
 // A runner writes to none of these.
 constexpr std::string_view disks =
@@ -75,7 +85,7 @@ std::string signals_query(const Directory& directory, const std::vector<NameRule
   std::set<std::string> nodes;
   for (const auto& [runner, found] : directory) {
     runners.insert(runner);
-    if (!found.node.empty()) nodes.insert(found.node);
+    nodes.insert(found.nodes.begin(), found.nodes.end());
     for (const auto& [target, _] : found.machines) {
       instances.insert(target.instance);
       jobs.insert(target.job);
@@ -86,18 +96,21 @@ std::string signals_query(const Directory& directory, const std::vector<NameRule
   const std::string names = machine_names(runners, rules);
   std::vector<std::string> parts;
   const auto add = [&](const auto& signals, const std::string& on) {
-    const std::string boot = fmt::format(
-        R"({{__name__=~"node_boot_time_seconds|windows_system_boot_time_timestamp(_seconds)?|windows_system_system_up_time", {}}})",
-        on);
+    std::vector<std::string> boots;
+    std::vector<std::string> earlier_boots;
+    for (const std::string_view name : names_of_the_boot_time) {
+      boots.insert(boots.begin(), fmt::format("{}{{{}}}", name, on));
+      earlier_boots.push_back(fmt::format("min_over_time({}[{}])", boots.front(), in_promql(span)));
+    }
     const std::string clock =
         fmt::format(R"({{__name__=~"node_time_seconds|windows_time_current_timestamp_seconds", {}}})", on);
     for (const Signal& signal : signals) {
       const std::string expression = fmt::format(
           fmt::runtime(signal.expression), fmt::arg("on", on), fmt::arg("others", others), fmt::arg("names", names),
-          fmt::arg("boot", boot), fmt::arg("clock", clock), fmt::arg("disks", disks),
-          fmt::arg("written", "runnerwatch_host_checked_timestamp_seconds{" + on + "}"),
-          fmt::arg("step", in_promql(range.step)), fmt::arg("span", in_promql(span)),
-          fmt::arg("young", (span + 10min) / 1s));
+          fmt::arg("boot", "(" + join(boots, " or ") + ")"),
+          fmt::arg("earlier_boot", "(" + join(earlier_boots, " or ") + ")"), fmt::arg("clock", clock),
+          fmt::arg("disks", disks), fmt::arg("written", "runnerwatch_host_checked_timestamp_seconds{" + on + "}"),
+          fmt::arg("step", in_promql(range.step)), fmt::arg("young", (span + 10min) / 1s));
       parts.push_back(fmt::format(R"(label_replace(max by ({}) ({}), "signal", "{}", "", ""))", signal.labels,
                                   expression, signal.name));
     }
@@ -110,8 +123,8 @@ std::string signals_query(const Directory& directory, const std::vector<NameRule
 
 Signals::Signals(std::vector<Series> answer) {
   for (Series& series : answer) {
-    const Target about =
-        series["instance"].empty() ? Target{series["pod"] + series["node"] + series["job"], ""} : target_of(series);
+    const std::string name = series["pod"].empty() ? series["node"] + series["job"] : series["pod"];
+    const Target about = series["instance"].empty() ? Target{name, ""} : target_of(series);
     std::pair key(series["signal"], about);
     series_.emplace(std::move(key), std::move(series));
   }

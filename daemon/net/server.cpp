@@ -178,7 +178,7 @@ class Server::Listener : public std::enable_shared_from_this<Listener> {
     if (deferred_ >= limits_.connections) co_return say(503, "too many queries are waiting");
     const auto response = std::make_shared<http::Response>();
     const auto done = std::make_shared<asio::steady_timer>(loop_.context(), asio::steady_timer::time_point::max());
-    loop_.in_background([response, later] { *response = later(); }, [done] { done->cancel(); });
+    loop_.in_background([response, later = std::move(later)] { *response = later(); }, [done] { done->cancel(); });
     error_code woken;
     auto until_woken = asio::redirect_error(use_awaitable, woken);
     ++deferred_;

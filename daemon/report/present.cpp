@@ -3,6 +3,7 @@
 #include <boost/json/value.hpp>
 
 #include "base/collections.h"
+#include "base/text.h"
 
 namespace runnerwatch::report {
 namespace {
@@ -44,8 +45,13 @@ Present::Present(const fleet::Survey& survey)
 }
 
 std::optional<double> Present::price_of(const fleet::ScopedName& pool) const {
-  const fleet::PoolRule* rule = policy.rule_of(pool);
-  return rule ? rule->cost_per_hour : std::nullopt;
+  if (const fleet::PoolRule* rule = policy.rule_of(pool)) return rule->cost_per_hour;
+  // Jobs from before a pool was named are under its labels.
+  const fleet::Labels labels(split(pool.name, ','));
+  const auto rule = std::ranges::find_if(policy.pools, [&](const fleet::PoolRule& each) {
+    return policy.applies(each, pool.scope) && each.runners.empty() && labels.covers(each.labels);
+  });
+  return rule == policy.pools.end() ? std::nullopt : rule->cost_per_hour;
 }
 
 bool Present::is_always_on(const fleet::ScopedName& pool) const {

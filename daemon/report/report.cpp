@@ -5,6 +5,7 @@
 #include <boost/json/value.hpp>
 
 #include "base/collections.h"
+#include "base/json_line.h"
 #include "report/coverage.h"
 #include "report/figures.h"
 
@@ -14,8 +15,6 @@ namespace {
 namespace json = boost::json;
 
 constexpr std::size_t most_failing_runners = 10;
-
-json::value text_if_any(const std::string& text) { return text.empty() ? json::value() : json::value(text); }
 
 void sort_by(json::array& rows, const char* key) {
   std::ranges::stable_sort(rows, std::greater{},
@@ -73,7 +72,7 @@ class Sums {
       json::object row = bill.figures();
       row["name"] = std::string(key.first).append(": ").append(key.second.empty() ? "(unknown)" : key.second);
       row["repo"] = key.first;
-      row["workflow"] = text_if_any(std::string(key.second));
+      row["workflow"] = text_or_null(std::string(key.second));
       rows.push_back(std::move(row));
     }
     sort_by(rows, "runner_hours");
@@ -234,10 +233,10 @@ json::object line_json(const IncidentLine& incident) {
           {"kind", incident.kind},
           {"severity", incident.severity},
           {"scope", incident.pool.scope},
-          {"pool", text_if_any(incident.pool.name)},
-          {"cause", text_if_any(incident.cause)},
+          {"pool", text_or_null(incident.pool.name)},
+          {"cause", text_or_null(incident.cause)},
           {"summary", incident.summary},
-          {"resolution", text_if_any(incident.resolution)}};
+          {"resolution", text_or_null(incident.resolution)}};
 }
 
 }  // namespace

@@ -30,8 +30,8 @@ Duration replayed_p95(const std::vector<Work>& jobs, std::int64_t runners, Durat
 std::string why_not(const Load& load) {
   if (load.ephemeral) return "no advice: an autoscaler sets its size";
   if (load.jobs.size() >= fewest_jobs && load.observed >= shortest_history && load.runners > 0) return "";
-  return fmt::format("no advice yet: it takes {} jobs and a day of history, and has {} in {}", fewest_jobs,
-                     count_of(load.jobs.size(), "job"), describe(load.observed));
+  return fmt::format("no advice yet: it takes {} jobs and a day of watching its runners, and has {} and {}",
+                     fewest_jobs, count_of(load.jobs.size(), "job"), describe(load.observed));
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ BOOST_DESCRIBE_STRUCT(Turnover, (),
 BOOST_DESCRIBE_STRUCT(Peak, (), (online, reached_at, holds, returns))
 BOOST_DESCRIBE_STRUCT(RunLabel, (), (run, last_seen))
 BOOST_DESCRIBE_STRUCT(Presence, (),
-                      (ever_online, offline_since, offline_for, off_duty, back_from_loss_at, away_before_work))
+                      (ever_online, offline_since, offline_for, off_duty, back_from_loss_at, away_before_work,
+                       last_online, returned_at))
 BOOST_DESCRIBE_STRUCT(Flapping, (), (drops))
 BOOST_DESCRIBE_STRUCT(Work, (), (last_work, last_job_end))
 BOOST_DESCRIBE_STRUCT(TrackRecord, (), (last_success, failures, earlier_failures))
@@ -68,7 +69,7 @@ BOOST_DESCRIBE_STRUCT(GroupReport, (), (id, name, visibility, allows_public, onl
 BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
-                       called_workflows, commit, workflow, branch, from_fork))
+                       called_workflows, commit, workflow, branch, from_fork, workflow_name))
 BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of, clues))
 BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
 BOOST_DESCRIBE_STRUCT(Unfilled, (), (from, to, unread_runs))
@@ -122,8 +123,9 @@ BOOST_DESCRIBE_STRUCT(Finding, (),
 namespace runnerwatch::alert {
 BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved)
 BOOST_DESCRIBE_STRUCT(Incident, (),
-                      (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at, story))
-BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst, earlier_jobs))
+                      (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at, story,
+                       left_a_story_at, earlier_jobs))
+BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst))
 BOOST_DESCRIBE_STRUCT(News, (), (text, is_of_its_cause))
 BOOST_DESCRIBE_STRUCT(StoryNotes, (),
                       (id, lead, incidents, key, news, reach, details, cost, stories_with_losses, repos, is_late,

@@ -36,8 +36,8 @@ constexpr std::array filters{
     Filter{Table::incidents, "story", "story = ?"},
     Filter{Table::incidents, "kind", "kind = ?"},
     Filter{Table::incidents, "q",
-           "instr(lower(replace(printf('%s %s %s %s %s %s', id, kind, cause, scope, pool, summary), '_', ' ')), "
-           "lower(replace(?, '_', ' ')))"}};
+           "(instr(lower(replace(printf('%s %s %s %s %s %s', id, kind, cause, scope, pool, summary), '_', ' ')), "
+           "lower(replace(:q, '_', ' '))) OR id IN (SELECT incident FROM past_incident_runners WHERE runner = :q))"}};
 
 std::string conditions_of(const core::HistoryQuery& query) {
   std::string conditions;

@@ -24,6 +24,15 @@ constexpr std::array<std::string_view, 3> statuses{"waiting", "queued", "in_prog
 
 std::string_view status_of(const Job& job) { return statuses.at(static_cast<std::size_t>(job.status)); }
 
+// A browser's address of a run or a job has more at its end than the API's.
+std::string without_extras(std::string search) {
+  if (!contains(search, "/actions/runs/")) return search;
+  search.resize(std::min({search.size(), search.find_first_of("?#")}));
+  const std::size_t attempt = search.find("/attempts/");
+  if (attempt == std::string::npos) return search;
+  return search.substr(0, attempt) + search.substr(std::min(search.find("/job/", attempt), search.size()));
+}
+
 json::array holders_json(const fleet::Fleet& fleet, std::span<const detect::Holder> holders) {
   json::array runs;
   for (const detect::Holder& holder : holders.first(std::min(holders.size(), most_holders))) {
@@ -119,7 +128,7 @@ json::array matching_repos(const fleet::Fleet& fleet, const Wanted& wanted) {
 
 http::Response find_jobs(const http::Request& request, const Context& context) {
   const Parameters asked(request);
-  const Wanted wanted(asked.text("q"));
+  const Wanted wanted(without_extras(asked.text("q")));
   const std::string status = asked.text("status");
   if (!status.empty() && !holds(statuses, status))
     return error_reply(400, "status must be queued, in_progress or waiting");
@@ -134,8 +143,9 @@ http::Response find_jobs(const http::Request& request, const Context& context) {
   if (jobs.size() < found.size())
     page["next"] =
         fmt::format("{}-{}", found[jobs.size() - 1]->created.time_since_epoch().count(), found[jobs.size() - 1]->id);
+  const std::size_t rows = jobs.size();
   page["jobs"] = std::move(jobs);
-  return long_json_reply(std::move(page));
+  return page_reply(std::move(page), rows);
 }
 
 }  // namespace runnerwatch::web

@@ -90,7 +90,8 @@ http::Response find_runners(const http::Request& request, const Context& context
   if (end != found.end()) page["next"] = cursor_after(*end[-1]);
   boost::json::array& runners = page["runners"].emplace_array();
   for (auto each = found.begin(); each != end; ++each) runners.push_back(runner_json(survey.fleet, **each));
-  return long_json_reply(std::move(page));
+  const std::size_t rows = runners.size();
+  return page_reply(std::move(page), rows);
 }
 
 }  // namespace runnerwatch::web

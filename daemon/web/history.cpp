@@ -28,14 +28,14 @@ std::string repo_named(const fleet::Fleet& fleet, const std::string& name) {
 
 // Likewise, for as long as it is listed.
 std::string runner_named(const fleet::Fleet& fleet, const std::string& name) {
-  std::string_view spelt = name;
+  if (std::ranges::any_of(fleet.lists, [&](const auto& list) { return list.second.runners.contains(name); }))
+    return name;
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [listed, runner] : list.runners) {
-      if (runner.name == name) return name;
-      if (equal_ignoring_case(runner.name, name)) spelt = runner.name;
+      if (equal_ignoring_case(listed, name)) return listed;
     }
   }
-  return std::string(spelt);
+  return name;
 }
 
 }  // namespace

@@ -151,9 +151,7 @@ http::Response lost_jobs(const http::Request& request, const Context& context) {
   context.commit();
   search.is_stored = context.health.store_error.empty();
   for (const auto& [_, record] : context.monitor.book().memory().incidents) {
-    if (!search.incidents.takes(record)) continue;
-    detect::Finding& finding = search.open.emplace_back(record).finding;
-    for (const detect::JobRef& job : record.earlier_jobs) finding.add(job);
+    if (search.incidents.takes(record)) search.open.push_back(with_every_job(record));
   }
   for (const auto& [_, run] : context.monitor.fleet().runs) {
     for (const auto& [id, job] : run.jobs) {

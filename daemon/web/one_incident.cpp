@@ -48,10 +48,7 @@ http::Response detailed(const alert::Incident& incident, std::vector<core::Happe
 
 std::optional<alert::Incident> incident_in_memory(core::Monitor& monitor, const std::string& id) {
   for (const auto& [_, record] : monitor.book().memory().incidents) {
-    if (record.id != id) continue;
-    alert::Incident incident = record;
-    for (const detect::JobRef& job : record.earlier_jobs) incident.finding.add(job);
-    return incident;
+    if (record.id == id) return with_every_job(record);
   }
   const auto& ended = monitor.history().incidents;
   const auto found = std::ranges::find(ended, id, &alert::Incident::id);

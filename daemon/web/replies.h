@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include <boost/json/object.hpp>
 
 #include "base/json_line.h"
@@ -22,18 +20,15 @@ inline http::Response json_reply(int status, const boost::json::object& document
   return reply(status, "application/json", json_line(document));
 }
 
-// For a long list, whose text is written and compressed off the loop.
-inline http::Response long_json_reply(boost::json::object document) {
-  return {
-      .later = [held = std::make_shared<boost::json::object>(std::move(document))] { return json_reply(200, *held); }};
+// A long page is written and compressed off the loop. A short one isn't made to wait there behind a report.
+inline http::Response page_reply(boost::json::object page, std::size_t rows) {
+  constexpr std::size_t most_rows_on_the_loop = 100;
+  if (rows <= most_rows_on_the_loop) return json_reply(200, page);
+  return {.later = [page = std::move(page)] { return json_reply(200, page); }};
 }
 
 inline http::Response error_reply(int status, std::string_view why) {
   return json_reply(status, {{"error", printable(why)}});
-}
-
-inline boost::json::value text_or_null(std::string_view text) {
-  return text.empty() ? boost::json::value() : boost::json::value(text);
 }
 
 }  // namespace runnerwatch::web

@@ -112,7 +112,8 @@ Response unauthorized(const Context& context) {
 
 Response compressed(Response response, bool takes_gzip) {
   if (response.ask_again) return response;
-  if (response.later) return {.later = [=] { return compressed(response.later(), takes_gzip); }};
+  if (response.later)
+    return {.later = [later = std::move(response.later), takes_gzip] { return compressed(later(), takes_gzip); }};
   response.headers.emplace_back("Vary", "Accept-Encoding");
   if (takes_gzip && !response.body.empty()) {
     response.body = http::gzip(response.body);

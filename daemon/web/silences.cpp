@@ -50,7 +50,9 @@ json::array warnings_about(const alert::Silence& silence, const Context& context
   }
   const auto is_named = [&](const std::string& pool) { return matches_glob(silence.pool, pool); };
   if (!silence.pool.empty() && std::ranges::none_of(names, is_named)) {
-    const auto distance = [&](const std::string& name) { return edit_distance(silence.pool, name); };
+    const auto distance = [&](const std::string& name) {
+      return std::pair(!contains(name, silence.pool), edit_distance(silence.pool, name));
+    };
     const std::string hint = names.empty() ? "" : "; the nearest is " + std::ranges::min(names, {}, distance);
     warnings.emplace_back(
         printable(fmt::format("the pool \"{}\" matches nothing that is watched{}", silence.pool, hint)));

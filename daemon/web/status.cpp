@@ -3,6 +3,7 @@
 #include <boost/json/value.hpp>
 
 #include "base/collections.h"
+#include "base/json_line.h"
 #include "base/text.h"
 #include "web/look_ups.h"
 
@@ -98,8 +99,6 @@ json::object with_coverage(json::object source, const fleet::Prometheus::Coverag
   return source;
 }
 
-json::value or_null(const std::string& text) { return text.empty() ? json::value() : json::value(printable(text)); }
-
 json::array delays_json(const fleet::Survey& survey) {
   json::array delays;
   for (const fleet::Delay& delay : survey.visibility.delays()) {
@@ -117,7 +116,7 @@ json::object versions_json(const fleet::Fleet& fleet) {
   for (const auto& [version, cutoff] : fleet.versions.cutoffs) {
     if (cutoff.last_job) cutoffs[version.text()] = iso_time(*cutoff.last_job);
   }
-  return {{"latest", or_null(latest ? latest->text() : "")}, {"cutoffs", std::move(cutoffs)}};
+  return {{"latest", text_or_null(latest ? latest->text() : "")}, {"cutoffs", std::move(cutoffs)}};
 }
 
 json::array credentials_json(const core::Monitor& monitor) {
@@ -127,7 +126,7 @@ json::array credentials_json(const core::Monitor& monitor) {
     credentials.push_back(
         json::object{{"name", name},
                      {"remaining", remaining.contains(name) ? json::value(remaining.at(name)) : json::value()},
-                     {"expires_at", or_null(credential.expires ? iso_time(*credential.expires) : "")}});
+                     {"expires_at", text_or_null(credential.expires ? iso_time(*credential.expires) : "")}});
   }
   return credentials;
 }
@@ -156,7 +155,7 @@ json::array receivers_json(const core::Monitor& monitor) {
     receivers.push_back(json::object{{"name", name},
                                      {"pending", summary.pending},
                                      {"dropped", summary.tally.dropped},
-                                     {"error", or_null(summary.tally.error)}});
+                                     {"error", text_or_null(printable(summary.tally.error))}});
   }
   return receivers;
 }
@@ -197,11 +196,11 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   status["delays"] = delays_json(survey);
   status["credentials"] = credentials_json(monitor);
   status["receivers"] = receivers_json(monitor);
-  status["daemon"] = json::object{{"store_error", or_null(health.store_error)},
-                                  {"damaged_state", or_null(health.set_aside)},
-                                  {"reload_error", or_null(health.reload_error)},
-                                  {"status_page_error", or_null(monitor.fleet().status_page.error)},
-                                  {"heartbeat_error", or_null(monitor.heartbeat().error())}};
+  status["daemon"] = json::object{{"store_error", text_or_null(printable(health.store_error))},
+                                  {"damaged_state", text_or_null(printable(health.set_aside))},
+                                  {"reload_error", text_or_null(printable(health.reload_error))},
+                                  {"status_page_error", text_or_null(printable(monitor.fleet().status_page.error))},
+                                  {"heartbeat_error", text_or_null(printable(monitor.heartbeat().error()))}};
   return status;
 }
 

@@ -37,6 +37,9 @@ class Demo {
       dgx_->online = true;
       for (sim::Job* job : jobs) world().finish(world().start(*job, *dgx_));
     });
+    // The report judges the past by the present limit.
+    write_config("10m");
+    daemon_->signal(SIGHUP);
     play_autoscaler();
     linger();
   }
@@ -85,12 +88,17 @@ class Demo {
 
   std::string get(const std::string& route) const { return fetch({.url = "http://" + address_ + route}).body; }
 
-  void start_daemon() {
-    const std::string config = folder_.write("runnerwatch.yaml", std::string(showcase::pools_in_yaml) + R"(
+  std::string write_config(std::string_view gpu_queue_wait) const {
+    return folder_.write("runnerwatch.yaml", fmt::format(showcase::pools_in_yaml, gpu_queue_wait) + R"(
+github: {max_requests_per_minute: 6000}
 poll: {interval: 500ms}
 detect: {offline_after: 3s, queue_wait: 4s}
 alerts: {group_wait: 1s, resolve_after: 2s}
 )");
+  }
+
+  void start_daemon() {
+    const std::string config = write_config("4s");
     daemon_.emplace(
         std::vector<std::string>{PROGRAM, "run", "--config", config, "--org", "acme", "--api-url", servers_.github_url,
                                  "--listen", address_, "--state-dir", folder_ / "state"},

@@ -198,6 +198,9 @@ TEST_CASE_METHOD(RunnerHome, "what a job leaves in the directory can't hang runn
     fs::create_directory_symlink(elsewhere / "_diag", *this / "_diag");
     code = 3;
   }
+  SECTION("pipes for the files that it can do without") {
+    for (const char* name : {".service", ".runner_migrated"}) mkfifo((*this / name).c_str(), 0600);
+  }
   SECTION("a pipe for .runner") {
     fs::remove(*this / ".runner");
     mkfifo((*this / ".runner").c_str(), 0600);

@@ -63,11 +63,11 @@ TEST_CASE_METHOD(Backfill, "a first start fills in the past week, which raises n
   CHECK(charged_by_reason["the history is being filled in"] == 0);
 }
 
-TEST_CASE_METHOD(Backfill, "a past run that fails is tried for an hour, and then the report says that it lacks it") {
+TEST_CASE_METHOD(Backfill, "a past run that fails is tried for 10 minutes, and then the report says that it lacks it") {
   sim::Runner& metal = world.add_runner("metal-1");
   for (int n = 0; n < 120; ++n) past_job(2h + n * 1h, metal, sim::linux_labels);
   const auto [status, minutes, jobs, unread] =
-      GENERATE(table<int, int, int, int>({{404, 90, 119, 0}, {500, 30, 120, 0}, {500, 90, 119, 1}}));
+      GENERATE(table<int, int, int, int>({{404, 30, 119, 0}, {500, 8, 120, 0}, {500, 30, 119, 1}}));
   github.fail(fmt::format("/runs/{}/", world.runs.begin()->first), {status});
   run_for(minutes * 1min);
   github.fault = nullptr;
@@ -93,6 +93,27 @@ TEST_CASE_METHOD(Backfill, "the past takes only a spare part of the budget, or n
   }
   CHECK(scale::most_within(charged, 1h) <= 2500);
   CHECK(jobs_on_record() == (is_on ? 6000 : 0));
+}
+
+TEST_CASE_METHOD(Backfill, "more runs in one second than a page holds are all filled in, under their workflows") {
+  sim::Runner& metal = world.add_runner("metal-1");
+  for (int n = 0; n < 140; ++n) {
+    sim::Run& run = *past_job(n < 130 ? 3h : 5h, metal, sim::linux_labels).run;
+    run.jobs_name_the_workflow = n < 130;
+    run.workflow = n < 130 ? "CI" : "Nightly";
+  }
+  run_for(1h);
+  CHECK(jobs_on_record() == 140);
+  CHECK(query("SELECT count(*) FROM past_jobs WHERE workflow = 'Nightly'") == 10);
+}
+
+TEST_CASE_METHOD(Backfill, "jobs from before a pool was given a name and a price are priced") {
+  past_job(3h, world.add_runner("dgx-1", gpu), gpu);
+  run_for(1h);
+  options.policy.pools = {{.name = "big", .labels = fleet::Labels({"gpu"}), .cost_per_hour = 3}};
+  crash();
+  run_for(5min);
+  CHECK(boost::json::parse(get("/api/v1/report")).at("totals").at("cost") == 1.5);
 }
 
 }  // namespace runnerwatch::test

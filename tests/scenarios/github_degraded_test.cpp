@@ -208,4 +208,49 @@ TEST_CASE_METHOD(TwoPools, "a status page that can't be read says neither that G
   CHECK(field(resolved(*this, "github_degraded"), "resolution") == "window_passed");
 }
 
+TEST_CASE_METHOD(TwoPools, "a queue that stays stuck stops being put down to GitHub once nothing speaks for that") {
+  options.github.status_url = sim::status_url;
+  run_for(2min);
+  queue_in_both();
+  Duration patience = 15min;
+  std::function<void()> lose_the_evidence;
+  SECTION("its status page is green again") {
+    status_page.actions = "degraded_performance";
+    lose_the_evidence = [&] { status_page.actions = "operational"; };
+  }
+  SECTION("the job that waited for its own runners is cancelled") {
+    lose_the_evidence = [&, &hosted = world.queue(on_github)] { world.finish(hosted, "cancelled"); };
+    patience = 35min;
+  }
+  run_for(20min);
+  REQUIRE(causes_of_queues() == Names{"github_degraded", "github_degraded"});
+  slack.messages.clear();
+  lose_the_evidence();
+  run_for(8min);
+  CHECK(slack.messages.empty());
+  run_for(patience - 8min);
+  CHECK(incidents("github_degraded").empty());
+  CHECK_CONTAINS(transcript_of(slack).back(), "restart the runner service");
+}
+
+TEST_CASE_METHOD(TwoPools, "runners that drop during GitHub's outage are one story, or none if they are back at once") {
+  options.receivers.push_back({.name = "oncall", .kind = pagerduty});
+  options.timing.group_wait = 2min;
+  std::vector<sim::Runner*> runners;
+  for (int n = 0; n < 12; ++n) runners.push_back(add_runners(world, 1, {fmt::format("pool-{}", n)}).front());
+  run_for(2min);
+  for (const sim::Runner* runner : runners) world.queue(runner->labels);
+  world.queue(on_github);
+  run_for(20min);
+  const bool is_a_blip = GENERATE(false, true);
+  set_online(runners, false);
+  run_for(1min);
+  set_online(runners, is_a_blip);
+  run_for(15min);
+  std::set<std::string> pages;
+  for (const auto& message : pager.messages) pages.insert(field(message.body, "dedup_key"));
+  CHECK(pages.size() == (is_a_blip ? 1 : 2));
+  CHECK(slack.messages.size() <= (is_a_blip ? 1 : 3));
+}
+
 }  // namespace runnerwatch::test

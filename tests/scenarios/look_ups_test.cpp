@@ -61,6 +61,9 @@ TEST_CASE_METHOD(LookUps, "a waiting job says why, where it stands and who holds
 
   const auto job = json(fmt::format("jobs?q=/runs/{}/", mine.run->id)).at("jobs").at(0);
   CHECK(job.at("id") == mine.id);
+  for (const std::string& end : Names{"%3Fpr=12", "/attempts/1", fmt::format("/job/{}%23step:1:1", mine.id)})
+    CHECK(all_of(fmt::format("jobs?q=acme/mine/actions/runs/{}{}", mine.run->id, end), "jobs", "id") ==
+          Names{std::to_string(mine.id)});
   CHECK(field(job, "cause") == "all_busy");
   CHECK(job.at("wait_seconds") == 120);
   CHECK(job.at("older_jobs") == 2);
@@ -107,7 +110,8 @@ TEST_CASE_METHOD(LookUps,
   CHECK(lines[""] == Names{"began", "opened", "severity", "clearing", "ended"});
   CHECK(lines["slack"] == Names{"told firing", "told updated", "told resolved"});
   CHECK(holds(lines["hook"], "not_told updated"));
-  CHECK(all_of("history/incidents?runner=metal-6", "rows", "id") == Names{id});
+  for (const std::string& filter : Names{"runner=metal-6", "q=metal-6&story=" + id})
+    CHECK(all_of("history/incidents?" + filter, "rows", "id") == Names{id});
   CHECK(all_of("history/incidents?q=Heartbeat+lost", "rows", "id") == Names{id});
   CHECK(all_of("history/incidents?runner=metal", "rows", "id").empty());
 

@@ -69,6 +69,24 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
   record(R"(windows_service_state{instance="w:9182",job="win",name="actions.runner.acme.win-1",state="stopped"})",
          from(0s, 0, 1));
 
+  expect("win-2", "rebooted");
+  record(R"(windows_os_hostname{instance="w2:9182",job="win",hostname="win-2"})", always(1));
+  for (const char* name : {"system_up_time", "boot_time_timestamp_seconds"})
+    record(fmt::format(R"(windows_system_{}{{instance="w2:9182",job="win"}})", name), from(-2min, 1e9, NAN));
+  record(R"(windows_system_boot_time_timestamp{instance="w2:9182",job="win"})",
+         from(-1min, NAN, unix_seconds(fault_at - 1min)));
+  expect("win-3", "disk_full");
+  record(R"(windows_os_hostname{instance="w3:9182",job="win",hostname="win-3"})", always(1));
+  record(R"(windows_logical_disk_size_bytes{instance="w3:9182",job="win",volume="D:"})", always(1e11));
+  record(R"(windows_logical_disk_free_bytes{instance="w3:9182",job="win",volume="D:"})", from(13min, 1e10, 0));
+  expect("build.3", "out_of_memory");
+  record_machine("build.3.example.com", {kills(-1min)});
+  expect("ci-0", "evicted");
+  record(R"(kube_pod_info{pod="ci-0",node="z"})", from(-5min, 1, NAN));
+  record(R"(kube_node_status_condition{node="z",condition="Ready",status="unknown"})", from(-6min, 0, 1));
+  record(R"(kube_pod_info{pod="ci-0",node="a"})", from(-4min, NAN, 1));
+  record(R"(kube_pod_status_reason{pod="ci-0",reason="Evicted"})", from(0s, 0, 1));
+
   expect("killed-then-refused", "out_of_memory");
   auto aftermath = reporting(fault_at, "killed-then-refused", "session_conflict");
   aftermath.at(R"(runnerwatch_host_runner_cause{runner="killed-then-refused",cause="session_conflict"})") =
@@ -80,6 +98,13 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
   expect("like-a-pod", "");
   record_machine("like-a-pod");
   record(R"(kube_pod_status_reason{namespace="web",pod="like-a-pod",reason="Evicted"})", from(0s, 0, 1));
+  expect("has-a-namesake", "");
+  record(R"(kube_pod_info{namespace="arc",pod="has-a-namesake",node="a"})", always(1));
+  record(R"(kube_pod_status_reason{namespace="web",pod="has-a-namesake",reason="Evicted"})", from(0s, 0, 1));
+  expect("moved", "");
+  record_machine("moved",
+                 {{R"(node_systemd_unit_state{name="actions.runner.old.moved.service",state="inactive"})", always(1)},
+                  {R"(node_systemd_unit_state{name="actions.runner.acme.moved.service",state="active"})", always(1)}});
   expect("old-sidecar", "");
   record(R"(kube_pod_container_status_terminated_reason{pod="old-sidecar",container="logs",reason="OOMKilled"})",
          from(-20min, NAN, 1));
@@ -117,7 +142,7 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
   CHECK(host_causes() == expected);
   CHECK(field(incident("heartbeat_lost"), "cause").empty());
   CHECK_CONTAINS(field(incident("heartbeat_lost"), "advice"),
-                 "For down and rack-7-runner-2: Check the machine's power");
+                 "For build.3, hungry and 2 more: Give the job more memory");
   CHECK_CONTAINS(join(list(incident("heartbeat_lost"), "evidence"), " "), "says so on ip-10-1-2-3");
   crash();
   server.reset();
@@ -178,6 +203,7 @@ TEST_CASE_METHOD(MachinePast, "pools that share a cause are told with it, and co
     runners.push_back(add_runners(world, 1, {fmt::format("pool-{}", n / 2)}).front());
     record_machine(runners.back()->name, {}, from(-1min, 1, 0));
   }
+  record(R"(up{instance="itself",job="prometheus"})", always(1));
   start_prometheus();
   const std::size_t before = queries;
   set_online(runners, false);
@@ -195,7 +221,10 @@ TEST_CASE_METHOD(MachinePast, "a Prometheus that is down, wrong or cut off delay
   const auto source = [&] { return boost::json::parse(get("/api/v1/status")).at("sources").as_array().back(); };
   CHECK(field(source(), "matched_runners") == "3");
   bool is_up = false;
-  SECTION("it reaches no machine") { is_up = true; }
+  SECTION("it reaches no machine") {
+    is_up = true;
+    set_online(runners, GENERATE(false, true));
+  }
   SECTION("it fails") {
     auto reply = GENERATE(http::Response{503}, http::Response{401}, http::Response{200, {}, "<html>"},
                           http::Response{200, {}, R"({"data": {"result": [{"metric": {}, "values": [[1]]}]}})"});
@@ -207,6 +236,44 @@ TEST_CASE_METHOD(MachinePast, "a Prometheus that is down, wrong or cut off delay
   CHECK(host_causes().empty());
   CHECK(source().at("up") == is_up);
   CHECK(incidents().size() == 1);
+}
+
+TEST_CASE_METHOD(MachinePast, "a cause is sought from when the runner was last known to be alive") {
+  const auto runners = add_runners(world, 1);
+  record_machine("metal-1", {{"node_vmstat_oom_kill", from(1min, 4, 5)}});
+  start_prometheus();
+  Causes expected{{"metal-1", "out_of_memory"}};
+  SECTION("the daemon was down") {
+    set_online(runners, false);
+    crash(20min);
+  }
+  SECTION("GitHub couldn't be read") {
+    set_online(runners, false);
+    github.fail("/", {502});
+    run_for(20min);
+    github.fault = nullptr;
+  }
+  SECTION("it had come back since") {
+    for (const bool online : {true, false, true}) {
+      set_online(runners, online);
+      run_for(90s);
+    }
+    set_online(runners, false);
+    expected.clear();
+  }
+  run_for(15min);
+  REQUIRE(incidents("heartbeat_lost").size() == 1);
+  CHECK(host_causes() == expected);
+}
+
+TEST_CASE_METHOD(MachinePast, "a machine stays down when Prometheus later loses the others too") {
+  const auto runners = add_runners(world, 1);
+  record_machine("metal-1", {}, from(-1min, 1, 0));
+  for (const char* name : {"a", "b"}) record_machine(name, {}, from(8min, 1, 0));
+  start_prometheus();
+  set_online(runners, false);
+  run_for(20min);
+  CHECK(host_causes() == Causes{{"metal-1", "host_down"}});
 }
 
 }  // namespace runnerwatch::test

@@ -131,4 +131,27 @@ TEST_CASE_METHOD(Page, "the page's one search box tells a developer why a job wa
   shows({"No runner, pool, watched repository or unfinished job matches"});
 }
 
+TEST_CASE_METHOD(Page, "the page follows a pasted run from its wait to its failure") {
+  sim::Runner& dgx = world.add_runner("dgx-1", gpu);
+  sim::Job& before = world.start(world.queue(world.add_run("big"), gpu), dgx);
+  sim::Job& mine = world.queue(world.add_run("trainer"), gpu);
+  run_for(3min);
+  open();
+  shows({"Pools"});
+  browser.type("#query", fmt::format("https://github.com/acme/trainer/actions/runs/{}", mine.run->id) + Browser::enter);
+  shows({"Waiting for"});
+  act([&] {
+    world.finish(before);
+    world.start(mine, dgx);
+    run_for(12min);
+  });
+  shows({"1 running and 0 waiting", "dgx-1"});
+  CHECK_LACKS(browser.text(), "It waits");
+  act([&] {
+    world.finish(mine, "failure", {sim::said::disk_full});
+    run_for(5min);
+  });
+  shows({"THE FLEET"});
+}
+
 }  // namespace runnerwatch::test

@@ -116,7 +116,9 @@ TEST_CASE_METHOD(Scenario, "a streak that has aged out is told again after three
     play_job(*this, *runners[0], n, "failure");
     run_for(3min);
   }
-  CHECK(hook.incidents("firing", "runner_failing").size() == 2);
+  const auto firings = hook.incidents("firing", "runner_failing");
+  REQUIRE(firings.size() == 2);
+  CHECK(field(firings[1], "since") > field(resolved(*this, "runner_failing"), "resolved_at"));
 }
 
 TEST_CASE_METHOD(Scenario, "a broken main branch is no runner's fault, also after it is mended") {

@@ -263,4 +263,15 @@ TEST_CASE_METHOD(Scenario, "300 pools that fall and rise in turn are one story")
   CHECK(hook.incidents("resolved", "heartbeat_lost").size() == 300);
 }
 
+TEST_CASE_METHOD(Pools, "a story's first dead pool is news, also when it joins with no runner left") {
+  const auto pair = add_runners(world, 2, {"prod"});
+  run_for(1min);
+  pools[0][0]->online = pools[1][0]->online = false;
+  run_for(75s);
+  set_online(pair, false);
+  run_for(15min);
+  REQUIRE(slack.messages.size() == 2);
+  CHECK_CONTAINS(transcript_of(slack)[1], "prod has no runner left.");
+}
+
 }  // namespace runnerwatch::test

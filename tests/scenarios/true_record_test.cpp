@@ -173,4 +173,36 @@ TEST_CASE_METHOD(Scenario, "an update that has had to wait says what is so when 
     CHECK(list(update, "runners").size() == still_dead);
 }
 
+TEST_CASE_METHOD(Scenario, "an incident that is clearing doesn't come back, or end, because GitHub can't be read") {
+  const auto runners = add_runners(world, 2);
+  run_for(1min);
+  set_online(runners, false);
+  run_for(10min);
+  set_online(runners, true);
+  run_until([&] { return field(incident("heartbeat_lost"), "state") == "clearing"; }, 2min);
+  github.fail("/", {500});
+  run_for(20min);
+  CHECK(field(incident("heartbeat_lost"), "state") == "clearing");
+  github.fault = nullptr;
+  run_for(15min);
+  CHECK(field(resolved(*this, "heartbeat_lost"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(Stored, "an open incident lists the jobs that it has cost, however long it lasts") {
+  const auto runners = add_runners(world, 2);
+  sim::Job& lost = world.start(world.queue(world.add_run("app"), sim::linux_labels), *runners[0]);
+  world.start(world.queue(world.add_run("other"), sim::linux_labels), *runners[1]);
+  run_for(3min);
+  set_online(runners, false);
+  run_for(10min);
+  world.finish(lost, "failure", {sim::said::lost});
+  run_for(5min);
+  CHECK_CONTAINS(field(incident("heartbeat_lost"), "impact"), "1 job in acme/app failed");
+  CHECK_CONTAINS(field(incident("heartbeat_lost"), "impact"), "1 job in acme/other will probably fail");
+  run_for(1h);
+  crash();
+  run_for(2min);
+  CHECK(incident("heartbeat_lost").at("jobs").at(0).at("id") == lost.id);
+}
+
 }  // namespace runnerwatch::test

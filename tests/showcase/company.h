@@ -8,12 +8,13 @@
 namespace runnerwatch::showcase {
 
 // As `Company` sets them, for a daemon that takes over its state.
+// A format, for the GPU pool's queue_wait.
 inline constexpr std::string_view pools_in_yaml = R"(
 pools:
-  - {name: builders, labels: [linux], cost_per_hour: 0.38}
-  - {name: gpu, labels: [gpu], cost_per_hour: 2.9}
-  - {name: macs, labels: [macos], cost_per_hour: 1.1}
-  - {name: k8s, labels: [k8s], cost_per_hour: 0.17}
+  - {{name: builders, labels: [linux], cost_per_hour: 0.38, queue_wait: 10m}}
+  - {{name: gpu, labels: [gpu], cost_per_hour: 2.9, queue_wait: {}}}
+  - {{name: macs, labels: [macos], cost_per_hour: 1.1, queue_wait: 10m}}
+  - {{name: k8s, labels: [k8s], cost_per_hour: 0.17, queue_wait: 10m}}
 )";
 
 inline const sim::Labels gpu_labels{"self-hosted", "gpu"};

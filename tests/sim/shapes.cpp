@@ -92,6 +92,7 @@ json::value shape(const World& world, const Run& run) {
        {"status", run.status()},
        {"conclusion", conclusion_of(run)},
        {"run_attempt", run.attempt},
+       {"name", run.workflow},
        {"path", ".github/workflows/ci.yml"},
        {"head_branch", run.branch},
        {"head_sha", run.head_commit()},
@@ -107,26 +108,27 @@ json::value shape(const World& world, const Run& run) {
 }
 
 json::value shape(const World& world, const Job& job) {
-  return with_links(world,
-                    {{"id", job.id},
-                     {"run_id", job.run->id},
-                     {"head_branch", job.run->branch},
-                     {"run_attempt", job.attempt},
-                     {"name", job.name},
-                     {"html_url", fmt::format("https://github.com/acme/{}/actions/runs/{}/job/{}", job.run->repo->name,
-                                              job.run->id, job.id)},
-                     {"status", job.status},
-                     {"conclusion", or_null(job.conclusion)},
-                     {"created_at", stamp(job.created)},
-                     {"started_at", stamp(job.start_unstamped ? job.created : job.started.value_or(job.created))},
-                     {"workflow_name", job.run->workflow},
-                     {"completed_at", stamp(job.completed)},
-                     {"labels", json::array(job.labels.begin(), job.labels.end())},
-                     {"runner_id", job.runner ? job.runner->id : 0},
-                     {"runner_name", or_null(job.runner ? job.runner->name : "")},
-                     {"runner_group_name", or_null(group_name(job))},
-                     {"steps", steps(world, job)}},
-                    20);
+  return with_links(
+      world,
+      {{"id", job.id},
+       {"run_id", job.run->id},
+       {"head_branch", job.run->branch},
+       {"run_attempt", job.attempt},
+       {"name", job.name},
+       {"html_url",
+        fmt::format("https://github.com/acme/{}/actions/runs/{}/job/{}", job.run->repo->name, job.run->id, job.id)},
+       {"status", job.status},
+       {"conclusion", or_null(job.conclusion)},
+       {"created_at", stamp(job.created)},
+       {"started_at", stamp(job.start_unstamped ? job.created : job.started.value_or(job.created))},
+       {"workflow_name", job.run->jobs_name_the_workflow ? json::value(job.run->workflow) : json::value()},
+       {"completed_at", stamp(job.completed)},
+       {"labels", json::array(job.labels.begin(), job.labels.end())},
+       {"runner_id", job.runner ? job.runner->id : 0},
+       {"runner_name", or_null(job.runner ? job.runner->name : "")},
+       {"runner_group_name", or_null(group_name(job))},
+       {"steps", steps(world, job)}},
+      20);
 }
 
 json::value workflow_job_event(const World& world, const Job& job) {

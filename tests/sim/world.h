@@ -103,6 +103,7 @@ struct Run {
   std::string commit;  // If it shares one.
   std::string branch = "main";
   std::string workflow = "CI";
+  bool jobs_name_the_workflow = true;  // The API allows null.
   bool from_fork = false;
   std::string forced_status;  // For runs whose status belies their jobs.
   std::vector<Job*> jobs;

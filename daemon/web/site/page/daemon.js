@@ -6,7 +6,7 @@ const patienceMs = 15000;
 export class Refusal extends Error {
   /** @param {string} message @param {number} [status] */
   constructor(message, status) {
-    super(message);
+    super(message?.replace(/\.$/, "")); // It goes into our sentences.
     this.status = status;
   }
 }

@@ -4,7 +4,7 @@ import { capitalised, inLocalTime, inWords } from "./format.js";
 import { outsideLink, runnerLink } from "./links.js";
 import { bullets, firstOf, pagesOf } from "./lists.js";
 import { badge, dotted, nextStep, note, section, viewHeading } from "./parts.js";
-import { waitingCard } from "./waiting.js";
+import { jobTable, waitingCard } from "./waiting.js";
 
 /** @import {Child, ExplainedJob, WaitingJob} from "./types.js" */
 
@@ -14,6 +14,8 @@ const blames = {
   unknown: ["unknown", "unknown"], none: ["unknown", "nobody's fault"],
 };
 const mostRuns = 5;
+/** @type {WeakMap<object, string>} */
+const progressWhenAsked = new WeakMap();
 
 /** @param {ExplainedJob} job */
 function verdictCard(job) {
@@ -26,15 +28,26 @@ function verdictCard(job) {
     nextStep(job.advice));
 }
 
+/** @param {string[]} searches @returns {Promise<WaitingJob[]>} */
+async function unfinishedJobs(searches) {
+  const pages = await Promise.all(searches.map((q) => pagesOf("jobs", { q }, 256)));
+  return pages.flatMap((page) => page.items);
+}
+
 /** For a pasted run, job or pull request. @param {string} url @returns {Promise<Child[]>} */
 export async function explanationOf(url) {
+  const explain = route("explain", { url });
   /** @type {{verdict: string, jobs: ExplainedJob[]}} */
-  const { verdict, jobs } = await askSeldom(route("explain", { url }), 120);
-  const queued = jobs.filter((job) => job.wait_seconds !== null);
-  const runs = [...new Set(queued.map((job) => job.run_id))].slice(0, mostRuns);
-  const pages = await Promise.all(runs.map((run) => pagesOf("jobs", { q: `/runs/${run}/`, status: "queued" }, 256)));
-  /** @type {Map<number, WaitingJob>} */
-  const waiting = new Map(pages.flatMap((page) => page.items).map((job) => [job.id, job]));
+  const first = await askSeldom(explain, 120);
+  const own = url.match(/\/runs\/\d+(\/job\/\d+)?/);
+  const runs = [...new Set(first.jobs.filter((job) => job.wait_seconds !== null).map((job) => `/runs/${job.run_id}/`))];
+  const unfinished = await unfinishedJobs(own ? [own[1] ? own[0] : `${own[0]}/`] : runs.slice(0, mostRuns));
+  // An explanation costs requests to GitHub, so it is asked for early only when a job has started or ended.
+  const progress = ["queued", "in_progress"].map((status) => unfinished.filter((job) => job.status === status).length).join();
+  if (!progressWhenAsked.has(first)) progressWhenAsked.set(first, progress);
+  /** @type {typeof first} */
+  const { verdict, jobs } = progressWhenAsked.get(first) === progress ? first : await askSeldom(`${explain}#${progress}`, 30);
+  const waiting = new Map(unfinished.filter((job) => job.status === "queued").map((job) => [job.id, job]));
   const { items, more } = firstOf("explained", jobs, 10);
   const tone = blames[Object.keys(blames).find((blame) => jobs.some((job) => job.blame === blame)) ?? "none"][0];
   return [
@@ -44,5 +57,6 @@ export async function explanationOf(url) {
       const live = waiting.get(job.id);
       return live ? waitingCard(live) : verdictCard(job);
     }), more),
+    section("Running", ...jobTable(firstOf("running", unfinished.filter((job) => job.status === "in_progress"), 10), "Running for")),
   ];
 }

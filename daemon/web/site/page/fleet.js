@@ -46,12 +46,14 @@ export function poolFacts(pool) {
 
 /** @param {Status} status */
 function poolTable(status) {
-  const pools = [...status.pools].sort((a, b) => Math.sign(b.missing) - Math.sign(a.missing));
+  const starves = (/** @type {Pool} */ pool) => queuesOf(pool, status).some((queue) => queue.oldest_wait_seconds >= queue.queue_wait_seconds);
+  const troubled = new Set(status.pools.filter((pool) => pool.missing > 0 || starves(pool)));
+  const pools = [...troubled, ...status.pools.filter((pool) => !troubled.has(pool))];
   return table(firstOf("pools", pools, 25), [
     ["Pool", (pool) => [poolLink(pool.scope, pool.name), small(...poolFacts(pool))]],
     ["Runners", runnerBar, "meter"],
     ["Online", (pool) => toned(pool.missing > 0 && "critical", `${number(online([pool]))} of ${number(listed([pool]))}`), "number"],
-    ["Waiting", (pool) => number(sum(queuesOf(pool, status), (queue) => queue.jobs)), "number"],
+    ["Waiting", (pool) => toned(starves(pool) && "critical", number(sum(queuesOf(pool, status), (queue) => queue.jobs))), "number"],
   ], (pool) => `${pool.scope} ${pool.name}`);
 }
 

@@ -15,7 +15,7 @@ function filterForm(q) {
     location.hash = addressOf("history", /** @type {HTMLInputElement} */ (byId("filter")).value.trim());
   };
   return element("form", { class: "line", onsubmit },
-    element("input", { id: "filter", type: "search", value: q, "aria-label": "Filter the incidents", placeholder: "Pool, kind, cause or id" }),
+    element("input", { id: "filter", type: "search", value: q, "aria-label": "Filter the incidents", placeholder: "Pool, runner, kind, cause or id" }),
     element("button", "", "Filter"));
 }
 
@@ -23,7 +23,7 @@ function filterForm(q) {
 export async function historyView(status, q = "") {
   const past = await orRefusal(newestOf("incidents", { q }, 25));
   const open = firstOf("open", status.incidents.filter((each) =>
-    inWords([each.id, each.kind, each.cause, each.scope, each.pool, each.summary].join(" ")).toLowerCase().includes(inWords(q).toLowerCase())), 10);
+    inWords([each.id, each.kind, each.cause, each.scope, each.pool, each.summary, ...each.runners].join(" ")).toLowerCase().includes(inWords(q).toLowerCase())), 10);
   const ended = past instanceof Refusal ? [note(`${capitalised(past.message)}.`)]
     : [...incidentTable({ ...past, items: past.items.map(asLine) }), past.items.length === 0 && note("None is on record.")];
   return {

@@ -37,6 +37,7 @@ function card(incident, status, cause) {
     !isActive && element("p", "", element("b", "", incident.state === "ended" ? `At its worst (${incident.severity}): ` : "When last seen: "), inLocalTime(incident.summary)),
     isActive && incident.impact && element("p", "", inLocalTime(incident.impact)),
     cause && !(cause instanceof Refusal) && element("p", "", element("b", "", "Caused by: "), linkTo(cause.title, "incident", cause.id)),
+    !isActive && evidence.length > 0 && note("What was seen then:"),
     ...bullets("evidence", evidence.map(inLocalTime), 4),
     isActive && nextStep(incident.advice),
     element("p", "line", ...outsideLinks(incident), incident.state !== "ended" && linkTo("Silence", "silences", "incident", incident.id)));

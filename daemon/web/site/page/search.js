@@ -1,22 +1,14 @@
 import { orRefusal, Refusal } from "./daemon.js";
 import { element } from "./dom.js";
 import { explanationOf } from "./explanation.js";
-import { age } from "./format.js";
 import { incidentView } from "./incident.js";
-import { jobCell, linkTo, poolLink, runnerLink } from "./links.js";
-import { firstOf, newestOf, pagesOf, table } from "./lists.js";
-import { note, section, small, toned, viewHeading } from "./parts.js";
+import { linkTo, poolLink } from "./links.js";
+import { firstOf, newestOf, pagesOf } from "./lists.js";
+import { note, section, viewHeading } from "./parts.js";
 import { pastJobTable, runnerTable } from "./runner.js";
-import { waitingCard } from "./waiting.js";
+import { jobTable, waitingCard } from "./waiting.js";
 
-/** @import {Child, Job, Status, View} from "./types.js" */
-
-/** @param {Job} job */
-const runnerCell = (job) => [runnerLink(job.runner), job.runner_is_offline && small(toned("critical", "listed as offline"))];
-
-/** @param {import("./lists.js").Shown<Job>} jobs @param {string} heading */
-const jobTable = (jobs, heading) =>
-  table(jobs, [["Job", jobCell], ["Runner", runnerCell], [heading, (job) => age(job.since), "number"]], (job) => job.id);
+/** @import {Child, Status, View} from "./types.js" */
 
 /** @param {string[]} repos Those that match. @param {string} q @returns {Promise<Child>} */
 async function repoSection(repos, q) {

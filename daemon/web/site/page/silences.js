@@ -59,7 +59,7 @@ function form(preset, value) {
     element("div", "fields",
       field("Reason", "reason", { required: "" }),
       field("For how long", "for", { required: "", value: "2h" }),
-      field("From (empty for now)", "from", { type: "datetime-local" })),
+      field("From (if not at once)", "from", { type: "datetime-local" })),
     note("It covers the incidents that match all that you fill in here. A runner, pool or scope may have * and ?."),
     element("div", "fields", ...Object.entries(matchers).map(([name, example]) =>
       field(capitalised(name), name, { placeholder: example ? `such as ${example}` : "an id", value: name === preset && value }))),

@@ -80,6 +80,6 @@ export function incidentTable(lines) {
       small(...dotted(capitalised(inWords(line.kind)), line.scope))]],
     ["Began", (line) => time(line.since)],
     ["Lasted", (line) => duration(line.seconds), "number"],
-    ["End", (line) => inWords(line.resolution ?? "open")],
+    ["End", (line) => (line.resolution === "window_passed" ? "fell quiet" : inWords(line.resolution ?? "open"))],
   ], (line) => line.id);
 }

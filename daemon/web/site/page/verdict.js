@@ -45,7 +45,8 @@ function toneAndHeadline(status) {
   if (!status.can_see) {
     const isStarting = status.sources.every((each) => !each.error) &&
       status.sources.some((each) => ["runners", "jobs"].includes(each.source) && !each.read_once);
-    return [critical ? "critical" : "unknown", isStarting ? "Still on its first reading of the fleet" : "Can't see the whole fleet"];
+    const doubt = isStarting ? "Still on its first reading of the fleet" : "Can't see the whole fleet";
+    return critical ? ["critical", `${doubt}; ${countOf(critical, "critical incident")}`] : ["unknown", doubt];
   }
   if (active.length > 0) {
     const problems = [critical && countOf(critical, "critical incident"), warnings && countOf(warnings, "warning")];

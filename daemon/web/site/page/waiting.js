@@ -1,10 +1,10 @@
 import { element } from "./dom.js";
 import { age, capitalised, countOf, duration, inLocalTime, number } from "./format.js";
-import { outsideLink } from "./links.js";
-import { bullets } from "./lists.js";
-import { badge, dotted, nextStep, note } from "./parts.js";
+import { jobCell, outsideLink, runnerLink } from "./links.js";
+import { bullets, table } from "./lists.js";
+import { badge, dotted, nextStep, note, small, toned } from "./parts.js";
 
-/** @import {WaitingJob} from "./types.js" */
+/** @import {Job, WaitingJob} from "./types.js" */
 
 // These pass by themselves on an ordinary day, so advice would only alarm until the job is overdue.
 const passingCauses = ["all_busy", "not_scaling", "not_dispatching", "runner_free"];
@@ -34,3 +34,10 @@ export function waitingCard(job) {
     holders(job),
     !mayPass && nextStep(job.advice));
 }
+
+/** @param {Job} job */
+const runnerCell = (job) => [runnerLink(job.runner), job.runner_is_offline && small(toned("critical", "listed as offline"))];
+
+/** @param {import("./lists.js").Shown<Job>} jobs @param {string} heading */
+export const jobTable = (jobs, heading) =>
+  table(jobs, [["Job", jobCell], ["Runner", runnerCell], [heading, (job) => age(job.since), "number"]], (job) => job.id);
