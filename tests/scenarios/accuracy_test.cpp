@@ -13,7 +13,7 @@ TEST_CASE("a calm day of each sort of fleet meets the accuracy targets") {
   CHECK(score.meets_targets());
 }
 
-TEST_CASE("on rough days, short faults pass in silence and long ones are found") {
+TEST_CASE("on rough days, short faults pass in silence and long ones are found", "[.long]") {
   Score score;
   for (std::size_t seed = 0; seed < sorts_of_fleet.size(); ++seed) score.add(score_day(seed, Weather::rough));
   INFO(join(score.errors, "\n") << curves(score));
@@ -33,7 +33,7 @@ TEST_CASE("on rough days, short faults pass in silence and long ones are found")
   CHECK(score.never_ended == 0);
 }
 
-TEST_CASE("a restart every hour brings no false alarm and hides no fault") {
+TEST_CASE("a restart every hour brings no false alarm and hides no fault", "[.long]") {
   for (const int seed : {0, 1, 3}) {
     const test::Folder folder;
     const Score score = score_day(seed, Weather::calm, {}, folder / "state.db");

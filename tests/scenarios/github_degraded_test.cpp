@@ -236,8 +236,9 @@ TEST_CASE_METHOD(TwoPools, "a queue that stays stuck stops being put down to Git
 TEST_CASE_METHOD(TwoPools, "runners that drop during GitHub's outage are one story, or none if they are back at once") {
   options.receivers.push_back({.name = "oncall", .kind = pagerduty});
   options.timing.group_wait = 2min;
-  std::vector<sim::Runner*> runners;
-  for (int n = 0; n < 12; ++n) runners.push_back(add_runners(world, 1, {fmt::format("pool-{}", n)}).front());
+  std::vector<sim::Runner*> runners(12);
+  for (std::size_t n = 0; n < runners.size(); ++n)
+    runners[n] = add_runners(world, 1, {fmt::format("pool-{}", n)}).front();
   run_for(2min);
   for (const sim::Runner* runner : runners) world.queue(runner->labels);
   world.queue(on_github);

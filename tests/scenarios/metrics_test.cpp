@@ -34,7 +34,7 @@ TEST_CASE_METHOD(Scenario, "the metrics page is as the golden file has it") {
   CHECK(page == golden.str());
 }
 
-TEST_CASE_METHOD(Scenario, "series stay bounded while runners and labels churn, and idle ones expire") {
+TEST_CASE_METHOD(Scenario, "series stay bounded while runners and labels churn, and idle ones expire", "[.long]") {
   std::size_t most_lines = 0;
   for (int n = 0; n < 900; ++n) {
     const sim::Labels labels{fmt::format("job-{}", n)};

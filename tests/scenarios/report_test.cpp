@@ -61,7 +61,7 @@ struct Trial : Scenario {
 
 }  // namespace
 
-TEST_CASE("the advised size gives the waits that the report says it will") {
+TEST_CASE("the advised size gives the waits that the report says it will", "[.long]") {
   const int size = GENERATE(7, 20);
   Reported recorded;
   const Duration before = play_load(recorded, size, 26h);

@@ -13,7 +13,7 @@ struct StoredLarge : Stored {
 
 }  // namespace
 
-TEST_CASE("the large fleet is watched on time with a fifth of one token's limit left") {
+TEST_CASE("the large fleet is watched on time with a fifth of one token's limit left", "[.long]") {
   const scale::Day day = scale::play({.length = 4h});
   CHECK(day.errors == Names{});
   CHECK(day.faults.size() == scale::sorts_of_fault);
@@ -31,7 +31,8 @@ TEST_CASE("webhooks save requests, and no fault is missed for them") {
   CHECK(with.mean_once_warm < play(false).mean_once_warm * 2 / 3);
 }
 
-TEST_CASE("with no 304 the large fleet's runners are still on time, and the daemon says how late its jobs are") {
+TEST_CASE("with no 304 the large fleet's runners are still on time, and the daemon says how late its jobs are",
+          "[.long]") {
   const auto no_etags = [](Scenario& scenario) { scenario.github.sends_etags = false; };
   const scale::Day day = scale::play({.length = 3h, .prepare = no_etags});
   CHECK(day.most_in_an_hour <= 4000);

@@ -85,7 +85,7 @@ TEST_CASE_METHOD(LargeFleet, "a restart doesn't count the delay from zero again"
   CHECK(incidents("monitor_late").size() == 1);
 }
 
-TEST_CASE_METHOD(LargeFleet, "logs wait for spare requests, unless annotations are refused") {
+TEST_CASE_METHOD(LargeFleet, "logs wait for spare requests, unless annotations are refused", "[.long]") {
   const bool is_refused = GENERATE(false, true);
   if (is_refused) github.fail("/annotations", sim::error_reply(403, "No"));
   play(2h);

@@ -131,7 +131,8 @@ TEST_CASE_METHOD(Hooked, "a job of which no webhook came is still counted, where
   CHECK(metric(get("/metrics"), "jobs_completed_total") == 2);
 }
 
-TEST_CASE("webhooks carry a fleet that reading alone can't, and a lost one costs at most three times the delay") {
+TEST_CASE("webhooks carry a fleet that reading alone can't, and a lost one costs at most three times the delay",
+          "[.long]") {
   const scale::Day day = scale::play({.length = 3h,
                                       .between_faults = 10min + 7s,
                                       .webhooks = true,
@@ -141,7 +142,8 @@ TEST_CASE("webhooks carry a fleet that reading alone can't, and a lost one costs
   CHECK(day.faults.size() > scale::sorts_of_fault);
 }
 
-TEST_CASE("when the webhooks that carry 10,000 runners stop, the daemon says so, and dead machines are found in time") {
+TEST_CASE("when the webhooks that carry 10,000 runners stop, the daemon says so, and dead machines are found in time",
+          "[.long]") {
   const scale::Play plan{.size = scale::huge,
                          .length = 45min,
                          .between_faults = 5min,
