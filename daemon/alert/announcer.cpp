@@ -35,7 +35,9 @@ const Incident& Announcer::view_of(const Incident& incident) {
 
 bool Announcer::is_time_to_remind(const detect::Finding& finding, const LastMessage& told, Time now) const {
   switch (detect::detector_of(finding.key.kind)->reminders) {
-    case detect::Reminders::regular: return now - told.at >= options_.timing.repeat;
+    case detect::Reminders::regular:
+      return now - told.at >=
+             back_off(options_.timing.repeat, told.reminders + 1, std::max(options_.timing.repeat, one_day));
     case detect::Reminders::weekly: return now - told.at >= std::max(options_.timing.repeat, 7 * one_day);
     case detect::Reminders::none: break;
   }
@@ -50,6 +52,7 @@ Delivery Announcer::note_as_told(Delivery delivery, Time now) {
   for (const detect::RunnerCause& shown : finding.host_causes) told.host_causes.insert(shown.cause);
   told = {.at = now,
           .messages = told.messages + 1,
+          .reminders = delivery.event == Event::reminder ? told.reminders + 1 : 0,
           .severity = finding.severity,
           .cause = finding.cause,
           .latest_version = old ? old->latest : std::nullopt,

@@ -23,6 +23,8 @@ bool settle(Record& incident, const fleet::Survey& survey, Duration resolve_afte
   }
   if (!unwatched) ending = detector->end(survey, incident.finding);
   incident.clear_since = ending ? std::min(incident.clear_since, survey.now) : never;
+  if (!unwatched && detector->time_to_settle)
+    resolve_after = std::max(resolve_after, detector->time_to_settle(survey.fleet.policy, incident.finding));
   if (!ending || (!unwatched && survey.now - std::max(incident.clear_since, incident.unseen_at) < resolve_after))
     return false;
   incident.ending = std::move(ending);
@@ -97,6 +99,10 @@ const Incident* IncidentBook::record(detect::Finding finding, const fleet::Surve
   if (is_new) {
     incident.story = incident.id = new_id();
     incident.opened_at = survey.now;
+  } else if (incident.finding.is_usual_congestion() && !finding.is_usual_congestion()) {
+    // The trouble begins here, however long the queue has been full.
+    incident.story = incident.id;
+    incident.left_a_story_at = survey.now;
   } else {
     finding.since = incident.finding.since;
     finding.onset = incident.finding.onset;

@@ -27,6 +27,7 @@ struct Thread {
 struct LastMessage {
   Time at;
   int messages = 0;
+  int reminders = 0;  // Since the last news.
   detect::Severity severity = detect::Severity::info;
   std::string cause;
   std::optional<fleet::Version> latest_version;

@@ -11,6 +11,7 @@ namespace runnerwatch::alert {
 struct Route {
   detect::Severity min_severity = detect::Severity::warning;
   std::vector<std::string> kinds;
+  std::vector<std::string> causes;
   std::vector<std::string> scopes;  // Globs, as are the pools and repositories.
   std::vector<std::string> pools;
   std::vector<std::string> repos;

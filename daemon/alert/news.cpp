@@ -24,7 +24,11 @@ std::string cause_of(const detect::Finding& finding, bool as_symptom) {
 
 std::string cause_of(const detect::RunnerCause& shown) { return fmt::format("machine {}", name_of(shown.cause)); }
 
-bool has_several_roots(const Cast& cast) { return cast.leads.size() > 1 && cast.leads.front()->caused_by.empty(); }
+// A busy afternoon fills one queue after another, which is no news.
+bool has_several_roots(const Cast& cast) {
+  return cast.leads.size() > 1 && cast.leads.front()->caused_by.empty() &&
+         !cast.leads.front()->finding.is_a_full_queue();
+}
 
 bool is_a_dead_pool(const Incident* incident) {
   const auto* loss = incident->finding.as<detect::HeartbeatLoss>();
@@ -98,13 +102,13 @@ std::optional<std::string> new_cause_in(const Cast& cast, const LastMessage& tol
   if (has_several_roots(cast) && !known.contains(has_spread)) return "It has spread.";
   if (const auto dead = std::ranges::find_if(cast.leads, is_a_dead_pool);
       dead != cast.leads.end() && has_several_roots(cast) && !known.contains(has_a_dead_pool))
-    return fmt::format("{} has no runner left.", detect::short_name((*dead)->finding.pool));
+    return fmt::format("{} has no runner left.", detect::pool_in_words((*dead)->finding));
   // When pool after pool is hit again, that is told no more often than growth is.
   const bool has_had_one = std::ranges::any_of(known, [](const std::string& each) { return each.starts_with(blow); });
   for (const Incident* incident : cast.leads) {
     const std::string latest = blow_to(*incident, cast, *told.thread);
     if (latest.empty() || known.contains(latest) || (cast.leads.size() > 1 && has_had_one && !may_repeat)) continue;
-    return fmt::format("{} has {}.", detect::short_name(incident->finding.pool),
+    return fmt::format("{} has {}.", detect::pool_in_words(incident->finding),
                        latest.ends_with("down") ? "no runner left" : "lost more runners");
   }
   if (names_other_runners(cast, told)) return "It is now about other runners.";
@@ -112,7 +116,7 @@ std::optional<std::string> new_cause_in(const Cast& cast, const LastMessage& tol
 }
 
 std::optional<std::string> growth_in(const Cast& cast, const LastMessage& told) {
-  if (cast.causes.empty() || cast.leads.front()->finding.drains() ||
+  if (cast.causes.empty() || cast.leads.front()->finding.drains() || cast.leads.front()->finding.is_a_full_queue() ||
       detect::detector_of(cast.leads.front()->finding.key.kind)->is_out_of_our_hands)
     return std::nullopt;
   const Reach& before = told.thread->reach;

@@ -73,7 +73,10 @@ void check_matchers(const Silence& silence) {
 bool matches(const Silence& silence, const Incident& incident) {
   const detect::Finding& finding = incident.finding;
   const auto pools = pools_of(finding);
-  const auto is_silenced_pool = [&](const std::string& pool) { return matches_glob(silence.pool, pool); };
+  const auto is_silenced_pool = [&](const std::string& pool) {
+    return matches_glob(silence.pool, pool) ||
+           (!finding.pool_title.empty() && matches_glob(silence.pool, finding.pool_title));
+  };
   return (silence.incident.empty() || silence.incident == incident.id) &&
          (silence.story.empty() || silence.story == incident.story) &&
          (silence.kind.empty() || silence.kind == finding.key.kind) &&

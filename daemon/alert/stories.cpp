@@ -3,6 +3,7 @@
 #include <map>
 #include <span>
 
+#include "base/groups.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::alert {
@@ -63,17 +64,34 @@ void join_the_alike(std::vector<Incident*>& alike, const fleet::Policy& policy, 
   }
 }
 
+// However far apart they began.
+void join_queues_of_the_same_runners(std::vector<Incident*>& queues) {
+  std::ranges::stable_sort(queues, {}, [](const Incident* incident) { return news_since(*incident); });
+  Groups groups(queues.size());
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> first_with;
+  for (std::size_t n = 0; n < queues.size(); ++n) {
+    for (const detect::RunnerRef& runner : queues[n]->finding.runners)
+      groups.join(first_with.try_emplace({runner.list, runner.name}, n).first->second, n);
+  }
+  for (std::size_t n = 0; n < queues.size(); ++n) queues[n]->story = queues[groups.first_of(n)]->story;
+}
+
 }  // namespace
 
 void assign_stories(const std::vector<Incident*>& open, const fleet::Policy& policy, Duration group_wait, Time now) {
-  std::map<std::tuple<std::string_view, std::string_view, bool>, std::vector<Incident*>> roots;
+  using Likeness = std::tuple<std::string_view, std::string_view, bool, bool>;
+  std::map<Likeness, std::vector<Incident*>> roots;
+  std::map<Likeness, std::vector<Incident*>> queues;
   std::map<std::string_view, const Incident*> by_id;
   for (Incident* incident : open) {
     const Finding& finding = incident->finding;
     by_id[incident->id] = incident;
-    if (incident->caused_by.empty() && !is_clearing(*incident))
-      roots[{finding.key.kind, finding.sort(), may_be_a_typo(finding)}].push_back(incident);
+    if (!incident->caused_by.empty()) continue;
+    const Likeness likeness{finding.key.kind, finding.sort(), may_be_a_typo(finding), finding.is_usual_congestion()};
+    if (!is_clearing(*incident)) roots[likeness].push_back(incident);
+    if (finding.as<detect::Starvation>()) queues[likeness].push_back(incident);
   }
+  for (auto& [_, alike] : queues) join_queues_of_the_same_runners(alike);
   for (auto& [_, alike] : roots) join_the_alike(alike, policy, now - group_wait);
   for (Incident* incident : open) {
     // No chain of causes is longer than the list of kinds, unless the state is damaged.

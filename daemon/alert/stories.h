@@ -5,7 +5,8 @@
 #include "alert/incident.h"
 #include "fleet/policy.h"
 
-// A story is a cause with its symptoms, or incidents of one kind and cause that began together.
+// A story is a cause with its symptoms, incidents of one kind and cause that began together, or queues that wait
+// for the same runners.
 namespace runnerwatch::alert {
 
 // A symptom follows its cause. Any other incident stays in the story that it is in when its `group_wait` ends.

@@ -36,6 +36,7 @@ std::string name_places(const Incidents& alike) {
     const auto& [_, scope, subject] = incident->finding.key;
     const bool scopes_differ = scope != alike.front()->finding.key.scope || scope != alike.back()->finding.key.scope;
     std::string name = subject.empty() ? scope : detect::short_name(subject);
+    if (subject == incident->finding.pool && !subject.empty()) name = detect::pool_in_words(incident->finding);
     if (scopes_differ && !subject.empty()) name += " of " + scope;
     names.push_back(std::move(name));
   }
@@ -162,6 +163,11 @@ std::string summary_of(const Cast& cast) {
     what = first.drains() ? fmt::format("{} are draining, with up to {} left", places, count_of(reach.waiting, "job"))
                           : fmt::format("{} are waiting in {}, {}", count_of(reach.waiting, "job"), places, why);
   }
+  if (first.is_a_full_queue()) {
+    what = fmt::format("{} have waited up to {} for busy runners in {}", count_of(reach.waiting, "job"),
+                       describe(reach.longest_wait), places);
+  }
+  if (first.key.kind == "pool_undersized") return "Long waits are usual in " + count_of(reach.pools, "pool");
   return fmt::format("{}: {}", what, name_places(cast.leads));
 }
 

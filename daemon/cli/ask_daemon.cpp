@@ -78,6 +78,11 @@ json::object ask_daemon(const config::Config& config, const std::string& method,
   return answer_in(response, address.text());
 }
 
+bool daemon_answers(const config::Config& config) {
+  const std::string url = "http://" + reachable(config.listen).text() + "/healthz";
+  return std::holds_alternative<http::Response>(send_and_wait({.url = url}));
+}
+
 json::object ask_daemon_at(const std::string& url, const std::string& path) {
   const http::Result result = send_and_wait({.url = url + path});
   if (const auto* error = std::get_if<http::Error>(&result))

@@ -18,7 +18,9 @@ struct Refusal : std::runtime_error {
 // The running daemon's answer. Any method but GET is sent with the admin token. Throws Refusal.
 boost::json::object ask_daemon(const config::Config& config, const std::string& method, const std::string& path,
                                std::string body = "");
-// Likewise for a GET, of the daemon at this http or https address.
+bool daemon_answers(const config::Config& config);
+
+// The answer to a GET, of the daemon at this http or https address.
 boost::json::object ask_daemon_at(const std::string& url, const std::string& path);
 
 }  // namespace runnerwatch::cli

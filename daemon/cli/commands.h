@@ -19,6 +19,17 @@ int report(const config::Config& config, const std::string& since, const std::st
 int runner(const config::Config& config, const std::string& name, bool as_json);
 int check_config(const config::Config& config, bool as_json);
 
+struct RecordRequest {
+  std::string file;
+  std::string since;
+  bool anonymise = false;
+  bool from_github = false;  // Even if a daemon answers.
+  bool as_json = false;
+};
+int record(const std::function<config::Config(config::Purpose)>& load, const RecordRequest& request);
+int replay_file(const config::Config& config, const std::string& file, const std::optional<std::string>& from,
+                bool as_json);
+
 struct ExplainFormat {
   bool as_json = false;
   bool every_job = false;

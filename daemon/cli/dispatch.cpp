@@ -36,6 +36,7 @@ class CommandLine {
     add_checks();
     add_doctor();
     add_overviews();
+    add_recordings();
     add_explain();
     add_lost_jobs();
     add_silence();
@@ -163,6 +164,28 @@ class CommandLine {
     }
   }
 
+  void add_recordings() {
+    CLI::App& record_command =
+        add_command(program_, "record",
+                    "Write the fleet's past jobs to a file, from the running daemon or else from GitHub", [this] {
+                      const bool names_what_to_read = !flags_.orgs.empty() || !flags_.repos.empty();
+                      const auto load_for = [this](config::Purpose purpose) { return load(purpose); };
+                      return record(load_for, {argument_, since_, anonymise_, names_what_to_read, as_json_});
+                    });
+    record_command.add_option("--since", since_, "How far back (default: 7d)")->type_name("DURATION");
+    record_command.add_flag("--anonymise,--anonymize", anonymise_, "Replace every name, each always in the same way");
+    add_watch_flags(record_command);
+    CLI::App& replay_command =
+        add_command(program_, "replay", "Print what each receiver would have been sent for a recording; needs no token",
+                    [this] { return replay_file(load(config::Purpose::replay), argument_, from_, as_json_); });
+    replay_command.add_option("--from", from_, "Only learn from the jobs before this (default: after the first day)")
+        ->type_name("TIME");
+    for (CLI::App* command : {&record_command, &replay_command}) {
+      command->add_option("file", argument_, "JSON Lines, plain or gzipped")->required()->type_name("FILE");
+      add_json_flag(*command);
+    }
+  }
+
   void add_explain() {
     CLI::App& command = add_command(
         program_, "explain",
@@ -235,6 +258,8 @@ class CommandLine {
   std::map<std::string, std::string> fields_;  // Of the request to the daemon.
   std::string since_ = "7d";
   std::string by_;
+  std::optional<std::string> from_;
+  bool anonymise_ = false;
   bool send_test_ = false;
   bool as_json_ = false;
   bool as_commands_ = false;

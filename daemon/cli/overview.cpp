@@ -115,7 +115,7 @@ std::string pool_table(const json::array& pools, const Style& style) {
     for (const auto& [version, count] : pool.at("versions").as_object()) {
       versions.push_back(fmt::format("{} ({})", std::string_view(version), number(count)));
     }
-    rows.push_back({text(pool.at("scope")), text(pool.at("name")), kind_of(pool), number(pool.at("idle")),
+    rows.push_back({text(pool.at("scope")), text(pool.at("title")), kind_of(pool), number(pool.at("idle")),
                     number(pool.at("busy")), number(pool.at("offline")), join(versions, ", ")});
   }
   return table(rows, style);

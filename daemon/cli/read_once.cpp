@@ -9,7 +9,8 @@
 namespace runnerwatch::cli {
 
 int read_once(config::Config config, const github::Plan& plan,
-              const std::function<int(core::Monitor&, Time now)>& report) {
+              const std::function<int(core::Monitor&, Time now)>& report,
+              const std::function<void(core::Monitor&)>& after_each_step) {
   app::stop_logging();
   config.monitor.plan = plan;
   config.monitor.policy.patience = {};
@@ -18,7 +19,8 @@ int read_once(config::Config config, const github::Plan& plan,
 
   net::Loop loop;
   Progress progress;
-  app::Driver driver(loop, config, {}, [&](const core::Monitor& monitor, core::Unsaved) {
+  app::Driver driver(loop, config, {}, [&](core::Monitor& monitor, core::Unsaved) {
+    if (after_each_step) after_each_step(monitor);
     progress.show(
         fmt::format("Reading GitHub: {} done, {} to go", monitor.poller().replies(), monitor.poller().reads_left()));
     if (monitor.poller().exhausted(loop.now())) loop.stop();

@@ -1,5 +1,7 @@
 #include "cli/report_text.h"
 
+#include <boost/json/serialize.hpp>
+
 #include "cli/cells.h"
 
 namespace runnerwatch::cli {
@@ -25,7 +27,7 @@ std::string wait_table(const json::array& pools, const Style& style) {
                     pools.size(), style, [](const json::value& pool) {
                       const json::value& used = pool.at("utilisation");
                       return Cells{cell(pool, "scope"),
-                                   cell(pool, "name"),
+                                   cell(pool, "title"),
                                    cell(pool, "jobs"),
                                    seconds_cell(pool, "median_wait_seconds"),
                                    seconds_cell(pool, "p95_wait_seconds"),
@@ -44,7 +46,7 @@ std::string service_table(const json::array& pools, const Style& style) {
       pools.size(), style, [](const json::value& pool) {
         const json::value& before = pool.at("before");
         return Cells{cell(pool, "scope"),
-                     cell(pool, "name"),
+                     cell(pool, "title"),
                      share_cell(pool, "availability"),
                      share_cell(before, "availability"),
                      share_cell(pool, "started_in_time"),
@@ -55,12 +57,19 @@ std::string service_table(const json::array& pools, const Style& style) {
       });
 }
 
+// Pools that share queues are sized together.
 std::string sizing_lines(const json::array& pools) {
+  std::map<std::pair<std::string, std::string>, std::vector<const json::value*>> sets;
+  for (const json::value& pool : pools)
+    sets[{cell(pool, "scope"), json::serialize(pool.at("sizing").at("pools"))}].push_back(&pool);
   std::string lines;
-  for (const json::value& pool : pools) {
-    if (!pool.at("utilisation").is_null())
-      lines +=
-          fmt::format("  {} in {}: {}\n", cell(pool, "name"), cell(pool, "scope"), cell(pool.at("sizing"), "advice"));
+  for (const auto& [key, set] : sets) {
+    std::vector<std::string> titles;
+    for (const json::value* pool : set) titles.push_back(cell(*pool, "title"));
+    const json::value& sizing = set.front()->at("sizing");
+    lines += fmt::format("  {} in {}: {}\n", name_some(titles, 6), key.first, cell(sizing, "advice"));
+    for (const json::value& detail : sizing.at("details").as_array())
+      lines += "    " + printable(detail.as_string()) + "\n";
   }
   return lines;
 }
@@ -76,7 +85,7 @@ std::string failing_table(const json::array& runners, const Style& style) {
                     [](const json::value& runner) {
                       return Cells{cell(runner, "name"),
                                    cell(runner, "scope"),
-                                   cell(runner, "pool"),
+                                   cell(runner, "pool_title"),
                                    cell(runner, "failed"),
                                    cell(runner, "jobs"),
                                    share_cell(runner, "share"),
@@ -86,7 +95,7 @@ std::string failing_table(const json::array& runners, const Style& style) {
 
 std::string dead_table(const json::array& runners, const Style& style) {
   return first_rows(runners, {"RUNNER", "SCOPE", "POOL", "OFFLINE SINCE"}, 10, style, [](const json::value& runner) {
-    return Cells{cell(runner, "name"), cell(runner, "scope"), cell(runner, "pool"),
+    return Cells{cell(runner, "name"), cell(runner, "scope"), cell(runner, "pool_title"),
                  time_cell(runner, "offline_since") + (runner.at("ever_seen_online") == true ? "" : " or earlier")};
   });
 }
@@ -144,7 +153,7 @@ std::string use_table(const json::array& rows, const std::string& by, std::size_
       [&](const json::value& row) {
         const bool lacks_a_price = !row.at("cost").is_null() && row.at("unpriced_hours").to_number<double>() > 0;
         is_partly_priced = is_partly_priced || lacks_a_price;
-        return Cells{cell(row, "name") + (by == "pool" ? " in " + cell(row, "scope") : ""),
+        return Cells{by == "pool" ? cell(row, "title") + " in " + cell(row, "scope") : cell(row, "name"),
                      cell(row, "jobs"),
                      decimal_cell(row, "runner_hours"),
                      decimal_cell(row, "cost", 2) + (lacks_a_price ? "+" : ""),

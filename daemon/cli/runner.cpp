@@ -17,11 +17,11 @@ Tone tone_of_state(const json::value& runner) {
 }
 
 std::string registration_lines(const json::value& runner, const Style& style) {
-  std::string lines =
-      fmt::format("{}: {} since {}\n  {} in {}, {}; version {}\n", style.paint(Tone::heading, cell(runner, "name")),
-                  style.paint(tone_of_state(runner), cell(runner, "state")), time_cell(runner, "since"),
-                  cell(runner, "pool"), cell(runner, "scope"), runner.at("ephemeral") == true ? "ephemeral" : "static",
-                  runner.at("version").is_null() ? "unknown" : cell(runner, "version"));
+  std::string lines = fmt::format(
+      "{}: {} since {}\n  {} in {}, {}; version {}\n", style.paint(Tone::heading, cell(runner, "name")),
+      style.paint(tone_of_state(runner), cell(runner, "state")), time_cell(runner, "since"), cell(runner, "pool_title"),
+      cell(runner, "scope"), runner.at("ephemeral") == true ? "ephemeral" : "static",
+      runner.at("version").is_null() ? "unknown" : cell(runner, "version"));
   if (const json::value& job = runner.at("job"); !job.is_null())
     lines += fmt::format("  Job: {} in {}, {}\n", cell(job, "name"), cell(job, "repo"), cell(job, "url"));
   const std::string since_then =

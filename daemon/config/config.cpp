@@ -50,7 +50,7 @@ constexpr std::array<Section, 12> sections{{{"watch", read_watch, Purpose::expla
                                             {"pools", read_pools, Purpose::explain},
                                             {"causes", read_causes, Purpose::explain},
                                             {"hosts", read_hosts, Purpose::explain},
-                                            {"alerts", read_alerts, Purpose::watch},
+                                            {"alerts", read_alerts, Purpose::replay},
                                             {"http", read_http, Purpose::ask_daemon},
                                             {"state_dir", read_state_dir, Purpose::ask_daemon},
                                             {"keep_history", read_keep_history, Purpose::watch},
@@ -175,7 +175,7 @@ fs::path file_to_read(const Flags& flags) {
 
 Config load(const Flags& flags, const Environment& environment) {
   Config config{.file = file_to_read(flags)};
-  const Document document{config.file, environment};
+  const Document document{config.file, environment, flags.purpose != Purpose::replay};
   const Setting root = read_root(document);
   std::vector<std::string_view> keys;
   std::ranges::transform(sections, std::back_inserter(keys), &Section::key);
@@ -188,18 +188,20 @@ Config load(const Flags& flags, const Environment& environment) {
   config.state_dir_is_default = config.state_dir.empty();
   if (config.state_dir_is_default) config.state_dir = default_state_dir(environment);
   if (flags.purpose == Purpose::ask_daemon) return config;
+  fleet::Policy& policy = config.monitor.policy;
+  policy.web_url = values::web_url_for(config.monitor.github.api_url);
+  if (flags.purpose == Purpose::replay) return config;
+
   add_default_token(environment, config);
   read_proxy(environment, config);
   if (flags.purpose == Purpose::watch) add_default_receiver(environment, config);
   address_silence_commands(flags, environment, config);
 
-  fleet::Policy& policy = config.monitor.policy;
   if (policy.watched().empty()) {
     root.fail("nothing to watch; pass --org NAME or --repo OWNER/NAME, or list them under watch in the configuration");
   }
   for (auto* names : {&policy.orgs, &policy.repos, &policy.users, &policy.enterprises}) sort_unique(*names);
   check_credentials(root, flags.purpose, config.monitor.github, policy);
-  policy.web_url = values::web_url_for(config.monitor.github.api_url);
   return config;
 }
 

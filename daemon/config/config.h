@@ -27,7 +27,7 @@ inline constexpr std::string_view default_file = "/etc/runnerwatch/runnerwatch.y
 inline constexpr std::string_view service_state_dir = "/var/lib/runnerwatch";
 
 // A command reads only the sections that it needs, so that the others' secrets need not be readable.
-enum class Purpose { watch, explain, ask_daemon };
+enum class Purpose { watch, replay, record, explain, ask_daemon };
 
 // What the command line says. It overrides the file.
 struct Flags {

@@ -9,12 +9,13 @@ namespace runnerwatch::config {
 namespace {
 
 const std::vector<std::string_view> threshold_keys{
-    "offline_after", "queue_wait",          "blind_after",  "failure_window", "latest_version", "versions_behind",
-    "lost_share",    "lost_share_critical", "forget_after", "disable",        "ignore_labels"};
+    "offline_after",   "queue_wait", "busy_wait",           "blind_after",  "failure_window", "latest_version",
+    "versions_behind", "lost_share", "lost_share_critical", "forget_after", "disable",        "ignore_labels"};
 
 void read_thresholds(const Setting& section, fleet::Thresholds& detect) {
   section.read("offline_after", detect.offline_after, values::duration);
   section.read("queue_wait", detect.queue_wait, values::duration);
+  section.read("busy_wait", detect.busy_wait, values::duration_or_auto);
   section.read("blind_after", detect.blind_after, values::duration);
   section.read("failure_window", detect.failure_window, values::positive_duration);
   section.read("forget_after", detect.forget_after, values::positive_duration);

@@ -16,7 +16,7 @@ github::App read_app(const Setting& section) {
   const auto key = section.find("private_key_file");
   if (!id || !key) section.fail("needs id and private_key_file, both from the App's settings page");
   github::App app{id->as(values::token), key->secret()};
-  if (!crypto::is_rsa_private_key(app.private_key))
+  if (section.reads_secrets() && !crypto::is_rsa_private_key(app.private_key))
     key->fail("not an RSA private key in PEM format without a password; use the .pem file that GitHub generated");
   return app;
 }

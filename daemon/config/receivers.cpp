@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/sections.h"
 #include "config/values.h"
+#include "detect/detector.h"
 
 namespace runnerwatch::config {
 namespace {
@@ -94,15 +95,25 @@ constexpr auto kinds = std::to_array<std::pair<std::string_view, Kind (*)(const 
 // Without an owner it is of any.
 std::string repo_glob(const std::string& text) { return (contains(text, "/") ? "" : "*/") + values::name(text); }
 
-void read_match(const Setting& section, alert::Route& route) {
-  section.expect_keys({"kind", "scope", "pool", "repo"});
+std::string cause_named(const std::string& text, const judge::OperatorRules& own) {
+  std::vector<std::string> causes = detect::causes_of_incidents();
+  const auto is_own = [&](const judge::OperatorRule& rule) { return rule.name == text; };
+  if (std::ranges::any_of(own, is_own)) return text;
+  if (holds(causes, lower(text)) || judge::built_in(lower(text))) return lower(text);
+  throw BadValue(fmt::format("\"{}\" is not a cause; the nearest is {}", shorten(text, 80),
+                             std::ranges::min(causes, {}, std::bind_front(edit_distance, lower(text)))));
+}
+
+void read_match(const Setting& section, const judge::OperatorRules& own_causes, alert::Route& route) {
+  section.expect_keys({"kind", "cause", "scope", "pool", "repo"});
   section.append("kind", route.kinds, values::incident_kind);
+  section.append("cause", route.causes, [&](const std::string& text) { return cause_named(text, own_causes); });
   section.append("scope", route.scopes, values::name);
   section.append("pool", route.pools, lower);
   section.append("repo", route.repos, repo_glob);
 }
 
-notify::ReceiverOptions read_receiver(const Setting& entry) {
+notify::ReceiverOptions read_receiver(const Setting& entry, const fleet::Policy& policy) {
   std::vector<std::string_view> keys{"name", "min_severity", "match"};
   std::ranges::transform(kinds, std::back_inserter(keys), [](const auto& kind) { return kind.first; });
   entry.expect_keys(keys);
@@ -110,7 +121,7 @@ notify::ReceiverOptions read_receiver(const Setting& entry) {
   entry.read("name", receiver.name, values::name);
   if (receiver.name.empty()) entry.fail("needs a name, for the log and the metrics");
   entry.read("min_severity", receiver.route.min_severity, values::severity);
-  if (const auto match = entry.find("match")) read_match(*match, receiver.route);
+  if (const auto match = entry.find("match")) read_match(*match, policy.causes, receiver.route);
 
   const auto is_given = [&](const auto& kind) { return entry.find(kind.first).has_value(); };
   if (std::ranges::count_if(kinds, is_given) != 1) {
@@ -138,7 +149,7 @@ void read_alerts(const Setting& section, Config& config) {
   if (!entries) return;
   auto& receivers = config.monitor.receivers;
   for (const Setting& entry : entries->items()) {
-    notify::ReceiverOptions receiver = read_receiver(entry);
+    notify::ReceiverOptions receiver = read_receiver(entry, config.monitor.policy);
     if (std::ranges::count(receivers, receiver.name, &notify::ReceiverOptions::name) > 0) {
       entry.find("name")->fail("another receiver has this name; give each its own");
     }

@@ -121,6 +121,7 @@ std::string Setting::secret() const {
        {"ghp_", "gho_", "ghs_", "github_pat_", "-----BEGIN", "xoxb-", "xoxp-", "https://", "http://"}) {
     if (text().starts_with(start)) fail("this is the secret itself; put it in a file, and name that file here");
   }
+  if (!reads_secrets()) return "https://unread.invalid";
   const fs::path path = file();
   const std::string contents = checked([&] { return read_file(path); });
   if (contents.starts_with("\xFF\xFE")) fail(text() + " is in UTF-16; save it as UTF-8");
@@ -133,6 +134,7 @@ std::string Setting::secret() const {
 }
 
 std::filesystem::path Setting::certificates() const {
+  if (!reads_secrets()) return {};
   std::filesystem::path named = file();
   // It is read more than once, which a pipe can't be.
   std::error_code ignored;

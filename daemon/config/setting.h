@@ -21,6 +21,7 @@ struct BadValue : std::runtime_error {
 struct Document {
   std::filesystem::path file;
   const Environment& environment;
+  bool reads_secrets = true;  // Else each is a stand-in, and its file need not be there.
 };
 
 // One place in the YAML file. Every way of reading it fails with the file, the line and the key.
@@ -42,6 +43,7 @@ class Setting {
   std::filesystem::path file() const;
   // That file's contents, without the white space around them.
   std::string secret() const;
+  bool reads_secrets() const { return document_->reads_secrets; }
   // That file, once it is seen to hold some.
   std::filesystem::path certificates() const;
 

@@ -140,6 +140,12 @@ detect::Severity severity(const std::string& text) {
   reject(text, "is not a severity; write info, warning or critical");
 }
 
+std::optional<Duration> duration_or_auto(const std::string& text) try {
+  return lower(text) == "auto" ? std::nullopt : std::optional(duration(text));
+} catch (const BadValue& error) {
+  throw BadValue(fmt::format("{}, or auto", error.what()));
+}
+
 std::optional<fleet::Version> latest_version(const std::string& text) {
   const auto version = fleet::parse_version(lower(text));
   if (!version && lower(text) != "auto") reject(text, "is not a version; write auto, or three numbers such as 2.319.0");

@@ -25,6 +25,7 @@ Duration time_of_day(const std::string& text);
 std::string time_zone(const std::string& text);
 detect::Severity severity(const std::string& text);
 // Empty for "auto".
+std::optional<Duration> duration_or_auto(const std::string& text);
 std::optional<fleet::Version> latest_version(const std::string& text);
 
 std::string org(const std::string& text);

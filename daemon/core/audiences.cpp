@@ -68,11 +68,13 @@ std::unique_ptr<alert::Announcer> make_announcer(const Options& options, const n
 }  // namespace
 
 std::shared_ptr<notify::Outbox> Audiences::make_outbox(const std::string& receiver, notify::Backlog backlog,
-                                                       bool dry_run) const {
+                                                       const Options& options) const {
+  auto instead = options.on_dry_run ? options.on_dry_run : log_dry_run;
+  if (!options.dry_run) instead = nullptr;
   return std::make_shared<notify::Outbox>(
-      std::move(backlog), [receiver, dry_run, messages = messages_](const notify::Batch& batch, const Verdict& verdict,
+      std::move(backlog), [receiver, instead, messages = messages_](const notify::Batch& batch, const Verdict& verdict,
                                                                     const notify::Outbox::Tally& before) {
-        if (dry_run) return log_dry_run(receiver, batch);
+        if (instead) return instead(receiver, batch);
         log_attempt(receiver, batch, verdict, before);
         note_messages(*messages, receiver, batch, verdict);
       });
@@ -87,7 +89,7 @@ Audiences::Audiences(const Options& options, std::map<std::string, Memory> store
   for (auto& [key, memory] : stored) {
     const std::string name = key.substr(0, key.find('\n'));
     audiences_.emplace(key, Audience{name, alert::story_announcer({}, std::move(memory.told)),
-                                     make_outbox(name, std::move(memory.backlog), options.dry_run)});
+                                     make_outbox(name, std::move(memory.backlog), options)});
   }
   reconfigure(options);
 }
@@ -101,7 +103,7 @@ void Audiences::reconfigure(const Options& options) {
       Audience audience{each.name,
                         make_announcer(options, each, receiver->sending_rules(),
                                        known ? known.mapped().announcer->memory() : alert::Announcer::Memory()),
-                        known ? known.mapped().outbox : make_outbox(each.name, {}, options.dry_run)};
+                        known ? known.mapped().outbox : make_outbox(each.name, {}, options)};
       std::vector<std::string> told;
       for (const auto& [id, _] : audience.announcer->memory()) told.push_back(id);
       audience.outbox->send_to(receiver, told, options.dry_run);

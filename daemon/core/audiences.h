@@ -52,7 +52,8 @@ class Audiences {
   bool sending() const;
 
  private:
-  std::shared_ptr<notify::Outbox> make_outbox(const std::string& receiver, notify::Backlog backlog, bool dry_run) const;
+  std::shared_ptr<notify::Outbox> make_outbox(const std::string& receiver, notify::Backlog backlog,
+                                              const Options& options) const;
 
   std::shared_ptr<std::vector<Happening>> messages_ = std::make_shared<std::vector<Happening>>();
   std::map<std::string, Audience> audiences_;

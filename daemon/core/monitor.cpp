@@ -28,6 +28,14 @@ machines::Losses lost_runners(const fleet::Survey& survey, const alert::Incident
   return lost;
 }
 
+void keep_faults_from_becoming_usual(fleet::Fleet& fleet, const alert::IncidentBook& book) {
+  for (const auto& [key, incident] : book.memory().incidents) {
+    const detect::Finding& finding = incident.finding;
+    if (finding.is_a_fault_of_a_queue())
+      fleet::note_fault_in_queue(fleet, {key.scope, key.subject}, finding.since, finding.confirmed_at);
+  }
+}
+
 }  // namespace
 
 Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t seed)
@@ -139,6 +147,7 @@ void Monitor::evaluate(Time now, Step& step) {
   const Duration interval = fleet_.policy.interval;
   const auto changes = book_.update(seen, options_.timing);
   settle_blame();
+  keep_faults_from_becoming_usual(fleet_, book_);
   metrics_.update(seen, std::exchange(fleet_.events, {}));
   if (!options_.plan.once) machines_.plan(options_.machines, lost_runners(seen, book_), now);
   journal_.note(seen, changes);

@@ -50,6 +50,8 @@ class Monitor {
   void reconfigure(const Options& options);
   // Returns false if its repository isn't watched.
   bool take_hint(fleet::JobHint hint, Time now);
+  // For a plan that reads nothing.
+  void observe(const std::function<void(fleet::Fleet&)>& show) { show(fleet_); }
   const alert::Silence& add_silence(alert::Silence silence, Time now);
   bool expire_silence(const std::string& id, Time now);
 

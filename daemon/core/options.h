@@ -8,6 +8,7 @@
 #include "github/plan.h"
 #include "machines/options.h"
 #include "notify/options.h"
+#include "notify/receiver.h"
 
 namespace runnerwatch::core {
 
@@ -20,6 +21,8 @@ struct Options {
   std::vector<notify::ReceiverOptions> receivers;
   std::string heartbeat_url;
   bool dry_run = false;
+  // Is given what a dry run would send, in place of the log.
+  std::function<void(const std::string& receiver, const notify::Batch& batch)> on_dry_run;
 };
 
 }  // namespace runnerwatch::core

@@ -32,8 +32,7 @@ std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_vie
       machines.add(*view.runner);
     }
     if (!finding) continue;
-    finding->summary = fmt::format("{} in {}: {}", count_of(finding->runners.size(), wording.one, wording.several),
-                                   short_name(name.name), name_some(finding->runner_names()));
+    finding->summary = count_of(finding->runners.size(), wording.one, wording.several) + place_and_runners(*finding);
     finding->impact = wording.impact;
     finding->advice = wording.advice(machines);
     findings.push_back(std::move(*finding));

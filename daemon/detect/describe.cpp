@@ -5,10 +5,29 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/diagnosis.h"
+#include "fleet/titles.h"
 
 namespace runnerwatch::detect {
 
 std::string short_name(const std::string& name) { return shorten(name, 100); }
+
+std::string pool_in_words(const fleet::Fleet& fleet, const fleet::ScopedName& pool) {
+  return short_name(fleet::title_of(fleet, pool));
+}
+
+std::string pool_in_words(const Finding& finding) {
+  return short_name(finding.pool_title.empty() ? finding.pool : finding.pool_title);
+}
+
+std::string pools_in_words(const fleet::Fleet& fleet, const std::string& scope, std::vector<std::string> pools) {
+  for (std::string& pool : pools) pool = pool_in_words(fleet, {scope, pool});
+  return name_some(pools, 3);
+}
+
+std::string place_and_runners(const Finding& finding, std::size_t shown) {
+  const std::string names = name_some(finding.runner_names(), shown);
+  return names == finding.pool_title ? ": " + names : fmt::format(" in {}: {}", pool_in_words(finding), names);
+}
 
 Link runners_link(const fleet::Fleet& fleet, const std::string& owner) {
   if (holds(fleet.policy.users, owner))
@@ -22,7 +41,8 @@ Finding pool_finding(const fleet::Survey& survey, std::string_view kind, const f
   const auto& runners = survey.pools.at(pool).runners;
   return {.key = {std::string(kind), pool.scope, pool.name},
           .pool = pool.name,
-          .title = fmt::format("{} in {}", what, short_name(pool.name)),
+          .pool_title = fleet::title_of(survey.fleet, pool),
+          .title = fmt::format("{} in {}", what, pool_in_words(survey.fleet, pool)),
           .links = {runners_link(survey.fleet, runners.empty() ? pool.scope : runners.front().list->owner)},
           .since = survey.now,
           .confirmed_at = survey.now};

@@ -12,6 +12,16 @@ namespace runnerwatch::detect {
 // A pool's or queue's name, short enough to leave room for the rest of a sentence.
 std::string short_name(const std::string& name);
 
+// Its title, shortened likewise.
+std::string pool_in_words(const fleet::Fleet& fleet, const fleet::ScopedName& pool);
+std::string pool_in_words(const Finding& finding);
+
+// " in gpu: gpu-1 and gpu-2", or ": gpu-1" where the pool is called after that runner.
+std::string place_and_runners(const Finding& finding, std::size_t shown = 5);
+
+// "a, b and 2 more"
+std::string pools_in_words(const fleet::Fleet& fleet, const std::string& scope, std::vector<std::string> pools);
+
 // GitHub's page for the runners of an organisation or repository.
 Link runners_link(const fleet::Fleet& fleet, const std::string& owner);
 

@@ -20,14 +20,14 @@ fleet::Visibility::Place place_of(const Finding& finding) {
 // Each is in the file of its name.
 Detector monitor_blind(), monitor_late(), heartbeat_lost(), never_online(), pool_degraded(), github_degraded(),
     queue_starved(), runner_outdated(), runner_flapping(), runner_stuck(), runner_failing(), pool_failing(),
-    credential_expiring();
+    pool_undersized(), credential_expiring();
 
 // A kind comes after those that it may be caused by.
 std::span<const Detector> detectors() {
   static const std::array table{
-      monitor_blind(),   monitor_late(),  heartbeat_lost(),      never_online(),    pool_degraded(),
-      github_degraded(), queue_starved(), runner_outdated(),     runner_flapping(), runner_stuck(),
-      runner_failing(),  pool_failing(),  credential_expiring(),
+      monitor_blind(),   monitor_late(),    heartbeat_lost(),  never_online(),        pool_degraded(),
+      github_degraded(), runner_outdated(), runner_stuck(),    runner_failing(),      queue_starved(),
+      runner_flapping(), pool_failing(),    pool_undersized(), credential_expiring(),
   };
   return table;
 }
@@ -57,6 +57,15 @@ std::string kind_names() {
   std::vector<std::string> kinds;
   for (const Detector& detector : detectors()) kinds.emplace_back(detector.kind);
   return name_some(kinds, kinds.size());
+}
+
+std::vector<std::string> causes_of_incidents() {
+  std::vector<std::string> causes{
+      "all_busy",        "all_offline",  "group_denied",      "no_matching_runner", "not_dispatching", "not_scaling",
+      "version_blocked", "unknown",      "jobs_not_starting", "status_page",        "unauthorized",    "refused",
+      "unreachable",     "rate_limited", "server_error",      "bad_reply",          "slow_replies",    "too_large"};
+  causes.insert(causes.end(), host_cause_names.begin(), host_cause_names.end());
+  return causes;
 }
 
 const Finding* last_finding(const OpenFindings& open, const Key& key) {

@@ -34,6 +34,8 @@ struct Detector {
   Reminders reminders = Reminders::regular;
   bool is_out_of_our_hands = false;  // Then its symptoms neither make its story worse nor are news.
   bool takes_the_blame = false;      // For the failure of the jobs that its findings name.
+  // For how long a finding that tends to come back must be clear, if that is longer than `resolve_after`.
+  Duration (*time_to_settle)(const fleet::Policy& policy, const Finding& last) = nullptr;
 };
 
 // What `find` says, as far as the sources that are needed can be seen.
@@ -44,6 +46,8 @@ bool can_see_its_end(const Detector& detector, const fleet::Survey& survey, cons
 std::span<const Detector> detectors();
 // For a message: "monitor_blind, heartbeat_lost and …"
 std::string kind_names();
+// Beside those of failed jobs, which `pool_failing` takes on.
+std::vector<std::string> causes_of_incidents();
 // Null if there is no such kind.
 const Detector* detector_of(std::string_view kind);
 

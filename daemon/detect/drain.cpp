@@ -52,7 +52,7 @@ std::optional<Drain> drain_of(const Finding& finding, const fleet::Survey& surve
   const std::size_t length = finding.extent();
   if (!last || !last->drains()) {
     const bool was_mended = last ? !fault_named(last->cause).empty() : waited_out_an_outage(witness, now);
-    return now.cause == "all_busy" && was_mended ? std::optional(Drain{survey.now, length, survey.now}) : std::nullopt;
+    return now.is_full && was_mended ? std::optional(Drain{survey.now, length, survey.now}) : std::nullopt;
   }
   Drain drain = *last->as<Starvation>()->drain;
   if (now.cause == "all_offline" || (now.cause != "all_busy" && has_relapsed(survey.fleet, finding, witness, drain)))
@@ -72,6 +72,7 @@ bool describe_as_draining(Finding& finding, const fleet::Survey& survey, const f
   if (!drain) return false;
   const bool some_are_offline = now.cause == "all_busy" && !now.unavailable.empty();
   finding.severity = Severity::warning;
+  std::get<Starvation>(finding.details).is_full = false;
   finding.cause = last ? last->cause : "all_offline";
   finding.caused_by = last ? last->caused_by
                            : Key{"heartbeat_lost", now.runners.front()->list->scope, now.runners.front()->runner->pool};

@@ -26,7 +26,10 @@ ExplainedJob explain_end(const fleet::Fleet& fleet, const fleet::Run& run, const
     verdict.meaning = fmt::format("it waited {} without starting, then {}", describe(waited), verdict.meaning);
     verdict.reasons.push_back(fmt::format("It had waited {} for a runner.", describe(waited)));
     // The cancellation only hid that no runner came.
-    if (verdict.cause == "superseded") verdict.blame = Blame::infrastructure;
+    const fleet::Repo* repo = find_in(fleet.repos, run.repo);
+    const auto usual = repo ? fleet::usual_of(fleet, repo->scope, job.labels).longest : std::nullopt;
+    if (verdict.cause == "superseded" && waited > fleet::unusual_wait(fleet.thresholds(job), usual))
+      verdict.blame = Blame::infrastructure;
   }
   const fleet::HostEvidence* shown =
       may_show_on_its_machine(job, verdict)
@@ -74,7 +77,14 @@ void add_unfinished(Explanation& explanation, const fleet::Survey& survey, const
       jobs.push_back(
           state_of(*live, "runner_offline", Blame::unknown, "it is running, but its runner is listed as offline"));
   } else if (live->status == fleet::JobStatus::held) {
-    jobs.push_back(state_of(*live, "held", Blame::none, "it waits for an approval or for another run"));
+    const fleet::Hold* hold = find_in(dossier.holds, run.id);
+    jobs.push_back(state_of(*live, "held", Blame::none,
+                            hold ? "it is " + hold_in_words(*hold) : "it waits for an approval or for another run"));
+  } else if (live->held_by_matrix) {
+    jobs.push_back(
+        state_of(*live, "held", Blame::none,
+                 "other legs of its matrix run while there is room for it, so max-parallel probably holds it back"));
+    jobs.back().verdict.is_sure = false;
   } else {
     jobs.push_back(explain_wait(survey, dossier, *live));
   }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/collections.h"
+#include "baseline/waits.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -56,6 +57,13 @@ std::size_t Finding::extent() const {
   if (const auto* lag = as<Lag>()) return static_cast<std::size_t>(lag->late_by / 1min);
   if (const auto* queue = as<Starvation>()) return queue->waiting;
   return runners.empty() ? pools.size() : runners.size();
+}
+
+bool Finding::is_a_fault_of_a_queue() const {
+  if (!as<Starvation>() || cause == "unknown") return false;
+  // How long an autoscaler often takes can be learnt only from the times that it was slow.
+  if (cause == "not_scaling" && !caused_by) return confirmed_at - since > baseline::longest_provisioning;
+  return !is_a_full_queue() || (caused_by && caused_by->kind != "never_online" && caused_by->kind != "runner_failing");
 }
 
 std::optional<Time> Finding::deadline() const {

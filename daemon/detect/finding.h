@@ -90,6 +90,7 @@ struct Starvation {
   std::size_t waiting = 0;
   bool may_be_a_typo = false;
   std::optional<Drain> drain;
+  bool is_full = false;  // Its runners are getting through their jobs.
 };
 struct OldVersion {
   fleet::Version version;
@@ -114,6 +115,7 @@ struct Finding {
   Key key;
   Severity severity = Severity::warning;
   std::string pool;
+  std::string pool_title;  // What people are shown in its place, if anything.
   std::string cause;
   std::optional<Key> caused_by;
 
@@ -153,8 +155,12 @@ struct Finding {
   // The cause that makes it like or unlike another of its kind. That of its machines comes later, and may differ.
   std::string_view sort() const { return host_causes.empty() ? std::string_view(cause) : ""; }
   bool drains() const { return as<Starvation>() && as<Starvation>()->drain; }
+  bool is_a_full_queue() const { return as<Starvation>() && as<Starvation>()->is_full; }
+  bool is_usual_congestion() const { return is_a_full_queue() && severity == Severity::info; }
   // By which it is worse or better at one severity: its waiting jobs, its minutes of delay, its runners, or its pools.
   std::size_t extent() const;
+  // Whether the waits in its queue come of a fault, and so must not become usual.
+  bool is_a_fault_of_a_queue() const;
   // Empty unless it is about a queue.
   std::string runs_on() const { return as<Starvation>() ? key.subject : ""; }
   std::optional<Time> deadline() const;

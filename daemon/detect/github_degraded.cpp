@@ -97,7 +97,11 @@ Stall stalled_queues(const fleet::Survey& survey, const std::vector<const Job*>&
 
 void describe_stall(Finding& finding, const fleet::Survey& survey, const Stall& stall,
                     const std::vector<const Job*>& hosted) {
-  for (const fleet::ScopedName& pool : stall.idle_pools) finding.pools.push_back(pool.name);
+  std::vector<std::string> titles;
+  for (const fleet::ScopedName& pool : stall.idle_pools) {
+    finding.pools.push_back(pool.name);
+    titles.push_back(pool_in_words(survey.fleet, pool));
+  }
   for (const fleet::QueueView* queue : stall.queues) {
     count_waiting(finding, survey.fleet, *queue);
     for (const Job* job : queue->jobs) finding.add(ref_to(survey.fleet, *job));
@@ -108,7 +112,7 @@ void describe_stall(Finding& finding, const fleet::Survey& survey, const Stall& 
                                 count_of(finding.pools.size(), "pool"),
                                 hosted.empty() ? "its status page reports trouble" : "for its own runners too");
   finding.impact = fmt::format("Runs in {} are held up.", name_some(finding.repos(), 3));
-  finding.evidence.push_back(fmt::format("Runners are online and idle in {}.", name_some(finding.pools)));
+  finding.evidence.push_back(fmt::format("Runners are online and idle in {}.", name_some(titles)));
   if (hosted.empty()) return;
   finding.evidence.push_back(fmt::format("{} {} for GitHub's own runners.",
                                          count_of(hosted.size(), "job has waited", "jobs have waited up to"),

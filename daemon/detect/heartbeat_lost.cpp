@@ -94,6 +94,8 @@ std::string impact_of(const PoolView& pool, const Finding& finding) {
 std::string evidence_of(const fleet::Fleet& fleet, const Loss& loss) {
   const std::string job = loss.job ? job_and_repo(fleet, *loss.job) : "";
   const std::string time = readable_time(loss.since);
+  if (loss.left)
+    return fmt::format("left GitHub's list at about {}, and jobs now wait for the runners that remain", time);
   if (loss.offline)
     return fmt::format("has been offline since {}{}", time, loss.job ? ", in the middle of " + job : "");
   if (loss.job && fleet::lost_its_runner(*loss.job)) {
@@ -104,6 +106,10 @@ std::string evidence_of(const fleet::Fleet& fleet, const Loss& loss) {
 }
 
 std::string advice_for(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
+  if (!losses.empty() && std::ranges::all_of(losses, &Loss::left)) {
+    return "Find what removed these runners, such as a container that restarted and couldn't register with its old "
+           "token, and register them again. If they were retired on purpose, the pool is now too small.";
+  }
   Machines dead;
   Machines interrupted;
   bool all_vanished = true;
@@ -138,9 +144,14 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
   Finding finding = pool_finding(survey, kind, name, "heartbeat loss");
   finding.severity = severity_of(survey, name, losses);
   HeartbeatLoss& details = finding.details.emplace<HeartbeatLoss>();
-  details.from_past_jobs = std::ranges::none_of(losses, &Loss::offline);
+  details.from_past_jobs = std::ranges::none_of(losses, [](const Loss& loss) { return loss.offline || loss.left; });
   std::vector<const fleet::Job*> jobs;
   for (const Loss& loss : losses) {
+    if (loss.left) {
+      name_runner(finding, {loss.runner, loss.left->leaver->id, loss.left->list->owner}, loss.since,
+                  evidence_of(fleet, loss));
+      continue;
+    }
     RunnerRef runner = loss.offline ? ref_to(*loss.offline) : ref_to_runner_of(fleet, *loss.job);
     runner.lost = loss.offline
                       ? fleet::window_of_offline_runner(fleet.policy, name, *loss.offline->runner, loss.offline->job)
@@ -160,11 +171,11 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
     for (const JobRef& job : earlier->jobs) finding.add(job);
   }
   const std::size_t count = finding.runners.size();
-  finding.summary = fmt::format("{} in {}: {}",
-                                details.from_past_jobs
-                                    ? count_of(count, "runner was lost in mid-job", "runners were lost in mid-job")
-                                    : count_of(count, "runner has stopped answering", "runners have stopped answering"),
-                                short_name(name.name), name_some(finding.runner_names(), finding.churns() ? 2 : 5));
+  std::string lost = count_of(count, "runner has stopped answering", "runners have stopped answering");
+  if (std::ranges::all_of(losses, &Loss::left))
+    lost = count_of(count, "runner is no longer registered", "runners are no longer registered");
+  if (details.from_past_jobs) lost = count_of(count, "runner was lost in mid-job", "runners were lost in mid-job");
+  finding.summary = lost + place_and_runners(finding, finding.churns() ? 2 : 5);
   finding.impact = impact_of(survey.pools.at(name), finding);
   finding.advice = advice_for(survey, name, losses);
   // One that has only just gone offline may be back in a moment.
@@ -196,6 +207,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
     std::vector<Loss> losses = losses_in(survey, name, last);
     if (!is_above_the_usual(survey, name, losses, last))
       std::erase_if(losses, [](const Loss& loss) { return loss.ephemeral; });
+    add_missed_leavers(losses, survey, name, open);
     if (losses.empty() && !last) continue;
     const bool is_dark = pool.online() == 0;
     if (is_dark && !stranded) stranded = stranded_queues(survey);
@@ -242,7 +254,7 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
       Resolution::window_passed,
       fmt::format("{} in {} in the last {}. That doesn't show {}, and the failed jobs still need re-running.",
                   some_remain ? "No more than the usual share of runners was lost" : "No more runners were lost",
-                  short_name(last.pool), describe(survey.fleet.policy.thresholds(name).failure_window),
+                  pool_in_words(last), describe(survey.fleet.policy.thresholds(name).failure_window),
                   last.host_causes.empty() ? "why they were lost" : "that the cause is gone")};
 }
 

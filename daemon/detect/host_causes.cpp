@@ -131,7 +131,7 @@ void add_host_causes(Finding& finding, const fleet::HostEvidences& evidence) {
   finding.summary =
       fmt::format("{}: {}",
                   common_cause_in_words(finding.host_causes, all,
-                                        finding.pool.empty() ? finding.key.scope : short_name(finding.pool)),
+                                        finding.pool.empty() ? finding.key.scope : pool_in_words(finding)),
                   name_some(names, finding.churns() ? 2 : 5));
   std::string advice(remedy_for(*cause));
   if (names.size() < all) {

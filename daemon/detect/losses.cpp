@@ -1,5 +1,7 @@
 #include "detect/losses.h"
 
+#include "base/collections.h"
+#include "detect/busy_runners.h"
 #include "fleet/jobs.h"
 
 namespace runnerwatch::detect {
@@ -81,6 +83,36 @@ std::vector<Loss> losses_in(const fleet::Survey& survey, const fleet::ScopedName
   }
   std::ranges::stable_sort(losses, {}, &Loss::since);
   return losses;
+}
+
+void add_missed_leavers(std::vector<Loss>& losses, const fleet::Survey& survey, const fleet::ScopedName& pool,
+                        const OpenFindings& open) {
+  const fleet::Fleet& fleet = survey.fleet;
+  const fleet::PoolView& view = survey.pools.at(pool);
+  if (!is_a_telling_share(view.leavers.size(), view.leavers.size() + view.runners.size())) return;
+  const auto is_for_its_runners = [&](const auto& queue) {
+    const Job& job = *queue.second.jobs.front();
+    if (!view.pool->serves(job.labels) || !fleet::is_overdue(fleet, job)) return false;
+    const Wait wait = gather(survey, job);
+    const auto is_free = [&](const fleet::RunnerView* each) {
+      return each->runner->is_free(fleet.policy, fleet.thresholds(job));
+    };
+    return holds(wait.lists, view.leavers.front().list) && std::ranges::none_of(wait.usable, is_free) &&
+           (wait.usable.empty() || job.confirmed_wait() >= fleet::unusual_wait(fleet, job));
+  };
+  const Key key{"heartbeat_lost", pool.scope, pool.name};
+  const Finding* last = last_finding(open, key);
+  const auto is_its_symptom = [&](const auto& entry) {
+    return entry.second->caused_by == key && entry.second->severity > Severity::info;
+  };
+  const bool goes_on =
+      last && last->names(std::string(view.leavers.front().name)) && std::ranges::any_of(open, is_its_symptom);
+  if (!goes_on && std::ranges::none_of(survey.queues, is_for_its_runners)) return;
+  for (const fleet::LeaverView& each : view.leavers) {
+    if (std::ranges::count(losses, each.name, &Loss::runner) == 0)
+      losses.push_back({.runner = std::string(each.name), .since = each.leaver->last_seen, .left = &each});
+  }
+  std::ranges::stable_sort(losses, {}, &Loss::since);
 }
 
 }  // namespace runnerwatch::detect

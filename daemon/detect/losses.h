@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "detect/detector.h"
 #include "detect/finding.h"
 #include "fleet/survey.h"
 
@@ -15,10 +16,15 @@ struct Loss {
   Time since;
   const fleet::RunnerView* offline = nullptr;  // If it is listed so now.
   const fleet::Job* job = nullptr;
+  const fleet::LeaverView* left = nullptr;  // If it has left the list between jobs.
 };
 
 // The oldest first. What the pool's `open` finding names stays lost while its evidence changes from one sort to the
 // next.
 std::vector<Loss> losses_in(const fleet::Survey& survey, const fleet::ScopedName& pool, const Finding* open);
+
+// Runners are taken away on purpose too, so those that have left the list are lost only while jobs wait for the rest.
+void add_missed_leavers(std::vector<Loss>& losses, const fleet::Survey& survey, const fleet::ScopedName& pool,
+                        const OpenFindings& open);
 
 }  // namespace runnerwatch::detect

@@ -41,11 +41,13 @@ std::string nearest_pool(const Wait& wait) {
   }
   for (const fleet::PoolEntry* pool : wait.pools) {
     if (wait.survey.pools.at(pool->first).runners.empty()) {
-      return fmt::format("The pool {} would serve it, but has no runner registered.", short_name(pool->first.name));
+      return fmt::format("The pool {} would serve it, but has no runner registered.",
+                         pool_in_words(wait.survey.fleet, pool->first));
     }
   }
   if (!nearest) return fmt::format("No runner is registered for {}.", wait.repo.name);
-  return fmt::format("The nearest pool is {}, which lacks {}.", short_name(nearest->name), name_some(lacking.names()));
+  return fmt::format("The nearest pool is {}, which lacks {}.", pool_in_words(wait.survey.fleet, *nearest),
+                     name_some(lacking.names()));
 }
 
 }  // namespace runnerwatch::detect

@@ -47,7 +47,8 @@ Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
                   name_some(finding.runner_names()));
   finding.impact =
       "They take no jobs. They may have died before the watch began, or be left over from retired machines.";
-  finding.evidence = {fmt::format("In {}: {}.", count_of(pools.size(), "pool"), name_some(pools, 3))};
+  finding.evidence = {
+      fmt::format("In {}: {}.", count_of(pools.size(), "pool"), pools_in_words(survey.fleet, scope, pools))};
   finding.pools = std::move(pools);
   return finding;
 }

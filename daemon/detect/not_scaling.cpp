@@ -4,6 +4,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "detect/busy_runners.h"
 #include "detect/describe.h"
 
 namespace runnerwatch::detect {
@@ -69,7 +70,7 @@ QueueCause image_is_refused(const Wait& wait, const PoolEntry& pool, const Runne
   return {.cause = "version_blocked",
           .reason = "its autoscaled pool starts runners that are too old for GitHub",
           .evidence = {fmt::format("The newest runner of {} was on {}, which GitHub has refused since {}.",
-                                   short_name(pool.first.name), version.text(),
+                                   pool_in_words(wait.survey.fleet, pool.first), version.text(),
                                    readable_time(*refused_since(wait.survey, pool.second)))},
           .advice = "Rebuild the runner image with the latest version, and roll it out.",
           .runners = offline,
@@ -77,14 +78,28 @@ QueueCause image_is_refused(const Wait& wait, const PoolEntry& pool, const Runne
 }
 
 // A small pool at its limit has none online while it replaces them.
-QueueCause between_runners(const Runners& pending) {
-  return {.cause = "all_busy",
-          .severity = Severity::warning,
-          .reason = "its autoscaled pool was full, and is replacing its runners",
-          .evidence = {pending.empty() ? "The last has only just finished."
-                                       : fmt::format("Starting: {}.", names_of(pending))},
-          .advice = advice_when_full(true),
-          .runners = pending};
+QueueCause between_runners(const Wait& wait, const Runners& pending) {
+  return full_queue(
+      wait, "its autoscaled pool was full, and is replacing its runners",
+      {pending.empty() ? "The last has only just finished." : fmt::format("Starting: {}.", names_of(pending))},
+      pending);
+}
+
+// As where its machines are shared with others, it often starts none for a while.
+std::optional<QueueCause> awaiting_capacity(const Wait& wait, const Runners& busy, const fleet::UsualQueue& usual) {
+  Time since = std::max(wait.job.queued_at, latest_start(busy));
+  for (const PoolEntry* pool : wait.pools) {
+    for (const fleet::Job* job : wait.survey.pools.at(pool->first).jobs) since = std::max(since, *job->started);
+  }
+  const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
+  if (const auto* start = history ? find_in(history->starts, "") : nullptr) since = std::max(since, start->at);
+  const Duration queue_wait = wait.survey.fleet.thresholds(wait.job).queue_wait;
+  const Duration patience = std::max(3 * usual.provisioning / 2, usual.longest >= queue_wait ? queue_wait : 0s);
+  if (wait.survey.now - since >= patience) return std::nullopt;
+  return full_queue(wait, "its autoscaler has yet to provide a runner",
+                    {fmt::format("It has provided none for {}, and often takes up to {}.",
+                                 describe(wait.survey.now - since), describe(patience))},
+                    busy);
 }
 
 std::vector<std::string> evidence_of(const Wait& wait, const PoolEntry* pool, const Runners& busy,
@@ -96,8 +111,8 @@ std::vector<std::string> evidence_of(const Wait& wait, const PoolEntry* pool, co
   if (!pool) return {"Each of its recent jobs ran on a machine of its own, and none is registered now."};
   std::vector<std::string> evidence;
   if (offline.empty() && busy.empty())
-    evidence.push_back(
-        fmt::format("The autoscaler of {} has no runner registered for it.", short_name(pool->first.name)));
+    evidence.push_back(fmt::format("The autoscaler of {} has no runner registered for it.",
+                                   pool_in_words(wait.survey.fleet, pool->first)));
   if (!offline.empty()) evidence.push_back(fmt::format("Registered, but offline: {}.", names_of(offline)));
   if (!busy.empty()) evidence.push_back(fmt::format("Busy, and gone after this job: {}.", names_of(busy)));
   const auto& image = pool->second.image_version;
@@ -145,13 +160,19 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
            runner.first_seen >= asked_at;
   });
   const auto is_full = [&](const PoolEntry* each) { return is_at_its_limit(wait, *each, busy, pending); };
-  const bool is_at_a_limit = std::ranges::any_of(pools, is_full);
+  const fleet::UsualQueue usual = fleet::usual_of(wait.survey.fleet, wait.job);
+  // A single runner is a limit only where jobs usually wait for it.
+  const bool has_a_known_peak = usual.longest && (usual.peak > 1 || usual.days_with_long_waits > 0);
+  const bool is_at_a_limit =
+      std::ranges::any_of(pools, is_full) || (has_a_known_peak && usual.peak > 0 && busy.size() >= usual.peak);
   if (is_at_a_limit && !busy.empty()) return std::nullopt;
   // The next runner shows in the list only a moment after the last has left it.
   const auto was_just_full = [&](const PoolEntry* each) {
     return each->second.peak.reached_at > wait.survey.now - 3 * wait.survey.fleet.policy.interval;
   };
-  if (is_at_a_limit && (!pending.empty() || std::ranges::any_of(pools, was_just_full))) return between_runners(pending);
+  if (is_at_a_limit && (!pending.empty() || std::ranges::any_of(pools, was_just_full)))
+    return between_runners(wait, pending);
+  if (auto slow = awaiting_capacity(wait, busy, usual)) return slow;
 
   const bool any_at_work = std::ranges::count(wait.matching, RunnerState::busy, &RunnerView::state) > 0;
   std::string_view reason = any_at_work ? "adds no runner" : "has no runner online";

@@ -19,7 +19,7 @@ Finding describe_shortage(const fleet::Survey& survey, const fleet::ScopedName& 
   }
   finding.since = pool.pool->shortage.short_since;
   finding.summary = fmt::format("{} online in {}, which needs {}", count_of(pool.online(), "runner is", "runners are"),
-                                short_name(name.name), rule.min_online);
+                                pool_in_words(finding), rule.min_online);
   finding.impact = pool.online() == 0 ? "Its jobs can't start."
                                       : "Its jobs will wait longer, and there is less to spare if another fails.";
   finding.evidence.insert(finding.evidence.begin(),
@@ -52,9 +52,9 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::ScopedName name{last.key.scope, last.pool};
   const fleet::PoolView& pool = survey.pools.at(name);
   if (pool.online() < survey.fleet.policy.rule_of(name)->min_online) return std::nullopt;
-  return Ending{Resolution::recovered,
-                fmt::format("{} online in {} again.", count_of(pool.online(), "runner is", "runners are"),
-                            short_name(last.pool))};
+  return Ending{
+      Resolution::recovered,
+      fmt::format("{} online in {} again.", count_of(pool.online(), "runner is", "runners are"), pool_in_words(last))};
 }
 
 Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners}}; }

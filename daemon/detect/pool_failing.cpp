@@ -168,7 +168,7 @@ Finding describe_failures(const fleet::Survey& survey, const fleet::ScopedName& 
                                          count_of(runs.size(), "run"),
                                          count_of(repos.size(), "repository", "repositories")));
   finding.summary = fmt::format("{} in {} have been failing since {}", most_fail ? "Most jobs" : "Jobs",
-                                short_name(name.name), readable_time(finding.since));
+                                pool_in_words(finding), readable_time(finding.since));
   finding.summary += say_what_they_share(finding, survey.fleet.policy, jobs, last);
   finding.impact = "Good changes go red, and re-runs will fail too until the pool is mended.";
   // Each must be named once, to be cleared of blame.
@@ -214,11 +214,11 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::PoolView* pool = find_in(survey.pools, name);
   const Course course = pool ? course_of(outcomes_in(survey.fleet, *pool, true), survey.fleet, last) : Course{};
   if (course.is_mended || (course.failures == 0 && course.has_passed_since))
-    return Ending{Resolution::recovered, fmt::format("Jobs pass in {} again.", short_name(last.pool))};
+    return Ending{Resolution::recovered, fmt::format("Jobs pass in {} again.", pool_in_words(last))};
   if (course.failures > 0) return std::nullopt;
   return Ending{Resolution::window_passed,
                 fmt::format("No job has failed so in {} in the last {}, but none has passed either.",
-                            short_name(last.pool), describe(survey.fleet.policy.thresholds(name).failure_window))};
+                            pool_in_words(last), describe(survey.fleet.policy.thresholds(name).failure_window))};
 }
 
 Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs}}; }

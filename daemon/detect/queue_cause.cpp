@@ -6,6 +6,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "detect/busy_runners.h"
 #include "detect/describe.h"
 #include "detect/machines.h"
 #include "detect/nearest_pool.h"
@@ -21,13 +22,6 @@ using fleet::RunnerView;
 using Verdict = std::optional<QueueCause>;
 
 bool is_online(const RunnerView& view) { return view.runner->online; }
-
-// "its only runner is", "all 3 runners are"
-std::string all_are(const Runners& runners, std::string_view adjective = "") {
-  if (runners.size() == 1) return fmt::format("its only {}runner is", adjective);
-  return fmt::format("{} {}runners are", runners.size() == 2 ? "both" : fmt::format("all {}", runners.size()),
-                     adjective);
-}
 
 std::string unreadable_note(const RunnerList& list) {
   return fmt::format("The runners of {} can't be read{}.", list.owner,
@@ -86,6 +80,11 @@ Verdict no_matching_runner(const Wait& wait) {
     cause.evidence.front() = "Jobs with these labels have run before.";
     cause.advice = "Bring back the runners that had these labels, or check the autoscaler that should start them.";
   }
+  for (const std::string& label : wait.job.labels.names()) {
+    if (cause.may_be_a_typo && contains(label, ","))
+      cause.evidence.push_back(
+          fmt::format("\"{}\" is one label. For several, write runs-on as a list.", short_name(label)));
+  }
   for (const RunnerList* list : wait.lists) {
     if (wait.survey.visibility.is_unreadable(*list)) cause.evidence.push_back(unreadable_note(*list));
   }
@@ -111,6 +110,11 @@ Verdict group_denied(const Wait& wait) {
   return cause;
 }
 
+std::string advice_to_update(const Runners& runners) {
+  return Machines(runners).autoscaled() ? "Rebuild the runner image with the latest version, and roll it out."
+                                        : "Update these runners to the latest version.";
+}
+
 Verdict version_blocked(const Wait& wait) {
   if (!wait.usable.empty()) return std::nullopt;
   const fleet::Runner& runner = *wait.allowed.front()->runner;
@@ -119,15 +123,23 @@ Verdict version_blocked(const Wait& wait) {
                     .evidence = {fmt::format("GitHub stopped giving jobs to {} at {}.", runner.version->text(),
                                              readable_time(*passed_cutoff(wait.survey, runner))),
                                  fmt::format("Runners: {}.", names_of(wait.allowed))},
-                    .advice = Machines(wait.allowed).autoscaled()
-                                  ? "Rebuild the runner image with the latest version, and roll it out."
-                                  : "Update these runners to the latest version.",
+                    .advice = advice_to_update(wait.allowed),
                     .runners = wait.allowed,
                     .unavailable = wait.allowed};
 }
 
 Verdict all_offline(const Wait& wait) {
   if (!those(wait.usable, is_online).empty()) return std::nullopt;
+  // Where long waits are usual, the wait alone doesn't show that this is more than a reboot between two jobs.
+  const Runners just_gone = those(wait.usable, [&](const RunnerView& view) {
+    const fleet::Presence& presence = view.runner->presence;
+    return presence.last_online > wait.job.queued_at && !presence.off_duty &&
+           presence.offline_for < wait.survey.fleet.thresholds(wait.job).offline_after;
+  });
+  if (!just_gone.empty()) {
+    QueueCause full = full_queue(wait, all_are(just_gone) + " only just offline", {}, just_gone);
+    if (full.severity == Severity::info) return full;
+  }
   QueueCause cause{
       .cause = "all_offline",
       .reason = all_are(wait.usable) + " offline",
@@ -143,22 +155,54 @@ Verdict all_offline(const Wait& wait) {
   return cause;
 }
 
+bool was_just_at_work(const Wait& wait) {
+  const Time lately = wait.survey.now - wait.survey.fleet.thresholds(wait.job).handover();
+  return std::ranges::any_of(wait.pools, [&](const fleet::PoolEntry* pool) {
+    return std::ranges::any_of(wait.survey.pools.at(pool->first).jobs, [&](const fleet::Job* job) {
+      return job->conclusion == "success" && job->completed > lately;
+    });
+  });
+}
+
+// Before it retires a version, GitHub gives it no jobs for hours at a time, and no route tells when.
+void tie_to_brownout(QueueCause& cause, const Wait& wait) {
+  const fleet::Fleet& fleet = wait.survey.fleet;
+  const auto is_being_retired = [&](const RunnerView* view) {
+    const auto& version = view->runner->version;
+    const auto& latest = fleet.versions.latest;
+    if (!version || !(version < latest)) return false;
+    const fleet::CutoffReport* cutoff = find_in(fleet.versions.cutoffs, *version);
+    return (cutoff && cutoff->last_job.value_or(never) < wait.survey.now + 30 * one_day) ||
+           version->major != latest->major ||
+           latest->minor - version->minor >= fleet.thresholds(wait.job).versions_behind;
+  };
+  if (!std::ranges::all_of(cause.runners, is_being_retired)) return;
+  const RunnerView& first = *cause.runners.front();
+  cause.outdated = Key{"runner_outdated", first.list->scope, first.runner->version->text()};
+  cause.reason += fmt::format(", probably because {} is outdated", first.runner->version->text());
+  cause.evidence.push_back(fmt::format("GitHub holds jobs back from outdated versions in brownouts. The latest is {}.",
+                                       fleet.versions.latest->text()));
+  cause.advice = advice_to_update(cause.runners);
+}
+
 Verdict not_dispatching(const Wait& wait) {
   // Pods that crash and are replaced are idle in every reading, though none of them twice.
-  const bool none_works = wait.must_decide && std::ranges::all_of(wait.usable, [](const RunnerView* view) {
-                            return view->runner->ephemeral && view->state != RunnerState::busy;
-                          });
+  const bool none_works =
+      wait.must_decide && !was_just_at_work(wait) && std::ranges::all_of(wait.usable, [](const RunnerView* view) {
+        return view->runner->ephemeral && view->state != RunnerState::busy;
+      });
   const fleet::Policy& policy = wait.survey.fleet.policy;
+  const fleet::Thresholds& thresholds = wait.survey.fleet.thresholds(wait.job);
   const Runners idle = those(wait.usable, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
-    const bool lasting =
-        runner.stays_idle(policy) && policy.has_lasted(wait.job.seen_at - runner.work.idle_since, 1ms) && !view.job;
+    const bool lasting = runner.is_free(policy, thresholds) &&
+                         policy.has_lasted(wait.job.seen_at - runner.work.idle_since, 1ms) && !view.job;
     return view.state == RunnerState::idle && (none_works || lasting);
   });
   if (idle.empty()) return std::nullopt;
   const std::string_view restart =
       Machines(idle).autoscaled() ? "have the autoscaler replace the idle runners" : "restart the runner service";
-  return QueueCause{
+  QueueCause cause{
       .cause = "not_dispatching",
       .reason = fmt::format("{} idle, yet GitHub gives {} no job",
                             count_of(idle.size(), "matching runner is", "matching runners are"),
@@ -172,19 +216,7 @@ Verdict not_dispatching(const Wait& wait) {
                                   "which couldn't be read. Then see GitHub's status page, and {}.",
                                   restart),
       .runners = idle};
-}
-
-QueueCause all_busy(const Wait& wait) {
-  const Runners online = those(wait.usable, is_online);
-  const Runners offline = those(wait.usable, [](const RunnerView& view) { return view.runner->offline(); });
-  QueueCause cause{.cause = "all_busy",
-                   .severity = Severity::warning,
-                   .reason = all_are(online, offline.empty() ? "" : "online ") + " busy",
-                   .evidence = {fmt::format("Busy: {}.", names_of(online))},
-                   .advice = advice_when_full(is_autoscaled(wait)),
-                   .runners = online,
-                   .unavailable = offline};
-  if (!offline.empty()) cause.evidence.push_back(fmt::format("Offline: {}.", names_of(offline)));
+  tie_to_brownout(cause, wait);
   return cause;
 }
 
@@ -198,16 +230,17 @@ Verdict first_that_holds(const Wait& wait) {
   for (const auto rule : in_order) {
     if (Verdict verdict = rule(wait)) return verdict;
   }
-  return has_idle_runner(wait) && !wait.must_decide ? std::nullopt : Verdict(all_busy(wait));
+  // One that has only just come free is between two jobs.
+  const auto may_be_idle_for_good = [&](const RunnerView* view) {
+    return view->state == RunnerState::idle &&
+           view->runner->free_since() <= wait.survey.now - wait.survey.fleet.thresholds(wait.job).handover();
+  };
+  const bool is_in_doubt =
+      std::ranges::any_of(wait.usable, may_be_idle_for_good) || (has_idle_runner(wait) && is_autoscaled(wait));
+  return is_in_doubt && !wait.must_decide ? std::nullopt : Verdict(all_busy(wait));
 }
 
 }  // namespace
-
-std::string advice_when_full(bool autoscaled) {
-  return fmt::format(
-      "{}, or cancel runs that are no longer needed. If such waits are normal here, raise queue_wait.",
-      autoscaled ? "See whether the autoscaler is at its limit, and raise that" : "Add runners to this pool");
-}
 
 std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job, Time decide_by) {
   Wait wait = gather(survey, job);

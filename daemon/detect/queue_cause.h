@@ -20,9 +20,8 @@ struct QueueCause {
   std::vector<const fleet::RunnerView*> unavailable;  // Those that could have served it, but for a fault of their own.
   std::optional<Key> outdated;                        // The incident of a version that no listed runner need have.
   bool may_be_a_typo = false;
+  bool is_full = false;  // Its runners are getting through their jobs. Any other long wait is a stall.
 };
-
-std::string advice_when_full(bool autoscaled);
 
 // Empty while a list that it needs is still to be read. Until `decide_by`, also while a runner that has just come free
 // may yet take the job.

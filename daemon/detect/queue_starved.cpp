@@ -4,6 +4,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "detect/busy_runners.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
 #include "detect/drain.h"
@@ -53,7 +54,7 @@ bool served_since(const fleet::Fleet& fleet, const Finding& last) {
 std::vector<const Job*> witnesses(const fleet::Survey& survey, const QueueView& queue, const Finding* open) {
   const fleet::Fleet& fleet = survey.fleet;
   // Where a newer run cancels the starved jobs and its own take their place, nothing has been mended.
-  const bool unmended = open && !served_since(fleet, *open);
+  const bool unmended = open && !open->is_usual_congestion() && !served_since(fleet, *open);
   std::vector<const Job*> jobs;
   std::set<fleet::Id> repos;
   for (const Job* job : queue.jobs) {
@@ -72,21 +73,53 @@ Time decide_by(const fleet::Fleet& fleet, const Job& job, const Finding* open) {
   return std::max(job.queued_at + fleet.thresholds(job).queue_wait + interval, fleet.started + 3 * interval);
 }
 
+std::optional<Key> incident_naming(const fleet::RunnerView& view, const OpenFindings& open) {
+  const std::string& scope = view.list->scope;
+  const fleet::Runner& runner = *view.runner;
+  for (const Key& key : {Key{"heartbeat_lost", scope, runner.pool}, Key{"never_online", scope},
+                         Key{"runner_stuck", scope, runner.pool}}) {
+    const Finding* other = last_finding(open, key);
+    if (other && other->names(runner.name)) return key;
+  }
+  return std::nullopt;
+}
+
+// Their jobs are run again, which fills the queue.
+std::optional<Key> failing_runners_among(const Runners& runners, const OpenFindings& open) {
+  std::optional<Key> found;
+  std::size_t failing = 0;
+  for (const fleet::RunnerView* view : runners) {
+    const Finding* other = last_finding(open, {"runner_failing", view->list->scope, view->runner->pool});
+    if (!other || !other->names(view->runner->name)) continue;
+    found = other->key;
+    ++failing;
+  }
+  return is_a_telling_share(failing, runners.size()) ? found : std::nullopt;
+}
+
 // The incident that explains why this queue has too few runners, if one does.
-std::optional<Key> incident_behind(const QueueCause& cause, const Job& job, const OpenFindings& open) {
+std::optional<Key> incident_behind(const fleet::Survey& survey, const QueueCause& cause, const Job& job,
+                                   const OpenFindings& open) {
   if (cause.outdated && open.contains(*cause.outdated)) return cause.outdated;
   for (const fleet::RunnerView* view : cause.unavailable) {
-    const std::string& scope = view->list->scope;
-    const fleet::Runner& runner = *view->runner;
-    std::vector<Key> keys{{"heartbeat_lost", scope, runner.pool}, {"never_online", scope}};
-    if (cause.cause == "version_blocked") keys = {{"runner_outdated", scope, runner.version->text()}};
-    for (const Key& key : keys) {
-      const Finding* other = last_finding(open, key);
-      if (other && other->names(runner.name)) return key;
+    const bool is_too_old = passed_cutoff(survey, *view->runner).has_value();
+    if (is_too_old) {
+      if (Key key{"runner_outdated", view->list->scope, view->runner->version->text()}; open.contains(key)) return key;
+    } else if (auto key = incident_naming(*view, open)) {
+      return key;
     }
   }
   // Runners that are gone can't be asked, but their pool can.
-  if (cause.cause != "not_scaling" && cause.cause != "no_matching_runner") return std::nullopt;
+  const bool none_is_left = cause.cause == "not_scaling" || cause.cause == "no_matching_runner";
+  for (const fleet::PoolEntry* pool : fleet::pools_serving(survey.fleet, survey.fleet.repo_of(job), job.labels)) {
+    const Finding* lost = last_finding(open, {"heartbeat_lost", pool->first.scope, pool->first.name});
+    const auto is_named = [&](const fleet::LeaverView& each) { return lost->names(std::string(each.name)); };
+    if (lost && (none_is_left || cause.cause == "all_busy") &&
+        std::ranges::any_of(survey.pools.at(pool->first).leavers, is_named))
+      return lost->key;
+  }
+  if (cause.cause == "all_busy") return failing_runners_among(cause.runners, open);
+  if (!none_is_left) return std::nullopt;
   for (const char* other : {"heartbeat_lost", "pool_degraded"}) {
     if (Key key{other, job.pool.scope, job.pool.name}; open.contains(key)) return key;
   }
@@ -122,7 +155,7 @@ Finding describe_wait(const fleet::Fleet& fleet, const Key& key, const QueueView
       .advice = std::move(cause.advice),
       .since = oldest.queued_at,
       .confirmed_at = job.seen_at,
-      .details = Starvation{queue.length, cause.may_be_a_typo}};
+      .details = Starvation{.waiting = queue.length, .may_be_a_typo = cause.may_be_a_typo, .is_full = cause.is_full}};
   count_waiting(finding, fleet, queue);
   for (const fleet::RunnerView* view : cause.runners) finding.add(ref_to(*view));
   name_jobs(finding, fleet, queue.jobs, one ? "Waiting job" : "Oldest job");
@@ -140,13 +173,52 @@ Finding conclude(const fleet::Survey& survey, const Key& key, const Job& witness
                  const OpenFindings& open) {
   const Finding* last = last_finding(open, key);
   Finding finding = describe_wait(survey.fleet, key, survey.queues.at({key.scope, key.subject}), witness, cause);
-  finding.caused_by = incident_behind(cause, witness, open);
-  if (describe_as_draining(finding, survey, witness, cause, last)) return finding;
+  finding.caused_by = incident_behind(survey, cause, witness, open);
+  if (finding.caused_by && finding.caused_by->kind == "runner_failing")
+    finding.advice = "Take the failing runners out of service first: their jobs are run again, which adds to the load.";
+  if (finding.is_usual_congestion() || describe_as_draining(finding, survey, witness, cause, last)) return finding;
   const Finding* trouble = last_finding(open, key_of_github(survey.fleet));
-  if (trouble && !finding.caused_by) put_down_to_github(finding, last, *trouble);
+  // A brownout is only a guess, and GitHub's outage is seen.
+  if (trouble && (!finding.caused_by || cause.cause == "not_dispatching")) put_down_to_github(finding, last, *trouble);
   // Not knowing its cause any more is no sign that it has eased.
   if (last && finding.cause == "unknown") finding.severity = std::max(finding.severity, last->severity);
   return finding;
+}
+
+struct Judged {
+  const Job* witness = nullptr;
+  QueueCause cause;
+};
+
+// What was a warning stays one until its wait has fallen well below the limit.
+bool stays_a_warning(const fleet::Fleet& fleet, const Job& job) {
+  return !fleet::is_overdue(fleet, job) || job.confirmed_wait() >= fleet::unusual_wait(fleet, job) / 2;
+}
+
+// By its worst witness. Empty if it has none, or its cause can't be told yet.
+std::optional<Judged> judge_queue(const fleet::Survey& survey, const QueueView& queue, const Finding* last) {
+  std::optional<Judged> worst;
+  for (const Job* witness : witnesses(survey, queue, last)) {
+    if (!last && survey.fleet.policy.can_wait() &&
+        (awaits_other_runs(survey, *witness) || awaits_its_run(survey, *witness)))
+      continue;
+    auto cause = why_waiting(survey, *witness, decide_by(survey.fleet, *witness, last));
+    if (!cause) continue;
+    const bool was_a_full_warning = last && last->is_a_full_queue() && !last->is_usual_congestion();
+    if (was_a_full_warning && !cause->is_full && !fleet::is_overdue(survey.fleet, *witness)) continue;
+    if (cause->is_full && cause->severity == Severity::info && was_a_full_warning &&
+        stays_a_warning(survey.fleet, *witness)) {
+      cause->severity = Severity::warning;
+      cause->advice = last->advice;
+    }
+    if (!worst || cause->severity > worst->cause.severity) worst = {witness, std::move(*cause)};
+  }
+  return worst;
+}
+
+// Its incident ends then, so that whoever heard of it hears that too.
+bool is_back_to_usual(const Judged& now, const Finding* last) {
+  return last && last->severity > Severity::info && now.cause.severity == Severity::info;
 }
 
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
@@ -154,19 +226,9 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
   for (const auto& [name, queue] : survey.queues) {
     const Key key{std::string(kind), name.scope, name.name};
     const Finding* last = last_finding(open, key);
-    const Job* job = nullptr;
-    std::optional<QueueCause> cause;
-    for (const Job* witness : witnesses(survey, queue, last)) {
-      if (!last && survey.fleet.policy.can_wait() &&
-          (awaits_other_runs(survey, *witness) || awaits_its_run(survey, *witness)))
-        continue;
-      auto candidate = why_waiting(survey, *witness, decide_by(survey.fleet, *witness, last));
-      if (!candidate || (cause && candidate->severity <= cause->severity)) continue;
-      cause = std::move(candidate);
-      job = witness;
-    }
-    if (!cause) continue;
-    findings.push_back(conclude(survey, key, *job, *cause, open));
+    const auto judged = judge_queue(survey, queue, last);
+    if (judged && !is_back_to_usual(*judged, last))
+      findings.push_back(conclude(survey, key, *judged->witness, judged->cause, open));
   }
   return findings;
 }
@@ -181,13 +243,29 @@ std::optional<std::string> new_queue_of(const fleet::Fleet& fleet, const Finding
   return std::nullopt;
 }
 
+bool is_held_by_matrix(const fleet::Fleet& fleet, const Finding& last) {
+  return std::ranges::any_of(last.jobs, [&](const JobRef& named) {
+    const fleet::Run* run = find_in(fleet.runs, named.run);
+    const Job* job = run ? find_in(run->jobs, named.id) : nullptr;
+    return job && job->held_by_matrix;
+  });
+}
+
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::Fleet& fleet = survey.fleet;
   const QueueView* queue = find_in(survey.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
+  if (const auto judged = queue ? judge_queue(survey, *queue, &last) : std::nullopt;
+      judged && is_back_to_usual(*judged, &last)) {
+    return Ending{Resolution::recovered,
+                  fmt::format("The queue for {} is only as full as is usual there.", short_name(last.runs_on()))};
+  }
   if (queue && (fleet::is_overdue(fleet, *queue->jobs.front()) || !served_since(fleet, last))) return std::nullopt;
   if (const auto other = new_queue_of(fleet, last))
     return Ending{Resolution::unwatched, fmt::format("Its jobs are now watched as the queue {}.", short_name(*other))};
   const std::string name = short_name(last.runs_on());
+  if (!queue && is_held_by_matrix(fleet, last))
+    return Ending{Resolution::unwatched,
+                  fmt::format("The jobs for {} turned out to wait for other legs of their matrix.", name)};
   if (served_since(fleet, last)) {
     return Ending{Resolution::recovered, fmt::format("Jobs for {} are getting runners again.", name)};
   }
@@ -206,13 +284,23 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
                                                         name)};
 }
 
+// The waits of an overloaded pool come and go around the limit.
+Duration time_to_settle(const fleet::Policy& policy, const Finding& last) {
+  return last.is_a_full_queue() ? 3 * policy.thresholds({last.key.scope, last.pool}).queue_wait : Duration{};
+}
+
 // Without the runners, only its cause is unknown.
 Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs}}; }
 
 }  // namespace
 
 Detector queue_starved() {
-  return {.kind = kind, .trouble = "queue starvation", .needs = needs, .find = find, .end = end};
+  return {.kind = kind,
+          .trouble = "queue starvation",
+          .needs = needs,
+          .find = find,
+          .end = end,
+          .time_to_settle = time_to_settle};
 }
 
 }  // namespace runnerwatch::detect

@@ -97,7 +97,7 @@ std::optional<Finding> full_disks(const fleet::Survey& survey, const fleet::Scop
                 "filled its disk during " + job_and_repo(survey.fleet, *job));
   name_jobs(finding, survey.fleet, jobs, "Job");
   finding.summary =
-      fmt::format("{} ran out of disk space in {}", count_of(jobs.size(), "runner"), short_name(name.name));
+      fmt::format("{} ran out of disk space in {}", count_of(jobs.size(), "runner"), pool_in_words(finding));
   finding.impact = "Their jobs failed, and the next runners have disks of the same size.";
   finding.advice = "Give this pool's runners larger disks, or find what has grown in the image or the jobs.";
   return finding;
@@ -126,7 +126,7 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const std::string window = describe(survey.fleet.policy.thresholds({last.key.scope, last.pool}).failure_window);
   if (last.churns()) {
     return Ending{Resolution::window_passed, fmt::format("Fewer than {} disks have filled in {} in the last {}.",
-                                                         full_ephemeral_disks, short_name(last.pool), window)};
+                                                         full_ephemeral_disks, pool_in_words(last), window)};
   }
   if (registered.empty()) return Ending{Resolution::runners_removed, fmt::format("{} left the pool.", names)};
   if (std::ranges::all_of(

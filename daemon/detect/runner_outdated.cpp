@@ -144,7 +144,7 @@ Finding describe_use(const fleet::Survey& survey, const std::string& scope, cons
                   is_behind ? fmt::format("{} behind {}", distance(version, *use.latest), use.latest->text())
                             : "which GitHub is retiring");
   finding.evidence = {fmt::format("Runners: {}.", name_some(finding.runner_names())),
-                      fmt::format("Pools: {}.", name_some(use.pools, 3))};
+                      fmt::format("Pools: {}.", pools_in_words(fleet, scope, use.pools))};
   const auto is_pinned = [&](const std::string& pool) {
     return fleet.policy.thresholds({scope, pool}).latest_version.has_value();
   };

@@ -21,15 +21,16 @@ std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Findi
   if (kind != "github_degraded" && !(is_of_runners ? fleet.knows_scope(scope) : fleet.scopes.contains(scope)))
     return unwatched(scope + " is no longer watched");
   if (!detector_of(kind) || !thresholds.raises(kind)) return unwatched(kind + " is now disabled");
-  if (!last.runs_on().empty() && thresholds.ignores(fleet::Labels(split(last.runs_on(), ','))))
+  if (!last.runs_on().empty() && thresholds.ignores(fleet::Labels::parse(last.runs_on())))
     return unwatched(fmt::format("Jobs for {} are now ignored", short_name(last.runs_on())));
   const fleet::PoolRule* rule = fleet.policy.rule_of(pool);
   if (kind == "pool_degraded" && (!rule || rule->min_online == 0))
-    return unwatched(short_name(last.pool) + " no longer has a min_online");
+    return unwatched(pool_in_words(last) + " no longer has a min_online");
   if (last.churns() || last.pool.empty() || last.runners.empty() || fleet.pools.contains(pool)) return std::nullopt;
   for (const auto& [owner, list] : fleet.lists) {
     if (const fleet::Runner* runner = find_in(list.runners, last.runners.front().name); runner && list.scope == scope)
-      return Ending{Resolution::unwatched, "Its runners are now watched as the pool " + short_name(runner->pool) + "."};
+      return Ending{Resolution::unwatched,
+                    "Its runners are now watched as the pool " + pool_in_words(fleet, {scope, runner->pool}) + "."};
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "detect/describe.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -70,8 +71,25 @@ std::string line_of_blame(const Explanation& explanation) {
 
 }  // namespace
 
+std::string hold_in_words(const fleet::Hold& hold) {
+  const std::string group = hold.group.empty() ? "its concurrency group"
+                                               : fmt::format("the concurrency group \"{}\"", short_name(hold.group));
+  if (hold.run == 0) return fmt::format("held by {} until another run ends", group);
+  const std::string name = hold.name.empty() ? "" : fmt::format(" (\"{}\")", short_name(hold.name));
+  return fmt::format("held by {}, {}behind run {}{}{}", group, hold.group.empty() ? "probably " : "", hold.run, name,
+                     hold.others_ahead > 0 ? fmt::format(" and {} more", hold.others_ahead) : "");
+}
+
 std::string verdict_line(const Explanation& explanation, const fleet::Dossier& dossier) {
   const std::string line = line_of_blame(explanation);
+  if (!dossier.holds.empty()) {
+    const auto& [id, hold] = *dossier.holds.begin();
+    const bool is_all_of_it = dossier.runs.size() == 1 && dossier.runs.at(id).jobs.empty();
+    const std::string held =
+        fmt::format("{} is {}.{}", is_all_of_it ? "The run" : fmt::format("Work of run {}", id), hold_in_words(hold),
+                    hold.run == 0 ? "" : " Explain that run to see why it isn't over.");
+    return line.empty() ? held : line + " " + held;
+  }
   const auto unstarted =
       std::ranges::count_if(dossier.runs, [](const auto& entry) { return failed_to_start(entry.second); });
   if (unstarted == 0) return line.empty() ? line_without_blame(explanation, dossier) : line;

@@ -1,5 +1,7 @@
 #include "detect/wait.h"
 
+#include <fmt/format.h>
+
 #include "base/collections.h"
 #include "base/text.h"
 
@@ -15,6 +17,12 @@ std::string names_of(const Runners& runners) {
   std::vector<std::string> names;
   for (const fleet::RunnerView* view : runners) names.push_back(view->runner->name);
   return name_some(names);
+}
+
+std::string all_are(const Runners& runners, std::string_view adjective) {
+  if (runners.size() == 1) return fmt::format("its only {}runner is", adjective);
+  return fmt::format("{} {}runners are", runners.size() == 2 ? "both" : fmt::format("all {}", runners.size()),
+                     adjective);
 }
 
 Wait gather(const fleet::Survey& survey, const fleet::Job& job) {

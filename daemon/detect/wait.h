@@ -34,6 +34,8 @@ Runners those(const Runners& runners, Test test) {
 }
 
 std::string names_of(const Runners& runners);
+// "its only runner is", "all 3 runners are"
+std::string all_are(const Runners& runners, std::string_view adjective = "");
 
 Wait gather(const fleet::Survey& survey, const fleet::Job& job);
 

@@ -4,13 +4,13 @@
 
 namespace runnerwatch::fleet {
 
-void take_past_jobs(const Fleet& fleet, Run& run, const std::vector<JobReport>& listing) {
+void take_past_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing) {
   const Repo& repo = fleet.repos.at(run.repo);
   for (const JobReport& report : listing) {
     Job job{report};
     shift_to_our_clock(job, fleet.github_clock_lead);
     job.run = run.id;
-    job.labels = without_id(run.id, job.labels);
+    job.labels = without_own_run(fleet, run, job, job.created);
     job.seen_at = job.queued_at = job.created;
     const bool asked_for_a_runner = job.started || (did_not_succeed(job) && !job.labels.empty());
     if (job.status != JobStatus::completed || !asked_for_a_runner || is_copy(run, job) || is_hosted(fleet, repo, job))
@@ -28,7 +28,9 @@ void record_past_jobs(Fleet& fleet, const Run& run) {
       const bool is_cleared = verdict.blame == judge::Blame::infrastructure || verdict.blame == judge::Blame::external;
       if (is_cleared && verdict.is_sure) cause = verdict.cause;
     }
-    fleet.finished.push_back(record_of(fleet.repos.at(run.repo), run, job, std::move(cause)));
+    const Repo& repo = fleet.repos.at(run.repo);
+    learn_from(fleet, repo.scope, fleet.finished.emplace_back(record_of(repo, run, job, std::move(cause))),
+               kind_of(repo.id, job));
   }
 }
 

@@ -31,7 +31,12 @@ auto look_in_lists(const Fleet& fleet, const Repo& repo, Look look) -> decltype(
 }  // namespace
 
 bool Pool::serves(const Labels& wanted) const {
-  return std::ranges::any_of(offers, [&](const Labels& offer) { return offer.covers(wanted); });
+  return std::ranges::any_of(offers, [&](const Labels& offer) {
+    if (offer.covers(wanted)) return true;
+    if (names_as_labels.empty()) return false;
+    const Labels lacking = wanted.without(offer);
+    return lacking.names().size() == 1 && names_as_labels.has(lacking.names().front());
+  });
 }
 
 Fleet::Fleet(Policy what_to_watch, Time now) : policy(std::move(what_to_watch)), started(now) {

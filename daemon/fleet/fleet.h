@@ -13,6 +13,7 @@
 #include "fleet/runner.h"
 #include "fleet/scale_sets.h"
 #include "fleet/scope.h"
+#include "fleet/usual.h"
 
 // What is known of the fleet, and how fresh it is. It changes as replies are taken in, mostly through fleet/observe.h.
 namespace runnerwatch::fleet {
@@ -36,6 +37,8 @@ struct Fleet {
   std::map<Id, Run> runs;
   std::map<ScopedName, QueueHistory> queues;
   std::map<JobKindKey, JobKind> job_kinds;
+  baseline::Baselines baselines;
+  Usual usual;
   Versions versions;
   StatusPage status_page;
   Prometheus prometheus;

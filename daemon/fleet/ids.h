@@ -3,17 +3,13 @@
 #include <cstdint>
 #include <string>
 
+#include "base/scoped_name.h"
+
 namespace runnerwatch::fleet {
 
 using Id = std::int64_t;
 
-// A pool's name or a queue's `runs_on`, within a scope.
-struct ScopedName {
-  std::string scope;
-  std::string name;
-
-  auto operator<=>(const ScopedName&) const = default;
-};
+using runnerwatch::ScopedName;  // NOLINT(misc-unused-using-decls)
 
 // So that a rule's header can hold its memory, which these types then contain.
 // NOLINTBEGIN(bugprone-forward-declaration-namespace): the simulator has its own.

@@ -83,7 +83,9 @@ bool is_copy(const Run& run, const JobReport& report) {
   });
 }
 
-std::string runs_on(const Job& job) { return job.labels.empty() ? "(group)" : job.labels.joined(); }
+std::string runs_on(const Job& job) { return name_of_queue(job.labels); }
+
+std::string name_of_queue(const Labels& labels) { return labels.empty() ? "(group)" : labels.joined(); }
 
 bool ran_on_standard_hosted_runner(const Job& job) { return job.runner_group == "GitHub Actions"; }
 
@@ -157,7 +159,7 @@ bool is_unfinished(const Run& run, const Job& job, Time now) {
 }
 
 bool waits_for_runner(const Run& run, const Job& job, Time now) {
-  return job.status == JobStatus::queued && !job.hosted && !is_ghost(run, job, now);
+  return job.status == JobStatus::queued && !job.hosted && !job.held_by_matrix && !is_ghost(run, job, now);
 }
 
 bool is_overdue(const Fleet& fleet, const Job& job) { return job.confirmed_wait() >= fleet.thresholds(job).queue_wait; }

@@ -21,6 +21,7 @@ bool is_copy(const Run& run, const JobReport& report);
 
 // The name of the job's queue: its labels, or "(group)" if it names only a runner group.
 std::string runs_on(const Job& job);
+std::string name_of_queue(const Labels& labels);
 
 bool ran_on_standard_hosted_runner(const Job& job);
 bool ran_on_larger_runner(const Job& job);

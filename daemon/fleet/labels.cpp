@@ -1,6 +1,7 @@
 #include "fleet/labels.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include "base/collections.h"
@@ -29,7 +30,30 @@ Labels Labels::with(const Labels& others) const {
   return both;
 }
 
-std::string Labels::joined() const { return join(names_, ","); }
+std::string Labels::joined() const {
+  std::string text;
+  for (const std::string& name : names_) {
+    if (&name != &names_.front()) text += ',';
+    text += contains(name, ",") ? join(split(name, ','), "\\,") : name;
+  }
+  return text;
+}
+
+Labels Labels::parse(std::string_view joined) {
+  std::vector<std::string> names;
+  for (std::string& part : split(joined, ',')) {
+    if (names.empty() || !names.back().ends_with('\\')) {
+      names.push_back(std::move(part));
+    } else {
+      names.back().replace(names.back().size() - 1, 1, "," + part);
+    }
+  }
+  return Labels(std::move(names));
+}
+
+bool is_given_by_the_runner_program(std::string_view label) {
+  return holds(std::array{"self-hosted", "linux", "windows", "macos", "x64", "x86", "arm", "arm64"}, label);
+}
 
 System system_named_in(const Labels& labels) {
   if (labels.has("linux")) return System::gnu_linux;

@@ -17,14 +17,18 @@ class Labels {
   bool covers(const Labels& wanted) const;
   Labels without(const Labels& others) const;
   Labels with(const Labels& others) const;
-  // "gpu,self-hosted"
+  // "gpu,self-hosted". A comma within a label has a backslash before it.
   std::string joined() const;
+  static Labels parse(std::string_view joined);
 
   bool operator==(const Labels&) const = default;
 
  private:
   std::vector<std::string> names_;
 };
+
+// "self-hosted", and those of the system and the processor.
+bool is_given_by_the_runner_program(std::string_view label);
 
 enum class System { unknown, gnu_linux, macos, windows };
 

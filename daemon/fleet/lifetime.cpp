@@ -99,6 +99,7 @@ void note_job(Runner& runner, const Job& job) {
 
 void note_arrival(RunnerList& list, Runner& runner, Time at) {
   list.departures.erase(runner.name);
+  list.leavers.erase(runner.name);
   if (runner.service.reused) return;
   runner.service = {.newcomer = list.health.last_success || !list.server.empty()};
   if (!runner.service.newcomer || is_told(runner)) return;
@@ -109,8 +110,12 @@ void note_arrival(RunnerList& list, Runner& runner, Time at) {
 }
 
 void note_departure(RunnerList& list, const Runner& runner, Time at) {
-  if (is_told(runner)) return;
   const Service& service = runner.service;
+  const bool has_stayed = service.reused || service.stayed || (!service.newcomer && service.seen_idle);
+  const Time last_work = std::max({runner.work.last_work, runner.work.last_job_end, runner.work.last_busy});
+  if (!runner.ephemeral && has_stayed && last_work > at - Leaver::remembered_for)
+    list.leavers[runner.name] = {runner.id, runner.pool, runner.offered, runner.presence.offline_for, at};
+  if (is_told(runner)) return;
   const std::string labels = shared_labels(runner).joined();
   // One that was at work from the first reading to its last may have come just before.
   const bool passing = !service.reused && service.busy_spells <= 1 && (service.newcomer || !service.seen_idle);

@@ -45,6 +45,17 @@ struct Departure {
   Time last_seen;
 };
 
+// A static runner that was at work lately, and has left its list.
+struct Leaver {
+  static constexpr Duration remembered_for = one_day;
+
+  Id id = 0;
+  std::string pool;
+  Labels offered;
+  Duration offline_for{};  // Before it left.
+  Time last_seen;
+};
+
 // Its labels without those that are the machine's own.
 Labels shared_labels(const Runner& runner);
 

@@ -85,7 +85,7 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
     report.runner_name = job.runner_name;
     report.runner_id = job.runner_id;
   }
-  report.labels = without_own_run(fleet, run, report.labels, at);
+  report.labels = without_own_run(fleet, run, report, at);
 
   const JobStatus before = job.status;
   const bool just_started = report.started && !job.started;
@@ -104,10 +104,14 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   if (job.hosted || job.copy || !asked_for_a_runner(job, was_in_queue)) return;
   if (job.started) link_to_runner(fleet, repo, job);
   if (job.started && !job.runner_listed) place_job_of_unlisted_runner(fleet, repo, job);
+  if (!job.started && job.status == JobStatus::completed) job.pool = pool_that_could_run(fleet, repo.scope, job.labels);
   note_in_queue_history(fleet, repo, job, just_started);
   report_events(fleet, run, job, just_started);
   if (job.status != JobStatus::completed) return;
   add_to_history(fleet, job);
+  // A run that was forgotten and is met again has had its old jobs learnt.
+  const bool is_met_again = run.attempt > job.attempt && job.ended() < run.first_seen - fleet.job_memory();
+  if (!is_met_again) learn_from(fleet, repo.scope, fleet.finished.back(), job.kind);
   if (job.started) record_end(fleet, job);
   const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet.thresholds(job).failure_window;
   if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;

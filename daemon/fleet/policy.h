@@ -19,6 +19,7 @@ namespace runnerwatch::fleet {
 struct Thresholds {
   Duration offline_after = 5min;
   Duration queue_wait = 10min;
+  std::optional<Duration> busy_wait;  // Else by what is usual.
   Duration blind_after = 5min;
   Duration failure_window = 30min;
   Duration forget_after = 7 * one_day;
@@ -30,6 +31,8 @@ struct Thresholds {
   std::vector<std::string> ignore_labels;  // Globs.
 
   Duration offline_after_in_job() const { return std::min<Duration>(offline_after, 2min); }
+  // For which a runner may be idle between two jobs. On a real fleet, one handover in fifty takes nearly a minute.
+  Duration handover() const { return std::min<Duration>(queue_wait / 2, 3min); }
   bool raises(std::string_view kind) const;
   bool ignores(const Labels& labels) const;
   bool operator==(const Thresholds&) const = default;

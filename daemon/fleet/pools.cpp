@@ -3,22 +3,12 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/fleet.h"
+#include "fleet/titles.h"
 
 namespace runnerwatch::fleet {
 namespace {
 
 constexpr std::size_t most_offers = 32;
-
-// The first that takes these labels or this runner's name; a job that has no runner yet gives no name.
-const PoolRule* rule_for(const Policy& policy, const std::string& scope, const Labels& labels,
-                         const std::string& runner_name) {
-  const auto found = std::ranges::find_if(policy.pools, [&](const PoolRule& rule) {
-    const bool by_labels = !rule.labels.empty() && labels.covers(rule.labels);
-    const bool by_name = !rule.runners.empty() && !runner_name.empty() && matches_glob(rule.runners, runner_name);
-    return (by_labels || by_name) && policy.applies(rule, scope);
-  });
-  return found == policy.pools.end() ? nullptr : &*found;
-}
 
 void note_offer(Pool& pool, const Labels& offer) {
   if (pool.serves(offer)) return;
@@ -30,7 +20,9 @@ void note_offer(Pool& pool, const Labels& offer) {
 // Sets the pool and all that follows from it, once the scale set is known.
 void assign_pool(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) {
   const ScaleSet* set = find_in(fleet.scale_sets, ScopedName{list.scope, runner.scale_set});
-  auto [labels, run] = without_run(fleet, runner.labels);
+  const bool stays = runner.service.reused || (!runner.service.newcomer && runner.service.seen_idle);
+  if (stays) fleet.orgs.at(owner_of(list.scope)).one_off_labels.note_lasting(runner.labels);
+  auto [labels, run] = without_run(fleet, list.scope, runner.labels);
   runner.made_for_run = run;
   runner.offered = set ? labels.with(set->labels) : std::move(labels);
   const PoolRule* rule = rule_for(fleet.policy, list.scope, runner.offered, runner.name);
@@ -91,6 +83,7 @@ struct Staff {
   bool made_for_runs = false;
   std::size_t may_be_online = 0;
   std::size_t ephemeral_online = 0;
+  std::vector<std::string> names_as_labels;
 };
 
 std::map<std::string_view, Staff> count_staffs(Fleet& fleet, const std::string& scope) {
@@ -99,6 +92,7 @@ std::map<std::string_view, Staff> count_staffs(Fleet& fleet, const std::string& 
     Staff& staff = staffs[runner.pool];
     staff.all_ephemeral = staff.all_ephemeral && runner.ephemeral;
     staff.made_for_runs = staff.made_for_runs || (runner.ephemeral && runner.made_for_run != 0);
+    if (!runner.ephemeral && runner.offered.has(lower(runner.name))) staff.names_as_labels.push_back(runner.name);
     const bool at_work =
         runner.works_offline() && runner.presence.offline_for < fleet.policy.detect.offline_after_in_job();
     staff.may_be_online += (!runner.offline() && !runner.seems_gone()) || at_work ? 1 : 0;
@@ -150,12 +144,23 @@ void review_shortage(const Fleet& fleet, PoolEntry& entry, std::size_t online, D
 
 }  // namespace
 
+const PoolRule* rule_for(const Policy& policy, const std::string& scope, const Labels& labels,
+                         const std::string& runner_name) {
+  const auto found = std::ranges::find_if(policy.pools, [&](const PoolRule& rule) {
+    const bool by_labels = !rule.labels.empty() && labels.covers(rule.labels);
+    const bool by_name = !rule.runners.empty() && !runner_name.empty() && matches_glob(rule.runners, runner_name);
+    return (by_labels || by_name) && policy.applies(rule, scope);
+  });
+  return found == policy.pools.end() ? nullptr : &*found;
+}
+
 void place_runner(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) {
   runner.scale_set = in_scale_set(runner) ? note_scale_set(fleet, list.scope, runner.name, runner.labels, at) : "";
   assign_pool(fleet, list, runner, at);
 }
 
 void place_job(Fleet& fleet, const RunnerList& list, Runner& runner, Job& job) {
+  note_labels_of_runner(fleet, list.scope, runner, job);
   if (!runner.scale_set.empty()) {
     const std::string set = note_scale_set(fleet, list.scope, runner.name, job.labels, job.seen_at);
     if (set != runner.scale_set || !runner.offered.covers(job.labels))
@@ -181,7 +186,7 @@ void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job) {
   } else if (const PoolRule* rule = rule_for(fleet.policy, scope, job.labels, job.runner_name)) {
     job.pool = {scope, rule->name};
   } else {
-    job.pool = scaled == pools.end() ? ScopedName{scope, runs_on(job)} : (*scaled)->first;
+    job.pool = scaled == pools.end() ? pool_that_could_run(fleet, scope, job.labels) : (*scaled)->first;
   }
   const Pool* pool = find_in(fleet.pools, job.pool);
   const QueueHistory* history = find_in(fleet.queues, ScopedName{repo.scope, runs_on(job)});
@@ -197,10 +202,9 @@ void place_past_job(const Fleet& fleet, const Repo& repo, Job& job) {
     job.runner_ephemeral = runner.ephemeral;
     return;
   }
-  const auto pools = pools_serving(fleet, repo, job.labels);
   const PoolRule* rule = rule_for(fleet.policy, repo.scope, job.labels, job.runner_name);
-  job.pool = pools.size() == 1 ? pools.front()->first : queue_pool(fleet, repo, job);
-  if (pools.empty() && names_a_scale_set(job.runner_name))
+  job.pool = pool_that_could_run(fleet, repo.scope, job.labels);
+  if (!fleet.pools.contains(job.pool) && names_a_scale_set(job.runner_name))
     job.pool.name = set_named_in(fleet, repo.scope, job.runner_name, job.labels);
   if (rule) job.pool.name = rule->name;
 }
@@ -218,18 +222,40 @@ void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time
     if (entry.first.scope != scope) continue;
     const Staff* staff = find_in(staffs, entry.first.name);
     review_kind(entry.second, fleet.policy.rule_of(entry.first), staff, with_turnover.contains(entry.first.name));
+    if (staff) entry.second.names_as_labels = Labels(staff->names_as_labels);
     review_peak(entry.second.peak, staff ? staff->ephemeral_online : 0, at);
     review_shortage(fleet, entry, staff ? staff->may_be_online : 0, elapsed, at);
   }
+  give_titles(fleet, scope);
 }
 
 std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo, const Labels& labels) {
+  return pools_serving(fleet, repo.scope, labels);
+}
+
+ScopedName pool_that_could_run(const Fleet& fleet, const std::string& scope, const Labels& labels) {
+  const auto pools = pools_serving(fleet, scope, labels);
+  const PoolRule* rule = rule_for(fleet.policy, scope, labels, "");
+  if (pools.empty()) return {scope, rule ? rule->name : name_of_queue(labels)};
+  const Time last_listed =
+      std::ranges::max(pools, {}, [](const PoolEntry* pool) { return pool->second.last_seen; })->second.last_seen;
+  return std::ranges::max(pools, {},
+                          [&](const PoolEntry* pool) {
+                            const bool has_runners = pool->second.last_seen > last_listed - 1h;
+                            return std::tuple(rule && rule->name == pool->first.name, has_runners,
+                                              pool->second.is_autoscaled());
+                          })
+      ->first;
+}
+
+std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const std::string& scope, const Labels& labels) {
   std::vector<const PoolEntry*> serving;
   if (labels.empty()) return serving;
-  const PoolRule* rule = rule_for(fleet.policy, repo.scope, labels, "");
+  const PoolRule* rule = rule_for(fleet.policy, scope, labels, "");
+  const std::string owner = owner_of(scope);
   for (const PoolEntry& pool : fleet.pools) {
-    const bool in_reach = pool.first.scope == repo.scope || pool.first.scope == repo.org_list ||
-                          (is_enterprise(pool.first.scope) && !holds(fleet.policy.users, repo.scope));
+    const bool in_reach = pool.first.scope == scope || pool.first.scope == owner ||
+                          (is_enterprise(pool.first.scope) && !holds(fleet.policy.users, scope));
     if (in_reach && (pool.second.serves(labels) || (rule && rule->name == pool.first.name))) serving.push_back(&pool);
   }
   return serving;
@@ -240,7 +266,7 @@ std::vector<ScopedName> names_of_its_queues(const Fleet& fleet, const ScopedName
   const Pool* known = find_in(fleet.pools, pool);
   for (const auto& [queue, _] : fleet.queues) {
     const bool in_reach = queue.scope == pool.scope || owner_of(queue.scope) == pool.scope || is_enterprise(pool.scope);
-    if (!known || !in_reach || !known->serves(Labels(split(queue.name, ',')))) continue;
+    if (!known || !in_reach || !known->serves(Labels::parse(queue.name))) continue;
     for (const ScopedName& name : {queue, ScopedName{queue.scope, pool.name}}) {
       if (!holds(names, name)) names.push_back(name);
     }

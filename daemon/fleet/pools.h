@@ -23,7 +23,9 @@ struct Shortage {
 };
 
 struct Pool {
+  std::string title;           // See fleet/titles.h.
   std::vector<Labels> offers;  // One for each sort of runner that it has had.
+  Labels names_as_labels;      // Of its static runners that have their own name as a label. No offer has those.
   bool ephemeral = false;
   bool inferred = false;  // Behaviour alone shows that an autoscaler serves it, perhaps beside static runners.
   bool has_scale_set = false;
@@ -39,6 +41,10 @@ struct Pool {
 };
 
 using PoolEntry = std::pair<const ScopedName, Pool>;
+
+// The first that takes these labels or this runner's name; a job that has no runner yet gives no name.
+const PoolRule* rule_for(const Policy& policy, const std::string& scope, const Labels& labels,
+                         const std::string& runner_name);
 
 void place_runner(Fleet& fleet, const RunnerList& list, Runner& runner, Time at);
 // A job also teaches a scale set its name and its labels.
@@ -56,6 +62,10 @@ void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time
 
 // The known pools, empty ones too, that offer the repository all these labels or are configured for them.
 std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo, const Labels& labels);
+std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const std::string& scope, const Labels& labels);
+
+// Where a job counts whose runner isn't known: in a pool whose runners could have run it, or else under its labels.
+ScopedName pool_that_could_run(const Fleet& fleet, const std::string& scope, const Labels& labels);
 
 // The configured pool or scale set that serves the job's queue, else its `runs_on`.
 ScopedName queue_pool(const Fleet& fleet, const Repo& repo, const Job& job);

@@ -24,6 +24,10 @@ struct QueueHistory {
   std::vector<std::string> unlisted_names;  // The last few.
   bool unlisted_ones_last = false;          // One took a second job, or worked through a listing that lacked it.
 
+  // The latest time in which a fault held its jobs up.
+  Time fault_from = never;
+  Time fault_to = long_ago;
+
   // Its jobs have each had a machine of their own, which came and went unseen.
   bool shows_an_autoscaler() const { return !unlisted_ones_last && std::ssize(unlisted_names) >= Turnover::enough; }
 };

@@ -104,6 +104,15 @@ struct JobHint {
   std::uint64_t branch = 0;
 };
 
+// A run's or a job's place in a concurrency group.
+struct ConcurrencyReport {
+  std::string group;
+  Id run = 0;
+  std::string run_name;
+  std::string job_name;
+  bool holds_it = false;  // Else it is pending.
+};
+
 struct CutoffReport {
   std::optional<Time> last_job;
   std::optional<Time> last_registration;

@@ -75,6 +75,7 @@ void change_policy(Fleet& fleet, const Policy& policy) {
   Fleet wanted(policy, fleet.started);
   const bool takes_other_repos = policy.repo_rules != fleet.policy.repo_rules || policy.repos != fleet.policy.repos;
   fleet.policy = policy;
+  fleet.usual = {};
   for (const auto& [name, scope] : wanted.scopes) {
     Scope& known = fleet.scopes[name];
     known.kind = scope.kind;

@@ -16,9 +16,10 @@ struct Job : JobReport {
   Time seen_at;
   Time queued_at;
   bool was_held = false;
-  bool hosted = false;     // GitHub serves it, or someone else under `ignore_labels`.
-  bool copy = false;       // Of a job that finished in an earlier attempt.
-  std::uint64_t kind = 0;  // Once it has started; see fleet/track_record.h.
+  bool held_by_matrix = false;  // Though it is listed as queued; see fleet/matrix.h.
+  bool hosted = false;          // GitHub serves it, or someone else under `ignore_labels`.
+  bool copy = false;            // Of a job that finished in an earlier attempt.
+  std::uint64_t kind = 0;       // Once it has started; see fleet/track_record.h.
   Overtaking overtaking;
   ScopedName pool;  // Of its runner, or until it has one, of its queue.
 

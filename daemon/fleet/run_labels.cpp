@@ -33,20 +33,29 @@ Labels starred(const Labels& labels, IsRun is_run) {
 
 }  // namespace
 
-Labels without_own_run(Fleet& fleet, const Run& run, const Labels& asked, Time at) {
-  return starred(asked, [&](Id number, const std::string& pattern) {
+Labels without_own_run(Fleet& fleet, const Run& run, const JobReport& job, Time at) {
+  Org& org = fleet.orgs.at(fleet.repos.at(run.repo).org_list);
+  const Labels asked = starred(job.labels, [&](Id number, const std::string& pattern) {
     if (number != run.id) return false;
-    RunLabel& known = fleet.orgs.at(fleet.repos.at(run.repo).org_list).run_labels[pattern];
+    RunLabel& known = org.run_labels[pattern];
     known = {std::max(known.run, run.id), std::max(known.last_seen, at)};
     return true;
   });
+  if (names_a_scale_set(job.runner_name)) org.one_off_labels.note_lasting(asked);
+  org.one_off_labels.note_use(asked, run.id, at);
+  if (job.completed && job.started) org.one_off_labels.note_end(asked, job.runner_name);
+  return org.one_off_labels.starred(asked);
 }
 
-Labels without_id(Id run, const Labels& asked) {
-  return starred(asked, [&](Id number, const std::string& /*pattern*/) { return number == run; });
+void note_labels_of_runner(Fleet& fleet, const std::string& scope, const Runner& runner, const Job& job) {
+  OneOffLabels& known = fleet.orgs.at(owner_of(scope)).one_off_labels;
+  const Labels labels =
+      starred(runner.labels, [&](Id number, const std::string& /*pattern*/) { return number == job.run; });
+  known.note_use(labels, job.run, job.seen_at);
+  known.note_end(labels, runner.name);
 }
 
-OfferedLabels without_run(const Fleet& fleet, const Labels& offered) {
+OfferedLabels without_run(const Fleet& fleet, const std::string& scope, const Labels& offered) {
   OfferedLabels result;
   result.labels = starred(offered, [&](Id number, const std::string& pattern) {
     const bool is_a_run = fleet.runs.contains(number) || std::ranges::any_of(fleet.orgs, [&](const auto& org) {
@@ -57,6 +66,11 @@ OfferedLabels without_run(const Fleet& fleet, const Labels& offered) {
     if (is_a_run) result.run = number;
     return is_a_run;
   });
+  const OneOffLabels& one_off = fleet.orgs.at(owner_of(scope)).one_off_labels;
+  if (!one_off.has_any()) return result;
+  Labels labels = one_off.starred(result.labels);
+  if (result.run == 0 && labels != result.labels) result.run = one_off.run_of(result.labels.without(labels));
+  result.labels = std::move(labels);
   return result;
 }
 

@@ -56,6 +56,17 @@ struct Runner : RunnerReport {
   bool stays_idle(const Policy& policy) const {
     return work.idle_since != never && policy.has_lasted(seen_at - work.idle_since, 1ms);
   }
+  // For one that is idle: its last job, or its coming.
+  Time free_since() const {
+    return std::max(
+        {work.last_busy, work.last_job_end, presence.returned_at, service.newcomer ? first_seen : long_ago});
+  }
+  // It stays idle, and not merely between two jobs.
+  bool is_free(const Policy& policy, const Thresholds& thresholds) const {
+    return stays_idle(policy) && policy.has_lasted(seen_at - free_since(), thresholds.handover());
+  }
+  // Longer than a weekend for which a machine is switched off.
+  bool is_dead_for_days(Time now) const { return offline() && presence.offline_since <= now - 3 * one_day; }
 };
 
 // The runners registered to an enterprise, an organisation or a repository.
@@ -72,7 +83,8 @@ struct RunnerList {
   Time last_failure = long_ago;
   std::map<std::string, Runner> runners;        // By name, which survives registering again.
   std::map<std::string, Turnover> turnovers;    // By the labels that runners share.
-  std::map<std::string, Departure> departures;  // By name.
+  std::map<std::string, Departure> departures;  // By name, as are the leavers.
+  std::map<std::string, Leaver> leavers;
 
   bool of_repository() const { return is_repository(owner); }
   // Each hundred is a request, which is charged whenever one of them changes.

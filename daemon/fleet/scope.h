@@ -5,6 +5,7 @@
 #include <string>
 
 #include "fleet/groups.h"
+#include "fleet/one_off_labels.h"
 #include "fleet/run_labels.h"
 #include "fleet/webhooks.h"
 
@@ -16,7 +17,8 @@ struct Org {
   Labels hosted_labels;                        // Of GitHub's larger runners.
   Labels hosted_labels_seen;                   // Likewise, from the names of their machines, which takes no permission.
   std::map<std::string, RunLabel> run_labels;  // With * for the id.
-  bool groups_wanted = false;                  // A job has waited long. At other times they are not known.
+  OneOffLabels one_off_labels;
+  bool groups_wanted = false;  // A job has waited long. At other times they are not known.
   Health groups_health;
   std::map<Id, Group> groups;
   std::map<Id, std::string> covered_jobs;  // The latest that incidents took the blame for, with their kinds.

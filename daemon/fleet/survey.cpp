@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "base/collections.h"
+
 namespace runnerwatch::fleet {
 namespace {
 
@@ -68,6 +70,29 @@ void add_runners(Survey& survey, PoolFinder& pools, const JobsByRunner& running)
   }
 }
 
+void add_leavers(Survey& survey) {
+  for (const auto& [_, list] : survey.fleet.lists) {
+    for (const auto& [name, leaver] : list.leavers) {
+      const ScopedName pool{list.scope, leaver.pool};
+      PoolView* view = find_in(survey.pools, pool);
+      // One that had been offline for longer was an incident, which its removal ended.
+      const bool was_told = leaver.offline_for >= survey.fleet.policy.thresholds(pool).offline_after_in_job();
+      if (view && view->pool && !view->pool->is_autoscaled() && !was_told)
+        view->leavers.push_back({&list, name, &leaver});
+    }
+  }
+  for (auto& [_, view] : survey.pools) {
+    if (view.leavers.empty()) continue;
+    std::ranges::stable_sort(view.leavers, std::greater{},
+                             [](const LeaverView& each) { return each.leaver->last_seen; });
+    // A replacement can come before the runner that it replaces goes.
+    const auto replacements = std::ranges::count_if(view.runners, [&](const RunnerView& each) {
+      return each.runner->service.newcomer && each.runner->first_seen > survey.now - 2 * Leaver::remembered_for;
+    });
+    view.leavers.resize(static_cast<std::size_t>(std::max<std::ptrdiff_t>(std::ssize(view.leavers) - replacements, 0)));
+  }
+}
+
 }  // namespace
 
 std::string_view name_of(RunnerState state) {
@@ -100,6 +125,7 @@ Survey::Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness)
     for (const Job* job : queue.jobs) queue.length += job->stands_for;
   }
   add_runners(*this, finder, running);
+  add_leavers(*this);
 }
 
 }  // namespace runnerwatch::fleet

@@ -25,10 +25,19 @@ struct RunnerView {
   RunnerState state = RunnerState::offline;
 };
 
+struct LeaverView {
+  const RunnerList* list = nullptr;
+  std::string_view name;
+  const Leaver* leaver = nullptr;
+};
+
 struct PoolView {
   const Pool* pool = nullptr;
   std::vector<RunnerView> runners;
   std::vector<const Job*> jobs;  // Running, or ended within `failure_window`.
+
+  // Those that left unannounced, and that no new runner has replaced.
+  std::vector<LeaverView> leavers;
 
   std::size_t count(RunnerState state) const;
   std::size_t online() const { return count(RunnerState::idle) + count(RunnerState::busy); }

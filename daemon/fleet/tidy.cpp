@@ -4,6 +4,7 @@
 #include "base/collections.h"
 #include "fleet/bulk.h"
 #include "fleet/diagnosis.h"
+#include "fleet/matrix.h"
 #include "fleet/observe.h"
 
 namespace runnerwatch::fleet {
@@ -45,17 +46,27 @@ void forget_pools_and_queues(Fleet& fleet, Time now) {
   forget_idle(fleet.scale_sets, horizon, most_pools_or_queues, unused);
   forget_idle(fleet.queues, horizon, most_pools_or_queues, unused);
   forget_idle(fleet.job_kinds, now - 30 * one_day, most_job_kinds, unused);
-  for (auto& [_, org] : fleet.orgs) forget_idle(org.run_labels, horizon, most_pools_or_queues, unused);
+  for (auto& [_, org] : fleet.orgs) {
+    forget_idle(org.run_labels, horizon, most_pools_or_queues, unused);
+    forget_idle(org.one_off_labels.uses, horizon, most_pools_or_queues, unused);
+    forget_idle(org.one_off_labels.forms, horizon, most_pools_or_queues, unused);
+  }
   for (auto& [_, list] : fleet.lists) {
     forget_idle(list.turnovers, horizon, most_pools_or_queues, unused);
     forget_idle(list.departures, now - fleet.job_memory(), most_departures, unused);
+    forget_idle(list.leavers, now - Leaver::remembered_for, most_departures, unused);
   }
   // It was named before the number in its label was known to be a run's.
   std::erase_if(fleet.pools, [&](const PoolEntry& pool) {
-    const auto names_a_run = [&](const Labels& offer) { return without_run(fleet, offer).run != 0; };
+    const auto names_a_run = [&](const Labels& offer) { return without_run(fleet, pool.first.scope, offer).run != 0; };
     return may_hold_a_run_id(pool.first.name) && !is_staffed(pool.first) && !fleet.policy.rule_of(pool.first) &&
            std::ranges::any_of(pool.second.offers, names_a_run);
   });
+  const auto is_of_one_job = [&](const auto& entry) {
+    return !is_staffed(entry.first) && names_a_one_off_label(fleet, entry.first);
+  };
+  std::erase_if(fleet.pools, is_of_one_job);
+  std::erase_if(fleet.queues, is_of_one_job);
   // A configured pool stays, but what its runners once showed of it doesn't.
   for (auto& [key, pool] : fleet.pools) {
     const PoolRule* rule = fleet.policy.rule_of(key);
@@ -107,6 +118,7 @@ void reconsider_runner_of(const Fleet& fleet, Job& job) {
 void reconsider_jobs(Fleet& fleet, Time now) {
   const Time horizon = now - fleet.job_memory();
   std::size_t queued = 0;
+  std::map<std::pair<Id, std::string>, const Job*> first_in_queue;  // By repository and labels.
   const bool had_bulk = std::exchange(fleet.bulk_of_all_jobs, 0) > 0;
   for (auto& [_, run] : fleet.runs) {
     if (had_bulk) fleet.bulk_of_all_jobs += bulk_of_jobs(run);
@@ -117,8 +129,10 @@ void reconsider_jobs(Fleet& fleet, Time now) {
       if (job.runner_listed) reconsider_runner_of(fleet, job);
       if (job.status != JobStatus::queued) continue;
       // A pool that has been found since may serve it, also under a label that looked hosted.
-      job.pool = queue_pool(fleet, fleet.repos.at(run.repo), job);
-      job.hosted = is_hosted(fleet, fleet.repos.at(run.repo), job);
+      const Job*& alike = first_in_queue[{run.repo, runs_on(job)}];
+      job.pool = alike ? alike->pool : queue_pool(fleet, fleet.repos.at(run.repo), job);
+      job.hosted = alike ? alike->hosted : is_hosted(fleet, fleet.repos.at(run.repo), job);
+      alike = &job;
       ++queued;
     }
   }
@@ -157,8 +171,11 @@ bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& sc
 void tidy(Fleet& fleet, Time now) {
   forget_runs(fleet, now);
   forget_lists_of_lost_repos(fleet);
+  count_one_off_labels(fleet);
   forget_pools_and_queues(fleet, now);
   reconsider_jobs(fleet, now);
+  work_out_usual(fleet, now);
+  find_legs_held_back(fleet, now);
   find_passed_over_jobs(fleet, now);
   for (auto& [name, scope] : fleet.scopes) {
     if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet, name, scope, now);

@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::size_t most_failures_kept = 20;
 
-// A week holds the weekly cold cache, and fewer passes than this say little of the longest.
 constexpr Duration shortest_stretch = 7 * one_day;
 constexpr int fewest_passes_in_a_stretch = 10;
 
@@ -21,11 +20,10 @@ constexpr std::size_t most_pools_of_a_kind = 4;
 // A longer row is one fault, and says no more of how often the job fails.
 constexpr int failures_counted_of_a_row = 3;
 
-void record_pass(JobKind& kind, const ScopedName& pool, Duration length, Time ended) {
+void record_pass(JobKind& kind, const ScopedName& pool, Time ended) {
   if (kind.recent.passes >= fewest_passes_in_a_stretch && ended - kind.recent.since >= shortest_stretch)
     kind.earlier = std::exchange(kind.recent, {});
   if (kind.recent.passes++ == 0) kind.recent.since = ended;
-  kind.recent.longest = std::max(kind.recent.longest, length);
   kind.recent.failures += std::min(std::exchange(kind.failures_in_a_row, 0), failures_counted_of_a_row);
   if (kind.has_passed_in(pool)) return;
   if (kind.pools.size() == most_pools_of_a_kind) kind.pools.erase(kind.pools.begin());
@@ -81,20 +79,21 @@ void revise_earlier_attempts(Fleet& fleet, const Job& passed) {
 
 Passes JobKind::usual() const {
   const Passes before = earlier.value_or(Passes{});
-  return {recent.passes + before.passes, std::max(recent.longest, before.longest), long_ago,
-          recent.failures + before.failures};
+  return {recent.passes + before.passes, long_ago, recent.failures + before.failures};
 }
 
 bool JobKind::has_passed_in(const ScopedName& pool) const { return holds(pools, stable_hash(pool.name)); }
 
-JobKindKey kind_of(Id repo, const Job& job) {
-  return stable_hash(fmt::format("{}\n{}\n{}", repo, job.workflow, job.name));
+JobKindKey kind_of(Id repo, const Job& job) { return kind_of(repo, job.workflow, job.name); }
+
+JobKindKey kind_of(Id repo, const std::string& workflow, const std::string& name) {
+  return stable_hash(fmt::format("{}\n{}\n{}", repo, workflow, name));
 }
 
 void record_end(Fleet& fleet, const Job& job) {
   const Time ended = job.ended();
   const bool passed = job.conclusion == "success";
-  if (passed) record_pass(record_result(fleet, job, true), job.pool, ended - *job.started, ended);
+  if (passed) record_pass(record_result(fleet, job, true), job.pool, ended);
   if (JobKind* kind = job.conclusion == "failure" ? find_in(fleet.job_kinds, job.kind) : nullptr)
     ++kind->failures_in_a_row;
   if (passed && job.attempt > 1) revise_earlier_attempts(fleet, job);

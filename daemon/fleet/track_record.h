@@ -36,12 +36,11 @@ struct TrackRecord {
 // Some passes of one kind of job.
 struct Passes {
   int passes = 0;
-  Duration longest{};
   Time since = long_ago;
   int failures = 0;  // Between them.
 };
 
-// How one kind of job usually goes.
+// How one kind of job has gone lately. The baselines have its usual length.
 struct JobKind {
   struct Result {
     std::string runner;
@@ -49,7 +48,7 @@ struct JobKind {
     bool passed = false;
   };
 
-  // Two stretches, so that a hang is forgotten when its stretch is, and what is usual is never unknown.
+  // Two stretches, so that old failures are forgotten, and their share is never unknown.
   Passes recent;
   std::optional<Passes> earlier;
   std::array<Result, 2> latest;  // On two different runners, the newer first.
@@ -62,6 +61,7 @@ struct JobKind {
 };
 
 JobKindKey kind_of(Id repo, const Job& job);
+JobKindKey kind_of(Id repo, const std::string& workflow, const std::string& name);
 
 // For a job that has ended on a runner; if it failed, `record_failure` follows each time that more is known of its
 // cause.

@@ -24,21 +24,6 @@ constexpr std::size_t most_labels = 128;
 constexpr std::size_t longest_label = 1024;
 constexpr std::size_t longest_step_name = 200;
 
-json::value parse(std::string_view body) {
-  // A value of two bytes takes about a hundred once it is parsed. Each follows one of these.
-  const auto may_precede_a_value = [](char letter) { return letter == ',' || letter == '[' || letter == '{'; };
-  if (body.size() > most_values && std::cmp_greater(std::ranges::count_if(body, may_precede_a_value), most_values))
-    throw DecodeError("its JSON has more than " + std::to_string(most_values) + " values");
-  boost::system::error_code error;
-  json::parse_options options;
-  options.max_depth = deepest_nesting;
-  json::value document = json::parse(body, error, json::make_shared_resource<json::monotonic_resource>(), options);
-  if (error == json::error::too_deep)
-    throw DecodeError("its JSON is nested more than " + std::to_string(deepest_nesting) + " deep");
-  if (error) throw DecodeError("it is not JSON in UTF-8, or is cut short (" + error.message() + ")");
-  return document;
-}
-
 fleet::Labels labels_of(std::vector<std::string> names) {
   names.resize(std::min(names.size(), most_labels));
   names.shrink_to_fit();
@@ -63,14 +48,14 @@ auto read_each(const json::array& list, Read read) {
 
 template <typename Read>
 Page counted_page(std::string_view body, std::string_view key, Read read) {
-  const json::value document = parse(body);
+  const json::value document = parse_json(body);
   const Fields page(document);
   return {read_each(page.list(key), read), page.optional_number("total_count")};
 }
 
 template <typename Read>
 Page single(std::string_view body, Read read) {
-  const json::value document = parse(body);
+  const json::value document = parse_json(body);
   return {std::vector{read(Fields(document))}};
 }
 
@@ -203,6 +188,36 @@ judge::FailedStep read_failed_step(const Fields& job) {
   return {};
 }
 
+std::vector<fleet::ConcurrencyReport> read_concurrency_group(const Fields& group) {
+  return read_each(group.list("group_members"), [name = group.text("group_name")](const Fields& member) {
+    return fleet::ConcurrencyReport{name, member.number("run_id"), member.optional_text("run_name"),
+                                    member.optional_text("job_name"), member.optional_text("status") == "in_progress"};
+  });
+}
+
+// "actions-runner-linux-x64-2.319.0.tar.gz"
+std::optional<fleet::Version> version_in_filename(std::string_view name) {
+  name.remove_prefix(name.rfind('-') + 1);
+  return fleet::parse_version(name.substr(0, name.find_last_of("0123456789") + 1));
+}
+
+}  // namespace
+
+json::value parse_json(std::string_view body) {
+  // A value of two bytes takes about a hundred once it is parsed. Each follows one of these.
+  const auto may_precede_a_value = [](char letter) { return letter == ',' || letter == '[' || letter == '{'; };
+  if (body.size() > most_values && std::cmp_greater(std::ranges::count_if(body, may_precede_a_value), most_values))
+    throw DecodeError("its JSON has more than " + std::to_string(most_values) + " values");
+  boost::system::error_code error;
+  json::parse_options options;
+  options.max_depth = deepest_nesting;
+  json::value document = json::parse(body, error, json::make_shared_resource<json::monotonic_resource>(), options);
+  if (error == json::error::too_deep)
+    throw DecodeError("its JSON is nested more than " + std::to_string(deepest_nesting) + " deep");
+  if (error) throw DecodeError("it is not JSON in UTF-8, or is cut short (" + error.message() + ")");
+  return document;
+}
+
 fleet::JobReport read_job(const Fields& fields) {
   const auto created = fields.optional_time("created_at");  // Older servers don't send it.
   fleet::JobReport job{.id = fields.number("id"),
@@ -227,20 +242,12 @@ fleet::JobReport read_job(const Fields& fields) {
   return job;
 }
 
-// "actions-runner-linux-x64-2.319.0.tar.gz"
-std::optional<fleet::Version> version_in_filename(std::string_view name) {
-  name.remove_prefix(name.rfind('-') + 1);
-  return fleet::parse_version(name.substr(0, name.find_last_of("0123456789") + 1));
-}
-
-}  // namespace
-
 Page decode_runners(std::string_view body) { return counted_page(body, "runners", read_runner); }
 
 Page decode_runner(std::string_view body) { return single(body, read_runner); }
 
 Page decode_repos(std::string_view body) {
-  const json::value document = parse(body);
+  const json::value document = parse_json(body);
   if (document.is_array()) return {read_each(document.get_array(), read_repo)};
   // An installation's list is counted.
   const Fields page(document);
@@ -258,7 +265,7 @@ Page decode_jobs(std::string_view body) { return counted_page(body, "jobs", read
 Page decode_job(std::string_view body) { return single(body, read_job); }
 
 Page decode_downloads(std::string_view body) {
-  const json::value document = parse(body);
+  const json::value document = parse_json(body);
   std::vector<fleet::Version> versions;
   for (const json::value& item : bare_list(document)) {
     if (const auto version = version_in_filename(Fields(item).text("filename"))) versions.push_back(*version);
@@ -290,8 +297,18 @@ Page decode_hosted_runners(std::string_view body) {
   return counted_page(body, "runners", [](const Fields& runner) { return runner.text("name"); });
 }
 
+Page decode_concurrency_groups(std::string_view body) {
+  const json::value document = parse_json(body);
+  std::vector<fleet::ConcurrencyReport> places;
+  for (auto& members : read_each(Fields(document).list("concurrency_groups"), read_concurrency_group))
+    std::ranges::move(members, std::back_inserter(places));
+  return {std::move(places)};
+}
+
+Page decode_concurrency_group(std::string_view body) { return {read_concurrency_group(Fields(parse_json(body)))}; }
+
 Page decode_annotations(std::string_view body) {
-  const json::value document = parse(body);
+  const json::value document = parse_json(body);
   // A message can be 64 KB of a job's own output, and GitHub's are short.
   return {read_each(bare_list(document), [](const Fields& annotation) {
     const std::string level = annotation.optional_text("annotation_level");
@@ -324,7 +341,7 @@ Page decode_log(std::string_view body) {
 }
 
 std::vector<Installation> decode_installations(std::string_view body) {
-  const json::value document = parse(body);
+  const json::value document = parse_json(body);
   return read_each(bare_list(document), [](const Fields& installation) {
     const auto account = installation.optional_object("account");
     return Installation{installation.number("id"), account ? lower(account->optional_text("login")) : ""};
@@ -332,7 +349,7 @@ std::vector<Installation> decode_installations(std::string_view body) {
 }
 
 AccessToken decode_access_token(std::string_view body) {
-  const json::value document = parse(body);
+  const json::value document = parse_json(body);
   const Fields fields(document);
   AccessToken granted{fields.text("token"), fields.time("expires_at")};
   if (granted.token.empty() || granted.token.size() > longest_token || printable(granted.token) != granted.token)
@@ -341,7 +358,7 @@ AccessToken decode_access_token(std::string_view body) {
 }
 
 fleet::JobHint decode_workflow_job(std::string_view body) {
-  const json::value document = parse(body);
+  const json::value document = parse_json(body);
   const auto repo = Fields(document).optional_object("repository");
   const auto job = Fields(document).optional_object("workflow_job");
   if (!repo || !job) throw DecodeError(R"("repository" or "workflow_job" is missing)");
@@ -351,7 +368,7 @@ fleet::JobHint decode_workflow_job(std::string_view body) {
 }
 
 std::string decode_trouble_of_actions(std::string_view body) {
-  const json::value document = parse(body);
+  const json::value document = parse_json(body);
   for (const json::value& item : Fields(document).list("components")) {
     const Fields component(item);
     const std::string name = lower(component.optional_text("name"));
@@ -368,7 +385,7 @@ std::string decode_trouble_of_actions(std::string_view body) {
 
 std::string decode_error_message(std::string_view body) {
   try {
-    const json::value document = parse(body);
+    const json::value document = parse_json(body);
     return Fields(document).optional_text("message");
   } catch (const DecodeError&) {
     return "";

@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include <boost/json/value.hpp>
+
 #include "fleet/reports.h"
 #include "judge/clues.h"
 
@@ -18,15 +20,21 @@ struct DecodeError : std::runtime_error {
 };
 
 // A single object is a list of one. It is stored by its place here, so a new one goes last.
-using Items =
-    std::variant<std::vector<fleet::RunnerReport>, std::vector<fleet::RepoReport>, std::vector<fleet::RunReport>,
-                 std::vector<fleet::JobReport>, std::vector<fleet::Version>, std::vector<fleet::CutoffReport>,
-                 std::vector<fleet::GroupReport>, std::vector<std::string>, std::vector<judge::Annotation>>;
+using Items = std::variant<std::vector<fleet::RunnerReport>, std::vector<fleet::RepoReport>,
+                           std::vector<fleet::RunReport>, std::vector<fleet::JobReport>, std::vector<fleet::Version>,
+                           std::vector<fleet::CutoffReport>, std::vector<fleet::GroupReport>, std::vector<std::string>,
+                           std::vector<judge::Annotation>, std::vector<fleet::ConcurrencyReport>>;
 
 struct Page {
   Items items;
   std::optional<std::int64_t> total_count;
 };
+
+class Fields;
+
+// Within bounds on its depth and its number of values.
+boost::json::value parse_json(std::string_view body);
+fleet::JobReport read_job(const Fields& fields);
 
 Page decode_runners(std::string_view body);
 Page decode_runner(std::string_view body);
@@ -45,6 +53,10 @@ Page decode_group_repos(std::string_view body);
 Page decode_hosted_runners(std::string_view body);
 // Its head commit.
 Page decode_pull(std::string_view body);
+// Of a run: its own places in each.
+Page decode_concurrency_groups(std::string_view body);
+// All who hold it or wait for it, in order.
+Page decode_concurrency_group(std::string_view body);
 Page decode_annotations(std::string_view body);
 // The runner's version, or nothing, from the start of a job's log.
 Page decode_log(std::string_view body);

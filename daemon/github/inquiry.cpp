@@ -7,6 +7,7 @@
 #include "fleet/observe.h"
 #include "github/cadence.h"
 #include "github/failure_reads.h"
+#include "github/holds.h"
 #include "http/url.h"
 #include "judge/sample.h"
 
@@ -152,6 +153,9 @@ void Inquiry::look_around(const fleet::Fleet& fleet) {
 void Inquiry::reconsider(const fleet::Fleet& fleet) {
   wants_.clear();
   want_jobs();
+  if (wants_.empty()) {
+    for (auto& [read, query] : reads_of_holds(dossier_, repo_.name, made_)) want(read, std::move(query));
+  }
   if (wants_.empty()) want_clues();
   if (wants_.empty() && fleet.repos.contains(repo_.id)) look_around(fleet);
 }
@@ -198,6 +202,7 @@ void Inquiry::take_annotations(const fleet::Fleet& fleet, const Read& read, cons
 
 void Inquiry::succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) {
   made_.insert(read);
+  if (is_read_of_a_hold(read)) return take_hold(dossier_, read, &listing);
   if (!read.name.empty()) return neighbourhood_->take(dossier_, read, &listing, fleet.policy);
   switch (read.endpoint) {
     case Endpoint::pull: commit_ = listing.as<std::string>().front(); break;
@@ -227,6 +232,7 @@ void Inquiry::succeeded(fleet::Fleet& fleet, const Read& read, const Listing& li
 
 void Inquiry::failed(const fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure) {
   made_.insert(read);
+  if (is_read_of_a_hold(read)) return take_hold(dossier_, read, nullptr);
   if (!read.name.empty()) return neighbourhood_->take(dossier_, read, nullptr, fleet.policy);
   if (read.endpoint == Endpoint::log_end) {
     dossier_.runs.at(read.id).clues.at(read.item).log = {.state = LogState::missing};

@@ -44,7 +44,7 @@ class PastWatch final : public Watch {
     if (read.endpoint == Endpoint::runs) {
       take_runs(fleet, repo, page, listing);
     } else if (fleet::Run& run = page.runs.at(read.id); read.endpoint == Endpoint::jobs) {
-      take_jobs(repo, page, run, listing);
+      take_jobs(fleet, repo, page, run, listing);
     } else {
       run.clues[read.item] = fleet::clues_in(&listing.as<judge::Annotation>(), run.jobs.at(read.item), fleet.policy);
     }
@@ -94,8 +94,8 @@ class PastWatch final : public Watch {
   bool is_in_reach(const fleet::Repo& repo) const {
     const fleet::Scope& scope = fleet_.scopes.at(repo.scope);
     const fleet::Health& shared = fleet_.lists.at(repo.org_list).health;
-    return scope.jobs_read_once && repo.health.up() && !scope.run_lists.failure && !scope.job_lists.failure &&
-           (!shared.failure || shared.refused());
+    return (scope.jobs_read_once || !fleet_.policy.can_wait()) && repo.health.up() && !scope.run_lists.failure &&
+           !scope.job_lists.failure && (!shared.failure || shared.refused());
   }
 
   // Those that are least far back, so that the history grows backwards for all of them together.
@@ -148,8 +148,9 @@ class PastWatch final : public Watch {
     }
   }
 
-  void take_jobs(const fleet::Repo& repo, RunPage& page, fleet::Run& run, const Listing& listing) const {
-    fleet::take_past_jobs(fleet_, run, listing.as<fleet::JobReport>());
+  void take_jobs(fleet::Fleet& fleet, const fleet::Repo& repo, RunPage& page, fleet::Run& run,
+                 const Listing& listing) const {
+    fleet::take_past_jobs(fleet, run, listing.as<fleet::JobReport>());
     int room = annotations_are_refused_ ? 0 : annotations_of_a_run;
     for (const auto& [id, job] : run.jobs) {
       if (job.conclusion == "failure" && room-- > 0)

@@ -32,6 +32,18 @@ Plan keep_watching() {
 
 Plan everything_once() { return {for_incidents, true}; }
 
+Plan the_past_once() {
+  return {[](const fleet::Fleet& fleet) {
+            return gathered(runner_watch(fleet), group_watch(fleet), annotation_watch(fleet), repo_watch(fleet),
+                            run_watch(fleet), job_watch(fleet), past_watch(fleet));
+          },
+          true};
+}
+
+Plan read_nothing() {
+  return {[](const fleet::Fleet&) { return Watches(); }};
+}
+
 Plan one_run(Focus focus) {
   return {[](const fleet::Fleet& fleet) {
             return gathered(runner_watch(fleet, fleet::has_unfinished_job), group_watch(fleet), version_watch(fleet));

@@ -34,6 +34,10 @@ struct Plan {
 
 Plan keep_watching();
 Plan everything_once();
+// The jobs of the last `fill_history`, and the runners.
+Plan the_past_once();
+// For a fleet that is told what to see in another way.
+Plan read_nothing();
 // In the only repository.
 Plan one_run(Focus focus);
 // Tries each permission and follows no job. `activities` must outlive the reading.

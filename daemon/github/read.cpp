@@ -45,6 +45,8 @@ constexpr std::array<EndpointInfo, endpoint_count> endpoints{{
     {"log_end", nullptr, 0, actions_permission},
     {"pull", decode_pull, 0,
      "a pull request needs \"Pull requests: read\" (classic token: repo); a run's address doesn't"},
+    {"concurrency_groups", decode_concurrency_groups, 0, actions_permission},
+    {"concurrency_group", decode_concurrency_group, 0, actions_permission},
     {"installations", nullptr, 100, app_permission},
     {"access_token", nullptr, 0, app_permission},
 }};

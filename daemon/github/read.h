@@ -29,6 +29,8 @@ enum class Endpoint {
   log,
   log_end,
   pull,
+  concurrency_groups,
+  concurrency_group,
   installations,
   access_token
 };

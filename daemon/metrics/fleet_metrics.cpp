@@ -34,6 +34,8 @@ void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::
   pools_.expire(idle_since);
   label_sets_.expire(idle_since);
   unproven_runners_.expire(idle_since);
+  for (SeriesNames* names : {&pools_, &label_sets_})
+    names->release_if([&](const ScopedName& name) { return fleet::names_a_one_off_label(survey.fleet, name); });
   std::erase_if(jobs_, [&](const auto& entry) {
     const auto is_zero = [](const auto& count) { return count.second == 0; };
     const bool unused =

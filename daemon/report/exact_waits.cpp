@@ -3,6 +3,7 @@
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "report/figures.h"
 
 namespace runnerwatch::report {
@@ -16,18 +17,21 @@ fleet::ScopedName pool_in(const boost::json::value& row, std::string_view key) {
   return {std::string(row.at("scope").as_string()), std::string(row.at(key).as_string())};
 }
 
-std::map<fleet::ScopedName, std::vector<Work>> read_work(Duration span, const Ask& ask) {
-  std::map<fleet::ScopedName, std::vector<Work>> work;
+Time time_in(const boost::json::value& row, std::string_view key) { return Time(Duration(whole_in(row, key))); }
+
+// `homes` has the pool that each name in the history counts in.
+fleet::PastWork read_work(Duration span, const Ask& ask, const std::map<fleet::ScopedName, fleet::ScopedName>& homes) {
+  fleet::PastWork work;
   boost::json::value next = "";
   while (!next.is_null()) {
     boost::json::object page =
         ask(fmt::format("/api/v1/history/jobs?since={}s&after={}", span / 1s, next.as_string().c_str()));
     for (const boost::json::value& row : page.at("rows").as_array()) {
-      if (row.at("started_ms").is_null()) continue;
-      const Time queued{Duration(whole_in(row, "queued_ms"))};
-      const Time started = std::max(Time(Duration(whole_in(row, "started_ms"))), queued);
-      work[pool_in(row, "pool")].push_back(
-          {queued, started - queued, std::max(Time(Duration(whole_in(row, "ended_ms"))) - started, Duration{})});
+      const fleet::ScopedName* pool = find_in(homes, pool_in(row, "pool"));
+      if (!pool) continue;
+      const auto started = row.at("started_ms").is_null() ? std::nullopt : std::optional(time_in(row, "started_ms"));
+      work[{*pool, std::string(row.at("runs_on").as_string())}].push_back(
+          to_size(time_in(row, "queued_ms"), started, time_in(row, "ended_ms")));
     }
     next = page.at("next");
   }
@@ -38,22 +42,29 @@ std::map<fleet::ScopedName, std::vector<Work>> read_work(Duration span, const As
 
 void make_pools_exact(boost::json::object& report, Duration span, const Ask& ask) {
   if (report.at("waits_are_estimated") == false) return;
-  auto work = read_work(span, ask);
-  for (boost::json::value& pool : report.at("pools").as_array()) {
-    Load load{std::move(work[pool_in(pool, "name")]),
-              whole_in(pool, "runners"),
-              whole_in(pool, "observed_seconds") * 1s,
-              pool.at("ephemeral").as_bool(),
-              whole_in(pool, "min_online"),
-              whole_in(pool, "queue_wait_seconds") * 1s};
-    Waits waits;
-    for (const Work& job : load.jobs) {
-      waits.count(job.wait);
-      waits.each.push_back(job.wait);
+  std::vector<fleet::SizedPool> sizes;
+  std::map<fleet::ScopedName, fleet::ScopedName> homes;
+  for (const boost::json::value& pool : report.at("pools").as_array()) {
+    const boost::json::value& basis = pool.at("sizing").at("basis");
+    for (const boost::json::value& part : basis.at("parts").as_array())
+      sizes.push_back(sized_pool_in(part, pool_in(pool, "name")));
+    for (const boost::json::value& name : basis.at("filed_under").as_array())
+      homes[pool_in(name, "name")] = pool_in(pool, "name");
+  }
+  const fleet::PastWork work = read_work(span, ask, homes);
+  std::map<fleet::ScopedName, Waits> waits;
+  for (const auto& [key, jobs] : work) {
+    Waits& of_pool = waits[key.first];
+    for (const sizing::Job& job : jobs) {
+      if (job.ran()) of_pool.count(of_pool.each.emplace_back(job.wait));
     }
-    put_waits(pool.as_object(), waits);
-    pool.at("started_in_time") = known_or_null(waits.share_within(load.queue_wait));
-    pool.at("sizing") = sizing_json(advise(std::move(load)));
+  }
+  auto sizing = sizing_of(sizes, work);
+  for (boost::json::value& pool : report.at("pools").as_array()) {
+    const fleet::ScopedName name = pool_in(pool, "name");
+    put_waits(pool.as_object(), waits[name]);
+    pool.at("started_in_time") = known_or_null(waits[name].share_within(whole_in(pool, "queue_wait_seconds") * 1s));
+    pool.at("sizing") = std::move(sizing.at(name));
   }
 }
 

@@ -37,10 +37,4 @@ void put_waits(boost::json::object& row, const Waits& waits) {
   }
 }
 
-boost::json::object sizing_json(const Sizing& sizing) {
-  return {{"advice", sizing.advice},
-          {"runners", known_or_null(sizing.runners)},
-          {"p95_wait_seconds", sizing.runners ? boost::json::value(sizing.p95_wait / 1s) : boost::json::value()}};
-}
-
 }  // namespace runnerwatch::report

@@ -26,6 +26,5 @@ struct Bill {
 };
 
 void put_waits(boost::json::object& row, const Waits& waits);
-boost::json::object sizing_json(const Sizing& sizing);
 
 }  // namespace runnerwatch::report

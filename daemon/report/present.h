@@ -17,7 +17,7 @@ struct Present {
     std::vector<fleet::ScopedName> queues;
   };
 
-  explicit Present(const fleet::Survey& survey);
+  Present(const fleet::Survey& survey, Time from);
 
   // Empty if its hours have no price.
   std::optional<double> price_of(const fleet::ScopedName& pool) const;
@@ -25,7 +25,8 @@ struct Present {
   bool is_always_on(const fleet::ScopedName& pool) const;
 
   Time now;
-  fleet::Policy policy;
+  fleet::Fleet fleet;  // Only its policy, its pools and what is usual.
+  std::vector<fleet::SizedPool> sizes;
   std::map<fleet::ScopedName, Pool> pools;
   std::map<std::string, fleet::Filling> scopes;
   boost::json::array dead_runners;

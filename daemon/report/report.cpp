@@ -6,8 +6,10 @@
 
 #include "base/collections.h"
 #include "base/json_line.h"
+#include "fleet/titles.h"
 #include "report/coverage.h"
 #include "report/figures.h"
+#include "report/regrouping.h"
 
 namespace runnerwatch::report {
 namespace {
@@ -23,6 +25,7 @@ void sort_by(json::array& rows, const char* key) {
 
 struct PoolSums {
   Bill bill;
+  RunnerTime time;
   Failures lost;
   std::int64_t external_failures = 0;
   std::int64_t incidents = 0;
@@ -31,13 +34,13 @@ struct PoolSums {
 // One period, summed in each way that the report shows.
 class Sums {
  public:
-  Sums(const Ledger& ledger, const Present& present) : ledger_(ledger), present_(present) {
+  Sums(const Ledger& ledger, const Present& present) : ledger_(ledger), present_(present), homes_(ledger, present) {
     add_use();
     for (const auto& [key, failures] : ledger.tallies.failures) add_failures(key, failures);
-    for (const auto& [name, _] : ledger.runner_time) pools_[name];
-    for (const auto& [name, _] : present.pools) pools_[name];
+    for (const auto& [name, time] : ledger.runner_time) add(pools_[homes_.pool_of(name)].time, time);
+    for (const auto& [name, _] : present.pools) pools_[homes_.pool_of(name)];
     for (const IncidentLine& incident : ledger.incidents) {
-      if (!incident.pool.name.empty()) ++pools_[incident.pool].incidents;
+      if (!incident.pool.name.empty()) ++pools_[homes_.pool_of(incident.pool)].incidents;
     }
   }
 
@@ -58,8 +61,10 @@ class Sums {
 
   json::array pools(const Sums& before) const {
     json::array rows;
+    auto sizings = sizing();
     for (const auto& [name, pool] : pools_) {
       json::object row = pool_json(name, pool);
+      row["sizing"] = std::move(sizings.at(name));
       row["before"] = before.service_of(name);
       rows.push_back(std::move(row));
     }
@@ -119,27 +124,35 @@ class Sums {
     sum.lasted += more.lasted;
   }
 
+  static void add(RunnerTime& sum, const RunnerTime& more) {
+    sum = {sum.observed + more.observed, sum.idle + more.idle, sum.busy + more.busy, sum.offline + more.offline};
+  }
+
   // One pool's rows of one day lie together.
   void add_use() {
     const auto& all = ledger_.tallies.use;
     for (auto row = all.begin(); row != all.end();) {
       const Use::Key& first = row->first;
-      const auto price = present_.price_of(first.pool);
+      const fleet::ScopedName& pool = homes_.pool_of(first.pool);
+      const auto price = present_.price_of(pool);
       Use sum;
       for (; row != all.end() && row->first.day == first.day && row->first.pool == first.pool; ++row) {
         sum += row->second;
         workflows_[{row->first.repo, row->first.workflow}].add(row->second, price);
       }
-      for (Bill* bill : {&whole_, &pools_[first.pool].bill, &days_[first.day]}) bill->add(sum, price);
+      for (Bill* bill : {&whole_, &pools_[pool].bill, &days_[first.day]}) bill->add(sum, price);
     }
   }
 
   void add_failures(const Failures::Key& key, const Failures& failures) {
     if (failures.jobs <= 0) return;
-    PoolSums& pool = pools_[key.pool];
-    const judge::Blame blame = judge::cause_named(key.cause, present_.policy.causes).blame;
+    const fleet::ScopedName& name = homes_.pool_of(key.pool);
+    PoolSums& pool = pools_[name];
+    const judge::Blame blame = judge::cause_named(key.cause, present_.fleet.policy.causes).blame;
     if (blame == judge::Blame::external) pool.external_failures += failures.jobs;
-    const bool gave_up_waiting = key.minutes_unserved * 1min > present_.policy.thresholds(key.pool).queue_wait;
+    const Duration* usual = find_in(present_.fleet.usual.longest_waits, name);
+    const bool gave_up_waiting =
+        key.minutes_unserved * 1min > fleet::unusual_wait(present_.fleet.policy.thresholds(name), usual ? *usual : 0s);
     if (blame != judge::Blame::infrastructure && !gave_up_waiting) return;
     add(pool.lost, failures);
     add(lost_by_cause_[key.cause], failures);
@@ -148,7 +161,7 @@ class Sums {
 
   std::optional<double> share_in_time(const fleet::ScopedName& name) const {
     const PoolSums* pool = find_in(pools_, name);
-    return pool ? pool->bill.use.waits.share_within(present_.policy.thresholds(name).queue_wait) : std::nullopt;
+    return pool ? pool->bill.use.waits.share_within(present_.fleet.policy.thresholds(name).queue_wait) : std::nullopt;
   }
 
   // What is set beside the period before.
@@ -162,36 +175,57 @@ class Sums {
   }
 
   json::object pool_json(const fleet::ScopedName& name, const PoolSums& pool) const {
-    const RunnerTime time = ledger_.runner_time.contains(name) ? ledger_.runner_time.at(name) : RunnerTime();
+    const RunnerTime& time = pool.time;
     const double online = to_seconds(time.idle + time.busy);
-    const fleet::PoolRule* rule = present_.policy.rule_of(name);
-    Load load{.runners = time.observed > 0s ? std::llround(online / to_seconds(time.observed)) : 0,
-              .observed = time.observed,
-              .ephemeral = present_.pools.contains(name) && present_.pools.at(name).is_autoscaled,
-              .min_online = rule ? static_cast<std::int64_t>(rule->min_online) : 0,
-              .queue_wait = present_.policy.thresholds(name).queue_wait};
+    const fleet::PoolRule* rule = present_.fleet.policy.rule_of(name);
     json::object made = service_of(name);
     made.insert({{"scope", name.scope},
                  {"name", name.name},
-                 {"runners", load.runners},
-                 {"ephemeral", load.ephemeral},
-                 {"min_online", load.min_online},
-                 {"queue_wait_seconds", load.queue_wait / 1s},
-                 {"observed_seconds", load.observed / 1s},
+                 {"title", fleet::title_of(present_.fleet, name)},
+                 {"runners", time.observed > 0s ? std::llround(online / to_seconds(time.observed)) : 0},
+                 {"ephemeral", present_.pools.contains(name) && present_.pools.at(name).is_autoscaled},
+                 {"min_online", rule ? rule->min_online : 0},
+                 {"queue_wait_seconds", present_.fleet.policy.thresholds(name).queue_wait / 1s},
+                 {"observed_seconds", time.observed / 1s},
                  {"utilisation", online > 0 ? json::value(to_seconds(time.busy) / online) : json::value()},
                  {"lost_jobs", pool.lost.jobs},
                  {"lost_hours", hours_in(pool.lost.lasted)},
                  {"external_failures", pool.external_failures},
                  {"incidents", pool.incidents}});
-    if (const auto* work = find_in(ledger_.tallies.work, name)) load.jobs = *work;
-    Sizing sizing{"with so many jobs, only runnerwatch report gives advice"};
-    if (ledger_.tallies.keeps_each_job || load.ephemeral) sizing = advise(std::move(load));
-    made["sizing"] = sizing_json(sizing);
     return made;
+  }
+
+  std::map<fleet::ScopedName, json::object> sizing() const {
+    std::vector<fleet::SizedPool> sizes = present_.sizes;
+    for (const auto& [name, _] : pools_) {
+      if (!present_.pools.contains(name)) sizes.push_back({{.title = name.name}, name});
+    }
+    fleet::PastWork work;
+    for (const auto& [key, jobs] : ledger_.tallies.work)
+      std::ranges::copy(jobs, std::back_inserter(work[{homes_.all().at(key.first), key.second}]));
+    if (ledger_.tallies.keeps_each_job) return sizing_of(sizes, work);
+
+    std::map<fleet::ScopedName, json::array> filed_under;
+    for (const auto& [name, home] : homes_.all())
+      filed_under[home].push_back(json::object{{"scope", name.scope}, {"name", name.name}});
+    std::map<fleet::ScopedName, json::object> rows;
+    std::map<fleet::ScopedName, json::array> parts;
+    for (const fleet::SizedPool& size : sizes) parts[size.name].push_back(to_json(size));
+    for (const auto& [name, _] : pools_) {
+      json::object basis{{"parts", std::move(parts[name])}, {"filed_under", std::move(filed_under[name])}};
+      rows[name] = {{"advice", "with so many jobs, only runnerwatch report gives advice"},
+                    {"runners", nullptr},
+                    {"p95_wait_seconds", nullptr},
+                    {"details", json::array()},
+                    {"pools", json::array{json::string(name.name)}},
+                    {"basis", std::move(basis)}};
+    }
+    return rows;
   }
 
   const Ledger& ledger_;
   const Present& present_;
+  Regrouping homes_;
   Bill whole_;
   std::map<fleet::ScopedName, PoolSums> pools_;
   std::map<std::pair<std::string_view, std::string_view>, Bill> workflows_;
@@ -200,7 +234,7 @@ class Sums {
   std::map<std::string, Failures> lost_by_cause_;
 };
 
-json::array failing_runners(const Tallies& tallies) {
+json::array failing_runners(const Tallies& tallies, const Present& present) {
   std::map<fleet::ScopedName, Results> pools;
   for (const auto& [key, results] : tallies.results) {
     pools[key.pool].jobs += results.jobs;
@@ -215,6 +249,7 @@ json::array failing_runners(const Tallies& tallies) {
     rows.push_back(json::object{{"name", key.runner},
                                 {"scope", key.pool.scope},
                                 {"pool", key.pool.name},
+                                {"pool_title", fleet::title_of(present.fleet, key.pool)},
                                 {"jobs", results.jobs},
                                 {"failed", results.failed},
                                 {"share", share(results)},
@@ -267,7 +302,7 @@ json::object compile(const Ledger& period, const Ledger& before, const Present& 
   made["workflows"] = sums.workflows();
   made["days"] = sums.days();
   made["losses"] = sums.losses();
-  made["failing_runners"] = failing_runners(period.tallies);
+  made["failing_runners"] = failing_runners(period.tallies, present);
   made["dead_runners"] = present.dead_runners;
 
   return made;

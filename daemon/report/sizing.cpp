@@ -1,79 +1,76 @@
 #include "report/sizing.h"
 
-#include <algorithm>
-#include <queue>
-#include <ranges>
+#include <boost/json/value.hpp>
 
-#include <fmt/format.h>
-
-#include "base/text.h"
+#include "base/collections.h"
+#include "sizing/advice.h"
 
 namespace runnerwatch::report {
-namespace {
 
-constexpr std::size_t fewest_jobs = 100;
-constexpr Duration shortest_history = one_day;
+namespace json = boost::json;
 
-Duration replayed_p95(const std::vector<Work>& jobs, std::int64_t runners, Duration pickup) {
-  std::priority_queue<Time, std::vector<Time>, std::greater<>> free_at({}, std::vector<Time>(runners, long_ago));
-  std::vector<Duration> waits;
-  waits.reserve(jobs.size());
-  for (const Work& job : jobs) {
-    const Time start = std::max(job.queued + pickup, free_at.top());
-    free_at.pop();
-    free_at.push(start + job.length);
-    waits.push_back(start - job.queued);
+sizing::Job to_size(Time queued, std::optional<Time> started, Time ended) {
+  const Time left_the_queue = std::max(started.value_or(ended), queued);
+  return {queued, left_the_queue - queued, started ? std::max<Duration>(ended - left_the_queue, 1ms) : Duration{}};
+}
+
+std::map<fleet::ScopedName, json::object> sizing_of(const std::vector<fleet::SizedPool>& pools,
+                                                    const fleet::PastWork& work) {
+  constexpr std::size_t most_named = 20;
+  std::vector<sizing::Advice> all = sizing::advise(fleet::load_of(pools, work));
+  // A pool's runners can be in several sets, and the one with advice speaks for it.
+  std::ranges::stable_partition(all, [](const sizing::Advice& advice) { return advice.runners.empty(); });
+  std::map<fleet::ScopedName, std::int64_t> runners;
+  for (const fleet::SizedPool& pool : pools) runners[pool.name] += pool.runners;
+  std::map<fleet::ScopedName, json::object> rows;
+  for (const sizing::Advice& advice : all) {
+    const bool is_given = !advice.runners.empty();
+    std::vector<std::string> together;
+    for (std::size_t n = 0; n < advice.pools.size(); ++n) {
+      const fleet::SizedPool& pool = pools[advice.pools[n]];
+      together.push_back(pool.name.name);
+      if (is_given) runners[pool.name] += advice.runners[n] - pool.runners;
+    }
+    sort_unique(together);
+    together.resize(std::min(together.size(), most_named));
+    for (const std::uint32_t place : advice.pools) {
+      const fleet::ScopedName& name = pools[place].name;
+      rows[name] = {{"advice", advice.text},
+                    {"runners", is_given ? json::value(runners[name]) : json::value()},
+                    {"p95_wait_seconds", is_given ? json::value(advice.p95_wait / 1s) : json::value()},
+                    {"details", json::array(advice.details.begin(), advice.details.end())},
+                    {"pools", json::array(together.begin(), together.end())}};
+    }
   }
-  return percentile(std::move(waits), 95);
+  return rows;
 }
 
-std::string why_not(const Load& load) {
-  if (load.ephemeral) return "no advice: an autoscaler sets its size";
-  if (load.jobs.size() >= fewest_jobs && load.observed >= shortest_history && load.runners > 0) return "";
-  return fmt::format("no advice yet: it takes {} jobs and a day of watching its runners, and has {} and {}",
-                     fewest_jobs, count_of(load.jobs.size(), "job"), describe(load.observed));
+json::object to_json(const fleet::SizedPool& pool) {
+  json::array offers;
+  for (const fleet::Labels& offer : pool.offers) offers.emplace_back(offer.joined());
+  json::array off_hours;
+  for (const auto& [from, to] : pool.off_hours) off_hours.push_back(json::array{iso_time(from), iso_time(to)});
+  return {{"title", pool.title},
+          {"labels", pool.labels},
+          {"runners", pool.runners},
+          {"min_online", pool.min_online},
+          {"autoscaled", pool.is_autoscaled},
+          {"queue_wait_ms", pool.queue_wait.count()},
+          {"off_hours", std::move(off_hours)},
+          {"offers", std::move(offers)}};
 }
 
-}  // namespace
-
-Duration percentile(std::vector<Duration> values, int percent) {
-  const auto rank = values.begin() + (std::ssize(values) * percent + 99) / 100 - 1;
-  std::ranges::nth_element(values, rank);
-  return *rank;
-}
-
-Sizing advise(Load load) {
-  if (std::string reason = why_not(load); !reason.empty()) return {std::move(reason)};
-  std::ranges::stable_sort(load.jobs, {}, &Work::queued);
-  std::vector<Duration> waits;
-  std::ranges::transform(load.jobs, std::back_inserter(waits), &Work::wait);
-  const Duration recorded = percentile(waits, 95);
-  // The shortest waits are what GitHub takes to hand a job to an idle runner.
-  const auto p95_with = [&, pickup = percentile(waits, 5)](std::int64_t runners) {
-    return replayed_p95(load.jobs, runners, pickup);
-  };
-  if (std::chrono::abs(p95_with(load.runners) - recorded) > std::max<Duration>(recorded / 3, 2min))
-    return {"no advice: its size doesn't explain its waits. It may have changed, or share its jobs with other pools"};
-
-  const bool is_short = recorded > load.queue_wait;
-  // Runners are given up only while the waits stay far from an alert.
-  const Duration aim = is_short ? load.queue_wait : load.queue_wait / 5;
-  const std::int64_t least = is_short ? load.runners + 1 : std::clamp<std::int64_t>(load.min_online, 1, load.runners);
-  const std::int64_t most = is_short ? load.runners + std::ssize(load.jobs) : load.runners;
-  const auto sizes = std::views::iota(least, most + 1);
-  const auto too_few = [&](std::int64_t runners) { return runners < most && p95_with(runners) > aim; };
-  const std::int64_t best = *std::ranges::partition_point(sizes, too_few);
-  const Duration then = p95_with(best);
-  if (best == load.runners) return {fmt::format("keep its {}", count_of(best, "runner")), best, recorded};
-  if (!is_short) {
-    return {fmt::format("with {} fewer than its {}, the 95th percentile goes only from {} to {}", load.runners - best,
-                        load.runners, describe(recorded), describe(then)),
-            best, then};
-  }
-  if (then > aim) return {"no advice: its jobs wait long even for idle runners"};
-  return {fmt::format("with {} more than its {}, the 95th percentile falls from {} to {}", best - load.runners,
-                      load.runners, describe(recorded), describe(then)),
-          best, then};
+fleet::SizedPool sized_pool_in(const json::value& part, const fleet::ScopedName& name) {
+  const auto text = [](const json::value& value) { return std::string(value.as_string()); };
+  const auto number = [&](std::string_view key) { return part.at(key).to_number<std::int64_t>(); };
+  fleet::SizedPool pool{{text(part.at("title")), text(part.at("labels")), number("runners"), number("min_online"),
+                         part.at("autoscaled").as_bool(), Duration(number("queue_wait_ms"))},
+                        name};
+  for (const json::value& off : part.at("off_hours").as_array())
+    pool.off_hours.emplace_back(parse_iso_time(text(off.at(0))).value(), parse_iso_time(text(off.at(1))).value());
+  for (const json::value& offer : part.at("offers").as_array())
+    pool.offers.push_back(fleet::Labels::parse(offer.as_string()));
+  return pool;
 }
 
 }  // namespace runnerwatch::report

@@ -1,39 +1,21 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "base/time.h"
+#include <boost/json/object.hpp>
+
+#include "fleet/sized_pools.h"
 
 namespace runnerwatch::report {
 
-struct Work {
-  Time queued;
-  Duration wait{};
-  Duration length{};
-};
+sizing::Job to_size(Time queued, std::optional<Time> started, Time ended);
 
-// What is recorded of one pool.
-struct Load {
-  std::vector<Work> jobs;    // Those that got a runner.
-  std::int64_t runners = 0;  // Online, on average.
-  Duration observed{};
-  bool ephemeral = false;
-  std::int64_t min_online = 0;
-  Duration queue_wait = 10min;
-};
+// Each pool's `sizing`. The pools must include those of the work.
+std::map<fleet::ScopedName, boost::json::object> sizing_of(const std::vector<fleet::SizedPool>& pools,
+                                                           const fleet::PastWork& work);
 
-struct Sizing {
-  std::string advice;
-  std::optional<std::int64_t> runners;  // Empty if there is no ground for advice.
-  Duration p95_wait{};                  // With that many.
-};
-
-// By nearest rank. There must be at least one.
-Duration percentile(std::vector<Duration> values, int percent);
-
-// Replays the jobs, first come first served, on more or fewer runners.
-Sizing advise(Load load);
+// For `runnerwatch report` to size the pools with, where the daemon had too many jobs to read each.
+boost::json::object to_json(const fleet::SizedPool& pool);
+fleet::SizedPool sized_pool_in(const boost::json::value& part, const fleet::ScopedName& name);
 
 }  // namespace runnerwatch::report

@@ -32,14 +32,12 @@ void Tallies::add(const fleet::JobRecord& job) {
   Use& sums = use[{day_of(job.ended), job.pool, job.repo, job.workflow}];
   ++sums.jobs;
   add_failure(*this, job, 1);
+  if (keeps_each_job) work[{job.pool, job.runs_on}].push_back(to_size(job.queued, job.started, job.ended));
   if (!job.started) return;
   const Duration wait = std::max(*job.started - job.queued, Duration{});
   sums.busy += busy_with(job);
   sums.waits.count(wait);
-  if (keeps_each_job) {
-    sums.waits.each.push_back(wait);
-    work[job.pool].push_back({job.queued, wait, busy_with(job)});
-  }
+  if (keeps_each_job) sums.waits.each.push_back(wait);
   if (!job.on_static_runner) return;
   Results& of_runner = results[{day_of(job.ended), job.runner, job.pool}];
   ++of_runner.jobs;

@@ -64,7 +64,7 @@ struct Tallies {
   std::map<Use::Key, Use> use;
   std::map<Failures::Key, Failures> failures;
   std::map<Results::Key, Results> results;
-  std::map<fleet::ScopedName, std::vector<Work>> work;  // If it keeps each job.
+  fleet::PastWork work;  // If it keeps each job.
 
   void add(const fleet::JobRecord& job);
   // For a job that has been added with the cause that it has.

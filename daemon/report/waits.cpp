@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "report/sizing.h"
+#include "sizing/trial.h"
 
 namespace runnerwatch::report {
 namespace {
@@ -31,7 +31,7 @@ std::int64_t Waits::size() const { return std::reduce(counts.begin(), counts.end
 
 std::optional<Duration> Waits::percentile(int percent) const {
   if (size() == 0) return std::nullopt;
-  if (std::ssize(each) == size()) return report::percentile(each, percent);
+  if (std::ssize(each) == size()) return sizing::percentile(each, percent);
   std::int64_t rank = (size() * percent + 99) / 100;
   std::size_t number = 0;
   for (; rank > counts.at(number); ++number) rank -= counts.at(number);

@@ -11,7 +11,16 @@
 namespace runnerwatch {
 BOOST_DESCRIBE_ENUM(HostCause, host_down, evicted, registration_deleted, version_refused, session_conflict, clock_skew,
                     listener_hung, cannot_connect, rebooted, out_of_memory, disk_full, service_stopped)
+BOOST_DESCRIBE_STRUCT(ScopedName, (), (scope, name))
 }  // namespace runnerwatch
+
+namespace runnerwatch::baseline {
+BOOST_DESCRIBE_STRUCT(Slot, (), (running, started))
+BOOST_DESCRIBE_STRUCT(HourOfWaits, (), (jobs, overdue, longest, longest_from))
+BOOST_DESCRIBE_STRUCT(Request, (), (queue, offset, wait, length))
+BOOST_DESCRIBE_STRUCT(WeekOfResults, (), (passes, failures, longest, log_lengths, longest_failure))
+BOOST_DESCRIBE_STRUCT(Results, (), (weeks, last_seen))
+}  // namespace runnerwatch::baseline
 
 namespace runnerwatch::judge {
 BOOST_DESCRIBE_STRUCT(FailedStep, (), (name, started, ended))
@@ -26,7 +35,6 @@ namespace runnerwatch::fleet {
 BOOST_DESCRIBE_ENUM(JobStatus, held, queued, running, completed)
 BOOST_DESCRIBE_ENUM(System, unknown, gnu_linux, macos, windows)
 BOOST_DESCRIBE_STRUCT(Version, (), (major, minor, patch))
-BOOST_DESCRIBE_STRUCT(ScopedName, (), (scope, name))
 BOOST_DESCRIBE_STRUCT(Health, (), (last_success))
 BOOST_DESCRIBE_STRUCT(LossWindow, (), (from, likeliest, to))
 BOOST_DESCRIBE_STRUCT(HostEvidence, (), (window, cause, detail, node))
@@ -45,25 +53,28 @@ BOOST_DESCRIBE_STRUCT(Work, (), (last_work, last_job_end))
 BOOST_DESCRIBE_STRUCT(TrackRecord, (), (last_success, failures, earlier_failures))
 BOOST_DESCRIBE_STRUCT(Shortage, (), (short_since, short_for))
 BOOST_DESCRIBE_STRUCT(Overtaking, (), (overtaken_by, passed_over))
-BOOST_DESCRIBE_STRUCT(Passes, (), (longest, passes, since, failures))
+BOOST_DESCRIBE_STRUCT(Passes, (), (passes, since, failures))
 BOOST_DESCRIBE_STRUCT(RunnerReport, (),
                       (id, name, labels, online, busy, flagged_ephemeral, flagged_static, version, group, system,
                        unknown_status))
 BOOST_DESCRIBE_STRUCT(Runner, (RunnerReport),
                       (pool, first_seen, learnt_version, version_learnt_at, presence, flapping, work, record, service))
-BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers))
-BOOST_DESCRIBE_STRUCT(Org, (), (hosted_labels, hosted_labels_seen, run_labels, covered_jobs))
+BOOST_DESCRIBE_STRUCT(Leaver, (), (id, pool, offered, offline_for, last_seen))
+BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers, leavers))
+BOOST_DESCRIBE_STRUCT(OneOffLabels::Form, (), (parts, shortest, longest, labels, is_made_up, last_seen))
+BOOST_DESCRIBE_STRUCT(OneOffLabels, (), (forms, lasting))
+BOOST_DESCRIBE_STRUCT(Org, (), (hosted_labels, hosted_labels_seen, run_labels, covered_jobs, one_off_labels))
 BOOST_DESCRIBE_STRUCT(ScaleSet, (), (labels, named_by_jobs, last_seen))
 BOOST_DESCRIBE_STRUCT(Pool, (),
                       (offers, ephemeral, has_scale_set, last_seen, shortage, inferred, peak, image_version,
-                       image_seen_at))
+                       image_seen_at, title, names_as_labels))
 BOOST_DESCRIBE_STRUCT(JobReport, (),
                       (id, run, check_run, attempt, workflow, name, url, status, conclusion, labels, created, started,
                        completed, last_step, runner_name, runner_group, runner_id, stands_for, failed_step))
 BOOST_DESCRIBE_STRUCT(Job, (JobReport),
                       (seen_at, queued_at, was_held, hosted, copy, overtaking, pool, runner_listed, runner_ephemeral,
                        runner_missing_since, runner_version, awaits_diagnosis, cause, diagnosed_at,
-                       runner_listed_as_lost, runner_lost))
+                       runner_listed_as_lost, runner_lost, held_by_matrix))
 BOOST_DESCRIBE_ENUM(GroupReport::Repos, all, selected, private_only)
 BOOST_DESCRIBE_STRUCT(GroupReport, (), (id, name, visibility, allows_public, only_workflows))
 BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs))
@@ -81,7 +92,8 @@ BOOST_DESCRIBE_STRUCT(JobKind, (), (recent, earlier, latest, last_seen, failures
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))
 BOOST_DESCRIBE_STRUCT(QueueHistory, (),
                       (last_seen, starts, unlisted_runner, unlisted_seen_at_work, listed_starts_since, unlisted_names,
-                       unlisted_ones_last))
+                       unlisted_ones_last, fault_from, fault_to))
+BOOST_DESCRIBE_STRUCT(ConcurrencyReport, (), (group, run, run_name, job_name, holds_it))
 BOOST_DESCRIBE_STRUCT(CutoffReport, (), (last_job, last_registration))
 BOOST_DESCRIBE_STRUCT(Versions, (), (latest, latest_since, cutoffs))
 }  // namespace runnerwatch::fleet
@@ -111,13 +123,13 @@ BOOST_DESCRIBE_STRUCT(NoDetails, (), ())
 BOOST_DESCRIBE_STRUCT(HeartbeatLoss, (), (from_past_jobs, pool_is_down, latest_loss))
 BOOST_DESCRIBE_STRUCT(TooFewRunners, (), (autoscaled))
 BOOST_DESCRIBE_STRUCT(Drain, (), (since, shortest, shortest_at))
-BOOST_DESCRIBE_STRUCT(Starvation, (), (waiting, may_be_a_typo, drain))
+BOOST_DESCRIBE_STRUCT(Starvation, (), (waiting, may_be_a_typo, drain, is_full))
 BOOST_DESCRIBE_STRUCT(OldVersion, (), (version, latest, cutoff))
 BOOST_DESCRIBE_STRUCT(Expiry, (), (at))
 BOOST_DESCRIBE_STRUCT(Lag, (), (late_by))
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (key, severity, pool, cause, caused_by, title, summary, impact, evidence, advice, links, since,
-                       confirmed_at, runners, jobs, pools, details, onset, waiting, host_causes))
+                       confirmed_at, runners, jobs, pools, details, onset, waiting, host_causes, pool_title))
 }  // namespace runnerwatch::detect
 
 namespace runnerwatch::alert {
@@ -138,7 +150,7 @@ BOOST_DESCRIBE_STRUCT(Toll, (),
 BOOST_DESCRIBE_STRUCT(Thread, (), (story, key, members, silenced, causes, reach, severity, toll, shown))
 BOOST_DESCRIBE_STRUCT(LastMessage, (),
                       (at, messages, severity, cause, latest_version, deadline, runners, host_causes, largest, owed,
-                       thread))
+                       thread, reminders))
 BOOST_DESCRIBE_STRUCT(Silence, (),
                       (id, reason, starts, ends, incident, story, kind, scope, pool, runner, severity, runners_named,
                        pool_was_down))

@@ -16,7 +16,7 @@ using Table = core::HistoryQuery::Table;
 constexpr std::array tables{"past_jobs", "past_usage", "past_incidents"};
 constexpr std::array selections{
     "id, scope, pool, runs_on, repo, queued AS queued_ms, started AS started_ms, at AS ended_ms, conclusion, cause, "
-    "name, run AS run_id, runner, url, workflow",
+    "name, run AS run_id, runner, url, workflow, attempt, sha",
     "at AS start_ms, scope, pool, observed AS observed_ms, idle AS idle_ms, busy AS busy_ms, offline AS offline_ms, "
     "most_queued, longest_wait AS longest_wait_ms",
     "id, kind, scope, pool, severity, cause, summary, since AS since_ms, at AS ended_ms, resolution, "

@@ -43,6 +43,7 @@ inline fleet::JobRecord job_in(const SQLite::Statement& row, bool whole = true) 
   const auto text = [&](Column column) { return row.getColumn(column).getString(); };
   fleet::JobRecord job{.id = row.getColumn(id).getInt64(),
                        .pool = {text(scope), text(pool)},
+                       .runs_on = text(runs_on),
                        .repo = text(repo),
                        .queued = time_in(row.getColumn(queued)),
                        .ended = time_in(row.getColumn(at)),
@@ -51,7 +52,6 @@ inline fleet::JobRecord job_in(const SQLite::Statement& row, bool whole = true) 
   if (!row.isColumnNull(started)) job.started = time_in(row.getColumn(started));
   if (!row.isColumnNull(cause)) job.cause = text(cause);
   if (!whole) return job;
-  job.runs_on = text(runs_on);
   job.runner = text(runner);
   job.name = text(name);
   job.run = row.getColumn(run).getInt64();

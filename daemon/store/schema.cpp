@@ -112,8 +112,17 @@ CREATE TABLE past_daily_runners (
   failed INTEGER NOT NULL, UNIQUE (at, runner, scope, pool));
 )";
 
+// While they are empty, a start learns the baselines from the history.
+constexpr const char* version_4 = R"(
+CREATE TABLE usual_waits   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE usual_loads   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE usual_demand  (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE usual_kinds   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE usual_runners (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+)";
+
 constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2},
-                                    Migration{version_3, sum_past_jobs}};
+                                    Migration{version_3, sum_past_jobs}, Migration{version_4}};
 
 }  // namespace
 

@@ -10,6 +10,7 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "store/past.h"
+#include "store/relearning.h"
 #include "store/schema.h"
 #include "store/tables.h"
 
@@ -142,6 +143,7 @@ core::State Store::read(bool exclusively) {
   migrate(database);
   core::State state = connection_->tables->read(database);
   put_rows_aside(connection_->tables->bad_rows());
+  if (state.fleet.baselines.waits.empty()) learn_from_history(database, state.fleet);
   return state;
 }
 

@@ -22,7 +22,9 @@ constexpr std::size_t most_looks = 50'000;
 // By JobStatus, in GitHub's words.
 constexpr std::array<std::string_view, 3> statuses{"waiting", "queued", "in_progress"};
 
-std::string_view status_of(const Job& job) { return statuses.at(static_cast<std::size_t>(job.status)); }
+std::string_view status_of(const Job& job) {
+  return statuses.at(job.held_by_matrix ? 0 : static_cast<std::size_t>(job.status));
+}
 
 // A browser's address of a run or a job has more at its end than the API's.
 std::string without_extras(std::string search) {
@@ -51,6 +53,7 @@ void add_wait(json::object& row, const fleet::Survey& survey, const Job& job, de
   const auto& [cause, holders, rivals] = places.outlook_of(job);
   row["wait_seconds"] = std::max(survey.now - job.queued_at, Duration{}) / 1s;
   row["queue_wait_seconds"] = survey.fleet.thresholds(job).queue_wait / 1s;
+  row["is_usual"] = cause && cause->is_full && cause->severity == detect::Severity::info;
   row["cause"] = cause ? cause->cause : "unknown";
   row["reason"] = cause ? cause->reason : "its runners haven't been read yet";
   row["evidence"] = cause ? json::array(cause->evidence.begin(), cause->evidence.end()) : json::array();
@@ -64,15 +67,16 @@ void add_wait(json::object& row, const fleet::Survey& survey, const Job& job, de
 json::object unfinished_json(const fleet::Fleet& fleet, const Job& job) {
   json::object row = alert::to_json(detect::ref_to(fleet, job));
   const fleet::Runner* runner = job.started ? fleet.runner_of(job) : nullptr;
-  row.insert(
-      {{"status", status_of(job)},
-       {"workflow", text_or_null(job.workflow)},
-       {"scope", job.pool.scope},
-       {"pool", job.pool.name},
-       {"runs_on", fleet::runs_on(job)},
-       {"runner_is_offline", runner != nullptr && runner->offline()},
-       {"since", iso_time(job.started.value_or(job.status == fleet::JobStatus::held ? job.created : job.queued_at))},
-       {"seen_at", iso_time(job.seen_at)}});
+  row.insert({{"status", status_of(job)},
+              {"workflow", text_or_null(job.workflow)},
+              {"attempt", job.attempt},
+              {"queued_at", iso_time(job.queued_at)},
+              {"scope", job.pool.scope},
+              {"pool", job.pool.name},
+              {"runs_on", fleet::runs_on(job)},
+              {"runner_is_offline", runner != nullptr && runner->offline()},
+              {"since", iso_time(job.started.value_or(status_of(job) == "waiting" ? job.created : job.queued_at))},
+              {"seen_at", iso_time(job.seen_at)}});
   return row;
 }
 

@@ -2,6 +2,7 @@
 #include <boost/json/value.hpp>
 
 #include "detect/describe.h"
+#include "fleet/titles.h"
 #include "web/look_ups.h"
 #include "web/parameters.h"
 #include "web/replies.h"
@@ -29,6 +30,7 @@ boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& vie
       {"id", runner.id},
       {"scope", view.list->scope},
       {"pool", runner.pool},
+      {"pool_title", fleet::title_of(fleet, {view.list->scope, runner.pool})},
       {"state", name_of(view.state)},
       {"since", iso_time(state_began(view))},
       {"version", text_or_null(runner.version ? runner.version->text() : "")},
@@ -72,7 +74,7 @@ http::Response find_runners(const http::Request& request, const Context& context
   std::vector<const RunnerView*> found;
   for (const auto& [pool, views] : survey.pools) {
     if ((!only.scope.empty() && pool.scope != only.scope) || (!only.name.empty() && pool.name != only.name)) continue;
-    const bool takes_all = wanted.is_in({pool.name});
+    const bool takes_all = wanted.is_in({pool.name, fleet::title_of(survey.fleet, pool)});
     for (const RunnerView& view : views.runners) {
       if ((!name.empty() && !equal_ignoring_case(view.runner->name, name)) ||
           (!state.empty() && name_of(view.state) != state))

@@ -26,7 +26,7 @@ http::Response report_page(const http::Request& request, const Context& context)
     context.monitor.want_history_stored();
     context.commit();
   }
-  report::Present present(context.monitor.survey(context.now));
+  report::Present present(context.monitor.survey(context.now), std::max(from, context.now - context.keep_history));
   present.kept_since = context.now - context.keep_history;
   return from_history(context, [=, open = open_incident_lines(context)](const core::Archive& archive) {
     report::Ledger period = archive.ledger(from, tomorrow, true);

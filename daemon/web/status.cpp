@@ -5,6 +5,7 @@
 #include "base/collections.h"
 #include "base/json_line.h"
 #include "base/text.h"
+#include "fleet/titles.h"
 #include "web/look_ups.h"
 
 namespace runnerwatch::web {
@@ -39,6 +40,7 @@ json::array pools_json(const fleet::Survey& survey) {
     if (!view.pool) continue;
     json::object pool{{"scope", name.scope},
                       {"name", name.name},
+                      {"title", fleet::title_of(survey.fleet, name)},
                       {"ephemeral", view.pool->ephemeral},
                       {"inferred", view.pool->inferred}};
     for (const fleet::RunnerState state : fleet::runner_states) pool[name_of(state)] = view.count(state);
@@ -57,9 +59,14 @@ json::array pools_json(const fleet::Survey& survey) {
   return pools;
 }
 
-json::array queues_json(const fleet::Survey& survey) {
+json::array queues_json(const fleet::Survey& survey, const alert::IncidentBook& book) {
   json::array queues;
   for (const auto& [name, queue] : survey.queues) {
+    const fleet::Job& oldest = *queue.jobs.front();
+    const auto usual = fleet::usual_of(survey.fleet, oldest).longest;
+    const alert::Record* starved =
+        find_in(book.memory().incidents, detect::Key{"queue_starved", name.scope, name.name});
+    const bool is_usual = starved && (starved->finding.is_usual_congestion() || is_clearing(*starved));
     queues.push_back(
         json::object{{"scope", name.scope},
                      {"pool", queue.pool},
@@ -67,6 +74,9 @@ json::array queues_json(const fleet::Survey& survey) {
                      {"jobs", queue.length},
                      {"served_by", serving_pools(survey.fleet, *queue.jobs.front())},
                      {"queue_wait_seconds", whole_seconds(survey.fleet.thresholds(*queue.jobs.front()).queue_wait)},
+                     {"usual_wait_seconds", usual ? json::value(whole_seconds(*usual)) : json::value()},
+                     {"busy_wait_seconds", whole_seconds(fleet::unusual_wait(survey.fleet, oldest))},
+                     {"is_usual", is_usual},
                      {"oldest_wait_seconds", whole_seconds(queue.oldest_wait())}});
   }
   return queues;
@@ -187,7 +197,7 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   }
   json::object status = brief ? brief_incidents(monitor) : incidents_json(monitor);
   status["pools"] = pools_json(survey);
-  status["queues"] = queues_json(survey);
+  status["queues"] = queues_json(survey, monitor.book());
   status["sources"] = std::move(sources);
   status["versions"] = versions_json(survey.fleet);
   status["now"] = iso_time(now);

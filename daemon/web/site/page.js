@@ -5,7 +5,7 @@ import { fleetView } from "./page/fleet.js";
 import { duration, setDaemonTime } from "./page/format.js";
 import { historyView } from "./page/history.js";
 import { incidentView } from "./page/incident.js";
-import { addressOf, currentPlace } from "./page/links.js";
+import { addressOf, currentPlace, noteTitles } from "./page/links.js";
 import { redrawEvent, remember } from "./page/lists.js";
 import { drawPlots } from "./page/plots.js";
 import { poolView } from "./page/pool.js";
@@ -49,6 +49,7 @@ async function readStatus() {
     status = /** @type {Status} */ (await ask("api/v1/status?brief=1"));
     answeredAt = Date.now();
     setDaemonTime(status.now);
+    noteTitles(status.pools);
     showVerdict(verdictOn(status));
     document.body.classList.toggle("blind", !status.can_see);
     document.body.classList.remove("stale");

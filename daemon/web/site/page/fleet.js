@@ -24,11 +24,14 @@ function notices(status) {
 
 /** @param {Queue[]} queues */
 export function queueTable(queues) {
-  const share = (/** @type {Queue} */ queue) => Math.min(queue.oldest_wait_seconds / queue.queue_wait_seconds, 1);
+  const limit = (/** @type {Queue} */ queue) => (queue.is_usual ? queue.busy_wait_seconds : queue.queue_wait_seconds);
+  const share = (/** @type {Queue} */ queue) => Math.min(queue.oldest_wait_seconds / limit(queue), queue.is_usual ? 0.99 : 1);
+  const against = (/** @type {Queue} */ queue) => (queue.is_usual && queue.usual_wait_seconds !== null
+    ? `up to ${duration(queue.usual_wait_seconds)} is usual` : `the limit is ${duration(limit(queue))}`);
   return table(firstOf("queues", [...queues].sort((a, b) => b.oldest_wait_seconds - a.oldest_wait_seconds), 10), [
     ["Labels", (queue) => [linkTo(queue.runs_on, "search", queue.runs_on), small(queue.scope)]],
     ["Oldest wait", (queue) => [bar([[share(queue) < 1 ? "busy" : "offline", share(queue)], ["rest", 1 - share(queue)]]),
-      small(toned(share(queue) === 1 && "critical", `${duration(queue.oldest_wait_seconds)}; the limit is ${duration(queue.queue_wait_seconds)}`))], "meter"],
+      small(toned(share(queue) === 1 && "critical", `${duration(queue.oldest_wait_seconds)}; ${against(queue)}`))], "meter"],
     ["Waiting", (queue) => countOf(queue.jobs, "job"), "number"],
   ], (queue) => `${queue.scope} ${queue.runs_on}`);
 }
@@ -46,7 +49,7 @@ export function poolFacts(pool) {
 
 /** @param {Status} status */
 function poolTable(status) {
-  const starves = (/** @type {Pool} */ pool) => queuesOf(pool, status).some((queue) => queue.oldest_wait_seconds >= queue.queue_wait_seconds);
+  const starves = (/** @type {Pool} */ pool) => queuesOf(pool, status).some((queue) => !queue.is_usual && queue.oldest_wait_seconds >= queue.queue_wait_seconds);
   const troubled = new Set(status.pools.filter((pool) => pool.missing > 0 || starves(pool)));
   const pools = [...troubled, ...status.pools.filter((pool) => !troubled.has(pool))];
   return table(firstOf("pools", pools, 25), [

@@ -30,8 +30,19 @@ export function outsideLink(text, url) {
 /** @param {?string} name */
 export const runnerLink = (name) => name && linkTo(name, "runner", name);
 
+/** @type {Map<string, string>} */
+let titles = new Map();
+
+/** @param {{scope: string, name: string, title: string}[]} pools */
+export function noteTitles(pools) {
+  titles = new Map(pools.map((pool) => [`${pool.scope} ${pool.name}`, pool.title]));
+}
+
 /** @param {string} scope @param {string} name */
-export const poolLink = (scope, name) => linkTo(name, "pool", scope, name);
+export const poolTitle = (scope, name) => titles.get(`${scope} ${name}`) ?? name;
+
+/** @param {string} scope @param {string} name */
+export const poolLink = (scope, name) => linkTo(poolTitle(scope, name), "pool", scope, name);
 
 /** Its name, which leads to GitHub, above its repository. @param {JobRef} job @returns {Child[]} */
 export const jobCell = (job) => [outsideLink(job.name ?? `job ${job.id}`, job.url), job.repo && element("small", "", job.repo)];

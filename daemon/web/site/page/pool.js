@@ -1,7 +1,7 @@
 import { askSeldom, orRefusal, Refusal, route } from "./daemon.js";
 import { poolFacts, queuesOf, queueTable } from "./fleet.js";
 import { duration, number, sum } from "./format.js";
-import { tabs } from "./links.js";
+import { poolTitle, tabs } from "./links.js";
 import { firstOf, pagesOf } from "./lists.js";
 import { note, section, tiles, viewHeading } from "./parts.js";
 import { poolPlot } from "./pool_plot.js";
@@ -38,9 +38,9 @@ export async function poolView(status, scope = "", name = "", span = "day") {
   const spans = tabs("Span", [["Day", "pool", scope, name], ["Week", "pool", scope, name, "week"]], Number(isWeek));
   const ended = past instanceof Refusal ? [] : past.incidents.filter((/** @type {{resolution: ?string}} */ line) => line.resolution);
   return {
-    title: name,
+    title: poolTitle(scope, name),
     nodes: [
-      viewHeading(name, spans, ...(pool ? poolFacts(pool) : [`No such pool is known in ${scope} now.`])),
+      viewHeading(poolTitle(scope, name), spans, ...(pool ? [...poolFacts(pool), pool.title !== name && ` · ${name}`] : [`No such pool is known in ${scope} now.`])),
       pool && poolTiles(pool, status),
       ...storyCards(open),
       section(isWeek ? "The last week" : "The last day", ...(past instanceof Refusal ? [note(`No plot: ${past.message}.`)]

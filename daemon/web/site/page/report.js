@@ -72,7 +72,7 @@ const beside = (now, before) => [toned(now !== null && before !== null && now < 
 /** @param {Report} report */
 function poolSection(report) {
   return section("Pools", ...table(firstOf("pools", [...report.pools].sort((a, b) => b.runner_hours - a.runner_hours), 15), [
-    ["Pool", (pool) => [poolLink(pool.scope, pool.name), small(pool.sizing.runners === null ? pool.scope : `${pool.scope} · ${pool.sizing.advice}`)]],
+    ["Pool", (pool) => [poolLink(pool.scope, pool.name), small(`${pool.scope} · ${pool.sizing.advice}`)]],
     ["Available", (pool) => beside(pool.availability, pool.before.availability), "number"],
     ["Started in time", (pool) => beside(pool.started_in_time, pool.before.started_in_time), "number"],
     ["95% wait under", (pool) => [duration(pool.p95_wait_seconds), small(`limit ${duration(pool.queue_wait_seconds)}`)], "number"],
@@ -107,11 +107,11 @@ function lossSection({ losses }) {
 function runnerSections(report) {
   return element("div", "stack",
     section("The runners that fail most", ...table(firstOf("failing", report.failing_runners, 5), [
-      ["Runner", (runner) => [runnerLink(runner.name), small(runner.pool)]],
+      ["Runner", (runner) => [runnerLink(runner.name), small(runner.pool_title)]],
       ["Failed", (runner) => [`${number(runner.failed)} of ${number(runner.jobs)}`, small(`${percent(runner.share)}; its pool ${percent(runner.share_in_pool)}`)], "number"],
     ], (runner) => runner.name), report.failing_runners.length === 0 && note("No static runner has failed twice.")),
     section("Registered, but dead for days", ...table(firstOf("dead", report.dead_runners, 5), [
-      ["Runner", (runner) => [runnerLink(runner.name), small(runner.pool)]],
+      ["Runner", (runner) => [runnerLink(runner.name), small(runner.pool_title)]],
       ["Offline for", (runner) => (runner.ever_seen_online ? "" : "at least ") + age(runner.offline_since), "number"],
     ], (runner) => runner.name)));
 }

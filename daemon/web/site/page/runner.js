@@ -13,7 +13,7 @@ import { asLine, incidentTable, storyCards } from "./stories.js";
 /** @param {Shown<Runner>} runners */
 export function runnerTable(runners) {
   return table(runners, [
-    ["Runner", (runner) => [runnerLink(runner.name), small(runner.pool)]],
+    ["Runner", (runner) => [runnerLink(runner.name), small(runner.pool_title)]],
     ["State", (runner) => [element("span", `key ${runner.state}`, runner.state), small(`for ${age(runner.since)}`)]],
     ["Version", (runner) => runner.version ?? "unknown"],
     ["Job", (runner) => (runner.job ? jobCell(runner.job) : null)],

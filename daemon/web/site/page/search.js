@@ -24,7 +24,7 @@ async function matchesOf(status, q) {
   const [queued, held, running, runners] = await Promise.all([
     pagesOf("jobs", { q, status: "queued" }, 5), pagesOf("jobs", { q, status: "waiting" }, 5),
     pagesOf("jobs", { q, status: "in_progress" }, 5), pagesOf("runners", { q }, 10)]);
-  const pools = firstOf("pools", status.pools.filter((pool) => pool.name.toLowerCase().includes(q.toLowerCase())), 10);
+  const pools = firstOf("pools", status.pools.filter((pool) => `${pool.name} ${pool.title}`.toLowerCase().includes(q.toLowerCase())), 10);
   const found = [
     section("Pools", pools.items.length > 0 && element("p", "line", ...pools.items.map((pool) => poolLink(pool.scope, pool.name))), pools.more),
     section("Waiting for a runner", ...queued.items.map(waitingCard), queued.more),

@@ -17,9 +17,10 @@
  * @typedef {Omit<IncidentLine, "since" | "seconds"> & {since_ms: number, ended_ms: number}} PastIncident
  *
  * @typedef {{scope: string, name: string, ephemeral: boolean, inferred: boolean, unknown: number, idle: number,
- *   busy: number, offline: number, missing: number, min_online: number, versions: Record<string, number>}} Pool
+ *   busy: number, offline: number, missing: number, title: string, min_online: number, versions: Record<string, number>}} Pool
  * @typedef {{scope: string, pool: string, runs_on: string, jobs: number, oldest_wait_seconds: number,
- *   queue_wait_seconds: number, served_by: {scope: string, name: string}[]}} Queue
+ *   queue_wait_seconds: number, busy_wait_seconds: number, usual_wait_seconds: ?number, is_usual: boolean,
+ *   served_by: {scope: string, name: string}[]}} Queue
  * @typedef {{scope: string, source: string, up: boolean, read_once: boolean, age_seconds: ?number,
  *   oldest_age_seconds: ?number, error: ?string, advice: ?string, late_seconds: number, runners?: ?number,
  *   matched_runners?: ?number, unread: {name: string, error: string, hides_something: boolean}[]}} Source
@@ -28,11 +29,11 @@
  *   versions: {latest: ?string, cutoffs: Record<string, string>}, credentials: {name: string, remaining: ?number}[],
  *   receivers: {name: string, error: ?string, pending: number}[], daemon: Record<string, ?string>}} Status
  *
- * @typedef {{name: string, scope: string, pool: string, state: string, since: string, version: ?string,
+ * @typedef {{name: string, scope: string, pool: string, pool_title: string, state: string, since: string, version: ?string,
  *   ephemeral: boolean, labels: string[], seen_at: string, read_error: ?string, job: ?JobRef}} Runner
  * @typedef {JobRef & {status: string, workflow: ?string, scope: string, pool: string, runs_on: string, since: string,
  *   runner_is_offline: boolean}} Job
- * @typedef {Job & {wait_seconds: number, queue_wait_seconds: number, cause: string, reason: string, evidence: string[],
+ * @typedef {Job & {wait_seconds: number, queue_wait_seconds: number, is_usual: boolean, cause: string, reason: string, evidence: string[],
  *   advice: ?string, older_jobs: number, older_rivals: number, seen_at: string, held_by_runs: number,
  *   held_by: {run_id: number, repo: string, workflow: ?string, url: string, runners: number}[]}} WaitingJob
  * @typedef {JobRef & {conclusion: string, cause: ?string, blame: ?string, started_ms: ?number, ended_ms: number}} PastJob
@@ -50,8 +51,8 @@
  * @typedef {{observed_seconds: number, waits_are_estimated: boolean, gaps: Gap[], totals: Totals, before: Totals & {gaps: Gap[]},
  *   pools: ReportedPool[], repos: (Bill & {name: string})[], workflows: (Bill & {repo: string, workflow: ?string})[],
  *   days: (Bill & {day: string, lost_runner_hours: number})[], losses: {cause: string, jobs: ?number, runner_hours: number}[],
- *   failing_runners: {name: string, pool: string, jobs: number, failed: number, share: number, share_in_pool: number}[],
- *   dead_runners: {name: string, scope: string, pool: string, offline_since: string, ever_seen_online: boolean}[]}} Report
+ *   failing_runners: {name: string, pool_title: string, jobs: number, failed: number, share: number, share_in_pool: number}[],
+ *   dead_runners: {name: string, scope: string, pool_title: string, offline_since: string, ever_seen_online: boolean}[]}} Report
  */
 
 export {};

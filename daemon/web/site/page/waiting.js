@@ -20,7 +20,7 @@ function holders(job) {
 
 /** @param {WaitingJob} job */
 export function waitingCard(job) {
-  const isOverdue = job.wait_seconds >= job.queue_wait_seconds;
+  const isOverdue = job.wait_seconds >= job.queue_wait_seconds && !job.is_usual;
   const mayPass = !isOverdue && passingCauses.includes(job.cause);
   const older = job.older_jobs + job.older_rivals;
   const ahead = older === 0 ? "No job has waited longer for its runners."
@@ -28,7 +28,7 @@ export function waitingCard(job) {
   return element("article", { "data-key": String(job.id) },
     element("h4", "", badge(isOverdue ? "critical" : mayPass ? "info" : "warning", isOverdue ? "overdue" : "waiting"), outsideLink(job.name ?? String(job.id), job.url)),
     note(...dotted(job.repo, job.workflow, job.runs_on, `last read ${age(job.seen_at)} ago`)),
-    element("p", "", element("b", "", `Waiting for ${duration(job.wait_seconds)}${isOverdue ? "" : `, of ${duration(job.queue_wait_seconds)} allowed`}. `),
+    element("p", "", element("b", "", `Waiting for ${duration(job.wait_seconds)}${job.wait_seconds >= job.queue_wait_seconds ? "" : `, of ${duration(job.queue_wait_seconds)} allowed`}. `),
       `${capitalised(job.reason)}. ${ahead}`),
     ...(mayPass ? [] : bullets(`evidence ${job.id}`, job.evidence.map(inLocalTime), 3)),
     holders(job),

@@ -1,0 +1,70 @@
+#include <boost/json/value.hpp>
+#include <fmt/format.h>
+#include <sysexits.h>
+
+#include "base/json_line.h"
+#include "base/text.h"
+#include "cli/ask_daemon.h"
+#include "cli/commands.h"
+#include "cli/lines_file.h"
+#include "cli/recorder.h"
+#include "cli/terminal.h"
+#include "replay/anonymiser.h"
+
+namespace runnerwatch::cli {
+namespace {
+
+// A job is met again as more is known of it.
+void keep_the_latest_of_each(std::deque<replay::RecordedJob>& jobs) {
+  std::ranges::reverse(jobs);
+  std::ranges::stable_sort(jobs, {}, &replay::RecordedJob::id);
+  jobs.erase(std::ranges::unique(jobs, {}, &replay::RecordedJob::id).begin(), jobs.end());
+  std::ranges::stable_sort(jobs, {}, &replay::RecordedJob::created);
+}
+
+}  // namespace
+
+int record(const std::function<config::Config(config::Purpose)>& load, const RecordRequest& request) {
+  const auto span = parse_duration(request.since);
+  if (!span || *span <= 0s || *span > 400 * one_day)
+    return fail(EX_USAGE, fmt::format("--since: \"{}\" is not a duration of up to 400d; write 7d or 12h",
+                                      shorten(request.since, 40)));
+  LinesWriter file(request.file);
+  const bool has_a_daemon = !request.from_github && daemon_answers(load(config::Purpose::ask_daemon));
+  Past past = has_a_daemon ? past_from_daemon(load(config::Purpose::ask_daemon), *span)
+                           : past_from_github(load(config::Purpose::record), *span);
+  const char* source = has_a_daemon ? "the daemon" : "GitHub";
+  for (const std::string& lack : past.lacks) complain(lack);
+  if (past.jobs.empty())
+    return fail(
+        1, fmt::format("{} has no self-hosted job of the last {}, so nothing was written", source, describe(*span)));
+
+  keep_the_latest_of_each(past.jobs);
+  if (request.anonymise) {
+    replay::Anonymiser anonymiser;
+    for (replay::RecordedJob& job : past.jobs) anonymiser.apply(job);
+    anonymiser.apply(past.header);
+  }
+  for (const replay::RecordedJob& job : past.jobs)
+    file.write(line_of(job, &job == &past.jobs.front() ? &past.header : nullptr));
+  file.close();
+
+  std::FILE* const out = request.file == "-" ? stderr : stdout;
+  if (request.as_json) {
+    fmt::print(out, "{}",
+               json_line(boost::json::object{{"file", request.file},
+                                             {"source", has_a_daemon ? "daemon" : "github"},
+                                             {"jobs", past.jobs.size()},
+                                             {"static_runners", past.header.static_runners.size()},
+                                             {"from", iso_time(past.jobs.front().created)},
+                                             {"to", iso_time(past.header.recorded_at)},
+                                             {"lacks", boost::json::array(past.lacks.begin(), past.lacks.end())}}));
+    return 0;
+  }
+  fmt::print(out, "Recorded {} and {} from {}, since {}. Next: runnerwatch replay {}\n",
+             count_of(past.jobs.size(), "job"), count_of(past.header.static_runners.size(), "static runner"), source,
+             readable_time(past.jobs.front().created), printable(shell_quoted(request.file)));
+  return 0;
+}
+
+}  // namespace runnerwatch::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "config/config.h"
+#include "replay/recording.h"
+
+// The two places that `record` takes a fleet's past from. Each throws Refusal.
+
+namespace runnerwatch::cli {
+
+struct Past {
+  std::deque<replay::RecordedJob> jobs;
+  replay::Header header;
+  std::vector<std::string> lacks;  // As sentences.
+};
+
+Past past_from_daemon(const config::Config& config, Duration span);
+Past past_from_github(config::Config config, Duration span);
+
+}  // namespace runnerwatch::cli

@@ -1,0 +1,160 @@
+#include "detect/busy_runners.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "detect/describe.h"
+#include "detect/not_scaling.h"
+#include "detect/overlong.h"
+#include "fleet/matrix.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+using fleet::RunnerView;
+
+// At a first start, a full queue is given this many times `queue_wait` for its past to be filled in.
+constexpr int patience_with_the_past = 3;
+
+// One of several runners needs less of an overrun, since all of them together seldom have any.
+bool seems_stuck(const Wait& wait, const RunnerView& view, std::size_t among) {
+  const fleet::Fleet& fleet = wait.survey.fleet;
+  if (view.state != fleet::RunnerState::busy) return false;
+  if (!view.job) return is_long_busy_with_nothing(wait.survey, view);
+  const auto usual = known_length_of(fleet, *view.job);
+  if (!usual || has_ended_as_late_before(fleet, *view.job)) return false;
+  const Duration margin =
+      std::max(usual->longest, fleet.thresholds(wait.job).queue_wait) / static_cast<std::int64_t>(among);
+  return view.job->seen_at - *view.job->started > usual->longest + margin;
+}
+
+// A job that has only just begun hasn't been read yet.
+bool shows_no_job(const Wait& wait, const RunnerView& view) {
+  const fleet::Work& work = view.runner->work;
+  return view.state == fleet::RunnerState::busy && !view.job &&
+         std::max({work.last_idle, work.last_work, work.last_job_end}) <
+             wait.survey.now - wait.survey.fleet.thresholds(wait.job).handover();
+}
+
+bool may_be_standing_still(const Wait& wait, const RunnerView& view) {
+  return view.job && *view.job->started < wait.job.queued_at && !known_length_of(wait.survey.fleet, *view.job);
+}
+
+std::string advice_on_load(const Wait& wait, const Runners& runners) {
+  const auto all = [&](auto test) {
+    return !runners.empty() && those(runners, std::bind_front(test, std::cref(wait))).size() == runners.size();
+  };
+  if (all(shows_no_job)) {
+    return "No job that can be seen is running there. Unless they work for a repository that isn't watched, restart "
+           "the busy runners.";
+  }
+  const bool autoscaled = is_autoscaled(wait);
+  if (!autoscaled && all(may_be_standing_still)) {
+    return "See whether the jobs that hold the runners are moving, and cancel any that hangs. If they are, the pool "
+           "is too small for this load.";
+  }
+  return fmt::format(
+      "{}, or cancel runs that are no longer needed.",
+      autoscaled ? "See whether the autoscaler is at its limit, and raise that" : "Add runners to this pool");
+}
+
+std::vector<const fleet::LeaverView*> leavers_of(const Wait& wait) {
+  std::vector<const fleet::LeaverView*> leavers;
+  for (const fleet::PoolEntry* pool : wait.pools) {
+    for (const fleet::LeaverView& each : wait.survey.pools.at(pool->first).leavers) leavers.push_back(&each);
+  }
+  return leavers;
+}
+
+// More runners are no remedy while those that there should be are out of action.
+void tie_to_missing_runners(QueueCause& cause, const Wait& wait, const Runners& stuck) {
+  const Runners offline = those(wait.usable, [](const RunnerView& view) { return view.runner->offline(); });
+  const Runners down = those(offline, [](const RunnerView& view) { return !view.runner->ephemeral; });
+  const Runners too_old =
+      those(wait.allowed, [&](const RunnerView& view) { return passed_cutoff(wait.survey, *view.runner).has_value(); });
+  std::vector<std::string> left;
+  for (const fleet::LeaverView* each : leavers_of(wait)) left.emplace_back(each->name);
+  if (!offline.empty()) cause.evidence.push_back(fmt::format("Offline: {}.", names_of(offline)));
+  if (!left.empty()) cause.evidence.push_back(fmt::format("No longer registered: {}.", name_some(left)));
+  if (!too_old.empty()) cause.evidence.push_back(fmt::format("Too old to be given jobs: {}.", names_of(too_old)));
+  if (!is_a_telling_share(offline.size() + stuck.size() + too_old.size() + left.size(),
+                          wait.allowed.size() + left.size()))
+    return;
+
+  for (const Runners* some : {&stuck, &offline, &too_old})
+    std::ranges::copy(*some, std::back_inserter(cause.unavailable));
+  std::vector<std::string> remedies;
+  if (!stuck.empty())
+    remedies.push_back(fmt::format("Free {}: cancel the job, or restart the runner.", names_of(stuck)));
+  if (!left.empty()) remedies.push_back(fmt::format("Register {} again.", name_some(left)));
+  if (!down.empty()) {
+    const bool are_off_duty =
+        std::ranges::all_of(down, [](const RunnerView* view) { return view->runner->presence.off_duty; });
+    remedies.push_back(are_off_duty
+                           ? fmt::format("Start {} if these jobs can't wait for the off hours to end.", names_of(down))
+                           : fmt::format("Bring back {}.", names_of(down)));
+  }
+  if (!too_old.empty()) remedies.push_back(fmt::format("Update {}.", names_of(too_old)));
+  if (!remedies.empty()) cause.advice = join(remedies, " ");
+}
+
+}  // namespace
+
+QueueCause full_queue(const Wait& wait, std::string reason, std::vector<std::string> evidence, Runners runners) {
+  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::Thresholds& thresholds = fleet.thresholds(wait.job);
+  const auto usual = fleet::usual_of(fleet, wait.job).longest;
+  const Duration limit = fleet::unusual_wait(thresholds, usual);
+  const Duration so_far = wait.job.confirmed_wait();
+  QueueCause cause{.cause = "all_busy",
+                   .severity = Severity::warning,
+                   .reason = std::move(reason),
+                   .evidence = std::move(evidence),
+                   .advice = advice_on_load(wait, runners),
+                   .runners = std::move(runners),
+                   .is_full = true};
+  if (usual) cause.evidence.push_back(fmt::format("On a usual busy day, its jobs wait up to {}.", describe(*usual)));
+  if (so_far >= fleet::wait_near_expiry) cause.reason += ", and GitHub will soon cancel the oldest";
+  if (fleet::has_a_running_leg(fleet, wait.job))
+    cause.evidence.emplace_back(
+        "Other legs of the oldest job's matrix are running, so its max-parallel may hold it too.");
+
+  const bool awaits_the_past =
+      fleet.usual.is_being_learnt && !thresholds.busy_wait && so_far < fleet::wait_near_expiry &&
+      !fleet.policy.has_lasted(wait.survey.now - fleet.started, patience_with_the_past * thresholds.queue_wait);
+  if (so_far < limit && limit > thresholds.queue_wait) {
+    cause.severity = Severity::info;
+    cause.advice =
+        fmt::format("Nothing needs mending: {}. It becomes a warning at a wait of {}.",
+                    thresholds.busy_wait ? "busy_wait allows for this" : "such waits are usual here", describe(limit));
+  } else if (awaits_the_past) {
+    cause.severity = Severity::info;
+    cause.evidence.emplace_back("The history is being filled in, and will show whether such waits are usual here.");
+  }
+  return cause;
+}
+
+QueueCause all_busy(const Wait& wait) {
+  const Runners online = those(wait.usable, [](const RunnerView& view) { return view.runner->online; });
+  const bool some_are_offline =
+      std::ranges::any_of(wait.usable, [](const RunnerView* view) { return view->runner->offline(); });
+  const std::string are_busy = all_are(online, some_are_offline ? "online " : "") + " busy";
+  const auto stuck_among = [&](std::size_t runners) {
+    return those(online, [&](const RunnerView& view) { return seems_stuck(wait, view, runners); });
+  };
+  const bool is_stalled = stuck_among(online.size()).size() == online.size();
+  QueueCause cause = is_stalled ? QueueCause{.cause = "all_busy",
+                                             .severity = Severity::warning,
+                                             .reason = are_busy + ", but getting nowhere",
+                                             .runners = online}
+                                : full_queue(wait, are_busy, {fmt::format("Busy: {}.", names_of(online))}, online);
+  const Runners stuck = is_stalled ? online : stuck_among(1);
+  constexpr std::size_t most_described = 3;
+  for (const RunnerView* view : std::span(stuck).first(std::min(stuck.size(), most_described)))
+    cause.evidence.push_back(
+        fmt::format("{} {}.", short_name(view->runner->name), describe_overrun(wait.survey.fleet, *view)));
+  tie_to_missing_runners(cause, wait, stuck);
+  return cause;
+}
+
+}  // namespace runnerwatch::detect

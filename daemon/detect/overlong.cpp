@@ -1,0 +1,56 @@
+#include "detect/overlong.h"
+
+#include <fmt/format.h>
+
+#include "detect/describe.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+// Under a short budget, the jobs of a run that has ended are read late.
+bool may_be_in_an_unread_run(const fleet::Fleet& fleet, Time from, Time to) {
+  return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
+    const fleet::Run& run = entry.second;
+    return run.completed() && run.jobs_outdated() && run.created < to && run.updated > from &&
+           !fleet::is_told_in_full(run);
+  });
+}
+
+}  // namespace
+
+std::optional<baseline::UsualResults> known_length_of(const fleet::Fleet& fleet, const fleet::Job& job) {
+  const baseline::UsualResults usual = fleet.baselines.results_of(job.kind);
+  return usual.passes >= fleet.policy.tuning.runs_to_know_a_job ? std::optional(usual) : std::nullopt;
+}
+
+bool has_ended_as_late_before(const fleet::Fleet& fleet, const fleet::Job& job) {
+  // A later failure may have been a hang that a time-out ended.
+  constexpr Duration longest_excused = 2h;
+  const Duration before = fleet.baselines.results_of(job.kind, job.runner_name).longest_failure;
+  return before <= longest_excused && job.seen_at - *job.started <= before;
+}
+
+Time busy_with_nothing_since(const fleet::Runner& runner) {
+  return std::max({runner.work.busy_since, runner.work.last_work, runner.work.last_job_end});
+}
+
+bool is_long_busy_with_nothing(const fleet::Survey& survey, const fleet::RunnerView& view) {
+  const fleet::Policy& policy = survey.fleet.policy;
+  const Time since = busy_with_nothing_since(*view.runner);
+  const Duration limit = std::max(policy.tuning.stuck_for, 2 * policy.shortest(&fleet::Thresholds::queue_wait));
+  return since <= view.runner->seen_at - limit && survey.visibility.shows_every_job(view.list->scope) &&
+         !may_be_in_an_unread_run(survey.fleet, since, since + limit);
+}
+
+std::string describe_overrun(const fleet::Fleet& fleet, const fleet::RunnerView& view) {
+  if (!view.job) {
+    return fmt::format("has been busy since {}, with no job in any repository that the token can see",
+                       readable_time(busy_with_nothing_since(*view.runner)));
+  }
+  const baseline::UsualResults usual = fleet.baselines.results_of(view.job->kind);
+  return fmt::format("has been running {} for {}; in {} passes it never took more than {}",
+                     job_and_repo(fleet, *view.job), describe(view.job->seen_at - *view.job->started), usual.passes,
+                     describe(usual.longest));
+}
+
+}  // namespace runnerwatch::detect

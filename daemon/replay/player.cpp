@@ -1,0 +1,204 @@
+#include "replay/player.h"
+
+#include "base/collections.h"
+#include "base/text.h"
+#include "fleet/backfill.h"
+#include "fleet/diagnosis.h"
+#include "fleet/observe.h"
+
+namespace runnerwatch::replay {
+namespace {
+
+using fleet::JobStatus;
+
+bool is_within(const std::vector<Spell>& in_order, Time now) {
+  const auto later = std::ranges::upper_bound(in_order, now, {}, &Spell::from);
+  return later != in_order.begin() && now < std::prev(later)->to;
+}
+
+JobStatus status_at(const RecordedJob& job, Time now) {
+  if (job.completed.value_or(never) <= now && job.started.value_or(long_ago) <= now) return JobStatus::completed;
+  if (job.started.value_or(never) <= now) return JobStatus::running;
+  return std::min(job.status, JobStatus::queued);
+}
+
+fleet::Id id_of_runner(const std::string& name) { return static_cast<fleet::Id>(stable_hash(name) >> 2); }
+
+fleet::JobReport as_listed(const RecordedJob& job, Time now) {
+  fleet::JobReport report = job;
+  report.status = status_at(job, now);
+  report.runner_id = 0;
+  if (report.status == JobStatus::completed) {
+    if (report.conclusion == "failure" && report.started && report.failed_step.name.empty())
+      report.failed_step.name = "(not recorded)";
+    return report;
+  }
+  report.conclusion.clear();
+  report.completed = report.last_step = std::nullopt;
+  report.failed_step = {};
+  if (report.status == JobStatus::running) return report;
+  report.started.reset();
+  report.runner_name.clear();
+  report.runner_group.clear();
+  return report;
+}
+
+// With no cause on record, a failure is the change's own and a cancellation is a newer run's.
+std::string_view cause_of(const RecordedJob& job) {
+  const bool is_from_other_jobs = job.cause == "runner_failing" || job.cause == "pool_failing";
+  if (!job.cause.empty() && !is_from_other_jobs) return job.cause;
+  if (!job.started && *job.completed - job.created > one_day - 1min) return "no_runner";
+  return job.conclusion == "cancelled" ? "superseded" : "job_failed";
+}
+
+void diagnose(fleet::Fleet& fleet, fleet::Job& job, const RecordedJob& recorded, Time now) {
+  if (!job.awaits_diagnosis) return;
+  const std::vector<judge::Annotation> none;
+  fleet::observe_annotations(fleet, job, &none, now);
+  const std::string_view cause = cause_of(recorded);
+  fleet::observe_log(fleet, job,
+                     {.state = judge::Reading::State::read,
+                      .weight = judge::Reading::Weight::sign,
+                      .cause = std::string(cause),
+                      .shows_a_loss = judge::is_loss_of_runner(cause)});
+}
+
+fleet::RunReport report_of_run(const std::vector<const RecordedJob*>& jobs, Spell span, Time now) {
+  const RecordedJob& first = *jobs.front();
+  fleet::RunReport report{.id = first.run,
+                          .attempt = first.attempt,
+                          .status = "in_progress",
+                          .created = span.from,
+                          .updated = span.from,
+                          .commit = first.commit,
+                          .workflow = static_cast<fleet::Id>(stable_hash(first.workflow) >> 2),
+                          .workflow_name = first.workflow,
+                          .branch = stable_hash(first.branch)};
+  if (now < span.to) return report;
+  report.status = "completed";
+  report.updated = span.to;
+  report.conclusion = "success";
+  for (const RecordedJob* job : jobs) {
+    if (job->conclusion != "success" && report.conclusion != "failure") report.conclusion = job->conclusion;
+  }
+  return report;
+}
+
+}  // namespace
+
+Player::Player(const Recording& recording, std::vector<StaticRunner> runners, Time from)
+    : runners_(std::move(runners)), from_(from) {
+  std::map<std::pair<fleet::Id, int>, Attempt> attempts;
+  for (const RecordedJob& job : recording.jobs) {
+    repos_.try_emplace(job.repo);
+    Attempt& attempt = attempts[{job.run, job.attempt}];
+    attempt.span = {std::min(attempt.span.from, job.created),
+                    std::max({attempt.span.to, job.completed.value_or(never), job.started.value_or(job.created)})};
+    attempt.jobs.push_back(&job);
+  }
+  for (auto& [_, attempt] : attempts) attempts_.push_back(std::move(attempt));
+  std::ranges::stable_sort(attempts_, {}, [](const Attempt& attempt) { return attempt.span.from; });
+}
+
+void Player::show(fleet::Fleet& fleet, Time now) {
+  if (shown_at_ == long_ago) meet_repos(fleet, now);
+  std::vector<const Attempt*> past;
+  for (; next_ < attempts_.size() && attempts_[next_].span.from <= now; ++next_)
+    (attempts_[next_].span.to < from_ - fleet.job_memory() ? past : under_way_).push_back(&attempts_[next_]);
+  show_runners(fleet, now);
+  for (const Attempt* attempt : past) show_history(fleet, *attempt);
+  for (auto& [_, repo] : fleet.repos) fleet::observe_runs(fleet, repo, {}, now);
+  for (auto& [_, org] : fleet.orgs) org.groups_health.succeed(now);
+  for (const Attempt* attempt : under_way_) show_run(fleet, *attempt, now);
+  std::erase_if(under_way_, [&](const Attempt* attempt) { return attempt->span.to <= now; });
+  shown_at_ = now;
+}
+
+Time Player::next_activity(Time now) const {
+  if (!under_way_.empty()) return now;
+  return next_ < attempts_.size() ? attempts_[next_].span.from : never;
+}
+
+void Player::meet_repos(fleet::Fleet& fleet, Time now) {
+  std::map<std::string, std::vector<fleet::RepoReport>> listings;
+  std::map<std::string, fleet::Id> ids;  // By the name in lower case.
+  for (const auto& [id, named] : fleet.repos) ids[named.name] = id;
+  for (auto& [name, id] : repos_) {
+    const auto [known, is_new] = ids.try_emplace(lower(name), std::ssize(ids) + 1);
+    id = known->second;
+    if (is_new) listings[fleet::owner_of(name)].push_back({id, name});
+  }
+  for (const auto& [org, listing] : listings) fleet::observe_repos(fleet, org, listing, now);
+}
+
+void Player::show_runners(fleet::Fleet& fleet, Time now) const {
+  std::map<std::pair<std::string, std::string_view>, const RecordedJob*> at_work;
+  for (const Attempt* attempt : under_way_) {
+    for (const RecordedJob* job : attempt->jobs) {
+      if (status_at(*job, now) == JobStatus::running && job->runner_group != "GitHub Actions")
+        at_work[{fleet::owner_of(job->repo), job->runner_name}] = job;
+    }
+  }
+  std::map<std::string, std::vector<fleet::RunnerReport>> listings;
+  for (const StaticRunner& runner : runners_) {
+    const bool has_a_job = at_work.erase({runner.owner, runner.name}) > 0;
+    if (has_a_job || (now >= runner.registered.from && now < runner.registered.to)) {
+      listings[runner.owner].push_back({.id = id_of_runner(runner.name),
+                                        .name = runner.name,
+                                        .labels = runner.labels,
+                                        .online = !is_within(runner.offline, now),
+                                        .busy = has_a_job || is_within(runner.at_unrecorded_work, now),
+                                        .flagged_static = true});
+    } else if (fleet::RunnerList* list = find_in(fleet.lists, runner.owner);
+               list && list->runners.contains(runner.name)) {
+      fleet::observe_runner_deleted(*list, id_of_runner(runner.name), now);
+    }
+  }
+  for (const auto& [runner, job] : at_work) {
+    // GitHub lists no labels for a scale set's.
+    listings[runner.first].push_back(
+        {.id = job->id,
+         .name = job->runner_name,
+         .labels = fleet::names_a_scale_set(job->runner_name) ? fleet::Labels() : job->labels,
+         .online = true,
+         .busy = true});
+  }
+  for (auto& [owner, list] : fleet.lists) fleet::observe_runners(fleet, list, listings[owner], now);
+}
+
+void Player::show_history(fleet::Fleet& fleet, const Attempt& attempt) const {
+  fleet::Run run{report_of_run(attempt.jobs, attempt.span, never)};
+  run.repo = repos_.at(attempt.jobs.front()->repo);
+  std::vector<fleet::JobReport> listing;
+  listing.reserve(attempt.jobs.size());
+  for (const RecordedJob* job : attempt.jobs) listing.push_back(*job);
+  fleet::take_past_jobs(fleet, run, listing);
+  fleet::record_past_jobs(fleet, run);
+}
+
+void Player::show_run(fleet::Fleet& fleet, const Attempt& attempt, Time now) const {
+  const RecordedJob& first = *attempt.jobs.front();
+  fleet::Run* run = find_in(fleet.runs, first.run);
+  if (!run || attempt.span.from > shown_at_ || attempt.span.to <= now) {
+    fleet::observe_run(fleet, fleet.repos.at(repos_.at(first.repo)), report_of_run(attempt.jobs, attempt.span, now),
+                       now);
+    run = find_in(fleet.runs, first.run);
+  }
+  if (!run) return;
+  run->listed_at = now;
+  for (const RecordedJob* job : attempt.jobs) {
+    if (job->created > now || (job->created <= shown_at_ && status_at(*job, shown_at_) == JobStatus::completed))
+      continue;
+    fleet::Job* known = find_in(run->jobs, job->id);
+    // A reading that shows no change only confirms it, at a fraction of the cost.
+    if (known && known->status == status_at(*job, now)) {
+      known->seen_at = now;
+      continue;
+    }
+    fleet::observe_job(fleet, *run, as_listed(*job, now), now);
+    diagnose(fleet, run->jobs.at(job->id), *job, now);
+  }
+  fleet::observe_jobs(fleet, *run, {}, now);
+}
+
+}  // namespace runnerwatch::replay
