@@ -45,10 +45,10 @@ UsualResults usual_results(const Results& results) {
       usual.longest = std::max(usual.longest, week.longest);
       usual.longest_failure = std::max(usual.longest_failure, week.longest_failure);
     }
-    if (week.passes > 0) log_lengths.push_back(week.log_lengths / week.passes);
+    if (week.log_lengths > 0) log_lengths.push_back(week.log_lengths / week.passes);
     failure_rates.push_back(static_cast<double>(week.failures) / std::max(week.passes + week.failures, 1));
   }
-  if (usual.passes > 0) usual.typical = std::llround(std::exp(lower_median(std::move(log_lengths)))) * 1s;
+  if (!log_lengths.empty()) usual.typical = std::llround(std::exp(lower_median(std::move(log_lengths)))) * 1s;
   usual.failure_rate = lower_median(std::move(failure_rates));
   return usual;
 }

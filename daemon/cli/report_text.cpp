@@ -100,14 +100,22 @@ std::string dead_table(const json::array& runners, const Style& style) {
   });
 }
 
-std::string incident_table(const json::array& incidents, const Style& style) {
-  if (incidents.empty()) return "There was no incident.\n";
+std::string incident_table(json::array incidents, const Style& style) {
+  const auto usual = std::ranges::remove_if(incidents, [](const json::value& incident) {
+    return incident.at("kind") == "queue_starved" && incident.at("severity") == "info";
+  });
+  const std::string note = usual.empty() ? ""
+                                         : fmt::format("A queue was only as full as usual {}; --json lists those.\n",
+                                                       count_of(usual.size(), "time"));
+  incidents.erase(usual.begin(), usual.end());
+  if (incidents.empty()) return note.empty() ? "There was no incident.\n" : note;
   return first_rows(incidents, {"SINCE", "LASTED", "END", "KIND", "SUMMARY"}, 20, style,
                     [](const json::value& incident) {
                       return Cells{time_cell(incident, "since"), seconds_cell(incident, "seconds"),
                                    incident.at("resolution").is_null() ? "open" : cell(incident, "resolution"),
                                    cell(incident, "kind"), cell(incident, "summary")};
-                    });
+                    }) +
+         note;
 }
 
 std::string what_is_lacking(const json::value& gap) {

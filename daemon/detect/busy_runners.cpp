@@ -115,7 +115,7 @@ QueueCause full_queue(const Wait& wait, std::string reason, std::vector<std::str
                    .is_full = true};
   if (usual) cause.evidence.push_back(fmt::format("On a usual busy day, its jobs wait up to {}.", describe(*usual)));
   if (so_far >= fleet::wait_near_expiry) cause.reason += ", and GitHub will soon cancel the oldest";
-  if (fleet::has_a_running_leg(fleet, wait.job))
+  if (contains(wait.job.name, " (") && fleet::has_a_running_leg(fleet, wait.job))
     cause.evidence.emplace_back(
         "Other legs of the oldest job's matrix are running, so its max-parallel may hold it too.");
 

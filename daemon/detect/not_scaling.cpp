@@ -91,10 +91,15 @@ std::optional<QueueCause> awaiting_capacity(const Wait& wait, const Runners& bus
   for (const PoolEntry* pool : wait.pools) {
     for (const fleet::Job* job : wait.survey.pools.at(pool->first).jobs) since = std::max(since, *job->started);
   }
-  const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
+  const fleet::ScopedName name{wait.repo.scope, fleet::runs_on(wait.job)};
+  const auto* history = find_in(wait.survey.fleet.queues, name);
   if (const auto* start = history ? find_in(history->starts, "") : nullptr) since = std::max(since, start->at);
   const Duration queue_wait = wait.survey.fleet.thresholds(wait.job).queue_wait;
-  const Duration patience = std::max(3 * usual.provisioning / 2, usual.longest >= queue_wait ? queue_wait : 0s);
+  Duration patience = std::max(3 * usual.provisioning / 2, usual.longest >= queue_wait ? queue_wait : 0s);
+  // A backlog before a pool that runs nothing is an outage, however often it has had one.
+  constexpr std::size_t backlog = 10;
+  if (const auto* queue = find_in(wait.survey.queues, name); queue && queue->length >= backlog && busy.empty())
+    patience = std::min(patience, 2 * queue_wait);
   if (wait.survey.now - since >= patience) return std::nullopt;
   return full_queue(wait, "its autoscaler has yet to provide a runner",
                     {fmt::format("It has provided none for {}, and often takes up to {}.",

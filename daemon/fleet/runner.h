@@ -56,10 +56,11 @@ struct Runner : RunnerReport {
   bool stays_idle(const Policy& policy) const {
     return work.idle_since != never && policy.has_lasted(seen_at - work.idle_since, 1ms);
   }
-  // For one that is idle: its last job, or its coming.
+  // For one that is idle: its last job and any reboot after it, or its coming. A later blip changes nothing.
   Time free_since() const {
-    return std::max(
-        {work.last_busy, work.last_job_end, presence.returned_at, service.newcomer ? first_seen : long_ago});
+    const Time worked = std::max(work.last_busy, work.last_job_end);
+    return std::max({worked, std::min(presence.returned_at, worked + 5min), presence.back_from_loss_at,
+                     service.newcomer ? first_seen : long_ago});
   }
   // It stays idle, and not merely between two jobs.
   bool is_free(const Policy& policy, const Thresholds& thresholds) const {

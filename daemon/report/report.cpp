@@ -40,7 +40,8 @@ class Sums {
     for (const auto& [name, time] : ledger.runner_time) add(pools_[homes_.pool_of(name)].time, time);
     for (const auto& [name, _] : present.pools) pools_[homes_.pool_of(name)];
     for (const IncidentLine& incident : ledger.incidents) {
-      if (!incident.pool.name.empty()) ++pools_[homes_.pool_of(incident.pool)].incidents;
+      if (!incident.pool.name.empty() && !incident.is_usual_congestion())
+        ++pools_[homes_.pool_of(incident.pool)].incidents;
     }
   }
 
@@ -277,8 +278,9 @@ json::object line_json(const IncidentLine& incident) {
 }  // namespace
 
 json::array incident_rows(std::vector<IncidentLine> incidents) {
-  std::ranges::stable_sort(incidents, std::greater{},
-                           [](const IncidentLine& each) { return std::pair(each.resolution.empty(), each.since); });
+  std::ranges::stable_sort(incidents, std::greater{}, [](const IncidentLine& each) {
+    return std::tuple(!each.is_usual_congestion(), each.resolution.empty(), each.since);
+  });
   json::array rows;
   for (const IncidentLine& incident : incidents) rows.push_back(line_json(incident));
   return rows;

@@ -99,6 +99,8 @@ struct IncidentLine {
   Time since;
   Time until;
   std::string resolution;  // Empty while it is open.
+
+  bool is_usual_congestion() const { return kind == "queue_starved" && severity == "info"; }
 };
 
 // All that is on record of a period.

@@ -17,7 +17,7 @@ void learn_from_history(const SQLite::Database& database, fleet::Fleet& fleet) {
       if (runner.service.reused) static_runners.insert(name);
     }
   }
-  fleet.baselines = {};
+  baseline::Baselines stored = std::exchange(fleet.baselines, {});
   SQLite::Statement rows(
       database, "SELECT * FROM past_jobs WHERE at > (SELECT max(at) FROM past_jobs) - ? ORDER BY at DESC LIMIT ?");
   bind_all(rows, baseline::days_kept * one_day, most_jobs);
@@ -31,6 +31,8 @@ void learn_from_history(const SQLite::Database& database, fleet::Fleet& fleet) {
                         job.name.empty() ? 0 : fleet::kind_of((*repo)->id, job.workflow, job.name));
     if (count % jobs_between_trims == 0) fleet.baselines.trim(newest);
   }
+  fleet.baselines.kinds.merge(stored.kinds);
+  fleet.baselines.runners.merge(stored.runners);
 }
 
 }  // namespace runnerwatch::store

@@ -112,13 +112,19 @@ CREATE TABLE past_daily_runners (
   failed INTEGER NOT NULL, UNIQUE (at, runner, scope, pool));
 )";
 
-// While they are empty, a start learns the baselines from the history.
+// A kind of job brings its longest pass. For the rest, a start learns the baselines from the history.
 constexpr const char* version_4 = R"(
 CREATE TABLE usual_waits   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 CREATE TABLE usual_loads   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 CREATE TABLE usual_demand  (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 CREATE TABLE usual_kinds   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 CREATE TABLE usual_runners (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO usual_kinds (key, body)
+  SELECT key, json_object('last_seen', body ->> 'last_seen', 'weeks', json_array(json_array(
+    (body ->> 'last_seen') / 604800000 * 604800000,
+    json_object('passes', (body ->> 'passes') + coalesce(body ->> '$.earlier.passes', 0),
+                'longest', max(body ->> 'longest', coalesce(body ->> '$.earlier.longest', 0))))))
+  FROM job_kinds WHERE CASE WHEN json_valid(body) THEN body ->> 'passes' > 0 END;
 )";
 
 constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2},

@@ -123,11 +123,6 @@ void Tables::write(SQLite::Database& database, core::Monitor& monitor, Part part
   if (part == Part::news) return write_evidence(monitor);
   if (part != Part::runs) write_runners(monitor.fleet());
   if (part != Part::runners) write_runs(monitor);
-  // Their rows are long, and change with every job. A crash costs them a few minutes.
-  const Time worked_out_at = monitor.fleet().usual.worked_out_at;
-  if (part != Part::runs &&
-      (std::exchange(usual_written_for_, worked_out_at) != worked_out_at || part == Part::runners))
-    write_usual_queues(monitor.fleet().baselines);
 }
 
 void Tables::write_alerts(const core::Monitor& monitor) {
@@ -171,13 +166,11 @@ void Tables::write_runners(const fleet::Fleet& fleet) {
   write_map("job_kinds", fleet.job_kinds);
   write_map("usual_kinds", fleet.baselines.kinds);
   write_map("usual_runners", fleet.baselines.runners);
-}
-
-void Tables::write_usual_queues(const baseline::Baselines& baselines) {
-  pass_.most_writes = pass_.most_writes ? std::optional(rows_in_a_part / rows_for_a_run) : std::nullopt;
-  write_map("usual_waits", baselines.waits);
-  write_map("usual_loads", baselines.loads);
-  write_map("usual_demand", baselines.demand);
+  // These rows are as long as a run's.
+  if (pass_.most_writes) *pass_.most_writes /= rows_for_a_run;
+  write_map("usual_waits", fleet.baselines.waits);
+  write_map("usual_loads", fleet.baselines.loads);
+  write_map("usual_demand", fleet.baselines.demand);
 }
 
 void Tables::write_pools(const fleet::Fleet& fleet) {

@@ -31,12 +31,10 @@ class Tables {
   void write_alerts(const core::Monitor& monitor);
   void write_runs(const core::Monitor& monitor);
   void write_runners(const fleet::Fleet& fleet);
-  void write_usual_queues(const baseline::Baselines& baselines);
   void write_pools(const fleet::Fleet& fleet);
   void write_evidence(core::Monitor& monitor);
 
   Mirror::Pass pass_;
-  Time usual_written_for_ = never;
   std::vector<std::string> bad_rows_;
   SQLite::Database* database_ = nullptr;
   std::map<std::string, Mirror> mirrors_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
@@ -34,6 +35,19 @@ class Injector {
     if (!pool) return false;
     for (sim::Runner* machine : pool->machines) take_down(*machine);
     workload_.push(*pool, 3);
+    return true;
+  }
+
+  bool crowded_machines_stall() {
+    Pool* pool = find(stage_.chance(0.5) ? "w7900" : "mi300");
+    if (!pool) return false;
+    const bool they_die = stage_.chance(0.6);
+    const bool only_one = they_die && stage_.chance(0.4);
+    for (sim::Runner* machine : std::span(pool->machines).first(only_one ? 1 : pool->machines.size())) {
+      if (they_die) take_down(*machine);
+      reserve(*machine);
+    }
+    workload_.push(*pool, 2);
     return true;
   }
 
@@ -320,6 +334,7 @@ class Injector {
 
 constexpr std::array injections{&Injector::machines_die,
                                 &Injector::pool_loses_power,
+                                &Injector::crowded_machines_stall,
                                 &Injector::machines_are_deleted,
                                 &Injector::machine_never_comes,
                                 &Injector::pods_are_evicted,

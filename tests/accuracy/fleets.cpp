@@ -55,6 +55,28 @@ void add_machines_for_each_run(Stage& stage) {
   pool.asked = pool.offered = {pool.name};
 }
 
+// Five machines of two sorts, and a third queue for any of them. Nothing is configured.
+void add_crowded_pools(Stage& stage) {
+  const auto add = [&](const std::string& label, double load, int machines) -> Pool& {
+    Pool& pool = add_pool(stage, label, load, Scaler::none);
+    pool.offered.emplace_back("amd");
+    pool.name = fleet::Labels(pool.offered).joined();
+    pool.queue = fleet::Labels(pool.asked).joined();
+    pool.is_crowded = true;
+    add_static_machines(stage, pool, machines);
+    return pool;
+  };
+  const Pool& first = add("w7900", 1.6, 2);
+  const Pool& second = add("mi300", 2.2, 3);
+  Pool& any = add("amd", 1, 0);
+  for (const Pool* pool : {&first, &second}) std::ranges::copy(pool->machines, std::back_inserter(any.borrowed));
+  stage.faults.push_back({.kind = "pool_undersized",
+                          .began = stage.world.now,
+                          .earliest = stage.world.now,
+                          .outlasts = false,
+                          .has_a_length = false});
+}
+
 // Queues that nothing serves, for the faults to use.
 void add_dead_ends(Stage& stage) {
   stage.world.groups[2] = {2, "Release", {{"app"}}};
@@ -79,6 +101,7 @@ void build_fleet(Stage& stage, fleet::Policy& policy, std::uint64_t seed) {
     add_static_machines(stage, add_plain_machines(stage, "shared", 5), 2);
     add_machines_for_each_run(stage);
   }
+  if (sort_of_fleet(seed) == "crowded") add_crowded_pools(stage);
   add_dead_ends(stage);
   for (const char* name : {"api", "web"}) stage.world.repo(name);
   for (int n = 0; n < 10; ++n) stage.world.repo(fmt::format("quiet-{}", n));

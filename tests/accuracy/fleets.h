@@ -7,7 +7,8 @@
 
 namespace runnerwatch::accuracy {
 
-inline constexpr std::array<std::string_view, 5> sorts_of_fleet{"static", "scale set", "spot", "machines", "mixed"};
+inline constexpr std::array<std::string_view, 6> sorts_of_fleet{"static",   "scale set", "spot",
+                                                                "machines", "mixed",     "crowded"};
 
 inline std::string_view sort_of_fleet(std::uint64_t seed) { return sorts_of_fleet.at(seed % sorts_of_fleet.size()); }
 

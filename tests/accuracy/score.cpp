@@ -43,7 +43,9 @@ class Day {
 
   Score play() {
     // The daemon meets a fleet that is already at work.
-    for (Duration played{}; played < 1h; played += tick, scenario_.world.now += tick) {
+    const Duration past = stage_.pools.front().is_crowded ? 5 * one_day : 1h;
+    scenario_.world.now -= past - 1h;
+    for (Duration played{}; played < past; played += tick, scenario_.world.now += tick) {
       stage_.do_what_is_due();
       workload_.step();
     }

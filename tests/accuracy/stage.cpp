@@ -4,6 +4,12 @@
 
 namespace runnerwatch::accuracy {
 
+std::vector<sim::Runner*> Pool::servers() const {
+  std::vector<sim::Runner*> all = machines;
+  all.insert(all.end(), borrowed.begin(), borrowed.end());
+  return all;
+}
+
 sim::Labels for_run(sim::Labels labels, const sim::Run& run) {
   for (std::string& label : labels) {
     if (const std::size_t star = label.find('*'); star != std::string::npos)

@@ -53,9 +53,12 @@ struct Pool {
   double loss_rate = 0;  // Of jobs, in the normal course of things.
   double lost_share = 0.02;
   std::size_t min_online = 0;
-  std::string dead_end;  // The cause, for a queue that nothing ever serves.
+  std::string dead_end;     // The cause, for a queue that nothing ever serves.
+  bool is_crowded = false;  // Its jobs wait long on every afternoon.
+  Duration longest_past_wait{};
 
   std::vector<sim::Runner*> machines;  // The static ones.
+  std::vector<sim::Runner*> borrowed;  // Other pools' machines that have its labels too.
   std::vector<sim::Runner*> spares;    // Warm, and never used.
   std::vector<sim::Job*> waiting;
   std::deque<Time> job_ends;  // Of the last half hour.
@@ -64,6 +67,7 @@ struct Pool {
   Halt halt = Halt::none;
   std::size_t most_pods = SIZE_MAX;
 
+  std::vector<sim::Runner*> servers() const;
   bool autoscaled() const { return scaler != Scaler::none; }
   bool is_sound() const { return halt == Halt::none && most_pods == SIZE_MAX && dead_end.empty(); }
 };
@@ -103,11 +107,12 @@ class Stage {
   std::deque<Fault> faults;
   std::map<sim::Id, std::string> job_causes;
   std::set<const sim::Runner*> reserved;  // They take no jobs, and the noise leaves them alone.
+  std::set<const sim::Runner*> resting;   // Idle between two jobs.
   bool outage = false;
   std::vector<std::pair<Time, Time>> blackouts;  // When GitHub was down, or the token had expired.
   std::function<void(const std::string&)> replace_token;
   bool has_version_fault = false;
-  Time watched_since;
+  Time watched_since = never;
 
  private:
   std::mt19937_64 random_;  // The standard's distributions differ between libraries, so none is used.

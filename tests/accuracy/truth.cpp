@@ -21,7 +21,9 @@ bool is_up(const Stage& stage, const sim::Runner& machine) {
 }  // namespace
 
 void Truth::before_changes() {
-  for (const Pool& pool : stage_.pools) note_waits(pool, episodes_[&pool]);
+  for (const Pool& pool : stage_.pools) {
+    pool.is_crowded ? note_crowd(pool, episodes_[&pool]) : note_waits(pool, episodes_[&pool]);
+  }
 }
 
 void Truth::after_changes() {
@@ -41,10 +43,12 @@ Fault& Truth::begin(const char* kind, const std::string& pool, const char* story
 std::string Truth::why_waiting(const Pool& pool) const {
   if (!pool.dead_end.empty()) return pool.dead_end;
   const auto up = [&](const sim::Runner* machine) { return is_up(stage_, *machine); };
-  const auto idle = [&](const sim::Runner* machine) { return up(machine) && !machine->busy; };
-  const bool any_up = std::ranges::any_of(pool.machines, up);
+  const auto idle = [&](const sim::Runner* machine) {
+    return up(machine) && !machine->busy && !stage_.resting.contains(machine);
+  };
+  const bool any_up = std::ranges::any_of(pool.servers(), up);
   if (pool.halt == Pool::Halt::refused) return "version_blocked";
-  if (std::ranges::any_of(pool.machines, idle)) return "not_dispatching";
+  if (std::ranges::any_of(pool.servers(), idle)) return "not_dispatching";
   if (pool.autoscaled()) return pool.halt == Pool::Halt::none ? "all_busy" : "not_scaling";
   return any_up ? "all_busy" : "all_offline";
 }
@@ -77,6 +81,47 @@ void Truth::note_waits(const Pool& pool, Episodes& episodes) {
   if (fault->earliest != never && now <= fault->due) fault->causes.insert(why_waiting(pool));
 }
 
+// Where long waits are usual, a stall must be told. A wait may be, if it is longer than any before or machines have
+// been out of action. Any other warning is a false alarm.
+void Truth::note_crowd(const Pool& pool, Episodes& episodes) {
+  constexpr Duration backlog_lasts = 3h;
+  const Time now = stage_.world.now;
+  const bool is_shorthanded = std::ranges::any_of(stage_.pools, [&](const Pool& each) {
+    return each.is_crowded && std::ranges::any_of(each.machines, [&](const sim::Runner* machine) {
+             const Fault* offline = machines_[machine].offline;
+             return offline ? offline->length >= offline_after : stage_.reserved.contains(machine);
+           });
+  });
+  if (is_shorthanded) episodes.last_shorthanded = now;
+  const std::string cause = pool.waiting.empty() ? "all_busy" : why_waiting(pool);
+  const bool is_stalled = cause != "all_busy";
+  if (!is_stalled && episodes.wait) std::exchange(episodes.wait, nullptr)->until = now + 1min;
+  episodes.stalled_since = is_stalled ? std::min(episodes.stalled_since, now) : never;
+  if (pool.waiting.empty()) return;
+
+  const sim::Job* oldest = std::ranges::min(pool.waiting, {}, &sim::Job::created);
+  const Time queued = oldest->released.value_or(oldest->created);
+  if (now - queued < queue_wait) return;
+  if (now - queued > pool.longest_past_wait || now < episodes.last_shorthanded + backlog_lasts) {
+    if (!episodes.excuse || episodes.excuse->until < now) {
+      episodes.excuse = &begin("queue_starved", pool.queue, "a crowded queue is worse than usual", now);
+      episodes.excuse->earliest = now;
+      episodes.excuse->has_a_length = false;
+    }
+    episodes.excuse->until = now + traces_last;
+  }
+  if (!is_stalled) return;
+  if (!episodes.wait) {
+    episodes.wait = &begin("queue_starved", pool.queue, "a crowded queue stalls", episodes.stalled_since);
+    episodes.wait->earliest = now;
+    episodes.wait->due = std::max(queued + queue_bound, episodes.stalled_since + heartbeat_bound);
+  }
+  Fault& stall = *episodes.wait;
+  stall.length = now - stall.began;
+  stall.outlasts = now > stall.due;
+  if (now <= stall.due) stall.causes.insert(cause);
+}
+
 void Truth::note_shortage(const Pool& pool, Fault*& fault) {
   const Time now = stage_.world.now;
   const auto up = std::ranges::count_if(pool.machines, [&](const sim::Runner* each) { return is_up(stage_, *each); });
@@ -103,8 +148,10 @@ void Truth::note_machine(const Pool& pool, const sim::Runner& runner) {
     return;
   }
   if (!fault) {
-    const bool in_job =
-        std::ranges::any_of(pool.lost, [&](const sim::Job* job) { return job->runner == &runner && !job->completed; });
+    const bool in_job = std::ranges::any_of(stage_.pools, [&](const Pool& each) {
+      return std::ranges::any_of(each.lost,
+                                 [&](const sim::Job* job) { return job->runner == &runner && !job->completed; });
+    });
     fault =
         &begin("heartbeat_lost", pool.name, in_job ? "a machine dies in mid-job" : "an idle machine goes offline", now);
     fault->runners = {runner.name};

@@ -26,6 +26,9 @@ class Truth {
   struct Episodes {
     Fault* wait = nullptr;
     Time last_starved = long_ago;
+    Time stalled_since = never;
+    Time last_shorthanded = long_ago;
+    Fault* excuse = nullptr;
     Fault* shortage = nullptr;
     std::vector<Fault*> losses;
     std::set<const sim::Job*> noted_losses;
@@ -34,6 +37,7 @@ class Truth {
   Fault& begin(const char* kind, const std::string& pool, const char* story, Time began);
   std::string why_waiting(const Pool& pool) const;
   void note_waits(const Pool& pool, Episodes& episodes);
+  void note_crowd(const Pool& pool, Episodes& episodes);
   void note_shortage(const Pool& pool, Fault*& fault);
   void note_losses(Pool& pool, Episodes& episodes);
   void note_machine(const Pool& pool, const sim::Runner& runner);

@@ -32,10 +32,12 @@ void Workload::step() {
     if (now >= work.ends) due.push_back(work.job);
   }
   for (sim::Job* job : due) conclude(*job);
+  std::multimap<Time, Pool*> by_oldest_job;
   for (Pool& pool : stage_.pools) {
     arrive(pool);
-    dispatch(pool);
+    by_oldest_job.emplace(pool.waiting.empty() ? never : pool.waiting.front()->created, &pool);
   }
+  for (const auto& [_, pool] : by_oldest_job) dispatch(*pool);
 }
 
 // GitHub shows only when a step begins, and a long job is often one long step.
@@ -97,9 +99,9 @@ void Workload::dispatch(Pool& pool) {
 }
 
 void Workload::dispatch_to_static(Pool& pool) {
-  std::vector<sim::Runner*> free;
-  std::ranges::copy_if(pool.machines, std::back_inserter(free), [&](const sim::Runner* runner) {
-    return runner->online && !runner->busy && !stage_.reserved.contains(runner);
+  std::vector<sim::Runner*> free = pool.servers();
+  std::erase_if(free, [&](const sim::Runner* runner) {
+    return !runner->online || runner->busy || stage_.reserved.contains(runner) || stage_.resting.contains(runner);
   });
   while (!pool.waiting.empty() && !free.empty()) {
     sim::Runner* runner = holds(free, black_hole) ? black_hole : stage_.one_of(free);
@@ -134,6 +136,8 @@ void Workload::start_pod(Pool& pool, sim::Job& job) {
 void Workload::begin(Pool& pool, sim::Job& job, sim::Runner& runner) {
   std::erase(pool.waiting, &job);
   stage_.world.start(job, runner);
+  if (stage_.watched_since == never)
+    pool.longest_past_wait = std::max(pool.longest_past_wait, stage_.world.now - job.created);
   const Duration* special = find_in(lengths, job.id);
   const Duration length = special ? *special : stage_.between(2min, 9min);
   running_[job.id] = {&job, &pool, stage_.world.now + (&runner == black_hole ? 20s : length),
@@ -167,6 +171,10 @@ void Workload::end(sim::Job& job, const std::string& conclusion, const std::stri
   job.runner->busy = has_another;
   job.runner->listed_online.reset();
   job.runner->listed_busy.reset();
+  // As in a real fleet's recording.
+  if (job.runner->ephemeral || !stage_.chance(0.02)) return;
+  stage_.resting.insert(job.runner);
+  stage_.after(stage_.between(50s, 55s), [this, runner = job.runner] { stage_.resting.erase(runner); });
 }
 
 void Workload::cancel_waiting(Pool& pool) {

@@ -45,6 +45,24 @@ TEST_CASE_METHOD(Rig, "explain fits hundreds of failures on one screen, with the
   CHECK(act([&] { return github.count("/runners"); }) == 0);
 }
 
+TEST_CASE_METHOD(Rig, "explain names the run that holds a concurrency group, or guesses it on Enterprise Server") {
+  const bool is_told = GENERATE(true, false);
+  const auto [holder, held] = act([&] {
+    world.tells_concurrency = is_told;
+    sim::Run& first = world.add_run("app", 1h);
+    world.start(world.queue(first, sim::linux_labels, 1h), world.add_runner("metal-1"));
+    sim::Run& second = world.add_run("app", 20min);
+    second.forced_status = "pending";
+    first.concurrency_group = second.concurrency_group = "deploy-refs/heads/main";
+    return std::pair(first.id, second.id);
+  });
+  const auto screen = explain(*this, fmt::format("runs/{}", held));
+  CHECK(screen.code == 0);
+  CHECK_CONTAINS(first_line(screen.out), "concurrency group");
+  CHECK_CONTAINS(screen.out, std::to_string(holder));
+  CHECK_CONTAINS(screen.out, is_told ? "deploy-refs/heads/main" : "probably");
+}
+
 TEST_CASE_METHOD(Rig, "explain takes a run, an earlier attempt or one job") {
   const auto [run, job] = act([&] {
     sim::Run& both = world.add_run();

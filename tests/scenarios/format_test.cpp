@@ -73,10 +73,22 @@ TEST_CASE("a state of each format is read whole") {
           path.ends_with(".owed"))
         continue;
       if (format == 1 && (table == "pages" || is_reshaped_by_format_2(path))) continue;
+      if (format < 4 && table == "job_kinds" && path.ends_with(".longest")) continue;
       INFO(path);
       CHECK(kept[path] == value);
     }
   }
+}
+
+TEST_CASE("a kind of job keeps its longest pass from an earlier format, even with no history") {
+  const Sample stored(GENERATE(1, 2, 3));
+  stored.change(
+      "DELETE FROM past_jobs;"
+      R"(UPDATE job_kinds SET body = json_patch(body, '{"longest": 60000, "passes": 4}'))");
+  const auto usual = store::Store(stored.state_file).load().fleet.baselines.results_of(16691536723013767268U);
+  CHECK(usual.longest == 1min);
+  CHECK(usual.passes == 4);
+  CHECK(usual.typical == 0s);
 }
 
 TEST_CASE_METHOD(Sample, "a daemon carries on from a state of version 1") {
@@ -170,7 +182,7 @@ TEST_CASE_METHOD(Sample, "damage in a state of format 1 costs only what is damag
   CHECK(metric(get("/metrics"), "state_up") == 1);
   CHECK(list(incident("heartbeat_lost"), "runners") == Names{"metal-1"});
   CHECK(query("SELECT count(*) FROM past_jobs") > 0);
-  CHECK(query("PRAGMA user_version") == 3);
+  CHECK(query("PRAGMA user_version") == std::ssize(store::migrations()));
 }
 
 TEST_CASE("a kind of job has the key that format 1 stored for it") {

@@ -20,7 +20,7 @@ TEST_CASE_METHOD(Scenario, "five jobs with no runner online reach Slack in 11 mi
   CHECK(field(starved, "summary") == "5 jobs have waited up to 10m for efa,self-hosted: its only runner is offline");
 
   run_for(24h - delay);
-  CHECK(hook.incidents("reminder", "queue_starved").size() == 5);
+  CHECK(hook.incidents("reminder", "queue_starved").size() == 2);
   CHECK(hook.incidents("updated", "queue_starved").empty());
   for (sim::Job* job : run.jobs) world.finish(*job, "failure");
   run_for(5min);
@@ -63,7 +63,9 @@ TEST_CASE_METHOD(Scenario, "a full pool is a warning, and recovers when the job 
   world.finish(first);
   world.start(second, runner);
   const double waited = to_seconds(world.now - second.created);
-  run_for(4min);
+  run_for(29min);
+  CHECK(field(incident("queue_starved"), "state") == "clearing");
+  run_for(3min);
   CHECK(field(resolved(*this, "queue_starved"), "resolution") == "recovered");
   CHECK(metric(get("/metrics"), "queue_jobs") == 0);
   CHECK(metric(get("/metrics"), "job_wait_seconds_sum") == waited);

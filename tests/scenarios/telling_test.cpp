@@ -62,7 +62,7 @@ TEST_CASE_METHOD(Scenario, "a receiver that is down gets its messages later, in 
   run_for(13h);
   runner.online = true;
   run_for(10min);
-  CHECK(slack.messages.size() == 5);
+  CHECK(slack.messages.size() == 4);
   CHECK(hook.attempts[1].at - hook.attempts[0].at <= 5s);
   CHECK(metric(get("/metrics"), "notifications_pending", {R"(receiver="hook")"}) == 2);
 

@@ -206,6 +206,32 @@ Response job(const Call& call) {
   return found ? ok(shape(call.world, *found)) : not_found();
 }
 
+json::object concurrency_group_of(const std::string& name, const std::vector<const Run*>& members) {
+  json::array list;
+  for (const Run* run : members) {
+    list.push_back(json::object{{"run_id", run->id},
+                                {"run_name", run->workflow},
+                                {"status", run->status() == "pending" ? "pending" : "in_progress"}});
+  }
+  return {{"group_name", name}, {"total_count", list.size()}, {"group_members", list}};
+}
+
+Response concurrency_groups(const Call& call) {
+  const Run* found = find_in(call.world.runs, call.id());
+  if (!found || !call.world.tells_concurrency) return not_found();
+  json::array groups;
+  if (!found->concurrency_group.empty()) groups.push_back(concurrency_group_of(found->concurrency_group, {found}));
+  return ok(json::object{{"total_count", groups.size()}, {"concurrency_groups", groups}});
+}
+
+Response concurrency_group(const Call& call) {
+  std::vector<const Run*> members;
+  std::ranges::copy_if(call.repo->runs, std::back_inserter(members), [&](const Run* run) {
+    return run->concurrency_group == call.wildcard && run->status() != "completed";
+  });
+  return members.empty() ? not_found() : ok(concurrency_group_of(call.wildcard, members));
+}
+
 struct Route {
   std::string_view pattern;  // Below the organisation or repository.
   Response (*answer)(const Call&);
@@ -220,6 +246,8 @@ constexpr std::array routes{
     Route{"/actions/runners/*", runner},
     Route{"/actions/runs", runs},
     Route{"/actions/runs/*/jobs", jobs},
+    Route{"/actions/runs/*/concurrency_groups", concurrency_groups},
+    Route{"/actions/concurrency_groups/*", concurrency_group},
     Route{"/actions/runs/*", run},
     Route{"/actions/jobs/*/logs", log},
     Route{"/actions/jobs/*", job},

@@ -106,6 +106,7 @@ struct Run {
   bool jobs_name_the_workflow = true;  // The API allows null.
   bool from_fork = false;
   std::string forced_status;  // For runs whose status belies their jobs.
+  std::string concurrency_group;
   std::vector<Job*> jobs;
   std::map<std::string, std::string> called_workflows;  // The ref of each file.
 
@@ -123,10 +124,11 @@ class World {
   std::map<std::string, Time> registration_cutoffs;
 
   bool lists_versions = true;
-  bool lists_flags = false;  // The schema has `ephemeral` and `runner_group_id`, but recorded lists don't.
-  bool is_user = false;      // `acme` is then a personal account.
-  bool full_size = false;    // Replies are as large as GitHub's.
-  bool steps_move = false;   // A running job changes every minute.
+  bool lists_flags = false;       // The schema has `ephemeral` and `runner_group_id`, but recorded lists don't.
+  bool tells_concurrency = true;  // Enterprise Server doesn't.
+  bool is_user = false;           // `acme` is then a personal account.
+  bool full_size = false;         // Replies are as large as GitHub's.
+  bool steps_move = false;        // A running job changes every minute.
   std::map<std::string, std::vector<std::string>> larger_runners{{"acme", {}}};  // By owner.
   std::map<Id, Group> groups{{1, {1, "Default"}}};
   // Whether a list should skip this runner, run or job this time.

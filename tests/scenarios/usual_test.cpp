@@ -1,0 +1,158 @@
+#include "scenarios/stored.h"
+
+namespace runnerwatch::test {
+namespace {
+
+// Two machines. On each day, a push of 24 jobs of 10 minutes makes the last wait for 110.
+struct Crowded : Stored {
+  Crowded() { between_saves = 1h; }
+
+  void push(int jobs) {
+    sim::Run& run = world.add_run();
+    for (int n = 0; n < jobs; ++n) waiting.push_back(&world.queue(run, gpu));
+    for (sim::Job* job : run.jobs) job->name = "train";
+  }
+
+  void work_for(Duration length, bool is_watched = true) {
+    for (Duration played{}; played < length; played += 30s) {
+      for (auto& [runner, job] : running) {
+        if (job && runner->online && !hangs && world.now >= *job->started + 10min)
+          world.finish(*std::exchange(job, nullptr));
+      }
+      for (auto& [_, runner] : world.runners) {
+        if (waiting.empty() || runner->busy || !runner->online || is_halted) continue;
+        running[runner] = &world.start(*waiting.front(), *runner);
+        waiting.pop_front();
+      }
+      is_watched ? run_for(30s) : void(world.now += 30s);
+    }
+  }
+
+  // The daemon then starts, and fills them in.
+  void have_days(const std::vector<int>& pushes) {
+    world.now -= std::ssize(pushes) * one_day;
+    for (const int jobs : pushes) {
+      push(jobs);
+      work_for(one_day, false);
+    }
+    run_for(20min);
+  }
+
+  Duration work_until_told() {
+    const Time from = world.now;
+    while (hook.incidents("firing", "queue_starved").empty() && world.now < from + 12h) work_for(30s);
+    return world.now - from;
+  }
+
+  const std::vector<int> a_week{24, 24, 24, 2, 2, 24, 24};
+  std::vector<sim::Runner*> machines = add_runners(world, 2, gpu);
+  std::deque<sim::Job*> waiting;
+  std::map<sim::Runner*, sim::Job*> running;
+  bool hangs = false;
+  bool is_halted = false;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Crowded, "usual congestion is info from the first day, and what to buy is told once") {
+  have_days(a_week);
+  if (GENERATE(false, true)) {
+    crash();
+    if (GENERATE(false, true)) change("DELETE FROM usual_waits; DELETE FROM usual_loads; DELETE FROM usual_demand");
+  }
+  push(24);
+  work_for(1h);
+  CHECK(field(incident("queue_starved"), "severity") == "info");
+  CHECK(field(incident("queue_starved"), "cause") == "all_busy");
+  work_for(3h);
+  CHECK(incidents("queue_starved").empty());
+  CHECK(boost::json::parse(get("/api/v1/report")).at("pools").at(0).at("incidents") == 1);
+  REQUIRE(slack.messages.size() == 1);
+  CHECK(field(incident("pool_undersized"), "severity") == "warning");
+  CHECK_CONTAINS(transcript_of(slack).front(), "more than its 2, the 95th percentile falls from 1h 50m");
+  CHECK_CONTAINS(transcript_of(slack).front(), "with the labels gpu,self-hosted");
+}
+
+TEST_CASE_METHOD(Crowded, "pool_undersized ends when the runners have come, and never while they can't be read") {
+  have_days(a_week);
+  add_runners(world, 22, gpu);
+  github.fail("/actions/runners", {503});
+  run_for(2h);
+  CHECK(incidents("pool_undersized").size() == 1);
+  github.fault = {};
+  run_for(2h);
+  CHECK(field(resolved(*this, "pool_undersized"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(Crowded, "one bad day makes nothing usual") {
+  have_days({4, 4, 4, 48, 4, 4, 4});
+  CHECK(incidents("pool_undersized").empty());
+  push(24);
+  CHECK(work_until_told() <= 27min);
+}
+
+TEST_CASE_METHOD(Crowded, "a full queue is a warning at twice its usual wait, or at busy_wait") {
+  const bool is_set = GENERATE(false, true);
+  if (is_set) options.policy.detect.busy_wait = 1h;
+  have_days(a_week);
+  push(60);
+  const Duration limit = is_set ? 60min : 2 * 110min + 5min;
+  const Duration delay = work_until_told();
+  CHECK(delay >= limit);
+  CHECK(delay <= limit + 2min);
+  CHECK(field(incident("queue_starved"), "severity") == "warning");
+}
+
+TEST_CASE_METHOD(Crowded, "a stall in the busiest hour is told as fast as at any other") {
+  have_days(a_week);
+  push(24);
+  work_for(1h);
+  const std::string cause = GENERATE("not_dispatching", "all_offline", "all_busy");
+  is_halted = cause == "not_dispatching";
+  hangs = cause == "all_busy";
+  set_online(machines, cause != "all_offline");
+  CHECK(work_until_told() <= (cause == "all_busy" ? 8min : heartbeat_bound));
+  CHECK(field(incident("queue_starved"), "cause") == cause);
+  CHECK_LACKS(field(incident("queue_starved"), "advice"), "Add runners");
+}
+
+TEST_CASE_METHOD(Crowded, "the waits of an outage don't become usual") {
+  world.now -= 7 * one_day;
+  for (int day = 0; day < 7; ++day) {
+    push(6);
+    is_halted = day >= 2;
+    work_for(20h, false);
+    is_halted = false;
+    work_for(4h, false);
+  }
+  run_for(20min);
+  push(24);
+  CHECK(work_until_told() <= 47min);
+}
+
+TEST_CASE_METHOD(Crowded, "an overloaded afternoon is one alert, though its waits come and go") {
+  run_for(1min);
+  for (int wave = 0; wave < 6; ++wave) {
+    push(6);
+    work_for(35min);
+  }
+  work_for(1h);
+  CHECK(slack.messages.size() == 2);
+  CHECK(field(resolved(*this, "queue_starved"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(Crowded, "a runner that takes a minute between two jobs is not idle") {
+  world.remove(*machines[1]);
+  run_for(1min);
+  push(8);
+  for (int job = 0; job < 7; ++job) {
+    work_for(9min);
+    is_halted = true;
+    work_for(150s);
+    is_halted = false;
+  }
+  for (const auto& message : hook.messages) CHECK(field(message.body.at("incident"), "severity") == "warning");
+  CHECK(events_of(hook) == Names{"firing"});
+}
+
+}  // namespace runnerwatch::test
