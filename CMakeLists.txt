@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(runnerwatch VERSION 0.2.0 LANGUAGES CXX)
+project(runnerwatch VERSION 0.3.0 LANGUAGES CXX)
 
 option(RUNNERWATCH_TESTS "Build the tests and the demo" OFF)
 set(RUNNERWATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as thread; ON is address,undefined")
@@ -62,6 +62,7 @@ install(PROGRAMS config/rerun-lost-jobs DESTINATION ${CMAKE_INSTALL_DATADIR}/run
 install(DIRECTORY config/grafana config/prometheus DESTINATION ${CMAKE_INSTALL_DATADIR}/runnerwatch)
 install(FILES config/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME runnerwatch)
 install(FILES docs/runnerwatch.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md PATTERN *.png)
 find_file(chart_js_licence copyright PATHS /usr/share/doc/libjs-chart.js NO_DEFAULT_PATH REQUIRED)
 install(FILES ${chart_js_licence} DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME chart.js-copyright)

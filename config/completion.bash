@@ -5,9 +5,12 @@ _runnerwatch() {
   case $3 in
     --config) compopt -o filenames && mapfile -t COMPREPLY < <(compgen -f -- "$2") && return ;;
     --state-dir) compopt -o filenames && mapfile -t COMPREPLY < <(compgen -d -- "$2") && return ;;
-    --json | --all | --commands | --dry-run | --debug | --send-test) ;;
+    --json | --anonymi[sz]e | --all | --commands | --dry-run | --debug | --send-test) ;;
     --*) COMPREPLY=() && return ;;
   esac
+  if [[ ${COMP_WORDS[1]} == record || ${COMP_WORDS[1]} == replay ]] && ((COMP_CWORD > 1)) && [[ $2 != -* ]]; then
+    compopt -o filenames && mapfile -t COMPREPLY < <(compgen -f -- "$2") && return
+  fi
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     [[ $word == -* ]] && break
     words+=("$word")

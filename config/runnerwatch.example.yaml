@@ -27,7 +27,7 @@ alerts:
     - name: slack
       slack: {webhook_url_file: slack-url}
       # min_severity: warning        # or info, critical
-      # match: {kind: [queue_starved], scope: acme, pool: "gpu*", repo: "acme/ml-*"}
+      # match: {kind: [queue_starved], cause: [not_scaling], scope: acme, pool: "gpu*", repo: "acme/ml-*"}
     # - name: threads
     #   slack: {token_file: slack-token, channel: "#ci"}
     # - name: bot
@@ -43,7 +43,7 @@ alerts:
   # group_wait: 30s                  # gather for this long before the first message
   # update_every: 5m                 # the least time between messages, unless the severity rises
   # resolve_after: 2m                # clear for this long before the end is announced
-  # repeat: 4h                       # remind of what is still open
+  # repeat: 4h                       # to the first reminder; it then doubles, up to a day
 
 poll:
   # interval: 30s                    # the pace for runners, and for anything near a deadline
@@ -51,6 +51,7 @@ poll:
 detect:
   # offline_after: 5m                # for a runner in mid-job, at most 2m
   # queue_wait: 10m
+  # busy_wait: auto                  # from this wait a full queue is a warning; auto learns what is usual
   # blind_after: 5m
   # failure_window: 30m              # how long a finished job counts, and how far back a start looks
   # latest_version: auto             # or a version to hold the fleet to, such as 2.319.0

@@ -60,6 +60,9 @@ class Injector {
       world_.remove(*machine);
       mend([&world = world_, machine] { world.runners[machine->id] = machine; });
     }
+    // It is told only if jobs come to wait.
+    Fault& fault = expect("heartbeat_lost", pool->name, "machines are deleted", 0s, one_day);
+    fault.has_a_length = false;
     return true;
   }
 

@@ -34,7 +34,7 @@ void check_against_golden(const std::string& name, const Lines& found) {
 }
 
 void add_fields(const std::string& path, const json::value& value, Lines& found) {
-  const bool keys_are_data = path.ends_with("].versions") || path.ends_with(".cutoffs") || path.ends_with(".causes");
+  const bool keys_are_data = path.ends_with("].versions") || path.ends_with(".cutoffs") || path.ends_with(".causes") || path.ends_with("days[].messages");
   if (!value.is_structured() || keys_are_data) found.insert(path);
   if (value.is_array()) {
     found.insert(path + "[]");
@@ -126,6 +126,12 @@ TEST_CASE_METHOD(Busy, "JSON fields and metrics are as the golden files have the
   for (const char* command : {"status", "report", "lost-jobs"}) add(command, ask({command}).out);
   for (const char* command : {"check", "check-config", "doctor"}) add(command, cli({command, "--json"}).out);
   add("explain", explain(run).out);
+  add("record", ask({"record", folder / "week.jsonl"}).out);
+  json::value replayed = json::parse(Process({program, "replay", folder / "week.jsonl", "--json"}).wait().out);
+  for (json::value& message : replayed.at("messages").as_array()) {
+    for (json::value& event : message.at("events").as_array()) event.at("incident") = nullptr;
+  }
+  add("replay", json::serialize(replayed));
   REQUIRE(await([&] { return !hook.incidents("firing", "queue_starved").empty(); }));
   for (const auto& attempt : act([&] { return hook.attempts; })) add("event", attempt.request.body);
   check_against_golden("fields", fields);
@@ -189,6 +195,10 @@ TEST_CASE_METHOD(Busy, "routes and exit codes are as the golden files have them"
   add("runner: no such runner", ask({"runner", "nobody"}));
   add("silence: no such silence", ask({"silence", "expire", "abc"}));
   add("silence: no admin token", ask({"silence", "expire", "abc", "--state-dir", folder / "absent"}));
+  add("record: written", ask({"record", folder / "week.jsonl"}));
+  add("record: can't write", ask({"record", folder / "absent/week.jsonl"}));
+  for (const auto& [when, file] : {std::pair{"replay: played", "week.jsonl"}, {"replay: a bad line", "bad.yaml"}, {"replay: no such file", "absent"}})
+    add(when, Process({program, "replay", folder / file}).wait());
   add("run: SIGTERM", stop());
   for (const char* command : {"status", "report"}) add("status, report: no daemon", ask({command}));
   act([&] { world.finish(world.jobs.begin()->second, "cancelled"); });
