@@ -234,7 +234,10 @@ class StoryAnnouncer final : public Announcer {
     Delivery delivery = story_so_far(id, thread, cast);
     delivery.event = event;
     delivery.story->news = std::move(news);
+    const Reach before = thread.reach;
     note_what_was_told(thread, cast);
+    // After a reminder in the night, the next day's queue is no news.
+    if (event == Event::reminder) thread.reach.widen_to(before);
     thread.shown = gist_of(cast);
     made.deliveries.push_back(note_as_told(std::move(delivery), now));
   }

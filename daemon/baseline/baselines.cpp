@@ -27,7 +27,7 @@ void trim_results(Map& all, Time horizon) {
 void Baselines::learn(const FinishedJob& job) {
   const Duration wait = std::max(job.started.value_or(job.ended) - job.queued, Duration{});
   const Duration length = job.started ? std::max<Duration>(job.ended - *job.started, 1s) : Duration{};
-  add_request(demand, job.pool, job.queue, job.queued, wait, length);
+  add_request(demand, job.pool, job.queue, job.queued, wait, length, job.waited_in_a_fault);
   if (!job.started) return;
   if (!job.waited_in_a_fault) {
     add_wait(waits, job.queue, job.queued, wait, wait >= job.queue_wait);

@@ -25,10 +25,10 @@ std::uint32_t number_of_queue(const ScopedName& queue) {
 }
 
 void add_request(Demand& demand, const ScopedName& pool, const ScopedName& queue, Time queued, Duration wait,
-                 Duration length) {
+                 Duration length, bool waited_in_a_fault) {
   const Time hour = std::chrono::floor<std::chrono::hours>(queued);
-  demand[{pool, hour}].push_back(
-      {number_of_queue(queue), whole_seconds(queued - hour), whole_seconds(wait), whole_seconds(length)});
+  demand[{pool, hour}].push_back({number_of_queue(queue), whole_seconds(queued - hour), whole_seconds(wait),
+                                  whole_seconds(length), waited_in_a_fault});
 }
 
 void trim_demand(Demand& demand, Time now) {

@@ -42,6 +42,19 @@ std::size_t usual_peak(const Loads& loads, const ScopedName& pool, Time now) {
   return on_a_busy_day(std::move(peaks));
 }
 
+std::size_t most_running(const Loads& loads, std::span<const ScopedName> pools, Time from, Time to) {
+  std::size_t most = 0;
+  for (Time at = start_of_slot(from) + Slot::length; at < to; at += Slot::length) {
+    std::size_t running = 0;
+    for (const ScopedName& pool : pools) {
+      const DayOfLoad* day = find_in(loads, std::pair(pool, start_of_day(at)));
+      if (const Slot* slot = day ? find_in(*day, number_of_slot(at)) : nullptr) running += slot->running;
+    }
+    most = std::max(most, running);
+  }
+  return most;
+}
+
 Duration longest_lull(const Loads& loads, std::span<const ScopedName> pools, std::size_t level, Time from, Time to) {
   std::vector<const DayOfLoad*> days;
   Duration longest{};

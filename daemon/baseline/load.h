@@ -26,6 +26,9 @@ void add_work(Loads& loads, const ScopedName& pool, Time started, Time ended);
 // The most jobs that it runs at once on a busy day; 0 until that is known.
 std::size_t usual_peak(const Loads& loads, const ScopedName& pool, Time now);
 
+// The most jobs that the pools together ran at once in that time.
+std::size_t most_running(const Loads& loads, std::span<const ScopedName> pools, Time from, Time to);
+
 // The longest stretch of that time in which the pools together started no job, and ran fewer than `level`.
 Duration longest_lull(const Loads& loads, std::span<const ScopedName> pools, std::size_t level, Time from, Time to);
 

@@ -13,6 +13,7 @@ struct Day {
   int overdue = 0;
   Duration longest{};
   std::vector<Duration> lulls;  // Of its autoscaler.
+  std::vector<std::size_t> sizes;
   Time waited_until = long_ago;
 };
 
@@ -31,6 +32,7 @@ void add_unless_in_outage(Day& day, const HourOfWaits& hour, const Loads& loads,
   // The waits of one lull can begin in several hours.
   if (!servers.are_autoscaled || hour.overdue == 0 || hour.longest_from < day.waited_until) return;
   day.lulls.push_back(lull);
+  day.sizes.push_back(most_running(loads, servers.pools, hour.longest_from, hour.longest_from + hour.longest));
   day.waited_until = hour.longest_from + hour.longest;
 }
 
@@ -52,6 +54,7 @@ UsualWait usual_wait(const Waits& waits, const Loads& loads, const ScopedName& q
   std::vector<Duration> longest;
   std::vector<Duration> longest_lulls;
   std::vector<Duration> lulls(2);
+  std::vector<std::size_t> sizes;
   int jobs = 0;
   Time first = never;
   for (const auto& [key, hours] : days_of(waits, queue) | std::views::reverse) {
@@ -66,6 +69,7 @@ UsualWait usual_wait(const Waits& waits, const Loads& loads, const ScopedName& q
     longest.push_back(day.longest);
     longest_lulls.push_back(day.lulls.empty() ? Duration{} : std::ranges::max(day.lulls));
     lulls.insert(lulls.end(), day.lulls.begin(), day.lulls.end());
+    sizes.insert(sizes.end(), day.sizes.begin(), day.sizes.end());
     if (usual.days == days_in_a_week) continue;
     ++usual.days;
     usual.days_with_long_waits += 20 * day.overdue > day.jobs ? 1 : 0;
@@ -75,6 +79,8 @@ UsualWait usual_wait(const Waits& waits, const Loads& loads, const ScopedName& q
   // What has happened once doesn't happen often.
   std::ranges::sort(lulls, std::greater{});
   usual.provisioning = std::min(on_a_busy_day(std::move(longest_lulls)), lulls[1]);
+  std::ranges::sort(sizes);
+  if (sizes.size() > 1) usual.size_when_full = sizes[sizes.size() / 5];
   return usual;
 }
 

@@ -34,6 +34,8 @@ inline constexpr Duration longest_provisioning = 2h;
 struct UsualWait {
   std::optional<Duration> longest;  // On a busy day. Empty until there are enough jobs to tell.
   Duration provisioning{};          // For which its autoscaler often starts nothing, though it is below its peak.
+  std::size_t size_when_full =
+      0;  // The jobs that its autoscaled pools run at once, in all but a few of its long waits.
 
   // Of the last seven days with jobs.
   int days = 0;

@@ -17,6 +17,7 @@ constexpr int patience_with_a_backlog = 6;
 
 constexpr auto faults = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"all_offline", "its runners were offline"},
+    {"all_busy", "its runners were stuck"},
     {"not_scaling", "its autoscaler added no runner"},
     {"not_dispatching", "GitHub gave its runners no job"},
     {"no_matching_runner", "no runner had its labels"},
@@ -28,6 +29,11 @@ constexpr auto faults = std::to_array<std::pair<std::string_view, std::string_vi
 std::string_view fault_named(std::string_view cause) {
   const auto* found = std::ranges::find(faults, cause, [](const auto& fault) { return fault.first; });
   return found == faults.end() ? "" : found->second;
+}
+
+bool was_a_fault(const Finding& last) {
+  if (last.cause != "all_busy") return !fault_named(last.cause).empty();
+  return !last.is_a_full_queue() && last.caused_by && last.caused_by->kind == "runner_stuck";
 }
 
 // The outage was over before any job was overdue.
@@ -51,7 +57,7 @@ std::optional<Drain> drain_of(const Finding& finding, const fleet::Survey& surve
                               const QueueCause& now, const Finding* last) {
   const std::size_t length = finding.extent();
   if (!last || !last->drains()) {
-    const bool was_mended = last ? !fault_named(last->cause).empty() : waited_out_an_outage(witness, now);
+    const bool was_mended = last ? was_a_fault(*last) : waited_out_an_outage(witness, now);
     return now.is_full && was_mended ? std::optional(Drain{survey.now, length, survey.now}) : std::nullopt;
   }
   Drain drain = *last->as<Starvation>()->drain;

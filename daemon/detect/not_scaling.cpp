@@ -57,6 +57,26 @@ bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& bus
   return may_be_a_limit && peak.reached_at > lately && busy.size() + pending.size() <= peak.online;
 }
 
+// The most jobs that its pools have lately run at once, if that is half or less of what they do when jobs wait long.
+std::optional<std::size_t> shrunken_size(const Wait& wait, const Runners& busy, const fleet::UsualQueue& usual) {
+  constexpr std::size_t smallest_that_tells = 4;
+  if (usual.size_when_full < smallest_that_tells || 2 * busy.size() > usual.size_when_full) return std::nullopt;
+  const Time lately = wait.survey.now - wait.survey.fleet.thresholds(wait.job).queue_wait;
+  std::multimap<Time, int> changes;
+  for (const PoolEntry* pool : wait.pools) {
+    for (const fleet::Job* job : wait.survey.pools.at(pool->first).jobs) {
+      if (job->completed.value_or(never) < lately) continue;
+      changes.emplace(*job->started + 1ms, 1);
+      changes.emplace(job->completed.value_or(never), -1);
+    }
+  }
+  std::ptrdiff_t running = 0;
+  auto most = std::ssize(busy);
+  for (const auto& [_, change] : changes) most = std::max(most, running += change);
+  if (most == 0 || std::cmp_greater(2 * most, usual.size_when_full)) return std::nullopt;
+  return most;
+}
+
 // When GitHub stopped letting the pool's image register or take jobs, if it has.
 std::optional<Time> refused_since(const fleet::Survey& survey, const fleet::Pool& pool) {
   const auto* cutoff = pool.image_version ? find_in(survey.fleet.versions.cutoffs, *pool.image_version) : nullptr;
@@ -168,8 +188,9 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   const fleet::UsualQueue usual = fleet::usual_of(wait.survey.fleet, wait.job);
   // A single runner is a limit only where jobs usually wait for it.
   const bool has_a_known_peak = usual.longest && (usual.peak > 1 || usual.days_with_long_waits > 0);
-  const bool is_at_a_limit =
-      std::ranges::any_of(pools, is_full) || (has_a_known_peak && usual.peak > 0 && busy.size() >= usual.peak);
+  const auto shrunken = shrunken_size(wait, busy, usual);
+  const bool is_at_a_limit = !shrunken && (std::ranges::any_of(pools, is_full) ||
+                                           (has_a_known_peak && usual.peak > 0 && busy.size() >= usual.peak));
   if (is_at_a_limit && !busy.empty()) return std::nullopt;
   // The next runner shows in the list only a moment after the last has left it.
   const auto was_just_full = [&](const PoolEntry* each) {
@@ -177,15 +198,17 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   };
   if (is_at_a_limit && (!pending.empty() || std::ranges::any_of(pools, was_just_full)))
     return between_runners(wait, pending);
-  if (auto slow = awaiting_capacity(wait, busy, usual)) return slow;
+  if (auto slow = shrunken ? std::nullopt : awaiting_capacity(wait, busy, usual)) return slow;
 
   const bool any_at_work = std::ranges::count(wait.matching, RunnerState::busy, &RunnerView::state) > 0;
-  std::string_view reason = any_at_work ? "adds no runner" : "has no runner online";
+  std::string reason = any_at_work ? "adds no runner" : "has no runner online";
   if (!pending.empty()) reason = "registers runners that never connect";
+  if (shrunken)
+    reason = fmt::format("runs only {} at once, where {} are usual", count_of(*shrunken, "job"), usual.size_when_full);
   return QueueCause{.cause = "not_scaling",
                     .reason = fmt::format("its autoscaled pool {}", reason),
                     .evidence = evidence_of(wait, pool, busy, offline),
-                    .advice = pending.empty()
+                    .advice = pending.empty() || shrunken
                                   ? "Check the autoscaler: its log, its limit, pending pods or machines, "
                                     "and the quota and capacity behind it."
                                   : "Look at a new pod or machine: whether it is scheduled, gets its image, "

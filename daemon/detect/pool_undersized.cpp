@@ -93,6 +93,12 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
                   fmt::format("With the runners that there are now, 19 jobs in 20 start within {}.",
                               describe(*shortfall->advice.p95_now))};
   }
+  // An outage leaves too few jobs to tell by.
+  const auto is_down = [&](const std::string& pool) {
+    const fleet::PoolView* view = find_in(survey.pools, fleet::ScopedName{last.key.scope, pool});
+    return view && !view->runners.empty() && view->online() == 0;
+  };
+  if (std::ranges::any_of(last.pools, is_down)) return std::nullopt;
   const auto is_staffed = [&](const std::string& pool) { return survey.fleet.pools.contains({last.key.scope, pool}); };
   if (std::ranges::none_of(last.pools, is_staffed)) return Ending{Resolution::runners_removed, "Its runners are gone."};
   return Ending{Resolution::window_passed, "The last week's jobs no longer show that long waits are usual there."};

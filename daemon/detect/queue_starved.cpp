@@ -204,6 +204,11 @@ std::optional<Judged> judge_queue(const fleet::Survey& survey, const QueueView& 
       continue;
     auto cause = why_waiting(survey, *witness, decide_by(survey.fleet, *witness, last));
     if (!cause) continue;
+    // Runners that have only just gone offline don't make a warning usual.
+    const auto is_offline = [](const fleet::RunnerView* view) { return view->runner->offline(); };
+    if (last && last->severity > Severity::info && cause->severity == Severity::info &&
+        std::ranges::any_of(cause->runners, is_offline))
+      continue;
     const bool was_a_full_warning = last && last->is_a_full_queue() && !last->is_usual_congestion();
     if (was_a_full_warning && !cause->is_full && !fleet::is_overdue(survey.fleet, *witness)) continue;
     if (cause->is_full && cause->severity == Severity::info && was_a_full_warning &&

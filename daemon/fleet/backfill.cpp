@@ -1,6 +1,7 @@
 #include "fleet/backfill.h"
 
 #include "fleet/diagnosis.h"
+#include "fleet/matrix.h"
 
 namespace runnerwatch::fleet {
 
@@ -18,6 +19,7 @@ void take_past_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listin
     place_past_job(fleet, repo, job);
     run.jobs.emplace(report.id, std::move(job));
   }
+  time_legs_from_their_turns(fleet, run);
 }
 
 void record_past_jobs(Fleet& fleet, const Run& run) {

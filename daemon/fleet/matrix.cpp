@@ -46,7 +46,33 @@ bool has_room(const Fleet& fleet, const Job& job) {
     }
   }
   // That is the weaker sign, so it takes a name that GitHub gives only to a leg.
-  return contains(job.name, " (") && autoscaled > 0 && 2 * autoscaled < usual_of(fleet, job).peak;
+  return contains(job.name, " (") && autoscaled > 0 && 2 * autoscaled <= usual_of(fleet, job).peak;
+}
+
+std::optional<Turns> turns_of(const std::vector<const JobReport*>& legs) {
+  std::vector<Time> ends;
+  for (const JobReport* leg : legs) {
+    if (leg->started) ends.push_back(*leg->completed);
+  }
+  std::ranges::sort(ends);
+  Turns turns{legs.front()->labels};
+  for (const JobReport* leg : legs) {
+    const Time start = leg->started.value_or(*leg->completed);
+    const auto later = std::ranges::upper_bound(ends, start);
+    if (later == ends.begin()) {
+      turns.at_once += leg->started ? 1 : 0;
+      continue;
+    }
+    if (leg->started && start - *std::prev(later) > Thresholds().handover()) return std::nullopt;
+    turns.released[leg->id] = std::max(leg->started ? *std::prev(later) : start, leg->created);
+  }
+  const auto runs_more = [&](const JobReport* leg) {
+    const auto is_running = [&](const JobReport* other) {
+      return other->started && other->started <= leg->started && other->completed > leg->started;
+    };
+    return std::cmp_greater(std::ranges::count_if(legs, is_running), turns.at_once);
+  };
+  return turns.released.size() < 2 || std::ranges::any_of(legs, runs_more) ? std::nullopt : std::optional(turns);
 }
 
 }  // namespace
@@ -61,6 +87,35 @@ bool has_a_running_leg(const Fleet& fleet, const Job& job) {
   }
   // Most matrices that span systems have no limit, and one of their pools can stall by itself.
   return runs_elsewhere && legs_take_turns(run, job, fleet.thresholds(job).handover());
+}
+
+std::vector<Turns> turns_among(const std::vector<const JobReport*>& jobs) {
+  constexpr std::size_t largest_matrix = 256;
+  std::map<std::tuple<std::string, std::string, int>, std::vector<const JobReport*>> matrices;
+  for (const JobReport* job : jobs) {
+    if (const std::size_t values = job->name.find(" ("); values != std::string::npos && job->completed)
+      matrices[{job->name.substr(0, values), job->labels.joined(), job->attempt}].push_back(job);
+  }
+  std::vector<Turns> found;
+  for (const auto& [_, legs] : matrices) {
+    if (auto turns = legs.size() <= largest_matrix ? turns_of(legs) : std::nullopt) found.push_back(std::move(*turns));
+  }
+  return found;
+}
+
+void time_legs_from_their_turns(const Fleet& fleet, Run& run) {
+  std::vector<const JobReport*> jobs;
+  jobs.reserve(run.jobs.size());
+  for (const auto& [_, job] : run.jobs) jobs.push_back(&job);
+  for (const Turns& turns : turns_among(jobs)) {
+    std::size_t runners = 0;
+    for (const RunnerList* list : fleet.lists_serving(fleet.repos.at(run.repo))) {
+      for (const auto& [_, runner] : list->runners)
+        runners += !runner.ephemeral && runner.online && runner.offered.covers(turns.labels) ? 1 : 0;
+    }
+    if (runners <= turns.at_once) continue;
+    for (const auto& [id, released] : turns.released) run.jobs.at(id).queued_at = released;
+  }
 }
 
 void find_legs_held_back(Fleet& fleet, Time now) {

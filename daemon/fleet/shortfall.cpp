@@ -38,7 +38,11 @@ LastWeek last_week_of(const Fleet& fleet) {
     for (const baseline::Request& request : requests) {
       const auto [place, is_new] = places.try_emplace({pool, request.queue});
       if (is_new) place->second = place_of(pool, request.queue);
-      if (place->second) place->second->push_back({hour + request.offset * 1s, request.wait * 1s, request.length * 1s});
+      if (place->second)
+        place->second->push_back({.queued = hour + request.offset * 1s,
+                                  .wait = request.wait * 1s,
+                                  .length = request.length * 1s,
+                                  .waited_in_a_fault = request.waited_in_a_fault});
     }
   }
   return week;

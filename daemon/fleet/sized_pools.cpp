@@ -87,7 +87,8 @@ sizing::Load load_of(const std::vector<SizedPool>& pools, const PastWork& work) 
     const std::uint32_t ran_in = serves == of_own_pool.end() ? of_own_pool.at(0) : *serves;
     if (serves == of_own_pool.end()) serving.push_back(ran_in);
     for (const sizing::Job& job : jobs)
-      load.jobs.push_back({job.queued, job.wait, job.length, static_cast<std::uint32_t>(load.queues.size()), ran_in});
+      load.jobs.push_back({job.queued, job.wait, job.length, static_cast<std::uint32_t>(load.queues.size()), ran_in,
+                           job.waited_in_a_fault});
     load.queues.push_back(std::move(serving));
   }
   return load;

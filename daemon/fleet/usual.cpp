@@ -47,17 +47,17 @@ void learn_from(Fleet& fleet, const std::string& scope, const JobRecord& job, ba
   const ScopedName queue{scope, job.runs_on};
   const QueueHistory* history = find_in(fleet.queues, queue);
   const Result if_not_passed = job.conclusion == "failure" ? Result::failed : Result::neither;
-  fleet.baselines.learn(
-      {.queue = queue,
-       .pool = job.pool,
-       .queued = job.queued,
-       .started = job.started,
-       .ended = job.ended,
-       .result = job.conclusion == "success" ? Result::passed : if_not_passed,
-       .kind = kind,
-       .static_runner = job.on_static_runner ? job.runner : "",
-       .queue_wait = fleet.policy.thresholds(job.pool).queue_wait,
-       .waited_in_a_fault = history && job.queued <= history->fault_to && job.started >= history->fault_from});
+  fleet.baselines.learn({.queue = queue,
+                         .pool = job.pool,
+                         .queued = job.queued,
+                         .started = job.started,
+                         .ended = job.ended,
+                         .result = job.conclusion == "success" ? Result::passed : if_not_passed,
+                         .kind = kind,
+                         .static_runner = job.on_static_runner ? job.runner : "",
+                         .queue_wait = fleet.policy.thresholds(job.pool).queue_wait,
+                         .waited_in_a_fault = history && job.queued <= history->fault_to &&
+                                              job.started.value_or(job.ended) >= history->fault_from});
 }
 
 void note_fault_in_queue(Fleet& fleet, const ScopedName& queue, Time from, Time to) {

@@ -78,6 +78,7 @@ RecordedJob job_in(const Fields& fields) {
   // No self-hosted runner is older, and a wrong time would have years played.
   constexpr std::chrono::sys_days first_day{std::chrono::year(2019) / 1 / 1};
   if (job.created < first_day) throw BadLine(R"("created_at" is before GitHub Actions began)");
+  if (job.started.value_or(never) < first_day) throw BadLine(R"("started_at" is before GitHub Actions began)");
   if (job.runner_group.empty() && job.runner_name.starts_with("GitHub Actions ")) job.runner_group = "GitHub Actions";
   return job;
 }

@@ -64,16 +64,20 @@ void leave_out_stale_jobs(Recording& recording, Time end, Notes& notes) {
   };
   if (recording.header || std::ranges::none_of(recording.jobs, is_stale)) return;
   const std::size_t unfinished = std::erase_if(recording.jobs, [](const RecordedJob& job) { return !job.completed; });
-  notes.push_back(fmt::format("{} no end, and so no part in it: the file doesn't say when they were last seen.",
-                              count_of(unfinished, "job has", "jobs have")));
+  notes.push_back(fmt::format("{} left out, since the file doesn't say when each was last seen.",
+                              count_of(unfinished, "unfinished job was", "unfinished jobs were")));
 }
 
 void note_runners(const Recording& recording, const std::vector<StaticRunner>& runners, Time from, Notes& notes) {
   const Time watched_from = recording.header ? recording.header->watched_from : never;
   if (recording.header) {
-    notes.push_back(
-        fmt::format("It has {}, with the labels of when it was made. Any other runner is listed while it has a job.",
-                    count_of(runners.size(), "static runner")));
+    const std::size_t listed = recording.header->static_runners.size();
+    notes.push_back(fmt::format(
+        "It lists {}, with the labels of when it was made.{} Any other runner is listed while it has a job.",
+        count_of(listed, "static runner"),
+        runners.size() > listed
+            ? fmt::format(" {} more had gone by then, and left after the last job.", runners.size() - listed)
+            : ""));
   } else {
     notes.push_back(
         fmt::format("It has no runner list. {} several jobs, which marks a static runner, with the labels of those "

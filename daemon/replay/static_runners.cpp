@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/collections.h"
+#include "fleet/matrix.h"
 #include "fleet/policy.h"
 #include "fleet/scale_sets.h"
 
@@ -23,13 +24,28 @@ bool is_one_machine(const Jobs& jobs) {
          !fleet::names_a_scale_set(jobs.front()->runner_name);
 }
 
+// They may have waited for their matrix's max-parallel, and so say nothing of an idle runner.
+std::set<fleet::Id> legs_that_took_turns(const Recording& recording) {
+  std::map<fleet::Id, std::vector<const fleet::JobReport*>> runs;
+  for (const RecordedJob& job : recording.jobs) runs[job.run].push_back(&job);
+  std::set<fleet::Id> legs;
+  for (const auto& [_, jobs] : runs) {
+    for (const fleet::Turns& turns : fleet::turns_among(jobs)) {
+      for (const auto& [id, released] : turns.released) legs.insert(id);
+    }
+  }
+  return legs;
+}
+
 // When jobs waited that a runner could have taken.
 class Backlogs {
  public:
   Backlogs(const Recording& recording, Time end) {
+    const std::set<fleet::Id> legs = legs_that_took_turns(recording);
     for (const RecordedJob& job : recording.jobs) {
       const Spell wait{job.created, job.started.value_or(job.completed.value_or(end))};
-      if (wait.to - wait.from > longest_handover && !job.labels.empty() && job.status != fleet::JobStatus::held)
+      if (wait.to - wait.from > longest_handover && !legs.contains(job.id) && !job.labels.empty() &&
+          job.status != fleet::JobStatus::held)
         waits_[{fleet::owner_of(job.repo), job.labels.joined()}].push_back(wait);
     }
   }
@@ -56,38 +72,41 @@ class Backlogs {
   std::map<std::pair<std::string, std::string>, Spells> merged_;
 };
 
-// From when it should have taken a job, before it took the next. One that it took at once shows that it was idle.
-Time silent_from(const Spells& backlogs, Time free_at, const RecordedJob& next) {
-  const auto backlog = std::ranges::lower_bound(backlogs, *next.started, {}, &Spell::to);
-  if (*next.started - next.created <= longest_handover || backlog == backlogs.end()) return *next.started;
-  return std::min(std::max(backlog->from, free_at), *next.started);
+// Takes the waits within a gap between its jobs for its other work, and returns the span of the long ones.
+std::optional<Spell> explain_gap(StaticRunner& runner, const Spells& backlogs, Spell gap) {
+  std::optional<Spell> outage;
+  for (auto each = std::ranges::upper_bound(backlogs, gap.from, {}, &Spell::to);
+       each != backlogs.end() && each->from < gap.to; ++each) {
+    const Spell silence{std::max(each->from, gap.from), std::min(each->to, gap.to)};
+    if (silence.to - silence.from >= silence_of_an_outage) {
+      outage = {outage.value_or(silence).from, silence.to};
+    } else if (silence.to - silence.from > longest_handover) {
+      runner.at_unrecorded_work.push_back(silence);
+    }
+  }
+  if (outage)
+    std::erase_if(runner.at_unrecorded_work,
+                  [&](const Spell& work) { return work.from > outage->from && work.to < outage->to; });
+  return outage;
 }
 
-void assume_outage(StaticRunner& runner, Spell spell) {
-  runner.offline.push_back(spell);
-  ++runner.assumed_outages;
-}
-
-void explain_silences(StaticRunner& runner, const Jobs& jobs, const Spells& backlogs, Time watched_from) {
+void explain_silences(StaticRunner& runner, const Jobs& jobs, const Spells& backlogs,
+                      const std::optional<Header>& header) {
+  const Time watched_from = header ? header->watched_from : never;
+  Time known_from = std::min(watched_from, runner.registered.to);
+  for (const Spell& spell : runner.offline) known_from = std::min(known_from, spell.from);
+  const auto assume = [&](Spell outage) {
+    runner.offline.push_back(outage);
+    ++runner.assumed_outages;
+  };
   Time free_at = long_ago;
   for (const RecordedJob* job : jobs) {
-    const Spell silence{silent_from(backlogs, free_at, *job), *job->started};
-    const bool is_long = silence.to - silence.from >= silence_of_an_outage;
-    if (silence.to < watched_from && silence.to - silence.from > longest_handover) {
-      if (!is_long) {
-        runner.at_unrecorded_work.push_back(silence);
-      } else if (job == jobs.front()) {
-        runner.registered.from = silence.to;
-      } else {
-        assume_outage(runner, silence);
-      }
-    }
+    if (const auto outage = explain_gap(runner, backlogs, {free_at, std::min(*job->started, known_from)}))
+      job == jobs.front() ? void(runner.registered.from = outage->to) : assume(*outage);
     free_at = std::max(free_at, job->completed.value_or(never));
   }
-  if (free_at == never || watched_from != never) return;
-  const auto last = std::ranges::find_if(
-      backlogs, [&](const Spell& each) { return each.to - std::max(each.from, free_at) >= silence_of_an_outage; });
-  if (last != backlogs.end()) assume_outage(runner, {std::max(last->from, free_at)});
+  if (const auto outage = explain_gap(runner, backlogs, {free_at, known_from}))
+    assume({outage->from, header ? outage->to : never});
 }
 
 // One that never came back was removed when another with its labels took its place.
@@ -128,11 +147,10 @@ std::vector<StaticRunner> static_runners_in(const Recording& recording, Time end
   for (const auto& [name, recorded] : known) {
     StaticRunner& runner = runners.emplace_back(StaticRunner{recorded});
     const Jobs* jobs = find_in(jobs_of, name);
-    if (jobs) explain_silences(runner, *jobs, backlogs.of(runner), header.watched_from);
-    std::ranges::sort(runner.offline, {}, &Spell::from);
     // It was gone when the recording was made.
-    if (unlisted.contains(name) && runner.assumed_outages == 0)
-      runner.registered.to = jobs->back()->completed.value_or(never);
+    if (unlisted.contains(name)) runner.registered.to = jobs->back()->completed.value_or(never);
+    if (jobs) explain_silences(runner, *jobs, backlogs.of(runner), recording.header);
+    std::ranges::sort(runner.offline, {}, &Spell::from);
   }
   note_replacements(runners);
   return runners;

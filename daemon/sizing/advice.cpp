@@ -41,7 +41,7 @@ std::vector<Load> divided(const Load& whole, const std::vector<Places>& sets) {
     const auto [set, first] = pools[whole.queues[job.queue].front()];
     // Its runner has lost those labels since.
     const std::uint32_t pool = pools[job.pool].first == set ? pools[job.pool].second : first;
-    loads[set].jobs.push_back({job.queued, job.wait, job.length, queues[job.queue], pool});
+    loads[set].jobs.push_back({job.queued, job.wait, job.length, queues[job.queue], pool, job.waited_in_a_fault});
   }
   return loads;
 }
@@ -90,7 +90,7 @@ class Adviser {
     const Load& load = trial_.load();
     const auto ran = static_cast<std::size_t>(std::ranges::count_if(load.jobs, &Job::ran));
     const Duration span = load.jobs.empty() ? Duration{} : load.jobs.back().queued - load.jobs.front().queued;
-    if (sum_of(now_) == 0) return "no advice: it has no runner now";
+    if (sum_of(now_) == 0) return "no advice: it has no runner now, and no autoscaler has been seen to start one";
     if (ran < fewest_jobs || span < shortest_history) {
       return fmt::format("no advice yet: it takes {} jobs over about a day, and has {} over {}", fewest_jobs, ran,
                          describe(span));
@@ -183,7 +183,7 @@ class Adviser {
     const std::int64_t had = sum_of(now_);
     const std::int64_t change = sum_of(sizes) - had;
     if (pools_.size() == 1 && is_autoscaled_)
-      return fmt::format("a limit of {}, where it usually peaks at {}", sizes.front(), had);
+      return fmt::format("a limit of {} (it usually peaks at {})", sizes.front(), had);
     const std::string amount = fmt::format("{} {}", std::abs(change), change > 0 ? "more" : "fewer");
     if (pools_.size() == 1) return fmt::format("{} than its {}", amount, had);
     std::vector<std::string> parts;

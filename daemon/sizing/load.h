@@ -28,6 +28,7 @@ struct Job {
   Duration length{};  // 0 if it was cancelled after that wait.
   std::uint32_t queue = 0;
   std::uint32_t pool = 0;  // That ran it.
+  bool waited_in_a_fault = false;
 
   bool ran() const { return length > 0s; }
 };

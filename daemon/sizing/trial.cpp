@@ -35,7 +35,7 @@ Trial::Trial(Load load) : load_(std::move(load)) {
   for (Job& job : load_.jobs) {
     leave_out_off_hours(job, load_);
     if (!job.ran()) continue;
-    waits.push_back(job.wait);
+    if (!job.waited_in_a_fault) waits.push_back(job.wait);
     lengths[job.queue].push_back(job.length);
   }
   std::ranges::stable_sort(load_.jobs, {}, &Job::queued);

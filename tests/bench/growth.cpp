@@ -10,6 +10,7 @@
 #include "judge/clues.h"
 #include "loopback/system.h"
 #include "notify/outbox.h"
+#include "replay/replay.h"
 #include "sim/shapes.h"
 
 namespace {
@@ -111,6 +112,32 @@ Work outbox(int messages) {
   };
 }
 
+// A job every two minutes, on five machines.
+Work recording(int jobs) {
+  std::vector<std::string> lines;
+  lines.reserve(jobs);
+  for (int n = 1; n <= jobs; ++n) {
+    const Time queued = now + n * 2min;
+    lines.push_back(replay::line_of({{.id = n,
+                                      .run = n,
+                                      .name = "build",
+                                      .status = fleet::JobStatus::completed,
+                                      .conclusion = "success",
+                                      .labels = fleet::Labels({"self-hosted"}),
+                                      .created = queued,
+                                      .started = queued + 5s,
+                                      .completed = queued + 8min,
+                                      .runner_name = fmt::format("metal-{}", n % 5)},
+                                     "acme/app"},
+                                    nullptr));
+  }
+  return [lines] {
+    replay::Recording read;
+    for (const std::string& line : lines) read.add_line(line);
+    replay::play(std::move(read), {}, long_ago, [](const replay::Message&) {});
+  };
+}
+
 // The least time of several, in milliseconds, and the most memory, in KiB.
 std::pair<double, double> cost_of(const Work& work) {
   std::chrono::duration<double, std::milli> least = 1h;
@@ -144,7 +171,8 @@ int main() try {
                        measure("annotations", annotations, 100),
                        measure("steps in a webhook's form", webhook, 100),
                        measure("repositories and pools", configuration, 50),
-                       measure("messages in an outbox", outbox, 50)};
+                       measure("messages in an outbox", outbox, 50),
+                       measure("jobs in a recording", recording, 200)};
   return std::ranges::count(met, false) == 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "bench: %s\n", error.what());

@@ -34,7 +34,8 @@ void check_against_golden(const std::string& name, const Lines& found) {
 }
 
 void add_fields(const std::string& path, const json::value& value, Lines& found) {
-  const bool keys_are_data = path.ends_with("].versions") || path.ends_with(".cutoffs") || path.ends_with(".causes") || path.ends_with("days[].messages");
+  const bool keys_are_data = path.ends_with("].versions") || path.ends_with(".cutoffs") || path.ends_with(".causes") ||
+                             path.ends_with("days[].messages");
   if (!value.is_structured() || keys_are_data) found.insert(path);
   if (value.is_array()) {
     found.insert(path + "[]");
@@ -197,7 +198,9 @@ TEST_CASE_METHOD(Busy, "routes and exit codes are as the golden files have them"
   add("silence: no admin token", ask({"silence", "expire", "abc", "--state-dir", folder / "absent"}));
   add("record: written", ask({"record", folder / "week.jsonl"}));
   add("record: can't write", ask({"record", folder / "absent/week.jsonl"}));
-  for (const auto& [when, file] : {std::pair{"replay: played", "week.jsonl"}, {"replay: a bad line", "bad.yaml"}, {"replay: no such file", "absent"}})
+  for (const auto& [when, file] : {std::pair{"replay: played", "week.jsonl"},
+                                   {"replay: a bad line", "bad.yaml"},
+                                   {"replay: no such file", "absent"}})
     add(when, Process({program, "replay", folder / file}).wait());
   add("run: SIGTERM", stop());
   for (const char* command : {"status", "report"}) add("status, report: no daemon", ask({command}));

@@ -78,8 +78,20 @@ TEST_CASE_METHOD(Replays, "replay shows what would have been sent, when, and wha
   const Names headings = headings_of(file);
   REQUIRE(headings.size() == 2);
   CHECK(headings.front().starts_with("2026-03-02T09:40"));
-  CHECK_CONTAINS(headings.front(), "no runner has all these labels");
+  CHECK_CONTAINS(headings.front(), "critical: queue starvation for lnux,self-hosted");
   CHECK(headings_of(file, "detect: {queue_wait: 1h}").empty());
+}
+
+TEST_CASE_METHOD(Replays,
+                 "replay takes a long silence beside waiting jobs for an outage, unless the runner was removed") {
+  std::string lines;
+  for (int n = 1; n <= 4; ++n) lines += job_line(n, "linux", n * 10min, 5s, "metal-1");
+  lines += job_line(5, "linux", 1h, 2h, "") + job_line(6, "linux", 5h, 5s, "metal-1");
+  CHECK(headings_of(folder.write("silent.jsonl", lines)).at(0) ==
+        "2026-03-02T10:05:30Z critical: heartbeat loss in linux,self-hosted");
+
+  lines.insert(1, R"("recording": {"recorded_at": "2026-03-02T16:00:00Z", "static_runners": []},)");
+  CHECK_CONTAINS(replay(folder.write("removed.jsonl", lines)).out, "1 more had gone by then");
 }
 
 TEST_CASE_METHOD(Replays, "replay sends nothing to the receivers, and needs none of their secrets") {

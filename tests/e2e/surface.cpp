@@ -79,6 +79,7 @@ std::set<std::string> words() {
   for (const judge::Cause& cause : judge::built_in_causes()) found.insert(fmt::format("cause {}", cause.name));
   // These are in no table at run time.
   for (const auto& [file, pattern] : {std::pair{"queue_cause.cpp", R"re(\.cause = "(\w+)")re"},
+                                      std::pair{"busy_runners.cpp", R"re(\.cause = "(\w+)")re"},
                                       std::pair{"not_scaling.cpp", R"re(\.cause = "(\w+)")re"},
                                       std::pair{"github_degraded.cpp", R"re(string_view cause_\w+ = "(\w+)")re"},
                                       std::pair{"monitor_blind.cpp", R"re(return "(\w+)";)re"},

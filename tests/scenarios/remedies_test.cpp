@@ -35,13 +35,19 @@ struct Remedies : Scenario {
 TEST_CASE_METHOD(Remedies, "a queue behind a wedged job is tied to that runner") {
   sim::Runner& runner = *add_runners(world, 1, gpu).front();
   pass_builds_on(runner);
-  build_on(runner);
+  sim::Job& wedged = build_on(runner);
   run_for(5min);
+  sim::Job& next = world.queue(gpu);
   world.queue(gpu);
   run_for(queue_bound);
   CHECK(advice() == "Free metal-1: cancel the job, or restart the runner.");
   CHECK(kind_behind_the_queue() == "runner_stuck");
   CHECK(slack.messages.size() == 1);
+
+  world.finish(wedged, "cancelled");
+  world.start(next, runner);
+  run_for(3min);
+  CHECK_CONTAINS(advice(), "nothing more to mend");
 }
 
 TEST_CASE_METHOD(Remedies, "a queue behind a runner that is busy with no job asks for a restart") {

@@ -9,7 +9,7 @@ struct Crowded : Stored {
 
   void push(int jobs) {
     sim::Run& run = world.add_run();
-    for (int n = 0; n < jobs; ++n) waiting.push_back(&world.queue(run, gpu));
+    for (int n = 0; n < jobs; ++n) waiting.push_back(&world.queue(run, most_pods > 0 ? sim::Labels{"gpu"} : gpu));
     for (sim::Job* job : run.jobs) job->name = "train";
   }
 
@@ -18,6 +18,11 @@ struct Crowded : Stored {
       for (auto& [runner, job] : running) {
         if (job && runner->online && !hangs && world.now >= *job->started + 10min)
           world.finish(*std::exchange(job, nullptr));
+      }
+      while (world.runners.size() < std::min(most_pods, waiting.size() + world.runners.size())) {
+        sim::Runner& pod = world.add_pod("gpu");
+        running[&pod] = &world.start(*waiting.front(), pod);
+        waiting.pop_front();
       }
       for (auto& [_, runner] : world.runners) {
         if (waiting.empty() || runner->busy || !runner->online || is_halted) continue;
@@ -48,6 +53,7 @@ struct Crowded : Stored {
   std::vector<sim::Runner*> machines = add_runners(world, 2, gpu);
   std::deque<sim::Job*> waiting;
   std::map<sim::Runner*, sim::Job*> running;
+  std::size_t most_pods = 0;  // Of a scale set that takes the machines' place.
   bool hangs = false;
   bool is_halted = false;
 };
@@ -114,6 +120,58 @@ TEST_CASE_METHOD(Crowded, "a stall in the busiest hour is told as fast as at any
   CHECK(work_until_told() <= (cause == "all_busy" ? 8min : heartbeat_bound));
   CHECK(field(incident("queue_starved"), "cause") == cause);
   CHECK_LACKS(field(incident("queue_starved"), "advice"), "Add runners");
+}
+
+TEST_CASE_METHOD(Crowded, "an autoscaler at its usual limit is full, and one far below it has stalled") {
+  for (const sim::Runner* machine : machines) world.remove(*machine);
+  most_pods = 8;
+  have_days({96, 96, 96, 96, 96});
+  most_pods = GENERATE(8, 3);
+  push(96);
+  work_for(queue_bound + 2min);
+  CHECK(field(incident("queue_starved"), "severity") == (most_pods == 8 ? "info" : "critical"));
+  work_for(90min);
+  CHECK(hook.incidents("resolved", "queue_starved").empty());
+  CHECK_CONTAINS(field(incident("queue_starved"), "summary"),
+                 most_pods == 8 ? "all 8 runners are busy" : "runs only 3 jobs at once, where 8 are usual");
+}
+
+TEST_CASE_METHOD(Crowded, "a stall doesn't become usual when its runners go offline") {
+  have_days(a_week);
+  is_halted = true;
+  push(2);
+  work_until_told();
+  set_online(machines, false);
+  work_for(10min);
+  CHECK(hook.incidents("resolved", "queue_starved").empty());
+  CHECK(field(incident("queue_starved"), "cause") == "all_offline");
+}
+
+TEST_CASE_METHOD(Crowded, "past legs that took turns beside spare runners ask for no more of them") {
+  const bool has_spares = GENERATE(false, true);
+  world.now -= 6 * one_day;
+  for (int day = 0; day < 6; ++day) {
+    push(24);
+    for (sim::Job* leg : waiting) leg->name = fmt::format("deploy ({})", leg->id % 24);
+    work_for(one_day, false);
+  }
+  if (has_spares) add_runners(world, 2, gpu);
+  run_for(20min);
+  CHECK(incidents("pool_undersized").size() == (has_spares ? 0 : 1));
+}
+
+TEST_CASE_METHOD(Crowded, "a long outage is a reminder a day, and doesn't end pool_undersized", "[.long]") {
+  have_days(a_week);
+  set_online(machines, false);
+  for (int day = 0; day < 6; ++day) {
+    if (day == 2) slack.messages.clear();
+    push(24);
+    work_for(12h);
+    for (sim::Job* job : std::exchange(waiting, {})) world.finish(*job, "cancelled");
+    work_for(12h);
+  }
+  CHECK(slack.messages.size() <= 4);
+  CHECK(hook.incidents("resolved", "pool_undersized").empty());
 }
 
 TEST_CASE_METHOD(Crowded, "the waits of an outage don't become usual") {

@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Setup, "every key reaches its option") {
   const config::Config config = load(watch + R"(
 github: {api_url: "https://GHES.test/api/v3/", budget: 0.5, max_requests_per_minute: "60"}
 poll: {interval: 1s}
-detect: {offline_after: 2s, queue_wait: 3s, blind_after: 4s, failure_window: 5s, forget_after: 6s, latest_version: 2.1.0,
+detect: {offline_after: 2s, queue_wait: 3s, busy_wait: 1h, blind_after: 4s, failure_window: 5s, forget_after: 6s, latest_version: 2.1.0,
          versions_behind: 7, lost_share: 0.25, lost_share_critical: 0.5}
 alerts: {group_wait: 8s, update_every: 9s, resolve_after: 10s, repeat: 1h30m}
 http: {listen: "[::1]:99"}
@@ -89,7 +89,8 @@ state_dir: /srv/state
   CHECK(config.monitor.github.budget == 0.5);
   CHECK(config.monitor.github.max_requests_per_minute == 60);
   CHECK(config.monitor.policy.interval == 1s);
-  CHECK(config.monitor.policy.detect == fleet::Thresholds{2s, 3s, 4s, 5s, 6s, fleet::Version{2, 1, 0}, 7, 0.25, 0.5});
+  CHECK(config.monitor.policy.detect ==
+        fleet::Thresholds{2s, 3s, 1h, 4s, 5s, 6s, fleet::Version{2, 1, 0}, 7, 0.25, 0.5});
   CHECK(config.monitor.timing == alert::Timing{8s, 9s, 10s, 90min});
   CHECK(config.listen.text() == "[::1]:99");
   CHECK(config.state_dir == "/srv/state");
