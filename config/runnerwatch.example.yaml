@@ -74,7 +74,7 @@ pools:                               # optional; the first that matches wins
   #   off_hours: [{days: [sat, sun], from: "00:00", to: "24:00", timezone: Europe/Berlin}]
 
 hosts:                               # optional; to say why a runner stopped
-  # prometheus: {url: "http://prometheus:9090"}   # and token_file, ca_file
+  # prometheus: {url: "http://prometheus:9090"}   # and token_file, basic_auth, headers, ca_file, cert_file, key_file
   # names: [{runner: "*-runner-?", machine: "*"}] # where a runner isn't called as its machine is
 
 causes:                              # optional; your own reasons for failed jobs, of which the first that matches wins
@@ -83,6 +83,8 @@ causes:                              # optional; your own reasons for failed job
 http:
   # listen: 127.0.0.1:10471          # 0.0.0.0:10471 lets Prometheus on another machine in
   # external_url: https://runnerwatch.example.com   # where people reach the console; alerts then link to it
+  # allowed_hosts: [ci.example.com]  # names that are served, beside localhost, addresses and external_url's
+  # auth: {anonymous: none}          # read lets in whoever reaches the port; and admin_token_file
 
 # state_dir: /var/lib/runnerwatch    # default: $STATE_DIRECTORY, else $HOME/.local/state/runnerwatch
 # keep_history: 30d                  # of jobs, utilisation and past incidents

@@ -60,7 +60,7 @@ runnerwatch_module(replay PUBLIC core)
 
 # The edge.
 runnerwatch_module(net PUBLIC http PRIVATE Boost::headers OpenSSL::SSL Threads::Threads)
-runnerwatch_module(config PUBLIC core PRIVATE crypto net PkgConfig::yaml)
+runnerwatch_module(config PUBLIC net core PRIVATE crypto PkgConfig::yaml)
 runnerwatch_module(store PUBLIC core SQLiteCpp PRIVATE crypto spdlog::spdlog Threads::Threads)
 runnerwatch_module(app PUBLIC config net store web PRIVATE spdlog::spdlog PkgConfig::systemd)
 runnerwatch_module(cli PUBLIC app PRIVATE replay CLI11::CLI11 ZLIB::ZLIB)

@@ -33,9 +33,11 @@ void feed_watchdog(net::Timer& timer) {
 }
 
 void log_configuration(const config::Config& config) {
-  spdlog::info("runnerwatch {} is watching {} through {}; the status is at http://{}/, and metrics at /metrics",
-               program_version(), name_some(config.monitor.policy.watched(), 20), config.monitor.github.api_url,
-               config.listen.text());
+  spdlog::info(
+      "runnerwatch {} is watching {} through {}; metrics are at http://{}/metrics, and \"runnerwatch console\" prints "
+      "a link to the console",
+      program_version(), name_some(config.monitor.policy.watched(), 20), config.monitor.github.api_url,
+      config.listen.text());
   if (config.webhook_listen)
     spdlog::info("taking GitHub's webhooks at http://{}/webhook", config.webhook_listen->text());
   if (config.proxy)
@@ -45,6 +47,16 @@ void log_configuration(const config::Config& config) {
   if (config.monitor.receivers.empty()) {
     spdlog::warn("no alert will be sent; set SLACK_WEBHOOK_URL, or alerts.receivers in the configuration");
   }
+}
+
+web::Access access_in(const config::Config& config, const std::string& own_token) {
+  web::Access access{config.admin_token.empty() ? own_token : config.admin_token, config.anyone_may_read};
+  if (!config.listen.is_loopback() && config.allowed_hosts.empty()) return access;
+  auto& names = access.host_names.emplace(config.allowed_hosts);
+  names.push_back(lower(config.listen.host));
+  if (const auto page = http::parse_url(config.monitor.policy.page_url))
+    names.push_back(lower(page->origin.address.host));
+  return access;
 }
 
 // A name look-up can't be cancelled, and closing the loop would wait for it.
@@ -69,6 +81,8 @@ class Daemon {
       directory_.emplace(config_.state_dir);
       store_.emplace(directory_->database());
     }
+    own_token_ = directory_ ? directory_->admin_token() : store::admin_token_for_a_dry_run(config_.state_dir);
+    access_ = access_in(config_, own_token_);
     routes_.move_to(config_.listen);
     webhooks_.move_to(config_.webhook_listen);
     driver_.emplace(loop_, config_, store_ ? store_->load() : core::State(),
@@ -77,6 +91,10 @@ class Daemon {
 
   void run() {
     log_configuration(config_);
+    // It may have no token that a command could find, and it takes no changes.
+    if (config_.monitor.dry_run && !config_.anyone_may_read)
+      spdlog::info("to log in to this dry run's console: http://{}/{}", config_.listen.text(),
+                   web::new_login_link(login_codes_, loop_.now()));
     sd_notify(0, "READY=1");
     feed_watchdog(watchdog_);
     loop_.run();
@@ -97,11 +115,13 @@ class Daemon {
     web::Context context{.monitor = driver_->monitor(),
                          .process = process_,
                          .health = health_,
-                         .admin_token = directory_ ? directory_->admin_token() : "",
+                         .access = access_,
+                         .login_codes = login_codes_,
                          .commit = [this] { driver_->step(); },
                          .now = loop_.now()};
     if (store_) context.history = store::archive_in(directory_->database());
     context.keep_history = config_.keep_history;
+    context.is_dry_run = config_.monitor.dry_run;
     return web::respond(request, context);
   }
 
@@ -128,6 +148,7 @@ class Daemon {
       if (config.state_dir != config_.state_dir) throw config::Error("state_dir has changed, which takes a restart");
       move_listeners(config);
       config_ = std::move(config);
+      access_ = access_in(config_, own_token_);
     } catch (const std::runtime_error& error) {
       health_.reload_error = error.what();
       spdlog::error("can't reload, so the old configuration stays in force: {}", error.what());
@@ -166,6 +187,9 @@ class Daemon {
   std::optional<Driver> driver_;
   ProcessMetrics process_{loop_.now()};
   web::DaemonHealth health_;
+  std::string own_token_;  // For want of one in the configuration.
+  web::Access access_;
+  web::LoginCodes login_codes_;
   Listener routes_{loop_, [this](const http::Request& request) { return answer(request); }};
   // GitHub's payloads reach 25 MB.
   Listener webhooks_{loop_,

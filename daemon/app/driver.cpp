@@ -18,7 +18,7 @@ Driver::Driver(net::Loop& loop, const config::Config& config, core::State state,
     : loop_(loop),
       monitor_(config.monitor, std::move(state), loop.now(), random_seed()),
       github_(loop, {.ca_file = config.ca_file, .proxy = config.proxy}),
-      prometheus_(loop, {.ca_file = config.prometheus_ca_file, .proxy = config.proxy}),
+      prometheus_(loop, client_for_prometheus(config)),
       receivers_(loop, {.proxy = config.proxy}),
       commands_(loop),
       timer_(loop),
@@ -28,7 +28,7 @@ Driver::Driver(net::Loop& loop, const config::Config& config, core::State state,
 
 void Driver::reconfigure(const config::Config& config) {
   github_.reconfigure({.ca_file = config.ca_file, .proxy = config.proxy});
-  prometheus_.reconfigure({.ca_file = config.prometheus_ca_file, .proxy = config.proxy});
+  prometheus_.reconfigure(client_for_prometheus(config));
   monitor_.reconfigure(config.monitor);
   step();
 }

@@ -70,13 +70,14 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
-std::string printable(std::string_view text) {
+std::string printable(std::string_view text, std::string_view for_a_broken_byte) {
   std::string shown;
   for (const char* at = text.begin(); at != text.end();) {
     const char* const start = at;
     const utf::code_point point = utf::utf_traits<char>::decode(at, text.end());
     if (point == utf::illegal || point == utf::incomplete) {
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(*start));
+      shown += for_a_broken_byte.empty() ? fmt::format("\\x{:02x}", static_cast<unsigned char>(*start))
+                                         : std::string(for_a_broken_byte);
       at = start + 1;
     } else if (point == '\n') {
       shown += "\\n";

@@ -24,7 +24,7 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string shell_quoted(std::string_view text);
 
 // One line of valid UTF-8 that can't steer a terminal: control characters and broken bytes become escapes.
-std::string printable(std::string_view text);
+std::string printable(std::string_view text, std::string_view for_a_broken_byte = "");
 
 // At most `bytes` long, ending in an ellipsis if it was cut, and never cut inside a character.
 std::string shorten(std::string_view text, std::size_t bytes);

@@ -32,28 +32,45 @@ http::Response exchange(const http::Address& address, http::Request request) {
 }
 
 // Without a configured directory, the daemon may be this user's or the service.
-http::Response exchange_as_admin(const config::Config& config, const http::Address& address, http::Request request) {
-  std::vector<std::filesystem::path> directories{config.state_dir};
-  if (config.state_dir_is_default) directories.emplace_back(config::service_state_dir);
+std::vector<std::filesystem::path> token_files(const config::Config& config) {
+  if (!config.admin_token_file.empty()) return {config.admin_token_file};
+  std::vector<std::filesystem::path> files;
+  if (!config.state_dir.empty()) files.push_back(store::admin_token_file(config.state_dir));
+  if (config.state_dir_is_default) files.push_back(store::admin_token_file(config::service_state_dir));
+  return files;
+}
+
+http::Response exchange_with_login(const config::Config& config, const http::Address& address, http::Request request) {
+  const auto send_with = [&](const std::string& token) {
+    request.headers = {{"Content-Type", "application/json"}};
+    if (!token.empty()) request.headers.emplace_back("Authorization", "Bearer " + token);
+    return exchange(address, request);
+  };
   std::string problem;
-  for (const auto& directory : directories) {
-    errno = ENODATA;
-    const std::string token = store::read_admin_token(directory);
-    const std::string file = store::admin_token_file(directory);
-    if (token.empty() && errno == ENODATA)
-      throw Refusal(EX_NOPERM, file + " is empty; the daemon writes it once its disk has room");
-    if (token.empty()) {
-      if (problem.empty() || errno != ENOENT) problem = fmt::format("can't read {}: {}", file, std::strerror(errno));
-      continue;
-    }
-    request.headers = {{"Authorization", "Bearer " + token}, {"Content-Type", "application/json"}};
-    http::Response response = exchange(address, request);
-    if (response.status != 401) return response;
-    problem = fmt::format("the daemon at {} doesn't take the token in {}", address.text(), file);
+  if (!config.admin_token.empty()) {
+    if (http::Response response = send_with(config.admin_token); response.status != 401) return response;
+    throw Refusal(EX_NOPERM, fmt::format("the daemon at {} doesn't take RUNNERWATCH_TOKEN", address.text()));
   }
-  exchange(address, {.url = "http://" + address.text() + "/healthz"});
-  throw Refusal(EX_NOPERM,
-                problem + "; run this with sudo, or pass the --state-dir that the daemon uses. A dry run has none");
+  for (const auto& file : token_files(config)) {
+    errno = ENODATA;
+    const std::string token = store::read_admin_token(file);
+    if (token.empty() && errno == ENODATA) {
+      problem = file.string() + " is empty, and the daemon writes it once its disk has room";
+    } else if (token.empty()) {
+      if (problem.empty() || errno != ENOENT)
+        problem = fmt::format("can't read {}: {}", file.string(), std::strerror(errno));
+    } else if (http::Response response = send_with(token); response.status != 401) {
+      return response;
+    } else {
+      problem =
+          fmt::format("the daemon at {} doesn't take the token in {}, or is a dry run", address.text(), file.string());
+    }
+  }
+  // Reading may be open to all.
+  if (http::Response response = send_with(""); response.status != 401) return response;
+  throw Refusal(EX_NOPERM, problem +
+                               "; run this with sudo, pass the --state-dir that the daemon uses, or set "
+                               "RUNNERWATCH_TOKEN to its admin token");
 }
 
 json::object answer_in(const http::Response& response, const std::string& address) {
@@ -73,20 +90,31 @@ json::object ask_daemon(const config::Config& config, const std::string& method,
                         std::string body) {
   const http::Address address = reachable(config.listen);
   http::Request request{method, "http://" + address.text() + path, {}, std::move(body)};
-  const http::Response response =
-      method == "GET" ? exchange(address, std::move(request)) : exchange_as_admin(config, address, std::move(request));
-  return answer_in(response, address.text());
+  return answer_in(exchange_with_login(config, address, std::move(request)), address.text());
 }
 
+std::string url_of_daemon(const config::Config& config) { return "http://" + reachable(config.listen).text(); }
+
 bool daemon_answers(const config::Config& config) {
-  const std::string url = "http://" + reachable(config.listen).text() + "/healthz";
+  const std::string url = url_of_daemon(config) + "/healthz";
   return std::holds_alternative<http::Response>(send_and_wait({.url = url}));
 }
 
-json::object ask_daemon_at(const std::string& url, const std::string& path) {
-  const http::Result result = send_and_wait({.url = url + path});
+json::object ask_daemon_at(const config::Config& config, const std::string& url, const std::string& path) {
+  // The token in a file is for this machine's own daemon, and goes to no other address.
+  if (url == url_of_daemon(config)) return ask_daemon(config, "GET", path);
+  http::Request request{.url = url + path};
+  if (!config.admin_token.empty()) request.headers = {{"X-Runnerwatch-Token", config.admin_token}};
+  const http::Result result = send_and_wait(std::move(request));
   if (const auto* error = std::get_if<http::Error>(&result))
     throw Refusal(EX_UNAVAILABLE, fmt::format("no daemon answers at {} ({})", url, error->message));
+  if (std::get<http::Response>(result).status == 401) {
+    throw Refusal(
+        EX_NOPERM,
+        fmt::format(
+            "{} needs a login; set RUNNERWATCH_TOKEN to its admin token, or leave out --daemon and set GITHUB_TOKEN",
+            url));
+  }
   return answer_in(std::get<http::Response>(result), url);
 }
 

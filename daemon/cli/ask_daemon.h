@@ -15,12 +15,13 @@ struct Refusal : std::runtime_error {
   int code;
 };
 
-// The running daemon's answer. Any method but GET is sent with the admin token. Throws Refusal.
+// The running daemon's answer. It is asked with the admin token, if that can be read. Throws Refusal.
 boost::json::object ask_daemon(const config::Config& config, const std::string& method, const std::string& path,
                                std::string body = "");
+std::string url_of_daemon(const config::Config& config);
 bool daemon_answers(const config::Config& config);
 
 // The answer to a GET, of the daemon at this http or https address.
-boost::json::object ask_daemon_at(const std::string& url, const std::string& path);
+boost::json::object ask_daemon_at(const config::Config& config, const std::string& url, const std::string& path);
 
 }  // namespace runnerwatch::cli

@@ -9,8 +9,7 @@
 namespace runnerwatch::cli {
 
 machines::Round played(machines::Round round, const config::Config& config) {
-  while (!round.is_done())
-    round.take(send_and_wait(round.request(), {.ca_file = config.prometheus_ca_file, .proxy = config.proxy}));
+  while (!round.is_done()) round.take(send_and_wait(round.request(), client_for_prometheus(config)));
   return round;
 }
 

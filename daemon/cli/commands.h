@@ -13,6 +13,7 @@ int dispatch(int argc, char** argv);
 int run(const std::function<config::Config()>& load);
 int check(const config::Config& config, bool as_json);
 int doctor(const config::Config& config, bool send_test, bool as_json);
+int console(const config::Config& config, bool as_json);
 int status(const config::Config& config, bool as_json);
 // `by` is empty, "pool", "repo" or "workflow".
 int report(const config::Config& config, const std::string& since, const std::string& by, bool as_json);
@@ -36,7 +37,8 @@ struct ExplainFormat {
 };
 
 int explain(config::Config config, const github::RunLink& link, ExplainFormat format);
-int explain_through(std::string daemon, const github::RunLink& link, ExplainFormat format);
+int explain_through(const config::Config& config, std::string daemon, const github::RunLink& link,
+                    ExplainFormat format);
 
 // `fields` are those of the route's request.
 int lost_jobs(const config::Config& config, const std::map<std::string, std::string>& fields, bool as_commands,

@@ -16,6 +16,7 @@ namespace {
 constexpr const char* footer = R"(Environment:
   GITHUB_TOKEN, GH_TOKEN      The token, unless the configuration names a token_file
   SLACK_WEBHOOK_URL           Where alerts go, unless the configuration names a receiver
+  RUNNERWATCH_TOKEN           The daemon's admin token, for a command that can't read its file
 
 Example:
   GITHUB_TOKEN=… SLACK_WEBHOOK_URL=… runnerwatch run --org acme)";
@@ -158,7 +159,9 @@ class CommandLine {
     CLI::App& one = add_command(program_, "runner", "Ask it for one runner's state, version, jobs and incidents",
                                 [this] { return runner(locate_daemon(), argument_, as_json_); });
     one.add_option("name", argument_, "The runner's name")->required()->type_name("NAME");
-    for (CLI::App* command : {&present, &past, &one}) {
+    CLI::App& link = add_command(program_, "console", "Print a link that logs a browser in to its console",
+                                 [this] { return console(locate_daemon(), as_json_); });
+    for (CLI::App* command : {&present, &past, &one, &link}) {
       add_daemon_flags(*command);
       add_json_flag(*command);
     }
@@ -196,7 +199,7 @@ class CommandLine {
                         "that is not the address of a run, a job or a pull request; it looks like "
                         "https://github.com/OWNER/REPO/actions/runs/ID");
           }
-          if (daemon_) return explain_through(*daemon_, *link, {as_json_, every_job_});
+          if (daemon_) return explain_through(locate_daemon(), *daemon_, *link, {as_json_, every_job_});
           flags_.repos = {link->repo};
           return explain(load(config::Purpose::explain), *link, {as_json_, every_job_});
         });
@@ -204,7 +207,7 @@ class CommandLine {
         ->required()
         ->type_name("URL");
     command.add_flag("--all", every_job_, "List every job, not one screen of them");
-    command.add_option("--daemon", daemon_, "Ask the daemon at this address, which takes no token")->type_name("URL");
+    command.add_option("--daemon", daemon_, "Ask the daemon at this address, in place of GitHub")->type_name("URL");
     add_api_flag(command);
     add_json_flag(command);
   }

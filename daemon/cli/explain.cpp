@@ -51,13 +51,15 @@ int explain(config::Config config, const github::RunLink& link, ExplainFormat fo
   });
 }
 
-int explain_through(std::string daemon, const github::RunLink& link, ExplainFormat format) {
+int explain_through(const config::Config& config, std::string daemon, const github::RunLink& link,
+                    ExplainFormat format) {
   if (!contains(daemon, "://")) daemon.insert(0, "http://");
   const auto url = http::parse_url(daemon);
   if (!url || !url->query.empty()) return fail(EX_USAGE, "--daemon: not an address; write http://HOST:PORT");
   daemon.erase(daemon.find_last_not_of('/') + 1);
   try {
-    return print_explanation(ask_daemon_at(daemon, "/api/v1/explain?url=" + http::encode_path(link.address())), format);
+    return print_explanation(ask_daemon_at(config, daemon, "/api/v1/explain?url=" + http::encode_path(link.address())),
+                             format);
   } catch (const Refusal& refusal) {
     return fail(refusal.code == 1 ? could_not_see : refusal.code, refusal.what());
   } catch (const std::logic_error&) {

@@ -21,12 +21,14 @@ std::string objection_in_words(const json::value& run) {
   if (objection == "fork") return "it comes from a fork";
   if (objection == "already_rerun") return "it has been re-run";
   if (objection == "overtaken") return fmt::format("run {} has overtaken it", cell(run, "overtaken_by"));
+  if (objection == "too_old") return "GitHub re-runs nothing after 30 days";
+  if (objection == "too_many_attempts") return "GitHub allows only 50 attempts";
   return "its branch and origin aren't known";
 }
 
-std::string rerun_commands(const json::array& runs) {
+std::string rerun_commands(const json::object& answer) {
   std::string lines;
-  for (const json::value& run : runs) {
+  for (const json::value& run : answer.at("runs").as_array()) {
     const std::string name = fmt::format("run {} in {}", cell(run, "run_id"), shell_quoted(cell(run, "repo")));
     if (const std::string objection = objection_in_words(run); !objection.empty()) {
       lines += fmt::format("# Left out: {}, since {}.\n", name, objection);
@@ -34,7 +36,9 @@ std::string rerun_commands(const json::array& runs) {
     }
     if (run.at("in_progress") == true)
       lines += "# When last read the next was still going, and GitHub re-runs only what has ended.\n";
-    lines += fmt::format("gh run rerun {} --failed --repo {}\n", cell(run, "run_id"), shell_quoted(cell(run, "repo")));
+    // With no host, gh would take the token to github.com, or to that of GH_HOST.
+    lines += fmt::format("gh run rerun {} --failed --repo {}\n", cell(run, "run_id"),
+                         shell_quoted(cell(answer, "host") + "/" + cell(run, "repo")));
   }
   return lines;
 }
@@ -90,10 +94,10 @@ int lost_jobs(const config::Config& config, const std::map<std::string, std::str
   }
   json::object answer = ask_daemon(config, "GET", "/api/v1/lost-jobs?" + join(parameters, "&"));
   if (as_json) {
-    if (as_commands) answer["commands"] = rerun_commands(answer.at("runs").as_array());
+    if (as_commands) answer["commands"] = rerun_commands(answer);
     fmt::print("{}", json_line(answer));
   } else {
-    fmt::print("{}", as_commands ? rerun_commands(answer.at("runs").as_array()) : lost_job_table(answer));
+    fmt::print("{}", as_commands ? rerun_commands(answer) : lost_job_table(answer));
   }
   complain_of_gaps(answer);
   return EX_OK;

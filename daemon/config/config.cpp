@@ -19,12 +19,6 @@ void read_poll(const Setting& section, Config& config) {
   section.read("interval", config.monitor.policy.interval, values::positive_duration);
 }
 
-void read_http(const Setting& section, Config& config) {
-  section.expect_keys({"listen", "external_url"});
-  section.read("external_url", config.monitor.policy.page_url, values::page_url);
-  section.read("listen", config.listen, values::listen_address);
-}
-
 void read_state_dir(const Setting& setting, Config& config) {
   config.state_dir = config.file.parent_path() / setting.path();
 }
@@ -149,7 +143,7 @@ void address_silence_commands(const Flags& flags, const Environment& environment
     if (!slack) continue;
     slack->locating_flags = printable(locating);
     if (config.state_dir == service_state_dir && !environment("STATE_DIRECTORY").empty())
-      slack->silence_command.insert(0, "sudo ");
+      slack->program.insert(0, "sudo ");
   }
 }
 
@@ -187,14 +181,20 @@ Config load(const Flags& flags, const Environment& environment) {
   apply(flags, config);
   config.state_dir_is_default = config.state_dir.empty();
   if (config.state_dir_is_default) config.state_dir = default_state_dir(environment);
-  if (flags.purpose == Purpose::ask_daemon) return config;
+  if (flags.purpose == Purpose::ask_daemon) {
+    config.admin_token = parse_from<Error>("RUNNERWATCH_TOKEN", environment("RUNNERWATCH_TOKEN"), values::token);
+    return config;
+  }
   fleet::Policy& policy = config.monitor.policy;
   policy.web_url = values::web_url_for(config.monitor.github.api_url);
   if (flags.purpose == Purpose::replay) return config;
 
   add_default_token(environment, config);
   read_proxy(environment, config);
-  if (flags.purpose == Purpose::watch) add_default_receiver(environment, config);
+  if (flags.purpose == Purpose::watch) {
+    add_default_receiver(environment, config);
+    read_admin_token(root, config);
+  }
   address_silence_commands(flags, environment, config);
 
   if (policy.watched().empty()) {

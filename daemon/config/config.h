@@ -9,6 +9,7 @@
 
 #include "core/options.h"
 #include "http/proxy.h"
+#include "net/client_options.h"
 
 namespace runnerwatch::config {
 
@@ -52,14 +53,22 @@ struct Config {
   bool debug = false;
   std::string ca_file;
   std::string prometheus_ca_file;
+  std::string prometheus_cert_file;
+  std::string prometheus_key_file;
   std::optional<http::Proxy> proxy;
   std::optional<http::Address> webhook_listen;
   std::string webhook_secret;
   http::Address listen{"127.0.0.1", "10471"};
-  std::filesystem::path state_dir;  // Empty if there is no default either.
+  std::vector<std::string> allowed_hosts;
+  bool anyone_may_read = false;
+  std::filesystem::path admin_token_file;  // Empty for the one in `state_dir`.
+  std::string admin_token;                 // For the daemon, what that holds; for a command, RUNNERWATCH_TOKEN.
+  std::filesystem::path state_dir;         // Empty if there is no default either.
   bool state_dir_is_default = false;
   Duration keep_history = 30 * one_day;
 };
+
+net::ClientOptions client_for_prometheus(const Config& config);
 
 Config load(const Flags& flags, const Environment& environment);
 

@@ -1,17 +1,27 @@
 #include "config/sections.h"
 #include "config/values.h"
+#include "net/client.h"
 
 namespace runnerwatch::config {
 namespace {
 
 void read_prometheus(const Setting& section, Config& config) {
-  section.expect_keys({"url", "token_file", "ca_file"});
+  section.expect_keys({"url", "token_file", "basic_auth", "headers", "ca_file", "cert_file", "key_file"});
   machines::Options& options = config.monitor.machines;
   section.read("url", options.url, values::prometheus_url);
   if (options.url.empty()) section.fail("needs a url, such as http://prometheus:9090");
-  if (const auto file = section.find("token_file"))
-    options.token = file->checked([&] { return values::token(file->secret()); });
+  options.headers = read_request_headers(section);
   if (const auto file = section.find("ca_file")) config.prometheus_ca_file = file->certificates();
+  const auto certificate = section.find("cert_file");
+  const auto key = section.find("key_file");
+  if (certificate.has_value() != key.has_value()) section.fail("needs both cert_file and key_file, or neither");
+  if (!certificate || !section.reads_secrets()) return;
+  config.prometheus_cert_file = certificate->certificates();
+  config.prometheus_key_file = key->file();
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(config.prometheus_key_file, ignored) ||
+      !net::is_certificate_with_its_key(config.prometheus_cert_file, config.prometheus_key_file))
+    key->fail("can't be read as the key of cert_file; name a file in PEM format, with no password");
 }
 
 machines::NameRule read_name_rule(const Setting& entry) {
@@ -27,6 +37,10 @@ machines::NameRule read_name_rule(const Setting& entry) {
 }
 
 }  // namespace
+
+net::ClientOptions client_for_prometheus(const Config& config) {
+  return {config.prometheus_ca_file, config.prometheus_cert_file, config.prometheus_key_file, config.proxy};
+}
 
 void read_hosts(const Setting& section, Config& config) {
   section.expect_keys({"prometheus", "names"});

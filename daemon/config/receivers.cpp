@@ -49,14 +49,15 @@ Kind read_slack(const Setting& section) {
 }
 
 Kind read_webhook(const Setting& section) {
-  section.expect_keys({"url", "url_file", "secret_file"});
+  section.expect_keys({"url", "url_file", "secret_file", "basic_auth", "headers"});
   const auto secret = section.find("secret_file");
-  return notify::WebhookOptions{required_url(section, "url"), secret ? secret->secret() : ""};
+  return notify::WebhookOptions{required_url(section, "url"), secret ? secret->secret() : "",
+                                read_request_headers(section)};
 }
 
 Kind read_alertmanager(const Setting& section) {
-  section.expect_keys({"urls", "resend_every"});
-  notify::AlertmanagerOptions alertmanager;
+  section.expect_keys({"urls", "resend_every", "basic_auth", "headers"});
+  notify::AlertmanagerOptions alertmanager{.headers = read_request_headers(section)};
   section.append("urls", alertmanager.urls, values::alertmanager_url);
   if (alertmanager.urls.empty()) section.fail(R"(needs urls, such as ["http://127.0.0.1:9093"])");
   sort_unique(alertmanager.urls);

@@ -71,6 +71,13 @@ std::optional<Setting> Setting::find(std::string_view key) const {
   return std::nullopt;
 }
 
+std::vector<std::pair<std::string, Setting>> Setting::entries() const {
+  if (!node_.IsNull() && !node_.IsMap()) fail("expected names with values, such as {X-Scope-OrgID: team}");
+  std::vector<std::pair<std::string, Setting>> entries;
+  for (const auto& entry : node_) entries.emplace_back(entry.first.Scalar(), child(entry.first, entry.second));
+  return entries;
+}
+
 std::vector<Setting> Setting::items(std::size_t most) const {
   if (node_.IsNull()) return {};
   if (!node_.IsSequence()) fail("expected a list; start each entry with \"- \"");

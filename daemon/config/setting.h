@@ -32,6 +32,8 @@ class Setting {
   // Requires a mapping, or nothing, with only these keys and each of them once.
   void expect_keys(const std::vector<std::string_view>& allowed) const;
   std::optional<Setting> find(std::string_view key) const;
+  // Of a mapping whose keys the user chooses.
+  std::vector<std::pair<std::string, Setting>> entries() const;
   std::vector<Setting> items(std::size_t most = 1000) const;
 
   std::string text() const;

@@ -48,6 +48,7 @@ struct RunFate {
   bool completed = false;
   std::optional<bool> from_fork;
   fleet::Id overtaken_by = 0;  // A newer run of its workflow and branch.
+  Time created;
 };
 
 // Reads the stored history, on any thread. Each throws std::runtime_error if it can't, and

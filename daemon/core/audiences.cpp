@@ -61,6 +61,7 @@ std::unique_ptr<alert::Announcer> make_announcer(const Options& options, const n
                                        rules.holds_open};
   // Its refreshes carry every change anyway.
   if (rules.refresh_every) announcing.timing.update_every = {};
+  if (rules.pages) announcing.timing.repeat = 3650 * one_day;
   return (rules.hears_stories ? alert::story_announcer : alert::incident_announcer)(std::move(announcing),
                                                                                     std::move(told));
 }

@@ -45,7 +45,9 @@ bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& bus
   const Time refilled = latest_start(busy);
   if (refilled > lately) return true;
 
-  const auto left_a_gap = [&](const fleet::Job* job) { return job->completed > refilled && job->completed < lately; };
+  const auto left_a_gap = [&](const fleet::Job* job) {
+    return job->runner_ephemeral && job->completed > refilled && job->completed < lately;
+  };
   // One that starts just after the job was queued may have been on its way when the autoscaler stopped.
   const bool scaled_meanwhile = refilled > wait.job.queued_at + patience / 2;
   if (scaled_meanwhile && pending.empty() && std::ranges::none_of(wait.survey.pools.at(pool.first).jobs, left_a_gap))

@@ -185,6 +185,21 @@ void tie_to_brownout(QueueCause& cause, const Wait& wait) {
   cause.advice = advice_to_update(cause.runners);
 }
 
+// A runner can be listed as idle in mid-job, and a job that it could take hasn't been read since it last was busy.
+bool may_have_an_unread_job(const Wait& wait, const fleet::Runner& runner) {
+  const Time since = runner.free_since();
+  if (!wait.survey.fleet.policy.can_wait() ||
+      since <= wait.survey.now - wait.survey.fleet.thresholds(wait.job).queue_wait)
+    return false;
+  const auto is_unread = [](const auto& run) { return !run.second.completed() && !run.second.health.tried(); };
+  return std::ranges::any_of(wait.survey.fleet.runs, is_unread) ||
+         std::ranges::any_of(wait.survey.queues, [&](const auto& queue) {
+           const auto& jobs = queue.second.jobs;
+           return runner.offered.covers(jobs.front()->labels) &&
+                  std::ranges::any_of(jobs, [&](const fleet::Job* job) { return job->seen_at < since; });
+         });
+}
+
 Verdict not_dispatching(const Wait& wait) {
   // Pods that crash and are replaced are idle in every reading, though none of them twice.
   const bool none_works =
@@ -196,7 +211,8 @@ Verdict not_dispatching(const Wait& wait) {
   const Runners idle = those(wait.usable, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
     const bool lasting = runner.is_free(policy, thresholds) &&
-                         policy.has_lasted(wait.job.seen_at - runner.work.idle_since, 1ms) && !view.job;
+                         policy.has_lasted(wait.job.seen_at - runner.work.idle_since, 1ms) && !view.job &&
+                         !may_have_an_unread_job(wait, runner);
     return view.state == RunnerState::idle && (none_works || lasting);
   });
   if (idle.empty()) return std::nullopt;

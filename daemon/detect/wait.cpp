@@ -30,14 +30,11 @@ Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
   const fleet::Repo& repo = fleet.repo_of(job);
   Wait wait{survey, job, repo, fleet.lists_serving(repo), fleet::pools_serving(fleet, repo, job.labels)};
   if (job.labels.empty()) return wait;
-  for (const auto& [_, pool] : survey.pools) {
-    for (const fleet::RunnerView& view : pool.runners) {
-      if (!holds(wait.lists, view.list) || !view.runner->offered.covers(job.labels)) continue;
-      // Another run's machine matters only as a sign of how full the pool is.
-      if (view.state == fleet::RunnerState::busy || !fleet::is_made_for_another_run(*view.runner, job))
-        wait.matching.push_back(&view);
-    }
-  }
+  wait.matching = those(survey.runners_with(job.labels), [&](const fleet::RunnerView& view) {
+    // Another run's machine matters only as a sign of how full the pool is.
+    return holds(wait.lists, view.list) &&
+           (view.state == fleet::RunnerState::busy || !fleet::is_made_for_another_run(*view.runner, job));
+  });
   wait.allowed = those(wait.matching, [&](const fleet::RunnerView& view) {
     return !fleet::denial(fleet, *view.list, *view.runner, job);
   });

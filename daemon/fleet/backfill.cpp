@@ -38,11 +38,19 @@ void record_past_jobs(Fleet& fleet, const Run& run) {
 
 std::map<std::string, Filling> fillings(const Fleet& fleet) {
   std::map<std::string, Filling> found;
+  std::map<std::string, Time> oldest_runs;
   for (const auto& [_, repo] : fleet.repos) {
     Filling& filling = found[repo.scope];
     filling.unread_runs += repo.unfilled.unread_runs;
+    Time& oldest = oldest_runs.try_emplace(repo.scope, never).first->second;
+    oldest = std::min(oldest, repo.unfilled.oldest_run);
     if (repo.unfilled.from != never)
       filling.from = std::min(filling.from, repo.unfilled.from - fleet.github_clock_lead);
+  }
+  // A day or more before a scope's oldest run may have been deleted, and must not pass for idle.
+  for (const auto& [scope, oldest] : oldest_runs) {
+    Time& from = found[scope].from;
+    if (oldest != never && from != never && oldest - from >= one_day) from = oldest - fleet.github_clock_lead;
   }
   for (const auto& [_, repo] : fleet.repos) {
     if (repo.health.refused() || (repo.looked_at != never && !repo.unfilled.remains())) continue;

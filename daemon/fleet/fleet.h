@@ -33,6 +33,7 @@ struct Fleet {
   std::map<std::string, RunnerList> lists;  // By owner.
   std::map<ScopedName, ScaleSet> scale_sets;
   std::map<ScopedName, Pool> pools;
+  PoolsByLabel pools_by_label;
   std::map<Id, Repo> repos;
   std::map<Id, Run> runs;
   std::map<ScopedName, QueueHistory> queues;

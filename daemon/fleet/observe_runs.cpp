@@ -121,7 +121,8 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_
 void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at) {
   if (repo.looked_at == never && fleet.policy.fill_history > 0s)
     repo.unfilled = {at + fleet.github_clock_lead - fleet.policy.fill_history,
-                     listing.empty() ? long_ago : listing.front().created};
+                     listing.empty() ? long_ago : listing.front().created, 0,
+                     listing.empty() ? never : listing.back().created};
   for (const RunReport& report : listing) observe_run(fleet, repo, report, at, repo.health.read_at());
   repo.health.succeed(at);
   repo.looked_at = std::chrono::floor<std::chrono::minutes>(at);

@@ -10,8 +10,30 @@ namespace {
 
 constexpr std::size_t most_offers = 32;
 
-void note_offer(Pool& pool, const Labels& offer) {
+void index(Fleet& fleet, const ScopedName& pool, const Labels& labels) {
+  for (const std::string& label : labels.names()) fleet.pools_by_label[label].insert(pool);
+}
+
+// Those that have the rarest of the labels, and any of the rule's name.
+std::set<ScopedName> pools_that_may_serve(const Fleet& fleet, const std::string& scope, const Labels& labels,
+                                          const PoolRule* rule) {
+  const PoolsByLabel::mapped_type none;
+  const PoolsByLabel::mapped_type* fewest = nullptr;
+  for (const std::string& label : labels.names()) {
+    const auto* pools = find_in(fleet.pools_by_label, label);
+    if (!pools || !fewest || pools->size() < fewest->size()) fewest = pools ? pools : &none;
+  }
+  std::set<ScopedName> names(fewest->begin(), fewest->end());
+  if (!rule) return names;
+  names.insert({{scope, rule->name}, {owner_of(scope), rule->name}});
+  for (const std::string& enterprise : fleet.policy.enterprises) names.insert({enterprise, rule->name});
+  return names;
+}
+
+void note_offer(Fleet& fleet, const ScopedName& name, const Labels& offer) {
+  Pool& pool = fleet.pools.at(name);
   if (pool.serves(offer)) return;
+  index(fleet, name, offer);
   std::erase_if(pool.offers, [&](const Labels& older) { return offer.covers(older); });
   if (pool.offers.size() == most_offers) pool.offers.erase(pool.offers.begin());
   pool.offers.push_back(offer);
@@ -36,7 +58,7 @@ void assign_pool(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) 
 
   Pool& pool = fleet.pools[{list.scope, runner.pool}];
   if (pool.offers.empty()) pool.ephemeral = runner.ephemeral;
-  note_offer(pool, shared);
+  note_offer(fleet, {list.scope, runner.pool}, shared);
   pool.has_scale_set = pool.has_scale_set || set;
   pool.last_seen = std::max(pool.last_seen, at);
   if (runner.ephemeral && runner.version) note_image(pool, *runner.version, runner.first_seen);
@@ -154,6 +176,14 @@ const PoolRule* rule_for(const Policy& policy, const std::string& scope, const L
   return found == policy.pools.end() ? nullptr : &*found;
 }
 
+void index_pools(Fleet& fleet) {
+  fleet.pools_by_label.clear();
+  for (const auto& [name, pool] : fleet.pools) {
+    for (const Labels& offer : pool.offers) index(fleet, name, offer);
+    index(fleet, name, pool.names_as_labels);
+  }
+}
+
 void place_runner(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) {
   runner.scale_set = in_scale_set(runner) ? note_scale_set(fleet, list.scope, runner.name, runner.labels, at) : "";
   assign_pool(fleet, list, runner, at);
@@ -223,6 +253,7 @@ void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time
     const Staff* staff = find_in(staffs, entry.first.name);
     review_kind(entry.second, fleet.policy.rule_of(entry.first), staff, with_turnover.contains(entry.first.name));
     if (staff) entry.second.names_as_labels = Labels(staff->names_as_labels);
+    index(fleet, entry.first, entry.second.names_as_labels);
     review_peak(entry.second.peak, staff ? staff->ephemeral_online : 0, at);
     review_shortage(fleet, entry, staff ? staff->may_be_online : 0, elapsed, at);
   }
@@ -253,7 +284,10 @@ std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const std::strin
   if (labels.empty()) return serving;
   const PoolRule* rule = rule_for(fleet.policy, scope, labels, "");
   const std::string owner = owner_of(scope);
-  for (const PoolEntry& pool : fleet.pools) {
+  for (const ScopedName& name : pools_that_may_serve(fleet, scope, labels, rule)) {
+    const auto found = fleet.pools.find(name);
+    if (found == fleet.pools.end()) continue;
+    const PoolEntry& pool = *found;
     const bool in_reach = pool.first.scope == scope || pool.first.scope == owner ||
                           (is_enterprise(pool.first.scope) && !holds(fleet.policy.users, scope));
     if (in_reach && (pool.second.serves(labels) || (rule && rule->name == pool.first.name))) serving.push_back(&pool);

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <boost/container/flat_set.hpp>
+
 #include "fleet/reports.h"
 
 // Which pool a runner, a job or a queue belongs to.
@@ -41,6 +43,12 @@ struct Pool {
 };
 
 using PoolEntry = std::pair<const ScopedName, Pool>;
+
+// So that no queue is compared with every pool. It can also name pools that have gone, or have lost the label.
+using PoolsByLabel = std::map<std::string, boost::container::flat_set<ScopedName>>;
+
+// After pools have been loaded or removed.
+void index_pools(Fleet& fleet);
 
 // The first that takes these labels or this runner's name; a job that has no runner yet gives no name.
 const PoolRule* rule_for(const Policy& policy, const std::string& scope, const Labels& labels,

@@ -67,6 +67,7 @@ void change_pools(Fleet& fleet, Fleet& wanted) {
     Pool& known = fleet.pools.try_emplace(name, pool).first->second;
     known.ephemeral = fleet.policy.rule_of(name)->ephemeral.value_or(known.ephemeral);
   }
+  index_pools(fleet);
 }
 
 }  // namespace

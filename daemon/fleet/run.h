@@ -58,7 +58,8 @@ struct Run : RunReport {
 struct Unfilled {
   Time from = never;
   Time to = long_ago;
-  int unread_runs = 0;  // Later ones, whose jobs couldn't be read.
+  int unread_runs = 0;      // Later ones, whose jobs couldn't be read.
+  Time oldest_run = never;  // GitHub deletes runs past their retention, so nothing is known of the time before.
 
   bool remains() const { return from <= to; }
 };

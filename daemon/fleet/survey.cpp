@@ -128,4 +128,23 @@ Survey::Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness)
   add_leavers(*this);
 }
 
+std::vector<const RunnerView*> Survey::runners_with(const Labels& labels) const {
+  if (by_label_.empty()) {
+    for (const auto& [_, pool] : pools) {
+      for (const RunnerView& view : pool.runners) {
+        for (const std::string& label : view.runner->offered.names()) by_label_[label].push_back(&view);
+      }
+    }
+  }
+  const std::vector<const RunnerView*>* fewest = nullptr;
+  for (const std::string& label : labels.names()) {
+    const auto found = by_label_.find(label);
+    if (found == by_label_.end()) return {};
+    if (!fewest || found->second.size() < fewest->size()) fewest = &found->second;
+  }
+  std::vector<const RunnerView*> runners = fewest ? *fewest : std::vector<const RunnerView*>();
+  std::erase_if(runners, [&](const RunnerView* view) { return !view->runner->offered.covers(labels); });
+  return runners;
+}
+
 }  // namespace runnerwatch::fleet

@@ -67,6 +67,12 @@ struct Survey {
   std::map<std::string, std::size_t> ghosts;  // By scope: jobs that are listed as queued, and never will run.
   HostedView hosted;
   Visibility visibility;
+
+  // In the order of their pools.
+  std::vector<const RunnerView*> runners_with(const Labels& labels) const;
+
+ private:
+  mutable std::map<std::string_view, std::vector<const RunnerView*>> by_label_;  // Made at first use.
 };
 
 }  // namespace runnerwatch::fleet

@@ -155,15 +155,15 @@ bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& sc
     const bool put_off = run.first_seen < now - fleet.policy.interval && may_wait;
     return read_or_refused(run.health) || put_off || run.created > fleet.started;
   };
-  // A completed run that has failed to be read hides no waiting job.
+  // A completed run that has failed to be read hides no waiting job. One broken repository is a gap, as it is later.
   const auto is_no_obstacle = [&](const auto& entry) {
     const Run& run = entry.second;
-    return is_done_with(run) || (run.completed() && run.health.failure) || fleet.repos.at(run.repo).scope != name;
+    const bool fails_by_itself = run.health.failure && (run.completed() || scope.job_lists.last_success);
+    return is_done_with(run) || fails_by_itself || fleet.repos.at(run.repo).scope != name;
   };
   return scope.run_lists.last_success && std::ranges::all_of(fleet.runs, is_no_obstacle) &&
-         std::ranges::all_of(fleet.repos, [&](const auto& entry) {
-           return entry.second.scope != name || read_or_refused(entry.second.health);
-         });
+         std::ranges::all_of(
+             fleet.repos, [&](const auto& entry) { return entry.second.scope != name || entry.second.health.tried(); });
 }
 
 }  // namespace
@@ -172,7 +172,9 @@ void tidy(Fleet& fleet, Time now) {
   forget_runs(fleet, now);
   forget_lists_of_lost_repos(fleet);
   count_one_off_labels(fleet);
+  const std::size_t pools = fleet.pools.size();
   forget_pools_and_queues(fleet, now);
+  if (fleet.pools.size() < pools) index_pools(fleet);
   reconsider_jobs(fleet, now);
   work_out_usual(fleet, now);
   find_legs_held_back(fleet, now);

@@ -65,7 +65,12 @@ bool observe_hint(Fleet& fleet, JobHint hint, Time now) {
   run.heard_of = true;
   if (run.commit.empty()) run.commit = std::move(hint.commit);
   const Job* known = find_in(run.jobs, report.id);
-  if (known && known->status >= report.status) return true;
+  // A job behind an environment is queued, waiting and queued again, and the first two can come in either order.
+  if (known && known->status == JobStatus::queued && report.status == JobStatus::queued && known->was_held)
+    run.jobs.at(report.id).queued_at = now;
+  const bool is_now_held =
+      known && known->status == JobStatus::queued && report.status == JobStatus::held && !known->was_held;
+  if (known && known->status >= report.status && !is_now_held) return true;
   const auto is_like_it = [&](const auto& entry) {
     return entry.second.status == JobStatus::queued && entry.second.labels == report.labels;
   };

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <boost/json/monotonic_resource.hpp>
-#include <boost/json/parse.hpp>
-
+#include "base/bounded_json.h"
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/policy.h"
@@ -16,8 +14,6 @@ namespace {
 
 namespace json = boost::json;
 
-constexpr std::size_t deepest_nesting = 32;
-constexpr std::size_t most_values = 1'000'000;
 constexpr std::size_t longest_token = 16'000;
 // A runner can have about 100 labels of 256 characters. A job can ask for any, but with more it matches no runner.
 constexpr std::size_t most_labels = 128;
@@ -46,11 +42,17 @@ auto read_each(const json::array& list, Read read) {
   return reports;
 }
 
+// GitHub stops counting at 2,500, and hasn't said how it writes that. The pages' links do without it.
+std::optional<std::int64_t> total_count_in(const json::value& page) {
+  const json::value* count = page.as_object().if_contains("total_count");
+  return count && count->is_int64() ? std::optional(count->get_int64()) : std::nullopt;
+}
+
 template <typename Read>
 Page counted_page(std::string_view body, std::string_view key, Read read) {
   const json::value document = parse_json(body);
   const Fields page(document);
-  return {read_each(page.list(key), read), page.optional_number("total_count")};
+  return {read_each(page.list(key), read), total_count_in(document)};
 }
 
 template <typename Read>
@@ -203,19 +205,8 @@ std::optional<fleet::Version> version_in_filename(std::string_view name) {
 
 }  // namespace
 
-json::value parse_json(std::string_view body) {
-  // A value of two bytes takes about a hundred once it is parsed. Each follows one of these.
-  const auto may_precede_a_value = [](char letter) { return letter == ',' || letter == '[' || letter == '{'; };
-  if (body.size() > most_values && std::cmp_greater(std::ranges::count_if(body, may_precede_a_value), most_values))
-    throw DecodeError("its JSON has more than " + std::to_string(most_values) + " values");
-  boost::system::error_code error;
-  json::parse_options options;
-  options.max_depth = deepest_nesting;
-  json::value document = json::parse(body, error, json::make_shared_resource<json::monotonic_resource>(), options);
-  if (error == json::error::too_deep)
-    throw DecodeError("its JSON is nested more than " + std::to_string(deepest_nesting) + " deep");
-  if (error) throw DecodeError("it is not JSON in UTF-8, or is cut short (" + error.message() + ")");
-  return document;
+json::value parse_json(std::string_view body) try { return parse_bounded(body); } catch (const BadJson& error) {
+  throw DecodeError(error.what());
 }
 
 fleet::JobReport read_job(const Fields& fields) {
@@ -251,7 +242,7 @@ Page decode_repos(std::string_view body) {
   if (document.is_array()) return {read_each(document.get_array(), read_repo)};
   // An installation's list is counted.
   const Fields page(document);
-  return {read_each(page.list("repositories"), read_repo), page.optional_number("total_count")};
+  return {read_each(page.list("repositories"), read_repo), total_count_in(document)};
 }
 
 Page decode_repo(std::string_view body) { return single(body, read_repo); }

@@ -131,6 +131,8 @@ class PastWatch final : public Watch {
 
   static void take_runs(fleet::Fleet& fleet, const fleet::Repo& repo, RunPage& page, const Listing& listing) {
     const auto& runs = listing.as<fleet::RunReport>();
+    Time& oldest = fleet.repos.at(repo.id).unfilled.oldest_run;
+    if (!runs.empty()) oldest = std::min(oldest, runs.back().created);
     // More of the last one's second may follow, so that second is left to the next page.
     if (!listing.whole) page.leaves_unfilled_to = std::min(runs.back().created, repo.unfilled.to - 1s);
     for (fleet::RunReport report : runs) {

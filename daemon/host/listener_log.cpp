@@ -136,7 +136,10 @@ void note_progress(ListenerLog& log, const Entry& entry) {
   const bool is_offered_a_job = entry.level == "INFO" && (is_told || entry.source == "Runner") &&
                                 entry.text.starts_with("Acknowledging runner request");
   if (is_offered_a_job) log.offered_a_job_at = entry.at;
-  if (starts_a_job || ends_a_job || line == "Listening for Jobs") log.offered_a_job_at = never;
+  // Another runner had the job, or it was cancelled meanwhile.
+  const bool skips_the_job = entry.is("INFO", "Runner", "Skipping message Job") ||
+                             entry.is("ERR", "Runner", "Caught exception from acquiring job message");
+  if (starts_a_job || ends_a_job || skips_the_job || line == "Listening for Jobs") log.offered_a_job_at = never;
 
   if (starts_a_job || is_offered_a_job || line == "Listening for Jobs" || line == "Runner reconnected." ||
       (is_told && (entry.text == "Session created." || entry.text.starts_with("No message retrieved")))) {

@@ -63,7 +63,11 @@ void measure_disk(Observation& seen, std::string_view holds, const std::filesyst
 
 Observation observe(const std::string& directory, const std::string& unit, const std::vector<Listener>& listeners) {
   const Directory home(directory);
-  const std::filesystem::path path = std::filesystem::canonical(directory);
+  // Resolving /proc/PID/root would lead out of that process's container.
+  const std::filesystem::path given = (std::filesystem::absolute(directory) / "").lexically_normal().parent_path();
+  const std::filesystem::path path =
+      given.string().starts_with("/proc/") ? given : std::filesystem::canonical(directory);
+  const auto logs = home.child("_diag");
   Observation seen{.directory = path,
                    .now = std::chrono::floor<Duration>(std::chrono::system_clock::now()),
                    .booted = boot_time(),
@@ -71,7 +75,9 @@ Observation observe(const std::string& directory, const std::string& unit, const
   if (!unit.empty()) seen.installation.unit = unit;
   // A younger one is config.sh, or a second that will be refused.
   for (const Listener& listener : listeners) {
-    if (home.is_at(listener.home) && (!seen.listener || listener.age > seen.listener->age)) seen.listener = listener;
+    // A container may share only its logs with the machine.
+    const bool is_its_own = home.is_at(listener.home) || (logs && logs->is_at(listener.home + "/_diag"));
+    if (is_its_own && (!seen.listener || listener.age > seen.listener->age)) seen.listener = listener;
   }
   std::optional<Handles> handles;
   // Between two polls it may have no connection for a moment.
@@ -81,7 +87,6 @@ Observation observe(const std::string& directory, const std::string& unit, const
     seen.traffic = handles ? traffic_on(handles->sockets) : std::nullopt;
     if (!seen.traffic || seen.traffic->connections > 0) break;
   }
-  const auto logs = home.child("_diag");
   if (!logs && !seen.installation.is_registered)
     throw Unreadable(directory + " has neither .runner nor _diag; give the directory that holds config.sh");
   if (logs) read_newest_log(seen, *logs, handles ? handles->files : std::set<std::uint64_t>());

@@ -29,7 +29,10 @@ std::optional<fs::path> home_of(const fs::path& process) {
   for (const fs::path& program :
        {fs::read_symlink(process / "exe", ignored), fs::path(first_field(process / "cmdline", '\0'))}) {
     if (program.filename() != "Runner.Listener") continue;
-    return (program.is_absolute() ? program : process / "cwd" / program).parent_path().parent_path();
+    if (!program.is_absolute()) return (process / "cwd" / program).parent_path().parent_path();
+    // In a container it has a file system of its own, which only its user and root may enter.
+    const fs::path root = fs::exists(process / "root", ignored) ? process / "root" : "/";
+    return (root / program.relative_path()).parent_path().parent_path();
   }
   return std::nullopt;
 }

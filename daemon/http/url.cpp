@@ -33,6 +33,8 @@ bool Address::is_loopback() const {
   return host == "localhost" || (v4 && v4->is_loopback()) || (v6 && v6->is_loopback());
 }
 
+bool Address::is_numeric() const { return urls::parse_ipv4_address(host) || urls::parse_ipv6_address(host); }
+
 std::string Origin::authority() const {
   return address.port == default_port(tls) ? bracketed(address.host) : address.text();
 }
@@ -42,6 +44,8 @@ std::string Url::target() const { return (path.empty() ? "/" : path) + (query.em
 std::optional<Url> parse_url(std::string_view text) {
   const auto parsed = urls::parse_uri(text);
   if (!parsed || !parsed->has_authority()) return std::nullopt;
+  // Boost 1.81 takes 127.0.0.1.example.com for an address and a path.
+  if (!parsed->encoded_path().empty() && !parsed->is_path_absolute()) return std::nullopt;
   const bool tls = parsed->scheme_id() == urls::scheme::https;
   if (!tls && parsed->scheme_id() != urls::scheme::http) return std::nullopt;
   auto address = address_of(parsed->authority());
@@ -65,6 +69,16 @@ std::optional<std::string> resolve(std::string_view base, std::string_view refer
 }
 
 std::string encode_path(std::string_view path) { return urls::encode(path, urls::unreserved_chars + '/'); }
+
+std::vector<std::string> names_of_fields(std::string_view query) {
+  std::vector<std::string> names;
+  const auto fields = urls::parse_query(query);
+  if (!fields) return names;
+  for (const auto field : *fields) {
+    if (!field.key.empty()) names.push_back(field.key.decode());
+  }
+  return names;
+}
 
 std::optional<std::string> form_field(std::string_view body, std::string_view name) {
   const auto fields = urls::parse_query(body);

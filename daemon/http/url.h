@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace runnerwatch::http {
 
@@ -12,6 +13,7 @@ struct Address {
 
   std::string text() const;
   bool is_loopback() const;
+  bool is_numeric() const;
   auto operator<=>(const Address&) const = default;
 };
 
@@ -43,6 +45,8 @@ std::optional<std::string> resolve(std::string_view base, std::string_view refer
 
 // Percent-encodes each segment of a path such as "acme/app".
 std::string encode_path(std::string_view path);
+
+std::vector<std::string> names_of_fields(std::string_view query);
 
 // From a body of type application/x-www-form-urlencoded.
 std::optional<std::string> form_field(std::string_view body, std::string_view name);

@@ -63,17 +63,20 @@ std::string pod_names(const std::set<std::string>& runners, const std::vector<Na
   return any_of(names);
 }
 
-std::string identity_query(const std::set<std::string>& runners, const std::vector<NameRule>& rules, Duration back) {
-  const auto each = [&](std::string_view labels, std::string_view selector, const std::string& names) {
-    const std::string series = fmt::format("{}=~{}}}", selector, names);
-    return fmt::format("max by ({}) ({})", labels,
-                       back > 0s ? fmt::format("max_over_time({}[{}])", series, in_promql(back)) : series);
+void add_identity_queries(Queries& queries, const std::set<std::string>& runners, const std::vector<NameRule>& rules,
+                          Duration back) {
+  const auto add = [&](std::string_view labels, std::string_view selector, auto names_of) {
+    queries.add(runners, [&](const std::set<std::string>& some) {
+      const std::string series = fmt::format("{}=~{}}}", selector, names_of(some, rules));
+      return fmt::format("max by ({}) ({})", labels,
+                         back > 0s ? fmt::format("max_over_time({}[{}])", series, in_promql(back)) : series);
+    });
   };
-  return join({each("instance, job, nodename", "node_uname_info{nodename", machine_names(runners, rules)),
-               each("instance, job, hostname, fqdn", "windows_os_hostname{hostname", machine_names(runners, rules)),
-               each("pod, node", "kube_pod_info{pod", pod_names(runners, rules)),
-               each("instance, job, runner", "runnerwatch_host_runner_info{runner", any_of(runners))},
-              " or ");
+  add("instance, job, nodename", "node_uname_info{nodename", machine_names);
+  add("instance, job, hostname, fqdn", "windows_os_hostname{hostname", machine_names);
+  add("pod, node", "kube_pod_info{pod", pod_names);
+  add("instance, job, runner", "runnerwatch_host_runner_info{runner",
+      [](const auto& some, const auto&) { return any_of(some); });
 }
 
 Directory match(const std::set<std::string>& runners, const std::vector<NameRule>& rules,

@@ -32,7 +32,8 @@ std::string machine_names(const std::set<std::string>& runners, const std::vecto
 std::string pod_names(const std::set<std::string>& runners, const std::vector<NameRule>& rules);
 
 // A machine that is down has no series, so it looks `back`. With 0 it finds only those that answer now.
-std::string identity_query(const std::set<std::string>& runners, const std::vector<NameRule>& rules, Duration back);
+void add_identity_queries(Queries& queries, const std::set<std::string>& runners, const std::vector<NameRule>& rules,
+                          Duration back);
 Directory match(const std::set<std::string>& runners, const std::vector<NameRule>& rules,
                 const std::vector<Series>& answer);
 

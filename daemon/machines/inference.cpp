@@ -34,6 +34,23 @@ bool held_when_it_stopped(const Series& series, const fleet::LossWindow& window,
   });
 }
 
+// "actions.runner.SCOPE.RUNNER". Past 80 characters on Windows, and 150 on Linux, the runner cuts the scope and then
+// its own name, and adds four random digits.
+bool names_service_of(std::string_view service, const std::string& runner) {
+  constexpr std::size_t shortest_that_was_cut = 65;
+  constexpr std::size_t suffix = std::string_view("-1234").size();
+  if (service.ends_with(".service")) service.remove_suffix(std::string_view(".service").size());
+  if (service.ends_with("." + runner)) return true;
+  if (service.size() < shortest_that_was_cut) return false;
+  const bool is_full = service.size() == 80 || service.size() > 140;
+  if (service[service.size() - suffix] == '-' && parse_number<int>(service.substr(service.size() - suffix + 1)))
+    service.remove_suffix(suffix);
+  for (std::size_t kept = runner.size(); kept > 0 && (is_full || kept == runner.size()); --kept) {
+    if (service.ends_with("." + runner.substr(0, kept))) return true;
+  }
+  return false;
+}
+
 class Machine {
  public:
   Machine(const Case& lost, const Target& target, const Signals& signals, const Range& range)
@@ -145,11 +162,7 @@ class Machine {
     }
   }
 
-  bool is_its_service(const Series& unit) const {
-    const std::string name = lower(unit["name"]);
-    const std::string ending = "." + lower(lost_.runner);
-    return name.ends_with(ending) || name.ends_with(ending + ".service");
-  }
+  bool is_its_service(const Series& unit) const { return names_service_of(lower(unit["name"]), lower(lost_.runner)); }
 
   // It takes minutes to tell a hang, so a report counts for as long as the range goes on. The latest is the truest.
   void add_reports() {

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "http/message.h"
+
 namespace runnerwatch::machines {
 
 // What the first * of `runner` matches takes the place of the * in `machine`.
@@ -15,7 +17,7 @@ struct NameRule {
 
 struct Options {
   std::string url;  // Of Prometheus, with no slash at its end; empty if there is none.
-  std::string token;
+  http::Headers headers;
   std::vector<NameRule> names;
 
   bool operator==(const Options&) const = default;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include <boost/json/parse.hpp>
 #include <fmt/format.h>
 
+#include "base/bounded_json.h"
 #include "base/collections.h"
 #include "base/text.h"
 #include "http/url.h"
@@ -16,6 +16,9 @@ namespace json = boost::json;
 using fleet::Trouble;
 
 constexpr std::size_t longest_label = 300;
+// Far above what our queries ask for.
+constexpr std::size_t most_series = 50'000;
+constexpr std::size_t most_labels = 8;
 
 // By its number, a sign means nothing to the expression or to the quotes around it.
 std::string as_literal(std::string_view text) {
@@ -35,7 +38,7 @@ http::Request post_query(const Options& options, std::string_view route, const s
                         fmt::format("{}/api/v1/{}", options.url, route),
                         {{"Content-Type", "application/x-www-form-urlencoded"}},
                         fmt::format("query={}&{}&timeout=10s", http::encode_path(query), times)};
-  if (!options.token.empty()) request.headers.emplace_back("Authorization", "Bearer " + options.token);
+  request.headers.insert(request.headers.end(), options.headers.begin(), options.headers.end());
   return request;
 }
 
@@ -47,6 +50,8 @@ Series::Point point_in(const json::value& pair) {
 std::vector<Series> decode_series(const json::value& reply) {
   std::vector<Series> all;
   for (const json::value& row : reply.at("data").at("result").as_array()) {
+    if (all.size() == most_series || row.at("metric").as_object().size() > most_labels)
+      throw BadJson("it has more series or labels than were asked for");
     Series series;
     for (const auto& [name, value] : row.at("metric").as_object())
       series.labels[name] = shorten(value.as_string(), longest_label);
@@ -60,14 +65,23 @@ std::vector<Series> decode_series(const json::value& reply) {
   return all;
 }
 
+// VictoriaMetrics quotes the query, and gives the reason after it.
+std::string with_its_end(std::string_view error) {
+  constexpr std::size_t start = 80;
+  constexpr std::size_t end = 240;
+  if (error.size() <= start + end) return std::string(error);
+  const std::size_t word = std::min(error.find(' ', error.size() - end), error.size());
+  return shorten(error, start) + std::string(error.substr(word));
+}
+
 fleet::Failure failure_of(const http::Response& response, const json::value& reply) {
   // Its words are left out, since a proxy's may quote the token.
   if (response.status == 401 || response.status == 403)
     return {Trouble::forbidden, fmt::format("Prometheus answered {}", response.status),
-            "Check hosts.prometheus.token_file."};
+            "Check token_file, basic_auth and headers under hosts.prometheus."};
   const json::value* error = reply.is_object() ? reply.get_object().if_contains("error") : nullptr;
   const std::string message = fmt::format("Prometheus answered {}{}", response.status,
-                                          error && error->is_string() ? ": " + shorten(error->get_string(), 200) : "");
+                                          error && error->is_string() ? ": " + with_its_end(error->get_string()) : "");
   if (response.status >= 500 || error)
     return {Trouble::server_error, message, "See its log, and its limits on queries."};
   return {Trouble::not_found, message, "Check that hosts.prometheus.url is its own address, with any path prefix."};
@@ -85,6 +99,23 @@ std::string any_of(const std::set<std::string>& texts, std::string_view suffix) 
   std::vector<std::string> literals;
   std::ranges::transform(texts, std::back_inserter(literals), as_literal);
   return fmt::format(R"re("(?i)({}){}")re", join(literals, "|"), suffix);
+}
+
+void Queries::add(const std::set<std::string>& runners, const Maker& make) {
+  const std::string part = make(runners);
+  if (part.size() > longest_ && runners.size() > 1) {
+    const auto middle = std::next(runners.begin(), std::ssize(runners) / 2);
+    add({runners.begin(), middle}, make);
+    add({middle, runners.end()}, make);
+    return;
+  }
+  if (part.empty()) return;
+  constexpr std::string_view joint = " or ";
+  if (texts.empty() || texts.back().size() + joint.size() + part.size() > longest_) {
+    texts.push_back(part);
+  } else {
+    texts.back().append(joint).append(part);
+  }
 }
 
 std::string in_promql(Duration duration) { return fmt::format("{}ms", duration.count()); }
@@ -106,11 +137,13 @@ std::variant<std::vector<Series>, fleet::Failure> series_in(const http::Result& 
                                                        : "Check hosts.prometheus.url, and that Prometheus is running."};
   }
   const auto& response = std::get<http::Response>(result);
-  boost::system::error_code ignored;
-  const json::value reply = json::parse(response.body, ignored);
-  if (response.status != 200) return failure_of(response, reply);
+  if (response.status != 200) return failure_of(response, parse_bounded_or_null(response.body));
   try {
-    return decode_series(reply);
+    return decode_series(parse_bounded(response.body));
+  } catch (const BadJson& error) {
+    return fleet::Failure{Trouble::bad_reply,
+                          fmt::format("the reply is not that of Prometheus's API: {}", error.what()),
+                          "Check hosts.prometheus.url, and any proxy in front of it."};
   } catch (const std::exception&) {
     return fleet::Failure{Trouble::bad_reply, "the reply is not that of Prometheus's API",
                           "Check hosts.prometheus.url, and any proxy in front of it."};

@@ -31,6 +31,22 @@ struct Range {
   Duration step{};
 };
 
+// Expressions, joined into as few queries as a limit on their length allows.
+class Queries {
+ public:
+  using Maker = std::function<std::string(const std::set<std::string>& runners)>;
+
+  explicit Queries(std::size_t longest) : longest_(longest) {}
+
+  // One that is too long is made for fewer runners at a time. An empty one is left out.
+  void add(const std::set<std::string>& runners, const Maker& make);
+
+  std::vector<std::string> texts;
+
+ private:
+  std::size_t longest_;
+};
+
 // A quoted regular expression that matches just these texts, in any case, and after them `suffix`.
 std::string any_of(const std::set<std::string>& texts, std::string_view suffix = "");
 std::string in_promql(Duration duration);

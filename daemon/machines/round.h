@@ -7,7 +7,7 @@ namespace runnerwatch::machines {
 
 using Losses = std::map<std::string, fleet::LossWindow>;  // By the runner's name.
 
-// One look at Prometheus, in two queries however many runners it is about: where they are, and what happened there.
+// One look at Prometheus, in two steps however many runners it is about: where they are, and what happened there.
 // Send each `request`, and hand over its result, until it is done.
 class Round {
  public:
@@ -28,10 +28,15 @@ class Round {
   const fleet::HostEvidences& evidence() const { return evidence_; }
 
  private:
+  void plan_queries();
+
   Options options_;
   Losses losses_;
   std::set<std::string> runners_;
   Range range_;
+  std::size_t longest_query_ = SIZE_MAX;
+  std::vector<std::string> queries_;                                                 // What is left of this step's.
+  std::map<std::map<std::string, std::string>, std::vector<Series::Point>> answer_;  // By their labels.
   bool knows_whereabouts_ = false;
   bool is_done_ = false;
   std::optional<fleet::Failure> failure_;

@@ -22,8 +22,9 @@ struct Signal {
 constexpr auto of_machines = std::to_array<Signal>({
     {"alive", "instance, job", "up{{{on}}} == 1"},
     {"silent", "instance, job", "up{{{on}}} == 0"},
-    {"others_alive", "job", "count by (job) (up{{{others}}} == 1)"},
-    {"others_silent", "job", "count by (job) (up{{{others}}} == 0 and max_over_time(up{{{others}}}[{young}s]) == 1)"},
+    {"fell_silent", "instance, job", "up{{{on}}} == 0 and max_over_time(up{{{on}}}[{young}s]) == 1"},
+    {"others_alive", "job", "count by (job) (up{{{jobs}}} == 1)"},
+    {"others_silent", "job", "count by (job) (up{{{jobs}}} == 0 and max_over_time(up{{{jobs}}}[{young}s]) == 1)"},
     {"reaches_nothing", "job", "count(up) > 1 unless count(up == 1)"},
     {"named", "instance, job, nodename", "node_uname_info{{{on}}}"},
     {"renamed", "instance, job", "node_uname_info{{{on}, nodename!~{names}}}"},
@@ -76,49 +77,79 @@ constexpr std::array names_of_the_boot_time{"node_boot_time_seconds", "windows_s
 constexpr std::string_view disks =
     R"re(fstype!~"squashfs|iso9660|udf|vfat|ramfs|devtmpfs|fuse.*", mountpoint!~"/(boot|snap|run|dev|sys|media)(/.*)?")re";
 
-}  // namespace
-
-std::string signals_query(const Directory& directory, const std::vector<NameRule>& rules, const Range& range) {
-  std::set<std::string> runners;
+struct Subjects {
   std::set<std::string> instances;
   std::set<std::string> jobs;
   std::set<std::string> nodes;
-  for (const auto& [runner, found] : directory) {
-    runners.insert(runner);
-    nodes.insert(found.nodes.begin(), found.nodes.end());
+};
+
+Subjects subjects_of(const std::set<std::string>& runners, const Directory& directory) {
+  Subjects subjects;
+  for (const std::string& runner : runners) {
+    const Whereabouts& found = directory.at(runner);
+    subjects.nodes.insert(found.nodes.begin(), found.nodes.end());
     for (const auto& [target, _] : found.machines) {
-      instances.insert(target.instance);
-      jobs.insert(target.job);
+      subjects.instances.insert(target.instance);
+      subjects.jobs.insert(target.job);
     }
   }
+  return subjects;
+}
+
+std::string expression_of(const Signal& signal, const std::string& on, const std::string& jobs,
+                          const std::string& names, const Range& range) {
   const Duration span = range.end - range.start + range.step;
-  const std::string others = fmt::format("job=~{}, instance!~{}", any_of(jobs), any_of(instances));
-  const std::string names = machine_names(runners, rules);
-  std::vector<std::string> parts;
-  const auto add = [&](const auto& signals, const std::string& on) {
-    std::vector<std::string> boots;
-    std::vector<std::string> earlier_boots;
-    for (const std::string_view name : names_of_the_boot_time) {
-      boots.insert(boots.begin(), fmt::format("{}{{{}}}", name, on));
-      earlier_boots.push_back(fmt::format("min_over_time({}[{}])", boots.front(), in_promql(span)));
-    }
-    const std::string clock =
-        fmt::format(R"({{__name__=~"node_time_seconds|windows_time_current_timestamp_seconds", {}}})", on);
-    for (const Signal& signal : signals) {
-      const std::string expression = fmt::format(
-          fmt::runtime(signal.expression), fmt::arg("on", on), fmt::arg("others", others), fmt::arg("names", names),
-          fmt::arg("boot", "(" + join(boots, " or ") + ")"),
-          fmt::arg("earlier_boot", "(" + join(earlier_boots, " or ") + ")"), fmt::arg("clock", clock),
-          fmt::arg("disks", disks), fmt::arg("written", "runnerwatch_host_checked_timestamp_seconds{" + on + "}"),
-          fmt::arg("step", in_promql(range.step)), fmt::arg("young", (span + 10min) / 1s));
-      parts.push_back(fmt::format(R"(label_replace(max by ({}) ({}), "signal", "{}", "", ""))", signal.labels,
-                                  expression, signal.name));
-    }
-  };
-  if (!instances.empty()) add(of_machines, "instance=~" + any_of(instances));
-  add(of_pods, "pod=~" + pod_names(runners, rules));
-  if (!nodes.empty()) add(of_nodes, "node=~" + any_of(nodes));
-  return join(parts, " or ");
+  std::vector<std::string> boots;
+  std::vector<std::string> earlier_boots;
+  for (const std::string_view name : names_of_the_boot_time) {
+    boots.insert(boots.begin(), fmt::format("{}{{{}}}", name, on));
+    earlier_boots.push_back(fmt::format("min_over_time({}[{}])", boots.front(), in_promql(span)));
+  }
+  const std::string clock =
+      fmt::format(R"({{__name__=~"node_time_seconds|windows_time_current_timestamp_seconds", {}}})", on);
+  const std::string expression = fmt::format(
+      fmt::runtime(signal.expression), fmt::arg("on", on), fmt::arg("jobs", jobs), fmt::arg("names", names),
+      fmt::arg("boot", "(" + join(boots, " or ") + ")"),
+      fmt::arg("earlier_boot", "(" + join(earlier_boots, " or ") + ")"), fmt::arg("clock", clock),
+      fmt::arg("disks", disks), fmt::arg("written", "runnerwatch_host_checked_timestamp_seconds{" + on + "}"),
+      fmt::arg("step", in_promql(range.step)), fmt::arg("young", (span + 10min) / 1s));
+  return fmt::format(R"(label_replace(max by ({}) ({}), "signal", "{}", "", ""))", signal.labels, expression,
+                     signal.name);
+}
+
+// A query that left them out would have to name them all at once.
+void take_from_count(Series& count, const Series& one) {
+  for (const Series::Point& point : one.points) {
+    const auto same = std::ranges::lower_bound(count.points, point.at, {}, &Series::Point::at);
+    if (same != count.points.end() && same->at == point.at) --same->value;
+  }
+}
+
+}  // namespace
+
+void add_signal_queries(Queries& queries, const Directory& directory, const std::vector<NameRule>& rules,
+                        const Range& range) {
+  using Runners = std::set<std::string>;
+  Runners runners;
+  for (const auto& [runner, _] : directory) runners.insert(runner);
+  for (const Signal& signal : of_machines) {
+    queries.add(runners, [&](const Runners& some) {
+      const Subjects subjects = subjects_of(some, directory);
+      if (subjects.instances.empty()) return std::string();
+      return expression_of(signal, "instance=~" + any_of(subjects.instances), "job=~" + any_of(subjects.jobs),
+                           machine_names(some, rules), range);
+    });
+  }
+  for (const Signal& signal : of_pods)
+    queries.add(runners, [&](const Runners& some) {
+      return expression_of(signal, "pod=~" + pod_names(some, rules), "", "", range);
+    });
+  for (const Signal& signal : of_nodes) {
+    queries.add(runners, [&](const Runners& some) {
+      const std::set<std::string> nodes = subjects_of(some, directory).nodes;
+      return nodes.empty() ? std::string() : expression_of(signal, "node=~" + any_of(nodes), "", "", range);
+    });
+  }
 }
 
 Signals::Signals(std::vector<Series> answer) {
@@ -127,6 +158,12 @@ Signals::Signals(std::vector<Series> answer) {
     const Target about = series["instance"].empty() ? Target{name, ""} : target_of(series);
     std::pair key(series["signal"], about);
     series_.emplace(std::move(key), std::move(series));
+  }
+  for (const auto& [key, series] : series_) {
+    if (key.first != "alive" && key.first != "fell_silent") continue;
+    const auto all =
+        series_.find({key.first == "alive" ? "others_alive" : "others_silent", Target{key.second.job, ""}});
+    if (all != series_.end()) take_from_count(all->second, series);
   }
 }
 

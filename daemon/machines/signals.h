@@ -4,9 +4,10 @@
 
 namespace runnerwatch::machines {
 
-// One query for every sign of trouble on the runners' machines, pods and nodes. A series of its answer has the label
-// `signal`, and has points only where that sign holds.
-std::string signals_query(const Directory& directory, const std::vector<NameRule>& rules, const Range& range);
+// For every sign of trouble on the runners' machines, pods and nodes. A series of the answer has the label `signal`,
+// and has points only where that sign holds.
+void add_signal_queries(Queries& queries, const Directory& directory, const std::vector<NameRule>& rules,
+                        const Range& range);
 
 // That answer, by signal and by what it is about.
 class Signals {

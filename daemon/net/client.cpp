@@ -163,6 +163,17 @@ http::Error explain(const Exchange& exchange, const error_code& error) {
   return {fmt::format("can't {} {}: {}", exchange.step, host, cause_of(exchange, error))};
 }
 
+bool use_certificate(asio::ssl::context& context, const std::string& cert_file, const std::string& key_file) {
+  // OpenSSL would otherwise ask the terminal for an encrypted key's password.
+  SSL_CTX_set_default_passwd_cb(context.native_handle(), [](char*, int, int, void*) { return -1; });
+  const bool is_usable =
+      SSL_CTX_use_certificate_chain_file(context.native_handle(), cert_file.c_str()) == 1 &&
+      SSL_CTX_use_PrivateKey_file(context.native_handle(), key_file.c_str(), SSL_FILETYPE_PEM) == 1 &&
+      SSL_CTX_check_private_key(context.native_handle()) == 1;
+  ERR_clear_error();
+  return is_usable;
+}
+
 }  // namespace
 
 class Client::Pool {
@@ -300,6 +311,8 @@ class Client::Pool {
       context.set_verify_mode(asio::ssl::verify_peer);
       context.set_default_verify_paths();
       if (!options_.ca_file.empty()) context.load_verify_file(options_.ca_file);
+      if (!options_.cert_file.empty() && !use_certificate(context, options_.cert_file, options_.key_file))
+        throw boost::system::system_error(asio::error::invalid_argument, "can't read cert_file with its key_file");
       tls_ = std::make_shared<asio::ssl::context>(std::move(context));
     }
     return tls_;
@@ -340,6 +353,11 @@ Client::~Client() = default;
 void Client::reconfigure(ClientOptions options) { pool_->reconfigure(std::move(options)); }
 
 void Client::send(http::Request request, Handler done) { pool_->start(std::move(request), std::move(done)); }
+
+bool is_certificate_with_its_key(const std::string& cert_file, const std::string& key_file) {
+  asio::ssl::context context(asio::ssl::context::tls_client);
+  return use_certificate(context, cert_file, key_file);
+}
 
 bool holds_certificates(const std::string& pem_file) {
   asio::ssl::context context(asio::ssl::context::tls_client);

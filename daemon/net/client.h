@@ -5,20 +5,10 @@
 #include <string>
 
 #include "http/message.h"
-#include "http/proxy.h"
+#include "net/client_options.h"
 #include "net/loop.h"
 
 namespace runnerwatch::net {
-
-struct ClientOptions {
-  std::string ca_file;  // Trusted beside the system's authorities.
-  std::optional<http::Proxy> proxy;
-  // For each of: finding the host, connecting, the TLS handshake, sending, and the reply's headers.
-  // GitHub itself gives up on a request after 10 s.
-  Duration step_timeout = 15s;
-  Duration body_timeout = 30s;
-  std::size_t body_limit = std::size_t{16} << 20;  // Before and after gzip.
-};
 
 // HTTP/1.1 over kept-alive connections, with verified TLS and gzip. It follows no redirect.
 class Client {
@@ -40,5 +30,6 @@ class Client {
 };
 
 bool holds_certificates(const std::string& pem_file);
+bool is_certificate_with_its_key(const std::string& cert_file, const std::string& key_file);
 
 }  // namespace runnerwatch::net

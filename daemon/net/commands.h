@@ -8,7 +8,7 @@
 namespace runnerwatch::net {
 
 // Runs programs beside the loop, each in a process group of its own. They get their input, the daemon's standard
-// error, and of its environment only what finds programs and sets the language.
+// error, and of its environment only what sets the language, and finds programs, the network and the daemon.
 class Commands {
  public:
   explicit Commands(Loop& loop);

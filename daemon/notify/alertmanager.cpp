@@ -55,7 +55,8 @@ json::object alert_of(const alert::Incident& incident, const Notes& labels, Dura
 
 class Alertmanager final : public Receiver {
  public:
-  Alertmanager(std::string url, Duration resend_every) : url_(std::move(url)), resend_every_(resend_every) {}
+  Alertmanager(std::string url, const AlertmanagerOptions& options)
+      : url_(std::move(url)), resend_every_(options.resend_every), headers_(options.headers) {}
 
   SendingRules sending_rules() const override {
     return {.refresh_every = resend_every_, .refreshes_at_once = 64, .holds_open = true};
@@ -74,7 +75,7 @@ class Alertmanager final : public Receiver {
       alerts.push_back(alert_of(incident, labels, clock_lead_,
                                 incident.resolved_at ? now : now + resends_in_a_life * resend_every_));
     }
-    return post_json(url_ + "/api/v2/alerts", alerts);
+    return post_json(url_ + "/api/v2/alerts", alerts, headers_);
   }
 
   Verdict judge(const http::Response& response, const Batch& batch) override {
@@ -101,6 +102,7 @@ class Alertmanager final : public Receiver {
 
   std::string url_;
   Duration resend_every_;
+  http::Headers headers_;
   Time rendered_at_;
   Duration clock_lead_{};
 };
@@ -109,7 +111,7 @@ class Alertmanager final : public Receiver {
 
 Receivers AlertmanagerOptions::make() const {
   Receivers instances;
-  for (const std::string& url : urls) instances.push_back(std::make_shared<Alertmanager>(url, resend_every));
+  for (const std::string& url : urls) instances.push_back(std::make_shared<Alertmanager>(url, *this));
   return instances;
 }
 

@@ -43,7 +43,7 @@ bool Backlog::folds_into(Queue::iterator entry, alert::Delivery& delivery, const
   // A story's last message sums it up, so a reader needs no other.
   const bool is_summed_up = delivery.story && !rules.holds_open;
   if (is_first && is_summed_up) delivery.story->is_late = true;
-  if (is_first && !is_summed_up) {
+  if (is_first && !is_summed_up && !rules.pages) {
     waiting.incident.resolved_at = delivery.incident.resolved_at;
   } else {
     take_out(entry->first);

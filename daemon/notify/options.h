@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "alert/match.h"
+#include "http/message.h"
 
 namespace runnerwatch::notify {
 
@@ -19,8 +20,8 @@ struct SlackOptions {
   std::string token;
   std::string channel;
   std::string api_url = "https://slack.com/api";
-  // What comes before a silence's own flags, and after any command's, for it to reach this daemon.
-  std::string silence_command = "runnerwatch silence add";
+  // What comes before and after a command, for it to reach this daemon.
+  std::string program = "runnerwatch";
   std::string locating_flags;
 
   Receivers make() const;
@@ -29,6 +30,7 @@ struct SlackOptions {
 struct WebhookOptions {
   std::string url;
   std::string secret;  // Empty for no signature.
+  http::Headers headers;
 
   Receivers make() const;
 };
@@ -36,6 +38,7 @@ struct WebhookOptions {
 struct AlertmanagerOptions {
   std::vector<std::string> urls;
   Duration resend_every = 1min;
+  http::Headers headers;
 
   Receivers make() const;
 };

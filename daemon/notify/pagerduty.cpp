@@ -23,16 +23,13 @@ std::string summary_line(std::string_view text) { return shorten(printable(text)
 json::object payload(const alert::Delivery& delivery) {
   const alert::Incident& incident = delivery.incident;
   const detect::Finding& finding = incident.finding;
-  // It is kept for the record, and should wake nobody.
-  const bool is_over = incident.resolved_at.has_value();
   json::array evidence;
   for (std::size_t i = 0; i < std::min<std::size_t>(finding.evidence.size(), 20); ++i)
     evidence.emplace_back(summary_line(finding.evidence[i]));
   json::object payload{
-      {"summary", summary_line(fmt::format("[{}] {}{}", finding.key.scope,
-                                           is_over ? "Ended before it could be sent: " : "", finding.summary))},
+      {"summary", summary_line(fmt::format("[{}] {}", finding.key.scope, finding.summary))},
       {"source", finding.key.scope},
-      {"severity", name_of(is_over ? detect::Severity::info : finding.severity)},
+      {"severity", name_of(finding.severity)},
       {"timestamp", iso_time(finding.since)},
       {"class", finding.key.kind},
       {"custom_details", json::object{{"incident", delivery.story ? delivery.story->lead : incident.id},
@@ -57,15 +54,16 @@ class PagerDuty final : public Receiver {
 
   // It takes about 120 events a minute for each key.
   SendingRules sending_rules() const override {
-    return {.hears_stories = true, .spacing = 500ms, .holds_open = true, .may_reword_retries = true};
+    return {.hears_stories = true, .spacing = 500ms, .holds_open = true, .pages = true, .may_reword_retries = true};
   }
 
   Action render(const Batch& batch, Time /*now*/) override {
     const alert::Incident& incident = batch.front().delivery.incident;
+    const bool is_over = incident.ending || incident.resolved_at;
     json::object event{{"routing_key", options_.routing_key},
-                       {"event_action", incident.ending ? "resolve" : "trigger"},
+                       {"event_action", is_over ? "resolve" : "trigger"},
                        {"dedup_key", dedup_key(key_of(batch.front().delivery))}};
-    if (incident.ending) return post_json(options_.url, event);
+    if (is_over) return post_json(options_.url, event);
     event["client"] = "runnerwatch";
     event["payload"] = payload(batch.front().delivery);
     json::array& links = event["links"].emplace_array();

@@ -24,8 +24,9 @@ Verdict verdict_for(const http::Response& response, std::string_view who, std::s
           fmt::format("{}; {}", reason, status / 100 == 3 ? "give the address that it redirects to" : remedy)};
 }
 
-http::Request post_json(std::string url, const boost::json::value& body) {
-  return {"POST", std::move(url), {{"Content-Type", "application/json"}}, boost::json::serialize(body)};
+http::Request post_json(std::string url, const boost::json::value& body, http::Headers headers) {
+  headers.emplace_back("Content-Type", "application/json");
+  return {"POST", std::move(url), std::move(headers), boost::json::serialize(body)};
 }
 
 }  // namespace runnerwatch::notify

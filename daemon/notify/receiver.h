@@ -37,6 +37,7 @@ struct SendingRules {
   std::optional<Duration> refresh_every;
   std::size_t refreshes_at_once = 1;
   bool holds_open = false;          // It shows an alert until it is told of its end.
+  bool pages = false;               // Each message can wake someone, so none is sent to remind, or about what is over.
   bool refresh_after_news = false;  // For each incident that it has notes on.
   bool may_reword_retries = false;  // It is given no delivery id, so a retry can carry newer facts.
   // With a limit, a failure is taken to be that of the one delivery, and other incidents don't wait for it.
@@ -68,6 +69,6 @@ Verdict verdict_for(const http::Response& response, std::string_view who, std::s
 // A query is taken for a credential, which can change while the listeners stay.
 inline std::string listeners_at(const std::string& url) { return std::string(http::without_query(url)); }
 
-http::Request post_json(std::string url, const boost::json::value& body);
+http::Request post_json(std::string url, const boost::json::value& body, http::Headers headers = {});
 
 }  // namespace runnerwatch::notify

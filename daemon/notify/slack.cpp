@@ -1,8 +1,8 @@
 #include <array>
 
-#include <boost/json/parse.hpp>
 #include <fmt/format.h>
 
+#include "base/bounded_json.h"
 #include "base/collections.h"
 #include "notify/receiver.h"
 #include "notify/slack_message.h"
@@ -55,11 +55,21 @@ std::string text_in(const json::value& reply, std::string_view key) {
   return value && value->is_string() ? std::string(value->get_string()) : "";
 }
 
+bool is_about_the_token(const std::string& error) {
+  return holds(std::array{"not_authed", "invalid_auth", "account_inactive", "token_revoked", "token_expired",
+                          "missing_scope", "not_allowed_token_type"},
+               error);
+}
+
 std::string_view remedy_for(const std::string& error) {
+  if (is_about_the_token(error))
+    return "check that token_file holds the bot token of an installed app, with the scope chat:write";
   if (error == "not_in_channel") return "invite the app to the channel, with /invite";
   if (error == "channel_not_found") return "check the channel; a private one needs the app invited, and its id";
-  if (error == "is_archived") return "choose a channel that isn't archived";
-  return "check that token_file holds the bot token of an installed app, with the scope chat:write";
+  if (error == "team_not_found") return "give the channel's id, since the app is installed for a whole organisation";
+  if (error == "is_archived" || error == "is_inactive") return "choose a channel that isn't archived";
+  if (error.starts_with("restricted_action")) return "let the app post in the channel, or choose another";
+  return "look that word up in Slack's documentation of chat.postMessage";
 }
 
 // Its notes are the "channel" and "ts" of a story's first message. News follows in that thread, and a refresh edits the
@@ -93,8 +103,7 @@ class Bot final : public Receiver {
 
   Verdict judge(const http::Response& response, const Batch& batch) override {
     if (response.status != 200) return verdict_for(response, "Slack", "check api_url");
-    boost::system::error_code ignored;
-    const json::value reply = json::parse(response.body, ignored);
+    const json::value reply = parse_bounded_or_null(response.body);
     const json::value* ok = reply.is_object() ? reply.get_object().if_contains("ok") : nullptr;
     if (!ok) return {Verdict::Kind::retry, "the reply is not that of Slack's Web API"};
     const auto& [delivery, notes] = batch.front();
@@ -110,15 +119,13 @@ class Bot final : public Receiver {
 
  private:
   static Verdict judge_error(const std::string& error, const alert::Delivery& delivery, Notes& notes) {
-    constexpr std::array passing{"ratelimited", "rate_limited",        "internal_error",
-                                 "fatal_error", "service_unavailable", "request_timeout"};
-    constexpr std::array thread_is_gone{
-        "message_not_found",  "thread_not_found",  "cant_update_message", "cannot_reply_to_message",
-        "edit_window_closed", "channel_not_found", "is_archived",         "not_in_channel"};
+    constexpr std::array passing{
+        "ratelimited",     "rate_limited",  "internal_error",     "fatal_error",       "service_unavailable",
+        "request_timeout", "update_failed", "org_login_required", "team_added_to_org", "external_channel_migrating"};
     const std::string reason = "Slack answered " + error;
     if (holds(passing, error)) return {Verdict::Kind::retry, reason};
-    if (notes.contains("ts") && holds(thread_is_gone, error)) {
-      // News goes to the configured channel instead, and there is nothing left to edit.
+    if (notes.contains("ts") && !is_about_the_token(error)) {
+      // Whatever keeps us from the thread, news goes to the configured channel instead, and an edit is given up.
       notes.clear();
       return delivery.event == Event::refresh ? Verdict{} : Verdict{Verdict::Kind::retry, reason};
     }

@@ -69,7 +69,7 @@ std::string badge(const alert::Delivery& delivery) {
 }
 
 std::string silence_command(const SlackOptions& options, std::string_view flags) {
-  return escaped(fmt::format("`{} {} --for 2h --reason 'working on it'{}`", options.silence_command, flags,
+  return escaped(fmt::format("`{} silence add {} --for 2h --reason 'working on it'{}`", options.program, flags,
                              options.locating_flags));
 }
 

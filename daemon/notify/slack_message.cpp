@@ -101,8 +101,8 @@ void add_ending(json::array& blocks, const alert::Incident& incident, const Stor
   if (story.stories_with_losses.empty()) return;
   std::string flags = story.incidents > 1 ? "--story " + join(story.stories_with_losses, ",") : flag_naming(story);
   if (!story.repos.empty()) flags += " --repo " + shell_quoted(join(story.repos, ","));
-  blocks.push_back(marked_up_section(slack::escaped(
-      fmt::format("To re-run what was lost: `runnerwatch lost-jobs {} --commands{}`", flags, options.locating_flags))));
+  blocks.push_back(marked_up_section(slack::escaped(fmt::format(
+      "To re-run what was lost: `{} lost-jobs {} --commands{}`", options.program, flags, options.locating_flags))));
 }
 
 }  // namespace

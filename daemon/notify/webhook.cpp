@@ -9,7 +9,7 @@ class Webhook final : public Receiver {
   explicit Webhook(WebhookOptions options) : options_(std::move(options)) {}
 
   Action render(const Batch& batch, Time /*now*/) override {
-    http::Request request = post_json(options_.url, to_json(batch.front().delivery));
+    http::Request request = post_json(options_.url, to_json(batch.front().delivery), options_.headers);
     if (!options_.secret.empty())
       request.headers.emplace_back("X-Runnerwatch-Signature-256", crypto::signature(options_.secret, request.body));
     return request;

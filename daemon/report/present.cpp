@@ -38,6 +38,7 @@ Present::Present(const fleet::Survey& survey, Time from)
     : now(survey.now), scopes(fleet::fillings(survey.fleet)), dead_runners(dead_runners_in(survey)) {
   fleet.policy = survey.fleet.policy;
   fleet.pools = survey.fleet.pools;
+  fleet.pools_by_label = survey.fleet.pools_by_label;
   fleet.scale_sets = survey.fleet.scale_sets;
   fleet.usual.longest_waits = survey.fleet.usual.longest_waits;
   for (const auto& [name, org] : survey.fleet.orgs)

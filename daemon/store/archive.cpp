@@ -41,7 +41,7 @@ std::map<fleet::Id, core::RunFate> fates_of(const SQLite::Database& database,
       "SELECT attempt, completed, fork, (SELECT max(newer.id) FROM past_runs newer WHERE newer.repo = run.repo AND "
       "newer.branch = run.branch AND newer.created >= run.created AND (newer.created, newer.id) > (run.created, "
       "run.id) "
-      "AND newer.fork IS NOT 1 AND coalesce(newer.workflow = run.workflow, newer.workflow_name = ?2)) "
+      "AND newer.fork IS NOT 1 AND coalesce(newer.workflow = run.workflow, newer.workflow_name = ?2)), created "
       "FROM past_runs run WHERE id = ?1");
   std::map<fleet::Id, core::RunFate> fates;
   for (const fleet::JobRecord& job : jobs) {
@@ -51,7 +51,8 @@ std::map<fleet::Id, core::RunFate> fates_of(const SQLite::Database& database,
     if (!select.executeStep()) continue;
     const SQLite::Column fork = select.getColumn(2);
     fates[job.run] = {select.getColumn(0).getInt(), select.getColumn(1).getInt() != 0,
-                      fork.isNull() ? std::nullopt : std::optional(fork.getInt() != 0), select.getColumn(3).getInt64()};
+                      fork.isNull() ? std::nullopt : std::optional(fork.getInt() != 0), select.getColumn(3).getInt64(),
+                      time_in(select.getColumn(4))};
   }
   return fates;
 }

@@ -38,7 +38,7 @@ int make_and_lock(const fs::path& path) {
 }  // namespace
 
 Directory::Directory(fs::path path)
-    : path_(std::move(path)), lock_(make_and_lock(path_)), admin_token_(read_admin_token(path_)) {
+    : path_(std::move(path)), lock_(make_and_lock(path_)), admin_token_(read_admin_token(admin_token_file(path_))) {
   std::error_code error;
   fs::permissions(admin_token_file(path_), fs::perms::owner_read | fs::perms::owner_write, error);
   published_ = !error && admin_token_.size() >= shortest_token;
@@ -61,12 +61,17 @@ void Directory::publish_admin_token() {
 
 fs::path admin_token_file(const fs::path& directory) { return directory / "admin-token"; }
 
-std::string read_admin_token(const fs::path& directory) {
+std::string read_admin_token(const fs::path& file) {
   std::string token;
   std::error_code ignored;
   // Opening a pipe would wait for a writer.
-  if (!fs::is_fifo(admin_token_file(directory), ignored)) std::ifstream(admin_token_file(directory)) >> token;
-  return token;
+  if (!fs::is_fifo(file, ignored)) std::ifstream(file) >> token;
+  return token.substr(token.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string admin_token_for_a_dry_run(const fs::path& directory) {
+  const std::string token = directory.empty() ? "" : read_admin_token(admin_token_file(directory));
+  return token.size() >= shortest_token ? token : crypto::new_secret();
 }
 
 }  // namespace runnerwatch::store

@@ -29,6 +29,9 @@ class Directory {
 std::filesystem::path admin_token_file(const std::filesystem::path& directory);
 
 // Empty if it can't be read, with the cause in errno.
-std::string read_admin_token(const std::filesystem::path& directory);
+std::string read_admin_token(const std::filesystem::path& file);
+
+// The directory's, or else a new one that is written nowhere.
+std::string admin_token_for_a_dry_run(const std::filesystem::path& directory);
 
 }  // namespace runnerwatch::store

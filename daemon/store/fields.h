@@ -83,7 +83,7 @@ BOOST_DESCRIBE_STRUCT(RunReport, (),
                        called_workflows, commit, workflow, branch, from_fork, workflow_name))
 BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of, clues))
 BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
-BOOST_DESCRIBE_STRUCT(Unfilled, (), (from, to, unread_runs))
+BOOST_DESCRIBE_STRUCT(Unfilled, (), (from, to, unread_runs, oldest_run))
 BOOST_DESCRIBE_STRUCT(Repo, (),
                       (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name,
                        looked_at, webhooks, unfilled))

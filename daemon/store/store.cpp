@@ -9,6 +9,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "store/binding.h"
 #include "store/past.h"
 #include "store/relearning.h"
 #include "store/schema.h"
@@ -32,6 +33,40 @@ bool may_pass(const SQLite::Exception& error) {
                error.getErrorCode());
 }
 
+bool is_out_of_room(const SQLite::Exception& error) {
+  return error.getErrorCode() == SQLITE_IOERR || error.getErrorCode() == SQLITE_FULL;
+}
+
+// It migrates a copy in memory, which has none of the history.
+core::State read_without_migrating(SQLite::Database& file, int version) {
+  SQLite::Database copy(":memory:", SQLite::OPEN_READWRITE);
+  SQLite::Statement parts(
+      file,
+      "SELECT type, name, sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%' ORDER BY type DESC");
+  while (parts.executeStep()) {
+    copy.exec(parts.getColumn(2).getString());
+    const std::string name = parts.getColumn(1).getString();
+    if (parts.getColumn(0).getString() != "table" || name.starts_with("past_")) continue;
+    SQLite::Statement rows(file, fmt::format(R"(SELECT key, body FROM "{}" ORDER BY id)", name));
+    SQLite::Statement insert(copy, fmt::format(R"(INSERT INTO "{}" (key, body) VALUES (?, ?))", name));
+    while (rows.executeStep()) execute(insert, rows.getColumn(0).getString(), rows.getColumn(1).getString());
+  }
+  copy.exec(fmt::format("PRAGMA user_version = {}", version));
+  migrate(copy);
+  core::State state = Tables().read(copy);
+  constexpr int first_with_every_column = 3;
+  if (version >= first_with_every_column) learn_from_history(file, state.fleet);
+  return state;
+}
+
+// A file that an earlier release made must be rebuilt once, before pruning can give room back.
+void let_it_shrink(SQLite::Database& database) try {
+  if (database.execAndGet("PRAGMA auto_vacuum").getInt() == 0)
+    database.exec("PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
+} catch (const SQLite::Exception& error) {
+  spdlog::warn("can't compact the state, which the next start will try again: {}", error.what());
+}
+
 }  // namespace
 
 struct Store::Connection {
@@ -47,6 +82,7 @@ struct Store::Connection {
   }
 
   void prepare_for_writing() {
+    if (schema_version(database) == 0) database.exec("PRAGMA auto_vacuum = INCREMENTAL");
     database.exec(
         "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 450;"
         "PRAGMA journal_size_limit = 2000000; PRAGMA temp_store = MEMORY");
@@ -96,7 +132,7 @@ core::State Store::read_or_salvage() {
       return read(false);
     } catch (const SQLite::Exception& error) {
       // Sharing the file takes some room on the disk, and having it alone takes none.
-      if (error.getErrorCode() != SQLITE_IOERR && error.getErrorCode() != SQLITE_FULL) throw;
+      if (!is_out_of_room(error)) throw;
       return read(true);
     }
   } catch (const SQLite::Exception& error) {
@@ -140,7 +176,14 @@ core::State Store::read(bool exclusively) {
     return {};
   }
   mend_schema();
-  migrate(database);
+  try {
+    migrate(database);
+  } catch (const SQLite::Exception& error) {
+    if (!exclusively || !is_out_of_room(error)) throw;
+    spdlog::warn("there is no room to migrate {}, so it stays as it is until there is", file_.string());
+    return read_without_migrating(database, version);
+  }
+  if (!exclusively) let_it_shrink(database);
   core::State state = connection_->tables->read(database);
   put_rows_aside(connection_->tables->bad_rows());
   if (state.fleet.baselines.waits.empty()) learn_from_history(database, state.fleet);
@@ -228,6 +271,10 @@ void Store::write_routinely(core::Monitor& monitor, Time keep_since) {
 void Store::commit_with_history(SQLite::Transaction& transaction, core::Monitor& monitor, Time keep_since) {
   prune_history(connection_->database, keep_since);
   append_history(connection_->database, monitor.history());
+  // A little at a time, and not the pages that the next rows will take.
+  constexpr int spare_pages = 64;
+  if (connection_->database.execAndGet("PRAGMA freelist_count").getInt() > spare_pages)
+    connection_->database.exec("PRAGMA incremental_vacuum(256)");
   transaction.commit();
   monitor.history() = {};
 }

@@ -7,6 +7,7 @@
 
 #include "core/archive.h"
 #include "core/monitor.h"
+#include "web/access.h"
 
 namespace runnerwatch::web {
 
@@ -27,11 +28,13 @@ struct Context {
   core::Monitor& monitor;
   const prometheus::Collectable& process;  // Adds the process_ metrics.
   const DaemonHealth& health;
-  std::string admin_token;       // If it is empty, nothing may be changed.
+  const Access& access;
+  LoginCodes& login_codes;
   std::function<void()> commit;  // Acts on a change, and stores it before it is confirmed.
   Time now;
   std::shared_ptr<const core::Archive> history;  // Null if none is kept.
   Duration keep_history = 30 * one_day;
+  bool is_dry_run = false;
 };
 
 }  // namespace runnerwatch::web

@@ -69,6 +69,8 @@ http::Response find_runners(const http::Request& request, const Context& context
   const std::string state = asked.text("state");
   if (!holds(std::array{"", "idle", "busy", "offline", "unknown"}, state))
     return error_reply(400, "state must be idle, busy, offline or unknown");
+  const auto version = fleet::parse_version(asked.text("version"));
+  if (!version && !asked.text("version").empty()) return error_reply(400, "version must be one such as 2.317.0");
   const fleet::Survey survey = context.monitor.survey(context.now);
 
   std::vector<const RunnerView*> found;
@@ -77,7 +79,7 @@ http::Response find_runners(const http::Request& request, const Context& context
     const bool takes_all = wanted.is_in({pool.name, fleet::title_of(survey.fleet, pool)});
     for (const RunnerView& view : views.runners) {
       if ((!name.empty() && !equal_ignoring_case(view.runner->name, name)) ||
-          (!state.empty() && name_of(view.state) != state))
+          (!state.empty() && name_of(view.state) != state) || (version && view.runner->version != version))
         continue;
       if (takes_all || wanted.is_in({view.runner->name, view.list->owner}) ||
           (view.job && wanted.is_in({survey.fleet.repo_of(*view.job).name, view.job->url})))

@@ -28,6 +28,7 @@ struct Search {
   judge::OperatorRules causes;
   std::vector<std::string> repos;  // Globs.
   bool is_stored = true;
+  std::string host;  // GitHub's, as gh takes it.
 
   bool is_by_incident() const { return incidents.kind.empty(); }
   bool takes(const std::string& repo) const { return repos.empty() || matches_any(repos, repo); }
@@ -49,14 +50,17 @@ bool is_part_of(const JobRecord& job, const alert::Incident& incident) {
 }
 
 // Empty if nothing speaks against running it again.
-std::string_view objection_to(const core::RunFate* run, int last_lost_attempt) {
+std::string_view objection_to(const core::RunFate* run, int last_lost_attempt, Time now) {
+  constexpr int most_attempts = 50;
   if (run && run->from_fork == true) return "fork";
   if (run && run->attempt > last_lost_attempt) return "already_rerun";
   if (run && run->overtaken_by != 0) return "overtaken";
+  if (run && run->created <= now - 30 * one_day) return "too_old";
+  if (last_lost_attempt >= most_attempts) return "too_many_attempts";
   return run && run->from_fork ? "" : "unknown";
 }
 
-json::array runs_json(const core::Archive::Failures& lost) {
+json::array runs_json(const core::Archive::Failures& lost, Time now) {
   std::map<fleet::Id, std::vector<const JobRecord*>> by_run;
   for (const JobRecord& job : lost.jobs) {
     if (job.run != 0) by_run[job.run].push_back(&job);
@@ -64,7 +68,8 @@ json::array runs_json(const core::Archive::Failures& lost) {
   json::array runs;
   for (const auto& [id, jobs] : by_run) {
     const core::RunFate* fate = find_in(lost.runs, id);
-    const std::string_view objection = objection_to(fate, std::ranges::max(jobs, {}, &JobRecord::attempt)->attempt);
+    const std::string_view objection =
+        objection_to(fate, std::ranges::max(jobs, {}, &JobRecord::attempt)->attempt, now);
     runs.push_back(
         json::object{{"run_id", id},
                      {"repo", jobs.front()->repo},
@@ -121,7 +126,8 @@ http::Response answer(Search search, const core::Archive& archive) {
     cut_off.erase(job.id);
   }
   return json_reply(200, {{"jobs", std::move(jobs)},
-                          {"runs", runs_json(lost)},
+                          {"runs", runs_json(lost, search.now)},
+                          {"host", search.host},
                           {"unsettled_jobs",
                            std::ranges::count_if(cut_off, [&](fleet::Id id) { return search.unsettled.contains(id); })},
                           {"truncated", lost.jobs.size() == most_lost_jobs},
@@ -136,6 +142,8 @@ http::Response lost_jobs(const http::Request& request, const Context& context) {
       .incidents = {.id = lower(parameter("incident").value_or("")), .stories = lower(parameter("story").value_or(""))},
       .now = context.now,
       .causes = context.monitor.fleet().policy.causes};
+  const std::string& web_url = context.monitor.fleet().policy.web_url;
+  search.host = web_url.substr(web_url.find("//") + 2);
   const bool names_one = !search.incidents.id.empty() || !search.incidents.stories.empty();
   // An unset variable in a script must not widen it to the whole day.
   if (!names_one && (parameter("incident") || parameter("story")))

@@ -2,10 +2,11 @@
 
 #include <array>
 
+#include <fmt/format.h>
 #include <prometheus/text_serializer.h>
 
+#include "base/collections.h"
 #include "base/text.h"
-#include "crypto/crypto.h"
 #include "http/gzip.h"
 #include "web/explanation.h"
 #include "web/exporter.h"
@@ -49,35 +50,40 @@ struct Route {
   std::string_view method;
   std::string_view path;  // If it is below the root and ends in a slash, a name follows.
   Response (*answer)(const Request&, const Context&);
+  Need need;
+  std::optional<std::string_view> parameters;  // All that it takes. Other routes ignore their query.
 
   bool serves(std::string_view asked) const {
     return path.size() > 1 && path.ends_with('/') ? asked.starts_with(path) : asked == path;
   }
 };
 
-constexpr std::array<Route, 21> routes{{
-    {"GET", "/", page_file},
-    {"GET", "/page.css", page_file},
-    {"GET", "/page.js", page_file},
-    {"GET", "/page/", page_file},
-    {"GET", "/runbook.md", page_file},
-    {"GET", "/metrics", metrics_page},
-    {"GET", "/healthz", [](const Request&, const Context&) { return text_reply(200, "ok"); }},
-    {"GET", "/readyz", readiness},
-    {"GET", "/api/v1/incidents", incidents},
-    {"GET", "/api/v1/status", status},
-    {"GET", "/api/v1/incidents/", one_incident},
-    {"GET", "/api/v1/runners", find_runners},
-    {"GET", "/api/v1/jobs", find_jobs},
-    {"GET", "/api/v1/pool", one_pool},
-    {"GET", "/api/v1/report", report_page},
-    {"GET", "/api/v1/explain", explanation},
-    {"GET", "/api/v1/history/", history_page},
-    {"GET", "/api/v1/lost-jobs", lost_jobs},
-    {"GET", "/api/v1/silences", list_silences},
-    {"POST", "/api/v1/silences", add_silence},
-    {"DELETE", "/api/v1/silences/", expire_silence},
-}};
+constexpr auto routes = std::to_array<Route>({
+    {"GET", "/", page_file, Need::a_known_host},
+    {"GET", "/page.css", page_file, Need::a_known_host},
+    {"GET", "/page.js", page_file, Need::a_known_host},
+    {"GET", "/page/", page_file, Need::a_known_host},
+    {"GET", "/runbook.md", page_file, Need::a_known_host},
+    {"GET", "/login", log_in, Need::a_known_host},
+    {"GET", "/metrics", metrics_page, Need::nothing},
+    {"GET", "/healthz", [](const Request&, const Context&) { return text_reply(200, "ok"); }, Need::nothing},
+    {"GET", "/readyz", readiness, Need::nothing},
+    {"GET", "/api/v1/incidents", incidents, Need::reading, "runner"},
+    {"GET", "/api/v1/status", status, Need::reading, "brief"},
+    {"GET", "/api/v1/incidents/", one_incident, Need::reading, ""},
+    {"GET", "/api/v1/runners", find_runners, Need::reading, "q name scope pool state version limit after"},
+    {"GET", "/api/v1/jobs", find_jobs, Need::reading, "q status limit after"},
+    {"GET", "/api/v1/pool", one_pool, Need::reading, "scope name since"},
+    {"GET", "/api/v1/report", report_page, Need::reading, "since days brief"},
+    {"GET", "/api/v1/explain", explanation, Need::reading, "url"},
+    {"GET", "/api/v1/history/", history_page, Need::reading,
+     "since order limit after runner repo conclusion story kind q"},
+    {"GET", "/api/v1/lost-jobs", lost_jobs, Need::reading, "since incident story repo"},
+    {"GET", "/api/v1/silences", list_silences, Need::reading, ""},
+    {"POST", "/api/v1/silences", add_silence, Need::writing, ""},
+    {"DELETE", "/api/v1/silences/", expire_silence, Need::writing, ""},
+    {"POST", "/api/v1/login-links", add_login_link, Need::the_token, ""},
+});
 
 Response no_route(std::string_view path) {
   std::vector<std::string> methods;
@@ -92,22 +98,17 @@ Response no_route(std::string_view path) {
   return refusal;
 }
 
-// CI jobs can reach loopback, so being local proves nothing.
-bool is_admin(const Request& request, const Context& context) {
-  // A proxy's login may take Authorization for itself. Another site's page can set neither, since no reply allows it.
-  std::string_view given = http::header(request.headers, "X-Runnerwatch-Token");
-  const std::string_view authorization = http::header(request.headers, "Authorization");
-  constexpr std::string_view scheme = "bearer ";
-  if (given.empty() && lower(authorization).starts_with(scheme)) given = authorization.substr(scheme.size());
-  return !context.admin_token.empty() && crypto::same_secret(trim(given), context.admin_token);
-}
-
-Response unauthorized(const Context& context) {
-  Response refusal = json_reply(
-      401, {{"error", context.admin_token.empty() ? "a dry run takes no changes"
-                                                  : "this needs the token in the state directory's admin-token"}});
-  refusal.headers.emplace_back("WWW-Authenticate", "Bearer");
-  return refusal;
+// One that was ignored would give an answer that looks filtered, and isn't.
+void check_parameters(const Request& request, std::string_view taken) {
+  const std::vector<std::string> known = split(taken, ' ');
+  const Parameters well_formed(request);
+  std::set<std::string> seen;
+  for (const std::string& name : http::names_of_fields(http::query_of(request.url))) {
+    if (!holds(known, name))
+      throw std::invalid_argument(fmt::format("\"{}\" is no parameter of this route, which takes {}", shorten(name, 40),
+                                              taken.empty() ? "none" : name_some(known, known.size())));
+    if (!seen.insert(name).second) throw std::invalid_argument(name + " is given twice");
+  }
 }
 
 Response compressed(Response response, bool takes_gzip) {
@@ -129,8 +130,9 @@ Response respond(const Request& request, const Context& context) {
   const auto* route = std::ranges::find_if(
       routes, [&](const Route& each) { return each.method == request.method && each.serves(path); });
   if (route == routes.end()) return no_route(path);
-  if (route->method != "GET" && !is_admin(request, context)) return unauthorized(context);
+  if (auto refusal = refusal_of(request, route->need, context)) return std::move(*refusal);
   try {
+    if (route->parameters) check_parameters(request, *route->parameters);
     return compressed(route->answer(request, context),
                       contains(http::header(request.headers, "Accept-Encoding"), "gzip"));
   } catch (const std::invalid_argument& error) {

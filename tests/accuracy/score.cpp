@@ -24,6 +24,7 @@ struct Sighting {
   Time from;
   Time to;
   std::string cause;  // At first.
+  std::string summary;
 };
 
 class Day {
@@ -95,7 +96,7 @@ class Day {
       alarms_[incident->id].last_open = now;
       const auto sight = [&](const std::string& runner) {
         auto& seen = sightings_[{finding.key.kind, finding.pool, runner}];
-        if (seen.empty() || seen.back().to < now - tick) seen.push_back({now, now, finding.cause});
+        if (seen.empty() || seen.back().to < now - tick) seen.push_back({now, now, finding.cause, finding.summary});
         seen.back().to = now;
       };
       sight("");
@@ -172,7 +173,8 @@ class Day {
     if (fault.causes.empty()) return;
     score_.queue_causes.count(fault.causes.contains(first.cause));
     if (!fault.causes.contains(first.cause))
-      complain(first.from, fmt::format("{} in {} was taken for {}", *fault.causes.begin(), fault.pool, first.cause));
+      complain(first.from, fmt::format("{} in {} was taken for {}: {}", *fault.causes.begin(), fault.pool, first.cause,
+                                       first.summary));
   }
 
   void judge_alarms() {

@@ -114,7 +114,8 @@ void Truth::note_crowd(const Pool& pool, Episodes& episodes) {
   if (!episodes.wait) {
     episodes.wait = &begin("queue_starved", pool.queue, "a crowded queue stalls", episodes.stalled_since);
     episodes.wait->earliest = now;
-    episodes.wait->due = std::max(queued + queue_bound, episodes.stalled_since + heartbeat_bound);
+    episodes.wait->due = std::max(queued + queue_bound,
+                                  episodes.stalled_since + (cause == "all_offline" ? heartbeat_bound : queue_bound));
   }
   Fault& stall = *episodes.wait;
   stall.length = now - stall.began;

@@ -122,10 +122,12 @@ void Workload::start_pod(Pool& pool, sim::Job& job) {
   const Duration boot = stage_.between(20s, is_doomed || stage_.chance(0.02) ? 6min : 90s);
   stage_.after(boot, [this, &pool, &job, &pod, is_doomed] {
     has_pod_.erase(job.id);
-    if (job.status != "queued" || is_doomed) return stage_.world.remove(pod);
+    // GitHub gives it any job with its labels, not only the one that it was started for.
+    const auto other = std::ranges::find(pool.waiting, job.labels, &sim::Job::labels);
+    if (is_doomed || other == pool.waiting.end()) return stage_.world.remove(pod);
     pod.online = true;
     pod.version = pool.pod_version;
-    begin(pool, job, pod);
+    begin(pool, job.status == "queued" ? job : **other, pod);
     if (!stage_.chance(pool.loss_rate)) return;
     stage_.after(stage_.between(10s, 90s), [this, &pod] {
       if (job_on(pod) && pod.online) kill(pod);

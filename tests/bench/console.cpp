@@ -62,7 +62,9 @@ class Bench {
   }
 
  private:
-  http::Response get(const std::string& path) const { return test::fetch({.url = "http://" + fleet_.address + path}); }
+  http::Response get(const std::string& path) const {
+    return test::fetch_as_admin(fleet_.address, path, fleet_.state_dir());
+  }
 
   void await(const std::string& path, std::string_view part) const {
     for (const auto deadline = Clock::now() + 20min; !contains(get(path).body, part); std::this_thread::sleep_for(2s)) {

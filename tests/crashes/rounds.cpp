@@ -145,7 +145,9 @@ class Rounds : test::Servers {
     if (!is_so) outcome_.errors.push_back(fmt::format("in round {}, {}", life_, error));
   }
 
-  http::Response get(const std::string& route) const { return test::fetch({.url = "http://" + address_ + route}); }
+  http::Response get(const std::string& route) const {
+    return test::fetch_as_admin(address_, route, folder_ / "state");
+  }
 
   void start() {
     daemon_.reset();  // With SIGKILL.

@@ -86,7 +86,7 @@ class Demo {
     });
   }
 
-  std::string get(const std::string& route) const { return fetch({.url = "http://" + address_ + route}).body; }
+  std::string get(const std::string& route) const { return fetch_as_admin(address_, route, folder_ / "state").body; }
 
   std::string write_config(std::string_view gpu_queue_wait) const {
     return folder_.write("runnerwatch.yaml", fmt::format(showcase::pools_in_yaml, gpu_queue_wait) + R"(
@@ -109,7 +109,11 @@ alerts: {group_wait: 1s, resolve_after: 2s}
   }
 
   void print_addresses() const {
-    fmt::print("  Status page:  http://{0}/\n  Metrics:      http://{0}/metrics\n", address_);
+    const std::string link =
+        Process({PROGRAM, "console", "--config", "/dev/null", "--listen", address_, "--state-dir", folder_ / "state"})
+            .wait()
+            .out;
+    fmt::print("  Console:  {}  Metrics:  http://{}/metrics\n", link, address_);
   }
 
   void await(const std::function<bool()>& condition) {
@@ -135,8 +139,7 @@ alerts: {group_wait: 1s, resolve_after: 2s}
   void linger() {
     fmt::print("\nThat's all. To watch your own fleet: GITHUB_TOKEN=… SLACK_WEBHOOK_URL=… ./dev run --org NAME\n");
     if (isatty(STDIN_FILENO) != 1) return;
-    fmt::print("The daemon stays up until you press Ctrl-C. The admin token for its silences is in {}.\n",
-               folder_ / "state/admin-token");
+    fmt::print("The daemon stays up until you press Ctrl-C. This link logs a browser in, once:\n");
     print_addresses();
     eventually([&] { return interrupted != 0 || !daemon_->running(); }, one_day);
   }
@@ -157,8 +160,18 @@ int main(int argc, char** argv) {
   setlinebuf(stdout);
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
     std::signal(number, [](int) { runnerwatch::test::interrupted = 1; });
+  const std::string_view word = argc > 1 ? argv[1] : "15";
+  const auto days = runnerwatch::parse_number<int>(word);
+  if (argc > 2 || days < 1 || days > 400) {
+    const bool wants_help = word == "--help" || word == "-h";
+    std::fputs(
+        "Plays a simulated fleet and four faults to runnerwatch, for the console and Slack.\n"
+        "Usage: runnerwatch-demo [DAYS]\n\n  DAYS  Of history, from 1 to 400 (default: 15)\n",
+        wants_help ? stdout : stderr);
+    return wants_help ? 0 : 64;
+  }
   try {
-    runnerwatch::test::Demo().play(argc > 1 ? std::stoi(argv[1]) : 15);
+    runnerwatch::test::Demo().play(*days);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "demo: %s\n", error.what());

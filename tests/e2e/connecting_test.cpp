@@ -1,32 +1,10 @@
 #include <boost/json/serialize.hpp>
 
 #include "crypto/crypto.h"
-#include "e2e/rig.h"
+#include "e2e/tls.h"
 #include "sim/shapes.h"
 
 namespace runnerwatch::test {
-namespace {
-
-// The simulated GitHub behind a certificate for this name.
-struct Tls {
-  Tls(const Rig& rig, const std::string& name) {
-    const std::string pem = rig.folder / "cert.pem";
-    const std::string key = rig.folder / "key.pem";
-    REQUIRE(Process({"openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", pem, "-subj",
-                     "/CN=ghes", "-addext", "subjectAltName=" + name})
-                .wait()
-                .code == 0);
-    server.emplace(Names{"socat", "-d", "-d",
-                         fmt::format("OPENSSL-LISTEN:{},bind=127.0.0.1,fork,verify=0,cert={},key={}", port, pem, key),
-                         "TCP:" + http::parse_url(rig.github_url)->origin.address.text()});
-    REQUIRE(eventually([&] { return contains(server->err(), "listening on"); }));
-  }
-
-  std::string port = http::parse_address(free_address())->port;
-  std::optional<Process> server;
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Rig, "TLS needs a trusted certificate for the right name") {
   const std::string name = GENERATE("IP:127.0.0.1", "DNS:localhost");

@@ -141,12 +141,15 @@ TEST_CASE_METHOD(Rig, "explain takes a pull request, quotes the deciding line, a
   CHECK(first_line(direct.out) == "Both are to blame: the infrastructure for 1 of 2 jobs, the change for 1.");
   CHECK_CONTAINS(direct.out, "tar: s3cret.bin: No space left on device");
 
+  Names login;
   const auto ask = [&](const std::string& link, const std::string& at) {
-    return Process({program, "explain", link, "--daemon", at}, {}).wait();
+    return Process({program, "explain", link, "--daemon", at}, login).wait();
   };
   CHECK(ask("github.com/acme/app/pull/7", address).code == 69);
   CHECK(ask("github.com/acme/app/pull/7", "ftp://x").code == 64);
   start();
+  CHECK_CONTAINS(ask("github.com/acme/app/pull/7", address).err, "set RUNNERWATCH_TOKEN");
+  login = {"RUNNERWATCH_TOKEN=" + read_file(state_dir + "/admin-token")};
   const auto through = ask("github.com/acme/app/pull/7", "http://" + address + "/");
   CHECK(first_line(through.out) == first_line(direct.out));
   CHECK_CONTAINS(through.out, "The end of the step's log shows that the runner's disk was full.");

@@ -101,6 +101,13 @@ TEST_CASE_METHOD(RunnerHome, "runnerwatch-host names the fault of a live listene
     log({"INFO BrokerMessageListener] Acknowledging runner request '7'."}, 10min);
     expected = "listener_hung";
   }
+  SECTION("it skips that job, and carries on") {
+    log(logged::listening, 1h);
+    log({"INFO BrokerMessageListener] Acknowledging runner request '7'.",
+         "INFO Runner] Skipping message Job. Job message already acquired"},
+        3min);
+    expected = "";
+  }
   CHECK(eventually([&] { return cause() == expected; }));
 }
 
@@ -272,6 +279,31 @@ TEST_CASE_METHOD(Rig, "a Prometheus that never answers holds up no alert") {
   CHECK(await([&] { return !slack.messages.empty(); }));
   // No query has timed out yet.
   CHECK_LACKS(stop().err, "prometheus");
+}
+
+TEST_CASE_METHOD(RunnerHome, "a byte that is no UTF-8 leaves the JSON whole") {
+  const Folder outer;
+  std::filesystem::copy(*this / "", outer / "caf\xe9", std::filesystem::copy_options::recursive);
+  const auto report = boost::json::parse(Process({host_program, "--json", outer / "caf\xe9"}).wait().out);
+  CHECK(field(report.at("runners").at(0), "directory").ends_with("caf\uFFFD"));
+}
+
+TEST_CASE_METHOD(RunnerHome, "a runner that lives in a container is seen to be running") {
+  log(logged::start);
+  log(logged::listening);
+  const Folder inside;
+  const Names apart{"unshare", "--map-root-user", "--mount"};
+  Names command = apart;
+  command.insert(command.end(), {"mount", "--bind", *this / "", inside / ""});
+  if (Process(command).wait().code != 0) {
+    WARN("this machine allows no mount namespace");
+    return;
+  }
+  command = apart;
+  command.insert(command.end(), {"sh", "-c", R"(mount --bind "$0" "$1" && exec "$1"bin/Runner.Listener 1000)",
+                                 *this / "", inside / ""});
+  listener.emplace(command);
+  CHECK(eventually([&] { return cause().empty(); }));
 }
 
 }  // namespace runnerwatch::test

@@ -119,6 +119,7 @@ TEST_CASE_METHOD(Busy, "JSON fields and metrics are as the golden files have the
   add("/api/v1/pool", get("/api/v1/pool?scope=acme&name=gpu"));
   add("/api/v1/incidents/ID",
       get("/api/v1/incidents/" + field(json::parse(get("/api/v1/history/incidents")).at("rows").at(0), "id")));
+  add("console", ask({"console"}).out);
   add("runner", ask({"runner", "dgx-1"}).out);
   add("report --by",
       json::serialize(json::object{{"rows", json::parse(ask({"report", "--by", "repo"}).out).at("rows")}}));
@@ -166,11 +167,13 @@ TEST_CASE_METHOD(Busy, "routes and exit codes are as the golden files have them"
   const std::string served = get("/nothing");
   const std::regex path("/[a-z0-9/.-]*");
   Names paths(std::sregex_token_iterator(served.begin(), served.end(), path), {});
-  paths.insert(paths.end(),
-               {"/api/v1/history/jobs", "/api/v1/history/usage", "/api/v1/history/incidents", "/api/v1/silences/ID"});
+  paths.insert(paths.end(), {"/api/v1/history/jobs", "/api/v1/history/usage", "/api/v1/history/incidents",
+                             "/api/v1/silences/ID", "/api/v1/login-links"});
+  const http::Headers login{{"Authorization", "Bearer " + std::string(trim(read_file(state_dir + "/admin-token")))}};
   const auto add_route = [&](const std::string& listener, const std::string& route) {
     for (const char* method : {"GET", "POST", "DELETE"}) {
-      const http::Response reply = fetch({method, fmt::format("http://{}{}", listener, route)});
+      const http::Response reply = fetch({method, fmt::format("http://{}{}", listener, route),
+                                          method == std::string("GET") ? login : http::Headers()});
       if (reply.status != 405)
         routes.insert(
             fmt::format("{} {} {} {}", route, method, reply.status, http::header(reply.headers, "Content-Type")));

@@ -1,4 +1,4 @@
-#include "e2e/rig.h"
+#include "e2e/tls.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -8,7 +8,8 @@ struct LostInMidJob : Rig {
   LostInMidJob() {
     std::filesystem::create_directory(folder / "bin");
     std::filesystem::permissions(
-        folder.write("bin/gh", fmt::format("#!/bin/sh\necho \"$GH_TOKEN $*\" >>{}\n", folder.write("calls", ""))),
+        folder.write("bin/gh", fmt::format("#!/bin/sh\necho \"$GH_TOKEN$GH_ENTERPRISE_TOKEN $*\" >>{}\n",
+                                           folder.write("calls", ""))),
         std::filesystem::perms::owner_all);
     environment.push_back(fmt::format("PATH={}:{}:/usr/bin:/bin", folder / "bin", BUILD_DIR));
     act([&] {
@@ -33,7 +34,8 @@ struct LostInMidJob : Rig {
 
   Names calls() const { return split(trim(read_file(folder / "calls")), '\n'); }
   std::string call_for(const sim::Job& job) const {
-    return fmt::format("run rerun {} --failed --repo acme/{}", job.run->id, job.run->repo->name);
+    return fmt::format("run rerun {} --failed --repo {}/acme/{}", job.run->id,
+                       http::parse_url(api_url)->origin.authority(), job.run->repo->name);
   }
 
   std::vector<sim::Runner*> runners;
@@ -84,6 +86,36 @@ TEST_CASE_METHOD(LostInMidJob, "the recipe re-runs each run once, when the incid
   const std::string end = folder.write("event", act([&] { return hook.attempts.back().request.body; }));
   CHECK(Process({"sh", "-c", fmt::format("{} <{}", join(recipe, " "), end)}, environment).wait().code == 0);
   CHECK(calls() == Names{"writer " + call_for(*jobs[1]), "writer " + call_for(*jobs[2])});
+  stop();
+}
+
+TEST_CASE_METHOD(LostInMidJob,
+                 "the real gh takes the recipe's token to Enterprise Server, through the daemon's proxy") {
+  std::filesystem::remove(folder / "bin/gh");
+  const Tls tls(*this, "DNS:ghes.test");
+  api_url = "https://ghes.test/api/v3";
+  // It leads whatever is asked of it to the simulator, and notes what was asked.
+  const std::string tunnel = folder.write("tunnel", fmt::format(R"(read -r line; echo "$line" >>{}
+while read -r line && [ ${{#line}} -gt 1 ]; do :; done
+printf 'HTTP/1.1 200 OK\r\n\r\n'; exec socat - TCP:127.0.0.1:{})",
+                                                                folder.write("asked", ""), tls.port));
+  const std::string proxy_port = http::parse_address(free_address())->port;
+  const Process proxy({"socat", "-d", "-d", "TCP-LISTEN:" + proxy_port + ",bind=127.0.0.1,fork", "EXEC:sh " + tunnel});
+  REQUIRE(eventually([&] { return contains(proxy.err(), "listening on"); }));
+  environment.insert(environment.end(),
+                     {"HTTPS_PROXY=http://127.0.0.1:" + proxy_port, "SSL_CERT_FILE=" + folder / "cert.pem"});
+  act([&] { github.api_url = api_url; });
+  more_config = fmt::format(
+      "alerts: {{group_wait: 0s, resolve_after: 0s, receivers: [{{name: rerun, exec: {{command: "
+      "['{}/config/rerun-lost-jobs', '{}', '{}', --listen, '{}']}}}}]}}",
+      SOURCE_DIR, folder.write("write-token", sim::token), folder / "tried", address);
+  start();
+  lose_them();
+  act([&] {
+    for (sim::Runner* runner : runners) runner->online = true;
+  });
+  CHECK(await([&] { return github.count(fmt::format("/runs/{}/rerun-failed-jobs", jobs[1]->run->id)) == 1; }));
+  for (const std::string& line : split(trim(read_file(folder / "asked")), '\n')) CHECK_CONTAINS(line, "ghes.test:443");
   stop();
 }
 

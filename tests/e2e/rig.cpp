@@ -22,7 +22,7 @@ Process::Outcome Rig::cli(std::vector<std::string> words) {
 
 void Rig::start(const std::string& route) {
   daemon.emplace(command({"run"}), environment);
-  const bool answered = eventually([&] { return fetch({.url = "http://" + address + route}).status == 200; });
+  const bool answered = eventually([&] { return fetch_as_admin(address, route, state_dir).status == 200; });
   INFO(daemon->err());
   REQUIRE(answered);
 }

@@ -28,11 +28,12 @@ class Rig : public Servers {
   // Checks that it exits 0 in time, which also means that the sanitizers found nothing.
   Process::Outcome stop();
 
-  std::string get(const std::string& route) const { return fetch({.url = "http://" + address + route}).body; }
+  std::string get(const std::string& route) const { return fetch_as_admin(address, route, state_dir).body; }
   // Looks at the simulation until the condition holds.
   bool await(const std::function<bool()>& condition);
 
   Folder folder;
+  std::string state_dir = folder / "home/.local/state/runnerwatch";
   std::string address = free_address();
   std::string api_url = github_url;
   std::string more_config;

@@ -30,6 +30,8 @@ class LiveFleet {
   // Has `baseline_url` answer with these bytes, as a server of static files would.
   void serve_static(http::Response response);
 
+  std::string state_dir() const { return folder_ / ""; }
+
   const std::string address = test::free_address();
   const std::string webhook_address = test::free_address();
   std::string baseline_url;

@@ -27,6 +27,26 @@ bool Prometheus::shows(const std::string& query) const {
   return contains(fetch({.url = url + "/api/v1/query?query=" + http::encode_path(query)}).body, R"("metric")");
 }
 
+VictoriaMetrics::VictoriaMetrics(const Folder& folder, const std::string& samples)
+    : process_({"victoria-metrics", "-storageDataPath=" + folder / "victoria", "-retentionPeriod=100y",
+                "-httpListenAddr=" + url.substr(url.rfind('/') + 1)}) {
+  const auto has_them = [&] {
+    fetch({.url = url + "/internal/force_flush"});
+    return contains(fetch({.url = url + "/api/v1/export?match%5B%5D=last_of_all"}).body, "last_of_all");
+  };
+  if (!eventually([&] { return fetch({.url = url + "/health"}).status == 200; }, 60s))
+    throw std::runtime_error("VictoriaMetrics didn't start: " + process_.err());
+  // It takes a part of a request before the rest, so each is kept small.
+  constexpr std::size_t part = 50'000;
+  const std::string all = samples + "last_of_all 1\n";
+  for (std::size_t from = 0, to = 0; from < all.size(); from = to + 1) {
+    to = all.find('\n', std::min(from + part, all.size() - 1));
+    fetch({"POST", url + "/api/v1/import/prometheus", {}, all.substr(from, to - from)});
+  }
+  if (!eventually(has_them, 60s))
+    throw std::runtime_error("VictoriaMetrics didn't take the samples: " + process_.err());
+}
+
 NodeExporter::NodeExporter(const Folder& folder)
     : process_({"prometheus-node-exporter", "--collector.disable-defaults", "--collector.uname", "--collector.textfile",
                 "--collector.textfile.directory=" + folder / "", "--web.listen-address=" + address}) {}

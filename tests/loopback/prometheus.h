@@ -18,6 +18,17 @@ class Prometheus {
   std::optional<Process> process_;
 };
 
+// The real one, which is given these samples: each a line of a series, its value and its time in seconds.
+class VictoriaMetrics {
+ public:
+  VictoriaMetrics(const Folder& folder, const std::string& samples);
+
+  const std::string url = "http://" + free_address();
+
+ private:
+  Process process_;
+};
+
 // The real one, with only the machine's name and the folder's textfiles.
 class NodeExporter {
  public:

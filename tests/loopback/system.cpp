@@ -169,4 +169,10 @@ http::Response fetch(http::Request request, Duration patience) {
   return response;
 }
 
+http::Response fetch_as_admin(const std::string& address, const std::string& route, const std::string& state_dir) {
+  std::string token;
+  std::ifstream(state_dir + "/admin-token") >> token;
+  return fetch({.url = "http://" + address + route, .headers = {{"Authorization", "Bearer " + token}}});
+}
+
 }  // namespace runnerwatch::test

@@ -100,5 +100,7 @@ bool eventually(const std::function<bool()>& condition, Duration patience = 30s)
 
 // Status 0 if no reply came.
 http::Response fetch(http::Request request, Duration patience = 15s);
+// From the daemon at this address, with the token in its state directory.
+http::Response fetch_as_admin(const std::string& address, const std::string& route, const std::string& state_dir);
 
 }  // namespace runnerwatch::test

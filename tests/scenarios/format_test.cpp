@@ -1,6 +1,8 @@
+#include <csignal>
 #include <fstream>
 
 #include <SQLiteCpp/Statement.h>
+#include <sys/resource.h>
 
 #include "base/text.h"
 #include "scenarios/stored.h"
@@ -183,6 +185,31 @@ TEST_CASE_METHOD(Sample, "damage in a state of format 1 costs only what is damag
   CHECK(list(incident("heartbeat_lost"), "runners") == Names{"metal-1"});
   CHECK(query("SELECT count(*) FROM past_jobs") > 0);
   CHECK(query("PRAGMA user_version") == std::ssize(store::migrations()));
+}
+
+TEST_CASE("an upgrade on a full disk watches from memory, and migrates once there is room") {
+  Sample stored(GENERATE(1, 3));
+  stored.github.fail("/", {503});
+  const std::string before = read_file(stored.state_file);
+  // No file may grow, and a signal would otherwise say so.
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  rlimit room{};
+  getrlimit(RLIMIT_FSIZE, &room);
+  const rlimit none{0, room.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &none);
+  stored.run_for(1min);
+  setrlimit(RLIMIT_FSIZE, &room);
+  std::signal(SIGXFSZ, handler);
+  CHECK(metric(stored.get("/metrics"), "state_up") == 0);
+  CHECK(read_file(stored.state_file) == before);
+  const std::string id = field(stored.incident("runner_outdated"), "id");
+
+  stored.run_for(2min);
+  CHECK(metric(stored.get("/metrics"), "state_up") == 1);
+  stored.crash();
+  stored.run_for(1min);
+  CHECK(field(stored.incident("runner_outdated"), "id") == id);
+  CHECK(stored.query("SELECT count(*) FROM past_jobs") > 0);
 }
 
 TEST_CASE("a kind of job has the key that format 1 stored for it") {

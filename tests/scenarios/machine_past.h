@@ -45,14 +45,18 @@ struct MachinePast : Stored {
     record("up{" + target + "}", up);
   }
 
-  // Then it plays until the fault.
-  void start_prometheus() {
+  std::string start_real_prometheus() {
     const auto made = Process({"promtool", "tsdb", "create-blocks-from", "openmetrics",
                                write("samples", samples + "# EOF\n"), *this / "tsdb"})
                           .wait();
     INFO(made.err << made.out);
     REQUIRE(made.code == 0);
-    options.machines.url = server.emplace(*this).url;
+    return server.emplace(*this).url;
+  }
+
+  // Then it plays until the fault.
+  void start_prometheus(bool is_victoria_metrics = false) {
+    options.machines.url = is_victoria_metrics ? victoria.emplace(*this, samples).url : start_real_prometheus();
     prometheus = [&](const http::Request& request) {
       ++queries;
       return fetch(request);
@@ -74,6 +78,7 @@ struct MachinePast : Stored {
   int machines = 0;
   std::size_t queries = 0;
   std::optional<Prometheus> server;
+  std::optional<VictoriaMetrics> victoria;
 };
 
 }  // namespace runnerwatch::test

@@ -69,6 +69,13 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
   record(R"(windows_service_state{instance="w:9182",job="win",name="actions.runner.acme.win-1",state="stopped"})",
          from(0s, 0, 1));
 
+  expect("windows-builder-with-a-long-name", "service_stopped");
+  record(R"(windows_os_hostname{instance="w4:9182",job="win",hostname="windows-builder-with-a-long-name"})", always(1));
+  record(
+      fmt::format(
+          R"(windows_service_state{{instance="w4:9182",job="win",name="actions.runner.{}.windows-builde-4711",state="stopped"}})",
+          std::string(45, 'a')),
+      from(0s, 0, 1));
   expect("win-2", "rebooted");
   record(R"(windows_os_hostname{instance="w2:9182",job="win",hostname="win-2"})", always(1));
   for (const char* name : {"system_up_time", "boot_time_timestamp_seconds"})
@@ -136,7 +143,7 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
                               {R"(node_uname_info{nodename="replaced"})", from(0s, 1, NAN)},
                               {R"(node_uname_info{nodename="heir"})", from(30s, NAN, 1)}});
 
-  start_prometheus();
+  start_prometheus(GENERATE(false, true));
   set_online(dying, false);
   run_for(25min);
   CHECK(host_causes() == expected);
@@ -146,6 +153,7 @@ TEST_CASE_METHOD(MachinePast, "each dead runner gets the cause that its own mach
   CHECK_CONTAINS(join(list(incident("heartbeat_lost"), "evidence"), " "), "says so on ip-10-1-2-3");
   crash();
   server.reset();
+  victoria.reset();
   run_for(5min);
   CHECK(host_causes() == expected);
 }
@@ -227,6 +235,7 @@ TEST_CASE_METHOD(MachinePast, "a Prometheus that is down, wrong or cut off delay
   }
   SECTION("it fails") {
     auto reply = GENERATE(http::Response{503}, http::Response{401}, http::Response{200, {}, "<html>"},
+                          http::Response{200, {}, "[" + join(Names(1'100'000, "0"), ",") + "]"},
                           http::Response{200, {}, R"({"data": {"result": [{"metric": {}, "values": [[1]]}]}})"});
     prometheus = [reply](const http::Request&) { return reply; };
   }
@@ -274,6 +283,23 @@ TEST_CASE_METHOD(MachinePast, "a machine stays down when Prometheus later loses 
   set_online(runners, false);
   run_for(20min);
   CHECK(host_causes() == Causes{{"metal-1", "host_down"}});
+}
+
+TEST_CASE_METHOD(MachinePast, "VictoriaMetrics shows what became of 100 lost machines") {
+  Causes expected;
+  std::vector<sim::Runner*> dying;
+  for (int n = 0; n < 3; ++n) record_machine(fmt::format("bystander-{}", n));
+  for (int n = 0; n < 100; ++n) {
+    const std::string name =
+        dying.emplace_back(&world.add_runner(fmt::format("build-machine-{:03}.ci.example.com", n)))->name;
+    expected[name] = n % 4 == 0 ? "disk_full" : "host_down";
+    n % 4 == 0 ? record_machine(name, {{root_space, from(-3min, 2e11, 0)}})
+               : record_machine(name, {}, from(-1min, 1, 0));
+  }
+  start_prometheus(true);
+  set_online(dying, false);
+  run_for(8min);
+  CHECK(host_causes() == expected);
 }
 
 }  // namespace runnerwatch::test

@@ -11,7 +11,7 @@ namespace runnerwatch::test {
 
 // A scenario's page in a real browser, served under a path prefix as by a proxy.
 struct Page : Stored {
-  Page() = default;
+  Page() { access.anyone_may_read = true; }
   Page(const Page&) = delete;
   Page& operator=(const Page&) = delete;
   ~Page() { loop.stop(); }
@@ -27,6 +27,11 @@ struct Page : Stored {
 
   void refresh() const { browser.run("document.dispatchEvent(new Event('visibilitychange'))"); }
   void open(const std::string& address = "") const { browser.go(root() + address); }
+  void log_in() {
+    std::string link;
+    act([&] { link = field(boost::json::parse(ask("POST", "/api/v1/login-links").body), "path"); });
+    open(link.substr(1));
+  }
   std::string root() const { return "http://" + server.address().text() + prefix + "/"; }
 
   // Waits until it shows all of these.

@@ -175,21 +175,22 @@ TEST_CASE_METHOD(Page, "a refresh of the page keeps the focus, and what was open
   CHECK(browser.run("return scrollY > 500") == true);
 }
 
-TEST_CASE_METHOD(Page, "silences are added and ended from the page, with a token that stays out of addresses") {
+TEST_CASE_METHOD(Page, "a link leads through the login to its incident, and the page then writes with no token") {
+  access.anyone_may_read = false;
   const auto runners = add_runners(world, 1);
   run_for(1min);
   set_online(runners, false);
   run_for(10min);
-  open();
-  shows({"Runbook"}, "main");
+  open("#incident/" + field(incident("heartbeat_lost"), "id"));
+  shows({"Log in to see the fleet", "sudo runnerwatch console"});
+  CHECK_LACKS(browser.text(), "metal-1");
+  check_looks("login");
+  log_in();
+  shows({"metal-1"}, "main");
+  CHECK_CONTAINS(std::string(browser.run("return location.hash").as_string()), "#incident/");
   browser.run("document.querySelector('main a[href^=\"#silences\"]').click()");
   shows({"There is none."});
   browser.type("#silence-reason", "new <disks>" + Browser::enter);
-  shows({"This needs the admin token."});
-  browser.type("#silence-token", "wrong" + Browser::enter);
-  shows({"That token was refused"});
-  browser.type("#silence-token", "admin");
-  browser.click("Add the silence");
   shows({"covering 1 open incident", "new <disks>"});
   act([&] { CHECK(incident("heartbeat_lost").at("silenced") == true); });
   check_looks("silences");
@@ -202,16 +203,18 @@ TEST_CASE_METHOD(Page, "silences are added and ended from the page, with a token
   CHECK(browser.run("return localStorage.length + sessionStorage.length + document.cookie.length") == 0);
 }
 
-TEST_CASE_METHOD(Page, "another site's page can't write a silence, even with the token") {
+TEST_CASE_METHOD(Page, "another site's page can't write a silence, even with the token or a login") {
   run_for(1min);
+  open();
+  log_in();
   const net::Server elsewhere(loop, {"127.0.0.1", "0"}, [](const http::Request&) {
     return http::Response{200, {{"Content-Type", "text/html"}}, "<p>"};
   });
   browser.go("http://" + elsewhere.address().text());
   browser.run(R"(
     const body = JSON.stringify({for: "1h", reason: "x", scope: "*"});
-    const tries = ["cors", "no-cors"].flatMap((mode) => [{"X-Runnerwatch-Token": "admin"}, {Authorization: "Bearer admin"}]
-      .map((headers) => fetch(arguments[0], {method: "POST", mode, headers, body})));
+    const tries = ["cors", "no-cors"].flatMap((mode) => [{"X-Runnerwatch-Token": "admin"}, {"X-Runnerwatch-Console": "1"}]
+      .map((headers) => fetch(arguments[0], {method: "POST", credentials: "include", mode, headers, body})));
     return Promise.allSettled(tries).then(() => null);)",
               boost::json::array(1, (root() + "api/v1/silences").c_str()));
   const std::lock_guard lock(mutex);

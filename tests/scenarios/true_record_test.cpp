@@ -147,9 +147,8 @@ TEST_CASE_METHOD(Scenario, "what ends while receivers are down reaches them as o
   REQUIRE(slack.messages.size() == 1);
   CHECK_CONTAINS(transcript_of(slack)[0], "✅ Recovered from heartbeat loss");
   CHECK_CONTAINS(transcript_of(slack)[0], "This message is late");
-  REQUIRE(pager.messages.size() == 2);
-  CHECK(field(pager.messages[0].body.at("payload"), "severity") == "info");
-  CHECK_CONTAINS(field(pager.messages[0].body.at("payload"), "summary"), "Ended before it could be sent");
+  REQUIRE(pager.messages.size() == 1);
+  CHECK(field(pager.messages[0].body, "event_action") == "resolve");
 }
 
 TEST_CASE_METHOD(Scenario, "an update that has had to wait says what is so when it goes, or doesn't go") {

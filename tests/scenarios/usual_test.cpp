@@ -199,6 +199,17 @@ TEST_CASE_METHOD(Crowded, "an overloaded afternoon is one alert, though its wait
   CHECK(field(resolved(*this, "queue_starved"), "resolution") == "recovered");
 }
 
+TEST_CASE_METHOD(Crowded, "a runner that is listed as idle in a job that hasn't been read is not idle") {
+  have_days(a_week);
+  push(24);
+  work_for(39min);
+  waiting.push_front(&world.queue(gpu));
+  work_for(2min);
+  machines[0]->listed_busy = machines[1]->listed_busy = false;
+  work_for(8min);
+  CHECK(hook.incidents("firing", "queue_starved").empty());
+}
+
 TEST_CASE_METHOD(Crowded, "a runner that takes a minute between two jobs is not idle") {
   world.remove(*machines[1]);
   run_for(1min);

@@ -19,6 +19,8 @@ http::Response GitHub::answer(const http::Request& request) {
   const auto url = boost::urls::parse_uri_reference(request.url).value();
   if (request.url.starts_with(log_store_url)) return answer_for_log(request);
   Target target{api_url, log_store_url, url.path()};
+  if (constexpr std::string_view prefix = "/api/v3"; api_url.ends_with(prefix) && target.path.starts_with(prefix))
+    target.path.erase(0, prefix.size());
   for (const auto& parameter : url.params()) target.query[parameter.key] = parameter.value;
 
   auto injected = fault ? fault(target) : std::nullopt;
@@ -37,7 +39,9 @@ http::Response GitHub::answer_for_log(const http::Request& request) {
 http::Response GitHub::admit(const http::Request& request, const Target& target) {
   if (target.path.starts_with("/app/")) return app.answer(request, target, world_.now);
   const std::string_view authorization = http::header(request.headers, "Authorization");
-  const std::string given(authorization.starts_with("Bearer ") ? authorization.substr(7) : "");
+  const std::string given(authorization.starts_with("Bearer ") || authorization.starts_with("token ")
+                              ? authorization.substr(authorization.find(' ') + 1)
+                              : "");
   if (given != accepted_token && !other_accounts.contains(given) && !app.accepts(given, world_.now))
     return error_reply(401, "Bad credentials");
   if (request.method != "GET") return error_reply(405, "A monitor only reads");

@@ -232,6 +232,8 @@ Response concurrency_group(const Call& call) {
   return members.empty() ? not_found() : ok(concurrency_group_of(call.wildcard, members));
 }
 
+Response workflow(const Call& call) { return ok(json::object{{"id", call.id()}, {"name", "CI"}}); }
+
 struct Route {
   std::string_view pattern;  // Below the organisation or repository.
   Response (*answer)(const Call&);
@@ -249,6 +251,7 @@ constexpr std::array routes{
     Route{"/actions/runs/*/concurrency_groups", concurrency_groups},
     Route{"/actions/concurrency_groups/*", concurrency_group},
     Route{"/actions/runs/*", run},
+    Route{"/actions/workflows/*", workflow},
     Route{"/actions/jobs/*/logs", log},
     Route{"/actions/jobs/*", job},
     Route{"/actions/hosted-runners", hosted_runners},

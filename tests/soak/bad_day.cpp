@@ -88,7 +88,9 @@ class BadDay : test::Servers {
     if (!holds) outcome_.errors.push_back(error);
   }
 
-  http::Response get(const std::string& route) const { return test::fetch({.url = "http://" + address_ + route}); }
+  http::Response get(const std::string& route) const {
+    return test::fetch_as_admin(address_, route, folder_ / "state");
+  }
 
   // By renaming, so that the daemon never reads half a file.
   std::string replace(const std::string& name, const std::string& contents) const {

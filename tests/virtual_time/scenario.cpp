@@ -107,7 +107,7 @@ Duration Scenario::time_to(std::string_view kind, Duration limit) {
 http::Response Scenario::respond(const http::Request& request) const {
   const web::DaemonHealth health{store_ ? store_->error() : "", store_ ? store_->set_aside() : ""};
   const NoProcess process;
-  web::Context context{*monitor_, process, health, "admin", [] {}, now_};
+  web::Context context{*monitor_, process, health, access, login_codes, [] {}, now_};
   if (store_) context.history = store::archive_in(state_file);
   context.keep_history = keep_history;
   const http::Response response = web::respond(request, context);
@@ -115,7 +115,7 @@ http::Response Scenario::respond(const http::Request& request) const {
 }
 
 http::Response Scenario::ask(const std::string& method, const std::string& path, const std::string& body) {
-  http::Response response = respond({method, path, {{"Authorization", "Bearer admin"}}, body});
+  http::Response response = respond({method, path, as_admin, body});
   run_for({});
   return response;
 }
@@ -131,9 +131,9 @@ std::string Scenario::event_for(const sim::Job& job) const {
   return boost::json::serialize(sim::workflow_job_event(world, job));
 }
 
-std::string Scenario::get(const std::string& path) const { return respond({.url = path}).body; }
+std::string Scenario::get(const std::string& path) const { return respond({.url = path, .headers = as_admin}).body; }
 
-int Scenario::status_of(const std::string& path) const { return respond({.url = path}).status; }
+int Scenario::status_of(const std::string& path) const { return respond({.url = path, .headers = as_admin}).status; }
 
 std::vector<boost::json::value> Scenario::incidents(std::string_view kind) const {
   std::vector<boost::json::value> found;

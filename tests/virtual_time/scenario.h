@@ -13,12 +13,15 @@
 #include "sim/inbox.h"
 #include "sim/status_page.h"
 #include "store/store.h"
+#include "web/access.h"
 
 namespace runnerwatch::test {
 
 inline const notify::SlackOptions slack_bot{
     .token = sim::slack_token, .channel = "#ci", .api_url = "https://bot.test/api"};
 inline const notify::PagerDutyOptions pagerduty{sim::routing_key, "https://pager.test/v2/enqueue"};
+
+inline const http::Headers as_admin{{"Authorization", "Bearer admin"}};
 
 // The real decoder, planner, detectors and alerting against the simulator, in virtual time, with default settings.
 class Scenario {
@@ -61,6 +64,8 @@ class Scenario {
   sim::StatusPage status_page;
   std::function<http::Response(const http::Request&)> prometheus;
   core::Options options;
+  web::Access access{"admin"};
+  mutable web::LoginCodes login_codes;
   std::filesystem::path state_file;  // Without one, nothing is stored.
   Duration keep_history = 30 * one_day;
   Duration between_saves{};  // To play weeks in seconds. A crash then saves first.

@@ -7,6 +7,7 @@ import { historyView } from "./page/history.js";
 import { incidentView } from "./page/incident.js";
 import { addressOf, currentPlace, noteTitles } from "./page/links.js";
 import { redrawEvent, remember } from "./page/lists.js";
+import { goWhereWanted, loginNotice } from "./page/login.js";
 import { drawPlots } from "./page/plots.js";
 import { poolView } from "./page/pool.js";
 import { reportView } from "./page/report.js";
@@ -44,9 +45,20 @@ function showVerdict({ tone, headline, line }) {
   showTitle();
 }
 
+function askToLogIn() {
+  status = null;
+  shownAddress = null;
+  viewTitle = "";
+  showVerdict({ tone: "unknown", headline: "Log in to see the fleet", line: "It shows the names of private repositories." });
+  patch(byId("view"), [loginNotice()]);
+  byId("view").removeAttribute("aria-busy");
+  return false;
+}
+
 async function readStatus() {
   try {
     status = /** @type {Status} */ (await ask("api/v1/status?brief=1"));
+    if (answeredAt === 0) goWhereWanted();
     answeredAt = Date.now();
     setDaemonTime(status.now);
     noteTitles(status.pools);
@@ -54,7 +66,8 @@ async function readStatus() {
     document.body.classList.toggle("blind", !status.can_see);
     document.body.classList.remove("stale");
     return true;
-  } catch {
+  } catch (error) {
+    if (error instanceof Refusal && error.status === 401) return askToLogIn();
     const age = status ? ` What is shown is ${duration((Date.now() - answeredAt) / 1000)} old.` : "";
     showVerdict({ tone: "unknown", headline: "Lost the daemon", line: `It doesn't answer, so nothing may be watching the fleet.${age}` });
     document.body.classList.add("stale");
@@ -106,7 +119,8 @@ function enterView() {
   byId("view").setAttribute("aria-busy", "true");
   if (shownAddress !== null) shownAddress = "left";
   scrollTo(0, 0);
-  drawView();
+  if (status) drawView();
+  else refresh();
 }
 
 let isDrawing = false;

@@ -10,8 +10,6 @@ import { dotted, note, notice, section, small, viewHeading } from "./parts.js";
 
 const matchers = { runner: "dgx-*", pool: "gpu", scope: "acme", kind: "queue_starved", incident: "", story: "" };
 
-// Only in memory: what a browser stores, other pages behind the same proxy could read.
-let token = "";
 /** @type {?{tone: string, text: string, address: string}} */
 let outcome = null;
 
@@ -20,18 +18,12 @@ const input = (name) => /** @type {HTMLInputElement} */ (byId(`silence-${name}`)
 
 /** @param {string} path @param {RequestInit} request @param {(answer: any) => string} confirmation */
 async function write(path, request, confirmation) {
-  token = input("token").value.trim() || token;
   try {
-    if (!/^[!-~]+$/.test(token)) {
-      input("token").focus();
-      throw new Refusal("this needs the admin token");
-    }
-    const answer = await ask(path, { ...request, headers: { "X-Runnerwatch-Token": token } });
+    const answer = await ask(path, { ...request, headers: { "X-Runnerwatch-Console": "1" } });
     const doubts = [...(answer.warnings ?? []), ...(answer.stored ? [] : ["it could not be stored, so a restart undoes it"])];
     outcome = { tone: doubts.length > 0 ? "warning" : "good", text: [confirmation(answer), ...doubts].join("; but "), address: location.hash };
   } catch (error) {
-    const text = error instanceof Refusal ? `${error.status === 401 ? "that token was refused: " : ""}${error.message}`
-      : "the daemon gave no usable answer; see the list";
+    const text = error instanceof Refusal ? error.message : "the daemon gave no usable answer; see the list";
     outcome = { tone: "critical", text, address: location.hash };
   }
   redraw();
@@ -89,9 +81,7 @@ export async function silencesView(_status, preset = "", value = "") {
     nodes: [
       viewHeading("Silences", null, "A silence holds back messages. The incident still shows here and in the metrics."),
       section("In force, and to come", ...silenceTable(silences), silences.length === 0 && note("There is none.")),
-      section("To add or end one",
-        field("Admin token", "token", { type: "password", form: "new-silence", placeholder: token ? "kept until this page is closed" : false }),
-        note("It is in the state directory: ", element("code", "", "sudo cat /var/lib/runnerwatch/admin-token")),
+      section("To add one",
         element("div", { role: "status", "data-key": "outcome" }, outcome && notice(outcome.tone, `${capitalised(outcome.text)}.`)),
         form(preset, value)),
     ],

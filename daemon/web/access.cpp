@@ -1,0 +1,115 @@
+#include "web/access.h"
+
+#include <fmt/format.h>
+
+#include "base/collections.h"
+#include "crypto/crypto.h"
+#include "web/context.h"
+#include "web/parameters.h"
+#include "web/replies.h"
+
+namespace runnerwatch::web {
+namespace {
+
+constexpr Duration life_of_a_link = 10min;
+constexpr Duration life_of_a_login = 30 * one_day;
+constexpr std::size_t most_links = 100;
+
+// A name of its own, since the daemons of one host share their cookies, whatever their ports.
+std::string name_of_cookie(const Access& access) {
+  return "runnerwatch_" + crypto::short_hash(crypto::signature(access.admin_token, "cookie"));
+}
+
+// It needs no state, so it outlasts a restart. A new admin token ends every login.
+std::string cookie_until(const Access& access, std::int64_t second) {
+  const std::string signature = crypto::signature(access.admin_token, fmt::format("login until {}", second));
+  return fmt::format("{}.{}", second, signature.substr(signature.find('=') + 1));
+}
+
+bool has_cookie(const http::Request& request, const Context& context) {
+  const std::string start = name_of_cookie(context.access) + "=";
+  return std::ranges::any_of(split(http::header(request.headers, "Cookie"), ';'), [&](const std::string& pair) {
+    if (!trim(pair).starts_with(start)) return false;
+    const std::string_view value = trim(pair).substr(start.size());
+    const auto until = parse_number<std::int64_t>(value.substr(0, value.find('.')));
+    return until > context.now.time_since_epoch() / 1s &&
+           crypto::same_secret(value, cookie_until(context.access, *until));
+  });
+}
+
+bool has_token(const http::Request& request, const Access& access) {
+  // A proxy's login may take Authorization for itself.
+  std::string_view given = http::header(request.headers, "X-Runnerwatch-Token");
+  const std::string_view authorization = http::header(request.headers, "Authorization");
+  constexpr std::string_view scheme = "bearer ";
+  if (given.empty() && lower(authorization).starts_with(scheme)) given = authorization.substr(scheme.size());
+  return crypto::same_secret(trim(given), access.admin_token);
+}
+
+// Another site can point a name of its own at loopback, but not an address.
+bool is_for_a_known_host(const http::Request& request, const Access& access) {
+  const std::string host = lower(http::header(request.headers, "Host"));
+  if (host.empty() || !access.host_names) return true;
+  const auto url = http::parse_url("http://" + host);
+  if (!url) return false;
+  const http::Address& address = url->origin.address;
+  return address.is_numeric() || address.is_loopback() || holds(*access.host_names, address.host);
+}
+
+http::Response unauthorized(std::string_view why) {
+  http::Response refusal = error_reply(401, why);
+  refusal.headers.emplace_back("WWW-Authenticate", "Bearer");
+  return refusal;
+}
+
+}  // namespace
+
+std::optional<http::Response> refusal_of(const http::Request& request, Need need, const Context& context) {
+  const Access& access = context.access;
+  if (need == Need::nothing) return std::nullopt;
+  if (!is_for_a_known_host(request, access))
+    return error_reply(403, "this host name is not served; add it to http.allowed_hosts, or set http.external_url");
+  if (need == Need::writing && context.is_dry_run) return unauthorized("a dry run takes no changes");
+  if (need == Need::a_known_host || (need == Need::reading && access.anyone_may_read) || has_token(request, access))
+    return std::nullopt;
+  if (need == Need::the_token) return unauthorized("this needs the admin token");
+  if (!has_cookie(request, context))
+    return unauthorized("this needs a login: the admin token, or the link that \"sudo runnerwatch console\" prints");
+  // A browser adds the cookie for any page on this host. Only our own can add a header, since no reply allows others.
+  if (need == Need::writing && http::header(request.headers, "X-Runnerwatch-Console").empty())
+    return error_reply(403, "with a cookie, a change needs the header X-Runnerwatch-Console");
+  return std::nullopt;
+}
+
+std::string new_login_link(LoginCodes& codes, Time now) {
+  std::erase_if(codes, [&](const auto& code) { return code.second <= now; });
+  if (codes.size() >= most_links) codes.erase(std::ranges::min_element(codes, {}, &LoginCodes::value_type::second));
+  const std::string code = crypto::new_secret();
+  codes[crypto::sha256_hex(code)] = now + life_of_a_link;
+  return "login?code=" + code;
+}
+
+http::Response add_login_link(const http::Request& /*request*/, const Context& context) {
+  return json_reply(201, {{"path", "/" + new_login_link(context.login_codes, context.now)},
+                          {"external_url", text_or_null(context.monitor.fleet().policy.page_url)},
+                          {"expires_at", iso_time(context.now + life_of_a_link)}});
+}
+
+http::Response log_in(const http::Request& request, const Context& context) {
+  const auto code = context.login_codes.extract(crypto::sha256_hex(Parameters(request).text("code")));
+  const bool is_good = code && code.mapped() > context.now;
+  if (!is_good && !has_cookie(request, context))
+    return text_reply(401, "This link has been used, or is over 10 minutes old. For another: sudo runnerwatch console");
+  http::Response response = text_reply(303, "You are logged in.");
+  response.headers.insert(response.headers.end(), {{"Location", "./"}, {"Cache-Control", "no-store"}});
+  if (!is_good) return response;
+  // With no Path, it keeps to a proxy's prefix.
+  const bool is_over_tls = lower(http::header(request.headers, "X-Forwarded-Proto")) == "https";
+  response.headers.emplace_back(
+      "Set-Cookie", fmt::format("{}={}; Max-Age={}; HttpOnly; SameSite=Strict{}", name_of_cookie(context.access),
+                                cookie_until(context.access, (context.now + life_of_a_login).time_since_epoch() / 1s),
+                                life_of_a_login / 1s, is_over_tls ? "; Secure" : ""));
+  return response;
+}
+
+}  // namespace runnerwatch::web

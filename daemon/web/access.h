@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "http/message.h"
+
+// Who may read and who may write. CI jobs can reach loopback, so being local proves nothing.
+
+namespace runnerwatch::web {
+
+struct Context;
+
+struct Access {
+  std::string admin_token;
+  bool anyone_may_read = false;
+  std::optional<std::vector<std::string>> host_names;  // Those that are served, beside addresses; else any.
+};
+
+// The codes of one-time links, by their hashes, and until when each holds.
+using LoginCodes = std::map<std::string, Time>;
+
+enum class Need { nothing, a_known_host, reading, writing, the_token };
+
+// Empty if the request may go on.
+std::optional<http::Response> refusal_of(const http::Request& request, Need need, const Context& context);
+
+// Relative to the console's address.
+std::string new_login_link(LoginCodes& codes, Time now);
+
+http::Response add_login_link(const http::Request& request, const Context& context);
+http::Response log_in(const http::Request& request, const Context& context);
+
+}  // namespace runnerwatch::web
