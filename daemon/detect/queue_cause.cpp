@@ -185,19 +185,32 @@ void tie_to_brownout(QueueCause& cause, const Wait& wait) {
   cause.advice = advice_to_update(cause.runners);
 }
 
-// A runner can be listed as idle in mid-job, and a job that it could take hasn't been read since it last was busy.
-bool may_have_an_unread_job(const Wait& wait, const fleet::Runner& runner) {
-  const Time since = runner.free_since();
-  if (!wait.survey.fleet.policy.can_wait() ||
-      since <= wait.survey.now - wait.survey.fleet.thresholds(wait.job).queue_wait)
-    return false;
-  const auto is_unread = [](const auto& run) { return !run.second.completed() && !run.second.health.tried(); };
-  return std::ranges::any_of(wait.survey.fleet.runs, is_unread) ||
-         std::ranges::any_of(wait.survey.queues, [&](const auto& queue) {
-           const auto& jobs = queue.second.jobs;
-           return runner.offered.covers(jobs.front()->labels) &&
-                  std::ranges::any_of(jobs, [&](const fleet::Job* job) { return job->seen_at < since; });
-         });
+// A runner can be listed as idle in mid-job. So it isn't taken for idle while its last job's end is unread, nor for
+// `queue_wait` while it may have taken a job that is.
+void leave_out_those_in_doubt(Runners& idle, const Wait& wait) {
+  const fleet::Fleet& fleet = wait.survey.fleet;
+  if (idle.empty() || !fleet.policy.can_wait()) return;
+  const Time lately = wait.survey.now - fleet.thresholds(wait.job).queue_wait;
+  bool has_an_unread_run = false;
+  std::set<std::string_view> just_at_work;
+  for (const auto& [_, run] : fleet.runs) {
+    has_an_unread_run = has_an_unread_run || (!run.completed() && !run.health.tried());
+    if (!run.completed() || run.updated < wait.survey.now - fleet.thresholds(wait.job).handover()) continue;
+    for (const auto& [id, job] : run.jobs) {
+      if (job.status == fleet::JobStatus::running) just_at_work.insert(job.runner_name);
+    }
+  }
+  std::erase_if(idle, [&](const RunnerView* view) {
+    const fleet::Runner& runner = *view->runner;
+    const auto may_have_taken_one = [&](const auto& queue) {
+      const auto is_unread = [&](const fleet::Job* job) { return job->seen_at < runner.free_since(); };
+      return runner.offered.covers(queue.second.jobs.front()->labels) &&
+             std::ranges::any_of(queue.second.jobs, is_unread);
+    };
+    return just_at_work.contains(runner.name) ||
+           (runner.free_since() > lately &&
+            (has_an_unread_run || std::ranges::any_of(wait.survey.queues, may_have_taken_one)));
+  });
 }
 
 Verdict not_dispatching(const Wait& wait) {
@@ -208,13 +221,13 @@ Verdict not_dispatching(const Wait& wait) {
       });
   const fleet::Policy& policy = wait.survey.fleet.policy;
   const fleet::Thresholds& thresholds = wait.survey.fleet.thresholds(wait.job);
-  const Runners idle = those(wait.usable, [&](const RunnerView& view) {
+  Runners idle = those(wait.usable, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
     const bool lasting = runner.is_free(policy, thresholds) &&
-                         policy.has_lasted(wait.job.seen_at - runner.work.idle_since, 1ms) && !view.job &&
-                         !may_have_an_unread_job(wait, runner);
+                         policy.has_lasted(wait.job.seen_at - runner.work.idle_since, 1ms) && !view.job;
     return view.state == RunnerState::idle && (none_works || lasting);
   });
+  if (!none_works) leave_out_those_in_doubt(idle, wait);
   if (idle.empty()) return std::nullopt;
   const std::string_view restart =
       Machines(idle).autoscaled() ? "have the autoscaler replace the idle runners" : "restart the runner service";
