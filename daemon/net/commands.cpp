@@ -16,17 +16,30 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 namespace runnerwatch::net {
 namespace {
 
 using Result = Command::Result;
 
+// A command's output goes to the log, so it is given no secret.
+std::string without_login(std::string proxy) {
+  const std::size_t host = proxy.rfind('@');
+  const std::size_t scheme = proxy.find("://");
+  const std::size_t login = scheme < host ? scheme + 3 : 0;
+  return host == std::string::npos ? proxy : proxy.erase(login, host + 1 - login);
+}
+
 std::vector<std::string> harmless_environment() {
   std::vector<std::string> variables;
   for (const char* name :
        {"PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy",
-        "SSL_CERT_FILE", "SSL_CERT_DIR", "GH_HOST", "STATE_DIRECTORY", "XDG_STATE_HOME", "CREDENTIALS_DIRECTORY"}) {
-    if (const char* value = std::getenv(name)) variables.push_back(fmt::format("{}={}", name, value));
+        "SSL_CERT_FILE", "SSL_CERT_DIR", "GH_HOST", "STATE_DIRECTORY", "XDG_STATE_HOME"}) {
+    const char* value = std::getenv(name);
+    if (!value) continue;
+    variables.push_back(
+        fmt::format("{}={}", name, equal_ignoring_case(name, "https_proxy") ? without_login(value) : value));
   }
   return variables;
 }

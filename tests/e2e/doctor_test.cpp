@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Rig, "status says when it can't see only because the first read
   });
   more_config = "github: {max_requests_per_minute: 60}\n";
   start("/healthz");
-  const auto status = [&] { return Process({program, "status", "--listen", address}).wait().out; };
+  const auto status = [&] { return Process({program, "status", "--listen", address}, environment).wait().out; };
   CHECK(eventually([&] { return contains(status(), "The first reading of the jobs of acme is not over."); }));
   stop();
 }
@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Rig, "status gives no all-clear while a repository is refused")
     github.fail("/secret/", sim::error_reply(403, "No"));
   });
   start();
-  const std::string shown = Process({program, "status", "--listen", address}).wait().out;
+  const std::string shown = Process({program, "status", "--listen", address}, environment).wait().out;
   CHECK(shown.starts_with("No incident, but a part of the fleet can't be read."));
   CHECK_LACKS(shown, "No job is waiting");
   stop();
@@ -118,7 +118,9 @@ TEST_CASE_METHOD(Rig, "status reaches a daemon whose configuration has been spoi
   start();
   const std::string file = folder.write("runnerwatch.yaml", "bogus: [");
   daemon->signal(SIGHUP);
-  const auto status = [&] { return Process({program, "status", "--config", file, "--listen", address}).wait(); };
+  const auto status = [&] {
+    return Process({program, "status", "--config", file, "--listen", address}, environment).wait();
+  };
   CHECK(eventually([&] { return contains(status().out, "The last reload was refused"); }));
   CHECK_CONTAINS(status().err, "going on without the configuration");
   const auto unaddressed = Process({program, "status", "--config", file}).wait();
@@ -128,7 +130,7 @@ TEST_CASE_METHOD(Rig, "status reaches a daemon whose configuration has been spoi
 }
 
 TEST_CASE_METHOD(Rig, "status and report ask the daemon, and say how to start one") {
-  const auto ask = [&](const char* word) { return Process({program, word, "--listen", address}).wait(); };
+  const auto ask = [&](const char* word) { return Process({program, word, "--listen", address}, environment).wait(); };
   for (const char* word : {"status", "report"}) {
     CHECK(ask(word).code == 69);
     CHECK_CONTAINS(ask(word).err, "systemctl start runnerwatch");

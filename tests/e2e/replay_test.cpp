@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Replays,
   for (int n = 1; n <= 4; ++n) lines += job_line(n, "linux", n * 10min, 5s, "metal-1");
   lines += job_line(5, "linux", 1h, 2h, "") + job_line(6, "linux", 5h, 5s, "metal-1");
   CHECK(headings_of(folder.write("silent.jsonl", lines)).at(0) ==
-        "2026-03-02T10:05:30Z critical: heartbeat loss in linux,self-hosted");
+        "2026-03-02T10:05:30Z warning: heartbeat loss in linux,self-hosted");
 
   lines.insert(1, R"("recording": {"recorded_at": "2026-03-02T16:00:00Z", "static_runners": []},)");
   CHECK_CONTAINS(replay(folder.write("removed.jsonl", lines)).out, "1 more had gone by then");

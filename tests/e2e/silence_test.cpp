@@ -21,7 +21,7 @@ TEST_CASE_METHOD(Rig, "the command in a Slack message silences its incident, and
     return Process(words, variables).wait();
   };
   CHECK_CONTAINS(silence({"list"}, user).out, "working on it");
-  const std::string id = field(boost::json::parse(silence({"list", "--json"}, {}).out).at("silences").at(0), "id");
+  const std::string id = field(boost::json::parse(silence({"list", "--json"}, user).out).at("silences").at(0), "id");
   const auto stranger = silence({"expire", id, "--state-dir", folder / "elsewhere"}, {});
   CHECK(stranger.code == 77);
   CHECK_CONTAINS(stranger.err, "elsewhere/admin-token: No such file");
