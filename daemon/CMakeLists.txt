@@ -63,7 +63,7 @@ runnerwatch_module(net PUBLIC http PRIVATE Boost::headers OpenSSL::SSL Threads::
 runnerwatch_module(config PUBLIC net core PRIVATE crypto PkgConfig::yaml)
 runnerwatch_module(store PUBLIC core SQLiteCpp PRIVATE crypto spdlog::spdlog Threads::Threads)
 runnerwatch_module(app PUBLIC config net store web PRIVATE spdlog::spdlog PkgConfig::systemd)
-runnerwatch_module(cli PUBLIC app PRIVATE replay CLI11::CLI11 ZLIB::ZLIB)
+runnerwatch_module(cli PUBLIC app PRIVATE crypto replay CLI11::CLI11 ZLIB::ZLIB)
 
 # These wait for a person, a disk or a socket, so optimising them further would only slow the build.
 foreach(name app cli config net notify)

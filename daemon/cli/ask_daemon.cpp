@@ -7,7 +7,9 @@
 #include <sysexits.h>
 
 #include "cli/send_and_wait.h"
+#include "crypto/crypto.h"
 #include "store/directory.h"
+#include "web/access.h"
 
 namespace runnerwatch::cli {
 namespace {
@@ -31,6 +33,13 @@ http::Response exchange(const http::Address& address, http::Request request) {
   return std::get<http::Response>(std::move(result));
 }
 
+bool has_the_token(const http::Address& address, const std::string& token) {
+  const std::string challenge = crypto::new_secret();
+  const http::Response response = exchange(
+      address, {.url = "http://" + address.text() + "/healthz", .headers = {{"X-Runnerwatch-Challenge", challenge}}});
+  return http::header(response.headers, "X-Runnerwatch-Proof") == web::proof_of(token, challenge);
+}
+
 // Without a configured directory, the daemon may be this user's or the service.
 std::vector<std::filesystem::path> token_files(const config::Config& config) {
   if (!config.admin_token_file.empty()) return {config.admin_token_file};
@@ -42,6 +51,7 @@ std::vector<std::filesystem::path> token_files(const config::Config& config) {
 
 http::Response exchange_with_login(const config::Config& config, const http::Address& address, http::Request request) {
   const auto send_with = [&](const std::string& token) {
+    if (!token.empty() && !has_the_token(address, token)) return http::Response{401};
     request.headers = {{"Content-Type", "application/json"}};
     if (!token.empty()) request.headers.emplace_back("Authorization", "Bearer " + token);
     return exchange(address, request);
@@ -49,13 +59,19 @@ http::Response exchange_with_login(const config::Config& config, const http::Add
   std::string problem;
   if (!config.admin_token.empty()) {
     if (http::Response response = send_with(config.admin_token); response.status != 401) return response;
-    throw Refusal(EX_NOPERM, fmt::format("the daemon at {} doesn't take RUNNERWATCH_TOKEN", address.text()));
+    throw Refusal(
+        EX_NOPERM,
+        fmt::format(
+            "the daemon at {} doesn't take RUNNERWATCH_TOKEN; unset that, or set it to what its admin-token holds",
+            address.text()));
   }
   for (const auto& file : token_files(config)) {
     errno = ENODATA;
     const std::string token = store::read_admin_token(file);
     if (token.empty() && errno == ENODATA) {
-      problem = file.string() + " is empty, and the daemon writes it once its disk has room";
+      problem =
+          file.string() +
+          " is empty, and the daemon writes it once its disk has room, unless http.auth.admin_token_file names another";
     } else if (token.empty()) {
       if (problem.empty() || errno != ENOENT)
         problem = fmt::format("can't read {}: {}", file.string(), std::strerror(errno));

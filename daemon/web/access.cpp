@@ -81,6 +81,10 @@ std::optional<http::Response> refusal_of(const http::Request& request, Need need
   return std::nullopt;
 }
 
+std::string proof_of(const std::string& admin_token, std::string_view challenge) {
+  return crypto::signature(admin_token, fmt::format("proof for {}", challenge));
+}
+
 std::string new_login_link(LoginCodes& codes, Time now) {
   std::erase_if(codes, [&](const auto& code) { return code.second <= now; });
   if (codes.size() >= most_links) codes.erase(std::ranges::min_element(codes, {}, &LoginCodes::value_type::second));

@@ -42,12 +42,16 @@ std::string runner_named(const fleet::Fleet& fleet, const std::string& name) {
 
 http::Response from_history(const Context& context, std::function<http::Response(const core::Archive&)> answer) {
   if (!context.history) return error_reply(404, "a dry run keeps no history");
-  return {.later = [answer = std::move(answer), archive = context.history] {
+  return {.later = [answer = std::move(answer), archive = context.history, store_error = context.health.store_error] {
     try {
       return answer(*archive);
     } catch (const std::invalid_argument& error) {
       return error_reply(400, error.what());
     } catch (const std::exception& error) {
+      // On a full disk the daemon has the file alone, which SQLite would call a lock.
+      if (!store_error.empty())
+        return error_reply(503, "can't read the history while the state can't be stored: " + store_error +
+                                    "; free some space on its disk");
       return error_reply(503, std::string("can't read the history: ") + error.what());
     }
   }};

@@ -31,6 +31,13 @@ Response metrics_page(const Request& /*request*/, const Context& context) {
   return reply(200, "text/plain; version=0.0.4; charset=utf-8", prometheus::TextSerializer().Serialize(families));
 }
 
+Response liveness(const Request& request, const Context& context) {
+  Response response = text_reply(200, "ok");
+  if (const std::string_view challenge = http::header(request.headers, "X-Runnerwatch-Challenge"); !challenge.empty())
+    response.headers.emplace_back("X-Runnerwatch-Proof", proof_of(context.access.admin_token, challenge));
+  return response;
+}
+
 Response readiness(const Request& /*request*/, const Context& context) {
   return context.monitor.ready()
              ? text_reply(200, "ready")
@@ -66,7 +73,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/runbook.md", page_file, Need::a_known_host},
     {"GET", "/login", log_in, Need::a_known_host},
     {"GET", "/metrics", metrics_page, Need::nothing},
-    {"GET", "/healthz", [](const Request&, const Context&) { return text_reply(200, "ok"); }, Need::nothing},
+    {"GET", "/healthz", liveness, Need::nothing},
     {"GET", "/readyz", readiness, Need::nothing},
     {"GET", "/api/v1/incidents", incidents, Need::reading, "runner"},
     {"GET", "/api/v1/status", status, Need::reading, "brief"},

@@ -26,6 +26,17 @@ TEST_CASE_METHOD(Rig, "a command finds the admin token, or says what to type") {
   CHECK_LACKS(stop().err, link.substr(link.find('=')));
 }
 
+TEST_CASE_METHOD(Rig, "a command gives its token to no other program that has taken the daemon's port") {
+  const std::string token(32, 'a');
+  const std::string port = http::parse_url(hook_url)->origin.address.text();
+  CHECK(Process({program, "status", "--config", "/dev/null", "--listen", port}, {"RUNNERWATCH_TOKEN=" + token})
+            .wait()
+            .code == 77);
+  const auto attempts = act([&] { return hook.attempts; });
+  REQUIRE_FALSE(attempts.empty());
+  for (const auto& attempt : attempts) CHECK(http::header(attempt.request.headers, "Authorization").empty());
+}
+
 TEST_CASE_METHOD(Rig, "a listener on loopback serves only its own host names") {
   more_config = "http: {auth: {anonymous: read}, allowed_hosts: [CI.example.com], external_url: 'https://out.test/x'}";
   start();
