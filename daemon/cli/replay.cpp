@@ -7,6 +7,7 @@
 #include "app/logging.h"
 #include "base/json_line.h"
 #include "base/text.h"
+#include "baseline/days.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"

@@ -151,6 +151,15 @@ std::vector<std::string> evidence_of(const Wait& wait, const PoolEntry* pool, co
   return evidence;
 }
 
+std::string what_it_does(const Wait& wait, const Runners& pending, std::optional<std::size_t> shrunken,
+                         const fleet::UsualQueue& usual) {
+  if (shrunken)
+    return fmt::format("runs only {} at once, where {} are usual", count_of(*shrunken, "job"), usual.size_when_full);
+  if (!pending.empty()) return "registers runners that never connect";
+  const bool any_at_work = std::ranges::count(wait.matching, RunnerState::busy, &RunnerView::state) > 0;
+  return any_at_work ? "adds no runner" : "has no runner online";
+}
+
 }  // namespace
 
 bool is_autoscaled(const Wait& wait) {
@@ -202,13 +211,8 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
     return between_runners(wait, pending);
   if (auto slow = shrunken ? std::nullopt : awaiting_capacity(wait, busy, usual)) return slow;
 
-  const bool any_at_work = std::ranges::count(wait.matching, RunnerState::busy, &RunnerView::state) > 0;
-  std::string reason = any_at_work ? "adds no runner" : "has no runner online";
-  if (!pending.empty()) reason = "registers runners that never connect";
-  if (shrunken)
-    reason = fmt::format("runs only {} at once, where {} are usual", count_of(*shrunken, "job"), usual.size_when_full);
   return QueueCause{.cause = "not_scaling",
-                    .reason = fmt::format("its autoscaled pool {}", reason),
+                    .reason = "its autoscaled pool " + what_it_does(wait, pending, shrunken, usual),
                     .evidence = evidence_of(wait, pool, busy, offline),
                     .advice = pending.empty() || shrunken
                                   ? "Check the autoscaler: its log, its limit, pending pods or machines, "

@@ -70,6 +70,16 @@ bool asked_for_a_runner(const Job& job, bool was_in_queue) {
   return did_not_succeed(job) && (!job.labels.empty() || was_in_queue);
 }
 
+void take_end(Fleet& fleet, const Run& run, Job& job, Time at) {
+  add_to_history(fleet, job);
+  // A run that was forgotten and is met again has had its old jobs learnt.
+  const bool is_met_again = run.attempt > job.attempt && job.ended() < run.first_seen - fleet.job_memory();
+  if (!is_met_again) learn_from(fleet, fleet.repos.at(run.repo).scope, fleet.finished.back(), job.kind);
+  if (job.started) record_end(fleet, job);
+  const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet.thresholds(job).failure_window;
+  if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
+}
+
 }  // namespace
 
 void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
@@ -108,13 +118,7 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
   note_in_queue_history(fleet, repo, job, just_started);
   report_events(fleet, run, job, just_started);
   if (job.status != JobStatus::completed) return;
-  add_to_history(fleet, job);
-  // A run that was forgotten and is met again has had its old jobs learnt.
-  const bool is_met_again = run.attempt > job.attempt && job.ended() < run.first_seen - fleet.job_memory();
-  if (!is_met_again) learn_from(fleet, repo.scope, fleet.finished.back(), job.kind);
-  if (job.started) record_end(fleet, job);
-  const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet.thresholds(job).failure_window;
-  if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
+  take_end(fleet, run, job, at);
 }
 
 void link_if_listed(Fleet& fleet, Job& job) {

@@ -23,7 +23,8 @@ std::set<ScopedName> pools_that_may_serve(const Fleet& fleet, const std::string&
     const auto* pools = find_in(fleet.pools_by_label, label);
     if (!pools || !fewest || pools->size() < fewest->size()) fewest = pools ? pools : &none;
   }
-  std::set<ScopedName> names(fewest->begin(), fewest->end());
+  std::set<ScopedName> names;
+  if (fewest) names.insert(fewest->begin(), fewest->end());
   if (!rule) return names;
   names.insert({{scope, rule->name}, {owner_of(scope), rule->name}});
   for (const std::string& enterprise : fleet.policy.enterprises) names.insert({enterprise, rule->name});

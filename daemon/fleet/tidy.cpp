@@ -115,6 +115,12 @@ void reconsider_runner_of(const Fleet& fleet, Job& job) {
     job.runner_listed_as_lost = true;
 }
 
+// A pool that has been found since may serve it, also under a label that looked hosted.
+void place_queued_job(const Fleet& fleet, Job& job, const Job* alike) {
+  job.pool = alike ? alike->pool : queue_pool(fleet, fleet.repo_of(job), job);
+  job.hosted = alike ? alike->hosted : is_hosted(fleet, fleet.repo_of(job), job);
+}
+
 void reconsider_jobs(Fleet& fleet, Time now) {
   const Time horizon = now - fleet.job_memory();
   std::size_t queued = 0;
@@ -128,11 +134,7 @@ void reconsider_jobs(Fleet& fleet, Time now) {
       if (run.heard_of && !job.runner_listed && runs_on_own_runner(run, job, now)) link_if_listed(fleet, job);
       if (job.runner_listed) reconsider_runner_of(fleet, job);
       if (job.status != JobStatus::queued) continue;
-      // A pool that has been found since may serve it, also under a label that looked hosted.
-      const Job*& alike = first_in_queue[{run.repo, runs_on(job)}];
-      job.pool = alike ? alike->pool : queue_pool(fleet, fleet.repos.at(run.repo), job);
-      job.hosted = alike ? alike->hosted : is_hosted(fleet, fleet.repos.at(run.repo), job);
-      alike = &job;
+      place_queued_job(fleet, job, std::exchange(first_in_queue[{run.repo, runs_on(job)}], &job));
       ++queued;
     }
   }

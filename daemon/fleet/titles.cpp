@@ -22,45 +22,56 @@ std::string telling_labels(const Labels& labels, const Counts& pools_with) {
   return Labels(std::move(names)).joined();
 }
 
+using Staffs = std::map<std::string_view, std::vector<const Runner*>>;
+
+Staffs staffs_in(const Fleet& fleet, const std::string& scope) {
+  Staffs staffs;
+  for (const auto& [_, list] : fleet.lists) {
+    if (list.scope != scope) continue;
+    for (const auto& [name, runner] : list.runners) staffs[runner.pool].push_back(&runner);
+  }
+  return staffs;
+}
+
+std::string title_for(const Pool& pool, const std::vector<const Runner*>& staff, const Counts& pools_with) {
+  const Runner& first = *staff.front();
+  const bool is_one_machine = staff.size() == 1 && !first.ephemeral && !pool.is_autoscaled() &&
+                              (!first.service.newcomer || first.service.reused);
+  return is_one_machine ? first.name : telling_labels(pool.offers.front(), pools_with);
+}
+
+void clear_ambiguous_titles(const std::map<std::string_view, Pool*>& titled, Counts names) {
+  for (const auto& [_, pool] : titled) ++names[pool->title];
+  std::vector<Pool*> ambiguous;
+  for (const auto& [_, pool] : titled) {
+    if (names[pool->title] > 1) ambiguous.push_back(pool);
+  }
+  for (Pool* pool : ambiguous) pool->title.clear();
+}
+
 }  // namespace
 
 void give_titles(Fleet& fleet, const std::string& scope) {
   std::map<std::string_view, Pool*> long_named;
-  Counts pools_with;
   for (auto& [name, pool] : fleet.pools) {
     if (name.scope != scope || pool.offers.empty()) continue;
     if (name.name.size() > longest_plain_name && name.name == pool.offers.front().joined())
       long_named[name.name] = &pool;
   }
   if (long_named.empty()) return;
-  std::map<std::string_view, std::vector<const Runner*>> staffs;
-  std::set<std::string_view> staffed;
-  for (const auto& [_, list] : fleet.lists) {
-    for (const auto& [name, runner] : list.runners) {
-      if (list.scope != scope) continue;
-      staffed.insert(runner.pool);
-      if (long_named.contains(runner.pool)) staffs[runner.pool].push_back(&runner);
-    }
-  }
-  Counts titles;
+  const Staffs staffs = staffs_in(fleet, scope);
+  Counts names;
+  Counts pools_with;
   for (const auto& [name, pool] : fleet.pools) {
     if (name.scope != scope || pool.offers.empty()) continue;
-    ++titles[name.name];
-    if (!staffed.contains(name.name) && !pool.is_autoscaled()) continue;
+    ++names[name.name];
+    if (!staffs.contains(name.name) && !pool.is_autoscaled()) continue;
     for (const std::string& label : pool.offers.front().names()) ++pools_with[label];
   }
-  for (const auto& [name, staff] : staffs) {
-    Pool& pool = *long_named.at(name);
-    const bool is_one_machine = staff.size() == 1 && !staff.front()->ephemeral && !pool.is_autoscaled() &&
-                                (!staff.front()->service.newcomer || staff.front()->service.reused);
-    pool.title = is_one_machine ? staff.front()->name : telling_labels(pool.offers.front(), pools_with);
+  for (const auto& [name, pool] : long_named) {
+    if (const auto* staff = find_in(staffs, name)) pool->title = title_for(*pool, *staff, pools_with);
   }
-  std::vector<Pool*> ambiguous;
-  for (const auto& [_, pool] : long_named) ++titles[pool->title];
-  for (const auto& [_, pool] : long_named) {
-    if (titles[pool->title] > 1) ambiguous.push_back(pool);
-  }
-  for (Pool* pool : ambiguous) pool->title.clear();
+  clear_ambiguous_titles(long_named, std::move(names));
 }
 
 const std::string& title_of(const Fleet& fleet, const ScopedName& pool) {

@@ -35,8 +35,8 @@ const json::array& bare_list(const json::value& document) {
 }
 
 template <typename Read>
-auto read_each(const json::array& list, Read read) {
-  std::vector<std::invoke_result_t<Read, Fields>> reports;
+auto read_each(const json::array& list, const Read& read) {
+  std::vector<std::invoke_result_t<const Read&, Fields>> reports;
   reports.reserve(std::min<std::size_t>(list.size(), 100));
   for (const json::value& item : list) reports.push_back(read(Fields(item)));
   return reports;

@@ -9,9 +9,9 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "store/binding.h"
 #include "store/past.h"
 #include "store/relearning.h"
+#include "store/rows.h"
 #include "store/schema.h"
 #include "store/tables.h"
 
