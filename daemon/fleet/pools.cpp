@@ -11,7 +11,14 @@ namespace {
 constexpr std::size_t most_offers = 32;
 
 void index(Fleet& fleet, const ScopedName& pool, const Labels& labels) {
-  for (const std::string& label : labels.names()) fleet.pools_by_label[label].insert(pool);
+  SharedPoolName shared;
+  for (const std::string& label : labels.names()) {
+    std::vector<SharedPoolName>& pools = fleet.pools_by_label[label];
+    const auto place = std::ranges::lower_bound(pools, pool, {}, [](const auto& name) -> const ScopedName& { return *name; });
+    if (place != pools.end() && **place == pool) continue;
+    if (!shared) shared = std::make_shared<const ScopedName>(pool);
+    pools.insert(place, shared);
+  }
 }
 
 // Those that have the rarest of the labels, and any of the rule's name.
@@ -24,7 +31,7 @@ std::set<ScopedName> pools_that_may_serve(const Fleet& fleet, const std::string&
     if (!pools || !fewest || pools->size() < fewest->size()) fewest = pools ? pools : &none;
   }
   std::set<ScopedName> names;
-  if (fewest) names.insert(fewest->begin(), fewest->end());
+  for (const SharedPoolName& name : fewest ? *fewest : none) names.insert(*name);
   if (!rule) return names;
   names.insert({{scope, rule->name}, {owner_of(scope), rule->name}});
   for (const std::string& enterprise : fleet.policy.enterprises) names.insert({enterprise, rule->name});

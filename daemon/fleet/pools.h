@@ -1,9 +1,9 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
-
-#include <boost/container/flat_set.hpp>
 
 #include "fleet/reports.h"
 
@@ -45,7 +45,9 @@ struct Pool {
 using PoolEntry = std::pair<const ScopedName, Pool>;
 
 // So that no queue is compared with every pool. It can also name pools that have gone, or have lost the label.
-using PoolsByLabel = std::map<std::string, boost::container::flat_set<ScopedName>>;
+// A pool's labels share one copy of its name, which can be as long as all of them together.
+using SharedPoolName = std::shared_ptr<const ScopedName>;
+using PoolsByLabel = std::map<std::string, std::vector<SharedPoolName>>;
 
 // After pools have been loaded or removed.
 void index_pools(Fleet& fleet);
