@@ -91,9 +91,10 @@ class Daemon {
 
   void run() {
     log_configuration(config_);
-    // It may have no token that a command could find, and it takes no changes.
-    if (config_.monitor.dry_run && !config_.anyone_may_read)
-      spdlog::info("to log in to this dry run's console: http://{}/{}", config_.listen.text(),
+    // In a dry run or on a full disk, there may be no token that a command could find.
+    const bool has_no_token_file = !directory_ || (!directory_->has_published_token() && config_.admin_token.empty());
+    if (has_no_token_file && !config_.anyone_may_read)
+      spdlog::info("to log in to the console: http://{}/{}", config_.listen.text(),
                    web::new_login_link(login_codes_, loop_.now()));
     sd_notify(0, "READY=1");
     feed_watchdog(watchdog_);

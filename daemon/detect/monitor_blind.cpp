@@ -11,6 +11,9 @@ using fleet::SourceView;
 using fleet::Trouble;
 
 constexpr std::string_view kind = "monitor_blind";
+constexpr std::string_view some_repositories = "repositories";
+// GitHub's errors for one repository mostly pass sooner.
+constexpr Duration patience_with_a_repository = 1h;
 
 std::string_view cause_of(Trouble trouble) {
   switch (trouble) {
@@ -62,17 +65,46 @@ std::vector<const SourceView*> unseen_sources(const fleet::Survey& survey, const
   return unseen;
 }
 
+std::optional<Finding> unread_repositories(const fleet::Survey& survey, const std::string& scope) {
+  std::vector<const fleet::Repo*> unread;
+  for (const auto& [_, repo] : survey.fleet.repos) {
+    if (repo.scope == scope && repo.failing_alone_since <= survey.now - patience_with_a_repository)
+      unread.push_back(&repo);
+  }
+  if (unread.empty()) return std::nullopt;
+  std::vector<std::string> names(unread.size());
+  std::ranges::transform(unread, names.begin(), &fleet::Repo::name);
+  const fleet::Repo& first = *std::ranges::min(unread, {}, &fleet::Repo::failing_alone_since);
+  return Finding{
+      .key = {std::string(kind), scope, std::string(some_repositories)},
+      .cause = std::string(cause_of(first.health.failure->trouble)),
+      .title = fmt::format("unreadable repositories in {}", scope),
+      .summary = fmt::format("The jobs of {} can't be read", count_of(names.size(), "repository", "repositories")),
+      .impact = "Stuck and lost jobs there would go unnoticed. The other repositories are read as usual.",
+      .evidence = {fmt::format("{}: {}.", name_some(names), first.health.failure->message)},
+      .advice = first.health.failure->remedy,
+      .since = first.failing_alone_since,
+      .confirmed_at = survey.now};
+}
+
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
   std::vector<Finding> findings;
   for (const auto& [scope, _] : survey.fleet.scopes) {
-    if (survey.visibility.is_blacked_out(scope))
+    if (survey.visibility.is_blacked_out(scope)) {
       findings.push_back(describe_blindness(survey, unseen_sources(survey, scope)));
+    } else if (auto some = unread_repositories(survey, scope)) {
+      findings.push_back(std::move(*some));
+    }
   }
   return findings;
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   if (survey.visibility.worst(last.key.scope) == fleet::Sight::blind) return std::nullopt;
+  const auto is_unread = [&](const auto& entry) {
+    return entry.second.scope == last.key.scope && !entry.second.health.up() && !entry.second.health.refused();
+  };
+  if (last.key.subject == some_repositories && std::ranges::any_of(survey.fleet.repos, is_unread)) return std::nullopt;
   return Ending{Resolution::recovered, fmt::format("The runners and jobs of {} can be read again.", last.key.scope)};
 }
 

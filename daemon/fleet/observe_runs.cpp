@@ -125,6 +125,7 @@ void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listin
                      listing.empty() ? never : listing.back().created};
   for (const RunReport& report : listing) observe_run(fleet, repo, report, at, repo.health.read_at());
   repo.health.succeed(at);
+  repo.failing_alone_since = never;
   repo.looked_at = std::chrono::floor<std::chrono::minutes>(at);
   fleet.scopes.at(repo.scope).run_lists.succeed(at);
 }
@@ -137,6 +138,8 @@ void observe_runs_failed(Fleet& fleet, Repo& repo, const Failure& failure, Time 
   repo.health.fail(failure, at);
   if (!failure.is_refusal()) scope.last_run_list_failure = at;
   if (spreads || every_repo_fails(fleet, repo.scope)) scope.run_lists.fail(failure, at);
+  const bool is_alone = scope.run_lists.up() && !failure.is_refusal();
+  repo.failing_alone_since = is_alone ? std::min(repo.failing_alone_since, at) : never;
 }
 
 }  // namespace runnerwatch::fleet

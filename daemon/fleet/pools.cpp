@@ -14,7 +14,8 @@ void index(Fleet& fleet, const ScopedName& pool, const Labels& labels) {
   SharedPoolName shared;
   for (const std::string& label : labels.names()) {
     std::vector<SharedPoolName>& pools = fleet.pools_by_label[label];
-    const auto place = std::ranges::lower_bound(pools, pool, {}, [](const auto& name) -> const ScopedName& { return *name; });
+    const auto place =
+        std::ranges::lower_bound(pools, pool, {}, [](const auto& name) -> const ScopedName& { return *name; });
     if (place != pools.end() && **place == pool) continue;
     if (!shared) shared = std::make_shared<const ScopedName>(pool);
     pools.insert(place, shared);

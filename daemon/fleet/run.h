@@ -70,8 +70,9 @@ struct Repo {
   std::string scope;
   std::string org_list;  // The owners of the runner lists that may serve it.
   std::string own_list;
-  Health health;         // Of listing its newest runs.
-  Health search_health;  // Of searching its older ones by status.
+  Health health;                     // Of listing its newest runs.
+  Time failing_alone_since = never;  // While the scope's other repositories can be read.
+  Health search_health;              // Of searching its older ones by status.
   // On GitHub's clock. The newest runs reach back to it, and those created by then are searched for by status.
   std::optional<Time> search_before;
   Time first_seen = long_ago;

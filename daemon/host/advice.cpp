@@ -14,6 +14,7 @@ std::string in_its_directory(const Observation& seen, std::string_view command) 
 }
 
 std::string restart(const Observation& seen) {
+  if (seen.is_in_a_container) return "restart its container";
   const std::string& unit = seen.installation.unit;
   if (!unit.empty()) return "sudo systemctl restart " + unit;
   return (seen.listener ? fmt::format("kill -9 {}; ", seen.listener->pid) : "") + in_its_directory(seen, "./run.sh");
@@ -95,9 +96,9 @@ std::vector<Warning> warnings_on(const Observation& seen, std::optional<HostCaus
                         "ends in no entry."});
   }
   if (seen.listener && !seen.traffic) {
-    warnings.push_back(
-        {"hang_unchecked",
-         "Its connections can't be seen from here, so a hang could be missed. Run this as root, or as its user."});
+    warnings.push_back({"hang_unchecked",
+                        "Its connections can't be seen from here, so a hang could be missed. Run this as root or as "
+                        "its user, and in its container if it has one."});
   }
   return warnings;
 }

@@ -79,6 +79,7 @@ Observation observe(const std::string& directory, const std::string& unit, const
     const bool is_its_own = home.is_at(listener.home) || (logs && logs->is_at(listener.home + "/_diag"));
     if (is_its_own && (!seen.listener || listener.age > seen.listener->age)) seen.listener = listener;
   }
+  seen.is_in_a_container = given.string().starts_with("/proc/") || (seen.listener && !home.is_at(seen.listener->home));
   std::optional<Handles> handles;
   // Between two polls it may have no connection for a moment.
   for (int look = 0; seen.listener && look < 3; ++look) {

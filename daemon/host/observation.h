@@ -22,6 +22,7 @@ struct Observation {
   Time now;
   Time booted;
   Installation installation;
+  bool is_in_a_container = false;
   std::optional<Listener> listener;
   std::optional<Traffic> traffic;
   std::optional<ListenerLog> log;

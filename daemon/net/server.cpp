@@ -41,10 +41,8 @@ constexpr std::size_t most_untaken_bytes = std::size_t{32} << 20;
 using Parser = wire::request_parser<wire::string_body>;
 
 http::Request from_wire(wire::request<wire::string_body>& message) {
-  http::Request request{message.method() == wire::verb::head ? "GET" : std::string(message.method_string()),
-                        std::string(message.target()),
-                        {},
-                        std::move(message.body())};
+  http::Request request{
+      std::string(message.method_string()), std::string(message.target()), {}, std::move(message.body())};
   for (const auto& field : message) request.headers.emplace_back(field.name_string(), field.value());
   return request;
 }

@@ -18,6 +18,7 @@ class Directory {
   const std::string& admin_token() const { return admin_token_; }
   // Writes the token's file unless that is done. On a full disk it is to be called again.
   void publish_admin_token();
+  bool has_published_token() const { return published_; }
 
  private:
   std::filesystem::path path_;

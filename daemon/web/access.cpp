@@ -26,6 +26,12 @@ std::string cookie_until(const Access& access, std::int64_t second) {
   return fmt::format("{}.{}", second, signature.substr(signature.find('=') + 1));
 }
 
+// A browser sends a cookie to every port of its host, and keeps this to our own pages.
+std::string key_for_changes(const Access& access) {
+  const std::string signature = crypto::signature(access.admin_token, "changes");
+  return signature.substr(signature.find('=') + 1);
+}
+
 bool has_cookie(const http::Request& request, const Context& context) {
   const std::string start = name_of_cookie(context.access) + "=";
   return std::ranges::any_of(split(http::header(request.headers, "Cookie"), ';'), [&](const std::string& pair) {
@@ -75,9 +81,9 @@ std::optional<http::Response> refusal_of(const http::Request& request, Need need
   if (need == Need::the_token) return unauthorized("this needs the admin token");
   if (!has_cookie(request, context))
     return unauthorized("this needs a login: the admin token, or the link that \"sudo runnerwatch console\" prints");
-  // A browser adds the cookie for any page on this host. Only our own can add a header, since no reply allows others.
-  if (need == Need::writing && http::header(request.headers, "X-Runnerwatch-Console").empty())
-    return error_reply(403, "with a cookie, a change needs the header X-Runnerwatch-Console");
+  if (need == Need::writing &&
+      !crypto::same_secret(http::header(request.headers, "X-Runnerwatch-Console"), key_for_changes(access)))
+    return error_reply(403, "this browser may read, but for changes open a new link from \"sudo runnerwatch console\"");
   return std::nullopt;
 }
 
@@ -100,12 +106,15 @@ http::Response add_login_link(const http::Request& /*request*/, const Context& c
 }
 
 http::Response log_in(const http::Request& request, const Context& context) {
+  // A checker of links must not use it up.
+  if (request.method == "HEAD") return text_reply(200, "");
   const auto code = context.login_codes.extract(crypto::sha256_hex(Parameters(request).text("code")));
   const bool is_good = code && code.mapped() > context.now;
   if (!is_good && !has_cookie(request, context))
     return text_reply(401, "This link has been used, or is over 10 minutes old. For another: sudo runnerwatch console");
   http::Response response = text_reply(303, "You are logged in.");
-  response.headers.insert(response.headers.end(), {{"Location", "./"}, {"Cache-Control", "no-store"}});
+  const std::string page = is_good ? "./#key=" + key_for_changes(context.access) : "./";
+  response.headers.insert(response.headers.end(), {{"Location", page}, {"Cache-Control", "no-store"}});
   if (!is_good) return response;
   // With no Path, it keeps to a proxy's prefix.
   const bool is_over_tls = lower(http::header(request.headers, "X-Forwarded-Proto")) == "https";

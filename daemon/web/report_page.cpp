@@ -12,6 +12,7 @@ http::Response report_page(const http::Request& request, const Context& context)
   // Whole days are read from their sums alone.
   const Time tomorrow = report::day_of(context.now) + one_day;
   const bool is_by_days = !asked.text("days").empty();
+  if (is_by_days && !asked.text("since").empty()) throw std::invalid_argument("give since or days, not both");
   const Duration span = is_by_days
                             ? static_cast<int>(asked.count("days", 1, most_days)) * one_day
                             : std::min(asked.duration("since", 7 * one_day), static_cast<int>(most_days) * one_day);

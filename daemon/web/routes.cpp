@@ -134,8 +134,9 @@ Response compressed(Response response, bool takes_gzip) {
 
 Response respond(const Request& request, const Context& context) {
   const std::string_view path = http::without_query(request.url);
-  const auto* route = std::ranges::find_if(
-      routes, [&](const Route& each) { return each.method == request.method && each.serves(path); });
+  const std::string method = request.method == "HEAD" ? "GET" : request.method;
+  const auto* route =
+      std::ranges::find_if(routes, [&](const Route& each) { return each.method == method && each.serves(path); });
   if (route == routes.end()) return no_route(path);
   if (auto refusal = refusal_of(request, route->need, context)) return std::move(*refusal);
   try {

@@ -55,7 +55,10 @@ TEST_CASE_METHOD(Guarded, "a link logs in once, within 10 minutes, for 30 days a
   run_for(10min);
   CHECK(cookie_from(late).empty());
   const std::string link = new_link();
-  const std::string cookie = cookie_from(link);
+  CHECK(respond({"HEAD", link}).status == 200);
+  const http::Response login = respond({.url = link});
+  const std::string cookie = split(http::header(login.headers, "Set-Cookie"), ';').front();
+  const std::string key = split(http::header(login.headers, "Location"), '=').back();
   CHECK(cookie_from(link).empty());
   CHECK(cookie_from("/login").empty());
   CHECK_LACKS(cookie, "admin");
@@ -67,8 +70,11 @@ TEST_CASE_METHOD(Guarded, "a link logs in once, within 10 minutes, for 30 days a
   run_for({});
   CHECK(status_with({{"Cookie", "other=1; " + cookie}}) == 200);
   CHECK(status_with({{"Cookie", cookie}}, "POST") == 403);
-  CHECK(status_with({{"Cookie", cookie}, {"X-Runnerwatch-Console", "1"}}, "POST") == 201);
-  CHECK(status_with({{"Cookie", cookie}, {"X-Runnerwatch-Console", "1"}}, "POST", "/api/v1/login-links") == 401);
+  CHECK(status_with({{"Cookie", cookie}, {"X-Runnerwatch-Console", "1"}}, "POST") == 403);
+  CHECK(http::header(respond({.url = "/login", .headers = {{"Cookie", cookie}}}).headers, "Location") == "./");
+  CHECK(status_with({{"X-Runnerwatch-Console", key}}, "POST") == 401);
+  CHECK(status_with({{"Cookie", cookie}, {"X-Runnerwatch-Console", key}}, "POST") == 201);
+  CHECK(status_with({{"Cookie", cookie}, {"X-Runnerwatch-Console", key}}, "POST", "/api/v1/login-links") == 401);
   SECTION("it runs out") { crash(one_day); }
   SECTION("the admin token is replaced") { access.admin_token = "another"; }
   run_for({});
@@ -92,7 +98,8 @@ TEST_CASE_METHOD(Guarded, "a route refuses a parameter that it doesn't know, and
   run_for(1min);
   CHECK(boost::json::parse(get("/api/v1/runners?version=v2.317.0")).at("total") == 1);
   CHECK_CONTAINS(get("/api/v1/runners?verison=2.317.0"), "is no parameter of this route, which takes q, name");
-  for (const char* path : {"runners?version=new", "runners?pool=a&pool=b", "silences?q=x", "history/usage?runner=x"})
+  for (const char* path : {"runners?version=new", "runners?pool=a&pool=b", "silences?q=x", "report?since=1d&days=2",
+                           "history/usage?runner=x"})
     CHECK(status_of(std::string("/api/v1/") + path) == 400);
 }
 

@@ -30,6 +30,23 @@ TEST_CASE_METHOD(Scenario, "one repository that fails doesn't keep the daemon un
   CHECK_CONTAINS(get("/api/v1/status"), "acme/repo-2");
 }
 
+TEST_CASE_METHOD(Stored, "a repository that fails by itself for an hour is a warning, until it is read again") {
+  add_repos(world, 4);
+  run_for(1min);
+  github.fail("/repo-2/", {500});
+  run_for(55min);
+  CHECK(slack.messages.empty());
+  run_for(15min);
+  CHECK(field(incident("monitor_blind"), "severity") == "warning");
+  CHECK_CONTAINS(transcript_of(slack).at(0), "acme/repo-2");
+  crash();
+  run_for(20min);
+  CHECK(slack.messages.size() == 1);
+  github.fault = nullptr;
+  run_for(15min);
+  CHECK(field(resolved(*this, "monitor_blind"), "resolution") == "recovered");
+}
+
 TEST_CASE_METHOD(Stored, "a run that GitHub won't run again is not offered") {
   const auto [age, attempts, objection] = GENERATE(
       table<Duration, int, std::string>({{1h, 49, ""}, {30 * one_day, 1, "too_old"}, {1h, 50, "too_many_attempts"}}));

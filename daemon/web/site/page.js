@@ -7,7 +7,7 @@ import { historyView } from "./page/history.js";
 import { incidentView } from "./page/incident.js";
 import { addressOf, currentPlace, noteTitles } from "./page/links.js";
 import { redrawEvent, remember } from "./page/lists.js";
-import { goWhereWanted, loginNotice } from "./page/login.js";
+import { goWhereWanted, keepKeyForChanges, loginNotice } from "./page/login.js";
 import { drawPlots } from "./page/plots.js";
 import { poolView } from "./page/pool.js";
 import { reportView } from "./page/report.js";
@@ -150,6 +150,7 @@ document.addEventListener("visibilitychange", refresh);
 if (location.pathname.endsWith("/runbook.md")) {
   location.replace("./" + addressOf("docs", "runbook", location.hash.slice(1)));
 } else {
+  keepKeyForChanges();
   enterView();
   keepFresh();
 }

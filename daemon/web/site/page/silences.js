@@ -3,6 +3,7 @@ import { byId, element } from "./dom.js";
 import { capitalised, countOf, localTime, time } from "./format.js";
 import { linkTo } from "./links.js";
 import { firstOf, redraw, table } from "./lists.js";
+import { keyForChanges } from "./login.js";
 import { dotted, note, notice, section, small, viewHeading } from "./parts.js";
 
 /** @import {View} from "./types.js" */
@@ -19,7 +20,7 @@ const input = (name) => /** @type {HTMLInputElement} */ (byId(`silence-${name}`)
 /** @param {string} path @param {RequestInit} request @param {(answer: any) => string} confirmation */
 async function write(path, request, confirmation) {
   try {
-    const answer = await ask(path, { ...request, headers: { "X-Runnerwatch-Console": "1" } });
+    const answer = await ask(path, { ...request, headers: { "X-Runnerwatch-Console": keyForChanges() } });
     const doubts = [...(answer.warnings ?? []), ...(answer.stored ? [] : ["it could not be stored, so a restart undoes it"])];
     outcome = { tone: doubts.length > 0 ? "warning" : "good", text: [confirmation(answer), ...doubts].join("; but "), address: location.hash };
   } catch (error) {
