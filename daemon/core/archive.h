@@ -3,11 +3,11 @@
 #include <functional>
 #include <map>
 
-#include "alert/incident.h"
+#include "alert/incidents/incident.h"
 #include "base/collections.h"
 #include "base/text.h"
 #include "core/history.h"
-#include "fleet/events.h"
+#include "fleet/facts/events.h"
 
 namespace runnerwatch::core {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "fleet/survey.h"
+#include "fleet/facts/survey.h"
 #include "http/call.h"
 
 namespace runnerwatch::core {

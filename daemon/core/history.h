@@ -3,9 +3,9 @@
 #include <deque>
 #include <map>
 
-#include "alert/incident.h"
-#include "core/chronicle.h"
-#include "fleet/survey.h"
+#include "alert/incidents/incident.h"
+#include "core/timeline.h"
+#include "fleet/facts/survey.h"
 #include "report/tallies.h"
 
 namespace runnerwatch::core {

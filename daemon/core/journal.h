@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "alert/incident_book.h"
+#include "alert/incidents/incident_book.h"
 #include "http/call.h"
 
 namespace runnerwatch::core {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "detect/detector.h"
-#include "fleet/diagnosis.h"
-#include "fleet/observe.h"
-#include "fleet/resume.h"
+#include "fleet/blame/verdict.h"
+#include "fleet/observe/observer.h"
+#include "fleet/observe/resume.h"
 
 namespace runnerwatch::core {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "alert/incident_book.h"
-#include "core/audiences.h"
+#include "alert/incidents/incident_book.h"
+#include "core/dispatcher.h"
 #include "core/heartbeat.h"
 #include "core/history.h"
 #include "core/journal.h"
 #include "core/options.h"
 #include "core/status_page_reader.h"
-#include "github/poller.h"
+#include "github/schedule/poller.h"
 #include "machines/watcher.h"
 #include "metrics/fleet_metrics.h"
 

@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "alert/timing.h"
-#include "fleet/policy.h"
-#include "github/options.h"
-#include "github/plan.h"
+#include "alert/incidents/timing.h"
+#include "fleet/facts/policy.h"
+#include "github/api/options.h"
+#include "github/schedule/plan.h"
 #include "machines/options.h"
 #include "notify/options.h"
 #include "notify/receiver.h"

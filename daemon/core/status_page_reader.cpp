@@ -4,7 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "github/decode.h"
+#include "github/api/decode.h"
 
 namespace runnerwatch::core {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "fleet/fleet.h"
+#include "fleet/facts/fleet.h"
 #include "http/call.h"
 
 namespace runnerwatch::core {

@@ -6,7 +6,7 @@
 #include "detect/describe.h"
 #include "detect/not_scaling.h"
 #include "detect/overlong.h"
-#include "fleet/matrix.h"
+#include "fleet/facts/matrix.h"
 
 namespace runnerwatch::detect {
 namespace {

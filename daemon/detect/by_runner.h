@@ -7,7 +7,7 @@
 
 #include "detect/finding.h"
 #include "detect/machines.h"
-#include "fleet/survey.h"
+#include "fleet/facts/survey.h"
 
 // For kinds that judge each runner by itself, and make one finding for each pool.
 namespace runnerwatch::detect {

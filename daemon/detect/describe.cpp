@@ -4,8 +4,8 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "fleet/diagnosis.h"
-#include "fleet/titles.h"
+#include "fleet/blame/verdict.h"
+#include "fleet/facts/titles.h"
 
 namespace runnerwatch::detect {
 

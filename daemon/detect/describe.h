@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "detect/finding.h"
-#include "fleet/survey.h"
+#include "fleet/facts/survey.h"
 
 // Pieces that several detectors put into their findings.
 namespace runnerwatch::detect {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "detect/host_causes.h"
+#include "text/host_causes.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "detect/finding.h"
-#include "fleet/survey.h"
+#include "fleet/facts/survey.h"
 
 namespace runnerwatch::detect {
 

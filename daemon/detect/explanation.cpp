@@ -5,11 +5,11 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/describe.h"
-#include "detect/host_causes.h"
-#include "detect/neighbours.h"
+#include "text/host_causes.h"
+#include "fleet/blame/neighbours.h"
 #include "detect/queue_cause.h"
-#include "detect/verdict_line.h"
-#include "fleet/diagnosis.h"
+#include "text/explanation.h"
+#include "fleet/blame/verdict.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "fleet/dossier.h"
-#include "fleet/survey.h"
+#include "fleet/blame/gathered_runs.h"
+#include "fleet/facts/survey.h"
 #include "judge/verdict.h"
 
 namespace runnerwatch::detect {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/time.h"
-#include "fleet/host_evidence.h"
-#include "fleet/ids.h"
-#include "fleet/version.h"
+#include "fleet/facts/host_evidence.h"
+#include "fleet/facts/ids.h"
+#include "fleet/facts/version.h"
 
 namespace runnerwatch::detect {
 

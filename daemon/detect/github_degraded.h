@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detect/finding.h"
-#include "fleet/fleet.h"
+#include "fleet/facts/fleet.h"
 
 namespace runnerwatch::detect {
 

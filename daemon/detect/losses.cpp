@@ -2,7 +2,7 @@
 
 #include "base/collections.h"
 #include "detect/busy_runners.h"
-#include "fleet/jobs.h"
+#include "fleet/facts/jobs.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "detect/detector.h"
 #include "detect/finding.h"
-#include "fleet/survey.h"
+#include "fleet/facts/survey.h"
 
 namespace runnerwatch::detect {
 

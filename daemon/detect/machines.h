@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "fleet/survey.h"
+#include "fleet/facts/survey.h"
 
 namespace runnerwatch::detect {
 

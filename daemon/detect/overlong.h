@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "fleet/survey.h"
+#include "fleet/facts/survey.h"
 
 // Runners that have been busy for longer than their work explains.
 

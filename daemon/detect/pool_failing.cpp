@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "detect/describe.h"
 #include "detect/detector.h"
-#include "fleet/diagnosis.h"
+#include "fleet/blame/verdict.h"
 
 namespace runnerwatch::detect {
 namespace {

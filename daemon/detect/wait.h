@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "fleet/pools.h"
-#include "fleet/survey.h"
+#include "fleet/facts/pools.h"
+#include "fleet/facts/survey.h"
 
 namespace runnerwatch::detect {
 

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "alert/match.h"
+#include "alert/incidents/route.h"
 #include "http/message.h"
 
 namespace runnerwatch::notify {

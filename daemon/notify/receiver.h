@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include "alert/delivery.h"
+#include "alert/announce/delivery.h"
 #include "base/command.h"
 #include "http/message.h"
 #include "notify/options.h"

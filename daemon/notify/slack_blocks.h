@@ -4,7 +4,7 @@
 
 #include <boost/json/value.hpp>
 
-#include "alert/delivery.h"
+#include "alert/announce/delivery.h"
 #include "notify/options.h"
 
 // Pieces of Block Kit, within Slack's limits. Names go only into plain text, where markup and mentions do nothing.

@@ -6,7 +6,7 @@
 #include <boost/json/serialize.hpp>
 
 #include "base/collections.h"
-#include "fleet/policy.h"
+#include "fleet/facts/policy.h"
 #include "store/mirror.h"
 
 // In JSON throughout, so that it stays true when the types change.

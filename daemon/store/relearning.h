@@ -2,7 +2,7 @@
 
 #include <SQLiteCpp/Database.h>
 
-#include "fleet/fleet.h"
+#include "fleet/facts/fleet.h"
 
 namespace runnerwatch::store {
 

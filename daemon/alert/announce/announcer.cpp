@@ -1,0 +1,70 @@
+#include "alert/announce/announcer.h"
+
+#include <fmt/format.h>
+
+#include "text/team_view.h"
+#include "base/collections.h"
+#include "detect/detector.h"
+
+namespace runnerwatch::alert {
+
+bool Announcer::revise(Delivery& delivery, const Incidents& open) {
+  std::optional<Delivery> present = present_state(delivery.incident.id, open);
+  forget_views();
+  if (!present) return true;
+  const bool is_follow_up = delivery.event == Event::updated || delivery.event == Event::reminder;
+  const bool has_eased = delivery.story && present->incident.finding.severity < delivery.incident.finding.severity;
+  if (is_follow_up && is_clearing(present->incident) && !options_.refresh_every) {
+    tell_again(delivery.incident.id);
+    return false;
+  }
+  if (delivery.event == Event::updated && has_eased) return false;
+  if (delivery.story && present->story) present->story->news = std::move(delivery.story->news);
+  delivery.incident = std::move(present->incident);
+  delivery.story = std::move(present->story);
+  return true;
+}
+
+void Announcer::tell_again(const std::string& id) {
+  if (LastMessage* told = find_in(told_, id)) told->owed = true;
+}
+
+const Incident& Announcer::view_of(const Incident& incident) {
+  return options_.route.repos.empty() ? incident : views_.emplace_back(narrowed(incident, options_.route.repos));
+}
+
+bool Announcer::is_time_to_remind(const detect::Finding& finding, const LastMessage& told, Time now) const {
+  switch (detect::detector_of(finding.key.kind)->reminders) {
+    case detect::Reminders::regular:
+      return now - told.at >=
+             back_off(options_.timing.repeat, told.reminders + 1, std::max(options_.timing.repeat, one_day));
+    case detect::Reminders::weekly: return now - told.at >= std::max(options_.timing.repeat, 7 * one_day);
+    case detect::Reminders::none: break;
+  }
+  return false;
+}
+
+Delivery Announcer::note_as_told(Delivery delivery, Time now) {
+  const detect::Finding& finding = delivery.incident.finding;
+  const auto* old = finding.as<detect::OldVersion>();
+  LastMessage& told = told_[delivery.incident.id];
+  delivery.severity_rose = delivery.event == Event::updated && finding.severity > told.severity;
+  for (const detect::RunnerCause& shown : finding.host_causes) told.host_causes.insert(shown.cause);
+  told = {.at = now,
+          .messages = told.messages + 1,
+          .reminders = delivery.event == Event::reminder ? told.reminders + 1 : 0,
+          .severity = finding.severity,
+          .cause = finding.cause,
+          .latest_version = old ? old->latest : std::nullopt,
+          .deadline = finding.deadline(),
+          .runners = finding.runner_names(),
+          .host_causes = std::move(told.host_causes),
+          .largest = std::max(told.largest, finding.extent()),
+          .refreshed_at = now,
+          .thread = std::move(told.thread)};
+  delivery.id = fmt::format("{}-{}-{}", delivery.incident.id, options_.receiver, told.messages);
+  delivery.made_at = now;
+  return delivery;
+}
+
+}  // namespace runnerwatch::alert

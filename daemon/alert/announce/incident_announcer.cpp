@@ -1,0 +1,85 @@
+#include "alert/announce/announcer.h"
+#include "base/collections.h"
+
+namespace runnerwatch::alert {
+namespace {
+
+// A longer wait is no change, and nor are jobs or ephemeral runners that come and go, until there are a quarter more.
+bool has_changed(const detect::Finding& now, const LastMessage& told) {
+  const auto* old = now.as<detect::OldVersion>();
+  if (now.severity != told.severity || now.cause != told.cause || (old && old->latest != told.latest_version) ||
+      now.deadline() != told.deadline)
+    return true;
+  return now.churns() ? 4 * now.extent() >= 5 * told.largest && now.extent() > told.largest
+                      : now.runner_names() != told.runners;
+}
+
+class IncidentAnnouncer final : public Announcer {
+ public:
+  IncidentAnnouncer(Options options, Memory memory) : Announcer(std::move(options), std::move(memory)) {
+    // The receiver was of another kind. Each incident is told anew.
+    std::erase_if(told_, [](const auto& entry) { return entry.second.thread.has_value(); });
+  }
+
+  Announcement announce(const Incidents& open, const Incidents& resolved, Time now) override {
+    Announcement made;
+    // Ends come first: a new incident may carry on from one of them under the same labels.
+    for (const Incident* incident : resolved) {
+      // A receiver that never heard of an incident gets no recovery for it.
+      if (told_.contains(incident->id))
+        made.deliveries.push_back(note_as_told({.event = Event::resolved, .incident = view_of(*incident)}, now));
+      told_.erase(incident->id);
+    }
+    for (const Incident* incident : open) {
+      if (LastMessage* told = find_in(told_, incident->id)) {
+        follow_up(view_of(*incident), *told, now, made);
+      } else if (!is_held_back(*incident) && options_.route.takes(incident->finding)) {
+        const Time due = incident->opened_at + options_.timing.group_wait;
+        if (due > now) made.next = std::min(made.next, due);
+        if (due <= now) made.deliveries.push_back(note_as_told({.incident = view_of(*incident)}, now));
+      }
+    }
+    forget_views();
+    return made;
+  }
+
+ private:
+  static bool is_held_back(const Incident& incident) { return incident.silenced || is_clearing(incident); }
+
+  void follow_up(const Incident& incident, LastMessage& told, Time now, Announcement& made) {
+    if (incident.silenced) made.silenced.push_back(incident.id);
+    told.owed = told.owed || incident.silenced;
+    if (const auto event = event_for(incident, told, now)) {
+      made.deliveries.push_back(note_as_told({.event = *event, .incident = incident}, now));
+    } else if (options_.refresh_every && now - told.refreshed_at >= *options_.refresh_every) {
+      told.refreshed_at = now;
+      made.deliveries.push_back({.event = Event::refresh, .incident = incident, .made_at = now});
+    }
+  }
+
+  std::optional<Event> event_for(const Incident& incident, const LastMessage& told, Time now) const {
+    const detect::Finding& finding = incident.finding;
+    // Below the route's severity, the fall itself is the last news.
+    const bool of_interest = options_.route.takes(finding) || finding.severity < told.severity;
+    if (is_held_back(incident) || !of_interest) return std::nullopt;
+    const auto is_untold = [&](const detect::RunnerCause& shown) { return !told.host_causes.contains(shown.cause); };
+    if (finding.severity > told.severity || std::ranges::any_of(finding.host_causes, is_untold)) return Event::updated;
+    if (told.owed) return has_changed(finding, told) ? Event::updated : Event::reminder;
+    if (now - told.at >= options_.timing.update_every && has_changed(finding, told)) return Event::updated;
+    return is_time_to_remind(finding, told, now) ? std::optional(Event::reminder) : std::nullopt;
+  }
+
+  std::optional<Delivery> present_state(const std::string& id, const Incidents& open) override {
+    const auto found = std::ranges::find(open, id, &Incident::id);
+    if (found == open.end()) return std::nullopt;
+    return Delivery{.incident = view_of(**found)};
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Announcer> incident_announcer(Announcer::Options options, Announcer::Memory memory) {
+  return std::make_unique<IncidentAnnouncer>(std::move(options), std::move(memory));
+}
+
+}  // namespace runnerwatch::alert

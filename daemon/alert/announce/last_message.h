@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "alert/stories/totals.h"
+
+namespace runnerwatch::alert {
+
+// One receiver's side of a story.
+struct Thread {
+  std::string story;
+  detect::Key key;
+  std::set<std::string> members;  // Incident ids, as are the silenced.
+  std::set<std::string> silenced;
+  std::set<std::string> causes;                        // That it has been told of.
+  Reach reach;                                         // As it was last told.
+  detect::Severity severity = detect::Severity::info;  // Likewise.
+  Toll toll;
+  Time untold_cause_since = never;
+  std::uint64_t shown = 0;  // A hash of what its first message now shows.
+};
+
+// What a receiver's last message said of an incident or a story.
+struct LastMessage {
+  Time at;
+  int messages = 0;
+  int reminders = 0;  // Since the last news.
+  detect::Severity severity = detect::Severity::info;
+  std::string cause;
+  std::optional<fleet::Version> latest_version;
+  std::optional<Time> deadline;
+  std::vector<std::string> runners;
+  std::set<HostCause> host_causes;  // That any message has named.
+  std::size_t largest = 0;          // The most jobs or runners that any message has spoken of.
+  bool owed = false;                // A message is due as soon as one may be sent, news or not.
+  Time refreshed_at = long_ago;
+  std::optional<Thread> thread;
+};
+
+}  // namespace runnerwatch::alert

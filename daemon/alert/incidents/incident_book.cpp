@@ -1,0 +1,164 @@
+#include "alert/incidents/incident_book.h"
+
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "alert/incidents/grouping.h"
+#include "base/collections.h"
+
+namespace runnerwatch::alert {
+namespace {
+
+// Whether it has now been clear for long enough. Time in which that is unknown starts the count again, but doesn't
+// bring the fault back.
+bool settle(Record& incident, const fleet::Survey& survey, Duration resolve_after) {
+  auto ending = detect::ending_if_unwatched(survey.fleet, incident.finding);
+  const bool unwatched = ending.has_value();
+  const detect::Detector* detector = detect::detector_of(incident.finding.key.kind);
+  if (!unwatched && !detect::can_see_its_end(*detector, survey, incident.finding)) {
+    incident.unseen_at = survey.now;
+    return false;
+  }
+  if (!unwatched) ending = detector->end(survey, incident.finding);
+  incident.clear_since = ending ? std::min(incident.clear_since, survey.now) : never;
+  if (!unwatched && detector->time_to_settle)
+    resolve_after = std::max(resolve_after, detector->time_to_settle(survey.fleet.policy, incident.finding));
+  if (!ending || (!unwatched && survey.now - std::max(incident.clear_since, incident.unseen_at) < resolve_after))
+    return false;
+  incident.ending = std::move(ending);
+  incident.resolved_at = survey.now;
+  incident.close(survey.fleet);
+  return true;
+}
+
+}  // namespace
+
+IncidentBook::IncidentBook(Memory memory, std::uint64_t seed) : memory_(std::move(memory)), random_(seed) {
+  for (auto& [_, incident] : memory_.incidents) {
+    if (incident.story.empty()) incident.story = incident.id;
+  }
+}
+
+IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, const Timing& timing) {
+  auto& incidents = memory_.incidents;
+  Changes changes{.resolved = std::exchange(abandoned_, {})};
+  detect::OpenFindings open;
+  for (const auto& [key, incident] : incidents) open[key] = &incident.finding;
+
+  std::set<detect::Key> firing;
+  for (const detect::Detector& detector : detect::detectors()) {
+    for (detect::Finding& finding : detect::findings_of(detector, survey, open)) {
+      const detect::Key key = finding.key;
+      firing.insert(key);
+      if (const Incident* opened = record(std::move(finding), survey)) changes.opened.push_back(opened);
+      open[key] = &incidents.at(key).finding;
+    }
+  }
+  for (auto entry = incidents.begin(); entry != incidents.end();) {
+    if (firing.contains(entry->first) || !settle(entry->second, survey, timing.resolve_after)) {
+      ++entry;
+      continue;
+    }
+    changes.resolved.push_back(std::move(entry->second));
+    entry = incidents.erase(entry);
+  }
+  std::vector<Incident*> still_open;
+  still_open.reserve(incidents.size());
+  for (auto& [_, incident] : incidents) still_open.push_back(&incident);
+  assign_stories(still_open, survey.fleet.policy, timing.group_wait, survey.now);
+  std::erase_if(memory_.silences, [&](const auto& entry) { return entry.second.ends <= survey.now; });
+  changes.outgrown = end_outgrown_silences();
+  apply_silences(survey.now);
+  return changes;
+}
+
+void IncidentBook::abandon(const std::string& outcome, Time now) {
+  for (auto& [_, incident] : std::exchange(memory_.incidents, {})) {
+    incident.ending = {detect::Resolution::unwatched, outcome};
+    incident.resolved_at = incident.clear_since = now;
+    abandoned_.push_back(std::move(incident));
+  }
+}
+
+std::vector<Silence> IncidentBook::end_outgrown_silences() {
+  std::vector<Silence> outgrown;
+  for (auto& [_, silence] : memory_.silences) {
+    if ((!silence.incident.empty() || !silence.story.empty()) && is_outgrown(silence, open()))
+      outgrown.push_back(silence);
+  }
+  for (const Silence& silence : outgrown) memory_.silences.erase(silence.id);
+  return outgrown;
+}
+
+// Returns the incident if it is new.
+const Incident* IncidentBook::record(detect::Finding finding, const fleet::Survey& survey) {
+  const auto [entry, is_new] = memory_.incidents.try_emplace(finding.key);
+  Record& incident = entry->second;
+  if (is_new) {
+    incident.story = incident.id = new_id();
+    incident.opened_at = survey.now;
+  } else if (incident.finding.is_usual_congestion() && !finding.is_usual_congestion()) {
+    // The trouble begins here, however long the queue has been full.
+    incident.story = incident.id;
+    incident.left_a_story_at = survey.now;
+  } else {
+    finding.since = incident.finding.since;
+    finding.onset = incident.finding.onset;
+  }
+  // Its new cause is ours, and has no part in GitHub's story.
+  if (comes_of_what_is_out_of_our_hands(incident.finding) && finding.cause != incident.finding.cause &&
+      finding.cause != "unknown") {
+    incident.story = incident.id;
+    incident.left_a_story_at = survey.now;
+  }
+  // What a queue drains after may have ended, and another incident have taken its key.
+  if (is_new || !finding.drains()) {
+    const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;
+    incident.caused_by = cause ? cause->id : "";
+  }
+  if (const std::string& page = survey.fleet.policy.page_url; !page.empty())
+    finding.links.push_back({std::string(page_link), page + "/#incident-" + incident.id});
+  if (is_new) {
+    incident.finding = std::move(finding);
+  } else {
+    incident.replace_finding(std::move(finding), survey.fleet);
+  }
+  incident.clear_since = never;
+  return is_new ? &incident : nullptr;
+}
+
+const Silence& IncidentBook::add_silence(Silence silence, Time now) {
+  const std::string id = silence.id = new_id();
+  const Silence& added = memory_.silences[id] = std::move(silence);
+  // Notes how bad its incident is before that can change.
+  end_outgrown_silences();
+  apply_silences(now);
+  return added;
+}
+
+bool IncidentBook::expire_silence(const std::string& id, Time now) {
+  const bool existed = memory_.silences.erase(id) > 0;
+  apply_silences(now);
+  return existed;
+}
+
+void IncidentBook::apply_silences(Time now) {
+  for (auto& [_, incident] : memory_.incidents) incident.silenced = is_silenced(incident, memory_.silences, now);
+}
+
+std::string IncidentBook::new_id() { return fmt::format("{:012x}", random_() >> 16); }
+
+std::vector<const Incident*> IncidentBook::open() const {
+  std::vector<const Incident*> open;
+  open.reserve(memory_.incidents.size());
+  for (const auto& [_, incident] : memory_.incidents) open.push_back(&incident);
+  std::ranges::stable_sort(open, {}, [](const Incident* incident) {
+    const detect::Finding& finding = incident->finding;
+    return std::tuple(finding.key.kind != "monitor_blind", -static_cast<int>(finding.severity), finding.since);
+  });
+  return open;
+}
+
+}  // namespace runnerwatch::alert

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <random>
+#include <vector>
+
+#include "alert/incidents/record.h"
+#include "alert/incidents/silence.h"
+#include "alert/incidents/timing.h"
+#include "detect/detector.h"
+
+namespace runnerwatch::alert {
+
+// Turns findings into incidents that keep their identity from opening to resolution.
+class IncidentBook {
+ public:
+  struct Changes {
+    std::vector<const Incident*> opened;
+    std::vector<Record> resolved;
+    std::vector<Silence> outgrown;  // Ended, because their one incident or story has become worse.
+  };
+
+  // What outlasts a restart.
+  struct Memory {
+    std::map<detect::Key, Record> incidents;
+    Silences silences;
+  };
+
+  IncidentBook(Memory memory, std::uint64_t seed);
+
+  Changes update(const fleet::Survey& survey, const Timing& timing);
+
+  // At the next update, every incident that is open now ends as unwatched, with this outcome.
+  void abandon(const std::string& outcome, Time now);
+
+  // Gives it an id.
+  const Silence& add_silence(Silence silence, Time now);
+  // Whether there was one.
+  bool expire_silence(const std::string& id, Time now);
+
+  // Blindness first, since it puts the others in doubt; then the most severe, then the oldest.
+  std::vector<const Incident*> open() const;
+  const Memory& memory() const { return memory_; }
+
+ private:
+  const Incident* record(detect::Finding finding, const fleet::Survey& survey);
+  std::vector<Silence> end_outgrown_silences();
+  void apply_silences(Time now);
+  std::string new_id();
+
+  Memory memory_;
+  std::vector<Record> abandoned_;
+  std::mt19937_64 random_;
+};
+
+}  // namespace runnerwatch::alert

@@ -1,0 +1,70 @@
+#include "alert/incidents/record.h"
+
+#include <utility>
+
+#include "base/collections.h"
+#include "detect/describe.h"
+#include "text/host_causes.h"
+
+namespace runnerwatch::alert {
+namespace {
+
+using detect::Finding;
+using detect::JobRef;
+
+// A draining queue can be longer than it was when it starved.
+bool is_worse(const Finding& one, const Finding& other) {
+  return std::tuple(one.severity, !one.drains(), one.extent()) >
+         std::tuple(other.severity, !other.drains(), other.extent());
+}
+
+// Returns whether it has failed or still may.
+bool follow_up(JobRef& job, const fleet::Fleet& fleet) {
+  const fleet::Run* run = find_in(fleet.runs, job.run);
+  const fleet::Job* known = run ? find_in(run->jobs, job.id) : nullptr;
+  if (known) job = detect::ref_to(fleet, *known);
+  job.is_running = job.is_running && known;
+  return job.failed || job.is_running;
+}
+
+}  // namespace
+
+void Record::replace_finding(Finding newer, const fleet::Fleet& fleet) {
+  for (const JobRef& job : finding.jobs) {
+    if (!job.runner.empty() && !newer.has_job(job.id) && earlier_jobs.size() < Finding::most_jobs)
+      earlier_jobs.push_back(job);
+  }
+  std::vector<JobRef> kept;
+  for (JobRef& job : earlier_jobs) {
+    if (!newer.has_job(job.id) && follow_up(job, fleet)) kept.push_back(std::move(job));
+  }
+  earlier_jobs = std::move(kept);
+  if (!is_worse(worst ? *worst : finding, newer)) {
+    worst.reset();
+  } else if (!worst) {
+    worst = std::move(finding);
+  }
+  finding = std::move(newer);
+}
+
+void Record::close(const fleet::Fleet& fleet) {
+  for (JobRef& job : std::exchange(earlier_jobs, {})) finding.add(std::move(job));
+  for (JobRef& job : finding.jobs) follow_up(job, fleet);
+}
+
+Incident Record::at_its_worst() const {
+  Incident incident = *this;
+  if (!worst) return incident;
+  incident.finding = *worst;
+  // Its machines may have shown why only after its worst.
+  if (worst->host_causes.empty() && !finding.host_causes.empty()) {
+    incident.finding.host_causes = finding.host_causes;
+    if (detect::common_cause(finding.host_causes, worst->runners.size())) incident.finding.cause = finding.cause;
+  }
+  if (finding.as<detect::Starvation>()) return incident;
+  std::erase_if(incident.finding.jobs, [&](const JobRef& job) { return finding.has_job(job.id); });
+  for (const JobRef& job : finding.jobs) incident.finding.add(job);
+  return incident;
+}
+
+}  // namespace runnerwatch::alert

@@ -1,0 +1,180 @@
+#include "core/dispatcher.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.h"
+
+namespace runnerwatch::core {
+namespace {
+
+using notify::Verdict;
+
+std::string subject_of(const notify::Batch& batch) {
+  if (batch.size() > 1) return count_of(batch.size(), "event");
+  return fmt::format("incident {} ({})", batch.front().delivery.incident.id, name_of(batch.front().delivery.event));
+}
+
+// A failure is logged when it begins or changes, not at each attempt.
+void log_attempt(const std::string& receiver, const notify::Batch& batch, const Verdict& verdict,
+                 const notify::Outbox::Tally& before) {
+  const bool is_news = batch.front().delivery.event != alert::Event::refresh;
+  if (verdict.kind == Verdict::Kind::delivered) {
+    if (is_news || !before.error.empty()) spdlog::info("told {} of {}", receiver, subject_of(batch));
+  } else if (verdict.reason == before.error) {
+    return;
+  } else if (verdict.kind == Verdict::Kind::retry) {
+    spdlog::warn("can't tell {} of {}, and will keep trying: {}", receiver, subject_of(batch), verdict.reason);
+  } else {
+    spdlog::error("gave up telling {} of {}: {}. After a reload it is told what it has missed", receiver,
+                  subject_of(batch), verdict.reason);
+  }
+}
+
+void log_dry_run(const std::string& receiver, const notify::Batch& batch) {
+  for (const notify::Item& item : batch) {
+    const alert::Incident& incident = item.delivery.incident;
+    if (item.delivery.event == alert::Event::refresh) continue;
+    spdlog::info("dry run: would tell {}{} of incident {} ({}): {} {} in {}: {}", receiver,
+                 batch.size() > 1 ? ", in a digest," : "", incident.id, name_of(item.delivery.event),
+                 name_of(incident.finding.severity), incident.finding.key.kind, incident.finding.key.scope,
+                 incident.ending ? incident.ending->outcome : incident.finding.summary);
+  }
+}
+
+void note_messages(std::vector<Happening>& messages, const std::string& receiver, const notify::Batch& batch,
+                   const Verdict& verdict) {
+  for (const notify::Item& item : batch) {
+    const alert::Delivery& delivery = item.delivery;
+    if (verdict.kind == Verdict::Kind::retry || delivery.event == alert::Event::refresh) continue;
+    messages.push_back({.incident = delivery.story ? delivery.story->lead : delivery.incident.id,
+                        .story = delivery.story ? delivery.story->id : "",
+                        .kind = verdict.kind == Verdict::Kind::delivered ? "told" : "not_told",
+                        .text = std::string(name_of(delivery.event)),
+                        .receiver = receiver});
+  }
+}
+
+std::unique_ptr<alert::Announcer> make_announcer(const Options& options, const notify::ReceiverOptions& receiver,
+                                                 const notify::SendingRules& rules, alert::Announcer::Memory told) {
+  alert::Announcer::Options announcing{receiver.name,      options.timing,      receiver.route,
+                                       rules.digest_above, rules.refresh_every, rules.refresh_after_news,
+                                       rules.holds_open};
+  // Its refreshes carry every change anyway.
+  if (rules.refresh_every) announcing.timing.update_every = {};
+  if (rules.pages) announcing.timing.repeat = 3650 * one_day;
+  return (rules.hears_stories ? alert::story_announcer : alert::incident_announcer)(std::move(announcing),
+                                                                                    std::move(told));
+}
+
+}  // namespace
+
+std::shared_ptr<notify::Outbox> Audiences::make_outbox(const std::string& receiver, notify::Backlog backlog,
+                                                       const Options& options) const {
+  auto instead = options.on_dry_run ? options.on_dry_run : log_dry_run;
+  if (!options.dry_run) instead = nullptr;
+  return std::make_shared<notify::Outbox>(
+      std::move(backlog), [receiver, instead, messages = messages_](const notify::Batch& batch, const Verdict& verdict,
+                                                                    const notify::Outbox::Tally& before) {
+        if (instead) return instead(receiver, batch);
+        log_attempt(receiver, batch, verdict, before);
+        note_messages(*messages, receiver, batch, verdict);
+      });
+}
+
+std::vector<Happening> Audiences::take_messages(Time now) {
+  for (Happening& message : *messages_) message.at = now;
+  return std::exchange(*messages_, {});
+}
+
+Audiences::Audiences(const Options& options, std::map<std::string, Memory> stored) {
+  for (auto& [key, memory] : stored) {
+    const std::string name = key.substr(0, key.find('\n'));
+    audiences_.emplace(key, Audience{name, alert::story_announcer({}, std::move(memory.told)),
+                                     make_outbox(name, std::move(memory.backlog), options)});
+  }
+  reconfigure(options);
+}
+
+void Audiences::reconfigure(const Options& options) {
+  auto before = std::exchange(audiences_, {});
+  for (const notify::ReceiverOptions& each : options.receivers) {
+    for (const auto& receiver : each.make()) {
+      const std::string key = receiver->instance().empty() ? each.name : each.name + "\n" + receiver->instance();
+      const auto known = before.extract(key);
+      Audience audience{each.name,
+                        make_announcer(options, each, receiver->sending_rules(),
+                                       known ? known.mapped().announcer->memory() : alert::Announcer::Memory()),
+                        known ? known.mapped().outbox : make_outbox(each.name, {}, options)};
+      std::vector<std::string> told;
+      for (const auto& [id, _] : audience.announcer->memory()) told.push_back(id);
+      audience.outbox->send_to(receiver, told, options.dry_run);
+      // What made it refuse may have been mended.
+      for (const std::string& id : audience.outbox->backlog().unheard) audience.announcer->tell_again(id);
+      audiences_.emplace(key, std::move(audience));
+    }
+  }
+  for (const auto& [_, gone] : before) {
+    if (const std::size_t unsent = gone.outbox->backlog().queue.size(); unsent > 0)
+      spdlog::warn("{} left the configuration with {} unsent", gone.receiver, count_of(unsent, "message"));
+  }
+}
+
+Time Audiences::announce(const alert::Incidents& open, const alert::Incidents& resolved, Time now) {
+  Time next = never;
+  announced_at_ = now;
+  for (auto& [_, audience] : audiences_) {
+    auto made = audience.announcer->announce(open, resolved, now);
+    for (alert::Delivery& delivery : made.deliveries) {
+      if (!audience.outbox->push(std::move(delivery))) continue;
+      spdlog::error(
+          "{} messages wait for {}, so it won't hear of the oldest incidents that have ended; "
+          "runnerwatch report lists them",
+          notify::Backlog::most_entries, audience.receiver);
+    }
+    for (const std::string& id : made.silenced) audience.outbox->withdraw(id);
+    next = std::min(next, made.next);
+  }
+  return next;
+}
+
+void Audiences::advance(Time now, const alert::IncidentBook& book, notify::Outgoing& outgoing) {
+  for (auto& entry : audiences_) {
+    const auto revise = [&](alert::Delivery& delivery) {
+      return std::exchange(delivery.made_at, announced_at_) == announced_at_ ||
+             entry.second.announcer->revise(delivery, book.open());
+    };
+    entry.second.outbox->advance(now, revise, outgoing);
+  }
+}
+
+Time Audiences::next_wake() const {
+  Time wake = never;
+  for (const auto& [_, audience] : audiences_) wake = std::min(wake, audience.outbox->next_wake());
+  return wake;
+}
+
+bool Audiences::take_changed() {
+  bool changed = false;
+  for (auto& [_, audience] : audiences_) changed = audience.outbox->take_changed() || changed;
+  return changed;
+}
+
+std::map<std::string, Audiences::Summary> Audiences::summaries() const {
+  std::map<std::string, Summary> summaries;
+  for (const auto& [_, audience] : audiences_) {
+    Summary& sum = summaries[audience.receiver];
+    const notify::Outbox::Tally& tally = audience.outbox->tally();
+    sum.pending += audience.outbox->backlog().queue.size();
+    sum.tally.delivered += tally.delivered;
+    sum.tally.failed_attempts += tally.failed_attempts;
+    sum.tally.dropped += tally.dropped;
+    if (sum.tally.error.empty()) sum.tally.error = tally.error;
+  }
+  return summaries;
+}
+
+bool Audiences::sending() const {
+  return std::ranges::any_of(audiences_, [](const auto& entry) { return entry.second.outbox->in_flight() > 0; });
+}
+
+}  // namespace runnerwatch::core

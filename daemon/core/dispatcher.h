@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "alert/announce/announcer.h"
+#include "alert/incidents/incident_book.h"
+#include "core/timeline.h"
+#include "core/options.h"
+#include "notify/outbox.h"
+
+namespace runnerwatch::core {
+
+// Every receiver, with what it has been told and what it has yet to be sent.
+class Audiences {
+ public:
+  struct Audience {
+    std::string receiver;
+    std::unique_ptr<alert::Announcer> announcer;
+    std::shared_ptr<notify::Outbox> outbox;
+  };
+
+  struct Memory {
+    alert::Announcer::Memory told;
+    notify::Backlog backlog;
+  };
+
+  // Of all the instances of one receiver.
+  struct Summary {
+    notify::Outbox::Tally tally;
+    std::size_t pending = 0;
+  };
+
+  Audiences(const Options& options, std::map<std::string, Memory> stored);
+
+  // A receiver is known by its name. One that is gone takes its backlog along.
+  void reconfigure(const Options& options);
+
+  // Returns when it must next be called, at the latest.
+  Time announce(const alert::Incidents& open, const alert::Incidents& resolved, Time now);
+  void advance(Time now, const alert::IncidentBook& book, notify::Outgoing& outgoing);
+  Time next_wake() const;
+  // Whether there is something new to store since the last call.
+  bool take_changed();
+  // Those that were delivered or given up on since the last call, for the timelines.
+  std::vector<Happening> take_messages(Time now);
+
+  // By the receiver's name and instance.
+  const std::map<std::string, Audience>& all() const { return audiences_; }
+  std::map<std::string, Summary> summaries() const;
+  bool sending() const;
+
+ private:
+  std::shared_ptr<notify::Outbox> make_outbox(const std::string& receiver, notify::Backlog backlog,
+                                              const Options& options) const;
+
+  std::shared_ptr<std::vector<Happening>> messages_ = std::make_shared<std::vector<Happening>>();
+  std::map<std::string, Audience> audiences_;
+  Time announced_at_ = never;
+};
+
+}  // namespace runnerwatch::core

@@ -1,0 +1,67 @@
+#include "core/timeline.h"
+
+#include <fmt/format.h>
+
+namespace runnerwatch::core {
+namespace {
+
+// So that one that flaps for a month doesn't fill the disk.
+constexpr Duration between_lines = 1min;
+
+}  // namespace
+
+Chronicle::Noted Chronicle::as_it_stands(const alert::Incident& incident) {
+  const detect::Finding& finding = incident.finding;
+  return {finding.severity, finding.cause,         incident.caused_by,
+          finding.extent(), is_clearing(incident), incident.silenced};
+}
+
+std::vector<Happening> Chronicle::changes_since(const Noted& noted, const alert::Incident& incident, Time now) {
+  const detect::Finding& finding = incident.finding;
+  std::vector<Happening> found;
+  const auto add = [&](const char* kind, std::string text) {
+    found.push_back({now, incident.id, "", kind, std::move(text)});
+  };
+  if (noted.is_clearing != is_clearing(incident))
+    add(noted.is_clearing ? "returned" : "clearing",
+        noted.is_clearing ? finding.summary : "The fault is no longer seen");
+  if (noted.severity != finding.severity) {
+    add("severity", fmt::format("Now {}: {}", name_of(finding.severity), finding.summary));
+  } else if (noted.cause != finding.cause || (noted.caused_by != incident.caused_by && !incident.caused_by.empty())) {
+    add("cause", finding.summary);
+  } else if (finding.extent() != noted.extent &&
+             (finding.extent() >= 2 * noted.extent || 2 * finding.extent() <= noted.extent)) {
+    add(finding.extent() > noted.extent ? "grew" : "shrank", finding.summary);
+  }
+  if (noted.silenced != incident.silenced)
+    add(incident.silenced ? "silenced" : "unsilenced",
+        incident.silenced ? "Its messages are held back" : "Its silence has ended");
+  return found;
+}
+
+std::vector<Happening> Chronicle::note(const alert::IncidentBook& book, const alert::IncidentBook::Changes& changes,
+                                       Time now) {
+  std::vector<Happening> found;
+  for (const alert::Incident* incident : changes.opened) {
+    const detect::Finding& finding = incident->finding;
+    found.push_back(
+        {now, incident->id, "", "opened", fmt::format("As {}: {}", name_of(finding.severity), finding.summary)});
+    (noted_[incident->id] = as_it_stands(*incident)).silenced = false;
+  }
+  for (const auto& [_, incident] : book.memory().incidents) {
+    // After a restart, it is taken to be as it was.
+    Noted& noted = noted_.try_emplace(incident.id, as_it_stands(incident)).first->second;
+    if (now < noted.changed_at + between_lines && noted.silenced == incident.silenced) continue;
+    const auto changed = changes_since(noted, incident, now);
+    if (changed.empty()) continue;
+    found.insert(found.end(), changed.begin(), changed.end());
+    (noted = as_it_stands(incident)).changed_at = now;
+  }
+  for (const alert::Incident& incident : changes.resolved) {
+    found.push_back({now, incident.id, "", "ended", incident.ending->outcome});
+    noted_.erase(incident.id);
+  }
+  return found;
+}
+
+}  // namespace runnerwatch::core

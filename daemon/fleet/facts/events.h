@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/time.h"
+#include "fleet/facts/ids.h"
+
+namespace runnerwatch::fleet {
+
+// A self-hosted job started or ended after the monitor's own start. Each is reported once.
+struct JobEvent {
+  enum class Kind { started, completed, diagnosed };
+
+  Kind kind = Kind::started;
+  ScopedName pool;                 // The queue's for a start, else the job's.
+  std::string detail;              // The `runs_on`, the conclusion or the cause.
+  std::optional<Duration> length;  // Of the wait for a start, of the work for an end.
+};
+
+// A self-hosted job that has ended, for the history. It is reported again when its cause is known.
+struct JobRecord {
+  Id id = 0;
+  ScopedName pool;
+  std::string runs_on;
+  std::string repo;
+  Time queued;
+  std::optional<Time> started;
+  Time ended;
+  std::string conclusion;
+  std::optional<std::string> cause;
+  std::string runner;
+  std::string name;
+  std::string workflow;
+  Id run = 0;
+  int attempt = 1;
+  std::string commit;
+  std::string url;
+  bool on_static_runner = false;
+  bool only_revises_cause = false;  // Then it has only that, and its id.
+};
+
+// Any run, for the history to tell whether an older one is still worth running again. It is reported as it changes.
+struct RunRecord {
+  Id id = 0;
+  std::string repo;
+  std::uint64_t branch = 0;
+  int attempt = 1;
+  Time created;
+  Time updated;
+  bool completed = false;
+  // A list gives the first two, and a webhook the third.
+  std::optional<Id> workflow;
+  std::optional<bool> from_fork;
+  std::optional<std::string> workflow_name;
+};
+
+}  // namespace runnerwatch::fleet

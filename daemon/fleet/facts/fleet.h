@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "fleet/facts/events.h"
+#include "fleet/facts/host_evidence.h"
+#include "fleet/facts/policy.h"
+#include "fleet/facts/pools.h"
+#include "fleet/facts/queue_history.h"
+#include "fleet/facts/run.h"
+#include "fleet/facts/runner.h"
+#include "fleet/facts/scale_sets.h"
+#include "fleet/facts/scope.h"
+#include "fleet/facts/usual.h"
+
+// What is known of the fleet, and how fresh it is. It changes as replies are taken in, mostly through fleet/observe/observer.h.
+namespace runnerwatch::fleet {
+
+struct Fleet {
+  Fleet() = default;
+  Fleet(Policy what_to_watch, Time now);
+
+  Policy policy;
+  std::string server;  // The API's address.
+  Time started;
+  Duration github_clock_lead{};
+
+  std::map<std::string, Credential> credentials;  // By name.
+  std::map<std::string, Scope> scopes;
+  std::map<std::string, Org> orgs;
+  std::map<std::string, RunnerList> lists;  // By owner.
+  std::map<ScopedName, ScaleSet> scale_sets;
+  std::map<ScopedName, Pool> pools;
+  PoolsByLabel pools_by_label;
+  std::map<Id, Repo> repos;
+  std::map<Id, Run> runs;
+  std::map<ScopedName, QueueHistory> queues;
+  std::map<JobKindKey, JobKind> job_kinds;
+  baseline::Baselines baselines;
+  Usual usual;
+  Versions versions;
+  StatusPage status_page;
+  Prometheus prometheus;
+  HostEvidences host_evidence;
+  std::size_t bulk_of_all_jobs = 0;     // See fleet/facts/bulk.h.
+  bool has_deep_queues = false;         // So many jobs wait that further ones are sampled and counted.
+  std::vector<JobEvent> events;         // For whoever counts them to take.
+  std::vector<JobRecord> finished;      // Likewise.
+  std::vector<RunRecord> changed_runs;  // Likewise.
+
+  // Planning and evaluating walk all of it, so a large fleet has them less often. The promised delays allow for that.
+  bool is_large() const { return runs.size() > 200; }
+  // Whether runners or jobs are filed under this name.
+  bool knows_scope(const std::string& name) const { return scopes.contains(name) || orgs.contains(name); }
+
+  const Repo& repo_of(const Job& job) const { return repos.at(runs.at(job.run).repo); }
+  const Thresholds& thresholds(const Job& job) const { return policy.thresholds(job.pool); }
+  // The repository's own list first, then its organisation's, then the enterprises'.
+  std::vector<const RunnerList*> lists_serving(const Repo& repo) const;
+  // The list that holds the runner of this name for the repository's jobs, or null.
+  const RunnerList* list_holding(const Repo& repo, const std::string& runner_name) const;
+  // Null if it has none, or that runner is in no list now.
+  const Runner* runner_of(const Job& job) const;
+  Runner* runner_of(const Job& job);
+  std::optional<Version> latest_version(const Thresholds& thresholds) const;
+  // How long a finished run is kept, so that its jobs are not counted again.
+  Duration job_memory() const { return std::max<Duration>(policy.longest(&Thresholds::failure_window), 30min); }
+};
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "fleet/facts/health.h"
+#include "fleet/facts/reports.h"
+
+// Whether a runner's group lets a job use it. What can't be read denies nothing.
+namespace runnerwatch::fleet {
+
+struct Group : GroupReport {
+  Health runners_health;
+  std::set<Id> runners;  // Read only where the runner list doesn't say.
+  Health repos_health;
+  std::set<std::string> repos;  // The selected ones, in lower case.
+};
+
+struct Denial {
+  const Group* group = nullptr;
+  std::string reason;  // Ends the sentence "The group Release ".
+};
+
+std::optional<Denial> denial(const Fleet& fleet, const RunnerList& list, const Runner& runner, const Job& job);
+
+// Whether the group's members must be read, because the organisation's runner list doesn't say who they are.
+bool needs_members(const RunnerList& list, const Group& group);
+
+// Whether all that `denial` needs has been asked for, with or without success.
+bool groups_were_tried(const Fleet& fleet, const std::string& org);
+
+}  // namespace runnerwatch::fleet

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "base/time.h"
+#include "fleet/facts/reports.h"
+
+// Which jobs are real waits and real work.
+namespace runnerwatch::fleet {
+
+// The younger jobs that have started while one waited.
+struct Overtaking {
+  std::set<Id> overtaken_by;
+  bool passed_over = false;  // A ghost: overtaken again and again while a runner idled.
+};
+
+void shift_to_our_clock(JobReport& report, Duration lead);
+// A re-run repeats the jobs that it keeps, under new ids and with their old times.
+bool is_copy(const Run& run, const JobReport& report);
+
+// The name of the job's queue: its labels, or "(group)" if it names only a runner group.
+std::string runs_on(const Job& job);
+std::string name_of_queue(const Labels& labels);
+
+bool ran_on_standard_hosted_runner(const Job& job);
+bool ran_on_larger_runner(const Job& job);
+// Not someone else's runners under `ignore_labels`, which count as hosted too.
+bool is_for_githubs_runners(const Job& job);
+bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job);
+
+// Listed as unfinished, though nothing will ever come of it.
+bool is_ghost(const Run& run, const Job& job, Time now);
+// Marks the queued jobs that many younger ones have overtaken while a runner idles.
+void find_passed_over_jobs(Fleet& fleet, Time now);
+
+bool is_unfinished(const Run& run, const Job& job, Time now);
+bool waits_for_runner(const Run& run, const Job& job, Time now);
+// Seen to have waited for `queue_wait`.
+bool is_overdue(const Fleet& fleet, const Job& job);
+// Queued for so long that what its cause depends on should be read now.
+bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time now);
+bool runs_on_own_runner(const Run& run, const Job& job, Time now);
+bool did_not_succeed(const Job& job);
+bool lost_its_runner(const Job& job);
+bool may_be_the_runners_doing(const Job& job, const Policy& policy);
+
+// One that waits for a runner, or runs on one that may be the fleet's.
+bool has_unfinished_job(const Fleet& fleet, Time now);
+bool has_queued_job(const Run& run);
+// Completed, and its jobs have been read to their ends.
+bool is_settled(const Fleet& fleet, const Run& run);
+
+}  // namespace runnerwatch::fleet

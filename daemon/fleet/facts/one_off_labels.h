@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "fleet/facts/ids.h"
+#include "fleet/facts/labels.h"
+
+// Some autoscalers make up a label for each job. Once enough of one form have come and gone, the part that changes
+// becomes *, so that such jobs are one queue and their machines one pool.
+
+namespace runnerwatch::fleet {
+
+struct OneOffLabels {
+  // What labels with the same first word and number of words have in common.
+  struct Form {
+    std::vector<std::string> parts;  // Words and what separates them, with * for a word that changes.
+    std::size_t shortest = 0;
+    std::size_t longest = 0;
+    int labels = 0;
+    bool is_made_up = false;
+    Time last_seen;
+  };
+
+  // A label that only one run has had.
+  struct Use {
+    Id run = 0;
+    std::string runner;  // That has finished its job.
+    bool is_counted = false;
+    Time last_seen;
+  };
+
+  std::map<std::string, Form> forms;
+  std::map<std::string, Use> uses;
+  std::set<std::string> lasting;  // Two runs have had each, or a runner that stays.
+
+  void note_use(const Labels& labels, Id run, Time at);
+  void note_end(const Labels& labels, const std::string& runner);
+  void note_lasting(const Labels& labels);
+
+  bool has_any() const;
+  Labels starred(const Labels& labels) const;
+  // The run that the labels were made up for, or `unknown_run`.
+  Id run_of(const Labels& labels) const;
+
+  static constexpr Id unknown_run = -1;
+};
+
+// Counts the labels whose only runner has gone.
+void count_one_off_labels(Fleet& fleet);
+
+// A pool's or queue's name from before its label was known to be made up.
+bool names_a_one_off_label(const Fleet& fleet, const ScopedName& name);
+
+}  // namespace runnerwatch::fleet

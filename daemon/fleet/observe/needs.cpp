@@ -1,0 +1,123 @@
+#include <utility>
+
+#include "base/collections.h"
+#include "fleet/blame/verdict.h"
+#include "fleet/observe/observer.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+// A label that looks hosted rules nothing out: the repository's own runner may have it.
+bool suggests_own_runners(const Fleet& fleet, const Run& run, const Job& job, Time now) {
+  const Duration interval = fleet.policy.interval;
+  if (job.status == JobStatus::queued) return will_need_a_cause(fleet, run, job, now);
+  if (!job.started || job.runner_listed || job.copy || ran_on_standard_hosted_runner(job)) return false;
+  const Repo& repo = fleet.repos.at(run.repo);
+  if (!job.runner_ephemeral) return !fleet.list_holding(repo, job.runner_name);
+  // An ephemeral runner can come and go between listings, unless it was at work before and after one.
+  const Time listed_at =
+      fleet.lists.at(is_enterprise(job.pool.scope) ? job.pool.scope : repo.org_list).health.read_at();
+  return job.status == JobStatus::running && *job.started + interval < listed_at &&
+         job.seen_at + interval > listed_at && !fleet.list_holding(repo, job.runner_name);
+}
+
+void suggest_own_runners(Fleet& fleet, const Repo& repo) {
+  expect_own_runners(fleet, repo);
+  if (RunnerList* list = find_in(fleet.lists, repo.own_list)) list->suggested = true;
+}
+
+void note_needed_lists(Fleet& fleet, Time now) {
+  for (auto& [_, list] : fleet.lists) list.suggested = false;
+  const auto reads_all = [](const auto& rule) { return rule.second.own_runners == true; };
+  if (std::ranges::any_of(fleet.policy.repo_rules, reads_all)) {
+    for (const auto& [_, repo] : fleet.repos) {
+      if (fleet.policy.reads_own_runners(repo.scope) == true) suggest_own_runners(fleet, repo);
+    }
+  }
+  for (const auto& followed : fleet.runs) {
+    const Run& run = followed.second;
+    const auto suggests = [&](const auto& entry) { return suggests_own_runners(fleet, run, entry.second, now); };
+    if (std::ranges::any_of(run.jobs, suggests)) suggest_own_runners(fleet, fleet.repos.at(run.repo));
+  }
+}
+
+// A user's runners can be seen if those of the repositories that have some can, and not every list is refused.
+void sum_up_lists_of_user(Fleet& fleet, RunnerList& placeholder, Time now) {
+  const Health& repositories = fleet.scopes.at(placeholder.scope).repositories;
+  const Failure* failure = repositories.last_success || !repositories.failure ? nullptr : &*repositories.failure;
+  const Failure* any_failure = nullptr;
+  bool any_read = false;
+  bool all_tried = repositories.tried();
+  for (const auto& [_, list] : fleet.lists) {
+    if (list.scope != placeholder.scope || list.is_placeholder) continue;
+    all_tried = all_tried && list.health.tried();
+    any_read = any_read || list.health.up();
+    if (list.health.failure) any_failure = &*list.health.failure;
+    if (list.health.failure && !list.runners.empty()) failure = any_failure;
+  }
+  if (!failure && !any_read) failure = any_failure;
+  if (failure) {
+    observe_runners_failed(placeholder, *failure, now);
+  } else if (all_tried || placeholder.health.tried()) {
+    observe_runners(fleet, placeholder, {}, now);
+  }
+}
+
+void note_needed_groups(Fleet& fleet, Time now) {
+  std::set<std::string> with_long_waits;
+  for (const auto& [_, run] : fleet.runs) {
+    for (const auto& [id, job] : run.jobs) {
+      if (will_need_a_cause(fleet, run, job, now) && !is_hosted(fleet, fleet.repo_of(job), job))
+        with_long_waits.insert(fleet.repo_of(job).org_list);
+    }
+  }
+  for (auto& [name, org] : fleet.orgs) {
+    const bool wanted = with_long_waits.contains(name);
+    if (!std::exchange(org.groups_wanted, wanted) || wanted) continue;
+    // The next long wait must not be judged by old rules.
+    org.groups.clear();
+    org.groups_health = {};
+  }
+}
+
+void give_up_refused_diagnoses(Fleet& fleet, Time now) {
+  for (auto& [_, run] : fleet.runs) {
+    if (now >= fleet.repos.at(run.repo).annotations_refused_until) continue;
+    for (auto& [id, job] : run.jobs) observe_annotations(fleet, job, nullptr, now);
+  }
+}
+
+std::set<Version> versions_in_use(const Fleet& fleet) {
+  std::set<Version> versions;
+  for (const auto& [_, list] : fleet.lists) {
+    for (const auto& [name, runner] : list.runners) {
+      if (runner.version) versions.insert(*runner.version);
+    }
+  }
+  for (const auto& [_, run] : fleet.runs) {
+    for (const auto& [id, job] : run.jobs) {
+      if (job.runner_version) versions.insert(*job.runner_version);
+    }
+  }
+  for (const auto& [_, pool] : fleet.pools) {
+    if (pool.image_version && pool.is_autoscaled()) versions.insert(*pool.image_version);
+  }
+  return versions;
+}
+
+}  // namespace
+
+void note_needs(Fleet& fleet, Time now) {
+  note_needed_lists(fleet, now);
+  for (auto& [_, list] : fleet.lists) {
+    if (list.is_placeholder) sum_up_lists_of_user(fleet, list, now);
+  }
+  note_needed_groups(fleet, now);
+  give_up_refused_diagnoses(fleet, now);
+  choose_logs(fleet, now);
+  fleet.versions.in_use = versions_in_use(fleet);
+  std::erase_if(fleet.versions.cutoffs,
+                [&](const auto& entry) { return !fleet.versions.in_use.contains(entry.first); });
+}
+
+}  // namespace runnerwatch::fleet

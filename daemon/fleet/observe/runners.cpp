@@ -1,0 +1,143 @@
+#include <utility>
+
+#include "base/collections.h"
+#include "fleet/facts/larger_runners.h"
+#include "fleet/observe/observer.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+// Pages shift, so one absence proves nothing. But machines can leave by the hundred, and each look by id is charged.
+constexpr std::size_t most_confirmed_by_id = 5;
+constexpr int absences_of_a_gone_ephemeral_runner = 2;
+constexpr int absences_of_a_gone_runner = 4;
+
+// How much of the time between two readings things may be taken to have stayed as they were.
+// One lost reading is forgiven; an outage is not.
+Duration vouched_for(const Fleet& fleet, const RunnerList& list, Time before, Time at) {
+  const Duration interval = fleet.policy.interval;
+  const bool was_blind = list.last_failure >= before && at - before > list.period(interval) + 3 * interval / 2;
+  return std::min(at - before, interval * (was_blind ? 1 : 4));
+}
+
+// An organisation's list may repeat its enterprise's runners.
+bool belongs_to_an_enterprise(const Fleet& fleet, const RunnerList& list, const RunnerReport& report) {
+  return std::ranges::any_of(fleet.policy.enterprises, [&](const std::string& enterprise) {
+    const Runner* same = is_enterprise(list.owner) ? nullptr : find_in(fleet.lists.at(enterprise).runners, report.name);
+    return same && same->id == report.id;
+  });
+}
+
+template <typename Test>
+void let_go(RunnerList& list, Time at, Test is_gone) {
+  std::erase_if(list.runners, [&](const auto& entry) {
+    if (!is_gone(entry.second)) return false;
+    note_departure(list, entry.second, at);
+    return true;
+  });
+}
+
+// For a reading that shows it idle. It may have gone straight from a known job, whose end can be read later, to
+// another.
+void note_unseen_job(Work& work, bool was_busy, Duration period, Time at) {
+  const bool began_from_idle = was_busy && work.last_work < work.last_idle;
+  const bool outlasted_its_job = work.last_work <= work.last_job_end && work.last_job_end != long_ago &&
+                                 work.last_job_end + period / 2 < work.last_busy &&
+                                 work.unseen_job_ended < work.last_busy;
+  if (!began_from_idle && !outlasted_its_job) return;
+  work.unseen_job_began = std::min(began_from_idle ? work.busy_since : work.last_job_end + period, work.last_busy);
+  work.unseen_job_ended = at;
+}
+
+// First those whose incident hangs on it, then those that are known to be static.
+void choose_absences_to_confirm(RunnerList& list) {
+  std::vector<Runner*> absent;
+  for (auto& [_, runner] : list.runners) {
+    runner.to_confirm = false;
+    if (runner.absences > 0 && !runner.ephemeral) absent.push_back(&runner);
+  }
+  std::ranges::stable_sort(absent, std::greater{}, [](const Runner* runner) {
+    return std::tuple(runner->offline() && runner->presence.ever_online, runner->service.reused, runner->absences);
+  });
+  absent.resize(std::min(absent.size(), most_confirmed_by_id));
+  for (Runner* runner : absent) runner->to_confirm = true;
+}
+
+}  // namespace
+
+void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, Time at) {
+  const auto [entry, is_new] = list.runners.try_emplace(report.name);
+  Runner& runner = entry->second;
+  if (is_new) {
+    runner.first_seen = runner.seen_at = at;
+    forget_as_unlisted(fleet, report.name);
+  }
+  if (at < runner.seen_at) return;
+  const bool is_replaced = !is_new && report.id != runner.id;
+  if (is_replaced) note_replacement(list, runner, at);
+  const auto before = std::exchange<RunnerReport>(runner, report);
+  list.gives_versions = list.gives_versions || report.version;
+  if (!runner.version) runner.version = runner.learnt_version;
+  place_runner(fleet, list, runner, at);
+  if (is_new || is_replaced) {
+    note_arrival(list, runner, at);
+    place_runner(fleet, list, runner, at);
+  }
+
+  const Duration vouched = vouched_for(fleet, list, runner.seen_at, at);
+  note_status(fleet.policy, {list.scope, runner.pool}, runner, before, vouched, at);
+  if (before.online && !runner.online)
+    runner.presence.last_online = std::max(runner.presence.last_online, list.health.read_at());
+  Work& work = runner.work;
+  if (!runner.busy && !runner.ephemeral) note_unseen_job(work, before.busy, list.period(fleet.policy.interval), at);
+  if (vouched < at - runner.seen_at) work.idle_since = work.busy_since = never;
+  work.idle_since = runner.online && !runner.busy ? std::min(work.idle_since, at) : never;
+  work.busy_since = runner.online && runner.busy ? std::min(work.busy_since, at) : never;
+  (runner.busy ? work.last_busy : work.last_idle) = at;
+  runner.seen_at = at;
+  runner.absences = 0;
+  runner.to_confirm = false;
+  note_reading(list, runner, before.busy && !is_replaced);
+}
+
+void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerReport>& listing, Time at) {
+  if (at <= list.health.read_at()) return;
+  for (const RunnerReport& report : listing) {
+    const auto larger_runner = report.labels.empty() ? larger_runner_named_in(report.name) : std::nullopt;
+    if (larger_runner) note_larger_runner(fleet.orgs.at(owner_of(list.scope)), *larger_runner);
+    if (larger_runner || belongs_to_an_enterprise(fleet, list, report)) {
+      list.runners.erase(report.name);
+    } else {
+      observe_runner(fleet, list, report, at);
+    }
+  }
+  for (auto& [_, runner] : list.runners) runner.absences += runner.seen_at < at ? 1 : 0;
+  let_go(list, at, [](const Runner& runner) {
+    return runner.absences >= (runner.ephemeral ? absences_of_a_gone_ephemeral_runner : absences_of_a_gone_runner);
+  });
+  choose_absences_to_confirm(list);
+  // A scope can have several lists, and the time must be counted once.
+  const bool keeps_time = list.owner == list.scope && list.health.last_success;
+  review_pools(fleet, list.scope, keeps_time ? vouched_for(fleet, list, list.health.read_at(), at) : Duration{}, at);
+  list.health.succeed(at);
+  list.server = fleet.server;
+}
+
+void observe_runner_deleted(RunnerList& list, Id runner, Time at) {
+  let_go(list, at, [&](const Runner& each) { return each.id == runner && each.seen_at < at; });
+}
+
+void observe_runners_failed(RunnerList& list, const Failure& failure, Time at) {
+  list.health.fail(failure, at);
+  list.last_failure = at;
+  // Stored runners that this credential is never shown would hold their incidents open for good.
+  if (failure.is_refusal() && !list.health.last_success && at - list.health.failing_since > one_day)
+    list.runners.clear();
+}
+
+void expect_own_runners(Fleet& fleet, const Repo& repo) {
+  if (fleet.policy.reads_own_runners(repo.scope) == false) return;
+  fleet.lists.try_emplace(repo.own_list, RunnerList{.owner = repo.own_list, .scope = repo.scope, .on_demand = true});
+}
+
+}  // namespace runnerwatch::fleet

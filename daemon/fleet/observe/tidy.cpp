@@ -1,0 +1,193 @@
+#include <set>
+#include <utility>
+
+#include "base/collections.h"
+#include "fleet/facts/bulk.h"
+#include "fleet/blame/verdict.h"
+#include "fleet/facts/matrix.h"
+#include "fleet/observe/observer.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+// Runners with a label of their own for each job would otherwise leave a week of pools and queues behind.
+constexpr std::size_t most_pools_or_queues = 1000;
+constexpr std::size_t most_job_kinds = 5000;
+constexpr std::size_t most_departures = 2000;
+constexpr std::size_t most_queued_jobs = 5000;
+
+template <typename Map, typename InUse>
+void forget_idle(Map& map, Time horizon, std::size_t most_remembered, InUse in_use) {
+  std::vector<Time> idle_since;
+  for (const auto& [key, value] : map) {
+    if (!in_use(key)) idle_since.push_back(value.last_seen);
+  }
+  if (idle_since.size() > most_remembered) {
+    std::ranges::nth_element(idle_since, idle_since.begin() + static_cast<std::ptrdiff_t>(most_remembered),
+                             std::greater{});
+    horizon = std::max(horizon, idle_since[most_remembered]);
+  }
+  std::erase_if(map, [&](const auto& entry) { return entry.second.last_seen <= horizon && !in_use(entry.first); });
+}
+
+void forget_pools_and_queues(Fleet& fleet, Time now) {
+  std::set<std::pair<std::string_view, std::string_view>> staffed;
+  for (const auto& [_, list] : fleet.lists) {
+    std::string_view last;  // Names that sort together are mostly of one pool.
+    for (const auto& [name, runner] : list.runners) {
+      if (std::exchange(last, runner.pool) != runner.pool) staffed.emplace(list.scope, runner.pool);
+    }
+  }
+  const Time horizon = now - fleet.policy.detect.forget_after;
+  const auto is_staffed = [&](const ScopedName& key) { return staffed.contains({key.scope, key.name}); };
+  const auto unused = [](const auto&) { return false; };
+  forget_idle(fleet.pools, horizon, most_pools_or_queues,
+              [&](const ScopedName& key) { return is_staffed(key) || fleet.policy.rule_of(key); });
+  forget_idle(fleet.scale_sets, horizon, most_pools_or_queues, unused);
+  forget_idle(fleet.queues, horizon, most_pools_or_queues, unused);
+  forget_idle(fleet.job_kinds, now - 30 * one_day, most_job_kinds, unused);
+  for (auto& [_, org] : fleet.orgs) {
+    forget_idle(org.run_labels, horizon, most_pools_or_queues, unused);
+    forget_idle(org.one_off_labels.uses, horizon, most_pools_or_queues, unused);
+    forget_idle(org.one_off_labels.forms, horizon, most_pools_or_queues, unused);
+  }
+  for (auto& [_, list] : fleet.lists) {
+    forget_idle(list.turnovers, horizon, most_pools_or_queues, unused);
+    forget_idle(list.departures, now - fleet.job_memory(), most_departures, unused);
+    forget_idle(list.leavers, now - Leaver::remembered_for, most_departures, unused);
+  }
+  // It was named before the number in its label was known to be a run's.
+  std::erase_if(fleet.pools, [&](const PoolEntry& pool) {
+    const auto names_a_run = [&](const Labels& offer) { return without_run(fleet, pool.first.scope, offer).run != 0; };
+    return may_hold_a_run_id(pool.first.name) && !is_staffed(pool.first) && !fleet.policy.rule_of(pool.first) &&
+           std::ranges::any_of(pool.second.offers, names_a_run);
+  });
+  const auto is_of_one_job = [&](const auto& entry) {
+    return !is_staffed(entry.first) && names_a_one_off_label(fleet, entry.first);
+  };
+  std::erase_if(fleet.pools, is_of_one_job);
+  std::erase_if(fleet.queues, is_of_one_job);
+  // A configured pool stays, but what its runners once showed of it doesn't.
+  for (auto& [key, pool] : fleet.pools) {
+    const PoolRule* rule = fleet.policy.rule_of(key);
+    if (!rule || is_staffed(key) || pool.last_seen > now - rule->detect.forget_after) continue;
+    pool.ephemeral = rule->ephemeral == true;
+    pool.inferred = pool.has_scale_set = false;
+    pool.image_version.reset();
+  }
+}
+
+void forget_runs(Fleet& fleet, Time now) {
+  const Time horizon = now - fleet.job_memory();
+  std::erase_if(fleet.runs, [&](const auto& entry) {
+    const Run& run = entry.second;
+    const Repo& repo = fleet.repos.at(run.repo);
+    const bool out_of_reach = repo.health.refused() && repo.health.failing_since < horizon;
+    if (out_of_reach && fleet.scopes.at(repo.scope).run_lists.up()) return true;
+    if (run.updated >= horizon || !run.completed()) return false;
+    const bool given_up =
+        run.health.failing_since < now - one_day || (!run.health.failure && run.changed_at < horizon - 6h);
+    const auto is_over = [&](const auto& job) {
+      return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis &&
+             !job.second.cause_is_uncounted;
+    };
+    return given_up || ((is_settled(fleet, run) || is_told_in_full(run)) && std::ranges::all_of(run.jobs, is_over));
+  });
+}
+
+void forget_lists_of_lost_repos(Fleet& fleet) {
+  std::set<std::string_view> lost;
+  for (const auto& [owner, list] : fleet.lists) {
+    if (list.on_demand) lost.insert(owner);
+  }
+  if (lost.empty()) return;
+  for (const auto& [_, repo] : fleet.repos) lost.erase(repo.own_list);
+  for (const std::string& owner : std::vector<std::string>(lost.begin(), lost.end())) fleet.lists.erase(owner);
+}
+
+// Its runner may have been shown to be ephemeral, or lost, since the job was last read.
+void reconsider_runner_of(const Fleet& fleet, Job& job) {
+  if (job.runner_ephemeral) return;
+  const Runner* runner = fleet.runner_of(job);
+  const Pool* pool = find_in(fleet.pools, job.pool);
+  if (pool && pool->inferred) job.runner_ephemeral = runner ? runner->ephemeral : !has_retired(fleet, job);
+  if (runner && lost_its_runner(job) && runner->presence.offline_for >= fleet.thresholds(job).offline_after_in_job())
+    job.runner_listed_as_lost = true;
+}
+
+// A pool that has been found since may serve it, also under a label that looked hosted.
+void place_queued_job(const Fleet& fleet, Job& job, const Job* alike) {
+  job.pool = alike ? alike->pool : queue_pool(fleet, fleet.repo_of(job), job);
+  job.hosted = alike ? alike->hosted : is_hosted(fleet, fleet.repo_of(job), job);
+}
+
+void reconsider_jobs(Fleet& fleet, Time now) {
+  const Time horizon = now - fleet.job_memory();
+  std::size_t queued = 0;
+  std::map<std::pair<Id, std::string>, const Job*> first_in_queue;  // By repository and labels.
+  const bool had_bulk = std::exchange(fleet.bulk_of_all_jobs, 0) > 0;
+  for (auto& [_, run] : fleet.runs) {
+    if (had_bulk) fleet.bulk_of_all_jobs += bulk_of_jobs(run);
+    if (run.completed()) run.jobs.shrink_to_fit();
+    for (auto& [id, job] : run.jobs) {
+      if (job.awaits_diagnosis && job.seen_at < horizon) observe_annotations(fleet, job, nullptr, now);
+      if (run.heard_of && !job.runner_listed && runs_on_own_runner(run, job, now)) link_if_listed(fleet, job);
+      if (job.runner_listed) reconsider_runner_of(fleet, job);
+      if (job.status != JobStatus::queued) continue;
+      place_queued_job(fleet, job, std::exchange(first_in_queue[{run.repo, runs_on(job)}], &job));
+      ++queued;
+    }
+  }
+  fleet.has_deep_queues = queued > most_queued_jobs;
+}
+
+bool has_failing_run(const Fleet& fleet, const std::string& scope, Time now) {
+  return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
+    const Run& run = entry.second;
+    const bool matters = !run.completed() || (!run.health.refused() && run.updated > now - fleet.job_memory());
+    return run.health.failure && matters && fleet.repos.at(run.repo).scope == scope;
+  });
+}
+
+bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& scope, Time now) {
+  const auto read_or_refused = [](const Health& health) { return health.last_success || health.refused(); };
+  // On a large fleet there are always new runs, and those that are over or that webhooks tell of may wait for budget.
+  const auto is_done_with = [&](const Run& run) {
+    const bool may_wait = run.completed() || (run.status != "queued" && fleet.repos.at(run.repo).is_hooked());
+    const bool put_off = run.first_seen < now - fleet.policy.interval && may_wait;
+    return read_or_refused(run.health) || put_off || run.created > fleet.started;
+  };
+  // A completed run that has failed to be read hides no waiting job. One broken repository is a gap, as it is later.
+  const auto is_no_obstacle = [&](const auto& entry) {
+    const Run& run = entry.second;
+    const bool fails_by_itself = run.health.failure && (run.completed() || scope.job_lists.last_success);
+    return is_done_with(run) || fails_by_itself || fleet.repos.at(run.repo).scope != name;
+  };
+  return scope.run_lists.last_success && std::ranges::all_of(fleet.runs, is_no_obstacle) &&
+         std::ranges::all_of(
+             fleet.repos, [&](const auto& entry) { return entry.second.scope != name || entry.second.health.tried(); });
+}
+
+}  // namespace
+
+void tidy(Fleet& fleet, Time now) {
+  forget_runs(fleet, now);
+  forget_lists_of_lost_repos(fleet);
+  count_one_off_labels(fleet);
+  const std::size_t pools = fleet.pools.size();
+  forget_pools_and_queues(fleet, now);
+  if (fleet.pools.size() < pools) index_pools(fleet);
+  reconsider_jobs(fleet, now);
+  work_out_usual(fleet, now);
+  find_legs_held_back(fleet, now);
+  find_passed_over_jobs(fleet, now);
+  for (auto& [name, scope] : fleet.scopes) {
+    if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet, name, scope, now);
+    // The run that failed may have been forgotten, with no other left to succeed.
+    if (scope.job_lists.failure && !has_failing_run(fleet, name, now)) {
+      scope.job_lists = {.last_success = scope.job_lists.last_success};
+    }
+  }
+}
+
+}  // namespace runnerwatch::fleet

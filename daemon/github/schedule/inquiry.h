@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "github/schedule/neighbourhood.h"
+#include "github/api/run_link.h"
+
+namespace runnerwatch::github {
+
+// The reads that it takes to explain one job, run or pull request, beyond what the fleet knows.
+class Inquiry {
+ public:
+  enum class Asker {
+    owner_of_token,  // It is told lines of the log, and looks at other repositories, since no incident is known.
+    visitor,         // Of the daemon.
+  };
+
+  Inquiry(const fleet::Fleet& fleet, const fleet::Repo& repo, Focus focus, Asker asker, Time now);
+
+  // A finished job's clues don't change.
+  void learn_from(const Inquiry& earlier);
+  // The reads that are to be made next. There are none once it is done.
+  const Wants& wants() const { return wants_; }
+  void reconsider(const fleet::Fleet& fleet);
+  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at);
+  void failed(const fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure);
+
+  const fleet::Dossier& dossier() const { return dossier_; }
+  const fleet::Repo& repo() const { return repo_; }
+  const Focus& focus() const { return focus_; }
+  // Whether the dossier holds the jobs that are asked about.
+  bool has_the_jobs() const;
+  // Why it doesn't, unless the budget is why.
+  const std::optional<fleet::Failure>& failure() const { return failure_; }
+  const std::optional<fleet::Failure>& failure_of_annotations() const { return failure_of_annotations_; }
+
+ private:
+  void adopt_known_run(const fleet::Fleet& fleet, fleet::Id id, Time now);
+  void take_run(fleet::Fleet& fleet, const fleet::RunReport& report, Time at);
+  void take_jobs(fleet::Fleet& fleet, fleet::Run& run, std::vector<fleet::JobReport> reports, Time at);
+  void take_annotations(const fleet::Fleet& fleet, const Read& read, const Listing* listing);
+  void want_jobs();
+  void want_clues();
+  void look_around(const fleet::Fleet& fleet);
+  void want(const Read& read, Query query);
+  template <typename Visit>
+  void each_job_asked_about(Visit visit);
+
+  fleet::Repo repo_;
+  Focus focus_;
+  Asker asker_;
+  fleet::Id run_;  // If it is about only one, and that is known.
+  std::optional<fleet::JobReport> job_;
+  std::string commit_;  // Of the pull request.
+  fleet::Dossier dossier_;
+  std::optional<Neighbourhood> neighbourhood_;
+  std::set<Read> made_;
+  std::set<fleet::Id> sampled_;  // The jobs whose logs it has considered.
+  Wants wants_;
+  std::map<fleet::Id, judge::Clues> earlier_clues_;
+  std::optional<fleet::Failure> failure_;
+  std::optional<fleet::Failure> failure_of_annotations_;
+};
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,149 @@
+#include "github/schedule/neighbourhood.h"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "fleet/blame/verdict.h"
+#include "github/schedule/run_reader.h"
+
+namespace runnerwatch::github {
+namespace {
+
+constexpr std::size_t most_other_repos = 15;
+constexpr std::size_t runs_of_another_repo = 20;
+constexpr std::size_t most_runs_in_window = 24;
+constexpr std::size_t most_earlier_passes = 8;
+constexpr std::size_t most_runs_before_a_wait = 12;
+constexpr std::size_t most_early_failures = 12;
+constexpr const char* neighbour = "neighbour";
+
+bool one_page_is_enough(const Items& /*page*/) { return true; }
+
+}  // namespace
+
+fleet::Job job_from(const fleet::JobReport& report, fleet::Id repo) {
+  fleet::Job job{report};
+  job.queued_at = job.created;
+  job.seen_at = job.completed.value_or(job.created);
+  job.kind = fleet::kind_of(repo, job);
+  return job;
+}
+
+Neighbourhood::Neighbourhood(const fleet::Repo& repo, const fleet::Run& run, const fleet::Job& job, Duration window,
+                             bool with_other_repos)
+    : owner_(repo.org_list),
+      own_repo_(repo.id),
+      workflow_(run.workflow),
+      job_(job),
+      window_(window),
+      with_other_repos_(with_other_repos),
+      repos_{{repo.id, repo.name}},
+      lists_left_(with_other_repos ? 2 : 1) {}
+
+std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_around_failure() const {
+  const auto distance = [&](const Listed* each) { return std::chrono::abs(each->run.updated - job_.ended()); };
+  std::vector<const Listed*> near;
+  std::vector<const Listed*> passes;
+  for (const auto& [_, each] : listed_) {
+    if (each.run.updated >= job_.ended() - window_) near.push_back(&each);
+    if (each.run.conclusion == "success" && each.run.created <= job_.ended()) passes.push_back(&each);
+  }
+  const auto may_have_failed = [](const Listed* each) {
+    return !each->run.completed() || each->run.conclusion == "failure";
+  };
+  // Neither rule holds of one run, or for a job's own step where nothing has passed.
+  const bool needs_passes = !judge::comes_before_own_steps(job_.failed_step.name);
+  if (std::ranges::none_of(near, may_have_failed) || (needs_passes && passes.empty())) return {};
+  std::ranges::stable_sort(near, {}, distance);
+  near.resize(std::min(near.size(), most_runs_in_window));
+
+  // These show that what fails now used to pass.
+  std::set<std::pair<fleet::Id, fleet::Id>> failing{{own_repo_, workflow_}};
+  for (const Listed* each : near) {
+    if (may_have_failed(each)) failing.emplace(each->repo, each->run.workflow);
+  }
+  std::ranges::stable_sort(passes, {}, distance);
+  const std::size_t most = near.size() + most_earlier_passes;
+  for (const Listed* each : passes) {
+    if (near.size() < most && failing.erase({each->repo, each->run.workflow}) > 0) near.push_back(each);
+  }
+  return near;
+}
+
+std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_before_wait() const {
+  std::vector<const Listed*> runs;
+  runs.reserve(listed_.size());
+  for (const auto& [_, each] : listed_) runs.push_back(&each);
+  std::ranges::sort(runs, std::greater{}, [&](const Listed* each) {
+    return std::tuple(each->repo == own_repo_ && each->run.workflow == workflow_, each->run.conclusion == "success",
+                      each->run.id);
+  });
+  runs.resize(std::min(runs.size(), most_runs_before_a_wait));
+  return runs;
+}
+
+// A misspelt action fails there too, which only the annotations show.
+void Neighbourhood::want_early_failures(const fleet::Dossier& dossier, Wants& wants) const {
+  if (!judge::comes_before_own_steps(job_.failed_step.name)) return;
+  const std::size_t most = wants.size() + most_early_failures;
+  for (const auto& [run_id, run] : dossier.neighbours) {
+    for (const auto& [id, job] : run.jobs) {
+      if (wants.size() < most && job.labels == job_.labels && judge::comes_before_own_steps(job.failed_step.name))
+        wants[{Endpoint::annotations, run_id, id, neighbour}] = annotations_query(repos_.at(run.repo), job);
+    }
+  }
+}
+
+void Neighbourhood::want(const fleet::Dossier& dossier, Wants& wants) const {
+  const bool waits = job_.status == fleet::JobStatus::queued;
+  if (waits && dossier.precedent_for(job_)) return;
+  if (with_other_repos_)
+    wants[{.endpoint = Endpoint::repos, .name = neighbour}] = {owner_path(owner_) + "/repos?sort=pushed",
+                                                               one_page_is_enough};
+  const std::string filter = waits ? "" : "?created=%3C%3D" + iso_time(job_.ended() + window_);
+  for (const auto& [id, name] : repos_) {
+    wants[{.endpoint = Endpoint::runs, .id = id, .name = neighbour}] = {
+        .path = fmt::format("{}/actions/runs{}", owner_path(name), filter),
+        .enough = one_page_is_enough,
+        .page_size = id == own_repo_ ? 0 : runs_of_another_repo};
+  }
+  if (lists_left_ > 0) return;
+  for (const Listed* each : waits ? runs_before_wait() : runs_around_failure()) {
+    wants[{.endpoint = Endpoint::jobs, .id = each->run.id, .name = neighbour}] = {
+        fmt::format("{}/actions/runs/{}/jobs?filter=all", owner_path(repos_.at(each->repo)), each->run.id),
+        one_page_is_enough};
+  }
+  want_early_failures(dossier, wants);
+}
+
+void Neighbourhood::take(fleet::Dossier& dossier, const Read& read, const Listing* listing,
+                         const fleet::Policy& policy) {
+  if (read.endpoint == Endpoint::repos || read.endpoint == Endpoint::runs) --lists_left_;
+  if (!listing) return;
+  if (read.endpoint == Endpoint::repos) {
+    for (const fleet::RepoReport& repo : listing->as<fleet::RepoReport>()) {
+      const bool is_other = repo.can_run_jobs && !equal_ignoring_case(repo.name, repos_.at(own_repo_));
+      if (is_other && repos_.size() <= most_other_repos && repos_.emplace(repo.id, repo.name).second) ++lists_left_;
+    }
+  } else if (read.endpoint == Endpoint::runs) {
+    for (const fleet::RunReport& run : listing->as<fleet::RunReport>()) {
+      if (!dossier.runs.contains(run.id)) listed_[run.id] = {read.id, run};
+    }
+  } else if (read.endpoint == Endpoint::jobs) {
+    fleet::Run& run = dossier.neighbours[read.id] = {listed_.at(read.id).run};
+    run.repo = listed_.at(read.id).repo;
+    for (const fleet::JobReport& report : listing->as<fleet::JobReport>()) {
+      fleet::Job& job = run.jobs[report.id] = job_from(report, run.repo);
+      if (judge::stage_of(job.failed_step.name) == judge::own_step) job.cause = "job_failed";
+    }
+  } else {
+    fleet::Run& run = dossier.neighbours.at(read.id);
+    fleet::Job& job = run.jobs.at(read.item);
+    run.clues[job.id] = fleet::clues_in(&listing->as<judge::Annotation>(), job, policy);
+    job.cause = judge::judge(fleet::evidence_of(run, job), policy.causes).cause;
+  }
+}
+
+}  // namespace runnerwatch::github

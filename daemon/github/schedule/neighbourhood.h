@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "fleet/blame/gathered_runs.h"
+#include "fleet/facts/fleet.h"
+#include "github/api/read.h"
+
+namespace runnerwatch::github {
+
+// A read, and where it goes.
+using Wants = std::map<Read, Query>;
+
+// As it is outside the fleet: on GitHub's clock, and linked to no runner.
+fleet::Job job_from(const fleet::JobReport& report, fleet::Id repo);
+
+// Reads the runs around a job, to see whether its runner or pool was failing, or whether its labels have been served.
+class Neighbourhood {
+ public:
+  // The job has failed, or waits.
+  Neighbourhood(const fleet::Repo& repo, const fleet::Run& run, const fleet::Job& job, Duration window,
+                bool with_other_repos);
+
+  // Adds the reads that could help, as far as they are known yet, those that have been made too.
+  void want(const fleet::Dossier& dossier, Wants& wants) const;
+  // Null if the read has failed.
+  void take(fleet::Dossier& dossier, const Read& read, const Listing* listing, const fleet::Policy& policy);
+
+ private:
+  struct Listed {
+    fleet::Id repo = 0;
+    fleet::RunReport run;
+  };
+
+  std::vector<const Listed*> runs_around_failure() const;
+  std::vector<const Listed*> runs_before_wait() const;
+  void want_early_failures(const fleet::Dossier& dossier, Wants& wants) const;
+
+  std::string owner_;
+  fleet::Id own_repo_;
+  fleet::Id workflow_;
+  fleet::Job job_;
+  Duration window_;
+  bool with_other_repos_;
+  std::map<fleet::Id, std::string> repos_;
+  std::size_t lists_left_;
+  std::map<fleet::Id, Listed> listed_;
+};
+
+}  // namespace runnerwatch::github

@@ -1,0 +1,102 @@
+#include "text/explanation.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "detect/describe.h"
+
+namespace runnerwatch::detect {
+namespace {
+
+bool failed_to_start(const fleet::Run& run) {
+  return run.jobs.empty() && (run.conclusion == "startup_failure" || run.conclusion == "failure");
+}
+
+std::string line_without_blame(const Explanation& explanation, const fleet::Dossier& dossier) {
+  const auto has_failed_fast = [](const ExplainedJob& each) { return each.verdict.cause == "fail_fast"; };
+  if (std::ranges::any_of(explanation.jobs, has_failed_fast))
+    return "The cause lies with another job, whose failure cancelled this; explain the whole run.";
+  const fleet::Run& run = dossier.runs.begin()->second;
+  if (explanation.total == 0) {
+    if (!run.completed()) return "The run has no jobs yet.";
+    return fmt::format("No runner was involved: the run ended as {} with no jobs.", run.conclusion);
+  }
+  const auto ended = std::ranges::count_if(
+      explanation.jobs, [](const ExplainedJob& each) { return each.job->status == fleet::JobStatus::completed; });
+  const auto has_failed = [](const ExplainedJob& each) { return each.job->conclusion == "failure"; };
+  if (std::ranges::any_of(explanation.jobs, has_failed))
+    return fmt::format("Nobody is to blame for the {} that did not succeed.", count_of(ended, "job"));
+  if (ended > 0)
+    return fmt::format("Nobody is to blame: {} cancelled, and none failed.", count_of(ended, "job was", "jobs were"));
+  if (explanation.jobs.empty() && explanation.running == 0) {
+    const int attempt = dossier.attempt != 0 ? dossier.attempt : run.attempt;
+    return attempt > 1 && dossier.runs.size() == 1 && dossier.job == 0
+               ? fmt::format("Nothing failed in attempt {}; add /attempts/{} for the one before.", attempt, attempt - 1)
+               : "Nothing failed.";
+  }
+  return fmt::format("Nothing has failed so far: {} running and {} waiting.", explanation.running,
+                     explanation.jobs.size());
+}
+
+// Empty if nobody is to blame.
+std::string line_of_blame(const Explanation& explanation) {
+  using enum judge::Blame;
+  std::vector<std::pair<std::string, std::size_t>> parties;
+  for (const auto& [party, blame] :
+       {std::pair{"the infrastructure", infrastructure}, {"an outside service", external}, {"the change", job}}) {
+    if (const std::size_t count = explanation.count(blame); count > 0) parties.emplace_back(party, count);
+  }
+  const std::size_t unclear = explanation.count(unknown);
+  const std::string jobs = count_of(explanation.total, "job");
+  if (parties.empty())
+    return unclear == 0 ? "" : fmt::format("It is unclear who is to blame for {} of {}.", unclear, jobs);
+  const std::string rest = unclear == 0 ? "" : fmt::format(" For {} more it is unclear.", unclear);
+  auto [first, count] = parties.front();
+  if (parties.size() > 1) {
+    std::string line =
+        fmt::format("{} to blame: {} for {} of {}", parties.size() == 2 ? "Both are" : "Three are", first, count, jobs);
+    for (std::size_t n = 1; n < parties.size(); ++n)
+      line += fmt::format(", {} for {}", parties[n].first, parties[n].second);
+    return line + "." + rest;
+  }
+  first.front() = static_cast<char>(std::toupper(first.front()));
+  if (explanation.count(infrastructure) > 0 && std::ranges::any_of(explanation.jobs, &ExplainedJob::may_be_a_typo))
+    return fmt::format("{} is to blame for {} of {}, unless runs-on is mistyped.{}", first, count, jobs, rest);
+  const auto is_sure = [](const ExplainedJob& each) { return each.verdict.is_sure && each.verdict.blame != none; };
+  if (std::ranges::none_of(explanation.jobs, is_sure))
+    return fmt::format("{} is probably to blame, for {} of {}.{}", first, count, jobs, rest);
+  const char* other = explanation.count(job) > 0 ? ", not the infrastructure" : ", not the change";
+  return fmt::format("{} is to blame{}, for {} of {}.{}", first, unclear == 0 ? other : "", count, jobs, rest);
+}
+
+}  // namespace
+
+std::string hold_in_words(const fleet::Hold& hold) {
+  const std::string group = hold.group.empty() ? "its concurrency group"
+                                               : fmt::format("the concurrency group \"{}\"", short_name(hold.group));
+  if (hold.run == 0) return fmt::format("held by {} until another run ends", group);
+  const std::string name = hold.name.empty() ? "" : fmt::format(" (\"{}\")", short_name(hold.name));
+  return fmt::format("held by {}, {}behind run {}{}{}", group, hold.group.empty() ? "probably " : "", hold.run, name,
+                     hold.others_ahead > 0 ? fmt::format(" and {} more", hold.others_ahead) : "");
+}
+
+std::string verdict_line(const Explanation& explanation, const fleet::Dossier& dossier) {
+  const std::string line = line_of_blame(explanation);
+  if (!dossier.holds.empty()) {
+    const auto& [id, hold] = *dossier.holds.begin();
+    const bool is_all_of_it = dossier.runs.size() == 1 && dossier.runs.at(id).jobs.empty();
+    const std::string held =
+        fmt::format("{} is {}.{}", is_all_of_it ? "The run" : fmt::format("Work of run {}", id), hold_in_words(hold),
+                    hold.run == 0 ? "" : " Explain that run to see why it isn't over.");
+    return line.empty() ? held : line + " " + held;
+  }
+  const auto unstarted =
+      std::ranges::count_if(dossier.runs, [](const auto& entry) { return failed_to_start(entry.second); });
+  if (unstarted == 0) return line.empty() ? line_without_blame(explanation, dossier) : line;
+  const std::string runs = dossier.runs.size() == 1 ? "the run" : count_of(unstarted, "run");
+  if (!line.empty())
+    return fmt::format("{} Also, {} failed to start, most often for an error in a workflow file.", line, runs);
+  return fmt::format("The change is to blame: {} failed to start, most often for an error in its workflow file.", runs);
+}
+
+}  // namespace runnerwatch::detect
