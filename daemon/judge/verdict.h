@@ -16,17 +16,23 @@ struct Evidence {
   std::string_view conclusion_of_run;  // Empty while it goes on.
   std::string_view covered_by;         // runner_failing or pool_failing, if such a fault took in this job.
   int passed_in_attempt = 0;
+
+  bool was_cancelled() const { return conclusion == "cancelled" || conclusion == "stale"; }
+  // A script is the workflow's own step, whatever it is called.
+  Stage stage() const;
 };
 
 struct Verdict {
+  // What gave the job's own cause, before any other job was looked at.
+  enum class Basis { step, annotations, log };
+
   std::string cause;
   Blame blame = Blame::unknown;
-  std::string meaning;
-  std::string advice;
   bool is_sure = false;  // If not, something that could have changed it is unread, or it goes by the step alone.
-  std::vector<std::string> reasons;
+  Basis basis = Basis::step;
+  Evidence evidence;  // As far as it counted.
 };
 
-Verdict judge(const Evidence& evidence, const OperatorRules& own_rules);
+Verdict judge(Evidence evidence, const OperatorRules& own_rules);
 
 }  // namespace runnerwatch::judge

@@ -4,20 +4,20 @@
 
 #include "fleet/blame/verdict.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::fleet {
 namespace {
 
 using judge::Outcome;
 
-judge::Outcomes outcomes_with(const fleet::Dossier& dossier, const fleet::Labels& labels, const fleet::Policy& policy) {
+judge::Outcomes outcomes_with(const Dossier& dossier, const Labels& labels, const Policy& policy) {
   judge::Outcomes outcomes;
   for (const auto* group : {&dossier.runs, &dossier.neighbours}) {
     for (const auto& [_, run] : *group) {
       for (auto [id, job] : run.jobs) {
         // A re-run repeats the jobs that it keeps, with their old times.
         if (!job.started || job.labels != labels || (job.attempt > 1 && *job.started < job.created)) continue;
-        if (run.clues.contains(id)) job.cause = judge::judge(fleet::evidence_of(run, job), policy.causes).cause;
-        outcomes.push_back(fleet::outcome_of(run, job, policy));
+        if (run.clues.contains(id)) job.cause = judge::judge(evidence_of(run, job), policy.causes).cause;
+        outcomes.push_back(outcome_of(run, job, policy));
         outcomes.back().runner = run.jobs.at(id).runner_name;
       }
     }
@@ -32,8 +32,8 @@ judge::Outcomes outcomes_with(const fleet::Dossier& dossier, const fleet::Labels
 }
 
 // As the daemon would have seen it then, or while the job was still within its window.
-std::set<fleet::Id> failures_of_pool_around(const judge::Outcomes& all, Time started, Duration window) {
-  std::set<fleet::Id> ids;
+std::set<Id> failures_of_pool_around(const judge::Outcomes& all, Time started, Duration window) {
+  std::set<Id> ids;
   for (const Duration later : {Duration{}, window / 6, window / 2, window}) {
     judge::Outcomes seen;
     std::set<std::string_view> runners;
@@ -49,20 +49,20 @@ std::set<fleet::Id> failures_of_pool_around(const judge::Outcomes& all, Time sta
 
 }  // namespace
 
-std::map<fleet::Id, std::string_view> covered_by_neighbours(const fleet::Dossier& dossier,
-                                                            const fleet::Policy& policy) {
+std::map<Id, std::string_view> covered_by_neighbours(const Dossier& dossier,
+                                                            const Policy& policy) {
   if (dossier.neighbours.empty()) return {};
-  std::map<std::vector<std::string>, std::map<fleet::Id, const fleet::Job*>> failed;  // By labels.
+  std::map<std::vector<std::string>, std::map<Id, const Job*>> failed;  // By labels.
   for (const auto& [_, run] : dossier.runs) {
     for (const auto& [id, job] : run.jobs) {
       if (dossier.asks_about(run, job) && job.started && job.conclusion == "failure")
         failed[job.labels.names()][id] = &job;
     }
   }
-  std::map<fleet::Id, std::string_view> covered;
+  std::map<Id, std::string_view> covered;
   for (const auto& [_, jobs] : failed) {
-    const fleet::Job& latest = *jobs.rbegin()->second;
-    const fleet::Thresholds& thresholds = policy.thresholds(latest.pool);
+    const Job& latest = *jobs.rbegin()->second;
+    const Thresholds& thresholds = policy.thresholds(latest.pool);
     const judge::Outcomes outcomes = outcomes_with(dossier, latest.labels, policy);
     const auto of_pool = failures_of_pool_around(outcomes, *latest.started, thresholds.failure_window);
     for (const Outcome& outcome : outcomes) {
@@ -77,4 +77,4 @@ std::map<fleet::Id, std::string_view> covered_by_neighbours(const fleet::Dossier
   return covered;
 }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::fleet

@@ -86,4 +86,12 @@ Repo make_repo(Id id, const std::string& name, const std::string& scope) {
   return {.id = id, .name = name, .scope = scope, .org_list = owner_of(scope), .own_list = lower(name)};
 }
 
+const Repo* Fleet::repo_with_id(Id id) const {
+  if (id <= 0) return nullptr;
+  for (auto named = repos.begin(); named != repos.end() && named->first < 0; ++named) {
+    if (named->second.github_id == id) return &named->second;
+  }
+  return find_in(repos, id);
+}
+
 }  // namespace runnerwatch::fleet

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "fleet/facts/events.h"
 #include "fleet/facts/host_evidence.h"
 #include "fleet/facts/policy.h"
 #include "fleet/facts/pools.h"
@@ -15,7 +14,7 @@
 #include "fleet/facts/scope.h"
 #include "fleet/facts/usual.h"
 
-// What is known of the fleet, and how fresh it is. It changes as replies are taken in, mostly through fleet/observe/observer.h.
+// What is known of the fleet, and how fresh it is. Only the Observer changes it.
 namespace runnerwatch::fleet {
 
 struct Fleet {
@@ -46,15 +45,14 @@ struct Fleet {
   HostEvidences host_evidence;
   std::size_t bulk_of_all_jobs = 0;     // See fleet/facts/bulk.h.
   bool has_deep_queues = false;         // So many jobs wait that further ones are sampled and counted.
-  std::vector<JobEvent> events;         // For whoever counts them to take.
-  std::vector<JobRecord> finished;      // Likewise.
-  std::vector<RunRecord> changed_runs;  // Likewise.
 
   // Planning and evaluating walk all of it, so a large fleet has them less often. The promised delays allow for that.
   bool is_large() const { return runs.size() > 200; }
   // Whether runners or jobs are filed under this name.
   bool knows_scope(const std::string& name) const { return scopes.contains(name) || orgs.contains(name); }
 
+  // By GitHub's id; null if it isn't watched.
+  const Repo* repo_with_id(Id id) const;
   const Repo& repo_of(const Job& job) const { return repos.at(runs.at(job.run).repo); }
   const Thresholds& thresholds(const Job& job) const { return policy.thresholds(job.pool); }
   // The repository's own list first, then its organisation's, then the enterprises'.

@@ -1,12 +1,11 @@
 #include "fleet/facts/groups.h"
 
-#include <utility>
 
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "fleet/observe/observer.h"
+#include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -58,34 +57,18 @@ bool allows_workflow(const Group& group, const Repo& repo, const Run& run) {
 }
 
 // A called one that the group allows at another ref is the likeliest to be meant.
-std::string denied_workflow(const Group& group, const Run& run) {
+std::vector<std::string> denied_workflow(const Group& group, const Run& run) {
   for (const std::string& called : run.called_workflows) {
     const auto is_its_file = [&](const std::string& each) {
       return equal_ignoring_case(file_of(each), file_of(called));
     };
     if (std::ranges::any_of(*group.only_workflows, is_its_file))
-      return fmt::format("{} at {}", file_of(called), ref_of(called));
+      return {std::string(file_of(called)), std::string(ref_of(called))};
   }
-  return fmt::format("{} at {}", run.workflow_path, run.refs.empty() ? "this ref" : run.refs.front());
+  return {run.workflow_path, run.refs.empty() ? "" : run.refs.front()};
 }
 
 }  // namespace
-
-void observe_groups(Org& org, const std::vector<GroupReport>& listing) {
-  auto before = std::exchange(org.groups, {});
-  for (const GroupReport& report : listing)
-    static_cast<GroupReport&>(org.groups[report.id] = std::move(before[report.id])) = report;
-}
-
-void observe_group_repos(Group& group, const std::vector<RepoReport>& listing) {
-  group.repos.clear();
-  for (const RepoReport& repo : listing) group.repos.insert(lower(repo.name));
-}
-
-void observe_group_runners(Group& group, const std::vector<RunnerReport>& listing) {
-  group.runners.clear();
-  for (const RunnerReport& runner : listing) group.runners.insert(runner.id);
-}
 
 std::optional<Denial> denial(const Fleet& fleet, const RunnerList& list, const Runner& runner, const Job& job) {
   const Org* org = find_in(fleet.orgs, list.owner);
@@ -95,14 +78,13 @@ std::optional<Denial> denial(const Fleet& fleet, const RunnerList& list, const R
   const Repo& repo = fleet.repo_of(job);
   if (group->visibility == Repos::selected && group->repos_health.last_success &&
       !group->repos.contains(lower(repo.current_name()))) {
-    return Denial{group, fmt::format("is limited to selected repositories, and {} is not one of them", repo.name)};
+    return Denial{group, Denial::By::selected_repos};
   }
   if (!run.repo_is_private.value_or(true) && (!group->allows_public || group->visibility == Repos::private_only)) {
-    return Denial{group, fmt::format("allows no public repositories, and {} is public", repo.name)};
+    return Denial{group, Denial::By::no_public_repos};
   }
   if (!allows_workflow(*group, repo, run)) {
-    return Denial{group, fmt::format("is limited to selected workflows, and {} is not one of them",
-                                     denied_workflow(*group, run))};
+    return Denial{group, Denial::By::selected_workflows, denied_workflow(*group, run)};
   }
   return std::nullopt;
 }

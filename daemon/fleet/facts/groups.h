@@ -18,8 +18,11 @@ struct Group : GroupReport {
 };
 
 struct Denial {
+  enum class By { selected_repos, no_public_repos, selected_workflows };
+
   const Group* group = nullptr;
-  std::string reason;  // Ends the sentence "The group Release ".
+  By by = By::selected_repos;
+  std::vector<std::string> workflow;  // Its file and its ref, which is empty if it isn't known.
 };
 
 std::optional<Denial> denial(const Fleet& fleet, const RunnerList& list, const Runner& runner, const Job& job);

@@ -191,4 +191,10 @@ bool is_settled(const Fleet& fleet, const Run& run) {
   });
 }
 
+JobKindKey kind_of(Id repo, const Job& job) { return kind_of(repo, job.workflow, job.name); }
+
+JobKindKey kind_of(Id repo, const std::string& workflow, const std::string& name) {
+  return stable_hash(fmt::format("{}\n{}\n{}", repo, workflow, name));
+}
+
 }  // namespace runnerwatch::fleet

@@ -5,6 +5,7 @@
 
 #include "base/time.h"
 #include "fleet/facts/reports.h"
+#include "fleet/facts/track_record.h"
 
 // Which jobs are real waits and real work.
 namespace runnerwatch::fleet {
@@ -50,5 +51,8 @@ bool has_unfinished_job(const Fleet& fleet, Time now);
 bool has_queued_job(const Run& run);
 // Completed, and its jobs have been read to their ends.
 bool is_settled(const Fleet& fleet, const Run& run);
+
+JobKindKey kind_of(Id repo, const Job& job);
+JobKindKey kind_of(Id repo, const std::string& workflow, const std::string& name);
 
 }  // namespace runnerwatch::fleet

@@ -87,6 +87,8 @@ struct Repo {
   std::string github_name;
 
   bool is_hooked() const { return webhooks.since != never; }
+  // GitHub's, or 0 until a repository that is watched by name has told it.
+  Id lasting_id() const { return id > 0 ? id : github_id; }
   const std::string& current_name() const { return github_name.empty() ? name : github_name; }
 };
 

@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "base/time.h"
-#include "fleet/facts/events.h"
 #include "fleet/facts/ids.h"
+#include "base/collections.h"
+#include "base/text.h"
 
 // What finished jobs tell of their runners, and of how each kind of job usually goes.
 namespace runnerwatch::fleet {
@@ -56,22 +57,11 @@ struct JobKind {
   int failures_in_a_row = 0;
   std::vector<std::uint64_t> pools;  // Hashes of the last few in which it has passed.
 
-  Passes usual() const;
-  bool has_passed_in(const ScopedName& pool) const;
+  Passes usual() const {
+    const Passes before = earlier.value_or(Passes{});
+    return {recent.passes + before.passes, long_ago, recent.failures + before.failures};
+  }
+  bool has_passed_in(const ScopedName& pool) const { return holds(pools, stable_hash(pool.name)); }
 };
-
-JobKindKey kind_of(Id repo, const Job& job);
-JobKindKey kind_of(Id repo, const std::string& workflow, const std::string& name);
-
-// For a job that has ended on a runner; if it failed, `record_failure` follows each time that more is known of its
-// cause.
-void record_end(Fleet& fleet, const Job& job);
-void record_failure(Fleet& fleet, const Job& job);
-
-void add_to_history(Fleet& fleet, const Job& job);
-JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optional<std::string> cause);
-
-// Whether the latest such job on any other runner passed.
-bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name);
 
 }  // namespace runnerwatch::fleet

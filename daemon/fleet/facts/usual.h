@@ -4,13 +4,21 @@
 
 #include "baseline/baselines.h"
 #include "fleet/facts/policy.h"
-#include "fleet/history/shortfall.h"
+#include "sizing/advice.h"
 
 // What the baselines say of the fleet as it is now. It is worked out every few minutes, and not stored.
 
 namespace runnerwatch::fleet {
 
-struct JobRecord;
+// Pools that share queues, in which long waits keep coming back.
+struct Shortfall {
+  std::vector<ScopedName> pools;
+  sizing::Advice advice;
+  Duration queue_wait = Duration::max();
+  bool is_autoscaled = false;
+  int days = 0;  // With jobs, of the last week.
+  int days_with_long_waits = 0;
+};
 
 struct UsualQueue : baseline::UsualWait {
   std::size_t peak = 0;  // The jobs that its pools run at once on a busy day.
@@ -25,14 +33,6 @@ struct Usual {
   Time worked_out_at = long_ago;
   Time sized_at = long_ago;
 };
-
-// Once for each job. `kind` is 0 if it isn't known.
-void learn_from(Fleet& fleet, const std::string& scope, const JobRecord& job, baseline::Kind kind);
-
-// Such waits are not learnt.
-void note_fault_in_queue(Fleet& fleet, const ScopedName& queue, Time from, Time to);
-
-void work_out_usual(Fleet& fleet, Time now);
 
 // A queue with too few jobs of its own is taken to wait as long as the others of its quickest pool.
 UsualQueue usual_of(const Fleet& fleet, const std::string& scope, const Labels& labels);

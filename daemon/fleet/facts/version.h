@@ -23,4 +23,10 @@ std::optional<Version> parse_version(std::string_view text);
 // The version that follows the first `marker` in a longer text.
 std::optional<Version> version_after(std::string_view text, std::string_view marker);
 
+// The warning that a runner is out of date, which doesn't move the blame.
+struct VersionWarning {
+  Version running;
+  Version latest;
+};
+
 }  // namespace runnerwatch::fleet

@@ -17,8 +17,8 @@ struct Webhooks {
   bool have_stopped() const { return since == never && last != long_ago; }
 };
 
-// A reading at `at` showed something that happened at `changed`, of which a webhook would have told.
-void audit_webhooks(Fleet& fleet, Repo& repo, Time changed, Time at);
+// Deliveries come a little late.
+inline constexpr int intervals_to_deliver = 2;
 
 // All that has happened to it since it began or was read has been told, save the odd delivery that was lost.
 bool is_hooked(const Fleet& fleet, const Run& run);

@@ -1,6 +1,7 @@
 #include "fleet/facts/bulk.h"
 #include "fleet/facts/larger_runners.h"
 #include "fleet/observe/observer.h"
+#include "fleet/history/learning.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -44,17 +45,17 @@ void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
   }
 }
 
-void report_events(Fleet& fleet, const Run& run, Job& job, bool just_started) {
+void report_events(std::vector<JobEvent>& events, const Fleet& fleet, const Run& run, Job& job, bool just_started) {
   // A run that was forgotten and is met again has had its old jobs counted.
   const Time horizon = std::max(fleet.started, run.first_seen - fleet.job_memory());
   if (job.ended() < horizon) return;
   if (just_started && *job.started >= fleet.started) {
-    fleet.events.push_back({JobEvent::Kind::started, queue_pool(fleet, fleet.repos.at(run.repo), job), runs_on(job),
+    events.push_back({JobEvent::Kind::started, queue_pool(fleet, fleet.repos.at(run.repo), job), runs_on(job),
                             std::max(*job.started - job.queued_at, Duration{})});
   }
   if (job.status != JobStatus::completed) return;
   const auto worked = job.started ? std::optional(std::max(job.ended() - *job.started, Duration{})) : std::nullopt;
-  fleet.events.push_back({JobEvent::Kind::completed, job.pool, job.conclusion, worked});
+  events.push_back({JobEvent::Kind::completed, job.pool, job.conclusion, worked});
   job.cause_is_uncounted = did_not_succeed(job);
 }
 
@@ -70,20 +71,26 @@ bool asked_for_a_runner(const Job& job, bool was_in_queue) {
   return did_not_succeed(job) && (!job.labels.empty() || was_in_queue);
 }
 
-void take_end(Fleet& fleet, const Run& run, Job& job, Time at) {
-  add_to_history(fleet, job);
+}  // namespace
+
+void Observer::take_end(Run& run, Job& job, Time at) {
+  revise_verdict(job);
   // A run that was forgotten and is met again has had its old jobs learnt.
-  const bool is_met_again = run.attempt > job.attempt && job.ended() < run.first_seen - fleet.job_memory();
-  if (!is_met_again) learn_from(fleet, fleet.repos.at(run.repo).scope, fleet.finished.back(), job.kind);
-  if (job.started) record_end(fleet, job);
-  const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet.thresholds(job).failure_window;
+  const bool is_met_again = run.attempt > job.attempt && job.ended() < run.first_seen - fleet_.job_memory();
+  if (!is_met_again) learn_from(fleet_, fleet_.repos.at(run.repo).scope, records_.jobs.back(), job.kind);
+  if (job.started) note_result(job);
+  if (job.started && job.conclusion == "success" && job.attempt > 1) {
+    for (auto& [_, earlier] : run.jobs) {
+      if (earlier.cause && earlier.name == job.name) revise_verdict(earlier);
+    }
+  }
+  const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet_.thresholds(job).failure_window;
   if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
 }
 
-}  // namespace
-
-void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
-  shift_to_our_clock(report, fleet.github_clock_lead);
+void Observer::take_job(const Run& known, JobReport report, Time at) {
+  Run& run = own(known);
+  shift_to_our_clock(report, fleet_.github_clock_lead);
   const bool copy = !run.jobs.contains(report.id) && is_copy(run, report);
   const auto [entry, is_new] = run.jobs.try_emplace(report.id);
   Job& job = entry->second;
@@ -95,57 +102,59 @@ void observe_job(Fleet& fleet, Run& run, JobReport report, Time at) {
     report.runner_name = job.runner_name;
     report.runner_id = job.runner_id;
   }
-  report.labels = without_own_run(fleet, run, report, at);
+  report.labels = without_own_run(fleet_, run, report, at);
 
   const JobStatus before = job.status;
   const bool just_started = report.started && !job.started;
-  fleet.bulk_of_all_jobs += bulk_of(report) - std::min(bulk_of(report), bulk_of(job));
+  fleet_.bulk_of_all_jobs += bulk_of(report) - std::min(bulk_of(report), bulk_of(job));
   static_cast<JobReport&>(job) = std::move(report);
   job.run = run.id;
   job.seen_at = at;
   job.copy = copy;
   time_the_wait(job, before, at);
 
-  const Repo& repo = fleet.repos.at(run.repo);
+  const Repo& repo = fleet_.repos.at(run.repo);
   const bool was_in_queue = before == JobStatus::queued && !job.hosted;
   if (job.started && job.kind == 0) job.kind = kind_of(repo.id, job);
-  note_who_serves(fleet, repo, job);
-  if (job.hosted && was_in_queue) note_in_queue_history(fleet, repo, job, just_started);
+  note_who_serves(fleet_, repo, job);
+  if (job.hosted && was_in_queue) note_in_queue_history(fleet_, repo, job, just_started);
   if (job.hosted || job.copy || !asked_for_a_runner(job, was_in_queue)) return;
-  if (job.started) link_to_runner(fleet, repo, job);
-  if (job.started && !job.runner_listed) place_job_of_unlisted_runner(fleet, repo, job);
-  if (!job.started && job.status == JobStatus::completed) job.pool = pool_that_could_run(fleet, repo.scope, job.labels);
-  note_in_queue_history(fleet, repo, job, just_started);
-  report_events(fleet, run, job, just_started);
+  if (job.started) link_to_runner(fleet_, repo, job);
+  if (job.started && !job.runner_listed) place_job_of_unlisted_runner(fleet_, repo, job);
+  if (!job.started && job.status == JobStatus::completed) job.pool = pool_that_could_run(fleet_, repo.scope, job.labels);
+  note_in_queue_history(fleet_, repo, job, just_started);
+  report_events(events_, fleet_, run, job, just_started);
   if (job.status != JobStatus::completed) return;
-  take_end(fleet, run, job, at);
+  take_end(run, job, at);
 }
 
-void link_if_listed(Fleet& fleet, Job& job) {
-  if (fleet.runner_of(job)) link_to_runner(fleet, fleet.repo_of(job), job);
+void Observer::link_if_listed(Job& job) {
+  if (fleet_.runner_of(job)) link_to_runner(fleet_, fleet_.repo_of(job), job);
 }
 
-void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at) {
+void Observer::take_jobs(const Run& known, const std::vector<JobReport>& listing, Time at) {
+  Run& run = own(known);
   run.jobs.reserve(listing.size());
   for (const JobReport& report : listing) {
     const Time changed = report.completed.value_or(report.started.value_or(report.created));
-    audit_webhooks(fleet, fleet.repos.at(run.repo), changed - fleet.github_clock_lead, at);
-    observe_job(fleet, run, report, at);
+    audit_webhooks(fleet_.repos.at(run.repo), changed - fleet_.github_clock_lead, at);
+    take_job(run, report, at);
   }
   run.health.succeed(at);
-  fleet.scopes.at(fleet.repos.at(run.repo).scope).job_lists.succeed(at);
+  fleet_.scopes.at(fleet_.repos.at(run.repo).scope).job_lists.succeed(at);
 }
 
-void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at) {
-  const Repo& repo = fleet.repos.at(run.repo);
+void Observer::take_failure_of_jobs(const Run& known, const Failure& failure, Time at) {
+  Run& run = own(known);
+  const Repo& repo = fleet_.repos.at(run.repo);
   // A 404 can also mean a lost permission; if the repository has answered since, the run was deleted.
   const bool deleted = failure.trouble == Trouble::not_found && repo.health.read_at() > run.health.failing_since &&
                        run.listed_at < run.health.failing_since;
   if (deleted) {
-    fleet.runs.erase(fleet.runs.find(run.id));
+    fleet_.runs.erase(fleet_.runs.find(run.id));
     return;
   }
-  Scope& scope = fleet.scopes.at(repo.scope);
+  Scope& scope = fleet_.scopes.at(repo.scope);
   // One completed run may be broken by itself. It takes a second, with no success between, to show more than that.
   const bool spreads =
       !failure.is_refusal() && !run.health.failure && scope.last_job_list_failure > scope.job_lists.read_at();
@@ -153,6 +162,11 @@ void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at
   scope.last_job_list_failure = at;
   if (spreads || (!run.completed() && (!failure.is_refusal() || run.listed_at > run.health.failing_since)))
     scope.job_lists.fail(failure, at);
+}
+
+void Observer::take_deletion_of_job(const Run& run, Id job) {
+  own(run).jobs.erase(job);
+  own(run).clues.erase(job);
 }
 
 }  // namespace runnerwatch::fleet

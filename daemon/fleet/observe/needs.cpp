@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "base/collections.h"
-#include "fleet/blame/verdict.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {
@@ -21,48 +20,6 @@ bool suggests_own_runners(const Fleet& fleet, const Run& run, const Job& job, Ti
          job.seen_at + interval > listed_at && !fleet.list_holding(repo, job.runner_name);
 }
 
-void suggest_own_runners(Fleet& fleet, const Repo& repo) {
-  expect_own_runners(fleet, repo);
-  if (RunnerList* list = find_in(fleet.lists, repo.own_list)) list->suggested = true;
-}
-
-void note_needed_lists(Fleet& fleet, Time now) {
-  for (auto& [_, list] : fleet.lists) list.suggested = false;
-  const auto reads_all = [](const auto& rule) { return rule.second.own_runners == true; };
-  if (std::ranges::any_of(fleet.policy.repo_rules, reads_all)) {
-    for (const auto& [_, repo] : fleet.repos) {
-      if (fleet.policy.reads_own_runners(repo.scope) == true) suggest_own_runners(fleet, repo);
-    }
-  }
-  for (const auto& followed : fleet.runs) {
-    const Run& run = followed.second;
-    const auto suggests = [&](const auto& entry) { return suggests_own_runners(fleet, run, entry.second, now); };
-    if (std::ranges::any_of(run.jobs, suggests)) suggest_own_runners(fleet, fleet.repos.at(run.repo));
-  }
-}
-
-// A user's runners can be seen if those of the repositories that have some can, and not every list is refused.
-void sum_up_lists_of_user(Fleet& fleet, RunnerList& placeholder, Time now) {
-  const Health& repositories = fleet.scopes.at(placeholder.scope).repositories;
-  const Failure* failure = repositories.last_success || !repositories.failure ? nullptr : &*repositories.failure;
-  const Failure* any_failure = nullptr;
-  bool any_read = false;
-  bool all_tried = repositories.tried();
-  for (const auto& [_, list] : fleet.lists) {
-    if (list.scope != placeholder.scope || list.is_placeholder) continue;
-    all_tried = all_tried && list.health.tried();
-    any_read = any_read || list.health.up();
-    if (list.health.failure) any_failure = &*list.health.failure;
-    if (list.health.failure && !list.runners.empty()) failure = any_failure;
-  }
-  if (!failure && !any_read) failure = any_failure;
-  if (failure) {
-    observe_runners_failed(placeholder, *failure, now);
-  } else if (all_tried || placeholder.health.tried()) {
-    observe_runners(fleet, placeholder, {}, now);
-  }
-}
-
 void note_needed_groups(Fleet& fleet, Time now) {
   std::set<std::string> with_long_waits;
   for (const auto& [_, run] : fleet.runs) {
@@ -77,13 +34,6 @@ void note_needed_groups(Fleet& fleet, Time now) {
     // The next long wait must not be judged by old rules.
     org.groups.clear();
     org.groups_health = {};
-  }
-}
-
-void give_up_refused_diagnoses(Fleet& fleet, Time now) {
-  for (auto& [_, run] : fleet.runs) {
-    if (now >= fleet.repos.at(run.repo).annotations_refused_until) continue;
-    for (auto& [id, job] : run.jobs) observe_annotations(fleet, job, nullptr, now);
   }
 }
 
@@ -107,17 +57,61 @@ std::set<Version> versions_in_use(const Fleet& fleet) {
 
 }  // namespace
 
-void note_needs(Fleet& fleet, Time now) {
-  note_needed_lists(fleet, now);
-  for (auto& [_, list] : fleet.lists) {
-    if (list.is_placeholder) sum_up_lists_of_user(fleet, list, now);
+void Observer::note_needed_lists(Time now) {
+  for (auto& [_, list] : fleet_.lists) list.suggested = false;
+  const auto suggest_own_runners = [&](const Repo& repo) {
+    expect_own_runners(repo);
+    if (RunnerList* list = find_in(fleet_.lists, repo.own_list)) list->suggested = true;
+  };
+  const auto reads_all = [](const auto& rule) { return rule.second.own_runners == true; };
+  if (std::ranges::any_of(fleet_.policy.repo_rules, reads_all)) {
+    for (const auto& [_, repo] : fleet_.repos) {
+      if (fleet_.policy.reads_own_runners(repo.scope) == true) suggest_own_runners(repo);
+    }
   }
-  note_needed_groups(fleet, now);
-  give_up_refused_diagnoses(fleet, now);
-  choose_logs(fleet, now);
-  fleet.versions.in_use = versions_in_use(fleet);
-  std::erase_if(fleet.versions.cutoffs,
-                [&](const auto& entry) { return !fleet.versions.in_use.contains(entry.first); });
+  for (const auto& followed : fleet_.runs) {
+    const Run& run = followed.second;
+    const auto suggests = [&](const auto& entry) { return suggests_own_runners(fleet_, run, entry.second, now); };
+    if (std::ranges::any_of(run.jobs, suggests)) suggest_own_runners(fleet_.repos.at(run.repo));
+  }
+}
+
+// A user's runners can be seen if those of the repositories that have some can, and not every list is refused.
+void Observer::sum_up_lists_of_user(const RunnerList& placeholder, Time now) {
+  const Health& repositories = fleet_.scopes.at(placeholder.scope).repositories;
+  const Failure* failure = repositories.last_success || !repositories.failure ? nullptr : &*repositories.failure;
+  const Failure* any_failure = nullptr;
+  bool any_read = false;
+  bool all_tried = repositories.tried();
+  for (const auto& [_, list] : fleet_.lists) {
+    if (list.scope != placeholder.scope || list.is_placeholder) continue;
+    all_tried = all_tried && list.health.tried();
+    any_read = any_read || list.health.up();
+    if (list.health.failure) any_failure = &*list.health.failure;
+    if (list.health.failure && !list.runners.empty()) failure = any_failure;
+  }
+  if (!failure && !any_read) failure = any_failure;
+  if (failure) {
+    take_failure_of_runners(placeholder, *failure, now);
+  } else if (all_tried || placeholder.health.tried()) {
+    take_runners(placeholder, {}, now);
+  }
+}
+
+void Observer::note_needs(Time now) {
+  note_needed_lists(now);
+  for (auto& [_, list] : fleet_.lists) {
+    if (list.is_placeholder) sum_up_lists_of_user(list, now);
+  }
+  note_needed_groups(fleet_, now);
+  for (const auto& [_, run] : fleet_.runs) {
+    if (now >= fleet_.repos.at(run.repo).annotations_refused_until) continue;
+    for (const auto& [id, job] : run.jobs) do_without_annotations(job, now);
+  }
+  choose_logs(now);
+  fleet_.versions.in_use = versions_in_use(fleet_);
+  std::erase_if(fleet_.versions.cutoffs,
+                [&](const auto& entry) { return !fleet_.versions.in_use.contains(entry.first); });
 }
 
 }  // namespace runnerwatch::fleet

@@ -1,51 +1,118 @@
 #pragma once
 
-#include <vector>
-
+#include <utility>
 #include "fleet/facts/fleet.h"
+#include "fleet/history/records.h"
+#include "fleet/observe/events.h"
+#include "fleet/observe/resume.h"
 
-// The ways into the fleet. `at` is when the request was sent: what it shows was true then or later.
-// Observing the same thing twice changes nothing, and an older observation never undoes a newer one.
 namespace runnerwatch::fleet {
 
-void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerReport>& listing, Time at);
-void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, Time at);
-void observe_runner_deleted(RunnerList& list, Id runner, Time at);
-void observe_runners_failed(RunnerList& list, const Failure& failure, Time at);
-// Adds the repository's own runner list to those that are read.
-void expect_own_runners(Fleet& fleet, const Repo& repo);
+// The one writer of the fleet's facts. All others see them as const, and hand back what they were shown to name it.
+// `at` is when the request was sent: what it shows was true then or later. Taking in the same thing twice changes
+// nothing, and an older reading never undoes a newer one.
+class Observer {
+ public:
+  explicit Observer(Fleet fleet) : fleet_(std::move(fleet)) {}
 
-void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoReport>& listing, Time at);
-// One that is watched by name learns its id, so that it is still known after it has been renamed.
-void observe_identity(Repo& repo, const RepoReport& report);
+  const Fleet& fleet() const { return fleet_; }
+  void take_policy(const Policy& policy) { change_policy(fleet_, policy); }
+  void start_over(const Policy& policy, const std::string& server, Time now) { fleet_ = resume({}, policy, server, now); }
 
-void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at);
-// `last_look` is when the same list was read before.
-void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_look = long_ago);
-void observe_runs_failed(Fleet& fleet, Repo& repo, const Failure& failure, Time at);
-// Only for the history.
-void record_run(Fleet& fleet, const Repo& repo, const RunReport& run);
+  // For a read whose failure means nothing more.
+  void take_success(const Health& health, Time at) { own(health).succeed(at); }
+  void take_failure(const Health& health, const Failure& failure, Time at) { own(health).fail(failure, at); }
 
-void observe_jobs(Fleet& fleet, Run& run, const std::vector<JobReport>& listing, Time at);
-void observe_job(Fleet& fleet, Run& run, JobReport report, Time at);
-// A webhook tells of a job before any list shows its runner.
-void link_if_listed(Fleet& fleet, Job& job);
-void observe_jobs_failed(Fleet& fleet, Run& run, const Failure& failure, Time at);
+  void take_runners(const RunnerList& known, const std::vector<RunnerReport>& listing, Time at);
+  void take_runner(const RunnerList& known, const RunnerReport& report, Time at);
+  void take_deletion_of_runner(const RunnerList& list, Id runner, Time at);
+  void take_failure_of_runners(const RunnerList& known, const Failure& failure, Time at);
+  // Adds the repository's own runner list to those that are read.
+  void expect_own_runners(const Repo& repo);
 
-// A webhook's word, which may come late, twice or out of order. Returns false if the repository isn't watched.
-bool observe_hint(Fleet& fleet, JobHint hint, Time now);
+  void take_repos(const std::string& org, const std::vector<RepoReport>& listing, Time at);
+  // One that is watched by name learns its id, so that it is still known after it has been renamed.
+  void take_identity(const Repo& repo, const RepoReport& report);
+  void take_runs(const Repo& known, const std::vector<RunReport>& listing, Time at);
+  // `last_look` is when the same list was read before.
+  void take_run(const Repo& known, RunReport report, Time at, Time last_look = long_ago);
+  void take_failure_of_runs(const Repo& known, const Failure& failure, Time at);
+  void search_before(const Repo& repo, std::optional<Time> created);
 
-// The version that a finished job's runner had.
-void observe_runner_version(Fleet& fleet, Job& job, const Version& version);
+  void take_jobs(const Run& known, const std::vector<JobReport>& listing, Time at);
+  void take_job(const Run& known, JobReport report, Time at);
+  void take_deletion_of_job(const Run& run, Id job);
+  void take_failure_of_jobs(const Run& known, const Failure& failure, Time at);
+  // It may come late, twice or out of order. Returns false if the repository isn't watched.
+  bool take_webhook(JobHint hint, Time now);
 
-void observe_groups(Org& org, const std::vector<GroupReport>& listing);
-void observe_group_repos(Group& group, const std::vector<RepoReport>& listing);
-void observe_group_runners(Group& group, const std::vector<RunnerReport>& listing);
-void observe_latest_version(Versions& versions, const Version& latest, Time at);
+  // What a job's annotations, and later its log, point to.
+  void take_clues(const Job& failed, judge::Clues clues, Time at);
+  void do_without_annotations(const Job& job, Time at);
+  void take_refusal_of_annotations(const Repo& repo, Time until);
+  // An incident of this kind is to blame for the job, which may have been forgotten.
+  void take_blame(const std::string& scope, std::string_view kind, Id run, Id job);
+  // Such waits must not become usual.
+  void take_fault_in_queue(const ScopedName& queue, Time from, Time to);
 
-// Before reads are planned: notes what the rules now need read, and forgets what was read for a need that has passed.
-void note_needs(Fleet& fleet, Time now);
-// Forgets what has aged out, and notes the scopes that have now been read once.
-void tidy(Fleet& fleet, Time now);
+  void take_groups(const Org& org, const std::vector<GroupReport>& listing);
+  void take_members(const Group& group, const std::vector<RepoReport>& listing);
+  void take_members(const Group& group, const std::vector<RunnerReport>& listing);
+  void take_larger_runners(const Org& org, Labels names) { own(org).hosted_labels = std::move(names); }
+
+  void take_latest_version(const Version& latest, Time at);
+  void take_cutoff(const Version& version, const CutoffReport& cutoff) { fleet_.versions.cutoffs[version] = cutoff; }
+  void take_runner_version(const Job& job, const Version& version);
+  void take_version_warning(const Job& job, const VersionWarning& warning);
+
+  void take_clock_lead(Duration lead) { fleet_.github_clock_lead = lead; }
+  void take_credentials(std::map<std::string, Credential> by_name) { fleet_.credentials = std::move(by_name); }
+  void take_credential(const std::string& name, const Credential& credential) { fleet_.credentials[name] = credential; }
+  void use_credential(const Scope& scope, const std::string& name) { own(scope).credential = name; }
+  void take_status_page(StatusPage page) { fleet_.status_page = std::move(page); }
+  void take_prometheus(Prometheus prometheus) { fleet_.prometheus = std::move(prometheus); }
+  void take_host_evidence(HostEvidences evidence) { fleet_.host_evidence = std::move(evidence); }
+
+  // A run from before the watching began is no part of the fleet. It goes to the history and the baselines alone.
+  void record_run(const Repo& repo, const RunReport& run);
+  // Gives it those of the listed jobs that ended on a self-hosted runner, or while waiting for one.
+  void place_past_jobs(Run& run, const std::vector<JobReport>& listing);
+  void record_past_jobs(const Run& run);
+  void take_unfilled(const Repo& repo, const Unfilled& unfilled) { own(repo).unfilled = unfilled; }
+
+  // Before reads are planned: notes what the rules now need read, and forgets what was read for a need that has passed.
+  void note_needs(Time now);
+  // Forgets what has aged out, and notes the scopes that have now been read once.
+  void tidy(Time now);
+
+  // Since the last call. A job's cause is among the events once no log is awaited for it.
+  std::vector<JobEvent> take_out_events();
+  Records take_out_records() { return std::exchange(records_, {}); }
+
+ private:
+  // It is a part of `fleet_`.
+  template <typename Fact>
+  static Fact& own(const Fact& fact) {
+    return const_cast<Fact&>(fact);
+  }
+
+  void take_end(Run& run, Job& job, Time at);
+  // A webhook tells of a job before any list shows its runner.
+  void link_if_listed(Job& job);
+  void audit_webhooks(Repo& repo, Time changed, Time at);
+  void revise_verdict(Job& job);
+  // Samples the logs that are awaited, and gives up on those that the budget had no room for.
+  void choose_logs(Time now);
+  // For the track records of its runner and its kind.
+  void note_result(const Job& job);
+  void note_failure(const Job& job);
+  void note_needed_lists(Time now);
+  void sum_up_lists_of_user(const RunnerList& placeholder, Time now);
+  void reconsider_jobs(Time now);
+
+  Fleet fleet_;
+  std::vector<JobEvent> events_;
+  Records records_;
+};
 
 }  // namespace runnerwatch::fleet

@@ -1,12 +1,8 @@
-#include "fleet/facts/track_record.h"
-
 #include <utility>
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
-#include "base/text.h"
-#include "fleet/blame/verdict.h"
+#include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -69,39 +65,19 @@ bool share_failure_with_peer(Fleet& fleet, const Job& job) {
   return true;
 }
 
-void revise_earlier_attempts(Fleet& fleet, const Job& passed) {
-  for (const auto& [_, job] : fleet.runs.at(passed.run).jobs) {
-    if (job.cause && job.name == passed.name) add_to_history(fleet, job);
-  }
-}
-
 }  // namespace
 
-Passes JobKind::usual() const {
-  const Passes before = earlier.value_or(Passes{});
-  return {recent.passes + before.passes, long_ago, recent.failures + before.failures};
-}
-
-bool JobKind::has_passed_in(const ScopedName& pool) const { return holds(pools, stable_hash(pool.name)); }
-
-JobKindKey kind_of(Id repo, const Job& job) { return kind_of(repo, job.workflow, job.name); }
-
-JobKindKey kind_of(Id repo, const std::string& workflow, const std::string& name) {
-  return stable_hash(fmt::format("{}\n{}\n{}", repo, workflow, name));
-}
-
-void record_end(Fleet& fleet, const Job& job) {
+void Observer::note_result(const Job& job) {
   const Time ended = job.ended();
   const bool passed = job.conclusion == "success";
-  if (passed) record_pass(record_result(fleet, job, true), job.pool, ended);
-  if (JobKind* kind = job.conclusion == "failure" ? find_in(fleet.job_kinds, job.kind) : nullptr)
+  if (passed) record_pass(record_result(fleet_, job, true), job.pool, ended);
+  if (JobKind* kind = job.conclusion == "failure" ? find_in(fleet_.job_kinds, job.kind) : nullptr)
     ++kind->failures_in_a_row;
-  if (passed && job.attempt > 1) revise_earlier_attempts(fleet, job);
-  Runner* runner = fleet.runner_of(job);
+  Runner* runner = fleet_.runner_of(job);
   if (!runner) return;
   runner->work.last_job_end = std::max(runner->work.last_job_end, ended);
   // Some runners reboot after each job.
-  const auto follows_job = [&](Time drop) { return drop >= *job.started && drop <= ended + 3 * fleet.policy.interval; };
+  const auto follows_job = [&](Time drop) { return drop >= *job.started && drop <= ended + 3 * fleet_.policy.interval; };
   std::erase_if(runner->flapping.drops, follows_job);
   if (follows_job(runner->flapping.dropped_at)) runner->flapping.dropped_at = never;
   if (!passed) return;
@@ -110,10 +86,10 @@ void record_end(Fleet& fleet, const Job& job) {
   if (std::erase_if(runner->record.failures, is_before) > 0) runner->record.earlier_failures = 0;
 }
 
-void record_failure(Fleet& fleet, const Job& job) {
-  const bool counts = may_be_the_runners_doing(job, fleet.policy);
-  if (counts) record_result(fleet, job, false);
-  Runner* runner = fleet.runner_of(job);
+void Observer::note_failure(const Job& job) {
+  const bool counts = may_be_the_runners_doing(job, fleet_.policy);
+  if (counts) record_result(fleet_, job, false);
+  Runner* runner = fleet_.runner_of(job);
   if (!runner || runner->ephemeral || job.ended() < runner->record.last_success) return;
   auto& failures = runner->record.failures;
   const auto known = std::ranges::find(failures, job.id, &FailedJob::id);
@@ -121,43 +97,11 @@ void record_failure(Fleet& fleet, const Job& job) {
   if (known != failures.end() && !counts) failures.erase(known);
   if (!counts || known != failures.end()) return;
   failures.insert(std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
-                  {job.ended(), job.id, job.run, job.kind, *job.cause, job.name, fleet.repo_of(job).name, job.url,
-                   share_failure_with_peer(fleet, job) || peers_are_failing(fleet, job, *runner)});
+                  {job.ended(), job.id, job.run, job.kind, *job.cause, job.name, fleet_.repo_of(job).name, job.url,
+                   share_failure_with_peer(fleet_, job) || peers_are_failing(fleet_, job, *runner)});
   if (failures.size() <= most_failures_kept) return;
   failures.erase(failures.begin());
   ++runner->record.earlier_failures;
-}
-
-void add_to_history(Fleet& fleet, const Job& job) {
-  const Run& run = fleet.runs.at(job.run);
-  const auto cause =
-      run.clues.contains(job.id) ? verdict_on(run, job, covering_kind(fleet, job.id), fleet.policy).cause : job.cause;
-  fleet.finished.push_back(record_of(fleet.repo_of(job), run, job, cause));
-}
-
-JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optional<std::string> cause) {
-  return {job.id,
-          job.pool,
-          runs_on(job),
-          repo.name,
-          job.queued_at,
-          job.started,
-          job.ended(),
-          job.conclusion,
-          std::move(cause),
-          job.runner_name,
-          job.name,
-          run.workflow_name.empty() ? job.workflow : run.workflow_name,  // Either can lack it.
-          job.run,
-          job.attempt,
-          run.commit,
-          job.url,
-          job.runner_listed && !job.runner_ephemeral};
-}
-
-bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name) {
-  const JobKind* known = find_in(fleet.job_kinds, kind);
-  return known && known->latest.at(known->latest.front().runner == runner_name ? 1 : 0).passed;
 }
 
 }  // namespace runnerwatch::fleet

@@ -65,12 +65,13 @@ void choose_absences_to_confirm(RunnerList& list) {
 
 }  // namespace
 
-void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, Time at) {
+void Observer::take_runner(const RunnerList& known, const RunnerReport& report, Time at) {
+  RunnerList& list = own(known);
   const auto [entry, is_new] = list.runners.try_emplace(report.name);
   Runner& runner = entry->second;
   if (is_new) {
     runner.first_seen = runner.seen_at = at;
-    forget_as_unlisted(fleet, report.name);
+    forget_as_unlisted(fleet_, report.name);
   }
   if (at < runner.seen_at) return;
   const bool is_replaced = !is_new && report.id != runner.id;
@@ -78,18 +79,18 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
   const auto before = std::exchange<RunnerReport>(runner, report);
   list.gives_versions = list.gives_versions || report.version;
   if (!runner.version) runner.version = runner.learnt_version;
-  place_runner(fleet, list, runner, at);
+  place_runner(fleet_, list, runner, at);
   if (is_new || is_replaced) {
     note_arrival(list, runner, at);
-    place_runner(fleet, list, runner, at);
+    place_runner(fleet_, list, runner, at);
   }
 
-  const Duration vouched = vouched_for(fleet, list, runner.seen_at, at);
-  note_status(fleet.policy, {list.scope, runner.pool}, runner, before, vouched, at);
+  const Duration vouched = vouched_for(fleet_, list, runner.seen_at, at);
+  note_status(fleet_.policy, {list.scope, runner.pool}, runner, before, vouched, at);
   if (before.online && !runner.online)
     runner.presence.last_online = std::max(runner.presence.last_online, list.health.read_at());
   Work& work = runner.work;
-  if (!runner.busy && !runner.ephemeral) note_unseen_job(work, before.busy, list.period(fleet.policy.interval), at);
+  if (!runner.busy && !runner.ephemeral) note_unseen_job(work, before.busy, list.period(fleet_.policy.interval), at);
   if (vouched < at - runner.seen_at) work.idle_since = work.busy_since = never;
   work.idle_since = runner.online && !runner.busy ? std::min(work.idle_since, at) : never;
   work.busy_since = runner.online && runner.busy ? std::min(work.busy_since, at) : never;
@@ -100,15 +101,16 @@ void observe_runner(Fleet& fleet, RunnerList& list, const RunnerReport& report, 
   note_reading(list, runner, before.busy && !is_replaced);
 }
 
-void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerReport>& listing, Time at) {
+void Observer::take_runners(const RunnerList& known, const std::vector<RunnerReport>& listing, Time at) {
+  RunnerList& list = own(known);
   if (at <= list.health.read_at()) return;
   for (const RunnerReport& report : listing) {
     const auto larger_runner = report.labels.empty() ? larger_runner_named_in(report.name) : std::nullopt;
-    if (larger_runner) note_larger_runner(fleet.orgs.at(owner_of(list.scope)), *larger_runner);
-    if (larger_runner || belongs_to_an_enterprise(fleet, list, report)) {
+    if (larger_runner) note_larger_runner(fleet_.orgs.at(owner_of(list.scope)), *larger_runner);
+    if (larger_runner || belongs_to_an_enterprise(fleet_, list, report)) {
       list.runners.erase(report.name);
     } else {
-      observe_runner(fleet, list, report, at);
+      take_runner(list, report, at);
     }
   }
   for (auto& [_, runner] : list.runners) runner.absences += runner.seen_at < at ? 1 : 0;
@@ -118,16 +120,17 @@ void observe_runners(Fleet& fleet, RunnerList& list, const std::vector<RunnerRep
   choose_absences_to_confirm(list);
   // A scope can have several lists, and the time must be counted once.
   const bool keeps_time = list.owner == list.scope && list.health.last_success;
-  review_pools(fleet, list.scope, keeps_time ? vouched_for(fleet, list, list.health.read_at(), at) : Duration{}, at);
+  review_pools(fleet_, list.scope, keeps_time ? vouched_for(fleet_, list, list.health.read_at(), at) : Duration{}, at);
   list.health.succeed(at);
-  list.server = fleet.server;
+  list.server = fleet_.server;
 }
 
-void observe_runner_deleted(RunnerList& list, Id runner, Time at) {
-  let_go(list, at, [&](const Runner& each) { return each.id == runner && each.seen_at < at; });
+void Observer::take_deletion_of_runner(const RunnerList& list, Id runner, Time at) {
+  let_go(own(list), at, [&](const Runner& each) { return each.id == runner && each.seen_at < at; });
 }
 
-void observe_runners_failed(RunnerList& list, const Failure& failure, Time at) {
+void Observer::take_failure_of_runners(const RunnerList& known, const Failure& failure, Time at) {
+  RunnerList& list = own(known);
   list.health.fail(failure, at);
   list.last_failure = at;
   // Stored runners that this credential is never shown would hold their incidents open for good.
@@ -135,9 +138,9 @@ void observe_runners_failed(RunnerList& list, const Failure& failure, Time at) {
     list.runners.clear();
 }
 
-void expect_own_runners(Fleet& fleet, const Repo& repo) {
-  if (fleet.policy.reads_own_runners(repo.scope) == false) return;
-  fleet.lists.try_emplace(repo.own_list, RunnerList{.owner = repo.own_list, .scope = repo.scope, .on_demand = true});
+void Observer::expect_own_runners(const Repo& repo) {
+  if (fleet_.policy.reads_own_runners(repo.scope) == false) return;
+  fleet_.lists.try_emplace(repo.own_list, RunnerList{.owner = repo.own_list, .scope = repo.scope, .on_demand = true});
 }
 
 }  // namespace runnerwatch::fleet

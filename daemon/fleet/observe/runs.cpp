@@ -42,29 +42,29 @@ void adopt(Fleet& fleet, const std::string& org, const RepoReport& report, Time 
 
 }  // namespace
 
-void record_run(Fleet& fleet, const Repo& repo, const RunReport& run) {
+void Observer::record_run(const Repo& repo, const RunReport& run) {
   // A page that an earlier release stored doesn't have all of it.
   if (!run.from_fork) return;
-  fleet.changed_runs.push_back({run.id, repo.name, run.branch, run.attempt, run.created, run.updated, run.completed(),
-                                run.workflow, run.from_fork});
+  records_.runs.push_back({run.id, repo.name, run.branch, run.attempt, run.created, run.updated, run.completed(),
+                                run.workflow, run.from_fork, {}, repo.lasting_id()});
 }
 
-void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoReport>& listing, Time at) {
-  Scope& scope = fleet.scopes.at(org);
+void Observer::take_repos(const std::string& org, const std::vector<RepoReport>& listing, Time at) {
+  Scope& scope = fleet_.scopes.at(org);
   if (at <= scope.repositories.read_at()) return;
-  for (auto& [_, repo] : fleet.repos) repo.absences += repo.scope == org ? 1 : 0;
+  for (auto& [_, repo] : fleet_.repos) repo.absences += repo.scope == org ? 1 : 0;
   scope.leaves_out_repos = false;
   for (const RepoReport& report : listing) {
     if (!report.can_run_jobs) continue;
-    const bool watched = watches_repo(fleet.policy, org, report.name);
-    if (watched) adopt(fleet, org, report, at);
+    const bool watched = watches_repo(fleet_.policy, org, report.name);
+    if (watched) adopt(fleet_, org, report, at);
     scope.leaves_out_repos = scope.leaves_out_repos || !watched;
   }
   // Pages shift, so one absence proves nothing.
-  std::erase_if(fleet.repos, [](const auto& entry) { return entry.second.absences >= 2; });
-  std::erase_if(fleet.runs, [&](const auto& entry) { return !fleet.repos.contains(entry.second.repo); });
+  std::erase_if(fleet_.repos, [](const auto& entry) { return entry.second.absences >= 2; });
+  std::erase_if(fleet_.runs, [&](const auto& entry) { return !fleet_.repos.contains(entry.second.repo); });
   scope.repositories.succeed(at);
-  const bool has_repos = std::ranges::any_of(fleet.repos, [&](const auto& entry) { return entry.second.scope == org; });
+  const bool has_repos = std::ranges::any_of(fleet_.repos, [&](const auto& entry) { return entry.second.scope == org; });
   if (has_repos) return;
   if (scope.leaves_out_repos) {
     scope.run_lists.fail({Trouble::not_found, "no repository matches repos.include and repos.exclude",
@@ -79,38 +79,39 @@ void observe_repos(Fleet& fleet, const std::string& org, const std::vector<RepoR
   }
 }
 
-void observe_identity(Repo& repo, const RepoReport& report) {
+void Observer::take_identity(const Repo& repo, const RepoReport& report) {
   if (repo.id > 0) return;
-  repo.github_id = report.id;
-  repo.github_name = report.name;
+  own(repo).github_id = report.id;
+  own(repo).github_name = report.name;
 }
 
-void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_look) {
-  if (const auto home = std::exchange(report.home, {})) observe_identity(repo, *home);
+void Observer::take_run(const Repo& known, RunReport report, Time at, Time last_look) {
+  Repo& repo = own(known);
+  if (const auto home = std::exchange(report.home, {})) take_identity(repo, *home);
   const Time github_updated = report.updated;
-  report.created -= fleet.github_clock_lead;
-  report.updated -= fleet.github_clock_lead;
-  if (!fleet.runs.contains(report.id) && !worth_following(fleet, report, at)) {
+  report.created -= fleet_.github_clock_lead;
+  report.updated -= fleet_.github_clock_lead;
+  if (!fleet_.runs.contains(report.id) && !worth_following(fleet_, report, at)) {
     // It came and went while nobody looked.
-    if (report.updated > repo.looked_at) record_run(fleet, repo, report);
+    if (report.updated > repo.looked_at) record_run(repo, report);
     return;
   }
 
-  const auto [entry, is_new] = fleet.runs.try_emplace(report.id);
+  const auto [entry, is_new] = fleet_.runs.try_emplace(report.id);
   Run& run = entry->second;
   // Filtered lists lag at times, and show a run as it was.
   const bool is_older =
       at < run.listed_at || std::tie(report.attempt, github_updated) < std::tie(run.attempt, run.github_updated);
   if (is_older && !is_new) return;
   if (!run.from_fork || report.attempt != run.attempt || report.completed() != run.completed())
-    record_run(fleet, repo, report);
+    record_run(repo, report);
   if (is_new) run.first_seen = at;
   if (is_new || report.attempt > run.attempt) run.hidden_from = std::max(report.created, last_look);
   if (std::tie(report.attempt, report.status, github_updated) !=
       std::tie(run.attempt, run.status, run.github_updated)) {
     run.changed_at = repo.last_change = at;
     if (report.status == "in_progress" || report.conclusion == "success")
-      audit_webhooks(fleet, repo, report.updated, at);
+      audit_webhooks(repo, report.updated, at);
   }
   static_cast<RunReport&>(run) = std::move(report);
   run.github_updated = github_updated;
@@ -118,28 +119,35 @@ void observe_run(Fleet& fleet, Repo& repo, RunReport report, Time at, Time last_
   run.listed_at = at;
 }
 
-void observe_runs(Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at) {
-  if (repo.looked_at == never && fleet.policy.fill_history > 0s)
-    repo.unfilled = {at + fleet.github_clock_lead - fleet.policy.fill_history,
+void Observer::take_runs(const Repo& known, const std::vector<RunReport>& listing, Time at) {
+  Repo& repo = own(known);
+  if (repo.looked_at == never && fleet_.policy.fill_history > 0s)
+    repo.unfilled = {at + fleet_.github_clock_lead - fleet_.policy.fill_history,
                      listing.empty() ? long_ago : listing.front().created, 0,
                      listing.empty() ? never : listing.back().created};
-  for (const RunReport& report : listing) observe_run(fleet, repo, report, at, repo.health.read_at());
+  for (const RunReport& report : listing) take_run(repo, report, at, repo.health.read_at());
   repo.health.succeed(at);
   repo.failing_alone_since = never;
   repo.looked_at = std::chrono::floor<std::chrono::minutes>(at);
-  fleet.scopes.at(repo.scope).run_lists.succeed(at);
+  fleet_.scopes.at(repo.scope).run_lists.succeed(at);
 }
 
-void observe_runs_failed(Fleet& fleet, Repo& repo, const Failure& failure, Time at) {
-  Scope& scope = fleet.scopes.at(repo.scope);
+void Observer::take_failure_of_runs(const Repo& known, const Failure& failure, Time at) {
+  Repo& repo = own(known);
+  Scope& scope = fleet_.scopes.at(repo.scope);
   // One repository may be broken by itself. It takes a second, which was sound until now, to show more than that.
   const bool spreads =
       !failure.is_refusal() && !repo.health.failure && scope.last_run_list_failure > scope.run_lists.read_at();
   repo.health.fail(failure, at);
   if (!failure.is_refusal()) scope.last_run_list_failure = at;
-  if (spreads || every_repo_fails(fleet, repo.scope)) scope.run_lists.fail(failure, at);
+  if (spreads || every_repo_fails(fleet_, repo.scope)) scope.run_lists.fail(failure, at);
   const bool is_alone = scope.run_lists.up() && !failure.is_refusal();
   repo.failing_alone_since = is_alone ? std::min(repo.failing_alone_since, at) : never;
+}
+
+void Observer::search_before(const Repo& repo, std::optional<Time> created) {
+  own(repo).search_before = created;
+  if (!created) own(repo).search_health = {};
 }
 
 }  // namespace runnerwatch::fleet

@@ -3,9 +3,9 @@
 
 #include "base/collections.h"
 #include "fleet/facts/bulk.h"
-#include "fleet/blame/verdict.h"
 #include "fleet/facts/matrix.h"
 #include "fleet/observe/observer.h"
+#include "fleet/history/learning.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -121,26 +121,6 @@ void place_queued_job(const Fleet& fleet, Job& job, const Job* alike) {
   job.hosted = alike ? alike->hosted : is_hosted(fleet, fleet.repo_of(job), job);
 }
 
-void reconsider_jobs(Fleet& fleet, Time now) {
-  const Time horizon = now - fleet.job_memory();
-  std::size_t queued = 0;
-  std::map<std::pair<Id, std::string>, const Job*> first_in_queue;  // By repository and labels.
-  const bool had_bulk = std::exchange(fleet.bulk_of_all_jobs, 0) > 0;
-  for (auto& [_, run] : fleet.runs) {
-    if (had_bulk) fleet.bulk_of_all_jobs += bulk_of_jobs(run);
-    if (run.completed()) run.jobs.shrink_to_fit();
-    for (auto& [id, job] : run.jobs) {
-      if (job.awaits_diagnosis && job.seen_at < horizon) observe_annotations(fleet, job, nullptr, now);
-      if (run.heard_of && !job.runner_listed && runs_on_own_runner(run, job, now)) link_if_listed(fleet, job);
-      if (job.runner_listed) reconsider_runner_of(fleet, job);
-      if (job.status != JobStatus::queued) continue;
-      place_queued_job(fleet, job, std::exchange(first_in_queue[{run.repo, runs_on(job)}], &job));
-      ++queued;
-    }
-  }
-  fleet.has_deep_queues = queued > most_queued_jobs;
-}
-
 bool has_failing_run(const Fleet& fleet, const std::string& scope, Time now) {
   return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
     const Run& run = entry.second;
@@ -170,23 +150,50 @@ bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& sc
 
 }  // namespace
 
-void tidy(Fleet& fleet, Time now) {
-  forget_runs(fleet, now);
-  forget_lists_of_lost_repos(fleet);
-  count_one_off_labels(fleet);
-  const std::size_t pools = fleet.pools.size();
-  forget_pools_and_queues(fleet, now);
-  if (fleet.pools.size() < pools) index_pools(fleet);
-  reconsider_jobs(fleet, now);
-  work_out_usual(fleet, now);
-  find_legs_held_back(fleet, now);
-  find_passed_over_jobs(fleet, now);
-  for (auto& [name, scope] : fleet.scopes) {
-    if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet, name, scope, now);
+void Observer::reconsider_jobs(Time now) {
+  const Time horizon = now - fleet_.job_memory();
+  std::size_t queued = 0;
+  std::map<std::pair<Id, std::string>, const Job*> first_in_queue;  // By repository and labels.
+  const bool had_bulk = std::exchange(fleet_.bulk_of_all_jobs, 0) > 0;
+  for (auto& [_, run] : fleet_.runs) {
+    if (had_bulk) fleet_.bulk_of_all_jobs += bulk_of_jobs(run);
+    if (run.completed()) run.jobs.shrink_to_fit();
+    for (auto& [id, job] : run.jobs) {
+      if (job.seen_at < horizon) do_without_annotations(job, now);
+      if (run.heard_of && !job.runner_listed && runs_on_own_runner(run, job, now)) link_if_listed(job);
+      if (job.runner_listed) reconsider_runner_of(fleet_, job);
+      if (job.status != JobStatus::queued) continue;
+      place_queued_job(fleet_, job, std::exchange(first_in_queue[{run.repo, runs_on(job)}], &job));
+      ++queued;
+    }
+  }
+  fleet_.has_deep_queues = queued > most_queued_jobs;
+}
+
+void Observer::tidy(Time now) {
+  forget_runs(fleet_, now);
+  forget_lists_of_lost_repos(fleet_);
+  count_one_off_labels(fleet_);
+  const std::size_t pools = fleet_.pools.size();
+  forget_pools_and_queues(fleet_, now);
+  if (fleet_.pools.size() < pools) index_pools(fleet_);
+  reconsider_jobs(now);
+  work_out_usual(fleet_, now);
+  find_legs_held_back(fleet_, now);
+  find_passed_over_jobs(fleet_, now);
+  for (auto& [name, scope] : fleet_.scopes) {
+    if (!scope.jobs_read_once) scope.jobs_read_once = jobs_were_read(fleet_, name, scope, now);
     // The run that failed may have been forgotten, with no other left to succeed.
-    if (scope.job_lists.failure && !has_failing_run(fleet, name, now)) {
+    if (scope.job_lists.failure && !has_failing_run(fleet_, name, now)) {
       scope.job_lists = {.last_success = scope.job_lists.last_success};
     }
+  }
+}
+
+void Observer::take_fault_in_queue(const ScopedName& queue, Time from, Time to) {
+  if (QueueHistory* history = find_in(fleet_.queues, queue)) {
+    history->fault_from = from;
+    history->fault_to = to;
   }
 }
 

@@ -1,22 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
-
 #include "base/time.h"
 #include "fleet/facts/ids.h"
 
 namespace runnerwatch::fleet {
-
-// A self-hosted job started or ended after the monitor's own start. Each is reported once.
-struct JobEvent {
-  enum class Kind { started, completed, diagnosed };
-
-  Kind kind = Kind::started;
-  ScopedName pool;                 // The queue's for a start, else the job's.
-  std::string detail;              // The `runs_on`, the conclusion or the cause.
-  std::optional<Duration> length;  // Of the wait for a start, of the work for an end.
-};
 
 // A self-hosted job that has ended, for the history. It is reported again when its cause is known.
 struct JobRecord {
@@ -38,6 +28,7 @@ struct JobRecord {
   std::string url;
   bool on_static_runner = false;
   bool only_revises_cause = false;  // Then it has only that, and its id.
+  Id repo_id = 0;
 };
 
 // Any run, for the history to tell whether an older one is still worth running again. It is reported as it changes.
@@ -53,6 +44,16 @@ struct RunRecord {
   std::optional<Id> workflow;
   std::optional<bool> from_fork;
   std::optional<std::string> workflow_name;
+  Id repo_id = 0;
 };
+
+
+// What the history has yet to store.
+struct Records {
+  std::deque<JobRecord> jobs;
+  std::deque<RunRecord> runs;
+};
+
+JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optional<std::string> cause);
 
 }  // namespace runnerwatch::fleet

@@ -1,0 +1,98 @@
+#include <utility>
+#include "base/collections.h"
+#include "fleet/blame/verdict.h"
+#include "fleet/observe/observer.h"
+#include "judge/sample.h"
+
+namespace runnerwatch::fleet {
+namespace {
+
+// For so long a log is waited for, and a sample speaks for like failures.
+constexpr int intervals_for_a_log = 10;
+constexpr judge::Samples samples{.that_agree = 5, .at_most = 15};
+constexpr std::size_t most_covered_jobs = 5000;
+
+// All that is left of a job that has been forgotten.
+const FailedJob* in_a_track_record(const Fleet& fleet, Id job) {
+  for (const auto& [_, list] : fleet.lists) {
+    for (const auto& [name, runner] : list.runners) {
+      const auto failure = std::ranges::find(runner.record.failures, job, &FailedJob::id);
+      if (failure != runner.record.failures.end()) return &*failure;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+// Whatever new evidence there is, it ends here.
+void Observer::revise_verdict(Job& job) {
+  const Run& run = fleet_.runs.at(job.run);
+  if (const judge::Clues* clues = find_in(run.clues, job.id)) {
+    const std::string own_cause = judge::judge(evidence_of(run, job), fleet_.policy.causes).cause;
+    job.runner_lost = clues->annotations.shows_a_loss || clues->log.shows_a_loss;
+    if (std::exchange(job.cause, own_cause) != own_cause && job.started) note_failure(job);
+  }
+  records_.jobs.push_back(record_of(fleet_.repo_of(job), run, job, cause_of(fleet_, job)));
+}
+
+void Observer::take_clues(const Job& failed, judge::Clues clues, Time at) {
+  Job& job = own(failed);
+  if (std::exchange(job.awaits_diagnosis, false)) job.diagnosed_at = at;
+  clues.annotations.quote = clues.log.quote = {};
+  fleet_.runs.at(job.run).clues[job.id] = std::move(clues);
+  revise_verdict(job);
+}
+
+void Observer::do_without_annotations(const Job& job, Time at) {
+  if (job.awaits_diagnosis) take_clues(job, clues_in(nullptr, job, fleet_.policy), at);
+}
+
+void Observer::take_refusal_of_annotations(const Repo& repo, Time until) { own(repo).annotations_refused_until = until; }
+
+void Observer::choose_logs(Time now) {
+  const Time horizon = now - intervals_for_a_log * fleet_.policy.interval;
+  std::map<std::pair<ScopedName, std::uint64_t>, std::vector<judge::LikeFailure>> alike;
+  std::vector<std::pair<Job*, const judge::Clues*>> awaited;
+  for (auto& [_, run] : fleet_.runs) {
+    for (auto& [id, clues] : run.clues) {
+      Job& job = run.jobs.at(id);
+      if (job.diagnosed_at < horizon && clues.log.is_pending()) clues.log = {};
+      if (job.diagnosed_at >= horizon) alike[{job.pool, clues.likeness}].push_back({run.repo, &clues});
+      if (clues.log.is_pending()) awaited.emplace_back(&job, &clues);
+    }
+  }
+  if (awaited.empty()) return;
+  for (const auto& [_, group] : alike) judge::sample_logs(group, samples);
+  for (const auto& [job, clues] : awaited) {
+    if (clues->log.is_known()) revise_verdict(*job);
+  }
+}
+
+
+void Observer::take_blame(const std::string& scope, std::string_view kind, Id run, Id job) {
+  Org* org = find_in(fleet_.orgs, owner_of(scope));
+  if (!org) return;
+  auto& covered = org->covered_jobs;
+  if (covered.size() == most_covered_jobs && job < covered.begin()->first) return;
+  if (!covered.try_emplace(job, kind).second) return;
+  if (covered.size() > most_covered_jobs) covered.erase(covered.begin());
+  Run* known = find_in(fleet_.runs, run);
+  if (Job* failed = known ? find_in(known->jobs, job) : nullptr) return revise_verdict(*failed);
+  const FailedJob* forgotten = in_a_track_record(fleet_, job);
+  if (forgotten && !is_lost(forgotten->cause, false, fleet_.policy.causes))
+    records_.jobs.push_back({.id = job, .cause = std::string(kind), .only_revises_cause = true});
+}
+
+std::vector<JobEvent> Observer::take_out_events() {
+  for (auto& [_, run] : fleet_.runs) {
+    for (const auto& [id, clues] : run.clues) {
+      Job& job = run.jobs.at(id);
+      if (!clues.log.is_pending() && std::exchange(job.cause_is_uncounted, false))
+        events_.push_back({JobEvent::Kind::diagnosed, job.pool, verdict_on(fleet_, run, job).cause});
+    }
+  }
+  return std::exchange(events_, {});
+}
+
+}  // namespace runnerwatch::fleet
