@@ -5,12 +5,13 @@
 #include <fmt/format.h>
 
 #include "crypto/crypto.h"
-#include "github/schedule/cadence.h"
 #include "github/api/failure.h"
 #include "github/api/fetch.h"
 
 namespace runnerwatch::github {
 namespace {
+
+constexpr int intervals_of_longest_back_off = 10;
 
 constexpr std::size_t installations_per_page = 100;
 constexpr int most_installation_pages = 100;
@@ -53,7 +54,7 @@ void AppLogin::take(const http::Result& result, Time now, Duration github_clock_
   const auto asked_pause = response ? http::retry_after(*response, now) : std::nullopt;
   const bool limited = failure_->trouble == fleet::Trouble::rate_limited;
   due_at_ = now + asked_pause.value_or(limited ? back_off(1min, failures_, 16min)
-                                               : back_off(interval, failures_, cadence::longest_back_off.of(interval)));
+                                               : back_off(interval, failures_, intervals_of_longest_back_off * interval));
 }
 
 std::optional<fleet::Failure> AppLogin::take_reply(const http::Response& response, Time now,

@@ -48,12 +48,14 @@ const EndpointInfo& info(Endpoint endpoint);
 
 // One thing to read, again and again. It keeps its identity when a repository is renamed.
 struct Read {
+  static constexpr int for_watching = 0;
+  static constexpr int for_the_past = -1;
+
   Endpoint endpoint = Endpoint::runners;
   fleet::Id id = 0;    // Of the repository, run or group.
   fleet::Id item = 0;  // Of the runner or job.
   std::string name;    // Of the list's owner, the status filter or the version.
-  int inquiry = 0;     // If it is for one.
-  bool is_of_the_past = false;
+  int caller = for_watching;  // Or for_the_past, or the number of an inquiry.
 
   auto operator<=>(const Read&) const = default;
 };
@@ -71,6 +73,8 @@ struct Query {
   std::size_t page_size = 0;  // If it is smaller than usual.
   bool is_kept = true;        // If not, no page of it is cached or stored.
 };
+
+inline bool first_page_only(const Items& /*page*/) { return true; }
 
 struct Listing {
   Items items;

@@ -6,7 +6,7 @@
 namespace runnerwatch::github {
 
 Watch& SharedState::watch_for(const Read& read) {
-  if (read.inquiry != 0) return inquiries;
+  if (read.caller > 0) return inquiries;
   return **std::ranges::find_if(watches, [&](const auto& watch) { return watch->reads(read); });
 }
 
@@ -32,7 +32,7 @@ void Channel::connect(const Options& options, const Credential& credential, cons
   credential_ = credential;
   access_ = {options.api_url, credential.token};
   token_state_ = TokenState::untried;
-  shared_.fleet.credentials[name_] = {};
+  shared_.observer.take_credential(name_, {});
   login_ = credential.app ? std::make_unique<AppLogin>(options.api_url, *credential.app, account) : nullptr;
 }
 
@@ -171,8 +171,7 @@ void Channel::take(ActiveList::iterator active, const http::Result& result, cons
 void Channel::count(Endpoint endpoint, const http::Result& result, Time sent, Time now) {
   const auto* response = std::get_if<http::Response>(&result);
   ++shared_.request_counts[{endpoint, response ? response->status : 0}];
-  Duration& lead = shared_.fleet.github_clock_lead;
-  if (response) lead = clock_lead(lead, *response, sent, now);
+  if (response) shared_.observer.take_clock_lead(clock_lead(shared_.fleet.github_clock_lead, *response, sent, now));
 }
 
 void Channel::note_token_state(const http::Result& result, Time now) {
@@ -182,13 +181,15 @@ void Channel::note_token_state(const http::Result& result, Time now) {
   } else if (token_state_ == TokenState::untried || (response && response->status < 400)) {
     token_state_ = TokenState::usable;
   }
-  fleet::Credential* known = find_in(shared_.fleet.credentials, name_);
-  if (!known || !response || (response->status != 200 && response->status != 304)) return;
-  known->answered = true;
-  known->hourly_limit = budget_.hourly_limit();
+  if (!shared_.fleet.credentials.contains(name_) || !response || (response->status != 200 && response->status != 304))
+    return;
+  fleet::Credential known = shared_.fleet.credentials.at(name_);
+  known.answered = true;
+  known.hourly_limit = budget_.hourly_limit();
   // An App's tokens are renewed.
   if (const auto expires = login_ ? std::nullopt : token_expiry(*response, now + shared_.fleet.github_clock_lead))
-    known->expires = expires;
+    known.expires = expires;
+  shared_.observer.take_credential(name_, known);
 }
 
 void Channel::finish(ActiveList::iterator active, const Fetch::Outcome& outcome, Time now) {
@@ -198,11 +199,11 @@ void Channel::finish(ActiveList::iterator active, const Fetch::Outcome& outcome,
   // What it was reading may have been forgotten meanwhile.
   if (!active->abandoned && watch.query(read)) {
     if (const auto* failure = std::get_if<fleet::Failure>(&outcome)) {
-      result = watch.failed(shared_.fleet, read, *failure, active->began);
+      result = watch.failed(shared_.observer, read, *failure, active->began);
     } else {
       if (read.endpoint == Endpoint::runners && shared_.fleet.lists.at(read.name).health.failure)
         planner_.end_back_offs();
-      watch.succeeded(shared_.fleet, read, std::get<Listing>(outcome), active->began);
+      watch.succeeded(shared_.observer, read, std::get<Listing>(outcome), active->began);
       shared_.has_long_listing |= read.endpoint == Endpoint::runners && shared_.fleet.lists.at(read.name).is_long();
     }
   }

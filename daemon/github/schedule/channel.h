@@ -24,7 +24,8 @@ struct Kept {
 
 // What all channels work on.
 struct SharedState {
-  fleet::Fleet& fleet;
+  fleet::Observer& observer;
+  const fleet::Fleet& fleet;
   Plan plan;
   Watches watches;
   Kept stored;  // Until its first use.

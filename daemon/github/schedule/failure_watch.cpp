@@ -1,59 +1,82 @@
-
-#include "fleet/blame/verdict.h"
 #include "github/schedule/run_reader.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
 namespace {
 
-// Reads the annotations of each job that did not succeed, once.
-class AnnotationWatch final : public Watch {
+// Reads why each job did not succeed, once: its annotations, and the end of its log if that is chosen as a sample.
+class FailureWatch final : public Watch {
  public:
-  explicit AnnotationWatch(const fleet::Fleet& fleet) : Watch(fleet, {Endpoint::annotations}) {}
+  FailureWatch(const fleet::Fleet& fleet, bool reads_logs)
+      : Watch(fleet, {Endpoint::annotations, Endpoint::log_end}), reads_logs_(reads_logs) {}
 
   void plan(Agenda& agenda, Time /*now*/) override {
-    for (const auto& [run_id, run] : fleet_.runs) {
-      for (const auto& [id, job] : run.jobs) {
-        if (!job.awaits_diagnosis) continue;
-        // A cancellation seldom hides a lost runner, and they come by the hundred.
-        const Duration patience = job.conclusion == "cancelled" ? cadence::leisure(fleet_.policy) : Duration{};
-        constexpr const char* why = "the job did not succeed";
-        Turn turn{.outcome = {job.seen_at + patience, why}, .spare = {job.seen_at, why}};
-        // A start finds so many that they would hold up those that end from then on.
-        if (job.ended() < fleet_.started) std::swap(turn.outcome, turn.precaution);
-        agenda.plan(scope_of(run), {.endpoint = Endpoint::annotations, .id = run_id, .item = id}, turn);
+    for (const auto& [_, run] : fleet_.runs) {
+      for (const Read& read : reads_of_failures(run)) {
+        if (read.endpoint == Endpoint::annotations) {
+          agenda.plan(scope_of(run), read, for_annotations(run.jobs.at(read.item)));
+        } else if (reads_logs_) {
+          agenda.plan(scope_of(run), read, for_a_log(run.clues.at(read.item)));
+        }
       }
     }
   }
 
   std::optional<Query> query(const Read& read) const override {
-    const fleet::Job* job = job_named_by(fleet_, read);
-    if (!job || !job->awaits_diagnosis) return std::nullopt;
-    return annotations_query(fleet_.repo_of(*job).name, *job);
+    const fleet::Run* run = find_in(fleet_.runs, read.id);
+    if (!run || !holds(reads_of_failures(*run), read)) return std::nullopt;
+    return query_of_run(read, fleet_.repos.at(run->repo).name, *run);
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
-    fleet::Job& job = *job_named_by(fleet, read);
-    fleet.scopes.at(fleet.repo_of(job).scope).annotations.succeed(at);
-    fleet::observe_annotations(fleet, job, &listing.as<judge::Annotation>(), at);
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
+    const fleet::Run& run = fleet_.runs.at(read.id);
+    const fleet::Job& job = run.jobs.at(read.item);
+    if (read.endpoint == Endpoint::annotations) observer.take_success(fleet_.scopes.at(scope_of(run)).annotations, at);
+    observer.take_clues(job, clues_after(read, &listing, run, fleet_.policy), at);
+    if (const auto warning = version_warning_in(read, &listing)) observer.take_version_warning(job, *warning);
   }
 
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
-    fleet::Job& job = *job_named_by(fleet, read);
-    fleet::Repo& repo = fleet.repos.at(fleet.runs.at(read.id).repo);
-    fleet::Health& health = fleet.scopes.at(repo.scope).annotations;
-    // One 404 is a job that was deleted. Where nothing else was ever read, more of them mean a missing permission.
-    const bool lasting = failure.trouble == fleet::Trouble::forbidden ||
-                         (failure.is_refusal() && health.refused() && !health.last_success);
-    health.fail(failure, at);
-    if (lasting) repo.annotations_refused_until = at + cadence::after_many_refusals(fleet.policy);
-    if (failure.is_refusal()) fleet::observe_annotations(fleet, job, nullptr, at);
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
+    const fleet::Run& run = fleet_.runs.at(read.id);
+    if (read.endpoint == Endpoint::annotations) {
+      const fleet::Health& health = fleet_.scopes.at(scope_of(run)).annotations;
+      // One 404 is a job that was deleted. Where nothing else was ever read, more of them mean a missing permission.
+      if (failure.trouble == fleet::Trouble::forbidden ||
+          (failure.is_refusal() && health.refused() && !health.last_success))
+        observer.take_refusal_of_annotations(fleet_.repos.at(run.repo), at + cadence::after_many_refusals(fleet_.policy));
+      observer.take_failure(health, failure, at);
+    }
+    if (read.endpoint == Endpoint::log_end || failure.is_refusal())
+      observer.take_clues(run.jobs.at(read.item), clues_after(read, nullptr, run, fleet_.policy), at);
     return ReadResult::failed;
   }
+
+ private:
+  Turn for_annotations(const fleet::Job& job) const {
+    // A cancellation seldom hides a lost runner, and they come by the hundred.
+    const Duration patience = job.conclusion == "cancelled" ? cadence::leisure(fleet_.policy) : Duration{};
+    constexpr const char* why = "the job did not succeed";
+    Turn turn{.outcome = {job.seen_at + patience, why}, .spare = {job.seen_at, why}};
+    // A start finds so many that they would hold up those that end from then on.
+    if (job.ended() < fleet_.started) std::swap(turn.outcome, turn.precaution);
+    return turn;
+  }
+
+  static Turn for_a_log(const judge::Clues& clues) {
+    // It is soon given up on, where a gauge only ages, so it is the first of the spare reads.
+    Turn turn{.spare = {long_ago, "the log may say why the job failed"}};
+    // Without annotations it is all the evidence, and the requests that they would have taken are free for it.
+    if (!clues.annotations.is_known()) turn.precaution = turn.spare;
+    return turn;
+  }
+
+  bool reads_logs_;
 };
 
 }  // namespace
 
-std::unique_ptr<Watch> annotation_watch(const fleet::Fleet& fleet) { return std::make_unique<AnnotationWatch>(fleet); }
+std::unique_ptr<Watch> failure_watch(const fleet::Fleet& fleet, bool reads_logs) {
+  return std::make_unique<FailureWatch>(fleet, reads_logs);
+}
 
 }  // namespace runnerwatch::github

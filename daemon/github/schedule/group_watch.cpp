@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "fleet/observe/observer.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
@@ -42,31 +41,31 @@ class GroupWatch final : public Watch {
                              read.endpoint == Endpoint::group_repos ? "repositories" : "runners")};
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
-    fleet::Org& org = fleet.orgs.at(read.name);
-    health_of(fleet, read).succeed(at);
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
+    const fleet::Org& org = fleet_.orgs.at(read.name);
+    observer.take_success(health_of(read), at);
     if (read.endpoint == Endpoint::hosted_runners) {
-      org.hosted_labels = fleet::Labels(listing.as<std::string>());
+      observer.take_larger_runners(org, fleet::Labels(listing.as<std::string>()));
     } else if (read.endpoint == Endpoint::groups) {
-      fleet::observe_groups(org, listing.as<fleet::GroupReport>());
+      observer.take_groups(org, listing.as<fleet::GroupReport>());
     } else if (read.endpoint == Endpoint::group_repos) {
-      fleet::observe_group_repos(org.groups.at(read.id), listing.as<fleet::RepoReport>());
+      observer.take_members(org.groups.at(read.id), listing.as<fleet::RepoReport>());
     } else {
-      fleet::observe_group_runners(org.groups.at(read.id), listing.as<fleet::RunnerReport>());
+      observer.take_members(org.groups.at(read.id), listing.as<fleet::RunnerReport>());
     }
   }
 
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
-    health_of(fleet, read).fail(failure, at);
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
+    observer.take_failure(health_of(read), failure, at);
     return skip_if_refused(failure);
   }
 
  private:
-  static fleet::Health& health_of(fleet::Fleet& fleet, const Read& read) {
-    fleet::Org& org = fleet.orgs.at(read.name);
+  const fleet::Health& health_of(const Read& read) const {
+    const fleet::Org& org = fleet_.orgs.at(read.name);
     if (read.endpoint == Endpoint::hosted_runners) return org.hosted_health;
     if (read.endpoint == Endpoint::groups) return org.groups_health;
-    fleet::Group& group = org.groups.at(read.id);
+    const fleet::Group& group = org.groups.at(read.id);
     return read.endpoint == Endpoint::group_repos ? group.repos_health : group.runners_health;
   }
 };

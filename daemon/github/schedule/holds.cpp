@@ -52,7 +52,7 @@ Wants reads_of_holds(const fleet::Dossier& dossier, const std::string& repo, con
       wants.emplace(first, Query{fmt::format("{}/runs/{}/concurrency_groups", actions, id)});
     } else if (hold && hold->group.empty()) {
       // Enterprise Server has no such route.
-      wants.emplace(read_of_hold(Endpoint::runs, id), Query{actions + "/runs", [](const Items&) { return true; }});
+      wants.emplace(read_of_hold(Endpoint::runs, id), Query{actions + "/runs", first_page_only});
     } else if (hold && hold->group.find_first_not_of('.') != std::string::npos) {
       // A workflow chooses the name, which must stay one part of the path.
       const std::string name = join(split(http::encode_path(hold->group), '/'), "%2F");

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "fleet/blame/gathered_runs.h"
-#include "github/schedule/neighbourhood.h"
+#include "github/schedule/run_reader.h"
 
 // The reads that tell which run a concurrency group keeps another waiting for.
 

@@ -1,4 +1,3 @@
-#include "fleet/observe/observer.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
@@ -24,11 +23,11 @@ class IdentityWatch final : public Watch {
     return repo ? std::optional(Query{owner_path(repo->name)}) : std::nullopt;
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time /*at*/) override {
-    fleet::observe_identity(fleet.repos.at(read.id), listing.as<fleet::RepoReport>().front());
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time /*at*/) override {
+    observer.take_identity(fleet_.repos.at(read.id), listing.as<fleet::RepoReport>().front());
   }
 
-  ReadResult failed(fleet::Fleet& /*fleet*/, const Read& /*read*/, const fleet::Failure& failure,
+  ReadResult failed(fleet::Observer& /*observer*/, const Read& /*read*/, const fleet::Failure& failure,
                     Time /*at*/) override {
     return skip_if_refused(failure);
   }

@@ -8,7 +8,7 @@ constexpr std::size_t most_inquiries = 16;
 constexpr Duration longest_inquiry = 10s;
 
 Read unnumbered(Read read) {
-  read.inquiry = 0;
+  read.caller = Read::for_watching;
   return read;
 }
 
@@ -79,7 +79,7 @@ void Inquiries::plan(Agenda& agenda, Time now) {
     for (const auto& want : entry.inquiry.wants()) {
       if (!entry.granted.contains(want.first)) continue;
       Read read = want.first;
-      read.inquiry = number;
+      read.caller = number;
       agenda.plan(fleet_.repos.at(entry.inquiry.repo().id).scope, read,
                   {.due = {entry.began, "it is to be explained"}, .worth = Worth::floor});
     }
@@ -87,7 +87,7 @@ void Inquiries::plan(Agenda& agenda, Time now) {
 }
 
 std::optional<Query> Inquiries::query(const Read& read) const {
-  const Entry* entry = find_in(entries_, read.inquiry);
+  const Entry* entry = find_in(entries_, read.caller);
   const Query* wanted = entry ? find_in(entry->inquiry.wants(), unnumbered(read)) : nullptr;
   if (!wanted) return std::nullopt;
   Query query = *wanted;
@@ -95,13 +95,13 @@ std::optional<Query> Inquiries::query(const Read& read) const {
   return query;
 }
 
-void Inquiries::succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) {
-  entries_.at(read.inquiry).inquiry.succeeded(fleet, unnumbered(read), listing, at);
+void Inquiries::succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) {
+  entries_.at(read.caller).inquiry.succeeded(observer, unnumbered(read), listing, at);
   has_news_ = true;
 }
 
-ReadResult Inquiries::failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time /*at*/) {
-  entries_.at(read.inquiry).inquiry.failed(fleet, unnumbered(read), failure);
+ReadResult Inquiries::failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time /*at*/) {
+  entries_.at(read.caller).inquiry.failed(observer.fleet(), unnumbered(read), failure);
   has_news_ = true;
   return ReadResult::failed;
 }

@@ -26,8 +26,8 @@ class Inquiries final : public Watch {
 
   void plan(Agenda& agenda, Time now) override;
   std::optional<Query> query(const Read& read) const override;
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override;
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override;
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override;
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override;
 
  private:
   struct Entry {
@@ -43,7 +43,7 @@ class Inquiries final : public Watch {
   void grant_reads(Entry& entry, Time now);
   std::size_t allowance(const fleet::Repo& repo) const;
 
-  std::map<int, Entry> entries_;  // By `Read::inquiry`.
+  std::map<int, Entry> entries_;  // By `Read::caller`.
   int last_number_ = 0;
   std::deque<Time> granted_at_;  // Within the last hour.
   bool has_news_ = false;

@@ -4,9 +4,7 @@
 
 #include "base/collections.h"
 #include "fleet/blame/verdict.h"
-#include "fleet/observe/observer.h"
 #include "github/schedule/cadence.h"
-#include "github/schedule/run_reader.h"
 #include "github/schedule/holds.h"
 #include "http/url.h"
 #include "judge/sample.h"
@@ -22,10 +20,10 @@ fleet::Failure absence_of(std::string what) {
   return {fleet::Trouble::not_found, std::move(what), "Check the address."};
 }
 
-bool may_be_cleared_by_peers(const fleet::Run& run, const fleet::Job& job, const fleet::Policy& policy) {
+bool may_be_cleared_by_peers(const fleet::Fleet& fleet, const fleet::Run& run, const fleet::Job& job) {
   if (!job.started || job.conclusion != "failure" || fleet::ran_on_standard_hosted_runner(job)) return false;
-  const judge::Verdict verdict = fleet::verdict_on(run, job, "", policy);
-  return judge::may_be_the_machines_doing(verdict.cause, policy.causes) &&
+  const judge::Verdict verdict = fleet::verdict_on(fleet, run, job);
+  return judge::may_be_the_machines_doing(verdict.cause, fleet.policy.causes) &&
          (verdict.blame == judge::Blame::job || verdict.blame == judge::Blame::unknown);
 }
 
@@ -100,25 +98,30 @@ void Inquiry::want_jobs() {
   if (focus_.pull != 0) want({.endpoint = Endpoint::pull}, {fmt::format("{}/pulls/{}", home, focus_.pull)});
   if (!commit_.empty())
     want({.endpoint = Endpoint::runs}, {fmt::format("{}/actions/runs?head_sha={}", home, http::encode_path(commit_)),
-                                        [](const Items&) { return true; }});
-  if (focus_.job != 0 && run_ == 0)
-    want({.endpoint = Endpoint::job}, {fmt::format("{}/actions/jobs/{}", home, focus_.job)});
-  if (run_ != 0) want({.endpoint = Endpoint::run, .id = run_}, {fmt::format("{}/actions/runs/{}", home, run_)});
+                                        first_page_only});
+  if (focus_.job != 0 && run_ == 0) want_of_run({.endpoint = Endpoint::job, .item = focus_.job}, {});
+  if (run_ != 0) want_of_run({.endpoint = Endpoint::run, .id = run_}, {});
   if (!wants_.empty()) return;
-  for (const auto& [id, run] : dossier_.runs) {
-    want({.endpoint = Endpoint::jobs, .id = id},
-         {fmt::format("{}/actions/runs/{}/jobs{}", home, id, run.attempt > 1 ? "?filter=all" : "")});
+  for (const auto& [id, run] : dossier_.runs) want_of_run({.endpoint = Endpoint::jobs, .id = id}, run);
+}
+
+void Inquiry::want_failures(Endpoint endpoint, std::ptrdiff_t most) {
+  for (const auto& [_, run] : dossier_.runs) {
+    for (const Read& read : reads_of_failures(run)) {
+      if (read.endpoint == endpoint && dossier_.asks_about(run, run.jobs.at(read.item)) && most-- > 0)
+        want_of_run(read, run);
+    }
   }
 }
 
 void Inquiry::want_clues() {
-  std::map<std::uint64_t, std::vector<judge::LikeFailure>> alike;
-  each_job_asked_about([&](fleet::Run& run, const fleet::Job& job) {
-    if (!fleet::did_not_succeed(job)) return;
+  each_job_asked_about([&](fleet::Run& run, fleet::Job& job) {
     if (auto earlier = earlier_clues_.extract(job.id)) run.clues[job.id] = std::move(earlier.mapped());
-    if (!run.clues.contains(job.id)) want({Endpoint::annotations, run.id, job.id}, annotations_query(repo_.name, job));
+    job.awaits_diagnosis = fleet::did_not_succeed(job) && !run.clues.contains(job.id);
   });
+  want_failures(Endpoint::annotations, PTRDIFF_MAX);
   if (!wants_.empty()) return;
+  std::map<std::uint64_t, std::vector<judge::LikeFailure>> alike;
   each_job_asked_about([&](fleet::Run& run, const fleet::Job& job) {
     judge::Clues* clues = find_in(run.clues, job.id);
     if (!clues) return;
@@ -129,19 +132,14 @@ void Inquiry::want_clues() {
     alike[clues->likeness].push_back({run.repo, clues});
   });
   for (const auto& [_, group] : alike) judge::sample_logs(group, {.that_agree = most_logs / 2, .at_most = most_logs});
-  auto room = most_logs - std::ranges::count(made_, Endpoint::log_end, &Read::endpoint);
-  each_job_asked_about([&](const fleet::Run& run, const fleet::Job& job) {
-    const judge::Clues* clues = find_in(run.clues, job.id);
-    if (clues && clues->log.state == LogState::chosen && room-- > 0)
-      want({Endpoint::log_end, run.id, job.id}, log_end_query(repo_.name, job));
-  });
+  want_failures(Endpoint::log_end, most_logs - std::ranges::count(made_, Endpoint::log_end, &Read::endpoint));
 }
 
 void Inquiry::look_around(const fleet::Fleet& fleet) {
   const bool is_owner = asker_ == Asker::owner_of_token;
   each_job_asked_about([&](const fleet::Run& run, const fleet::Job& job) {
     if (neighbourhood_) return;
-    if (has_unknown_labels(fleet, repo_, job) || (is_owner && may_be_cleared_by_peers(run, job, fleet.policy)))
+    if (has_unknown_labels(fleet, repo_, job) || (is_owner && may_be_cleared_by_peers(fleet, run, job)))
       neighbourhood_.emplace(repo_, run, job, fleet.policy.detect.failure_window, is_owner);
   });
   if (!neighbourhood_) return;
@@ -161,7 +159,7 @@ void Inquiry::reconsider(const fleet::Fleet& fleet) {
 }
 
 // The fleet follows one that is unfinished, which a wait's cause rests on.
-void Inquiry::take_run(fleet::Fleet& fleet, const fleet::RunReport& report, Time at) {
+void Inquiry::take_run(fleet::Observer& observer, const fleet::RunReport& report, Time at) {
   if (focus_.job == 0 && focus_.attempt > report.attempt) {
     failure_ = absence_of(fmt::format("the run has no attempt {}", focus_.attempt));
     return;
@@ -169,15 +167,17 @@ void Inquiry::take_run(fleet::Fleet& fleet, const fleet::RunReport& report, Time
   fleet::Run& run = dossier_.runs[report.id];
   static_cast<fleet::RunReport&>(run) = report;
   run.repo = repo_.id;
-  fleet::Repo* repo = find_in(fleet.repos, repo_.id);
-  if (repo && (!report.completed() || fleet.runs.contains(report.id))) fleet::observe_run(fleet, *repo, report, at);
+  const fleet::Fleet& fleet = observer.fleet();
+  const fleet::Repo* repo = find_in(fleet.repos, repo_.id);
+  if (repo && (!report.completed() || fleet.runs.contains(report.id))) observer.take_run(*repo, report, at);
 }
 
-void Inquiry::take_jobs(fleet::Fleet& fleet, fleet::Run& run, std::vector<fleet::JobReport> reports, Time at) {
+void Inquiry::take_jobs(fleet::Observer& observer, fleet::Run& run, std::vector<fleet::JobReport> reports, Time at) {
   if (job_ && std::ranges::count(reports, job_->id, &fleet::JobReport::id) == 0) reports.push_back(*job_);
-  fleet::Run* followed = find_in(fleet.runs, run.id);
+  const fleet::Fleet& fleet = observer.fleet();
+  const fleet::Run* followed = find_in(fleet.runs, run.id);
   for (const fleet::JobReport& report : reports) {
-    if (followed && report.attempt >= followed->attempt) fleet::observe_job(fleet, *followed, report, at);
+    if (followed && report.attempt >= followed->attempt) observer.take_job(*followed, report, at);
     const fleet::Job* known = followed ? find_in(followed->jobs, report.id) : nullptr;
     fleet::Job& job = run.jobs[report.id] = job_from(report, repo_.id);
     job.run = run.id;
@@ -185,22 +185,21 @@ void Inquiry::take_jobs(fleet::Fleet& fleet, fleet::Run& run, std::vector<fleet:
     if (known) job.runner_version = known->runner_version;
   }
   run.health.succeed(at);
-  if (asker_ == Asker::owner_of_token && fleet::has_unfinished_job(fleet, at)) fleet::expect_own_runners(fleet, repo_);
+  if (asker_ == Asker::owner_of_token && fleet::has_unfinished_job(fleet, at)) observer.expect_own_runners(repo_);
 }
 
-void Inquiry::take_annotations(const fleet::Fleet& fleet, const Read& read, const Listing* listing) {
+void Inquiry::take_failure(const fleet::Fleet& fleet, const Read& read, const Listing* listing) {
   fleet::Run& run = dossier_.runs.at(read.id);
-  fleet::Job& job = run.jobs.at(read.item);
-  const auto* annotations = listing ? &listing->as<judge::Annotation>() : nullptr;
-  judge::Clues& clues = run.clues[job.id] = fleet::clues_in(annotations, job, fleet.policy);
-  if (asker_ == Asker::visitor) clues.annotations.quote = {};
-  if (const auto warning = annotations ? fleet::version_warning_in(*annotations) : std::nullopt) {
-    job.runner_version = warning->running;
+  judge::Clues& clues = take_clues(run, read, listing, fleet.policy);
+  if (asker_ == Asker::visitor) clues.annotations.quote = clues.log.quote = {};
+  if (const auto warning = version_warning_in(read, listing)) {
+    run.jobs.at(read.item).runner_version = warning->running;
     dossier_.latest_version = std::max(dossier_.latest_version, std::optional(warning->latest));
   }
 }
 
-void Inquiry::succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) {
+void Inquiry::succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) {
+  const fleet::Fleet& fleet = observer.fleet();
   made_.insert(read);
   if (is_read_of_a_hold(read)) return take_hold(dossier_, read, &listing);
   if (!read.name.empty()) return neighbourhood_->take(dossier_, read, &listing, fleet.policy);
@@ -216,17 +215,12 @@ void Inquiry::succeeded(fleet::Fleet& fleet, const Read& read, const Listing& li
                     "See whether they await approval, or a conflict holds them back."};
       for (const fleet::RunReport& run : listing.as<fleet::RunReport>()) {
         adopt_known_run(fleet, run.id, at);
-        take_run(fleet, run, at);
+        take_run(observer, run, at);
       }
       break;
-    case Endpoint::run: take_run(fleet, listing.as<fleet::RunReport>().front(), at); break;
-    case Endpoint::jobs: take_jobs(fleet, dossier_.runs.at(read.id), listing.as<fleet::JobReport>(), at); break;
-    case Endpoint::annotations: take_annotations(fleet, read, &listing); break;
-    default:
-      fleet::Run& run = dossier_.runs.at(read.id);
-      judge::Reading& log = run.clues.at(read.item).log =
-          reading_of_log(listing, run.jobs.at(read.item), fleet.policy.causes);
-      if (asker_ == Asker::visitor) log.quote = {};
+    case Endpoint::run: take_run(observer, listing.as<fleet::RunReport>().front(), at); break;
+    case Endpoint::jobs: take_jobs(observer, dossier_.runs.at(read.id), listing.as<fleet::JobReport>(), at); break;
+    default: take_failure(fleet, read, &listing);
   }
 }
 
@@ -234,20 +228,17 @@ void Inquiry::failed(const fleet::Fleet& fleet, const Read& read, const fleet::F
   made_.insert(read);
   if (is_read_of_a_hold(read)) return take_hold(dossier_, read, nullptr);
   if (!read.name.empty()) return neighbourhood_->take(dossier_, read, nullptr, fleet.policy);
-  if (read.endpoint == Endpoint::log_end) {
-    dossier_.runs.at(read.id).clues.at(read.item).log = {.state = LogState::missing};
-  } else if (read.endpoint != Endpoint::annotations) {
+  if (read.endpoint == Endpoint::annotations) failure_of_annotations_ = failure;
+  if (read.endpoint != Endpoint::annotations && read.endpoint != Endpoint::log_end) {
     failure_ = failure;
-  } else {
-    failure_of_annotations_ = failure;
-    take_annotations(fleet, read, nullptr);
-    // The other jobs' would be refused too.
-    if (failure.trouble != fleet::Trouble::forbidden) return;
-    each_job_asked_about([&](const fleet::Run& run, const fleet::Job& job) {
-      if (fleet::did_not_succeed(job) && !run.clues.contains(job.id))
-        take_annotations(fleet, {Endpoint::annotations, run.id, job.id}, nullptr);
-    });
+    return;
   }
+  take_failure(fleet, read, nullptr);
+  if (read.endpoint != Endpoint::annotations || failure.trouble != fleet::Trouble::forbidden) return;
+  // The other jobs' would be refused too.
+  each_job_asked_about([&](const fleet::Run& run, const fleet::Job& job) {
+    if (job.awaits_diagnosis) take_failure(fleet, {Endpoint::annotations, run.id, job.id}, nullptr);
+  });
 }
 
 }  // namespace runnerwatch::github

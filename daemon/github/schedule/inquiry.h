@@ -5,6 +5,7 @@
 
 #include "github/schedule/neighbourhood.h"
 #include "github/api/run_link.h"
+#include "fleet/observe/observer.h"
 
 namespace runnerwatch::github {
 
@@ -23,7 +24,7 @@ class Inquiry {
   // The reads that are to be made next. There are none once it is done.
   const Wants& wants() const { return wants_; }
   void reconsider(const fleet::Fleet& fleet);
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at);
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at);
   void failed(const fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure);
 
   const fleet::Dossier& dossier() const { return dossier_; }
@@ -37,13 +38,15 @@ class Inquiry {
 
  private:
   void adopt_known_run(const fleet::Fleet& fleet, fleet::Id id, Time now);
-  void take_run(fleet::Fleet& fleet, const fleet::RunReport& report, Time at);
-  void take_jobs(fleet::Fleet& fleet, fleet::Run& run, std::vector<fleet::JobReport> reports, Time at);
-  void take_annotations(const fleet::Fleet& fleet, const Read& read, const Listing* listing);
+  void take_run(fleet::Observer& observer, const fleet::RunReport& report, Time at);
+  void take_jobs(fleet::Observer& observer, fleet::Run& run, std::vector<fleet::JobReport> reports, Time at);
+  void take_failure(const fleet::Fleet& fleet, const Read& read, const Listing* listing);
   void want_jobs();
   void want_clues();
   void look_around(const fleet::Fleet& fleet);
   void want(const Read& read, Query query);
+  void want_of_run(const Read& read, const fleet::Run& run) { want(read, query_of_run(read, repo_.name, run)); }
+  void want_failures(Endpoint endpoint, std::ptrdiff_t most);
   template <typename Visit>
   void each_job_asked_about(Visit visit);
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "base/collections.h"
-#include "fleet/observe/observer.h"
 #include "github/schedule/job_turns.h"
 #include "github/schedule/watch.h"
+#include "github/schedule/run_reader.h"
 
 namespace runnerwatch::github {
 namespace {
@@ -53,9 +53,9 @@ class JobWatch final : public Watch {
   std::optional<Query> query(const Read& read) const override {
     const Run* run = find_in(fleet_.runs, read.id);
     if (!run) return std::nullopt;
-    const std::string actions = owner_path(fleet_.repos.at(run->repo).name) + "/actions";
-    if (read.endpoint == Endpoint::job) return Query{fmt::format("{}/jobs/{}", actions, read.item)};
-    Query query{fmt::format("{}/runs/{}{}", actions, read.id, read.endpoint == Endpoint::jobs ? "/jobs" : "")};
+    // The earlier attempts were seen as they happened.
+    Query query = query_of_run(read, fleet_.repos.at(run->repo).name, *run, false);
+    if (read.endpoint == Endpoint::job) return query;
     query.room_for_bulk -= std::min(
         query.room_for_bulk, fleet_.bulk_of_all_jobs - std::min(fleet::bulk_of_jobs(*run), fleet_.bulk_of_all_jobs));
     if (read.endpoint == Endpoint::jobs && fleet_.has_deep_queues) {
@@ -66,24 +66,23 @@ class JobWatch final : public Watch {
     return query;
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
-    Run& run = fleet.runs.at(read.id);
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
+    const Run& run = fleet_.runs.at(read.id);
     if (read.endpoint == Endpoint::jobs) {
-      fleet::observe_jobs(fleet, run, listing.as<fleet::JobReport>(), at);
+      observer.take_jobs(run, listing.as<fleet::JobReport>(), at);
     } else if (read.endpoint == Endpoint::job) {
-      fleet::observe_job(fleet, run, listing.as<fleet::JobReport>().front(), at);
+      observer.take_job(run, listing.as<fleet::JobReport>().front(), at);
     } else {
-      fleet::observe_run(fleet, fleet.repos.at(run.repo), listing.as<fleet::RunReport>().front(), at);
+      observer.take_run(fleet_.repos.at(run.repo), listing.as<fleet::RunReport>().front(), at);
     }
   }
 
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
-    Run& run = fleet.runs.at(read.id);
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
+    const Run& run = fleet_.runs.at(read.id);
     if (read.endpoint == Endpoint::jobs) {
-      fleet::observe_jobs_failed(fleet, run, failure, at);
+      observer.take_failure_of_jobs(run, failure, at);
     } else if (read.endpoint == Endpoint::job && failure.trouble == fleet::Trouble::not_found && run.health.up()) {
-      run.jobs.erase(read.item);
-      run.clues.erase(read.item);
+      observer.take_deletion_of_job(run, read.item);
     }
     return ReadResult::failed;
   }

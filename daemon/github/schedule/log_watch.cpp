@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "fleet/observe/observer.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
@@ -47,21 +46,22 @@ class LogWatch final : public Watch {
   }
 
   std::optional<Query> query(const Read& read) const override {
-    const Job* job = job_named_by(fleet_, read);
+    const fleet::Run* run = find_in(fleet_.runs, read.id);
+    const Job* job = run ? find_in(run->jobs, read.item) : nullptr;
     if (!job) return std::nullopt;
     return Query{fmt::format("{}/actions/jobs/{}/logs", owner_path(fleet_.repo_of(*job).name), job->id)};
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
-    Job& job = *job_named_by(fleet, read);
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
+    const Job& job = fleet_.runs.at(read.id).jobs.at(read.item);
     const auto& versions = listing.as<fleet::Version>();
-    if (!versions.empty()) fleet::observe_runner_version(fleet, job, versions.front());
+    if (!versions.empty()) observer.take_runner_version(job, versions.front());
     note(job, at);
   }
 
   // A log is never asked for twice: the runner's next job will do as well.
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& /*failure*/, Time at) override {
-    note(*job_named_by(fleet, read), at);
+  ReadResult failed(fleet::Observer& /*observer*/, const Read& read, const fleet::Failure& /*failure*/, Time at) override {
+    note(fleet_.runs.at(read.id).jobs.at(read.item), at);
     return ReadResult::failed;
   }
 

@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "fleet/blame/verdict.h"
-#include "github/schedule/run_reader.h"
 
 namespace runnerwatch::github {
 namespace {
@@ -19,17 +18,7 @@ constexpr std::size_t most_runs_before_a_wait = 12;
 constexpr std::size_t most_early_failures = 12;
 constexpr const char* neighbour = "neighbour";
 
-bool one_page_is_enough(const Items& /*page*/) { return true; }
-
 }  // namespace
-
-fleet::Job job_from(const fleet::JobReport& report, fleet::Id repo) {
-  fleet::Job job{report};
-  job.queued_at = job.created;
-  job.seen_at = job.completed.value_or(job.created);
-  job.kind = fleet::kind_of(repo, job);
-  return job;
-}
 
 Neighbourhood::Neighbourhood(const fleet::Repo& repo, const fleet::Run& run, const fleet::Job& job, Duration window,
                              bool with_other_repos)
@@ -90,8 +79,9 @@ void Neighbourhood::want_early_failures(const fleet::Dossier& dossier, Wants& wa
   const std::size_t most = wants.size() + most_early_failures;
   for (const auto& [run_id, run] : dossier.neighbours) {
     for (const auto& [id, job] : run.jobs) {
+      const Read read{Endpoint::annotations, run_id, id, neighbour};
       if (wants.size() < most && job.labels == job_.labels && judge::comes_before_own_steps(job.failed_step.name))
-        wants[{Endpoint::annotations, run_id, id, neighbour}] = annotations_query(repos_.at(run.repo), job);
+        wants[read] = query_of_run(read, repos_.at(run.repo), run);
     }
   }
 }
@@ -101,19 +91,18 @@ void Neighbourhood::want(const fleet::Dossier& dossier, Wants& wants) const {
   if (waits && dossier.precedent_for(job_)) return;
   if (with_other_repos_)
     wants[{.endpoint = Endpoint::repos, .name = neighbour}] = {owner_path(owner_) + "/repos?sort=pushed",
-                                                               one_page_is_enough};
+                                                               first_page_only};
   const std::string filter = waits ? "" : "?created=%3C%3D" + iso_time(job_.ended() + window_);
   for (const auto& [id, name] : repos_) {
     wants[{.endpoint = Endpoint::runs, .id = id, .name = neighbour}] = {
         .path = fmt::format("{}/actions/runs{}", owner_path(name), filter),
-        .enough = one_page_is_enough,
+        .enough = first_page_only,
         .page_size = id == own_repo_ ? 0 : runs_of_another_repo};
   }
   if (lists_left_ > 0) return;
   for (const Listed* each : waits ? runs_before_wait() : runs_around_failure()) {
-    wants[{.endpoint = Endpoint::jobs, .id = each->run.id, .name = neighbour}] = {
-        fmt::format("{}/actions/runs/{}/jobs?filter=all", owner_path(repos_.at(each->repo)), each->run.id),
-        one_page_is_enough};
+    const Read read{.endpoint = Endpoint::jobs, .id = each->run.id, .name = neighbour};
+    (wants[read] = query_of_run(read, repos_.at(each->repo), {each->run})).enough = first_page_only;
   }
   want_early_failures(dossier, wants);
 }
@@ -141,7 +130,7 @@ void Neighbourhood::take(fleet::Dossier& dossier, const Read& read, const Listin
   } else {
     fleet::Run& run = dossier.neighbours.at(read.id);
     fleet::Job& job = run.jobs.at(read.item);
-    run.clues[job.id] = fleet::clues_in(&listing->as<judge::Annotation>(), job, policy);
+    take_clues(run, read, listing, policy);
     job.cause = judge::judge(fleet::evidence_of(run, job), policy.causes).cause;
   }
 }

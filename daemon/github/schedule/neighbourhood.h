@@ -6,15 +6,9 @@
 
 #include "fleet/blame/gathered_runs.h"
 #include "fleet/facts/fleet.h"
-#include "github/api/read.h"
+#include "github/schedule/run_reader.h"
 
 namespace runnerwatch::github {
-
-// A read, and where it goes.
-using Wants = std::map<Read, Query>;
-
-// As it is outside the fleet: on GitHub's clock, and linked to no runner.
-fleet::Job job_from(const fleet::JobReport& report, fleet::Id repo);
 
 // Reads the runs around a job, to see whether its runner or pool was failing, or whether its labels have been served.
 class Neighbourhood {

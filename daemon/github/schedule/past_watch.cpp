@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include "fleet/history/backfill.h"
-#include "fleet/blame/verdict.h"
-#include "fleet/observe/observer.h"
 #include "github/schedule/run_reader.h"
 #include "github/schedule/watch.h"
 
@@ -14,7 +11,7 @@ class PastWatch final : public Watch {
  public:
   explicit PastWatch(const fleet::Fleet& fleet) : Watch(fleet, {}) {}
 
-  bool reads(const Read& read) const override { return read.is_of_the_past; }
+  bool reads(const Read& read) const override { return read.caller == Read::for_the_past; }
 
   void plan(Agenda& agenda, Time now) override {
     std::erase_if(pages_, [&](const auto& entry) { return !fleet_.repos.contains(entry.first); });
@@ -38,36 +35,39 @@ class PastWatch final : public Watch {
     return query;
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time /*at*/) override {
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time /*at*/) override {
     auto& [id, page] = page_of(read);
-    fleet::Repo& repo = fleet.repos.at(id);
+    const fleet::Repo& repo = fleet_.repos.at(id);
     if (read.endpoint == Endpoint::runs) {
-      take_runs(fleet, repo, page, listing);
+      take_runs(observer, repo, page, listing);
     } else if (fleet::Run& run = page.runs.at(read.id); read.endpoint == Endpoint::jobs) {
-      take_jobs(fleet, repo, page, run, listing);
+      observer.place_past_jobs(run, listing.as<fleet::JobReport>());
+      int room = annotations_are_refused_ ? 0 : annotations_of_a_run;
+      for (auto& [_, job] : run.jobs) job.awaits_diagnosis = job.conclusion == "failure" && room-- > 0;
+      for (const Read& next : reads_of_failures(run)) want(page, next, run);
     } else {
-      run.clues[read.item] = fleet::clues_in(&listing.as<judge::Annotation>(), run.jobs.at(read.item), fleet.policy);
+      take_clues(run, read, &listing, fleet_.policy);
     }
-    finish(fleet, repo, read);
+    finish(observer, repo, read);
   }
 
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
     auto& [id, page] = page_of(read);
     Time& failing_since = page.wants.at(read).failing_since;
     failing_since = std::min(failing_since, at);
-    const Duration patience = intervals_of_patience * fleet.policy.interval;
+    const Duration patience = intervals_of_patience * fleet_.policy.interval;
     if (!failure.is_refusal() && (at - failing_since < patience || failure.trouble == fleet::Trouble::rate_limited))
       return ReadResult::failed;
     if (read.endpoint == Endpoint::runs ||
         (read.endpoint == Endpoint::jobs && failure.trouble == fleet::Trouble::forbidden)) {
-      put_off_until_[id] = at + cadence::after_many_refusals(fleet.policy);
+      put_off_until_[id] = at + cadence::after_many_refusals(fleet_.policy);
       pages_.erase(fleet::Id{id});
       return ReadResult::skipped;
     }
     annotations_are_refused_ |= failure.trouble == fleet::Trouble::forbidden;
     // One that isn't found has been deleted.
     if (read.endpoint == Endpoint::jobs && !failure.is_refusal()) ++page.unread_runs;
-    finish(fleet, fleet.repos.at(id), read);
+    finish(observer, fleet_.repos.at(id), read);
     return ReadResult::skipped;
   }
 
@@ -110,65 +110,54 @@ class PastWatch final : public Watch {
         std::ranges::count_if(pages_, [&](const auto& entry) { return is_in_reach(fleet_.repos.at(entry.first)); }));
     for (const fleet::Repo* repo : waiting) {
       if (under_way++ >= repos_at_once) return;
-      want(pages_[repo->id], {Endpoint::runs, repo->id},
-           {fmt::format("{}/actions/runs?created={}..{}", owner_path(repo->name), iso_time(repo->unfilled.from),
-                        iso_time(repo->unfilled.to)),
-            // Time divides the pages, and can't divide a second.
-            [to = repo->unfilled.to](const Items& page) {
-              return std::get<std::vector<fleet::RunReport>>(page).back().created <= to - 1s;
-            }});
+      pages_[repo->id].wants[{.endpoint = Endpoint::runs, .id = repo->id, .caller = Read::for_the_past}].query = {
+          fmt::format("{}/actions/runs?created={}..{}", owner_path(repo->name), iso_time(repo->unfilled.from),
+                      iso_time(repo->unfilled.to)),
+          // Time divides the pages, and can't divide a second.
+          [to = repo->unfilled.to](const Items& page) {
+            return std::get<std::vector<fleet::RunReport>>(page).back().created <= to - 1s;
+          }};
     }
   }
 
-  static void want(RunPage& page, Read read, Query query) {
-    read.is_of_the_past = true;
-    page.wants.emplace(std::move(read), Want{std::move(query)});
+  void want(RunPage& page, Read read, const fleet::Run& run) const {
+    read.caller = Read::for_the_past;
+    page.wants[read].query = query_of_run(read, fleet_.repos.at(run.repo).name, run);
   }
 
   std::pair<const fleet::Id, RunPage>& page_of(const Read& read) {
     return *std::ranges::find_if(pages_, [&](const auto& entry) { return entry.second.wants.contains(read); });
   }
 
-  static void take_runs(fleet::Fleet& fleet, const fleet::Repo& repo, RunPage& page, const Listing& listing) {
+  void take_runs(fleet::Observer& observer, const fleet::Repo& repo, RunPage& page, const Listing& listing) const {
     const auto& runs = listing.as<fleet::RunReport>();
-    Time& oldest = fleet.repos.at(repo.id).unfilled.oldest_run;
-    if (!runs.empty()) oldest = std::min(oldest, runs.back().created);
+    fleet::Unfilled unfilled = repo.unfilled;
+    if (!runs.empty()) unfilled.oldest_run = std::min(unfilled.oldest_run, runs.back().created);
+    observer.take_unfilled(repo, unfilled);
     // More of the last one's second may follow, so that second is left to the next page.
     if (!listing.whole) page.leaves_unfilled_to = std::min(runs.back().created, repo.unfilled.to - 1s);
     for (fleet::RunReport report : runs) {
-      if (report.created <= page.leaves_unfilled_to || !report.completed() || fleet.runs.contains(report.id)) continue;
-      report.created -= fleet.github_clock_lead;
-      report.updated -= fleet.github_clock_lead;
-      fleet::record_run(fleet, repo, report);
+      if (report.created <= page.leaves_unfilled_to || !report.completed() || fleet_.runs.contains(report.id)) continue;
+      report.created -= fleet_.github_clock_lead;
+      report.updated -= fleet_.github_clock_lead;
+      observer.record_run(repo, report);
       if (report.conclusion == "skipped" || report.conclusion == "action_required" ||
           report.conclusion == "startup_failure")
         continue;
-      want(page, {Endpoint::jobs, report.id},
-           {fmt::format("{}/actions/runs/{}/jobs{}", owner_path(repo.name), report.id,
-                        report.attempt > 1 ? "?filter=all" : "")});
-      page.runs.try_emplace(report.id, fleet::Run{report}).first->second.repo = repo.id;
+      fleet::Run& run = page.runs[report.id] = {report, repo.id};
+      want(page, {Endpoint::jobs, report.id}, run);
     }
   }
 
-  void take_jobs(fleet::Fleet& fleet, const fleet::Repo& repo, RunPage& page, fleet::Run& run,
-                 const Listing& listing) const {
-    fleet::take_past_jobs(fleet, run, listing.as<fleet::JobReport>());
-    int room = annotations_are_refused_ ? 0 : annotations_of_a_run;
-    for (const auto& [id, job] : run.jobs) {
-      if (job.conclusion == "failure" && room-- > 0)
-        want(page, {Endpoint::annotations, run.id, id}, annotations_query(repo.name, job));
-    }
-  }
-
-  void finish(fleet::Fleet& fleet, fleet::Repo& repo, const Read& read) {
+  void finish(fleet::Observer& observer, const fleet::Repo& repo, const Read& read) {
     RunPage& page = pages_.at(repo.id);
     page.wants.erase(read);
     const auto is_of_that_run = [&](const auto& other) { return other.first.id == read.id; };
     if (read.endpoint != Endpoint::runs && std::ranges::none_of(page.wants, is_of_that_run))
-      fleet::record_past_jobs(fleet, page.runs.extract(read.id).mapped());
+      observer.record_past_jobs(page.runs.extract(read.id).mapped());
     if (!page.wants.empty()) return;
-    repo.unfilled.to = page.leaves_unfilled_to;
-    repo.unfilled.unread_runs += page.unread_runs;
+    const fleet::Unfilled& was = repo.unfilled;
+    observer.take_unfilled(repo, {was.from, page.leaves_unfilled_to, was.unread_runs + page.unread_runs, was.oldest_run});
     pages_.erase(repo.id);
   }
 

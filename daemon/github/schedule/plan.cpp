@@ -13,8 +13,8 @@ Watches gathered(Each... each) {
   return watches;
 }
 
-Watches for_incidents(const fleet::Fleet& fleet) {
-  return gathered(runner_watch(fleet), group_watch(fleet), annotation_watch(fleet), version_watch(fleet),
+Watches for_incidents(const fleet::Fleet& fleet, bool reads_logs) {
+  return gathered(runner_watch(fleet), group_watch(fleet), failure_watch(fleet, reads_logs), version_watch(fleet),
                   repo_watch(fleet), run_watch(fleet), job_watch(fleet), log_watch(fleet));
 }
 
@@ -22,19 +22,18 @@ Watches for_incidents(const fleet::Fleet& fleet) {
 
 Plan keep_watching() {
   return {[](const fleet::Fleet& fleet) {
-    Watches watches = for_incidents(fleet);
+    Watches watches = for_incidents(fleet, true);
     watches.push_back(identity_watch(fleet));
-    watches.push_back(log_end_watch(fleet));
     watches.push_back(past_watch(fleet));
     return watches;
   }};
 }
 
-Plan everything_once() { return {for_incidents, true}; }
+Plan everything_once() { return {[](const fleet::Fleet& fleet) { return for_incidents(fleet, false); }, true}; }
 
 Plan the_past_once() {
   return {[](const fleet::Fleet& fleet) {
-            return gathered(runner_watch(fleet), group_watch(fleet), annotation_watch(fleet), repo_watch(fleet),
+            return gathered(runner_watch(fleet), group_watch(fleet), failure_watch(fleet, false), repo_watch(fleet),
                             run_watch(fleet), job_watch(fleet), past_watch(fleet));
           },
           true};

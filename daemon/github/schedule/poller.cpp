@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "fleet/observe/observer.h"
 
 namespace runnerwatch::github {
 namespace {
@@ -21,35 +20,38 @@ std::string credential_name(const Options& options, const fleet::Fleet& fleet, c
 
 }  // namespace
 
-Poller::Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, Kept stored)
-    : shared_{fleet, plan, plan.watches(fleet), std::move(stored)} {
+Poller::Poller(const Options& options, const Plan& plan, fleet::Observer& observer, Kept stored)
+    : shared_{observer, observer.fleet(), plan, plan.watches(observer.fleet()), std::move(stored)} {
+  const fleet::Fleet& fleet = observer.fleet();
   reconfigure(options);
   if (plan.focus)
     inquiries().ask(fleet.repos.begin()->second, *plan.focus, Inquiry::Asker::owner_of_token, fleet.started);
 }
 
 void Poller::reconfigure(const Options& options) {
-  fleet::Fleet& fleet = shared_.fleet;
+  const fleet::Fleet& fleet = shared_.fleet;
+  std::map<std::string, fleet::Credential> in_use;
   auto before = std::exchange(channels_, {});
   const bool watches_the_same = std::exchange(watched_, fleet.policy.watched()) == fleet.policy.watched();
   by_scope_.clear();
-  for (const auto& [scope, _] : fleet.scopes) {
+  for (const auto& [scope, facts] : fleet.scopes) {
     const std::string name = credential_name(options, fleet, scope);
     std::shared_ptr<Channel>& channel = channels_[name];
     if (!channel) {
       channel = before.contains(name) ? before[name] : std::make_shared<Channel>(name, shared_, options);
       channel->connect(options, options.credential_of(scope), fleet::owner_of(scope));
-      fleet.credentials[name].scope = scope;
+      if (const fleet::Credential* known = find_in(fleet.credentials, name)) in_use[name] = *known;
+      in_use[name].scope = scope;
     }
     by_scope_[scope] = channel.get();
-    fleet.scopes.at(scope).credential = name;
+    shared_.observer.use_credential(facts, name);
     // The organisation of a watched repository goes by that repository's credential.
     by_scope_.try_emplace(fleet::owner_of(scope), channel.get());
   }
   for (auto& [name, channel] : before) {
     if (!watches_the_same || !channels_.contains(name)) channel->abandon_reads();
   }
-  std::erase_if(fleet.credentials, [&](const auto& entry) { return !channels_.contains(entry.first); });
+  shared_.observer.take_credentials(std::move(in_use));
   planned_at_ = long_ago;
 }
 
@@ -133,7 +135,7 @@ Time Poller::replan_at() const {
 }
 
 void Poller::replan(Time now) {
-  fleet::note_needs(shared_.fleet, now);
+  shared_.observer.note_needs(now);
   for (auto& [_, channel] : channels_) channel->begin_round(now);
   for (const auto& watch : shared_.watches) watch->plan(*this, now);
   inquiries().plan(*this, now);

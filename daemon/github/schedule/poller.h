@@ -13,7 +13,7 @@ namespace runnerwatch::github {
 // Keeps the fleet up to date from GitHub's REST API, within each credential's budget. It has no socket and no clock.
 class Poller final : Agenda {
  public:
-  Poller(const Options& options, const Plan& plan, fleet::Fleet& fleet, Kept stored);
+  Poller(const Options& options, const Plan& plan, fleet::Observer& observer, Kept stored);
 
   // After the fleet's policy has changed.
   void reconfigure(const Options& options);

@@ -1,6 +1,5 @@
 #include <map>
 
-#include "fleet/observe/observer.h"
 #include "github/schedule/watch.h"
 #include "http/url.h"
 
@@ -42,7 +41,7 @@ class RepoWatch final : public Watch {
     return Query{(read.item == of_user ? "/users/" : "/orgs/") + http::encode_path(read.name) + "/repos"};
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
     std::vector<RepoReport> repos = listing.as<RepoReport>();
     if (read.item == of_token) {
       std::erase_if(repos, [&](const RepoReport& repo) { return fleet::owner_of(repo.name) != read.name; });
@@ -51,13 +50,13 @@ class RepoWatch final : public Watch {
       return;
     }
     if (read.item == of_user) std::ranges::copy(of_token_[read.name].repos, std::back_inserter(repos));
-    fleet::observe_repos(fleet, read.name, repos, at);
+    observer.take_repos(read.name, repos, at);
   }
 
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
     if (read.item == of_token) of_token_[read.name].health.fail(failure, at);
     if (read.item == of_token && failure.is_refusal()) return ReadResult::skipped;
-    fleet.scopes.at(read.name).repositories.fail(failure, at);
+    observer.take_failure(fleet_.scopes.at(read.name).repositories, failure, at);
     return ReadResult::failed;
   }
 

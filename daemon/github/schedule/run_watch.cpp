@@ -2,7 +2,6 @@
 #include <map>
 #include <utility>
 
-#include "fleet/observe/observer.h"
 #include "github/schedule/job_turns.h"
 #include "github/schedule/watch.h"
 
@@ -59,42 +58,41 @@ class RunWatch final : public Watch {
                  }};
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
-    Repo& repo = fleet.repos.at(read.id);
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
+    const Repo& repo = fleet_.repos.at(read.id);
     const auto& runs = listing.as<RunReport>();
     if (!read.name.empty()) {
       Search& search = searches_[repo.id][read.name];
-      for (const RunReport& run : runs) fleet::observe_run(fleet, repo, run, at, search.read_at);
-      repo.search_health.succeed(at);
-      search = {at, at + discovery_period(fleet.policy)};
+      for (const RunReport& run : runs) observer.take_run(repo, run, at, search.read_at);
+      observer.take_success(repo.search_health, at);
+      search = {at, at + discovery_period(fleet_.policy)};
       return;
     }
-    fleet::observe_runs(fleet, repo, runs, at);
-    if (listing.whole || runs.back().created < at + fleet.github_clock_lead - rerun_window) {
+    observer.take_runs(repo, runs, at);
+    if (listing.whole || runs.back().created < at + fleet_.github_clock_lead - rerun_window) {
       searches_.erase(repo.id);
-      repo.search_health = {};
-      repo.search_before.reset();
+      observer.search_before(repo, std::nullopt);
       return;
     }
     const bool moves = !repo.search_before || *repo.search_before < runs.back().created;
-    if (moves) repo.search_before = boundary_in(runs);
+    if (moves) observer.search_before(repo, boundary_in(runs));
     for (const char* status : unfinished_statuses) {
       Search& search = searches_[repo.id][status];
       if (moves || search.due == never) search.due = std::min(search.due, at);
     }
   }
 
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
-    Repo& repo = fleet.repos.at(read.id);
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
+    const Repo& repo = fleet_.repos.at(read.id);
     if (!read.name.empty()) {
-      repo.search_health.fail(failure, at);
+      observer.take_failure(repo.search_health, failure, at);
       return skip_if_refused(failure);
     }
-    fleet::observe_runs_failed(fleet, repo, failure, at);
+    observer.take_failure_of_runs(repo, failure, at);
     // Where refusals blind the whole scope, one repository keeps trying, so that a granted permission is soon noticed.
     const auto scope_name = [](const auto& entry) -> const std::string& { return entry.second.scope; };
-    const bool is_scout = fleet.scopes.at(repo.scope).run_lists.failure &&
-                          std::ranges::find(fleet.repos, repo.scope, scope_name)->first == repo.id;
+    const bool is_scout = fleet_.scopes.at(repo.scope).run_lists.failure &&
+                          std::ranges::find(fleet_.repos, repo.scope, scope_name)->first == repo.id;
     return is_scout ? ReadResult::failed : skip_if_refused(failure);
   }
 

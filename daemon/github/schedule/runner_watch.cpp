@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "fleet/observe/observer.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
@@ -46,29 +45,29 @@ class RunnerWatch final : public Watch {
     return Query{read.endpoint == Endpoint::runners ? path : fmt::format("{}/{}", path, read.item)};
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
-    RunnerList& list = fleet.lists.at(read.name);
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
+    const RunnerList& list = fleet_.lists.at(read.name);
     const auto& runners = listing.as<fleet::RunnerReport>();
     if (read.endpoint == Endpoint::runners) {
-      fleet::observe_runners(fleet, list, runners, at);
+      observer.take_runners(list, runners, at);
       return;
     }
     // If it answers to another name now, the old name is gone.
-    if (!list.runners.contains(runners.front().name)) fleet::observe_runner_deleted(list, read.item, at);
-    fleet::observe_runner(fleet, list, runners.front(), at);
+    if (!list.runners.contains(runners.front().name)) observer.take_deletion_of_runner(list, read.item, at);
+    observer.take_runner(list, runners.front(), at);
   }
 
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
-    RunnerList& list = fleet.lists.at(read.name);
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
+    const RunnerList& list = fleet_.lists.at(read.name);
     if (read.endpoint == Endpoint::runners) {
-      fleet::observe_runners_failed(list, failure, at);
+      observer.take_failure_of_runners(list, failure, at);
       const bool matters =
-          fleet.scopes.contains(list.owner) || !list.runners.empty() || (list.health.last_success && !list.on_demand);
+          fleet_.scopes.contains(list.owner) || !list.runners.empty() || (list.health.last_success && !list.on_demand);
       return matters ? ReadResult::failed : skip_if_refused(failure);
     }
     // A 404 can also mean a lost permission, and then the list fails too.
     if (failure.trouble == fleet::Trouble::not_found && list.health.up())
-      fleet::observe_runner_deleted(list, read.item, at);
+      observer.take_deletion_of_runner(list, read.item, at);
     return ReadResult::failed;
   }
 

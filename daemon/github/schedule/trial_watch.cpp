@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "fleet/observe/observer.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
@@ -57,7 +56,7 @@ class TrialWatch final : public Watch {
   std::optional<Query> query(const Read& read) const override {
     const std::string owner = owner_path(read.name.empty() ? fleet_.repos.at(read.id).name : read.name);
     const auto first_page = [&](const std::string& path) {
-      return Query{owner + path, [](const Items&) { return true; }};
+      return Query{owner + path, first_page_only};
     };
     switch (read.endpoint) {
       case Endpoint::runs: return first_page("/actions/runs");
@@ -68,49 +67,49 @@ class TrialWatch final : public Watch {
     }
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
-    health_of(fleet, read).succeed(at);
-    try_own_runners(fleet, read);
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
+    observer.take_success(health_of(read), at);
+    try_own_runners(observer, read);
     if (read.endpoint == Endpoint::runs) {
       const auto& runs = listing.as<fleet::RunReport>();
-      scope_for(fleet, read).run_lists.succeed(at);
-      count_runs(activities_[fleet.repos.at(read.id).scope], listing, at + fleet.github_clock_lead);
+      observer.take_success(scope_for(read).run_lists, at);
+      count_runs(activities_[fleet_.repos.at(read.id).scope], listing, at + fleet_.github_clock_lead);
       if (!runs.empty()) try_next(read, Endpoint::jobs, runs.front().id);
     } else if (read.endpoint == Endpoint::jobs && !listing.as<fleet::JobReport>().empty()) {
       try_next(read, Endpoint::annotations, listing.as<fleet::JobReport>().front().check_run);
     }
   }
 
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
-    try_own_runners(fleet, read);
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
+    try_own_runners(observer, read);
     if (read.endpoint == Endpoint::runs) {
-      fleet::observe_runs_failed(fleet, fleet.repos.at(read.id), failure, at);
+      observer.take_failure_of_runs(fleet_.repos.at(read.id), failure, at);
     } else {
-      health_of(fleet, read).fail(failure, at);
+      observer.take_failure(health_of(read), failure, at);
     }
     return ReadResult::failed;
   }
 
  private:
-  static fleet::Scope& scope_for(fleet::Fleet& fleet, const Read& read) {
-    return fleet.scopes.at(fleet.repos.at(read.id).scope);
+  const fleet::Scope& scope_for(const Read& read) const {
+    return fleet_.scopes.at(fleet_.repos.at(read.id).scope);
   }
 
-  static fleet::Health& health_of(fleet::Fleet& fleet, const Read& read) {
+  const fleet::Health& health_of(const Read& read) const {
     switch (read.endpoint) {
-      case Endpoint::runs: return fleet.repos.at(read.id).health;
-      case Endpoint::jobs: return scope_for(fleet, read).job_lists;
-      case Endpoint::annotations: return scope_for(fleet, read).annotations;
-      case Endpoint::groups: return fleet.orgs.at(read.name).groups_health;
-      default: return fleet.orgs.at(read.name).hosted_health;
+      case Endpoint::runs: return fleet_.repos.at(read.id).health;
+      case Endpoint::jobs: return scope_for(read).job_lists;
+      case Endpoint::annotations: return scope_for(read).annotations;
+      case Endpoint::groups: return fleet_.orgs.at(read.name).groups_health;
+      default: return fleet_.orgs.at(read.name).hosted_health;
     }
   }
 
   // Of each scope's first repository.
-  static void try_own_runners(fleet::Fleet& fleet, const Read& read) {
+  void try_own_runners(fleet::Observer& observer, const Read& read) const {
     if (read.endpoint != Endpoint::runs) return;
     const auto scope_name = [](const auto& entry) -> const std::string& { return entry.second.scope; };
-    fleet::expect_own_runners(fleet, std::ranges::find(fleet.repos, fleet.repos.at(read.id).scope, scope_name)->second);
+    observer.expect_own_runners(std::ranges::find(fleet_.repos, fleet_.repos.at(read.id).scope, scope_name)->second);
   }
 
   void try_next(const Read& after, Endpoint endpoint, fleet::Id item) {

@@ -1,6 +1,5 @@
 #include <map>
 
-#include "fleet/observe/observer.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
@@ -44,23 +43,23 @@ class VersionWatch final : public Watch {
     return Query{runners + (read.endpoint == Endpoint::downloads ? "downloads" : "deprecations/" + read.name)};
   }
 
-  void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) override {
+  void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
     if (read.endpoint == Endpoint::deprecation) {
       const fleet::Version version = *fleet::parse_version(read.name);
-      fleet.versions.cutoffs[version] = listing.as<fleet::CutoffReport>().front();
+      observer.take_cutoff(version, listing.as<fleet::CutoffReport>().front());
       cutoffs_read_at_[version] = at;
       return;
     }
     if (read.endpoint == Endpoint::downloads) downloads_.succeed(at);
-    fleet::observe_latest_version(fleet.versions, std::ranges::max(listing.as<fleet::Version>()), at);
+    observer.take_latest_version(std::ranges::max(listing.as<fleet::Version>()), at);
   }
 
-  ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) override {
+  ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
     if (read.endpoint == Endpoint::downloads) downloads_.fail(failure, at);
     const bool release_stands_in = downloads_.refused() || !downloads_.last_success;
     // A cut-off's 404 is usual: it means that none is known.
     if (read.endpoint == (release_stands_in ? Endpoint::release : Endpoint::downloads)) {
-      fleet.versions.health.fail(failure, at);
+      observer.take_failure(fleet_.versions.health, failure, at);
     }
     return skip_if_refused(failure);
   }

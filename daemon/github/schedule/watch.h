@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "base/collections.h"
-#include "fleet/facts/fleet.h"
 #include "github/schedule/cadence.h"
 #include "github/schedule/plan.h"
 #include "github/schedule/planner.h"
 #include "github/api/read.h"
+#include "fleet/observe/observer.h"
 
 namespace runnerwatch::github {
 
@@ -28,15 +28,15 @@ class Watch {
   Watch(const fleet::Fleet& fleet, std::vector<Endpoint> endpoints) : fleet_(fleet), endpoints_(std::move(endpoints)) {}
   virtual ~Watch() = default;
 
-  virtual bool reads(const Read& read) const { return !read.is_of_the_past && holds(endpoints_, read.endpoint); }
+  virtual bool reads(const Read& read) const { return read.caller == Read::for_watching && holds(endpoints_, read.endpoint); }
 
   // Plans every read that is still of use.
   virtual void plan(Agenda& agenda, Time now) = 0;
   // Empty if what it was to read is gone.
   virtual std::optional<Query> query(const Read& read) const = 0;
-  // Only these two may change the fleet. `at` is when the read's first request was sent.
-  virtual void succeeded(fleet::Fleet& fleet, const Read& read, const Listing& listing, Time at) = 0;
-  virtual ReadResult failed(fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure, Time at) = 0;
+  // Only these two hand the observer anything. `at` is when the read's first request was sent.
+  virtual void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) = 0;
+  virtual ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) = 0;
 
  protected:
   const std::string& scope_of(const fleet::Run& run) const { return fleet_.repos.at(run.repo).scope; }
@@ -47,11 +47,10 @@ class Watch {
   std::vector<Endpoint> endpoints_;
 };
 
-std::unique_ptr<Watch> annotation_watch(const fleet::Fleet& fleet);
+std::unique_ptr<Watch> failure_watch(const fleet::Fleet& fleet, bool reads_logs);
 std::unique_ptr<Watch> group_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> identity_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> job_watch(const fleet::Fleet& fleet);
-std::unique_ptr<Watch> log_end_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> log_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> past_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> repo_watch(const fleet::Fleet& fleet);
@@ -61,13 +60,6 @@ using Condition = bool (*)(const fleet::Fleet& fleet, Time now);
 std::unique_ptr<Watch> runner_watch(const fleet::Fleet& fleet, Condition is_needed = nullptr);
 std::unique_ptr<Watch> trial_watch(const fleet::Fleet& fleet, Activities& activities);
 std::unique_ptr<Watch> version_watch(const fleet::Fleet& fleet);
-
-// The job that a read's `id` and `item` name, or null.
-template <typename Fleet>
-auto* job_named_by(Fleet& fleet, const Read& read) {
-  auto* run = find_in(fleet.runs, read.id);
-  return run ? find_in(run->jobs, read.item) : nullptr;
-}
 
 // While webhooks come, they keep the gauges fresh, and only the reads that repair what they miss are left.
 inline bool gets_webhooks(const fleet::Fleet& fleet, const std::string& scope, Time now) {
