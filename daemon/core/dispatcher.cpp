@@ -7,7 +7,7 @@
 namespace runnerwatch::core {
 namespace {
 
-using notify::Verdict;
+using notify::Outcome;
 
 std::string subject_of(const notify::Batch& batch) {
   if (batch.size() > 1) return count_of(batch.size(), "event");
@@ -15,18 +15,18 @@ std::string subject_of(const notify::Batch& batch) {
 }
 
 // A failure is logged when it begins or changes, not at each attempt.
-void log_attempt(const std::string& receiver, const notify::Batch& batch, const Verdict& verdict,
+void log_attempt(const std::string& receiver, const notify::Batch& batch, const Outcome& outcome,
                  const notify::Outbox::Tally& before) {
   const bool is_news = batch.front().delivery.event != alert::Event::refresh;
-  if (verdict.kind == Verdict::Kind::delivered) {
+  if (outcome.kind == Outcome::Kind::delivered) {
     if (is_news || !before.error.empty()) spdlog::info("told {} of {}", receiver, subject_of(batch));
-  } else if (verdict.reason == before.error) {
+  } else if (outcome.reason == before.error) {
     return;
-  } else if (verdict.kind == Verdict::Kind::retry) {
-    spdlog::warn("can't tell {} of {}, and will keep trying: {}", receiver, subject_of(batch), verdict.reason);
+  } else if (outcome.kind == Outcome::Kind::retry) {
+    spdlog::warn("can't tell {} of {}, and will keep trying: {}", receiver, subject_of(batch), outcome.reason);
   } else {
     spdlog::error("gave up telling {} of {}: {}. After a reload it is told what it has missed", receiver,
-                  subject_of(batch), verdict.reason);
+                  subject_of(batch), outcome.reason);
   }
 }
 
@@ -42,13 +42,13 @@ void log_dry_run(const std::string& receiver, const notify::Batch& batch) {
 }
 
 void note_messages(std::vector<Happening>& messages, const std::string& receiver, const notify::Batch& batch,
-                   const Verdict& verdict) {
+                   const Outcome& outcome) {
   for (const notify::Item& item : batch) {
     const alert::Delivery& delivery = item.delivery;
-    if (verdict.kind == Verdict::Kind::retry || delivery.event == alert::Event::refresh) continue;
+    if (outcome.kind == Outcome::Kind::retry || delivery.event == alert::Event::refresh) continue;
     messages.push_back({.incident = delivery.story ? delivery.story->lead : delivery.incident.id,
                         .story = delivery.story ? delivery.story->id : "",
-                        .kind = verdict.kind == Verdict::Kind::delivered ? "told" : "not_told",
+                        .kind = outcome.kind == Outcome::Kind::delivered ? "told" : "not_told",
                         .text = std::string(name_of(delivery.event)),
                         .receiver = receiver});
   }
@@ -73,11 +73,11 @@ std::shared_ptr<notify::Outbox> Audiences::make_outbox(const std::string& receiv
   auto instead = options.on_dry_run ? options.on_dry_run : log_dry_run;
   if (!options.dry_run) instead = nullptr;
   return std::make_shared<notify::Outbox>(
-      std::move(backlog), [receiver, instead, messages = messages_](const notify::Batch& batch, const Verdict& verdict,
+      std::move(backlog), [receiver, instead, messages = messages_](const notify::Batch& batch, const Outcome& outcome,
                                                                     const notify::Outbox::Tally& before) {
         if (instead) return instead(receiver, batch);
-        log_attempt(receiver, batch, verdict, before);
-        note_messages(*messages, receiver, batch, verdict);
+        log_attempt(receiver, batch, outcome, before);
+        note_messages(*messages, receiver, batch, outcome);
       });
 }
 

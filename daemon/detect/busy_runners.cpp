@@ -1,9 +1,8 @@
 #include "detect/busy_runners.h"
 
-#include <fmt/format.h>
 
 #include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/not_scaling.h"
 #include "detect/overlong.h"
 #include "fleet/facts/matrix.h"
@@ -40,22 +39,12 @@ bool may_be_standing_still(const Wait& wait, const RunnerView& view) {
   return view.job && *view.job->started < wait.job.queued_at && !known_length_of(wait.survey.fleet, *view.job);
 }
 
-std::string advice_on_load(const Wait& wait, const Runners& runners) {
+WaitReason::Load load_of(const Wait& wait, const Runners& runners) {
   const auto all = [&](auto test) {
     return !runners.empty() && those(runners, std::bind_front(test, std::cref(wait))).size() == runners.size();
   };
-  if (all(shows_no_job)) {
-    return "No job that can be seen is running there. Unless they work for a repository that isn't watched, restart "
-           "the busy runners.";
-  }
-  const bool autoscaled = is_autoscaled(wait);
-  if (!autoscaled && all(may_be_standing_still)) {
-    return "See whether the jobs that hold the runners are moving, and cancel any that hangs. If they are, the pool "
-           "is too small for this load.";
-  }
-  return fmt::format(
-      "{}, or cancel runs that are no longer needed.",
-      autoscaled ? "See whether the autoscaler is at its limit, and raise that" : "Add runners to this pool");
+  if (all(shows_no_job)) return WaitReason::Load::no_job;
+  return !is_autoscaled(wait) && all(may_be_standing_still) ? WaitReason::Load::jobs_may_hang : WaitReason::Load::jobs_at_work;
 }
 
 std::vector<const fleet::LeaverView*> leavers_of(const Wait& wait) {
@@ -74,62 +63,49 @@ void tie_to_missing_runners(QueueCause& cause, const Wait& wait, const Runners& 
       those(wait.allowed, [&](const RunnerView& view) { return passed_cutoff(wait.survey, *view.runner).has_value(); });
   std::vector<std::string> left;
   for (const fleet::LeaverView* each : leavers_of(wait)) left.emplace_back(each->name);
-  if (!offline.empty()) cause.evidence.push_back(fmt::format("Offline: {}.", names_of(offline)));
-  if (!left.empty()) cause.evidence.push_back(fmt::format("No longer registered: {}.", name_some(left)));
-  if (!too_old.empty()) cause.evidence.push_back(fmt::format("Too old to be given jobs: {}.", names_of(too_old)));
+  if (!offline.empty()) cause.clues.push_back({.kind = Clue::Kind::offline, .names = names_of(offline)});
+  if (!left.empty()) cause.clues.push_back({.kind = Clue::Kind::unregistered, .names = left});
+  if (!too_old.empty()) cause.clues.push_back({.kind = Clue::Kind::too_old, .names = names_of(too_old)});
   if (!is_a_telling_share(offline.size() + stuck.size() + too_old.size() + left.size(),
                           wait.allowed.size() + left.size()))
     return;
 
   for (const Runners* some : {&stuck, &offline, &too_old})
     std::ranges::copy(*some, std::back_inserter(cause.unavailable));
-  std::vector<std::string> remedies;
-  if (!stuck.empty())
-    remedies.push_back(fmt::format("Free {}: cancel the job, or restart the runner.", names_of(stuck)));
-  if (!left.empty()) remedies.push_back(fmt::format("Register {} again.", name_some(left)));
-  if (!down.empty()) {
-    const bool are_off_duty =
-        std::ranges::all_of(down, [](const RunnerView* view) { return view->runner->presence.off_duty; });
-    remedies.push_back(are_off_duty
-                           ? fmt::format("Start {} if these jobs can't wait for the off hours to end.", names_of(down))
-                           : fmt::format("Bring back {}.", names_of(down)));
-  }
-  if (!too_old.empty()) remedies.push_back(fmt::format("Update {}.", names_of(too_old)));
-  if (!remedies.empty()) cause.advice = join(remedies, " ");
+  cause.reason.out_of_action = {names_of(stuck), left, names_of(down), names_of(too_old)};
+  cause.reason.is_off_duty = std::ranges::all_of(down, [](const RunnerView* view) { return view->runner->presence.off_duty; });
 }
 
 }  // namespace
 
-QueueCause full_queue(const Wait& wait, std::string reason, std::vector<std::string> evidence, Runners runners) {
+QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners runners) {
   const fleet::Fleet& fleet = wait.survey.fleet;
   const fleet::Thresholds& thresholds = fleet.thresholds(wait.job);
   const auto usual = fleet::usual_of(fleet, wait.job).longest;
   const Duration limit = fleet::unusual_wait(thresholds, usual);
   const Duration so_far = wait.job.confirmed_wait();
+  reason.load = load_of(wait, runners);
+  reason.is_autoscaled = is_autoscaled(wait);
+  reason.is_near_expiry = so_far >= fleet::wait_near_expiry;
+  reason.has_busy_wait = thresholds.busy_wait.has_value();
   QueueCause cause{.cause = "all_busy",
                    .severity = Severity::warning,
                    .reason = std::move(reason),
-                   .evidence = std::move(evidence),
-                   .advice = advice_on_load(wait, runners),
+                   .clues = std::move(clues),
                    .runners = std::move(runners),
                    .is_full = true};
-  if (usual) cause.evidence.push_back(fmt::format("On a usual busy day, its jobs wait up to {}.", describe(*usual)));
-  if (so_far >= fleet::wait_near_expiry) cause.reason += ", and GitHub will soon cancel the oldest";
+  if (usual) cause.clues.push_back({.kind = Clue::Kind::usual_wait, .usual = *usual});
   if (contains(wait.job.name, " (") && fleet::has_a_running_leg(fleet, wait.job))
-    cause.evidence.emplace_back(
-        "Other legs of the oldest job's matrix are running, so its max-parallel may hold it too.");
-
+    cause.clues.push_back({Clue::Kind::matrix_may_hold_it});
   const bool awaits_the_past =
       fleet.usual.is_being_learnt && !thresholds.busy_wait && so_far < fleet::wait_near_expiry &&
       !fleet.policy.has_lasted(wait.survey.now - fleet.started, patience_with_the_past * thresholds.queue_wait);
   if (so_far < limit && limit > thresholds.queue_wait) {
     cause.severity = Severity::info;
-    cause.advice =
-        fmt::format("Nothing needs mending: {}. It becomes a warning at a wait of {}.",
-                    thresholds.busy_wait ? "busy_wait allows for this" : "such waits are usual here", describe(limit));
+    cause.reason.usual_until = limit;
   } else if (awaits_the_past) {
     cause.severity = Severity::info;
-    cause.evidence.emplace_back("The history is being filled in, and will show whether such waits are usual here.");
+    cause.clues.push_back({Clue::Kind::history_is_unread});
   }
   return cause;
 }
@@ -138,21 +114,19 @@ QueueCause all_busy(const Wait& wait) {
   const Runners online = those(wait.usable, [](const RunnerView& view) { return view.runner->online; });
   const bool some_are_offline =
       std::ranges::any_of(wait.usable, [](const RunnerView* view) { return view->runner->offline(); });
-  const std::string are_busy = all_are(online, some_are_offline ? "online " : "") + " busy";
   const auto stuck_among = [&](std::size_t runners) {
     return those(online, [&](const RunnerView& view) { return seems_stuck(wait, view, runners); });
   };
   const bool is_stalled = stuck_among(online.size()).size() == online.size();
-  QueueCause cause = is_stalled ? QueueCause{.cause = "all_busy",
-                                             .severity = Severity::warning,
-                                             .reason = are_busy + ", but getting nowhere",
-                                             .runners = online}
-                                : full_queue(wait, are_busy, {fmt::format("Busy: {}.", names_of(online))}, online);
+  const WaitReason reason{.why = is_stalled ? WaitReason::Why::stuck : WaitReason::Why::busy,
+                          .count = online.size(),
+                          .some_are_offline = some_are_offline};
+  QueueCause cause = is_stalled ? QueueCause{.cause = "all_busy", .severity = Severity::warning, .reason = reason, .runners = online}
+                                : full_queue(wait, reason, {{.kind = Clue::Kind::busy, .names = names_of(online)}}, online);
   const Runners stuck = is_stalled ? online : stuck_among(1);
   constexpr std::size_t most_described = 3;
   for (const RunnerView* view : std::span(stuck).first(std::min(stuck.size(), most_described)))
-    cause.evidence.push_back(
-        fmt::format("{} {}.", short_name(view->runner->name), describe_overrun(wait.survey.fleet, *view)));
+    cause.clues.push_back(overrun_of(wait.survey.fleet, *view));
   tie_to_missing_runners(cause, wait, stuck);
   return cause;
 }

@@ -9,8 +9,8 @@ namespace runnerwatch::detect {
 
 QueueCause all_busy(const Wait& wait);
 
-// For a queue whose jobs wait their turn. Its severity, evidence and advice go by what is usual there.
-QueueCause full_queue(const Wait& wait, std::string reason, std::vector<std::string> evidence, Runners runners);
+// For a queue whose jobs wait their turn. Its severity goes by what is usual there.
+QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners runners);
 
 // Fewer are too few to be why a queue waits.
 inline bool is_a_telling_share(std::size_t some, std::size_t all) { return some > 0 && 10 * some >= all; }

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "text/host_causes.h"
+#include "detect/parts.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 fleet::Visibility::Place place_of(const Finding& finding) {
   fleet::Visibility::Place place{finding.key.scope};
   for (const RunnerRef& runner : finding.runners) place.lists.insert(runner.list);
-  for (const JobRef& job : finding.jobs) place.repos.insert(job.repo);
+  for (const JobRef& job : finding.jobs) place.repos.insert(job.repo_id);
   return place;
 }
 
@@ -76,6 +76,10 @@ const Finding* last_finding(const OpenFindings& open, const Key& key) {
 const Detector* detector_of(std::string_view kind) {
   const auto found = std::ranges::find(detectors(), kind, &Detector::kind);
   return found == detectors().end() ? nullptr : &*found;
+}
+
+std::size_t rank_of(std::string_view kind) {
+  return std::ranges::find(detectors(), kind, &Detector::kind) - detectors().begin();
 }
 
 }  // namespace runnerwatch::detect

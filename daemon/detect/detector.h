@@ -27,12 +27,10 @@ struct Needs {
 // has an ending for it, and otherwise unknown, so that the incident stays as it was.
 struct Detector {
   std::string_view kind;
-  std::string_view trouble;  // What a story of several calls it.
   Needs (*needs)(const Finding& finding);
   std::vector<Finding> (*find)(const fleet::Survey& survey, const OpenFindings& open);
   std::optional<Ending> (*end)(const fleet::Survey& survey, const Finding& last);
   Reminders reminders = Reminders::regular;
-  bool is_out_of_our_hands = false;  // Then its symptoms neither make its story worse nor are news.
   bool takes_the_blame = false;      // For the failure of the jobs that its findings name.
   // For how long a finding that tends to come back must be clear, if that is longer than `resolve_after`.
   Duration (*time_to_settle)(const fleet::Policy& policy, const Finding& last) = nullptr;
@@ -44,6 +42,8 @@ std::vector<Finding> findings_of(const Detector& detector, const fleet::Survey& 
 bool can_see_its_end(const Detector& detector, const fleet::Survey& survey, const Finding& last);
 
 std::span<const Detector> detectors();
+// A kind comes after those that may cause it.
+std::size_t rank_of(std::string_view kind);
 // For a message: "monitor_blind, heartbeat_lost and …"
 std::string kind_names();
 // Beside those of failed jobs, which `pool_failing` takes on.

@@ -2,11 +2,9 @@
 
 #include <array>
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
-#include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -15,24 +13,8 @@ namespace {
 // `queue_wait` to show otherwise, since the jobs ahead may be long.
 constexpr int patience_with_a_backlog = 6;
 
-constexpr auto faults = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"all_offline", "its runners were offline"},
-    {"all_busy", "its runners were stuck"},
-    {"not_scaling", "its autoscaler added no runner"},
-    {"not_dispatching", "GitHub gave its runners no job"},
-    {"no_matching_runner", "no runner had its labels"},
-    {"group_denied", "a runner group denied it"},
-    {"version_blocked", "its runners were too old"},
-});
-
-// Empty if there was nothing to repair.
-std::string_view fault_named(std::string_view cause) {
-  const auto* found = std::ranges::find(faults, cause, [](const auto& fault) { return fault.first; });
-  return found == faults.end() ? "" : found->second;
-}
-
 bool was_a_fault(const Finding& last) {
-  if (last.cause != "all_busy") return !fault_named(last.cause).empty();
+  if (last.cause != "all_busy") return last.cause != "unknown";
   return !last.is_a_full_queue() && last.caused_by && last.caused_by->kind == "runner_stuck";
 }
 
@@ -71,23 +53,18 @@ std::optional<Drain> drain_of(const Finding& finding, const fleet::Survey& surve
 
 }  // namespace
 
-bool describe_as_draining(Finding& finding, const fleet::Survey& survey, const fleet::Job& witness,
+bool mark_as_draining(Finding& finding, const fleet::Survey& survey, const fleet::Job& witness,
                           const QueueCause& now, const Finding* last) {
   auto& drain = std::get<Starvation>(finding.details).drain;
   drain = drain_of(finding, survey, witness, now, last);
   if (!drain) return false;
-  const bool some_are_offline = now.cause == "all_busy" && !now.unavailable.empty();
+  drain->lacks_runners = now.cause == "all_busy" && !now.unavailable.empty();
   finding.severity = Severity::warning;
   std::get<Starvation>(finding.details).is_full = false;
   finding.cause = last ? last->cause : "all_offline";
   finding.caused_by = last ? last->caused_by
                            : Key{"heartbeat_lost", now.runners.front()->list->scope, now.runners.front()->runner->pool};
-  finding.summary = fmt::format("The queue for {} is draining after {}: up to {} left", short_name(finding.runs_on()),
-                                fault_named(finding.cause), count_of(finding.extent(), "job is", "jobs are"));
-  if (now.cause != "all_busy") finding.evidence = {"Its jobs are starting faster than they can be read."};
-  finding.advice = fmt::format(
-      "{} To speed it up, cancel the runs that are no longer needed.",
-      some_are_offline ? "Bring back the runners that are still offline." : "There is nothing more to mend.");
+  if (now.cause != "all_busy") finding.clues = {{Clue::Kind::starts_outrun_reads}};
   return true;
 }
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
+#include "detect/queue_cause.h"
 #include "fleet/blame/gathered_runs.h"
-#include "fleet/facts/survey.h"
 #include "judge/verdict.h"
 
 namespace runnerwatch::detect {
@@ -13,8 +9,10 @@ namespace runnerwatch::detect {
 struct ExplainedJob {
   const fleet::Job* job = nullptr;
   judge::Verdict verdict;
-  bool may_be_a_typo = false;
-  std::optional<HostCause> host_cause;
+  std::optional<QueueCause> wait;                // Why it waits for a runner.
+  const fleet::Hold* hold = nullptr;             // What holds its run back.
+  std::optional<Duration> waited_in_vain;        // For longer than `queue_wait`, before it ended.
+  const fleet::HostEvidence* machine = nullptr;  // What its runner's machine showed.
 };
 
 // Why the jobs of a run or a pull request failed or wait. It points into the fleet and the dossier.
@@ -22,7 +20,6 @@ struct Explanation {
   std::vector<ExplainedJob> jobs;  // All but those that succeeded, were skipped, or are running normally.
   std::size_t total = 0;
   std::size_t running = 0;
-  std::string verdict;
 
   std::size_t count(judge::Blame blame) const;
 };

@@ -3,13 +3,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "base/time.h"
 #include "fleet/facts/host_evidence.h"
 #include "fleet/facts/ids.h"
 #include "fleet/facts/version.h"
+#include "detect/clue.h"
+#include "detect/details.h"
+#include "detect/machines.h"
 
 namespace runnerwatch::detect {
 
@@ -29,11 +31,6 @@ struct Key {
   auto operator<=>(const Key&) const = default;
 };
 
-struct Link {
-  std::string title;
-  std::string url;
-};
-
 struct RunnerRef {
   std::string name;
   fleet::Id id = 0;
@@ -50,8 +47,9 @@ struct JobRef {
   std::string name;
   std::string url;
   std::string runner;
-  bool failed = false;  // And not by its own fault, or by anyone's wish.
+  bool failed = false;  // And is lost.
   bool is_running = false;
+  fleet::Id repo_id = 0;  // As the fleet keys it.
 };
 
 // Why a runner stopped, as its machine shows it.
@@ -71,43 +69,7 @@ struct Waiting {
   bool overdue = false;
 };
 
-struct NoDetails {};
-struct HeartbeatLoss {
-  bool from_past_jobs = false;  // Nothing is wrong with its runners as they are listed now.
-  bool pool_is_down = false;    // Every runner of its static pool is lost.
-  Time latest_loss = long_ago;
-};
-struct TooFewRunners {
-  bool autoscaled = false;
-};
-// What starved a queue has been mended, and its jobs are being worked off.
-struct Drain {
-  Time since;
-  std::size_t shortest = 0;
-  Time shortest_at;
-};
-struct Starvation {
-  std::size_t waiting = 0;
-  bool may_be_a_typo = false;
-  std::optional<Drain> drain;
-  bool is_full = false;  // Its runners are getting through their jobs.
-};
-struct OldVersion {
-  fleet::Version version;
-  std::optional<fleet::Version> latest;
-  std::optional<Time> cutoff;
-};
-struct Expiry {
-  Time at;
-};
-struct Lag {
-  Duration late_by{};
-};
-
-// What only one kind has. It is stored by its place here, so a new one goes last.
-using Details = std::variant<NoDetails, HeartbeatLoss, TooFewRunners, Starvation, OldVersion, Expiry, Lag>;
-
-// Something that is wrong now. Its texts are plain, and hold names just as GitHub gave them.
+// Something that is wrong now. It holds no sentence: text/ words it.
 struct Finding {
   // Beyond these, it keeps only one job of each further repository.
   static constexpr std::size_t most_jobs = 1000;
@@ -119,13 +81,6 @@ struct Finding {
   std::string cause;
   std::optional<Key> caused_by;
 
-  std::string title;    // A noun phrase that doesn't change while it lasts.
-  std::string summary;  // One sentence that stands alone.
-  std::string impact;
-  std::vector<std::string> evidence;
-  std::string advice;
-  std::vector<Link> links;
-
   Time since;
   std::optional<Time> onset;       // When most of it began, if some is older.
   Time confirmed_at;               // The latest reading that showed it.
@@ -135,6 +90,11 @@ struct Finding {
   std::vector<RunnerCause> host_causes;
   std::vector<std::string> pools;  // Of its runners, where it spans several.
   Details details;
+  // These serve only its wording, and are not stored.
+  Clues clues;
+  Machines machines;
+  std::string linked_job;     // The address of the job to open first.
+  std::string runners_owner;  // Of the list in which its runners are.
 
   // Null for another kind.
   template <typename Kind>
@@ -154,6 +114,16 @@ struct Finding {
   bool churns() const;
   // The cause that makes it like or unlike another of its kind. That of its machines comes later, and may differ.
   std::string_view sort() const { return host_causes.empty() ? std::string_view(cause) : ""; }
+  bool is_of_a_queue() const { return as<Starvation>(); }
+  bool is_a_heartbeat_loss() const { return as<HeartbeatLoss>(); }
+  bool pool_is_down() const { return is_a_heartbeat_loss() && as<HeartbeatLoss>()->pool_is_down; }
+  // Runners of its pool have been lost since then.
+  bool has_losses_after(Time time) const { return is_a_heartbeat_loss() && as<HeartbeatLoss>()->latest_loss > time; }
+  bool may_be_a_typo() const { return is_of_a_queue() && as<Starvation>()->may_be_a_typo; }
+  // Nobody here can mend these, so their growth is no news.
+  bool is_githubs_outage() const { return key.kind == "github_degraded"; }
+  bool comes_of_githubs_outage() const { return caused_by && caused_by->kind == "github_degraded"; }
+  std::optional<fleet::Version> latest_version() const { return as<OldVersion>() ? as<OldVersion>()->latest : std::nullopt; }
   bool drains() const { return as<Starvation>() && as<Starvation>()->drain; }
   bool is_a_full_queue() const { return as<Starvation>() && as<Starvation>()->is_full; }
   bool is_usual_congestion() const { return is_a_full_queue() && severity == Severity::info; }
@@ -166,10 +136,23 @@ struct Finding {
   std::optional<Time> deadline() const;
 };
 
-// How a finding ended, and a sentence that says so truthfully.
+// How a finding ended.
 struct Ending {
+  // Where its kind and its resolution don't say it all.
+  // clang-format off
+  enum class Why {
+    plain, were_ephemeral, jobs_went_on, some_are_still_lost, runners_came_or_went, by_status_page, cutoff_put_off,
+    no_longer_behind, downgraded, job_ended, as_full_as_usual, other_queue, held_by_matrix, repos_out_of_reach,
+    // The configuration has changed.
+    other_server, other_scope, other_pool, credential_unused, scope_unwatched, kind_disabled, labels_ignored,
+    no_min_online,
+  };
+  // clang-format on
+
   Resolution resolution = Resolution::recovered;
-  std::string outcome;
+  Why why = Why::plain;
+  std::vector<std::string> names;  // Of the runners that came back or turned out ephemeral, or of the other place.
+  Duration wait{};                 // Within which jobs now start.
 };
 
 }  // namespace runnerwatch::detect

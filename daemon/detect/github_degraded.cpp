@@ -2,13 +2,12 @@
 
 #include <set>
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
-#include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/detector.h"
 #include "detect/queue_cause.h"
+#include "fleet/facts/titles.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -95,12 +94,12 @@ Stall stalled_queues(const fleet::Survey& survey, const std::vector<const Job*>&
   return stall;
 }
 
-void describe_stall(Finding& finding, const fleet::Survey& survey, const Stall& stall,
+void add_stall(Finding& finding, const fleet::Survey& survey, const Stall& stall,
                     const std::vector<const Job*>& hosted) {
   std::vector<std::string> titles;
   for (const fleet::ScopedName& pool : stall.idle_pools) {
     finding.pools.push_back(pool.name);
-    titles.push_back(pool_in_words(survey.fleet, pool));
+    titles.push_back(fleet::title_of(survey.fleet, pool));
   }
   for (const fleet::QueueView* queue : stall.queues) {
     count_waiting(finding, survey.fleet, *queue);
@@ -108,15 +107,10 @@ void describe_stall(Finding& finding, const fleet::Survey& survey, const Stall& 
   }
   finding.cause = cause_of_waits;
   finding.since = std::max(std::min(finding.since, stall.since), survey.hosted.last_start);
-  finding.summary = fmt::format("GitHub is not handing out jobs: they wait beside idle runners in {}, and {}",
-                                count_of(finding.pools.size(), "pool"),
-                                hosted.empty() ? "its status page reports trouble" : "for its own runners too");
-  finding.impact = fmt::format("Runs in {} are held up.", name_some(finding.repos(), 3));
-  finding.evidence.push_back(fmt::format("Runners are online and idle in {}.", name_some(titles)));
-  if (hosted.empty()) return;
-  finding.evidence.push_back(fmt::format("{} {} for GitHub's own runners.",
-                                         count_of(hosted.size(), "job has waited", "jobs have waited up to"),
-                                         describe(hosted.front()->confirmed_wait())));
+  finding.details = Outage{true, !hosted.empty()};
+  finding.clues.push_back({.kind = Clue::Kind::idle_pools, .names = titles});
+  if (!hosted.empty())
+    finding.clues.push_back({.kind = Clue::Kind::hosted_jobs_wait, .count = hosted.size(), .length = hosted.front()->confirmed_wait()});
 }
 
 std::vector<Finding> find_trouble(const fleet::Survey& survey, const OpenFindings& open) {
@@ -136,31 +130,22 @@ std::vector<Finding> find_trouble(const fleet::Survey& survey, const OpenFinding
 
   Finding finding{.key = key_of_github(fleet),
                   .cause = last ? last->cause : std::string(cause_of_a_report),
-                  .title = "an outage at GitHub",
-                  .summary = fmt::format("GitHub's status page reports {} of Actions", fleet.status_page.trouble),
-                  .impact = "Jobs may start late or fail. No wait here is put down to it at present.",
-                  .advice =
-                      "There is nothing to mend here for this. Leave the runners as they are: waiting jobs "
-                      "start by themselves when GitHub recovers.",
                   .since = is_reported ? fleet.status_page.trouble_since : survey.now,
-                  .confirmed_at = survey.now};
-  if (finding.key.scope == "github.com") finding.links = {{"GitHub's status", "https://www.githubstatus.com"}};
-  if (is_reported)
-    finding.evidence = {fmt::format("The status page has reported {} since {} or before.", fleet.status_page.trouble,
-                                    readable_time(fleet.status_page.trouble_since))};
-  if (holds_us_up) describe_stall(finding, survey, stall, hosted);
+                  .confirmed_at = survey.now,
+                  .details = Outage{}};
+  const fleet::StatusPage& page = fleet.status_page;
+  if (is_reported) finding.clues = {{.kind = Clue::Kind::status_page, .name = page.trouble, .at = page.trouble_since}};
+  if (holds_us_up) add_stall(finding, survey, stall, hosted);
   return {std::move(finding)};
 }
 
 std::optional<Ending> end_of_report(const fleet::Survey& survey) {
   const fleet::Fleet& fleet = survey.fleet;
   if (fleet.status_page.read_at != long_ago && fleet.status_page.trouble.empty())
-    return Ending{Resolution::recovered, "GitHub's status page reports Actions as operational again."};
+    return Ending{Resolution::recovered, Ending::Why::by_status_page};
   const Duration window = fleet.policy.detect.failure_window;
   if (survey.now < std::max(fleet.status_page.read_at, fleet.started) + window) return std::nullopt;
-  return Ending{
-      Resolution::window_passed,
-      fmt::format("GitHub's status page hasn't been read for {}, and no wait here shows trouble.", describe(window))};
+  return Ending{Resolution::window_passed, Ending::Why::by_status_page};
 }
 
 std::optional<Ending> end_of_trouble(const fleet::Survey& survey, const Finding& last) {
@@ -180,10 +165,9 @@ std::optional<Ending> end_of_trouble(const fleet::Survey& survey, const Finding&
                                    return was_served_since(survey.fleet, queue.first, last.confirmed_at);
                                  });
   if (any_was_served || others_are_served || survey.hosted.last_start > lately)
-    return Ending{Resolution::recovered, "GitHub is handing out jobs again."};
+    return Ending{Resolution::recovered};
   if (!any_is_stuck)
-    return Ending{Resolution::jobs_cancelled,
-                  "The waiting jobs were cancelled or given up. Nothing shows that GitHub has recovered."};
+    return Ending{Resolution::jobs_cancelled};
   const bool is_seen_stuck = std::ranges::any_of(survey.queues, [&](const auto& queue) {
     return is_held_up(queue.first) && has_waited_long(survey, *queue.second.jobs.front());
   });
@@ -191,9 +175,7 @@ std::optional<Ending> end_of_trouble(const fleet::Survey& survey, const Finding&
   if (survey.fleet.status_page.trouble_seen_at >= last.since) return end_of_report(survey);
   const Duration window = survey.fleet.policy.detect.failure_window;
   if (survey.now < last.confirmed_at + window) return std::nullopt;
-  return Ending{Resolution::window_passed,
-                fmt::format("Nothing has shown trouble at GitHub for {}, so no wait is put down to it any more.",
-                            describe(window))};
+  return Ending{Resolution::window_passed};
 }
 
 // It spans the scopes, so it asks of each job whether that is fresh.
@@ -208,11 +190,9 @@ Key key_of_github(const fleet::Fleet& fleet) {
 
 Detector github_degraded() {
   return {.kind = kind_of_trouble,
-          .trouble = "an outage at GitHub",
           .needs = needs_nothing,
           .find = find_trouble,
-          .end = end_of_trouble,
-          .is_out_of_our_hands = true};
+          .end = end_of_trouble};
 }
 
 }  // namespace runnerwatch::detect

@@ -1,11 +1,8 @@
-#include <fmt/format.h>
 
 #include "base/collections.h"
-#include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/detector.h"
 #include "detect/losses.h"
-#include "detect/machines.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -62,86 +59,36 @@ bool stays_critical(const fleet::Survey& survey, const fleet::ScopedName& name, 
          static_cast<double>(passed) * survey.fleet.policy.thresholds(name).lost_share_critical;
 }
 
-std::string impact_of(const PoolView& pool, const Finding& finding) {
-  std::vector<std::string> sentences;
-  const auto& jobs = finding.jobs;
-  const auto tell_of = [&](bool JobRef::* is_so, std::string_view fate) {
-    std::vector<std::string> repos;
-    for (const JobRef& job : jobs) {
-      if (job.*is_so) repos.push_back(job.repo);
-    }
-    const std::size_t count = repos.size();
-    if (count == 0) return;
-    sort_unique(repos);
-    sentences.push_back(fmt::format("{}{} in {} {}.", jobs.size() < Finding::most_jobs ? "" : "At least ",
-                                    count_of(count, "job"), name_some(repos, 3), fate));
-  };
-  tell_of(&JobRef::failed, "failed through no fault of the change");
-  tell_of(&JobRef::is_running, "will probably fail with \"lost communication\"");
-  if (finding.churns() && pool.online() > 0) {
-    sentences.push_back(fmt::format("The pool has {} running or recent.",
-                                    count_of(std::max(pool.jobs.size(), finding.runners.size()), "job")));
-  } else if (pool.online() == 0) {
-    sentences.emplace_back(finding.churns() ? "No runner of this pool is online."
-                                            : "No runner of this pool is online, so its jobs can't start.");
-  } else {
-    sentences.push_back(fmt::format("{} of the pool's {} {} online.", pool.online(),
-                                    count_of(pool.runners.size(), "runner"), pool.online() == 1 ? "is" : "are"));
-  }
-  return join(sentences, " ");
+Clue clue_of(const fleet::Fleet& fleet, const Loss& loss) {
+  using enum Clue::Kind;
+  Clue clue{.kind = vanished_in_job, .at = loss.since};
+  if (loss.job && fleet::lost_its_runner(*loss.job))
+    clue.kind = loss.job->cause == "runner_shutdown" ? shut_down_in_job : lost_communication;
+  if (loss.offline) clue.kind = offline_since;
+  if (loss.left) clue.kind = left_the_list;
+  return loss.job ? about(fleet, *loss.job, clue) : clue;
 }
 
-std::string evidence_of(const fleet::Fleet& fleet, const Loss& loss) {
-  const std::string job = loss.job ? job_and_repo(fleet, *loss.job) : "";
-  const std::string time = readable_time(loss.since);
-  if (loss.left)
-    return fmt::format("left GitHub's list at about {}, and jobs now wait for the runners that remain", time);
-  if (loss.offline)
-    return fmt::format("has been offline since {}{}", time, loss.job ? ", in the middle of " + job : "");
-  if (loss.job && fleet::lost_its_runner(*loss.job)) {
-    return fmt::format("{} during {}, which ended at {}",
-                       loss.job->cause == "runner_shutdown" ? "was shut down" : "lost communication", job, time);
-  }
-  return fmt::format("vanished at about {}, in the middle of {}", time, job);
-}
-
-std::string advice_for(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
-  if (!losses.empty() && std::ranges::all_of(losses, &Loss::left)) {
-    return "Find what removed these runners, such as a container that restarted and couldn't register with its old "
-           "token, and register them again. If they were retired on purpose, the pool is now too small.";
-  }
-  Machines dead;
-  Machines interrupted;
-  bool all_vanished = true;
+// Gives the finding the machines that are to be looked at.
+HeartbeatLoss::How how_lost(Finding& finding, const fleet::Fleet& fleet, const std::vector<Loss>& losses) {
+  using enum HeartbeatLoss::How;
+  if (!losses.empty() && std::ranges::all_of(losses, &Loss::left)) return all_left_the_list;
   for (const Loss& loss : losses) {
-    if (loss.offline && !loss.ephemeral) dead.add(*loss.offline->runner);
-    if (loss.job) interrupted.add(survey.fleet, *loss.job);
-    all_vanished = all_vanished && loss.job && !survey.fleet.runner_of(*loss.job);
+    if (loss.offline && !loss.ephemeral) finding.machines.add(*loss.offline->runner);
   }
-  if (!dead.autoscaled()) {
-    return fmt::format(
-        "Check that the machine is up and can reach GitHub, then {}. If it is retired, remove it from GitHub.",
-        dead.service());
+  if (!finding.machines.are_autoscaled) return static_runners_offline;
+  for (const Loss& loss : losses) {
+    if (loss.job) finding.machines.add(fleet, *loss.job);
   }
-  if (!interrupted.autoscaled() && all_vanished) {
-    return "Find what removed the runner in mid-job: a person, a reclaimed spot machine, or an autoscaler that deletes "
-           "busy machines. Then re-run the jobs.";
-  }
-  if (!interrupted.autoscaled()) {
-    return fmt::format(
-        "Look in {} at that time for a reboot, an out-of-memory kill or a network fault, then re-run the jobs.",
-        interrupted.system_log());
-  }
-  const fleet::Pool* pool = survey.pools.at(name).pool;
-  return fmt::format("Look for {}, reclaimed spot machines or out-of-memory kills in this pool, then re-run the jobs.",
-                     pool && pool->has_scale_set ? "evicted pods" : "an autoscaler that deletes busy machines");
+  const auto has_vanished = [&](const Loss& loss) { return loss.job && !fleet.runner_of(*loss.job); };
+  return std::ranges::all_of(losses, has_vanished) ? all_vanished_in_jobs : jobs_interrupted;
 }
 
 // What the `earlier` finding names stays lost.
-Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses,
+Finding loss_in(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses,
                       const Finding* earlier) {
   const fleet::Fleet& fleet = survey.fleet;
-  Finding finding = pool_finding(survey, kind, name, "heartbeat loss");
+  Finding finding = pool_finding(survey, kind, name);
   finding.severity = severity_of(survey, name, losses);
   HeartbeatLoss& details = finding.details.emplace<HeartbeatLoss>();
   details.from_past_jobs = std::ranges::none_of(losses, [](const Loss& loss) { return loss.offline || loss.left; });
@@ -149,17 +96,17 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
   for (const Loss& loss : losses) {
     if (loss.left) {
       name_runner(finding, {loss.runner, loss.left->leaver->id, loss.left->list->owner}, loss.since,
-                  evidence_of(fleet, loss));
+                  clue_of(fleet, loss));
       continue;
     }
     RunnerRef runner = loss.offline ? ref_to(*loss.offline) : ref_to_runner_of(fleet, *loss.job);
     runner.lost = loss.offline
                       ? fleet::window_of_offline_runner(fleet.policy, name, *loss.offline->runner, loss.offline->job)
                       : fleet::window_of_lost_job(fleet.policy, *loss.job);
-    name_runner(finding, std::move(runner), loss.since, evidence_of(fleet, loss));
+    name_runner(finding, std::move(runner), loss.since, clue_of(fleet, loss));
     if (loss.job) jobs.push_back(loss.job);
   }
-  name_jobs(finding, fleet, jobs, "Interrupted job");
+  name_jobs(finding, fleet, jobs);
   if (!losses.empty()) {
     finding.onset = losses[losses.size() / 2].since;
     details.latest_loss = losses.back().since;
@@ -170,14 +117,7 @@ Finding describe_loss(const fleet::Survey& survey, const fleet::ScopedName& name
     }
     for (const JobRef& job : earlier->jobs) finding.add(job);
   }
-  const std::size_t count = finding.runners.size();
-  std::string lost = count_of(count, "runner has stopped answering", "runners have stopped answering");
-  if (std::ranges::all_of(losses, &Loss::left))
-    lost = count_of(count, "runner is no longer registered", "runners are no longer registered");
-  if (details.from_past_jobs) lost = count_of(count, "runner was lost in mid-job", "runners were lost in mid-job");
-  finding.summary = lost + place_and_runners(finding, finding.churns() ? 2 : 5);
-  finding.impact = impact_of(survey.pools.at(name), finding);
-  finding.advice = advice_for(survey, name, losses);
+  details.how = how_lost(finding, fleet, losses);
   // One that has only just gone offline may be back in a moment.
   details.pool_is_down = !finding.churns() && std::ranges::all_of(survey.pools.at(name).runners, [&](const auto& view) {
     return view.runner->offline() && (finding.names(view.runner->name) || !view.runner->presence.ever_online);
@@ -215,7 +155,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
     // Its lost runners leave the list and their jobs age, but while none takes their place nothing has been mended.
     const Finding* unmended = is_dark && last && last->churns() ? last : nullptr;
     if (losses.empty() && !(unmended && queues)) continue;
-    Finding& finding = findings.emplace_back(describe_loss(survey, name, losses, unmended));
+    Finding& finding = findings.emplace_back(loss_in(survey, name, losses, unmended));
     if (last && stays_critical(survey, name, finding, *last)) finding.severity = Severity::critical;
     for (const fleet::QueueView* queue : queues ? *queues : Queues()) count_waiting(finding, survey.fleet, *queue);
   }
@@ -245,17 +185,12 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::ScopedName name{last.key.scope, last.pool};
   const PoolView* pool = find_in(survey.pools, name);
   if (last.churns() && pool && jobs_survived(survey, *pool, last)) {
-    return Ending{Resolution::recovered, "The runners answered again, and their jobs went on."};
+    return Ending{Resolution::recovered, Ending::Why::jobs_went_on};
   }
   const bool past = last.churns() || (last.as<HeartbeatLoss>()->from_past_jobs && !registered.empty());
   if (!past) return ending_for_offline_runners(survey, last);
   const bool some_remain = pool && !losses_in(survey, name, &last).empty();
-  return Ending{
-      Resolution::window_passed,
-      fmt::format("{} in {} in the last {}. That doesn't show {}, and the failed jobs still need re-running.",
-                  some_remain ? "No more than the usual share of runners was lost" : "No more runners were lost",
-                  pool_in_words(last), describe(survey.fleet.policy.thresholds(name).failure_window),
-                  last.host_causes.empty() ? "why they were lost" : "that the cause is gone")};
+  return Ending{Resolution::window_passed, some_remain ? Ending::Why::some_are_still_lost : Ending::Why::plain};
 }
 
 Needs needs(const Finding& finding) {
@@ -267,7 +202,7 @@ Needs needs(const Finding& finding) {
 }  // namespace
 
 Detector heartbeat_lost() {
-  return {.kind = kind, .trouble = "heartbeat loss", .needs = needs, .find = find, .end = end};
+  return {.kind = kind, .needs = needs, .find = find, .end = end};
 }
 
 }  // namespace runnerwatch::detect

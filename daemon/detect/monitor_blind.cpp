@@ -1,6 +1,4 @@
-#include <fmt/format.h>
 
-#include "base/text.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::detect {
@@ -28,32 +26,23 @@ std::string_view cause_of(Trouble trouble) {
   return "bad_reply";
 }
 
-Finding describe_blindness(const fleet::Survey& survey, const std::vector<const SourceView*>& unseen) {
+Finding blackout(const fleet::Survey& survey, const std::vector<const SourceView*>& unseen) {
   const SourceView& first = **std::ranges::min_element(unseen, {}, &SourceView::blind_since);
-  const bool runners_unseen = unseen.front()->kind == Source::runners;
   Finding finding{.key = {std::string(kind), first.scope},
                   .severity = Severity::critical,
                   .cause = std::string(cause_of(first.why_blind().trouble)),
-                  .title = fmt::format("monitoring blackout in {}", first.scope),
-                  .advice = first.why_blind().remedy,
                   .since = first.blind_since,
                   .confirmed_at = survey.now};
-  std::vector<std::string> parts;
-  for (const SourceView* source : unseen) {
-    parts.emplace_back(name_of(source->kind));
-    const auto& read_at = source->health.last_success;
-    finding.evidence.push_back(
-        fmt::format("Its {} were {}.", name_of(source->kind),
-                    read_at ? "last read at " + readable_time(*read_at) : "not read since the start"));
-  }
   const Time resume_at = survey.visibility.lateness_of(first.scope).reads_resume_at;
-  const bool all_reads_wait = resume_at > survey.now;
-  if (all_reads_wait) finding.evidence.push_back(fmt::format("Reading resumes at {}.", readable_time(resume_at)));
-  finding.summary =
-      fmt::format("The {} of {} can't be read: {}", name_some(parts), first.scope, first.why_blind().message);
-  std::string_view missed = runners_unseen ? "Dead or outdated runners" : "Stuck jobs";
-  if (unseen.size() > 1 || all_reads_wait) missed = "Dead runners and stuck jobs";
-  finding.impact = fmt::format("{} would go unnoticed. Open incidents stay as they were last seen.", missed);
+  Blindness blindness{.failure = first.why_blind(), .all_reads_wait = resume_at > survey.now};
+  for (const SourceView* source : unseen) {
+    blindness.sources.push_back(source->kind);
+    finding.clues.push_back({.kind = source->health.last_success ? Clue::Kind::last_read : Clue::Kind::never_read,
+                             .name = std::string(name_of(source->kind)),
+                             .at = source->health.read_at()});
+  }
+  if (blindness.all_reads_wait) finding.clues.push_back({.kind = Clue::Kind::reading_resumes, .at = resume_at});
+  finding.details = std::move(blindness);
   return finding;
 }
 
@@ -72,26 +61,22 @@ std::optional<Finding> unread_repositories(const fleet::Survey& survey, const st
       unread.push_back(&repo);
   }
   if (unread.empty()) return std::nullopt;
-  std::vector<std::string> names(unread.size());
-  std::ranges::transform(unread, names.begin(), &fleet::Repo::name);
   const fleet::Repo& first = *std::ranges::min(unread, {}, &fleet::Repo::failing_alone_since);
-  return Finding{
-      .key = {std::string(kind), scope, std::string(some_repositories)},
-      .cause = std::string(cause_of(first.health.failure->trouble)),
-      .title = fmt::format("unreadable repositories in {}", scope),
-      .summary = fmt::format("The jobs of {} can't be read", count_of(names.size(), "repository", "repositories")),
-      .impact = "Stuck and lost jobs there would go unnoticed. The other repositories are read as usual.",
-      .evidence = {fmt::format("{}: {}.", name_some(names), first.health.failure->message)},
-      .advice = first.health.failure->remedy,
-      .since = first.failing_alone_since,
-      .confirmed_at = survey.now};
+  Finding finding{.key = {std::string(kind), scope, std::string(some_repositories)},
+                  .cause = std::string(cause_of(first.health.failure->trouble)),
+                  .since = first.failing_alone_since,
+                  .confirmed_at = survey.now,
+                  .details = Blindness{.repos = unread.size(), .failure = *first.health.failure}};
+  for (const fleet::Repo* repo : unread)
+    finding.clues.push_back({.kind = Clue::Kind::repo_unreadable, .name = repo->health.failure->message, .repo = repo->name});
+  return finding;
 }
 
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
   std::vector<Finding> findings;
   for (const auto& [scope, _] : survey.fleet.scopes) {
     if (survey.visibility.is_blacked_out(scope)) {
-      findings.push_back(describe_blindness(survey, unseen_sources(survey, scope)));
+      findings.push_back(blackout(survey, unseen_sources(survey, scope)));
     } else if (auto some = unread_repositories(survey, scope)) {
       findings.push_back(std::move(*some));
     }
@@ -105,7 +90,7 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
     return entry.second.scope == last.key.scope && !entry.second.health.up() && !entry.second.health.refused();
   };
   if (last.key.subject == some_repositories && std::ranges::any_of(survey.fleet.repos, is_unread)) return std::nullopt;
-  return Ending{Resolution::recovered, fmt::format("The runners and jobs of {} can be read again.", last.key.scope)};
+  return Ending{Resolution::recovered};
 }
 
 Needs needs(const Finding& /*finding*/) { return {}; }
@@ -113,7 +98,7 @@ Needs needs(const Finding& /*finding*/) { return {}; }
 }  // namespace
 
 Detector monitor_blind() {
-  return {.kind = kind, .trouble = "monitoring blackout", .needs = needs, .find = find, .end = end};
+  return {.kind = kind, .needs = needs, .find = find, .end = end};
 }
 
 }  // namespace runnerwatch::detect

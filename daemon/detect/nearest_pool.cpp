@@ -1,10 +1,9 @@
 #include "detect/nearest_pool.h"
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
-#include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
+#include "fleet/facts/titles.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -22,7 +21,7 @@ std::pair<std::size_t, std::size_t> distance(const fleet::Labels& lacks, const f
 
 }  // namespace
 
-std::string nearest_pool(const Wait& wait) {
+Clue nearest_pool(const Wait& wait) {
   std::pair<std::size_t, std::size_t> least;
   const fleet::Labels& wanted = wait.job.labels;
   const fleet::ScopedName* nearest = nullptr;
@@ -40,14 +39,11 @@ std::string nearest_pool(const Wait& wait) {
     }
   }
   for (const fleet::PoolEntry* pool : wait.pools) {
-    if (wait.survey.pools.at(pool->first).runners.empty()) {
-      return fmt::format("The pool {} would serve it, but has no runner registered.",
-                         pool_in_words(wait.survey.fleet, pool->first));
-    }
+    if (wait.survey.pools.at(pool->first).runners.empty())
+      return {Clue::Kind::pool_has_no_runner, fleet::title_of(wait.survey.fleet, pool->first)};
   }
-  if (!nearest) return fmt::format("No runner is registered for {}.", wait.repo.name);
-  return fmt::format("The nearest pool is {}, which lacks {}.", pool_in_words(wait.survey.fleet, *nearest),
-                     name_some(lacking.names()));
+  if (!nearest) return {.kind = Clue::Kind::repo_has_no_runner, .repo = wait.repo.name};
+  return {Clue::Kind::nearest_pool, fleet::title_of(wait.survey.fleet, *nearest), lacking.names()};
 }
 
 }  // namespace runnerwatch::detect

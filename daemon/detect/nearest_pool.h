@@ -6,7 +6,7 @@
 
 namespace runnerwatch::detect {
 
-// For a job that no runner matches: a sentence on the pool that comes closest, and what it lacks.
-std::string nearest_pool(const Wait& wait);
+// For a job that no runner matches: the pool that comes closest, and what it lacks.
+Clue nearest_pool(const Wait& wait);
 
 }  // namespace runnerwatch::detect

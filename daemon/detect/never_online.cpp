@@ -1,8 +1,6 @@
-#include <fmt/format.h>
 
 #include "base/collections.h"
-#include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::detect {
@@ -23,14 +21,9 @@ bool never_came(const fleet::Policy& policy, const fleet::RunnerView& view, cons
   return policy.has_lasted(runner.presence.offline_for, patience * thresholds.offline_after);
 }
 
-Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
+Finding absence(const fleet::Survey& survey, const std::string& scope,
                          const std::vector<const fleet::RunnerView*>& absent) {
-  Finding finding{
-      .key = {std::string(kind), scope},
-      .title = fmt::format("runners never seen online in {}", scope),
-      .advice = "Start the runner service on those that should be working, and remove the rest from GitHub.",
-      .links = {runners_link(survey.fleet, absent.front()->list->owner)},
-      .since = never};
+  Finding finding{.key = {std::string(kind), scope}, .since = never, .runners_owner = absent.front()->list->owner};
   std::vector<std::string> pools;
   for (const fleet::RunnerView* view : absent) {
     RunnerRef runner = ref_to(*view);
@@ -42,13 +35,7 @@ Finding describe_absence(const fleet::Survey& survey, const std::string& scope,
     finding.confirmed_at = std::max(finding.confirmed_at, view->runner->seen_at);
   }
   sort_unique(pools);
-  finding.summary =
-      fmt::format("{} been offline since first seen: {}", count_of(absent.size(), "runner has", "runners have"),
-                  name_some(finding.runner_names()));
-  finding.impact =
-      "They take no jobs. They may have died before the watch began, or be left over from retired machines.";
-  finding.evidence = {
-      fmt::format("In {}: {}.", count_of(pools.size(), "pool"), pools_in_words(survey.fleet, scope, pools))};
+  finding.clues = {{.kind = Clue::Kind::in_pools, .names = titles_of(survey.fleet, scope, pools)}};
   finding.pools = std::move(pools);
   return finding;
 }
@@ -65,7 +52,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
   }
   std::vector<Finding> findings;
   findings.reserve(by_scope.size());
-  for (const auto& [scope, absent] : by_scope) findings.push_back(describe_absence(survey, scope, absent));
+  for (const auto& [scope, absent] : by_scope) findings.push_back(absence(survey, scope, absent));
   return findings;
 }
 
@@ -84,7 +71,6 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runn
 
 Detector never_online() {
   return {.kind = kind,
-          .trouble = "runners never seen online",
           .needs = needs,
           .find = find,
           .end = end,

@@ -1,11 +1,11 @@
 #include "detect/not_scaling.h"
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/busy_runners.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
+#include "fleet/facts/titles.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -90,21 +90,19 @@ std::optional<Time> refused_since(const fleet::Survey& survey, const fleet::Pool
 QueueCause image_is_refused(const Wait& wait, const PoolEntry& pool, const Runners& offline) {
   const fleet::Version& version = *pool.second.image_version;
   return {.cause = "version_blocked",
-          .reason = "its autoscaled pool starts runners that are too old for GitHub",
-          .evidence = {fmt::format("The newest runner of {} was on {}, which GitHub has refused since {}.",
-                                   pool_in_words(wait.survey.fleet, pool.first), version.text(),
-                                   readable_time(*refused_since(wait.survey, pool.second)))},
-          .advice = "Rebuild the runner image with the latest version, and roll it out.",
+          .reason = {WaitReason::Why::image_too_old},
+          .clues = {{.kind = Clue::Kind::image_refused,
+                     .name = fleet::title_of(wait.survey.fleet, pool.first),
+                     .names = {version.text()},
+                     .at = *refused_since(wait.survey, pool.second)}},
           .runners = offline,
           .outdated = Key{"runner_outdated", pool.first.scope, version.text()}};
 }
 
 // A small pool at its limit has none online while it replaces them.
 QueueCause between_runners(const Wait& wait, const Runners& pending) {
-  return full_queue(
-      wait, "its autoscaled pool was full, and is replacing its runners",
-      {pending.empty() ? "The last has only just finished." : fmt::format("Starting: {}.", names_of(pending))},
-      pending);
+  const Clue clue{.kind = pending.empty() ? Clue::Kind::last_runner_just_finished : Clue::Kind::starting, .names = names_of(pending)};
+  return full_queue(wait, {WaitReason::Why::replacing_runners}, {clue}, pending);
 }
 
 // As where its machines are shared with others, it often starts none for a while.
@@ -123,41 +121,32 @@ std::optional<QueueCause> awaiting_capacity(const Wait& wait, const Runners& bus
   if (const auto* queue = find_in(wait.survey.queues, name); queue && queue->length >= backlog && busy.empty())
     patience = std::min(patience, 2 * queue_wait);
   if (wait.survey.now - since >= patience) return std::nullopt;
-  return full_queue(wait, "its autoscaler has yet to provide a runner",
-                    {fmt::format("It has provided none for {}, and often takes up to {}.",
-                                 describe(wait.survey.now - since), describe(patience))},
-                    busy);
+  return full_queue(wait, {WaitReason::Why::awaiting_capacity},
+                    {{.kind = Clue::Kind::slow_to_provide, .length = wait.survey.now - since, .usual = patience}}, busy);
 }
 
-std::vector<std::string> evidence_of(const Wait& wait, const PoolEntry* pool, const Runners& busy,
-                                     const Runners& offline) {
-  if (!pool && fleet::asks_for_own_run(wait.job)) return {"Its label is made for its run, and no machine has it."};
-  if (!pool && wait.precedent)
-    return {fmt::format("Such a job ran on {}, and its scale set has no runner now.",
-                        short_name(wait.precedent->runner_name))};
-  if (!pool) return {"Each of its recent jobs ran on a machine of its own, and none is registered now."};
-  std::vector<std::string> evidence;
-  if (offline.empty() && busy.empty())
-    evidence.push_back(fmt::format("The autoscaler of {} has no runner registered for it.",
-                                   pool_in_words(wait.survey.fleet, pool->first)));
-  if (!offline.empty()) evidence.push_back(fmt::format("Registered, but offline: {}.", names_of(offline)));
-  if (!busy.empty()) evidence.push_back(fmt::format("Busy, and gone after this job: {}.", names_of(busy)));
-  const auto& image = pool->second.image_version;
+Clues clues_of(const Wait& wait, const PoolEntry* pool, const Runners& at_work, const Runners& away) {
+  using enum Clue::Kind;
+  if (!pool && fleet::asks_for_own_run(wait.job)) return {{label_made_for_run}};
+  if (!pool && wait.precedent) return {{scale_set_is_empty, wait.precedent->runner_name}};
+  if (!pool) return {{machines_are_one_off}};
   const fleet::Fleet& fleet = wait.survey.fleet;
-  if (image && image < fleet.versions.latest && !fleet.versions.cutoffs.contains(*image)) {
-    evidence.push_back(fmt::format("Its newest runner was on {}. GitHub gives no cut-off for that, and may refuse it.",
-                                   image->text()));
-  }
-  return evidence;
+  Clues clues;
+  if (away.empty() && at_work.empty()) clues.push_back({autoscaler_has_no_runner, fleet::title_of(fleet, pool->first)});
+  if (!away.empty()) clues.push_back({.kind = never_connected, .names = names_of(away)});
+  if (!at_work.empty()) clues.push_back({.kind = busy_and_leaving, .names = names_of(at_work)});
+  const auto& image = pool->second.image_version;
+  if (image && image < fleet.versions.latest && !fleet.versions.cutoffs.contains(*image))
+    clues.push_back({image_may_be_refused, image->text()});
+  return clues;
 }
 
-std::string what_it_does(const Wait& wait, const Runners& pending, std::optional<std::size_t> shrunken,
-                         const fleet::UsualQueue& usual) {
-  if (shrunken)
-    return fmt::format("runs only {} at once, where {} are usual", count_of(*shrunken, "job"), usual.size_when_full);
-  if (!pending.empty()) return "registers runners that never connect";
-  const bool any_at_work = std::ranges::count(wait.matching, RunnerState::busy, &RunnerView::state) > 0;
-  return any_at_work ? "adds no runner" : "has no runner online";
+WaitReason what_it_does(const Wait& wait, const Runners& pending, std::optional<std::size_t> shrunken,
+                        const fleet::UsualQueue& usual) {
+  using enum WaitReason::Why;
+  if (shrunken) return {runs_too_few, *shrunken, usual.size_when_full};
+  if (!pending.empty()) return {never_connects};
+  return {std::ranges::count(wait.matching, RunnerState::busy, &RunnerView::state) > 0 ? adds_none : has_none_online};
 }
 
 }  // namespace
@@ -212,13 +201,8 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   if (auto slow = shrunken ? std::nullopt : awaiting_capacity(wait, busy, usual)) return slow;
 
   return QueueCause{.cause = "not_scaling",
-                    .reason = "its autoscaled pool " + what_it_does(wait, pending, shrunken, usual),
-                    .evidence = evidence_of(wait, pool, busy, offline),
-                    .advice = pending.empty() || shrunken
-                                  ? "Check the autoscaler: its log, its limit, pending pods or machines, "
-                                    "and the quota and capacity behind it."
-                                  : "Look at a new pod or machine: whether it is scheduled, gets its image, "
-                                    "starts the runner and can reach GitHub.",
+                    .reason = what_it_does(wait, pending, shrunken, usual),
+                    .clues = clues_of(wait, pool, busy, offline),
                     .runners = offline,
                     .unavailable = offline};
 }

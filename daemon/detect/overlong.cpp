@@ -1,8 +1,7 @@
 #include "detect/overlong.h"
 
-#include <fmt/format.h>
 
-#include "detect/describe.h"
+#include "detect/parts.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -42,15 +41,16 @@ bool is_long_busy_with_nothing(const fleet::Survey& survey, const fleet::RunnerV
          !may_be_in_an_unread_run(survey.fleet, since, since + limit);
 }
 
-std::string describe_overrun(const fleet::Fleet& fleet, const fleet::RunnerView& view) {
-  if (!view.job) {
-    return fmt::format("has been busy since {}, with no job in any repository that the token can see",
-                       readable_time(busy_with_nothing_since(*view.runner)));
-  }
+Clue overrun_of(const fleet::Fleet& fleet, const fleet::RunnerView& view) {
+  const std::string& name = view.runner->name;
+  if (!view.job) return {.kind = Clue::Kind::busy_with_no_job, .name = name, .at = busy_with_nothing_since(*view.runner)};
   const baseline::UsualResults usual = fleet.baselines.results_of(view.job->kind);
-  return fmt::format("has been running {} for {}; in {} passes it never took more than {}",
-                     job_and_repo(fleet, *view.job), describe(view.job->seen_at - *view.job->started), usual.passes,
-                     describe(usual.longest));
+  return about(fleet, *view.job,
+               {.kind = Clue::Kind::overruns_its_job,
+                .name = name,
+                .count = static_cast<std::size_t>(usual.passes),
+                .length = view.job->seen_at - *view.job->started,
+                .usual = usual.longest});
 }
 
 }  // namespace runnerwatch::detect

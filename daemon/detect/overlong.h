@@ -4,6 +4,7 @@
 #include <string>
 
 #include "fleet/facts/survey.h"
+#include "detect/clue.h"
 
 // Runners that have been busy for longer than their work explains.
 
@@ -21,7 +22,7 @@ Time busy_with_nothing_since(const fleet::Runner& runner);
 // Only where every job that it could be running is watched, and would have been found by now.
 bool is_long_busy_with_nothing(const fleet::Survey& survey, const fleet::RunnerView& view);
 
-// Follows the runner's name. Its job, if it has one, is of a known length.
-std::string describe_overrun(const fleet::Fleet& fleet, const fleet::RunnerView& view);
+// Its job, if it has one, is of a known length.
+Clue overrun_of(const fleet::Fleet& fleet, const fleet::RunnerView& view);
 
 }  // namespace runnerwatch::detect

@@ -1,11 +1,10 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/detector.h"
 #include "fleet/blame/verdict.h"
 
@@ -114,33 +113,22 @@ std::pair<std::string, std::size_t> most_common(const std::vector<const Job*>& j
   return *most;
 }
 
-// Returns the end of the summary.
-std::string say_what_they_share(Finding& finding, const fleet::Policy& policy, const std::vector<const Job*>& jobs,
-                                const Finding* last) {
+void add_what_they_share(Finding& finding, const std::vector<const Job*>& jobs, const Finding* last) {
   const auto [step, in_step] = most_common(jobs, [](const Job& job) { return job.failed_step.name; });
-  auto [cause, with_cause] = most_common(
+  const auto [cause, with_cause] = most_common(
       jobs, [](const Job& job) { return job.cause == "job_failed" || job.cause == "unknown" ? "" : *job.cause; });
-  std::string shared;
-  if (in_step > 0) {
-    shared = fmt::format(", {} in the step \"{}\"", in_step == jobs.size() ? "all" : "most", short_name(step));
-    finding.evidence.push_back(fmt::format("{} of them failed in \"{}\".", in_step, short_name(step)));
-  }
+  if (in_step > 0) finding.clues.push_back({.kind = Clue::Kind::failed_step, .name = step, .count = in_step});
+  if (with_cause > 0) finding.clues.push_back({.kind = Clue::Kind::common_cause, .name = cause, .count = with_cause});
   // New failures get their causes a moment later, which is no news.
   finding.cause = with_cause == 0 && last ? last->cause : cause;
-  finding.advice =
-      "Compare these jobs' logs, and undo what changed in the pool's image, hooks or network then. If it is "
-      "something that the workflows share, such as an action, mend that.";
-  if (finding.cause.empty()) return shared;
-  const judge::Cause known = judge::cause_named(finding.cause, policy.causes);
-  if (with_cause > 0) finding.evidence.push_back(fmt::format("For {} the cause is {}.", with_cause, known.name));
-  if (!known.advice.empty() && known.blame != judge::Blame::unknown)
-    finding.advice = fmt::format("{}. Look for what changed in the pool then.", known.advice);
-  return fmt::format("{}: {}", shared, judge::built_in(known.name) ? known.meaning : known.name);
+  auto& details = std::get<PoolFailure>(finding.details);
+  details.step = step;
+  details.all_in_step = in_step == jobs.size();
 }
 
-Finding describe_failures(const fleet::Survey& survey, const fleet::ScopedName& name, const judge::Outcomes& outcomes,
+Finding failures_in(const fleet::Survey& survey, const fleet::ScopedName& name, const judge::Outcomes& outcomes,
                           const std::vector<const Outcome*>& failures, const Finding* last) {
-  Finding finding = pool_finding(survey, kind, name, "failing jobs");
+  Finding finding = pool_finding(survey, kind, name);
   finding.since = std::min(failures.front()->started, last ? last->since : never);
   std::vector<const Job*> jobs;
   std::set<std::uint64_t> kinds;
@@ -163,18 +151,13 @@ Finding describe_failures(const fleet::Survey& survey, const fleet::ScopedName& 
   // The count of jobs alone leans to failure, since it begins and ends with one.
   const bool most_fail = 2 * jobs.size() > ended && 2 * kinds.size() > all_kinds.size();
   if (most_fail || (last && last->severity == Severity::critical)) finding.severity = Severity::critical;
-  finding.evidence.push_back(fmt::format("{} of its last {} failed: {} of job, in {} of {}.", jobs.size(),
-                                         count_of(ended, "job"), count_of(kinds.size(), "kind"),
-                                         count_of(runs.size(), "run"),
-                                         count_of(repos.size(), "repository", "repositories")));
-  finding.summary = fmt::format("{} in {} have been failing since {}", most_fail ? "Most jobs" : "Jobs",
-                                pool_in_words(finding), readable_time(finding.since));
-  finding.summary += say_what_they_share(finding, survey.fleet.policy, jobs, last);
-  finding.impact = "Good changes go red, and re-runs will fail too until the pool is mended.";
+  finding.details = PoolFailure{most_fail};
+  finding.clues = {{.kind = Clue::Kind::failures, .count = jobs.size(), .total = ended, .spread = {kinds.size(), runs.size(), repos.size()}}};
+  add_what_they_share(finding, jobs, last);
   // Each must be named once, to be cleared of blame.
   std::ranges::reverse(jobs);
   jobs.resize(std::min(jobs.size(), Finding::most_jobs));
-  name_jobs(finding, survey.fleet, jobs, "Job");
+  name_jobs(finding, survey.fleet, jobs);
   return finding;
 }
 
@@ -197,7 +180,7 @@ std::optional<Finding> examine(const fleet::Survey& survey, const fleet::ScopedN
   add_unread_passes(outcomes, survey, survey.now - survey.fleet.policy.thresholds(name).failure_window);
   const auto failures = judge::failures_of_pool(outcomes, runners, doubt);
   if (failures.empty()) return std::nullopt;
-  return describe_failures(survey, name, outcomes, failures, last);
+  return failures_in(survey, name, outcomes, failures, last);
 }
 
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
@@ -214,11 +197,9 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const fleet::PoolView* pool = find_in(survey.pools, name);
   const Course course = pool ? course_of(outcomes_in(survey.fleet, *pool, true), survey.fleet, last) : Course{};
   if (course.is_mended || (course.failures == 0 && course.has_passed_since))
-    return Ending{Resolution::recovered, fmt::format("Jobs pass in {} again.", pool_in_words(last))};
+    return Ending{Resolution::recovered};
   if (course.failures > 0) return std::nullopt;
-  return Ending{Resolution::window_passed,
-                fmt::format("No job has failed so in {} in the last {}, but none has passed either.",
-                            pool_in_words(last), describe(survey.fleet.policy.thresholds(name).failure_window))};
+  return Ending{Resolution::window_passed};
 }
 
 Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs}}; }
@@ -226,7 +207,7 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs
 }  // namespace
 
 Detector pool_failing() {
-  return {.kind = kind, .trouble = "failing jobs", .needs = needs, .find = find, .end = end, .takes_the_blame = true};
+  return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true};
 }
 
 }  // namespace runnerwatch::detect

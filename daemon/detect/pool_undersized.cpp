@@ -1,9 +1,9 @@
-#include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/detector.h"
+#include "fleet/facts/titles.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -28,42 +28,25 @@ bool is_about(const Finding& finding, const Shortfall& shortfall) {
   });
 }
 
-std::string capitalised(std::string text) {
-  text.front() = static_cast<char>(std::toupper(text.front()));
-  return text;
-}
-
-Finding describe_shortfall(const fleet::Survey& survey, const Shortfall& shortfall, const Key& key) {
-  const sizing::Advice& advice = shortfall.advice;
+Finding finding_of(const fleet::Survey& survey, const Shortfall& shortfall, const Key& key) {
   Finding finding{.key = key,
                   .pool = shortfall.pools.size() == 1 ? shortfall.pools.front().name : "",
-                  .links = {runners_link(survey.fleet, key.scope)},
                   .since = survey.now,
-                  .confirmed_at = survey.now};
+                  .confirmed_at = survey.now,
+                  .runners_owner = key.scope};
   std::vector<std::string> titles;
   for (const fleet::ScopedName& pool : shortfall.pools) {
     const fleet::PoolView* view = find_in(survey.pools, pool);
     finding.pools.push_back(pool.name);
-    if (view && !view->runners.empty()) titles.push_back(pool_in_words(survey.fleet, pool));
+    if (view && !view->runners.empty()) titles.push_back(fleet::title_of(survey.fleet, pool));
   }
-  if (titles.empty()) titles.push_back(pool_in_words(survey.fleet, shortfall.pools.front()));
-  const std::string place = name_some(titles, 4);
-  finding.title = "too few runners for the load in " + place;
-  finding.impact = fmt::format("One job in twenty waits {} or longer.", describe(*advice.p95_now));
-  finding.evidence = {fmt::format("On {} of the last {} with jobs, over one job in twenty waited past {}.",
-                                  shortfall.days_with_long_waits, count_of(shortfall.days, "day"),
-                                  describe(shortfall.queue_wait))};
-  if (titles.size() > 1) finding.evidence.emplace_back("These pools share queues, so they are sized together.");
-  std::ranges::copy(advice.details, std::back_inserter(finding.evidence));
-  finding.summary = fmt::format("Long waits are usual in {}", place);
-  if (advice.runners.empty()) {
-    finding.advice = capitalised(advice.text) + ".";
-    return finding;
-  }
-  finding.summary += ": " + advice.text;
-  finding.advice = fmt::format("{}, or run fewer jobs there. If such waits are acceptable, raise queue_wait for {}.",
-                               shortfall.is_autoscaled ? "Raise the autoscaler's limit" : "Add those runners",
-                               titles.size() > 1 ? "these pools" : "this pool");
+  if (titles.empty()) titles.push_back(fleet::title_of(survey.fleet, shortfall.pools.front()));
+  finding.clues = {{.kind = Clue::Kind::days_with_long_waits,
+                    .count = static_cast<std::size_t>(shortfall.days_with_long_waits),
+                    .total = static_cast<std::size_t>(shortfall.days),
+                    .length = shortfall.queue_wait}};
+  if (titles.size() > 1) finding.clues.push_back({Clue::Kind::pools_share_queues});
+  finding.details = Undersized{shortfall, std::move(titles)};
   return finding;
 }
 
@@ -77,7 +60,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
     });
     const fleet::ScopedName& first = shortfall.pools.front();
     const Key key = last == open.end() ? Key{std::string(kind), first.scope, first.name} : last->first;
-    if (is_too_small(shortfall, last != open.end())) findings.push_back(describe_shortfall(survey, shortfall, key));
+    if (is_too_small(shortfall, last != open.end())) findings.push_back(finding_of(survey, shortfall, key));
   }
   return findings;
 }
@@ -87,11 +70,9 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   if (usual.sized_at == long_ago) return std::nullopt;
   const auto shortfall = std::ranges::find_if(usual.shortfalls, std::bind_front(is_about, std::cref(last)));
   if (shortfall != usual.shortfalls.end() && is_too_small(*shortfall, true))
-    return Ending{Resolution::unwatched, "Its pools now share queues with others, and are sized with those."};
+    return Ending{Resolution::unwatched};
   if (shortfall != usual.shortfalls.end() && shortfall->advice.p95_now) {
-    return Ending{Resolution::recovered,
-                  fmt::format("With the runners that there are now, 19 jobs in 20 start within {}.",
-                              describe(*shortfall->advice.p95_now))};
+    return Ending{Resolution::recovered, Ending::Why::plain, {}, *shortfall->advice.p95_now};
   }
   // An outage leaves too few jobs to tell by.
   const auto is_down = [&](const std::string& pool) {
@@ -100,8 +81,8 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   };
   if (std::ranges::any_of(last.pools, is_down)) return std::nullopt;
   const auto is_staffed = [&](const std::string& pool) { return survey.fleet.pools.contains({last.key.scope, pool}); };
-  if (std::ranges::none_of(last.pools, is_staffed)) return Ending{Resolution::runners_removed, "Its runners are gone."};
-  return Ending{Resolution::window_passed, "The last week's jobs no longer show that long waits are usual there."};
+  if (std::ranges::none_of(last.pools, is_staffed)) return Ending{Resolution::runners_removed};
+  return Ending{Resolution::window_passed};
 }
 
 Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners, fleet::Source::jobs}}; }
@@ -110,7 +91,6 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runn
 
 Detector pool_undersized() {
   return {.kind = kind,
-          .trouble = "too few runners for the load",
           .needs = needs,
           .find = find,
           .end = end,

@@ -2,12 +2,11 @@
 
 #include <array>
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/busy_runners.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/machines.h"
 #include "detect/nearest_pool.h"
 #include "detect/not_scaling.h"
@@ -19,20 +18,21 @@ namespace {
 using fleet::RunnerList;
 using fleet::RunnerState;
 using fleet::RunnerView;
-using Verdict = std::optional<QueueCause>;
+using Why = WaitReason::Why;
 
 bool is_online(const RunnerView& view) { return view.runner->online; }
 
-std::string unreadable_note(const RunnerList& list) {
-  return fmt::format("The runners of {} can't be read{}.", list.owner,
-                     list.health.failure ? ": " + list.health.failure->message : "");
+Clue unreadable(const RunnerList& list) {
+  Clue clue{.kind = Clue::Kind::list_unreadable, .name = list.owner, .repo = list.of_repository() ? list.owner : ""};
+  if (list.health.failure) clue.names = {list.health.failure->message};
+  return clue;
 }
 
-QueueCause unknown_because(std::string reason, std::string evidence, std::string advice) {
-  return {"unknown", Severity::warning, std::move(reason), {std::move(evidence)}, std::move(advice)};
+QueueCause unknown_because(WaitReason reason, Clue clue) {
+  return {"unknown", Severity::warning, std::move(reason), {std::move(clue)}};
 }
 
-Verdict unknown(const Wait& wait) {
+std::optional<QueueCause> unknown(const Wait& wait) {
   for (const RunnerList* list : wait.lists) {
     // A list that was only tried on the off chance matters once it has shown runners.
     const bool matters =
@@ -43,92 +43,64 @@ Verdict unknown(const Wait& wait) {
                                               list->health.failure->trouble == fleet::Trouble::forbidden);
     const bool last_hope = is_shared && wait.matching.empty();
     if (!(matters || last_hope) || !wait.survey.visibility.is_unreadable(*list)) continue;
-    return unknown_because("its runners can't be read", unreadable_note(*list),
-                           list->health.failure ? list->health.failure->remedy : "See the monitor_blind incident.");
+    return unknown_because({.why = Why::runners_unreadable, .failure = list->health.failure}, unreadable(*list));
   }
-  if (wait.job.labels.empty()) {
-    return unknown_because("runs-on names only a runner group", "GitHub doesn't say which group a queued job asks for.",
-                           "Open the job to see its group, and check that group's runners. Add a label to runs-on so "
-                           "that the cause can be told next time.");
-  }
+  if (wait.job.labels.empty()) return unknown_because({Why::only_a_group}, {Clue::Kind::group_unknown});
   const Runners unclear = those(wait.usable, [](const RunnerView& view) { return view.state == RunnerState::unknown; });
-  if (!unclear.empty() && those(wait.usable, is_online).empty()) {
-    return unknown_because("its runners have a status that is neither online nor offline",
-                           fmt::format("Runners: {}.", names_of(unclear)), "Look at those runners on GitHub.");
-  }
+  if (!unclear.empty() && those(wait.usable, is_online).empty())
+    return unknown_because({Why::unknown_status}, {.kind = Clue::Kind::runners, .names = names_of(unclear)});
   const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
   if (!history || history->unlisted_runner.empty() || is_autoscaled(wait)) return std::nullopt;
   if (!history->unlisted_seen_at_work && !wait.pools.empty()) return std::nullopt;
-  return unknown_because(
-      "its runners aren't watched",
-      fmt::format("Such a job ran on {}, which is in no watched list.", short_name(history->unlisted_runner)),
-      "Check the service or enterprise that owns that runner. If it is yours, watch the place where it is registered.");
+  return unknown_because({Why::runners_unwatched}, {Clue::Kind::ran_on_unwatched_runner, history->unlisted_runner});
 }
 
-Verdict no_matching_runner(const Wait& wait) {
+std::optional<QueueCause> no_matching_runner(const Wait& wait) {
+  using enum Clue::Kind;
   if (!wait.matching.empty()) return std::nullopt;
-  QueueCause cause{
-      .cause = "no_matching_runner",
-      .reason = wait.job.labels.names().size() == 1 ? "no runner has this label" : "no runner has all these labels",
-      .evidence = {nearest_pool(wait)},
-      .advice =
-          "Correct runs-on in the workflow, or register a runner with these labels. If an autoscaler "
-          "should start one, check that."};
-  const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
-  cause.may_be_a_typo = !wait.precedent && (!history || history->starts.empty());
-  if (!cause.may_be_a_typo) {
-    cause.evidence.front() = "Jobs with these labels have run before.";
-    cause.advice = "Bring back the runners that had these labels, or check the autoscaler that should start them.";
-  }
+  const fleet::Fleet& fleet = wait.survey.fleet;
+  const auto* history = find_in(fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
+  const bool may_be_a_typo = !wait.precedent && (!history || history->starts.empty());
+  QueueCause cause{.cause = "no_matching_runner",
+                   .reason = {.why = Why::no_match, .count = wait.job.labels.names().size(), .may_be_a_typo = may_be_a_typo},
+                   .clues = {may_be_a_typo ? detect::nearest_pool(wait) : Clue{labels_ran_before}}};
   for (const std::string& label : wait.job.labels.names()) {
-    if (cause.may_be_a_typo && contains(label, ","))
-      cause.evidence.push_back(
-          fmt::format("\"{}\" is one label. For several, write runs-on as a list.", short_name(label)));
+    if (may_be_a_typo && contains(label, ",")) cause.clues.push_back({label_has_a_comma, label});
   }
   for (const RunnerList* list : wait.lists) {
-    if (wait.survey.visibility.is_unreadable(*list)) cause.evidence.push_back(unreadable_note(*list));
+    if (wait.survey.visibility.is_unreadable(*list)) cause.clues.push_back(unreadable(*list));
   }
-  if (!wait.survey.fleet.lists.contains(wait.repo.own_list))
-    cause.evidence.emplace_back(wait.survey.fleet.policy.reads_own_runners(wait.repo.scope) == false
-                                    ? "The repository's own runners aren't read, since repo_runners is false."
-                                    : "The repository's own runners haven't been read yet.");
+  if (!fleet.lists.contains(wait.repo.own_list))
+    cause.clues.push_back({fleet.policy.reads_own_runners(wait.repo.scope) == false ? own_list_left_out : own_list_unread});
   return cause;
 }
 
-Verdict group_denied(const Wait& wait) {
+std::optional<QueueCause> group_denied(const Wait& wait) {
+  using enum Clue::Kind;
   if (!wait.allowed.empty()) return std::nullopt;
-  QueueCause cause{
-      .cause = "group_denied",
-      .reason = all_are(wait.matching) + " in a runner group that denies it",
-      .advice = "Allow this repository or workflow in the runner group's settings, or ask for runners that it may use.",
-      .runners = wait.matching};
+  QueueCause cause{.cause = "group_denied", .reason = {Why::group_denies, wait.matching.size()}, .runners = wait.matching};
+  constexpr std::array kinds{group_selects_repos, group_allows_no_public_repos, group_selects_workflows};
+  std::map<std::string, Clue> by_group;
   for (const RunnerView* view : wait.matching) {
-    const auto denial = *fleet::denial(wait.survey.fleet, *view->list, *view->runner, wait.job);
-    cause.evidence.push_back(fmt::format("The group {} {}.", short_name(denial.group->name), denial.reason));
+    const auto [group, by, workflow] = *fleet::denial(wait.survey.fleet, *view->list, *view->runner, wait.job);
+    by_group[group->name] = {kinds.at(static_cast<std::size_t>(by)), group->name, workflow, wait.repo.name};
   }
-  sort_unique(cause.evidence);
+  for (auto& [_, clue] : by_group) cause.clues.push_back(std::move(clue));
   return cause;
 }
 
-std::string advice_to_update(const Runners& runners) {
-  return Machines(runners).autoscaled() ? "Rebuild the runner image with the latest version, and roll it out."
-                                        : "Update these runners to the latest version.";
-}
-
-Verdict version_blocked(const Wait& wait) {
+std::optional<QueueCause> version_blocked(const Wait& wait) {
   if (!wait.usable.empty()) return std::nullopt;
   const fleet::Runner& runner = *wait.allowed.front()->runner;
   return QueueCause{.cause = "version_blocked",
-                    .reason = all_are(wait.allowed) + " too old for GitHub to give jobs to",
-                    .evidence = {fmt::format("GitHub stopped giving jobs to {} at {}.", runner.version->text(),
-                                             readable_time(*passed_cutoff(wait.survey, runner))),
-                                 fmt::format("Runners: {}.", names_of(wait.allowed))},
-                    .advice = advice_to_update(wait.allowed),
+                    .reason = {Why::too_old, wait.allowed.size()},
+                    .clues = {{.kind = Clue::Kind::version_cut_off, .name = runner.version->text(), .at = *passed_cutoff(wait.survey, runner)},
+                              {.kind = Clue::Kind::runners, .names = names_of(wait.allowed)}},
                     .runners = wait.allowed,
                     .unavailable = wait.allowed};
 }
 
-Verdict all_offline(const Wait& wait) {
+std::optional<QueueCause> all_offline(const Wait& wait) {
   if (!those(wait.usable, is_online).empty()) return std::nullopt;
   // Where long waits are usual, the wait alone doesn't show that this is more than a reboot between two jobs.
   const Runners just_gone = those(wait.usable, [&](const RunnerView& view) {
@@ -137,20 +109,18 @@ Verdict all_offline(const Wait& wait) {
            presence.offline_for < wait.survey.fleet.thresholds(wait.job).offline_after;
   });
   if (!just_gone.empty()) {
-    QueueCause full = full_queue(wait, all_are(just_gone) + " only just offline", {}, just_gone);
+    QueueCause full = full_queue(wait, {Why::just_offline, just_gone.size()}, {}, just_gone);
     if (full.severity == Severity::info) return full;
   }
   QueueCause cause{
       .cause = "all_offline",
-      .reason = all_are(wait.usable) + " offline",
-      .evidence = {fmt::format("Offline: {}.", names_of(wait.usable))},
-      .advice = fmt::format("Bring a runner back: check its machine, then {}. The jobs will start by themselves.",
-                            Machines(wait.usable).service()),
+      .reason = {Why::offline, wait.usable.size()},
+      .clues = {{.kind = Clue::Kind::offline, .names = names_of(wait.usable)}},
       .runners = wait.usable,
       .unavailable = wait.usable};
   if (std::ranges::all_of(wait.usable, [](const RunnerView* view) { return view->runner->presence.off_duty; })) {
-    cause.evidence.emplace_back("The pool is in its off hours.");
-    cause.advice = "Start a runner if these jobs can't wait for the off hours to end.";
+    cause.clues.push_back({Clue::Kind::off_hours});
+    cause.reason.is_off_duty = true;
   }
   return cause;
 }
@@ -179,10 +149,8 @@ void tie_to_brownout(QueueCause& cause, const Wait& wait) {
   if (!std::ranges::all_of(cause.runners, is_being_retired)) return;
   const RunnerView& first = *cause.runners.front();
   cause.outdated = Key{"runner_outdated", first.list->scope, first.runner->version->text()};
-  cause.reason += fmt::format(", probably because {} is outdated", first.runner->version->text());
-  cause.evidence.push_back(fmt::format("GitHub holds jobs back from outdated versions in brownouts. The latest is {}.",
-                                       fleet.versions.latest->text()));
-  cause.advice = advice_to_update(cause.runners);
+  cause.reason.brownout_of = first.runner->version;
+  cause.clues.push_back({Clue::Kind::version_in_brownout, fleet.versions.latest->text()});
 }
 
 // A runner can be listed as idle in mid-job. So it isn't taken for idle while its last job's end is unread, nor for
@@ -213,7 +181,7 @@ void leave_out_those_in_doubt(Runners& idle, const Wait& wait) {
   });
 }
 
-Verdict not_dispatching(const Wait& wait) {
+std::optional<QueueCause> not_dispatching(const Wait& wait) {
   // Pods that crash and are replaced are idle in every reading, though none of them twice.
   const bool none_works =
       wait.must_decide && !was_just_at_work(wait) && std::ranges::all_of(wait.usable, [](const RunnerView* view) {
@@ -229,22 +197,11 @@ Verdict not_dispatching(const Wait& wait) {
   });
   if (!none_works) leave_out_those_in_doubt(idle, wait);
   if (idle.empty()) return std::nullopt;
-  const std::string_view restart =
-      Machines(idle).autoscaled() ? "have the autoscaler replace the idle runners" : "restart the runner service";
-  QueueCause cause{
-      .cause = "not_dispatching",
-      .reason = fmt::format("{} idle, yet GitHub gives {} no job",
-                            count_of(idle.size(), "matching runner is", "matching runners are"),
-                            idle.size() == 1 ? "it" : "them"),
-      .evidence = {fmt::format("Idle: {}.", names_of(idle))},
-      .advice = wait.survey.fleet.orgs.at(wait.repo.org_list).groups_health.up()
-                    ? fmt::format("See GitHub's status page, and whether runs-on also names another group. "
-                                  "Then {}, or cancel and re-run the job.",
-                                  restart)
-                    : fmt::format("Check that the runner's group allows this repository and workflow, "
-                                  "which couldn't be read. Then see GitHub's status page, and {}.",
-                                  restart),
-      .runners = idle};
+  const bool knows_groups = wait.survey.fleet.orgs.at(wait.repo.org_list).groups_health.up();
+  QueueCause cause{.cause = "not_dispatching",
+                   .reason = {.why = Why::idle, .count = idle.size(), .knows_groups = knows_groups},
+                   .clues = {{.kind = Clue::Kind::idle, .names = names_of(idle)}},
+                   .runners = idle};
   tie_to_brownout(cause, wait);
   return cause;
 }
@@ -253,11 +210,11 @@ bool has_idle_runner(const Wait& wait) {
   return std::ranges::any_of(wait.usable, [](const RunnerView* view) { return view->state == RunnerState::idle; });
 }
 
-Verdict first_that_holds(const Wait& wait) {
+std::optional<QueueCause> first_that_holds(const Wait& wait) {
   constexpr std::array in_order{unknown,         not_scaling, no_matching_runner, group_denied,
                                 version_blocked, all_offline, not_dispatching};
   for (const auto rule : in_order) {
-    if (Verdict verdict = rule(wait)) return verdict;
+    if (std::optional<QueueCause> found = rule(wait)) return found;
   }
   // One that has only just come free is between two jobs.
   const auto may_be_idle_for_good = [&](const RunnerView* view) {
@@ -266,7 +223,7 @@ Verdict first_that_holds(const Wait& wait) {
   };
   const bool is_in_doubt =
       std::ranges::any_of(wait.usable, may_be_idle_for_good) || (has_idle_runner(wait) && is_autoscaled(wait));
-  return is_in_doubt && !wait.must_decide ? std::nullopt : Verdict(all_busy(wait));
+  return is_in_doubt && !wait.must_decide ? std::nullopt : std::optional(all_busy(wait));
 }
 
 }  // namespace
@@ -284,10 +241,16 @@ std::optional<QueueCause> why_waiting_so_far(const fleet::Survey& survey, const 
   wait.precedent = precedent;
   const auto was_tried = [](const RunnerList* list) { return list->on_demand || list->health.tried(); };
   if (!std::ranges::all_of(wait.lists, was_tried)) return std::nullopt;
-  Verdict verdict = first_that_holds(wait);
-  if (verdict->cause != "all_busy" || !has_idle_runner(wait) || fleet::is_overdue(survey.fleet, job)) return verdict;
+  std::optional<QueueCause> found = first_that_holds(wait);
+  if (found->cause != "all_busy" || !has_idle_runner(wait) || fleet::is_overdue(survey.fleet, job)) return found;
   return QueueCause{
-      .cause = "runner_free", .severity = Severity::info, .reason = "a runner has come free, and may take it"};
+      .cause = "runner_free", .severity = Severity::info, .reason = {Why::runner_free}};
+}
+
+Machines QueueCause::machines() const {
+  Machines machines;
+  for (const fleet::RunnerView* view : runners) machines.add(*view->runner);
+  return machines;
 }
 
 }  // namespace runnerwatch::detect

@@ -13,14 +13,14 @@ namespace runnerwatch::detect {
 struct QueueCause {
   std::string cause;
   Severity severity = Severity::critical;
-  std::string reason;  // Ends the sentence "jobs have waited for gpu: ".
-  std::vector<std::string> evidence;
-  std::string advice;
+  WaitReason reason;
+  Clues clues;
   std::vector<const fleet::RunnerView*> runners;      // Those that it speaks of.
   std::vector<const fleet::RunnerView*> unavailable;  // Those that could have served it, but for a fault of their own.
   std::optional<Key> outdated;                        // The incident of a version that no listed runner need have.
-  bool may_be_a_typo = false;
   bool is_full = false;  // Its runners are getting through their jobs. Any other long wait is a stall.
+
+  Machines machines() const;
 };
 
 // Empty while a list that it needs is still to be read. Until `decide_by`, also while a runner that has just come free

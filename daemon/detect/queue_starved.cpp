@@ -1,11 +1,10 @@
 #include <set>
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/busy_runners.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/detector.h"
 #include "detect/drain.h"
 #include "detect/github_degraded.h"
@@ -134,49 +133,35 @@ void put_down_to_github(Finding& finding, const Finding* last, const Finding& tr
   const bool was = last && last->caused_by == trouble.key && last->cause == finding.cause;
   if (!was && (!may_be_githubs_doing(finding.cause) || std::ranges::none_of(trouble.waiting, is_this_queue))) return;
   finding.caused_by = trouble.key;
-  finding.summary += ", because of " + trouble.title;
-  finding.advice =
-      "There is nothing to mend here: GitHub itself is failing to hand out jobs. They will start when it recovers.";
 }
 
-Finding describe_wait(const fleet::Fleet& fleet, const Key& key, const QueueView& queue, const Job& job,
-                      QueueCause cause) {
+Finding starvation(const fleet::Fleet& fleet, const Key& key, const QueueView& queue, const Job& job,
+                   const QueueCause& cause) {
   const Job& oldest = *queue.jobs.front();
-  const bool one = queue.length == 1;
-  Finding finding{
-      .key = key,
-      .severity = cause.severity,
-      .pool = queue.pool,
-      .cause = std::move(cause.cause),
-      .title = fmt::format("queue starvation for {}", short_name(key.subject)),
-      .summary = fmt::format("{} {} for {}: {}", count_of(queue.length, "job has waited", "jobs have waited up to"),
-                             describe(queue.oldest_wait()), short_name(key.subject), cause.reason),
-      .evidence = std::move(cause.evidence),
-      .advice = std::move(cause.advice),
-      .since = oldest.queued_at,
-      .confirmed_at = job.seen_at,
-      .details = Starvation{.waiting = queue.length, .may_be_a_typo = cause.may_be_a_typo, .is_full = cause.is_full}};
+  Finding finding{.key = key,
+                  .severity = cause.severity,
+                  .pool = queue.pool,
+                  .cause = cause.cause,
+                  .since = oldest.queued_at,
+                  .confirmed_at = job.seen_at,
+                  .details = Starvation{queue.length, cause.reason.may_be_a_typo, {}, cause.is_full, cause.reason},
+                  .clues = cause.clues,
+                  .machines = cause.machines(),
+                  .runners_owner = cause.runners.empty() ? key.scope : cause.runners.front()->list->owner};
   count_waiting(finding, fleet, queue);
   for (const fleet::RunnerView* view : cause.runners) finding.add(ref_to(*view));
-  name_jobs(finding, fleet, queue.jobs, one ? "Waiting job" : "Oldest job");
-  finding.links.push_back(runners_link(fleet, cause.runners.empty() ? key.scope : cause.runners.front()->list->owner));
-  finding.evidence.push_back(fmt::format("{} is {}.", one ? "The job" : "The oldest job", job_and_repo(fleet, oldest)));
-  if (&fleet.repo_of(job) != &fleet.repo_of(oldest)) {
-    finding.evidence.push_back(fmt::format("This cause is that of the jobs in {}.", fleet.repo_of(job).name));
-  }
-  finding.impact = fmt::format("Runs in {} are held up. GitHub cancels a job that has waited for 24 hours.",
-                               name_some(finding.repos(), 3));
+  name_jobs(finding, fleet, queue.jobs);
+  finding.clues.push_back(about(fleet, oldest, {queue.length == 1 ? Clue::Kind::only_job : Clue::Kind::oldest_job}));
+  if (&fleet.repo_of(job) != &fleet.repo_of(oldest)) finding.clues.push_back(about(fleet, job, {Clue::Kind::cause_is_of_repo}));
   return finding;
 }
 
 Finding conclude(const fleet::Survey& survey, const Key& key, const Job& witness, const QueueCause& cause,
                  const OpenFindings& open) {
   const Finding* last = last_finding(open, key);
-  Finding finding = describe_wait(survey.fleet, key, survey.queues.at({key.scope, key.subject}), witness, cause);
+  Finding finding = starvation(survey.fleet, key, survey.queues.at({key.scope, key.subject}), witness, cause);
   finding.caused_by = incident_behind(survey, cause, witness, open);
-  if (finding.caused_by && finding.caused_by->kind == "runner_failing")
-    finding.advice = "Take the failing runners out of service first: their jobs are run again, which adds to the load.";
-  if (finding.is_usual_congestion() || describe_as_draining(finding, survey, witness, cause, last)) return finding;
+  if (finding.is_usual_congestion() || mark_as_draining(finding, survey, witness, cause, last)) return finding;
   const Finding* trouble = last_finding(open, key_of_github(survey.fleet));
   // A brownout is only a guess, and GitHub's outage is seen.
   if (trouble && (!finding.caused_by || cause.cause == "not_dispatching")) put_down_to_github(finding, last, *trouble);
@@ -214,7 +199,7 @@ std::optional<Judged> judge_queue(const fleet::Survey& survey, const QueueView& 
     if (cause->is_full && cause->severity == Severity::info && was_a_full_warning &&
         stays_a_warning(survey.fleet, *witness)) {
       cause->severity = Severity::warning;
-      cause->advice = last->advice;
+      cause->reason.usual_until.reset();
     }
     if (!worst || cause->severity > worst->cause.severity) worst = {witness, std::move(*cause)};
   }
@@ -261,32 +246,24 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const QueueView* queue = find_in(survey.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
   if (const auto judged = queue ? judge_queue(survey, *queue, &last) : std::nullopt;
       judged && is_back_to_usual(*judged, &last)) {
-    return Ending{Resolution::recovered,
-                  fmt::format("The queue for {} is only as full as is usual there.", short_name(last.runs_on()))};
+    return Ending{Resolution::recovered, Ending::Why::as_full_as_usual};
   }
   if (queue && (fleet::is_overdue(fleet, *queue->jobs.front()) || !served_since(fleet, last))) return std::nullopt;
   if (const auto other = new_queue_of(fleet, last))
-    return Ending{Resolution::unwatched, fmt::format("Its jobs are now watched as the queue {}.", short_name(*other))};
-  const std::string name = short_name(last.runs_on());
+    return Ending{Resolution::unwatched, Ending::Why::other_queue, {*other}};
   if (!queue && is_held_by_matrix(fleet, last))
-    return Ending{Resolution::unwatched,
-                  fmt::format("The jobs for {} turned out to wait for other legs of their matrix.", name)};
+    return Ending{Resolution::unwatched, Ending::Why::held_by_matrix};
   if (served_since(fleet, last)) {
-    return Ending{Resolution::recovered, fmt::format("Jobs for {} are getting runners again.", name)};
+    return Ending{Resolution::recovered};
   }
-  const auto repos = last.repos();
-  const bool watched = std::ranges::any_of(fleet.repos, [&](const auto& entry) {
-    return holds(repos, entry.second.name) && !entry.second.health.refused();
+  const bool watched = std::ranges::any_of(last.jobs, [&](const JobRef& job) {
+    const fleet::Repo* repo = find_in(fleet.repos, job.repo_id);
+    return repo && !repo->health.refused();
   });
   if (!watched) {
-    return Ending{Resolution::unwatched,
-                  fmt::format("{} can no longer be seen: archived, deleted, excluded or out of the token's reach.",
-                              name_some(repos, 3))};
+    return Ending{Resolution::unwatched, Ending::Why::repos_out_of_reach};
   }
-  return Ending{Resolution::jobs_cancelled, fmt::format("The jobs for {} were cancelled or given up without ever "
-                                                        "getting a runner. Nothing shows that the cause is gone, "
-                                                        "so the next ones may wait too.",
-                                                        name)};
+  return Ending{Resolution::jobs_cancelled};
 }
 
 // The waits of an overloaded pool come and go around the limit.
@@ -301,7 +278,6 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs
 
 Detector queue_starved() {
   return {.kind = kind,
-          .trouble = "queue starvation",
           .needs = needs,
           .find = find,
           .end = end,

@@ -1,10 +1,8 @@
 #include <span>
 
-#include <fmt/format.h>
 
-#include "base/text.h"
-#include "detect/by_runner.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
+#include "detect/parts.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::detect {
@@ -13,8 +11,6 @@ namespace {
 using fleet::FailedJob;
 
 constexpr std::string_view kind = "runner_failing";
-// An ephemeral runner's disk goes with it, and one job can fill any disk. Several in a pool point to the image.
-constexpr std::size_t full_ephemeral_disks = 3;
 constexpr std::size_t failures_that_renew_a_streak = 3;
 
 bool others_pass(const fleet::Fleet& fleet, const fleet::Runner& runner, const FailedJob& failure) {
@@ -49,15 +45,12 @@ Time start_of_trouble(const fleet::Fleet& fleet, const fleet::Runner& runner, Du
   return all.front().at;
 }
 
-std::string describe_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
-  const std::size_t kept = runner.record.failures.size();
-  const auto sound = static_cast<std::size_t>(std::ranges::count_if(
-      runner.record.failures, [&](const FailedJob& each) { return others_pass(fleet, runner, each); }));
-  std::string row = fmt::format("has failed {} in a row", count_of(kept + runner.record.earlier_failures, "job"));
-  if (sound == kept) return row + " that other runners pass";
-  if (sound == 0) return row;
-  return fmt::format("{}, {}{} of which other runners pass", row, runner.record.earlier_failures > 0 ? "at least " : "",
-                     sound);
+Clue clue_of_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
+  const auto& kept = runner.record.failures;
+  const auto sound = std::ranges::count_if(kept, [&](const FailedJob& each) { return others_pass(fleet, runner, each); });
+  return {.kind = sound == std::ssize(kept) ? Clue::Kind::fails_what_others_pass : Clue::Kind::fails_in_a_row,
+          .count = static_cast<std::size_t>(sound),
+          .total = kept.size() + runner.record.earlier_failures};
 }
 
 std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerView& view, const OpenFindings& open) {
@@ -75,13 +68,12 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
   const bool goes_on = last && last->names(runner.name) && runner.record.last_success < last->since;
   if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, window)) return std::nullopt;
 
-  Symptom symptom{
-      start_of_trouble(survey.fleet, runner, window),
-      fmt::format("{}, last \"{}\" in {}",
-                  disk_full ? "has a full disk, and fails jobs for it" : describe_streak(survey.fleet, runner),
-                  short_name(latest.name), latest.repo)};
+  Symptom symptom{start_of_trouble(survey.fleet, runner, window),
+                  disk_full ? Clue{Clue::Kind::has_a_full_disk} : clue_of_streak(survey.fleet, runner)};
+  symptom.clue.repo = latest.repo;
+  symptom.clue.job = latest.name;
   for (const FailedJob& failure : runner.record.failures)
-    symptom.jobs.push_back({failure.id, failure.run, failure.repo, failure.name, failure.url, runner.name, true});
+    symptom.jobs.push_back({failure.id, failure.run, failure.repo, failure.name, failure.url, runner.name, true, false, failure.repo_id});
   return symptom;
 }
 
@@ -90,28 +82,17 @@ std::optional<Finding> full_disks(const fleet::Survey& survey, const fleet::Scop
   std::vector<const fleet::Job*> jobs;
   std::ranges::copy_if(pool.jobs, std::back_inserter(jobs),
                        [](const fleet::Job* job) { return job->runner_ephemeral && job->cause == "disk_full"; });
-  if (jobs.size() < full_ephemeral_disks) return std::nullopt;
-  Finding finding = pool_finding(survey, kind, name, "failing runners");
+  if (jobs.size() < survey.fleet.policy.tuning.full_ephemeral_disks) return std::nullopt;
+  Finding finding = pool_finding(survey, kind, name);
   for (const fleet::Job* job : jobs)
     name_runner(finding, ref_to_runner_of(survey.fleet, *job), job->ended(),
-                "filled its disk during " + job_and_repo(survey.fleet, *job));
-  name_jobs(finding, survey.fleet, jobs, "Job");
-  finding.summary =
-      fmt::format("{} ran out of disk space in {}", count_of(jobs.size(), "runner"), pool_in_words(finding));
-  finding.impact = "Their jobs failed, and the next runners have disks of the same size.";
-  finding.advice = "Give this pool's runners larger disks, or find what has grown in the image or the jobs.";
+                about(survey.fleet, *job, {Clue::Kind::filled_its_disk}));
+  name_jobs(finding, survey.fleet, jobs);
   return finding;
 }
 
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
-  auto findings = find_by_runner(
-      survey, kind, "failing runners", [&](const fleet::RunnerView& view) { return examine(survey, view, open); },
-      {.one = "runner is failing jobs",
-       .several = "runners are failing jobs",
-       .impact = "Good changes go red, and a runner that fails fast takes more than its share of the jobs.",
-       .advice = [](const Machines& /*machines*/) -> std::string {
-         return "Stop the runner's service, check its disk and tools against the job's log, then re-run the jobs.";
-       }});
+  auto findings = find_by_runner(survey, kind, [&](const fleet::RunnerView& view) { return examine(survey, view, open); });
   for (const auto& [name, pool] : survey.pools) {
     auto finding = full_disks(survey, name, pool);
     if (finding && std::ranges::count(findings, finding->key, &Finding::key) == 0)
@@ -122,19 +103,15 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const auto registered = still_registered(survey, last);
-  const std::string names = name_some(last.runner_names());
-  const std::string window = describe(survey.fleet.policy.thresholds({last.key.scope, last.pool}).failure_window);
   if (last.churns()) {
-    return Ending{Resolution::window_passed, fmt::format("Fewer than {} disks have filled in {} in the last {}.",
-                                                         full_ephemeral_disks, pool_in_words(last), window)};
+    return Ending{Resolution::window_passed};
   }
-  if (registered.empty()) return Ending{Resolution::runners_removed, fmt::format("{} left the pool.", names)};
+  if (registered.empty()) return Ending{Resolution::runners_removed};
   if (std::ranges::all_of(
           registered, [&](const fleet::RunnerView* view) { return view->runner->record.last_success >= last.since; })) {
-    return Ending{Resolution::recovered, fmt::format("{} passed a job again.", names)};
+    return Ending{Resolution::recovered};
   }
-  return Ending{Resolution::window_passed,
-                fmt::format("{} failed no job in the last {}, but passed none either.", names, window)};
+  return Ending{Resolution::window_passed};
 }
 
 Needs needs(const Finding& finding) {
@@ -146,7 +123,7 @@ Needs needs(const Finding& finding) {
 
 Detector runner_failing() {
   return {
-      .kind = kind, .trouble = "failing runners", .needs = needs, .find = find, .end = end, .takes_the_blame = true};
+      .kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true};
 }
 
 }  // namespace runnerwatch::detect

@@ -1,8 +1,7 @@
-#include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::detect {
@@ -29,16 +28,16 @@ using Uses = std::map<std::pair<std::string, Version>, Use>;
 
 struct Cutoff {
   Time at;
-  std::string_view what_ends;
+  bool is_of_registering = false;
 };
 
 std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const Version& version, bool ephemeral) {
   const fleet::CutoffReport* report = find_in(fleet.versions.cutoffs, version);
   if (!report) return std::nullopt;
   if (ephemeral && report->last_registration.value_or(never) < report->last_job.value_or(never)) {
-    return Cutoff{*report->last_registration, "letting new runners register with"};
+    return Cutoff{*report->last_registration, true};
   }
-  return report->last_job ? std::optional(Cutoff{*report->last_job, "giving jobs to"}) : std::nullopt;
+  return report->last_job ? std::optional(Cutoff{*report->last_job}) : std::nullopt;
 }
 
 Duration time_left(const fleet::Survey& survey, const Cutoff& cutoff) {
@@ -88,69 +87,30 @@ void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& 
   }
 }
 
-std::string distance(const Version& version, const Version& latest) {
-  if (version.major != latest.major) return "a major version";
-  return version.minor == latest.minor ? "a patch" : count_of(latest.minor - version.minor, "minor version");
-}
-
-void judge_urgency(Finding& finding, const fleet::Survey& survey, const Use& use) {
-  auto& details = std::get<OldVersion>(finding.details);
-  finding.severity = use.far_behind ? Severity::warning : Severity::info;
-
-  const auto cutoff = cutoff_for(survey.fleet, details.version, use.ephemeral);
-  if (!cutoff) {
-    finding.impact =
-        "GitHub stops giving jobs to old versions. No date is known for this one, which doesn't make it safe.";
-    return;
-  }
-  details.cutoff = cutoff->at;
-  const Duration left = time_left(survey, *cutoff);
-  if (left <= warning_notice) finding.severity = Severity::warning;
-  if (left <= critical_notice) finding.severity = Severity::critical;
-  finding.impact =
-      left > 0s ? fmt::format("GitHub stops {} this version in {}, at {}.", cutoff->what_ends, describe(left),
-                              readable_time(cutoff->at))
-                : fmt::format("GitHub stopped {} this version at {}.", cutoff->what_ends, readable_time(cutoff->at));
-}
-
-std::string advice_for(const Use& use, bool is_behind) {
-  const std::string target = is_behind ? use.latest->text() : "GitHub's latest release";
-  return use.ephemeral ? fmt::format("Rebuild the runner image with {}, and roll it out.", target)
-                       : fmt::format(
-                             "Update them to {}. A runner updates itself unless it was configured "
-                             "with --disableupdate or can't reach GitHub's downloads.",
-                             target);
-}
-
-Finding describe_use(const fleet::Survey& survey, const std::string& scope, const Version& version, Use use) {
+Finding finding_of(const fleet::Survey& survey, const std::string& scope, const Version& version, Use use) {
   const fleet::Fleet& fleet = survey.fleet;
-  const bool is_behind = version < use.latest;
-  const std::string releases = "https://github.com/actions/runner/releases/";
   Finding finding{.key = {std::string(kind), scope, version.text()},
-                  .title = fmt::format("outdated runner version {} in {}", version.text(), scope),
-                  .advice = advice_for(use, is_behind),
-                  .links = {runners_link(fleet, scope),
-                            is_behind ? Link{"Release " + use.latest->text(), releases + "tag/v" + use.latest->text()}
-                                      : Link{"Latest release", releases + "latest"}},
+                  .severity = use.far_behind ? Severity::warning : Severity::info,
                   .since = std::max(use.since, fleet.versions.latest_since),
                   .confirmed_at = survey.now,
                   .pools = use.pools,
-                  .details = OldVersion{version, use.latest}};
+                  .machines = {.are_autoscaled = use.ephemeral},
+                  .runners_owner = scope};
   // In their order, each is added at the end.
   std::ranges::sort(use.runners, {}, &RunnerRef::name);
   for (RunnerRef& runner : use.runners) finding.add(std::move(runner));
-  finding.summary =
-      fmt::format("{} on {}, {}", count_of(finding.runners.size(), "runner is", "runners are"), version.text(),
-                  is_behind ? fmt::format("{} behind {}", distance(version, *use.latest), use.latest->text())
-                            : "which GitHub is retiring");
-  finding.evidence = {fmt::format("Runners: {}.", name_some(finding.runner_names())),
-                      fmt::format("Pools: {}.", pools_in_words(fleet, scope, use.pools))};
-  const auto is_pinned = [&](const std::string& pool) {
+  finding.clues = {{.kind = Clue::Kind::runners, .names = finding.runner_names()},
+                   {.kind = Clue::Kind::pools, .names = titles_of(fleet, scope, use.pools)}};
+  OldVersion& details = finding.details.emplace<OldVersion>(OldVersion{version, use.latest});
+  details.is_pinned = std::ranges::any_of(use.pools, [&](const std::string& pool) {
     return fleet.policy.thresholds({scope, pool}).latest_version.has_value();
-  };
-  if (!is_behind && std::ranges::any_of(use.pools, is_pinned))
-    finding.advice += " Then raise latest_version in the configuration.";
-  judge_urgency(finding, survey, use);
+  });
+  if (const auto cutoff = cutoff_for(fleet, version, use.ephemeral)) {
+    details.cutoff = cutoff->at;
+    details.cutoff_is_of_registering = cutoff->is_of_registering;
+    if (time_left(survey, *cutoff) <= warning_notice) finding.severity = Severity::warning;
+    if (time_left(survey, *cutoff) <= critical_notice) finding.severity = Severity::critical;
+  }
   return finding;
 }
 
@@ -159,7 +119,7 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*ope
   for (const auto& [name, _] : survey.pools) add_pool(uses, survey, name);
   std::vector<Finding> findings;
   findings.reserve(uses.size());
-  for (auto& [key, use] : uses) findings.push_back(describe_use(survey, key.first, key.second, std::move(use)));
+  for (auto& [key, use] : uses) findings.push_back(finding_of(survey, key.first, key.second, std::move(use)));
   return findings;
 }
 
@@ -179,16 +139,15 @@ bool pool_has_moved_on(const fleet::Survey& survey, const Finding& last) {
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const Version& old = last.as<OldVersion>()->version;
-  const std::string version = old.text();
   const auto is_current_in = [&](const std::string& pool) {
     return survey.fleet.latest_version(survey.fleet.policy.thresholds({last.key.scope, pool})) <= old;
   };
   // Once the version is out of use its cut-off is forgotten, and the runners tell how it ended.
   const bool was_only_retiring = last.as<OldVersion>()->latest <= old;
   if (was_only_retiring && survey.fleet.versions.cutoffs.contains(old) && !nears_its_cutoff(survey, old, true))
-    return Ending{Resolution::recovered, fmt::format("GitHub has put off the end of {}.", version)};
+    return Ending{Resolution::recovered, Ending::Why::cutoff_put_off};
   if (!was_only_retiring && std::ranges::all_of(last.pools, is_current_in)) {
-    return Ending{Resolution::recovered, fmt::format("{} is no longer behind the latest version.", version)};
+    return Ending{Resolution::recovered, Ending::Why::no_longer_behind};
   }
   const auto registered = still_registered(survey, last);
   // Switching a runner off for the night doesn't update it, and would bring the same alert each morning.
@@ -200,20 +159,17 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const bool updated =
       std::ranges::any_of(registered, [&](const fleet::RunnerView* view) { return view->runner->version > old; });
   if (updated || pool_has_moved_on(survey, last)) {
-    return Ending{Resolution::recovered, fmt::format("The runners have moved on from {}.", version)};
+    return Ending{Resolution::recovered};
   }
   if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return !view->runner->ephemeral; })) {
-    return Ending{Resolution::runners_removed,
-                  fmt::format("The runners on {} have gone back to an older version.", version)};
+    return Ending{Resolution::runners_removed, Ending::Why::downgraded};
   }
   const bool ephemeral = std::ranges::any_of(last.pools, [&](const std::string& name) {
     const fleet::Pool* pool = find_in(survey.fleet.pools, fleet::ScopedName{last.key.scope, name});
     return !pool || pool->is_autoscaled();
   });
-  if (!ephemeral) return Ending{Resolution::runners_removed, fmt::format("The runners on {} were removed.", version)};
-  return Ending{Resolution::window_passed,
-                fmt::format("No runner on {} has been seen for {}, but nor has a newer one in its pool.", version,
-                            describe(survey.fleet.policy.detect.failure_window))};
+  if (!ephemeral) return Ending{Resolution::runners_removed};
+  return Ending{Resolution::window_passed};
 }
 
 // Where lists give no versions, jobs do.
@@ -225,7 +181,6 @@ Needs needs(const Finding& /*finding*/) {
 
 Detector runner_outdated() {
   return {.kind = kind,
-          .trouble = "outdated runners",
           .needs = needs,
           .find = find,
           .end = end,

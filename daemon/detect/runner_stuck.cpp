@@ -1,11 +1,9 @@
 #include <ranges>
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
-#include "base/text.h"
-#include "detect/by_runner.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
+#include "detect/parts.h"
 #include "detect/detector.h"
 #include "detect/overlong.h"
 
@@ -37,7 +35,7 @@ std::optional<Symptom> overlong_job(const fleet::Survey& survey, const fleet::Ru
   if (so_far < std::max(tuning.stuck_factor * usual->longest, usual->longest + tuning.stuck_for) &&
       !(last && last->has_job(job.id)) && !holds_up_a_queue(view, open))
     return std::nullopt;
-  return Symptom{*job.started + usual->longest, describe_overrun(fleet, view), {ref_to(fleet, job)}};
+  return Symptom{*job.started + usual->longest, overrun_of(fleet, view), {ref_to(fleet, job)}};
 }
 
 std::optional<Symptom> busy_with_nothing(const fleet::Survey& survey, const fleet::RunnerView& view,
@@ -48,45 +46,31 @@ std::optional<Symptom> busy_with_nothing(const fleet::Survey& survey, const flee
                            std::max(runner.work.last_work, runner.work.last_job_end) <= open->since &&
                            runner.work.last_idle <= open->confirmed_at;
   if (!still_stuck && !is_long_busy_with_nothing(survey, view)) return std::nullopt;
-  return Symptom{busy_with_nothing_since(runner), describe_overrun(survey.fleet, view)};
-}
-
-std::string advice(const Machines& machines) {
-  return fmt::format("Cancel the job if there is one. If the runner stays busy, {}.",
-                     machines.autoscaled() ? "delete its pod or machine, and the autoscaler will start another"
-                                           : "restart its service");
+  return Symptom{busy_with_nothing_since(runner), overrun_of(survey.fleet, view)};
 }
 
 std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
-  return find_by_runner(survey, kind, "stuck runners",
-                        [&](const fleet::RunnerView& view) -> std::optional<Symptom> {
-                          if (view.state != fleet::RunnerState::busy) return std::nullopt;
-                          if (view.job) return overlong_job(survey, view, open);
-                          return busy_with_nothing(
-                              survey, view,
-                              last_finding(open, {std::string(kind), view.list->scope, view.runner->pool}));
-                        },
-                        {.one = "runner is stuck",
-                         .several = "runners are stuck",
-                         .impact = "A stuck runner takes no other job, so the pool is smaller than it looks.",
-                         .advice = advice});
+  return find_by_runner(survey, kind, [&](const fleet::RunnerView& view) -> std::optional<Symptom> {
+    if (view.state != fleet::RunnerState::busy) return std::nullopt;
+    if (view.job) return overlong_job(survey, view, open);
+    return busy_with_nothing(survey, view, last_finding(open, {std::string(kind), view.list->scope, view.runner->pool}));
+  });
 }
 
 std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   const auto registered = still_registered(survey, last);
   if (any_has_unknown_status(registered)) return std::nullopt;
-  const std::string names = name_some(last.runner_names());
   if (registered.empty() && last.churns() && !last.jobs.empty())
-    return Ending{Resolution::recovered, fmt::format("The job on {} has ended.", names)};
-  if (registered.empty()) return Ending{Resolution::runners_removed, fmt::format("{} left the pool.", names)};
+    return Ending{Resolution::recovered, Ending::Why::job_ended};
+  if (registered.empty()) return Ending{Resolution::runners_removed};
   // One that went offline is no better, and one that is still at the same job is only unconfirmed.
   if (std::ranges::any_of(registered,
                           [&](const fleet::RunnerView* view) { return view->job && last.has_job(view->job->id); }))
     return std::nullopt;
   if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return view->runner->offline(); })) {
-    return Ending{Resolution::window_passed, fmt::format("{} went from stuck to offline.", names)};
+    return Ending{Resolution::window_passed};
   }
-  return Ending{Resolution::recovered, fmt::format("{} can take jobs again.", names)};
+  return Ending{Resolution::recovered};
 }
 
 // To begin, each symptom asks for more of the jobs: its own run, or all of them.
@@ -96,6 +80,6 @@ Needs needs(const Finding& /*finding*/) {
 
 }  // namespace
 
-Detector runner_stuck() { return {.kind = kind, .trouble = "stuck runners", .needs = needs, .find = find, .end = end}; }
+Detector runner_stuck() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect

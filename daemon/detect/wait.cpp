@@ -1,6 +1,5 @@
 #include "detect/wait.h"
 
-#include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
@@ -11,18 +10,6 @@ std::optional<Time> passed_cutoff(const fleet::Survey& survey, const fleet::Runn
   const auto* cutoff = runner.version ? find_in(survey.fleet.versions.cutoffs, *runner.version) : nullptr;
   if (!cutoff || cutoff->last_job.value_or(never) > survey.now + survey.fleet.github_clock_lead) return std::nullopt;
   return cutoff->last_job;
-}
-
-std::string names_of(const Runners& runners) {
-  std::vector<std::string> names;
-  for (const fleet::RunnerView* view : runners) names.push_back(view->runner->name);
-  return name_some(names);
-}
-
-std::string all_are(const Runners& runners, std::string_view adjective) {
-  if (runners.size() == 1) return fmt::format("its only {}runner is", adjective);
-  return fmt::format("{} {}runners are", runners.size() == 2 ? "both" : fmt::format("all {}", runners.size()),
-                     adjective);
 }
 
 Wait gather(const fleet::Survey& survey, const fleet::Job& job) {

@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "fleet/facts/pools.h"
-#include "fleet/facts/survey.h"
+#include "detect/parts.h"
 
 namespace runnerwatch::detect {
 
-using Runners = std::vector<const fleet::RunnerView*>;
 
 // A queued job, and the runners that could take it.
 struct Wait {
@@ -32,10 +31,6 @@ Runners those(const Runners& runners, Test test) {
   std::ranges::copy_if(runners, std::back_inserter(chosen), [&](const fleet::RunnerView* view) { return test(*view); });
   return chosen;
 }
-
-std::string names_of(const Runners& runners);
-// "its only runner is", "all 3 runners are"
-std::string all_are(const Runners& runners, std::string_view adjective = "");
 
 Wait gather(const fleet::Survey& survey, const fleet::Job& job);
 

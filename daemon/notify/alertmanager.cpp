@@ -26,13 +26,13 @@ Notes labels_of(const detect::Finding& finding) {
                {"scope", finding.key.scope},
                {"pool", printable(finding.pool)},
                {"runs_on", printable(finding.runs_on())},
-               {"version", finding.as<detect::OldVersion>() ? finding.key.subject : ""}};
+               {"version", finding.key.kind == "runner_outdated" ? finding.key.subject : ""}};
   std::erase_if(labels, [](const auto& label) { return label.second.empty(); });
   return labels;
 }
 
 json::object alert_of(const alert::Incident& incident, const Notes& labels, Duration clock_lead, Time ends) {
-  const detect::Finding& finding = incident.finding;
+  const alert::WordedFinding& finding = incident.finding;
   json::object annotations{{"summary", line(finding.summary)},
                            {"description", line(finding.impact + " " + join(finding.evidence, " "))},
                            {"advice", line(finding.advice)},
@@ -78,13 +78,13 @@ class Alertmanager final : public Receiver {
     return post_json(url_ + "/api/v2/alerts", alerts, headers_);
   }
 
-  Verdict judge(const http::Response& response, const Batch& batch) override {
-    Verdict verdict = verdict_for(response, "Alertmanager at " + http::parse_url(url_)->origin.authority(),
+  Outcome judge(const http::Response& response, const Batch& batch) override {
+    Outcome outcome = outcome_for(response, "Alertmanager at " + http::parse_url(url_)->origin.authority(),
                                   "check that the URL is its own address, with any path prefix");
-    if (verdict.kind != Verdict::Kind::delivered) return verdict;
-    if (learn_clock(response)) return {Verdict::Kind::retry, "Alertmanager's clock differs from the daemon's"};
+    if (outcome.kind != Outcome::Kind::delivered) return outcome;
+    if (learn_clock(response)) return {Outcome::Kind::retry, "Alertmanager's clock differs from the daemon's"};
     for (const Item& item : batch) item.notes = labels_of(item.delivery.incident.finding);
-    return verdict;
+    return outcome;
   }
 
   std::string destination() const override { return url_; }

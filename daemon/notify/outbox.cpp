@@ -13,13 +13,13 @@ constexpr Duration longest_back_off = 1min;
 // A wrong Retry-After must not mute a receiver for the day.
 constexpr Duration longest_asked_pause = 1h;
 
-Verdict verdict_on_exit(const Command::Result& result) {
+Outcome outcome_on_exit(const Command::Result& result) {
   switch (result.kind) {
     case Command::Result::Kind::succeeded: return {};
-    case Command::Result::Kind::failed: return {Verdict::Kind::retry, result.message};
+    case Command::Result::Kind::failed: return {Outcome::Kind::retry, result.message};
     case Command::Result::Kind::not_started: break;
   }
-  return {Verdict::Kind::refused, result.message + "; check the command's path, and that the daemon's user may run it"};
+  return {Outcome::Kind::refused, result.message + "; check the command's path, and that the daemon's user may run it"};
 }
 
 }  // namespace
@@ -120,40 +120,40 @@ void Outbox::send(const Numbers& numbers, Time now, Outgoing& outgoing) {
   Receiver::Action action = receiver_->render(batch, now);
   if (auto* command = std::get_if<Command>(&action)) {
     command->done = [self = shared_from_this(), numbers](const Command::Result& result, Time at) {
-      self->finish(numbers, verdict_on_exit(result), {}, at);
+      self->finish(numbers, outcome_on_exit(result), {}, at);
     };
     outgoing.commands.push_back(std::move(*command));
     return;
   }
   const auto done = [self = shared_from_this(), receiver = receiver_, numbers](const http::Result& result, Time at) {
     if (const auto* response = std::get_if<http::Response>(&result)) {
-      Verdict verdict = receiver->judge(*response, self->batch_of(numbers));
-      if (verdict.kind == Verdict::Kind::refused && receiver != self->receiver_) verdict.kind = Verdict::Kind::retry;
-      self->finish(numbers, std::move(verdict), http::retry_after(*response, at), at);
+      Outcome outcome = receiver->judge(*response, self->batch_of(numbers));
+      if (outcome.kind == Outcome::Kind::refused && receiver != self->receiver_) outcome.kind = Outcome::Kind::retry;
+      self->finish(numbers, std::move(outcome), http::retry_after(*response, at), at);
     } else {
-      self->finish(numbers, {Verdict::Kind::retry, std::get<http::Error>(result).message}, {}, at);
+      self->finish(numbers, {Outcome::Kind::retry, std::get<http::Error>(result).message}, {}, at);
     }
   };
   outgoing.requests.push_back({std::get<http::Request>(std::move(action)), done});
 }
 
-void Outbox::finish(const Numbers& numbers, Verdict verdict, std::optional<Duration> asked_pause, Time now) {
+void Outbox::finish(const Numbers& numbers, Outcome outcome, std::optional<Duration> asked_pause, Time now) {
   --in_flight_;
   wake_at_ = long_ago;
   for (const std::int64_t number : numbers) backlog_.queue.at(number).in_flight = false;
   Backlog::Entry& first = backlog_.queue.at(numbers.front());
-  if (verdict.kind == Verdict::Kind::retry && ++first.failures >= rules_.most_attempts.value_or(INT_MAX)) {
-    verdict = {Verdict::Kind::refused,
-               fmt::format("{}, at each of {} attempts; see its output in the log", verdict.reason, first.failures)};
+  if (outcome.kind == Outcome::Kind::retry && ++first.failures >= rules_.most_attempts.value_or(INT_MAX)) {
+    outcome = {Outcome::Kind::refused,
+               fmt::format("{}, at each of {} attempts; see its output in the log", outcome.reason, first.failures)};
   }
-  observer_(batch_of(numbers), verdict, tally_);
+  observer_(batch_of(numbers), outcome, tally_);
 
-  const bool delivered = verdict.kind == Verdict::Kind::delivered;
+  const bool delivered = outcome.kind == Outcome::Kind::delivered;
   const bool is_news = first.delivery.event != alert::Event::refresh;
-  tally_.error = verdict.reason;
+  tally_.error = outcome.reason;
   tally_.delivered += delivered && is_news ? 1 : 0;
   tally_.failed_attempts += delivered ? 0 : 1;
-  if (verdict.kind == Verdict::Kind::retry) return put_off(first, asked_pause, now);
+  if (outcome.kind == Outcome::Kind::retry) return put_off(first, asked_pause, now);
   tally_.dropped += !delivered && is_news ? numbers.size() : 0;
   backlog_.settle(numbers, delivered, rules_);
   changed_ = true;

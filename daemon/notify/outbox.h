@@ -24,7 +24,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
     std::string error;  // Why the last attempt failed; empty if it didn't.
   };
   // Called for each attempt, before the tally changes.
-  using Observer = std::function<void(const Batch&, const Verdict&, const Tally&)>;
+  using Observer = std::function<void(const Batch&, const Outcome&, const Tally&)>;
 
   Outbox(Backlog backlog, Observer observer);
 
@@ -50,7 +50,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   Numbers next_of_any_incident(Time now);
   Batch batch_of(const Numbers& numbers);
   void send(const Numbers& numbers, Time now, Outgoing& outgoing);
-  void finish(const Numbers& numbers, Verdict verdict, std::optional<Duration> asked_pause, Time now);
+  void finish(const Numbers& numbers, Outcome outcome, std::optional<Duration> asked_pause, Time now);
   void put_off(Backlog::Entry& entry, std::optional<Duration> asked_pause, Time now);
 
   Backlog backlog_;

@@ -22,7 +22,7 @@ std::string summary_line(std::string_view text) { return shorten(printable(text)
 // An event may not pass 512 KB, so the lists are summed up.
 json::object payload(const alert::Delivery& delivery) {
   const alert::Incident& incident = delivery.incident;
-  const detect::Finding& finding = incident.finding;
+  const alert::WordedFinding& finding = incident.finding;
   json::array evidence;
   for (std::size_t i = 0; i < std::min<std::size_t>(finding.evidence.size(), 20); ++i)
     evidence.emplace_back(summary_line(finding.evidence[i]));
@@ -67,15 +67,15 @@ class PagerDuty final : public Receiver {
     event["client"] = "runnerwatch";
     event["payload"] = payload(batch.front().delivery);
     json::array& links = event["links"].emplace_array();
-    for (const detect::Link& link : incident.finding.links) {
+    for (const alert::Link& link : incident.finding.links) {
       if (link.url.size() <= summary_limit && http::parse_url(link.url))
         links.push_back(json::object{{"href", link.url}, {"text", link.title}});
     }
     return post_json(options_.url, event);
   }
 
-  Verdict judge(const http::Response& response, const Batch& /*batch*/) override {
-    return verdict_for(response, "PagerDuty",
+  Outcome judge(const http::Response& response, const Batch& /*batch*/) override {
+    return outcome_for(response, "PagerDuty",
                        "check that routing_key_file holds the 32-character key of an Events API v2 integration");
   }
 

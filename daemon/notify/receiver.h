@@ -22,7 +22,7 @@ struct Item {
 // What goes into one request: one item, unless the receiver's sending rules allow more.
 using Batch = std::vector<Item>;
 
-struct Verdict {
+struct Outcome {
   enum class Kind { delivered, retry, refused };
 
   Kind kind = Kind::delivered;
@@ -55,7 +55,7 @@ class Receiver {
   virtual SendingRules sending_rules() const { return {}; }
   virtual Action render(const Batch& batch, Time now) = 0;
   // By HTTP's usual meanings, unless overridden. It may change the batch's notes.
-  virtual Verdict judge(const http::Response& response, const Batch& batch);
+  virtual Outcome judge(const http::Response& response, const Batch& batch);
   // Who hears it. When that changes, they are told of all that is open. Only a digest of it is stored.
   virtual std::string destination() const = 0;
   // Tells the instances of one receiver apart, in the state and in errors.
@@ -63,7 +63,7 @@ class Receiver {
 };
 
 // A time-out, a limit or a server's error may pass. Other refusals won't, and come with the remedy.
-Verdict verdict_for(const http::Response& response, std::string_view who, std::string_view remedy,
+Outcome outcome_for(const http::Response& response, std::string_view who, std::string_view remedy,
                     std::string_view detail = "");
 
 // A query is taken for a credential, which can change while the listeners stay.

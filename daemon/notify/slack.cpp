@@ -38,8 +38,8 @@ class IncomingWebhook final : public Receiver {
     return post_json(options_.webhook_url, message_for(batch, options_, now, SlackPart::whole));
   }
 
-  Verdict judge(const http::Response& response, const Batch& /*batch*/) override {
-    return verdict_for(response, "Slack",
+  Outcome judge(const http::Response& response, const Batch& /*batch*/) override {
+    return outcome_for(response, "Slack",
                        "check that the incoming webhook still exists and that its channel isn't archived",
                        error_word(response.body));
   }
@@ -101,11 +101,11 @@ class Bot final : public Receiver {
     return request;
   }
 
-  Verdict judge(const http::Response& response, const Batch& batch) override {
-    if (response.status != 200) return verdict_for(response, "Slack", "check api_url");
+  Outcome judge(const http::Response& response, const Batch& batch) override {
+    if (response.status != 200) return outcome_for(response, "Slack", "check api_url");
     const json::value reply = parse_bounded_or_null(response.body);
     const json::value* ok = reply.is_object() ? reply.get_object().if_contains("ok") : nullptr;
-    if (!ok) return {Verdict::Kind::retry, "the reply is not that of Slack's Web API"};
+    if (!ok) return {Outcome::Kind::retry, "the reply is not that of Slack's Web API"};
     const auto& [delivery, notes] = batch.front();
     if (*ok != true) return judge_error(error_word(text_in(reply, "error")), delivery, notes);
     notes.erase("details");
@@ -118,18 +118,18 @@ class Bot final : public Receiver {
   std::string destination() const override { return options_.channel; }
 
  private:
-  static Verdict judge_error(const std::string& error, const alert::Delivery& delivery, Notes& notes) {
+  static Outcome judge_error(const std::string& error, const alert::Delivery& delivery, Notes& notes) {
     constexpr std::array passing{
         "ratelimited",     "rate_limited",  "internal_error",     "fatal_error",       "service_unavailable",
         "request_timeout", "update_failed", "org_login_required", "team_added_to_org", "external_channel_migrating"};
     const std::string reason = "Slack answered " + error;
-    if (holds(passing, error)) return {Verdict::Kind::retry, reason};
+    if (holds(passing, error)) return {Outcome::Kind::retry, reason};
     if (notes.contains("ts") && !is_about_the_token(error)) {
       // Whatever keeps us from the thread, news goes to the configured channel instead, and an edit is given up.
       notes.clear();
-      return delivery.event == Event::refresh ? Verdict{} : Verdict{Verdict::Kind::retry, reason};
+      return delivery.event == Event::refresh ? Outcome{} : Outcome{Outcome::Kind::retry, reason};
     }
-    return {Verdict::Kind::refused, fmt::format("{}; {}", reason, remedy_for(error))};
+    return {Outcome::Kind::refused, fmt::format("{}; {}", reason, remedy_for(error))};
   }
 
   SlackOptions options_;

@@ -43,11 +43,15 @@ Deliveries latest_of_each(const Batch& batch) {
 std::string headline(const Deliveries& deliveries) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 5> states{
       {{"🔴", "critical"}, {"🟠", "warning"}, {"🔵", "info"}, {"⚪", "closed, not fixed"}, {"✅", "recovered"}}};
+  const auto state_of = [&](const Delivery* delivery) {
+    const auto& ending = delivery->incident.ending;
+    if (ending) return states.at(ending->resolution == detect::Resolution::recovered ? 4 : 3);
+    return states.at(2 - static_cast<std::size_t>(delivery->incident.finding.severity));
+  };
   std::string_view mark;
   std::vector<std::string> counts;
   for (const auto& state : states) {
-    const auto count = std::ranges::count_if(
-        deliveries, [&](const Delivery* delivery) { return slack::badge(*delivery).starts_with(state.first); });
+    const auto count = std::ranges::count(deliveries, state, state_of);
     if (count == 0) continue;
     if (mark.empty()) mark = state.first;
     counts.push_back(fmt::format("{} {}", count, state.second));
@@ -60,7 +64,7 @@ std::string headline(const Deliveries& deliveries) {
 
 std::string entry(const Delivery& delivery, bool with_advice) {
   const alert::Incident& incident = delivery.incident;
-  const detect::Finding& finding = incident.finding;
+  const alert::WordedFinding& finding = incident.finding;
   const std::string what = incident.ending ? finding.title + ". " + incident.ending->outcome : finding.summary + ".";
   return fmt::format("{} [{}] {} ({}){}", slack::badge(delivery), finding.key.scope, shorten(printable(what), 400),
                      delivery.story ? delivery.story->lead : incident.id,

@@ -13,7 +13,7 @@ namespace {
 
 namespace json = boost::json;
 using alert::StoryNotes;
-using detect::Finding;
+using alert::WordedFinding;
 using slack::marked_up_section;
 using slack::plain_section;
 
@@ -35,9 +35,9 @@ std::string bullets(const std::vector<std::string>& items, std::size_t shown) {
   return join(lines, "\n");
 }
 
-std::string link_line(const std::vector<detect::Link>& links) {
+std::string link_line(const std::vector<alert::Link>& links) {
   std::vector<std::string> parts;
-  for (const detect::Link& link : links) {
+  for (const alert::Link& link : links) {
     // A well-formed URL holds none of the characters that end Slack's link markup.
     if (link.url.size() > 500 || !http::parse_url(link.url)) continue;
     parts.push_back(fmt::format("<{}|{}>", slack::escaped(link.url), slack::escaped(link.title)));
@@ -45,7 +45,7 @@ std::string link_line(const std::vector<detect::Link>& links) {
   return join(parts, "  ·  ");
 }
 
-void add_links(json::array& blocks, const Finding& finding) {
+void add_links(json::array& blocks, const WordedFinding& finding) {
   if (const std::string links = link_line(finding.links); !links.empty()) blocks.push_back(marked_up_section(links));
 }
 
@@ -55,7 +55,7 @@ json::object details_of(const StoryNotes& story) {
 
 void add_problem(json::array& blocks, const alert::Incident& incident, const StoryNotes& story, SlackPart part,
                  Time now) {
-  const Finding& finding = incident.finding;
+  const WordedFinding& finding = incident.finding;
   if (is_clearing(incident)) blocks.push_back(plain_section("It seems to be over. This is how it was last seen."));
   blocks.push_back(plain_section(printable(finding.summary) + "."));
   if (!story.reach.empty()) blocks.push_back(plain_section("Reach: " + story.reach + "."));
@@ -77,7 +77,7 @@ std::string flag_naming(const StoryNotes& story) {
   return story.incidents > 1 ? "--story " + story.id : "--incident " + story.lead;
 }
 
-void add_silence_command(json::array& blocks, const Finding& finding, const StoryNotes& story,
+void add_silence_command(json::array& blocks, const WordedFinding& finding, const StoryNotes& story,
                          const SlackOptions& options) {
   const std::string flags = story.incidents > 1 ? flag_naming(story)
                                                 : fmt::format("--kind {} --scope {} {}", finding.key.kind,
@@ -87,7 +87,7 @@ void add_silence_command(json::array& blocks, const Finding& finding, const Stor
 
 void add_ending(json::array& blocks, const alert::Incident& incident, const StoryNotes& story,
                 const SlackOptions& options) {
-  const Finding& finding = incident.finding;
+  const WordedFinding& finding = incident.finding;
   if (story.is_late)
     blocks.push_back(plain_section("This message is late: it was over before the first could be delivered."));
   blocks.push_back(plain_section(printable(incident.ending->outcome)));
@@ -109,7 +109,7 @@ void add_ending(json::array& blocks, const alert::Incident& incident, const Stor
 
 json::object slack_message(const alert::Delivery& delivery, const SlackOptions& options, Time now, SlackPart part) {
   const alert::Incident& incident = delivery.incident;
-  const Finding& finding = incident.finding;
+  const WordedFinding& finding = incident.finding;
   const StoryNotes story = delivery.story.value_or(StoryNotes{.lead = incident.id});
   json::array blocks;
   if (part == SlackPart::details) {

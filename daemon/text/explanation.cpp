@@ -1,12 +1,12 @@
 #include "text/explanation.h"
-
 #include <fmt/format.h>
+#include "text/names.h"
 
-#include "base/text.h"
-#include "detect/describe.h"
-
-namespace runnerwatch::detect {
+namespace runnerwatch::text {
 namespace {
+
+using detect::ExplainedJob;
+using detect::Explanation;
 
 bool failed_to_start(const fleet::Run& run) {
   return run.jobs.empty() && (run.conclusion == "startup_failure" || run.conclusion == "failure");
@@ -59,8 +59,9 @@ std::string line_of_blame(const Explanation& explanation) {
       line += fmt::format(", {} for {}", parties[n].first, parties[n].second);
     return line + "." + rest;
   }
-  first.front() = static_cast<char>(std::toupper(first.front()));
-  if (explanation.count(infrastructure) > 0 && std::ranges::any_of(explanation.jobs, &ExplainedJob::may_be_a_typo))
+  first = capitalised(first);
+  const auto may_be_a_typo = [](const ExplainedJob& each) { return each.wait && each.wait->reason.may_be_a_typo; };
+  if (explanation.count(infrastructure) > 0 && std::ranges::any_of(explanation.jobs, may_be_a_typo))
     return fmt::format("{} is to blame for {} of {}, unless runs-on is mistyped.{}", first, count, jobs, rest);
   const auto is_sure = [](const ExplainedJob& each) { return each.verdict.is_sure && each.verdict.blame != none; };
   if (std::ranges::none_of(explanation.jobs, is_sure))
@@ -99,4 +100,4 @@ std::string verdict_line(const Explanation& explanation, const fleet::Dossier& d
   return fmt::format("The change is to blame: {} failed to start, most often for an error in its workflow file.", runs);
 }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::text

@@ -2,12 +2,19 @@
 
 #include "detect/explanation.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::text {
+
+struct WordedVerdict {
+  std::string reason;  // Follows the job's name.
+  std::vector<std::string> evidence;
+  std::string advice;
+};
+
+WordedVerdict word_verdict(const detect::ExplainedJob& explained, const judge::OperatorRules& causes);
 
 // Follows "it is ".
 std::string hold_in_words(const fleet::Hold& hold);
-
 // Who is to blame, in a sentence or two.
-std::string verdict_line(const Explanation& explanation, const fleet::Dossier& dossier);
+std::string verdict_line(const detect::Explanation& explanation, const fleet::Dossier& dossier);
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::text

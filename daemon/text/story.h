@@ -1,18 +1,24 @@
 #pragma once
 
-#include "alert/stories/story.h"
-#include "alert/announce/delivery.h"
-#include "alert/announce/last_message.h"
+#include "alert/stories/news.h"
+#include "alert/stories/totals.h"
 
-// Puts a story into words, as one incident with notes, for any receiver to render.
-namespace runnerwatch::alert {
+namespace runnerwatch::text {
 
-std::string title_of(const Cast& cast);
-std::string summary_of(const Cast& cast);
+std::string title_of(const alert::Story& story);
+std::string summary_of(const alert::Story& story);
+std::string advice_for(const alert::Story& story);
+// A line for each of its incidents, or for a few of each sort.
+std::vector<std::string> details_of(const alert::Story& story);
+// Empty where its summary says that.
+std::string reach_of(const alert::Story& story);
 
-Delivery story_so_far(const std::string& id, const Thread& thread, const Cast& cast);
-// `last` is the incident that ended last, or that left it last.
-Delivery end_of_story(const std::string& id, const Thread& thread, const Incident& last, Time now);
-Delivery end_by_absorption(const std::string& id, const Thread& thread, const Cast& absorber, Time now);
+// "3 pools, 12 runners, 40 waiting jobs and 5 repositories"
+std::string in_words(const alert::Reach& reach);
+std::string in_words(const std::vector<alert::News>& news, const alert::Story& story);
 
-}  // namespace runnerwatch::alert
+alert::WordedEnding ending_of(const alert::Totals& totals, const alert::Incident& last);
+alert::WordedEnding ending_as_part_of(const alert::Story& absorber);
+std::string cost_of(const alert::Totals& totals);
+
+}  // namespace runnerwatch::text

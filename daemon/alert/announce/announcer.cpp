@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "text/team_view.h"
+#include "text/finding.h"
 #include "base/collections.h"
 #include "detect/detector.h"
 
@@ -30,7 +30,7 @@ void Announcer::tell_again(const std::string& id) {
 }
 
 const Incident& Announcer::view_of(const Incident& incident) {
-  return options_.route.repos.empty() ? incident : views_.emplace_back(narrowed(incident, options_.route.repos));
+  return options_.route.repos.empty() ? incident : views_.emplace_back(text::for_team(incident, options_.route.repos));
 }
 
 bool Announcer::is_time_to_remind(const detect::Finding& finding, const LastMessage& told, Time now) const {
@@ -45,23 +45,12 @@ bool Announcer::is_time_to_remind(const detect::Finding& finding, const LastMess
 }
 
 Delivery Announcer::note_as_told(Delivery delivery, Time now) {
-  const detect::Finding& finding = delivery.incident.finding;
-  const auto* old = finding.as<detect::OldVersion>();
   LastMessage& told = told_[delivery.incident.id];
-  delivery.severity_rose = delivery.event == Event::updated && finding.severity > told.severity;
-  for (const detect::RunnerCause& shown : finding.host_causes) told.host_causes.insert(shown.cause);
-  told = {.at = now,
-          .messages = told.messages + 1,
-          .reminders = delivery.event == Event::reminder ? told.reminders + 1 : 0,
-          .severity = finding.severity,
-          .cause = finding.cause,
-          .latest_version = old ? old->latest : std::nullopt,
-          .deadline = finding.deadline(),
-          .runners = finding.runner_names(),
-          .host_causes = std::move(told.host_causes),
-          .largest = std::max(told.largest, finding.extent()),
-          .refreshed_at = now,
-          .thread = std::move(told.thread)};
+  told.at = told.refreshed_at = now;
+  ++told.messages;
+  told.reminders = delivery.event == Event::reminder ? told.reminders + 1 : 0;
+  told.owed = false;
+  delivery.incident.finding.clues = detect::Clues();
   delivery.id = fmt::format("{}-{}-{}", delivery.incident.id, options_.receiver, told.messages);
   delivery.made_at = now;
   return delivery;

@@ -48,7 +48,7 @@ class Announcer {
   const Incident& view_of(const Incident& incident);
   void forget_views() { views_.clear(); }
   bool is_time_to_remind(const detect::Finding& finding, const LastMessage& told, Time now) const;
-  // Gives the delivery its id, and notes what it says.
+  // Gives the delivery its id, and notes when it was sent.
   Delivery note_as_told(Delivery delivery, Time now);
 
   Options options_;

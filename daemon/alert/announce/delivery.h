@@ -12,7 +12,7 @@ enum class Event { firing, updated, reminder, refresh, resolved };
 std::string_view name_of(Event event);
 
 // Why a story is told again.
-struct News {
+struct NewsInWords {
   std::string text;
   bool is_of_its_cause = false;
 };
@@ -23,11 +23,11 @@ struct StoryNotes {
   std::string lead;  // The id of the incident that it leads with.
   std::size_t incidents = 1;
   detect::Key key;  // That of its first message.
-  News news;
+  NewsInWords news;
   std::string reach;
   std::vector<std::string> details;
   std::string cost;                              // At its end.
-  std::vector<std::string> stories_with_losses;  // Its id can change as causes come and go.
+  std::vector<std::string> stories_with_losses;  // With those that turned out to be part of it.
   std::vector<std::string> repos;                // The globs of the receiver's route.
   bool is_late = false;                          // It ended before its first message could be delivered.
   bool is_absorbed = false;                      // It ends because another story has turned out to include it.

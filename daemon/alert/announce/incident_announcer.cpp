@@ -6,8 +6,7 @@ namespace {
 
 // A longer wait is no change, and nor are jobs or ephemeral runners that come and go, until there are a quarter more.
 bool has_changed(const detect::Finding& now, const LastMessage& told) {
-  const auto* old = now.as<detect::OldVersion>();
-  if (now.severity != told.severity || now.cause != told.cause || (old && old->latest != told.latest_version) ||
+  if (now.severity != told.severity || now.cause != told.cause || now.latest_version() != told.latest_version ||
       now.deadline() != told.deadline)
     return true;
   return now.churns() ? 4 * now.extent() >= 5 * told.largest && now.extent() > told.largest
@@ -27,7 +26,7 @@ class IncidentAnnouncer final : public Announcer {
     for (const Incident* incident : resolved) {
       // A receiver that never heard of an incident gets no recovery for it.
       if (told_.contains(incident->id))
-        made.deliveries.push_back(note_as_told({.event = Event::resolved, .incident = view_of(*incident)}, now));
+        tell(Event::resolved, view_of(*incident), now, made);
       told_.erase(incident->id);
     }
     for (const Incident* incident : open) {
@@ -36,7 +35,7 @@ class IncidentAnnouncer final : public Announcer {
       } else if (!is_held_back(*incident) && options_.route.takes(incident->finding)) {
         const Time due = incident->opened_at + options_.timing.group_wait;
         if (due > now) made.next = std::min(made.next, due);
-        if (due <= now) made.deliveries.push_back(note_as_told({.incident = view_of(*incident)}, now));
+        if (due <= now) tell(Event::firing, view_of(*incident), now, made);
       }
     }
     forget_views();
@@ -46,11 +45,24 @@ class IncidentAnnouncer final : public Announcer {
  private:
   static bool is_held_back(const Incident& incident) { return incident.silenced || is_clearing(incident); }
 
+  void tell(Event event, const Incident& incident, Time now, Announcement& made) {
+    const detect::Finding& finding = incident.finding;
+    LastMessage& told = told_[incident.id];
+    const bool has_risen = std::exchange(told.severity, finding.severity) < finding.severity;
+    told.cause = finding.cause;
+    told.latest_version = finding.latest_version();
+    told.deadline = finding.deadline();
+    told.runners = finding.runner_names();
+    for (const detect::RunnerCause& shown : finding.host_causes) told.host_causes.insert(shown.cause);
+    told.largest = std::max(told.largest, finding.extent());
+    made.deliveries.push_back(note_as_told({"", event, incident, event == Event::updated && has_risen}, now));
+  }
+
   void follow_up(const Incident& incident, LastMessage& told, Time now, Announcement& made) {
     if (incident.silenced) made.silenced.push_back(incident.id);
     told.owed = told.owed || incident.silenced;
     if (const auto event = event_for(incident, told, now)) {
-      made.deliveries.push_back(note_as_told({.event = *event, .incident = incident}, now));
+      tell(*event, incident, now, made);
     } else if (options_.refresh_every && now - told.refreshed_at >= *options_.refresh_every) {
       told.refreshed_at = now;
       made.deliveries.push_back({.event = Event::refresh, .incident = incident, .made_at = now});

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "alert/stories/totals.h"
+#include "alert/stories/snapshot.h"
 
 namespace runnerwatch::alert {
 
@@ -15,10 +16,8 @@ struct Thread {
   detect::Key key;
   std::set<std::string> members;  // Incident ids, as are the silenced.
   std::set<std::string> silenced;
-  std::set<std::string> causes;                        // That it has been told of.
-  Reach reach;                                         // As it was last told.
-  detect::Severity severity = detect::Severity::info;  // Likewise.
-  Toll toll;
+  Snapshot told;
+  Totals totals;
   Time untold_cause_since = never;
   std::uint64_t shown = 0;  // A hash of what its first message now shows.
 };
@@ -28,6 +27,9 @@ struct LastMessage {
   Time at;
   int messages = 0;
   int reminders = 0;  // Since the last news.
+  bool owed = false;  // A message is due as soon as one may be sent, news or not.
+  Time refreshed_at = long_ago;
+  std::optional<Thread> thread;  // For a story. The rest is for an incident.
   detect::Severity severity = detect::Severity::info;
   std::string cause;
   std::optional<fleet::Version> latest_version;
@@ -35,9 +37,6 @@ struct LastMessage {
   std::vector<std::string> runners;
   std::set<HostCause> host_causes;  // That any message has named.
   std::size_t largest = 0;          // The most jobs or runners that any message has spoken of.
-  bool owed = false;                // A message is due as soon as one may be sent, news or not.
-  Time refreshed_at = long_ago;
-  std::optional<Thread> thread;
 };
 
 }  // namespace runnerwatch::alert

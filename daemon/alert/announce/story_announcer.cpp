@@ -7,6 +7,7 @@
 #include "text/story.h"
 #include "base/collections.h"
 #include "base/text.h"
+#include "alert/announce/story_messages.h"
 
 namespace runnerwatch::alert {
 namespace {
@@ -14,9 +15,15 @@ namespace {
 // Slack allows about 50 edits a minute.
 constexpr Duration time_for_an_edit = 2s;
 
-std::uint64_t gist_of(const Cast& cast) {
-  return stable_hash(fmt::format("{} {} {} {}", name_of(cast.severity), is_clearing(*cast.leads.front()),
-                                 summary_of(cast), in_words(cast.reach)));
+std::uint64_t gist_of(const Story& story) {
+  return stable_hash(fmt::format("{} {} {} {}", name_of(story.severity), is_clearing(*story.leads.front()),
+                                 text::summary_of(story), text::in_words(story.reach)));
+}
+
+void add_to_totals(Totals& totals, const Story& story) {
+  if (!totals.note(story)) return;
+  totals.title = text::title_of(story);
+  totals.summary = text::summary_of(story);
 }
 
 class StoryAnnouncer final : public Announcer {
@@ -25,26 +32,26 @@ class StoryAnnouncer final : public Announcer {
 
   Announcement announce(const Incidents& open, const Incidents& resolved, Time now) override {
     Announcement made;
-    const Scene scene(open);
-    adopt_single_incidents(scene, resolved);
-    end_threads(scene, resolved, now, made);
+    const OpenIncidents all(open);
+    adopt_single_incidents(all, resolved);
+    end_threads(all, resolved, now, made);
     std::map<std::string, std::vector<std::string>, std::less<>> threads;  // By story.
     for (auto& [id, told] : told_) {
-      follow_members(*told.thread, scene);
+      follow_members(*told.thread, all);
       threads[told.thread->story].push_back(id);
     }
     std::map<std::string_view, Incidents> stories;
     for (const Incident* incident : open) stories[incident->story].push_back(incident);
 
-    std::vector<Cast> untold;
+    std::vector<Story> untold;
     // In the order of `open`, which has the most urgent first.
     for (const Incident* incident : open) {
       const auto story = stories.extract(incident->story);
       if (!story) continue;
       if (const auto* ids = find_in(threads, story.key())) {
-        follow_up(*ids, story.mapped(), scene, now, made);
+        follow_up(*ids, story.mapped(), all, now, made);
       } else if (Incidents members = views_of(story.mapped(), {}); !members.empty()) {
-        untold.emplace_back(std::move(members), scene, options_.route);
+        untold.emplace_back(std::move(members), all, options_.route);
       }
     }
     begin_threads(untold, now, made);
@@ -54,9 +61,9 @@ class StoryAnnouncer final : public Announcer {
 
  private:
   // The members that the receiver follows already, and those that it now may be told of.
-  Incidents views_of(const Incidents& story, const std::set<std::string>& followed) {
+  Incidents views_of(const Incidents& incidents, const std::set<std::string>& followed) {
     Incidents members;
-    for (const Incident* incident : story) {
+    for (const Incident* incident : incidents) {
       const bool joins = !incident->silenced && !is_clearing(*incident) && options_.route.takes(incident->finding);
       if (joins || followed.contains(incident->id)) members.push_back(&view_of(*incident));
     }
@@ -64,44 +71,49 @@ class StoryAnnouncer final : public Announcer {
   }
 
   // What an earlier release, or a receiver of another kind, was told by incident.
-  void adopt_single_incidents(const Scene& scene, const Incidents& resolved) {
+  void adopt_single_incidents(const OpenIncidents& all, const Incidents& resolved) {
     for (auto& [id, told] : told_) {
       if (told.thread) continue;
       Thread& thread = told.thread.emplace(Thread{.members = {id}});
       const auto ended = std::ranges::find(resolved, id, &Incident::id);
-      if (!scene.by_id.contains(id) && ended == resolved.end()) continue;
-      const Incident& incident = scene.by_id.contains(id) ? *scene.by_id.at(id) : **ended;
+      if (!all.by_id.contains(id) && ended == resolved.end()) continue;
+      const Incident& incident = all.by_id.contains(id) ? *all.by_id.at(id) : **ended;
       thread.story = incident.story;
       thread.key = incident.finding.key;
-      const Cast cast({&view_of(incident)}, scene, options_.route);
-      thread.toll.note(cast);
-      note_what_was_told(thread, cast);
-      if (incident.finding.as<detect::Starvation>()) thread.reach.waiting = told.largest;
-      thread.shown = gist_of(cast);
+      const Story story({&view_of(incident)}, all, options_.route);
+      add_to_totals(thread.totals, story);
+      thread.told.remember(snapshot_of(story));
+      thread.told.eased_to = told.severity;
+      if (incident.finding.is_of_a_queue()) thread.told.reach.waiting = told.largest;
+      thread.shown = gist_of(story);
     }
   }
 
   // Its cause has ended, and what is left of it has gone over to a story that is being told already.
-  bool has_lost_its_symptoms(const Thread& thread, const Scene& scene) const {
-    return thread.toll.causes_ended > 0 && std::ranges::all_of(thread.members, [&](const std::string& id) {
-             const std::string& story = scene.by_id.at(id)->story;
+  bool has_lost_its_symptoms(const Thread& thread, const OpenIncidents& all) const {
+    return thread.totals.causes_ended > 0 && std::ranges::all_of(thread.members, [&](const std::string& id) {
+             const std::string& story = all.by_id.at(id)->story;
              return story != thread.story &&
                     std::ranges::any_of(told_, [&](const auto& other) { return other.second.thread->story == story; });
            });
   }
 
-  void end_threads(const Scene& scene, const Incidents& resolved, Time now, Announcement& made) {
+  void end_threads(const OpenIncidents& all, const Incidents& resolved, Time now, Announcement& made) {
     for (auto entry = told_.begin(); entry != told_.end();) {
       Thread& thread = *entry->second.thread;
       const Incident* last = nullptr;
       for (const Incident* incident : resolved) {
         if (!thread.members.contains(incident->id)) continue;
         last = &view_of(*incident);
-        thread.toll.note_end(*last);
+        thread.totals.note_end(*last);
+        const auto is_of_its_kind = [&](const std::string& id) {
+          return all.by_id.contains(id) && all.by_id.at(id)->finding.key.kind == incident->finding.key.kind;
+        };
+        if (std::ranges::none_of(thread.members, is_of_its_kind)) thread.told.forget(*incident);
       }
-      std::erase_if(thread.members, [&](const std::string& id) { return !scene.by_id.contains(id); });
-      if (!thread.members.empty() && has_lost_its_symptoms(thread, scene)) {
-        if (!last) last = &view_of(*scene.by_id.at(*thread.members.begin()));
+      std::erase_if(thread.members, [&](const std::string& id) { return !all.by_id.contains(id); });
+      if (!thread.members.empty() && has_lost_its_symptoms(thread, all)) {
+        if (!last) last = &view_of(*all.by_id.at(*thread.members.begin()));
         thread.members.clear();
       }
       if (thread.members.empty() && last) {
@@ -113,142 +125,129 @@ class StoryAnnouncer final : public Announcer {
     }
   }
 
-  // When its cause is found, a symptom moves to that one's story. The thread goes along unless it has members left.
-  static void follow_members(Thread& thread, const Scene& scene) {
-    const auto has_left = [&](const std::string& id) { return scene.by_id.at(id)->story != thread.story; };
-    if (std::ranges::all_of(thread.members, has_left)) {
-      const Incident& first = *scene.by_id.at(*thread.members.begin());
-      thread.story = first.story;
-      // A fault of a kind that it has heard of before is still a new one.
-      std::erase_if(thread.causes,
-                    [&](const std::string& cause) { return !cause.starts_with(first.finding.key.kind); });
-    }
+  // An incident can turn out to be part of another story. The thread goes along unless it has members left.
+  static void follow_members(Thread& thread, const OpenIncidents& all) {
+    const auto has_left = [&](const std::string& id) { return all.by_id.at(id)->story != thread.story; };
+    if (std::ranges::all_of(thread.members, has_left)) thread.story = all.by_id.at(*thread.members.begin())->story;
     std::erase_if(thread.members, has_left);
   }
 
-  void begin_threads(const std::vector<Cast>& untold, Time now, Announcement& made) {
-    const auto due = [&](const Cast& cast) {
+  void begin_threads(const std::vector<Story>& untold, Time now, Announcement& made) {
+    const auto due = [&](const Story& story) {
       Time first = never;
-      for (const Incident* incident : cast.shown) first = std::min(first, news_since(*incident));
+      for (const Incident* incident : story.shown) first = std::min(first, news_since(*incident));
       return first + options_.timing.group_wait;
     };
     // The stories of one storm open over several readings, and would otherwise trickle out a few at a time.
     const bool storm = options_.storm_above && untold.size() > *options_.storm_above &&
-                       std::ranges::any_of(untold, [&](const Cast& cast) { return due(cast) <= now; });
-    for (const Cast& cast : untold) {
-      if (!storm && due(cast) > now) {
-        made.next = std::min(made.next, due(cast));
+                       std::ranges::any_of(untold, [&](const Story& story) { return due(story) <= now; });
+    for (const Story& story : untold) {
+      if (!storm && due(story) > now) {
+        made.next = std::min(made.next, due(story));
         continue;
       }
-      const Incident& lead = *cast.leads.front();
+      const Incident& lead = *story.leads.front();
       Thread thread{.story = lead.story, .key = lead.finding.key};
-      for (const Incident* member : cast.shown) thread.members.insert(member->id);
-      thread.toll.note(cast);
+      for (const Incident* member : story.shown) thread.members.insert(member->id);
+      add_to_totals(thread.totals, story);
       // An older story can go on under the id or the key of an incident that has left it.
       std::string id = lead.id;
       while (told_.contains(id)) id += '+';
       if (std::ranges::any_of(told_, [&](const auto& other) { return other.second.thread->key == thread.key; }))
         thread.key.subject += " " + id;
       told_[id].thread = std::move(thread);
-      tell(id, cast, Event::firing, {}, now, made);
+      tell(id, story, Event::firing, {}, now, made);
     }
   }
 
-  void follow_up(const std::vector<std::string>& ids, const Incidents& story, const Scene& scene, Time now,
+  void follow_up(const std::vector<std::string>& ids, const Incidents& incidents, const OpenIncidents& all, Time now,
                  Announcement& made) {
     const std::string& id = *std::ranges::min_element(ids, {}, [&](const std::string& each) {
       const Thread& candidate = *told_.at(each).thread;
-      const auto is_a_symptom = [&](const std::string& member) { return !scene.by_id.at(member)->caused_by.empty(); };
+      const auto is_a_symptom = [&](const std::string& member) { return !all.by_id.at(member)->caused_by.empty(); };
       return std::tuple(std::ranges::all_of(candidate.members, is_a_symptom),
-                        -static_cast<int>(told_.at(each).severity), candidate.toll.since);
+                        -static_cast<int>(candidate.told.eased_to), candidate.totals.since);
     });
     LastMessage& told = told_.at(id);
     Thread& thread = *told.thread;
     for (const std::string& other : ids) {
       if (other != id) thread.members.merge(told_.at(other).thread->members);
     }
-    const Incidents members = views_of(story, thread.members);
+    const Incidents members = views_of(incidents, thread.members);
     for (const Incident* member : members) thread.members.insert(member->id);
-    const Cast cast(members, scene, options_.route);
+    const Story story(members, all, options_.route);
     for (const std::string& other : ids) {
-      if (other != id) absorb(thread, other, cast, now, made);
+      if (other != id) absorb(thread, other, story, now, made);
     }
-    thread.toll.note(cast);
-    note_silences(told, story);
+    add_to_totals(thread.totals, story);
+    note_silences(told, incidents);
     if (std::ranges::all_of(members, &Incident::silenced)) made.silenced.push_back(id);
-    if (now - told.at >= options_.timing.update_every) lower_the_bar(told, cast);
-    if (cast.is_audible && tell_any_news(id, cast, now, made)) return;
-    if (options_.edits) keep_current(id, cast, now, made);
+    const Snapshot snapshot = snapshot_of(story);
+    if (now - told.at >= options_.timing.update_every) thread.told.ease_to(snapshot);
+    if (story.is_audible && tell_any_news(id, story, snapshot, now, made)) return;
+    if (options_.edits) keep_current(id, story, now, made);
   }
 
-  void absorb(Thread& thread, const std::string& id, const Cast& cast, Time now, Announcement& made) {
+  void absorb(Thread& thread, const std::string& id, const Story& story, Time now, Announcement& made) {
     Thread other = std::move(*told_.extract(id).mapped().thread);
-    Delivery end = end_by_absorption(id, other, cast, now);
+    Delivery end = end_by_absorption(id, other, story, now);
     // A page must be closed, where a message need only be corrected.
     if (!options_.holds_open) end.event = Event::refresh;
     made.deliveries.push_back(std::move(end));
-    thread.toll.absorb(other.toll);
-    thread.causes.merge(other.causes);
-    other.reach.queues += thread.reach.queues;
-    other.reach.waiting += thread.reach.waiting;
-    thread.reach.widen_to(other.reach);
+    thread.totals.absorb(other.totals);
+    thread.told.absorb(other.told);
   }
 
   // What is still open when its silence ends is sent then.
-  void note_silences(LastMessage& told, const Incidents& story) const {
+  void note_silences(LastMessage& told, const Incidents& incidents) const {
     const auto before = std::exchange(told.thread->silenced, {});
-    for (const Incident* incident : story) {
+    for (const Incident* incident : incidents) {
       if (!options_.route.takes(incident->finding)) continue;
       if (incident->silenced) told.thread->silenced.insert(incident->id);
       told.owed = told.owed || (!incident->silenced && before.contains(incident->id));
     }
   }
 
-  bool tell_any_news(const std::string& id, const Cast& cast, Time now, Announcement& made) {
-    LastMessage& told = told_.at(id);
-    Time& untold_since = told.thread->untold_cause_since;
-    const bool may_grow = told.owed || now - told.at >= options_.timing.update_every;
-    const auto cause = new_cause_in(cast, told, may_grow);
-    untold_since = cause ? std::min(untold_since, now) : never;
-    const bool has_lasted = cause && now - untold_since >= options_.timing.group_wait;
-    const auto rise = rise_in(cast, told);
-    // Under another cause its reach is counted otherwise.
-    const auto growth = cause ? std::nullopt : growth_in(cast, told);
-    if (rise || has_lasted || (growth && may_grow)) {
-      std::vector<std::string> news;
-      for (const auto& each : {rise, growth, cause}) {
-        if (each) news.push_back(*each);
-      }
-      tell(id, cast, Event::updated, {join(news, " "), cause.has_value()}, now, made);
-    } else if (told.owed || is_time_to_remind(cast.leads.front()->finding, told, now)) {
-      tell(id, cast, Event::reminder, {}, now, made);
+  bool tell_any_news(const std::string& id, const Story& story, const Snapshot& snapshot, Time now, Announcement& made) {
+    LastMessage& last = told_.at(id);
+    const auto news = news_between(last.thread->told, snapshot, last.owed || now - last.at >= options_.timing.update_every);
+    // A new cause must last for `group_wait`, as a new incident must.
+    Time& cause_since = last.thread->untold_cause_since;
+    cause_since = !news.empty() && news.back().is_of_its_cause() ? std::min(cause_since, now) : never;
+    const bool must_wait = news.size() == 1 && cause_since != never && now - cause_since < options_.timing.group_wait;
+    if (!news.empty() && !must_wait) {
+      tell(id, story, Event::updated, news, now, made);
+    } else if (last.owed || is_time_to_remind(story.lead(), last, now)) {
+      tell(id, story, Event::reminder, {}, now, made);
     } else {
-      if (cause) made.next = std::min(made.next, untold_since + options_.timing.group_wait);
+      if (must_wait) made.next = std::min(made.next, cause_since + options_.timing.group_wait);
       return false;
     }
     return true;
   }
 
-  void tell(const std::string& id, const Cast& cast, Event event, News news, Time now, Announcement& made) {
+  void tell(const std::string& id, const Story& story, Event event, const std::vector<News>& news, Time now, Announcement& made) {
     Thread& thread = *told_.at(id).thread;
-    Delivery delivery = story_so_far(id, thread, cast);
+    Delivery delivery = story_so_far(id, thread, story);
     delivery.event = event;
-    delivery.story->news = std::move(news);
-    const Reach before = thread.reach;
-    note_what_was_told(thread, cast);
+    delivery.severity_rose = std::ranges::any_of(news, &News::is_a_rise);
+    delivery.story->news = {text::in_words(news, story), std::ranges::any_of(news, &News::is_of_its_cause)};
+    const Reach before = thread.told.reach;
+    thread.told.remember(snapshot_of(story));
     // After a reminder in the night, the next day's queue is no news.
-    if (event == Event::reminder) thread.reach.widen_to(before);
-    thread.shown = gist_of(cast);
+    if (event == Event::reminder) thread.told.reach.widen_to(before);
+    thread.untold_cause_since = never;
+    thread.shown = gist_of(story);
     made.deliveries.push_back(note_as_told(std::move(delivery), now));
   }
 
-  void keep_current(const std::string& id, const Cast& cast, Time now, Announcement& made) {
+  void keep_current(const std::string& id, const Story& story, Time now, Announcement& made) {
     LastMessage& told = told_.at(id);
     if (now - told.refreshed_at < std::max(options_.timing.group_wait, std::ssize(told_) * time_for_an_edit)) return;
-    const std::uint64_t gist = gist_of(cast);
+    const std::uint64_t gist = gist_of(story);
     if (std::exchange(told.thread->shown, gist) == gist) return;
     told.refreshed_at = now;
-    Delivery& edit = made.deliveries.emplace_back(story_so_far(id, *told.thread, cast));
+    Delivery& edit = made.deliveries.emplace_back(story_so_far(id, *told.thread, story));
     edit.event = Event::refresh;
     edit.made_at = now;
   }
@@ -261,7 +260,7 @@ class StoryAnnouncer final : public Announcer {
       if (told->thread->members.contains(incident->id)) members.push_back(&view_of(*incident));
     }
     if (members.empty()) return std::nullopt;
-    return story_so_far(id, *told->thread, Cast(members, Scene(open), options_.route));
+    return story_so_far(id, *told->thread, Story(members, OpenIncidents(open), options_.route));
   }
 };
 

@@ -10,9 +10,7 @@
 namespace runnerwatch::alert {
 
 // A symptom follows its cause. Any other incident stays in the story that it is in when its `group_wait` ends.
+// A story has the id of the incident that it began with, and keeps it unless it turns out to be part of another.
 void assign_stories(const std::vector<Incident*>& open, const fleet::Policy& policy, Duration group_wait, Time now);
-
-// Whether it is the symptom of something that nobody here can mend, and so adds nothing to that.
-bool comes_of_what_is_out_of_our_hands(const detect::Finding& finding);
 
 }  // namespace runnerwatch::alert

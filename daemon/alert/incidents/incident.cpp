@@ -40,7 +40,7 @@ Incident with_every_job(Incident incident) {
 std::string runbook_of(const Incident& incident) { return "runbook.md#" + incident.finding.key.kind; }
 
 std::string page_url_of(const Incident& incident) {
-  const auto link = std::ranges::find(incident.finding.links, page_link, &detect::Link::title);
+  const auto link = std::ranges::find(incident.finding.links, page_link, &Link::title);
   return link == incident.finding.links.end() ? "" : link->url;
 }
 
@@ -64,10 +64,10 @@ json::object to_json(const detect::JobRef& job) {
 
 json::object to_json(const Incident& incident, std::size_t longest) {
   if (!incident.earlier_jobs.empty()) return to_json(with_every_job(incident), longest);
-  const detect::Finding& finding = incident.finding;
-  const auto* old = finding.as<detect::OldVersion>();
+  const WordedFinding& finding = incident.finding;
+  const auto latest = finding.latest_version();
   json::array links;
-  for (const detect::Link& link : finding.links)
+  for (const Link& link : finding.links)
     links.push_back(json::object{{"title", link.title}, {"url", link.url}});
   json::array jobs;
   for (const detect::JobRef& job : finding.jobs) {
@@ -90,8 +90,8 @@ json::object to_json(const Incident& incident, std::size_t longest) {
           {"runs_on", text_or_null(finding.runs_on())},
           {"repos", list_of(finding.repos(), longest)},
           {"caused_by", text_or_null(incident.caused_by)},
-          {"version", text_or_null(old ? old->version.text() : "")},
-          {"latest_version", text_or_null(old && old->latest ? old->latest->text() : "")},
+          {"version", text_or_null(finding.key.kind == "runner_outdated" ? finding.key.subject : "")},
+          {"latest_version", text_or_null(latest ? latest->text() : "")},
           {"deadline", time_or_null(finding.deadline())},
           {"links", std::move(links)},
           {"silenced", incident.silenced},

@@ -4,8 +4,8 @@
 #include <string>
 
 #include <boost/json/object.hpp>
+#include "alert/incidents/wording.h"
 
-#include "detect/finding.h"
 
 namespace runnerwatch::alert {
 
@@ -14,18 +14,20 @@ inline constexpr std::string_view test_kind = "test";
 
 struct Incident {
   std::string id;
-  detect::Finding finding;  // The latest that fired.
+  WordedFinding finding;  // The latest that fired.
   std::string caused_by;    // Another incident's id.
   Time opened_at;
   Time clear_since = never;
   bool silenced = false;
-  std::optional<detect::Ending> ending;  // Once resolved.
+  std::optional<WordedEnding> ending;  // Once resolved.
   std::optional<Time> resolved_at;
-  std::string story;  // The id of the incident that it began with. See alert/incidents/grouping.h.
+  std::string story;  // See alert/incidents/grouping.h.
   Time left_a_story_at = long_ago;
   // Jobs that it interrupted and that have not gone on to pass, which the latest finding no longer shows.
   std::vector<detect::JobRef> earlier_jobs;
 };
+
+using Incidents = std::vector<const Incident*>;
 
 // From when it has been news by itself, so that `group_wait` runs.
 inline Time news_since(const Incident& incident) { return std::max(incident.opened_at, incident.left_a_story_at); }

@@ -27,7 +27,7 @@ bool settle(Record& incident, const fleet::Survey& survey, Duration resolve_afte
     resolve_after = std::max(resolve_after, detector->time_to_settle(survey.fleet.policy, incident.finding));
   if (!ending || (!unwatched && survey.now - std::max(incident.clear_since, incident.unseen_at) < resolve_after))
     return false;
-  incident.ending = std::move(ending);
+  incident.ending = {std::move(*ending)};
   incident.resolved_at = survey.now;
   incident.close(survey.fleet);
   return true;
@@ -35,7 +35,7 @@ bool settle(Record& incident, const fleet::Survey& survey, Duration resolve_afte
 
 }  // namespace
 
-IncidentBook::IncidentBook(Memory memory, std::uint64_t seed) : memory_(std::move(memory)), random_(seed) {
+IncidentBook::IncidentBook(Memory memory, Wording wording, std::uint64_t seed) : memory_(std::move(memory)), wording_(wording), random_(seed) {
   for (auto& [_, incident] : memory_.incidents) {
     if (incident.story.empty()) incident.story = incident.id;
   }
@@ -52,7 +52,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, const Ti
     for (detect::Finding& finding : detect::findings_of(detector, survey, open)) {
       const detect::Key key = finding.key;
       firing.insert(key);
-      if (const Incident* opened = record(std::move(finding), survey)) changes.opened.push_back(opened);
+      if (const Incident* opened = record(wording_.of_finding(std::move(finding), survey), survey)) changes.opened.push_back(opened);
       open[key] = &incidents.at(key).finding;
     }
   }
@@ -64,6 +64,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, const Ti
     changes.resolved.push_back(std::move(entry->second));
     entry = incidents.erase(entry);
   }
+  for (Record& ended : changes.resolved) ended.ending = wording_.of_ending(*ended.ending, ended.finding, survey);
   std::vector<Incident*> still_open;
   still_open.reserve(incidents.size());
   for (auto& [_, incident] : incidents) still_open.push_back(&incident);
@@ -74,9 +75,9 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, const Ti
   return changes;
 }
 
-void IncidentBook::abandon(const std::string& outcome, Time now) {
+void IncidentBook::abandon(const std::string& new_server, Time now) {
   for (auto& [_, incident] : std::exchange(memory_.incidents, {})) {
-    incident.ending = {detect::Resolution::unwatched, outcome};
+    incident.ending = {{detect::Resolution::unwatched, detect::Ending::Why::other_server, {new_server}}};
     incident.resolved_at = incident.clear_since = now;
     abandoned_.push_back(std::move(incident));
   }
@@ -93,7 +94,7 @@ std::vector<Silence> IncidentBook::end_outgrown_silences() {
 }
 
 // Returns the incident if it is new.
-const Incident* IncidentBook::record(detect::Finding finding, const fleet::Survey& survey) {
+const Incident* IncidentBook::record(WordedFinding finding, const fleet::Survey& survey) {
   const auto [entry, is_new] = memory_.incidents.try_emplace(finding.key);
   Record& incident = entry->second;
   if (is_new) {
@@ -101,17 +102,15 @@ const Incident* IncidentBook::record(detect::Finding finding, const fleet::Surve
     incident.opened_at = survey.now;
   } else if (incident.finding.is_usual_congestion() && !finding.is_usual_congestion()) {
     // The trouble begins here, however long the queue has been full.
-    incident.story = incident.id;
-    incident.left_a_story_at = survey.now;
+    leave_story(incident, survey.now);
   } else {
     finding.since = incident.finding.since;
     finding.onset = incident.finding.onset;
   }
   // Its new cause is ours, and has no part in GitHub's story.
-  if (comes_of_what_is_out_of_our_hands(incident.finding) && finding.cause != incident.finding.cause &&
+  if (incident.finding.comes_of_githubs_outage() && finding.cause != incident.finding.cause &&
       finding.cause != "unknown") {
-    incident.story = incident.id;
-    incident.left_a_story_at = survey.now;
+    leave_story(incident, survey.now);
   }
   // What a queue drains after may have ended, and another incident have taken its key.
   if (is_new || !finding.drains()) {
@@ -127,6 +126,14 @@ const Incident* IncidentBook::record(detect::Finding finding, const fleet::Surve
   }
   incident.clear_since = never;
   return is_new ? &incident : nullptr;
+}
+
+void IncidentBook::leave_story(Incident& incident, Time now) {
+  const bool keeps_its_id = std::ranges::any_of(memory_.incidents, [&](const auto& other) {
+    return &other.second != &incident && other.second.story == incident.id;
+  });
+  incident.story = keeps_its_id ? new_id() : incident.id;
+  incident.left_a_story_at = now;
 }
 
 const Silence& IncidentBook::add_silence(Silence silence, Time now) {

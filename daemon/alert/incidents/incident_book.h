@@ -26,12 +26,12 @@ class IncidentBook {
     Silences silences;
   };
 
-  IncidentBook(Memory memory, std::uint64_t seed);
+  IncidentBook(Memory memory, Wording wording, std::uint64_t seed);
 
   Changes update(const fleet::Survey& survey, const Timing& timing);
 
-  // At the next update, every incident that is open now ends as unwatched, with this outcome.
-  void abandon(const std::string& outcome, Time now);
+  // At the next update, every incident that is open now ends as unwatched, since GitHub is read at another address.
+  void abandon(const std::string& new_server, Time now);
 
   // Gives it an id.
   const Silence& add_silence(Silence silence, Time now);
@@ -43,12 +43,14 @@ class IncidentBook {
   const Memory& memory() const { return memory_; }
 
  private:
-  const Incident* record(detect::Finding finding, const fleet::Survey& survey);
+  const Incident* record(WordedFinding finding, const fleet::Survey& survey);
+  void leave_story(Incident& incident, Time now);
   std::vector<Silence> end_outgrown_silences();
   void apply_silences(Time now);
   std::string new_id();
 
   Memory memory_;
+  Wording wording_;
   std::vector<Record> abandoned_;
   std::mt19937_64 random_;
 };

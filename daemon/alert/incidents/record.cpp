@@ -3,8 +3,7 @@
 #include <utility>
 
 #include "base/collections.h"
-#include "detect/describe.h"
-#include "text/host_causes.h"
+#include "detect/parts.h"
 
 namespace runnerwatch::alert {
 namespace {
@@ -29,7 +28,7 @@ bool follow_up(JobRef& job, const fleet::Fleet& fleet) {
 
 }  // namespace
 
-void Record::replace_finding(Finding newer, const fleet::Fleet& fleet) {
+void Record::replace_finding(WordedFinding newer, const fleet::Fleet& fleet) {
   for (const JobRef& job : finding.jobs) {
     if (!job.runner.empty() && !newer.has_job(job.id) && earlier_jobs.size() < Finding::most_jobs)
       earlier_jobs.push_back(job);
@@ -61,7 +60,7 @@ Incident Record::at_its_worst() const {
     incident.finding.host_causes = finding.host_causes;
     if (detect::common_cause(finding.host_causes, worst->runners.size())) incident.finding.cause = finding.cause;
   }
-  if (finding.as<detect::Starvation>()) return incident;
+  if (finding.is_of_a_queue()) return incident;
   std::erase_if(incident.finding.jobs, [&](const JobRef& job) { return finding.has_job(job.id); });
   for (const JobRef& job : finding.jobs) incident.finding.add(job);
   return incident;

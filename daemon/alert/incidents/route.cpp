@@ -1,10 +1,22 @@
 #include "alert/incidents/route.h"
 
-#include "text/team_view.h"
 #include "base/collections.h"
 #include "base/text.h"
+#include "fleet/facts/policy.h"
 
 namespace runnerwatch::alert {
+
+namespace {
+
+// It has interrupted a job of theirs, or made one overdue. A repository's own runners are its concern anyway.
+bool affects(const detect::Finding& finding, const std::vector<std::string>& repos) {
+  const auto is_interrupted = [&](const detect::JobRef& job) { return !job.runner.empty() && matches_any(repos, job.repo); };
+  const auto is_overdue = [&](const detect::Waiting& each) { return each.overdue && matches_any(repos, each.repo); };
+  return std::ranges::any_of(finding.jobs, is_interrupted) || std::ranges::any_of(finding.waiting, is_overdue) ||
+         (fleet::is_repository(finding.key.scope) && matches_any(repos, finding.key.scope));
+}
+
+}  // namespace
 
 std::vector<std::string> pools_of(const detect::Finding& finding) {
   return finding.pool.empty() ? finding.pools : std::vector{finding.pool};

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "alert/incidents/route.h"
-#include "alert/incidents/grouping.h"
 #include "base/json_line.h"
 #include "base/text.h"
 #include "detect/detector.h"
@@ -153,13 +152,12 @@ bool is_outgrown(Silence& silence, const std::vector<const Incident*>& open) {
   for (const Incident* incident : open) {
     const detect::Finding& finding = incident->finding;
     const bool is_named = silence.incident.empty()
-                              ? incident->story == silence.story && !comes_of_what_is_out_of_our_hands(finding)
+                              ? incident->story == silence.story && !finding.comes_of_githubs_outage()
                               : incident->id == silence.incident;
     if (!is_named) continue;
-    const auto* loss = finding.as<detect::HeartbeatLoss>();
     severity = std::max(severity, std::optional(finding.severity));
     runners += finding.churns() ? 0 : finding.runners.size();
-    pool_is_down = pool_is_down || (loss && loss->pool_is_down);
+    pool_is_down = pool_is_down || finding.pool_is_down();
   }
   if (!silence.severity) {
     silence.severity = severity;

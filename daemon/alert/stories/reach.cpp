@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "base/text.h"
 
 namespace runnerwatch::alert {
 
@@ -25,7 +24,7 @@ Reach reach_of(const Incidents& incidents) {
   Reach reach;
   for (const Incident* incident : incidents) {
     const detect::Finding& finding = incident->finding;
-    const bool is_a_queue = finding.as<detect::Starvation>();
+    const bool is_a_queue = finding.is_of_a_queue();
     if (is_a_queue) queues.emplace(finding.key.scope, finding.key.subject);
     if (!is_a_queue && !finding.pool.empty()) pools.emplace(finding.key.scope, finding.pool);
     for (const std::string& pool : finding.pools) pools.emplace(finding.key.scope, pool);
@@ -49,17 +48,6 @@ Reach reach_of(const Incidents& incidents) {
   reach.queues = pools.empty() ? queues.size() : 0;
   reach.repos = repos.size();
   return reach;
-}
-
-std::string in_words(const Reach& reach) {
-  std::vector<std::string> parts;
-  if (reach.pools > 0) parts.push_back(count_of(reach.pools, "pool"));
-  if (reach.pools == 0 && reach.queues > 0) parts.push_back(count_of(reach.queues, "queue"));
-  if (reach.runners > 0) parts.push_back(count_of(reach.runners, "runner"));
-  if (reach.interrupted > 0) parts.push_back(count_of(reach.interrupted, "interrupted job"));
-  if (reach.waiting > 0) parts.push_back(count_of(reach.waiting, "waiting job"));
-  if (reach.repos > 0) parts.push_back(count_of(reach.repos, "repository", "repositories"));
-  return name_some(parts);
 }
 
 }  // namespace runnerwatch::alert

@@ -7,7 +7,6 @@
 
 namespace runnerwatch::alert {
 
-using Incidents = std::vector<const Incident*>;
 
 // How far some incidents go together, with nothing counted twice.
 struct Reach {
@@ -25,8 +24,5 @@ struct Reach {
 };
 
 Reach reach_of(const Incidents& incidents);
-
-// "3 pools, 12 runners, 40 waiting jobs and 5 repositories"
-std::string in_words(const Reach& reach);
 
 }  // namespace runnerwatch::alert

@@ -1,6 +1,5 @@
 #include "alert/stories/story.h"
 
-#include "alert/incidents/grouping.h"
 #include "base/collections.h"
 #include "detect/detector.h"
 
@@ -16,26 +15,26 @@ Incidents those(Incidents incidents, Test test) {
 // Kinds are listed after those that may cause them.
 auto prominence(const Incident* incident) {
   const detect::Finding& finding = incident->finding;
-  return std::tuple(detect::detector_of(finding.key.kind), -static_cast<int>(finding.severity), finding.since,
+  return std::tuple(detect::rank_of(finding.key.kind), -static_cast<int>(finding.severity), finding.since,
                     std::string_view(finding.key.scope), std::string_view(finding.key.subject));
 }
 
 }  // namespace
 
-Scene::Scene(const Incidents& open) {
+OpenIncidents::OpenIncidents(const Incidents& open) {
   for (const Incident* incident : open) {
     by_id[incident->id] = incident;
-    has_a_lapse = has_a_lapse || (incident->finding.key.kind.starts_with("monitor_") && !is_clearing(*incident));
+    is_read_late = is_read_late || (incident->finding.key.kind.starts_with("monitor_") && !is_clearing(*incident));
   }
 }
 
-Cast::Cast(Incidents members, const Scene& scene, const Route& route) {
+Story::Story(Incidents members, const OpenIncidents& all, const Route& route) {
   const auto may_be_told = [&](const Incident& incident) {
     return !incident.silenced && route.takes(incident.finding);
   };
   // A cause that has ended was told with its symptoms.
   const auto is_explained = [&](const Incident& incident) {
-    const Incident* const* cause = find_in(scene.by_id, incident.caused_by);
+    const Incident* const* cause = find_in(all.by_id, incident.caused_by);
     return !incident.caused_by.empty() && (!cause || may_be_told(**cause));
   };
   std::ranges::sort(members, {}, prominence);
@@ -51,11 +50,11 @@ Cast::Cast(Incidents members, const Scene& scene, const Route& route) {
     return incident.finding.key.kind == first.key.kind && incident.finding.sort() == first.sort();
   });
   for (const Incident* incident : shown) {
-    const bool adds_nothing = is_explained(*incident) && comes_of_what_is_out_of_our_hands(incident->finding);
+    const bool adds_nothing = is_explained(*incident) && incident->finding.comes_of_githubs_outage();
     severity = std::max(severity, adds_nothing ? detect::Severity::warning : incident->finding.severity);
   }
   reach = reach_of(shown);
-  is_read_late = scene.has_a_lapse;
+  is_read_late = all.is_read_late;
 }
 
 }  // namespace runnerwatch::alert

@@ -9,17 +9,17 @@
 namespace runnerwatch::alert {
 
 // Every open incident, whoever may hear of it.
-struct Scene {
-  explicit Scene(const Incidents& open);
+struct OpenIncidents {
+  explicit OpenIncidents(const Incidents& open);
 
   std::map<std::string_view, const Incident*> by_id;
-  bool has_a_lapse = false;  // The monitor is late or blind.
+  bool is_read_late = false;  // The monitor is late or blind.
 };
 
-// The parts that a story's open incidents play for one receiver, at one moment.
-struct Cast {
+// A story's open incidents, as one receiver sees them at one moment.
+struct Story {
   // The `members` are as the receiver is to see them, and there is at least one.
-  Cast(Incidents members, const Scene& scene, const Route& route);
+  Story(Incidents members, const OpenIncidents& all, const Route& route);
 
   // Those that it is about: the ones that may be told of, or failing that the others.
   Incidents shown;
@@ -31,6 +31,8 @@ struct Cast {
   detect::Severity severity = detect::Severity::info;
   Reach reach;
   bool is_read_late = false;  // So it may reach further.
+
+  const WordedFinding& lead() const { return leads.front()->finding; }
 };
 
 }  // namespace runnerwatch::alert

@@ -1,6 +1,5 @@
 #include "alert/stories/totals.h"
 
-#include "text/story.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::alert {
@@ -13,31 +12,30 @@ int how_badly(detect::Resolution resolution) {
 
 }  // namespace
 
-void Toll::note(const Cast& cast) {
-  peak.widen_to(cast.reach);
-  for (const Incident* incident : cast.leads) since = std::min(since, incident->finding.since);
+bool Totals::note(const Story& story) {
+  peak.widen_to(story.reach);
+  for (const Incident* incident : story.leads) since = std::min(since, incident->finding.since);
   // Its worst is told by its causes, and not by the symptoms that outlast them.
-  const detect::Finding& first = cast.leads.front()->finding;
-  if (!title.empty() && (cast.causes.empty() || first.drains())) return;
-  std::size_t extent = cast.leads.size();
-  for (const Incident* incident : cast.leads) extent += incident->finding.extent();
+  const detect::Finding& first = story.leads.front()->finding;
+  if (!title.empty() && (story.causes.empty() || first.drains())) return false;
+  std::size_t extent = story.leads.size();
+  for (const Incident* incident : story.leads) extent += incident->finding.extent();
   const bool is_of_same_kind = kind == first.key.kind;
-  const bool explains_it = kind.empty() || detect::detector_of(first.key.kind) < detect::detector_of(kind);
-  const bool is_worse = cast.severity > severity || (is_of_same_kind && cast.severity == severity && extent >= size);
-  if (!explains_it && !is_worse) return;
+  const bool explains_it = kind.empty() || detect::rank_of(first.key.kind) < detect::rank_of(kind);
+  const bool is_worse = story.severity > severity || (is_of_same_kind && story.severity == severity && extent >= size);
+  if (!explains_it && !is_worse) return false;
   kind = first.key.kind;
-  severity = cast.severity;
+  severity = story.severity;
   size = extent;
-  title = title_of(cast);
-  summary = summary_of(cast);
+  return true;
 }
 
-void Toll::note_end(const Incident& incident) {
+void Totals::note_end(const Incident& incident) {
   const auto& jobs = incident.finding.jobs;
   const auto failed = static_cast<std::size_t>(
       std::ranges::count_if(jobs, [](const detect::JobRef& job) { return job.failed && !job.runner.empty(); }));
   failed_jobs += failed;
-  const bool lost_its_runners = incident.finding.as<detect::HeartbeatLoss>();
+  const bool lost_its_runners = incident.finding.is_a_heartbeat_loss();
   const std::size_t cut_off = lost_its_runners ? std::ranges::count(jobs, true, &detect::JobRef::is_running) : 0;
   cut_off_jobs += cut_off;
   if (failed + cut_off > 0) stories_with_losses.insert(incident.story);
@@ -49,7 +47,7 @@ void Toll::note_end(const Incident& incident) {
   if (!ending || how_badly(incident.ending->resolution) > how_badly(ending->resolution)) ending = incident.ending;
 }
 
-void Toll::absorb(const Toll& other) {
+void Totals::absorb(const Totals& other) {
   since = std::min(since, other.since);
   peak.widen_to(other.peak);
   failed_jobs += other.failed_jobs;
@@ -57,6 +55,12 @@ void Toll::absorb(const Toll& other) {
   stories_with_losses.insert(other.stories_with_losses.begin(), other.stories_with_losses.end());
   more_failed = more_failed || other.more_failed;
   for (const auto& [resolution, count] : other.endings) endings[resolution] += count;
+}
+
+std::size_t Totals::incidents() const {
+  std::size_t all = 0;
+  for (const auto& [_, count] : endings) all += count;
+  return all;
 }
 
 }  // namespace runnerwatch::alert

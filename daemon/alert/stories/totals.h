@@ -10,7 +10,7 @@
 namespace runnerwatch::alert {
 
 // What a story has come to, for its last message.
-struct Toll {
+struct Totals {
   Time since = never;
   Time ended = long_ago;
   detect::Severity severity = detect::Severity::info;  // At its worst, as are the next four.
@@ -25,11 +25,13 @@ struct Toll {
   bool more_failed = false;  // Than an incident has room to name.
   std::map<detect::Resolution, std::size_t> endings;
   std::size_t causes_ended = 0;
-  std::optional<detect::Ending> ending;  // Of the cause that ended least well.
+  std::optional<WordedEnding> ending;  // Of the cause that ended least well.
 
-  void note(const Cast& cast);
+  // Returns whether it is now at its worst, so that its title and summary are to be kept.
+  bool note(const Story& story);
   void note_end(const Incident& incident);
-  void absorb(const Toll& other);
+  std::size_t incidents() const;  // That have ended.
+  void absorb(const Totals& other);
 };
 
 }  // namespace runnerwatch::alert

@@ -46,6 +46,8 @@ struct Tuning {
   int stuck_factor = 3;
   int runs_to_know_a_job = 5;
   judge::StreakRule failing;
+  // An ephemeral runner's disk goes with it, and one job can fill any disk. Several in a pool point to the image.
+  std::size_t full_ephemeral_disks = 3;
 };
 
 // An entry of `pools` in the configuration.

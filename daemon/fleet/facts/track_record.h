@@ -26,9 +26,12 @@ struct FailedJob {
   std::string repo;
   std::string url;
   bool peers_failed_too = false;  // As when the main branch is broken.
+  Id repo_id = 0;
 };
 
 struct TrackRecord {
+  static constexpr std::size_t most_failures = 20;
+
   Time last_success = long_ago;
   std::vector<FailedJob> failures;   // Since then, oldest first.
   std::size_t earlier_failures = 0;  // Of the same row, too old to be kept.

@@ -249,12 +249,12 @@ bool Visibility::shows_faults(Source source, const Place& place) const {
 
 bool Visibility::rules_out_faults(Source source, const Place& place) const {
   const auto is_unread = [&](const auto& entry) {
-    return fails_for_now(entry.second.health) && place.repos.contains(entry.second.name);
+    return fails_for_now(entry.second.health) && place.repos.contains(entry.first);
   };
   const auto hides = [&](const auto& entry) {
     const Repo& repo = fleet_.repos.at(entry.second.repo);
     return serves(place.scope, repo.scope) &&
-           hides_an_outcome(fleet_, entry.second, place.repos.contains(repo.name), now_);
+           hides_an_outcome(fleet_, entry.second, place.repos.contains(repo.id), now_);
   };
   return shows_faults(source, place) && (source != Source::jobs || (std::ranges::none_of(fleet_.repos, is_unread) &&
                                                                     std::ranges::none_of(fleet_.runs, hides)));

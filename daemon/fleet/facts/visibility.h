@@ -85,7 +85,7 @@ class Visibility {
   struct Place {
     std::string scope;
     std::set<std::string> lists;
-    std::set<std::string> repos;
+    std::set<Id> repos;
   };
 
   Visibility(const Fleet& fleet, const Lateness& lateness, Time now);

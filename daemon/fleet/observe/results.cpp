@@ -7,7 +7,6 @@
 namespace runnerwatch::fleet {
 namespace {
 
-constexpr std::size_t most_failures_kept = 20;
 
 constexpr Duration shortest_stretch = 7 * one_day;
 constexpr int fewest_passes_in_a_stretch = 10;
@@ -98,8 +97,8 @@ void Observer::note_failure(const Job& job) {
   if (!counts || known != failures.end()) return;
   failures.insert(std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
                   {job.ended(), job.id, job.run, job.kind, *job.cause, job.name, fleet_.repo_of(job).name, job.url,
-                   share_failure_with_peer(fleet_, job) || peers_are_failing(fleet_, job, *runner)});
-  if (failures.size() <= most_failures_kept) return;
+                   share_failure_with_peer(fleet_, job) || peers_are_failing(fleet_, job, *runner), fleet_.repo_of(job).id});
+  if (failures.size() <= TrackRecord::most_failures) return;
   failures.erase(failures.begin());
   ++runner->record.earlier_failures;
 }

@@ -1,24 +1,34 @@
-#include "text/host_causes.h"
-
-#include <array>
-
+#include "text/machines.h"
 #include <fmt/format.h>
-
 #include "base/collections.h"
-#include "base/text.h"
-#include "detect/describe.h"
+#include "detect/parts.h"
+#include "text/names.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::text {
 namespace {
 
-struct Telling {
+using detect::RunnerCause;
+
+struct Habits {
+  fleet::System system;
+  std::string_view name;
+  std::string_view service_status;
+  std::string_view log;
+};
+
+constexpr std::array habits{
+    Habits{fleet::System::gnu_linux, "Linux", "systemctl status 'actions.runner.*'", "journal"},
+    Habits{fleet::System::macos, "macOS", "./svc.sh status in the runner's folder", "log in Console"},
+    Habits{fleet::System::windows, "Windows", "Get-Service 'actions.runner.*' in PowerShell", "event log"}};
+
+struct CauseInWords {
   std::string_view one;  // Follows "1 runner in gpu ".
   std::string_view several;
   std::string_view remedy;
 };
 
 // In the order of HostCause.
-constexpr std::array<Telling, host_cause_names.size()> tellings{{
+constexpr std::array<CauseInWords, host_cause_names.size()> causes_in_words{{
     {"is on a machine that is down", "are on machines that are down",
      "Check the machine's power and network, or whether its provider has stopped or reclaimed it."},
     {"was evicted", "were evicted",
@@ -46,7 +56,7 @@ constexpr std::array<Telling, host_cause_names.size()> tellings{{
      "Start the runner's service, unless it was stopped on purpose."},
 }};
 
-const Telling& telling_of(HostCause cause) { return tellings.at(static_cast<std::size_t>(cause)); }
+const CauseInWords& words_for(HostCause cause) { return causes_in_words.at(static_cast<std::size_t>(cause)); }
 
 std::vector<std::string> of_those_with(const std::vector<RunnerCause>& causes, HostCause cause,
                                        std::string RunnerCause::* field) {
@@ -58,7 +68,7 @@ std::vector<std::string> of_those_with(const std::vector<RunnerCause>& causes, H
 }
 
 // For the runners that don't have the `common` cause.
-std::string advice_by_cause(const Finding& finding, std::optional<HostCause> common) {
+std::string advice_by_cause(const alert::WordedFinding& finding, std::optional<HostCause> common) {
   constexpr std::size_t most_remedies = 3;
   std::vector<HostCause> causes;
   for (const RunnerCause& each : finding.host_causes) {
@@ -82,15 +92,8 @@ std::string advice_by_cause(const Finding& finding, std::optional<HostCause> com
 
 }  // namespace
 
-std::optional<HostCause> common_cause(const std::vector<RunnerCause>& causes, std::size_t all) {
-  std::map<HostCause, std::size_t> counts;
-  for (const RunnerCause& each : causes) ++counts[each.cause];
-  const auto most = std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; });
-  return most != counts.end() && 2 * most->second >= all ? std::optional(most->first) : std::nullopt;
-}
-
 std::string common_cause_in_words(const std::vector<RunnerCause>& causes, std::size_t all, std::string_view place) {
-  const auto cause = common_cause(causes, all);
+  const auto cause = detect::common_cause(causes, all);
   if (!cause) return "";
   const std::size_t count = of_those_with(causes, *cause, &RunnerCause::runner).size();
   auto nodes = of_those_with(causes, *cause, &RunnerCause::node);
@@ -106,28 +109,19 @@ std::string common_cause_in_words(const std::vector<RunnerCause>& causes, std::s
     where = " (" + name_some(nodes, 3) + ")";
   return fmt::format("{} in {} {}{}",
                      count == all ? count_of(all, "runner") : fmt::format("{} of {} lost runners", count, all), place,
-                     count == 1 ? telling_of(*cause).one : telling_of(*cause).several, where);
+                     count == 1 ? words_for(*cause).one : words_for(*cause).several, where);
 }
 
-std::string_view remedy_for(HostCause cause) { return telling_of(cause).remedy; }
+std::string_view remedy_for(HostCause cause) { return words_for(cause).remedy; }
 
-void add_host_causes(Finding& finding, const fleet::HostEvidences& evidence) {
-  std::vector<std::string> lines;
-  for (const RunnerRef& runner : finding.runners) {
-    const fleet::HostEvidence* found = runner.lost ? fleet::evidence_on(evidence, runner.name, *runner.lost) : nullptr;
-    if (!found) continue;
-    finding.host_causes.push_back({runner.name, found->cause, found->detail, found->node});
-    lines.push_back(fmt::format("{}: {}. {}", short_name(runner.name), name_of(found->cause), found->detail));
-  }
-  finding.evidence.insert(finding.evidence.begin(), lines.begin(), lines.end());
+void add_what_machines_show(alert::WordedFinding& finding) {
   const std::size_t all = finding.runners.size();
-  const auto cause = common_cause(finding.host_causes, all);
+  const auto cause = detect::common_cause(finding.host_causes, all);
   if (!cause) {
-    if (!lines.empty()) finding.advice = advice_by_cause(finding, cause);
+    if (!finding.host_causes.empty()) finding.advice = advice_by_cause(finding, cause);
     return;
   }
   const auto names = of_those_with(finding.host_causes, *cause, &RunnerCause::runner);
-  finding.cause = name_of(*cause);
   finding.summary =
       fmt::format("{}: {}",
                   common_cause_in_words(finding.host_causes, all,
@@ -142,4 +136,19 @@ void add_host_causes(Finding& finding, const fleet::HostEvidences& evidence) {
   finding.advice = std::move(advice);
 }
 
-}  // namespace runnerwatch::detect
+std::string service_of(const detect::Machines& machines) {
+  std::vector<std::string> commands;
+  for (const Habits& each : habits) {
+    if (!machines.systems.contains(each.system)) continue;
+    commands.push_back(machines.systems.size() == 1 ? std::string(each.service_status)
+                                                    : fmt::format("on {}, {}", each.name, each.service_status));
+  }
+  return commands.empty() ? "its runner service" : fmt::format("its runner service ({})", join(commands, "; "));
+}
+
+std::string system_log_of(const detect::Machines& machines) {
+  const auto* only = std::ranges::find_if(habits, [&](const Habits& each) { return machines.systems == std::set{each.system}; });
+  return fmt::format("the machine's {}", only == habits.end() ? "system log" : only->log);
+}
+
+}  // namespace runnerwatch::text

@@ -1,0 +1,142 @@
+#include "detect/parts.h"
+
+
+#include "base/collections.h"
+#include "fleet/blame/verdict.h"
+#include "fleet/facts/titles.h"
+
+namespace runnerwatch::detect {
+
+std::vector<std::string> names_of(const Runners& runners) {
+  std::vector<std::string> names;
+  for (const fleet::RunnerView* view : runners) names.push_back(view->runner->name);
+  return names;
+}
+
+std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope, std::vector<std::string> pools) {
+  for (std::string& pool : pools) pool = fleet::title_of(fleet, {scope, pool});
+  return pools;
+}
+
+Finding pool_finding(const fleet::Survey& survey, std::string_view kind, const fleet::ScopedName& pool) {
+  const auto& runners = survey.pools.at(pool).runners;
+  return {.key = {std::string(kind), pool.scope, pool.name},
+          .pool = pool.name,
+          .pool_title = fleet::title_of(survey.fleet, pool),
+          .since = survey.now,
+          .confirmed_at = survey.now,
+          .runners_owner = runners.empty() ? pool.scope : runners.front().list->owner};
+}
+
+RunnerRef ref_to(const fleet::RunnerView& view) {
+  return {view.runner->name, view.runner->id, view.list->owner, view.runner->ephemeral};
+}
+
+RunnerRef ref_to_runner_of(const fleet::Fleet& fleet, const fleet::Job& job) {
+  const fleet::RunnerList* list = fleet.list_holding(fleet.repo_of(job), job.runner_name);
+  return {job.runner_name, job.runner_id, list ? list->owner : "", job.runner_ephemeral};
+}
+
+JobRef ref_to(const fleet::Fleet& fleet, const fleet::Job& job) {
+  const fleet::Repo& repo = fleet.repo_of(job);
+  const bool is_lost = fleet::did_not_succeed(job) && fleet::is_lost(fleet::cause_of(fleet, job), true, fleet.policy.causes);
+  const bool is_running = job.status == fleet::JobStatus::running;
+  return {job.id, job.run, repo.name, job.name, job.url, job.runner_name, is_lost, is_running, repo.id};
+}
+
+Clue about(const fleet::Fleet& fleet, const fleet::Job& job, Clue clue) {
+  clue.repo = fleet.repo_of(job).name;
+  clue.job = job.name;
+  return clue;
+}
+
+void name_runner(Finding& finding, RunnerRef runner, Time since, Clue clue) {
+  finding.since = std::min(finding.since, since);
+  finding.clues.emplace_back(std::move(clue)).name = runner.name;
+  finding.add(std::move(runner));
+}
+
+void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<const fleet::Job*>& jobs) {
+  for (const fleet::Job* job : jobs) finding.add(ref_to(fleet, *job));
+  if (!jobs.empty()) finding.linked_job = jobs.front()->url;
+}
+
+void count_waiting(Finding& finding, const fleet::Fleet& fleet, const fleet::QueueView& queue) {
+  const std::string runs_on = fleet::runs_on(*queue.jobs.front());
+  std::map<std::string_view, Waiting> by_repo;
+  for (const fleet::Job* job : queue.jobs) {
+    const std::string& repo = fleet.repo_of(*job).name;
+    const auto [entry, is_oldest] = by_repo.try_emplace(repo);
+    if (is_oldest) entry->second = {runs_on, repo, 0, job->confirmed_wait(), fleet::is_overdue(fleet, *job)};
+    entry->second.jobs += job->stands_for;
+  }
+  for (auto& [_, waiting] : by_repo) finding.waiting.push_back(std::move(waiting));
+}
+
+Runners still_registered(const fleet::Survey& survey, const Finding& finding) {
+  Runners found;
+  for (const auto& [key, pool] : survey.pools) {
+    if (key.scope != finding.key.scope) continue;
+    for (const fleet::RunnerView& view : pool.runners) {
+      if (finding.names(view.runner->name)) found.push_back(&view);
+    }
+  }
+  return found;
+}
+
+bool any_has_unknown_status(const Runners& runners) {
+  return std::ranges::count(runners, fleet::RunnerState::unknown, &fleet::RunnerView::state) > 0;
+}
+
+Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& last) {
+  std::vector<std::string> back;
+  std::vector<std::string> ephemeral;
+  for (const fleet::RunnerView* view : still_registered(survey, last)) {
+    const fleet::Runner& runner = *view->runner;
+    if (runner.online || runner.work.last_work > last.since) {
+      back.push_back(runner.name);
+    } else if (runner.ephemeral) {
+      ephemeral.push_back(runner.name);
+    }
+  }
+  if (!ephemeral.empty()) return {Resolution::unwatched, Ending::Why::were_ephemeral, ephemeral};
+  sort_unique(back);
+  const bool all_are_back = std::ranges::includes(back, last.runner_names());
+  return {all_are_back ? Resolution::recovered : Resolution::runners_removed, Ending::Why::runners_came_or_went, back};
+}
+
+std::optional<HostCause> common_cause(const std::vector<RunnerCause>& causes, std::size_t all) {
+  std::map<HostCause, std::size_t> counts;
+  for (const RunnerCause& each : causes) ++counts[each.cause];
+  const auto most = std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; });
+  return most != counts.end() && 2 * most->second >= all ? std::optional(most->first) : std::nullopt;
+}
+
+void add_host_causes(Finding& finding, const fleet::HostEvidences& evidence) {
+  for (const RunnerRef& runner : finding.runners) {
+    if (const auto* found = runner.lost ? fleet::evidence_on(evidence, runner.name, *runner.lost) : nullptr)
+      finding.host_causes.push_back({runner.name, found->cause, found->detail, found->node});
+  }
+  if (const auto cause = common_cause(finding.host_causes, finding.runners.size())) finding.cause = name_of(*cause);
+}
+
+std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_view kind,
+                                    const std::function<std::optional<Symptom>(const fleet::RunnerView&)>& examine) {
+  std::vector<Finding> findings;
+  for (const auto& [name, pool] : survey.pools) {
+    std::optional<Finding> finding;
+    for (const fleet::RunnerView& view : pool.runners) {
+      const auto symptom = examine(view);
+      if (!symptom) continue;
+      if (!finding) finding = pool_finding(survey, kind, name);
+      if (finding->jobs.empty() && !symptom->jobs.empty()) finding->linked_job = symptom->jobs.back().url;
+      name_runner(*finding, ref_to(view), symptom->since, symptom->clue);
+      for (const JobRef& job : symptom->jobs) finding->add(job);
+      finding->machines.add(*view.runner);
+    }
+    if (finding) findings.push_back(std::move(*finding));
+  }
+  return findings;
+}
+
+}  // namespace runnerwatch::detect

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include "detect/detector.h"
+
+// Parts that several detectors put into their findings.
+namespace runnerwatch::detect {
+
+using Runners = std::vector<const fleet::RunnerView*>;
+
+std::vector<std::string> names_of(const Runners& runners);
+std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope, std::vector<std::string> pools);
+
+// A warning about one pool, with no runners yet.
+Finding pool_finding(const fleet::Survey& survey, std::string_view kind, const fleet::ScopedName& pool);
+
+RunnerRef ref_to(const fleet::RunnerView& view);
+RunnerRef ref_to_runner_of(const fleet::Fleet& fleet, const fleet::Job& job);
+JobRef ref_to(const fleet::Fleet& fleet, const fleet::Job& job);
+// The clue, as one about that job.
+Clue about(const fleet::Fleet& fleet, const fleet::Job& job, Clue clue);
+
+// Adds a runner and what is wrong with it; the finding dates from the earliest.
+void name_runner(Finding& finding, RunnerRef runner, Time since, Clue clue);
+// Adds the jobs, and links to the first.
+void name_jobs(Finding& finding, const fleet::Fleet& fleet, const std::vector<const fleet::Job*>& jobs);
+// Adds the queue's jobs to what the finding holds up.
+void count_waiting(Finding& finding, const fleet::Fleet& fleet, const fleet::QueueView& queue);
+
+// Gives the finding what its runners' machines show. A cause that half of them share becomes its own.
+void add_host_causes(Finding& finding, const fleet::HostEvidences& evidence);
+std::optional<HostCause> common_cause(const std::vector<RunnerCause>& causes, std::size_t all);
+
+// For kinds that judge each runner by itself, and make one finding for each pool.
+struct Symptom {
+  Time since;
+  Clue clue;
+  std::vector<JobRef> jobs;  // The last is linked to.
+};
+std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_view kind,
+                                    const std::function<std::optional<Symptom>(const fleet::RunnerView&)>& examine);
+
+// Those of the finding's runners that are still registered.
+Runners still_registered(const fleet::Survey& survey, const Finding& finding);
+// Such a runner is no evidence either way.
+bool any_has_unknown_status(const Runners& runners);
+// For runners that are no longer offline: they came back, were removed, or have turned out to be ephemeral.
+Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& last);
+
+}  // namespace runnerwatch::detect

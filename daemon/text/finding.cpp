@@ -1,0 +1,70 @@
+#include "text/finding.h"
+#include "base/collections.h"
+#include "text/kinds.h"
+#include "text/machines.h"
+
+namespace runnerwatch::text {
+namespace {
+
+// Null if there is no such kind.
+const Kind* kind_named(std::string_view name) {
+  static const std::vector<Kind> kinds = [] {
+    std::vector<Kind> all;
+    for (const auto& some : {of_monitoring(), of_pools(), of_queues(), of_runners(), of_versions()})
+      all.insert(all.end(), some.begin(), some.end());
+    return all;
+  }();
+  const auto found = std::ranges::find(kinds, name, &Kind::name);
+  return found == kinds.end() ? nullptr : &*found;
+}
+
+alert::Link runners_link(const fleet::Policy& policy, const std::string& owner) {
+  if (holds(policy.users, owner)) return {"Repositories", fmt::format("{}/{}?tab=repositories", policy.web_url, owner)};
+  const std::string_view section = contains(owner, "/") ? "" : "organizations/";
+  return {"Runners", fmt::format("{}/{}{}/settings/actions/runners", policy.web_url, section, owner),
+          fleet::is_repository(owner) ? owner : ""};
+}
+
+// Empty unless the configuration has ended it.
+std::string change_of_configuration(const Ending& ending, const detect::Finding& last) {
+  using enum Ending::Why;
+  switch (ending.why) {
+    case other_server: return "GitHub is now read at " + ending.names.front();
+    case credential_unused: return "The credential " + last.key.subject + " is no longer used";
+    case scope_unwatched: return last.key.scope + " is no longer watched";
+    case kind_disabled: return last.key.kind + " is now disabled";
+    case labels_ignored: return fmt::format("Jobs for {} are now ignored", short_name(last.runs_on()));
+    case no_min_online: return pool_in_words(last) + " no longer has a min_online";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+std::string_view trouble_of(std::string_view kind) { return kind_named(kind)->trouble; }
+
+WordedFinding word_finding(detect::Finding finding, const fleet::Survey& survey) {
+  WordedFinding worded{std::move(finding)};
+  const Kind& kind = *kind_named(worded.key.kind);
+  worded.title = fmt::format("{} in {}", kind.trouble, worded.pool.empty() ? worded.key.scope : pool_in_words(worded));
+  worded.evidence = evidence_of(worded);
+  if (!worded.linked_job.empty()) worded.links.push_back({std::string(kind.job_link), worded.linked_job});
+  if (!worded.runners_owner.empty()) worded.links.push_back(runners_link(survey.fleet.policy, worded.runners_owner));
+  kind.word(worded, survey);
+  add_what_machines_show(worded);
+  return worded;
+}
+
+alert::WordedEnding word_ending(Ending ending, const WordedFinding& last, const fleet::Survey& survey) {
+  alert::WordedEnding worded{std::move(ending)};
+  if (const std::string change = change_of_configuration(worded, last); !change.empty()) {
+    worded.outcome = change + ", so nothing shows whether this is mended.";
+  } else if (worded.why == Ending::Why::other_pool) {
+    worded.outcome = fmt::format("Its runners are now watched as the pool {}.", short_name(worded.names.front()));
+  } else {
+    worded.outcome = kind_named(last.key.kind)->outcome(worded, last, survey);
+  }
+  return worded;
+}
+
+}  // namespace runnerwatch::text
