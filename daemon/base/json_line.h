@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <boost/json/value.hpp>
@@ -11,6 +12,11 @@ std::string json_line(const boost::json::object& document);
 
 inline boost::json::value text_or_null(std::string_view text) {
   return text.empty() ? boost::json::value() : boost::json::value(text);
+}
+
+template <typename Value>
+boost::json::value known_or_null(const std::optional<Value>& value) {
+  return value ? boost::json::value(*value) : boost::json::value();
 }
 
 }  // namespace runnerwatch

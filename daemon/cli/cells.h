@@ -3,13 +3,12 @@
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 
+#include "base/json_fields.h"
 #include "base/text.h"
 #include "base/time.h"
 
 // The daemon's JSON values, for a table. What is null is a dash.
 namespace runnerwatch::cli {
-
-using Rows = std::vector<std::vector<std::string>>;
 
 inline std::string cell(const boost::json::value& row, std::string_view key) {
   const boost::json::value& value = row.at(key);
@@ -28,14 +27,11 @@ inline std::string share_cell(const boost::json::value& row, std::string_view ke
 }
 
 inline std::string seconds_cell(const boost::json::value& row, std::string_view key) {
-  return row.at(key).is_null() ? "-" : describe(row.at(key).to_number<std::int64_t>() * 1s);
+  return row.at(key).is_null() ? "-" : describe(number_at(row, key) * 1s);
 }
 
-// From ISO 8601, or Unix milliseconds.
 inline std::string time_cell(const boost::json::value& row, std::string_view key) {
-  const boost::json::value& value = row.at(key);
-  return readable_time(value.is_number() ? Time(Duration(value.to_number<std::int64_t>()))
-                                         : parse_iso_time(cell(row, key)).value());
+  return readable_time(time_at(row, key));
 }
 
 }  // namespace runnerwatch::cli

@@ -13,7 +13,7 @@ namespace {
 using fleet::Source;
 using fleet::SourceView;
 
-// What the token may not read, and the verdict can do without, is only named. Any other gap could hide a fault.
+// What the token may not read, and the result can do without, is only named. Any other gap could hide a fault.
 bool has_gap(const SourceView& source) {
   const bool only_adds_detail = source.kind == Source::annotations || source.kind == Source::groups;
   const bool failed = source.health.failure && !(only_adds_detail && source.health.refused());

@@ -55,7 +55,7 @@ class Diagnosis {
         json::object{{"name", name},
                      {"expires_at", credential.expires ? json::value(iso_time(*credential.expires)) : json::value()},
                      {"requests_per_hour", forecast.needed},
-                     {"allowed_per_hour", forecast.allowed ? json::value(*forecast.allowed) : json::value()},
+                     {"allowed_per_hour", known_or_null(forecast.allowed)},
                      {"offline_runner_seconds", forecast.offline_runner / 1s},
                      {"waiting_job_seconds", forecast.waiting_job / 1s},
                      {"on_time", forecast.on_time}});
@@ -127,7 +127,7 @@ class Diagnosis {
                            {"credentials", credentials_},
                            {"receivers", receivers_},
                            {"prometheus", prometheus_}};
-    fmt::print("{}", as_json ? json_line(all) : text_.substr(1) + "\n" + verdict() + "\n");
+    fmt::print("{}", as_json ? json_line(all) : text_.substr(1) + "\n" + conclusion() + "\n");
     return works ? 0 : 1;
   }
 
@@ -183,7 +183,7 @@ class Diagnosis {
     return check;
   }
 
-  std::string verdict() const {
+  std::string conclusion() const {
     if (blind_) return style_.paint(Tone::bad, "runnerwatch can't see the fleet. Mend what has failed above.");
     if (unreachable_ > 0) return style_.paint(Tone::bad, count_of(unreachable_, "receiver") + " can't be reached.");
     if (warnings_ > 0)

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/collections.h"
+#include "base/json_fields.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "fleet/version.h"
@@ -36,22 +37,19 @@ using Group = std::vector<const ShownJob*>;
 constexpr std::ptrdiff_t screen_lines = 23;
 constexpr std::size_t groups_with_reasons = 3;
 
-std::string text_of(const boost::json::value& value) { return value.is_null() ? "" : std::string(value.as_string()); }
-
 ShownJob shown_job(const boost::json::value& job) {
-  ShownJob shown{text_of(job.at("name")),
-                 text_of(job.at("runs_on")),
-                 text_of(job.at("runner")),
-                 fleet::parse_version(text_of(job.at("runner_version"))),
+  ShownJob shown{text_at(job, "name"),
+                 text_at(job, "runs_on"),
+                 text_at(job, "runner"),
+                 fleet::parse_version(text_at(job, "runner_version")),
                  std::nullopt,
-                 text_of(job.at("cause")),
-                 judge::blame_named(text_of(job.at("blame"))).value_or(Blame::unknown),
+                 text_at(job, "cause"),
+                 judge::blame_named(text_at(job, "blame")).value_or(Blame::unknown),
                  job.at("confidence") == "high",
-                 text_of(job.at("reason")),
-                 {},
-                 text_of(job.at("advice"))};
+                 text_at(job, "reason"),
+                 texts_at(job, "evidence"),
+                 text_at(job, "advice")};
   if (const auto* seconds = job.at("wait_seconds").if_int64()) shown.wait = *seconds * 1s;
-  std::ranges::transform(job.at("evidence").as_array(), std::back_inserter(shown.evidence), text_of);
   return shown;
 }
 
@@ -73,7 +71,7 @@ std::vector<Group> grouped(const std::vector<ShownJob>& jobs) {
 }
 
 std::string cause_table(const std::vector<Group>& groups, const Style& style) {
-  std::vector<std::vector<std::string>> rows{{"JOBS", "CAUSE", "BLAME", "MEANING"}};
+  Rows rows{{"JOBS", "CAUSE", "BLAME", "MEANING"}};
   for (const Group& group : groups) {
     const ShownJob& first = *group.front();
     const bool is_a_guess = !first.is_sure && first.blame != Blame::unknown && first.blame != Blame::none;
@@ -138,7 +136,7 @@ std::string job_table(const std::vector<Group>& groups, std::size_t room, const 
     --room;
     --left_out;
   }
-  std::vector<std::vector<std::string>> rows{{"CAUSE", "RUNNER", "JOB"}};
+  Rows rows{{"CAUSE", "RUNNER", "JOB"}};
   for (std::size_t i = 0; i < groups.size(); ++i) {
     for (const ShownJob* each : std::span(groups[i]).first(shown[i]))
       rows.push_back({each->cause, each->runner.empty() ? "none" : each->runner, each->name});
@@ -157,11 +155,11 @@ std::string explanation_text(const boost::json::object& explanation, bool every_
   const Blame worst = groups.empty() ? Blame::none : groups.front().front()->blame;
   Tone tone = worst == Blame::none ? Tone::good : Tone::warning;
   if (worst == Blame::infrastructure) tone = Tone::bad;
-  std::string text = style.paint(tone, printable(text_of(explanation.at("verdict")))) + "\n";
+  std::string text = style.paint(tone, printable(text_at(explanation, "verdict"))) + "\n";
   if (jobs.empty()) return text;
 
   text += "\n" + cause_table(groups, style);
-  const auto latest = fleet::parse_version(text_of(explanation.at("latest_version")));
+  const auto latest = fleet::parse_version(text_at(explanation, "latest_version"));
   if (const std::string notes = reasons(groups, every_job) + version_note(jobs, latest); !notes.empty())
     text += "\n" + notes;
   const auto room = std::max(screen_lines - std::ranges::count(text, '\n') - 3, std::ssize(groups));

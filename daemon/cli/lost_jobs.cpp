@@ -50,13 +50,13 @@ std::string lost_job_table(const json::object& answer) {
   for (const json::value& run : answer.at("runs").as_array()) objections[cell(run, "run_id")] = objection_in_words(run);
   const auto worth_it =
       static_cast<std::size_t>(std::ranges::count(objections, "", [](const auto& run) { return run.second; }));
-  std::vector<std::vector<std::string>> rows{{"ENDED", "REPOSITORY", "RUN", "JOB", "RUNNER", "CAUSE", "RE-RUN"}};
+  Rows rows{{"ENDED", "REPOSITORY", "RUN", "JOB", "RUNNER", "CAUSE", "RE-RUN"}};
   for (const json::value& job : jobs) {
     const auto run = objections.find(cell(job, "run_id"));
-    std::string verdict = "no: its run isn't known";
-    if (run != objections.end()) verdict = run->second.empty() ? "yes" : "no: " + run->second;
+    std::string rerun = "no: its run isn't known";
+    if (run != objections.end()) rerun = run->second.empty() ? "yes" : "no: " + run->second;
     rows.push_back({time_cell(job, "ended_at"), cell(job, "repo"), cell(job, "run_id"), shorten(cell(job, "name"), 50),
-                    shorten(cell(job, "runner"), 50), cell(job, "cause"), verdict});
+                    shorten(cell(job, "runner"), 50), cell(job, "cause"), rerun});
   }
   return fmt::format("{}\n{} in {}. {} worth running again{}.\n", table(rows, Style::of_stdout()),
                      count_of(jobs.size(), "lost job"), count_of(objections.size(), "run"),

@@ -8,7 +8,7 @@
 
 namespace runnerwatch::cli {
 
-// The status document for a terminal: the verdict, then incidents, pools, queues and what couldn't be read.
+// The status document for a terminal: a headline, then incidents, pools, queues and what couldn't be read.
 std::string overview(const boost::json::object& status, bool is_blind, const Style& style);
 
 // How old a daemon's data is.

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "base/collections.h"
-#include "base/text.h"
+#include "base/json_fields.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/recorder.h"
@@ -14,28 +14,18 @@ namespace {
 
 namespace json = boost::json;
 
-std::string text_at(const json::value& row, std::string_view key) {
-  return row.at(key).is_null() ? "" : std::string(row.at(key).as_string());
-}
-
-std::int64_t number_at(const json::value& row, std::string_view key) {
-  return row.at(key).is_null() ? 0 : row.at(key).to_number<std::int64_t>();
-}
-
-Time time_at(const json::value& row, std::string_view key) {
-  return row.at(key).is_string() ? parse_iso_time(text_at(row, key)).value() : Time(Duration(number_at(row, key)));
-}
-
 template <typename Take>
 void each_row_of(const config::Config& config, const std::string& path, std::string_view list, Take take) {
   Progress progress;
   std::size_t rows = 0;
-  for (json::value next = ""; !next.is_null();) {
-    const json::object page = ask_daemon(config, "GET", fmt::format("{}&after={}", path, next.as_string().c_str()));
-    for (const json::value& row : page.at(list).as_array()) take(row);
-    progress.show(fmt::format("Asking the daemon: {} read", rows += page.at(list).as_array().size()));
-    next = page.at("next");
-  }
+  const auto get = [&](const std::string& page) {
+    progress.show(fmt::format("Asking the daemon: {} read", rows));
+    return ask_daemon(config, "GET", page);
+  };
+  each_paged_row(get, path, list, [&](const json::value& row) {
+    take(row);
+    ++rows;
+  });
   progress.clear();
 }
 
@@ -81,10 +71,8 @@ void add_runners(Past& past, const config::Config& config, Duration span) {
   std::map<std::string, replay::RecordedRunner> runners;
   each_row_of(config, "/api/v1/runners?q=", "runners", [&](const json::value& row) {
     if (row.at("ephemeral") == true) return;
-    std::vector<std::string> labels;
-    for (const json::value& label : row.at("labels").as_array()) labels.emplace_back(label.as_string());
     const std::string name = text_at(row, "name");
-    runners[name] = {name, fleet::owner_of(text_at(row, "scope")), fleet::Labels(std::move(labels))};
+    runners[name] = {name, fleet::owner_of(text_at(row, "scope")), fleet::Labels(texts_at(row, "labels"))};
     if (row.at("state") == "offline") runners[name].offline.push_back({time_at(row, "since")});
   });
   const std::string losses = fmt::format("/api/v1/history/incidents?kind=heartbeat_lost&since={}ms", span.count());
@@ -92,8 +80,8 @@ void add_runners(Past& past, const config::Config& config, Duration span) {
     // The others are about jobs that were lost, which have their causes.
     if (row.at("resolution") != "recovered") return;
     const json::object whole = ask_daemon(config, "GET", "/api/v1/incidents/" + text_at(row, "id"));
-    for (const json::value& name : whole.at("runners").as_array()) {
-      if (replay::RecordedRunner* runner = find_in(runners, std::string(name.as_string())))
+    for (const std::string& name : texts_at(whole, "runners")) {
+      if (replay::RecordedRunner* runner = find_in(runners, name))
         runner->offline.push_back({time_at(row, "since_ms"), time_at(row, "ended_ms")});
     }
   });

@@ -7,6 +7,7 @@
 #include "base/json_line.h"
 #include "base/text.h"
 #include "cli/ask_daemon.h"
+#include "cli/cells.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
@@ -17,23 +18,10 @@ namespace json = boost::json;
 
 const std::string route = "/api/v1/silences";
 
-std::string text(const json::value& object, std::string_view key) { return printable(object.at(key).as_string()); }
-
-std::string time_of(const json::value& silence, std::string_view key) {
-  return readable_time(parse_iso_time(text(silence, key)).value());
-}
-
-// The daemon may be of an older release.
-bool is_for_later(const json::value& silence) {
-  const json::value* in_force = silence.as_object().if_contains("in_force");
-  return in_force && *in_force == false;
-}
-
 std::string matchers_of(const json::value& silence) {
   std::vector<std::string> parts;
   for (const char* key : {"kind", "scope", "pool", "runner", "incident", "story"}) {
-    const json::value* value = silence.as_object().if_contains(key);
-    if (value && !value->is_null()) parts.push_back(fmt::format("{}={}", key, text(silence, key)));
+    if (!silence.at(key).is_null()) parts.push_back(fmt::format("{}={}", key, cell(silence, key)));
   }
   return join(parts, " ");
 }
@@ -56,26 +44,24 @@ int silence_add(const config::Config& config, const std::map<std::string, std::s
     return fail(EX_USAGE, error.what());
   }
   const json::object silence = ask_daemon(config, "POST", route, json::serialize(request));
-  if (const json::value* warnings = silence.if_contains("warnings")) {
-    for (const json::value& warning : warnings->as_array()) complain("warning: " + printable(warning.as_string()));
-  }
+  for (const std::string& warning : texts_at(silence, "warnings")) complain("warning: " + warning);
   const std::size_t covered = silence.at("incidents").as_array().size();
-  const std::string terms = fmt::format("until {} for {}", time_of(silence, "ends_at"), matchers_of(silence));
-  return report(
-      silence, as_json,
-      is_for_later(silence)
-          ? fmt::format("Silence {} will hold from {} {}.\n", text(silence, "id"), time_of(silence, "starts_at"), terms)
-          : fmt::format("Silence {} holds {}.\nIt covers {} now.\n", text(silence, "id"), terms,
-                        covered == 0 ? "no open incident" : count_of(covered, "open incident")));
+  const std::string terms = fmt::format("until {} for {}", time_cell(silence, "ends_at"), matchers_of(silence));
+  return report(silence, as_json,
+                silence.at("in_force") == false
+                    ? fmt::format("Silence {} will hold from {} {}.\n", cell(silence, "id"),
+                                  time_cell(silence, "starts_at"), terms)
+                    : fmt::format("Silence {} holds {}.\nIt covers {} now.\n", cell(silence, "id"), terms,
+                                  covered == 0 ? "no open incident" : count_of(covered, "open incident")));
 }
 
 int silence_list(const config::Config& config, bool as_json) {
   const json::object answer = ask_daemon(config, "GET", route);
-  std::vector<std::vector<std::string>> rows{{"ID", "FROM", "UNTIL", "INCIDENTS", "MATCHES", "REASON"}};
+  Rows rows{{"ID", "FROM", "UNTIL", "INCIDENTS", "MATCHES", "REASON"}};
   for (const json::value& silence : answer.at("silences").as_array()) {
-    rows.push_back({text(silence, "id"), is_for_later(silence) ? time_of(silence, "starts_at") : "now",
-                    time_of(silence, "ends_at"), std::to_string(silence.at("incidents").as_array().size()),
-                    matchers_of(silence), text(silence, "reason")});
+    rows.push_back({cell(silence, "id"), silence.at("in_force") == false ? time_cell(silence, "starts_at") : "now",
+                    time_cell(silence, "ends_at"), std::to_string(silence.at("incidents").as_array().size()),
+                    matchers_of(silence), cell(silence, "reason")});
   }
   return report(answer, as_json, rows.size() == 1 ? "No silence is in force.\n" : table(rows, Style::of_stdout()));
 }
@@ -83,7 +69,7 @@ int silence_list(const config::Config& config, bool as_json) {
 int silence_expire(const config::Config& config, const std::string& id, bool as_json) {
   const json::object answer = ask_daemon(config, "DELETE", route + "/" + http::encode_path(id));
   return report(answer, as_json,
-                fmt::format("Silence {} has ended. What no other silence covers is sent now.\n", text(answer, "id")));
+                fmt::format("Silence {} has ended. What no other silence covers is sent now.\n", cell(answer, "id")));
 }
 
 }  // namespace runnerwatch::cli

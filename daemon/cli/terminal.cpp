@@ -30,7 +30,7 @@ std::string Style::paint(Tone tone, std::string_view text) const {
   return colour ? fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(tone)), text) : std::string(text);
 }
 
-std::string table(const std::vector<std::vector<std::string>>& rows, const Style& style) {
+std::string table(const Rows& rows, const Style& style) {
   const auto shown = [](const std::string& cell) { return shorten(printable(cell), 100); };
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {

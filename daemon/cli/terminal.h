@@ -24,8 +24,10 @@ struct Style {
   std::string paint(Tone tone, std::string_view text) const;
 };
 
+using Rows = std::vector<std::vector<std::string>>;
+
 // Aligned columns under a heading row. Cells are made printable.
-std::string table(const std::vector<std::vector<std::string>>& rows, const Style& style);
+std::string table(const Rows& rows, const Style& style);
 
 // A line on standard error that rewrites itself, if that is a terminal and the work takes more than a moment.
 class Progress {

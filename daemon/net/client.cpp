@@ -154,9 +154,9 @@ http::Error explain(const Exchange& exchange, const error_code& error) {
                             : "its rules, or NO_PROXY")};
   }
   if (exchange.connection->tls) {
-    const long verdict = SSL_get_verify_result(exchange.connection->tls->native_handle());
-    if (verdict != X509_V_OK) {
-      return {fmt::format("the certificate of {} is not trusted: {}", host, X509_verify_cert_error_string(verdict)),
+    const long result = SSL_get_verify_result(exchange.connection->tls->native_handle());
+    if (result != X509_V_OK) {
+      return {fmt::format("the certificate of {} is not trusted: {}", host, X509_verify_cert_error_string(result)),
               true};
     }
   }

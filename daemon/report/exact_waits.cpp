@@ -4,37 +4,28 @@
 #include <fmt/format.h>
 
 #include "base/collections.h"
+#include "base/json_fields.h"
+#include "base/json_line.h"
 #include "report/figures.h"
 
 namespace runnerwatch::report {
 namespace {
 
-std::int64_t whole_in(const boost::json::value& row, std::string_view key) {
-  return row.at(key).to_number<std::int64_t>();
-}
-
 fleet::ScopedName pool_in(const boost::json::value& row, std::string_view key) {
-  return {std::string(row.at("scope").as_string()), std::string(row.at(key).as_string())};
+  return {text_at(row, "scope"), text_at(row, key)};
 }
-
-Time time_in(const boost::json::value& row, std::string_view key) { return Time(Duration(whole_in(row, key))); }
 
 // `homes` has the pool that each name in the history counts in.
 fleet::PastWork read_work(Duration span, const Ask& ask, const std::map<fleet::ScopedName, fleet::ScopedName>& homes) {
   fleet::PastWork work;
-  boost::json::value next = "";
-  while (!next.is_null()) {
-    boost::json::object page =
-        ask(fmt::format("/api/v1/history/jobs?since={}s&after={}", span / 1s, next.as_string().c_str()));
-    for (const boost::json::value& row : page.at("rows").as_array()) {
-      const fleet::ScopedName* pool = find_in(homes, pool_in(row, "pool"));
-      if (!pool) continue;
-      const auto started = row.at("started_ms").is_null() ? std::nullopt : std::optional(time_in(row, "started_ms"));
-      work[{*pool, std::string(row.at("runs_on").as_string())}].push_back(
-          to_size(time_in(row, "queued_ms"), started, time_in(row, "ended_ms")));
-    }
-    next = page.at("next");
-  }
+  const auto take = [&](const boost::json::value& row) {
+    const fleet::ScopedName* pool = find_in(homes, pool_in(row, "pool"));
+    if (!pool) return;
+    const auto started = row.at("started_ms").is_null() ? std::nullopt : std::optional(time_at(row, "started_ms"));
+    work[{*pool, text_at(row, "runs_on")}].push_back(
+        to_size(time_at(row, "queued_ms"), started, time_at(row, "ended_ms")));
+  };
+  each_paged_row(ask, fmt::format("/api/v1/history/jobs?since={}s", span / 1s), "rows", take);
   return work;
 }
 
@@ -63,7 +54,7 @@ void make_pools_exact(boost::json::object& report, Duration span, const Ask& ask
   for (boost::json::value& pool : report.at("pools").as_array()) {
     const fleet::ScopedName name = pool_in(pool, "name");
     put_waits(pool.as_object(), waits[name]);
-    pool.at("started_in_time") = known_or_null(waits[name].share_within(whole_in(pool, "queue_wait_seconds") * 1s));
+    pool.at("started_in_time") = known_or_null(waits[name].share_within(number_at(pool, "queue_wait_seconds") * 1s));
     pool.at("sizing") = std::move(sizing.at(name));
   }
 }

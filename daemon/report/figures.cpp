@@ -2,6 +2,8 @@
 
 #include <boost/json/value.hpp>
 
+#include "base/json_line.h"
+
 namespace runnerwatch::report {
 
 void Bill::add(const Use& more, std::optional<double> price) {

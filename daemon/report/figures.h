@@ -8,11 +8,6 @@ namespace runnerwatch::report {
 
 inline double hours_in(Duration duration) { return to_seconds(duration) / 3600; }
 
-template <typename Value>
-boost::json::value known_or_null(const std::optional<Value>& value) {
-  return value ? boost::json::value(*value) : boost::json::value();
-}
-
 // The use of a pool, a repository, a workflow or a day, with its cost.
 struct Bill {
   Use use;

@@ -3,6 +3,7 @@
 #include <boost/json/value.hpp>
 
 #include "base/collections.h"
+#include "base/json_fields.h"
 #include "sizing/advice.h"
 
 namespace runnerwatch::report {
@@ -61,15 +62,14 @@ json::object to_json(const fleet::SizedPool& pool) {
 }
 
 fleet::SizedPool sized_pool_in(const json::value& part, const fleet::ScopedName& name) {
-  const auto text = [](const json::value& value) { return std::string(value.as_string()); };
-  const auto number = [&](std::string_view key) { return part.at(key).to_number<std::int64_t>(); };
-  fleet::SizedPool pool{{text(part.at("title")), text(part.at("labels")), number("runners"), number("min_online"),
-                         part.at("autoscaled").as_bool(), Duration(number("queue_wait_ms"))},
-                        name};
+  fleet::SizedPool pool{
+      {text_at(part, "title"), text_at(part, "labels"), number_at(part, "runners"), number_at(part, "min_online"),
+       part.at("autoscaled").as_bool(), Duration(number_at(part, "queue_wait_ms"))},
+      name};
+  const auto time_of = [](const json::value& text) { return parse_iso_time(text.as_string().c_str()).value(); };
   for (const json::value& off : part.at("off_hours").as_array())
-    pool.off_hours.emplace_back(parse_iso_time(text(off.at(0))).value(), parse_iso_time(text(off.at(1))).value());
-  for (const json::value& offer : part.at("offers").as_array())
-    pool.offers.push_back(fleet::Labels::parse(offer.as_string()));
+    pool.off_hours.emplace_back(time_of(off.at(0)), time_of(off.at(1)));
+  for (const std::string& offer : texts_at(part, "offers")) pool.offers.push_back(fleet::Labels::parse(offer));
   return pool;
 }
 
