@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <sysexits.h>
 
-#include "cli/send_and_wait.h"
 #include "crypto/crypto.h"
+#include "net/client.h"
 #include "store/directory.h"
 #include "web/access.h"
 
@@ -23,7 +23,7 @@ http::Address reachable(http::Address listen) {
 }
 
 http::Response exchange(const http::Address& address, http::Request request) {
-  http::Result result = send_and_wait(std::move(request));
+  http::Result result = net::send_and_wait(std::move(request));
   if (const auto* error = std::get_if<http::Error>(&result)) {
     throw Refusal(EX_UNAVAILABLE,
                   fmt::format("no daemon answers at {} ({}); start it with \"systemctl start runnerwatch\" or "
@@ -112,8 +112,7 @@ json::object ask_daemon(const config::Config& config, const std::string& method,
 std::string url_of_daemon(const config::Config& config) { return "http://" + reachable(config.listen).text(); }
 
 bool daemon_answers(const config::Config& config) {
-  const std::string url = url_of_daemon(config) + "/healthz";
-  return std::holds_alternative<http::Response>(send_and_wait({.url = url}));
+  return std::holds_alternative<http::Response>(net::send_and_wait({.url = url_of_daemon(config) + "/healthz"}));
 }
 
 json::object ask_daemon_at(const config::Config& config, const std::string& url, const std::string& path) {
@@ -121,7 +120,7 @@ json::object ask_daemon_at(const config::Config& config, const std::string& url,
   if (url == url_of_daemon(config)) return ask_daemon(config, "GET", path);
   http::Request request{.url = url + path};
   if (!config.admin_token.empty()) request.headers = {{"X-Runnerwatch-Token", config.admin_token}};
-  const http::Result result = send_and_wait(std::move(request));
+  const http::Result result = net::send_and_wait(std::move(request));
   if (const auto* error = std::get_if<http::Error>(&result))
     throw Refusal(EX_UNAVAILABLE, fmt::format("no daemon answers at {} ({})", url, error->message));
   if (std::get<http::Response>(result).status == 401) {

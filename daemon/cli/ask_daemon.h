@@ -1,19 +1,11 @@
 #pragma once
 
-#include <stdexcept>
-
 #include <boost/json/object.hpp>
 
+#include "cli/terminal.h"
 #include "config/config.h"
 
 namespace runnerwatch::cli {
-
-// Ends the command with this message and exit code.
-struct Refusal : std::runtime_error {
-  Refusal(int exit_code, const std::string& message) : std::runtime_error(message), code(exit_code) {}
-
-  int code;
-};
 
 // The running daemon's answer. It is asked with the admin token, if that can be read. Throws Refusal.
 boost::json::object ask_daemon(const config::Config& config, const std::string& method, const std::string& path,

@@ -2,8 +2,8 @@
 
 #include "base/json_line.h"
 #include "cli/commands.h"
-#include "cli/overview.h"
 #include "cli/read_once.h"
+#include "cli/status.h"
 #include "cli/terminal.h"
 #include "web/status.h"
 
@@ -36,18 +36,21 @@ int exit_code(const core::Monitor& monitor, Time now) {
 
 }  // namespace
 
-int check(const config::Config& config, bool as_json) {
-  return read_once(config, github::everything_once(), [&](core::Monitor& monitor, Time now) {
-    monitor.conclude(now);
-    const boost::json::object status = web::status_json(monitor, {}, now);
-    const int code = exit_code(monitor, now);
-    fmt::print("{}", as_json ? json_line(status) : overview(status, code == could_not_see, Style::of_stdout()));
-    // Also on standard error, which is what a script's author will be looking at.
-    for (const alert::Incident* incident : monitor.incidents()) {
-      if (incident->finding.key.kind == "monitor_blind" && !stdout_is_terminal()) complain(incident->finding.summary);
-    }
-    return code;
-  });
+int check(const Arguments& arguments) {
+  return read_once(
+      arguments.load(config::Purpose::watch), github::everything_once(), [&](core::Monitor& monitor, Time now) {
+        monitor.conclude(now);
+        const boost::json::object status = web::status_json(monitor, {}, now);
+        const int code = exit_code(monitor, now);
+        fmt::print("{}",
+                   arguments.as_json ? json_line(status) : overview(status, code == could_not_see, Style::of_stdout()));
+        // Also on standard error, which is what a script's author will be looking at.
+        for (const alert::Incident* incident : monitor.incidents()) {
+          if (incident->finding.key.kind == "monitor_blind" && !stdout_is_terminal())
+            complain(incident->finding.summary);
+        }
+        return code;
+      });
 }
 
 }  // namespace runnerwatch::cli

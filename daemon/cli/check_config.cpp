@@ -9,7 +9,8 @@
 
 namespace runnerwatch::cli {
 
-int check_config(const config::Config& config, bool as_json) {
+int check_config(const Arguments& arguments) {
+  const config::Config config = arguments.load(config::Purpose::watch);
   std::vector<std::string> watched = config.monitor.policy.watched();
   std::vector<std::string> receivers;
   std::ranges::transform(config.monitor.receivers, std::back_inserter(receivers), &notify::ReceiverOptions::name);
@@ -28,14 +29,13 @@ int check_config(const config::Config& config, bool as_json) {
         complain(fmt::format("warning: {} is to hear of the scope {}, which isn't watched", receiver.name, glob));
     }
   }
-  if (as_json) {
+  if (arguments.as_json) {
     namespace json = boost::json;
-    fmt::print("{}", json_line({{"file", text_or_null(file)},
-                                {"api_url", config.monitor.github.api_url},
-                                {"watch", json::array(watched.begin(), watched.end())},
-                                {"receivers", json::array(receivers.begin(), receivers.end())},
-                                {"listen", config.listen.text()}}));
-    return 0;
+    return print_json({{"file", text_or_null(file)},
+                       {"api_url", config.monitor.github.api_url},
+                       {"watch", json::array(watched.begin(), watched.end())},
+                       {"receivers", json::array(receivers.begin(), receivers.end())},
+                       {"listen", config.listen.text()}});
   }
   fmt::print("{} is valid.\n  Watches:  {}, through {}\n  Alerts:   {}\n  Listens:  {}\n",
              file.empty() ? "The configuration" : file, join(watched, ", "), config.monitor.github.api_url,

@@ -3,15 +3,14 @@
 
 #include "base/json_line.h"
 #include "base/text.h"
-#include "cli/ask_prometheus.h"
 #include "cli/commands.h"
 #include "cli/permissions.h"
 #include "cli/read_once.h"
-#include "cli/send_and_wait.h"
 #include "cli/terminal.h"
 #include "cli/test_message.h"
 #include "github/forecast.h"
 #include "machines/coverage.h"
+#include "net/client.h"
 
 namespace runnerwatch::cli {
 namespace {
@@ -71,7 +70,8 @@ class Diagnosis {
   void add_prometheus(const config::Config& config, const fleet::Fleet& fleet, Time now) {
     if (config.monitor.machines.url.empty()) return;
     heading("Prometheus");
-    const machines::Round round = played(machines::round_for_coverage(config.monitor.machines, fleet, now), config);
+    const machines::Round round =
+        ask_prometheus(machines::round_for_coverage(config.monitor.machines, fleet, now), config);
     if (const auto& failure = round.failure()) {
       line(warning, "queries", failure->message);
       note(failure->remedy);
@@ -96,7 +96,7 @@ class Diagnosis {
     const std::string& url = config.monitor.github.status_url;
     if (url.empty()) return;
     fleet::StatusPage page;
-    core::observe_status_page(page, send_and_wait({.url = url}, {.proxy = config.proxy}), long_ago);
+    core::observe_status_page(page, net::send_and_wait({.url = url}, {.proxy = config.proxy}), long_ago);
     heading("GitHub's status page");
     const std::string says = page.trouble.empty() ? "Actions is operational" : "it reports " + page.trouble;
     line(page.error.empty() ? ok : warning, "status_url", page.error.empty() ? says : page.error);
@@ -214,7 +214,8 @@ class Diagnosis {
 
 }  // namespace
 
-int doctor(const config::Config& config, bool send_test, bool as_json) {
+int doctor(const Arguments& arguments) {
+  const config::Config config = arguments.load(config::Purpose::watch);
   github::Activities activities;
   Diagnosis diagnosis;
   read_once(config, github::trial(activities), [&](const core::Monitor& monitor, Time now) {
@@ -234,8 +235,8 @@ int doctor(const config::Config& config, bool send_test, bool as_json) {
     return 0;
   });
   diagnosis.add_status_page(config);
-  diagnosis.add_receivers(config, send_test);
-  return diagnosis.print(as_json);
+  diagnosis.add_receivers(config, arguments.send_test);
+  return diagnosis.print(arguments.as_json);
 }
 
 }  // namespace runnerwatch::cli

@@ -5,10 +5,12 @@
 #include "base/json_line.h"
 #include "base/text.h"
 #include "cli/ask_daemon.h"
-#include "cli/ask_prometheus.h"
 #include "cli/commands.h"
 #include "cli/explanation_text.h"
 #include "cli/read_once.h"
+#include "detect/explanation.h"
+#include "github/run_link.h"
+#include "machines/watcher.h"
 #include "web/explanation.h"
 
 namespace runnerwatch::cli {
@@ -25,15 +27,31 @@ std::string why_unread(const std::optional<fleet::Failure>& failure, const githu
   return fmt::format("{}. {}", failure->message, failure->remedy);
 }
 
-int print_explanation(const boost::json::object& explanation, ExplainFormat format) {
-  const std::string text = explanation_text(explanation, format.every_job, Style::of_stdout());
-  fmt::print("{}", format.as_json ? json_line(explanation) : text);
+// For the jobs that lost their runners. It says so if Prometheus can't be asked.
+fleet::HostEvidences evidence_for(const detect::Explanation& explanation, const config::Config& config, Time now) {
+  const fleet::Policy& policy = config.monitor.policy;
+  machines::Losses losses;
+  Time latest = long_ago;
+  for (const detect::ExplainedJob& each : explanation.jobs) {
+    if (!detect::may_show_on_its_machine(*each.job, each.verdict) || losses.size() == machines::Round::most_runners)
+      continue;
+    latest = std::max(latest, (losses[each.job->runner_name] = fleet::window_of_lost_job(policy, *each.job)).to);
+  }
+  if (losses.empty() || config.monitor.machines.url.empty()) return {};
+  const machines::Round round = ask_prometheus(
+      {config.monitor.machines, std::move(losses), std::min(now, latest + machines::time_to_learn(policy))}, config);
+  if (const auto& failure = round.failure())
+    complain(fmt::format("the runners' machines couldn't be looked at: {}. {}", failure->message, failure->remedy));
+  return round.evidence();
+}
+
+int print_explanation(const boost::json::object& explanation, const Arguments& arguments) {
+  const std::string text = explanation_text(explanation, arguments.every_job, Style::of_stdout());
+  fmt::print("{}", arguments.as_json ? json_line(explanation) : text);
   return 0;
 }
 
-}  // namespace
-
-int explain(config::Config config, const github::RunLink& link, ExplainFormat format) {
+int explain_from_github(config::Config config, const github::RunLink& link, const Arguments& arguments) {
   // No wait is too short to be explained.
   config.monitor.policy.look_for_cause_after = 0s;
   return read_once(config, github::one_run(link.focus), [&](core::Monitor& monitor, Time now) {
@@ -47,24 +65,39 @@ int explain(config::Config config, const github::RunLink& link, ExplainFormat fo
       complain(fmt::format("annotations couldn't be read: {}. {}", failure->message, failure->remedy));
     const fleet::Survey survey = monitor.survey(now);
     const auto evidence = evidence_for(detect::explain(survey, inquiry.dossier(), {}), config, now);
-    return print_explanation(web::explanation_json(survey, inquiry, evidence), format);
+    return print_explanation(web::explanation_json(survey, inquiry, evidence), arguments);
   });
 }
 
-int explain_through(const config::Config& config, std::string daemon, const github::RunLink& link,
-                    ExplainFormat format) {
+int explain_through_daemon(const config::Config& config, const github::RunLink& link, const Arguments& arguments) {
+  std::string daemon = *arguments.daemon;
   if (!contains(daemon, "://")) daemon.insert(0, "http://");
   const auto url = http::parse_url(daemon);
   if (!url || !url->query.empty()) return fail(EX_USAGE, "--daemon: not an address; write http://HOST:PORT");
   daemon.erase(daemon.find_last_not_of('/') + 1);
   try {
     return print_explanation(ask_daemon_at(config, daemon, "/api/v1/explain?url=" + http::encode_path(link.address())),
-                             format);
+                             arguments);
   } catch (const Refusal& refusal) {
     return fail(refusal.code == 1 ? could_not_see : refusal.code, refusal.what());
   } catch (const std::logic_error&) {
     return fail(EX_UNAVAILABLE, fmt::format("what answers at {} is not this version of runnerwatch", daemon));
   }
+}
+
+}  // namespace
+
+int explain(const Arguments& arguments) {
+  const auto link = github::parse_run_link(arguments.operand);
+  if (!link) {
+    return fail(EX_USAGE,
+                "that is not the address of a run, a job or a pull request; it looks like "
+                "https://github.com/OWNER/REPO/actions/runs/ID");
+  }
+  if (arguments.daemon) return explain_through_daemon(arguments.locate_daemon(), *link, arguments);
+  Arguments for_its_repo = arguments;
+  for_its_repo.flags.repos = {link->repo};
+  return explain_from_github(for_its_repo.load(config::Purpose::explain), *link, arguments);
 }
 
 }  // namespace runnerwatch::cli

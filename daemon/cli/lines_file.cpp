@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/ask_daemon.h"
+#include "cli/terminal.h"
 
 namespace runnerwatch::cli {
 

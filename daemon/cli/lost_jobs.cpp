@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <sysexits.h>
 
-#include "base/json_line.h"
 #include "base/text.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
@@ -77,10 +76,10 @@ void complain_of_gaps(const json::object& answer) {
 
 }  // namespace
 
-int lost_jobs(const config::Config& config, const std::map<std::string, std::string>& fields, bool as_commands,
-              bool as_json) {
+int lost_jobs(const Arguments& arguments) {
+  const config::Config config = arguments.locate_daemon();
   std::vector<std::string> parameters;
-  for (const auto& [name, value] : fields) {
+  for (const auto& [name, value] : arguments.fields) {
     if (name == "since" && parse_duration(value) <= 0s)
       return fail(EX_USAGE, fmt::format("--since: \"{}\" is not a duration; write 1d or 12h", value));
     if (name == "repo" && !contains(value, "/"))
@@ -93,11 +92,11 @@ int lost_jobs(const config::Config& config, const std::map<std::string, std::str
     parameters.push_back(fmt::format("{}={}", name, http::encode_path(value)));
   }
   json::object answer = ask_daemon(config, "GET", "/api/v1/lost-jobs?" + join(parameters, "&"));
-  if (as_json) {
-    if (as_commands) answer["commands"] = rerun_commands(answer);
-    fmt::print("{}", json_line(answer));
+  if (arguments.as_json) {
+    if (arguments.as_commands) answer["commands"] = rerun_commands(answer);
+    print_json(answer);
   } else {
-    fmt::print("{}", as_commands ? rerun_commands(answer) : lost_job_table(answer));
+    fmt::print("{}", arguments.as_commands ? rerun_commands(answer) : lost_job_table(answer));
   }
   complain_of_gaps(answer);
   return EX_OK;

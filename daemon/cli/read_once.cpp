@@ -32,4 +32,9 @@ int read_once(config::Config config, const github::Plan& plan,
   return report(driver.monitor(), loop.now());
 }
 
+machines::Round ask_prometheus(machines::Round round, const config::Config& config) {
+  while (!round.is_done()) round.take(net::send_and_wait(round.request(), client_for_prometheus(config)));
+  return round;
+}
+
 }  // namespace runnerwatch::cli

@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "core/monitor.h"
+#include "machines/round.h"
 
 namespace runnerwatch::cli {
 
@@ -13,5 +14,8 @@ inline constexpr int could_not_see = 3;
 int read_once(config::Config config, const github::Plan& plan,
               const std::function<int(core::Monitor&, Time now)>& report,
               const std::function<void(core::Monitor&)>& after_each_step = {});
+
+// Waits until the round is done.
+machines::Round ask_prometheus(machines::Round round, const config::Config& config);
 
 }  // namespace runnerwatch::cli

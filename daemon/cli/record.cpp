@@ -24,15 +24,16 @@ void keep_the_latest_of_each(std::deque<replay::RecordedJob>& jobs) {
 
 }  // namespace
 
-int record(const std::function<config::Config(config::Purpose)>& load, const RecordRequest& request) {
-  const auto span = parse_duration(request.since);
+int record(const Arguments& arguments) {
+  const auto span = parse_duration(arguments.since);
   if (!span || *span <= 0s || *span > 400 * one_day)
     return fail(EX_USAGE, fmt::format("--since: \"{}\" is not a duration of up to 400d; write 7d or 12h",
-                                      shorten(request.since, 40)));
-  LinesWriter file(request.file);
-  const bool has_a_daemon = !request.from_github && daemon_answers(load(config::Purpose::ask_daemon));
-  Past past = has_a_daemon ? past_from_daemon(load(config::Purpose::ask_daemon), *span)
-                           : past_from_github(load(config::Purpose::record), *span);
+                                      shorten(arguments.since, 40)));
+  LinesWriter file(arguments.operand);
+  const bool names_what_to_read = !arguments.flags.orgs.empty() || !arguments.flags.repos.empty();
+  const bool has_a_daemon = !names_what_to_read && daemon_answers(arguments.load(config::Purpose::ask_daemon));
+  Past past = has_a_daemon ? past_from_daemon(arguments.load(config::Purpose::ask_daemon), *span)
+                           : past_from_github(arguments.load(config::Purpose::record), *span);
   const char* source = has_a_daemon ? "the daemon" : "GitHub";
   for (const std::string& lack : past.lacks) complain(lack);
   if (past.jobs.empty())
@@ -40,7 +41,7 @@ int record(const std::function<config::Config(config::Purpose)>& load, const Rec
         1, fmt::format("{} has no self-hosted job of the last {}, so nothing was written", source, describe(*span)));
 
   keep_the_latest_of_each(past.jobs);
-  if (request.anonymise) {
+  if (arguments.anonymise) {
     replay::Anonymiser anonymiser;
     for (replay::RecordedJob& job : past.jobs) anonymiser.apply(job);
     anonymiser.apply(past.header);
@@ -49,10 +50,10 @@ int record(const std::function<config::Config(config::Purpose)>& load, const Rec
     file.write(line_of(job, &job == &past.jobs.front() ? &past.header : nullptr));
   file.close();
 
-  std::FILE* const out = request.file == "-" ? stderr : stdout;
-  if (request.as_json) {
+  std::FILE* const out = arguments.operand == "-" ? stderr : stdout;
+  if (arguments.as_json) {
     fmt::print(out, "{}",
-               json_line(boost::json::object{{"file", request.file},
+               json_line(boost::json::object{{"file", arguments.operand},
                                              {"source", has_a_daemon ? "daemon" : "github"},
                                              {"jobs", past.jobs.size()},
                                              {"static_runners", past.header.static_runners.size()},
@@ -63,7 +64,7 @@ int record(const std::function<config::Config(config::Purpose)>& load, const Rec
   }
   fmt::print(out, "Recorded {} and {} from {}, since {}. Next: runnerwatch replay {}\n",
              count_of(past.jobs.size(), "job"), count_of(past.header.static_runners.size(), "static runner"), source,
-             readable_time(past.jobs.front().created), printable(shell_quoted(request.file)));
+             readable_time(past.jobs.front().created), printable(shell_quoted(arguments.operand)));
   return 0;
 }
 

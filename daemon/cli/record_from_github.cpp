@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "cli/ask_daemon.h"
-#include "cli/commands.h"
 #include "cli/read_once.h"
 #include "cli/recorder.h"
+#include "cli/terminal.h"
 #include "fleet/backfill.h"
 
 namespace runnerwatch::cli {
@@ -30,7 +29,7 @@ replay::RecordedJob recorded(const fleet::JobRecord& job) {
           job.cause.value_or("")};
 }
 
-void add_the_present(Past& past, const fleet::Survey& survey) {
+void add_current_state(Past& past, const fleet::Survey& survey) {
   const fleet::Fleet& fleet = survey.fleet;
   for (const auto& [_, run] : fleet.runs) {
     for (const auto& [id, job] : run.jobs) {
@@ -93,7 +92,7 @@ Past past_from_github(config::Config config, Duration span) {
     past.header.recorded_at = now;
     const fleet::Survey survey = monitor.survey(now);
     note_what_was_not_read(past, survey);
-    add_the_present(past, survey);
+    add_current_state(past, survey);
     std::erase_if(past.jobs,
                   [&](const replay::RecordedJob& job) { return job.completed.value_or(never) < now - span; });
     return 0;

@@ -5,10 +5,8 @@
 #include <sysexits.h>
 
 #include "app/logging.h"
-#include "base/json_line.h"
 #include "base/text.h"
 #include "baseline/days.h"
-#include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
 #include "cli/lines_file.h"
@@ -99,8 +97,9 @@ void print_summary(const json::object& summary, const Style& style) {
 
 }  // namespace
 
-int replay_file(const config::Config& config, const std::string& file, const std::optional<std::string>& from,
-                bool as_json) try {
+int replay_file(const Arguments& arguments) try {
+  const config::Config config = arguments.load(config::Purpose::replay);
+  const std::optional<std::string>& from = arguments.from;
   const auto start = from ? parse_time_with_zone(from->size() == 10 ? *from + "T00:00Z" : *from) : std::nullopt;
   if (from && !start)
     return fail(EX_USAGE,
@@ -110,20 +109,20 @@ int replay_file(const config::Config& config, const std::string& file, const std
   json::array messages;
   CountsByDay counts;
   const replay::Played played =
-      replay::play(read_recording(file), config.monitor, start, [&](const replay::Message& message) {
+      replay::play(read_recording(arguments.operand), config.monitor, start, [&](const replay::Message& message) {
         ++counts[baseline::start_of_day(message.at)][message.receiver];
-        as_json ? messages.push_back(message_json(message)) : print_message(message, style);
+        arguments.as_json ? messages.push_back(message_json(message)) : print_message(message, style);
       });
   json::object summary = summary_of(played, counts);
-  if (as_json) {
+  if (arguments.as_json) {
     summary["messages"] = std::move(messages);
-    fmt::print("{}", json_line(summary));
+    print_json(summary);
   } else {
     print_summary(summary, style);
   }
   return 0;
 } catch (const replay::NothingToPlay& error) {
-  return fail(EX_DATAERR, fmt::format("{}: {}", file, error.what()));
+  return fail(EX_DATAERR, fmt::format("{}: {}", arguments.operand, error.what()));
 }
 
 }  // namespace runnerwatch::cli

@@ -8,9 +8,9 @@
 
 namespace runnerwatch::cli {
 
-int run(const std::function<config::Config()>& load) {
+int run(const Arguments& arguments) {
   try {
-    app::run_daemon(load);
+    app::run_daemon([&] { return arguments.load(config::Purpose::watch); });
     return EX_OK;
   } catch (const store::Unavailable& error) {
     return fail(EX_UNAVAILABLE, error.what());

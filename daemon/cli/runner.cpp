@@ -1,6 +1,5 @@
 #include <sysexits.h>
 
-#include "base/json_line.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
@@ -81,17 +80,16 @@ std::string like_names(const config::Config& config, const std::string& name) {
 
 }  // namespace
 
-int runner(const config::Config& config, const std::string& name, bool as_json) {
+int runner(const Arguments& arguments) {
+  const config::Config config = arguments.locate_daemon();
+  const std::string& name = arguments.operand;
   if (name.empty()) return fail(EX_USAGE, "the runner's name is empty");
   const json::object answer = gather_runner(config, name);
   const auto lacks = [&](const char* key) { return answer.at(key).as_array().empty(); };
   if (lacks("runners") && lacks("jobs") && lacks("incidents") && lacks("past_incidents"))
     return fail(
         1, fmt::format("no runner \"{}\" is listed or in the history{}", shorten(name, 80), like_names(config, name)));
-  if (as_json) {
-    fmt::print("{}", json_line(answer));
-    return EX_OK;
-  }
+  if (arguments.as_json) return print_json(answer);
   const Style style = Style::of_stdout();
   if (lacks("runners")) fmt::print("{}: not listed now\n", printable(name));
   for (const json::value& listed : answer.at("runners").as_array()) fmt::print("{}", registration_lines(listed, style));

@@ -26,7 +26,7 @@ std::string matchers_of(const json::value& silence) {
   return join(parts, " ");
 }
 
-int report(const json::object& answer, bool as_json, const std::string& lines) {
+int print_answer(const json::object& answer, bool as_json, const std::string& lines) {
   fmt::print("{}", as_json ? json_line(answer) : lines);
   if (const json::value* stored = answer.if_contains("stored"); stored && *stored == false)
     complain("the daemon can't store its state at present, so a restart would undo this");
@@ -35,9 +35,10 @@ int report(const json::object& answer, bool as_json, const std::string& lines) {
 
 }  // namespace
 
-int silence_add(const config::Config& config, const std::map<std::string, std::string>& fields, bool as_json) {
+int silence_add(const Arguments& arguments) {
+  const config::Config config = arguments.locate_daemon();
   json::object request;
-  for (const auto& [key, value] : fields) request[key] = printable(value);
+  for (const auto& [key, value] : arguments.fields) request[key] = printable(value);
   try {
     alert::parse_silence(json::serialize(request), std::chrono::floor<Duration>(std::chrono::system_clock::now()));
   } catch (const alert::BadSilence& error) {
@@ -47,29 +48,32 @@ int silence_add(const config::Config& config, const std::map<std::string, std::s
   for (const std::string& warning : texts_at(silence, "warnings")) complain("warning: " + warning);
   const std::size_t covered = silence.at("incidents").as_array().size();
   const std::string terms = fmt::format("until {} for {}", time_cell(silence, "ends_at"), matchers_of(silence));
-  return report(silence, as_json,
-                silence.at("in_force") == false
-                    ? fmt::format("Silence {} will hold from {} {}.\n", cell(silence, "id"),
-                                  time_cell(silence, "starts_at"), terms)
-                    : fmt::format("Silence {} holds {}.\nIt covers {} now.\n", cell(silence, "id"), terms,
-                                  covered == 0 ? "no open incident" : count_of(covered, "open incident")));
+  return print_answer(silence, arguments.as_json,
+                      silence.at("in_force") == false
+                          ? fmt::format("Silence {} will hold from {} {}.\n", cell(silence, "id"),
+                                        time_cell(silence, "starts_at"), terms)
+                          : fmt::format("Silence {} holds {}.\nIt covers {} now.\n", cell(silence, "id"), terms,
+                                        covered == 0 ? "no open incident" : count_of(covered, "open incident")));
 }
 
-int silence_list(const config::Config& config, bool as_json) {
-  const json::object answer = ask_daemon(config, "GET", route);
+int silence_list(const Arguments& arguments) {
+  const json::object answer = ask_daemon(arguments.locate_daemon(), "GET", route);
   Rows rows{{"ID", "FROM", "UNTIL", "INCIDENTS", "MATCHES", "REASON"}};
   for (const json::value& silence : answer.at("silences").as_array()) {
     rows.push_back({cell(silence, "id"), silence.at("in_force") == false ? time_cell(silence, "starts_at") : "now",
                     time_cell(silence, "ends_at"), std::to_string(silence.at("incidents").as_array().size()),
                     matchers_of(silence), cell(silence, "reason")});
   }
-  return report(answer, as_json, rows.size() == 1 ? "No silence is in force.\n" : table(rows, Style::of_stdout()));
+  return print_answer(answer, arguments.as_json,
+                      rows.size() == 1 ? "No silence is in force.\n" : table(rows, Style::of_stdout()));
 }
 
-int silence_expire(const config::Config& config, const std::string& id, bool as_json) {
-  const json::object answer = ask_daemon(config, "DELETE", route + "/" + http::encode_path(id));
-  return report(answer, as_json,
-                fmt::format("Silence {} has ended. What no other silence covers is sent now.\n", cell(answer, "id")));
+int silence_expire(const Arguments& arguments) {
+  const json::object answer =
+      ask_daemon(arguments.locate_daemon(), "DELETE", route + "/" + http::encode_path(arguments.operand));
+  return print_answer(
+      answer, arguments.as_json,
+      fmt::format("Silence {} has ended. What no other silence covers is sent now.\n", cell(answer, "id")));
 }
 
 }  // namespace runnerwatch::cli

@@ -1,17 +1,180 @@
+#include "cli/status.h"
+
+#include <map>
+
+#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
-#include "base/json_line.h"
+#include "base/text.h"
 #include "cli/ask_daemon.h"
+#include "cli/cells.h"
 #include "cli/commands.h"
-#include "cli/overview.h"
 
 namespace runnerwatch::cli {
+namespace {
 
-int status(const config::Config& config, bool as_json) {
-  const boost::json::object status = ask_daemon(config, "GET", "/api/v1/status");
+namespace json = boost::json;
+
+constexpr std::size_t most_lines = 8;
+
+Tone tone_of(const std::string& severity) {
+  if (severity == "info") return Tone::heading;
+  return severity == "critical" ? Tone::bad : Tone::warning;
+}
+
+// What is wrong with runnerwatch itself, a line for each.
+std::string own_problems(const json::object& status) {
+  std::string lines;
+  const auto note = [&](const std::string& subject, const json::value& row, std::string_view key) {
+    if (!row.at(key).is_null()) lines += subject + ": " + cell(row, key) + "\n";
+  };
+  for (const json::value& receiver : status.at("receivers").as_array())
+    note("Can't reach " + cell(receiver, "name"), receiver, "error");
+  const json::value& daemon = status.at("daemon");
+  note("Can't store the state", daemon, "store_error");
+  note("A damaged state was set aside", daemon, "damaged_state");
+  note("The last reload was refused", daemon, "reload_error");
+  note("Can't ping heartbeat_url", daemon, "heartbeat_error");
+  note("Can't read status_url", daemon, "status_page_error");
+  return lines;
+}
+
+// With many repositories it takes minutes, and nothing has failed.
+std::string first_reading(const json::array& sources) {
+  std::vector<std::string> unfinished;
+  for (const json::value& source : sources) {
+    const bool essential = source.at("source") == "runners" || source.at("source") == "jobs";
+    if (essential && source.at("read_once") == false && source.at("error").is_null())
+      unfinished.push_back(fmt::format("the {} of {}", cell(source, "source"), cell(source, "scope")));
+  }
+  return unfinished.empty() ? "" : fmt::format(" The first reading of {} is not over.", name_some(unfinished));
+}
+
+// Whether a part of that kind of source can't be read, and a fault could hide there.
+bool has_gap(const json::object& status, std::string_view kind) {
+  const auto hides_something = [](const json::value& part) { return part.at("hides_something") == true; };
+  return std::ranges::any_of(status.at("sources").as_array(), [&](const json::value& source) {
+    return cell(source, "source") == kind && std::ranges::any_of(source.at("unread").as_array(), hides_something);
+  });
+}
+
+std::string headline(const json::object& status, bool is_blind, const Style& style) {
+  if (is_blind) {
+    return style.paint(Tone::bad, "Could not see the whole fleet.") + first_reading(status.at("sources").as_array()) +
+           "\n";
+  }
+  std::map<std::string, std::size_t> counts;
+  for (const json::value& incident : status.at("incidents").as_array()) ++counts[cell(incident, "severity")];
+  std::vector<std::string> parts;
+  if (counts["critical"] > 0) parts.push_back(count_of(counts["critical"], "critical incident"));
+  if (counts["warning"] > 0) parts.push_back(count_of(counts["warning"], "warning"));
+  if (parts.empty() && (has_gap(status, "runners") || has_gap(status, "jobs")))
+    return style.paint(Tone::warning, "No incident, but a part of the fleet can't be read.") + "\n";
+  if (parts.empty() && !own_problems(status).empty())
+    return style.paint(Tone::warning, "No incident, but runnerwatch needs attention.") + "\n";
+  if (parts.empty()) return style.paint(Tone::good, "Nothing is wrong.") + "\n";
+  return style.paint(counts["critical"] > 0 ? Tone::bad : Tone::warning, name_some(parts) + ".") + "\n";
+}
+
+std::string incident_lines(const json::value& incident, const Style& style) {
+  const std::string severity = cell(incident, "severity");
+  std::string lines =
+      fmt::format("\n{} {} in {}{}\n  {}.\n  {}\n", style.paint(tone_of(severity), severity), cell(incident, "kind"),
+                  cell(incident, "scope"), incident.at("silenced").as_bool() ? " (silenced)" : "",
+                  cell(incident, "summary"), cell(incident, "impact"));
+  const json::array& evidence = incident.at("evidence").as_array();
+  for (std::size_t i = 0; i < std::min(evidence.size(), most_lines); ++i)
+    lines += "  - " + printable(evidence[i].as_string()) + "\n";
+  if (evidence.size() > most_lines) lines += fmt::format("  - and {} more\n", evidence.size() - most_lines);
+  lines += "  Next step: " + cell(incident, "advice") + "\n";
+  for (const json::value& link : incident.at("links").as_array()) {
+    lines += "  " + style.paint(Tone::faint, cell(link, "title") + ": " + cell(link, "url")) + "\n";
+  }
+  return lines;
+}
+
+std::string kind_of(const json::value& pool) {
+  const bool ephemeral = pool.at("ephemeral").as_bool();
+  if (pool.at("inferred") == true) return ephemeral ? "ephemeral (inferred)" : "mixed (inferred)";
+  return ephemeral ? "ephemeral" : "static";
+}
+
+std::string pool_table(const json::array& pools, const Style& style) {
+  Rows rows{{"SCOPE", "POOL", "KIND", "IDLE", "BUSY", "OFFLINE", "VERSIONS"}};
+  for (const json::value& pool : pools) {
+    std::vector<std::string> versions;
+    for (const auto& [version, count] : pool.at("versions").as_object()) {
+      versions.push_back(fmt::format("{} ({})", std::string_view(version), count.to_number<std::int64_t>()));
+    }
+    rows.push_back({cell(pool, "scope"), cell(pool, "title"), kind_of(pool), cell(pool, "idle"), cell(pool, "busy"),
+                    cell(pool, "offline"), join(versions, ", ")});
+  }
+  return table(rows, style);
+}
+
+std::string queue_table(const json::array& queues, const Style& style) {
+  Rows rows{{"SCOPE", "QUEUE", "JOBS", "OLDEST WAIT"}};
+  for (const json::value& queue : queues) {
+    rows.push_back({cell(queue, "scope"), cell(queue, "runs_on"), cell(queue, "jobs"),
+                    seconds_cell(queue, "oldest_wait_seconds")});
+  }
+  return table(rows, style);
+}
+
+std::string gaps(const json::array& sources, const Style& style) {
+  std::vector<std::string> lines;
+  for (const json::value& source : sources) {
+    const auto add = [&](const std::string& owner, const json::value& part) {
+      lines.push_back(fmt::format("  {} of {}: {}\n", cell(source, "source"), owner, cell(part, "error")));
+    };
+    if (!source.at("error").is_null()) add(cell(source, "scope"), source);
+    for (const json::value& part : source.at("unread").as_array()) add(cell(part, "name"), part);
+  }
+  if (lines.empty()) return "";
+  if (lines.size() > most_lines) {
+    const std::size_t more = lines.size() - most_lines;
+    lines.resize(most_lines);
+    lines.push_back(fmt::format("  and {} more; --json lists them all\n", more));
+  }
+  return "\n" + style.paint(Tone::warning, "Not read:") + "\n" + join(lines, "");
+}
+
+// How old a daemon's data is.
+std::string freshness(const json::object& status, const Style& style) {
+  Rows rows{{"SCOPE", "SOURCE", "LAST READ", ""}};
+  for (const json::value& source : status.at("sources").as_array()) {
+    std::string remark =
+        number_at(source, "late_seconds") >= 60 ? "late by " + seconds_cell(source, "late_seconds") : "";
+    if (const json::value* matched = source.as_object().if_contains("matched_runners"); matched && !matched->is_null())
+      remark = fmt::format("knows {} of {} runners", cell(source, "matched_runners"), cell(source, "runners"));
+    if (!source.at("error").is_null()) remark = "failing";
+    rows.push_back({cell(source, "scope"), cell(source, "source"),
+                    source.at("age_seconds").is_null() ? "not yet" : seconds_cell(source, "age_seconds") + " ago",
+                    remark});
+  }
+  return "\n" + table(rows, style);
+}
+
+}  // namespace
+
+std::string overview(const json::object& status, bool is_blind, const Style& style) {
+  const json::array& incidents = status.at("incidents").as_array();
+  const json::array& pools = status.at("pools").as_array();
+  const json::array& queues = status.at("queues").as_array();
+  std::string page = headline(status, is_blind, style) + own_problems(status);
+  for (const json::value& incident : incidents) page += incident_lines(incident, style);
+  if (!pools.empty()) page += "\n" + pool_table(pools, style);
+  if (pools.empty() && !is_blind) page += "\nThe lists that were read hold no self-hosted runner.\n";
+  if (!queues.empty()) page += "\n" + queue_table(queues, style);
+  if (queues.empty() && !is_blind && !has_gap(status, "jobs")) page += "\nNo job is waiting.\n";
+  return page + gaps(status.at("sources").as_array(), style);
+}
+
+int status(const Arguments& arguments) {
+  const json::object answer = ask_daemon(arguments.locate_daemon(), "GET", "/api/v1/status");
+  if (arguments.as_json) return print_json(answer);
   const Style style = Style::of_stdout();
-  fmt::print("{}", as_json ? json_line(status)
-                           : overview(status, !status.at("can_see").as_bool(), style) + freshness(status, style));
+  fmt::print("{}{}", overview(answer, !answer.at("can_see").as_bool(), style), freshness(answer, style));
   return 0;
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/json_line.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -18,6 +19,11 @@ void complain(std::string_view message) { fmt::print(stderr, "runnerwatch: {}\n"
 int fail(int code, std::string_view message) {
   complain(message);
   return code;
+}
+
+int print_json(const boost::json::object& document) {
+  fmt::print("{}", json_line(document));
+  return 0;
 }
 
 Style Style::of_stdout() {

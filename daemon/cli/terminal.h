@@ -1,9 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <boost/json/object.hpp>
 
 namespace runnerwatch::cli {
 
@@ -13,6 +16,16 @@ bool stdout_is_terminal();
 void complain(std::string_view message);
 // Likewise, and returns `code`.
 int fail(int code, std::string_view message);
+
+// Ends the command with this message and exit code.
+struct Refusal : std::runtime_error {
+  Refusal(int exit_code, const std::string& message) : std::runtime_error(message), code(exit_code) {}
+
+  int code;
+};
+
+// On standard output. Returns 0, for a command that has nothing more to do.
+int print_json(const boost::json::object& document);
 
 enum class Tone { good, warning, bad, heading, faint };
 

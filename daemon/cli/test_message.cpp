@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/send_and_wait.h"
+#include "net/client.h"
 #include "net/commands.h"
 #include "notify/receiver.h"
 
@@ -31,7 +31,7 @@ std::string attempt(const config::Config& config, notify::Receiver& receiver, co
   net::Loop loop;
   notify::Receiver::Action action = receiver.render(batch, loop.now());
   if (auto* request = std::get_if<http::Request>(&action)) {
-    const http::Result result = send_and_wait(std::move(*request), {.proxy = config.proxy});
+    const http::Result result = net::send_and_wait(std::move(*request), {.proxy = config.proxy});
     const auto* response = std::get_if<http::Response>(&result);
     return response ? receiver.judge(*response, batch).reason : std::get<http::Error>(result).message;
   }

@@ -9,7 +9,7 @@
 
 #include "core/options.h"
 #include "http/proxy.h"
-#include "net/client_options.h"
+#include "net/client.h"
 
 namespace runnerwatch::config {
 

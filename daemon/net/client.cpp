@@ -354,6 +354,18 @@ void Client::reconfigure(ClientOptions options) { pool_->reconfigure(std::move(o
 
 void Client::send(http::Request request, Handler done) { pool_->start(std::move(request), std::move(done)); }
 
+http::Result send_and_wait(http::Request request, const ClientOptions& options) {
+  Loop loop;
+  Client client(loop, options);
+  http::Result result;
+  client.send(std::move(request), [&](const http::Result& reply) {
+    result = reply;
+    loop.stop();
+  });
+  loop.run();
+  return result;
+}
+
 bool is_certificate_with_its_key(const std::string& cert_file, const std::string& key_file) {
   asio::ssl::context context(asio::ssl::context::tls_client);
   return use_certificate(context, cert_file, key_file);

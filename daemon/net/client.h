@@ -2,13 +2,26 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "http/message.h"
-#include "net/client_options.h"
+#include "http/proxy.h"
 #include "net/loop.h"
 
 namespace runnerwatch::net {
+
+struct ClientOptions {
+  std::string ca_file;    // Trusted beside the system's authorities.
+  std::string cert_file;  // The client's own, if it has one.
+  std::string key_file;
+  std::optional<http::Proxy> proxy;
+  // For each of: finding the host, connecting, the TLS handshake, sending, and the reply's headers.
+  // GitHub itself gives up on a request after 10 s.
+  Duration step_timeout = 15s;
+  Duration body_timeout = 30s;
+  std::size_t body_limit = std::size_t{16} << 20;  // Before and after gzip.
+};
 
 // HTTP/1.1 over kept-alive connections, with verified TLS and gzip. It follows no redirect.
 class Client {
@@ -28,6 +41,9 @@ class Client {
   class Pool;
   std::unique_ptr<Pool> pool_;
 };
+
+// On a loop of its own, for a command that has nothing else to do meanwhile.
+http::Result send_and_wait(http::Request request, const ClientOptions& options = {});
 
 bool holds_certificates(const std::string& pem_file);
 bool is_certificate_with_its_key(const std::string& cert_file, const std::string& key_file);

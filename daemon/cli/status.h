@@ -11,7 +11,4 @@ namespace runnerwatch::cli {
 // The status document for a terminal: a headline, then incidents, pools, queues and what couldn't be read.
 std::string overview(const boost::json::object& status, bool is_blind, const Style& style);
 
-// How old a daemon's data is.
-std::string freshness(const boost::json::object& status, const Style& style);
-
 }  // namespace runnerwatch::cli
