@@ -8,12 +8,12 @@
 #include <systemd/sd-daemon.h>
 
 #include "app/driver.h"
-#include "app/listener.h"
 #include "app/logging.h"
 #include "app/process_metrics.h"
 #include "app/stall_watch.h"
 #include "base/build_info.h"
 #include "base/text.h"
+#include "net/server.h"
 #include "store/archive.h"
 #include "store/directory.h"
 #include "store/store.h"
@@ -67,6 +67,38 @@ void exit_soon_regardless() {
   }).detach();
 }
 
+// A server that a reload can open, move or close.
+class Listener {
+ public:
+  Listener(net::Loop& loop, net::Server::Handler handler, net::ServerLimits limits = {})
+      : loop_(loop), handler_(std::move(handler)), limits_(limits) {}
+
+  // Throws net::ListenError, and then stays where it was.
+  void move_to(const std::optional<http::Address>& address) {
+    if (address == address_) return;
+    try {
+      open(address);
+    } catch (const net::ListenError&) {
+      open(address_);
+      throw;
+    }
+    address_ = address;
+  }
+
+ private:
+  // The old address is given up first, since the new one may include it.
+  void open(const std::optional<http::Address>& address) {
+    server_.reset();
+    if (address) server_.emplace(loop_, *address, handler_, limits_);
+  }
+
+  net::Loop& loop_;
+  net::Server::Handler handler_;
+  net::ServerLimits limits_;
+  std::optional<http::Address> address_;
+  std::optional<net::Server> server_;
+};
+
 class Daemon {
  public:
   explicit Daemon(std::function<config::Config()> load) : load_(std::move(load)), config_(load_()) {
@@ -114,15 +146,15 @@ class Daemon {
     health_.longest_stall =
         std::max({health_.longest_stall, health_.longest_stall_by_request, driver_->longest_stall()});
     web::Context context{.monitor = driver_->monitor(),
-                         .process = process_,
                          .health = health_,
                          .access = access_,
                          .login_codes = login_codes_,
                          .commit = [this] { driver_->step(); },
-                         .now = loop_.now()};
+                         .now = loop_.now(),
+                         .keep_history = config_.keep_history,
+                         .is_dry_run = config_.monitor.dry_run,
+                         .process_metrics = [this] { return process_metrics(started_); }};
     if (store_) context.history = store::archive_in(directory_->database());
-    context.keep_history = config_.keep_history;
-    context.is_dry_run = config_.monitor.dry_run;
     return web::respond(request, context);
   }
 
@@ -186,7 +218,7 @@ class Daemon {
   std::optional<store::Directory> directory_;
   std::optional<store::Store> store_;
   std::optional<Driver> driver_;
-  ProcessMetrics process_{loop_.now()};
+  Time started_ = loop_.now();
   web::DaemonHealth health_;
   std::string own_token_;  // For want of one in the configuration.
   web::Access access_;

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdlib>
 
-#include <spdlog/pattern_formatter.h>
+#include <spdlog/formatter.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/stat.h>
@@ -11,32 +11,29 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/time.h"
 
 namespace runnerwatch::app {
 namespace {
 
-using Message = spdlog::details::log_msg;
-
-class Flag final : public spdlog::custom_flag_formatter {
+class LineFormatter final : public spdlog::formatter {
  public:
-  explicit Flag(std::string (*render)(const Message&)) : render_(render) {}
+  explicit LineFormatter(bool for_journal) : for_journal_(for_journal) {}
 
-  void format(const Message& message, const std::tm& /*time*/, spdlog::memory_buf_t& line) override {
-    line.append(render_(message));
+  void format(const spdlog::details::log_msg& message, spdlog::memory_buf_t& line) override {
+    constexpr std::array priorities{SD_DEBUG, SD_DEBUG, SD_INFO, SD_WARNING, SD_ERR, SD_CRIT};
+    const std::string start = for_journal_
+                                  ? priorities.at(message.level)
+                                  : fmt::format("{} {:<7} ", iso_time(std::chrono::floor<Duration>(message.time)),
+                                                spdlog::level::to_string_view(message.level));
+    // Messages hold names that anyone with a pull request can choose.
+    line.append(start + printable({message.payload.data(), message.payload.size()}) + "\n");
   }
-  std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<Flag>(render_); }
+  std::unique_ptr<formatter> clone() const override { return std::make_unique<LineFormatter>(for_journal_); }
 
  private:
-  std::string (*render_)(const Message&);
+  bool for_journal_;
 };
-
-// Messages hold names that anyone with a pull request can choose.
-std::string safe_text(const Message& message) { return printable({message.payload.data(), message.payload.size()}); }
-
-std::string journal_priority(const Message& message) {
-  constexpr std::array prefixes{SD_DEBUG, SD_DEBUG, SD_INFO, SD_WARNING, SD_ERR, SD_CRIT};
-  return prefixes.at(message.level);
-}
 
 // The variable is inherited by programs whose standard error goes elsewhere, so it must match.
 bool stderr_is_journal() {
@@ -48,11 +45,8 @@ bool stderr_is_journal() {
 }  // namespace
 
 void start_logging(bool debug) {
-  auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
-  formatter->add_flag<Flag>('*', safe_text).add_flag<Flag>('~', journal_priority);
-  formatter->set_pattern(stderr_is_journal() ? "%~%*" : "%Y-%m-%dT%H:%M:%SZ %-7l %*");
   spdlog::set_default_logger(spdlog::stderr_logger_st("runnerwatch"));
-  spdlog::set_formatter(std::move(formatter));
+  spdlog::set_formatter(std::make_unique<LineFormatter>(stderr_is_journal()));
   spdlog::set_level(debug ? spdlog::level::debug : spdlog::level::info);
 }
 

@@ -11,11 +11,11 @@
 
 namespace runnerwatch::app {
 
-std::vector<prometheus::MetricFamily> ProcessMetrics::Collect() const {
+std::vector<prometheus::MetricFamily> process_metrics(Time started) {
   metrics::Families families("process_");
   families.counter("cpu_seconds_total", "Processor time used, in user and system mode.")
       .add({}, static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
-  families.gauge("start_time_seconds", "When the process started.").add({}, unix_seconds(started_));
+  families.gauge("start_time_seconds", "When the process started.").add({}, unix_seconds(started));
 
   double virtual_pages = 0;
   double resident_pages = 0;

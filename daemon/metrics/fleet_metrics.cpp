@@ -147,51 +147,51 @@ bool FleetMetrics::has_own_series(const fleet::Survey& survey, const ScopedName&
 }
 
 void FleetMetrics::collect_runners(Families& families, const fleet::Survey& survey) const {
-  struct Tally {
+  struct Counts {
     std::map<RunnerState, double> by_state;
     std::map<std::string, double> by_version;
     std::map<std::string_view, bool> online;  // Two repositories' runners can share a name, and a series can't repeat.
   };
-  std::map<ScopedName, Tally> tallies;
+  std::map<ScopedName, Counts> by_labels;
   for (const auto& [name, pool] : survey.pools) {
     if (pool.runners.empty() && (!pool.pool || !pools_.has(name))) continue;
-    Tally& tally = tallies[{name.scope, pools_.label(name)}];
+    Counts& counts = by_labels[{name.scope, pools_.label(name)}];
     for (const fleet::RunnerView& view : pool.runners) {
       const fleet::Runner& runner = *view.runner;
-      ++tally.by_state[view.state];
-      ++tally.by_version[runner.version ? runner.version->text() : "unknown"];
+      ++counts.by_state[view.state];
+      ++counts.by_version[runner.version ? runner.version->text() : "unknown"];
       if (has_own_series(survey, name, runner))
-        tally.online.try_emplace(runner.name, true).first->second &= runner.online;
+        counts.online.try_emplace(runner.name, true).first->second &= runner.online;
     }
   }
   Family& runners = families.gauge("runners", "Registered runners, by state.");
   Family& online = families.gauge("runner_online", "Whether a static runner is online.");
   Family& versions = families.gauge("runner_versions", "Registered runners, by version.");
-  for (auto& [name, tally] : tallies) {
-    for (const RunnerState state : fleet::runner_states) tally.by_state.try_emplace(state, 0);
-    for (const auto& [state, count] : tally.by_state) {
+  for (auto& [name, counts] : by_labels) {
+    for (const RunnerState state : fleet::runner_states) counts.by_state.try_emplace(state, 0);
+    for (const auto& [state, count] : counts.by_state) {
       runners.add({{"scope", name.scope}, {"pool", name.name}, {"state", name_of(state)}}, count);
     }
-    for (const auto& [runner, is_online] : tally.online) {
+    for (const auto& [runner, is_online] : counts.online) {
       online.add({{"scope", name.scope}, {"pool", name.name}, {"runner", runner}}, is_online ? 1 : 0);
     }
-    for (const auto& [version, count] : tally.by_version) {
+    for (const auto& [version, count] : counts.by_version) {
       versions.add({{"scope", name.scope}, {"pool", name.name}, {"version", version}}, count);
     }
   }
 }
 
 void FleetMetrics::collect_queues(Families& families, const fleet::Survey& survey) const {
-  struct Tally {
+  struct Counts {
     double jobs = 0;
     Duration oldest{};
   };
-  std::map<QueueLabels, Tally> tallies;
-  for (const auto& [labels, _] : waits_) tallies[labels];
+  std::map<QueueLabels, Counts> by_labels;
+  for (const auto& [labels, _] : waits_) by_labels[labels];
   for (const auto& [name, queue] : survey.queues) {
-    Tally& tally = tallies[labels_of(name, queue.pool)];
-    tally.jobs += static_cast<double>(queue.length);
-    tally.oldest = std::max(tally.oldest, queue.oldest_wait());
+    Counts& counts = by_labels[labels_of(name, queue.pool)];
+    counts.jobs += static_cast<double>(queue.length);
+    counts.oldest = std::max(counts.oldest, queue.oldest_wait());
   }
   Family& ghosts = families.gauge("ghost_jobs", "Jobs that GitHub lists as queued, but that never will run.");
   for (const auto& [scope, _] : survey.fleet.scopes) {
@@ -201,10 +201,10 @@ void FleetMetrics::collect_queues(Families& families, const fleet::Survey& surve
   Family& jobs = families.gauge("queue_jobs", "Jobs waiting for a self-hosted runner.");
   Family& oldest = families.gauge("queue_oldest_wait_seconds", "The longest wait in the queue, as last confirmed.");
   Family& waits = families.histogram("job_wait_seconds", "How long jobs waited before a runner took them.");
-  for (const auto& [queue, tally] : tallies) {
+  for (const auto& [queue, counts] : by_labels) {
     const LabelValues labels{{"scope", queue.scope}, {"pool", queue.pool}, {"runs_on", queue.runs_on}};
-    jobs.add(labels, tally.jobs);
-    oldest.add(labels, to_seconds(tally.oldest));
+    jobs.add(labels, counts.jobs);
+    oldest.add(labels, to_seconds(counts.oldest));
     if (const Histogram* histogram = find_in(waits_, queue)) waits.add(labels, wait_bounds, *histogram);
   }
 }
@@ -228,21 +228,21 @@ void FleetMetrics::collect_jobs(Families& families) const {
 }
 
 void FleetMetrics::collect_incidents(Families& families, const std::vector<const alert::Incident*>& incidents) const {
-  std::map<std::array<std::string, 5>, double> tallies;
+  std::map<std::array<std::string, 5>, double> by_labels;
   std::map<std::array<std::string, 4>, double> causes;
   std::map<std::array<std::string, 3>, double> stopped;
   for (const alert::Incident* incident : incidents) {
     const detect::Finding& finding = incident->finding;
     const std::string& scope = finding.key.scope;
     const std::string pool = finding.pool.empty() ? "" : pools_.label({scope, finding.pool});
-    ++tallies[{finding.key.kind, std::string(name_of(finding.severity)), scope, pool,
-               incident->silenced ? "true" : "false"}];
+    ++by_labels[{finding.key.kind, std::string(name_of(finding.severity)), scope, pool,
+                 incident->silenced ? "true" : "false"}];
     if (!finding.cause.empty()) ++causes[{finding.key.kind, finding.cause, scope, pool}];
     for (const detect::RunnerCause& each : finding.host_causes)
       ++stopped[{scope, pool, std::string(name_of(each.cause))}];
   }
   Family& family = families.gauge("incidents", "Open incidents.");
-  for (const auto& [key, count] : tallies) {
+  for (const auto& [key, count] : by_labels) {
     family.add({{"kind", key[0]}, {"severity", key[1]}, {"scope", key[2]}, {"pool", key[3]}, {"silenced", key[4]}},
                count);
   }

@@ -3,8 +3,6 @@
 #include <functional>
 #include <string>
 
-#include <prometheus/collectable.h>
-
 #include "core/archive.h"
 #include "core/monitor.h"
 #include "web/access.h"
@@ -26,7 +24,6 @@ struct DaemonHealth {
 // What a request is answered from.
 struct Context {
   core::Monitor& monitor;
-  const prometheus::Collectable& process;  // Adds the process_ metrics.
   const DaemonHealth& health;
   const Access& access;
   LoginCodes& login_codes;
@@ -35,6 +32,7 @@ struct Context {
   std::shared_ptr<const core::Archive> history;  // Null if none is kept.
   Duration keep_history = 30 * one_day;
   bool is_dry_run = false;
+  std::function<std::vector<prometheus::MetricFamily>()> process_metrics;  // May be empty.
 };
 
 }  // namespace runnerwatch::web

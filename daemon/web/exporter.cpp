@@ -1,6 +1,8 @@
-#include "web/exporter.h"
+#include <prometheus/text_serializer.h>
 
 #include "base/build_info.h"
+#include "web/handlers.h"
+#include "web/replies.h"
 
 namespace runnerwatch::web {
 namespace {
@@ -91,19 +93,21 @@ void collect_daemon_health(Families& families, const DaemonHealth& health) {
 
 }  // namespace
 
-std::vector<prometheus::MetricFamily> Exporter::Collect() const {
+http::Response metrics_page(const http::Request& /*request*/, const Context& context) {
   Families families("runnerwatch_");
-  const core::Monitor& monitor = context_.monitor;
-  const fleet::Survey survey = monitor.survey(context_.now);
+  const core::Monitor& monitor = context.monitor;
+  const fleet::Survey survey = monitor.survey(context.now);
   monitor.fleet_metrics().collect(families, survey, monitor.incidents());
   collect_versions(families, survey.fleet);
   collect_sources(families, survey.visibility.sources());
   collect_requests(families, monitor.poller());
   collect_outlook(families, survey);
   collect_notifications(families, monitor);
-  collect_daemon_health(families, context_.health);
+  collect_daemon_health(families, context.health);
   families.gauge("build_info", "The version of runnerwatch.").add({{"version", program_version()}}, 1);
-  return families.release();
+  auto all = families.release();
+  if (context.process_metrics) std::ranges::move(context.process_metrics(), std::back_inserter(all));
+  return reply(200, "text/plain; version=0.0.4; charset=utf-8", prometheus::TextSerializer().Serialize(all));
 }
 
 }  // namespace runnerwatch::web

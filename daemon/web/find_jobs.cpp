@@ -5,7 +5,7 @@
 
 #include "detect/describe.h"
 #include "detect/queue_place.h"
-#include "web/look_ups.h"
+#include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 
@@ -98,7 +98,7 @@ json::array first_jobs(std::span<const Job* const> found, const Context& context
   return jobs;
 }
 
-std::vector<const Job*> unfinished_jobs(const Context& context, const Wanted& wanted, std::string_view status) {
+std::vector<const Job*> unfinished_jobs(const Context& context, const TextFilter& wanted, std::string_view status) {
   const fleet::Fleet& fleet = context.monitor.fleet();
   std::vector<const Job*> found;
   for (const auto& [_, run] : fleet.runs) {
@@ -115,7 +115,7 @@ std::vector<const Job*> unfinished_jobs(const Context& context, const Wanted& wa
   return found;
 }
 
-json::array matching_repos(const fleet::Fleet& fleet, const Wanted& wanted) {
+json::array matching_repos(const fleet::Fleet& fleet, const TextFilter& wanted) {
   constexpr std::size_t most = 20;
   std::vector<std::string_view> names;
   for (const auto& [_, repo] : fleet.repos) {
@@ -132,7 +132,7 @@ json::array matching_repos(const fleet::Fleet& fleet, const Wanted& wanted) {
 
 http::Response find_jobs(const http::Request& request, const Context& context) {
   const Parameters asked(request);
-  const Wanted wanted(without_extras(asked.text("q")));
+  const TextFilter wanted(without_extras(asked.text("q")));
   const std::string status = asked.text("status");
   if (!status.empty() && !holds(statuses, status))
     return error_reply(400, "status must be queued, in_progress or waiting");

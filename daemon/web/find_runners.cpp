@@ -3,7 +3,7 @@
 
 #include "detect/describe.h"
 #include "fleet/titles.h"
-#include "web/look_ups.h"
+#include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 
@@ -63,7 +63,7 @@ void drop_up_to(const std::string& cursor, std::vector<const RunnerView*>& found
 
 http::Response find_runners(const http::Request& request, const Context& context) {
   const Parameters asked(request);
-  const Wanted wanted(asked.text("q"));
+  const TextFilter wanted(asked.text("q"));
   const std::string name = asked.text("name");
   const fleet::ScopedName only{asked.text("scope"), asked.text("pool")};
   const std::string state = asked.text("state");

@@ -58,12 +58,11 @@ http::Response from_history(const Context& context, std::function<http::Response
 }
 
 http::Response history_page(const http::Request& request, const Context& context) {
-  const std::string_view path = http::without_query(request.url);
   const Parameters asked(request);
   const fleet::Fleet& fleet = context.monitor.fleet();
 
   constexpr std::array<std::string_view, 3> tables{"jobs", "usage", "incidents"};
-  const auto* table = std::ranges::find(tables, path.substr(path.rfind('/') + 1));
+  const auto* table = std::ranges::find(tables, last_segment(request));
   if (table == tables.end()) return error_reply(404, "the history has jobs, usage and incidents");
   const std::string order = asked.text("order");
   if (!order.empty() && order != "newest" && order != "oldest")

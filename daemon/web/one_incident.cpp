@@ -1,8 +1,9 @@
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 
+#include "web/handlers.h"
 #include "web/history.h"
-#include "web/look_ups.h"
+#include "web/parameters.h"
 #include "web/replies.h"
 
 namespace runnerwatch::web {
@@ -81,8 +82,7 @@ std::vector<report::IncidentLine> open_incident_lines(const Context& context) {
 }
 
 http::Response one_incident(const http::Request& request, const Context& context) {
-  const std::string_view path = http::without_query(request.url);
-  const std::string id = lower(path.substr(path.rfind('/') + 1));
+  const std::string id = lower(last_segment(request));
   const auto known = incident_in_memory(context.monitor, id);
   const auto& recent = context.monitor.history().timeline;
   const std::vector unstored(recent.begin(), recent.end());

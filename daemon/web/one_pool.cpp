@@ -2,8 +2,8 @@
 
 #include "report/coverage.h"
 #include "report/report.h"
+#include "web/handlers.h"
 #include "web/history.h"
-#include "web/look_ups.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

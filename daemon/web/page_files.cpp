@@ -1,8 +1,14 @@
-#include "web/page_files.h"
+#include <map>
 
+#include "base/collections.h"
+#include "web/handlers.h"
 #include "web/replies.h"
 
 namespace runnerwatch::web {
+
+// By their paths below the root. embed.cmake writes it.
+const std::map<std::string_view, std::string_view>& embedded_files();
+
 namespace {
 
 std::string type_of(std::string_view path) {

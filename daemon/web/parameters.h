@@ -52,10 +52,16 @@ class Parameters {
   std::string_view query_;
 };
 
+// What follows the path of a route that ends in a slash.
+inline std::string_view last_segment(const http::Request& request) {
+  const std::string_view path = http::without_query(request.url);
+  return path.substr(path.rfind('/') + 1);
+}
+
 // A search: part of any of some texts, in any case.
-class Wanted {
+class TextFilter {
  public:
-  explicit Wanted(const std::string& part) : part_(lower(trim(part))) {}
+  explicit TextFilter(const std::string& part) : part_(lower(trim(part))) {}
 
   bool is_in(std::initializer_list<std::string_view> texts) const {
     const auto is_same = [](char letter, char wanted) {

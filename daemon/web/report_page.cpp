@@ -1,6 +1,6 @@
 #include "report/report.h"
+#include "web/handlers.h"
 #include "web/history.h"
-#include "web/look_ups.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

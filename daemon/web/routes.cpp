@@ -3,33 +3,22 @@
 #include <array>
 
 #include <fmt/format.h>
-#include <prometheus/text_serializer.h>
 
 #include "base/collections.h"
 #include "base/text.h"
 #include "http/gzip.h"
 #include "web/explanation.h"
-#include "web/exporter.h"
+#include "web/handlers.h"
 #include "web/history.h"
-#include "web/look_ups.h"
 #include "web/lost_jobs.h"
-#include "web/page_files.h"
 #include "web/parameters.h"
 #include "web/replies.h"
-#include "web/silences.h"
-#include "web/status.h"
 
 namespace runnerwatch::web {
 namespace {
 
 using http::Request;
 using http::Response;
-
-Response metrics_page(const Request& /*request*/, const Context& context) {
-  auto families = Exporter(context).Collect();
-  std::ranges::move(context.process.Collect(), std::back_inserter(families));
-  return reply(200, "text/plain; version=0.0.4; charset=utf-8", prometheus::TextSerializer().Serialize(families));
-}
 
 Response liveness(const Request& request, const Context& context) {
   Response response = text_reply(200, "ok");
@@ -42,15 +31,6 @@ Response readiness(const Request& /*request*/, const Context& context) {
   return context.monitor.ready()
              ? text_reply(200, "ready")
              : text_reply(503, "not every scope's runners and jobs have been read; see /api/v1/status");
-}
-
-Response incidents(const Request& request, const Context& context) {
-  return json_reply(200, incidents_json(context.monitor, Parameters(request).text("runner")));
-}
-
-Response status(const Request& request, const Context& context) {
-  return json_reply(
-      200, status_json(context.monitor, context.health, context.now, !Parameters(request).text("brief").empty()));
 }
 
 struct Route {
@@ -75,7 +55,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/metrics", metrics_page, Need::nothing},
     {"GET", "/healthz", liveness, Need::nothing},
     {"GET", "/readyz", readiness, Need::nothing},
-    {"GET", "/api/v1/incidents", incidents, Need::reading, "runner"},
+    {"GET", "/api/v1/incidents", open_incidents, Need::reading, "runner"},
     {"GET", "/api/v1/status", status, Need::reading, "brief"},
     {"GET", "/api/v1/incidents/", one_incident, Need::reading, ""},
     {"GET", "/api/v1/runners", find_runners, Need::reading, "q name scope pool state version limit after"},

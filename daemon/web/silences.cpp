@@ -1,9 +1,9 @@
-#include "web/silences.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "detect/github_degraded.h"
+#include "web/handlers.h"
+#include "web/parameters.h"
 #include "web/replies.h"
 
 namespace runnerwatch::web {
@@ -101,8 +101,7 @@ http::Response add_silence(const http::Request& request, const Context& context)
 }
 
 http::Response expire_silence(const http::Request& request, const Context& context) {
-  const std::string_view path = http::without_query(request.url);
-  const std::string id = lower(path.substr(path.rfind('/') + 1));
+  const std::string id = lower(last_segment(request));
   if (!context.monitor.expire_silence(id, context.now))
     return error_reply(404, fmt::format("no silence {} is in force; it may have ended", shorten(id, 40)));
   return confirm(200, {{"id", id}}, context);

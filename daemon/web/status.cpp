@@ -6,7 +6,9 @@
 #include "base/json_line.h"
 #include "base/text.h"
 #include "fleet/titles.h"
-#include "web/look_ups.h"
+#include "web/handlers.h"
+#include "web/parameters.h"
+#include "web/replies.h"
 
 namespace runnerwatch::web {
 namespace {
@@ -67,17 +69,16 @@ json::array queues_json(const fleet::Survey& survey, const alert::IncidentBook& 
     const alert::Record* starved =
         find_in(book.memory().incidents, detect::Key{"queue_starved", name.scope, name.name});
     const bool is_usual = starved && (starved->finding.is_usual_congestion() || is_clearing(*starved));
-    queues.push_back(
-        json::object{{"scope", name.scope},
-                     {"pool", queue.pool},
-                     {"runs_on", name.name},
-                     {"jobs", queue.length},
-                     {"served_by", serving_pools(survey.fleet, *queue.jobs.front())},
-                     {"queue_wait_seconds", whole_seconds(survey.fleet.thresholds(*queue.jobs.front()).queue_wait)},
-                     {"usual_wait_seconds", usual ? json::value(whole_seconds(*usual)) : json::value()},
-                     {"busy_wait_seconds", whole_seconds(fleet::unusual_wait(survey.fleet, oldest))},
-                     {"is_usual", is_usual},
-                     {"oldest_wait_seconds", whole_seconds(queue.oldest_wait())}});
+    queues.push_back(json::object{{"scope", name.scope},
+                                  {"pool", queue.pool},
+                                  {"runs_on", name.name},
+                                  {"jobs", queue.length},
+                                  {"served_by", serving_pools(survey.fleet, oldest)},
+                                  {"queue_wait_seconds", whole_seconds(survey.fleet.thresholds(oldest).queue_wait)},
+                                  {"usual_wait_seconds", usual ? json::value(whole_seconds(*usual)) : json::value()},
+                                  {"busy_wait_seconds", whole_seconds(fleet::unusual_wait(survey.fleet, oldest))},
+                                  {"is_usual", is_usual},
+                                  {"oldest_wait_seconds", whole_seconds(queue.oldest_wait())}});
   }
   return queues;
 }
@@ -101,12 +102,6 @@ json::object source_json(const fleet::SourceView& source, Time now) {
           {"error", health.failure ? json::value(health.failure->message) : json::value()},
           {"advice", health.failure ? json::value(health.failure->remedy) : json::value()},
           {"unread", std::move(unread)}};
-}
-
-json::object with_coverage(json::object source, const fleet::Prometheus::Coverage* coverage) {
-  source["runners"] = coverage ? json::value(coverage->runners) : json::value();
-  source["matched_runners"] = coverage ? json::value(coverage->matched) : json::value();
-  return source;
 }
 
 json::array delays_json(const fleet::Survey& survey) {
@@ -141,13 +136,6 @@ json::array credentials_json(const core::Monitor& monitor) {
   return credentials;
 }
 
-json::object brief_incidents(const core::Monitor& monitor) {
-  json::object document;
-  json::array& incidents = document["incidents"].emplace_array();
-  for (const alert::Incident* incident : monitor.incidents()) incidents.push_back(shown_incident(*incident, 4));
-  return document;
-}
-
 // A source is as fresh as its latest read, but each repository is read in its turn.
 std::map<std::string_view, Time> oldest_reads_of_runs(const fleet::Fleet& fleet) {
   std::map<std::string_view, Time> oldest;
@@ -157,6 +145,24 @@ std::map<std::string_view, Time> oldest_reads_of_runs(const fleet::Fleet& fleet)
     of_scope = std::min(of_scope, *repo.health.last_success);
   }
   return oldest;
+}
+
+json::array sources_json(const fleet::Survey& survey) {
+  const auto oldest_reads = oldest_reads_of_runs(survey.fleet);
+  json::array sources;
+  for (const fleet::SourceView& source : survey.visibility.sources()) {
+    json::object entry = source_json(source, survey.now);
+    const Time* oldest = source.kind == fleet::Source::jobs ? find_in(oldest_reads, source.scope) : nullptr;
+    const json::value age = entry["age_seconds"];
+    entry["oldest_age_seconds"] = oldest ? json::value(whole_seconds(survey.now - *oldest)) : age;
+    if (source.kind == fleet::Source::prometheus) {
+      const auto* coverage = find_in(survey.fleet.prometheus.coverage, source.scope);
+      entry["runners"] = coverage ? json::value(coverage->runners) : json::value();
+      entry["matched_runners"] = coverage ? json::value(coverage->matched) : json::value();
+    }
+    sources.push_back(std::move(entry));
+  }
+  return sources;
 }
 
 json::array receivers_json(const core::Monitor& monitor) {
@@ -172,33 +178,15 @@ json::array receivers_json(const core::Monitor& monitor) {
 
 }  // namespace
 
-json::object incidents_json(const core::Monitor& monitor, const std::string& runner) {
-  json::array incidents;
-  for (const alert::Incident* incident : monitor.incidents()) {
-    if (runner.empty() || incident->finding.names(runner)) incidents.push_back(to_json(*incident));
-  }
-  json::object document;
-  document["incidents"] = std::move(incidents);
-  return document;
-}
-
 json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now, bool brief) {
   const fleet::Survey survey = monitor.survey(now);
-  const auto oldest_reads = oldest_reads_of_runs(survey.fleet);
-  json::array sources;
-  for (const fleet::SourceView& source : survey.visibility.sources()) {
-    json::object entry = source_json(source, now);
-    const Time* oldest = source.kind == fleet::Source::jobs ? find_in(oldest_reads, source.scope) : nullptr;
-    const json::value age = entry["age_seconds"];
-    entry["oldest_age_seconds"] = oldest ? json::value(whole_seconds(now - *oldest)) : age;
-    if (source.kind == fleet::Source::prometheus)
-      entry = with_coverage(std::move(entry), find_in(survey.fleet.prometheus.coverage, source.scope));
-    sources.push_back(std::move(entry));
-  }
-  json::object status = brief ? brief_incidents(monitor) : incidents_json(monitor);
+  json::object status;
+  json::array& incidents = status["incidents"].emplace_array();
+  for (const alert::Incident* incident : monitor.incidents())
+    incidents.push_back(brief ? shown_incident(*incident, 4) : to_json(*incident));
   status["pools"] = pools_json(survey);
   status["queues"] = queues_json(survey, monitor.book());
-  status["sources"] = std::move(sources);
+  status["sources"] = sources_json(survey);
   status["versions"] = versions_json(survey.fleet);
   status["now"] = iso_time(now);
   status["can_see"] = monitor.ready() && survey.visibility.worst() == fleet::Sight::seen;
@@ -212,6 +200,21 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
                                   {"status_page_error", text_or_null(printable(monitor.fleet().status_page.error))},
                                   {"heartbeat_error", text_or_null(printable(monitor.heartbeat().error()))}};
   return status;
+}
+
+http::Response status(const http::Request& request, const Context& context) {
+  const bool brief = !Parameters(request).text("brief").empty();
+  return json_reply(200, status_json(context.monitor, context.health, context.now, brief));
+}
+
+http::Response open_incidents(const http::Request& request, const Context& context) {
+  const std::string runner = Parameters(request).text("runner");
+  json::object document;
+  json::array& incidents = document["incidents"].emplace_array();
+  for (const alert::Incident* incident : context.monitor.incidents()) {
+    if (runner.empty() || incident->finding.names(runner)) incidents.push_back(to_json(*incident));
+  }
+  return json_reply(200, document);
 }
 
 }  // namespace runnerwatch::web

@@ -15,10 +15,6 @@ namespace {
 
 const std::string slack_url = "https://slack.test/services/secret";
 
-struct NoProcess final : prometheus::Collectable {
-  std::vector<prometheus::MetricFamily> Collect() const override { return {}; }
-};
-
 }  // namespace
 
 Scenario::Scenario(Time start) : world(start), github(world), now_(world.now) {
@@ -106,8 +102,7 @@ Duration Scenario::time_to(std::string_view kind, Duration limit) {
 
 http::Response Scenario::respond(const http::Request& request) const {
   const web::DaemonHealth health{store_ ? store_->error() : "", store_ ? store_->set_aside() : ""};
-  const NoProcess process;
-  web::Context context{*monitor_, process, health, access, login_codes, [] {}, now_};
+  web::Context context{*monitor_, health, access, login_codes, [] {}, now_};
   if (store_) context.history = store::archive_in(state_file);
   context.keep_history = keep_history;
   const http::Response response = web::respond(request, context);

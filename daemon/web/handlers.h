@@ -5,18 +5,21 @@
 #include "http/message.h"
 #include "web/context.h"
 
+// What answers each path in the table of routes.cpp.
 namespace runnerwatch::web {
 
-// GET /api/v1/runners
-http::Response find_runners(const http::Request& request, const Context& context);
-// GET /api/v1/jobs
-http::Response find_jobs(const http::Request& request, const Context& context);
-// GET /api/v1/incidents/ID
+http::Response page_file(const http::Request& request, const Context& context);
+http::Response metrics_page(const http::Request& request, const Context& context);
+http::Response open_incidents(const http::Request& request, const Context& context);
+http::Response status(const http::Request& request, const Context& context);
 http::Response one_incident(const http::Request& request, const Context& context);
-// GET /api/v1/pool
+http::Response find_runners(const http::Request& request, const Context& context);
+http::Response find_jobs(const http::Request& request, const Context& context);
 http::Response one_pool(const http::Request& request, const Context& context);
-// GET /api/v1/report
 http::Response report_page(const http::Request& request, const Context& context);
+http::Response list_silences(const http::Request& request, const Context& context);
+http::Response add_silence(const http::Request& request, const Context& context);
+http::Response expire_silence(const http::Request& request, const Context& context);
 
 // As in a webhook, with what a page needs beyond that. Its lists are cut to `longest`.
 boost::json::object shown_incident(const alert::Incident& incident, std::size_t longest);
