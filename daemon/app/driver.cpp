@@ -17,8 +17,8 @@ std::uint64_t random_seed() {
 Driver::Driver(net::Loop& loop, const config::Config& config, core::State state, Observer observer)
     : loop_(loop),
       monitor_(config.monitor, std::move(state), loop.now(), random_seed()),
-      github_(loop, {.ca_file = config.ca_file, .proxy = config.proxy}),
-      prometheus_(loop, client_for_prometheus(config)),
+      github_(loop, config.github_client),
+      prometheus_(loop, config.prometheus_client),
       receivers_(loop, {.proxy = config.proxy}),
       commands_(loop),
       timer_(loop),
@@ -27,8 +27,8 @@ Driver::Driver(net::Loop& loop, const config::Config& config, core::State state,
 }
 
 void Driver::reconfigure(const config::Config& config) {
-  github_.reconfigure({.ca_file = config.ca_file, .proxy = config.proxy});
-  prometheus_.reconfigure(client_for_prometheus(config));
+  github_.reconfigure(config.github_client);
+  prometheus_.reconfigure(config.prometheus_client);
   monitor_.reconfigure(config.monitor);
   step();
 }

@@ -11,6 +11,8 @@ namespace runnerwatch {
 
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text);
+// Some editors begin a file in UTF-8 with one.
+std::string_view without_byte_order_mark(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 // Shell-style, with * and ?, ignoring case.

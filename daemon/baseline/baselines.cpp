@@ -10,18 +10,6 @@ constexpr std::size_t most_days_of_waits = 4000;
 constexpr std::size_t most_days_of_load = 2000;
 constexpr std::size_t most_results = 5000;
 
-template <typename Map>
-void trim_results(Map& all, Time horizon) {
-  if (all.size() > most_results) {
-    std::vector<Time> times;
-    times.reserve(all.size());
-    for (const auto& [_, results] : all) times.push_back(results.last_seen);
-    std::ranges::nth_element(times, times.begin() + most_results, std::greater{});
-    horizon = std::max(horizon, times[most_results]);
-  }
-  std::erase_if(all, [&](const auto& entry) { return entry.second.last_seen <= horizon; });
-}
-
 }  // namespace
 
 void Baselines::learn(const FinishedJob& job) {
@@ -44,8 +32,9 @@ void Baselines::trim(Time now) {
   trim_days(waits, horizon, most_days_of_waits);
   trim_days(loads, horizon, most_days_of_load);
   trim_demand(demand, now);
-  trim_results(kinds, horizon);
-  trim_results(runners, horizon);
+  const auto last_seen = [](const auto& entry) { return entry.second.last_seen; };
+  keep_newest(kinds, horizon, most_results, last_seen);
+  keep_newest(runners, horizon, most_results, last_seen);
 }
 
 UsualResults Baselines::results_of(Kind kind) const {

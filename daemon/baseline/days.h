@@ -42,6 +42,18 @@ Figure on_a_busy_day(std::vector<Figure> days) {
   return days.empty() ? Figure{} : days[days.size() < 4 ? 0 : std::max<std::size_t>(days.size() / 6, 1)];
 }
 
+// Drops the entries up to `horizon`, and past `most` the oldest.
+template <typename Map, typename TimeOf>
+void keep_newest(Map& all, Time horizon, std::size_t most, TimeOf time_of) {
+  if (all.size() > most) {
+    std::vector<Time> times(all.size());
+    std::ranges::transform(all, times.begin(), time_of);
+    std::ranges::nth_element(times, times.begin() + static_cast<std::ptrdiff_t>(most), std::greater{});
+    horizon = std::max(horizon, times[most]);
+  }
+  std::erase_if(all, [&](const auto& entry) { return time_of(entry) <= horizon; });
+}
+
 // Keeps each name's newest days. Past `most` in all, the oldest go.
 template <typename Day>
 void trim_days(ByDay<Day>& all, Time horizon, std::size_t most) {
@@ -50,14 +62,7 @@ void trim_days(ByDay<Day>& all, Time horizon, std::size_t most) {
     const std::ptrdiff_t surplus = std::ranges::distance(days) - days_kept;
     if (surplus > 0) all.erase(days.begin(), std::next(days.begin(), surplus));
   }
-  if (all.size() > most) {
-    std::vector<Time> starts;
-    starts.reserve(all.size());
-    for (const auto& [key, _] : all) starts.push_back(key.second);
-    std::ranges::nth_element(starts, starts.begin() + static_cast<std::ptrdiff_t>(most), std::greater{});
-    horizon = std::max(horizon, starts[most]);
-  }
-  std::erase_if(all, [&](const auto& entry) { return entry.first.second <= horizon; });
+  keep_newest(all, horizon, most, [](const auto& entry) { return entry.first.second; });
 }
 
 }  // namespace runnerwatch::baseline

@@ -24,7 +24,7 @@ void read_lines(const std::string& name, const std::function<void(std::string_vi
   };
   const auto end_line = [&] {
     if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF")) throw refuse("it is in UTF-16; save it as UTF-8");
-    const std::string_view text = trim(std::string_view(line).substr(line.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    const std::string_view text = trim(without_byte_order_mark(line));
     if (!text.empty()) take(text, number);
     line.clear();
     ++number;

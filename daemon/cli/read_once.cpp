@@ -33,7 +33,7 @@ int read_once(config::Config config, const github::Plan& plan,
 }
 
 machines::Round ask_prometheus(machines::Round round, const config::Config& config) {
-  while (!round.is_done()) round.take(net::send_and_wait(round.request(), client_for_prometheus(config)));
+  while (!round.is_done()) round.take(net::send_and_wait(round.request(), config.prometheus_client));
   return round;
 }
 

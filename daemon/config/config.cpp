@@ -100,7 +100,8 @@ void read_proxy(const Environment& environment, Config& config) {
   };
   const std::string url = either("HTTPS_PROXY");
   if (url.empty()) return;
-  config.proxy = http::parse_proxy(url, either("NO_PROXY"));
+  config.github_client.proxy = config.prometheus_client.proxy = config.proxy =
+      http::parse_proxy(url, either("NO_PROXY"));
   if (!config.proxy) {
     throw Error(
         "HTTPS_PROXY: not an HTTP proxy's address; write http://HOST:PORT, or http://USER:PASSWORD@HOST:PORT "

@@ -51,10 +51,8 @@ struct Config {
   std::filesystem::path file;  // Empty if none was read.
   core::Options monitor;
   bool debug = false;
-  std::string ca_file;
-  std::string prometheus_ca_file;
-  std::string prometheus_cert_file;
-  std::string prometheus_key_file;
+  net::ClientOptions github_client;  // Each with the proxy.
+  net::ClientOptions prometheus_client;
   std::optional<http::Proxy> proxy;
   std::optional<http::Address> webhook_listen;
   std::string webhook_secret;
@@ -67,8 +65,6 @@ struct Config {
   bool state_dir_is_default = false;
   Duration keep_history = 30 * one_day;
 };
-
-net::ClientOptions client_for_prometheus(const Config& config);
 
 Config load(const Flags& flags, const Environment& environment);
 

@@ -98,7 +98,7 @@ void read_github(const Setting& section, Config& config) {
   section.read("budget", options.budget, values::share);
   if (options.budget == 0) section.find("budget")->fail("0 would allow no request; write a share such as 0.8");
   options.credential = read_credential(section);
-  if (const auto file = section.find("ca_file")) config.ca_file = file->certificates();
+  if (const auto file = section.find("ca_file")) config.github_client.ca_file = file->certificates();
   if (const auto webhook = section.find("webhook")) read_webhook(*webhook, config);
 }
 

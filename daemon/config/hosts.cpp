@@ -11,16 +11,17 @@ void read_prometheus(const Setting& section, Config& config) {
   section.read("url", options.url, values::prometheus_url);
   if (options.url.empty()) section.fail("needs a url, such as http://prometheus:9090");
   options.headers = read_request_headers(section);
-  if (const auto file = section.find("ca_file")) config.prometheus_ca_file = file->certificates();
+  net::ClientOptions& client = config.prometheus_client;
+  if (const auto file = section.find("ca_file")) client.ca_file = file->certificates();
   const auto certificate = section.find("cert_file");
   const auto key = section.find("key_file");
   if (certificate.has_value() != key.has_value()) section.fail("needs both cert_file and key_file, or neither");
   if (!certificate || !section.reads_secrets()) return;
-  config.prometheus_cert_file = certificate->certificates();
-  config.prometheus_key_file = key->file();
+  client.cert_file = certificate->certificates();
+  client.key_file = key->file();
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(config.prometheus_key_file, ignored) ||
-      !net::is_certificate_with_its_key(config.prometheus_cert_file, config.prometheus_key_file))
+  if (!std::filesystem::is_regular_file(client.key_file, ignored) ||
+      !net::is_certificate_with_its_key(client.cert_file, client.key_file))
     key->fail("can't be read as the key of cert_file; name a file in PEM format, with no password");
 }
 
@@ -37,10 +38,6 @@ machines::NameRule read_name_rule(const Setting& entry) {
 }
 
 }  // namespace
-
-net::ClientOptions client_for_prometheus(const Config& config) {
-  return {config.prometheus_ca_file, config.prometheus_cert_file, config.prometheus_key_file, config.proxy};
-}
 
 void read_hosts(const Setting& section, Config& config) {
   section.expect_keys({"prometheus", "names"});

@@ -132,7 +132,7 @@ std::string Setting::secret() const {
   const fs::path path = file();
   const std::string contents = checked([&] { return read_file(path); });
   if (contents.starts_with("\xFF\xFE")) fail(text() + " is in UTF-16; save it as UTF-8");
-  const std::string_view secret = trim(std::string_view(contents).substr(contents.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  const std::string_view secret = trim(without_byte_order_mark(contents));
   if (secret.empty()) {
     fail(fmt::format("{} is empty or missing; put the secret in {}", text(),
                      (document_->file.parent_path() / text()).string()));

@@ -24,10 +24,8 @@ std::optional<std::string> read_if_plain(const Directory& home, const std::strin
 std::optional<json::object> settings_in(const Directory& home, const std::string& file, bool has_a_fallback) {
   const auto bytes = has_a_fallback ? read_if_plain(home, file, longest_settings) : home.read(file, longest_settings);
   if (!bytes) return std::nullopt;
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   boost::system::error_code ignored;
-  json::value settings =
-      json::parse(bytes->substr(bytes->starts_with(byte_order_mark) ? byte_order_mark.size() : 0), ignored);
+  json::value settings = json::parse(without_byte_order_mark(*bytes), ignored);
   if (!settings.is_object() && has_a_fallback) return std::nullopt;
   if (!settings.is_object()) throw Unreadable(file + " is not a JSON object; run config.sh again");
   // The runner ignores the case of a key, and a just-in-time configuration has them in another.

@@ -59,13 +59,11 @@ class Machine {
     const auto names = on("named");
     name_ = names.size() == 1 ? lower((*names.front())["nodename"]) : target.instance;
     if (!own_name.empty()) name_ = own_name;
-    // Another machine can be given the address of one that is gone.
-    const auto successors = own_name.empty() ? std::vector<const Series*>() : on("renamed");
-    is_its_own_ = successors.empty();
   }
 
   std::optional<fleet::HostEvidence> evidence() {
-    if (!is_its_own_) return std::nullopt;
+    // Another machine can be given the address of one that is gone.
+    if (!lost_.whereabouts.machines.at(target_).empty() && !on("renamed").empty()) return std::nullopt;
     add_silence();
     add_events();
     add_states();
@@ -186,7 +184,6 @@ class Machine {
   const Signals& signals_;
   const Range& range_;
   std::string name_;
-  bool is_its_own_ = true;
   Found found_;
 };
 

@@ -65,7 +65,6 @@ void Round::take(const http::Result& result) {
   auto answer = series_in(result);
   if (auto* failure = std::get_if<fleet::Failure>(&answer)) {
     failure_ = std::move(*failure);
-    is_done_ = true;
     return;
   }
   // Two queries can be about one machine, where it has several runners.
@@ -74,7 +73,6 @@ void Round::take(const http::Result& result) {
   if (answer_.size() > most_series_of_a_round) {
     failure_ = {fleet::Trouble::bad_reply, "Prometheus gives more series than were asked for",
                 "Check hosts.prometheus.url."};
-    is_done_ = true;
     return;
   }
   if (!queries_.empty()) return;
@@ -93,8 +91,8 @@ void Round::take(const http::Result& result) {
     Case lost{runner, host_name_of(runner, options_.names), window, directory_.at(runner)};
     auto found = infer(lost, signals, range_);
     // What shows late may be the aftermath, so it counts only for want of anything else.
-    lost.window.to = std::max(window.to, window.likeliest + time_between_scrapes);
-    if (!found) found = infer(lost, signals, range_);
+    lost.window.to = window.likeliest + time_between_scrapes;
+    if (!found && lost.window.to > window.to) found = infer(lost, signals, range_);
     if (!found) continue;
     found->window = window;
     evidence_[runner] = std::move(*found);

@@ -18,7 +18,7 @@ class Round {
   // Only where they are now.
   Round(Options options, std::set<std::string> runners, Time now);
 
-  bool is_done() const { return is_done_; }
+  bool is_done() const { return is_done_ || failure_; }
   http::Request request() const;
   void take(const http::Result& result);
 

@@ -9,7 +9,6 @@
 #include "fleet/titles.h"
 #include "report/coverage.h"
 #include "report/figures.h"
-#include "report/regrouping.h"
 
 namespace runnerwatch::report {
 namespace {
@@ -34,14 +33,13 @@ struct PoolSums {
 // One period, summed in each way that the report shows.
 class Sums {
  public:
-  Sums(const Ledger& ledger, const Present& present) : ledger_(ledger), present_(present), homes_(ledger, present) {
+  Sums(const Ledger& ledger, const Present& present) : ledger_(ledger), present_(present) {
     add_use();
     for (const auto& [key, failures] : ledger.tallies.failures) add_failures(key, failures);
-    for (const auto& [name, time] : ledger.runner_time) add(pools_[homes_.pool_of(name)].time, time);
-    for (const auto& [name, _] : present.pools) pools_[homes_.pool_of(name)];
+    for (const auto& [name, time] : ledger.runner_time) pools_[pool_of(name)].time += time;
+    for (const auto& [name, _] : present.pools) pools_[pool_of(name)];
     for (const IncidentLine& incident : ledger.incidents) {
-      if (!incident.pool.name.empty() && !incident.is_usual_congestion())
-        ++pools_[homes_.pool_of(incident.pool)].incidents;
+      if (!incident.pool.name.empty() && !incident.is_usual_congestion()) ++pools_[pool_of(incident.pool)].incidents;
     }
   }
 
@@ -50,7 +48,7 @@ class Sums {
     Failures lost;
     double in_time = 0;
     for (const auto& [name, pool] : pools_) {
-      add(lost, pool.lost);
+      lost += pool.lost;
       in_time += share_in_time(name).value_or(0) * static_cast<double>(pool.bill.use.waits.size());
     }
     const auto started = static_cast<double>(whole_.use.waits.size());
@@ -119,14 +117,20 @@ class Sums {
   }
 
  private:
-  static void add(Failures& sum, const Failures& more) {
-    sum.jobs += more.jobs;
-    sum.busy += more.busy;
-    sum.lasted += more.lasted;
-  }
-
-  static void add(RunnerTime& sum, const RunnerTime& more) {
-    sum = {sum.observed + more.observed, sum.idle + more.idle, sum.busy + more.busy, sum.offline + more.offline};
+  // The history files some things under a set of labels: queues, their incidents, and jobs from before their pool was
+  // known. This gives each such name the pool that it counts in.
+  const fleet::ScopedName& pool_of(const fleet::ScopedName& name) {
+    const auto [entry, is_new] = homes_.try_emplace(name, name);
+    const fleet::Fleet& fleet = present_.fleet;
+    if (!is_new || fleet.pools.contains(name)) return entry->second;
+    fleet::Labels labels = fleet::Labels::parse(name.name);
+    const RunnerTime* time = find_in(ledger_.runner_time, name);
+    if (fleet::names_a_one_off_label(fleet, name)) {
+      labels = fleet.orgs.at(fleet::owner_of(name.scope)).one_off_labels.starred(labels);
+    } else if (time && time->observed > 0s) {
+      return entry->second;  // It was a pool, and has gone since.
+    }
+    return entry->second = fleet::pool_that_could_run(fleet, name.scope, labels);
   }
 
   // One pool's rows of one day lie together.
@@ -134,7 +138,7 @@ class Sums {
     const auto& all = ledger_.tallies.use;
     for (auto row = all.begin(); row != all.end();) {
       const Use::Key& first = row->first;
-      const fleet::ScopedName& pool = homes_.pool_of(first.pool);
+      const fleet::ScopedName& pool = pool_of(first.pool);
       const auto price = present_.price_of(pool);
       Use sum;
       for (; row != all.end() && row->first.day == first.day && row->first.pool == first.pool; ++row) {
@@ -147,7 +151,7 @@ class Sums {
 
   void add_failures(const Failures::Key& key, const Failures& failures) {
     if (failures.jobs <= 0) return;
-    const fleet::ScopedName& name = homes_.pool_of(key.pool);
+    const fleet::ScopedName& name = pool_of(key.pool);
     PoolSums& pool = pools_[name];
     const judge::Blame blame = judge::cause_named(key.cause, present_.fleet.policy.causes).blame;
     if (blame == judge::Blame::external) pool.external_failures += failures.jobs;
@@ -155,8 +159,8 @@ class Sums {
     const bool gave_up_waiting =
         key.minutes_unserved * 1min > fleet::unusual_wait(present_.fleet.policy.thresholds(name), usual ? *usual : 0s);
     if (blame != judge::Blame::infrastructure && !gave_up_waiting) return;
-    add(pool.lost, failures);
-    add(lost_by_cause_[key.cause], failures);
+    pool.lost += failures;
+    lost_by_cause_[key.cause] += failures;
     lost_by_day_[key.day] += failures.busy;
   }
 
@@ -203,11 +207,11 @@ class Sums {
     }
     fleet::PastWork work;
     for (const auto& [key, jobs] : ledger_.tallies.work)
-      std::ranges::copy(jobs, std::back_inserter(work[{homes_.all().at(key.first), key.second}]));
+      std::ranges::copy(jobs, std::back_inserter(work[{homes_.at(key.first), key.second}]));
     if (ledger_.tallies.keeps_each_job) return sizing_of(sizes, work);
 
     std::map<fleet::ScopedName, json::array> filed_under;
-    for (const auto& [name, home] : homes_.all())
+    for (const auto& [name, home] : homes_)
       filed_under[home].push_back(json::object{{"scope", name.scope}, {"name", name.name}});
     std::map<fleet::ScopedName, json::object> rows;
     std::map<fleet::ScopedName, json::array> parts;
@@ -226,7 +230,7 @@ class Sums {
 
   const Ledger& ledger_;
   const Present& present_;
-  Regrouping homes_;
+  std::map<fleet::ScopedName, fleet::ScopedName> homes_;  // See `pool_of`.
   Bill whole_;
   std::map<fleet::ScopedName, PoolSums> pools_;
   std::map<std::pair<std::string_view, std::string_view>, Bill> workflows_;
@@ -306,7 +310,6 @@ json::object compile(const Ledger& period, const Ledger& before, const Present& 
   made["losses"] = sums.losses();
   made["failing_runners"] = failing_runners(period.tallies, present);
   made["dead_runners"] = present.dead_runners;
-
   return made;
 }
 

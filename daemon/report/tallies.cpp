@@ -12,11 +12,9 @@ void add_failure(Tallies& tallies, const fleet::JobRecord& job, int times) {
   const Duration lasted = std::max(job.ended - job.queued, Duration{});
   // Only a job that was superseded is judged by its wait.
   const bool gave_up = !job.started && job.cause == "superseded";
-  Failures& sums = tallies.failures[{day_of(job.ended), job.pool, *job.cause,
-                                     gave_up ? std::chrono::ceil<std::chrono::minutes>(lasted).count() : 0}];
-  sums.jobs += times;
-  sums.busy += times * busy_with(job);
-  sums.lasted += times * lasted;
+  const std::int64_t minutes_unserved = gave_up ? std::chrono::ceil<std::chrono::minutes>(lasted).count() : 0;
+  tallies.failures[{day_of(job.ended), job.pool, *job.cause, minutes_unserved}] +=
+      {times, times * busy_with(job), times * lasted};
 }
 
 }  // namespace

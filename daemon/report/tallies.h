@@ -43,6 +43,8 @@ struct Failures {
   std::int64_t jobs = 0;
   Duration busy{};
   Duration lasted{};  // From their queueing.
+
+  void operator+=(const Failures& more) { *this = {jobs + more.jobs, busy + more.busy, lasted + more.lasted}; }
 };
 
 // The jobs of a static runner.
@@ -77,6 +79,10 @@ struct RunnerTime {
   Duration idle{};
   Duration busy{};
   Duration offline{};
+
+  void operator+=(const RunnerTime& more) {
+    *this = {observed + more.observed, idle + more.idle, busy + more.busy, offline + more.offline};
+  }
 };
 
 // A stretch in which a scope's runners and jobs could be seen.

@@ -83,11 +83,8 @@ void read_runner_time(const SQLite::Database& database, const char* table, Time 
                        "AND at < ? GROUP BY 1, 2",
                        table),
            from, to, [&](const SQLite::Statement& row) {
-             report::RunnerTime& time = ledger.runner_time[pool_at(row, 0)];
-             time.observed += duration_in(row.getColumn(2));
-             time.idle += duration_in(row.getColumn(3));
-             time.busy += duration_in(row.getColumn(4));
-             time.offline += duration_in(row.getColumn(5));
+             const auto sum = [&](int column) { return duration_in(row.getColumn(column)); };
+             ledger.runner_time[pool_at(row, 0)] += {sum(2), sum(3), sum(4), sum(5)};
            });
 }
 

@@ -7,6 +7,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "crypto/crypto.h"
 #include "store/errors.h"
 
@@ -66,7 +67,7 @@ std::string read_admin_token(const fs::path& file) {
   std::error_code ignored;
   // Opening a pipe would wait for a writer.
   if (!fs::is_fifo(file, ignored)) std::ifstream(file) >> token;
-  return token.substr(token.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  return std::string(without_byte_order_mark(token));
 }
 
 std::string admin_token_for_a_dry_run(const fs::path& directory) {

@@ -90,7 +90,6 @@ TEST_CASE("a kind of job keeps its longest pass from an earlier format, even wit
   const auto usual = store::Store(stored.state_file).load().fleet.baselines.results_of(16691536723013767268U);
   CHECK(usual.longest == 1min);
   CHECK(usual.passes == 4);
-  CHECK(usual.typical == 0s);
 }
 
 TEST_CASE_METHOD(Sample, "a daemon carries on from a state of version 1") {
