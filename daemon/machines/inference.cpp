@@ -144,7 +144,8 @@ class Machine {
       // Another disk may have been full all along, and be of no concern to the runner.
       const bool matters =
           holds(std::array{"/", "/home", "/opt", "/var", "/var/lib/docker", "/tmp", "C:", "D:"}, place) ||
-          contains(place, "runner") || place.ends_with("work") || disk->points.front().at > lost_.window.from;
+          contains(place, "runner") || contains(place, "_work") || place.ends_with("work") ||
+          disk->points.front().at > lost_.window.from;
       fleet::LossWindow window = lost_.window;
       if (!(*disk)["volume"].empty()) window.to += lag_of_windows_disks;
       if (matters && held_when_it_stopped(*disk, window, range_))
