@@ -32,8 +32,8 @@ int record(const Arguments& arguments) {
   LinesWriter file(arguments.operand);
   const bool names_what_to_read = !arguments.flags.orgs.empty() || !arguments.flags.repos.empty();
   const bool has_a_daemon = !names_what_to_read && daemon_answers(arguments.load(config::Purpose::ask_daemon));
-  Past past = has_a_daemon ? past_from_daemon(arguments.load(config::Purpose::ask_daemon), *span)
-                           : past_from_github(arguments.load(config::Purpose::record), *span);
+  Recorded past = has_a_daemon ? record_from_daemon(arguments.load(config::Purpose::ask_daemon), *span)
+                               : record_from_github(arguments.load(config::Purpose::record), *span);
   const char* source = has_a_daemon ? "the daemon" : "GitHub";
   for (const std::string& lack : past.lacks) complain(lack);
   if (past.jobs.empty())

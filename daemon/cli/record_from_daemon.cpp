@@ -43,7 +43,7 @@ replay::RecordedJob job_in_row(const json::value& row) {
           text_at(row, "repo")};
 }
 
-void add_jobs(Past& past, const config::Config& config, Duration span) {
+void add_jobs(Recorded& past, const config::Config& config, Duration span) {
   each_row_of(config, "/api/v1/jobs?q=", "jobs", [&](const json::value& row) {
     if (row.at("status") == "waiting") return;
     replay::RecordedJob& job = past.jobs.emplace_back(job_in_row(row));
@@ -67,7 +67,7 @@ void add_jobs(Past& past, const config::Config& config, Duration span) {
               });
 }
 
-void add_runners(Past& past, const config::Config& config, Duration span) {
+void add_runners(Recorded& past, const config::Config& config, Duration span) {
   std::map<std::string, replay::RecordedRunner> runners;
   each_row_of(config, "/api/v1/runners?q=", "runners", [&](const json::value& row) {
     if (row.at("ephemeral") == true) return;
@@ -90,9 +90,9 @@ void add_runners(Past& past, const config::Config& config, Duration span) {
 
 }  // namespace
 
-Past past_from_daemon(const config::Config& config, Duration span) {
+Recorded record_from_daemon(const config::Config& config, Duration span) {
   const json::object report = ask_daemon(config, "GET", fmt::format("/api/v1/report?brief=1&since={}ms", span.count()));
-  Past past{.header = {time_at(report, "to"), time_at(report, "from")}};
+  Recorded past{.header = {time_at(report, "to"), time_at(report, "from")}};
   for (const json::value& gap : report.at("gaps").as_array()) {
     past.header.watched_from = std::max(past.header.watched_from, time_at(gap, "to"));
     if (gap.at("has_jobs") == false) {

@@ -29,7 +29,7 @@ replay::RecordedJob recorded(const fleet::JobRecord& job) {
           job.cause.value_or("")};
 }
 
-void add_current_state(Past& past, const fleet::Survey& survey) {
+void add_current_state(Recorded& past, const fleet::Survey& survey) {
   const fleet::Fleet& fleet = survey.fleet;
   for (const auto& [_, run] : fleet.runs) {
     for (const auto& [id, job] : run.jobs) {
@@ -54,7 +54,7 @@ void add_current_state(Past& past, const fleet::Survey& survey) {
   }
 }
 
-void note_what_was_not_read(Past& past, const fleet::Survey& survey) {
+void note_what_was_not_read(Recorded& past, const fleet::Survey& survey) {
   for (const fleet::SourceView& source : survey.visibility.sources()) {
     if (!source.essential()) continue;
     if (const auto& failure = source.health.failure) {
@@ -79,9 +79,9 @@ void note_what_was_not_read(Past& past, const fleet::Survey& survey) {
 
 }  // namespace
 
-Past past_from_github(config::Config config, Duration span) {
+Recorded record_from_github(config::Config config, Duration span) {
   config.monitor.policy.fill_history = span;
-  Past past;
+  Recorded past;
   const auto take_jobs = [&](core::Monitor& monitor) {
     for (const fleet::JobRecord& job : std::exchange(monitor.history(), {}).jobs) {
       if (!job.only_revises_cause) past.jobs.push_back(recorded(job));

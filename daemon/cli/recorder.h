@@ -7,13 +7,13 @@
 
 namespace runnerwatch::cli {
 
-struct Past {
+struct Recorded {
   std::deque<replay::RecordedJob> jobs;
   replay::Header header;
   std::vector<std::string> lacks;  // As sentences.
 };
 
-Past past_from_daemon(const config::Config& config, Duration span);
-Past past_from_github(config::Config config, Duration span);
+Recorded record_from_daemon(const config::Config& config, Duration span);
+Recorded record_from_github(config::Config config, Duration span);
 
 }  // namespace runnerwatch::cli

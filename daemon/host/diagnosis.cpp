@@ -10,7 +10,8 @@
 namespace runnerwatch::host {
 namespace {
 
-struct Verdict {
+// How a runner is. A healthy one has no cause.
+struct Condition {
   std::optional<HostCause> cause;
   std::string detail;
 };
@@ -20,7 +21,7 @@ constexpr Duration longest_healthy_silence = 2min;
 constexpr Duration longest_healthy_pause = 5min;
 constexpr std::uint64_t bytes_of_a_full_disk = 8U << 20;
 
-Verdict verdict_on(const ListenerLog::Fault& fault) {
+Condition condition_of(const ListenerLog::Fault& fault) {
   const std::string when = readable_time(fault.at);
   switch (fault.cause) {
     case HostCause::clock_skew:
@@ -42,12 +43,12 @@ Verdict verdict_on(const ListenerLog::Fault& fault) {
   }
 }
 
-std::optional<Verdict> full_disk(const Observation& seen) {
+std::optional<Condition> full_disk(const Observation& seen) {
   for (const Disk& disk : seen.disks) {
     const bool has_no_inodes = disk.inodes > 0 && disk.free_inodes == 0;
     if (has_no_inodes || disk.free_bytes < std::min(bytes_of_a_full_disk, disk.bytes / 100))
-      return Verdict{HostCause::disk_full,
-                     fmt::format("The disk with {} has no {} left.", disk.holds, has_no_inodes ? "inodes" : "space")};
+      return Condition{HostCause::disk_full,
+                       fmt::format("The disk with {} has no {} left.", disk.holds, has_no_inodes ? "inodes" : "space")};
   }
   return std::nullopt;
 }
@@ -66,30 +67,30 @@ bool has_recovered(const Observation& seen) {
   return (was_refused ? seen.traffic->silent_for : seen.traffic->unanswered_for) < age - 2s;
 }
 
-std::optional<Verdict> hang_in(const Observation& seen) {
+std::optional<Condition> hang_in(const Observation& seen) {
   const bool has_connections = seen.traffic && seen.traffic->connections > 0;
   if (has_connections && seen.traffic->silent_for <= longest_healthy_silence) return std::nullopt;
   if (has_connections) {
-    return Verdict{HostCause::listener_hung,
-                   fmt::format("Its connection to GitHub has been silent for {}, and it doesn't time out.",
-                               describe(seen.traffic->silent_for))};
+    return Condition{HostCause::listener_hung,
+                     fmt::format("Its connection to GitHub has been silent for {}, and it doesn't time out.",
+                                 describe(seen.traffic->silent_for))};
   }
   if (!seen.log) return std::nullopt;
   if (seen.log->offered_a_job_at < seen.now - longest_healthy_silence &&
       seen.log->last_entry < seen.now - longest_healthy_silence) {
-    return Verdict{HostCause::listener_hung, fmt::format("It was offered a job at {}, and never started it.",
-                                                         readable_time(seen.log->offered_a_job_at))};
+    return Condition{HostCause::listener_hung, fmt::format("It was offered a job at {}, and never started it.",
+                                                           readable_time(seen.log->offered_a_job_at))};
   }
   if (!seen.traffic || std::min(seen.now - seen.log->last_entry, seen.listener->age) < longest_healthy_pause)
     return std::nullopt;
-  return Verdict{HostCause::listener_hung, "Its listener has no connection to GitHub, and logs no attempt at one."};
+  return Condition{HostCause::listener_hung, "Its listener has no connection to GitHub, and logs no attempt at one."};
 }
 
-Verdict verdict_on_the_living(const Observation& seen) {
+Condition condition_with_a_listener(const Observation& seen) {
   if (seen.listener->is_suspended)
     return {HostCause::listener_hung, "Its listener is suspended, as by SIGSTOP or Ctrl-Z."};
   if (const auto full = full_disk(seen)) return *full;
-  if (seen.log && seen.log->fault && !has_recovered(seen)) return verdict_on(*seen.log->fault);
+  if (seen.log && seen.log->fault && !has_recovered(seen)) return condition_of(*seen.log->fault);
   if (const auto hang = hang_in(seen)) return *hang;
   return {{}, seen.log && seen.log->is_starting ? "Its listener is starting." : "Its listener is running."};
 }
@@ -105,9 +106,9 @@ bool was_ended_by_its_fault(const Observation& seen) {
   return log.last_entry > seen.booted && (log.is_starting || seen.now - log.fault->at <= errors_recur_within);
 }
 
-Verdict verdict_on_the_dead(const Observation& seen) {
+Condition condition_without_a_listener(const Observation& seen) {
   if (was_ended_by_its_fault(seen) && !seen.newest_log_is_empty)
-    return {seen.log->fault->cause, verdict_on(*seen.log->fault).detail + " No listener is running now."};
+    return {seen.log->fault->cause, condition_of(*seen.log->fault).detail + " No listener is running now."};
   if (seen.unit.result == "oom-kill")
     return {HostCause::out_of_memory,
             "systemd stopped it after the kernel killed one of its processes for lack of memory."};
@@ -145,14 +146,14 @@ std::string name_of_runner(const Observation& seen) {
 }  // namespace
 
 Diagnosis diagnose(const Observation& seen) {
-  Verdict verdict = seen.listener ? verdict_on_the_living(seen) : verdict_on_the_dead(seen);
+  Condition condition = seen.listener ? condition_with_a_listener(seen) : condition_without_a_listener(seen);
   return {.name = name_of_runner(seen),
           .directory = seen.directory,
           .version = seen.log && !seen.log->version.empty() ? seen.log->version : seen.installation.version,
-          .cause = verdict.cause,
-          .detail = std::move(verdict.detail),
-          .advice = verdict.cause ? advice_on(*verdict.cause, seen) : "",
-          .warnings = warnings_on(seen, verdict.cause)};
+          .cause = condition.cause,
+          .detail = std::move(condition.detail),
+          .advice = condition.cause ? advice_on(*condition.cause, seen) : "",
+          .warnings = warnings_on(seen, condition.cause)};
 }
 
 }  // namespace runnerwatch::host

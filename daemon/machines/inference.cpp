@@ -53,7 +53,7 @@ bool names_service_of(std::string_view service, const std::string& runner) {
 
 class Machine {
  public:
-  Machine(const Case& lost, const Target& target, const Signals& signals, const Range& range)
+  Machine(const LostRunner& lost, const Target& target, const Signals& signals, const Range& range)
       : lost_(lost), target_(target), signals_(signals), range_(range) {
     const std::string& own_name = lost.whereabouts.machines.at(target);
     const auto names = on("named");
@@ -180,7 +180,7 @@ class Machine {
       found_.try_emplace(*cause, fmt::format("runnerwatch-host says so on {}; run it there for the details.", name_));
   }
 
-  const Case& lost_;
+  const LostRunner& lost_;
   const Target& target_;
   const Signals& signals_;
   const Range& range_;
@@ -206,7 +206,7 @@ const Series* own_pod(const std::vector<const Series*>& pods, const fleet::LossW
   return own == pods.end() ? nullptr : *own;
 }
 
-std::optional<fleet::HostEvidence> evidence_on_pod(const Case& lost, const Signals& signals, const Range& range) {
+std::optional<fleet::HostEvidence> evidence_on_pod(const LostRunner& lost, const Signals& signals, const Range& range) {
   const auto pods = signals.on("pod_exists", lost.host_name);
   const Series* pod = own_pod(pods, lost.window, range);
   const auto is_a_namesake = [&](const Series* series) { return pod && (*series)["namespace"] != (*pod)["namespace"]; };
@@ -248,7 +248,7 @@ std::optional<fleet::HostEvidence> evidence_on_pod(const Case& lost, const Signa
 
 }  // namespace
 
-std::optional<fleet::HostEvidence> infer(const Case& lost, const Signals& signals, const Range& range) {
+std::optional<fleet::HostEvidence> infer(const LostRunner& lost, const Signals& signals, const Range& range) {
   // Any namespace can have a pod that is called like a machine.
   if (lost.whereabouts.machines.empty()) return evidence_on_pod(lost, signals, range);
   std::optional<fleet::HostEvidence> evidence;

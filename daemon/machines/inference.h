@@ -5,7 +5,7 @@
 
 namespace runnerwatch::machines {
 
-struct Case {
+struct LostRunner {
   const std::string& runner;
   std::string host_name;
   fleet::LossWindow window;
@@ -13,6 +13,6 @@ struct Case {
 };
 
 // The weightiest cause that shows on its own machine, at its own time.
-std::optional<fleet::HostEvidence> infer(const Case& lost, const Signals& signals, const Range& range);
+std::optional<fleet::HostEvidence> infer(const LostRunner& lost, const Signals& signals, const Range& range);
 
 }  // namespace runnerwatch::machines

@@ -88,7 +88,7 @@ void Round::take(const http::Result& result) {
   }
   const Signals signals(std::move(series));
   for (const auto& [runner, window] : losses_) {
-    Case lost{runner, host_name_of(runner, options_.names), window, directory_.at(runner)};
+    LostRunner lost{runner, host_name_of(runner, options_.names), window, directory_.at(runner)};
     auto found = infer(lost, signals, range_);
     // What shows late may be the aftermath, so it counts only for want of anything else.
     lost.window.to = window.likeliest + time_between_scrapes;

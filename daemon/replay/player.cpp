@@ -11,8 +11,8 @@ namespace {
 
 using fleet::JobStatus;
 
-bool is_within(const std::vector<Spell>& in_order, Time now) {
-  const auto later = std::ranges::upper_bound(in_order, now, {}, &Spell::from);
+bool is_within(const std::vector<TimeSpan>& in_order, Time now) {
+  const auto later = std::ranges::upper_bound(in_order, now, {}, &TimeSpan::from);
   return later != in_order.begin() && now < std::prev(later)->to;
 }
 
@@ -63,7 +63,7 @@ void diagnose(fleet::Fleet& fleet, fleet::Job& job, const RecordedJob& recorded,
                       .shows_a_loss = judge::is_loss_of_runner(cause)});
 }
 
-fleet::RunReport report_of_run(const std::vector<const RecordedJob*>& jobs, Spell span, Time now) {
+fleet::RunReport report_of_run(const std::vector<const RecordedJob*>& jobs, TimeSpan span, Time now) {
   const RecordedJob& first = *jobs.front();
   fleet::RunReport report{.id = first.run,
                           .attempt = first.attempt,

@@ -20,7 +20,7 @@ class Player {
 
  private:
   struct Attempt {
-    Spell span{never, long_ago};
+    TimeSpan span{never, long_ago};
     std::vector<const RecordedJob*> jobs;
   };
 

@@ -35,8 +35,8 @@ Header header_in(const Fields& fields) {
   for (const json::value& item : fields.optional_list("static_runners")) {
     const Fields each(item);
     RecordedRunner runner{each.text("name"), lower(each.text("owner")), fleet::Labels(each.texts("labels"))};
-    for (const json::value& spell : each.optional_list("offline"))
-      runner.offline.push_back({Fields(spell).time("from"), Fields(spell).optional_time("to").value_or(never)});
+    for (const json::value& span : each.optional_list("offline"))
+      runner.offline.push_back({Fields(span).time("from"), Fields(span).optional_time("to").value_or(never)});
     header.static_runners.push_back(std::move(runner));
   }
   return header;
@@ -55,8 +55,8 @@ json::object header_json(const Header& header) {
   json::array runners;
   for (const RecordedRunner& runner : header.static_runners) {
     json::array offline;
-    for (const Spell& spell : runner.offline)
-      offline.push_back(json::object{{"from", iso_time(spell.from)}, {"to", time_or_null(spell.to)}});
+    for (const TimeSpan& span : runner.offline)
+      offline.push_back(json::object{{"from", iso_time(span.from)}, {"to", time_or_null(span.to)}});
     runners.push_back(json::object{{"name", runner.name},
                                    {"owner", runner.owner},
                                    {"labels", list_of(runner.labels)},

@@ -17,7 +17,7 @@ struct RecordedJob : fleet::JobReport {
   std::string cause;  // As a daemon judged it.
 };
 
-struct Spell {
+struct TimeSpan {
   Time from;
   Time to = never;
 };
@@ -26,7 +26,7 @@ struct RecordedRunner {
   std::string name;
   std::string owner;
   fleet::Labels labels;
-  std::vector<Spell> offline;
+  std::vector<TimeSpan> offline;
 };
 
 // What `record` adds to the first line, so that every line is still a job.

@@ -12,7 +12,7 @@ namespace runnerwatch::replay {
 namespace {
 
 using Jobs = std::vector<const RecordedJob*>;
-using Spells = std::vector<Spell>;
+using TimeSpans = std::vector<TimeSpan>;
 
 constexpr Duration longest_handover = 1min;
 
@@ -38,29 +38,29 @@ std::set<fleet::Id> legs_that_took_turns(const Recording& recording) {
 }
 
 // When jobs waited that a runner could have taken.
-class Backlogs {
+class WaitingTimes {
  public:
-  Backlogs(const Recording& recording, Time end) {
+  WaitingTimes(const Recording& recording, Time end) {
     const std::set<fleet::Id> legs = legs_that_took_turns(recording);
     for (const RecordedJob& job : recording.jobs) {
-      const Spell wait{job.created, job.started.value_or(job.completed.value_or(end))};
+      const TimeSpan wait{job.created, job.started.value_or(job.completed.value_or(end))};
       if (wait.to - wait.from > longest_handover && !legs.contains(job.id) && !job.labels.empty() &&
           job.status != fleet::JobStatus::held)
         waits_[{fleet::owner_of(job.repo), job.labels.joined()}].push_back(wait);
     }
   }
 
-  const Spells& of(const RecordedRunner& runner) {
+  const TimeSpans& of(const RecordedRunner& runner) {
     const auto [entry, is_new] = merged_.try_emplace({runner.owner, runner.labels.joined()});
     if (!is_new) return entry->second;
-    Spells all;
+    TimeSpans all;
     for (const auto& [queue, waits] : waits_) {
       if (queue.first == runner.owner && runner.labels.covers(fleet::Labels::parse(queue.second)))
         all.insert(all.end(), waits.begin(), waits.end());
     }
-    std::ranges::sort(all, {}, &Spell::from);
-    Spells& merged = entry->second;
-    for (const Spell& wait : all) {
+    std::ranges::sort(all, {}, &TimeSpan::from);
+    TimeSpans& merged = entry->second;
+    for (const TimeSpan& wait : all) {
       if (merged.empty() || wait.from > merged.back().to) merged.push_back(wait);
       merged.back().to = std::max(merged.back().to, wait.to);
     }
@@ -68,16 +68,16 @@ class Backlogs {
   }
 
  private:
-  std::map<std::pair<std::string, std::string>, Spells> waits_;
-  std::map<std::pair<std::string, std::string>, Spells> merged_;
+  std::map<std::pair<std::string, std::string>, TimeSpans> waits_;
+  std::map<std::pair<std::string, std::string>, TimeSpans> merged_;
 };
 
 // Takes the waits within a gap between its jobs for its other work, and returns the span of the long ones.
-std::optional<Spell> explain_gap(StaticRunner& runner, const Spells& backlogs, Spell gap) {
-  std::optional<Spell> outage;
-  for (auto each = std::ranges::upper_bound(backlogs, gap.from, {}, &Spell::to);
-       each != backlogs.end() && each->from < gap.to; ++each) {
-    const Spell silence{std::max(each->from, gap.from), std::min(each->to, gap.to)};
+std::optional<TimeSpan> explain_gap(StaticRunner& runner, const TimeSpans& waits, TimeSpan gap) {
+  std::optional<TimeSpan> outage;
+  for (auto each = std::ranges::upper_bound(waits, gap.from, {}, &TimeSpan::to);
+       each != waits.end() && each->from < gap.to; ++each) {
+    const TimeSpan silence{std::max(each->from, gap.from), std::min(each->to, gap.to)};
     if (silence.to - silence.from >= silence_of_an_outage) {
       outage = {outage.value_or(silence).from, silence.to};
     } else if (silence.to - silence.from > longest_handover) {
@@ -86,26 +86,26 @@ std::optional<Spell> explain_gap(StaticRunner& runner, const Spells& backlogs, S
   }
   if (outage)
     std::erase_if(runner.at_unrecorded_work,
-                  [&](const Spell& work) { return work.from > outage->from && work.to < outage->to; });
+                  [&](const TimeSpan& work) { return work.from > outage->from && work.to < outage->to; });
   return outage;
 }
 
-void explain_silences(StaticRunner& runner, const Jobs& jobs, const Spells& backlogs,
+void explain_silences(StaticRunner& runner, const Jobs& jobs, const TimeSpans& waits,
                       const std::optional<Header>& header) {
   const Time watched_from = header ? header->watched_from : never;
   Time known_from = std::min(watched_from, runner.registered.to);
-  for (const Spell& spell : runner.offline) known_from = std::min(known_from, spell.from);
-  const auto assume = [&](Spell outage) {
+  for (const TimeSpan& span : runner.offline) known_from = std::min(known_from, span.from);
+  const auto assume = [&](TimeSpan outage) {
     runner.offline.push_back(outage);
     ++runner.assumed_outages;
   };
   Time free_at = long_ago;
   for (const RecordedJob* job : jobs) {
-    if (const auto outage = explain_gap(runner, backlogs, {free_at, std::min(*job->started, known_from)}))
+    if (const auto outage = explain_gap(runner, waits, {free_at, std::min(*job->started, known_from)}))
       job == jobs.front() ? void(runner.registered.from = outage->to) : assume(*outage);
     free_at = std::max(free_at, job->completed.value_or(never));
   }
-  if (const auto outage = explain_gap(runner, backlogs, {free_at, known_from}))
+  if (const auto outage = explain_gap(runner, waits, {free_at, known_from}))
     assume({outage->from, header ? outage->to : never});
 }
 
@@ -142,15 +142,15 @@ std::vector<StaticRunner> static_runners_in(const Recording& recording, Time end
     if (recording.header) unlisted.insert(name);
   }
 
-  Backlogs backlogs(recording, end);
+  WaitingTimes waits(recording, end);
   std::vector<StaticRunner> runners;
   for (const auto& [name, recorded] : known) {
     StaticRunner& runner = runners.emplace_back(StaticRunner{recorded});
     const Jobs* jobs = find_in(jobs_of, name);
     // It was gone when the recording was made.
     if (unlisted.contains(name)) runner.registered.to = jobs->back()->completed.value_or(never);
-    if (jobs) explain_silences(runner, *jobs, backlogs.of(runner), recording.header);
-    std::ranges::sort(runner.offline, {}, &Spell::from);
+    if (jobs) explain_silences(runner, *jobs, waits.of(runner), recording.header);
+    std::ranges::sort(runner.offline, {}, &TimeSpan::from);
   }
   note_replacements(runners);
   return runners;

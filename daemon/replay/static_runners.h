@@ -7,9 +7,9 @@
 namespace runnerwatch::replay {
 
 struct StaticRunner : RecordedRunner {
-  Spell registered{long_ago};
-  std::vector<Spell> at_unrecorded_work;
-  std::size_t assumed_outages = 0;  // Of its spells offline, which are in order.
+  TimeSpan registered{long_ago};
+  std::vector<TimeSpan> at_unrecorded_work;
+  std::size_t assumed_outages = 0;  // Of its times offline, which are in order.
 };
 
 // A runner that takes no job for this long, while jobs wait that it could take, is taken to be offline.

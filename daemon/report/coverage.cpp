@@ -38,32 +38,32 @@ struct Gap {
   auto operator<=>(const Gap&) const = default;
 };
 
-std::vector<Gap> gaps_of(const std::string& scope, const Ledger& ledger, const Present& present) {
-  const fleet::Filling& filling = present.scopes.at(scope);
+std::vector<Gap> gaps_of(const std::string& scope, const Period& period, const CurrentFleet& current) {
+  const fleet::Filling& filling = current.scopes.at(scope);
   std::vector<Gap> gaps;
   Time reached = long_ago;
   const auto add_up_to = [&](Time end) {
-    const Time filled = reached == long_ago ? std::min(std::max(filling.from, present.kept_since), end) : end;
+    const Time filled = reached == long_ago ? std::min(std::max(filling.from, current.kept_since), end) : end;
     gaps.push_back({reached, filled, false, reached == long_ago && filling.goes_on});
     gaps.push_back({filled, end, true, false, filling.unread_runs});
   };
-  for (const Watched& stretch : ledger.watched) {
+  for (const Watched& stretch : period.watched) {
     if (stretch.scope != scope) continue;
-    add_up_to(std::max(stretch.from, present.kept_since));
+    add_up_to(std::max(stretch.from, current.kept_since));
     reached = std::max(reached, stretch.to);
   }
-  add_up_to(present.now);
+  add_up_to(current.now);
   return gaps;
 }
 
 }  // namespace
 
-boost::json::array gaps_in(const Ledger& ledger, const Present& present) {
+boost::json::array gaps_in(const Period& period, const CurrentFleet& current) {
   std::map<Gap, boost::json::array> scopes;
-  for (const auto& [scope, _] : present.scopes) {
-    for (Gap gap : gaps_of(scope, ledger, present)) {
-      gap.from = std::chrono::floor<std::chrono::minutes>(std::max(gap.from, ledger.from));
-      gap.to = std::chrono::floor<std::chrono::minutes>(std::min(gap.to, ledger.to));
+  for (const auto& [scope, _] : current.scopes) {
+    for (Gap gap : gaps_of(scope, period, current)) {
+      gap.from = std::chrono::floor<std::chrono::minutes>(std::max(gap.from, period.from));
+      gap.to = std::chrono::floor<std::chrono::minutes>(std::min(gap.to, period.to));
       if (gap.to - gap.from >= shortest_gap) scopes[gap].emplace_back(scope);
     }
   }
@@ -89,23 +89,24 @@ Duration watched_between(const std::vector<Watched>& watched, const std::string&
   return length_of_union(std::move(stretches), from, to);
 }
 
-std::optional<double> availability_of(const fleet::ScopedName& pool, const Ledger& ledger, const Present& present) {
-  const RunnerTime* time = find_in(ledger.runner_time, pool);
-  const Present::Pool* known = find_in(present.pools, pool);
+std::optional<double> availability_of(const fleet::ScopedName& pool, const Period& period,
+                                      const CurrentFleet& current) {
+  const RunnerTime* time = find_in(period.runner_time, pool);
+  const CurrentFleet::Pool* known = find_in(current.pools, pool);
   if (!time || !known || time->observed == 0s) return std::nullopt;
-  if (present.is_always_on(pool)) {
+  if (current.is_always_on(pool)) {
     const double online = to_seconds(time->idle + time->busy);
     return online + to_seconds(time->offline) > 0 ? std::optional(online / (online + to_seconds(time->offline)))
                                                   : std::nullopt;
   }
   Stretches outages;
-  for (const IncidentLine& incident : ledger.incidents) {
+  for (const IncidentLine& incident : period.incidents) {
     if (keeps_jobs_from_running(incident) && holds(known->queues, incident.pool))
       outages.emplace_back(incident.since, incident.until);
   }
   const Duration watched =
-      std::max(watched_between(ledger.watched, pool.scope, ledger.from, ledger.to), time->observed);
-  return std::max(1 - to_seconds(length_of_union(std::move(outages), ledger.from, ledger.to)) / to_seconds(watched),
+      std::max(watched_between(period.watched, pool.scope, period.from, period.to), time->observed);
+  return std::max(1 - to_seconds(length_of_union(std::move(outages), period.from, period.to)) / to_seconds(watched),
                   0.0);
 }
 

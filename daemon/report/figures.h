@@ -2,7 +2,7 @@
 
 #include <boost/json/object.hpp>
 
-#include "report/tallies.h"
+#include "report/daily_sums.h"
 
 namespace runnerwatch::report {
 

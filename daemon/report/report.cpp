@@ -22,7 +22,7 @@ void sort_by(json::array& rows, const char* key) {
                            [&](const json::value& row) { return row.at(key).to_number<double>(); });
 }
 
-struct PoolSums {
+struct PoolTotals {
   Bill bill;
   RunnerTime time;
   Failures lost;
@@ -31,14 +31,14 @@ struct PoolSums {
 };
 
 // One period, summed in each way that the report shows.
-class Sums {
+class Totals {
  public:
-  Sums(const Ledger& ledger, const Present& present) : ledger_(ledger), present_(present) {
+  Totals(const Period& period, const CurrentFleet& current) : period_(period), current_(current) {
     add_use();
-    for (const auto& [key, failures] : ledger.tallies.failures) add_failures(key, failures);
-    for (const auto& [name, time] : ledger.runner_time) pools_[pool_of(name)].time += time;
-    for (const auto& [name, _] : present.pools) pools_[pool_of(name)];
-    for (const IncidentLine& incident : ledger.incidents) {
+    for (const auto& [key, failures] : period.sums.failures) add_failures(key, failures);
+    for (const auto& [name, time] : period.runner_time) pools_[pool_of(name)].time += time;
+    for (const auto& [name, _] : current.pools) pools_[pool_of(name)];
+    for (const IncidentLine& incident : period.incidents) {
       if (!incident.pool.name.empty() && !incident.is_usual_congestion()) ++pools_[pool_of(incident.pool)].incidents;
     }
   }
@@ -58,7 +58,7 @@ class Sums {
     return made;
   }
 
-  json::array pools(const Sums& before) const {
+  json::array pools(const Totals& before) const {
     json::array rows;
     auto sizings = sizing();
     for (const auto& [name, pool] : pools_) {
@@ -94,7 +94,7 @@ class Sums {
 
   json::array days() const {
     json::array rows;
-    for (Time day = day_of(std::max(ledger_.from, present_.kept_since)); day <= present_.now; day += one_day) {
+    for (Time day = day_of(std::max(period_.from, current_.kept_since)); day <= current_.now; day += one_day) {
       json::object row = days_.contains(day) ? days_.at(day).figures() : Bill().figures();
       row["day"] = iso_time(day).substr(0, 10);
       row["lost_runner_hours"] = hours_in(lost_by_day_.contains(day) ? lost_by_day_.at(day) : Duration{});
@@ -108,8 +108,8 @@ class Sums {
     for (const auto& [cause, lost] : lost_by_cause_)
       rows.push_back(json::object{{"cause", cause}, {"jobs", lost.jobs}, {"runner_hours", hours_in(lost.busy)}});
     Duration offline{};
-    for (const auto& [name, time] : ledger_.runner_time)
-      offline += present_.is_always_on(name) ? time.offline : Duration{};
+    for (const auto& [name, time] : period_.runner_time)
+      offline += current_.is_always_on(name) ? time.offline : Duration{};
     if (offline > 0s)
       rows.push_back(json::object{{"cause", "offline"}, {"jobs", nullptr}, {"runner_hours", hours_in(offline)}});
     sort_by(rows, "runner_hours");
@@ -121,10 +121,10 @@ class Sums {
   // known. This gives each such name the pool that it counts in.
   const fleet::ScopedName& pool_of(const fleet::ScopedName& name) {
     const auto [entry, is_new] = homes_.try_emplace(name, name);
-    const fleet::Fleet& fleet = present_.fleet;
+    const fleet::Fleet& fleet = current_.fleet;
     if (!is_new || fleet.pools.contains(name)) return entry->second;
     fleet::Labels labels = fleet::Labels::parse(name.name);
-    const RunnerTime* time = find_in(ledger_.runner_time, name);
+    const RunnerTime* time = find_in(period_.runner_time, name);
     if (fleet::names_a_one_off_label(fleet, name)) {
       labels = fleet.orgs.at(fleet::owner_of(name.scope)).one_off_labels.starred(labels);
     } else if (time && time->observed > 0s) {
@@ -135,11 +135,11 @@ class Sums {
 
   // One pool's rows of one day lie together.
   void add_use() {
-    const auto& all = ledger_.tallies.use;
+    const auto& all = period_.sums.use;
     for (auto row = all.begin(); row != all.end();) {
       const Use::Key& first = row->first;
       const fleet::ScopedName& pool = pool_of(first.pool);
-      const auto price = present_.price_of(pool);
+      const auto price = current_.price_of(pool);
       Use sum;
       for (; row != all.end() && row->first.day == first.day && row->first.pool == first.pool; ++row) {
         sum += row->second;
@@ -152,12 +152,12 @@ class Sums {
   void add_failures(const Failures::Key& key, const Failures& failures) {
     if (failures.jobs <= 0) return;
     const fleet::ScopedName& name = pool_of(key.pool);
-    PoolSums& pool = pools_[name];
-    const judge::Blame blame = judge::cause_named(key.cause, present_.fleet.policy.causes).blame;
+    PoolTotals& pool = pools_[name];
+    const judge::Blame blame = judge::cause_named(key.cause, current_.fleet.policy.causes).blame;
     if (blame == judge::Blame::external) pool.external_failures += failures.jobs;
-    const Duration* usual = find_in(present_.fleet.usual.longest_waits, name);
+    const Duration* usual = find_in(current_.fleet.usual.longest_waits, name);
     const bool gave_up_waiting =
-        key.minutes_unserved * 1min > fleet::unusual_wait(present_.fleet.policy.thresholds(name), usual ? *usual : 0s);
+        key.minutes_unserved * 1min > fleet::unusual_wait(current_.fleet.policy.thresholds(name), usual ? *usual : 0s);
     if (blame != judge::Blame::infrastructure && !gave_up_waiting) return;
     pool.lost += failures;
     lost_by_cause_[key.cause] += failures;
@@ -165,32 +165,32 @@ class Sums {
   }
 
   std::optional<double> share_in_time(const fleet::ScopedName& name) const {
-    const PoolSums* pool = find_in(pools_, name);
-    return pool ? pool->bill.use.waits.share_within(present_.fleet.policy.thresholds(name).queue_wait) : std::nullopt;
+    const PoolTotals* pool = find_in(pools_, name);
+    return pool ? pool->bill.use.waits.share_within(current_.fleet.policy.thresholds(name).queue_wait) : std::nullopt;
   }
 
   // What is set beside the period before.
   json::object service_of(const fleet::ScopedName& name) const {
     Bill bill = pools_.contains(name) ? pools_.at(name).bill : Bill();
-    bill.add({}, present_.price_of(name));
+    bill.add({}, current_.price_of(name));
     json::object made = bill.figures();
-    made["availability"] = known_or_null(availability_of(name, ledger_, present_));
+    made["availability"] = known_or_null(availability_of(name, period_, current_));
     made["started_in_time"] = known_or_null(share_in_time(name));
     return made;
   }
 
-  json::object pool_json(const fleet::ScopedName& name, const PoolSums& pool) const {
+  json::object pool_json(const fleet::ScopedName& name, const PoolTotals& pool) const {
     const RunnerTime& time = pool.time;
     const double online = to_seconds(time.idle + time.busy);
-    const fleet::PoolRule* rule = present_.fleet.policy.rule_of(name);
+    const fleet::PoolRule* rule = current_.fleet.policy.rule_of(name);
     json::object made = service_of(name);
     made.insert({{"scope", name.scope},
                  {"name", name.name},
-                 {"title", fleet::title_of(present_.fleet, name)},
+                 {"title", fleet::title_of(current_.fleet, name)},
                  {"runners", time.observed > 0s ? std::llround(online / to_seconds(time.observed)) : 0},
-                 {"ephemeral", present_.pools.contains(name) && present_.pools.at(name).is_autoscaled},
+                 {"ephemeral", current_.pools.contains(name) && current_.pools.at(name).is_autoscaled},
                  {"min_online", rule ? rule->min_online : 0},
-                 {"queue_wait_seconds", present_.fleet.policy.thresholds(name).queue_wait / 1s},
+                 {"queue_wait_seconds", current_.fleet.policy.thresholds(name).queue_wait / 1s},
                  {"observed_seconds", time.observed / 1s},
                  {"utilisation", online > 0 ? json::value(to_seconds(time.busy) / online) : json::value()},
                  {"lost_jobs", pool.lost.jobs},
@@ -201,14 +201,14 @@ class Sums {
   }
 
   std::map<fleet::ScopedName, json::object> sizing() const {
-    std::vector<fleet::SizedPool> sizes = present_.sizes;
+    std::vector<fleet::SizedPool> sizes = current_.sizes;
     for (const auto& [name, _] : pools_) {
-      if (!present_.pools.contains(name)) sizes.push_back({{.title = name.name}, name});
+      if (!current_.pools.contains(name)) sizes.push_back({{.title = name.name}, name});
     }
     fleet::PastWork work;
-    for (const auto& [key, jobs] : ledger_.tallies.work)
+    for (const auto& [key, jobs] : period_.sums.work)
       std::ranges::copy(jobs, std::back_inserter(work[{homes_.at(key.first), key.second}]));
-    if (ledger_.tallies.keeps_each_job) return sizing_of(sizes, work);
+    if (period_.sums.keeps_each_job) return sizing_of(sizes, work);
 
     std::map<fleet::ScopedName, json::array> filed_under;
     for (const auto& [name, home] : homes_)
@@ -228,20 +228,20 @@ class Sums {
     return rows;
   }
 
-  const Ledger& ledger_;
-  const Present& present_;
+  const Period& period_;
+  const CurrentFleet& current_;
   std::map<fleet::ScopedName, fleet::ScopedName> homes_;  // See `pool_of`.
   Bill whole_;
-  std::map<fleet::ScopedName, PoolSums> pools_;
+  std::map<fleet::ScopedName, PoolTotals> pools_;
   std::map<std::pair<std::string_view, std::string_view>, Bill> workflows_;
   std::map<Time, Bill> days_;
   std::map<Time, Duration> lost_by_day_;
   std::map<std::string, Failures> lost_by_cause_;
 };
 
-json::array failing_runners(const Tallies& tallies, const Present& present) {
+json::array failing_runners(const DailySums& sums, const CurrentFleet& current) {
   std::map<fleet::ScopedName, Results> pools;
-  for (const auto& [key, results] : tallies.results) {
+  for (const auto& [key, results] : sums.results) {
     pools[key.pool].jobs += results.jobs;
     pools[key.pool].failed += results.failed;
   }
@@ -249,12 +249,12 @@ json::array failing_runners(const Tallies& tallies, const Present& present) {
     return static_cast<double>(results.failed) / static_cast<double>(results.jobs);
   };
   json::array rows;
-  for (const auto& [key, results] : tallies.results) {
+  for (const auto& [key, results] : sums.results) {
     if (results.failed < 2) continue;
     rows.push_back(json::object{{"name", key.runner},
                                 {"scope", key.pool.scope},
                                 {"pool", key.pool.name},
-                                {"pool_title", fleet::title_of(present.fleet, key.pool)},
+                                {"pool_title", fleet::title_of(current.fleet, key.pool)},
                                 {"jobs", results.jobs},
                                 {"failed", results.failed},
                                 {"share", share(results)},
@@ -290,26 +290,26 @@ json::array incident_rows(std::vector<IncidentLine> incidents) {
   return rows;
 }
 
-json::object compile(const Ledger& period, const Ledger& before, const Present& present) {
-  const Sums sums(period, present);
-  const Sums earlier(before, present);
+json::object compile(const Period& period, const Period& before, const CurrentFleet& current) {
+  const Totals latest(period, current);
+  const Totals earlier(before, current);
   Duration observed{};
   for (const auto& [_, time] : period.runner_time) observed = std::max(observed, time.observed);
   json::object made{{"from", iso_time(period.from)},
-                    {"to", iso_time(present.now)},
+                    {"to", iso_time(current.now)},
                     {"observed_seconds", observed / 1s},
-                    {"waits_are_estimated", !period.tallies.keeps_each_job}};
-  made["gaps"] = gaps_in(period, present);
-  made["totals"] = sums.totals();
+                    {"waits_are_estimated", !period.sums.keeps_each_job}};
+  made["gaps"] = gaps_in(period, current);
+  made["totals"] = latest.totals();
   made["before"] = earlier.totals();
-  made["before"].as_object()["gaps"] = gaps_in(before, present);
-  made["pools"] = sums.pools(earlier);
-  made["repos"] = sums.repos();
-  made["workflows"] = sums.workflows();
-  made["days"] = sums.days();
-  made["losses"] = sums.losses();
-  made["failing_runners"] = failing_runners(period.tallies, present);
-  made["dead_runners"] = present.dead_runners;
+  made["before"].as_object()["gaps"] = gaps_in(before, current);
+  made["pools"] = latest.pools(earlier);
+  made["repos"] = latest.repos();
+  made["workflows"] = latest.workflows();
+  made["days"] = latest.days();
+  made["losses"] = latest.losses();
+  made["failing_runners"] = failing_runners(period.sums, current);
+  made["dead_runners"] = current.dead_runners;
   return made;
 }
 

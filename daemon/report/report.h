@@ -2,7 +2,7 @@
 
 #include <boost/json/object.hpp>
 
-#include "report/present.h"
+#include "report/current_fleet.h"
 
 namespace runnerwatch::report {
 
@@ -10,6 +10,6 @@ namespace runnerwatch::report {
 boost::json::array incident_rows(std::vector<IncidentLine> incidents);
 
 // What `report --json` prints, but for the list of incidents.
-boost::json::object compile(const Ledger& period, const Ledger& before, const Present& present);
+boost::json::object compile(const Period& period, const Period& before, const CurrentFleet& current);
 
 }  // namespace runnerwatch::report

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sizing/trial.h"
+#include "sizing/simulation.h"
 
 namespace runnerwatch::report {
 namespace {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t fewest_jobs = 100;
 constexpr Duration shortest_history = 20h;
-// Each job is offered to each of its pools, in each of a hundred trials or so.
+// Each job is offered to each of its pools, in each of a hundred simulations or so.
 constexpr std::size_t most_offers = 3'000'000;
 constexpr std::size_t pools_tried_for_a_step = 4;
 constexpr int most_steps = 60;
@@ -48,7 +48,7 @@ std::vector<Load> divided(const Load& whole, const std::vector<Places>& sets) {
 
 class Adviser {
  public:
-  explicit Adviser(Load load) : trial_(std::move(load)), pools_(trial_.load().pools) {
+  explicit Adviser(Load load) : simulation_(std::move(load)), pools_(simulation_.load().pools) {
     for (const Pool& pool : pools_) {
       now_.push_back(pool.runners);
       queue_wait_ = std::min(queue_wait_, pool.queue_wait);
@@ -57,11 +57,11 @@ class Adviser {
   }
 
   Advice advice() {
-    const Duration recorded = trial_.recorded_p95();
+    const Duration recorded = simulation_.recorded_p95();
     if (is_autoscaled_ && (recorded <= queue_wait_ || !lack().empty()))
       return {.text = "no advice: an autoscaler sets its size", .p95_now = recorded};
     if (std::string reason = lack(); !reason.empty()) return {.text = std::move(reason)};
-    const Duration replayed = trial_.with(now_).p95;
+    const Duration replayed = simulation_.with(now_).p95;
     if (!size_explains_waits(replayed)) {
       return {.text = fmt::format("no advice: its size doesn't explain its waits, whose 95th percentile is {} where {} "
                                   "would be expected. Look for outages, or for {}",
@@ -72,7 +72,7 @@ class Adviser {
     }
     is_as_recorded_ = is_between(recorded, replayed, replayed);
     p95_now_ = is_as_recorded_ ? recorded : replayed;
-    // Where the trial runs short of the record, it must run as short of the aim.
+    // Where the simulation runs short of the record, it must run as short of the aim.
     const double shortness = std::min(to_seconds(replayed) / std::max(to_seconds(p95_now_), 1.0), 1.0);
     Advice made =
         p95_now_ > queue_wait_ ? more_runners(std::chrono::floor<Duration>(shortness * queue_wait_)) : fewer_runners();
@@ -81,13 +81,13 @@ class Adviser {
   }
 
  private:
-  // GitHub doesn't serve jobs in order, so a trial is never exact.
+  // GitHub doesn't serve jobs in order, so a simulation is never exact.
   static bool is_between(Duration wait, Duration least, Duration most) {
     return wait >= least / 2 - 2min && wait <= 2 * most + 2min;
   }
 
   std::string lack() const {
-    const Load& load = trial_.load();
+    const Load& load = simulation_.load();
     const auto ran = static_cast<std::size_t>(std::ranges::count_if(load.jobs, &Job::ran));
     const Duration span = load.jobs.empty() ? Duration{} : load.jobs.back().queued - load.jobs.front().queued;
     if (sum_of(now_) == 0) return "no advice: it has no runner now, and no autoscaler has been seen to start one";
@@ -102,10 +102,10 @@ class Adviser {
 
   // The pools may have grown or shrunk on the way.
   bool size_explains_waits(Duration replayed) const {
-    auto [fewest, most] = trial_.sizes_in_use();
+    auto [fewest, most] = simulation_.sizes_in_use();
     for (std::size_t n = 0; n < now_.size(); ++n) most[n] = std::max(most[n], now_[n]);
-    return is_between(trial_.recorded_p95(), std::min(trial_.with(most).p95, replayed),
-                      std::max(trial_.with(fewest).p95, replayed));
+    return is_between(simulation_.recorded_p95(), std::min(simulation_.with(most).p95, replayed),
+                      std::max(simulation_.with(fewest).p95, replayed));
   }
 
   // The least size of one pool, up to the one that it has in `sizes`, with which the waits are within `aim`.
@@ -113,12 +113,12 @@ class Adviser {
     const std::int64_t to = sizes[pool];
     return *std::ranges::partition_point(std::views::iota(std::min(from, to), to + 1), [&](std::int64_t size) {
       sizes[pool] = size;
-      return size < to && trial_.with(sizes).p95 > aim;
+      return size < to && simulation_.with(sizes).p95 > aim;
     });
   }
 
   // Adds to the pool where that spares the most waiting. Returns false if it spares none anywhere.
-  bool take_a_step(Sizes& sizes, Trial::Outcome& outcome) const {
+  bool take_a_step(Sizes& sizes, Simulation::Outcome& outcome) const {
     Places pools(sizes.size());
     std::iota(pools.begin(), pools.end(), 0);
     std::erase_if(pools, [&](std::uint32_t pool) { return sizes[pool] == 0; });
@@ -128,7 +128,7 @@ class Adviser {
     for (const std::uint32_t pool : pools) {
       Sizes tried = before;
       tried[pool] += std::max<std::int64_t>(sum_of(before) / 8, 1);
-      if (Trial::Outcome then = trial_.with(tried); then.total < outcome.total) {
+      if (Simulation::Outcome then = simulation_.with(tried); then.total < outcome.total) {
         sizes = std::move(tried);
         outcome = std::move(then);
       }
@@ -138,7 +138,7 @@ class Adviser {
 
   Advice more_runners(Duration aim) const {
     Sizes sizes = now_;
-    Trial::Outcome outcome = trial_.with(sizes);
+    Simulation::Outcome outcome = simulation_.with(sizes);
     const Duration halved = outcome.p95 / 2;
     std::optional<std::pair<Sizes, Duration>> first_step;
     for (int step = 0; outcome.p95 > aim; ++step) {
@@ -147,7 +147,7 @@ class Adviser {
       if (!first_step && outcome.p95 <= halved) first_step = {sizes, outcome.p95};
     }
     for (std::size_t pool = 0; pool < sizes.size(); ++pool) sizes[pool] = least_size(sizes, pool, now_[pool], aim);
-    Advice made{.runners = sizes, .p95_wait = trial_.with(sizes).p95};
+    Advice made{.runners = sizes, .p95_wait = simulation_.with(sizes).p95};
     made.text = fmt::format("with {}, the 95th percentile {} from {} to {}", change_to(sizes),
                             is_as_recorded_ ? "falls" : "would fall", describe(p95_now_), describe(made.p95_wait));
     if (first_step && sum_of(first_step->first) < sum_of(sizes))
@@ -171,7 +171,7 @@ class Adviser {
               .runners = now_,
               .p95_wait = p95_now_};
     }
-    const Duration then = trial_.with(sizes).p95;
+    const Duration then = simulation_.with(sizes).p95;
     return {.text = fmt::format("with {}, the 95th percentile goes only from {} to {}", change_to(sizes),
                                 describe(p95_now_), describe(then)),
             .runners = sizes,
@@ -194,7 +194,7 @@ class Adviser {
     return fmt::format("{} than their {} ({})", amount, had, name_some(parts));
   }
 
-  Trial trial_;
+  Simulation simulation_;
   const std::vector<Pool>& pools_;
   Sizes now_;
   Duration queue_wait_ = Duration::max();

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "sizing/trial.h"
+#include "sizing/simulation.h"
 
 namespace runnerwatch::sizing {
 

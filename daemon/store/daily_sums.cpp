@@ -26,7 +26,7 @@ report::Waits waits_in(const SQLite::Column& longest, const SQLite::Column& coun
   return waits;
 }
 
-void add_use(SQLite::Database& database, const report::Tallies& tallies) {
+void add_use(SQLite::Database& database, const report::DailySums& sums) {
   SQLite::Statement known(
       database,
       "SELECT longest_wait, waits FROM past_daily_jobs WHERE (at, scope, pool, repo, workflow) = (?, ?, ?, ?, ?)");
@@ -34,7 +34,7 @@ void add_use(SQLite::Database& database, const report::Tallies& tallies) {
       database,
       "INSERT INTO past_daily_jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET "
       "jobs = jobs + ?6, busy = busy + ?7, longest_wait = ?8, waits = ?9");
-  for (const auto& [key, use] : tallies.use) {
+  for (const auto& [key, use] : sums.use) {
     report::Waits waits = use.waits;
     bind_all(known, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow);
     if (known.executeStep()) waits += waits_in(known.getColumn(0), known.getColumn(1));
@@ -55,16 +55,16 @@ void each_row(const SQLite::Database& database, const std::string& select, Time 
   while (from < to && rows.executeStep()) take(rows);
 }
 
-void read_jobs(const SQLite::Database& database, Time from, Time to, report::Tallies& tallies) {
+void read_jobs(const SQLite::Database& database, Time from, Time to, report::DailySums& sums) {
   each_row(database, "SELECT * FROM past_jobs WHERE at >= ? AND at < ?", from, to,
-           [&](const SQLite::Statement& row) { tallies.add(job_in(row, false)); });
+           [&](const SQLite::Statement& row) { sums.add(job_in(row, false)); });
 }
 
-void read_days(const SQLite::Database& database, Time from, Time to, report::Tallies& tallies) {
+void read_days(const SQLite::Database& database, Time from, Time to, report::DailySums& sums) {
   each_row(database, "SELECT * FROM past_daily_jobs WHERE at >= ? AND at < ?", from, to,
            [&](const SQLite::Statement& row) {
-             tallies.use.emplace_hint(
-                 tallies.use.end(),
+             sums.use.emplace_hint(
+                 sums.use.end(),
                  report::Use::Key{time_in(row.getColumn(0)), pool_at(row, 1), row.getColumn(3), row.getColumn(4)},
                  report::Use{row.getColumn(5).getInt64(), duration_in(row.getColumn(6)),
                              waits_in(row.getColumn(7), row.getColumn(8))});
@@ -72,28 +72,27 @@ void read_days(const SQLite::Database& database, Time from, Time to, report::Tal
   each_row(
       database, "SELECT * FROM past_daily_failures WHERE at >= ? AND at < ?", from, to,
       [&](const SQLite::Statement& row) {
-        tallies.failures[{time_in(row.getColumn(0)), pool_at(row, 1), row.getColumn(3), row.getColumn(4).getInt64()}] =
-            {row.getColumn(5).getInt64(), duration_in(row.getColumn(6)), duration_in(row.getColumn(7))};
+        sums.failures[{time_in(row.getColumn(0)), pool_at(row, 1), row.getColumn(3), row.getColumn(4).getInt64()}] = {
+            row.getColumn(5).getInt64(), duration_in(row.getColumn(6)), duration_in(row.getColumn(7))};
       });
 }
 
-void read_runner_time(const SQLite::Database& database, const char* table, Time from, Time to, report::Ledger& ledger) {
+void read_runner_time(const SQLite::Database& database, const char* table, Time from, Time to, report::Period& period) {
   each_row(database,
            fmt::format("SELECT scope, pool, sum(observed), sum(idle), sum(busy), sum(offline) FROM {} WHERE at >= ? "
                        "AND at < ? GROUP BY 1, 2",
                        table),
            from, to, [&](const SQLite::Statement& row) {
              const auto sum = [&](int column) { return duration_in(row.getColumn(column)); };
-             ledger.runner_time[pool_at(row, 0)] += {sum(2), sum(3), sum(4), sum(5)};
+             period.runner_time[pool_at(row, 0)] += {sum(2), sum(3), sum(4), sum(5)};
            });
 }
 
 // A runner's days are summed under the first.
-void read_results(const SQLite::Database& database, report::Ledger& ledger) {
+void read_results(const SQLite::Database& database, report::Period& period) {
   each_row(database, "SELECT runner, scope, pool, jobs, failed FROM past_daily_runners WHERE at >= ? AND at < ?",
-           day_of(ledger.from), ledger.to, [&](const SQLite::Statement& row) {
-             report::Results& results =
-                 ledger.tallies.results[{day_of(ledger.from), row.getColumn(0), pool_at(row, 1)}];
+           day_of(period.from), period.to, [&](const SQLite::Statement& row) {
+             report::Results& results = period.sums.results[{day_of(period.from), row.getColumn(0), pool_at(row, 1)}];
              results.jobs += row.getColumn(3).getInt64();
              results.failed += row.getColumn(4).getInt64();
            });
@@ -107,20 +106,20 @@ bool has_few_jobs(const SQLite::Database& database, Time from, Time to) {
 
 }  // namespace
 
-void add_to_daily_sums(SQLite::Database& database, const report::Tallies& tallies) {
-  add_use(database, tallies);
+void add_to_daily_sums(SQLite::Database& database, const report::DailySums& sums) {
+  add_use(database, sums);
   SQLite::Statement failures(
       database,
       "INSERT INTO past_daily_failures VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
       "jobs = jobs + ?6, busy = busy + ?7, lasted = lasted + ?8");
-  for (const auto& [key, sums] : tallies.failures)
-    execute(failures, key.day, key.pool.scope, key.pool.name, key.cause, key.minutes_unserved, sums.jobs, sums.busy,
-            sums.lasted);
+  for (const auto& [key, row] : sums.failures)
+    execute(failures, key.day, key.pool.scope, key.pool.name, key.cause, key.minutes_unserved, row.jobs, row.busy,
+            row.lasted);
   SQLite::Statement runners(database,
                             "INSERT INTO past_daily_runners VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET "
                             "jobs = jobs + ?5, failed = failed + ?6");
-  for (const auto& [key, sums] : tallies.results)
-    execute(runners, key.day, key.runner, key.pool.scope, key.pool.name, sums.jobs, sums.failed);
+  for (const auto& [key, row] : sums.results)
+    execute(runners, key.day, key.runner, key.pool.scope, key.pool.name, row.jobs, row.failed);
 }
 
 void sum_past_jobs(SQLite::Database& database) {
@@ -129,31 +128,31 @@ void sum_past_jobs(SQLite::Database& database) {
                               "SELECT runner FROM past_jobs WHERE runner NOT NULL GROUP BY runner HAVING count(*) > 1");
        rows.executeStep();)
     reused.insert(rows.getColumn(0).getString());
-  report::Tallies tallies;
+  report::DailySums sums;
   for (SQLite::Statement rows(database, "SELECT * FROM past_jobs"); rows.executeStep();) {
     fleet::JobRecord job = job_in(rows);
     job.on_static_runner = reused.contains(job.runner);
-    tallies.add(job);
+    sums.add(job);
   }
-  add_to_daily_sums(database, tallies);
+  add_to_daily_sums(database, sums);
 }
 
-void read_sums(const SQLite::Database& database, report::Ledger& ledger, bool each_job) {
-  const Time first_day = std::min(day_of(ledger.from + one_day - 1ms), ledger.to);
-  const Time last_day = std::max(day_of(ledger.to), first_day);
-  report::Tallies& tallies = ledger.tallies;
-  tallies.keeps_each_job = each_job && has_few_jobs(database, ledger.from, ledger.to);
-  if (tallies.keeps_each_job) {
-    read_jobs(database, first_day, last_day, tallies);
+void read_sums(const SQLite::Database& database, report::Period& period, bool each_job) {
+  const Time first_day = std::min(day_of(period.from + one_day - 1ms), period.to);
+  const Time last_day = std::max(day_of(period.to), first_day);
+  report::DailySums& sums = period.sums;
+  sums.keeps_each_job = each_job && has_few_jobs(database, period.from, period.to);
+  if (sums.keeps_each_job) {
+    read_jobs(database, first_day, last_day, sums);
   } else {
-    read_days(database, first_day, last_day, tallies);
+    read_days(database, first_day, last_day, sums);
   }
-  read_runner_time(database, "past_daily_usage", first_day, last_day, ledger);
-  for (const auto& [from, to] : {std::pair(ledger.from, first_day), std::pair(last_day, ledger.to)}) {
-    read_jobs(database, from, to, tallies);
-    read_runner_time(database, "past_usage", from, to, ledger);
+  read_runner_time(database, "past_daily_usage", first_day, last_day, period);
+  for (const auto& [from, to] : {std::pair(period.from, first_day), std::pair(last_day, period.to)}) {
+    read_jobs(database, from, to, sums);
+    read_runner_time(database, "past_usage", from, to, period);
   }
-  if (each_job) read_results(database, ledger);
+  if (each_job) read_results(database, period);
 }
 
 }  // namespace runnerwatch::store

@@ -27,15 +27,15 @@ http::Response report_page(const http::Request& request, const Context& context)
     context.monitor.want_history_stored();
     context.commit();
   }
-  report::Present present(context.monitor.survey(context.now), std::max(from, context.now - context.keep_history));
-  present.kept_since = context.now - context.keep_history;
+  report::CurrentFleet current(context.monitor.survey(context.now), std::max(from, context.now - context.keep_history));
+  current.kept_since = context.now - context.keep_history;
   return from_history(context, [=, open = open_incident_lines(context)](const core::Archive& archive) {
-    report::Ledger period = archive.ledger(from, tomorrow, true);
-    report::Ledger before = archive.ledger(from - span, from, false);
-    for (report::Ledger* ledger : {&period, &before})
-      std::ranges::copy_if(open, std::back_inserter(ledger->incidents),
-                           [&](const report::IncidentLine& line) { return line.since < ledger->to; });
-    boost::json::object made = report::compile(period, before, present);
+    report::Period period = archive.ledger(from, tomorrow, true);
+    report::Period before = archive.ledger(from - span, from, false);
+    for (report::Period* each : {&period, &before})
+      std::ranges::copy_if(open, std::back_inserter(each->incidents),
+                           [&](const report::IncidentLine& line) { return line.since < each->to; });
+    boost::json::object made = report::compile(period, before, current);
     if (!is_brief) made["incidents"] = report::incident_rows(std::move(period.incidents));
     return json_reply(200, made);
   });

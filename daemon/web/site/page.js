@@ -14,7 +14,7 @@ import { reportView } from "./page/report.js";
 import { runnerView } from "./page/runner.js";
 import { searchView } from "./page/search.js";
 import { silencesView } from "./page/silences.js";
-import { verdictOn } from "./page/verdict.js";
+import { headlineOf } from "./page/headline.js";
 
 /** @import {Status, View} from "./page/types.js" */
 
@@ -37,8 +37,8 @@ function showTitle() {
   document.title = [viewTitle, byId("headline").textContent, "runnerwatch"].filter(Boolean).join(" · ");
 }
 
-/** @param {{tone: string, headline: string, line: string}} verdict */
-function showVerdict({ tone, headline, line }) {
+/** @param {{tone: string, headline: string, line: string}} summary */
+function showHeadline({ tone, headline, line }) {
   byId("verdict").className = tone;
   patch(byId("headline"), [headline]);
   patch(byId("freshness"), [line]);
@@ -49,7 +49,7 @@ function askToLogIn() {
   status = null;
   shownAddress = null;
   viewTitle = "";
-  showVerdict({ tone: "unknown", headline: "Log in to see the fleet", line: "It shows the names of private repositories." });
+  showHeadline({ tone: "unknown", headline: "Log in to see the fleet", line: "It shows the names of private repositories." });
   patch(byId("view"), [loginNotice()]);
   byId("view").removeAttribute("aria-busy");
   return false;
@@ -62,14 +62,14 @@ async function readStatus() {
     answeredAt = Date.now();
     setDaemonTime(status.now);
     noteTitles(status.pools);
-    showVerdict(verdictOn(status));
+    showHeadline(headlineOf(status));
     document.body.classList.toggle("blind", !status.can_see);
     document.body.classList.remove("stale");
     return true;
   } catch (error) {
     if (error instanceof Refusal && error.status === 401) return askToLogIn();
     const age = status ? ` What is shown is ${duration((Date.now() - answeredAt) / 1000)} old.` : "";
-    showVerdict({ tone: "unknown", headline: "Lost the daemon", line: `It doesn't answer, so nothing may be watching the fleet.${age}` });
+    showHeadline({ tone: "unknown", headline: "Lost the daemon", line: `It doesn't answer, so nothing may be watching the fleet.${age}` });
     document.body.classList.add("stale");
     return false;
   }
@@ -125,7 +125,7 @@ function enterView() {
 
 let isDrawing = false;
 
-// A slow view must not hold back the verdict.
+// A slow view must not hold back the headline.
 async function refresh() {
   if (!(await readStatus()) || isDrawing || (document.hidden && shownAddress !== null)) return;
   isDrawing = true;

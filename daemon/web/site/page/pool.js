@@ -7,7 +7,7 @@ import { note, section, tiles, viewHeading } from "./parts.js";
 import { poolPlot } from "./pool_plot.js";
 import { runnerTable } from "./runner.js";
 import { incidentTable, storyCards } from "./stories.js";
-import { listed, online } from "./verdict.js";
+import { listed, online } from "./headline.js";
 
 /** @import {Pool, Status, View} from "./types.js" */
 

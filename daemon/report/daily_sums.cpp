@@ -1,4 +1,4 @@
-#include "report/tallies.h"
+#include "report/daily_sums.h"
 
 namespace runnerwatch::report {
 namespace {
@@ -7,13 +7,13 @@ Duration busy_with(const fleet::JobRecord& job) {
   return job.started ? std::max(job.ended - std::max(*job.started, job.queued), Duration{}) : Duration{};
 }
 
-void add_failure(Tallies& tallies, const fleet::JobRecord& job, int times) {
+void add_failure(DailySums& sums, const fleet::JobRecord& job, int times) {
   if (!job.cause) return;
   const Duration lasted = std::max(job.ended - job.queued, Duration{});
   // Only a job that was superseded is judged by its wait.
   const bool gave_up = !job.started && job.cause == "superseded";
   const std::int64_t minutes_unserved = gave_up ? std::chrono::ceil<std::chrono::minutes>(lasted).count() : 0;
-  tallies.failures[{day_of(job.ended), job.pool, *job.cause, minutes_unserved}] +=
+  sums.failures[{day_of(job.ended), job.pool, *job.cause, minutes_unserved}] +=
       {times, times * busy_with(job), times * lasted};
 }
 
@@ -26,23 +26,23 @@ Use& Use::operator+=(const Use& other) {
   return *this;
 }
 
-void Tallies::add(const fleet::JobRecord& job) {
-  Use& sums = use[{day_of(job.ended), job.pool, job.repo, job.workflow}];
-  ++sums.jobs;
+void DailySums::add(const fleet::JobRecord& job) {
+  Use& row = use[{day_of(job.ended), job.pool, job.repo, job.workflow}];
+  ++row.jobs;
   add_failure(*this, job, 1);
   if (keeps_each_job) work[{job.pool, job.runs_on}].push_back(to_size(job.queued, job.started, job.ended));
   if (!job.started) return;
   const Duration wait = std::max(*job.started - job.queued, Duration{});
-  sums.busy += busy_with(job);
-  sums.waits.count(wait);
-  if (keeps_each_job) sums.waits.each.push_back(wait);
+  row.busy += busy_with(job);
+  row.waits.count(wait);
+  if (keeps_each_job) row.waits.each.push_back(wait);
   if (!job.on_static_runner) return;
   Results& of_runner = results[{day_of(job.ended), job.runner, job.pool}];
   ++of_runner.jobs;
   of_runner.failed += job.conclusion == "failure" ? 1 : 0;
 }
 
-void Tallies::change_cause(fleet::JobRecord job, const std::string& cause) {
+void DailySums::change_cause(fleet::JobRecord job, const std::string& cause) {
   add_failure(*this, job, -1);
   job.cause = cause;
   add_failure(*this, job, 1);

@@ -1,4 +1,4 @@
-#include "sizing/trial.h"
+#include "sizing/simulation.h"
 
 #include <algorithm>
 #include <map>
@@ -29,7 +29,7 @@ Duration percentile(std::vector<Duration> values, int percent) {
   return *rank;
 }
 
-Trial::Trial(Load load) : load_(std::move(load)) {
+Simulation::Simulation(Load load) : load_(std::move(load)) {
   std::vector<Duration> waits;
   std::vector<std::vector<Duration>> lengths(load_.queues.size());
   for (Job& job : load_.jobs) {
@@ -45,7 +45,7 @@ Trial::Trial(Load load) : load_(std::move(load)) {
   pickup_ = std::min<Duration>(percentile(std::move(waits), 5), 1min);
 }
 
-Trial::Outcome Trial::with(const Sizes& sizes) const {
+Simulation::Outcome Simulation::with(const Sizes& sizes) const {
   using FreeAt = std::priority_queue<Time, std::vector<Time>, std::greater<>>;
   std::vector<FreeAt> runners;
   runners.reserve(sizes.size());
@@ -78,7 +78,7 @@ Trial::Outcome Trial::with(const Sizes& sizes) const {
   return outcome;
 }
 
-std::pair<Sizes, Sizes> Trial::sizes_in_use() const {
+std::pair<Sizes, Sizes> Simulation::sizes_in_use() const {
   std::vector<std::vector<std::pair<Time, int>>> changes(load_.pools.size());
   for (const Job& job : load_.jobs) {
     if (!job.ran()) continue;

@@ -6,18 +6,18 @@
 
 #include "fleet/backfill.h"
 #include "fleet/survey.h"
-#include "report/tallies.h"
+#include "report/daily_sums.h"
 
 namespace runnerwatch::report {
 
 // What a report takes from the fleet as it is now. It is a copy, for another thread.
-struct Present {
+struct CurrentFleet {
   struct Pool {
     bool is_autoscaled = false;
     std::vector<fleet::ScopedName> queues;
   };
 
-  Present(const fleet::Survey& survey, Time from);
+  CurrentFleet(const fleet::Survey& survey, Time from);
 
   // Empty if its hours have no price.
   std::optional<double> price_of(const fleet::ScopedName& pool) const;

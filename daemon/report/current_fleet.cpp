@@ -1,4 +1,4 @@
-#include "report/present.h"
+#include "report/current_fleet.h"
 
 #include <boost/json/value.hpp>
 
@@ -34,7 +34,7 @@ boost::json::array dead_runners_in(const fleet::Survey& survey) {
 
 }  // namespace
 
-Present::Present(const fleet::Survey& survey, Time from)
+CurrentFleet::CurrentFleet(const fleet::Survey& survey, Time from)
     : now(survey.now), scopes(fleet::fillings(survey.fleet)), dead_runners(dead_runners_in(survey)) {
   fleet.policy = survey.fleet.policy;
   fleet.pools = survey.fleet.pools;
@@ -49,14 +49,14 @@ Present::Present(const fleet::Survey& survey, Time from)
   for (const auto& [name, _] : survey.fleet.scopes) scopes.try_emplace(name);
 }
 
-std::optional<double> Present::price_of(const fleet::ScopedName& pool) const {
+std::optional<double> CurrentFleet::price_of(const fleet::ScopedName& pool) const {
   const fleet::PoolRule* rule = fleet.policy.rule_of(pool);
   // Jobs from before a pool was named are under its labels.
   if (!rule) rule = fleet::rule_for(fleet.policy, pool.scope, fleet::Labels::parse(pool.name), "");
   return rule ? rule->cost_per_hour : std::nullopt;
 }
 
-bool Present::is_always_on(const fleet::ScopedName& pool) const {
+bool CurrentFleet::is_always_on(const fleet::ScopedName& pool) const {
   const fleet::PoolRule* rule = fleet.policy.rule_of(pool);
   const Pool* known = find_in(pools, pool);
   return known && !known->is_autoscaled && (!rule || rule->off_hours.empty());

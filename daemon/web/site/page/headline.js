@@ -16,7 +16,7 @@ export function ageOfKnowledge(status, source) {
 }
 
 /** What is wrong with runnerwatch itself. @param {Status} status @returns {string[]} */
-export function ailments(status) {
+export function ownProblems(status) {
   const { store_error: store, damaged_state: damaged, reload_error: reload, heartbeat_error: ping } = status.daemon;
   const prometheus = status.sources.find((each) => each.source === "prometheus")?.error;
   return [
@@ -54,13 +54,13 @@ function toneAndHeadline(status) {
   }
   if (missing > 0) return ["warning", `${countOf(missing, "runner")} offline; no incident yet`];
   if (pressing.length > 0) return ["info", `Recovering from ${countOf(pressing.length, "incident")}`];
-  if (ailments(status).length > 0) return ["warning", "No incident, but runnerwatch needs attention"];
+  if (ownProblems(status).length > 0) return ["warning", "No incident, but runnerwatch needs attention"];
   if (listed(status.pools) > 0 && online(status.pools) === 0) return ["unknown", "No runner is online; no incident"];
   return ["good", "Nothing is wrong"];
 }
 
 /** @param {Status} status */
-export function verdictOn(status) {
+export function headlineOf(status) {
   const [tone, headline] = toneAndHeadline(status);
   const ages = ["runners", "jobs"].map((source) => ageOfKnowledge(status, source));
   const line = [

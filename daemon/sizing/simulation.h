@@ -11,7 +11,7 @@ Duration percentile(std::vector<Duration> values, int percent);
 
 // Plays the jobs of pools that share queues, first come first served, on any number of runners.
 // No wait counts while all of a job's pools are in their off hours, since more runners wouldn't shorten it.
-class Trial {
+class Simulation {
  public:
   struct Outcome {
     Duration p95{};
@@ -19,7 +19,7 @@ class Trial {
     std::vector<Duration> waited_for;  // Each pool: its share of all the waiting.
   };
 
-  explicit Trial(Load load);
+  explicit Simulation(Load load);
 
   Outcome with(const Sizes& sizes) const;
 
