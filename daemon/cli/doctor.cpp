@@ -1,13 +1,13 @@
+#include "cli/doctor.h"
+
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "base/json_line.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/permissions.h"
 #include "cli/read_once.h"
 #include "cli/terminal.h"
-#include "cli/test_message.h"
 #include "github/forecast.h"
 #include "machines/coverage.h"
 #include "net/client.h"

@@ -1,9 +1,8 @@
-#include "cli/permissions.h"
-
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "cli/doctor.h"
 
 namespace runnerwatch::cli {
 namespace {

@@ -11,7 +11,6 @@
 #include "cli/commands.h"
 #include "cli/lines_file.h"
 #include "cli/terminal.h"
-#include "replay/message_text.h"
 
 namespace runnerwatch::cli {
 namespace {

@@ -1,7 +1,6 @@
-#include "cli/test_message.h"
-
 #include <fmt/format.h>
 
+#include "cli/doctor.h"
 #include "net/client.h"
 #include "net/commands.h"
 #include "notify/receiver.h"

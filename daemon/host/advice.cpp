@@ -1,8 +1,7 @@
-#include "host/advice.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "host/diagnosis.h"
 
 namespace runnerwatch::host {
 namespace {

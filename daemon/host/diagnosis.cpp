@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "host/advice.h"
 
 namespace runnerwatch::host {
 namespace {

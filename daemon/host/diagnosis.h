@@ -21,4 +21,10 @@ struct Diagnosis {
 
 Diagnosis diagnose(const Observation& seen);
 
+// What to type.
+std::string advice_on(HostCause cause, const Observation& seen);
+
+// Of what will go wrong.
+std::vector<Warning> warnings_on(const Observation& seen, std::optional<HostCause> cause);
+
 }  // namespace runnerwatch::host

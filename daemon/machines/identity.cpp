@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "base/text.h"
 
 namespace runnerwatch::machines {

@@ -1,6 +1,6 @@
 #include "replay/anonymiser.h"
 
-#include <cctype>
+#include <array>
 
 #include "base/collections.h"
 #include "base/text.h"

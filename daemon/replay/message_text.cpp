@@ -1,8 +1,7 @@
-#include "replay/message_text.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "replay/replay.h"
 
 namespace runnerwatch::replay {
 namespace {

@@ -3,7 +3,6 @@
 #include <boost/json/value.hpp>
 
 #include "base/collections.h"
-#include "base/text.h"
 #include "fleet/titles.h"
 
 namespace runnerwatch::report {

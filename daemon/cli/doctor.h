@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "config/config.h"
 #include "fleet/survey.h"
 
+// The parts of `doctor` that try something out.
 namespace runnerwatch::cli {
 
 struct Permission {
@@ -20,5 +22,8 @@ std::vector<Permission> permissions(const fleet::Survey& survey, const std::stri
 
 std::size_t runners_covered(const fleet::Fleet& fleet, const std::string& scope);
 std::size_t repos_covered(const fleet::Fleet& fleet, const std::string& scope);
+
+// Sends the receiver an incident of the kind "test", once. Returns why it wasn't taken; empty if it was.
+std::string send_test_message(const config::Config& config, const notify::ReceiverOptions& receiver);
 
 }  // namespace runnerwatch::cli
