@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/json_line.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -20,6 +21,11 @@ int fail(int code, std::string_view message) {
   return code;
 }
 
+int print_json(const boost::json::object& document) {
+  fmt::print("{}", json_line(document));
+  return 0;
+}
+
 Style Style::of_stdout() {
   const char* no_colour = std::getenv("NO_COLOR");
   return {stdout_is_terminal() && (!no_colour || *no_colour == '\0')};
@@ -30,7 +36,7 @@ std::string Style::paint(Tone tone, std::string_view text) const {
   return colour ? fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(tone)), text) : std::string(text);
 }
 
-std::string table(const std::vector<std::vector<std::string>>& rows, const Style& style) {
+std::string table(const Rows& rows, const Style& style) {
   const auto shown = [](const std::string& cell) { return shorten(printable(cell), 100); };
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {

@@ -53,19 +53,17 @@ bool names_service_of(std::string_view service, const std::string& runner) {
 
 class Machine {
  public:
-  Machine(const Case& lost, const Target& target, const Signals& signals, const Range& range)
+  Machine(const LostRunner& lost, const Target& target, const Signals& signals, const Range& range)
       : lost_(lost), target_(target), signals_(signals), range_(range) {
     const std::string& own_name = lost.whereabouts.machines.at(target);
     const auto names = on("named");
     name_ = names.size() == 1 ? lower((*names.front())["nodename"]) : target.instance;
     if (!own_name.empty()) name_ = own_name;
-    // Another machine can be given the address of one that is gone.
-    const auto successors = own_name.empty() ? std::vector<const Series*>() : on("renamed");
-    is_its_own_ = successors.empty();
   }
 
   std::optional<fleet::HostEvidence> evidence() {
-    if (!is_its_own_) return std::nullopt;
+    // Another machine can be given the address of one that is gone.
+    if (!lost_.whereabouts.machines.at(target_).empty() && !on("renamed").empty()) return std::nullopt;
     add_silence();
     add_events();
     add_states();
@@ -146,7 +144,8 @@ class Machine {
       // Another disk may have been full all along, and be of no concern to the runner.
       const bool matters =
           holds(std::array{"/", "/home", "/opt", "/var", "/var/lib/docker", "/tmp", "C:", "D:"}, place) ||
-          contains(place, "runner") || place.ends_with("work") || disk->points.front().at > lost_.window.from;
+          contains(place, "runner") || contains(place, "_work") || place.ends_with("work") ||
+          disk->points.front().at > lost_.window.from;
       fleet::LossWindow window = lost_.window;
       if (!(*disk)["volume"].empty()) window.to += lag_of_windows_disks;
       if (matters && held_when_it_stopped(*disk, window, range_))
@@ -181,12 +180,11 @@ class Machine {
       found_.try_emplace(*cause, fmt::format("runnerwatch-host says so on {}; run it there for the details.", name_));
   }
 
-  const Case& lost_;
+  const LostRunner& lost_;
   const Target& target_;
   const Signals& signals_;
   const Range& range_;
   std::string name_;
-  bool is_its_own_ = true;
   Found found_;
 };
 
@@ -208,7 +206,7 @@ const Series* own_pod(const std::vector<const Series*>& pods, const fleet::LossW
   return own == pods.end() ? nullptr : *own;
 }
 
-std::optional<fleet::HostEvidence> evidence_on_pod(const Case& lost, const Signals& signals, const Range& range) {
+std::optional<fleet::HostEvidence> evidence_on_pod(const LostRunner& lost, const Signals& signals, const Range& range) {
   const auto pods = signals.on("pod_exists", lost.host_name);
   const Series* pod = own_pod(pods, lost.window, range);
   const auto is_a_namesake = [&](const Series* series) { return pod && (*series)["namespace"] != (*pod)["namespace"]; };
@@ -250,7 +248,7 @@ std::optional<fleet::HostEvidence> evidence_on_pod(const Case& lost, const Signa
 
 }  // namespace
 
-std::optional<fleet::HostEvidence> infer(const Case& lost, const Signals& signals, const Range& range) {
+std::optional<fleet::HostEvidence> infer(const LostRunner& lost, const Signals& signals, const Range& range) {
   // Any namespace can have a pod that is called like a machine.
   if (lost.whereabouts.machines.empty()) return evidence_on_pod(lost, signals, range);
   std::optional<fleet::HostEvidence> evidence;

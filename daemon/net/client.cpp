@@ -154,9 +154,9 @@ http::Error explain(const Exchange& exchange, const error_code& error) {
                             : "its rules, or NO_PROXY")};
   }
   if (exchange.connection->tls) {
-    const long verdict = SSL_get_verify_result(exchange.connection->tls->native_handle());
-    if (verdict != X509_V_OK) {
-      return {fmt::format("the certificate of {} is not trusted: {}", host, X509_verify_cert_error_string(verdict)),
+    const long result = SSL_get_verify_result(exchange.connection->tls->native_handle());
+    if (result != X509_V_OK) {
+      return {fmt::format("the certificate of {} is not trusted: {}", host, X509_verify_cert_error_string(result)),
               true};
     }
   }
@@ -353,6 +353,18 @@ Client::~Client() = default;
 void Client::reconfigure(ClientOptions options) { pool_->reconfigure(std::move(options)); }
 
 void Client::send(http::Request request, Handler done) { pool_->start(std::move(request), std::move(done)); }
+
+http::Result send_and_wait(http::Request request, const ClientOptions& options) {
+  Loop loop;
+  Client client(loop, options);
+  http::Result result;
+  client.send(std::move(request), [&](const http::Result& reply) {
+    result = reply;
+    loop.stop();
+  });
+  loop.run();
+  return result;
+}
 
 bool is_certificate_with_its_key(const std::string& cert_file, const std::string& key_file) {
   asio::ssl::context context(asio::ssl::context::tls_client);

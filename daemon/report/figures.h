@@ -2,16 +2,11 @@
 
 #include <boost/json/object.hpp>
 
-#include "report/tallies.h"
+#include "report/daily_sums.h"
 
 namespace runnerwatch::report {
 
 inline double hours_in(Duration duration) { return to_seconds(duration) / 3600; }
-
-template <typename Value>
-boost::json::value known_or_null(const std::optional<Value>& value) {
-  return value ? boost::json::value(*value) : boost::json::value();
-}
 
 // The use of a pool, a repository, a workflow or a day, with its cost.
 struct Bill {
