@@ -91,34 +91,36 @@ TEST_CASE_METHOD(Remedies, "idle runners of an outdated version are to be update
   CHECK_CONTAINS(advice(), is_outdated ? "Update these runners" : "See GitHub's status page");
 }
 
-TEST_CASE_METHOD(Remedies, "a leg that max-parallel holds beside idle runners waits only once no other leg runs") {
-  const auto runners = add_runners(world, 3, gpu);
-  run_for(5min);
-  sim::Run& run = world.add_run();
-  for (int n = 0; n < 3; ++n) world.queue(run, gpu).name = fmt::format("deploy (region-{})", n);
-  world.start(*run.jobs[0], *runners[0]);
-  run_for(25min);
-  world.finish(*run.jobs[0]);
-  world.start(*run.jobs[1], *runners[1]);
-  run_for(25min);
-  CHECK(hook.messages.empty());
-
-  world.finish(*run.jobs[1]);
-  const Duration delay = time_to("queue_starved");
-  CHECK(delay >= 8min);
-  CHECK(delay <= queue_bound);
-  CHECK(field(incident("queue_starved"), "cause") == "not_dispatching");
+TEST_CASE_METHOD(Scenario, "advice fits the machine's system") {
+  const auto [os, label, command, log] = GENERATE(table<std::string, std::string, std::string, std::string>(
+      {{"Linux", "any", "systemctl status", "journal"},
+       {"macOS", "any", "./svc.sh status", "Console"},
+       {"Windows", "any", "Get-Service", "event log"},
+       {"unknown", "Windows", "Get-Service", "event log"},
+       {"unknown", "any", "its runner service.", "system log"}}));
+  sim::Runner& runner = world.add_runner("box", {label});
+  runner.os = os;
+  run_for(1min);
+  world.finish(world.start(world.queue({label}), runner), "failure", {sim::said::shutdown});
+  run_for(heartbeat_bound);
+  CHECK_CONTAINS(field(incident("heartbeat_lost"), "advice"), log);
+  runner.online = false;
+  world.queue({label});
+  run_for(queue_bound);
+  for (const char* kind : {"heartbeat_lost", "queue_starved"}) CHECK_CONTAINS(field(incident(kind), "advice"), command);
+  CHECK(contains(get("/api/v1/incidents"), "systemctl") == (os == "Linux"));
 }
 
-TEST_CASE_METHOD(Remedies, "a receiver can ask for some causes only") {
-  options.receivers.back().route.causes = {"no_matching_runner"};
-  add_runners(world, 1, gpu);
-  world.queue(gpu);
-  world.queue({"rocm"});
-  run_for(15min);
-  CHECK(incidents("queue_starved").size() == 2);
-  REQUIRE(hook.messages.size() == 1);
-  CHECK(field(hook.messages.front().body.at("incident"), "runs_on") == "rocm");
+TEST_CASE_METHOD(Scenario, "nobody is told to mend an autoscaler's runner by hand") {
+  options.policy.pools = {{.name = "k8s", .runners = "k8s-*", .min_online = 3}};
+  world.add_pod("k8s");
+  world.add_pod("k8s").busy = true;
+  world.queue({"k8s"});
+  run_for(35min);
+  for (const char* kind : {"pool_degraded", "queue_starved", "runner_stuck"}) {
+    CHECK_CONTAINS(field(incident(kind), "advice"), "autoscaler");
+    CHECK_LACKS(field(incident(kind), "advice"), "service");
+  }
 }
 
 }  // namespace runnerwatch::test

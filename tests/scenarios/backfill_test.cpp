@@ -116,4 +116,16 @@ TEST_CASE_METHOD(Backfill, "jobs from before a pool was given a name and a price
   CHECK(boost::json::parse(get("/api/v1/report")).at("totals").at("cost") == 1.5);
 }
 
+TEST_CASE_METHOD(Stored, "days whose runs GitHub may have deleted are a gap, not idle") {
+  const bool has_an_older_run = GENERATE(false, true);
+  sim::Runner& runner = world.add_runner("metal-1");
+  for (const Duration ago : {20 * one_day, 2 * one_day}) {
+    world.now -= ago;
+    if (has_an_older_run || ago < 7 * one_day) world.finish(world.start(world.queue(sim::linux_labels), runner));
+    world.now += ago;
+  }
+  run_for(10min);
+  CHECK(boost::json::parse(get("/api/v1/report?since=6d")).at("gaps").at(0).at("has_jobs") == has_an_older_run);
+}
+
 }  // namespace runnerwatch::test

@@ -153,4 +153,28 @@ TEST_CASE_METHOD(AtWork, "a web page is not taken for Slack's word that it has a
   CHECK(slack.messages.size() == 1);
 }
 
+TEST_CASE_METHOD(Scenario, "a status that is new to us is neither life nor death") {
+  options.policy.pools = {{.name = "gpu", .labels = fleet::Labels({"gpu"}), .min_online = 1}};
+  sim::Runner& runner = world.add_runner("dgx-1", gpu);
+  run_for(1min);
+  runner.listed_status = "hibernating";
+  run_for(20min);
+  CHECK(incidents().empty());
+  const std::string page = get("/metrics");
+  CHECK(metric(page, "runners", {R"(state="idle")"}) == 0);
+  CHECK(metric(page, "runners", {R"(state="unknown")"}) == 1);
+  CHECK_FALSE(metric(page, "runner_online"));
+  CHECK(metric(page, "source_gaps") == 1);
+  CHECK_CONTAINS(get("/api/v1/status"), "hibernating");
+
+  world.queue(gpu);
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "unknown");
+  runner.listed_status = "Offline";
+  run_for(heartbeat_bound);
+  runner.listed_status = "hibernating";
+  run_for(20min);
+  CHECK(incidents("heartbeat_lost").size() == 1);
+}
+
 }  // namespace runnerwatch::test

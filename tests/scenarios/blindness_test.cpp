@@ -1,4 +1,4 @@
-#include "scenarios/common.h"
+#include "scenarios/stored.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -152,6 +152,81 @@ TEST_CASE_METHOD(Scenario, "a watched repository uses whichever runner lists it 
   CHECK(incidents().size() == 1);
   CHECK(field(incident("queue_starved"), "scope") == "acme/app");
   CHECK(field(incident("queue_starved"), "cause") == cause);
+}
+
+TEST_CASE_METHOD(Scenario, "no incident ends while the outcomes of its jobs can't be read") {
+  if (GENERATE(false, true)) {
+    options.policy.orgs = {};
+    options.policy.repos = {"acme/app"};
+  }
+  world.add_pod("k8s");
+  run_for(1min);
+  const auto lose_a_pod = [&] {
+    world.finish(world.start(world.queue({"k8s"}), world.add_pod("k8s")), "failure", {sim::said::lost});
+  };
+  lose_a_pod();
+  run_for(5min);
+  const std::string unread = GENERATE("/jobs", "/annotations", "/runs");
+  github.fail(unread, {500});
+  for (int n = 0; n < 12; ++n) {
+    lose_a_pod();
+    run_for(5min);
+  }
+  INFO(unread);
+  CHECK(hook.incidents("resolved", "heartbeat_lost").empty());
+  github.fault = {};
+  run_for(1h);
+  CHECK(field(resolved(*this, "heartbeat_lost"), "resolution") == "window_passed");
+}
+
+TEST_CASE_METHOD(Scenario, "a starved queue doesn't end as cancelled while its completed run can't be read") {
+  sim::Job& job = world.queue(gpu);
+  run_for(15min);
+  github.fail("/jobs", {500});
+  world.finish(world.start(job, world.add_runner("dgx-1", gpu)));
+  run_for(20min);
+  CHECK(hook.incidents("resolved", "queue_starved").empty());
+  github.fault = {};
+  run_for(10min);
+  CHECK(field(resolved(*this, "queue_starved"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(Scenario, "job lists that fail for run after run are blindness, though each run has completed") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  run_for(1min);
+  github.fail("/jobs", {500});
+  const int runs = GENERATE(1, 3);
+  for (int n = 0; n < runs; ++n) world.finish(world.start(world.queue({"linux"}), runner));
+  run_for(10min);
+  CHECK(incidents("monitor_blind").size() == (runs > 1 ? 1 : 0));
+  github.fault = {};
+  run_for(10min);
+  CHECK(incidents().empty());
+}
+
+TEST_CASE_METHOD(Scenario, "one repository that fails doesn't keep the daemon unready") {
+  add_repos(world, 4);
+  github.fail("/repo-2/", {500});
+  run_for(1min);
+  CHECK(status_of("/readyz") == 200);
+  CHECK_CONTAINS(get("/api/v1/status"), "acme/repo-2");
+}
+
+TEST_CASE_METHOD(Stored, "a repository that fails by itself for an hour is a warning, until it is read again") {
+  add_repos(world, 4);
+  run_for(1min);
+  github.fail("/repo-2/", {500});
+  run_for(55min);
+  CHECK(slack.messages.empty());
+  run_for(15min);
+  CHECK(field(incident("monitor_blind"), "severity") == "warning");
+  CHECK_CONTAINS(transcript_of(slack).at(0), "acme/repo-2");
+  crash();
+  run_for(20min);
+  CHECK(slack.messages.size() == 1);
+  github.fault = nullptr;
+  run_for(15min);
+  CHECK(field(resolved(*this, "monitor_blind"), "resolution") == "recovered");
 }
 
 }  // namespace runnerwatch::test

@@ -1,4 +1,4 @@
-#include "scenarios/common.h"
+#include "scenarios/stored.h"
 
 namespace runnerwatch::test {
 
@@ -79,6 +79,47 @@ TEST_CASE_METHOD(Scenario, "a server with no hourly limit is read at the usual p
   github.sends_etags = false;
   run_for(1h);
   CHECK(github.count("/orgs/acme/actions/runners") >= 119);
+}
+
+TEST_CASE_METHOD(Stored, "a pause that GitHub asks for outlasts a restart, but not a change of token") {
+  run_for(5min);
+  http::Response limited = sim::error_reply(403, "You have exceeded a secondary rate limit.");
+  limited.headers.emplace_back("Retry-After", "600");
+  github.fail("/", limited);
+  run_for(2min);
+  github.fault = nullptr;
+  crash();
+  const bool new_token = GENERATE(false, true);
+  if (new_token) github.accepted_token = options.github.credential.token = "ghp_another";
+  const std::size_t sent = github.log.size();
+  run_for(7min);
+  CHECK((github.log.size() > sent) == new_token);
+  run_for(3min);
+  CHECK(github.log.size() > sent);
+}
+
+TEST_CASE_METHOD(Stored, "a restart is charged only for what has changed") {
+  add_repos(world, 300);
+  for (int n = 0; n < 300; ++n) world.finish(world.queue(world.add_run(fmt::format("repo-{}", n)), gpu));
+  run_for(20min);
+  REQUIRE(github.used > 600);
+  crash();
+  const int before = github.used;
+  world.queue(world.add_run("repo-7"), gpu);
+  CHECK(time_to("queue_starved") <= queue_bound);
+  CHECK(github.used - before < 40);
+}
+
+TEST_CASE_METHOD(Stored, "a restart is charged nothing for idle runners and waiting jobs") {
+  add_runners(world, 450);
+  for (int n = 0; n < 40; ++n) world.queue(gpu);
+  run_for(15min);
+  crash();
+  const int before = github.used;
+  run_for(2min);
+  CHECK(github.used - before <= 2);
+  CHECK(metric(get("/metrics"), "runners") == 450);
+  CHECK_CONTAINS(field(incident("queue_starved"), "summary"), "40 jobs have waited up to 1");
 }
 
 }  // namespace runnerwatch::test

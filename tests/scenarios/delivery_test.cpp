@@ -102,20 +102,6 @@ TEST_CASE_METHOD(Scenario, "several incidents at once keep to Slack's message a 
   CHECK(slack.attempts.size() == 5);
 }
 
-TEST_CASE_METHOD(Scenario, "series stay bounded however many pools and label sets there are") {
-  sim::Run& run = world.add_run();
-  for (int n = 0; n < 300; ++n) {
-    world.add_runner(fmt::format("metal-{}", n), {fmt::format("pool-{}", n)});
-    world.queue(run, {fmt::format("wanted-{}", n)});
-  }
-  run_for(1min);
-  const std::string page = get("/metrics");
-  CHECK(metric(page, "runners") == 300);
-  CHECK(metric(page, "runners", {R"(pool="other")"}) == 100);
-  CHECK(metric(page, "queue_jobs") == 300);
-  CHECK(metric(page, "queue_jobs", {R"(runs_on="other")"}) == 100);
-}
-
 TEST_CASE_METHOD(Scenario, "many stories that open over several readings are one digest, and so are their ends") {
   std::vector<sim::Job*> jobs;
   jobs.reserve(30);
@@ -201,6 +187,56 @@ TEST_CASE_METHOD(Scenario, "a dry run sends nothing") {
   run_for(5min);
   CHECK(incidents().size() == 1);
   CHECK(slack.attempts.size() + hook.attempts.size() + commands.size() == 0);
+}
+
+TEST_CASE_METHOD(Scenario, "what ends while receivers are down reaches them as over") {
+  options.receivers.push_back({.name = "oncall", .kind = pagerduty});
+  const auto runners = add_runners(world, 3);
+  slack.fault = pager.fault = http::Response{503};
+  run_for(1min);
+  set_online(runners, false);
+  run_for(20min);
+  set_online(runners, true);
+  run_for(10min);
+  slack.fault = pager.fault = std::nullopt;
+  run_for(2min);
+  REQUIRE(slack.messages.size() == 1);
+  CHECK_CONTAINS(transcript_of(slack)[0], "✅ Recovered from heartbeat loss");
+  CHECK_CONTAINS(transcript_of(slack)[0], "This message is late");
+  REQUIRE(pager.messages.size() == 1);
+  CHECK(field(pager.messages[0].body, "event_action") == "resolve");
+}
+
+TEST_CASE_METHOD(Scenario, "an update that has had to wait says what is so when it goes, or doesn't go") {
+  options.timing.resolve_after = 1h;
+  const auto runners = add_runners(world, 8);
+  run_for(1min);
+  runners[0]->online = false;
+  run_for(10min);
+  slack.fault = hook.fault = http::Response{503};
+  set_online(runners, false);
+  run_for(10min);
+  const std::size_t still_dead = GENERATE(0, 1, 4);
+  set_online({runners.begin() + static_cast<std::ptrdiff_t>(still_dead), runners.end()}, true);
+  run_for(6min);
+  slack.fault = hook.fault = std::nullopt;
+  run_for(2min);
+  CAPTURE(still_dead);
+  CHECK(slack.messages.size() == (still_dead == 4 ? 2 : 1));
+  CHECK_LACKS(join(transcript_of(slack), ""), "8 runners have stopped");
+  for (const auto& update : hook.incidents("updated", "heartbeat_lost"))
+    CHECK(list(update, "runners").size() == still_dead);
+}
+
+TEST_CASE_METHOD(Scenario, "a receiver can ask for some causes only") {
+  options.receivers.back().route.causes = {"no_matching_runner"};
+  add_runners(world, 1, gpu);
+  world.queue(gpu);
+  world.queue({"rocm"});
+  run_for(15min);
+  CHECK(incidents("queue_starved").size() == 2);
+  REQUIRE(hook.messages.size() == 1);
+  CHECK(field(hook.messages.front().body.at("incident"), "runs_on") == "rocm");
 }
 
 }  // namespace runnerwatch::test

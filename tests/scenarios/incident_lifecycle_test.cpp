@@ -133,45 +133,6 @@ TEST_CASE_METHOD(Scenario, "a queue that stops draining gets its present cause")
   CHECK_CONTAINS(headers_of(slack).back(), "updated: queue starvation");
 }
 
-TEST_CASE_METHOD(Scenario, "what ends while receivers are down reaches them as over") {
-  options.receivers.push_back({.name = "oncall", .kind = pagerduty});
-  const auto runners = add_runners(world, 3);
-  slack.fault = pager.fault = http::Response{503};
-  run_for(1min);
-  set_online(runners, false);
-  run_for(20min);
-  set_online(runners, true);
-  run_for(10min);
-  slack.fault = pager.fault = std::nullopt;
-  run_for(2min);
-  REQUIRE(slack.messages.size() == 1);
-  CHECK_CONTAINS(transcript_of(slack)[0], "✅ Recovered from heartbeat loss");
-  CHECK_CONTAINS(transcript_of(slack)[0], "This message is late");
-  REQUIRE(pager.messages.size() == 1);
-  CHECK(field(pager.messages[0].body, "event_action") == "resolve");
-}
-
-TEST_CASE_METHOD(Scenario, "an update that has had to wait says what is so when it goes, or doesn't go") {
-  options.timing.resolve_after = 1h;
-  const auto runners = add_runners(world, 8);
-  run_for(1min);
-  runners[0]->online = false;
-  run_for(10min);
-  slack.fault = hook.fault = http::Response{503};
-  set_online(runners, false);
-  run_for(10min);
-  const std::size_t still_dead = GENERATE(0, 1, 4);
-  set_online({runners.begin() + static_cast<std::ptrdiff_t>(still_dead), runners.end()}, true);
-  run_for(6min);
-  slack.fault = hook.fault = std::nullopt;
-  run_for(2min);
-  CAPTURE(still_dead);
-  CHECK(slack.messages.size() == (still_dead == 4 ? 2 : 1));
-  CHECK_LACKS(join(transcript_of(slack), ""), "8 runners have stopped");
-  for (const auto& update : hook.incidents("updated", "heartbeat_lost"))
-    CHECK(list(update, "runners").size() == still_dead);
-}
-
 TEST_CASE_METHOD(Scenario, "an incident that is clearing doesn't come back, or end, because GitHub can't be read") {
   const auto runners = add_runners(world, 2);
   run_for(1min);

@@ -44,46 +44,6 @@ TEST_CASE("with no 304 the large fleet's runners are still on time, and the daem
   CHECK(day.longest_delays.at("waiting_job") > queue_bound);
 }
 
-TEST_CASE_METHOD(Scenario, "a static runner that goes from a known job straight to an unseen one starts a search") {
-  options.policy.repo_rules["acme"].exclude = {"unseen"};
-  sim::Runner& runner = world.add_runner("metal-1", gpu);
-  sim::Job& known = world.start(world.queue(gpu), runner);
-  run_for(3min);
-  world.finish(known);
-  const bool takes_another = GENERATE(false, true);
-  sim::Job& unseen = world.queue(world.add_run("unseen"), gpu);
-  if (takes_another) world.start(unseen, runner);
-  run_for(2min);
-  world.finish(unseen);
-  run_for(1min);
-  const fleet::Work& work = monitor().fleet().lists.at("acme").runners.at("metal-1").work;
-  CHECK((work.unseen_job_ended > *known.completed) == takes_another);
-}
-
-TEST_CASE_METHOD(Stored, "a restart is charged only for what has changed") {
-  add_repos(world, 300);
-  for (int n = 0; n < 300; ++n) world.finish(world.queue(world.add_run(fmt::format("repo-{}", n)), gpu));
-  run_for(20min);
-  REQUIRE(github.used > 600);
-  crash();
-  const int before = github.used;
-  world.queue(world.add_run("repo-7"), gpu);
-  CHECK(time_to("queue_starved") <= queue_bound);
-  CHECK(github.used - before < 40);
-}
-
-TEST_CASE_METHOD(Stored, "a restart is charged nothing for idle runners and waiting jobs") {
-  add_runners(world, 450);
-  for (int n = 0; n < 40; ++n) world.queue(gpu);
-  run_for(15min);
-  crash();
-  const int before = github.used;
-  run_for(2min);
-  CHECK(github.used - before <= 2);
-  CHECK(metric(get("/metrics"), "runners") == 450);
-  CHECK_CONTAINS(field(incident("queue_starved"), "summary"), "40 jobs have waited up to 1");
-}
-
 TEST_CASE_METHOD(StoredLarge, "a large fleet's new incident is stored with the runners and runs that it names") {
   scale::run_fleet(*this, fleet, 5min);
   sim::Job& job = *fleet.take_over([](const sim::Job& each) { return !each.runner->ephemeral; });

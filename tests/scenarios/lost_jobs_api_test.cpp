@@ -1,37 +1,6 @@
-#include "scenarios/stored.h"
+#include "scenarios/losses.h"
 
 namespace runnerwatch::test {
-namespace {
-
-struct Losses : Stored {
-  Losses() {
-    add_repos(world, 3);
-    world.repo("app");
-    run_for(2min);
-  }
-
-  sim::Job& lose(sim::Run& run, sim::Runner& runner) {
-    sim::Job& job = world.start(world.queue(run, runner.labels), runner);
-    run_for(1min);
-    return world.finish(job, "failure", {sim::said::lost});
-  }
-
-  boost::json::value lost(const std::string& parameters = "") {
-    run_for(12min);
-    return boost::json::parse(get("/api/v1/lost-jobs?" + parameters));
-  }
-
-  static Names ids_in(const boost::json::value& answer) {
-    Names ids;
-    for (const auto& job : answer.at("jobs").as_array()) ids.push_back(field(job, "id"));
-    return ids;
-  }
-
-  sim::Runner& metal = world.add_runner("metal-1");
-  sim::Runner& dgx = world.add_runner("dgx-1", gpu);
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Losses, "a run with a lost job is worth running again unless it is overtaken, re-run or a fork's") {
   sim::Run& run = world.add_run();
@@ -125,36 +94,16 @@ TEST_CASE_METHOD(Losses, "a job whose runner died is lost even where annotations
   CHECK(answer.at("unsettled_jobs") == 0);
 }
 
-TEST_CASE_METHOD(Losses, "a team hears of its own repositories' jobs, and of no other's") {
-  for (auto& receiver : options.receivers) receiver.route.repos = {"acme/repo-1*"};
-  reload();
-  world.queue(world.add_run("repo-0"), {"macoss"});
-  world.queue(world.add_run("repo-0"), {"gpuu"}).name = "theirs";
-  lose(world.add_run("repo-2"), metal).name = "theirs";
-  run_for(20min);
-  CHECK(slack.messages.size() + hook.messages.size() == 0);
-
-  const sim::Job& waiting = world.queue(world.add_run("repo-1"), {"gpuu"});
+TEST_CASE_METHOD(Stored, "a run that GitHub won't run again is not offered") {
+  const auto [age, attempts, objection] = GENERATE(
+      table<Duration, int, std::string>({{1h, 49, ""}, {30 * one_day, 1, "too_old"}, {1h, 50, "too_many_attempts"}}));
+  sim::Run& run = world.add_run("app", age);
+  run.attempt = attempts;
+  sim::Job& job = world.start(world.queue(run, sim::linux_labels), world.add_runner("metal-1"));
   run_for(5min);
-  CHECK(slack.messages.empty());
-  lose(world.add_run("repo-1"), metal);
+  world.finish(job, "failure", {sim::said::lost});
   run_for(15min);
-  REQUIRE(slack.messages.size() == 2);
-  CHECK_CONTAINS(join(transcript_of(slack), ""), "In acme/repo-1, 1 job has failed.");
-  CHECK_CONTAINS(join(transcript_of(slack), ""), "In acme/repo-1, 1 job is waiting.");
-  CHECK(list(hook.incidents("firing", "queue_starved").at(0), "job_ids") == Names{std::to_string(waiting.id)});
-  for (auto& [_, job] : world.jobs) {
-    if (job.status == "queued") world.finish(job, "cancelled");
-  }
-  run_for(1h);
-  CHECK(slack.messages.size() == 4);
-  CHECK_CONTAINS(join(transcript_of(slack), ""), " --repo 'acme/repo-1*' --commands");
-  CHECK(ids_in(lost("repo=acme/repo-1*,acme/none")).size() == 1);
-  for (const sim::Inbox* inbox : {&slack, &hook}) {
-    for (const auto& attempt : inbox->attempts) {
-      for (const char* foreign : {"repo-0", "repo-2", "theirs", "macoss"}) CHECK_LACKS(attempt.request.body, foreign);
-    }
-  }
+  CHECK(field(boost::json::parse(get("/api/v1/lost-jobs")).at("runs").at(0), "objection") == objection);
 }
 
 }  // namespace runnerwatch::test

@@ -81,34 +81,20 @@ TEST_CASE_METHOD(Scenario, "a runner listed as offline is alive while its job's 
   CHECK(hook.messages.empty());
 }
 
-TEST_CASE_METHOD(Scenario, "where the list has no versions, a few logs tell them, without the token") {
-  world.lists_versions = false;
-  sim::Runner& runner = world.add_runner("metal-1");
-  runner.version = "2.317.0";
-  const auto work_for = [&](Duration time) {
-    for (; time > 0s; time -= 1min) {
-      world.finish(world.start(world.queue({"self-hosted"}), runner));
-      world.finish(world.start(world.queue({"cpu4"}), world.add_pod("cpu4")));
-      run_for(1min);
-    }
-  };
+TEST_CASE_METHOD(Scenario, "a static runner that goes from a known job straight to an unseen one starts a search") {
+  options.policy.repo_rules["acme"].exclude = {"unseen"};
+  sim::Runner& runner = world.add_runner("metal-1", gpu);
+  sim::Job& known = world.start(world.queue(gpu), runner);
+  run_for(3min);
+  world.finish(known);
+  const bool takes_another = GENERATE(false, true);
+  sim::Job& unseen = world.queue(world.add_run("unseen"), gpu);
+  if (takes_another) world.start(unseen, runner);
+  run_for(2min);
+  world.finish(unseen);
   run_for(1min);
-  work_for(3h);
-  CHECK(list(incident("runner_outdated"), "runners") == Names{"metal-1"});
-  CHECK(github.count("/logs") <= 12);
-  REQUIRE_FALSE(github.log_store_requests.empty());
-  for (const http::Request& request : github.log_store_requests)
-    CHECK(http::header(request.headers, "Authorization").empty());
-
-  runner.version = "2.319.0";
-  work_for(65min);
-  CHECK(field(resolved(*this, "runner_outdated"), "resolution") == "recovered");
-}
-
-TEST_CASE_METHOD(Scenario, "no log is read where the list has versions") {
-  world.finish(world.start(world.queue({"self-hosted"}), world.add_runner("metal-1")));
-  run_for(20min);
-  CHECK(github.count("/logs") == 0);
+  const fleet::Work& work = monitor().fleet().lists.at("acme").runners.at("metal-1").work;
+  CHECK((work.unseen_job_ended > *known.completed) == takes_another);
 }
 
 }  // namespace runnerwatch::test

@@ -52,4 +52,18 @@ TEST_CASE_METHOD(Scenario, "series stay bounded while runners and labels churn, 
   CHECK_LACKS(get("/metrics"), "job-");
 }
 
+TEST_CASE_METHOD(Scenario, "series stay bounded however many pools and label sets there are") {
+  sim::Run& run = world.add_run();
+  for (int n = 0; n < 300; ++n) {
+    world.add_runner(fmt::format("metal-{}", n), {fmt::format("pool-{}", n)});
+    world.queue(run, {fmt::format("wanted-{}", n)});
+  }
+  run_for(1min);
+  const std::string page = get("/metrics");
+  CHECK(metric(page, "runners") == 300);
+  CHECK(metric(page, "runners", {R"(pool="other")"}) == 100);
+  CHECK(metric(page, "queue_jobs") == 300);
+  CHECK(metric(page, "queue_jobs", {R"(runs_on="other")"}) == 100);
+}
+
 }  // namespace runnerwatch::test

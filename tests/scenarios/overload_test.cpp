@@ -130,37 +130,6 @@ TEST_CASE_METHOD(Scenario, "of 150,000 queued jobs a sample is kept, and the res
   CHECK(kept < 15'000);
 }
 
-TEST_CASE_METHOD(Stored, "a pause that GitHub asks for outlasts a restart, but not a change of token") {
-  run_for(5min);
-  http::Response limited = sim::error_reply(403, "You have exceeded a secondary rate limit.");
-  limited.headers.emplace_back("Retry-After", "600");
-  github.fail("/", limited);
-  run_for(2min);
-  github.fault = nullptr;
-  crash();
-  const bool new_token = GENERATE(false, true);
-  if (new_token) github.accepted_token = options.github.credential.token = "ghp_another";
-  const std::size_t sent = github.log.size();
-  run_for(7min);
-  CHECK((github.log.size() > sent) == new_token);
-  run_for(3min);
-  CHECK(github.log.size() > sent);
-}
-
-TEST_CASE_METHOD(Scenario, "reloads that come faster than a listing takes drop nothing") {
-  const auto runners = add_runners(world, 450);
-  latency = 2s;
-  run_for(5min);
-  runners[0]->online = false;
-  const std::size_t listings_of_repos = github.count("/orgs/acme/repos");
-  for (Duration played{}; played < heartbeat_bound; played += 3s) {
-    reload();
-    run_for(3s);
-  }
-  CHECK(list(incident("heartbeat_lost"), "runners") == Names{"metal-1"});
-  CHECK(github.count("/orgs/acme/repos") - listings_of_repos <= 2);
-}
-
 TEST_CASE_METHOD(Scenario, "catching up after a blackout is not announced as lateness") {
   add_repos(world, 1000);
   sim::Runner& runner = world.add_runner("metal-1");

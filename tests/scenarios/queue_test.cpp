@@ -277,4 +277,23 @@ TEST_CASE_METHOD(Scenario, "each job is counted once, and only from the daemon's
   CHECK(metric(page, "job_duration_seconds_sum", {R"(pool="linux,self-hosted,x64")"}) == 200);
 }
 
+TEST_CASE_METHOD(Scenario, "a leg that max-parallel holds beside idle runners waits only once no other leg runs") {
+  const auto runners = add_runners(world, 3, gpu);
+  run_for(5min);
+  sim::Run& run = world.add_run();
+  for (int n = 0; n < 3; ++n) world.queue(run, gpu).name = fmt::format("deploy (region-{})", n);
+  world.start(*run.jobs[0], *runners[0]);
+  run_for(25min);
+  world.finish(*run.jobs[0]);
+  world.start(*run.jobs[1], *runners[1]);
+  run_for(25min);
+  CHECK(hook.messages.empty());
+
+  world.finish(*run.jobs[1]);
+  const Duration delay = time_to("queue_starved");
+  CHECK(delay >= 8min);
+  CHECK(delay <= queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "not_dispatching");
+}
+
 }  // namespace runnerwatch::test

@@ -163,4 +163,32 @@ TEST_CASE_METHOD(Scenario, "an Alertmanager that refused an alert gets it with t
   CHECK_FALSE(hook.messages.empty());
 }
 
+TEST_CASE_METHOD(Scenario, "PagerDuty is not paged again to remind") {
+  options.receivers.push_back({.name = "oncall", .kind = pagerduty});
+  const auto runners = add_runners(world, 1);
+  run_for(1min);
+  set_online(runners, false);
+  run_for(5h);
+  CHECK(slack.messages.size() == 2);
+  CHECK(pager.messages.size() == 1);
+}
+
+TEST_CASE_METHOD(Scenario, "news reaches the channel whatever keeps a bot from its thread") {
+  const std::string error = GENERATE("is_inactive", "restricted_action_thread_locked", "org_login_required");
+  options.receivers = {{.name = "bot", .kind = slack_bot}};
+  const auto runners = add_runners(world, 1);
+  run_for(1min);
+  set_online(runners, false);
+  run_for(10min);
+  const std::size_t attempts = bot.attempts.size();
+  bot.fault = http::Response{200, {}, fmt::format(R"({{"ok": false, "error": "{}"}})", error)};
+  set_online(runners, true);
+  run_until([&] { return bot.attempts.size() > attempts; }, 10min);
+  bot.fault.reset();
+  bot.messages.clear();
+  run_for(5min);
+  CHECK_CONTAINS(join(transcript_of(bot), "\n"), "Recovered");
+  CHECK(metric(get("/metrics"), "receiver_up") == 1);
+}
+
 }  // namespace runnerwatch::test

@@ -130,4 +130,18 @@ TEST_CASE_METHOD(Scenario, "naming a pool doesn't make its runners leave") {
   CHECK(field(incident("heartbeat_lost"), "pool") == "trainers");
 }
 
+TEST_CASE_METHOD(Scenario, "reloads that come faster than a listing takes drop nothing") {
+  const auto runners = add_runners(world, 450);
+  latency = 2s;
+  run_for(5min);
+  runners[0]->online = false;
+  const std::size_t listings_of_repos = github.count("/orgs/acme/repos");
+  for (Duration played{}; played < heartbeat_bound; played += 3s) {
+    reload();
+    run_for(3s);
+  }
+  CHECK(list(incident("heartbeat_lost"), "runners") == Names{"metal-1"});
+  CHECK(github.count("/orgs/acme/repos") - listings_of_repos <= 2);
+}
+
 }  // namespace runnerwatch::test

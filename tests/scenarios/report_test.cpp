@@ -1,8 +1,6 @@
 #include <random>
 
-#include "github/forecast.h"
 #include "report/exact_waits.h"
-#include "scale/day.h"
 #include "scenarios/stored.h"
 
 namespace runnerwatch::test {
@@ -45,19 +43,6 @@ Duration play_load(Reported& stage, int size, Duration length) {
   std::ranges::sort(waits);
   return waits[waits.size() * 95 / 100];
 }
-
-struct Trial : Scenario {
-  void try_out() {
-    options.policy.patience = {};
-    options.plan = github::trial(activities);
-    run_until([&] { return monitor().poller().exhausted(world.now); }, 10min);
-  }
-  github::Forecast forecast() const {
-    return github::forecast(monitor().fleet(), activities, options.github, "default");
-  }
-
-  github::Activities activities;
-};
 
 }  // namespace
 
@@ -204,27 +189,6 @@ TEST_CASE_METHOD(Reported, "with too many jobs to read, the daily sums give the 
   const auto exact = report(41h).at("pools").at(0);
   for (const char* key : {"median_wait_seconds", "p95_wait_seconds", "longest_wait_seconds"})
     CHECK(std::abs(summed.at("pools").at(0).at(key).as_int64() - exact.at(key).as_int64()) <= 2);
-}
-
-TEST_CASE_METHOD(Trial, "doctor's forecast for the large fleet is near what a day of it costs") {
-  scale::BusyFleet fleet(world, scale::large, 1);
-  for (Duration played{}; played < 6h; played += 1s, world.now += 1s) fleet.tick();
-  try_out();
-  CHECK(github.used < 250);
-  CHECK(forecast().needed > 3000);
-  CHECK(forecast().needed < 4400);
-  options.github.budget = 0.4;
-  CHECK(forecast().waiting_job > 2 * queue_bound);
-}
-
-TEST_CASE_METHOD(Trial, "doctor's forecast counts all of a repository's runs, though a page shows 50") {
-  add_runners(world, 150);
-  for (int n = 0; n < 1800; ++n) world.add_run("app", n * 2s);
-  options.policy.orgs.clear();
-  options.policy.repos = {"acme/app"};
-  try_out();
-  const std::int64_t two_pages_of_runners = 240;
-  CHECK(std::abs(forecast().needed - 1800 - two_pages_of_runners) < 100);
 }
 
 }  // namespace runnerwatch::test

@@ -96,31 +96,6 @@ TEST_CASE_METHOD(Stored, "a silence and a Slack thread outlast a restart") {
   CHECK(incident("queue_starved").at("silenced") == true);
 }
 
-TEST_CASE_METHOD(Stored, "the history holds each job once, with utilisation and incidents, and is pruned") {
-  keep_history = 2h;
-  const auto runners = add_runners(world, 2);
-  run_for(1min);
-  sim::Job& job = world.queue({"linux"});
-  run_for(15min);
-  world.start(job, *runners[0]);
-  run_for(20min);
-  world.finish(job, "failure", {sim::said::exit_1});
-  run_for(5min);
-  crash();
-  run_for(5min);
-  CHECK(query("SELECT count(*) FROM past_jobs") == 1);
-  CHECK(query("SELECT (started - queued) / 60000 FROM past_jobs WHERE cause = 'job_failed'") == 15);
-  CHECK(query("SELECT (at - started) / 60000 FROM past_jobs") == 20);
-  CHECK(query("SELECT round(sum(busy) / 60000.0) FROM past_usage") == 20);
-  CHECK(query("SELECT max(most_queued) FROM past_usage") == 1);
-  CHECK(query("SELECT count(*) FROM past_incidents WHERE resolution = 'recovered'") == 1);
-
-  run_for(2h);
-  CHECK(query("SELECT (SELECT count(*) FROM past_jobs) + (SELECT count(*) FROM past_incidents)") == 0);
-  CHECK(query("SELECT count(*) FROM past_usage") == 24);
-  CHECK(query("SELECT (SELECT count(*) FROM outbox) + (SELECT count(*) FROM told) + (SELECT count(*) FROM runs)") == 0);
-}
-
 TEST_CASE_METHOD(Stored, "an incident and its deliveries are stored together or not at all") {
   options.timing.group_wait = 0s;
   hook.fault = http::Response{503};

@@ -107,4 +107,50 @@ TEST_CASE_METHOD(Scenario, "a scale set serves the labels that its jobs have ask
   CHECK(field(incident("queue_starved"), "cause") == "all_busy");
 }
 
+TEST_CASE_METHOD(Scenario, "the machines of GitHub's larger runners are in no pool, and their jobs in no queue") {
+  if (GENERATE(true, false)) github.fail("/hosted-runners", sim::error_reply(403, "No"));
+  sim::Runner& larger = world.add_runner("Ubuntu-4core_85d6f8310731", {});
+  sim::Runner& own = world.add_runner("metal_85d6f8310731");
+  run_for(1min);
+  world.finish(world.start(world.queue({"ubuntu-4core"}), larger), "failure", {sim::said::lost});
+  world.add_runner("big_0c41f2e9ab07", {}).online = false;
+  world.queue({"big"});
+  larger.online = own.online = false;
+  run_for(30min);
+  CHECK(incidents().size() == 1);
+  CHECK(list(incident("heartbeat_lost"), "runners") == Names{own.name});
+  CHECK(metric(get("/metrics"), "runners") == 1);
+}
+
+TEST_CASE_METHOD(Scenario, "an enterprise's larger runners are known by their names, or by a job that one took") {
+  SECTION("the enterprise is watched") {
+    options.policy.enterprises = {"enterprises/corp"};
+    world.larger_runners["enterprises/corp"] = {"Big"};
+  }
+  SECTION("it isn't") {
+    sim::Runner& machine = world.add_runner("big_0c41f2e9ab07", {});
+    machine.owner = "enterprises/corp";
+    world.finish(world.start(world.queue({"big"}), machine));
+  }
+  world.queue({"big"});
+  run_for(30min);
+  CHECK(hook.messages.empty());
+}
+
+TEST_CASE_METHOD(Scenario, "a group's allow-list judges a called workflow by its own ref") {
+  const std::string file = "acme/shared/.github/workflows/build.yml";
+  const auto [allowed, called, cause] = GENERATE(
+      table<std::string, std::string, std::string>({{"refs/heads/main", "refs/heads/main", "not_dispatching"},
+                                                    {"main", "refs/heads/main", "not_dispatching"},
+                                                    {std::string(40, 'a'), "refs/tags/v2", "not_dispatching"},
+                                                    {"refs/heads/main", "refs/heads/release/2", "group_denied"},
+                                                    {"refs/tags/v2", "refs/heads/v2", "group_denied"}}));
+  world.groups[2] = {.id = 2, .name = "Guarded", .only_workflows = {{file + "@" + allowed}}};
+  world.add_runner("metal-1", gpu).group = 2;
+  world.queue(gpu).run->called_workflows[file] = called;
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == cause);
+  if (cause == "group_denied") CHECK_CONTAINS(field(incident("queue_starved"), "evidence"), file + " at " + called);
+}
+
 }  // namespace runnerwatch::test

@@ -126,4 +126,18 @@ TEST_CASE_METHOD(Scenario, "a list that gives 502 is read in smaller pages") {
   CHECK(hook.incidents("firing", "monitor_blind").empty());
 }
 
+TEST_CASE_METHOD(Scenario, "a repository that is watched by its old name keeps its webhooks and its group") {
+  options.policy.orgs = {};
+  options.policy.repos = {"acme/app"};
+  world.groups[2] = {2, "Chosen", {{"product"}}};
+  world.add_runner("dgx-1", gpu).group = 2;
+  if (GENERATE(true, false)) world.finish(world.queue(gpu, 5 * one_day), "cancelled");
+  run_for(1min);
+  world.rename(world.repo("app"), "product");
+  CHECK(deliver(event_for(world.queue(world.add_run("product"), gpu))) == 202);
+  CHECK(deliver(event_for(world.queue(world.add_run("another"), gpu))) == 200);
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "not_dispatching");
+}
+
 }  // namespace runnerwatch::test

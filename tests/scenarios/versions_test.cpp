@@ -97,4 +97,34 @@ TEST_CASE_METHOD(Scenario, "a pinned latest_version doesn't hide GitHub's cut-of
   CHECK(field(resolved(*this, "runner_outdated"), "resolution") == "recovered");
 }
 
+TEST_CASE_METHOD(Scenario, "where the list has no versions, a few logs tell them, without the token") {
+  world.lists_versions = false;
+  sim::Runner& runner = world.add_runner("metal-1");
+  runner.version = "2.317.0";
+  const auto work_for = [&](Duration time) {
+    for (; time > 0s; time -= 1min) {
+      world.finish(world.start(world.queue({"self-hosted"}), runner));
+      world.finish(world.start(world.queue({"cpu4"}), world.add_pod("cpu4")));
+      run_for(1min);
+    }
+  };
+  run_for(1min);
+  work_for(3h);
+  CHECK(list(incident("runner_outdated"), "runners") == Names{"metal-1"});
+  CHECK(github.count("/logs") <= 12);
+  REQUIRE_FALSE(github.log_store_requests.empty());
+  for (const http::Request& request : github.log_store_requests)
+    CHECK(http::header(request.headers, "Authorization").empty());
+
+  runner.version = "2.319.0";
+  work_for(65min);
+  CHECK(field(resolved(*this, "runner_outdated"), "resolution") == "recovered");
+}
+
+TEST_CASE_METHOD(Scenario, "no log is read where the list has versions") {
+  world.finish(world.start(world.queue({"self-hosted"}), world.add_runner("metal-1")));
+  run_for(20min);
+  CHECK(github.count("/logs") == 0);
+}
+
 }  // namespace runnerwatch::test

@@ -158,4 +158,24 @@ TEST_CASE("when the webhooks that carry 10,000 runners stop, the daemon says so,
   CHECK(day.first_said_late <= *plan.webhooks_stop_after + 15min);
 }
 
+TEST_CASE_METHOD(Scenario, "a wait for approval is no wait for a runner, whichever webhook comes first") {
+  sim::Runner& runner = world.add_runner("deployer-1");
+  world.repo("app");
+  run_for(1min);
+  sim::Job& job = world.queue(sim::linux_labels);
+  const std::string queued = event_for(job);
+  job.status = "waiting";
+  Names events{queued, event_for(job)};
+  if (GENERATE(false, true)) std::swap(events[0], events[1]);
+  for (const std::string& event : events) deliver(event);
+  run_for(4min);
+  job.status = "queued";
+  deliver(event_for(job));
+  run_for(9min);
+  deliver(event_for(world.start(job, runner)));
+  run_for(1min);
+  CHECK(hook.messages.empty());
+  CHECK(metric(get("/metrics"), "job_wait_seconds_sum") <= 9 * 60 + 1);
+}
+
 }  // namespace runnerwatch::test
