@@ -42,7 +42,7 @@ class Day {
     if (adjust) adjust(scenario_.options);
   }
 
-  Score play() {
+  Score play(Duration length) {
     // The daemon meets a fleet that is already at work.
     const Duration past = stage_.pools.front().is_crowded ? 5 * one_day : 1h;
     scenario_.world.now -= past - 1h;
@@ -54,8 +54,8 @@ class Day {
     stage_.watched_since = scenario_.world.now;
     Noise noise(stage_, workload_);
     Truth truth(stage_, workload_);
-    schedule_faults();
-    for (Duration played{}; played < one_day; played += tick) {
+    schedule_faults(length);
+    for (Duration played{}; played < length; played += tick) {
       truth.before_changes();
       stage_.do_what_is_due();
       workload_.step();
@@ -77,13 +77,14 @@ class Day {
 
  private:
   // On a rough day they come from the first minutes on, and two in five within minutes of the last.
-  void schedule_faults() {
+  void schedule_faults(Duration length) {
     const auto inject_at = [&](Duration at) { stage_.after(at, [this] { inject_a_fault(stage_, workload_); }); };
     if (stage_.rough) {
-      for (Duration at = stage_.between(2min, 1h); at < 21h; at += stage_.between(0s, stage_.chance(0.4) ? 10min : 3h))
+      for (Duration at = stage_.between(2min, 1h); at < length - 3h;
+           at += stage_.between(0s, stage_.chance(0.4) ? 10min : 3h))
         inject_at(at);
     } else {
-      for (Duration at = 1h; at < 22h; at += 2h) inject_at(at + stage_.between(0s, 10min));
+      for (Duration at = 1h; at < length - 2h; at += 2h) inject_at(at + stage_.between(0s, 10min));
     }
   }
 
@@ -255,8 +256,9 @@ void Score::add(const Score& other) {
   errors.insert(errors.end(), other.errors.begin(), other.errors.end());
 }
 
-Score score_day(std::uint64_t seed, Weather weather, const Adjustment& adjust, const std::string& state_file) {
-  return Day(seed, weather, adjust, state_file).play();
+Score score_day(std::uint64_t seed, Weather weather, const Adjustment& adjust, const std::string& state_file,
+                Duration length) {
+  return Day(seed, weather, adjust, state_file).play(length);
 }
 
 }  // namespace runnerwatch::accuracy

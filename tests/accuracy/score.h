@@ -64,6 +64,7 @@ using Adjustment = std::function<void(core::Options&)>;
 
 // Plays a day of the fleet that the seed stands for through the whole core, and compares its incidents with the truth.
 // With a state file, the monitor is also killed and restarted about once an hour.
-Score score_day(std::uint64_t seed, Weather weather, const Adjustment& adjust = {}, const std::string& state_file = "");
+Score score_day(std::uint64_t seed, Weather weather, const Adjustment& adjust = {}, const std::string& state_file = "",
+                Duration length = one_day);
 
 }  // namespace runnerwatch::accuracy

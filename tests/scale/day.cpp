@@ -11,8 +11,6 @@
 namespace runnerwatch::scale {
 namespace {
 
-constexpr Duration warm_after = 2h;
-
 class Player {
  public:
   explicit Player(const Play& plan) : plan_(plan), fleet_(scenario_.world, plan.size, plan.seed) {
@@ -30,13 +28,13 @@ class Player {
     for (Duration played = 1s; played <= plan_.length; played += 1s) {
       run_fleet(scenario_, fleet_, 1s);
       if (!scenario_.monitor().ready()) day_.first_pass = played;
-      const bool has_time = played + 15min < plan_.length;
+      const bool has_time = played + plan_.calm_end < plan_.length;
       if (plan_.faults && has_time && scenario_.monitor().ready() &&
           (played - day_.first_pass) % plan_.between_faults == 1s)
         add_fault();
-      if (played == warm_after) scenario_.charged_by_reason.clear();
+      if (played == plan_.warm_after) scenario_.charged_by_reason.clear();
       judge();
-      if (played % 1min == 0s && played > warm_after) note_delays();
+      if (played % 1min == 0s && played > plan_.warm_after) note_delays();
       if (played % 1h == 0s) note_size();
     }
     count_requests();
@@ -132,10 +130,10 @@ class Player {
       day_.refused += entry.status == 403 || entry.status == 429 ? 1 : 0;
       if (entry.status != 304 && !entry.path.starts_with("/app/")) charged.push_back(entry.at);
     }
-    const std::vector<Time> warm(std::ranges::lower_bound(charged, began_ + warm_after), charged.end());
+    const std::vector<Time> warm(std::ranges::lower_bound(charged, began_ + plan_.warm_after), charged.end());
     day_.most_in_an_hour = most_within(charged, 1h);
     day_.most_once_warm = most_within(warm, 1h);
-    const auto minutes = std::max<std::int64_t>((plan_.length - warm_after) / 1min, 1);
+    const auto minutes = std::max<std::int64_t>((plan_.length - plan_.warm_after) / 1min, 1);
     day_.mean_once_warm = warm.size() * 60 / minutes;
     for (const auto& [why, count] : scenario_.charged_by_reason)
       day_.charged_by_reason[std::string(why)] = count * 60 / minutes;

@@ -20,7 +20,7 @@ struct Day {
   Duration first_pass{};
   std::size_t requests = 0;
   std::size_t refused = 0;
-  // Charged requests, in any 60 minutes. It is warm from the third hour on.
+  // Charged requests, in any 60 minutes.
   std::size_t most_in_an_hour = 0;
   std::size_t most_once_warm = 0;
   std::size_t mean_once_warm = 0;
@@ -39,8 +39,10 @@ struct Day {
 struct Play {
   Size size = large;
   Duration length = one_day;
+  Duration warm_after = 2h;
   bool faults = true;
   Duration between_faults = 20min + 7s;  // From the end of the first pass.
+  Duration calm_end = 15min;             // No fault is injected in it, so that each has the time to be found.
   bool idle = false;
   bool webhooks = false;
   // 1% of the webhooks are lost, and all those of every fourth fault, which may then take three times as long.

@@ -1,21 +1,25 @@
+#include <array>
+#include <cmath>
+
 #include "accuracy/curves.h"
 #include "accuracy/fleets.h"
 #include "loopback/system.h"
 #include "support/catch.h"
 
 namespace runnerwatch::accuracy {
+namespace {
 
-TEST_CASE("a calm day of each sort of fleet meets the accuracy targets") {
-  Score score;
-  for (std::size_t seed = 0; seed < sorts_of_fleet.size(); ++seed) score.add(score_day(seed, Weather::calm));
-  INFO(join(score.errors, "\n"));
-  CHECK(score.total(&Score::Kind::faults) >= 30);
-  CHECK(score.meets_targets());
-}
+// On a rough day of each sort of fleet, as docs/accuracy.md publishes them.
+constexpr std::array<double, sorts_of_fleet.size()> false_alarms_a_day{0.4, 0.2, 0.0, 0.7, 0.6, 0.8};
 
-TEST_CASE("on rough days, short faults pass in silence and long ones are found", "[.long]") {
+// A day each of the first so many sorts of fleet.
+void check_rough_days(std::size_t fleets) {
   Score score;
-  for (std::size_t seed = 0; seed < sorts_of_fleet.size(); ++seed) score.add(score_day(seed, Weather::rough));
+  double published = 0;
+  for (std::size_t seed = 0; seed < fleets; ++seed) {
+    score.add(score_day(seed, Weather::rough));
+    published += false_alarms_a_day.at(seed);
+  }
   INFO(join(score.errors, "\n") << curves(score));
   const auto found_among = [&](const std::string& story, Duration least, Duration most) {
     Score::Tally tally;
@@ -29,17 +33,38 @@ TEST_CASE("on rough days, short faults pass in silence and long ones are found",
   CHECK(found_among("an idle machine goes offline", 7min, one_day) >= 0.9);
   CHECK(found_among("a job waits", 0s, 10min) == 0);
   CHECK(found_among("a job waits", 12min, one_day) >= 0.9);
-  CHECK(score.total(&Score::Kind::false_alarms) <= 10);
+  CHECK(score.total(&Score::Kind::false_alarms) <= std::ceil(published));
   CHECK(score.never_ended == 0);
 }
 
-TEST_CASE("a restart every hour brings no false alarm and hides no fault", "[.long]") {
-  for (const int seed : {0, 1, 3}) {
-    const test::Folder folder;
-    const Score score = score_day(seed, Weather::calm, {}, folder / "state.db");
-    INFO(join(score.errors, "\n"));
-    CHECK(score.total(&Score::Kind::missed) + score.total(&Score::Kind::false_alarms) + score.never_ended == 0);
-  }
+void check_hourly_restarts(std::uint64_t seed, Duration length) {
+  const test::Folder folder;
+  const Score score = score_day(seed, Weather::calm, {}, folder / "state.db", length);
+  INFO(join(score.errors, "\n"));
+  CHECK(score.total(&Score::Kind::faults) >= length / 3h);
+  CHECK(score.total(&Score::Kind::missed) + score.total(&Score::Kind::false_alarms) + score.never_ended == 0);
+}
+
+}  // namespace
+
+TEST_CASE("a calm day of each sort of fleet meets the accuracy targets") {
+  Score score;
+  for (std::size_t seed = 0; seed < sorts_of_fleet.size(); ++seed) score.add(score_day(seed, Weather::calm));
+  INFO(join(score.errors, "\n"));
+  CHECK(score.total(&Score::Kind::faults) >= 40);
+  CHECK(score.meets_targets());
+}
+
+TEST_CASE("on rough days, short faults pass in silence and long ones are found") { check_rough_days(2); }
+
+TEST_CASE("on a rough day of every sort of fleet, short faults pass and long ones are found", "[.long]") {
+  check_rough_days(sorts_of_fleet.size());
+}
+
+TEST_CASE("a restart every hour brings no false alarm and hides no fault") { check_hourly_restarts(0, 9h); }
+
+TEST_CASE("restarts all day, in three fleets, bring no false alarm and hide no fault", "[.long]") {
+  for (const int seed : {0, 1, 3}) check_hourly_restarts(seed, one_day);
 }
 
 TEST_CASE("the score drops when a rule is broken") {

@@ -1,6 +1,5 @@
-#include "scenarios/page.h"
-
 #include "scale/day.h"
+#include "scenarios/page.h"
 
 namespace runnerwatch::test {
 

@@ -11,15 +11,36 @@ struct StoredLarge : Stored {
   scale::BusyFleet fleet{world, scale::large, 1};
 };
 
+scale::Day check_one_token_is_enough(Duration length, std::size_t sorts_of_fault) {
+  scale::Day day = scale::play({.length = length});
+  CHECK(day.errors == Names{});
+  CHECK(day.faults.size() == sorts_of_fault);
+  CHECK(day.most_in_an_hour <= 4000);
+  CHECK(day.refused == 0);
+  return day;
+}
+
+void check_without_etags(scale::Play plan) {
+  plan.prepare = [](Scenario& scenario) { scenario.github.sends_etags = false; };
+  const scale::Day day = scale::play(plan);
+  CHECK(day.most_in_an_hour <= 4000);
+  CHECK(day.refused == 0);
+  CHECK(day.said_late == 1);
+  CHECK(day.false_alarms == day.said_late);
+  CHECK(day.faults.at("an idle machine dies").late == 0);
+  CHECK(day.longest_delays.at("offline_runner") < heartbeat_bound + 30s);
+  CHECK(day.longest_delays.at("waiting_job") > queue_bound);
+}
+
 }  // namespace
 
-TEST_CASE("the large fleet is watched on time with a fifth of one token's limit left", "[.long]") {
-  const scale::Day day = scale::play({.length = 4h});
-  CHECK(day.errors == Names{});
-  CHECK(day.faults.size() == scale::sorts_of_fault);
-  CHECK(day.most_in_an_hour <= 4000);
-  CHECK(day.most_once_warm <= 3700);
-  CHECK(day.refused == 0);
+TEST_CASE("the large fleet is watched on time with a fifth of one token's limit left") {
+  // The first hour is the busiest.
+  check_one_token_is_enough(81min, 4);
+}
+
+TEST_CASE("the large fleet stays on time for hours, and needs fewer requests once warm", "[.long]") {
+  CHECK(check_one_token_is_enough(4h, scale::sorts_of_fault).most_once_warm <= 3700);
 }
 
 TEST_CASE("webhooks save requests, and no fault is missed for them") {
@@ -31,17 +52,12 @@ TEST_CASE("webhooks save requests, and no fault is missed for them") {
   CHECK(with.mean_once_warm < play(false).mean_once_warm * 2 / 3);
 }
 
-TEST_CASE("with no 304 the large fleet's runners are still on time, and the daemon says how late its jobs are",
-          "[.long]") {
-  const auto no_etags = [](Scenario& scenario) { scenario.github.sends_etags = false; };
-  const scale::Day day = scale::play({.length = 3h, .prepare = no_etags});
-  CHECK(day.most_in_an_hour <= 4000);
-  CHECK(day.refused == 0);
-  CHECK(day.said_late == 1);
-  CHECK(day.false_alarms == day.said_late);
-  CHECK(day.faults.at("an idle machine dies").late == 0);
-  CHECK(day.longest_delays.at("offline_runner") < heartbeat_bound + 30s);
-  CHECK(day.longest_delays.at("waiting_job") > queue_bound);
+TEST_CASE("with no 304 the large fleet's runners are still on time, and the daemon says how late its jobs are") {
+  check_without_etags({.length = 65min, .warm_after = 30min});
+}
+
+TEST_CASE("hours with no 304 leave the large fleet's runners on time", "[.long]") {
+  check_without_etags({.length = 3h});
 }
 
 TEST_CASE_METHOD(StoredLarge, "a large fleet's new incident is stored with the runners and runs that it names") {

@@ -6,6 +6,40 @@
 #include "scenarios/common.h"
 
 namespace runnerwatch::test {
+namespace {
+
+// Labels that begin with the same word, or with a number, would be taken for one pool's.
+std::string in_letters(int number) {
+  std::string letters = std::to_string(number);
+  for (char& digit : letters) digit = static_cast<char>(digit - '0' + 'q');
+  return letters;
+}
+
+// The first 220 runners have more labels than can have series.
+void check_series_under_churn(int runners, Duration forget_after) {
+  Scenario scenario;
+  sim::World& world = scenario.world;
+  scenario.options.policy.detect.forget_after = forget_after;
+  const auto lines = [&] { return std::ranges::count(scenario.get("/metrics"), '\n'); };
+  std::ptrdiff_t most_lines = 0;
+  for (int n = 0; n < runners; ++n) {
+    const sim::Labels labels{in_letters(n) + "-churn"};
+    sim::Runner& runner = world.add_runner(fmt::format("ec2-{}", n), labels);
+    runner.ephemeral = true;
+    sim::Job& job = world.start(world.queue(labels), runner);
+    scenario.run_for(40s);
+    world.finish(job);
+    if (n == 220) most_lines = lines();
+  }
+  scenario.run_for(5min);
+  CHECK(metric(scenario.get("/metrics"), "jobs_completed_total") == runners);
+  CHECK_CONTAINS(scenario.get("/metrics"), R"(pool="other")");
+  CHECK(lines() <= most_lines + 5);
+  scenario.run_for(std::min<Duration>(forget_after, one_day) + 1h);
+  CHECK_LACKS(scenario.get("/metrics"), "-churn");
+}
+
+}  // namespace
 
 // The page is a public interface. To accept an addition, run this test with UPDATE_GOLDEN=1.
 TEST_CASE_METHOD(Scenario, "the metrics page is as the golden file has it") {
@@ -34,22 +68,12 @@ TEST_CASE_METHOD(Scenario, "the metrics page is as the golden file has it") {
   CHECK(page == golden.str());
 }
 
-TEST_CASE_METHOD(Scenario, "series stay bounded while runners and labels churn, and idle ones expire", "[.long]") {
-  std::size_t most_lines = 0;
-  for (int n = 0; n < 900; ++n) {
-    const sim::Labels labels{fmt::format("job-{}", n)};
-    sim::Runner& runner = world.add_runner(fmt::format("ec2-{}", n), labels);
-    runner.ephemeral = true;
-    sim::Job& job = world.start(world.queue(labels), runner);
-    run_for(40s);
-    world.finish(job);
-    if (n == 300) most_lines = std::ranges::count(get("/metrics"), '\n');
-  }
-  run_for(5min);
-  CHECK(metric(get("/metrics"), "jobs_completed_total") == 900);
-  CHECK(static_cast<std::size_t>(std::ranges::count(get("/metrics"), '\n')) <= most_lines + 5);
-  run_for(25h);
-  CHECK_LACKS(get("/metrics"), "job-");
+TEST_CASE("series stay bounded while runners and labels churn, and idle ones expire") {
+  check_series_under_churn(250, 3h);
+}
+
+TEST_CASE("series stay bounded through ten hours of churn, and idle ones expire after a day", "[.long]") {
+  check_series_under_churn(900, fleet::Policy().detect.forget_after);
 }
 
 TEST_CASE_METHOD(Scenario, "series stay bounded however many pools and label sets there are") {

@@ -22,6 +22,17 @@ struct LargeFleet : Stored {
   scale::BusyFleet fleet{world, scale::large, 1};
 };
 
+std::size_t logs_read_in_an_hour(const scale::Size& size, int hourly_limit, Duration warm_after, bool is_refused) {
+  Scenario scenario;
+  scale::BusyFleet fleet(scenario.world, size, 1);
+  scenario.github.hourly_limit = hourly_limit;
+  if (is_refused) scenario.github.fail("/annotations", sim::error_reply(403, "No"));
+  scale::run_fleet(scenario, fleet, warm_after);
+  const std::size_t before = scenario.github.count("/logs");
+  scale::run_fleet(scenario, fleet, 1h);
+  return scenario.github.count("/logs") - before;
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(LargeFleet, "when another tool spends the token, it says so, and still finds a dead runner") {
@@ -85,13 +96,15 @@ TEST_CASE_METHOD(LargeFleet, "a restart doesn't count the delay from zero again"
   CHECK(incidents("monitor_late").size() == 1);
 }
 
-TEST_CASE_METHOD(LargeFleet, "logs wait for spare requests, unless annotations are refused", "[.long]") {
+TEST_CASE("logs wait for spare requests, unless annotations are refused") {
   const bool is_refused = GENERATE(false, true);
-  if (is_refused) github.fail("/annotations", sim::error_reply(403, "No"));
-  play(2h);
-  const std::size_t before = github.count("/logs");
-  play(1h);
-  CHECK((github.count("/logs") - before > 50) == is_refused);
+  // This limit leaves the medium fleet nothing to spare. With 5,000 it reads about 30.
+  CHECK((logs_read_in_an_hour(scale::medium, 1200, 1h, is_refused) > 10) == is_refused);
+}
+
+TEST_CASE("the large fleet's logs wait for spare requests, unless annotations are refused", "[.long]") {
+  const bool is_refused = GENERATE(false, true);
+  CHECK((logs_read_in_an_hour(scale::large, 5000, 2h, is_refused) > 50) == is_refused);
 }
 
 TEST_CASE_METHOD(LargeFleet, "9,000 waiting jobs don't hide a mistyped label in a quiet repository") {

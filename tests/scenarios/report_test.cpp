@@ -17,7 +17,7 @@ struct Reported : Stored {
 
 // The same jobs whatever the number of runners: 30 an hour by day, of 5 to 25 minutes. Returns the 95th percentile of
 // their waits. They start in no fixed order, which the report's replay doesn't know.
-Duration play_load(Reported& stage, int size, Duration length) {
+Duration play_load(Scenario& stage, int size, Duration length, bool is_watched = true) {
   sim::World& world = stage.world;
   const auto runners = add_runners(world, size, gpu);
   std::mt19937 arrivals(7);
@@ -26,7 +26,7 @@ Duration play_load(Reported& stage, int size, Duration length) {
   std::multimap<Time, sim::Job*> running;
   std::vector<Duration> waits;
   for (Duration played{}; played < length; played += 10s) {
-    stage.run_for(10s);
+    is_watched ? stage.run_for(10s) : void(world.now += 10s);
     while (!running.empty() && running.begin()->first <= world.now)
       world.finish(*running.extract(running.begin()).mapped());
     for (sim::Runner* runner : runners) {
@@ -44,11 +44,7 @@ Duration play_load(Reported& stage, int size, Duration length) {
   return waits[waits.size() * 95 / 100];
 }
 
-}  // namespace
-
-TEST_CASE("the advised size gives the waits that the report says it will", "[.long]") {
-  const int size = GENERATE(7, 20);
-  Reported recorded;
+void check_advised_size(Reported& recorded, int size) {
   const Duration before = play_load(recorded, size, 26h);
   const auto pool = recorded.report().at("pools").at(0);
   INFO(pool);
@@ -57,10 +53,21 @@ TEST_CASE("the advised size gives the waits that the report says it will", "[.lo
   const Duration promised = pool.at("sizing").at("p95_wait_seconds").as_int64() * 1s;
   CHECK((size == 7 ? advised > size : advised < size));
 
-  Reported resized;
-  const Duration after = play_load(resized, advised, 26h);
+  Scenario resized;
+  const Duration after = play_load(resized, advised, 26h, false);
   INFO("before " << describe(before) << ", promised " << promised / 1s << " s, after " << after / 1s << " s");
   CHECK(std::chrono::abs(after - promised) <= std::max<Duration>(promised / 4, 30s));
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Reported, "the advised size gives the waits that the report says it will") {
+  between_saves = 10min;
+  check_advised_size(*this, GENERATE(7, 20));
+}
+
+TEST_CASE_METHOD(Reported, "the advised size holds for a history that is saved as it happens", "[.long]") {
+  check_advised_size(*this, GENERATE(7, 20));
 }
 
 TEST_CASE_METHOD(Reported, "a thin history gets no advice") {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "loopback/system.h"
@@ -18,6 +19,35 @@ struct Hooked : Scenario {
 
   bool delivers = true;
 };
+
+// The limit is as tight for the large fleet as an App's is for 10,000 runners.
+scale::Day check_webhooks_carry_a_fleet(Duration length, Duration between_faults) {
+  scale::Day day = scale::play({.length = length,
+                                .between_faults = between_faults,
+                                .webhooks = true,
+                                .loses_webhooks = true,
+                                .prepare = [](Scenario& scenario) { scenario.github.hourly_limit = 3600; }});
+  CHECK(day.errors == Names{});
+  CHECK(day.faults.size() >= scale::sorts_of_fault);
+  CHECK(std::ranges::any_of(day.faults, [](const auto& sort) { return sort.first.ends_with("its webhook is lost"); }));
+  return day;
+}
+
+void check_webhooks_stop(Duration length, Duration between_faults) {
+  const Duration stop_after = 15min;
+  const scale::Day day = scale::play({.size = scale::huge,
+                                      .length = length,
+                                      .between_faults = between_faults,
+                                      .calm_end = heartbeat_bound + 30s,
+                                      .webhooks = true,
+                                      .loses_webhooks = true,
+                                      .webhooks_stop_after = stop_after,
+                                      .prepare = scale::use_an_app});
+  CHECK(day.errors == Names{});
+  CHECK(day.total(&scale::Day::Sort::injected) >= 4);
+  CHECK(day.first_said_late > stop_after);
+  CHECK(day.first_said_late <= stop_after + 15min);
+}
 
 }  // namespace
 
@@ -131,31 +161,20 @@ TEST_CASE_METHOD(Hooked, "a job of which no webhook came is still counted, where
   CHECK(metric(get("/metrics"), "jobs_completed_total") == 2);
 }
 
-TEST_CASE("webhooks carry a fleet that reading alone can't, and a lost one costs at most three times the delay",
-          "[.long]") {
-  const scale::Day day = scale::play({.length = 3h,
-                                      .between_faults = 10min + 7s,
-                                      .webhooks = true,
-                                      .loses_webhooks = true,
-                                      .prepare = [](Scenario& scenario) { scenario.github.hourly_limit = 3600; }});
-  CHECK(day.errors == Names{});
-  CHECK(day.faults.size() > scale::sorts_of_fault);
+TEST_CASE("webhooks carry a fleet that reading alone can't, and a lost one costs at most three times the delay") {
+  check_webhooks_carry_a_fleet(1h, 4min + 37s);
 }
 
-TEST_CASE("when the webhooks that carry 10,000 runners stop, the daemon says so, and dead machines are found in time",
-          "[.long]") {
-  const scale::Play plan{.size = scale::huge,
-                         .length = 45min,
-                         .between_faults = 5min,
-                         .webhooks = true,
-                         .loses_webhooks = true,
-                         .webhooks_stop_after = 15min,
-                         .prepare = scale::use_an_app};
-  const scale::Day day = scale::play(plan);
-  CHECK(day.errors == Names{});
-  CHECK(day.total(&scale::Day::Sort::injected) >= 2);
-  CHECK(day.first_said_late > *plan.webhooks_stop_after);
-  CHECK(day.first_said_late <= *plan.webhooks_stop_after + 15min);
+TEST_CASE("webhooks carry a fleet for hours, with faults whose webhooks come and are lost", "[.long]") {
+  CHECK(check_webhooks_carry_a_fleet(3h, 10min + 7s).faults.size() > scale::sorts_of_fault);
+}
+
+TEST_CASE("when the webhooks that carry 10,000 runners stop, the daemon says so, and dead machines are found in time") {
+  check_webhooks_stop(25min, 45s);
+}
+
+TEST_CASE("among 10,000 runners, machines that die long after the webhooks stopped are found in time", "[.long]") {
+  check_webhooks_stop(45min, 5min);
 }
 
 TEST_CASE_METHOD(Scenario, "a wait for approval is no wait for a runner, whichever webhook comes first") {
