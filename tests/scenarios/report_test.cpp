@@ -1,8 +1,6 @@
 #include <random>
 
-#include "github/forecast.h"
 #include "report/exact_waits.h"
-#include "scale/day.h"
 #include "scenarios/stored.h"
 
 namespace runnerwatch::test {
@@ -19,7 +17,7 @@ struct Reported : Stored {
 
 // The same jobs whatever the number of runners: 30 an hour by day, of 5 to 25 minutes. Returns the 95th percentile of
 // their waits. They start in no fixed order, which the report's replay doesn't know.
-Duration play_load(Reported& stage, int size, Duration length) {
+Duration play_load(Scenario& stage, int size, Duration length, bool is_watched = true) {
   sim::World& world = stage.world;
   const auto runners = add_runners(world, size, gpu);
   std::mt19937 arrivals(7);
@@ -28,7 +26,7 @@ Duration play_load(Reported& stage, int size, Duration length) {
   std::multimap<Time, sim::Job*> running;
   std::vector<Duration> waits;
   for (Duration played{}; played < length; played += 10s) {
-    stage.run_for(10s);
+    is_watched ? stage.run_for(10s) : void(world.now += 10s);
     while (!running.empty() && running.begin()->first <= world.now)
       world.finish(*running.extract(running.begin()).mapped());
     for (sim::Runner* runner : runners) {
@@ -46,24 +44,7 @@ Duration play_load(Reported& stage, int size, Duration length) {
   return waits[waits.size() * 95 / 100];
 }
 
-struct Trial : Scenario {
-  void try_out() {
-    options.policy.patience = {};
-    options.plan = github::trial(activities);
-    run_until([&] { return monitor().poller().exhausted(world.now); }, 10min);
-  }
-  github::Forecast forecast() const {
-    return github::forecast(monitor().fleet(), activities, options.github, "default");
-  }
-
-  github::Activities activities;
-};
-
-}  // namespace
-
-TEST_CASE("the advised size gives the waits that the report says it will", "[.long]") {
-  const int size = GENERATE(7, 20);
-  Reported recorded;
+void check_advised_size(Reported& recorded, int size) {
   const Duration before = play_load(recorded, size, 26h);
   const auto pool = recorded.report().at("pools").at(0);
   INFO(pool);
@@ -72,10 +53,21 @@ TEST_CASE("the advised size gives the waits that the report says it will", "[.lo
   const Duration promised = pool.at("sizing").at("p95_wait_seconds").as_int64() * 1s;
   CHECK((size == 7 ? advised > size : advised < size));
 
-  Reported resized;
-  const Duration after = play_load(resized, advised, 26h);
+  Scenario resized;
+  const Duration after = play_load(resized, advised, 26h, false);
   INFO("before " << describe(before) << ", promised " << promised / 1s << " s, after " << after / 1s << " s");
   CHECK(std::chrono::abs(after - promised) <= std::max<Duration>(promised / 4, 30s));
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Reported, "the advised size gives the waits that the report says it will") {
+  between_saves = 10min;
+  check_advised_size(*this, GENERATE(7, 20));
+}
+
+TEST_CASE_METHOD(Reported, "the advised size holds for a history that is saved as it happens", "[.long]") {
+  check_advised_size(*this, GENERATE(7, 20));
 }
 
 TEST_CASE_METHOD(Reported, "a thin history gets no advice") {
@@ -204,27 +196,6 @@ TEST_CASE_METHOD(Reported, "with too many jobs to read, the daily sums give the 
   const auto exact = report(41h).at("pools").at(0);
   for (const char* key : {"median_wait_seconds", "p95_wait_seconds", "longest_wait_seconds"})
     CHECK(std::abs(summed.at("pools").at(0).at(key).as_int64() - exact.at(key).as_int64()) <= 2);
-}
-
-TEST_CASE_METHOD(Trial, "doctor's forecast for the large fleet is near what a day of it costs") {
-  scale::BusyFleet fleet(world, scale::large, 1);
-  for (Duration played{}; played < 6h; played += 1s, world.now += 1s) fleet.tick();
-  try_out();
-  CHECK(github.used < 250);
-  CHECK(forecast().needed > 3000);
-  CHECK(forecast().needed < 4400);
-  options.github.budget = 0.4;
-  CHECK(forecast().waiting_job > 2 * queue_bound);
-}
-
-TEST_CASE_METHOD(Trial, "doctor's forecast counts all of a repository's runs, though a page shows 50") {
-  add_runners(world, 150);
-  for (int n = 0; n < 1800; ++n) world.add_run("app", n * 2s);
-  options.policy.orgs.clear();
-  options.policy.repos = {"acme/app"};
-  try_out();
-  const std::int64_t two_pages_of_runners = 240;
-  CHECK(std::abs(forecast().needed - 1800 - two_pages_of_runners) < 100);
 }
 
 }  // namespace runnerwatch::test

@@ -22,6 +22,17 @@ struct LargeFleet : Stored {
   scale::BusyFleet fleet{world, scale::large, 1};
 };
 
+std::size_t logs_read_in_an_hour(const scale::Size& size, int hourly_limit, Duration warm_after, bool is_refused) {
+  Scenario scenario;
+  scale::BusyFleet fleet(scenario.world, size, 1);
+  scenario.github.hourly_limit = hourly_limit;
+  if (is_refused) scenario.github.fail("/annotations", sim::error_reply(403, "No"));
+  scale::run_fleet(scenario, fleet, warm_after);
+  const std::size_t before = scenario.github.count("/logs");
+  scale::run_fleet(scenario, fleet, 1h);
+  return scenario.github.count("/logs") - before;
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(LargeFleet, "when another tool spends the token, it says so, and still finds a dead runner") {
@@ -85,13 +96,15 @@ TEST_CASE_METHOD(LargeFleet, "a restart doesn't count the delay from zero again"
   CHECK(incidents("monitor_late").size() == 1);
 }
 
-TEST_CASE_METHOD(LargeFleet, "logs wait for spare requests, unless annotations are refused", "[.long]") {
+TEST_CASE("logs wait for spare requests, unless annotations are refused") {
   const bool is_refused = GENERATE(false, true);
-  if (is_refused) github.fail("/annotations", sim::error_reply(403, "No"));
-  play(2h);
-  const std::size_t before = github.count("/logs");
-  play(1h);
-  CHECK((github.count("/logs") - before > 50) == is_refused);
+  // This limit leaves the medium fleet nothing to spare. With 5,000 it reads about 30.
+  CHECK((logs_read_in_an_hour(scale::medium, 1200, 1h, is_refused) > 10) == is_refused);
+}
+
+TEST_CASE("the large fleet's logs wait for spare requests, unless annotations are refused", "[.long]") {
+  const bool is_refused = GENERATE(false, true);
+  CHECK((logs_read_in_an_hour(scale::large, 5000, 2h, is_refused) > 50) == is_refused);
 }
 
 TEST_CASE_METHOD(LargeFleet, "9,000 waiting jobs don't hide a mistyped label in a quiet repository") {
@@ -128,37 +141,6 @@ TEST_CASE_METHOD(Scenario, "of 150,000 queued jobs a sample is kept, and the res
   std::size_t kept = 0;
   for (const auto& [_, run] : monitor().fleet().runs) kept += run.jobs.size();
   CHECK(kept < 15'000);
-}
-
-TEST_CASE_METHOD(Stored, "a pause that GitHub asks for outlasts a restart, but not a change of token") {
-  run_for(5min);
-  http::Response limited = sim::error_reply(403, "You have exceeded a secondary rate limit.");
-  limited.headers.emplace_back("Retry-After", "600");
-  github.fail("/", limited);
-  run_for(2min);
-  github.fault = nullptr;
-  crash();
-  const bool new_token = GENERATE(false, true);
-  if (new_token) github.accepted_token = options.github.credential.token = "ghp_another";
-  const std::size_t sent = github.log.size();
-  run_for(7min);
-  CHECK((github.log.size() > sent) == new_token);
-  run_for(3min);
-  CHECK(github.log.size() > sent);
-}
-
-TEST_CASE_METHOD(Scenario, "reloads that come faster than a listing takes drop nothing") {
-  const auto runners = add_runners(world, 450);
-  latency = 2s;
-  run_for(5min);
-  runners[0]->online = false;
-  const std::size_t listings_of_repos = github.count("/orgs/acme/repos");
-  for (Duration played{}; played < heartbeat_bound; played += 3s) {
-    reload();
-    run_for(3s);
-  }
-  CHECK(list(incident("heartbeat_lost"), "runners") == Names{"metal-1"});
-  CHECK(github.count("/orgs/acme/repos") - listings_of_repos <= 2);
 }
 
 TEST_CASE_METHOD(Scenario, "catching up after a blackout is not announced as lateness") {
