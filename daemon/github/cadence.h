@@ -5,7 +5,7 @@
 #include "fleet/policy.h"
 #include "github/priority.h"
 
-// How often things are read, and how the budget is shared. docs/github.md has the result as a table.
+// How often things are read, and how the budget is shared. docs/reference/github.md sums it up.
 namespace runnerwatch::github {
 
 // So many `poll.interval`s.

@@ -14,7 +14,7 @@ endforeach()
 file(READ ${CHART} contents)
 embed(/page/chart.min.js "${contents}")
 
-file(GLOB names RELATIVE ${DOCS} ${DOCS}/*.md)
+file(GLOB_RECURSE names RELATIVE ${DOCS} ${DOCS}/*.md)
 foreach(name IN LISTS names)
   execute_process(COMMAND ${CMARK} --extension table ${DOCS}/${name} OUTPUT_VARIABLE contents COMMAND_ERROR_IS_FATAL ANY)
   string(REPLACE .md .html name ${name})

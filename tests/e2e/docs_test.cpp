@@ -10,8 +10,8 @@ namespace {
 std::string page(const std::string& name) { return read_file(SOURCE_DIR "/docs/" + name + ".md"); }
 
 std::vector<std::filesystem::path> every_page() {
-  std::vector<std::filesystem::path> pages{SOURCE_DIR "/README.md"};
-  for (const auto& entry : std::filesystem::directory_iterator(SOURCE_DIR "/docs")) {
+  std::vector<std::filesystem::path> pages{SOURCE_DIR "/README.md", SOURCE_DIR "/CHANGELOG.md"};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_DIR "/docs")) {
     if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }
   return pages;
@@ -30,32 +30,36 @@ std::string anchor_of(const std::string& heading) {
 
 }  // namespace
 
-TEST_CASE("the docs have every configuration key, command, flag, kind, cause and metric") {
+TEST_CASE("the docs have every configuration key, command, flag, route, kind, cause and metric") {
   Names missing;
-  const std::string configuration = page("configuration") + page("receivers");
+  const std::string configuration = page("reference/configuration");
   for (const std::string& key : configuration_keys()) {
     if (!mentions(configuration, key.substr(key.rfind('.') + 1))) missing.push_back(key);
   }
-  const std::string commands = page("commands") + page("alerts");
+  const std::string commands = page("reference/commands");
   for (const std::string& usage : commands_and_flags()) {
     const std::string last = usage.substr(usage.rfind(' ') + 1);
     if (!contains(commands, last.starts_with("--") ? last : "runnerwatch " + usage)) missing.push_back(usage);
   }
+  for (const std::string& route : split(read_file(SOURCE_DIR "/tests/e2e/golden/routes.txt"), '\n')) {
+    const std::string name = std::regex_replace(route, std::regex("^/api/v1/| .*"), "");
+    if (!contains(page("reference/api"), name)) missing.push_back(route);
+  }
   for (const std::string& word : words()) {
     const std::string name = word.substr(word.find(' ') + 1);
     const bool found = word.starts_with("kind") ? contains(page("runbook"), "### `" + name + "`")
-                                                : mentions(page("causes") + page("runbook"), name);
+                                                : mentions(page("reference/causes") + page("runbook"), name);
     if (!found) missing.push_back(word);
   }
   for (const std::string& name : metric_names()) {
-    if (!contains(page("metrics"), "| `" + name + "` |")) missing.push_back(name);
+    if (!contains(page("reference/metrics"), "| `" + name + "` |")) missing.push_back(name);
   }
   CHECK(missing == Names{});
 }
 
 TEST_CASE("causes.md gives each cause its blame") {
   for (const judge::Cause& cause : judge::built_in_causes())
-    CHECK_CONTAINS(page("causes"), fmt::format("| `{}` | `{}` |", cause.name, name_of(cause.blame)));
+    CHECK_CONTAINS(page("reference/causes"), fmt::format("| `{}` | `{}` |", cause.name, name_of(cause.blame)));
 }
 
 TEST_CASE("every example configuration in the docs loads") {
@@ -80,23 +84,6 @@ TEST_CASE("every example configuration in the docs loads") {
     }
   }
   CHECK(examples >= 10);
-}
-
-TEST_CASE("github.md has every reason for which the daemon reads") {
-  std::string schedule = lower(page("github"));
-  std::erase(schedule, '`');
-  const std::regex phrase(R"re("([a-z][a-z' ,_-]+ [a-z' ,_-]+ [a-z' ,_-]+)")re");
-  std::size_t reasons = 0;
-  for (const auto& file : std::filesystem::directory_iterator(SOURCE_DIR "/daemon/github")) {
-    if (!std::regex_match(file.path().filename().string(), std::regex(R"((?!trial)(\w+_watch|job_\w+)\.cpp)")))
-      continue;
-    const std::string source = read_file(file.path());
-    for (std::sregex_iterator found(source.begin(), source.end(), phrase), end; found != end; ++found, ++reasons) {
-      INFO(found->str(1));
-      CHECK(contains(schedule, found->str(1)));
-    }
-  }
-  CHECK(reasons > 30);
 }
 
 TEST_CASE("every link between the docs leads to a page and a heading") {

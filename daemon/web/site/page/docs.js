@@ -10,6 +10,9 @@ const pages = new Map();
 /** As GitHub makes it. @param {string} heading */
 const anchorOf = (heading) => heading.toLowerCase().replace(/[^a-z0-9_ -]/g, "").replaceAll(" ", "-");
 
+/** The page that a relative link leads to. @param {string} name The page that has the link. @param {string} path */
+const pageAt = (name, path) => new URL(path, `file:///${name}`).pathname.slice(1);
+
 /** @param {HTMLElement} body @param {string} name */
 function fitIntoThePage(body, name) {
   for (const heading of body.querySelectorAll("h1, h2, h3, h4")) {
@@ -18,8 +21,8 @@ function fitIntoThePage(body, name) {
   }
   for (const link of body.querySelectorAll("a")) {
     const href = link.getAttribute("href") ?? "";
-    const inDocs = href.match(/^(?:([\w-]+)\.md)?(?:#(.*))?$/);
-    if (inDocs) link.href = addressOf("docs", inDocs[1] ?? name, inDocs[2] ?? "");
+    const inDocs = href.match(/^(?:([\w./-]+)\.md)?(?:#(.*))?$/);
+    if (inDocs) link.href = addressOf("docs", pageAt(name, inDocs[1] ?? ""), inDocs[2] ?? "");
     else if (!href.startsWith("http")) link.replaceWith(...link.childNodes);
   }
   for (const head of body.querySelectorAll("thead")) if (!head.textContent?.trim()) head.remove();
@@ -34,7 +37,7 @@ function fitIntoThePage(body, name) {
  */
 async function docNamed(name) {
   if (!pages.has(name)) {
-    const response = /^[a-z-]+$/.test(name) ? await fetch(`page/docs/${name}.html`) : null;
+    const response = /^([a-z]+\/)?[a-z-]+$/.test(name) ? await fetch(`page/docs/${name}.html`) : null;
     if (!response?.ok) throw new Refusal("the docs have no such page");
     pages.set(name, fitIntoThePage(new DOMParser().parseFromString(await response.text(), "text/html").body, name));
   }
