@@ -117,8 +117,10 @@ class Daemon {
     access_ = access_in(config_, own_token_);
     routes_.move_to(config_.listen);
     webhooks_.move_to(config_.webhook_listen);
-    driver_.emplace(loop_, config_, store_ ? store_->load() : core::State(),
-                    [this](core::Monitor&, core::Unsaved unsaved) { save(unsaved); });
+    driver_.emplace(loop_, config_, store_ ? store_->load() : core::State(), [this](core::Change change) {
+      if (store_) store_->save_before_sending(driver_->monitor(), change, keep_since());
+      note_health_of_store();
+    });
   }
 
   void run() {
@@ -130,9 +132,11 @@ class Daemon {
                    web::new_login_link(login_codes_, loop_.now()));
     sd_notify(0, "READY=1");
     feed_watchdog(watchdog_);
+    saving_.after(config_.monitor.policy.interval / 4, [this] { save_routinely(); });
     loop_.run();
-    save(core::Unsaved::everything);
-    for (const auto& [name, summary] : driver_->monitor().audiences().summaries()) {
+    if (store_) store_->save_everything(driver_->monitor(), keep_since());
+    note_health_of_store();
+    for (const auto& [name, summary] : driver_->monitor().dispatcher().summaries()) {
       if (summary.pending == 0) continue;
       spdlog::warn("{} for {} {}", count_of(summary.pending, "message"), name,
                    health_.store_error.empty() ? "will be sent at the next start" : "can't be kept");
@@ -150,6 +154,7 @@ class Daemon {
                          .access = access_,
                          .login_codes = login_codes_,
                          .commit = [this] { driver_->step(); },
+                         .store_history = [this] { save_routinely(); },
                          .now = loop_.now(),
                          .keep_history = config_.keep_history,
                          .is_dry_run = config_.monitor.dry_run,
@@ -163,14 +168,19 @@ class Daemon {
     return web::receive_webhook(request, config_.webhook_secret, driver_->monitor(), health_.webhooks, loop_.now());
   }
 
-  void save(core::Unsaved unsaved) {
-    if (unsaved == core::Unsaved::nothing) return;
-    if (!store_) {
-      driver_->monitor().history() = {};
-      return;
-    }
-    directory_->publish_admin_token();
-    store_->save(driver_->monitor(), unsaved, loop_.now() - config_.keep_history);
+  Time keep_since() const { return loop_.now() - config_.keep_history; }
+
+  void save_routinely() {
+    const StallWatch stall(loop_, health_.longest_stall);
+    if (directory_) directory_->publish_admin_token();
+    if (!store_) driver_->monitor().history() = {};
+    saving_.after(store_ ? store_->save_routinely(driver_->monitor(), keep_since()) : 1min,
+                  [this] { save_routinely(); });
+    note_health_of_store();
+  }
+
+  void note_health_of_store() {
+    if (!store_) return;
     health_.store_error = store_->error();
     health_.set_aside = store_->set_aside();
   }
@@ -228,6 +238,7 @@ class Daemon {
   Listener webhooks_{loop_,
                      [this](const http::Request& request) { return answer_webhook(request); },
                      {.connections = 64, .body = std::uint64_t{25} << 20}};
+  net::Timer saving_{loop_};
   net::Timer watchdog_{loop_};
   net::Timer patience_{loop_};
   bool stopping_ = false;

@@ -14,7 +14,7 @@ std::uint64_t random_seed() {
 
 }  // namespace
 
-Driver::Driver(net::Loop& loop, const config::Config& config, core::State state, Observer observer)
+Driver::Driver(net::Loop& loop, const config::Config& config, core::State state, BeforeSending before_sending)
     : loop_(loop),
       monitor_(config.monitor, std::move(state), loop.now(), random_seed()),
       github_(loop, config.github_client),
@@ -22,7 +22,7 @@ Driver::Driver(net::Loop& loop, const config::Config& config, core::State state,
       receivers_(loop, {.proxy = config.proxy}),
       commands_(loop),
       timer_(loop),
-      observer_(std::move(observer)) {
+      before_sending_(std::move(before_sending)) {
   timer_.after({}, [this] { step(); });
 }
 
@@ -35,13 +35,13 @@ void Driver::reconfigure(const config::Config& config) {
 
 void Driver::step() {
   if (wound_down_) {
-    if (!monitor_.audiences().sending()) wound_down_();
+    if (!monitor_.dispatcher().sending()) wound_down_();
     return;
   }
   const StallWatch stall(loop_, longest_stall_);
   const Time now = loop_.now();
   core::Monitor::Step step = monitor_.advance(now);
-  observer_(monitor_, step.unsaved);
+  before_sending_(step.change);
   send(github_, step.github);
   send(prometheus_, step.prometheus);
   send(receivers_, step.receivers.requests);

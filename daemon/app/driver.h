@@ -14,9 +14,9 @@ namespace runnerwatch::app {
 class Driver {
  public:
   // Called each time that the monitor has moved on, before anything is sent.
-  using Observer = std::function<void(core::Monitor&, core::Unsaved)>;
+  using BeforeSending = std::function<void(core::Change)>;
 
-  Driver(net::Loop& loop, const config::Config& config, core::State state, Observer observer);
+  Driver(net::Loop& loop, const config::Config& config, core::State state, BeforeSending before_sending);
 
   void reconfigure(const config::Config& config);
   // Moves the monitor on now, as after a change from outside.
@@ -37,7 +37,7 @@ class Driver {
   net::Client receivers_;
   net::Commands commands_;
   net::Timer timer_;
-  Observer observer_;
+  BeforeSending before_sending_;
   std::function<void()> wound_down_;
   Duration longest_stall_{};
 };

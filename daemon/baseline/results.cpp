@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <vector>
 
 namespace runnerwatch::baseline {
 namespace {
@@ -11,6 +12,11 @@ constexpr std::size_t weeks_kept = 4;
 // A whole week holds the weekly cold cache, and the newest may have only begun.
 constexpr int fewest_weeks = 2;
 constexpr int fewest_passes = 10;
+
+double lower_median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values.empty() ? 0 : values[(values.size() - 1) / 2];
+}
 
 }  // namespace
 
@@ -30,14 +36,20 @@ void Results::add(Time ended, Duration length, bool passed) {
 
 UsualResults usual_results(const Results& results) {
   UsualResults usual;
-  int weeks = 0;
+  std::vector<double> log_lengths;
+  std::vector<double> failure_rates;
   for (const auto& [_, week] : results.weeks | std::views::reverse) {
-    if (weeks++ >= fewest_weeks && usual.passes >= fewest_passes) break;
-    usual.passes += week.passes;
-    usual.failures += week.failures;
-    usual.longest = std::max(usual.longest, week.longest);
-    usual.longest_failure = std::max(usual.longest_failure, week.longest_failure);
+    if (std::ssize(failure_rates) < fewest_weeks || usual.passes < fewest_passes) {
+      usual.passes += week.passes;
+      usual.failures += week.failures;
+      usual.longest = std::max(usual.longest, week.longest);
+      usual.longest_failure = std::max(usual.longest_failure, week.longest_failure);
+    }
+    if (week.log_lengths > 0) log_lengths.push_back(week.log_lengths / week.passes);
+    failure_rates.push_back(static_cast<double>(week.failures) / std::max(week.passes + week.failures, 1));
   }
+  if (!log_lengths.empty()) usual.typical = std::llround(std::exp(lower_median(std::move(log_lengths)))) * 1s;
+  usual.failure_rate = lower_median(std::move(failure_rates));
   return usual;
 }
 

@@ -27,12 +27,16 @@ struct Results {
   void add(Time ended, Duration length, bool passed);
 };
 
-// Of the last two weeks, or of as many as it takes to have ten passes.
 struct UsualResults {
+  // Of the last two weeks, or of as many as it takes to have ten passes.
   int passes = 0;
   int failures = 0;
   Duration longest{};
   Duration longest_failure{};
+
+  // Of the better of the middle weeks, so that a bad one doesn't count.
+  Duration typical{};
+  double failure_rate = 0;
 };
 
 UsualResults usual_results(const Results& results);

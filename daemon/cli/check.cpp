@@ -30,7 +30,7 @@ int exit_code(const core::Monitor& monitor, Time now) {
   // Whoever may list a run may read its jobs, so here even a refusal is a gap.
   const auto is_unread = [](const auto& run) { return !run.second.completed() && run.second.health.failure; };
   const bool partial = monitor.poller().reads_left() > 0 || std::ranges::any_of(monitor.fleet().runs, is_unread) ||
-                       std::ranges::any_of(monitor.survey(now).visibility.sources(), has_gap);
+                       std::ranges::any_of(monitor.overview(now).visibility.sources(), has_gap);
   return worst == 0 && partial ? could_not_see : worst;
 }
 

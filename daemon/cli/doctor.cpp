@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "cli/read_once.h"
 #include "cli/terminal.h"
-#include "github/forecast.h"
+#include "github/schedule/forecast.h"
 #include "machines/coverage.h"
 #include "net/client.h"
 
@@ -20,11 +20,11 @@ namespace json = boost::json;
 // The findings, gathered as text and as JSON at once.
 class Diagnosis {
  public:
-  void add_scope(const fleet::Survey& survey, const std::string& scope, std::size_t sampled_repos) {
-    const fleet::Fleet& fleet = survey.fleet;
+  void add_scope(const fleet::Overview& overview, const std::string& scope, std::size_t sampled_repos) {
+    const fleet::Fleet& fleet = overview.fleet;
     heading(scope);
     json::array checks;
-    for (const Permission& permission : permissions(survey, scope, sampled_repos))
+    for (const Permission& permission : permissions(overview, scope, sampled_repos))
       checks.push_back(add_permission(permission));
     if (!blind_ && runners_covered(fleet, scope) == 0)
       line(warning, "no runners", "none is registered now; unless they scale to zero, watch where they are registered");
@@ -221,7 +221,7 @@ int doctor(const Arguments& arguments) {
   read_once(config, github::trial(activities), [&](const core::Monitor& monitor, Time now) {
     const fleet::Fleet& fleet = monitor.fleet();
     for (const auto& [scope, _] : fleet.scopes)
-      diagnosis.add_scope(monitor.survey(now), scope, activities[scope].sampled_repos);
+      diagnosis.add_scope(monitor.overview(now), scope, activities[scope].sampled_repos);
     for (const auto& [name, credential] : fleet.credentials) {
       const auto remaining = monitor.poller().remaining();
       if (monitor.poller().reads_left() > 0 && remaining.contains(name)) {

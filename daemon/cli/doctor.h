@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "config/config.h"
-#include "fleet/survey.h"
+#include "fleet/facts/overview.h"
 
 // The parts of `doctor` that try something out.
 namespace runnerwatch::cli {
@@ -18,7 +18,8 @@ struct Permission {
 };
 
 // What a trial of the fleet showed of each read that the scope needs.
-std::vector<Permission> permissions(const fleet::Survey& survey, const std::string& scope, std::size_t sampled_repos);
+std::vector<Permission> permissions(const fleet::Overview& overview, const std::string& scope,
+                                    std::size_t sampled_repos);
 
 std::size_t runners_covered(const fleet::Fleet& fleet, const std::string& scope);
 std::size_t repos_covered(const fleet::Fleet& fleet, const std::string& scope);

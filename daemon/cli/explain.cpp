@@ -9,7 +9,7 @@
 #include "cli/explanation_text.h"
 #include "cli/read_once.h"
 #include "detect/explanation.h"
-#include "github/run_link.h"
+#include "github/api/run_link.h"
 #include "machines/watcher.h"
 #include "web/explanation.h"
 
@@ -63,9 +63,9 @@ int explain_from_github(config::Config config, const github::RunLink& link, cons
       return fail(could_not_see, why_unread(inquiry.failure(), link, config.monitor.github.api_url));
     if (const auto& failure = inquiry.failure_of_annotations())
       complain(fmt::format("annotations couldn't be read: {}. {}", failure->message, failure->remedy));
-    const fleet::Survey survey = monitor.survey(now);
-    const auto evidence = evidence_for(detect::explain(survey, inquiry.dossier(), {}), config, now);
-    return print_explanation(web::explanation_json(survey, inquiry, evidence), arguments);
+    const fleet::Overview overview = monitor.overview(now);
+    const auto evidence = evidence_for(detect::explain(overview, inquiry.gathered(), {}), config, now);
+    return print_explanation(web::explanation_json(overview, inquiry, evidence), arguments);
   });
 }
 

@@ -10,7 +10,7 @@
 #include "base/json_fields.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "fleet/version.h"
+#include "fleet/facts/version.h"
 #include "judge/cause.h"
 
 namespace runnerwatch::cli {

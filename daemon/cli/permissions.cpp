@@ -58,10 +58,11 @@ Permission larger_runners(const fleet::Health& health, Time now) {
 
 }  // namespace
 
-std::vector<Permission> permissions(const fleet::Survey& survey, const std::string& scope, std::size_t sampled_repos) {
-  const fleet::Fleet& fleet = survey.fleet;
+std::vector<Permission> permissions(const fleet::Overview& overview, const std::string& scope,
+                                    std::size_t sampled_repos) {
+  const fleet::Fleet& fleet = overview.fleet;
   std::vector<Permission> all;
-  for (const SourceView& source : survey.visibility.sources()) {
+  for (const SourceView& source : overview.visibility.sources()) {
     if (source.scope != scope) continue;
     if (source.kind == Source::runners) {
       all.push_back({"runners", source.health, count_of(runners_covered(fleet, scope), "runner"),
@@ -79,7 +80,7 @@ std::vector<Permission> permissions(const fleet::Survey& survey, const std::stri
   const fleet::Org& org = fleet.orgs.at(fleet::owner_of(scope));
   if (org.groups_health.tried())
     all.push_back({"runner groups", org.groups_health, "readable", "that a group denies a waiting job its runners"});
-  if (org.hosted_health.tried()) all.push_back(larger_runners(org.hosted_health, survey.now));
+  if (org.hosted_health.tried()) all.push_back(larger_runners(org.hosted_health, overview.now));
   return all;
 }
 

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "app/driver.h"
 #include "app/logging.h"
 #include "cli/terminal.h"
+#include "net/client.h"
+#include "net/loop.h"
 
 namespace runnerwatch::cli {
 
@@ -17,19 +18,31 @@ int read_once(config::Config config, const github::Plan& plan,
   config.monitor.receivers.clear();
   config.monitor.heartbeat_url.clear();
 
+  config.monitor.machines = {};
   net::Loop loop;
+  net::Client client(loop, config.github_client);
+  net::Timer timer(loop);
+  core::Monitor monitor(config.monitor, {}, loop.now(),
+                        static_cast<std::uint64_t>(loop.now().time_since_epoch().count()));
+  const github::Poller& poller = monitor.poller();
   Progress progress;
-  app::Driver driver(loop, config, {}, [&](core::Monitor& monitor, core::Unsaved) {
+  const std::function<void()> step = [&] {
+    for (http::Call& call : monitor.read(loop.now())) {
+      client.send(std::move(call.request), [&, done = std::move(call.done)](const http::Result& result) {
+        done(result, loop.now());
+        timer.after({}, step);
+      });
+    }
     if (after_each_step) after_each_step(monitor);
-    progress.show(
-        fmt::format("Reading GitHub: {} done, {} to go", monitor.poller().replies(), monitor.poller().reads_left()));
-    if (monitor.poller().exhausted(loop.now())) loop.stop();
-  });
+    progress.show(fmt::format("Reading GitHub: {} done, {} to go", poller.replies(), poller.reads_left()));
+    if (poller.exhausted(loop.now())) loop.stop();
+    timer.after(std::clamp<Duration>(poller.next_wake(loop.now()) - loop.now(), 0s, 5s), step);
+  };
+  timer.after({}, step);
   loop.run();
   progress.clear();
-  if (driver.monitor().poller().reads_left() > 0)
-    complain("some reads were left out, to keep within GitHub's rate limit");
-  return report(driver.monitor(), loop.now());
+  if (poller.reads_left() > 0) complain("some reads were left out, to keep within GitHub's rate limit");
+  return report(monitor, loop.now());
 }
 
 machines::Round ask_prometheus(machines::Round round, const config::Config& config) {

@@ -7,7 +7,7 @@
 #include "cli/cells.h"
 #include "cli/recorder.h"
 #include "cli/terminal.h"
-#include "fleet/jobs.h"
+#include "fleet/facts/jobs.h"
 
 namespace runnerwatch::cli {
 namespace {

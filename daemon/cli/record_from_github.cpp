@@ -4,7 +4,7 @@
 #include "cli/read_once.h"
 #include "cli/recorder.h"
 #include "cli/terminal.h"
-#include "fleet/backfill.h"
+#include "fleet/history/backfill.h"
 
 namespace runnerwatch::cli {
 namespace {
@@ -29,15 +29,15 @@ replay::RecordedJob recorded(const fleet::JobRecord& job) {
           job.cause.value_or("")};
 }
 
-void add_current_state(Recorded& past, const fleet::Survey& survey) {
-  const fleet::Fleet& fleet = survey.fleet;
+void add_current_state(Recorded& past, const fleet::Overview& overview) {
+  const fleet::Fleet& fleet = overview.fleet;
   for (const auto& [_, run] : fleet.runs) {
     for (const auto& [id, job] : run.jobs) {
-      if (fleet::waits_for_runner(run, job, survey.now) || fleet::runs_on_own_runner(run, job, survey.now))
+      if (fleet::waits_for_runner(run, job, overview.now) || fleet::runs_on_own_runner(run, job, overview.now))
         past.jobs.push_back({job, fleet.repos.at(run.repo).name, run.commit});
     }
   }
-  for (const auto& [name, pool] : survey.pools) {
+  for (const auto& [name, pool] : overview.pools) {
     for (const fleet::RunnerView& view : pool.runners) {
       const fleet::Runner& runner = *view.runner;
       const auto ran_it = [&](const replay::RecordedJob& job) { return job.runner_name == runner.name; };
@@ -54,8 +54,8 @@ void add_current_state(Recorded& past, const fleet::Survey& survey) {
   }
 }
 
-void note_what_was_not_read(Recorded& past, const fleet::Survey& survey) {
-  for (const fleet::SourceView& source : survey.visibility.sources()) {
+void note_what_was_not_read(Recorded& past, const fleet::Overview& overview) {
+  for (const fleet::SourceView& source : overview.visibility.sources()) {
     if (!source.essential()) continue;
     if (const auto& failure = source.health.failure) {
       const std::string problem = fmt::format("can't read the {} of {}: {}. {}", name_of(source.kind), source.scope,
@@ -67,13 +67,13 @@ void note_what_was_not_read(Recorded& past, const fleet::Survey& survey) {
       past.lacks.push_back(
           fmt::format("It can't read the {} of {}: {}.", name_of(source.kind), part.name, part.failure.message));
   }
-  for (const auto& [scope, filling] : fleet::fillings(survey.fleet)) {
+  for (const auto& [scope, filling] : fleet::fillings(overview.fleet)) {
     if (filling.unread_runs > 0)
       past.lacks.push_back(fmt::format("In {}, {} couldn't be read.", scope, count_of(filling.unread_runs, "run")));
     if (filling.goes_on)
       past.lacks.push_back(fmt::format(
           "In {}, GitHub's rate limit left out jobs from before {}. A running daemon fills them in by and by.", scope,
-          readable_time(std::min(filling.from, survey.now))));
+          readable_time(std::min(filling.from, overview.now))));
   }
 }
 
@@ -90,9 +90,9 @@ Recorded record_from_github(config::Config config, Duration span) {
   const auto finish = [&](core::Monitor& monitor, Time now) {
     take_jobs(monitor);
     past.header.recorded_at = now;
-    const fleet::Survey survey = monitor.survey(now);
-    note_what_was_not_read(past, survey);
-    add_current_state(past, survey);
+    const fleet::Overview overview = monitor.overview(now);
+    note_what_was_not_read(past, overview);
+    add_current_state(past, overview);
     std::erase_if(past.jobs,
                   [&](const replay::RecordedJob& job) { return job.completed.value_or(never) < now - span; });
     return 0;

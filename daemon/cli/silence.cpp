@@ -1,4 +1,4 @@
-#include "alert/silence.h"
+#include "alert/incidents/silence.h"
 
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>

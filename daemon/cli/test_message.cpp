@@ -10,17 +10,17 @@ namespace {
 
 alert::Delivery test_delivery(const fleet::Policy& policy, Time now) {
   const std::string id = fmt::format("{:012x}", now.time_since_epoch().count());
-  alert::Incident incident{
-      .id = id,
-      .finding = {.key = {std::string(alert::test_kind), policy.watched().front(), id},
-                  .severity = detect::Severity::info,
-                  .title = "a test of runnerwatch",
-                  .summary = "This is a test from runnerwatch doctor, and says nothing of the fleet",
-                  .impact = "Alerts can reach this receiver.",
-                  .advice = "None is needed.",
-                  .since = now,
-                  .confirmed_at = now},
-      .opened_at = now};
+  alert::Incident incident{.id = id,
+                           .finding = {{.key = {std::string(alert::test_kind), policy.watched().front(), id},
+                                        .severity = detect::Severity::info,
+                                        .since = now,
+                                        .confirmed_at = now},
+                                       "a test of runnerwatch",
+                                       "This is a test from runnerwatch doctor, and says nothing of the fleet",
+                                       "Alerts can reach this receiver.",
+                                       {},
+                                       "None is needed."},
+                           .opened_at = now};
   if (!policy.page_url.empty())
     incident.finding.links.push_back({std::string(alert::page_link), policy.page_url + "/"});
   return {id + "-1", alert::Event::firing, std::move(incident)};
@@ -52,7 +52,7 @@ std::string send_test_message(const config::Config& config, const notify::Receiv
   const Time now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   const alert::Delivery opening = test_delivery(config.monitor.policy, now);
   alert::Delivery closing{opening.incident.id + "-2", alert::Event::resolved, opening.incident};
-  closing.incident.ending = {detect::Resolution::recovered, "The test is over."};
+  closing.incident.ending = {{detect::Resolution::recovered}, "The test is over."};
   closing.incident.resolved_at = closing.incident.clear_since = now;
   for (const auto& each : receiver.make()) {
     notify::Notes notes;

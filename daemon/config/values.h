@@ -5,7 +5,7 @@
 
 #include "base/time.h"
 #include "detect/finding.h"
-#include "fleet/version.h"
+#include "fleet/facts/version.h"
 #include "http/url.h"
 
 // Text from the file, a flag or the environment, to a checked value. Each throws BadValue, and none repeats a secret.

@@ -61,10 +61,10 @@ class Archive {
   virtual boost::json::object page(const HistoryQuery& query) const = 0;
   virtual std::vector<alert::Incident> incidents(const IncidentQuery& query) const = 0;
   // The latest lines about the incident, with the messages about its story.
-  virtual std::vector<Happening> timeline(const alert::Incident& incident) const = 0;
+  virtual std::vector<TimelineEntry> timeline(const alert::Incident& incident) const = 0;
 
   // With `each_job`, its waits are exact if there are few enough jobs to read in a moment.
-  virtual report::Ledger ledger(Time from, Time to, bool each_job) const = 0;
+  virtual report::Period ledger(Time from, Time to, bool each_job) const = 0;
   virtual std::vector<report::Watched> watched() const = 0;
   // Those that ended, and overlap that time.
   virtual std::vector<report::IncidentLine> incident_lines(Time from, Time to) const = 0;

@@ -41,7 +41,7 @@ void log_dry_run(const std::string& receiver, const notify::Batch& batch) {
   }
 }
 
-void note_messages(std::vector<Happening>& messages, const std::string& receiver, const notify::Batch& batch,
+void note_messages(std::vector<TimelineEntry>& messages, const std::string& receiver, const notify::Batch& batch,
                    const Outcome& outcome) {
   for (const notify::Item& item : batch) {
     const alert::Delivery& delivery = item.delivery;
@@ -68,8 +68,8 @@ std::unique_ptr<alert::Announcer> make_announcer(const Options& options, const n
 
 }  // namespace
 
-std::shared_ptr<notify::Outbox> Audiences::make_outbox(const std::string& receiver, notify::Backlog backlog,
-                                                       const Options& options) const {
+std::shared_ptr<notify::Outbox> Dispatcher::make_outbox(const std::string& receiver, notify::Backlog backlog,
+                                                        const Options& options) const {
   auto instead = options.on_dry_run ? options.on_dry_run : log_dry_run;
   if (!options.dry_run) instead = nullptr;
   return std::make_shared<notify::Outbox>(
@@ -81,36 +81,36 @@ std::shared_ptr<notify::Outbox> Audiences::make_outbox(const std::string& receiv
       });
 }
 
-std::vector<Happening> Audiences::take_messages(Time now) {
-  for (Happening& message : *messages_) message.at = now;
+std::vector<TimelineEntry> Dispatcher::take_messages(Time now) {
+  for (TimelineEntry& message : *messages_) message.at = now;
   return std::exchange(*messages_, {});
 }
 
-Audiences::Audiences(const Options& options, std::map<std::string, Memory> stored) {
+Dispatcher::Dispatcher(const Options& options, std::map<std::string, Memory> stored) {
   for (auto& [key, memory] : stored) {
     const std::string name = key.substr(0, key.find('\n'));
-    audiences_.emplace(key, Audience{name, alert::story_announcer({}, std::move(memory.told)),
-                                     make_outbox(name, std::move(memory.backlog), options)});
+    destinations_.emplace(key, Destination{name, alert::story_announcer({}, std::move(memory.told)),
+                                           make_outbox(name, std::move(memory.backlog), options)});
   }
   reconfigure(options);
 }
 
-void Audiences::reconfigure(const Options& options) {
-  auto before = std::exchange(audiences_, {});
+void Dispatcher::reconfigure(const Options& options) {
+  auto before = std::exchange(destinations_, {});
   for (const notify::ReceiverOptions& each : options.receivers) {
     for (const auto& receiver : each.make()) {
       const std::string key = receiver->instance().empty() ? each.name : each.name + "\n" + receiver->instance();
       const auto known = before.extract(key);
-      Audience audience{each.name,
-                        make_announcer(options, each, receiver->sending_rules(),
-                                       known ? known.mapped().announcer->memory() : alert::Announcer::Memory()),
-                        known ? known.mapped().outbox : make_outbox(each.name, {}, options)};
+      Destination destination{each.name,
+                              make_announcer(options, each, receiver->sending_rules(),
+                                             known ? known.mapped().announcer->memory() : alert::Announcer::Memory()),
+                              known ? known.mapped().outbox : make_outbox(each.name, {}, options)};
       std::vector<std::string> told;
-      for (const auto& [id, _] : audience.announcer->memory()) told.push_back(id);
-      audience.outbox->send_to(receiver, told, options.dry_run);
+      for (const auto& [id, _] : destination.announcer->memory()) told.push_back(id);
+      destination.outbox->send_to(receiver, told, options.dry_run);
       // What made it refuse may have been mended.
-      for (const std::string& id : audience.outbox->backlog().unheard) audience.announcer->tell_again(id);
-      audiences_.emplace(key, std::move(audience));
+      for (const std::string& id : destination.outbox->backlog().unheard) destination.announcer->tell_again(id);
+      destinations_.emplace(key, std::move(destination));
     }
   }
   for (const auto& [_, gone] : before) {
@@ -119,26 +119,26 @@ void Audiences::reconfigure(const Options& options) {
   }
 }
 
-Time Audiences::announce(const alert::Incidents& open, const alert::Incidents& resolved, Time now) {
+Time Dispatcher::announce(const alert::Incidents& open, const alert::Incidents& resolved, Time now) {
   Time next = never;
   announced_at_ = now;
-  for (auto& [_, audience] : audiences_) {
-    auto made = audience.announcer->announce(open, resolved, now);
+  for (auto& [_, destination] : destinations_) {
+    auto made = destination.announcer->announce(open, resolved, now);
     for (alert::Delivery& delivery : made.deliveries) {
-      if (!audience.outbox->push(std::move(delivery))) continue;
+      if (!destination.outbox->push(std::move(delivery))) continue;
       spdlog::error(
           "{} messages wait for {}, so it won't hear of the oldest incidents that have ended; "
           "runnerwatch report lists them",
-          notify::Backlog::most_entries, audience.receiver);
+          notify::Backlog::most_entries, destination.receiver);
     }
-    for (const std::string& id : made.silenced) audience.outbox->withdraw(id);
+    for (const std::string& id : made.silenced) destination.outbox->withdraw(id);
     next = std::min(next, made.next);
   }
   return next;
 }
 
-void Audiences::advance(Time now, const alert::IncidentBook& book, notify::Outgoing& outgoing) {
-  for (auto& entry : audiences_) {
+void Dispatcher::advance(Time now, const alert::IncidentBook& book, notify::Outgoing& outgoing) {
+  for (auto& entry : destinations_) {
     const auto revise = [&](alert::Delivery& delivery) {
       return std::exchange(delivery.made_at, announced_at_) == announced_at_ ||
              entry.second.announcer->revise(delivery, book.open());
@@ -147,24 +147,24 @@ void Audiences::advance(Time now, const alert::IncidentBook& book, notify::Outgo
   }
 }
 
-Time Audiences::next_wake() const {
+Time Dispatcher::next_wake() const {
   Time wake = never;
-  for (const auto& [_, audience] : audiences_) wake = std::min(wake, audience.outbox->next_wake());
+  for (const auto& [_, destination] : destinations_) wake = std::min(wake, destination.outbox->next_wake());
   return wake;
 }
 
-bool Audiences::take_changed() {
+bool Dispatcher::take_changed() {
   bool changed = false;
-  for (auto& [_, audience] : audiences_) changed = audience.outbox->take_changed() || changed;
+  for (auto& [_, destination] : destinations_) changed = destination.outbox->take_changed() || changed;
   return changed;
 }
 
-std::map<std::string, Audiences::Summary> Audiences::summaries() const {
+std::map<std::string, Dispatcher::Summary> Dispatcher::summaries() const {
   std::map<std::string, Summary> summaries;
-  for (const auto& [_, audience] : audiences_) {
-    Summary& sum = summaries[audience.receiver];
-    const notify::Outbox::Tally& tally = audience.outbox->tally();
-    sum.pending += audience.outbox->backlog().queue.size();
+  for (const auto& [_, destination] : destinations_) {
+    Summary& sum = summaries[destination.receiver];
+    const notify::Outbox::Tally& tally = destination.outbox->tally();
+    sum.pending += destination.outbox->backlog().queue.size();
     sum.tally.delivered += tally.delivered;
     sum.tally.failed_attempts += tally.failed_attempts;
     sum.tally.dropped += tally.dropped;
@@ -173,8 +173,8 @@ std::map<std::string, Audiences::Summary> Audiences::summaries() const {
   return summaries;
 }
 
-bool Audiences::sending() const {
-  return std::ranges::any_of(audiences_, [](const auto& entry) { return entry.second.outbox->in_flight() > 0; });
+bool Dispatcher::sending() const {
+  return std::ranges::any_of(destinations_, [](const auto& entry) { return entry.second.outbox->in_flight() > 0; });
 }
 
 }  // namespace runnerwatch::core

@@ -6,16 +6,16 @@
 
 #include "alert/announce/announcer.h"
 #include "alert/incidents/incident_book.h"
-#include "core/timeline.h"
 #include "core/options.h"
+#include "core/timeline.h"
 #include "notify/outbox.h"
 
 namespace runnerwatch::core {
 
 // Every receiver, with what it has been told and what it has yet to be sent.
-class Audiences {
+class Dispatcher {
  public:
-  struct Audience {
+  struct Destination {
     std::string receiver;
     std::unique_ptr<alert::Announcer> announcer;
     std::shared_ptr<notify::Outbox> outbox;
@@ -32,7 +32,7 @@ class Audiences {
     std::size_t pending = 0;
   };
 
-  Audiences(const Options& options, std::map<std::string, Memory> stored);
+  Dispatcher(const Options& options, std::map<std::string, Memory> stored);
 
   // A receiver is known by its name. One that is gone takes its backlog along.
   void reconfigure(const Options& options);
@@ -44,10 +44,10 @@ class Audiences {
   // Whether there is something new to store since the last call.
   bool take_changed();
   // Those that were delivered or given up on since the last call, for the timelines.
-  std::vector<Happening> take_messages(Time now);
+  std::vector<TimelineEntry> take_messages(Time now);
 
   // By the receiver's name and instance.
-  const std::map<std::string, Audience>& all() const { return audiences_; }
+  const std::map<std::string, Destination>& all() const { return destinations_; }
   std::map<std::string, Summary> summaries() const;
   bool sending() const;
 
@@ -55,8 +55,8 @@ class Audiences {
   std::shared_ptr<notify::Outbox> make_outbox(const std::string& receiver, notify::Backlog backlog,
                                               const Options& options) const;
 
-  std::shared_ptr<std::vector<Happening>> messages_ = std::make_shared<std::vector<Happening>>();
-  std::map<std::string, Audience> audiences_;
+  std::shared_ptr<std::vector<TimelineEntry>> messages_ = std::make_shared<std::vector<TimelineEntry>>();
+  std::map<std::string, Destination> destinations_;
   Time announced_at_ = never;
 };
 

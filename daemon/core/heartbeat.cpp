@@ -5,9 +5,9 @@
 namespace runnerwatch::core {
 namespace {
 
-bool sees_everything(const fleet::Survey& survey) {
-  const Duration too_late = survey.fleet.policy.detect.blind_after;
-  return std::ranges::all_of(survey.visibility.sources(), [&](const fleet::SourceView& source) {
+bool sees_everything(const fleet::Overview& overview) {
+  const Duration too_late = overview.fleet.policy.detect.blind_after;
+  return std::ranges::all_of(overview.visibility.sources(), [&](const fleet::SourceView& source) {
     return !source.essential() ||
            (source.sight != fleet::Sight::blind && (!source.read_once || source.late_by < too_late));
   });
@@ -15,11 +15,11 @@ bool sees_everything(const fleet::Survey& survey) {
 
 }  // namespace
 
-std::optional<http::Call> Heartbeat::ping_if_due(const std::string& url, const fleet::Survey& survey) {
+std::optional<http::Call> Heartbeat::ping_if_due(const std::string& url, const fleet::Overview& overview) {
   if (url.empty()) error_.clear();
-  const bool due = !url.empty() && !in_flight_ && survey.now - pinged_at_ >= survey.fleet.policy.interval;
-  if (!due || !sees_everything(survey)) return std::nullopt;
-  pinged_at_ = survey.now;
+  const bool due = !url.empty() && !in_flight_ && overview.now - pinged_at_ >= overview.fleet.policy.interval;
+  if (!due || !sees_everything(overview)) return std::nullopt;
+  pinged_at_ = overview.now;
   in_flight_ = true;
   return http::Call{{.url = url}, [this](const http::Result& result, Time) { take(result); }};
 }

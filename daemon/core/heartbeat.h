@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "fleet/facts/survey.h"
+#include "fleet/facts/overview.h"
 #include "http/call.h"
 
 namespace runnerwatch::core {
@@ -11,7 +11,7 @@ namespace runnerwatch::core {
 // Pings a dead man's switch, and only while every scope can be seen.
 class Heartbeat {
  public:
-  std::optional<http::Call> ping_if_due(const std::string& url, const fleet::Survey& survey);
+  std::optional<http::Call> ping_if_due(const std::string& url, const fleet::Overview& overview);
 
   // Why the last ping failed; empty if it didn't.
   const std::string& error() const { return error_; }

@@ -12,12 +12,12 @@ void keep_newest(Records& records, std::size_t most) {
 
 }  // namespace
 
-void History::sample(const fleet::Survey& survey, Duration elapsed) {
-  const Time start = survey.now - survey.now.time_since_epoch() % period;
+void History::sample(const fleet::Overview& overview, Duration elapsed) {
+  const Time start = overview.now - overview.now.time_since_epoch() % period;
   std::map<std::string, bool> seen;
-  for (const auto& [name, pool] : survey.pools) {
+  for (const auto& [name, pool] : overview.pools) {
     const auto [scope, is_new] = seen.try_emplace(name.scope);
-    if (is_new) scope->second = survey.visibility.shows_faults(fleet::Source::runners, {name.scope});
+    if (is_new) scope->second = overview.visibility.shows_faults(fleet::Source::runners, {name.scope});
     if (pool.runners.empty() || !scope->second) continue;
     const auto time_in = [&, &view = pool](fleet::RunnerState state) {
       return elapsed * static_cast<std::int64_t>(view.count(state));
@@ -29,35 +29,35 @@ void History::sample(const fleet::Survey& survey, Duration elapsed) {
     used.offline += time_in(fleet::RunnerState::offline);
   }
   std::map<fleet::ScopedName, std::size_t> queued;
-  for (const auto& [name, queue] : survey.queues) {
-    if (!survey.visibility.shows_faults(fleet::Source::jobs, {name.scope})) continue;
+  for (const auto& [name, queue] : overview.queues) {
+    if (!overview.visibility.shows_faults(fleet::Source::jobs, {name.scope})) continue;
     Usage& used = usage[{start, {name.scope, queue.pool}}];
     used.most_queued = std::max(used.most_queued, queued[{name.scope, queue.pool}] += queue.length);
     used.longest_wait = std::max(used.longest_wait, queue.oldest_wait());
   }
   keep_newest(usage, 20'000);
-  note_watched(survey, elapsed);
+  note_watched(overview, elapsed);
 }
 
-void History::note_watched(const fleet::Survey& survey, Duration elapsed) {
+void History::note_watched(const fleet::Overview& overview, Duration elapsed) {
   std::map<std::string, bool> unnoted;
-  for (const fleet::SourceView& source : survey.visibility.sources()) {
+  for (const fleet::SourceView& source : overview.visibility.sources()) {
     if (source.essential())
       unnoted.try_emplace(source.scope, true).first->second &= source.sight != fleet::Sight::blind;
   }
-  const Time from = survey.now - elapsed;
+  const Time from = overview.now - elapsed;
   for (report::Watched& stretch : watched) {
     if (stretch.to >= from - report::Watched::slack && std::exchange(unnoted[stretch.scope], false))
-      stretch.to = survey.now;
+      stretch.to = overview.now;
   }
   for (const auto& [scope, is_seen] : unnoted) {
-    if (is_seen) watched.push_back({scope, from, survey.now});
+    if (is_seen) watched.push_back({scope, from, overview.now});
   }
 }
 
-void History::take_records(fleet::Fleet& fleet) {
-  std::ranges::move(std::exchange(fleet.finished, {}), std::back_inserter(jobs));
-  std::ranges::move(std::exchange(fleet.changed_runs, {}), std::back_inserter(runs));
+void History::add(fleet::Records records) {
+  std::ranges::move(records.jobs, std::back_inserter(jobs));
+  std::ranges::move(records.runs, std::back_inserter(runs));
   keep_newest(jobs, 20'000);
   keep_newest(runs, 20'000);
 }
@@ -67,8 +67,8 @@ void History::add(alert::Incident ended) {
   keep_newest(incidents, 2'000);
 }
 
-void History::add(std::vector<Happening> happenings) {
-  std::ranges::move(happenings, std::back_inserter(timeline));
+void History::add(std::vector<TimelineEntry> entries) {
+  std::ranges::move(entries, std::back_inserter(timeline));
   keep_newest(timeline, 20'000);
 }
 

@@ -5,8 +5,9 @@
 
 #include "alert/incidents/incident.h"
 #include "core/timeline.h"
-#include "fleet/facts/survey.h"
-#include "report/tallies.h"
+#include "fleet/facts/overview.h"
+#include "fleet/history/records.h"
+#include "report/daily_sums.h"
 
 namespace runnerwatch::core {
 
@@ -28,18 +29,17 @@ struct History {
   std::deque<fleet::RunRecord> runs;
   std::deque<alert::Incident> incidents;                      // Those that ended, each at its worst.
   std::map<std::pair<Time, fleet::ScopedName>, Usage> usage;  // By the period's start.
-  std::deque<Happening> timeline;
+  std::deque<TimelineEntry> timeline;
   std::vector<report::Watched> watched;  // In order of their starts.
 
   // Takes the fleet to have been as it is now for `elapsed`, where it can be seen.
-  void sample(const fleet::Survey& survey, Duration elapsed);
-  void take_records(fleet::Fleet& fleet);
+  void sample(const fleet::Overview& overview, Duration elapsed);
+  void add(fleet::Records records);
   void add(alert::Incident ended);
-  void add(std::vector<Happening> happenings);
-  bool has_records() const { return !jobs.empty() || !runs.empty() || !incidents.empty(); }
+  void add(std::vector<TimelineEntry> entries);
 
  private:
-  void note_watched(const fleet::Survey& survey, Duration elapsed);
+  void note_watched(const fleet::Overview& overview, Duration elapsed);
 };
 
 }  // namespace runnerwatch::core

@@ -6,14 +6,14 @@
 
 namespace runnerwatch::core {
 
-void Journal::note(const fleet::Survey& survey, const alert::IncidentBook::Changes& changes) {
-  for (const fleet::SourceView& source : survey.visibility.sources())
-    note_source(source, survey.fleet.policy.interval, survey.now);
-  if (!ready_ && survey.visibility.is_ready()) note_first_reading(survey);
-  for (const fleet::Delay& delay : survey.visibility.delays()) note_delay(delay, survey);
-  for (const auto& [name, scope] : survey.fleet.scopes) note_webhooks(name, scope.webhooks);
+void Journal::note(const fleet::Overview& overview, const alert::IncidentBook::Changes& changes) {
+  for (const fleet::SourceView& source : overview.visibility.sources())
+    note_source(source, overview.fleet.policy.interval, overview.now);
+  if (!ready_ && overview.visibility.is_ready()) note_first_reading(overview);
+  for (const fleet::Delay& delay : overview.visibility.delays()) note_delay(delay, overview);
+  for (const auto& [name, scope] : overview.fleet.scopes) note_webhooks(name, scope.webhooks);
   for (const alert::Incident* incident : changes.opened) {
-    const detect::Finding& finding = incident->finding;
+    const alert::WordedFinding& finding = incident->finding;
     spdlog::log(finding.severity == detect::Severity::info ? spdlog::level::info : spdlog::level::warn,
                 "incident {} opened: {} {} in {}: {}", incident->id, name_of(finding.severity), finding.key.kind,
                 finding.key.scope, finding.summary);
@@ -53,12 +53,12 @@ void Journal::note_source(const fleet::SourceView& source, Duration interval, Ti
 }
 
 // When it is first missed by much, when that has doubled, and when it has been kept again for a while.
-void Journal::note_delay(const fleet::Delay& delay, const fleet::Survey& survey) {
-  const Duration interval = survey.fleet.policy.interval;
+void Journal::note_delay(const fleet::Delay& delay, const fleet::Overview& overview) {
+  const Duration interval = overview.fleet.policy.interval;
   // A first reading is always late.
-  if (!ready_ && survey.now < survey.fleet.started + 20 * interval) return;
+  if (!ready_ && overview.now < overview.fleet.started + 20 * interval) return;
   Late& logged = late_[{delay.scope, delay.fault}];
-  if (delay.late_by > interval) logged.last_at = survey.now;
+  if (delay.late_by > interval) logged.last_at = overview.now;
   std::string fault(delay.fault);
   std::ranges::replace(fault, '_', ' ');
   if (delay.late_by > std::max(2 * interval, 2 * logged.by)) {
@@ -68,7 +68,7 @@ void Journal::note_delay(const fleet::Delay& delay, const fleet::Survey& survey)
         "slow replies",
         delay.scope, fault.starts_with('o') ? "an" : "a", fault, describe(delay.achieved() - delay.promised),
         describe(delay.promised));
-  } else if (logged.by > 0s && survey.now - logged.last_at > 10 * interval) {
+  } else if (logged.by > 0s && overview.now - logged.last_at > 10 * interval) {
     logged.by = {};
     spdlog::info("in {}, each {} is found within {} again", delay.scope, fault, describe(delay.promised));
   }
@@ -85,15 +85,15 @@ void Journal::note_webhooks(const std::string& scope, const fleet::Webhooks& web
   }
 }
 
-void Journal::note_first_reading(const fleet::Survey& survey) {
+void Journal::note_first_reading(const fleet::Overview& overview) {
   ready_ = true;
   std::size_t runners = 0;
   std::size_t queued = 0;
-  for (const auto& [_, pool] : survey.pools) runners += pool.runners.size();
-  for (const auto& [_, queue] : survey.queues) queued += queue.length;
+  for (const auto& [_, pool] : overview.pools) runners += pool.runners.size();
+  for (const auto& [_, queue] : overview.queues) queued += queue.length;
   spdlog::info("first reading done: {} in {}, {}, {}", count_of(runners, "runner"),
-               count_of(survey.pools.size(), "pool"), count_of(survey.fleet.repos.size(), "repository", "repositories"),
-               count_of(queued, "queued job"));
+               count_of(overview.pools.size(), "pool"),
+               count_of(overview.fleet.repos.size(), "repository", "repositories"), count_of(queued, "queued job"));
 }
 
 // Without its query, which for a log holds a signature.

@@ -12,7 +12,7 @@ namespace runnerwatch::core {
 // Logs each change once: a source that fails or returns, a repository that is skipped, an incident.
 class Journal {
  public:
-  void note(const fleet::Survey& survey, const alert::IncidentBook::Changes& changes);
+  void note(const fleet::Overview& overview, const alert::IncidentBook::Changes& changes);
 
  private:
   struct Logged {
@@ -26,9 +26,9 @@ class Journal {
   };
 
   void note_source(const fleet::SourceView& source, Duration interval, Time now);
-  void note_delay(const fleet::Delay& delay, const fleet::Survey& survey);
+  void note_delay(const fleet::Delay& delay, const fleet::Overview& overview);
   void note_webhooks(const std::string& scope, const fleet::Webhooks& webhooks);
-  void note_first_reading(const fleet::Survey& survey);
+  void note_first_reading(const fleet::Overview& overview);
 
   std::map<std::pair<std::string, fleet::Source>, Logged> logged_;
   std::map<std::pair<std::string, std::string_view>, Late> late_;

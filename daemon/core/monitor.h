@@ -20,21 +20,18 @@ struct State {
   fleet::Fleet fleet;
   github::Kept reading;
   alert::IncidentBook::Memory book;
-  std::map<std::string, Audiences::Memory> audiences;
+  std::map<std::string, Dispatcher::Memory> destinations;
 };
 
-// How much has changed since the state was last stored.
-// With `routine` only the fleet has, and no message rests on that, so a part of it may wait for the next time.
-// With `news` a large fleet's incidents have, and what they name must be stored with them.
-enum class Unsaved { nothing, alerts, routine, news, everything };
+// What a step has changed that must be stored before any of it is sent.
+enum class Change { none, deliveries, incidents };
 
 // The whole way from GitHub's replies to the receivers' requests, with no socket, clock or disk.
 // Call `advance` at `next_wake`, and after handing over each result.
 class Monitor {
  public:
-  // Store what is unsaved before sending any of it.
   struct Step {
-    Unsaved unsaved = Unsaved::nothing;
+    Change change = Change::none;
     std::vector<http::Call> github;
     std::vector<http::Call> prometheus;
     notify::Outgoing receivers;
@@ -51,7 +48,7 @@ class Monitor {
   // Returns false if its repository isn't watched.
   bool take_hint(fleet::JobHint hint, Time now);
   // For a plan that reads nothing.
-  void observe(const std::function<void(fleet::Fleet&)>& show) { show(fleet_); }
+  fleet::Observer& observer() { return observer_; }
   const alert::Silence& add_silence(alert::Silence silence, Time now);
   bool expire_silence(const std::string& id, Time now);
 
@@ -59,47 +56,45 @@ class Monitor {
 
   // For whoever stores it to clear.
   History& history();
-  // Someone is about to read it, so the next step stores it.
-  void want_history_stored() { history_is_wanted_ = true; }
 
-  // A plan that is read once is judged only here, when the poller is exhausted.
+  // In place of `advance`, a command reads until the poller is exhausted, and then concludes.
+  std::vector<http::Call> read(Time now);
   void conclude(Time now);
 
-  fleet::Survey survey(Time now) const { return {fleet_, now, poller_.lateness()}; }
+  fleet::Overview overview(Time now) const { return {fleet_, now, poller_.lateness()}; }
   std::vector<const alert::Incident*> incidents() const { return book_.open(); }
   bool ready() const { return ready_; }
   bool is_dry_run() const { return options_.dry_run; }
   const fleet::Fleet& fleet() const { return fleet_; }
   const github::Poller& poller() const { return poller_; }
   const alert::IncidentBook& book() const { return book_; }
-  const Audiences& audiences() const { return audiences_; }
+  const Dispatcher& dispatcher() const { return dispatcher_; }
   const Heartbeat& heartbeat() const { return heartbeat_; }
   const metrics::FleetMetrics& fleet_metrics() const { return metrics_; }
 
  private:
   void start_over();
   void evaluate(Time now, Step& step);
-  void settle_blame();
-  void evaluate_and_store_soon();
-  void store(Time now, Unsaved how_much, Step& step);
+  void learn_from_incidents();
+  void take_change();
 
   Options options_;
-  fleet::Fleet fleet_;
+  fleet::Observer observer_;
+  const fleet::Fleet& fleet_ = observer_.fleet();
   github::Poller poller_;
-  machines::Watcher machines_{fleet_};
+  machines::Watcher machines_{observer_};
   alert::IncidentBook book_;
-  Audiences audiences_;
+  Dispatcher dispatcher_;
   Heartbeat heartbeat_;
   StatusPageReader status_page_;
   History history_;
   metrics::FleetMetrics metrics_;
   Journal journal_;
-  Chronicle chronicle_;
+  Timeline timeline_;
   Time evaluated_at_;
-  Time evaluate_at_;
-  Time store_at_ = long_ago;
+  Time evaluate_at_ = long_ago;
+  Change change_ = Change::none;
   bool ready_ = false;
-  bool history_is_wanted_ = false;
 };
 
 }  // namespace runnerwatch::core

@@ -31,19 +31,21 @@ void observe_status_page(fleet::StatusPage& page, const http::Result& result, Ti
   }
 }
 
-std::optional<http::Call> StatusPageReader::read_if_due(const std::string& url, fleet::Fleet& fleet, Time now) {
-  if (std::exchange(url_, url) != url) fleet.status_page = {};
-  if (url.empty() || in_flight_ || now - asked_at_ < intervals_between_reads * fleet.policy.interval)
+std::optional<http::Call> StatusPageReader::read_if_due(const std::string& url, fleet::Observer& observer, Time now) {
+  if (std::exchange(url_, url) != url) observer.take_status_page({});
+  if (url.empty() || in_flight_ || now - asked_at_ < intervals_between_reads * observer.fleet().policy.interval)
     return std::nullopt;
   asked_at_ = now;
   in_flight_ = true;
-  const auto take = [this, url, &page = fleet.status_page](const http::Result& result, Time at) {
+  const auto take = [this, url, &observer](const http::Result& result, Time at) {
     in_flight_ = false;
     if (url != url_) return;
+    fleet::StatusPage page = observer.fleet().status_page;
     const std::string before = page.error;
     observe_status_page(page, result, at);
     if (!page.error.empty() && page.error != before) spdlog::warn("can't read status_url: {}", page.error);
     if (page.error.empty() && !before.empty()) spdlog::info("reading status_url again");
+    observer.take_status_page(std::move(page));
   };
   return http::Call{{.url = url}, take};
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "fleet/facts/fleet.h"
+#include "fleet/observe/observer.h"
 #include "http/call.h"
 
 namespace runnerwatch::core {
@@ -14,7 +14,7 @@ void observe_status_page(fleet::StatusPage& page, const http::Result& result, Ti
 // Reads GitHub's status page. That is another site than the API, so it gets no token and spends no budget.
 class StatusPageReader {
  public:
-  std::optional<http::Call> read_if_due(const std::string& url, fleet::Fleet& fleet, Time now);
+  std::optional<http::Call> read_if_due(const std::string& url, fleet::Observer& observer, Time now);
 
  private:
   std::string url_;

@@ -10,15 +10,15 @@ constexpr Duration between_lines = 1min;
 
 }  // namespace
 
-Chronicle::Noted Chronicle::as_it_stands(const alert::Incident& incident) {
-  const detect::Finding& finding = incident.finding;
+Timeline::Noted Timeline::as_it_stands(const alert::Incident& incident) {
+  const alert::WordedFinding& finding = incident.finding;
   return {finding.severity, finding.cause,         incident.caused_by,
           finding.extent(), is_clearing(incident), incident.silenced};
 }
 
-std::vector<Happening> Chronicle::changes_since(const Noted& noted, const alert::Incident& incident, Time now) {
-  const detect::Finding& finding = incident.finding;
-  std::vector<Happening> found;
+std::vector<TimelineEntry> Timeline::changes_since(const Noted& noted, const alert::Incident& incident, Time now) {
+  const alert::WordedFinding& finding = incident.finding;
+  std::vector<TimelineEntry> found;
   const auto add = [&](const char* kind, std::string text) {
     found.push_back({now, incident.id, "", kind, std::move(text)});
   };
@@ -39,11 +39,11 @@ std::vector<Happening> Chronicle::changes_since(const Noted& noted, const alert:
   return found;
 }
 
-std::vector<Happening> Chronicle::note(const alert::IncidentBook& book, const alert::IncidentBook::Changes& changes,
-                                       Time now) {
-  std::vector<Happening> found;
+std::vector<TimelineEntry> Timeline::note(const alert::IncidentBook& book, const alert::IncidentBook::Changes& changes,
+                                          Time now) {
+  std::vector<TimelineEntry> found;
   for (const alert::Incident* incident : changes.opened) {
-    const detect::Finding& finding = incident->finding;
+    const alert::WordedFinding& finding = incident->finding;
     found.push_back(
         {now, incident->id, "", "opened", fmt::format("As {}: {}", name_of(finding.severity), finding.summary)});
     (noted_[incident->id] = as_it_stands(*incident)).silenced = false;

@@ -9,7 +9,7 @@
 namespace runnerwatch::core {
 
 // A line of an incident's timeline.
-struct Happening {
+struct TimelineEntry {
   Time at;
   std::string incident;
   std::string story;  // If it is a message about all of that.
@@ -17,13 +17,14 @@ struct Happening {
   std::string text;
   std::string receiver;
 
-  auto operator<=>(const Happening&) const = default;
+  auto operator<=>(const TimelineEntry&) const = default;
 };
 
 // Notes how each incident changes.
-class Chronicle {
+class Timeline {
  public:
-  std::vector<Happening> note(const alert::IncidentBook& book, const alert::IncidentBook::Changes& changes, Time now);
+  std::vector<TimelineEntry> note(const alert::IncidentBook& book, const alert::IncidentBook::Changes& changes,
+                                  Time now);
 
  private:
   struct Noted {
@@ -37,7 +38,7 @@ class Chronicle {
   };
 
   static Noted as_it_stands(const alert::Incident& incident);
-  static std::vector<Happening> changes_since(const Noted& noted, const alert::Incident& incident, Time now);
+  static std::vector<TimelineEntry> changes_since(const Noted& noted, const alert::Incident& incident, Time now);
 
   std::map<std::string, Noted> noted_;  // By the incident's id.
 };

@@ -1,10 +1,9 @@
 #include "detect/busy_runners.h"
 
-
 #include "base/text.h"
-#include "detect/parts.h"
 #include "detect/not_scaling.h"
 #include "detect/overlong.h"
+#include "detect/parts.h"
 #include "fleet/facts/matrix.h"
 
 namespace runnerwatch::detect {
@@ -17,9 +16,9 @@ constexpr int patience_with_the_past = 3;
 
 // One of several runners needs less of an overrun, since all of them together seldom have any.
 bool seems_stuck(const Wait& wait, const RunnerView& view, std::size_t among) {
-  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::Fleet& fleet = wait.overview.fleet;
   if (view.state != fleet::RunnerState::busy) return false;
-  if (!view.job) return is_long_busy_with_nothing(wait.survey, view);
+  if (!view.job) return is_long_busy_with_nothing(wait.overview, view);
   const auto usual = known_length_of(fleet, *view.job);
   if (!usual || has_ended_as_late_before(fleet, *view.job)) return false;
   const Duration margin =
@@ -32,11 +31,11 @@ bool shows_no_job(const Wait& wait, const RunnerView& view) {
   const fleet::Work& work = view.runner->work;
   return view.state == fleet::RunnerState::busy && !view.job &&
          std::max({work.last_idle, work.last_work, work.last_job_end}) <
-             wait.survey.now - wait.survey.fleet.thresholds(wait.job).handover();
+             wait.overview.now - wait.overview.fleet.thresholds(wait.job).handover();
 }
 
 bool may_be_standing_still(const Wait& wait, const RunnerView& view) {
-  return view.job && *view.job->started < wait.job.queued_at && !known_length_of(wait.survey.fleet, *view.job);
+  return view.job && *view.job->started < wait.job.queued_at && !known_length_of(wait.overview.fleet, *view.job);
 }
 
 WaitReason::Load load_of(const Wait& wait, const Runners& runners) {
@@ -44,13 +43,14 @@ WaitReason::Load load_of(const Wait& wait, const Runners& runners) {
     return !runners.empty() && those(runners, std::bind_front(test, std::cref(wait))).size() == runners.size();
   };
   if (all(shows_no_job)) return WaitReason::Load::no_job;
-  return !is_autoscaled(wait) && all(may_be_standing_still) ? WaitReason::Load::jobs_may_hang : WaitReason::Load::jobs_at_work;
+  return !is_autoscaled(wait) && all(may_be_standing_still) ? WaitReason::Load::jobs_may_hang
+                                                            : WaitReason::Load::jobs_at_work;
 }
 
 std::vector<const fleet::LeaverView*> leavers_of(const Wait& wait) {
   std::vector<const fleet::LeaverView*> leavers;
   for (const fleet::PoolEntry* pool : wait.pools) {
-    for (const fleet::LeaverView& each : wait.survey.pools.at(pool->first).leavers) leavers.push_back(&each);
+    for (const fleet::LeaverView& each : wait.overview.pools.at(pool->first).leavers) leavers.push_back(&each);
   }
   return leavers;
 }
@@ -59,8 +59,8 @@ std::vector<const fleet::LeaverView*> leavers_of(const Wait& wait) {
 void tie_to_missing_runners(QueueCause& cause, const Wait& wait, const Runners& stuck) {
   const Runners offline = those(wait.usable, [](const RunnerView& view) { return view.runner->offline(); });
   const Runners down = those(offline, [](const RunnerView& view) { return !view.runner->ephemeral; });
-  const Runners too_old =
-      those(wait.allowed, [&](const RunnerView& view) { return passed_cutoff(wait.survey, *view.runner).has_value(); });
+  const Runners too_old = those(
+      wait.allowed, [&](const RunnerView& view) { return passed_cutoff(wait.overview, *view.runner).has_value(); });
   std::vector<std::string> left;
   for (const fleet::LeaverView* each : leavers_of(wait)) left.emplace_back(each->name);
   if (!offline.empty()) cause.clues.push_back({.kind = Clue::Kind::offline, .names = names_of(offline)});
@@ -73,13 +73,14 @@ void tie_to_missing_runners(QueueCause& cause, const Wait& wait, const Runners& 
   for (const Runners* some : {&stuck, &offline, &too_old})
     std::ranges::copy(*some, std::back_inserter(cause.unavailable));
   cause.reason.out_of_action = {names_of(stuck), left, names_of(down), names_of(too_old)};
-  cause.reason.is_off_duty = std::ranges::all_of(down, [](const RunnerView* view) { return view->runner->presence.off_duty; });
+  cause.reason.is_off_duty =
+      std::ranges::all_of(down, [](const RunnerView* view) { return view->runner->presence.off_duty; });
 }
 
 }  // namespace
 
 QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners runners) {
-  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::Fleet& fleet = wait.overview.fleet;
   const fleet::Thresholds& thresholds = fleet.thresholds(wait.job);
   const auto usual = fleet::usual_of(fleet, wait.job).longest;
   const Duration limit = fleet::unusual_wait(thresholds, usual);
@@ -99,7 +100,7 @@ QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners 
     cause.clues.push_back({Clue::Kind::matrix_may_hold_it});
   const bool awaits_the_past =
       fleet.usual.is_being_learnt && !thresholds.busy_wait && so_far < fleet::wait_near_expiry &&
-      !fleet.policy.has_lasted(wait.survey.now - fleet.started, patience_with_the_past * thresholds.queue_wait);
+      !fleet.policy.has_lasted(wait.overview.now - fleet.started, patience_with_the_past * thresholds.queue_wait);
   if (so_far < limit && limit > thresholds.queue_wait) {
     cause.severity = Severity::info;
     cause.reason.usual_until = limit;
@@ -121,12 +122,13 @@ QueueCause all_busy(const Wait& wait) {
   const WaitReason reason{.why = is_stalled ? WaitReason::Why::stuck : WaitReason::Why::busy,
                           .count = online.size(),
                           .some_are_offline = some_are_offline};
-  QueueCause cause = is_stalled ? QueueCause{.cause = "all_busy", .severity = Severity::warning, .reason = reason, .runners = online}
-                                : full_queue(wait, reason, {{.kind = Clue::Kind::busy, .names = names_of(online)}}, online);
+  QueueCause cause =
+      is_stalled ? QueueCause{.cause = "all_busy", .severity = Severity::warning, .reason = reason, .runners = online}
+                 : full_queue(wait, reason, {{.kind = Clue::Kind::busy, .names = names_of(online)}}, online);
   const Runners stuck = is_stalled ? online : stuck_among(1);
   constexpr std::size_t most_described = 3;
   for (const RunnerView* view : std::span(stuck).first(std::min(stuck.size(), most_described)))
-    cause.clues.push_back(overrun_of(wait.survey.fleet, *view));
+    cause.clues.push_back(overrun_of(wait.overview.fleet, *view));
   tie_to_missing_runners(cause, wait, stuck);
   return cause;
 }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
+
 #include "base/time.h"
-#include <array>
 
 namespace runnerwatch::detect {
 

@@ -1,26 +1,26 @@
 
 #include "detect/detector.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::credential_expiring {
 namespace {
 
 constexpr std::string_view kind = "credential_expiring";
 constexpr Duration notice = 14 * one_day;
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& /*open*/) {
   std::vector<Finding> findings;
-  for (const auto& [name, credential] : survey.fleet.credentials) {
-    if (credential.expires.value_or(never) > survey.now + survey.fleet.github_clock_lead + notice) continue;
+  for (const auto& [name, credential] : overview.fleet.credentials) {
+    if (credential.expires.value_or(never) > overview.now + overview.fleet.github_clock_lead + notice) continue;
     findings.push_back({.key = {std::string(kind), credential.scope, name},
-                        .since = survey.now,
-                        .confirmed_at = survey.now,
+                        .since = overview.now,
+                        .confirmed_at = overview.now,
                         .details = Expiry{*credential.expires}});
   }
   return findings;
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  const fleet::Credential& credential = survey.fleet.credentials.at(last.key.subject);
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
+  const fleet::Credential& credential = overview.fleet.credentials.at(last.key.subject);
   if (credential.scope != last.key.scope)
     return Ending{Resolution::unwatched, Ending::Why::other_scope, {credential.scope}};
   if (!credential.answered) return std::nullopt;
@@ -32,12 +32,6 @@ Needs needs(const Finding& /*finding*/) { return {}; }
 
 }  // namespace
 
-Detector credential_expiring() {
-  return {.kind = kind,
-          .needs = needs,
-          .find = find,
-          .end = end,
-          .reminders = Reminders::weekly};
-}
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::credential_expiring

@@ -2,9 +2,10 @@
 
 #include <optional>
 #include <variant>
-#include "fleet/facts/visibility.h"
+
 #include "fleet/facts/usual.h"
 #include "fleet/facts/version.h"
+#include "fleet/facts/visibility.h"
 
 namespace runnerwatch::detect {
 

@@ -18,37 +18,52 @@ fleet::Visibility::Place place_of(const Finding& finding) {
 }  // namespace
 
 // Each is in the file of its name.
-Detector monitor_blind(), monitor_late(), heartbeat_lost(), never_online(), pool_degraded(), github_degraded(),
-    queue_starved(), runner_outdated(), runner_flapping(), runner_stuck(), runner_failing(), pool_failing(),
-    pool_undersized(), credential_expiring();
+// clang-format off
+namespace monitor_blind { Detector detector(); }
+namespace monitor_late { Detector detector(); }
+namespace heartbeat_lost { Detector detector(); }
+namespace never_online { Detector detector(); }
+namespace pool_degraded { Detector detector(); }
+namespace github_degraded { Detector detector(); }
+namespace runner_outdated { Detector detector(); }
+namespace runner_stuck { Detector detector(); }
+namespace runner_failing { Detector detector(); }
+namespace queue_starved { Detector detector(); }
+namespace runner_flapping { Detector detector(); }
+namespace pool_failing { Detector detector(); }
+namespace pool_undersized { Detector detector(); }
+namespace credential_expiring { Detector detector(); }
+// clang-format on
 
 // A kind comes after those that it may be caused by.
 std::span<const Detector> detectors() {
   static const std::array table{
-      monitor_blind(),   monitor_late(),    heartbeat_lost(),  never_online(),        pool_degraded(),
-      github_degraded(), runner_outdated(), runner_stuck(),    runner_failing(),      queue_starved(),
-      runner_flapping(), pool_failing(),    pool_undersized(), credential_expiring(),
+      monitor_blind::detector(),   monitor_late::detector(),        heartbeat_lost::detector(),
+      never_online::detector(),    pool_degraded::detector(),       github_degraded::detector(),
+      runner_outdated::detector(), runner_stuck::detector(),        runner_failing::detector(),
+      queue_starved::detector(),   runner_flapping::detector(),     pool_failing::detector(),
+      pool_undersized::detector(), credential_expiring::detector(),
   };
   return table;
 }
 
-std::vector<Finding> findings_of(const Detector& detector, const fleet::Survey& survey, const OpenFindings& open) {
-  std::vector<Finding> findings = detector.find(survey, open);
+std::vector<Finding> findings_of(const Detector& detector, const fleet::Overview& overview, const OpenFindings& open) {
+  std::vector<Finding> findings = detector.find(overview, open);
   std::erase_if(findings, [&](const Finding& finding) {
-    const fleet::Policy& policy = survey.fleet.policy;
+    const fleet::Policy& policy = overview.fleet.policy;
     if (!policy.thresholds({finding.key.scope, finding.pool}).raises(detector.kind)) return true;
     const auto place = place_of(finding);
-    const auto is_seen = [&](fleet::Source source) { return survey.visibility.shows_faults(source, place); };
+    const auto is_seen = [&](fleet::Source source) { return overview.visibility.shows_faults(source, place); };
     // Where there will be no second reading, nothing that was read is stale.
     return policy.can_wait() && !std::ranges::all_of(detector.needs(finding).always, is_seen);
   });
-  for (Finding& finding : findings) add_host_causes(finding, survey.fleet.host_evidence);
+  for (Finding& finding : findings) add_host_causes(finding, overview.fleet.host_evidence);
   return findings;
 }
 
-bool can_see_its_end(const Detector& detector, const fleet::Survey& survey, const Finding& last) {
+bool can_see_its_end(const Detector& detector, const fleet::Overview& overview, const Finding& last) {
   const auto place = place_of(last);
-  const auto is_seen = [&](fleet::Source source) { return survey.visibility.rules_out_faults(source, place); };
+  const auto is_seen = [&](fleet::Source source) { return overview.visibility.rules_out_faults(source, place); };
   const Needs needs = detector.needs(last);
   return std::ranges::all_of(needs.always, is_seen) && std::ranges::all_of(needs.to_end, is_seen);
 }

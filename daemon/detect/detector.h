@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "detect/finding.h"
-#include "fleet/facts/survey.h"
+#include "fleet/facts/overview.h"
 
 namespace runnerwatch::detect {
 
@@ -28,18 +28,18 @@ struct Needs {
 struct Detector {
   std::string_view kind;
   Needs (*needs)(const Finding& finding);
-  std::vector<Finding> (*find)(const fleet::Survey& survey, const OpenFindings& open);
-  std::optional<Ending> (*end)(const fleet::Survey& survey, const Finding& last);
+  std::vector<Finding> (*find)(const fleet::Overview& overview, const OpenFindings& open);
+  std::optional<Ending> (*end)(const fleet::Overview& overview, const Finding& last);
   Reminders reminders = Reminders::regular;
-  bool takes_the_blame = false;      // For the failure of the jobs that its findings name.
+  bool takes_the_blame = false;  // For the failure of the jobs that its findings name.
   // For how long a finding that tends to come back must be clear, if that is longer than `resolve_after`.
   Duration (*time_to_settle)(const fleet::Policy& policy, const Finding& last) = nullptr;
 };
 
 // What `find` says, as far as the sources that are needed can be seen.
-std::vector<Finding> findings_of(const Detector& detector, const fleet::Survey& survey, const OpenFindings& open);
+std::vector<Finding> findings_of(const Detector& detector, const fleet::Overview& overview, const OpenFindings& open);
 // Only then does `end` count.
-bool can_see_its_end(const Detector& detector, const fleet::Survey& survey, const Finding& last);
+bool can_see_its_end(const Detector& detector, const fleet::Overview& overview, const Finding& last);
 
 std::span<const Detector> detectors();
 // A kind comes after those that may cause it.

@@ -2,7 +2,6 @@
 
 #include <array>
 
-
 #include "base/collections.h"
 #include "detect/parts.h"
 
@@ -35,28 +34,28 @@ bool has_relapsed(const fleet::Fleet& fleet, const Finding& finding, const fleet
   return witness.seen_at > last_progress + fleet.thresholds(witness).queue_wait / 2;
 }
 
-std::optional<Drain> drain_of(const Finding& finding, const fleet::Survey& survey, const fleet::Job& witness,
+std::optional<Drain> drain_of(const Finding& finding, const fleet::Overview& overview, const fleet::Job& witness,
                               const QueueCause& now, const Finding* last) {
   const std::size_t length = finding.extent();
   if (!last || !last->drains()) {
     const bool was_mended = last ? was_a_fault(*last) : waited_out_an_outage(witness, now);
-    return now.is_full && was_mended ? std::optional(Drain{survey.now, length, survey.now}) : std::nullopt;
+    return now.is_full && was_mended ? std::optional(Drain{overview.now, length, overview.now}) : std::nullopt;
   }
   Drain drain = *last->as<Starvation>()->drain;
-  if (now.cause == "all_offline" || (now.cause != "all_busy" && has_relapsed(survey.fleet, finding, witness, drain)))
+  if (now.cause == "all_offline" || (now.cause != "all_busy" && has_relapsed(overview.fleet, finding, witness, drain)))
     return std::nullopt;
-  if (length < drain.shortest) drain = {drain.since, length, survey.now};
+  if (length < drain.shortest) drain = {drain.since, length, overview.now};
   const int patience = finding.since < drain.since ? patience_with_a_backlog : 1;
-  if (survey.now > drain.shortest_at + patience * survey.fleet.thresholds(witness).queue_wait) return std::nullopt;
+  if (overview.now > drain.shortest_at + patience * overview.fleet.thresholds(witness).queue_wait) return std::nullopt;
   return drain;
 }
 
 }  // namespace
 
-bool mark_as_draining(Finding& finding, const fleet::Survey& survey, const fleet::Job& witness,
-                          const QueueCause& now, const Finding* last) {
+bool mark_as_draining(Finding& finding, const fleet::Overview& overview, const fleet::Job& witness,
+                      const QueueCause& now, const Finding* last) {
   auto& drain = std::get<Starvation>(finding.details).drain;
-  drain = drain_of(finding, survey, witness, now, last);
+  drain = drain_of(finding, overview, witness, now, last);
   if (!drain) return false;
   drain->lacks_runners = now.cause == "all_busy" && !now.unavailable.empty();
   finding.severity = Severity::warning;

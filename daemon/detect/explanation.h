@@ -15,7 +15,7 @@ struct ExplainedJob {
   const fleet::HostEvidence* machine = nullptr;  // What its runner's machine showed.
 };
 
-// Why the jobs of a run or a pull request failed or wait. It points into the fleet and the dossier.
+// Why the jobs of a run or a pull request failed or wait. It points into the fleet and the gathered runs.
 struct Explanation {
   std::vector<ExplainedJob> jobs;  // All but those that succeeded, were skipped, or are running normally.
   std::size_t total = 0;
@@ -24,7 +24,8 @@ struct Explanation {
   std::size_t count(judge::Blame blame) const;
 };
 
-Explanation explain(const fleet::Survey& survey, const fleet::Dossier& dossier, const fleet::HostEvidences& evidence);
+Explanation explain(const fleet::Overview& overview, const fleet::GatheredRuns& gathered,
+                    const fleet::HostEvidences& evidence);
 
 bool may_show_on_its_machine(const fleet::Job& job, const judge::Verdict& verdict);
 

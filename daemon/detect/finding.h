@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "base/time.h"
-#include "fleet/facts/host_evidence.h"
-#include "fleet/facts/ids.h"
-#include "fleet/facts/version.h"
 #include "detect/clue.h"
 #include "detect/details.h"
 #include "detect/machines.h"
+#include "fleet/facts/host_evidence.h"
+#include "fleet/facts/ids.h"
+#include "fleet/facts/version.h"
 
 namespace runnerwatch::detect {
 
@@ -123,7 +123,9 @@ struct Finding {
   // Nobody here can mend these, so their growth is no news.
   bool is_githubs_outage() const { return key.kind == "github_degraded"; }
   bool comes_of_githubs_outage() const { return caused_by && caused_by->kind == "github_degraded"; }
-  std::optional<fleet::Version> latest_version() const { return as<OldVersion>() ? as<OldVersion>()->latest : std::nullopt; }
+  std::optional<fleet::Version> latest_version() const {
+    return as<OldVersion>() ? as<OldVersion>()->latest : std::nullopt;
+  }
   bool drains() const { return as<Starvation>() && as<Starvation>()->drain; }
   bool is_a_full_queue() const { return as<Starvation>() && as<Starvation>()->is_full; }
   bool is_usual_congestion() const { return is_a_full_queue() && severity == Severity::info; }

@@ -1,10 +1,10 @@
 
 #include "base/collections.h"
-#include "detect/parts.h"
 #include "detect/detector.h"
 #include "detect/losses.h"
+#include "detect/parts.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::heartbeat_lost {
 namespace {
 
 using fleet::PoolView;
@@ -22,41 +22,41 @@ double lost_share(const PoolView& pool, const std::vector<Loss>& losses) {
   return lost == 0 ? 0 : static_cast<double>(lost) / static_cast<double>(jobs);
 }
 
-bool is_above_the_usual(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses,
+bool is_above_the_usual(const fleet::Overview& overview, const fleet::ScopedName& name, const std::vector<Loss>& losses,
                         const Finding* open) {
-  const fleet::Thresholds& thresholds = survey.fleet.policy.thresholds(name);
-  const double share = lost_share(survey.pools.at(name), losses);
+  const fleet::Thresholds& thresholds = overview.fleet.policy.thresholds(name);
+  const double share = lost_share(overview.pools.at(name), losses);
   // It ends at half the share at which it opens, so that a pool near the line doesn't open and close all day.
   if (open && open->churns()) return share >= thresholds.lost_share / 2;
   // When a pool falls quiet, the share of an old loss grows by itself.
   const auto is_news = [&](const Loss& loss) {
-    return !loss.job || loss.job->diagnosed_at >= survey.now - thresholds.failure_window / 3;
+    return !loss.job || loss.job->diagnosed_at >= overview.now - thresholds.failure_window / 3;
   };
   return share >= thresholds.lost_share && std::ranges::any_of(losses, is_news);
 }
 
-Severity severity_of(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
-  const PoolView& pool = survey.pools.at(name);
-  const fleet::PoolRule* rule = survey.fleet.policy.rule_of(name);
+Severity severity_of(const fleet::Overview& overview, const fleet::ScopedName& name, const std::vector<Loss>& losses) {
+  const PoolView& pool = overview.pools.at(name);
+  const fleet::PoolRule* rule = overview.fleet.policy.rule_of(name);
   const std::size_t ephemeral = count_ephemeral(losses);
   const bool many_static = losses.size() - ephemeral >= critical_count;
   const bool large_share = losses.size() >= critical_count && ephemeral > 0 &&
-                           lost_share(pool, losses) >= survey.fleet.policy.thresholds(name).lost_share_critical;
+                           lost_share(pool, losses) >= overview.fleet.policy.thresholds(name).lost_share_critical;
   const bool too_few = rule && pool.runners.size() - pool.count(fleet::RunnerState::offline) < rule->min_online &&
-                       !rule->is_off(survey.now);
+                       !rule->is_off(overview.now);
   return many_static || large_share || too_few ? Severity::critical : Severity::warning;
 }
 
 // Lost jobs age out of `failure_window` whether or not anything was mended. Only jobs that pass show that.
-bool stays_critical(const fleet::Survey& survey, const fleet::ScopedName& name, const Finding& now,
+bool stays_critical(const fleet::Overview& overview, const fleet::ScopedName& name, const Finding& now,
                     const Finding& last) {
   if (last.severity != Severity::critical || (!last.churns() && !last.as<HeartbeatLoss>()->from_past_jobs))
     return false;
-  const auto passed = std::ranges::count_if(survey.pools.at(name).jobs, [&](const fleet::Job* job) {
+  const auto passed = std::ranges::count_if(overview.pools.at(name).jobs, [&](const fleet::Job* job) {
     return job->conclusion == "success" && job->started > last.since;
   });
   return static_cast<double>(now.runners.size()) >=
-         static_cast<double>(passed) * survey.fleet.policy.thresholds(name).lost_share_critical;
+         static_cast<double>(passed) * overview.fleet.policy.thresholds(name).lost_share_critical;
 }
 
 Clue clue_of(const fleet::Fleet& fleet, const Loss& loss) {
@@ -85,11 +85,11 @@ HeartbeatLoss::How how_lost(Finding& finding, const fleet::Fleet& fleet, const s
 }
 
 // What the `earlier` finding names stays lost.
-Finding loss_in(const fleet::Survey& survey, const fleet::ScopedName& name, const std::vector<Loss>& losses,
-                      const Finding* earlier) {
-  const fleet::Fleet& fleet = survey.fleet;
-  Finding finding = pool_finding(survey, kind, name);
-  finding.severity = severity_of(survey, name, losses);
+Finding loss_in(const fleet::Overview& overview, const fleet::ScopedName& name, const std::vector<Loss>& losses,
+                const Finding* earlier) {
+  const fleet::Fleet& fleet = overview.fleet;
+  Finding finding = pool_finding(overview, kind, name);
+  finding.severity = severity_of(overview, name, losses);
   HeartbeatLoss& details = finding.details.emplace<HeartbeatLoss>();
   details.from_past_jobs = std::ranges::none_of(losses, [](const Loss& loss) { return loss.offline || loss.left; });
   std::vector<const fleet::Job*> jobs;
@@ -119,53 +119,54 @@ Finding loss_in(const fleet::Survey& survey, const fleet::ScopedName& name, cons
   }
   details.how = how_lost(finding, fleet, losses);
   // One that has only just gone offline may be back in a moment.
-  details.pool_is_down = !finding.churns() && std::ranges::all_of(survey.pools.at(name).runners, [&](const auto& view) {
-    return view.runner->offline() && (finding.names(view.runner->name) || !view.runner->presence.ever_online);
-  });
+  details.pool_is_down =
+      !finding.churns() && std::ranges::all_of(overview.pools.at(name).runners, [&](const auto& view) {
+        return view.runner->offline() && (finding.names(view.runner->name) || !view.runner->presence.ever_online);
+      });
   return finding;
 }
 
 using Queues = std::vector<const fleet::QueueView*>;
 
 // The queues that only pools with no runner online serve, whether or not their jobs are overdue yet.
-std::map<fleet::ScopedName, Queues> stranded_queues(const fleet::Survey& survey) {
+std::map<fleet::ScopedName, Queues> stranded_queues(const fleet::Overview& overview) {
   std::map<fleet::ScopedName, Queues> by_pool;
-  const auto is_dark = [&](const fleet::PoolEntry* pool) { return survey.pools.at(pool->first).online() == 0; };
-  for (const auto& [_, queue] : survey.queues) {
+  const auto is_dark = [&](const fleet::PoolEntry* pool) { return overview.pools.at(pool->first).online() == 0; };
+  for (const auto& [_, queue] : overview.queues) {
     const fleet::Job& job = *queue.jobs.front();
-    const auto pools = fleet::pools_serving(survey.fleet, survey.fleet.repo_of(job), job.labels);
+    const auto pools = fleet::pools_serving(overview.fleet, overview.fleet.repo_of(job), job.labels);
     if (!pools.empty() && std::ranges::all_of(pools, is_dark)) by_pool[pools.front()->first].push_back(&queue);
   }
   return by_pool;
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
   std::vector<Finding> findings;
   std::optional<std::map<fleet::ScopedName, Queues>> stranded;
-  for (const auto& [name, pool] : survey.pools) {
+  for (const auto& [name, pool] : overview.pools) {
     const Finding* last = last_finding(open, {std::string(kind), name.scope, name.name});
-    std::vector<Loss> losses = losses_in(survey, name, last);
-    if (!is_above_the_usual(survey, name, losses, last))
+    std::vector<Loss> losses = losses_in(overview, name, last);
+    if (!is_above_the_usual(overview, name, losses, last))
       std::erase_if(losses, [](const Loss& loss) { return loss.ephemeral; });
-    add_missed_leavers(losses, survey, name, open);
+    add_missed_leavers(losses, overview, name, open);
     if (losses.empty() && !last) continue;
     const bool is_dark = pool.online() == 0;
-    if (is_dark && !stranded) stranded = stranded_queues(survey);
+    if (is_dark && !stranded) stranded = stranded_queues(overview);
     const Queues* queues = is_dark ? find_in(*stranded, name) : nullptr;
     // Its lost runners leave the list and their jobs age, but while none takes their place nothing has been mended.
     const Finding* unmended = is_dark && last && last->churns() ? last : nullptr;
     if (losses.empty() && !(unmended && queues)) continue;
-    Finding& finding = findings.emplace_back(loss_in(survey, name, losses, unmended));
-    if (last && stays_critical(survey, name, finding, *last)) finding.severity = Severity::critical;
-    for (const fleet::QueueView* queue : queues ? *queues : Queues()) count_waiting(finding, survey.fleet, *queue);
+    Finding& finding = findings.emplace_back(loss_in(overview, name, losses, unmended));
+    if (last && stays_critical(overview, name, finding, *last)) finding.severity = Severity::critical;
+    for (const fleet::QueueView* queue : queues ? *queues : Queues()) count_waiting(finding, overview.fleet, *queue);
   }
   return findings;
 }
 
 // The runners were only out of touch: their jobs went on.
-bool jobs_survived(const fleet::Survey& survey, const PoolView& pool, const Finding& last) {
+bool jobs_survived(const fleet::Overview& overview, const PoolView& pool, const Finding& last) {
   const auto survived = std::ranges::count_if(pool.jobs, [&](const fleet::Job* job) {
-    const fleet::Runner* runner = survey.fleet.runner_of(*job);
+    const fleet::Runner* runner = overview.fleet.runner_of(*job);
     const bool goes_on =
         job->status == fleet::JobStatus::running && runner && (runner->online || runner->works_offline());
     const bool ended_by_itself = job->conclusion == "success" || job->cause == "job_failed";
@@ -174,8 +175,8 @@ bool jobs_survived(const fleet::Survey& survey, const PoolView& pool, const Find
   return survived > 0 && survived == std::ssize(last.job_ids());
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  const auto registered = still_registered(survey, last);
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
+  const auto registered = still_registered(overview, last);
   // As when the state has lost how long it has been offline.
   const auto is_still_away = [&](const fleet::RunnerView* view) {
     const fleet::Runner& runner = *view->runner;
@@ -183,13 +184,13 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   };
   if (any_has_unknown_status(registered) || std::ranges::any_of(registered, is_still_away)) return std::nullopt;
   const fleet::ScopedName name{last.key.scope, last.pool};
-  const PoolView* pool = find_in(survey.pools, name);
-  if (last.churns() && pool && jobs_survived(survey, *pool, last)) {
+  const PoolView* pool = find_in(overview.pools, name);
+  if (last.churns() && pool && jobs_survived(overview, *pool, last)) {
     return Ending{Resolution::recovered, Ending::Why::jobs_went_on};
   }
   const bool past = last.churns() || (last.as<HeartbeatLoss>()->from_past_jobs && !registered.empty());
-  if (!past) return ending_for_offline_runners(survey, last);
-  const bool some_remain = pool && !losses_in(survey, name, &last).empty();
+  if (!past) return ending_for_offline_runners(overview, last);
+  const bool some_remain = pool && !losses_in(overview, name, &last).empty();
   return Ending{Resolution::window_passed, some_remain ? Ending::Why::some_are_still_lost : Ending::Why::plain};
 }
 
@@ -201,8 +202,6 @@ Needs needs(const Finding& finding) {
 
 }  // namespace
 
-Detector heartbeat_lost() {
-  return {.kind = kind, .needs = needs, .find = find, .end = end};
-}
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::heartbeat_lost

@@ -61,9 +61,9 @@ struct Judge {
 
 }  // namespace
 
-std::vector<Loss> losses_in(const fleet::Survey& survey, const fleet::ScopedName& pool, const Finding* open) {
-  const Judge judge{survey.fleet, survey.fleet.policy.thresholds(pool), open};
-  const fleet::PoolView& view = survey.pools.at(pool);
+std::vector<Loss> losses_in(const fleet::Overview& overview, const fleet::ScopedName& pool, const Finding* open) {
+  const Judge judge{overview.fleet, overview.fleet.policy.thresholds(pool), open};
+  const fleet::PoolView& view = overview.pools.at(pool);
   std::vector<Loss> losses;
   for (const fleet::RunnerView& each : view.runners) {
     if (judge.is_lost(each))
@@ -85,15 +85,15 @@ std::vector<Loss> losses_in(const fleet::Survey& survey, const fleet::ScopedName
   return losses;
 }
 
-void add_missed_leavers(std::vector<Loss>& losses, const fleet::Survey& survey, const fleet::ScopedName& pool,
+void add_missed_leavers(std::vector<Loss>& losses, const fleet::Overview& overview, const fleet::ScopedName& pool,
                         const OpenFindings& open) {
-  const fleet::Fleet& fleet = survey.fleet;
-  const fleet::PoolView& view = survey.pools.at(pool);
+  const fleet::Fleet& fleet = overview.fleet;
+  const fleet::PoolView& view = overview.pools.at(pool);
   if (!is_a_telling_share(view.leavers.size(), view.leavers.size() + view.runners.size())) return;
   const auto is_for_its_runners = [&](const auto& queue) {
     const Job& job = *queue.second.jobs.front();
     if (!view.pool->serves(job.labels) || !fleet::is_overdue(fleet, job)) return false;
-    const Wait wait = gather(survey, job);
+    const Wait wait = gather(overview, job);
     const auto is_free = [&](const fleet::RunnerView* each) {
       return each->runner->is_free(fleet.policy, fleet.thresholds(job));
     };
@@ -107,7 +107,7 @@ void add_missed_leavers(std::vector<Loss>& losses, const fleet::Survey& survey, 
   };
   const bool goes_on =
       last && last->names(std::string(view.leavers.front().name)) && std::ranges::any_of(open, is_its_symptom);
-  if (!goes_on && std::ranges::none_of(survey.queues, is_for_its_runners)) return;
+  if (!goes_on && std::ranges::none_of(overview.queues, is_for_its_runners)) return;
   for (const fleet::LeaverView& each : view.leavers) {
     if (std::ranges::count(losses, each.name, &Loss::runner) == 0)
       losses.push_back({.runner = std::string(each.name), .since = each.leaver->last_seen, .left = &each});

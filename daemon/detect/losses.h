@@ -5,7 +5,7 @@
 
 #include "detect/detector.h"
 #include "detect/finding.h"
-#include "fleet/facts/survey.h"
+#include "fleet/facts/overview.h"
 
 namespace runnerwatch::detect {
 
@@ -21,10 +21,10 @@ struct Loss {
 
 // The oldest first. What the pool's `open` finding names stays lost while its evidence changes from one sort to the
 // next.
-std::vector<Loss> losses_in(const fleet::Survey& survey, const fleet::ScopedName& pool, const Finding* open);
+std::vector<Loss> losses_in(const fleet::Overview& overview, const fleet::ScopedName& pool, const Finding* open);
 
 // Runners are taken away on purpose too, so those that have left the list are lost only while jobs wait for the rest.
-void add_missed_leavers(std::vector<Loss>& losses, const fleet::Survey& survey, const fleet::ScopedName& pool,
+void add_missed_leavers(std::vector<Loss>& losses, const fleet::Overview& overview, const fleet::ScopedName& pool,
                         const OpenFindings& open);
 
 }  // namespace runnerwatch::detect

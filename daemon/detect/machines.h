@@ -1,8 +1,8 @@
 #pragma once
 
 #include <set>
-#include "fleet/facts/fleet.h"
 
+#include "fleet/facts/fleet.h"
 
 namespace runnerwatch::detect {
 

@@ -1,7 +1,7 @@
 
 #include "detect/detector.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::monitor_late {
 namespace {
 
 using Late = fleet::Lateness::OfScope;
@@ -14,22 +14,23 @@ constexpr Duration respite = 20min;
 // Less may be a `check`, or replies that were under way at a restart.
 constexpr std::int64_t many_requests = 250;
 
-bool has_caught_up(const fleet::Survey& survey, const Late& late) {
-  return std::max(late.runners, late.queues) <= 2 * survey.fleet.policy.interval;
+bool has_caught_up(const fleet::Overview& overview, const Late& late) {
+  return std::max(late.runners, late.queues) <= 2 * overview.fleet.policy.interval;
 }
 
 // Gives the finding its cause too.
-Lag::Why why_late(Finding& finding, const fleet::Survey& survey, const Late& late, const Finding* open) {
+Lag::Why why_late(Finding& finding, const fleet::Overview& overview, const Late& late, const Finding* open) {
   // While it catches up, the cause is still what put it behind.
   const std::string_view last_cause = open ? std::string_view(open->cause) : "";
   const bool is_slow = late.reply_time >= slow_reply;
-  const bool is_short = late.short_of_budget_at > survey.now - survey.fleet.policy.detect.blind_after ||
+  const bool is_short = late.short_of_budget_at > overview.now - overview.fleet.policy.detect.blind_after ||
                         (last_cause == "rate_limited" && !is_slow);
-  const fleet::Webhooks& webhooks = survey.fleet.scopes.at(finding.key.scope).webhooks;
+  const fleet::Webhooks& webhooks = overview.fleet.scopes.at(finding.key.scope).webhooks;
   if (webhooks.have_stopped()) finding.clues.push_back({.kind = Clue::Kind::webhooks_stopped, .at = webhooks.last});
   finding.cause = is_short ? "rate_limited" : "too_large";
   if (is_short && late.spent_by_others >= many_requests) {
-    finding.clues.push_back({.kind = Clue::Kind::others_spend, .count = static_cast<std::size_t>(late.spent_by_others)});
+    finding.clues.push_back(
+        {.kind = Clue::Kind::others_spend, .count = static_cast<std::size_t>(late.spent_by_others)});
     return Lag::Why::others_spend;
   }
   if (!is_short && (is_slow || last_cause == "slow_replies")) {
@@ -40,12 +41,13 @@ Lag::Why why_late(Finding& finding, const fleet::Survey& survey, const Late& lat
   return is_short ? Lag::Why::rate_limit : Lag::Why::too_much_to_read;
 }
 
-Finding lateness(const fleet::Survey& survey, const std::string& scope, const Late& late, const Finding* open) {
-  Finding finding{
-      .key = {std::string(kind), scope}, .since = std::min(late.behind_since, survey.now), .confirmed_at = survey.now};
-  Lag lag{std::max(late.runners, late.queues), why_late(finding, survey, late, open)};
+Finding lateness(const fleet::Overview& overview, const std::string& scope, const Late& late, const Finding* open) {
+  Finding finding{.key = {std::string(kind), scope},
+                  .since = std::min(late.behind_since, overview.now),
+                  .confirmed_at = overview.now};
+  Lag lag{std::max(late.runners, late.queues), why_late(finding, overview, late, open)};
   if (late.reply_time >= slow_reply) lag.reply_time = late.reply_time;
-  for (const fleet::Delay& delay : survey.visibility.delays()) {
+  for (const fleet::Delay& delay : overview.visibility.delays()) {
     if (delay.scope != scope || delay.fault == "lost_job") continue;
     const bool is_of_runners = delay.fault == "offline_runner";
     finding.clues.push_back({.kind = is_of_runners ? Clue::Kind::runner_found_late : Clue::Kind::wait_found_late,
@@ -59,28 +61,27 @@ Finding lateness(const fleet::Survey& survey, const std::string& scope, const La
   return finding;
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
   std::vector<Finding> findings;
-  for (const auto& [scope, _] : survey.fleet.scopes) {
-    const Late late = survey.visibility.lateness_of(scope);
-    const bool has_lasted = late.behind_since <= survey.now - survey.fleet.policy.detect.blind_after;
+  for (const auto& [scope, _] : overview.fleet.scopes) {
+    const Late late = overview.visibility.lateness_of(scope);
+    const bool has_lasted = late.behind_since <= overview.now - overview.fleet.policy.detect.blind_after;
     const Finding* last = last_finding(open, {std::string(kind), scope});
-    const bool goes_on = last && !has_caught_up(survey, late);
-    if ((has_lasted || goes_on) && !survey.visibility.is_blacked_out(scope))
-      findings.push_back(lateness(survey, scope, late, last));
+    const bool goes_on = last && !has_caught_up(overview, late);
+    if ((has_lasted || goes_on) && !overview.visibility.is_blacked_out(scope))
+      findings.push_back(lateness(overview, scope, late, last));
   }
   return findings;
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
   const std::string& scope = last.key.scope;
-  if (survey.visibility.is_blacked_out(scope))
-    return Ending{Resolution::unwatched};
+  if (overview.visibility.is_blacked_out(scope)) return Ending{Resolution::unwatched};
   // Just after a start nothing is late yet.
-  const bool is_unread = std::ranges::any_of(survey.visibility.sources(), [&](const fleet::SourceView& source) {
+  const bool is_unread = std::ranges::any_of(overview.visibility.sources(), [&](const fleet::SourceView& source) {
     return source.scope == scope && source.essential() && (!source.read_once || source.sight == fleet::Sight::blind);
   });
-  if (is_unread || survey.visibility.lateness_of(scope).took_the_whole_hour_at > survey.now - respite)
+  if (is_unread || overview.visibility.lateness_of(scope).took_the_whole_hour_at > overview.now - respite)
     return std::nullopt;
   return Ending{Resolution::recovered};
 }
@@ -90,8 +91,6 @@ Needs needs(const Finding& /*finding*/) { return {}; }
 
 }  // namespace
 
-Detector monitor_late() {
-  return {.kind = kind, .needs = needs, .find = find, .end = end};
-}
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::monitor_late

@@ -1,6 +1,5 @@
 #include "detect/nearest_pool.h"
 
-
 #include "base/collections.h"
 #include "detect/parts.h"
 #include "fleet/facts/titles.h"
@@ -26,7 +25,7 @@ Clue nearest_pool(const Wait& wait) {
   const fleet::Labels& wanted = wait.job.labels;
   const fleet::ScopedName* nearest = nullptr;
   fleet::Labels lacking = wanted;
-  for (const auto& [name, pool] : wait.survey.pools) {
+  for (const auto& [name, pool] : wait.overview.pools) {
     const bool in_reach =
         std::ranges::any_of(pool.runners, [&](const fleet::RunnerView& view) { return holds(wait.lists, view.list); });
     if (!in_reach || !pool.pool) continue;
@@ -39,11 +38,11 @@ Clue nearest_pool(const Wait& wait) {
     }
   }
   for (const fleet::PoolEntry* pool : wait.pools) {
-    if (wait.survey.pools.at(pool->first).runners.empty())
-      return {Clue::Kind::pool_has_no_runner, fleet::title_of(wait.survey.fleet, pool->first)};
+    if (wait.overview.pools.at(pool->first).runners.empty())
+      return {Clue::Kind::pool_has_no_runner, fleet::title_of(wait.overview.fleet, pool->first)};
   }
   if (!nearest) return {.kind = Clue::Kind::repo_has_no_runner, .repo = wait.repo.name};
-  return {Clue::Kind::nearest_pool, fleet::title_of(wait.survey.fleet, *nearest), lacking.names()};
+  return {Clue::Kind::nearest_pool, fleet::title_of(wait.overview.fleet, *nearest), lacking.names()};
 }
 
 }  // namespace runnerwatch::detect

@@ -1,9 +1,9 @@
 
 #include "base/collections.h"
-#include "detect/parts.h"
 #include "detect/detector.h"
+#include "detect/parts.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::never_online {
 namespace {
 
 constexpr std::string_view kind = "never_online";
@@ -21,60 +21,54 @@ bool never_came(const fleet::Policy& policy, const fleet::RunnerView& view, cons
   return policy.has_lasted(runner.presence.offline_for, patience * thresholds.offline_after);
 }
 
-Finding absence(const fleet::Survey& survey, const std::string& scope,
-                         const std::vector<const fleet::RunnerView*>& absent) {
+Finding absence(const fleet::Overview& overview, const std::string& scope,
+                const std::vector<const fleet::RunnerView*>& absent) {
   Finding finding{.key = {std::string(kind), scope}, .since = never, .runners_owner = absent.front()->list->owner};
   std::vector<std::string> pools;
   for (const fleet::RunnerView* view : absent) {
     RunnerRef runner = ref_to(*view);
     runner.lost =
-        fleet::window_of_offline_runner(survey.fleet.policy, {scope, view->runner->pool}, *view->runner, nullptr);
+        fleet::window_of_offline_runner(overview.fleet.policy, {scope, view->runner->pool}, *view->runner, nullptr);
     finding.add(std::move(runner));
     pools.push_back(view->runner->pool);
     finding.since = std::min(finding.since, view->runner->first_seen);
     finding.confirmed_at = std::max(finding.confirmed_at, view->runner->seen_at);
   }
   sort_unique(pools);
-  finding.clues = {{.kind = Clue::Kind::in_pools, .names = titles_of(survey.fleet, scope, pools)}};
+  finding.clues = {{.kind = Clue::Kind::in_pools, .names = titles_of(overview.fleet, scope, pools)}};
   finding.pools = std::move(pools);
   return finding;
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
   std::map<std::string, std::vector<const fleet::RunnerView*>> by_scope;
-  for (const auto& [key, pool] : survey.pools) {
+  for (const auto& [key, pool] : overview.pools) {
     const Finding* lost = last_finding(open, {"heartbeat_lost", key.scope, key.name});
     const Finding* last = last_finding(open, {std::string(kind), key.scope});
     for (const fleet::RunnerView& view : pool.runners) {
       if (lost && lost->names(view.runner->name)) continue;
-      if (never_came(survey.fleet.policy, view, last)) by_scope[key.scope].push_back(&view);
+      if (never_came(overview.fleet.policy, view, last)) by_scope[key.scope].push_back(&view);
     }
   }
   std::vector<Finding> findings;
   findings.reserve(by_scope.size());
-  for (const auto& [scope, absent] : by_scope) findings.push_back(absence(survey, scope, absent));
+  for (const auto& [scope, absent] : by_scope) findings.push_back(absence(overview, scope, absent));
   return findings;
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
   // In off hours, or under another incident, they have still not come.
   const auto absent = [](const fleet::RunnerView* view) {
     return !view->runner->presence.ever_online && !view->runner->ephemeral;
   };
-  if (std::ranges::any_of(still_registered(survey, last), absent)) return std::nullopt;
-  return ending_for_offline_runners(survey, last);
+  if (std::ranges::any_of(still_registered(overview, last), absent)) return std::nullopt;
+  return ending_for_offline_runners(overview, last);
 }
 
 Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners}}; }
 
 }  // namespace
 
-Detector never_online() {
-  return {.kind = kind,
-          .needs = needs,
-          .find = find,
-          .end = end,
-          .reminders = Reminders::none};
-}
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::none}; }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::never_online

@@ -1,6 +1,5 @@
 #include "detect/not_scaling.h"
 
-
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/busy_runners.h"
@@ -24,7 +23,7 @@ std::vector<const PoolEntry*> autoscaled_pools(const Wait& wait) {
 // that should have added a runner by now.
 bool explains_the_wait(const Wait& wait, const RunnerView& view) {
   if (view.state != RunnerState::busy) return view.state == RunnerState::idle;
-  const fleet::Pool* pool = wait.survey.pools.at({view.list->scope, view.runner->pool}).pool;
+  const fleet::Pool* pool = wait.overview.pools.at({view.list->scope, view.runner->pool}).pool;
   return !view.runner->ephemeral && !(pool && pool->is_autoscaled());
 }
 
@@ -40,8 +39,8 @@ Time latest_start(const Runners& busy) {
 
 // No route tells an autoscaler's limit. One that has reached it still replaces its runners, or holds them at a peak.
 bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& busy, const Runners& pending) {
-  const Duration patience = wait.survey.fleet.thresholds(wait.job).queue_wait / 2;
-  const Time lately = wait.survey.now - patience;
+  const Duration patience = wait.overview.fleet.thresholds(wait.job).queue_wait / 2;
+  const Time lately = wait.overview.now - patience;
   const Time refilled = latest_start(busy);
   if (refilled > lately) return true;
 
@@ -50,7 +49,7 @@ bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& bus
   };
   // One that starts just after the job was queued may have been on its way when the autoscaler stopped.
   const bool scaled_meanwhile = refilled > wait.job.queued_at + patience / 2;
-  if (scaled_meanwhile && pending.empty() && std::ranges::none_of(wait.survey.pools.at(pool.first).jobs, left_a_gap))
+  if (scaled_meanwhile && pending.empty() && std::ranges::none_of(wait.overview.pools.at(pool.first).jobs, left_a_gap))
     return true;
 
   // A single runner is more often the last of a pool that has stopped, unless it has been replaced time and again.
@@ -63,10 +62,10 @@ bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& bus
 std::optional<std::size_t> shrunken_size(const Wait& wait, const Runners& busy, const fleet::UsualQueue& usual) {
   constexpr std::size_t smallest_that_tells = 4;
   if (usual.size_when_full < smallest_that_tells || 2 * busy.size() > usual.size_when_full) return std::nullopt;
-  const Time lately = wait.survey.now - wait.survey.fleet.thresholds(wait.job).queue_wait;
+  const Time lately = wait.overview.now - wait.overview.fleet.thresholds(wait.job).queue_wait;
   std::multimap<Time, int> changes;
   for (const PoolEntry* pool : wait.pools) {
-    for (const fleet::Job* job : wait.survey.pools.at(pool->first).jobs) {
+    for (const fleet::Job* job : wait.overview.pools.at(pool->first).jobs) {
       if (job->completed.value_or(never) < lately) continue;
       changes.emplace(*job->started + 1ms, 1);
       changes.emplace(job->completed.value_or(never), -1);
@@ -80,11 +79,11 @@ std::optional<std::size_t> shrunken_size(const Wait& wait, const Runners& busy, 
 }
 
 // When GitHub stopped letting the pool's image register or take jobs, if it has.
-std::optional<Time> refused_since(const fleet::Survey& survey, const fleet::Pool& pool) {
-  const auto* cutoff = pool.image_version ? find_in(survey.fleet.versions.cutoffs, *pool.image_version) : nullptr;
+std::optional<Time> refused_since(const fleet::Overview& overview, const fleet::Pool& pool) {
+  const auto* cutoff = pool.image_version ? find_in(overview.fleet.versions.cutoffs, *pool.image_version) : nullptr;
   if (!cutoff) return std::nullopt;
   const Time first = std::min(cutoff->last_job.value_or(never), cutoff->last_registration.value_or(never));
-  return first <= survey.now + survey.fleet.github_clock_lead ? std::optional(first) : std::nullopt;
+  return first <= overview.now + overview.fleet.github_clock_lead ? std::optional(first) : std::nullopt;
 }
 
 QueueCause image_is_refused(const Wait& wait, const PoolEntry& pool, const Runners& offline) {
@@ -92,16 +91,17 @@ QueueCause image_is_refused(const Wait& wait, const PoolEntry& pool, const Runne
   return {.cause = "version_blocked",
           .reason = {WaitReason::Why::image_too_old},
           .clues = {{.kind = Clue::Kind::image_refused,
-                     .name = fleet::title_of(wait.survey.fleet, pool.first),
+                     .name = fleet::title_of(wait.overview.fleet, pool.first),
                      .names = {version.text()},
-                     .at = *refused_since(wait.survey, pool.second)}},
+                     .at = *refused_since(wait.overview, pool.second)}},
           .runners = offline,
           .outdated = Key{"runner_outdated", pool.first.scope, version.text()}};
 }
 
 // A small pool at its limit has none online while it replaces them.
 QueueCause between_runners(const Wait& wait, const Runners& pending) {
-  const Clue clue{.kind = pending.empty() ? Clue::Kind::last_runner_just_finished : Clue::Kind::starting, .names = names_of(pending)};
+  const Clue clue{.kind = pending.empty() ? Clue::Kind::last_runner_just_finished : Clue::Kind::starting,
+                  .names = names_of(pending)};
   return full_queue(wait, {WaitReason::Why::replacing_runners}, {clue}, pending);
 }
 
@@ -109,20 +109,21 @@ QueueCause between_runners(const Wait& wait, const Runners& pending) {
 std::optional<QueueCause> awaiting_capacity(const Wait& wait, const Runners& busy, const fleet::UsualQueue& usual) {
   Time since = std::max(wait.job.queued_at, latest_start(busy));
   for (const PoolEntry* pool : wait.pools) {
-    for (const fleet::Job* job : wait.survey.pools.at(pool->first).jobs) since = std::max(since, *job->started);
+    for (const fleet::Job* job : wait.overview.pools.at(pool->first).jobs) since = std::max(since, *job->started);
   }
   const fleet::ScopedName name{wait.repo.scope, fleet::runs_on(wait.job)};
-  const auto* history = find_in(wait.survey.fleet.queues, name);
+  const auto* history = find_in(wait.overview.fleet.queues, name);
   if (const auto* start = history ? find_in(history->starts, "") : nullptr) since = std::max(since, start->at);
-  const Duration queue_wait = wait.survey.fleet.thresholds(wait.job).queue_wait;
+  const Duration queue_wait = wait.overview.fleet.thresholds(wait.job).queue_wait;
   Duration patience = std::max(3 * usual.provisioning / 2, usual.longest >= queue_wait ? queue_wait : 0s);
   // A backlog before a pool that runs nothing is an outage, however often it has had one.
   constexpr std::size_t backlog = 10;
-  if (const auto* queue = find_in(wait.survey.queues, name); queue && queue->length >= backlog && busy.empty())
+  if (const auto* queue = find_in(wait.overview.queues, name); queue && queue->length >= backlog && busy.empty())
     patience = std::min(patience, 2 * queue_wait);
-  if (wait.survey.now - since >= patience) return std::nullopt;
+  if (wait.overview.now - since >= patience) return std::nullopt;
   return full_queue(wait, {WaitReason::Why::awaiting_capacity},
-                    {{.kind = Clue::Kind::slow_to_provide, .length = wait.survey.now - since, .usual = patience}}, busy);
+                    {{.kind = Clue::Kind::slow_to_provide, .length = wait.overview.now - since, .usual = patience}},
+                    busy);
 }
 
 Clues clues_of(const Wait& wait, const PoolEntry* pool, const Runners& at_work, const Runners& away) {
@@ -130,7 +131,7 @@ Clues clues_of(const Wait& wait, const PoolEntry* pool, const Runners& at_work, 
   if (!pool && fleet::asks_for_own_run(wait.job)) return {{label_made_for_run}};
   if (!pool && wait.precedent) return {{scale_set_is_empty, wait.precedent->runner_name}};
   if (!pool) return {{machines_are_one_off}};
-  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::Fleet& fleet = wait.overview.fleet;
   Clues clues;
   if (away.empty() && at_work.empty()) clues.push_back({autoscaler_has_no_runner, fleet::title_of(fleet, pool->first)});
   if (!away.empty()) clues.push_back({.kind = never_connected, .names = names_of(away)});
@@ -156,7 +157,8 @@ bool is_autoscaled(const Wait& wait) {
   if (wait.precedent && fleet::names_a_scale_set(wait.precedent->runner_name)) return true;
   // Such a label often holds the attempt too, and so is new for a re-run.
   if (wait.job.attempt > 1 && fleet::asks_for_own_run(wait.job)) return true;
-  const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
+  const auto* history =
+      find_in(wait.overview.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
   return history && history->shows_an_autoscaler();
 }
 
@@ -167,17 +169,17 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   const auto pools = autoscaled_pools(wait);
   const PoolEntry* pool = pools.empty() ? nullptr : pools.front();
   // Its runners are up, and have never offered these labels.
-  if (pool && wait.survey.pools.at(pool->first).online() > 0 && !pool->second.serves(wait.job.labels))
+  if (pool && wait.overview.pools.at(pool->first).online() > 0 && !pool->second.serves(wait.job.labels))
     return std::nullopt;
 
   const Runners busy = those(
       wait.matching, [](const RunnerView& view) { return view.state == RunnerState::busy && view.runner->ephemeral; });
   const Runners offline = those(wait.matching, [](const RunnerView& view) { return view.runner->offline(); });
-  const auto is_refused = [&](const PoolEntry* each) { return refused_since(wait.survey, each->second).has_value(); };
+  const auto is_refused = [&](const PoolEntry* each) { return refused_since(wait.overview, each->second).has_value(); };
   if (pool && std::ranges::all_of(pools, is_refused)) return image_is_refused(wait, *pool, offline);
 
   // Registrations from long before the job are left-overs, and say nothing of the autoscaler now.
-  const Time asked_at = wait.job.queued_at - wait.survey.fleet.thresholds(wait.job).queue_wait;
+  const Time asked_at = wait.job.queued_at - wait.overview.fleet.thresholds(wait.job).queue_wait;
   const Runners pending = those(offline, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
     // Its job can be seen to start before the list shows that it has connected.
@@ -185,7 +187,7 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
            runner.first_seen >= asked_at;
   });
   const auto is_full = [&](const PoolEntry* each) { return is_at_its_limit(wait, *each, busy, pending); };
-  const fleet::UsualQueue usual = fleet::usual_of(wait.survey.fleet, wait.job);
+  const fleet::UsualQueue usual = fleet::usual_of(wait.overview.fleet, wait.job);
   // A single runner is a limit only where jobs usually wait for it.
   const bool has_a_known_peak = usual.longest && (usual.peak > 1 || usual.days_with_long_waits > 0);
   const auto shrunken = shrunken_size(wait, busy, usual);
@@ -194,7 +196,7 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   if (is_at_a_limit && !busy.empty()) return std::nullopt;
   // The next runner shows in the list only a moment after the last has left it.
   const auto was_just_full = [&](const PoolEntry* each) {
-    return each->second.peak.reached_at > wait.survey.now - 3 * wait.survey.fleet.policy.interval;
+    return each->second.peak.reached_at > wait.overview.now - 3 * wait.overview.fleet.policy.interval;
   };
   if (is_at_a_limit && (!pending.empty() || std::ranges::any_of(pools, was_just_full)))
     return between_runners(wait, pending);

@@ -1,6 +1,5 @@
 #include "detect/overlong.h"
 
-
 #include "detect/parts.h"
 
 namespace runnerwatch::detect {
@@ -33,17 +32,18 @@ Time busy_with_nothing_since(const fleet::Runner& runner) {
   return std::max({runner.work.busy_since, runner.work.last_work, runner.work.last_job_end});
 }
 
-bool is_long_busy_with_nothing(const fleet::Survey& survey, const fleet::RunnerView& view) {
-  const fleet::Policy& policy = survey.fleet.policy;
+bool is_long_busy_with_nothing(const fleet::Overview& overview, const fleet::RunnerView& view) {
+  const fleet::Policy& policy = overview.fleet.policy;
   const Time since = busy_with_nothing_since(*view.runner);
   const Duration limit = std::max(policy.tuning.stuck_for, 2 * policy.shortest(&fleet::Thresholds::queue_wait));
-  return since <= view.runner->seen_at - limit && survey.visibility.shows_every_job(view.list->scope) &&
-         !may_be_in_an_unread_run(survey.fleet, since, since + limit);
+  return since <= view.runner->seen_at - limit && overview.visibility.shows_every_job(view.list->scope) &&
+         !may_be_in_an_unread_run(overview.fleet, since, since + limit);
 }
 
 Clue overrun_of(const fleet::Fleet& fleet, const fleet::RunnerView& view) {
   const std::string& name = view.runner->name;
-  if (!view.job) return {.kind = Clue::Kind::busy_with_no_job, .name = name, .at = busy_with_nothing_since(*view.runner)};
+  if (!view.job)
+    return {.kind = Clue::Kind::busy_with_no_job, .name = name, .at = busy_with_nothing_since(*view.runner)};
   const baseline::UsualResults usual = fleet.baselines.results_of(view.job->kind);
   return about(fleet, *view.job,
                {.kind = Clue::Kind::overruns_its_job,

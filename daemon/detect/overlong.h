@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "fleet/facts/survey.h"
 #include "detect/clue.h"
+#include "fleet/facts/overview.h"
 
 // Runners that have been busy for longer than their work explains.
 
@@ -20,7 +20,7 @@ bool has_ended_as_late_before(const fleet::Fleet& fleet, const fleet::Job& job);
 Time busy_with_nothing_since(const fleet::Runner& runner);
 
 // Only where every job that it could be running is watched, and would have been found by now.
-bool is_long_busy_with_nothing(const fleet::Survey& survey, const fleet::RunnerView& view);
+bool is_long_busy_with_nothing(const fleet::Overview& overview, const fleet::RunnerView& view);
 
 // Its job, if it has one, is of a known length.
 Clue overrun_of(const fleet::Fleet& fleet, const fleet::RunnerView& view);

@@ -1,6 +1,5 @@
 #include "detect/parts.h"
 
-
 #include "base/collections.h"
 #include "fleet/blame/verdict.h"
 #include "fleet/facts/titles.h"
@@ -13,18 +12,19 @@ std::vector<std::string> names_of(const Runners& runners) {
   return names;
 }
 
-std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope, std::vector<std::string> pools) {
+std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope,
+                                   std::vector<std::string> pools) {
   for (std::string& pool : pools) pool = fleet::title_of(fleet, {scope, pool});
   return pools;
 }
 
-Finding pool_finding(const fleet::Survey& survey, std::string_view kind, const fleet::ScopedName& pool) {
-  const auto& runners = survey.pools.at(pool).runners;
+Finding pool_finding(const fleet::Overview& overview, std::string_view kind, const fleet::ScopedName& pool) {
+  const auto& runners = overview.pools.at(pool).runners;
   return {.key = {std::string(kind), pool.scope, pool.name},
           .pool = pool.name,
-          .pool_title = fleet::title_of(survey.fleet, pool),
-          .since = survey.now,
-          .confirmed_at = survey.now,
+          .pool_title = fleet::title_of(overview.fleet, pool),
+          .since = overview.now,
+          .confirmed_at = overview.now,
           .runners_owner = runners.empty() ? pool.scope : runners.front().list->owner};
 }
 
@@ -39,7 +39,8 @@ RunnerRef ref_to_runner_of(const fleet::Fleet& fleet, const fleet::Job& job) {
 
 JobRef ref_to(const fleet::Fleet& fleet, const fleet::Job& job) {
   const fleet::Repo& repo = fleet.repo_of(job);
-  const bool is_lost = fleet::did_not_succeed(job) && fleet::is_lost(fleet::cause_of(fleet, job), true, fleet.policy.causes);
+  const bool is_lost =
+      fleet::did_not_succeed(job) && fleet::is_lost(fleet::cause_of(fleet, job), true, fleet.policy.causes);
   const bool is_running = job.status == fleet::JobStatus::running;
   return {job.id, job.run, repo.name, job.name, job.url, job.runner_name, is_lost, is_running, repo.id};
 }
@@ -73,9 +74,9 @@ void count_waiting(Finding& finding, const fleet::Fleet& fleet, const fleet::Que
   for (auto& [_, waiting] : by_repo) finding.waiting.push_back(std::move(waiting));
 }
 
-Runners still_registered(const fleet::Survey& survey, const Finding& finding) {
+Runners still_registered(const fleet::Overview& overview, const Finding& finding) {
   Runners found;
-  for (const auto& [key, pool] : survey.pools) {
+  for (const auto& [key, pool] : overview.pools) {
     if (key.scope != finding.key.scope) continue;
     for (const fleet::RunnerView& view : pool.runners) {
       if (finding.names(view.runner->name)) found.push_back(&view);
@@ -88,10 +89,10 @@ bool any_has_unknown_status(const Runners& runners) {
   return std::ranges::count(runners, fleet::RunnerState::unknown, &fleet::RunnerView::state) > 0;
 }
 
-Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& last) {
+Ending ending_for_offline_runners(const fleet::Overview& overview, const Finding& last) {
   std::vector<std::string> back;
   std::vector<std::string> ephemeral;
-  for (const fleet::RunnerView* view : still_registered(survey, last)) {
+  for (const fleet::RunnerView* view : still_registered(overview, last)) {
     const fleet::Runner& runner = *view->runner;
     if (runner.online || runner.work.last_work > last.since) {
       back.push_back(runner.name);
@@ -120,15 +121,15 @@ void add_host_causes(Finding& finding, const fleet::HostEvidences& evidence) {
   if (const auto cause = common_cause(finding.host_causes, finding.runners.size())) finding.cause = name_of(*cause);
 }
 
-std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_view kind,
+std::vector<Finding> find_by_runner(const fleet::Overview& overview, std::string_view kind,
                                     const std::function<std::optional<Symptom>(const fleet::RunnerView&)>& examine) {
   std::vector<Finding> findings;
-  for (const auto& [name, pool] : survey.pools) {
+  for (const auto& [name, pool] : overview.pools) {
     std::optional<Finding> finding;
     for (const fleet::RunnerView& view : pool.runners) {
       const auto symptom = examine(view);
       if (!symptom) continue;
-      if (!finding) finding = pool_finding(survey, kind, name);
+      if (!finding) finding = pool_finding(overview, kind, name);
       if (finding->jobs.empty() && !symptom->jobs.empty()) finding->linked_job = symptom->jobs.back().url;
       name_runner(*finding, ref_to(view), symptom->since, symptom->clue);
       for (const JobRef& job : symptom->jobs) finding->add(job);
@@ -137,6 +138,11 @@ std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_vie
     if (finding) findings.push_back(std::move(*finding));
   }
   return findings;
+}
+
+Key key_of_github(const fleet::Fleet& fleet) {
+  const std::string& url = fleet.policy.web_url;
+  return {"github_degraded", url.substr(url.rfind('/') + 1)};
 }
 
 }  // namespace runnerwatch::detect

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "detect/detector.h"
 
 // Parts that several detectors put into their findings.
@@ -12,7 +13,7 @@ std::vector<std::string> names_of(const Runners& runners);
 std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope, std::vector<std::string> pools);
 
 // A warning about one pool, with no runners yet.
-Finding pool_finding(const fleet::Survey& survey, std::string_view kind, const fleet::ScopedName& pool);
+Finding pool_finding(const fleet::Overview& overview, std::string_view kind, const fleet::ScopedName& pool);
 
 RunnerRef ref_to(const fleet::RunnerView& view);
 RunnerRef ref_to_runner_of(const fleet::Fleet& fleet, const fleet::Job& job);
@@ -37,14 +38,22 @@ struct Symptom {
   Clue clue;
   std::vector<JobRef> jobs;  // The last is linked to.
 };
-std::vector<Finding> find_by_runner(const fleet::Survey& survey, std::string_view kind,
+std::vector<Finding> find_by_runner(const fleet::Overview& overview, std::string_view kind,
                                     const std::function<std::optional<Symptom>(const fleet::RunnerView&)>& examine);
 
 // Those of the finding's runners that are still registered.
-Runners still_registered(const fleet::Survey& survey, const Finding& finding);
+Runners still_registered(const fleet::Overview& overview, const Finding& finding);
 // Such a runner is no evidence either way.
 bool any_has_unknown_status(const Runners& runners);
 // For runners that are no longer offline: they came back, were removed, or have turned out to be ephemeral.
-Ending ending_for_offline_runners(const fleet::Survey& survey, const Finding& last);
+Ending ending_for_offline_runners(const fleet::Overview& overview, const Finding& last);
+
+// There is one for the daemon. Its scope is GitHub's host.
+Key key_of_github(const fleet::Fleet& fleet);
+
+// Whether a queue can have this cause with nothing wrong in the fleet. An autoscaler is told of jobs by GitHub too.
+inline bool may_be_githubs_doing(std::string_view cause) {
+  return cause == "not_dispatching" || cause == "not_scaling";
+}
 
 }  // namespace runnerwatch::detect

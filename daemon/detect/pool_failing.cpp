@@ -1,14 +1,13 @@
 #include <cmath>
 #include <set>
 
-
 #include "base/collections.h"
 #include "base/text.h"
-#include "detect/parts.h"
 #include "detect/detector.h"
+#include "detect/parts.h"
 #include "fleet/blame/verdict.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::pool_failing {
 namespace {
 
 using fleet::Job;
@@ -45,9 +44,9 @@ judge::Outcomes outcomes_in(const fleet::Fleet& fleet, const fleet::PoolView& po
 }
 
 // On a short budget the jobs of runs that passed go unread, which would leave only failures to be seen.
-void add_unread_passes(judge::Outcomes& outcomes, const fleet::Survey& survey, Time since) {
+void add_unread_passes(judge::Outcomes& outcomes, const fleet::Overview& overview, Time since) {
   std::multimap<fleet::Id, const fleet::Run*> unread;
-  for (const auto& [_, run] : survey.fleet.runs) {
+  for (const auto& [_, run] : overview.fleet.runs) {
     if (run.conclusion == "success" && run.updated >= since && run.jobs_outdated() && !fleet::is_told_in_full(run))
       unread.emplace(run.repo, &run);
   }
@@ -55,7 +54,7 @@ void add_unread_passes(judge::Outcomes& outcomes, const fleet::Survey& survey, T
   for (std::size_t n = 0, known = outcomes.size(); n < known; ++n) {
     const Outcome failure = outcomes[n];
     if (failure.result != Result::failed || !kinds.insert(failure.kind).second) continue;
-    const fleet::Id workflow = survey.fleet.runs.at(failure.run).workflow;
+    const fleet::Id workflow = overview.fleet.runs.at(failure.run).workflow;
     for (auto [each, end] = unread.equal_range(failure.repo); each != end; ++each) {
       const fleet::Run& run = *each->second;
       if (run.workflow == workflow)
@@ -126,16 +125,16 @@ void add_what_they_share(Finding& finding, const std::vector<const Job*>& jobs, 
   details.all_in_step = in_step == jobs.size();
 }
 
-Finding failures_in(const fleet::Survey& survey, const fleet::ScopedName& name, const judge::Outcomes& outcomes,
-                          const std::vector<const Outcome*>& failures, const Finding* last) {
-  Finding finding = pool_finding(survey, kind, name);
+Finding failures_in(const fleet::Overview& overview, const fleet::ScopedName& name, const judge::Outcomes& outcomes,
+                    const std::vector<const Outcome*>& failures, const Finding* last) {
+  Finding finding = pool_finding(overview, kind, name);
   finding.since = std::min(failures.front()->started, last ? last->since : never);
   std::vector<const Job*> jobs;
   std::set<std::uint64_t> kinds;
   std::set<fleet::Id> runs;
   std::set<fleet::Id> repos;
   for (const Outcome* failure : failures) {
-    jobs.push_back(&survey.fleet.runs.at(failure->run).jobs.at(failure->id));
+    jobs.push_back(&overview.fleet.runs.at(failure->run).jobs.at(failure->id));
     kinds.insert(failure->kind);
     runs.insert(failure->run);
     repos.insert(failure->repo);
@@ -152,22 +151,25 @@ Finding failures_in(const fleet::Survey& survey, const fleet::ScopedName& name, 
   const bool most_fail = 2 * jobs.size() > ended && 2 * kinds.size() > all_kinds.size();
   if (most_fail || (last && last->severity == Severity::critical)) finding.severity = Severity::critical;
   finding.details = PoolFailure{most_fail};
-  finding.clues = {{.kind = Clue::Kind::failures, .count = jobs.size(), .total = ended, .spread = {kinds.size(), runs.size(), repos.size()}}};
+  finding.clues = {{.kind = Clue::Kind::failures,
+                    .count = jobs.size(),
+                    .total = ended,
+                    .spread = {kinds.size(), runs.size(), repos.size()}}};
   add_what_they_share(finding, jobs, last);
   // Each must be named once, to be cleared of blame.
   std::ranges::reverse(jobs);
   jobs.resize(std::min(jobs.size(), Finding::most_jobs));
-  name_jobs(finding, survey.fleet, jobs);
+  name_jobs(finding, overview.fleet, jobs);
   return finding;
 }
 
-std::optional<Finding> examine(const fleet::Survey& survey, const fleet::ScopedName& name, const fleet::PoolView& pool,
-                               const Finding* last) {
+std::optional<Finding> examine(const fleet::Overview& overview, const fleet::ScopedName& name,
+                               const fleet::PoolView& pool, const Finding* last) {
   if (std::ranges::none_of(pool.jobs, [](const Job* job) { return job->cause.has_value(); })) return std::nullopt;
-  judge::Outcomes outcomes = outcomes_in(survey.fleet, pool, last != nullptr);
+  judge::Outcomes outcomes = outcomes_in(overview.fleet, pool, last != nullptr);
   judge::Doubt doubt;
   if (last) {
-    const Course course = course_of(outcomes, survey.fleet, *last);
+    const Course course = course_of(outcomes, overview.fleet, *last);
     if (course.is_mended) return std::nullopt;
     const double lessened = course.has_passed_since ? 0.5 : 0;
     doubt = course.is_of_set_up ? judge::Doubt{.of_set_up = lessened} : judge::Doubt{.of_own_steps = lessened};
@@ -177,27 +179,26 @@ std::optional<Finding> examine(const fleet::Survey& survey, const fleet::ScopedN
   const bool is_static = pool.pool && !pool.pool->is_autoscaled() && !pool.runners.empty();
   const std::size_t runners = is_static ? std::max<std::size_t>(pool.online(), 1) : outcomes.size();
   if (judge::failures_of_pool(outcomes, runners, doubt).empty()) return std::nullopt;
-  add_unread_passes(outcomes, survey, survey.now - survey.fleet.policy.thresholds(name).failure_window);
+  add_unread_passes(outcomes, overview, overview.now - overview.fleet.policy.thresholds(name).failure_window);
   const auto failures = judge::failures_of_pool(outcomes, runners, doubt);
   if (failures.empty()) return std::nullopt;
-  return failures_in(survey, name, outcomes, failures, last);
+  return failures_in(overview, name, outcomes, failures, last);
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
   std::vector<Finding> findings;
-  for (const auto& [name, pool] : survey.pools) {
-    if (auto finding = examine(survey, name, pool, last_finding(open, {std::string(kind), name.scope, name.name})))
+  for (const auto& [name, pool] : overview.pools) {
+    if (auto finding = examine(overview, name, pool, last_finding(open, {std::string(kind), name.scope, name.name})))
       findings.push_back(std::move(*finding));
   }
   return findings;
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
   const fleet::ScopedName name{last.key.scope, last.pool};
-  const fleet::PoolView* pool = find_in(survey.pools, name);
-  const Course course = pool ? course_of(outcomes_in(survey.fleet, *pool, true), survey.fleet, last) : Course{};
-  if (course.is_mended || (course.failures == 0 && course.has_passed_since))
-    return Ending{Resolution::recovered};
+  const fleet::PoolView* pool = find_in(overview.pools, name);
+  const Course course = pool ? course_of(outcomes_in(overview.fleet, *pool, true), overview.fleet, last) : Course{};
+  if (course.is_mended || (course.failures == 0 && course.has_passed_since)) return Ending{Resolution::recovered};
   if (course.failures > 0) return std::nullopt;
   return Ending{Resolution::window_passed};
 }
@@ -206,8 +207,6 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs
 
 }  // namespace
 
-Detector pool_failing() {
-  return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true};
-}
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true}; }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::pool_failing

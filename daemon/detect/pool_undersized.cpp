@@ -1,11 +1,11 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "detect/parts.h"
 #include "detect/detector.h"
+#include "detect/parts.h"
 #include "fleet/facts/titles.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::pool_undersized {
 namespace {
 
 using fleet::Shortfall;
@@ -28,19 +28,19 @@ bool is_about(const Finding& finding, const Shortfall& shortfall) {
   });
 }
 
-Finding finding_of(const fleet::Survey& survey, const Shortfall& shortfall, const Key& key) {
+Finding finding_of(const fleet::Overview& overview, const Shortfall& shortfall, const Key& key) {
   Finding finding{.key = key,
                   .pool = shortfall.pools.size() == 1 ? shortfall.pools.front().name : "",
-                  .since = survey.now,
-                  .confirmed_at = survey.now,
+                  .since = overview.now,
+                  .confirmed_at = overview.now,
                   .runners_owner = key.scope};
   std::vector<std::string> titles;
   for (const fleet::ScopedName& pool : shortfall.pools) {
-    const fleet::PoolView* view = find_in(survey.pools, pool);
+    const fleet::PoolView* view = find_in(overview.pools, pool);
     finding.pools.push_back(pool.name);
-    if (view && !view->runners.empty()) titles.push_back(fleet::title_of(survey.fleet, pool));
+    if (view && !view->runners.empty()) titles.push_back(fleet::title_of(overview.fleet, pool));
   }
-  if (titles.empty()) titles.push_back(fleet::title_of(survey.fleet, shortfall.pools.front()));
+  if (titles.empty()) titles.push_back(fleet::title_of(overview.fleet, shortfall.pools.front()));
   finding.clues = {{.kind = Clue::Kind::days_with_long_waits,
                     .count = static_cast<std::size_t>(shortfall.days_with_long_waits),
                     .total = static_cast<std::size_t>(shortfall.days),
@@ -50,9 +50,9 @@ Finding finding_of(const fleet::Survey& survey, const Shortfall& shortfall, cons
   return finding;
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
   std::vector<Finding> findings;
-  for (const Shortfall& shortfall : survey.fleet.usual.shortfalls) {
+  for (const Shortfall& shortfall : overview.fleet.usual.shortfalls) {
     // Pools join and leave a set, and its incident goes on.
     const auto last = std::ranges::find_if(open, [&](const auto& entry) {
       return entry.first.kind == kind && is_about(*entry.second, shortfall) &&
@@ -60,27 +60,28 @@ std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open)
     });
     const fleet::ScopedName& first = shortfall.pools.front();
     const Key key = last == open.end() ? Key{std::string(kind), first.scope, first.name} : last->first;
-    if (is_too_small(shortfall, last != open.end())) findings.push_back(finding_of(survey, shortfall, key));
+    if (is_too_small(shortfall, last != open.end())) findings.push_back(finding_of(overview, shortfall, key));
   }
   return findings;
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  const fleet::Usual& usual = survey.fleet.usual;
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
+  const fleet::Usual& usual = overview.fleet.usual;
   if (usual.sized_at == long_ago) return std::nullopt;
   const auto shortfall = std::ranges::find_if(usual.shortfalls, std::bind_front(is_about, std::cref(last)));
-  if (shortfall != usual.shortfalls.end() && is_too_small(*shortfall, true))
-    return Ending{Resolution::unwatched};
+  if (shortfall != usual.shortfalls.end() && is_too_small(*shortfall, true)) return Ending{Resolution::unwatched};
   if (shortfall != usual.shortfalls.end() && shortfall->advice.p95_now) {
     return Ending{Resolution::recovered, Ending::Why::plain, {}, *shortfall->advice.p95_now};
   }
   // An outage leaves too few jobs to tell by.
   const auto is_down = [&](const std::string& pool) {
-    const fleet::PoolView* view = find_in(survey.pools, fleet::ScopedName{last.key.scope, pool});
+    const fleet::PoolView* view = find_in(overview.pools, fleet::ScopedName{last.key.scope, pool});
     return view && !view->runners.empty() && view->online() == 0;
   };
   if (std::ranges::any_of(last.pools, is_down)) return std::nullopt;
-  const auto is_staffed = [&](const std::string& pool) { return survey.fleet.pools.contains({last.key.scope, pool}); };
+  const auto is_staffed = [&](const std::string& pool) {
+    return overview.fleet.pools.contains({last.key.scope, pool});
+  };
   if (std::ranges::none_of(last.pools, is_staffed)) return Ending{Resolution::runners_removed};
   return Ending{Resolution::window_passed};
 }
@@ -89,12 +90,6 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runn
 
 }  // namespace
 
-Detector pool_undersized() {
-  return {.kind = kind,
-          .needs = needs,
-          .find = find,
-          .end = end,
-          .reminders = Reminders::weekly};
-}
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::pool_undersized

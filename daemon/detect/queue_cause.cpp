@@ -2,14 +2,13 @@
 
 #include <array>
 
-
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/busy_runners.h"
-#include "detect/parts.h"
 #include "detect/machines.h"
 #include "detect/nearest_pool.h"
 #include "detect/not_scaling.h"
+#include "detect/parts.h"
 #include "detect/wait.h"
 
 namespace runnerwatch::detect {
@@ -36,20 +35,21 @@ std::optional<QueueCause> unknown(const Wait& wait) {
   for (const RunnerList* list : wait.lists) {
     // A list that was only tried on the off chance matters once it has shown runners.
     const bool matters =
-        holds(fleet::essential_lists(wait.survey.fleet, wait.repo.scope), list) || !list->runners.empty();
+        holds(fleet::essential_lists(wait.overview.fleet, wait.repo.scope), list) || !list->runners.empty();
     // Not so the organisation's when it is forbidden, and nothing else could serve the job. A person has no list: 404.
     const bool is_shared =
         fleet::is_enterprise(list->owner) || (list->owner == wait.repo.org_list && list->health.failure &&
                                               list->health.failure->trouble == fleet::Trouble::forbidden);
     const bool last_hope = is_shared && wait.matching.empty();
-    if (!(matters || last_hope) || !wait.survey.visibility.is_unreadable(*list)) continue;
+    if (!(matters || last_hope) || !wait.overview.visibility.is_unreadable(*list)) continue;
     return unknown_because({.why = Why::runners_unreadable, .failure = list->health.failure}, unreadable(*list));
   }
   if (wait.job.labels.empty()) return unknown_because({Why::only_a_group}, {Clue::Kind::group_unknown});
   const Runners unclear = those(wait.usable, [](const RunnerView& view) { return view.state == RunnerState::unknown; });
   if (!unclear.empty() && those(wait.usable, is_online).empty())
     return unknown_because({Why::unknown_status}, {.kind = Clue::Kind::runners, .names = names_of(unclear)});
-  const auto* history = find_in(wait.survey.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
+  const auto* history =
+      find_in(wait.overview.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
   if (!history || history->unlisted_runner.empty() || is_autoscaled(wait)) return std::nullopt;
   if (!history->unlisted_seen_at_work && !wait.pools.empty()) return std::nullopt;
   return unknown_because({Why::runners_unwatched}, {Clue::Kind::ran_on_unwatched_runner, history->unlisted_runner});
@@ -58,31 +58,34 @@ std::optional<QueueCause> unknown(const Wait& wait) {
 std::optional<QueueCause> no_matching_runner(const Wait& wait) {
   using enum Clue::Kind;
   if (!wait.matching.empty()) return std::nullopt;
-  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::Fleet& fleet = wait.overview.fleet;
   const auto* history = find_in(fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
   const bool may_be_a_typo = !wait.precedent && (!history || history->starts.empty());
-  QueueCause cause{.cause = "no_matching_runner",
-                   .reason = {.why = Why::no_match, .count = wait.job.labels.names().size(), .may_be_a_typo = may_be_a_typo},
-                   .clues = {may_be_a_typo ? detect::nearest_pool(wait) : Clue{labels_ran_before}}};
+  QueueCause cause{
+      .cause = "no_matching_runner",
+      .reason = {.why = Why::no_match, .count = wait.job.labels.names().size(), .may_be_a_typo = may_be_a_typo},
+      .clues = {may_be_a_typo ? detect::nearest_pool(wait) : Clue{labels_ran_before}}};
   for (const std::string& label : wait.job.labels.names()) {
     if (may_be_a_typo && contains(label, ",")) cause.clues.push_back({label_has_a_comma, label});
   }
   for (const RunnerList* list : wait.lists) {
-    if (wait.survey.visibility.is_unreadable(*list)) cause.clues.push_back(unreadable(*list));
+    if (wait.overview.visibility.is_unreadable(*list)) cause.clues.push_back(unreadable(*list));
   }
   if (!fleet.lists.contains(wait.repo.own_list))
-    cause.clues.push_back({fleet.policy.reads_own_runners(wait.repo.scope) == false ? own_list_left_out : own_list_unread});
+    cause.clues.push_back(
+        {fleet.policy.reads_own_runners(wait.repo.scope) == false ? own_list_left_out : own_list_unread});
   return cause;
 }
 
 std::optional<QueueCause> group_denied(const Wait& wait) {
   using enum Clue::Kind;
   if (!wait.allowed.empty()) return std::nullopt;
-  QueueCause cause{.cause = "group_denied", .reason = {Why::group_denies, wait.matching.size()}, .runners = wait.matching};
+  QueueCause cause{
+      .cause = "group_denied", .reason = {Why::group_denies, wait.matching.size()}, .runners = wait.matching};
   constexpr std::array kinds{group_selects_repos, group_allows_no_public_repos, group_selects_workflows};
   std::map<std::string, Clue> by_group;
   for (const RunnerView* view : wait.matching) {
-    const auto [group, by, workflow] = *fleet::denial(wait.survey.fleet, *view->list, *view->runner, wait.job);
+    const auto [group, by, workflow] = *fleet::denial(wait.overview.fleet, *view->list, *view->runner, wait.job);
     by_group[group->name] = {kinds.at(static_cast<std::size_t>(by)), group->name, workflow, wait.repo.name};
   }
   for (auto& [_, clue] : by_group) cause.clues.push_back(std::move(clue));
@@ -94,7 +97,9 @@ std::optional<QueueCause> version_blocked(const Wait& wait) {
   const fleet::Runner& runner = *wait.allowed.front()->runner;
   return QueueCause{.cause = "version_blocked",
                     .reason = {Why::too_old, wait.allowed.size()},
-                    .clues = {{.kind = Clue::Kind::version_cut_off, .name = runner.version->text(), .at = *passed_cutoff(wait.survey, runner)},
+                    .clues = {{.kind = Clue::Kind::version_cut_off,
+                               .name = runner.version->text(),
+                               .at = *passed_cutoff(wait.overview, runner)},
                               {.kind = Clue::Kind::runners, .names = names_of(wait.allowed)}},
                     .runners = wait.allowed,
                     .unavailable = wait.allowed};
@@ -106,18 +111,17 @@ std::optional<QueueCause> all_offline(const Wait& wait) {
   const Runners just_gone = those(wait.usable, [&](const RunnerView& view) {
     const fleet::Presence& presence = view.runner->presence;
     return presence.last_online > wait.job.queued_at && !presence.off_duty &&
-           presence.offline_for < wait.survey.fleet.thresholds(wait.job).offline_after;
+           presence.offline_for < wait.overview.fleet.thresholds(wait.job).offline_after;
   });
   if (!just_gone.empty()) {
     QueueCause full = full_queue(wait, {Why::just_offline, just_gone.size()}, {}, just_gone);
     if (full.severity == Severity::info) return full;
   }
-  QueueCause cause{
-      .cause = "all_offline",
-      .reason = {Why::offline, wait.usable.size()},
-      .clues = {{.kind = Clue::Kind::offline, .names = names_of(wait.usable)}},
-      .runners = wait.usable,
-      .unavailable = wait.usable};
+  QueueCause cause{.cause = "all_offline",
+                   .reason = {Why::offline, wait.usable.size()},
+                   .clues = {{.kind = Clue::Kind::offline, .names = names_of(wait.usable)}},
+                   .runners = wait.usable,
+                   .unavailable = wait.usable};
   if (std::ranges::all_of(wait.usable, [](const RunnerView* view) { return view->runner->presence.off_duty; })) {
     cause.clues.push_back({Clue::Kind::off_hours});
     cause.reason.is_off_duty = true;
@@ -126,9 +130,9 @@ std::optional<QueueCause> all_offline(const Wait& wait) {
 }
 
 bool was_just_at_work(const Wait& wait) {
-  const Time lately = wait.survey.now - wait.survey.fleet.thresholds(wait.job).handover();
+  const Time lately = wait.overview.now - wait.overview.fleet.thresholds(wait.job).handover();
   return std::ranges::any_of(wait.pools, [&](const fleet::PoolEntry* pool) {
-    return std::ranges::any_of(wait.survey.pools.at(pool->first).jobs, [&](const fleet::Job* job) {
+    return std::ranges::any_of(wait.overview.pools.at(pool->first).jobs, [&](const fleet::Job* job) {
       return job->conclusion == "success" && job->completed > lately;
     });
   });
@@ -136,13 +140,13 @@ bool was_just_at_work(const Wait& wait) {
 
 // Before it retires a version, GitHub gives it no jobs for hours at a time, and no route tells when.
 void tie_to_brownout(QueueCause& cause, const Wait& wait) {
-  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::Fleet& fleet = wait.overview.fleet;
   const auto is_being_retired = [&](const RunnerView* view) {
     const auto& version = view->runner->version;
     const auto& latest = fleet.versions.latest;
     if (!version || !(version < latest)) return false;
     const fleet::CutoffReport* cutoff = find_in(fleet.versions.cutoffs, *version);
-    return (cutoff && cutoff->last_job.value_or(never) < wait.survey.now + 30 * one_day) ||
+    return (cutoff && cutoff->last_job.value_or(never) < wait.overview.now + 30 * one_day) ||
            version->major != latest->major ||
            latest->minor - version->minor >= fleet.thresholds(wait.job).versions_behind;
   };
@@ -156,14 +160,14 @@ void tie_to_brownout(QueueCause& cause, const Wait& wait) {
 // A runner can be listed as idle in mid-job. So it isn't taken for idle while its last job's end is unread, nor for
 // `queue_wait` while it may have taken a job that is.
 void leave_out_those_in_doubt(Runners& idle, const Wait& wait) {
-  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::Fleet& fleet = wait.overview.fleet;
   if (idle.empty() || !fleet.policy.can_wait()) return;
-  const Time lately = wait.survey.now - fleet.thresholds(wait.job).queue_wait;
+  const Time lately = wait.overview.now - fleet.thresholds(wait.job).queue_wait;
   bool has_an_unread_run = false;
   std::set<std::string_view> just_at_work;
   for (const auto& [_, run] : fleet.runs) {
     has_an_unread_run = has_an_unread_run || (!run.completed() && !run.health.tried());
-    if (!run.completed() || run.updated < wait.survey.now - fleet.thresholds(wait.job).handover()) continue;
+    if (!run.completed() || run.updated < wait.overview.now - fleet.thresholds(wait.job).handover()) continue;
     for (const auto& [id, job] : run.jobs) {
       if (job.status == fleet::JobStatus::running) just_at_work.insert(job.runner_name);
     }
@@ -177,7 +181,7 @@ void leave_out_those_in_doubt(Runners& idle, const Wait& wait) {
     };
     return just_at_work.contains(runner.name) ||
            (runner.free_since() > lately &&
-            (has_an_unread_run || std::ranges::any_of(wait.survey.queues, may_have_taken_one)));
+            (has_an_unread_run || std::ranges::any_of(wait.overview.queues, may_have_taken_one)));
   });
 }
 
@@ -187,8 +191,8 @@ std::optional<QueueCause> not_dispatching(const Wait& wait) {
       wait.must_decide && !was_just_at_work(wait) && std::ranges::all_of(wait.usable, [](const RunnerView* view) {
         return view->runner->ephemeral && view->state != RunnerState::busy;
       });
-  const fleet::Policy& policy = wait.survey.fleet.policy;
-  const fleet::Thresholds& thresholds = wait.survey.fleet.thresholds(wait.job);
+  const fleet::Policy& policy = wait.overview.fleet.policy;
+  const fleet::Thresholds& thresholds = wait.overview.fleet.thresholds(wait.job);
   Runners idle = those(wait.usable, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
     const bool lasting = runner.is_free(policy, thresholds) &&
@@ -197,7 +201,7 @@ std::optional<QueueCause> not_dispatching(const Wait& wait) {
   });
   if (!none_works) leave_out_those_in_doubt(idle, wait);
   if (idle.empty()) return std::nullopt;
-  const bool knows_groups = wait.survey.fleet.orgs.at(wait.repo.org_list).groups_health.up();
+  const bool knows_groups = wait.overview.fleet.orgs.at(wait.repo.org_list).groups_health.up();
   QueueCause cause{.cause = "not_dispatching",
                    .reason = {.why = Why::idle, .count = idle.size(), .knows_groups = knows_groups},
                    .clues = {{.kind = Clue::Kind::idle, .names = names_of(idle)}},
@@ -219,7 +223,7 @@ std::optional<QueueCause> first_that_holds(const Wait& wait) {
   // One that has only just come free is between two jobs.
   const auto may_be_idle_for_good = [&](const RunnerView* view) {
     return view->state == RunnerState::idle &&
-           view->runner->free_since() <= wait.survey.now - wait.survey.fleet.thresholds(wait.job).handover();
+           view->runner->free_since() <= wait.overview.now - wait.overview.fleet.thresholds(wait.job).handover();
   };
   const bool is_in_doubt =
       std::ranges::any_of(wait.usable, may_be_idle_for_good) || (has_idle_runner(wait) && is_autoscaled(wait));
@@ -228,23 +232,22 @@ std::optional<QueueCause> first_that_holds(const Wait& wait) {
 
 }  // namespace
 
-std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job, Time decide_by) {
-  Wait wait = gather(survey, job);
-  wait.must_decide = survey.now >= decide_by || !survey.fleet.policy.can_wait();
+std::optional<QueueCause> why_waiting(const fleet::Overview& overview, const fleet::Job& job, Time decide_by) {
+  Wait wait = gather(overview, job);
+  wait.must_decide = overview.now >= decide_by || !overview.fleet.policy.can_wait();
   return awaits_a_list(wait) ? std::nullopt : first_that_holds(wait);
 }
 
-std::optional<QueueCause> why_waiting_so_far(const fleet::Survey& survey, const fleet::Job& job,
+std::optional<QueueCause> why_waiting_so_far(const fleet::Overview& overview, const fleet::Job& job,
                                              const fleet::Job* precedent) {
-  Wait wait = gather(survey, job);
+  Wait wait = gather(overview, job);
   wait.must_decide = true;
   wait.precedent = precedent;
   const auto was_tried = [](const RunnerList* list) { return list->on_demand || list->health.tried(); };
   if (!std::ranges::all_of(wait.lists, was_tried)) return std::nullopt;
   std::optional<QueueCause> found = first_that_holds(wait);
-  if (found->cause != "all_busy" || !has_idle_runner(wait) || fleet::is_overdue(survey.fleet, job)) return found;
-  return QueueCause{
-      .cause = "runner_free", .severity = Severity::info, .reason = {Why::runner_free}};
+  if (found->cause != "all_busy" || !has_idle_runner(wait) || fleet::is_overdue(overview.fleet, job)) return found;
+  return QueueCause{.cause = "runner_free", .severity = Severity::info, .reason = {Why::runner_free}};
 }
 
 Machines QueueCause::machines() const {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "detect/finding.h"
-#include "fleet/facts/survey.h"
+#include "fleet/facts/overview.h"
 
 namespace runnerwatch::detect {
 
@@ -25,10 +25,10 @@ struct QueueCause {
 
 // Empty while a list that it needs is still to be read. Until `decide_by`, also while a runner that has just come free
 // may yet take the job.
-std::optional<QueueCause> why_waiting(const fleet::Survey& survey, const fleet::Job& job, Time decide_by);
+std::optional<QueueCause> why_waiting(const fleet::Overview& overview, const fleet::Job& job, Time decide_by);
 
 // For whoever asks now, with the lists that have been read. `precedent` is as in Wait.
-std::optional<QueueCause> why_waiting_so_far(const fleet::Survey& survey, const fleet::Job& job,
+std::optional<QueueCause> why_waiting_so_far(const fleet::Overview& overview, const fleet::Job& job,
                                              const fleet::Job* precedent);
 
 }  // namespace runnerwatch::detect

@@ -20,10 +20,10 @@ std::vector<Holder> holders_of(const Wait& wait) {
 }
 
 std::vector<Time> rivals_of(const Wait& wait) {
-  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::Fleet& fleet = wait.overview.fleet;
   const fleet::ScopedName own{wait.repo.scope, fleet::runs_on(wait.job)};
   std::vector<Time> rivals;
-  for (const auto& [name, queue] : wait.survey.queues) {
+  for (const auto& [name, queue] : wait.overview.queues) {
     const fleet::Job& first = *queue.jobs.front();
     const auto could_take_it = [&](const fleet::PoolEntry* pool) {
       return pool->second.serves(first.labels) &&
@@ -39,16 +39,16 @@ std::vector<Time> rivals_of(const Wait& wait) {
 }  // namespace
 
 const QueuePlaces::Outlook& QueuePlaces::outlook_of(const fleet::Job& job) {
-  const fleet::Run& run = survey_.fleet.runs.at(job.run);
+  const fleet::Run& run = overview_.fleet.runs.at(job.run);
   // A runner group can go by the workflow and its branch.
-  const bool groups_matter = !survey_.fleet.orgs.at(survey_.fleet.repo_of(job).org_list).groups.empty();
+  const bool groups_matter = !overview_.fleet.orgs.at(overview_.fleet.repo_of(job).org_list).groups.empty();
   const fleet::Id sort = groups_matter ? run.workflow : 0;
   const auto [entry, is_new] =
       outlooks_.try_emplace({run.repo, fleet::asks_for_own_run(job) ? run.id : sort, groups_matter ? run.branch : 0,
-                             fleet::runs_on(job), fleet::is_overdue(survey_.fleet, job)});
+                             fleet::runs_on(job), fleet::is_overdue(overview_.fleet, job)});
   if (is_new) {
-    const Wait wait = gather(survey_, job);
-    entry->second = {why_waiting_so_far(survey_, job, nullptr), holders_of(wait), rivals_of(wait)};
+    const Wait wait = gather(overview_, job);
+    entry->second = {why_waiting_so_far(overview_, job, nullptr), holders_of(wait), rivals_of(wait)};
   }
   return entry->second;
 }
@@ -56,7 +56,7 @@ const QueuePlaces::Outlook& QueuePlaces::outlook_of(const fleet::Job& job) {
 std::size_t QueuePlaces::older_than(const fleet::Job& job) {
   if (!older_.contains(job.id)) {
     std::vector<const fleet::Job*> queue =
-        survey_.queues.at({survey_.fleet.repo_of(job).scope, fleet::runs_on(job)}).jobs;
+        overview_.queues.at({overview_.fleet.repo_of(job).scope, fleet::runs_on(job)}).jobs;
     std::ranges::sort(queue, {}, [](const fleet::Job* each) { return std::pair(each->queued_at, each->id); });
     std::size_t ahead = 0;
     for (const fleet::Job* each : queue) older_[each->id] = std::exchange(ahead, ahead + each->stands_for);

@@ -21,7 +21,7 @@ class QueuePlaces {
     std::vector<Time> rivals;  // When each job was queued that asks for other labels of the same pools, in order.
   };
 
-  explicit QueuePlaces(const fleet::Survey& survey) : survey_(survey) {}
+  explicit QueuePlaces(const fleet::Overview& overview) : overview_(overview) {}
 
   const Outlook& outlook_of(const fleet::Job& job);
   // In its queue. GitHub doesn't promise to serve them first.
@@ -31,7 +31,7 @@ class QueuePlaces {
  private:
   using Likeness = std::tuple<fleet::Id, fleet::Id, std::uint64_t, std::string, bool>;
 
-  const fleet::Survey& survey_;
+  const fleet::Overview& overview_;
   std::map<Likeness, Outlook> outlooks_;
   std::map<fleet::Id, std::size_t> older_;  // By job.
 };

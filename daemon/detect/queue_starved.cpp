@@ -1,16 +1,14 @@
 #include <set>
 
-
 #include "base/collections.h"
 #include "base/text.h"
 #include "detect/busy_runners.h"
-#include "detect/parts.h"
 #include "detect/detector.h"
 #include "detect/drain.h"
-#include "detect/github_degraded.h"
+#include "detect/parts.h"
 #include "detect/queue_cause.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::queue_starved {
 namespace {
 
 using fleet::Job;
@@ -21,21 +19,21 @@ constexpr std::size_t most_repos_judged = 20;
 constexpr int intervals_of_a_first_pass = 10;
 
 // At a start, the repository's other runs may yet show that the job is a ghost, or who serves its labels.
-bool awaits_other_runs(const fleet::Survey& survey, const Job& job) {
-  const fleet::Fleet& fleet = survey.fleet;
+bool awaits_other_runs(const fleet::Overview& overview, const Job& job) {
+  const fleet::Fleet& fleet = overview.fleet;
   const fleet::Run& own = fleet.runs.at(job.run);
   // On a short budget they may not be read for an hour.
-  if (survey.now > own.first_seen + intervals_of_a_first_pass * fleet.policy.interval) return false;
+  if (overview.now > own.first_seen + intervals_of_a_first_pass * fleet.policy.interval) return false;
   return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
     return entry.second.repo == own.repo && !entry.second.health.tried() && entry.second.first_seen <= own.first_seen;
   });
 }
 
 // A job that is still queued in a completed run is a ghost, and the run's status may be older than the job's.
-bool awaits_its_run(const fleet::Survey& survey, const Job& job) {
-  const Duration interval = survey.fleet.policy.interval;
-  return survey.fleet.runs.at(job.run).listed_at < job.seen_at - 4 * interval &&
-         survey.now < job.seen_at + interval / 2;
+bool awaits_its_run(const fleet::Overview& overview, const Job& job) {
+  const Duration interval = overview.fleet.policy.interval;
+  return overview.fleet.runs.at(job.run).listed_at < job.seen_at - 4 * interval &&
+         overview.now < job.seen_at + interval / 2;
 }
 
 // Another repository's job proves nothing if it ran on that one's own runner, or on one whose group favours it.
@@ -50,8 +48,8 @@ bool served_since(const fleet::Fleet& fleet, const Finding& last) {
 }
 
 // The jobs that are fresh evidence of starvation: the oldest of each repository, since each may have other runners.
-std::vector<const Job*> witnesses(const fleet::Survey& survey, const QueueView& queue, const Finding* open) {
-  const fleet::Fleet& fleet = survey.fleet;
+std::vector<const Job*> witnesses(const fleet::Overview& overview, const QueueView& queue, const Finding* open) {
+  const fleet::Fleet& fleet = overview.fleet;
   // Where a newer run cancels the starved jobs and its own take their place, nothing has been mended.
   const bool unmended = open && !open->is_usual_congestion() && !served_since(fleet, *open);
   std::vector<const Job*> jobs;
@@ -59,7 +57,7 @@ std::vector<const Job*> witnesses(const fleet::Survey& survey, const QueueView& 
   for (const Job* job : queue.jobs) {
     const bool counts =
         (fleet::is_overdue(fleet, *job) || (unmended && !fleet::is_overdue(fleet, *queue.jobs.front()))) &&
-        survey.visibility.is_fresh(fleet.runs.at(job->run));
+        overview.visibility.is_fresh(fleet.runs.at(job->run));
     if (counts && repos.size() < most_repos_judged && repos.insert(fleet.repo_of(*job).id).second) jobs.push_back(job);
   }
   return jobs;
@@ -97,11 +95,11 @@ std::optional<Key> failing_runners_among(const Runners& runners, const OpenFindi
 }
 
 // The incident that explains why this queue has too few runners, if one does.
-std::optional<Key> incident_behind(const fleet::Survey& survey, const QueueCause& cause, const Job& job,
+std::optional<Key> incident_behind(const fleet::Overview& overview, const QueueCause& cause, const Job& job,
                                    const OpenFindings& open) {
   if (cause.outdated && open.contains(*cause.outdated)) return cause.outdated;
   for (const fleet::RunnerView* view : cause.unavailable) {
-    const bool is_too_old = passed_cutoff(survey, *view->runner).has_value();
+    const bool is_too_old = passed_cutoff(overview, *view->runner).has_value();
     if (is_too_old) {
       if (Key key{"runner_outdated", view->list->scope, view->runner->version->text()}; open.contains(key)) return key;
     } else if (auto key = incident_naming(*view, open)) {
@@ -110,11 +108,11 @@ std::optional<Key> incident_behind(const fleet::Survey& survey, const QueueCause
   }
   // Runners that are gone can't be asked, but their pool can.
   const bool none_is_left = cause.cause == "not_scaling" || cause.cause == "no_matching_runner";
-  for (const fleet::PoolEntry* pool : fleet::pools_serving(survey.fleet, survey.fleet.repo_of(job), job.labels)) {
+  for (const fleet::PoolEntry* pool : fleet::pools_serving(overview.fleet, overview.fleet.repo_of(job), job.labels)) {
     const Finding* lost = last_finding(open, {"heartbeat_lost", pool->first.scope, pool->first.name});
     const auto is_named = [&](const fleet::LeaverView& each) { return lost->names(std::string(each.name)); };
     if (lost && (none_is_left || cause.cause == "all_busy") &&
-        std::ranges::any_of(survey.pools.at(pool->first).leavers, is_named))
+        std::ranges::any_of(overview.pools.at(pool->first).leavers, is_named))
       return lost->key;
   }
   if (cause.cause == "all_busy") return failing_runners_among(cause.runners, open);
@@ -152,17 +150,18 @@ Finding starvation(const fleet::Fleet& fleet, const Key& key, const QueueView& q
   for (const fleet::RunnerView* view : cause.runners) finding.add(ref_to(*view));
   name_jobs(finding, fleet, queue.jobs);
   finding.clues.push_back(about(fleet, oldest, {queue.length == 1 ? Clue::Kind::only_job : Clue::Kind::oldest_job}));
-  if (&fleet.repo_of(job) != &fleet.repo_of(oldest)) finding.clues.push_back(about(fleet, job, {Clue::Kind::cause_is_of_repo}));
+  if (&fleet.repo_of(job) != &fleet.repo_of(oldest))
+    finding.clues.push_back(about(fleet, job, {Clue::Kind::cause_is_of_repo}));
   return finding;
 }
 
-Finding conclude(const fleet::Survey& survey, const Key& key, const Job& witness, const QueueCause& cause,
+Finding conclude(const fleet::Overview& overview, const Key& key, const Job& witness, const QueueCause& cause,
                  const OpenFindings& open) {
   const Finding* last = last_finding(open, key);
-  Finding finding = starvation(survey.fleet, key, survey.queues.at({key.scope, key.subject}), witness, cause);
-  finding.caused_by = incident_behind(survey, cause, witness, open);
-  if (finding.is_usual_congestion() || mark_as_draining(finding, survey, witness, cause, last)) return finding;
-  const Finding* trouble = last_finding(open, key_of_github(survey.fleet));
+  Finding finding = starvation(overview.fleet, key, overview.queues.at({key.scope, key.subject}), witness, cause);
+  finding.caused_by = incident_behind(overview, cause, witness, open);
+  if (finding.is_usual_congestion() || mark_as_draining(finding, overview, witness, cause, last)) return finding;
+  const Finding* trouble = last_finding(open, key_of_github(overview.fleet));
   // A brownout is only a guess, and GitHub's outage is seen.
   if (trouble && (!finding.caused_by || cause.cause == "not_dispatching")) put_down_to_github(finding, last, *trouble);
   // Not knowing its cause any more is no sign that it has eased.
@@ -181,13 +180,13 @@ bool stays_a_warning(const fleet::Fleet& fleet, const Job& job) {
 }
 
 // By its worst witness. Empty if it has none, or its cause can't be told yet.
-std::optional<Judged> judge_queue(const fleet::Survey& survey, const QueueView& queue, const Finding* last) {
+std::optional<Judged> judge_queue(const fleet::Overview& overview, const QueueView& queue, const Finding* last) {
   std::optional<Judged> worst;
-  for (const Job* witness : witnesses(survey, queue, last)) {
-    if (!last && survey.fleet.policy.can_wait() &&
-        (awaits_other_runs(survey, *witness) || awaits_its_run(survey, *witness)))
+  for (const Job* witness : witnesses(overview, queue, last)) {
+    if (!last && overview.fleet.policy.can_wait() &&
+        (awaits_other_runs(overview, *witness) || awaits_its_run(overview, *witness)))
       continue;
-    auto cause = why_waiting(survey, *witness, decide_by(survey.fleet, *witness, last));
+    auto cause = why_waiting(overview, *witness, decide_by(overview.fleet, *witness, last));
     if (!cause) continue;
     // Runners that have only just gone offline don't make a warning usual.
     const auto is_offline = [](const fleet::RunnerView* view) { return view->runner->offline(); };
@@ -195,9 +194,9 @@ std::optional<Judged> judge_queue(const fleet::Survey& survey, const QueueView& 
         std::ranges::any_of(cause->runners, is_offline))
       continue;
     const bool was_a_full_warning = last && last->is_a_full_queue() && !last->is_usual_congestion();
-    if (was_a_full_warning && !cause->is_full && !fleet::is_overdue(survey.fleet, *witness)) continue;
+    if (was_a_full_warning && !cause->is_full && !fleet::is_overdue(overview.fleet, *witness)) continue;
     if (cause->is_full && cause->severity == Severity::info && was_a_full_warning &&
-        stays_a_warning(survey.fleet, *witness)) {
+        stays_a_warning(overview.fleet, *witness)) {
       cause->severity = Severity::warning;
       cause->reason.usual_until.reset();
     }
@@ -211,14 +210,14 @@ bool is_back_to_usual(const Judged& now, const Finding* last) {
   return last && last->severity > Severity::info && now.cause.severity == Severity::info;
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
   std::vector<Finding> findings;
-  for (const auto& [name, queue] : survey.queues) {
+  for (const auto& [name, queue] : overview.queues) {
     const Key key{std::string(kind), name.scope, name.name};
     const Finding* last = last_finding(open, key);
-    const auto judged = judge_queue(survey, queue, last);
+    const auto judged = judge_queue(overview, queue, last);
     if (judged && !is_back_to_usual(*judged, last))
-      findings.push_back(conclude(survey, key, *judged->witness, judged->cause, open));
+      findings.push_back(conclude(overview, key, *judged->witness, judged->cause, open));
   }
   return findings;
 }
@@ -241,18 +240,17 @@ bool is_held_by_matrix(const fleet::Fleet& fleet, const Finding& last) {
   });
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  const fleet::Fleet& fleet = survey.fleet;
-  const QueueView* queue = find_in(survey.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
-  if (const auto judged = queue ? judge_queue(survey, *queue, &last) : std::nullopt;
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
+  const fleet::Fleet& fleet = overview.fleet;
+  const QueueView* queue = find_in(overview.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
+  if (const auto judged = queue ? judge_queue(overview, *queue, &last) : std::nullopt;
       judged && is_back_to_usual(*judged, &last)) {
     return Ending{Resolution::recovered, Ending::Why::as_full_as_usual};
   }
   if (queue && (fleet::is_overdue(fleet, *queue->jobs.front()) || !served_since(fleet, last))) return std::nullopt;
   if (const auto other = new_queue_of(fleet, last))
     return Ending{Resolution::unwatched, Ending::Why::other_queue, {*other}};
-  if (!queue && is_held_by_matrix(fleet, last))
-    return Ending{Resolution::unwatched, Ending::Why::held_by_matrix};
+  if (!queue && is_held_by_matrix(fleet, last)) return Ending{Resolution::unwatched, Ending::Why::held_by_matrix};
   if (served_since(fleet, last)) {
     return Ending{Resolution::recovered};
   }
@@ -276,12 +274,8 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs
 
 }  // namespace
 
-Detector queue_starved() {
-  return {.kind = kind,
-          .needs = needs,
-          .find = find,
-          .end = end,
-          .time_to_settle = time_to_settle};
+Detector detector() {
+  return {.kind = kind, .needs = needs, .find = find, .end = end, .time_to_settle = time_to_settle};
 }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::queue_starved

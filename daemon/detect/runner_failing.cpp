@@ -1,11 +1,9 @@
 #include <span>
 
-
-#include "detect/parts.h"
-#include "detect/parts.h"
 #include "detect/detector.h"
+#include "detect/parts.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::runner_failing {
 namespace {
 
 using fleet::FailedJob;
@@ -47,18 +45,20 @@ Time start_of_trouble(const fleet::Fleet& fleet, const fleet::Runner& runner, Du
 
 Clue clue_of_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
   const auto& kept = runner.record.failures;
-  const auto sound = std::ranges::count_if(kept, [&](const FailedJob& each) { return others_pass(fleet, runner, each); });
+  const auto sound =
+      std::ranges::count_if(kept, [&](const FailedJob& each) { return others_pass(fleet, runner, each); });
   return {.kind = sound == std::ssize(kept) ? Clue::Kind::fails_what_others_pass : Clue::Kind::fails_in_a_row,
           .count = static_cast<std::size_t>(sound),
           .total = kept.size() + runner.record.earlier_failures};
 }
 
-std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerView& view, const OpenFindings& open) {
+std::optional<Symptom> examine(const fleet::Overview& overview, const fleet::RunnerView& view,
+                               const OpenFindings& open) {
   const fleet::Runner& runner = *view.runner;
   if (runner.record.failures.empty() || runner.ephemeral) return std::nullopt;
   const fleet::ScopedName pool{view.list->scope, runner.pool};
-  const Duration window = survey.fleet.policy.thresholds(pool).failure_window;
-  const Time horizon = survey.now - window;
+  const Duration window = overview.fleet.policy.thresholds(pool).failure_window;
+  const Time horizon = overview.now - window;
   const FailedJob& latest = runner.record.failures.back();
   if (latest.at < horizon) return std::nullopt;
 
@@ -66,43 +66,45 @@ std::optional<Symptom> examine(const fleet::Survey& survey, const fleet::RunnerV
       runner.record.failures, [&](const FailedJob& each) { return each.cause == "disk_full" && each.at >= horizon; });
   const Finding* last = last_finding(open, {std::string(kind), pool.scope, pool.name});
   const bool goes_on = last && last->names(runner.name) && runner.record.last_success < last->since;
-  if (!disk_full && !goes_on && !has_a_new_streak(survey.fleet, runner, window)) return std::nullopt;
+  if (!disk_full && !goes_on && !has_a_new_streak(overview.fleet, runner, window)) return std::nullopt;
 
-  Symptom symptom{start_of_trouble(survey.fleet, runner, window),
-                  disk_full ? Clue{Clue::Kind::has_a_full_disk} : clue_of_streak(survey.fleet, runner)};
+  Symptom symptom{start_of_trouble(overview.fleet, runner, window),
+                  disk_full ? Clue{Clue::Kind::has_a_full_disk} : clue_of_streak(overview.fleet, runner)};
   symptom.clue.repo = latest.repo;
   symptom.clue.job = latest.name;
   for (const FailedJob& failure : runner.record.failures)
-    symptom.jobs.push_back({failure.id, failure.run, failure.repo, failure.name, failure.url, runner.name, true, false, failure.repo_id});
+    symptom.jobs.push_back(
+        {failure.id, failure.run, failure.repo, failure.name, failure.url, runner.name, true, false, failure.repo_id});
   return symptom;
 }
 
-std::optional<Finding> full_disks(const fleet::Survey& survey, const fleet::ScopedName& name,
+std::optional<Finding> full_disks(const fleet::Overview& overview, const fleet::ScopedName& name,
                                   const fleet::PoolView& pool) {
   std::vector<const fleet::Job*> jobs;
   std::ranges::copy_if(pool.jobs, std::back_inserter(jobs),
                        [](const fleet::Job* job) { return job->runner_ephemeral && job->cause == "disk_full"; });
-  if (jobs.size() < survey.fleet.policy.tuning.full_ephemeral_disks) return std::nullopt;
-  Finding finding = pool_finding(survey, kind, name);
+  if (jobs.size() < overview.fleet.policy.tuning.full_ephemeral_disks) return std::nullopt;
+  Finding finding = pool_finding(overview, kind, name);
   for (const fleet::Job* job : jobs)
-    name_runner(finding, ref_to_runner_of(survey.fleet, *job), job->ended(),
-                about(survey.fleet, *job, {Clue::Kind::filled_its_disk}));
-  name_jobs(finding, survey.fleet, jobs);
+    name_runner(finding, ref_to_runner_of(overview.fleet, *job), job->ended(),
+                about(overview.fleet, *job, {Clue::Kind::filled_its_disk}));
+  name_jobs(finding, overview.fleet, jobs);
   return finding;
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
-  auto findings = find_by_runner(survey, kind, [&](const fleet::RunnerView& view) { return examine(survey, view, open); });
-  for (const auto& [name, pool] : survey.pools) {
-    auto finding = full_disks(survey, name, pool);
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
+  auto findings =
+      find_by_runner(overview, kind, [&](const fleet::RunnerView& view) { return examine(overview, view, open); });
+  for (const auto& [name, pool] : overview.pools) {
+    auto finding = full_disks(overview, name, pool);
     if (finding && std::ranges::count(findings, finding->key, &Finding::key) == 0)
       findings.push_back(std::move(*finding));
   }
   return findings;
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  const auto registered = still_registered(survey, last);
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
+  const auto registered = still_registered(overview, last);
   if (last.churns()) {
     return Ending{Resolution::window_passed};
   }
@@ -121,9 +123,6 @@ Needs needs(const Finding& finding) {
 
 }  // namespace
 
-Detector runner_failing() {
-  return {
-      .kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true};
-}
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true}; }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::runner_failing

@@ -1,10 +1,10 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "detect/parts.h"
 #include "detect/detector.h"
+#include "detect/parts.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::runner_outdated {
 namespace {
 
 using fleet::Version;
@@ -40,22 +40,22 @@ std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const Version& versi
   return report->last_job ? std::optional(Cutoff{*report->last_job}) : std::nullopt;
 }
 
-Duration time_left(const fleet::Survey& survey, const Cutoff& cutoff) {
-  return cutoff.at - (survey.now + survey.fleet.github_clock_lead);
+Duration time_left(const fleet::Overview& overview, const Cutoff& cutoff) {
+  return cutoff.at - (overview.now + overview.fleet.github_clock_lead);
 }
 
 // GitHub's cut-off holds whatever version the fleet is pinned to.
-bool nears_its_cutoff(const fleet::Survey& survey, const Version& version, bool ephemeral) {
-  const auto cutoff = cutoff_for(survey.fleet, version, ephemeral);
-  return cutoff && time_left(survey, *cutoff) <= warning_notice;
+bool nears_its_cutoff(const fleet::Overview& overview, const Version& version, bool ephemeral) {
+  const auto cutoff = cutoff_for(overview.fleet, version, ephemeral);
+  return cutoff && time_left(overview, *cutoff) <= warning_notice;
 }
 
-void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& name) {
-  const fleet::Thresholds& thresholds = survey.fleet.policy.thresholds(name);
-  const auto latest = survey.fleet.latest_version(thresholds);
+void add_pool(Uses& uses, const fleet::Overview& overview, const fleet::ScopedName& name) {
+  const fleet::Thresholds& thresholds = overview.fleet.policy.thresholds(name);
+  const auto latest = overview.fleet.latest_version(thresholds);
   if (!thresholds.raises(kind)) return;
   const auto is_old = [&](const std::optional<Version>& version, bool ephemeral) {
-    return version && (version < latest || nears_its_cutoff(survey, *version, ephemeral));
+    return version && (version < latest || nears_its_cutoff(overview, *version, ephemeral));
   };
   const auto add = [&](const std::optional<Version>& version, const RunnerRef& runner, Time since) {
     Use& use = uses[{name.scope, *version}];
@@ -68,31 +68,31 @@ void add_pool(Uses& uses, const fleet::Survey& survey, const fleet::ScopedName& 
         use.far_behind || (version < latest && (version->major != latest->major ||
                                                 latest->minor - version->minor >= thresholds.versions_behind));
   };
-  const fleet::PoolView& pool = survey.pools.at(name);
+  const fleet::PoolView& pool = overview.pools.at(name);
   for (const fleet::RunnerView& view : pool.runners) {
     const fleet::Runner& runner = *view.runner;
     // A new ephemeral runner that GitHub refuses is never seen online.
     const Time last_use =
         std::max({runner.work.last_work, runner.work.last_job_end, runner.ephemeral ? runner.first_seen : long_ago});
     if (is_old(runner.version, runner.ephemeral) &&
-        (!runner.offline() || last_use >= survey.now - thresholds.failure_window))
+        (!runner.offline() || last_use >= overview.now - thresholds.failure_window))
       add(runner.version, ref_to(view), runner.first_seen);
   }
   // An ephemeral runner is gone after its job, and the next one starts from the same image.
   for (const fleet::Job* job : pool.jobs) {
     if (is_old(job->runner_version, job->runner_ephemeral) &&
-        (job->runner_ephemeral || (!job->runner_listed && !survey.fleet.runner_of(*job)))) {
-      add(job->runner_version, ref_to_runner_of(survey.fleet, *job), *job->started);
+        (job->runner_ephemeral || (!job->runner_listed && !overview.fleet.runner_of(*job)))) {
+      add(job->runner_version, ref_to_runner_of(overview.fleet, *job), *job->started);
     }
   }
 }
 
-Finding finding_of(const fleet::Survey& survey, const std::string& scope, const Version& version, Use use) {
-  const fleet::Fleet& fleet = survey.fleet;
+Finding finding_of(const fleet::Overview& overview, const std::string& scope, const Version& version, Use use) {
+  const fleet::Fleet& fleet = overview.fleet;
   Finding finding{.key = {std::string(kind), scope, version.text()},
                   .severity = use.far_behind ? Severity::warning : Severity::info,
                   .since = std::max(use.since, fleet.versions.latest_since),
-                  .confirmed_at = survey.now,
+                  .confirmed_at = overview.now,
                   .pools = use.pools,
                   .machines = {.are_autoscaled = use.ephemeral},
                   .runners_owner = scope};
@@ -108,24 +108,24 @@ Finding finding_of(const fleet::Survey& survey, const std::string& scope, const 
   if (const auto cutoff = cutoff_for(fleet, version, use.ephemeral)) {
     details.cutoff = cutoff->at;
     details.cutoff_is_of_registering = cutoff->is_of_registering;
-    if (time_left(survey, *cutoff) <= warning_notice) finding.severity = Severity::warning;
-    if (time_left(survey, *cutoff) <= critical_notice) finding.severity = Severity::critical;
+    if (time_left(overview, *cutoff) <= warning_notice) finding.severity = Severity::warning;
+    if (time_left(overview, *cutoff) <= critical_notice) finding.severity = Severity::critical;
   }
   return finding;
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& /*open*/) {
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& /*open*/) {
   Uses uses;
-  for (const auto& [name, _] : survey.pools) add_pool(uses, survey, name);
+  for (const auto& [name, _] : overview.pools) add_pool(uses, overview, name);
   std::vector<Finding> findings;
   findings.reserve(uses.size());
-  for (auto& [key, use] : uses) findings.push_back(finding_of(survey, key.first, key.second, std::move(use)));
+  for (auto& [key, use] : uses) findings.push_back(finding_of(overview, key.first, key.second, std::move(use)));
   return findings;
 }
 
-bool pool_has_moved_on(const fleet::Survey& survey, const Finding& last) {
+bool pool_has_moved_on(const fleet::Overview& overview, const Finding& last) {
   const Version& old = last.as<OldVersion>()->version;
-  return std::ranges::any_of(survey.pools, [&](const auto& entry) {
+  return std::ranges::any_of(overview.pools, [&](const auto& entry) {
     const auto newer = [&](const fleet::RunnerView& view) {
       return view.runner->version > old && view.runner->first_seen > last.since;
     };
@@ -137,19 +137,19 @@ bool pool_has_moved_on(const fleet::Survey& survey, const Finding& last) {
   });
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
   const Version& old = last.as<OldVersion>()->version;
   const auto is_current_in = [&](const std::string& pool) {
-    return survey.fleet.latest_version(survey.fleet.policy.thresholds({last.key.scope, pool})) <= old;
+    return overview.fleet.latest_version(overview.fleet.policy.thresholds({last.key.scope, pool})) <= old;
   };
   // Once the version is out of use its cut-off is forgotten, and the runners tell how it ended.
   const bool was_only_retiring = last.as<OldVersion>()->latest <= old;
-  if (was_only_retiring && survey.fleet.versions.cutoffs.contains(old) && !nears_its_cutoff(survey, old, true))
+  if (was_only_retiring && overview.fleet.versions.cutoffs.contains(old) && !nears_its_cutoff(overview, old, true))
     return Ending{Resolution::recovered, Ending::Why::cutoff_put_off};
   if (!was_only_retiring && std::ranges::all_of(last.pools, is_current_in)) {
     return Ending{Resolution::recovered, Ending::Why::no_longer_behind};
   }
-  const auto registered = still_registered(survey, last);
+  const auto registered = still_registered(overview, last);
   // Switching a runner off for the night doesn't update it, and would bring the same alert each morning.
   if (std::ranges::any_of(registered, [&](const fleet::RunnerView* view) {
         return !view->runner->ephemeral && (!view->runner->version || view->runner->version == old);
@@ -158,14 +158,14 @@ std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
   }
   const bool updated =
       std::ranges::any_of(registered, [&](const fleet::RunnerView* view) { return view->runner->version > old; });
-  if (updated || pool_has_moved_on(survey, last)) {
+  if (updated || pool_has_moved_on(overview, last)) {
     return Ending{Resolution::recovered};
   }
   if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return !view->runner->ephemeral; })) {
     return Ending{Resolution::runners_removed, Ending::Why::downgraded};
   }
   const bool ephemeral = std::ranges::any_of(last.pools, [&](const std::string& name) {
-    const fleet::Pool* pool = find_in(survey.fleet.pools, fleet::ScopedName{last.key.scope, name});
+    const fleet::Pool* pool = find_in(overview.fleet.pools, fleet::ScopedName{last.key.scope, name});
     return !pool || pool->is_autoscaled();
   });
   if (!ephemeral) return Ending{Resolution::runners_removed};
@@ -179,12 +179,6 @@ Needs needs(const Finding& /*finding*/) {
 
 }  // namespace
 
-Detector runner_outdated() {
-  return {.kind = kind,
-          .needs = needs,
-          .find = find,
-          .end = end,
-          .reminders = Reminders::weekly};
-}
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::runner_outdated

@@ -1,13 +1,11 @@
 #include <ranges>
 
-
 #include "base/collections.h"
-#include "detect/parts.h"
-#include "detect/parts.h"
 #include "detect/detector.h"
 #include "detect/overlong.h"
+#include "detect/parts.h"
 
-namespace runnerwatch::detect {
+namespace runnerwatch::detect::runner_stuck {
 namespace {
 
 constexpr std::string_view kind = "runner_stuck";
@@ -22,14 +20,14 @@ bool holds_up_a_queue(const fleet::RunnerView& view, const OpenFindings& open) {
   });
 }
 
-std::optional<Symptom> overlong_job(const fleet::Survey& survey, const fleet::RunnerView& view,
+std::optional<Symptom> overlong_job(const fleet::Overview& overview, const fleet::RunnerView& view,
                                     const OpenFindings& open) {
-  const fleet::Fleet& fleet = survey.fleet;
+  const fleet::Fleet& fleet = overview.fleet;
   const fleet::Tuning& tuning = fleet.policy.tuning;
   const fleet::Job& job = *view.job;
   const Duration so_far = job.seen_at - *job.started;
   const auto usual = known_length_of(fleet, job);
-  if (!usual || so_far <= usual->longest || !survey.visibility.is_fresh(fleet.runs.at(job.run))) return std::nullopt;
+  if (!usual || so_far <= usual->longest || !overview.visibility.is_fresh(fleet.runs.at(job.run))) return std::nullopt;
   if (has_ended_as_late_before(fleet, job)) return std::nullopt;
   const Finding* last = last_finding(open, {std::string(kind), view.list->scope, view.runner->pool});
   if (so_far < std::max(tuning.stuck_factor * usual->longest, usual->longest + tuning.stuck_for) &&
@@ -38,27 +36,28 @@ std::optional<Symptom> overlong_job(const fleet::Survey& survey, const fleet::Ru
   return Symptom{*job.started + usual->longest, overrun_of(fleet, view), {ref_to(fleet, job)}};
 }
 
-std::optional<Symptom> busy_with_nothing(const fleet::Survey& survey, const fleet::RunnerView& view,
+std::optional<Symptom> busy_with_nothing(const fleet::Overview& overview, const fleet::RunnerView& view,
                                          const Finding* open) {
   const fleet::Runner& runner = *view.runner;
   // An outage starts `busy_since` again, which mends nothing.
   const bool still_stuck = open && open->names(runner.name) &&
                            std::max(runner.work.last_work, runner.work.last_job_end) <= open->since &&
                            runner.work.last_idle <= open->confirmed_at;
-  if (!still_stuck && !is_long_busy_with_nothing(survey, view)) return std::nullopt;
-  return Symptom{busy_with_nothing_since(runner), overrun_of(survey.fleet, view)};
+  if (!still_stuck && !is_long_busy_with_nothing(overview, view)) return std::nullopt;
+  return Symptom{busy_with_nothing_since(runner), overrun_of(overview.fleet, view)};
 }
 
-std::vector<Finding> find(const fleet::Survey& survey, const OpenFindings& open) {
-  return find_by_runner(survey, kind, [&](const fleet::RunnerView& view) -> std::optional<Symptom> {
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
+  return find_by_runner(overview, kind, [&](const fleet::RunnerView& view) -> std::optional<Symptom> {
     if (view.state != fleet::RunnerState::busy) return std::nullopt;
-    if (view.job) return overlong_job(survey, view, open);
-    return busy_with_nothing(survey, view, last_finding(open, {std::string(kind), view.list->scope, view.runner->pool}));
+    if (view.job) return overlong_job(overview, view, open);
+    return busy_with_nothing(overview, view,
+                             last_finding(open, {std::string(kind), view.list->scope, view.runner->pool}));
   });
 }
 
-std::optional<Ending> end(const fleet::Survey& survey, const Finding& last) {
-  const auto registered = still_registered(survey, last);
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
+  const auto registered = still_registered(overview, last);
   if (any_has_unknown_status(registered)) return std::nullopt;
   if (registered.empty() && last.churns() && !last.jobs.empty())
     return Ending{Resolution::recovered, Ending::Why::job_ended};
@@ -80,6 +79,6 @@ Needs needs(const Finding& /*finding*/) {
 
 }  // namespace
 
-Detector runner_stuck() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
 
-}  // namespace runnerwatch::detect
+}  // namespace runnerwatch::detect::runner_stuck

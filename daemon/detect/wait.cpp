@@ -1,23 +1,23 @@
 #include "detect/wait.h"
 
-
 #include "base/collections.h"
 #include "base/text.h"
 
 namespace runnerwatch::detect {
 
-std::optional<Time> passed_cutoff(const fleet::Survey& survey, const fleet::Runner& runner) {
-  const auto* cutoff = runner.version ? find_in(survey.fleet.versions.cutoffs, *runner.version) : nullptr;
-  if (!cutoff || cutoff->last_job.value_or(never) > survey.now + survey.fleet.github_clock_lead) return std::nullopt;
+std::optional<Time> passed_cutoff(const fleet::Overview& overview, const fleet::Runner& runner) {
+  const auto* cutoff = runner.version ? find_in(overview.fleet.versions.cutoffs, *runner.version) : nullptr;
+  if (!cutoff || cutoff->last_job.value_or(never) > overview.now + overview.fleet.github_clock_lead)
+    return std::nullopt;
   return cutoff->last_job;
 }
 
-Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
-  const fleet::Fleet& fleet = survey.fleet;
+Wait gather(const fleet::Overview& overview, const fleet::Job& job) {
+  const fleet::Fleet& fleet = overview.fleet;
   const fleet::Repo& repo = fleet.repo_of(job);
-  Wait wait{survey, job, repo, fleet.lists_serving(repo), fleet::pools_serving(fleet, repo, job.labels)};
+  Wait wait{overview, job, repo, fleet.lists_serving(repo), fleet::pools_serving(fleet, repo, job.labels)};
   if (job.labels.empty()) return wait;
-  wait.matching = those(survey.runners_with(job.labels), [&](const fleet::RunnerView& view) {
+  wait.matching = those(overview.runners_with(job.labels), [&](const fleet::RunnerView& view) {
     // Another run's machine matters only as a sign of how full the pool is.
     return holds(wait.lists, view.list) &&
            (view.state == fleet::RunnerState::busy || !fleet::is_made_for_another_run(*view.runner, job));
@@ -26,18 +26,18 @@ Wait gather(const fleet::Survey& survey, const fleet::Job& job) {
     return !fleet::denial(fleet, *view.list, *view.runner, job);
   });
   wait.usable =
-      those(wait.allowed, [&](const fleet::RunnerView& view) { return !passed_cutoff(survey, *view.runner); });
+      those(wait.allowed, [&](const fleet::RunnerView& view) { return !passed_cutoff(overview, *view.runner); });
   return wait;
 }
 
 bool awaits_a_list(const Wait& wait) {
-  const fleet::Fleet& fleet = wait.survey.fleet;
+  const fleet::Fleet& fleet = wait.overview.fleet;
   if (!fleet.lists.contains(wait.repo.own_list) && fleet.policy.reads_own_runners(wait.repo.scope) != false)
     return true;
-  if (!wait.matching.empty() && !fleet::groups_were_tried(wait.survey.fleet, wait.repo.org_list)) return true;
+  if (!wait.matching.empty() && !fleet::groups_were_tried(wait.overview.fleet, wait.repo.org_list)) return true;
   return std::ranges::any_of(wait.lists, [&](const fleet::RunnerList* list) {
-    return !list->health.tried() || (!wait.survey.visibility.is_fresh(*list) && !list->runners.empty() &&
-                                     !wait.survey.visibility.is_unreadable(*list));
+    return !list->health.tried() || (!wait.overview.visibility.is_fresh(*list) && !list->runners.empty() &&
+                                     !wait.overview.visibility.is_unreadable(*list));
   });
 }
 

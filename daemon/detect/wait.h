@@ -4,15 +4,14 @@
 #include <optional>
 #include <vector>
 
-#include "fleet/facts/pools.h"
 #include "detect/parts.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
 
-
 // A queued job, and the runners that could take it.
 struct Wait {
-  const fleet::Survey& survey;
+  const fleet::Overview& overview;
   const fleet::Job& job;
   const fleet::Repo& repo;
   std::vector<const fleet::RunnerList*> lists;
@@ -32,12 +31,12 @@ Runners those(const Runners& runners, Test test) {
   return chosen;
 }
 
-Wait gather(const fleet::Survey& survey, const fleet::Job& job);
+Wait gather(const fleet::Overview& overview, const fleet::Job& job);
 
 // Whether a list that its cause depends on has yet to be read, or read again.
 bool awaits_a_list(const Wait& wait);
 
 // When GitHub stopped giving the runner's version jobs, if it has.
-std::optional<Time> passed_cutoff(const fleet::Survey& survey, const fleet::Runner& runner);
+std::optional<Time> passed_cutoff(const fleet::Overview& overview, const fleet::Runner& runner);
 
 }  // namespace runnerwatch::detect

@@ -1,13 +1,10 @@
 #include "judge/verdict.h"
 
-
-
 namespace runnerwatch::judge {
 namespace {
 
 using State = Reading::State;
 using Weight = Reading::Weight;
-
 
 bool is_a_script(const Evidence& evidence) {
   return evidence.clues.annotations.shows_an_exit || evidence.clues.log.shows_an_exit;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fleet/fleet.h"
+#include "fleet/facts/fleet.h"
 #include "machines/round.h"
 
 // How many of the listed runners Prometheus knows.

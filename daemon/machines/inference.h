@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fleet/host_evidence.h"
+#include "fleet/facts/host_evidence.h"
 #include "machines/signals.h"
 
 namespace runnerwatch::machines {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fleet/health.h"
+#include "fleet/facts/health.h"
 #include "http/message.h"
 #include "machines/options.h"
 

@@ -24,14 +24,13 @@ void forget_the_oldest(fleet::HostEvidences& evidence) {
 Duration time_to_learn(const fleet::Policy& policy) { return std::max<Duration>(30 * policy.interval, 5min); }
 
 void Watcher::plan(const Options& options, const Losses& lost, Time now) {
-  if (options != options_) {
+  if (options != options_ || fleet_.prometheus.is_configured == options.url.empty()) {
     options_ = options;
-    fleet_.prometheus = {};
+    observer_.take_prometheus({.is_configured = !options.url.empty()});
     asking_.clear();
     round_.reset();
     counted_at_ = long_ago;
   }
-  fleet_.prometheus.is_configured = !options.url.empty();
   if (options.url.empty()) return;
   follow(lost);
   if (!round_) begin_round(now);
@@ -87,10 +86,13 @@ std::vector<http::Call> Watcher::advance() {
 }
 
 void Watcher::finish(const Round& round, Time now) {
-  fleet::Prometheus& prometheus = fleet_.prometheus;
+  fleet::Prometheus prometheus = fleet_.prometheus;
   const auto& failure = round.failure();
   failure ? prometheus.health.fail(*failure, now) : prometheus.health.succeed(now);
   if (!failure && round.losses().empty()) prometheus.coverage = coverage_in(round.directory(), fleet_);
+  observer_.take_prometheus(std::move(prometheus));
+  if (round.losses().empty()) return;
+  fleet::HostEvidences evidence = fleet_.host_evidence;
   const Duration interval = fleet_.policy.interval;
   for (const auto& [runner, window] : round.losses()) {
     if (Asking* asking = find_in(asking_, runner); asking && asking->window.overlaps(window)) {
@@ -101,10 +103,11 @@ void Watcher::finish(const Round& round, Time now) {
     const fleet::HostEvidence* found = find_in(round.evidence(), runner);
     const Whereabouts* whereabouts = find_in(round.directory(), runner);
     // Where it can still see the machine, what it no longer shows was wrong. Else it may just have lost its data.
-    if (!found && !failure && !whereabouts->machines.empty()) fleet_.host_evidence.erase(runner);
-    if (found) fleet_.host_evidence[runner] = *found;
+    if (!found && !failure && !whereabouts->machines.empty()) evidence.erase(runner);
+    if (found) evidence[runner] = *found;
   }
-  forget_the_oldest(fleet_.host_evidence);
+  forget_the_oldest(evidence);
+  observer_.take_host_evidence(std::move(evidence));
 }
 
 }  // namespace runnerwatch::machines

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "fleet/fleet.h"
+#include "fleet/observe/observer.h"
 #include "http/call.h"
 #include "machines/round.h"
 
@@ -11,10 +11,10 @@ namespace runnerwatch::machines {
 // For so long after a loss more may be learnt of it: a machine comes back, or runnerwatch-host tells a hang.
 Duration time_to_learn(const fleet::Policy& policy);
 
-// Decides when to ask Prometheus about which runners, one round at a time, and writes what it shows into the fleet.
+// Decides when to ask Prometheus about which runners, one round at a time, and hands the observer what it shows.
 class Watcher {
  public:
-  explicit Watcher(fleet::Fleet& fleet) : fleet_(fleet) {}
+  explicit Watcher(fleet::Observer& observer) : observer_(observer) {}
 
   // At each evaluation, with every runner that is lost now.
   void plan(const Options& options, const Losses& lost, Time now);
@@ -31,7 +31,8 @@ class Watcher {
   void begin_round(Time now);
   void finish(const Round& round, Time now);
 
-  fleet::Fleet& fleet_;
+  fleet::Observer& observer_;
+  const fleet::Fleet& fleet_ = observer_.fleet();
   Options options_;
   std::map<std::string, Asking> asking_;
   std::shared_ptr<Round> round_;

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "base/collections.h"
-#include "fleet/lifetime.h"
-#include "fleet/run_labels.h"
+#include "fleet/facts/lifetime.h"
+#include "fleet/facts/run_labels.h"
 
 namespace runnerwatch::metrics {
 namespace {
@@ -16,31 +16,31 @@ constexpr std::array<double, 12> wait_bounds{5, 15, 30, 60, 120, 300, 600, 1200,
 constexpr std::array<double, 9> duration_bounds{30, 60, 120, 300, 600, 1200, 1800, 3600, 21600};
 
 // Few of an autoscaler's machines live for an hour without showing what they are.
-bool has_lasted(const fleet::Survey& survey, const ScopedName& pool, const fleet::Runner& runner) {
-  return fleet::is_surely_static(runner, survey.fleet.policy.rule_of(pool)) ||
-         (runner.presence.ever_online && runner.first_seen < survey.now - 1h);
+bool has_lasted(const fleet::Overview& overview, const ScopedName& pool, const fleet::Runner& runner) {
+  return fleet::is_surely_static(runner, overview.fleet.policy.rule_of(pool)) ||
+         (runner.presence.ever_online && runner.first_seen < overview.now - 1h);
 }
 
 }  // namespace
 
-void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::JobEvent>& events) {
-  use_causes(survey.fleet.policy.causes);
-  use_pools(survey);
-  use_unproven_runners(survey);
-  for (const auto& [name, queue] : survey.queues) waits_[use_queue(name, queue.pool, survey.now)];
-  for (const fleet::JobEvent& event : events) count(event, survey.now);
+void FleetMetrics::update(const fleet::Overview& overview, const std::vector<fleet::JobEvent>& events) {
+  use_causes(overview.fleet.policy.causes);
+  use_pools(overview);
+  use_unproven_runners(overview);
+  for (const auto& [name, queue] : overview.queues) waits_[use_queue(name, queue.pool, overview.now)];
+  for (const fleet::JobEvent& event : events) count(event, overview.now);
 
-  const Time idle_since = survey.now - std::min(survey.fleet.policy.detect.forget_after, one_day);
+  const Time idle_since = overview.now - std::min(overview.fleet.policy.detect.forget_after, one_day);
   pools_.expire(idle_since);
   label_sets_.expire(idle_since);
   unproven_runners_.expire(idle_since);
   for (SeriesNames* names : {&pools_, &label_sets_})
-    names->release_if([&](const ScopedName& name) { return fleet::names_a_one_off_label(survey.fleet, name); });
+    names->release_if([&](const ScopedName& name) { return fleet::names_a_one_off_label(overview.fleet, name); });
   std::erase_if(jobs_, [&](const auto& entry) {
     const auto is_zero = [](const auto& count) { return count.second == 0; };
     const bool unused =
         std::ranges::all_of(entry.second.by_conclusion, is_zero) && std::ranges::all_of(entry.second.by_cause, is_zero);
-    return !pools_.keeps(entry.first) || (unused && !survey.pools.contains(entry.first));
+    return !pools_.keeps(entry.first) || (unused && !overview.pools.contains(entry.first));
   });
   std::erase_if(waits_, [&](const auto& entry) {
     const auto& [scope, pool, runs_on] = entry.first;
@@ -48,36 +48,36 @@ void FleetMetrics::update(const fleet::Survey& survey, const std::vector<fleet::
   });
 }
 
-void FleetMetrics::use_pools(const fleet::Survey& survey) {
+void FleetMetrics::use_pools(const fleet::Overview& overview) {
   // A pool is named after one run until that number is known for a run's id.
   pools_.release_if([&](const ScopedName& name) {
     const auto is_its_queue = [&](const auto& entry) { return entry.first.pool == name.name; };
-    return fleet::may_hold_a_run_id(name.name) && !survey.pools.contains(name) && !jobs_.contains(name) &&
+    return fleet::may_hold_a_run_id(name.name) && !overview.pools.contains(name) && !jobs_.contains(name) &&
            std::ranges::none_of(waits_, is_its_queue);
   });
-  for (const auto& [name, pool] : survey.pools) {
+  for (const auto& [name, pool] : overview.pools) {
     const bool has_runners = !pool.runners.empty();
     // Labels that are each one machine's own must not crowd out the pools that last.
     const auto lasts = [&, &its = name](const fleet::RunnerView& view) {
-      return has_lasted(survey, its, *view.runner);
+      return has_lasted(overview, its, *view.runner);
     };
     if (!pools_.has(name) && (pool.runners.size() > 1 || std::ranges::any_of(pool.runners, lasts)))
-      pools_.insist_on(name, survey.now);
-    if (has_runners) pools_.use(name, survey.now);
-    if (!pool.jobs.empty() || survey.fleet.policy.rule_of(name) ||
+      pools_.insist_on(name, overview.now);
+    if (has_runners) pools_.use(name, overview.now);
+    if (!pool.jobs.empty() || overview.fleet.policy.rule_of(name) ||
         (has_runners && !fleet::may_hold_a_run_id(name.name)))
-      use_pool(name, survey.now);
+      use_pool(name, overview.now);
   }
 }
 
 // Idle ones first, since an autoscaler's machines seldom are.
-void FleetMetrics::use_unproven_runners(const fleet::Survey& survey) {
+void FleetMetrics::use_unproven_runners(const fleet::Overview& overview) {
   for (const bool idle : {true, false}) {
-    for (const auto& [name, pool] : survey.pools) {
+    for (const auto& [name, pool] : overview.pools) {
       for (const fleet::RunnerView& view : pool.runners) {
         const fleet::Runner& runner = *view.runner;
-        if (!runner.ephemeral && runner.service.seen_idle == idle && !has_lasted(survey, name, runner))
-          unproven_runners_.use({name.scope, runner.name}, survey.now);
+        if (!runner.ephemeral && runner.service.seen_idle == idle && !has_lasted(overview, name, runner))
+          unproven_runners_.use({name.scope, runner.name}, overview.now);
       }
     }
   }
@@ -132,35 +132,35 @@ void FleetMetrics::count(const fleet::JobEvent& event, Time now) {
   if (event.length) counts.durations.observe(duration_bounds, to_seconds(*event.length));
 }
 
-void FleetMetrics::collect(Families& families, const fleet::Survey& survey,
+void FleetMetrics::collect(Families& families, const fleet::Overview& overview,
                            const std::vector<const alert::Incident*>& incidents) const {
-  collect_runners(families, survey);
-  collect_queues(families, survey);
+  collect_runners(families, overview);
+  collect_queues(families, overview);
   collect_jobs(families);
   collect_incidents(families, incidents);
 }
 
-bool FleetMetrics::has_own_series(const fleet::Survey& survey, const ScopedName& pool,
+bool FleetMetrics::has_own_series(const fleet::Overview& overview, const ScopedName& pool,
                                   const fleet::Runner& runner) const {
   return !runner.ephemeral && runner.unknown_status.empty() &&
-         (has_lasted(survey, pool, runner) || unproven_runners_.has({pool.scope, runner.name}));
+         (has_lasted(overview, pool, runner) || unproven_runners_.has({pool.scope, runner.name}));
 }
 
-void FleetMetrics::collect_runners(Families& families, const fleet::Survey& survey) const {
+void FleetMetrics::collect_runners(Families& families, const fleet::Overview& overview) const {
   struct Counts {
     std::map<RunnerState, double> by_state;
     std::map<std::string, double> by_version;
     std::map<std::string_view, bool> online;  // Two repositories' runners can share a name, and a series can't repeat.
   };
   std::map<ScopedName, Counts> by_labels;
-  for (const auto& [name, pool] : survey.pools) {
+  for (const auto& [name, pool] : overview.pools) {
     if (pool.runners.empty() && (!pool.pool || !pools_.has(name))) continue;
     Counts& counts = by_labels[{name.scope, pools_.label(name)}];
     for (const fleet::RunnerView& view : pool.runners) {
       const fleet::Runner& runner = *view.runner;
       ++counts.by_state[view.state];
       ++counts.by_version[runner.version ? runner.version->text() : "unknown"];
-      if (has_own_series(survey, name, runner))
+      if (has_own_series(overview, name, runner))
         counts.online.try_emplace(runner.name, true).first->second &= runner.online;
     }
   }
@@ -181,21 +181,21 @@ void FleetMetrics::collect_runners(Families& families, const fleet::Survey& surv
   }
 }
 
-void FleetMetrics::collect_queues(Families& families, const fleet::Survey& survey) const {
+void FleetMetrics::collect_queues(Families& families, const fleet::Overview& overview) const {
   struct Counts {
     double jobs = 0;
     Duration oldest{};
   };
   std::map<QueueLabels, Counts> by_labels;
   for (const auto& [labels, _] : waits_) by_labels[labels];
-  for (const auto& [name, queue] : survey.queues) {
+  for (const auto& [name, queue] : overview.queues) {
     Counts& counts = by_labels[labels_of(name, queue.pool)];
     counts.jobs += static_cast<double>(queue.length);
     counts.oldest = std::max(counts.oldest, queue.oldest_wait());
   }
   Family& ghosts = families.gauge("ghost_jobs", "Jobs that GitHub lists as queued, but that never will run.");
-  for (const auto& [scope, _] : survey.fleet.scopes) {
-    const std::size_t* count = find_in(survey.ghosts, scope);
+  for (const auto& [scope, _] : overview.fleet.scopes) {
+    const std::size_t* count = find_in(overview.ghosts, scope);
     ghosts.add({{"scope", scope}}, count ? static_cast<double>(*count) : 0);
   }
   Family& jobs = families.gauge("queue_jobs", "Jobs waiting for a self-hosted runner.");

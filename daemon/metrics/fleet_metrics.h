@@ -3,8 +3,9 @@
 #include <map>
 #include <vector>
 
-#include "alert/incident.h"
-#include "fleet/survey.h"
+#include "alert/incidents/incident.h"
+#include "fleet/facts/events.h"
+#include "fleet/facts/overview.h"
 #include "metrics/families.h"
 #include "metrics/series_names.h"
 
@@ -13,8 +14,8 @@ namespace runnerwatch::metrics {
 // The metrics of runners, queues, jobs and incidents. Gauges come from the model at each scrape; counts are kept here.
 class FleetMetrics {
  public:
-  void update(const fleet::Survey& survey, const std::vector<fleet::JobEvent>& events);
-  void collect(Families& families, const fleet::Survey& survey,
+  void update(const fleet::Overview& overview, const std::vector<fleet::JobEvent>& events);
+  void collect(Families& families, const fleet::Overview& overview,
                const std::vector<const alert::Incident*>& incidents) const;
 
  private:
@@ -34,15 +35,16 @@ class FleetMetrics {
 
   void use_causes(const judge::OperatorRules& own_rules);
   void add_zero_causes(PoolCounts& counts) const;
-  void use_pools(const fleet::Survey& survey);
-  void use_unproven_runners(const fleet::Survey& survey);
+  void use_pools(const fleet::Overview& overview);
+  void use_unproven_runners(const fleet::Overview& overview);
   PoolCounts& use_pool(const fleet::ScopedName& pool, Time now);
   QueueLabels use_queue(const fleet::ScopedName& queue, const std::string& pool, Time now);
   QueueLabels labels_of(const fleet::ScopedName& queue, const std::string& pool) const;
   void count(const fleet::JobEvent& event, Time now);
-  bool has_own_series(const fleet::Survey& survey, const fleet::ScopedName& pool, const fleet::Runner& runner) const;
-  void collect_runners(Families& families, const fleet::Survey& survey) const;
-  void collect_queues(Families& families, const fleet::Survey& survey) const;
+  bool has_own_series(const fleet::Overview& overview, const fleet::ScopedName& pool,
+                      const fleet::Runner& runner) const;
+  void collect_runners(Families& families, const fleet::Overview& overview) const;
+  void collect_queues(Families& families, const fleet::Overview& overview) const;
   void collect_jobs(Families& families) const;
   void collect_incidents(Families& families, const std::vector<const alert::Incident*>& incidents) const;
 

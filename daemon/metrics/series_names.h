@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "fleet/fleet.h"
+#include "fleet/facts/fleet.h"
 
 namespace runnerwatch::metrics {
 

@@ -10,7 +10,7 @@ using Lines = std::vector<std::string>;
 
 std::string heading_of(const alert::Delivery& delivery) {
   const alert::Incident& incident = delivery.incident;
-  const detect::Finding& finding = incident.finding;
+  const alert::WordedFinding& finding = incident.finding;
   if (incident.ending) return fmt::format("{}: {}", name_of(incident.ending->resolution), finding.title);
   if (delivery.event == alert::Event::firing) return fmt::format("{}: {}", name_of(finding.severity), finding.title);
   return fmt::format("{} ({}): {}", name_of(delivery.event), name_of(finding.severity), finding.title);
@@ -24,7 +24,7 @@ void add_bullets(Lines& lines, const Lines& items) {
 
 Lines lines_of_one(const alert::Delivery& delivery) {
   const alert::Incident& incident = delivery.incident;
-  const detect::Finding& finding = incident.finding;
+  const alert::WordedFinding& finding = incident.finding;
   const alert::StoryNotes story = delivery.story.value_or(alert::StoryNotes{});
   Lines lines{heading_of(delivery)};
   if (incident.ending) {

@@ -2,9 +2,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "fleet/backfill.h"
-#include "fleet/diagnosis.h"
-#include "fleet/observe.h"
+#include "fleet/blame/verdict.h"
 
 namespace runnerwatch::replay {
 namespace {
@@ -51,16 +49,16 @@ std::string_view cause_of(const RecordedJob& job) {
   return job.conclusion == "cancelled" ? "superseded" : "job_failed";
 }
 
-void diagnose(fleet::Fleet& fleet, fleet::Job& job, const RecordedJob& recorded, Time now) {
+void diagnose(fleet::Observer& observer, const fleet::Job& job, const RecordedJob& recorded, Time now) {
   if (!job.awaits_diagnosis) return;
   const std::vector<judge::Annotation> none;
-  fleet::observe_annotations(fleet, job, &none, now);
+  judge::Clues clues = fleet::clues_in(&none, job, observer.fleet().policy);
   const std::string_view cause = cause_of(recorded);
-  fleet::observe_log(fleet, job,
-                     {.state = judge::Reading::State::read,
-                      .weight = judge::Reading::Weight::sign,
-                      .cause = std::string(cause),
-                      .shows_a_loss = judge::is_loss_of_runner(cause)});
+  clues.log = {.state = judge::Reading::State::read,
+               .weight = judge::Reading::Weight::sign,
+               .cause = std::string(cause),
+               .shows_a_loss = judge::is_loss_of_runner(cause)};
+  observer.take_clues(job, std::move(clues), now);
 }
 
 fleet::RunReport report_of_run(const std::vector<const RecordedJob*>& jobs, TimeSpan span, Time now) {
@@ -96,20 +94,21 @@ Player::Player(const Recording& recording, std::vector<StaticRunner> runners, Ti
                     std::max({attempt.span.to, job.completed.value_or(never), job.started.value_or(job.created)})};
     attempt.jobs.push_back(&job);
   }
-  for (auto& [_, attempt] : attempts) attempts_.push_back(std::move(attempt));
+  for (const auto& [_, attempt] : attempts) attempts_.push_back(std::move(attempt));
   std::ranges::stable_sort(attempts_, {}, [](const Attempt& attempt) { return attempt.span.from; });
 }
 
-void Player::show(fleet::Fleet& fleet, Time now) {
-  if (shown_at_ == long_ago) meet_repos(fleet, now);
+void Player::show(fleet::Observer& observer, Time now) {
+  const fleet::Fleet& fleet = observer.fleet();
+  if (shown_at_ == long_ago) meet_repos(observer, now);
   std::vector<const Attempt*> past;
   for (; next_ < attempts_.size() && attempts_[next_].span.from <= now; ++next_)
     (attempts_[next_].span.to < from_ - fleet.job_memory() ? past : under_way_).push_back(&attempts_[next_]);
-  show_runners(fleet, now);
-  for (const Attempt* attempt : past) show_history(fleet, *attempt);
-  for (auto& [_, repo] : fleet.repos) fleet::observe_runs(fleet, repo, {}, now);
-  for (auto& [_, org] : fleet.orgs) org.groups_health.succeed(now);
-  for (const Attempt* attempt : under_way_) show_run(fleet, *attempt, now);
+  show_runners(observer, now);
+  for (const Attempt* attempt : past) show_history(observer, *attempt);
+  for (const auto& [_, repo] : fleet.repos) observer.take_runs(repo, {}, now);
+  for (const auto& [_, org] : fleet.orgs) observer.take_success(org.groups_health, now);
+  for (const Attempt* attempt : under_way_) show_run(observer, *attempt, now);
   std::erase_if(under_way_, [&](const Attempt* attempt) { return attempt->span.to <= now; });
   shown_at_ = now;
 }
@@ -119,7 +118,8 @@ Time Player::next_activity(Time now) const {
   return next_ < attempts_.size() ? attempts_[next_].span.from : never;
 }
 
-void Player::meet_repos(fleet::Fleet& fleet, Time now) {
+void Player::meet_repos(fleet::Observer& observer, Time now) {
+  const fleet::Fleet& fleet = observer.fleet();
   std::map<std::string, std::vector<fleet::RepoReport>> listings;
   std::map<std::string, fleet::Id> ids;  // By the name in lower case.
   for (const auto& [id, named] : fleet.repos) ids[named.name] = id;
@@ -128,10 +128,11 @@ void Player::meet_repos(fleet::Fleet& fleet, Time now) {
     id = known->second;
     if (is_new) listings[fleet::owner_of(name)].push_back({id, name});
   }
-  for (const auto& [org, listing] : listings) fleet::observe_repos(fleet, org, listing, now);
+  for (const auto& [org, listing] : listings) observer.take_repos(org, listing, now);
 }
 
-void Player::show_runners(fleet::Fleet& fleet, Time now) const {
+void Player::show_runners(fleet::Observer& observer, Time now) const {
+  const fleet::Fleet& fleet = observer.fleet();
   std::map<std::pair<std::string, std::string_view>, const RecordedJob*> at_work;
   for (const Attempt* attempt : under_way_) {
     for (const RecordedJob* job : attempt->jobs) {
@@ -149,9 +150,9 @@ void Player::show_runners(fleet::Fleet& fleet, Time now) const {
                                         .online = !is_within(runner.offline, now),
                                         .busy = has_a_job || is_within(runner.at_unrecorded_work, now),
                                         .flagged_static = true});
-    } else if (fleet::RunnerList* list = find_in(fleet.lists, runner.owner);
+    } else if (const fleet::RunnerList* list = find_in(fleet.lists, runner.owner);
                list && list->runners.contains(runner.name)) {
-      fleet::observe_runner_deleted(*list, id_of_runner(runner.name), now);
+      observer.take_deletion_of_runner(*list, id_of_runner(runner.name), now);
     }
   }
   for (const auto& [runner, job] : at_work) {
@@ -163,42 +164,42 @@ void Player::show_runners(fleet::Fleet& fleet, Time now) const {
          .online = true,
          .busy = true});
   }
-  for (auto& [owner, list] : fleet.lists) fleet::observe_runners(fleet, list, listings[owner], now);
+  for (const auto& [owner, list] : fleet.lists) observer.take_runners(list, listings[owner], now);
 }
 
-void Player::show_history(fleet::Fleet& fleet, const Attempt& attempt) const {
+void Player::show_history(fleet::Observer& observer, const Attempt& attempt) const {
   fleet::Run run{report_of_run(attempt.jobs, attempt.span, never)};
   run.repo = repos_.at(attempt.jobs.front()->repo);
   std::vector<fleet::JobReport> listing;
   listing.reserve(attempt.jobs.size());
   for (const RecordedJob* job : attempt.jobs) listing.push_back(*job);
-  fleet::take_past_jobs(fleet, run, listing);
-  fleet::record_past_jobs(fleet, run);
+  observer.place_past_jobs(run, listing);
+  observer.record_past_jobs(run);
 }
 
-void Player::show_run(fleet::Fleet& fleet, const Attempt& attempt, Time now) const {
+void Player::show_run(fleet::Observer& observer, const Attempt& attempt, Time now) const {
+  const fleet::Fleet& fleet = observer.fleet();
   const RecordedJob& first = *attempt.jobs.front();
-  fleet::Run* run = find_in(fleet.runs, first.run);
+  const fleet::Run* run = find_in(fleet.runs, first.run);
   if (!run || attempt.span.from > shown_at_ || attempt.span.to <= now) {
-    fleet::observe_run(fleet, fleet.repos.at(repos_.at(first.repo)), report_of_run(attempt.jobs, attempt.span, now),
-                       now);
+    observer.take_run(fleet.repos.at(repos_.at(first.repo)), report_of_run(attempt.jobs, attempt.span, now), now);
     run = find_in(fleet.runs, first.run);
   }
   if (!run) return;
-  run->listed_at = now;
+  observer.confirm(*run, now);
   for (const RecordedJob* job : attempt.jobs) {
     if (job->created > now || (job->created <= shown_at_ && status_at(*job, shown_at_) == JobStatus::completed))
       continue;
-    fleet::Job* known = find_in(run->jobs, job->id);
+    const fleet::Job* known = find_in(run->jobs, job->id);
     // A reading that shows no change only confirms it, at a fraction of the cost.
     if (known && known->status == status_at(*job, now)) {
-      known->seen_at = now;
+      observer.confirm(*known, now);
       continue;
     }
-    fleet::observe_job(fleet, *run, as_listed(*job, now), now);
-    diagnose(fleet, run->jobs.at(job->id), *job, now);
+    observer.take_job(*run, as_listed(*job, now), now);
+    diagnose(observer, run->jobs.at(job->id), *job, now);
   }
-  fleet::observe_jobs(fleet, *run, {}, now);
+  observer.take_jobs(*run, {}, now);
 }
 
 }  // namespace runnerwatch::replay

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "fleet/fleet.h"
+#include "fleet/observe/observer.h"
 #include "replay/static_runners.h"
 
 namespace runnerwatch::replay {
@@ -13,7 +13,7 @@ class Player {
   // The runs that ended before `from` are the history, as if filled in.
   Player(const Recording& recording, std::vector<StaticRunner> runners, Time from);
 
-  void show(fleet::Fleet& fleet, Time now);
+  void show(fleet::Observer& observer, Time now);
 
   // When it next has anything but idle runners to show.
   Time next_activity(Time now) const;
@@ -24,10 +24,10 @@ class Player {
     std::vector<const RecordedJob*> jobs;
   };
 
-  void meet_repos(fleet::Fleet& fleet, Time now);
-  void show_runners(fleet::Fleet& fleet, Time now) const;
-  void show_history(fleet::Fleet& fleet, const Attempt& attempt) const;
-  void show_run(fleet::Fleet& fleet, const Attempt& attempt, Time now) const;
+  void meet_repos(fleet::Observer& observer, Time now);
+  void show_runners(fleet::Observer& observer, Time now) const;
+  void show_history(fleet::Observer& observer, const Attempt& attempt) const;
+  void show_run(fleet::Observer& observer, const Attempt& attempt, Time now) const;
 
   std::vector<StaticRunner> runners_;
   std::map<std::string, fleet::Id> repos_;  // By name.

@@ -4,9 +4,9 @@
 
 #include "base/json_line.h"
 #include "base/text.h"
-#include "fleet/policy.h"
-#include "github/decode.h"
-#include "github/fields.h"
+#include "fleet/facts/policy.h"
+#include "github/api/decode.h"
+#include "github/api/fields.h"
 
 namespace runnerwatch::replay {
 namespace {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
-#include "fleet/reports.h"
+#include "fleet/facts/reports.h"
 
 // A fleet's past jobs, as JSON Lines: GitHub's own job objects, each with its `repo`.
 

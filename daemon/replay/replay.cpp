@@ -116,11 +116,11 @@ void run(core::Monitor& monitor, Player& player, Time& now, Time to) {
   const Duration interval = monitor.fleet().policy.interval;
   for (Time step = now, last_activity = now; step <= to; step += interval) {
     now = step;
-    monitor.observe([&](fleet::Fleet& fleet) { player.show(fleet, now); });
+    player.show(monitor.observer(), now);
     // A large fleet is planned in one step, and judged in the next.
     for (int turn = 0; turn < 2; ++turn) monitor.advance(now);
-    while (monitor.audiences().next_wake() < step + interval)
-      monitor.advance(now = std::max(monitor.audiences().next_wake(), now + 1ms));
+    while (monitor.dispatcher().next_wake() < step + interval)
+      monitor.advance(now = std::max(monitor.dispatcher().next_wake(), now + 1ms));
     monitor.history() = {};
     const Time next = player.next_activity(step);
     if (next <= step) last_activity = step;

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "base/collections.h"
-#include "fleet/matrix.h"
-#include "fleet/policy.h"
-#include "fleet/scale_sets.h"
+#include "fleet/facts/matrix.h"
+#include "fleet/facts/policy.h"
+#include "fleet/facts/scale_sets.h"
 
 namespace runnerwatch::replay {
 namespace {

@@ -3,18 +3,18 @@
 #include <boost/json/value.hpp>
 
 #include "base/collections.h"
-#include "fleet/titles.h"
+#include "fleet/facts/titles.h"
 
 namespace runnerwatch::report {
 namespace {
 
 constexpr std::size_t most_dead_runners = 1000;
 
-boost::json::array dead_runners_in(const fleet::Survey& survey) {
+boost::json::array dead_runners_in(const fleet::Overview& overview) {
   std::multimap<Time, const fleet::RunnerView*> dead;
-  for (const auto& [_, pool] : survey.pools) {
+  for (const auto& [_, pool] : overview.pools) {
     for (const fleet::RunnerView& view : pool.runners) {
-      if (view.runner->is_dead_for_days(survey.now)) dead.emplace(view.runner->presence.offline_since, &view);
+      if (view.runner->is_dead_for_days(overview.now)) dead.emplace(view.runner->presence.offline_since, &view);
     }
   }
   boost::json::array rows;
@@ -24,7 +24,7 @@ boost::json::array dead_runners_in(const fleet::Survey& survey) {
         boost::json::object{{"name", view->runner->name},
                             {"scope", view->list->scope},
                             {"pool", view->runner->pool},
-                            {"pool_title", fleet::title_of(survey.fleet, {view->list->scope, view->runner->pool})},
+                            {"pool_title", fleet::title_of(overview.fleet, {view->list->scope, view->runner->pool})},
                             {"offline_since", iso_time(since)},
                             {"ever_seen_online", view->runner->presence.ever_online}});
   }
@@ -33,19 +33,19 @@ boost::json::array dead_runners_in(const fleet::Survey& survey) {
 
 }  // namespace
 
-CurrentFleet::CurrentFleet(const fleet::Survey& survey, Time from)
-    : now(survey.now), scopes(fleet::fillings(survey.fleet)), dead_runners(dead_runners_in(survey)) {
-  fleet.policy = survey.fleet.policy;
-  fleet.pools = survey.fleet.pools;
-  fleet.pools_by_label = survey.fleet.pools_by_label;
-  fleet.scale_sets = survey.fleet.scale_sets;
-  fleet.usual.longest_waits = survey.fleet.usual.longest_waits;
-  for (const auto& [name, org] : survey.fleet.orgs)
+CurrentFleet::CurrentFleet(const fleet::Overview& overview, Time from)
+    : now(overview.now), scopes(fleet::fillings(overview.fleet)), dead_runners(dead_runners_in(overview)) {
+  fleet.policy = overview.fleet.policy;
+  fleet.pools = overview.fleet.pools;
+  fleet.pools_by_label = overview.fleet.pools_by_label;
+  fleet.scale_sets = overview.fleet.scale_sets;
+  fleet.usual.longest_waits = overview.fleet.usual.longest_waits;
+  for (const auto& [name, org] : overview.fleet.orgs)
     fleet.orgs[name].one_off_labels = {.forms = org.one_off_labels.forms, .lasting = org.one_off_labels.lasting};
-  sizes = fleet::sized_pools(survey.fleet, from, now);
-  for (const auto& [name, pool] : survey.fleet.pools)
-    pools[name] = {pool.is_autoscaled(), fleet::names_of_its_queues(survey.fleet, name)};
-  for (const auto& [name, _] : survey.fleet.scopes) scopes.try_emplace(name);
+  sizes = fleet::sized_pools(overview.fleet, from, now);
+  for (const auto& [name, pool] : overview.fleet.pools)
+    pools[name] = {pool.is_autoscaled(), fleet::names_of_its_queues(overview.fleet, name)};
+  for (const auto& [name, _] : overview.fleet.scopes) scopes.try_emplace(name);
 }
 
 std::optional<double> CurrentFleet::price_of(const fleet::ScopedName& pool) const {

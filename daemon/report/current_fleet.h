@@ -4,8 +4,8 @@
 
 #include <boost/json/array.hpp>
 
-#include "fleet/backfill.h"
-#include "fleet/survey.h"
+#include "fleet/facts/overview.h"
+#include "fleet/history/backfill.h"
 #include "report/daily_sums.h"
 
 namespace runnerwatch::report {
@@ -17,7 +17,7 @@ struct CurrentFleet {
     std::vector<fleet::ScopedName> queues;
   };
 
-  CurrentFleet(const fleet::Survey& survey, Time from);
+  CurrentFleet(const fleet::Overview& overview, Time from);
 
   // Empty if its hours have no price.
   std::optional<double> price_of(const fleet::ScopedName& pool) const;

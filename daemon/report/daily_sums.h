@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "fleet/events.h"
+#include "fleet/history/records.h"
 #include "report/sizing.h"
 #include "report/waits.h"
 

@@ -4,7 +4,7 @@
 
 #include <boost/json/object.hpp>
 
-#include "fleet/sized_pools.h"
+#include "fleet/history/sized_pools.h"
 
 namespace runnerwatch::report {
 

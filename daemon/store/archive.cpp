@@ -21,24 +21,27 @@ alert::Incident incident_in(SQLite::Statement& row) {
   const std::string pool = row.getColumn("pool");
   const Time ended = time_in(row.getColumn("at"));
   return {.id = row.getColumn("id"),
-          .finding = {.key = {row.getColumn("kind"), row.getColumn("scope"), pool},
-                      .severity = decoded<detect::Severity>(row.getColumn("severity").getText()),
-                      .pool = pool,
-                      .cause = row.getColumn("cause"),
-                      .summary = row.getColumn("summary"),
-                      .since = time_in(row.getColumn("since"))},
+          .finding = {{.key = {row.getColumn("kind"), row.getColumn("scope"), pool},
+                       .severity = decoded<detect::Severity>(row.getColumn("severity").getText()),
+                       .pool = pool,
+                       .cause = row.getColumn("cause"),
+                       .since = time_in(row.getColumn("since"))},
+                      "",
+                      row.getColumn("summary")},
           .clear_since = ended,
-          .ending = detect::Ending{decoded<detect::Resolution>(row.getColumn("resolution").getText())},
+          .ending = alert::WordedEnding{{decoded<detect::Resolution>(row.getColumn("resolution").getText())}},
           .resolved_at = ended};
 }
 
+// A run of a repository whose id is unknown may have been overtaken, so it passes for one of which nothing is known.
 // A fork's branch of the same name is another branch. A run that only a webhook has shown is known by its workflow's
 // name.
 std::map<fleet::Id, core::RunFate> fates_of(const SQLite::Database& database,
                                             const std::vector<fleet::JobRecord>& jobs) {
   SQLite::Statement select(
       database,
-      "SELECT attempt, completed, fork, (SELECT max(newer.id) FROM past_runs newer WHERE newer.repo = run.repo AND "
+      "SELECT attempt, completed, iif(repo_id IS NULL, nullif(fork, 0), fork), (SELECT max(newer.id) FROM past_runs "
+      "newer WHERE newer.repo_id = run.repo_id AND "
       "newer.branch = run.branch AND newer.created >= run.created AND (newer.created, newer.id) > (run.created, "
       "run.id) "
       "AND newer.fork IS NOT 1 AND coalesce(newer.workflow = run.workflow, newer.workflow_name = ?2)), created "
@@ -77,12 +80,12 @@ class FileArchive final : public core::Archive {
     return found;
   }
 
-  std::vector<core::Happening> timeline(const alert::Incident& incident) const override {
+  std::vector<core::TimelineEntry> timeline(const alert::Incident& incident) const override {
     const SQLite::Database database = open();
     SQLite::Statement select(
         database, "SELECT * FROM past_timelines WHERE incident = ? OR story = ? ORDER BY rowid DESC LIMIT 500");
     bind_all(select, incident.id, incident.story);
-    std::vector<core::Happening> found;
+    std::vector<core::TimelineEntry> found;
     while (select.executeStep())
       found.push_back({time_in(select.getColumn(0)), select.getColumn(1), select.getColumn(2), select.getColumn(3),
                        select.getColumn(4), select.getColumn(5)});
@@ -90,8 +93,8 @@ class FileArchive final : public core::Archive {
     return found;
   }
 
-  report::Ledger ledger(Time from, Time to, bool each_job) const override {
-    report::Ledger ledger{.from = from, .to = to, .watched = watched(), .incidents = incident_lines(from, to)};
+  report::Period ledger(Time from, Time to, bool each_job) const override {
+    report::Period ledger{.from = from, .to = to, .watched = watched(), .incidents = incident_lines(from, to)};
     SQLite::Database database = open();
     // So that the sums and the jobs are of one moment.
     database.exec("BEGIN");

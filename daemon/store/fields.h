@@ -38,7 +38,7 @@ BOOST_DESCRIBE_STRUCT(Version, (), (major, minor, patch))
 BOOST_DESCRIBE_STRUCT(Health, (), (last_success))
 BOOST_DESCRIBE_STRUCT(LossWindow, (), (from, likeliest, to))
 BOOST_DESCRIBE_STRUCT(HostEvidence, (), (window, cause, detail, node))
-BOOST_DESCRIBE_STRUCT(FailedJob, (), (at, id, run, kind, cause, name, repo, url, peers_failed_too))
+BOOST_DESCRIBE_STRUCT(FailedJob, (), (at, id, run, kind, cause, name, repo, url, peers_failed_too, repo_id))
 BOOST_DESCRIBE_STRUCT(Service, (), (newcomer, seen_idle, busy_spells, first_job, stayed, counted, reused))
 BOOST_DESCRIBE_STRUCT(Turnover, (),
                       (arrivals, single_uses, has_fresh_arrival, name_stem, shortest_name, longest_name, pool,
@@ -113,11 +113,10 @@ namespace runnerwatch::detect {
 BOOST_DESCRIBE_ENUM(Severity, info, warning, critical)
 BOOST_DESCRIBE_ENUM(Resolution, recovered, jobs_cancelled, runners_removed, window_passed, unwatched)
 BOOST_DESCRIBE_STRUCT(Key, (), (kind, scope, subject))
-BOOST_DESCRIBE_STRUCT(Link, (), (title, url))
-BOOST_DESCRIBE_STRUCT(Ending, (), (resolution, outcome))
+BOOST_DESCRIBE_STRUCT(Ending, (), (resolution))
 BOOST_DESCRIBE_STRUCT(RunnerRef, (), (name, id, list, ephemeral, lost))
 BOOST_DESCRIBE_STRUCT(RunnerCause, (), (runner, cause, detail, node))
-BOOST_DESCRIBE_STRUCT(JobRef, (), (id, run, repo, name, url, runner, failed, is_running))
+BOOST_DESCRIBE_STRUCT(JobRef, (), (id, run, repo, name, url, runner, failed, is_running, repo_id))
 BOOST_DESCRIBE_STRUCT(Waiting, (), (runs_on, repo, jobs, longest, overdue))
 BOOST_DESCRIBE_STRUCT(NoDetails, (), ())
 BOOST_DESCRIBE_STRUCT(HeartbeatLoss, (), (from_past_jobs, pool_is_down, latest_loss))
@@ -127,27 +126,39 @@ BOOST_DESCRIBE_STRUCT(Starvation, (), (waiting, may_be_a_typo, drain, is_full))
 BOOST_DESCRIBE_STRUCT(OldVersion, (), (version, latest, cutoff))
 BOOST_DESCRIBE_STRUCT(Expiry, (), (at))
 BOOST_DESCRIBE_STRUCT(Lag, (), (late_by))
+BOOST_DESCRIBE_STRUCT(Blindness, (), ())
+BOOST_DESCRIBE_STRUCT(Outage, (), ())
+BOOST_DESCRIBE_STRUCT(PoolFailure, (), ())
+BOOST_DESCRIBE_STRUCT(Undersized, (), ())
 BOOST_DESCRIBE_STRUCT(Finding, (),
-                      (key, severity, pool, cause, caused_by, title, summary, impact, evidence, advice, links, since,
-                       confirmed_at, runners, jobs, pools, details, onset, waiting, host_causes, pool_title))
+                      (key, severity, pool, cause, caused_by, since, confirmed_at, runners, jobs, pools, details, onset,
+                       waiting, host_causes, pool_title))
 }  // namespace runnerwatch::detect
 
 namespace runnerwatch::alert {
+BOOST_DESCRIBE_STRUCT(Link, (), (title, url, repo))
+BOOST_DESCRIBE_STRUCT(WordedFinding, (detect::Finding), (title, summary, impact, evidence, advice, links))
+BOOST_DESCRIBE_STRUCT(WordedEnding, (detect::Ending), (outcome))
 BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved)
 BOOST_DESCRIBE_STRUCT(Incident, (),
                       (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at, story,
                        left_a_story_at, earlier_jobs))
 BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst))
-BOOST_DESCRIBE_STRUCT(News, (), (text, is_of_its_cause))
+BOOST_DESCRIBE_STRUCT(NewsInWords, (), (text, is_of_its_cause))
 BOOST_DESCRIBE_STRUCT(StoryNotes, (),
                       (id, lead, incidents, key, news, reach, details, cost, stories_with_losses, repos, is_late,
                        is_absorbed))
 BOOST_DESCRIBE_STRUCT(Delivery, (), (id, event, incident, severity_rose, story))
 BOOST_DESCRIBE_STRUCT(Reach, (), (pools, queues, runners, waiting, interrupted, repos, longest_wait))
-BOOST_DESCRIBE_STRUCT(Toll, (),
+BOOST_DESCRIBE_STRUCT(Totals, (),
                       (since, ended, severity, kind, size, title, summary, peak, failed_jobs, cut_off_jobs,
                        stories_with_losses, more_failed, endings, causes_ended, ending))
-BOOST_DESCRIBE_STRUCT(Thread, (), (story, key, members, silenced, causes, reach, severity, toll, shown))
+BOOST_DESCRIBE_STRUCT(Snapshot::Cause, (), (kind, sort, deadline, is_symptom))
+BOOST_DESCRIBE_STRUCT(Snapshot::HitPool, (), (incident, is_dead))
+BOOST_DESCRIBE_STRUCT(Snapshot, (),
+                      (severity, eased_to, reach, causes, machine_causes, hit_pools, dead_pool, lead, runners,
+                       has_spread))
+BOOST_DESCRIBE_STRUCT(Thread, (), (story, key, members, silenced, told, totals, shown))
 BOOST_DESCRIBE_STRUCT(LastMessage, (),
                       (at, messages, severity, cause, latest_version, deadline, runners, host_causes, largest, owed,
                        thread, reminders))
@@ -164,5 +175,5 @@ BOOST_DESCRIBE_STRUCT(Backlog, (), (unheard, refused, destination))
 namespace runnerwatch::store {
 // A field of one of these types is stored as that type's own fields, among its owner's.
 using Flattened = std::tuple<fleet::Presence, fleet::Flapping, fleet::Work, fleet::TrackRecord, fleet::Shortage,
-                             fleet::Overtaking, fleet::Passes>;
+                             fleet::Overtaking, fleet::Passes, alert::Snapshot>;
 }  // namespace runnerwatch::store

@@ -1,5 +1,3 @@
-#include "store/format_2.h"
-
 #include <map>
 #include <set>
 
@@ -7,28 +5,13 @@
 
 #include "base/collections.h"
 #include "fleet/facts/policy.h"
+#include "store/migrations.h"
 #include "store/mirror.h"
 
-// In JSON throughout, so that it stays true when the types change.
 namespace runnerwatch::store {
 namespace {
 
 namespace json = boost::json;
-
-using Visit = std::function<void(std::int64_t id, const json::value& key, json::value& body)>;
-
-// A damaged row stays as it is, to be set aside when it is read.
-void each_row(SQLite::Database& database, const std::string& table, const Visit& visit) {
-  for (SQLite::Statement rows(database, "SELECT id, key, body FROM " + table); rows.executeStep();) {
-    try {
-      json::value body = parse_stored(rows.getColumn(2));
-      visit(rows.getColumn(0).getInt64(), parse_stored(rows.getColumn(1)), body);
-    } catch (const SQLite::Exception&) {
-      throw;
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    }
-  }
-}
 
 std::string text_in(const json::value& text) { return std::string(text.as_string()); }
 
@@ -39,12 +22,12 @@ struct References {
 
 void read_jobs(SQLite::Database& database, References& known) {
   std::map<std::int64_t, json::value> repos;
-  each_row(database, "repos", [&](auto, auto& key, auto& repo) { repos[key.as_int64()] = repo.at("name"); });
+  each_stored_row(database, "repos", [&](auto, auto& key, auto& repo) { repos[key.as_int64()] = repo.at("name"); });
   SQLite::Statement fill(database,
                          "UPDATE past_jobs SET runner = nullif(?2 ->> 'runner_name', ''), name = ?2 ->> 'name', "
                          "workflow = ?2 ->> 'workflow', run = ?2 ->> 'run', attempt = ?2 ->> 'attempt', "
                          "url = ?2 ->> 'url' WHERE id = ?1");
-  each_row(database, "runs", [&](auto, auto&, const json::value& run) {
+  each_stored_row(database, "runs", [&](auto, auto&, const json::value& run) {
     for (const json::value& entry : run.at("jobs").as_array()) {
       const json::value& job = entry.at(1);
       known.jobs[job.at("id").as_int64()] = {
@@ -59,7 +42,7 @@ void read_jobs(SQLite::Database& database, References& known) {
 }
 
 void read_runners(SQLite::Database& database, References& known) {
-  each_row(database, "runners", [&](auto, const json::value& key, const json::value& runner) {
+  each_stored_row(database, "runners", [&](auto, const json::value& key, const json::value& runner) {
     known.runners.emplace(text_in(key.at(1)), json::object{{"id", runner.at("id")}, {"list", key.at(0)}});
     for (const json::value& failure : runner.at("failures").as_array())
       known.jobs.try_emplace(failure.at("id").as_int64(), failure.as_object()).first->second["runner"] = key.at(1);
@@ -109,7 +92,7 @@ std::pair<int, json::object> details_of(json::object& old) {
 void rewrite_findings(SQLite::Database& database, const std::string& table, std::string_view path,
                       const References& known) {
   SQLite::Statement update(database, "UPDATE " + table + " SET body = ? WHERE id = ?");
-  each_row(database, table, [&](std::int64_t id, auto&, json::value& body) {
+  each_stored_row(database, table, [&](std::int64_t id, auto&, json::value& body) {
     json::object& finding = body.at_pointer(path).as_object();
     auto [sort, details] = details_of(finding);
     json::array jobs = jobs_of(finding, known);
@@ -133,6 +116,18 @@ void rewrite_for_format_2(SQLite::Database& database) {
   read_runners(database, known);
   rewrite_findings(database, "incidents", "/finding", known);
   rewrite_findings(database, "outbox", "/delivery/incident/finding", known);
+}
+
+void each_stored_row(SQLite::Database& database, const std::string& table, const RowVisitor& visit) {
+  for (SQLite::Statement rows(database, "SELECT id, key, body FROM " + table); rows.executeStep();) {
+    try {
+      json::value body = parse_stored(rows.getColumn(2));
+      visit(rows.getColumn(0).getInt64(), parse_stored(rows.getColumn(1)), body);
+    } catch (const SQLite::Exception&) {
+      throw;
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    }
+  }
 }
 
 }  // namespace runnerwatch::store

@@ -73,7 +73,7 @@ void Mirror::write(SQLite::Database& database, std::pair<Fingerprint, Fingerprin
   row = {database.getLastInsertRowid(), fingerprints.second, passes_};
 }
 
-void Mirror::end(SQLite::Database& database) {
+bool Mirror::end(SQLite::Database& database) {
   replace_.reset();
   std::vector<std::int64_t> gone;
   std::erase_if(rows_, [&](const auto& entry) {
@@ -82,6 +82,7 @@ void Mirror::end(SQLite::Database& database) {
     return true;
   });
   if (!gone.empty()) database.exec(fmt::format("DELETE FROM {} WHERE id IN ({})", table_, fmt::join(gone, ",")));
+  return first_to_write_ == 0 && writes_left_ > 0;
 }
 
 }  // namespace runnerwatch::store

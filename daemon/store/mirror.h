@@ -39,7 +39,8 @@ class Mirror {
   bool holds(Fingerprint key, Fingerprint body) const;
   void write(SQLite::Database& database, std::pair<Fingerprint, Fingerprint> fingerprints,
              const boost::json::value& key, const boost::json::value& body);
-  void end(SQLite::Database& database);
+  // Returns whether no row was left out.
+  bool end(SQLite::Database& database);
 
  private:
   struct Row {

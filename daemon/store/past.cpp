@@ -14,35 +14,64 @@ namespace {
 void append_jobs(SQLite::Database& database, const core::History& history) {
   SQLite::Statement insert(database,
                            "INSERT OR IGNORE INTO past_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, "
-                           "?, ?, nullif(?, ''), ?)");
+                           "?, ?, nullif(?, ''), ?, nullif(?, 0))");
   SQLite::Statement known(database, "SELECT * FROM past_jobs WHERE id = ?");
   SQLite::Statement revise(
       database, "UPDATE past_jobs SET cause = coalesce(?, cause), sha = coalesce(sha, nullif(?, '')) WHERE id = ?");
-  report::Tallies tallies;
+  report::DailySums sums;
   for (const fleet::JobRecord& job : history.jobs) {
-    if (!job.only_revises_cause && execute(insert, job.id, job.pool.scope, job.pool.name, job.runs_on, job.repo,
-                                           job.queued, job.started, job.ended, job.conclusion, job.cause, job.runner,
-                                           job.name, job.workflow, job.run, job.attempt, job.commit, job.url) > 0) {
-      tallies.add(job);
+    if (!job.only_revises_cause &&
+        execute(insert, job.id, job.pool.scope, job.pool.name, job.runs_on, job.repo, job.queued, job.started,
+                job.ended, job.conclusion, job.cause, job.runner, job.name, job.workflow, job.run, job.attempt,
+                job.commit, job.url, job.repo_id) > 0) {
+      sums.add(job);
       continue;
     }
     bind_all(known, job.id);
-    if (job.cause && known.executeStep()) tallies.change_cause(job_in(known, false), *job.cause);
+    if (job.cause && known.executeStep()) sums.change_cause(job_in(known, false), *job.cause);
     known.reset();
     execute(revise, job.cause, job.commit, job.id);
   }
-  add_to_daily_sums(database, tallies);
+  add_to_daily_sums(database, sums);
 }
 
 void append_runs(SQLite::Database& database, const core::History& history) {
   SQLite::Statement runs(
       database,
-      "INSERT INTO past_runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET "
+      "INSERT INTO past_runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, nullif(?11, 0)) ON CONFLICT DO UPDATE "
+      "SET "
       "attempt = max(attempt, ?4), at = max(at, ?6), completed = iif(?4 < attempt, completed, ?7), "
-      "branch = iif(?8 IS NULL, branch, ?3), workflow = coalesce(?8, workflow), fork = coalesce(?9, fork)");
+      "branch = iif(?8 IS NULL, branch, ?3), workflow = coalesce(?8, workflow), fork = coalesce(?9, fork), "
+      "repo_id = coalesce(repo_id, nullif(?11, 0))");
   for (const fleet::RunRecord& each : history.runs) {
     execute(runs, each.id, each.repo, static_cast<std::int64_t>(each.branch), each.attempt, each.created, each.updated,
-            each.completed, each.workflow, each.from_fork, each.workflow_name);
+            each.completed, each.workflow, each.from_fork, each.workflow_name, each.repo_id);
+  }
+}
+
+template <typename Records>
+void name_repos(Records& records, const fleet::Fleet& fleet, std::map<fleet::Id, std::string>& names) {
+  for (auto& record : records) {
+    if (const fleet::Repo* repo = fleet.repo_with_id(record.repo_id)) names[record.repo_id] = record.repo = repo->name;
+  }
+}
+
+void follow_renames(SQLite::Database& database, core::History& history, const fleet::Fleet& fleet) {
+  std::map<fleet::Id, std::string> names;
+  name_repos(history.jobs, fleet, names);
+  name_repos(history.runs, fleet, names);
+  SQLite::Statement stored(database, "SELECT repo FROM past_runs WHERE repo_id = ? LIMIT 1");
+  for (const auto& [id, name] : names) {
+    bind_all(stored, id);
+    const std::string before = stored.executeStep() ? stored.getColumn(0).getString() : name;
+    stored.reset();
+    if (before == name) continue;
+    for (const char* sql : {"UPDATE past_runs SET repo = ?2 WHERE repo_id = ?3",
+                            "UPDATE past_jobs SET repo = ?2 WHERE repo = ?1 AND coalesce(repo_id, ?3) = ?3",
+                            "UPDATE OR IGNORE past_daily_jobs SET repo = ?2 WHERE repo = ?1 AND ?3"}) {
+      SQLite::Statement rename(database, sql);
+      execute(rename, before, name, id);
+    }
   }
 }
 
@@ -50,7 +79,7 @@ void append_incidents(SQLite::Database& database, const core::History& history) 
   SQLite::Statement incidents(database, "REPLACE INTO past_incidents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   SQLite::Statement runners(database, "INSERT OR IGNORE INTO past_incident_runners VALUES (?, ?, ?)");
   for (const alert::Incident& incident : history.incidents) {
-    const detect::Finding& finding = incident.finding;
+    const alert::WordedFinding& finding = incident.finding;
     execute(incidents, incident.id, finding.key.kind, finding.key.scope, finding.pool, name_of(finding.severity),
             finding.cause, finding.summary, finding.since, incident.clear_since, name_of(incident.ending->resolution),
             boost::json::serialize(encode(incident)), incident.story);
@@ -58,7 +87,7 @@ void append_incidents(SQLite::Database& database, const core::History& history) 
       execute(runners, runner.name, incident.id, incident.clear_since);
   }
   SQLite::Statement lines(database, "INSERT INTO past_timelines VALUES (?, ?, nullif(?, ''), ?, ?, nullif(?, ''))");
-  for (const core::Happening& each : history.timeline)
+  for (const core::TimelineEntry& each : history.timeline)
     execute(lines, each.at, each.incident, each.story, each.kind, each.text, each.receiver);
 }
 
@@ -88,7 +117,8 @@ void append_watches(SQLite::Database& database, const core::History& history) {
 
 }  // namespace
 
-void append_history(SQLite::Database& database, const core::History& history) {
+void append_history(SQLite::Database& database, core::History& history, const fleet::Fleet& fleet) {
+  follow_renames(database, history, fleet);
   if (!history.jobs.empty()) append_jobs(database, history);
   if (!history.runs.empty()) append_runs(database, history);
   if (!history.incidents.empty() || !history.timeline.empty()) append_incidents(database, history);

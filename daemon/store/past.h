@@ -6,7 +6,8 @@
 
 namespace runnerwatch::store {
 
-void append_history(SQLite::Database& database, const core::History& history);
+// A repository is known by its id, and its rows take the name that it has in the fleet now.
+void append_history(SQLite::Database& database, core::History& history, const fleet::Fleet& fleet);
 
 // A little at a time, so that the loop doesn't stall after a long stop or a shorter `keep_history`.
 void prune_history(SQLite::Database& database, Time before);

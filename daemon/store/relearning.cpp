@@ -1,6 +1,7 @@
 #include "store/relearning.h"
 
 #include "base/collections.h"
+#include "fleet/history/learning.h"
 #include "store/rows.h"
 
 namespace runnerwatch::store {

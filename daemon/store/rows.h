@@ -2,7 +2,7 @@
 
 #include <SQLiteCpp/Statement.h>
 
-#include "fleet/facts/events.h"
+#include "fleet/history/records.h"
 #include "store/binding.h"
 
 // Rows of the history, in and out.

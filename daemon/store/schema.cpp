@@ -5,7 +5,7 @@
 #include <SQLiteCpp/Transaction.h>
 
 #include "store/daily_sums.h"
-#include "store/format_2.h"
+#include "store/migrations.h"
 
 namespace runnerwatch::store {
 namespace {
@@ -113,6 +113,7 @@ CREATE TABLE past_daily_runners (
 )";
 
 // A kind of job brings its longest pass. For the rest, a start learns the baselines from the history.
+// Older jobs keep a null `repo_id`, and follow their repository by its name.
 constexpr const char* version_4 = R"(
 CREATE TABLE usual_waits   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 CREATE TABLE usual_loads   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
@@ -125,10 +126,18 @@ INSERT INTO usual_kinds (key, body)
     json_object('passes', (body ->> 'passes') + coalesce(body ->> '$.earlier.passes', 0),
                 'longest', max(body ->> 'longest', coalesce(body ->> '$.earlier.longest', 0))))))
   FROM job_kinds WHERE CASE WHEN json_valid(body) THEN body ->> 'passes' > 0 END;
+
+ALTER TABLE past_jobs ADD repo_id INTEGER;
+ALTER TABLE past_runs ADD repo_id INTEGER;
+UPDATE past_runs SET repo_id = known.id FROM (
+  SELECT body ->> 'name' AS name, nullif(max(body ->> 'id', coalesce(body ->> 'github_id', 0)), 0) AS id
+  FROM repos WHERE json_valid(body)) AS known WHERE known.name = repo;
+DROP INDEX past_runs_by_branch;
+CREATE INDEX past_runs_by_branch ON past_runs (repo_id, branch, created);
 )";
 
 constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2},
-                                    Migration{version_3, sum_past_jobs}, Migration{version_4}};
+                                    Migration{version_3, sum_past_jobs}, Migration{version_4, rewrite_for_format_4}};
 
 }  // namespace
 

@@ -84,15 +84,23 @@ struct Store::Connection {
   void prepare_for_writing() {
     if (schema_version(database) == 0) database.exec("PRAGMA auto_vacuum = INCREMENTAL");
     database.exec(
-        "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 450;"
+        "PRAGMA journal_mode = WAL;"
         "PRAGMA journal_size_limit = 2000000; PRAGMA temp_store = MEMORY");
+    // In place of SQLite's own checkpoints, which it makes inside a commit.
+    const auto note_length = [](void* pages, sqlite3*, const char*, int length) {
+      *static_cast<int*>(pages) = length;
+      return SQLITE_OK;
+    };
+    sqlite3_wal_hook(database.getHandle(), note_length, &pages_in_log);
     migrate(database);
     leave_untouched(false);
     writable = true;
   }
 
   // On another thread, because it mostly waits for the disk.
-  void begin_checkpoint() {
+  void checkpoint_if_due() {
+    constexpr int most_pages = 450;
+    if (std::exchange(pages_in_log, 0) < most_pages) return;
     checkpoint = std::async(std::launch::async, [this] { database.exec("PRAGMA wal_checkpoint(PASSIVE)"); });
   }
 
@@ -101,8 +109,15 @@ struct Store::Connection {
     if (checkpoint.valid()) checkpoint.get();
   }
 
+  void forget_tables() {
+    tables.emplace();
+    knows_nothing = true;
+  }
+
   SQLite::Database database;
   std::optional<Tables> tables{std::in_place};
+  bool knows_nothing = true;  // Of what the tables hold, so all must be written.
+  int pages_in_log = 0;
   bool writable = false;
   bool exclusive = false;
   std::future<void> checkpoint;  // Last, so that closing waits for it.
@@ -185,22 +200,59 @@ core::State Store::read(bool exclusively) {
   }
   if (!exclusively) let_it_shrink(database);
   core::State state = connection_->tables->read(database);
+  connection_->knows_nothing = false;
   put_rows_aside(connection_->tables->bad_rows());
   if (state.fleet.baselines.waits.empty()) learn_from_history(database, state.fleet);
   return state;
 }
 
-void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
+void Store::save_before_sending(core::Monitor& monitor, core::Change change, Time keep_since) {
   // After a failure all must be written again, which is too much to try at every delivery.
-  if (unsaved == core::Unsaved::nothing || (!error_.empty() && unsaved < core::Unsaved::routine)) return;
+  if (change == core::Change::none || (change == core::Change::deliveries && !error_.empty())) return;
+  save(monitor, true, keep_since, [&](Tables& tables) {
+    if (change == core::Change::deliveries) return;
+    tables.write_fleet(monitor, true);
+    tables.write_evidence(monitor);
+  });
+}
+
+Duration Store::save_routinely(core::Monitor& monitor, Time keep_since) {
+  bool is_whole = true;
+  save(monitor, false, keep_since, [&](Tables& tables) { is_whole = tables.write_fleet(monitor, true); });
+  return std::min<Duration>(monitor.fleet().policy.interval, 1min) / (is_whole ? 1 : 4);
+}
+
+void Store::save_everything(core::Monitor& monitor, Time keep_since) {
+  save(monitor, true, keep_since, [&](Tables& tables) { tables.write_fleet(monitor, false); });
+}
+
+void Store::save(core::Monitor& monitor, bool is_urgent, Time keep_since, const Writing& of_fleet) {
+  const auto write = [&] {
+    open_for_writing();
+    SQLite::Database& database = connection_->database;
+    database.exec(is_urgent ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+    SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
+    connection_->tables->write_alerts(database, monitor);
+    if (std::exchange(connection_->knows_nothing, false)) connection_->tables->write_fleet(monitor, false);
+    of_fleet(*connection_->tables);
+    prune_history(database, keep_since);
+    append_history(database, monitor.history(), monitor.fleet());
+    // A little at a time, and not the pages that the next rows will take.
+    constexpr int spare_pages = 64;
+    if (database.execAndGet("PRAGMA freelist_count").getInt() > spare_pages)
+      database.exec("PRAGMA incremental_vacuum(256)");
+    transaction.commit();
+    monitor.history() = {};
+    connection_->checkpoint_if_due();
+  };
   try {
-    write_or_recover(monitor, error_.empty() ? unsaved : core::Unsaved::everything, keep_since);
+    write_or_recover(write);
     is_new_and_unproven_ = false;
     // There is room again, so backups may share the file.
     if (connection_->exclusive) connection_.reset();
     if (!std::exchange(error_, {}).empty()) spdlog::info("storing the state again");
   } catch (const std::runtime_error& error) {
-    if (connection_) connection_->tables.emplace();
+    if (connection_) connection_->forget_tables();
     if (error_.empty()) {
       spdlog::error(
           "can't store the state in {}: {}. Watching and alerting go on, but a restart now may repeat or lose "
@@ -211,72 +263,32 @@ void Store::save(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since)
   }
 }
 
-void Store::write_or_recover(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
+void Store::write_or_recover(const std::function<void()>& write) {
   try {
-    write(monitor, unsaved, keep_since);
+    write();
   } catch (const SQLite::Exception& error) {
-    if (connection_) connection_->tables.emplace();
-    if (error.getErrorCode() == SQLITE_ERROR && connection_ && mend_schema())
-      return write(monitor, core::Unsaved::everything, keep_since);
+    if (connection_) connection_->forget_tables();
+    if (error.getErrorCode() == SQLITE_ERROR && connection_ && mend_schema()) return write();
     // A disk that spoils every new file must not be filled with them.
     if (!is_damage(error) || is_new_and_unproven_) throw;
     put_aside(error.what());
     // Memory has all but the history.
-    write(monitor, core::Unsaved::everything, keep_since);
+    write();
     salvage_into_new_file(Salvage::history);
   }
 }
 
 void Store::open_for_writing() {
+  if (connection_ && connection_->writable && !fs::exists(file_)) {
+    spdlog::warn("{} has been deleted, and the history with it; storing the rest anew", file_.string());
+    connection_.reset();
+  }
   if (!connection_) {
     connection_ = std::make_unique<Connection>(file_, false);
     connection_->database.exec("PRAGMA cache_size = -256");
   }
   connection_->finish_checkpoint();
   if (!connection_->writable) connection_->prepare_for_writing();
-}
-
-void Store::write(core::Monitor& monitor, core::Unsaved unsaved, Time keep_since) {
-  if (connection_ && connection_->writable && !fs::exists(file_)) {
-    spdlog::warn("{} has been deleted, and the history with it; storing the rest anew", file_.string());
-    connection_.reset();
-    unsaved = core::Unsaved::everything;
-  }
-  open_for_writing();
-  if (unsaved == core::Unsaved::routine) return write_routinely(monitor, keep_since);
-  SQLite::Database& database = connection_->database;
-  database.exec("PRAGMA synchronous = FULL");
-  SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
-  if (unsaved == core::Unsaved::alerts) {
-    connection_->tables->write(database, monitor, Tables::Part::alerts);
-    return transaction.commit();
-  }
-  connection_->tables->write(database, monitor,
-                             unsaved == core::Unsaved::news ? Tables::Part::news : Tables::Part::all);
-  commit_with_history(transaction, monitor, keep_since);
-}
-
-// In four turns, so that none stalls the loop: runners, runs, more runs, and a checkpoint, which SQLite would otherwise
-// make inside a commit. No message rests on them, so no commit waits for the disk.
-void Store::write_routinely(core::Monitor& monitor, Time keep_since) {
-  SQLite::Database& database = connection_->database;
-  const std::size_t turn = routine_saves_++ % 4;
-  database.exec("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 5000");
-  if (turn == 3) return connection_->begin_checkpoint();
-  SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
-  connection_->tables->write(database, monitor, turn == 0 ? Tables::Part::runners : Tables::Part::runs);
-  commit_with_history(transaction, monitor, keep_since);
-}
-
-void Store::commit_with_history(SQLite::Transaction& transaction, core::Monitor& monitor, Time keep_since) {
-  prune_history(connection_->database, keep_since);
-  append_history(connection_->database, monitor.history());
-  // A little at a time, and not the pages that the next rows will take.
-  constexpr int spare_pages = 64;
-  if (connection_->database.execAndGet("PRAGMA freelist_count").getInt() > spare_pages)
-    connection_->database.exec("PRAGMA incremental_vacuum(256)");
-  transaction.commit();
-  monitor.history() = {};
 }
 
 bool Store::mend_schema() {

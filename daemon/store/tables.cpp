@@ -10,9 +10,10 @@ using NamePair = std::pair<std::string, std::string>;
 using PageKey = std::pair<github::Read, std::uint16_t>;
 using Numbered = std::pair<std::string, std::int64_t>;
 
-// In one table at a time, so that the loop doesn't stall. A run's row holds its jobs, and a page's its entries.
-constexpr std::size_t rows_in_a_part = 500;
-constexpr std::size_t rows_for_a_run = 10;
+// For each table at a time, so that the loop doesn't stall. A run's row holds its jobs, and a page's its entries.
+constexpr std::size_t most_short_rows = 500;
+constexpr std::size_t most_long_rows = 50;
+constexpr std::size_t parts = 3;
 
 template <typename Value>
 Mirror::Fingerprint fingerprint_of(const Value& value) {
@@ -54,7 +55,7 @@ void Tables::write_rows(const char* table, EachRow each_row) {
     const Mirror::Fingerprint of_body = fingerprint_of(value);
     if (!mirror.holds(of_key, of_body)) mirror.write(*database_, {of_key, of_body}, encode(key), encode(value));
   });
-  mirror.end(*database_);
+  is_whole_ = mirror.end(*database_) && is_whole_;
 }
 
 template <typename Map>
@@ -67,23 +68,25 @@ void Tables::write_map(const char* table, const Map& map) {
 core::State Tables::read(SQLite::Database& database) {
   database_ = &database;
   core::State state;
-  auto& audiences = state.audiences;
+  auto& destinations = state.destinations;
   read_map("incidents", state.book.incidents);
   read_map("silences", state.book.silences);
   read_rows<std::string, notify::Backlog>("receivers",
-                                          [&](const std::string& key) -> auto& { return audiences[key].backlog; });
+                                          [&](const std::string& key) -> auto& { return destinations[key].backlog; });
   read_rows<NamePair, alert::LastMessage>(
-      "told", [&](const NamePair& key) -> auto& { return audiences[key.first].told[key.second]; });
+      "told", [&](const NamePair& key) -> auto& { return destinations[key.first].told[key.second]; });
   read_rows<Numbered, notify::Backlog::Entry>(
-      "outbox", [&](const Numbered& key) -> auto& { return audiences[key.first].backlog.queue[key.second]; });
-  read_rows<NamePair, notify::Notes>(
-      "receiver_notes", [&](const NamePair& key) -> auto& { return audiences[key.first].backlog.notes[key.second]; });
+      "outbox", [&](const Numbered& key) -> auto& { return destinations[key.first].backlog.queue[key.second]; });
+  read_rows<NamePair, notify::Notes>("receiver_notes", [&](const NamePair& key) -> auto& {
+    return destinations[key.first].backlog.notes[key.second];
+  });
 
   std::set<std::string> open;
   for (const auto& [_, incident] : state.book.incidents) open.insert(incident.id);
   // An incident whose row was lost would never end for its receivers.
-  for (auto& [_, audience] : audiences)
-    std::erase_if(audience.told, [&](const auto& told) { return !told.second.thread && !open.contains(told.first); });
+  for (auto& [_, destination] : destinations)
+    std::erase_if(destination.told,
+                  [&](const auto& told) { return !told.second.thread && !open.contains(told.first); });
 
   fleet::Fleet& fleet = state.fleet;
   read_rows<PageKey, github::Cache::Entry>("pages", [&](const PageKey& key) -> auto& {
@@ -112,75 +115,27 @@ core::State Tables::read(SQLite::Database& database) {
   return state;
 }
 
-void Tables::write(SQLite::Database& database, core::Monitor& monitor, Part part) {
+void Tables::write_alerts(SQLite::Database& database, const core::Monitor& monitor) {
   database_ = &database;
   pass_ = {};
   write_rows("budgets", [&](const auto& row) { monitor.poller().each_budget(row); });
-  if (part != Part::runners && part != Part::runs) write_alerts(monitor);
-  if (part == Part::alerts) return;
-  if (part != Part::runs) write_pools(monitor.fleet());
-  if (part != Part::all) pass_.most_writes = rows_in_a_part;
-  if (part == Part::news) return write_evidence(monitor);
-  if (part != Part::runs) write_runners(monitor.fleet());
-  if (part != Part::runners) write_runs(monitor);
-}
-
-void Tables::write_alerts(const core::Monitor& monitor) {
   const auto write_of_each_receiver = [&](const char* table, auto part) {
     write_rows(table, [&](const auto& row) {
-      for (const auto& [receiver, audience] : monitor.audiences().all()) {
-        for (const auto& [key, value] : part(audience)) row(std::pair(receiver, key), value);
+      for (const auto& [receiver, destination] : monitor.dispatcher().all()) {
+        for (const auto& [key, value] : part(destination)) row(std::pair(receiver, key), value);
       }
     });
   };
-  using Audience = core::Audiences::Audience;
+  using Destination = core::Dispatcher::Destination;
   write_map("incidents", monitor.book().memory().incidents);
   write_map("silences", monitor.book().memory().silences);
-  write_of_each_receiver("told", [](const Audience& each) -> auto& { return each.announcer->memory(); });
-  write_of_each_receiver("outbox", [](const Audience& each) -> auto& { return each.outbox->backlog().queue; });
-  write_of_each_receiver("receiver_notes", [](const Audience& each) -> auto& { return each.outbox->backlog().notes; });
+  write_of_each_receiver("told", [](const Destination& each) -> auto& { return each.announcer->memory(); });
+  write_of_each_receiver("outbox", [](const Destination& each) -> auto& { return each.outbox->backlog().queue; });
+  write_of_each_receiver("receiver_notes",
+                         [](const Destination& each) -> auto& { return each.outbox->backlog().notes; });
   write_rows("receivers", [&](const auto& row) {
-    for (const auto& [receiver, audience] : monitor.audiences().all()) row(receiver, audience.outbox->backlog());
+    for (const auto& [receiver, destination] : monitor.dispatcher().all()) row(receiver, destination.outbox->backlog());
   });
-}
-
-void Tables::write_runs(const core::Monitor& monitor) {
-  write_map("repos", monitor.fleet().repos);
-  if (pass_.most_writes) *pass_.most_writes /= rows_for_a_run;
-  write_rows("pages", [&](const auto& row) {
-    monitor.poller().each_cache([&](const github::Read& read, const github::Cache& cache) {
-      for (std::size_t n = 0; n < cache.pages.size(); ++n) {
-        if (cache.pages[n].is_worth_storing()) row(PageKey(read, n), cache.pages[n]);
-      }
-    });
-  });
-  write_map("runs", monitor.fleet().runs);
-}
-
-void Tables::write_runners(const fleet::Fleet& fleet) {
-  write_rows("runners", [&](const auto& row) {
-    for (const auto& [owner, list] : fleet.lists) {
-      for (const auto& [name, runner] : list.runners) row(NamePair(owner, name), runner);
-    }
-  });
-  write_map("job_kinds", fleet.job_kinds);
-  write_map("usual_kinds", fleet.baselines.kinds);
-  write_map("usual_runners", fleet.baselines.runners);
-  // These rows are as long as a run's.
-  if (pass_.most_writes) *pass_.most_writes /= rows_for_a_run;
-  write_map("usual_waits", fleet.baselines.waits);
-  write_map("usual_loads", fleet.baselines.loads);
-  write_map("usual_demand", fleet.baselines.demand);
-}
-
-void Tables::write_pools(const fleet::Fleet& fleet) {
-  write_map("orgs", fleet.orgs);
-  write_map("runner_lists", fleet.lists);
-  write_map("pools", fleet.pools);
-  write_map("scale_sets", fleet.scale_sets);
-  write_map("host_evidence", fleet.host_evidence);
-  write_map("queues", fleet.queues);
-  write_rows("versions", [&](const auto& row) { row(0, fleet.versions); });
 }
 
 void Tables::write_evidence(core::Monitor& monitor) {
@@ -188,7 +143,7 @@ void Tables::write_evidence(core::Monitor& monitor) {
   for (const alert::Incident& ended : monitor.history().incidents) incidents.push_back(&ended);
   std::ranges::stable_sort(incidents, std::greater{}, &alert::Incident::opened_at);
   const fleet::Fleet& fleet = monitor.fleet();
-  pass_.over_all_rows = false;
+  pass_ = {most_short_rows, false};
   write_rows("runners", [&](const auto& row) {
     for (const alert::Incident* incident : incidents) {
       for (const detect::RunnerRef& named : incident->finding.runners) {
@@ -198,7 +153,7 @@ void Tables::write_evidence(core::Monitor& monitor) {
       }
     }
   });
-  *pass_.most_writes /= rows_for_a_run;
+  pass_.most_writes = most_long_rows;
   write_rows("runs", [&](const auto& row) {
     for (const alert::Incident* incident : incidents) {
       for (const detect::JobRef& named : incident->finding.jobs) {
@@ -206,6 +161,57 @@ void Tables::write_evidence(core::Monitor& monitor) {
       }
     }
   });
+}
+
+bool Tables::write_fleet(const core::Monitor& monitor, bool has_a_budget) {
+  const fleet::Fleet& fleet = monitor.fleet();
+  pass_ = {};
+  write_map("orgs", fleet.orgs);
+  write_map("runner_lists", fleet.lists);
+  write_map("pools", fleet.pools);
+  write_map("scale_sets", fleet.scale_sets);
+  write_map("host_evidence", fleet.host_evidence);
+  write_map("queues", fleet.queues);
+  write_rows("versions", [&](const auto& row) { row(0, fleet.versions); });
+  for (std::size_t written = 0; written < parts; ++written) {
+    if (!write_part(next_part_++ % parts, monitor, has_a_budget)) return false;
+  }
+  return true;
+}
+
+// Returns whether nothing was left out.
+bool Tables::write_part(std::size_t part, const core::Monitor& monitor, bool has_a_budget) {
+  const fleet::Fleet& fleet = monitor.fleet();
+  const auto allow = [&](std::size_t rows) { pass_ = {has_a_budget ? std::optional(rows) : std::nullopt}; };
+  is_whole_ = true;
+  allow(most_short_rows);
+  if (part == 0) {
+    write_rows("runners", [&](const auto& row) {
+      for (const auto& [owner, list] : fleet.lists) {
+        for (const auto& [name, runner] : list.runners) row(NamePair(owner, name), runner);
+      }
+    });
+  } else if (part == 1) {
+    write_map("repos", fleet.repos);
+    allow(most_long_rows);
+    write_map("runs", fleet.runs);
+    write_rows("pages", [&](const auto& row) {
+      monitor.poller().each_cache([&](const github::Read& read, const github::Cache& cache) {
+        for (std::size_t n = 0; n < cache.pages.size(); ++n) {
+          if (cache.pages[n].is_worth_storing()) row(PageKey(read, n), cache.pages[n]);
+        }
+      });
+    });
+  } else {
+    write_map("job_kinds", fleet.job_kinds);
+    write_map("usual_kinds", fleet.baselines.kinds);
+    write_map("usual_runners", fleet.baselines.runners);
+    allow(most_long_rows);
+    write_map("usual_waits", fleet.baselines.waits);
+    write_map("usual_loads", fleet.baselines.loads);
+    write_map("usual_demand", fleet.baselines.demand);
+  }
+  return is_whole_;
 }
 
 }  // namespace runnerwatch::store

@@ -10,14 +10,16 @@ namespace runnerwatch::store {
 // Which part of the state is in which table. After a failed transaction, start with a new one.
 class Tables {
  public:
-  // Of a part that isn't `all`, only so many runners and runs are written that the loop doesn't stall.
-  // `news` is the alerts, with the runners and runs that they name.
-  enum class Part { all, alerts, news, runs, runners };
-
   // Leaves out the rows that can't be understood. The next write deletes them.
   core::State read(SQLite::Database& database);
   const std::vector<std::string>& bad_rows() const { return bad_rows_; }
-  void write(SQLite::Database& database, core::Monitor& monitor, Part part);
+  // All that has changed of the incidents and the messages.
+  void write_alerts(SQLite::Database& database, const core::Monitor& monitor);
+  // The runners and runs that incidents name, the newest first, within the budget.
+  void write_evidence(core::Monitor& monitor);
+  // What has changed of the fleet. With a budget it stops where that is spent, goes on from there the next time, and
+  // returns false.
+  bool write_fleet(const core::Monitor& monitor, bool has_a_budget);
 
  private:
   template <typename Key, typename Value, typename Place>
@@ -28,12 +30,10 @@ class Tables {
   void write_rows(const char* table, EachRow each_row);
   template <typename Map>
   void write_map(const char* table, const Map& map);
-  void write_alerts(const core::Monitor& monitor);
-  void write_runs(const core::Monitor& monitor);
-  void write_runners(const fleet::Fleet& fleet);
-  void write_pools(const fleet::Fleet& fleet);
-  void write_evidence(core::Monitor& monitor);
+  bool write_part(std::size_t part, const core::Monitor& monitor, bool has_a_budget);
 
+  std::size_t next_part_ = 0;
+  bool is_whole_ = true;  // No row has been left out of the tables that were last written.
   Mirror::Pass pass_;
   std::vector<std::string> bad_rows_;
   SQLite::Database* database_ = nullptr;

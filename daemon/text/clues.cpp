@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include "text/finding.h"
 #include "text/names.h"
 
@@ -12,7 +13,8 @@ std::string row_of_failures(const Clue& clue) {
   const std::string row = fmt::format("has failed {} in a row", count_of(clue.total, "job"));
   if (clue.kind == Clue::Kind::fails_what_others_pass) return row + " that other runners pass";
   if (clue.count == 0) return row;
-  return fmt::format("{}, {}{} of which other runners pass", row, clue.total > most_compared ? "at least " : "", clue.count);
+  return fmt::format("{}, {}{} of which other runners pass", row, clue.total > most_compared ? "at least " : "",
+                     clue.count);
 }
 
 // Without its full stop. A table of sentences, so it is long but flat.

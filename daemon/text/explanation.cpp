@@ -1,5 +1,7 @@
 #include "text/explanation.h"
+
 #include <fmt/format.h>
+
 #include "text/names.h"
 
 namespace runnerwatch::text {
@@ -12,11 +14,11 @@ bool failed_to_start(const fleet::Run& run) {
   return run.jobs.empty() && (run.conclusion == "startup_failure" || run.conclusion == "failure");
 }
 
-std::string line_without_blame(const Explanation& explanation, const fleet::Dossier& dossier) {
+std::string line_without_blame(const Explanation& explanation, const fleet::GatheredRuns& gathered) {
   const auto has_failed_fast = [](const ExplainedJob& each) { return each.verdict.cause == "fail_fast"; };
   if (std::ranges::any_of(explanation.jobs, has_failed_fast))
     return "The cause lies with another job, whose failure cancelled this; explain the whole run.";
-  const fleet::Run& run = dossier.runs.begin()->second;
+  const fleet::Run& run = gathered.runs.begin()->second;
   if (explanation.total == 0) {
     if (!run.completed()) return "The run has no jobs yet.";
     return fmt::format("No runner was involved: the run ended as {} with no jobs.", run.conclusion);
@@ -29,8 +31,8 @@ std::string line_without_blame(const Explanation& explanation, const fleet::Doss
   if (ended > 0)
     return fmt::format("Nobody is to blame: {} cancelled, and none failed.", count_of(ended, "job was", "jobs were"));
   if (explanation.jobs.empty() && explanation.running == 0) {
-    const int attempt = dossier.attempt != 0 ? dossier.attempt : run.attempt;
-    return attempt > 1 && dossier.runs.size() == 1 && dossier.job == 0
+    const int attempt = gathered.attempt != 0 ? gathered.attempt : run.attempt;
+    return attempt > 1 && gathered.runs.size() == 1 && gathered.job == 0
                ? fmt::format("Nothing failed in attempt {}; add /attempts/{} for the one before.", attempt, attempt - 1)
                : "Nothing failed.";
   }
@@ -81,20 +83,20 @@ std::string hold_in_words(const fleet::Hold& hold) {
                      hold.others_ahead > 0 ? fmt::format(" and {} more", hold.others_ahead) : "");
 }
 
-std::string verdict_line(const Explanation& explanation, const fleet::Dossier& dossier) {
+std::string verdict_line(const Explanation& explanation, const fleet::GatheredRuns& gathered) {
   const std::string line = line_of_blame(explanation);
-  if (!dossier.holds.empty()) {
-    const auto& [id, hold] = *dossier.holds.begin();
-    const bool is_all_of_it = dossier.runs.size() == 1 && dossier.runs.at(id).jobs.empty();
+  if (!gathered.holds.empty()) {
+    const auto& [id, hold] = *gathered.holds.begin();
+    const bool is_all_of_it = gathered.runs.size() == 1 && gathered.runs.at(id).jobs.empty();
     const std::string held =
         fmt::format("{} is {}.{}", is_all_of_it ? "The run" : fmt::format("Work of run {}", id), hold_in_words(hold),
                     hold.run == 0 ? "" : " Explain that run to see why it isn't over.");
     return line.empty() ? held : line + " " + held;
   }
   const auto unstarted =
-      std::ranges::count_if(dossier.runs, [](const auto& entry) { return failed_to_start(entry.second); });
-  if (unstarted == 0) return line.empty() ? line_without_blame(explanation, dossier) : line;
-  const std::string runs = dossier.runs.size() == 1 ? "the run" : count_of(unstarted, "run");
+      std::ranges::count_if(gathered.runs, [](const auto& entry) { return failed_to_start(entry.second); });
+  if (unstarted == 0) return line.empty() ? line_without_blame(explanation, gathered) : line;
+  const std::string runs = gathered.runs.size() == 1 ? "the run" : count_of(unstarted, "run");
   if (!line.empty())
     return fmt::format("{} Also, {} failed to start, most often for an error in a workflow file.", line, runs);
   return fmt::format("The change is to blame: {} failed to start, most often for an error in its workflow file.", runs);

@@ -15,6 +15,6 @@ WordedVerdict word_verdict(const detect::ExplainedJob& explained, const judge::O
 // Follows "it is ".
 std::string hold_in_words(const fleet::Hold& hold);
 // Who is to blame, in a sentence or two.
-std::string verdict_line(const detect::Explanation& explanation, const fleet::Dossier& dossier);
+std::string verdict_line(const detect::Explanation& explanation, const fleet::GatheredRuns& gathered);
 
 }  // namespace runnerwatch::text

@@ -1,4 +1,5 @@
 #include "text/finding.h"
+
 #include "base/collections.h"
 #include "text/kinds.h"
 #include "text/machines.h"
@@ -43,26 +44,26 @@ std::string change_of_configuration(const Ending& ending, const detect::Finding&
 
 std::string_view trouble_of(std::string_view kind) { return kind_named(kind)->trouble; }
 
-WordedFinding word_finding(detect::Finding finding, const fleet::Survey& survey) {
+WordedFinding word_finding(detect::Finding finding, const fleet::Overview& overview) {
   WordedFinding worded{std::move(finding)};
   const Kind& kind = *kind_named(worded.key.kind);
   worded.title = fmt::format("{} in {}", kind.trouble, worded.pool.empty() ? worded.key.scope : pool_in_words(worded));
   worded.evidence = evidence_of(worded);
   if (!worded.linked_job.empty()) worded.links.push_back({std::string(kind.job_link), worded.linked_job});
-  if (!worded.runners_owner.empty()) worded.links.push_back(runners_link(survey.fleet.policy, worded.runners_owner));
-  kind.word(worded, survey);
+  if (!worded.runners_owner.empty()) worded.links.push_back(runners_link(overview.fleet.policy, worded.runners_owner));
+  kind.word(worded, overview);
   add_what_machines_show(worded);
   return worded;
 }
 
-alert::WordedEnding word_ending(Ending ending, const WordedFinding& last, const fleet::Survey& survey) {
+alert::WordedEnding word_ending(Ending ending, const WordedFinding& last, const fleet::Overview& overview) {
   alert::WordedEnding worded{std::move(ending)};
   if (const std::string change = change_of_configuration(worded, last); !change.empty()) {
     worded.outcome = change + ", so nothing shows whether this is mended.";
   } else if (worded.why == Ending::Why::other_pool) {
     worded.outcome = fmt::format("Its runners are now watched as the pool {}.", short_name(worded.names.front()));
   } else {
-    worded.outcome = kind_named(last.key.kind)->outcome(worded, last, survey);
+    worded.outcome = kind_named(last.key.kind)->outcome(worded, last, overview);
   }
   return worded;
 }

@@ -5,8 +5,9 @@
 // Findings hold facts, and this folder has all the sentences that are made of them.
 namespace runnerwatch::text {
 
-alert::WordedFinding word_finding(detect::Finding finding, const fleet::Survey& survey);
-alert::WordedEnding word_ending(detect::Ending ending, const alert::WordedFinding& last, const fleet::Survey& survey);
+alert::WordedFinding word_finding(detect::Finding finding, const fleet::Overview& overview);
+alert::WordedEnding word_ending(detect::Ending ending, const alert::WordedFinding& last,
+                                const fleet::Overview& overview);
 
 // What a story of several calls the kind: "heartbeat loss".
 std::string_view trouble_of(std::string_view kind);

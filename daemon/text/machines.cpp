@@ -1,5 +1,7 @@
 #include "text/machines.h"
+
 #include <fmt/format.h>
+
 #include "base/collections.h"
 #include "detect/parts.h"
 #include "text/names.h"
@@ -147,7 +149,8 @@ std::string service_of(const detect::Machines& machines) {
 }
 
 std::string system_log_of(const detect::Machines& machines) {
-  const auto* only = std::ranges::find_if(habits, [&](const Habits& each) { return machines.systems == std::set{each.system}; });
+  const auto* only =
+      std::ranges::find_if(habits, [&](const Habits& each) { return machines.systems == std::set{each.system}; });
   return fmt::format("the machine's {}", only == habits.end() ? "system log" : only->log);
 }
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include "base/text.h"
 #include "text/names.h"
 #include "text/story.h"
@@ -22,12 +23,14 @@ std::string sentence_on(const News& news, const alert::Story& story) {
   const auto named = std::ranges::find(story.shown, news.incident, &alert::Incident::id);
   const alert::WordedFinding& finding = named == story.shown.end() ? story.lead() : (*named)->finding;
   switch (news.reason) {
-    case severity_rose: return fmt::format("It has risen from {} to {}.", name_of(news.rose_from), name_of(story.severity));
+    case severity_rose:
+      return fmt::format("It has risen from {} to {}.", name_of(news.rose_from), name_of(story.severity));
     case relapsed: return fmt::format("It had eased, and is {} again.", name_of(story.severity));
     case grown: return growth_in_words(news.growth);
     case another_cause: return fmt::format("There is another cause. {}. {}", finding.summary, finding.advice);
     case outlasted_its_cause:
-      return finding.cause == "all_offline" ? "Its runners are offline again." : "What was behind it is over, but this goes on.";
+      return finding.cause == "all_offline" ? "Its runners are offline again."
+                                            : "What was behind it is over, but this goes on.";
     case now_holds_up_jobs: return "It is now holding up jobs here.";
     case cause_changed: return "Its cause has changed.";
     case cause_found: return "Its cause is now known.";

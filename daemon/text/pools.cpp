@@ -3,43 +3,51 @@
 namespace runnerwatch::text {
 namespace {
 
-void pool_degraded(WordedFinding& finding, const fleet::Survey& survey) {
+void pool_degraded(WordedFinding& finding, const fleet::Overview& overview) {
   const fleet::ScopedName name{finding.key.scope, finding.pool};
-  const fleet::PoolView& pool = survey.pools.at(name);
-  const std::size_t needed = survey.fleet.policy.rule_of(name)->min_online;
-  finding.summary = fmt::format("{} online in {}, which needs {}", count_of(pool.online(), "runner is", "runners are"), pool_in_words(finding), needed);
-  finding.impact = pool.online() == 0 ? "Its jobs can't start." : "Its jobs will wait longer, and there is less to spare if another fails.";
-  finding.advice = pool.runners.size() < needed ? "Register more runners, or find what removed them" : "Bring the offline runners back";
-  if (finding.churns()) finding.advice = "Check the autoscaler: its minimum, its log, and the quota and capacity behind it";
+  const fleet::PoolView& pool = overview.pools.at(name);
+  const std::size_t needed = overview.fleet.policy.rule_of(name)->min_online;
+  finding.summary = fmt::format("{} online in {}, which needs {}", count_of(pool.online(), "runner is", "runners are"),
+                                pool_in_words(finding), needed);
+  finding.impact = pool.online() == 0 ? "Its jobs can't start."
+                                      : "Its jobs will wait longer, and there is less to spare if another fails.";
+  finding.advice = pool.runners.size() < needed ? "Register more runners, or find what removed them"
+                                                : "Bring the offline runners back";
+  if (finding.churns())
+    finding.advice = "Check the autoscaler: its minimum, its log, and the quota and capacity behind it";
   finding.advice += ". If the pool is meant to be smaller, lower its min_online.";
 }
 
-std::string enough_online(const Ending& /*ending*/, const WordedFinding& last, const fleet::Survey& survey) {
-  const std::size_t online = survey.pools.at({last.key.scope, last.pool}).online();
+std::string enough_online(const Ending& /*ending*/, const WordedFinding& last, const fleet::Overview& overview) {
+  const std::size_t online = overview.pools.at({last.key.scope, last.pool}).online();
   return fmt::format("{} online in {} again.", count_of(online, "runner is", "runners are"), pool_in_words(last));
 }
 
-void pool_failing(WordedFinding& finding, const fleet::Survey& survey) {
+void pool_failing(WordedFinding& finding, const fleet::Overview& overview) {
   const detect::PoolFailure& failure = *finding.as<detect::PoolFailure>();
-  finding.summary = fmt::format("{} in {} have been failing since {}", failure.most_fail ? "Most jobs" : "Jobs", pool_in_words(finding), readable_time(finding.since));
+  finding.summary = fmt::format("{} in {} have been failing since {}", failure.most_fail ? "Most jobs" : "Jobs",
+                                pool_in_words(finding), readable_time(finding.since));
   if (!failure.step.empty())
-    finding.summary += fmt::format(", {} in the step \"{}\"", failure.all_in_step ? "all" : "most", short_name(failure.step));
+    finding.summary +=
+        fmt::format(", {} in the step \"{}\"", failure.all_in_step ? "all" : "most", short_name(failure.step));
   finding.impact = "Good changes go red, and re-runs will fail too until the pool is mended.";
-  finding.advice = "Compare these jobs' logs, and undo what changed in the pool's image, hooks or network then. If it is "
-                   "something that the workflows share, such as an action, mend that.";
+  finding.advice =
+      "Compare these jobs' logs, and undo what changed in the pool's image, hooks or network then. If it is "
+      "something that the workflows share, such as an action, mend that.";
   if (finding.cause.empty()) return;
-  const judge::Cause cause = judge::cause_named(finding.cause, survey.fleet.policy.causes);
+  const judge::Cause cause = judge::cause_named(finding.cause, overview.fleet.policy.causes);
   finding.summary += fmt::format(": {}", judge::built_in(cause.name) ? cause.meaning : cause.name);
   if (!cause.advice.empty() && cause.blame != judge::Blame::unknown)
     finding.advice = fmt::format("{}. Look for what changed in the pool then.", cause.advice);
 }
 
-std::string jobs_pass(const Ending& ending, const WordedFinding& last, const fleet::Survey& survey) {
+std::string jobs_pass(const Ending& ending, const WordedFinding& last, const fleet::Overview& overview) {
   if (ending.resolution == Resolution::recovered) return fmt::format("Jobs pass in {} again.", pool_in_words(last));
-  return fmt::format("No job has failed so in {} in the last {}, but none has passed either.", pool_in_words(last), failure_window_of(last, survey));
+  return fmt::format("No job has failed so in {} in the last {}, but none has passed either.", pool_in_words(last),
+                     failure_window_of(last, overview));
 }
 
-void pool_undersized(WordedFinding& finding, const fleet::Survey& /*survey*/) {
+void pool_undersized(WordedFinding& finding, const fleet::Overview& /*overview*/) {
   const auto& [shortfall, titles] = *finding.as<detect::Undersized>();
   const sizing::Advice& sizing = shortfall.advice;
   finding.title = "too few runners for the load in " + short_names(titles, 4);
@@ -50,12 +58,14 @@ void pool_undersized(WordedFinding& finding, const fleet::Survey& /*survey*/) {
   if (sizing.runners.empty()) return;
   finding.summary += ": " + sizing.text;
   finding.advice = fmt::format("{}, or run fewer jobs there. If such waits are acceptable, raise queue_wait for {}.",
-                               shortfall.is_autoscaled ? "Raise the autoscaler's limit" : "Add those runners", titles.size() > 1 ? "these pools" : "this pool");
+                               shortfall.is_autoscaled ? "Raise the autoscaler's limit" : "Add those runners",
+                               titles.size() > 1 ? "these pools" : "this pool");
 }
 
-std::string large_enough(const Ending& ending, const WordedFinding& /*last*/, const fleet::Survey& /*survey*/) {
+std::string large_enough(const Ending& ending, const WordedFinding& /*last*/, const fleet::Overview& /*overview*/) {
   switch (ending.resolution) {
-    case Resolution::recovered: return fmt::format("With the runners that there are now, 19 jobs in 20 start within {}.", describe(ending.wait));
+    case Resolution::recovered:
+      return fmt::format("With the runners that there are now, 19 jobs in 20 start within {}.", describe(ending.wait));
     case Resolution::unwatched: return "Its pools now share queues with others, and are sized with those.";
     case Resolution::runners_removed: return "Its runners are gone.";
     default: return "The last week's jobs no longer show that long waits are usual there.";

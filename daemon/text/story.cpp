@@ -1,5 +1,7 @@
 #include "text/story.h"
+
 #include <fmt/format.h>
+
 #include "base/text.h"
 #include "detect/parts.h"
 #include "text/finding.h"
@@ -48,7 +50,8 @@ std::vector<detect::RunnerCause> host_causes_in(const Incidents& alike) {
 
 std::string title_of(const Story& story) {
   const alert::WordedFinding& first = story.lead();
-  return story.leads.size() == 1 ? first.title : fmt::format("{} in {}", trouble_of(first.key.kind), count_places(story.leads));
+  return story.leads.size() == 1 ? first.title
+                                 : fmt::format("{} in {}", trouble_of(first.key.kind), count_places(story.leads));
 }
 
 std::string summary_of(const Story& story) {
@@ -59,8 +62,7 @@ std::string summary_of(const Story& story) {
   std::string what = fmt::format("There is the same trouble in {}, {}", places, trouble_of(first.key.kind));
   if (first.key.kind == "heartbeat_lost")
     what = fmt::format("{} were lost together in {}", count_of(reach.runners, "runner"), places);
-  if (std::string common = common_cause_in_words(host_causes_in(story.leads), reach.runners, places);
-      !common.empty())
+  if (std::string common = common_cause_in_words(host_causes_in(story.leads), reach.runners, places); !common.empty())
     what = std::move(common);
   if (first.is_of_a_queue()) {
     const std::string why = first.comes_of_githubs_outage()
@@ -132,7 +134,8 @@ alert::WordedEnding ending_of(const Totals& totals, const Incident& last) {
 std::string cost_of(const Totals& totals) {
   std::vector<std::string> parts;
   if (totals.failed_jobs > 0)
-    parts.push_back(fmt::format("{}{} failed", totals.more_failed ? "at least " : "", count_of(totals.failed_jobs, "job")));
+    parts.push_back(
+        fmt::format("{}{} failed", totals.more_failed ? "at least " : "", count_of(totals.failed_jobs, "job")));
   if (totals.cut_off_jobs > 0)
     parts.push_back(count_of(totals.cut_off_jobs, "job was", "jobs were") + " interrupted, and may still fail");
   if (totals.peak.waiting == 1) parts.push_back("1 job waited for at least " + describe(totals.peak.longest_wait));
@@ -161,7 +164,8 @@ std::string reach_of(const Story& story) {
 }
 
 alert::WordedEnding ending_as_part_of(const Story& absorber) {
-  return {{Resolution::unwatched}, fmt::format("It has turned out to be part of {}, and is told there.", title_of(absorber))};
+  return {{Resolution::unwatched},
+          fmt::format("It has turned out to be part of {}, and is told there.", title_of(absorber))};
 }
 
 }  // namespace runnerwatch::text

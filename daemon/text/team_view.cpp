@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include "base/collections.h"
 #include "text/finding.h"
 #include "text/names.h"
@@ -57,7 +58,8 @@ alert::Incident for_team(alert::Incident incident, const std::vector<std::string
   for (const JobRef& job : finding.jobs) jobs.push_back(fmt::format("\"{}\" in {}", short_name(job.name), job.repo));
   sort_unique(jobs);
   finding.evidence.insert(finding.evidence.begin(), fmt::format("Your jobs: {}.", name_some(jobs, jobs_named)));
-  if (const std::string& url = finding.jobs.front().url; !url.empty()) finding.links.insert(finding.links.begin(), {"Job", url});
+  if (const std::string& url = finding.jobs.front().url; !url.empty())
+    finding.links.insert(finding.links.begin(), {"Job", url});
   return incident;
 }
 

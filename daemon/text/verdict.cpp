@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include "base/secrets.h"
 #include "text/explanation.h"
 #include "text/finding.h"
@@ -66,15 +67,16 @@ void add_what_is_unread(std::vector<std::string>& reasons, const Evidence& evide
   const Reading& log = evidence.clues.log;
   if (!annotations.is_known())
     reasons.emplace_back(annotations.state == State::missing ? "Its annotations couldn't be read."
-                                                                     : "Its annotations weren't read.");
+                                                             : "Its annotations weren't read.");
   if (evidence.started && !evidence.was_cancelled() && !log.is_known())
     reasons.emplace_back(log.state == State::missing ? "The end of the step's log couldn't be read."
-                                                             : "Its log wasn't read.");
+                                                     : "Its log wasn't read.");
 }
 
 std::vector<std::string> reasons_for(const judge::Verdict& verdict, const judge::OperatorRules& causes) {
   const Evidence& evidence = verdict.evidence;
-  const Reading* deciding = verdict.basis == judge::Verdict::Basis::log ? &evidence.clues.log : &evidence.clues.annotations;
+  const Reading* deciding =
+      verdict.basis == judge::Verdict::Basis::log ? &evidence.clues.log : &evidence.clues.annotations;
   if (verdict.basis == judge::Verdict::Basis::step) deciding = nullptr;
   std::vector<std::string> reasons;
   // GitHub marks a lost runner's step as failed, or none.
@@ -83,8 +85,9 @@ std::vector<std::string> reasons_for(const judge::Verdict& verdict, const judge:
   if (!deciding) add_what_was_looked_at(reasons, evidence);
   add_what_is_unread(reasons, evidence, deciding);
   if (!evidence.covered_by.empty())
-    reasons.emplace_back(evidence.covered_by == "pool_failing" ? "Jobs of other changes were failing in its pool at the time."
-                                                               : "Its runner was failing jobs at the time, or had a full disk.");
+    reasons.emplace_back(evidence.covered_by == "pool_failing"
+                             ? "Jobs of other changes were failing in its pool at the time."
+                             : "Its runner was failing jobs at the time, or had a full disk.");
   if (evidence.passed_in_attempt != 0)
     reasons.push_back(fmt::format("The same job passed on the same commit in attempt {}.", evidence.passed_in_attempt));
   return reasons;
@@ -107,7 +110,8 @@ std::string state_of(const detect::ExplainedJob& explained) {
 WordedVerdict word_verdict(const detect::ExplainedJob& explained, const judge::OperatorRules& causes) {
   if (const auto& wait = explained.wait)
     return {"it waits: " + in_words(wait->reason), in_words(wait->clues), advice_on(wait->reason, wait->machines())};
-  if (explained.job->status != fleet::JobStatus::completed) return {state_of(explained), {capitalised(state_of(explained)) + "."}};
+  if (explained.job->status != fleet::JobStatus::completed)
+    return {state_of(explained), {capitalised(state_of(explained)) + "."}};
   const judge::Cause cause = judge::cause_named(explained.verdict.cause, causes);
   WordedVerdict worded{std::string(cause.meaning), reasons_for(explained.verdict, causes), std::string(cause.advice)};
   if (const auto waited = explained.waited_in_vain) {
@@ -115,7 +119,8 @@ WordedVerdict word_verdict(const detect::ExplainedJob& explained, const judge::O
     worded.evidence.push_back(fmt::format("It had waited {} for a runner.", describe(*waited)));
   }
   if (const fleet::HostEvidence* shown = explained.machine) {
-    worded.evidence.push_back(fmt::format("The cause on its runner's machine: {}. {}", name_of(shown->cause), shown->detail));
+    worded.evidence.push_back(
+        fmt::format("The cause on its runner's machine: {}. {}", name_of(shown->cause), shown->detail));
     worded.advice = fmt::format("{} Then re-run the job.", remedy_for(shown->cause));
   }
   return worded;

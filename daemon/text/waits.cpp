@@ -1,5 +1,7 @@
 #include "text/waits.h"
+
 #include <fmt/format.h>
+
 #include "base/text.h"
 #include "text/machines.h"
 
@@ -28,10 +30,14 @@ std::string why_in_words(const WaitReason& reason) {
     case image_too_old: return "its autoscaled pool starts runners that are too old for GitHub";
     case offline: return all_are(reason) + " offline";
     case idle:
-      return fmt::format("{} idle, yet GitHub gives {} no job", count_of(reason.count, "matching runner is", "matching runners are"), reason.count == 1 ? "it" : "them");
+      return fmt::format("{} idle, yet GitHub gives {} no job",
+                         count_of(reason.count, "matching runner is", "matching runners are"),
+                         reason.count == 1 ? "it" : "them");
     case stuck: return all_are(reason) + " busy, but getting nowhere";
     case runner_free: return "a runner has come free, and may take it";
-    case runs_too_few: return fmt::format("its autoscaled pool runs only {} at once, where {} are usual", count_of(reason.count, "job"), reason.usual_count);
+    case runs_too_few:
+      return fmt::format("its autoscaled pool runs only {} at once, where {} are usual", count_of(reason.count, "job"),
+                         reason.usual_count);
     case never_connects: return "its autoscaled pool registers runners that never connect";
     case adds_none: return "its autoscaled pool adds no runner";
     case has_none_online: return "its autoscaled pool has no runner online";
@@ -46,10 +52,12 @@ std::string why_in_words(const WaitReason& reason) {
 std::string advice_on_runners_out_of_action(const WaitReason& reason) {
   const auto& [stuck, unregistered, offline, too_old] = reason.out_of_action;
   std::vector<std::string> remedies;
-  if (!stuck.empty()) remedies.push_back(fmt::format("Free {}: cancel the job, or restart the runner.", name_some(stuck)));
+  if (!stuck.empty())
+    remedies.push_back(fmt::format("Free {}: cancel the job, or restart the runner.", name_some(stuck)));
   if (!unregistered.empty()) remedies.push_back(fmt::format("Register {} again.", name_some(unregistered)));
   if (!offline.empty()) {
-    remedies.push_back(reason.is_off_duty ? fmt::format("Start {} if these jobs can't wait for the off hours to end.", name_some(offline))
+    remedies.push_back(reason.is_off_duty ? fmt::format("Start {} if these jobs can't wait for the off hours to end.",
+                                                        name_some(offline))
                                           : fmt::format("Bring back {}.", name_some(offline)));
   }
   if (!too_old.empty()) remedies.push_back(fmt::format("Update {}.", name_some(too_old)));
@@ -60,20 +68,31 @@ std::string advice_on_busy_runners(const WaitReason& reason) {
   if (std::string remedies = advice_on_runners_out_of_action(reason); !remedies.empty()) return remedies;
   if (reason.usual_until) {
     return fmt::format("Nothing needs mending: {}. It becomes a warning at a wait of {}.",
-                       reason.has_busy_wait ? "busy_wait allows for this" : "such waits are usual here", describe(*reason.usual_until));
+                       reason.has_busy_wait ? "busy_wait allows for this" : "such waits are usual here",
+                       describe(*reason.usual_until));
   }
   if (reason.load == WaitReason::Load::no_job)
-    return "No job that can be seen is running there. Unless they work for a repository that isn't watched, restart the busy runners.";
+    return "No job that can be seen is running there. Unless they work for a repository that isn't watched, restart "
+           "the busy runners.";
   if (reason.load == WaitReason::Load::jobs_may_hang)
-    return "See whether the jobs that hold the runners are moving, and cancel any that hangs. If they are, the pool is too small for this load.";
-  return fmt::format("{}, or cancel runs that are no longer needed.", reason.is_autoscaled ? "See whether the autoscaler is at its limit, and raise that" : "Add runners to this pool");
+    return "See whether the jobs that hold the runners are moving, and cancel any that hangs. If they are, the pool is "
+           "too small for this load.";
+  return fmt::format(
+      "{}, or cancel runs that are no longer needed.",
+      reason.is_autoscaled ? "See whether the autoscaler is at its limit, and raise that" : "Add runners to this pool");
 }
 
 std::string advice_on_idle_runners(const WaitReason& reason, const detect::Machines& machines) {
-  const std::string_view restart = machines.are_autoscaled ? "have the autoscaler replace the idle runners" : "restart the runner service";
-  return reason.knows_groups
-             ? fmt::format("See GitHub's status page, and whether runs-on also names another group. Then {}, or cancel and re-run the job.", restart)
-             : fmt::format("Check that the runner's group allows this repository and workflow, which couldn't be read. Then see GitHub's status page, and {}.", restart);
+  const std::string_view restart =
+      machines.are_autoscaled ? "have the autoscaler replace the idle runners" : "restart the runner service";
+  return reason.knows_groups ? fmt::format(
+                                   "See GitHub's status page, and whether runs-on also names another group. Then {}, "
+                                   "or cancel and re-run the job.",
+                                   restart)
+                             : fmt::format(
+                                   "Check that the runner's group allows this repository and workflow, which couldn't "
+                                   "be read. Then see GitHub's status page, and {}.",
+                                   restart);
 }
 
 }  // namespace
@@ -89,24 +108,37 @@ std::string advice_on(const WaitReason& reason, const detect::Machines& machines
   constexpr const char* rebuild = "Rebuild the runner image with the latest version, and roll it out.";
   switch (reason.brownout_of ? too_old : reason.why) {
     case runners_unreadable: return reason.failure ? reason.failure->remedy : "See the monitor_blind incident.";
-    case only_a_group: return "Open the job to see its group, and check that group's runners. Add a label to runs-on so that the cause can be told next time.";
+    case only_a_group:
+      return "Open the job to see its group, and check that group's runners. Add a label to runs-on so that the cause "
+             "can be told next time.";
     case unknown_status: return "Look at those runners on GitHub.";
-    case runners_unwatched: return "Check the service or enterprise that owns that runner. If it is yours, watch the place where it is registered.";
+    case runners_unwatched:
+      return "Check the service or enterprise that owns that runner. If it is yours, watch the place where it is "
+             "registered.";
     case no_match:
-      return reason.may_be_a_typo ? "Correct runs-on in the workflow, or register a runner with these labels. If an autoscaler should start one, check that."
-                                  : "Bring back the runners that had these labels, or check the autoscaler that should start them.";
-    case group_denies: return "Allow this repository or workflow in the runner group's settings, or ask for runners that it may use.";
+      return reason.may_be_a_typo
+                 ? "Correct runs-on in the workflow, or register a runner with these labels. If an autoscaler should "
+                   "start one, check that."
+                 : "Bring back the runners that had these labels, or check the autoscaler that should start them.";
+    case group_denies:
+      return "Allow this repository or workflow in the runner group's settings, or ask for runners that it may use.";
     case too_old: return machines.are_autoscaled ? rebuild : "Update these runners to the latest version.";
     case image_too_old: return rebuild;
     case offline:
-      return reason.is_off_duty ? "Start a runner if these jobs can't wait for the off hours to end."
-                                : fmt::format("Bring a runner back: check its machine, then {}. The jobs will start by themselves.", service_of(machines));
+      return reason.is_off_duty
+                 ? "Start a runner if these jobs can't wait for the off hours to end."
+                 : fmt::format("Bring a runner back: check its machine, then {}. The jobs will start by themselves.",
+                               service_of(machines));
     case idle: return advice_on_idle_runners(reason, machines);
     case runner_free: return "";
-    case never_connects: return "Look at a new pod or machine: whether it is scheduled, gets its image, starts the runner and can reach GitHub.";
+    case never_connects:
+      return "Look at a new pod or machine: whether it is scheduled, gets its image, starts the runner and can reach "
+             "GitHub.";
     case runs_too_few:
     case adds_none:
-    case has_none_online: return "Check the autoscaler: its log, its limit, pending pods or machines, and the quota and capacity behind it.";
+    case has_none_online:
+      return "Check the autoscaler: its log, its limit, pending pods or machines, and the quota and capacity behind "
+             "it.";
     default: return advice_on_busy_runners(reason);
   }
 }

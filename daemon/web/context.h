@@ -27,7 +27,8 @@ struct Context {
   const DaemonHealth& health;
   const Access& access;
   LoginCodes& login_codes;
-  std::function<void()> commit;  // Acts on a change, and stores it before it is confirmed.
+  std::function<void()> commit;         // Acts on a change, and stores it before it is confirmed.
+  std::function<void()> store_history;  // Someone is about to read it.
   Time now;
   std::shared_ptr<const core::Archive> history;  // Null if none is kept.
   Duration keep_history = 30 * one_day;

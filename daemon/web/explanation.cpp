@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "detect/explanation.h"
 #include "http/url.h"
+#include "text/explanation.h"
 #include "web/replies.h"
 
 namespace runnerwatch::web {
@@ -14,7 +15,8 @@ boost::json::value version_or_null(const std::optional<fleet::Version>& version)
   return text_or_null(version ? version->text() : "");
 }
 
-boost::json::object job_json(const detect::ExplainedJob& explained) {
+boost::json::object job_json(const detect::ExplainedJob& explained, const judge::OperatorRules& causes) {
+  const text::WordedVerdict worded = text::word_verdict(explained, causes);
   const fleet::Job& job = *explained.job;
   const judge::Verdict& verdict = explained.verdict;
   const bool waits = job.status == fleet::JobStatus::queued;
@@ -28,12 +30,12 @@ boost::json::object job_json(const detect::ExplainedJob& explained) {
           {"wait_seconds", waits ? boost::json::value(job.confirmed_wait() / 1s) : boost::json::value()},
           {"step", text_or_null(job.failed_step.name)},
           {"cause", verdict.cause},
-          {"host_cause", text_or_null(explained.host_cause ? name_of(*explained.host_cause) : "")},
+          {"host_cause", text_or_null(explained.machine ? name_of(explained.machine->cause) : "")},
           {"blame", name_of(verdict.blame)},
           {"confidence", verdict.is_sure ? "high" : "low"},
-          {"reason", verdict.meaning},
-          {"evidence", boost::json::array(verdict.reasons.begin(), verdict.reasons.end())},
-          {"advice", text_or_null(verdict.advice)},
+          {"reason", worded.reason},
+          {"evidence", boost::json::array(worded.evidence.begin(), worded.evidence.end())},
+          {"advice", text_or_null(worded.advice)},
           {"url", job.url}};
 }
 
@@ -46,20 +48,20 @@ const fleet::Repo* watched_repo(const fleet::Fleet& fleet, const std::string& na
 
 }  // namespace
 
-boost::json::object explanation_json(const fleet::Survey& survey, const github::Inquiry& inquiry,
+boost::json::object explanation_json(const fleet::Overview& overview, const github::Inquiry& inquiry,
                                      const fleet::HostEvidences& evidence) {
-  const detect::Explanation explained = detect::explain(survey, inquiry.dossier(), evidence);
+  const detect::Explanation explained = detect::explain(overview, inquiry.gathered(), evidence);
   boost::json::array jobs;
   std::map<std::string, std::size_t> causes;
   for (const detect::ExplainedJob& each : explained.jobs) {
     ++causes[each.verdict.cause];
-    jobs.push_back(job_json(each));
+    jobs.push_back(job_json(each, overview.fleet.policy.causes));
   }
-  const auto& latest = survey.fleet.versions.latest;
-  return {{"verdict", explained.verdict},
+  const auto& latest = overview.fleet.versions.latest;
+  return {{"verdict", text::verdict_line(explained, inquiry.gathered())},
           {"jobs", std::move(jobs)},
           {"causes", boost::json::object(causes.begin(), causes.end())},
-          {"latest_version", version_or_null(latest ? latest : inquiry.dossier().latest_version)}};
+          {"latest_version", version_or_null(latest ? latest : inquiry.gathered().latest_version)}};
 }
 
 http::Response explanation(const http::Request& request, const Context& context) {
@@ -78,7 +80,7 @@ http::Response explanation(const http::Request& request, const Context& context)
   }
   if (inquiry && inquiry->has_the_jobs())
     return json_reply(
-        200, explanation_json(context.monitor.survey(context.now), *inquiry, context.monitor.fleet().host_evidence));
+        200, explanation_json(context.monitor.overview(context.now), *inquiry, context.monitor.fleet().host_evidence));
   if (inquiry && inquiry->failure())
     return error_reply(inquiry->failure()->trouble == fleet::Trouble::not_found ? 404 : 502,
                        fmt::format("{}. {}", inquiry->failure()->message, inquiry->failure()->remedy));

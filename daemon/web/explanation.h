@@ -8,7 +8,7 @@
 namespace runnerwatch::web {
 
 // What `explain --json` prints. The inquiry must have its jobs.
-boost::json::object explanation_json(const fleet::Survey& survey, const github::Inquiry& inquiry,
+boost::json::object explanation_json(const fleet::Overview& overview, const github::Inquiry& inquiry,
                                      const fleet::HostEvidences& evidence);
 
 // GET /api/v1/explain?url=ADDRESS

@@ -44,16 +44,16 @@ void collect_requests(Families& families, const github::Poller& poller) {
   for (const auto& [name, left] : poller.remaining()) remaining.add({{"credential", name}}, static_cast<double>(left));
 }
 
-void collect_outlook(Families& families, const fleet::Survey& survey) {
+void collect_outlook(Families& families, const fleet::Overview& overview) {
   Family& achieved = families.gauge("detection_delay_seconds", "How long a fault may now take to become an incident.");
   Family& late = families.gauge("detection_late_seconds", "By how much that exceeds the promised delay.");
-  for (const fleet::Delay& delay : survey.visibility.delays()) {
+  for (const fleet::Delay& delay : overview.visibility.delays()) {
     const metrics::LabelValues labels{{"scope", delay.scope}, {"fault", delay.fault}};
     achieved.add(labels, to_seconds(delay.achieved()));
     late.add(labels, to_seconds(delay.achieved() - delay.promised));
   }
   Family& expiry = families.gauge("credential_expiry_timestamp_seconds", "When a token expires, if it does.");
-  for (const auto& [name, credential] : survey.fleet.credentials) {
+  for (const auto& [name, credential] : overview.fleet.credentials) {
     if (credential.expires) expiry.add({{"credential", name}}, unix_seconds(*credential.expires));
   }
 }
@@ -64,7 +64,7 @@ void collect_notifications(Families& families, const core::Monitor& monitor) {
   Family& pending = families.gauge("notifications_pending", "Messages waiting to be sent.");
   Family& dropped = families.counter("notifications_dropped_total", "Messages that a receiver refused for good.");
   Family& up = families.gauge("receiver_up", "Whether the last attempt to send to a receiver succeeded; 1 before any.");
-  for (const auto& [name, summary] : monitor.audiences().summaries()) {
+  for (const auto& [name, summary] : monitor.dispatcher().summaries()) {
     const metrics::LabelValues labels{{"receiver", name}};
     delivered.add(labels, static_cast<double>(summary.tally.delivered));
     failed.add(labels, static_cast<double>(summary.tally.failed_attempts));
@@ -96,12 +96,12 @@ void collect_daemon_health(Families& families, const DaemonHealth& health) {
 http::Response metrics_page(const http::Request& /*request*/, const Context& context) {
   Families families("runnerwatch_");
   const core::Monitor& monitor = context.monitor;
-  const fleet::Survey survey = monitor.survey(context.now);
-  monitor.fleet_metrics().collect(families, survey, monitor.incidents());
-  collect_versions(families, survey.fleet);
-  collect_sources(families, survey.visibility.sources());
+  const fleet::Overview overview = monitor.overview(context.now);
+  monitor.fleet_metrics().collect(families, overview, monitor.incidents());
+  collect_versions(families, overview.fleet);
+  collect_sources(families, overview.visibility.sources());
   collect_requests(families, monitor.poller());
-  collect_outlook(families, survey);
+  collect_outlook(families, overview);
   collect_notifications(families, monitor);
   collect_daemon_health(families, context.health);
   families.gauge("build_info", "The version of runnerwatch.").add({{"version", program_version()}}, 1);

@@ -1,10 +1,13 @@
 #include <span>
 
 #include <boost/json/value.hpp>
+#include <boost/json/value_from.hpp>
 #include <fmt/format.h>
 
-#include "detect/describe.h"
+#include "detect/parts.h"
 #include "detect/queue_place.h"
+#include "text/finding.h"
+#include "text/waits.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
@@ -49,18 +52,18 @@ json::array holders_json(const fleet::Fleet& fleet, std::span<const detect::Hold
   return runs;
 }
 
-void add_wait(json::object& row, const fleet::Survey& survey, const Job& job, detect::QueuePlaces& places) {
+void add_wait(json::object& row, const fleet::Overview& overview, const Job& job, detect::QueuePlaces& places) {
   const auto& [cause, holders, rivals] = places.outlook_of(job);
-  row["wait_seconds"] = std::max(survey.now - job.queued_at, Duration{}) / 1s;
-  row["queue_wait_seconds"] = survey.fleet.thresholds(job).queue_wait / 1s;
+  row["wait_seconds"] = std::max(overview.now - job.queued_at, Duration{}) / 1s;
+  row["queue_wait_seconds"] = overview.fleet.thresholds(job).queue_wait / 1s;
   row["is_usual"] = cause && cause->is_full && cause->severity == detect::Severity::info;
   row["cause"] = cause ? cause->cause : "unknown";
-  row["reason"] = cause ? cause->reason : "its runners haven't been read yet";
-  row["evidence"] = cause ? json::array(cause->evidence.begin(), cause->evidence.end()) : json::array();
-  row["advice"] = text_or_null(cause ? cause->advice : "");
+  row["reason"] = cause ? text::in_words(cause->reason) : "its runners haven't been read yet";
+  row["evidence"] = json::value_from(text::in_words(cause ? cause->clues : detect::Clues()));
+  row["advice"] = text_or_null(cause ? text::advice_on(cause->reason, cause->machines()) : "");
   row["older_jobs"] = places.older_than(job);
   row["older_rivals"] = std::ranges::lower_bound(rivals, job.queued_at) - rivals.begin();
-  row["held_by"] = holders_json(survey.fleet, holders);
+  row["held_by"] = holders_json(overview.fleet, holders);
   row["held_by_runs"] = holders.size();
 }
 
@@ -80,19 +83,19 @@ json::object unfinished_json(const fleet::Fleet& fleet, const Job& job) {
   return row;
 }
 
-// The first of them, for as long as the looks last. Only one that waits calls for a survey.
+// The first of them, for as long as the looks last. Only one that waits calls for an overview.
 json::array first_jobs(std::span<const Job* const> found, const Context& context) {
   const fleet::Fleet& fleet = context.monitor.fleet();
   std::size_t runners = 0;
   for (const auto& [_, list] : fleet.lists) runners += list.runners.size();
-  std::optional<fleet::Survey> survey;
+  std::optional<fleet::Overview> overview;
   std::optional<detect::QueuePlaces> places;
   json::array jobs;
   for (const Job* job : found) {
     json::object& row = jobs.emplace_back(unfinished_json(fleet, *job)).as_object();
     if (!fleet::waits_for_runner(fleet.runs.at(job->run), *job, context.now)) continue;
-    if (!places) places.emplace(survey.emplace(context.monitor.survey(context.now)));
-    add_wait(row, *survey, *job, *places);
+    if (!places) places.emplace(overview.emplace(context.monitor.overview(context.now)));
+    add_wait(row, *overview, *job, *places);
     if (places->walks() * runners > most_looks) break;
   }
   return jobs;

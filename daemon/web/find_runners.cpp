@@ -1,8 +1,8 @@
 #include <boost/algorithm/hex.hpp>
 #include <boost/json/value.hpp>
 
-#include "detect/describe.h"
-#include "fleet/titles.h"
+#include "detect/parts.h"
+#include "fleet/facts/titles.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
@@ -71,18 +71,18 @@ http::Response find_runners(const http::Request& request, const Context& context
     return error_reply(400, "state must be idle, busy, offline or unknown");
   const auto version = fleet::parse_version(asked.text("version"));
   if (!version && !asked.text("version").empty()) return error_reply(400, "version must be one such as 2.317.0");
-  const fleet::Survey survey = context.monitor.survey(context.now);
+  const fleet::Overview overview = context.monitor.overview(context.now);
 
   std::vector<const RunnerView*> found;
-  for (const auto& [pool, views] : survey.pools) {
+  for (const auto& [pool, views] : overview.pools) {
     if ((!only.scope.empty() && pool.scope != only.scope) || (!only.name.empty() && pool.name != only.name)) continue;
-    const bool takes_all = wanted.is_in({pool.name, fleet::title_of(survey.fleet, pool)});
+    const bool takes_all = wanted.is_in({pool.name, fleet::title_of(overview.fleet, pool)});
     for (const RunnerView& view : views.runners) {
       if ((!name.empty() && !equal_ignoring_case(view.runner->name, name)) ||
           (!state.empty() && name_of(view.state) != state) || (version && view.runner->version != version))
         continue;
       if (takes_all || wanted.is_in({view.runner->name, view.list->owner}) ||
-          (view.job && wanted.is_in({survey.fleet.repo_of(*view.job).name, view.job->url})))
+          (view.job && wanted.is_in({overview.fleet.repo_of(*view.job).name, view.job->url})))
         found.push_back(&view);
     }
   }
@@ -93,7 +93,7 @@ http::Response find_runners(const http::Request& request, const Context& context
   std::ranges::partial_sort(found, end, {}, place_of);
   if (end != found.end()) page["next"] = cursor_after(*end[-1]);
   boost::json::array& runners = page["runners"].emplace_array();
-  for (auto each = found.begin(); each != end; ++each) runners.push_back(runner_json(survey.fleet, **each));
+  for (auto each = found.begin(); each != end; ++each) runners.push_back(runner_json(overview.fleet, **each));
   const std::size_t rows = runners.size();
   return page_reply(std::move(page), rows);
 }

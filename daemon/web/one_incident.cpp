@@ -11,19 +11,19 @@ namespace {
 
 namespace json = boost::json;
 
-json::array timeline_json(const alert::Incident& incident, std::vector<core::Happening> lines) {
-  std::erase_if(lines, [&](const core::Happening& line) {
+json::array timeline_json(const alert::Incident& incident, std::vector<core::TimelineEntry> lines) {
+  std::erase_if(lines, [&](const core::TimelineEntry& line) {
     return line.incident != incident.id && (line.story.empty() || line.story != incident.story);
   });
   lines.push_back({incident.finding.since, incident.id, "", "began", "The first sign of it"});
-  if (incident.resolved_at && std::ranges::count(lines, "ended", &core::Happening::kind) == 0)
+  if (incident.resolved_at && std::ranges::count(lines, "ended", &core::TimelineEntry::kind) == 0)
     lines.push_back({*incident.resolved_at, incident.id, "", "ended", incident.ending->outcome});
   std::ranges::stable_sort(lines, {},
-                           [](const core::Happening& line) { return std::pair(line.kind != "began", line.at); });
+                           [](const core::TimelineEntry& line) { return std::pair(line.kind != "began", line.at); });
   json::array timeline;
   // A line can have been stored between the look at memory and that at the disk.
-  std::set<core::Happening> shown;
-  for (const core::Happening& line : lines) {
+  std::set<core::TimelineEntry> shown;
+  for (const core::TimelineEntry& line : lines) {
     if (!shown.insert(line).second) continue;
     timeline.push_back(
         json::object{{"at", iso_time(line.at)},
@@ -35,8 +35,8 @@ json::array timeline_json(const alert::Incident& incident, std::vector<core::Hap
   return timeline;
 }
 
-http::Response detailed(const alert::Incident& incident, std::vector<core::Happening> stored,
-                        const std::vector<core::Happening>& unstored) {
+http::Response detailed(const alert::Incident& incident, std::vector<core::TimelineEntry> stored,
+                        const std::vector<core::TimelineEntry>& unstored) {
   stored.insert(stored.end(), unstored.begin(), unstored.end());
   json::object document = shown_incident(incident, alert::longest_list);
   document["timeline"] = timeline_json(incident, std::move(stored));
@@ -68,7 +68,7 @@ json::object shown_incident(const alert::Incident& incident, std::size_t longest
 std::vector<report::IncidentLine> open_incident_lines(const Context& context) {
   std::vector<report::IncidentLine> lines;
   for (const alert::Incident* incident : context.monitor.incidents()) {
-    const detect::Finding& finding = incident->finding;
+    const alert::WordedFinding& finding = incident->finding;
     lines.push_back({incident->id,
                      finding.key.kind,
                      {finding.key.scope, finding.pool},

@@ -24,10 +24,10 @@ http::Response report_page(const http::Request& request, const Context& context)
     return !job.only_revises_cause && job.ended < context.monitor.fleet().started;
   };
   if (std::ranges::any_of(context.monitor.history().jobs, is_of_the_past)) {
-    context.monitor.want_history_stored();
-    context.commit();
+    context.store_history();
   }
-  report::CurrentFleet current(context.monitor.survey(context.now), std::max(from, context.now - context.keep_history));
+  report::CurrentFleet current(context.monitor.overview(context.now),
+                               std::max(from, context.now - context.keep_history));
   current.kept_since = context.now - context.keep_history;
   return from_history(context, [=, open = open_incident_lines(context)](const core::Archive& archive) {
     report::Period period = archive.ledger(from, tomorrow, true);

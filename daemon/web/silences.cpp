@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "detect/github_degraded.h"
+#include "detect/parts.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"

@@ -5,7 +5,7 @@
 #include "base/collections.h"
 #include "base/json_line.h"
 #include "base/text.h"
-#include "fleet/titles.h"
+#include "fleet/facts/titles.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
@@ -18,8 +18,9 @@ namespace json = boost::json;
 std::int64_t whole_seconds(Duration duration) { return std::chrono::floor<std::chrono::seconds>(duration).count(); }
 
 // Those that will be an incident if they stay as they are.
-std::size_t missing_runners(const fleet::Survey& survey, const fleet::ScopedName& name, const fleet::PoolView& pool) {
-  const fleet::Thresholds& thresholds = survey.fleet.policy.thresholds(name);
+std::size_t missing_runners(const fleet::Overview& overview, const fleet::ScopedName& name,
+                            const fleet::PoolView& pool) {
+  const fleet::Thresholds& thresholds = overview.fleet.policy.thresholds(name);
   return std::ranges::count_if(pool.runners, [&](const fleet::RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
     return view.state == fleet::RunnerState::offline && !runner.ephemeral && !runner.presence.off_duty &&
@@ -36,21 +37,21 @@ json::array serving_pools(const fleet::Fleet& fleet, const fleet::Job& job) {
   return pools;
 }
 
-json::array pools_json(const fleet::Survey& survey) {
+json::array pools_json(const fleet::Overview& overview) {
   json::array pools;
-  for (const auto& [name, view] : survey.pools) {
+  for (const auto& [name, view] : overview.pools) {
     if (!view.pool) continue;
     json::object pool{{"scope", name.scope},
                       {"name", name.name},
-                      {"title", fleet::title_of(survey.fleet, name)},
+                      {"title", fleet::title_of(overview.fleet, name)},
                       {"ephemeral", view.pool->ephemeral},
                       {"inferred", view.pool->inferred}};
     for (const fleet::RunnerState state : fleet::runner_states) pool[name_of(state)] = view.count(state);
     pool["unknown"] = view.count(fleet::RunnerState::unknown);
-    pool["missing"] = missing_runners(survey, name, view);
-    const fleet::PoolRule* rule = survey.fleet.policy.rule_of(name);
+    pool["missing"] = missing_runners(overview, name, view);
+    const fleet::PoolRule* rule = overview.fleet.policy.rule_of(name);
     pool["min_online"] = rule ? rule->min_online : 0;
-    pool["queue_wait_seconds"] = whole_seconds(survey.fleet.policy.thresholds(name).queue_wait);
+    pool["queue_wait_seconds"] = whole_seconds(overview.fleet.policy.thresholds(name).queue_wait);
     std::map<std::string, std::size_t> versions;
     for (const fleet::RunnerView& each : view.runners) {
       ++versions[each.runner->version ? each.runner->version->text() : "unknown"];
@@ -61,11 +62,11 @@ json::array pools_json(const fleet::Survey& survey) {
   return pools;
 }
 
-json::array queues_json(const fleet::Survey& survey, const alert::IncidentBook& book) {
+json::array queues_json(const fleet::Overview& overview, const alert::IncidentBook& book) {
   json::array queues;
-  for (const auto& [name, queue] : survey.queues) {
+  for (const auto& [name, queue] : overview.queues) {
     const fleet::Job& oldest = *queue.jobs.front();
-    const auto usual = fleet::usual_of(survey.fleet, oldest).longest;
+    const auto usual = fleet::usual_of(overview.fleet, oldest).longest;
     const alert::Record* starved =
         find_in(book.memory().incidents, detect::Key{"queue_starved", name.scope, name.name});
     const bool is_usual = starved && (starved->finding.is_usual_congestion() || is_clearing(*starved));
@@ -73,10 +74,10 @@ json::array queues_json(const fleet::Survey& survey, const alert::IncidentBook& 
                                   {"pool", queue.pool},
                                   {"runs_on", name.name},
                                   {"jobs", queue.length},
-                                  {"served_by", serving_pools(survey.fleet, oldest)},
-                                  {"queue_wait_seconds", whole_seconds(survey.fleet.thresholds(oldest).queue_wait)},
+                                  {"served_by", serving_pools(overview.fleet, oldest)},
+                                  {"queue_wait_seconds", whole_seconds(overview.fleet.thresholds(oldest).queue_wait)},
                                   {"usual_wait_seconds", usual ? json::value(whole_seconds(*usual)) : json::value()},
-                                  {"busy_wait_seconds", whole_seconds(fleet::unusual_wait(survey.fleet, oldest))},
+                                  {"busy_wait_seconds", whole_seconds(fleet::unusual_wait(overview.fleet, oldest))},
                                   {"is_usual", is_usual},
                                   {"oldest_wait_seconds", whole_seconds(queue.oldest_wait())}});
   }
@@ -104,9 +105,9 @@ json::object source_json(const fleet::SourceView& source, Time now) {
           {"unread", std::move(unread)}};
 }
 
-json::array delays_json(const fleet::Survey& survey) {
+json::array delays_json(const fleet::Overview& overview) {
   json::array delays;
-  for (const fleet::Delay& delay : survey.visibility.delays()) {
+  for (const fleet::Delay& delay : overview.visibility.delays()) {
     delays.push_back(json::object{{"scope", delay.scope},
                                   {"fault", delay.fault},
                                   {"promised_seconds", whole_seconds(delay.promised)},
@@ -147,16 +148,16 @@ std::map<std::string_view, Time> oldest_reads_of_runs(const fleet::Fleet& fleet)
   return oldest;
 }
 
-json::array sources_json(const fleet::Survey& survey) {
-  const auto oldest_reads = oldest_reads_of_runs(survey.fleet);
+json::array sources_json(const fleet::Overview& overview) {
+  const auto oldest_reads = oldest_reads_of_runs(overview.fleet);
   json::array sources;
-  for (const fleet::SourceView& source : survey.visibility.sources()) {
-    json::object entry = source_json(source, survey.now);
+  for (const fleet::SourceView& source : overview.visibility.sources()) {
+    json::object entry = source_json(source, overview.now);
     const Time* oldest = source.kind == fleet::Source::jobs ? find_in(oldest_reads, source.scope) : nullptr;
     const json::value age = entry["age_seconds"];
-    entry["oldest_age_seconds"] = oldest ? json::value(whole_seconds(survey.now - *oldest)) : age;
+    entry["oldest_age_seconds"] = oldest ? json::value(whole_seconds(overview.now - *oldest)) : age;
     if (source.kind == fleet::Source::prometheus) {
-      const auto* coverage = find_in(survey.fleet.prometheus.coverage, source.scope);
+      const auto* coverage = find_in(overview.fleet.prometheus.coverage, source.scope);
       entry["runners"] = coverage ? json::value(coverage->runners) : json::value();
       entry["matched_runners"] = coverage ? json::value(coverage->matched) : json::value();
     }
@@ -167,7 +168,7 @@ json::array sources_json(const fleet::Survey& survey) {
 
 json::array receivers_json(const core::Monitor& monitor) {
   json::array receivers;
-  for (const auto& [name, summary] : monitor.audiences().summaries()) {
+  for (const auto& [name, summary] : monitor.dispatcher().summaries()) {
     receivers.push_back(json::object{{"name", name},
                                      {"pending", summary.pending},
                                      {"dropped", summary.tally.dropped},
@@ -179,19 +180,19 @@ json::array receivers_json(const core::Monitor& monitor) {
 }  // namespace
 
 json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now, bool brief) {
-  const fleet::Survey survey = monitor.survey(now);
+  const fleet::Overview overview = monitor.overview(now);
   json::object status;
   json::array& incidents = status["incidents"].emplace_array();
   for (const alert::Incident* incident : monitor.incidents())
     incidents.push_back(brief ? shown_incident(*incident, 4) : to_json(*incident));
-  status["pools"] = pools_json(survey);
-  status["queues"] = queues_json(survey, monitor.book());
-  status["sources"] = sources_json(survey);
-  status["versions"] = versions_json(survey.fleet);
+  status["pools"] = pools_json(overview);
+  status["queues"] = queues_json(overview, monitor.book());
+  status["sources"] = sources_json(overview);
+  status["versions"] = versions_json(overview.fleet);
   status["now"] = iso_time(now);
-  status["can_see"] = monitor.ready() && survey.visibility.worst() == fleet::Sight::seen;
+  status["can_see"] = monitor.ready() && overview.visibility.worst() == fleet::Sight::seen;
   status["dry_run"] = monitor.is_dry_run();
-  status["delays"] = delays_json(survey);
+  status["delays"] = delays_json(overview);
   status["credentials"] = credentials_json(monitor);
   status["receivers"] = receivers_json(monitor);
   status["daemon"] = json::object{{"store_error", text_or_null(printable(health.store_error))},

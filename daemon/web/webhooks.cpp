@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "crypto/crypto.h"
-#include "github/decode.h"
+#include "github/api/decode.h"
 #include "http/url.h"
 #include "web/replies.h"
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "accuracy/stage.h"
-#include "fleet/policy.h"
+#include "fleet/facts/policy.h"
 
 namespace runnerwatch::accuracy {
 

@@ -14,7 +14,7 @@ namespace {
 
 // An incident from when it was first a warning or worse.
 struct Alarm {
-  detect::Finding finding;
+  alert::WordedFinding finding;
   Time opened;
   Time last_open;
 };
@@ -91,7 +91,7 @@ class Day {
   void note_alarms() {
     const Time now = scenario_.world.now;
     for (const alert::Incident* incident : scenario_.monitor().incidents()) {
-      const detect::Finding& finding = incident->finding;
+      const alert::WordedFinding& finding = incident->finding;
       if (finding.severity == detect::Severity::info) continue;
       if (!alarms_.contains(incident->id)) alarms_[incident->id] = {finding, now};
       alarms_[incident->id].last_open = now;
@@ -106,8 +106,8 @@ class Day {
   }
 
   void note_job_causes() {
-    const fleet::Survey survey = scenario_.monitor().survey(scenario_.world.now - scenario_.github_clock_lead);
-    for (const auto& [_, run] : survey.fleet.runs) {
+    const fleet::Overview overview = scenario_.monitor().overview(scenario_.world.now - scenario_.github_clock_lead);
+    for (const auto& [_, run] : overview.fleet.runs) {
       for (const auto& [id, job] : run.jobs) {
         if (job.cause) job_causes_[id] = *job.cause;
       }

@@ -15,7 +15,7 @@ add_executable(growth-bench growth.cpp)
 target_link_libraries(growth-bench PRIVATE config replay loopback Boost::json)
 
 add_executable(blame-bench blame.cpp)
-target_link_libraries(blame-bench PRIVATE blame fmt::fmt)
+target_link_libraries(blame-bench PRIVATE real_failures fmt::fmt)
 
 add_executable(stories-bench stories.cpp)
 target_link_libraries(stories-bench PRIVATE scale)

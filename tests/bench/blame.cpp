@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "blame/real_failures.h"
+#include "real_failures/real_failures.h"
 
 // Scores each file of real failures that is named.
 int main(int argc, char** argv) {

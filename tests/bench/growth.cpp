@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "config/config.h"
 #include "crypto/crypto.h"
-#include "github/fetch.h"
+#include "github/api/fetch.h"
 #include "http/gzip.h"
 #include "judge/clues.h"
 #include "loopback/system.h"

@@ -42,15 +42,15 @@ fleet::JobRecord made_up_job(fleet::Id id, Time ended, const scale::Size& size, 
 
 alert::Incident made_up_incident(Time ended, std::uint64_t number) {
   const fleet::ScopedName pool = pool_number(number % 5);
-  alert::Incident incident{.id = fmt::format("{:012x}", number),
-                           .finding = {.key = {"heartbeat_lost", pool.scope, pool.name},
-                                       .pool = pool.name,
-                                       .summary = "100 runners have stopped answering in " + pool.name,
-                                       .since = ended - 10min},
-                           .clear_since = ended,
-                           .ending = detect::Ending{},
-                           .resolved_at = ended,
-                           .story = fmt::format("{:012x}", number)};
+  alert::Incident incident{
+      .id = fmt::format("{:012x}", number),
+      .finding = {{.key = {"heartbeat_lost", pool.scope, pool.name}, .pool = pool.name, .since = ended - 10min},
+                  "",
+                  "100 runners have stopped answering in " + pool.name},
+      .clear_since = ended,
+      .ending = alert::WordedEnding{},
+      .resolved_at = ended,
+      .story = fmt::format("{:012x}", number)};
   for (int n = 0; n < 100; ++n) {
     incident.finding.add(detect::RunnerRef{fmt::format("metal-{}", n)});
     incident.finding.evidence.push_back(fmt::format("metal-{} has been offline since {}.", n, readable_time(ended)));

@@ -199,7 +199,9 @@ TEST_CASE_METHOD(Page, "a link leads through the login to its incident, and the 
     CHECK(incident("heartbeat_lost").at("silenced") == false);
     for (const http::Request& request : requests) CHECK_LACKS(request.url, "admin");
   });
-  CHECK(browser.run("return localStorage.length + sessionStorage.length + document.cookie.length") == 0);
+  CHECK(browser.run("return Object.keys(localStorage).join() + sessionStorage.length + document.cookie") ==
+        boost::json::string("runnerwatch changes at " + prefix + "/0"));
+  CHECK(browser.run("return Object.values(localStorage).join().includes('admin')") == false);
 }
 
 TEST_CASE_METHOD(Page, "another site's page can't write a silence, even with the token or a login") {

@@ -131,12 +131,12 @@ TEST_CASE("after any saves in part, a whole save stores all, and loading gives i
       // More runs change than one routine save may write.
       for (std::uint64_t n = 60 + churn.below(60); n > 0; --n) scenario.world.queue({"ubuntu-latest"});
       churn.run_for(2min);
-      for (std::uint64_t n = 2 + churn.below(3); n > 0; --n) store.save(monitor, core::Unsaved::routine, long_ago);
+      for (std::uint64_t n = 2 + churn.below(3); n > 0; --n) store.save_routinely(monitor, long_ago);
       churn.run_for(2min);
-      store.save(monitor, core::Unsaved::everything, long_ago);
+      store.save_everything(monitor, long_ago);
 
       const std::string afresh = folder / fmt::format("afresh-{}.db", round);
-      store::Store(afresh).save(monitor, core::Unsaved::everything, long_ago);
+      store::Store(afresh).save_everything(monitor, long_ago);
       CHECK((rows_of(folder / "stepwise.db") == rows_of(afresh)));
       const core::State loaded = store::Store(folder / "stepwise.db").load();
       REQUIRE(loaded.fleet.runs.size() == monitor.fleet().runs.size());

@@ -1,4 +1,4 @@
-#include "github/forecast.h"
+#include "github/schedule/forecast.h"
 
 #include "scale/day.h"
 #include "scenarios/common.h"

@@ -59,7 +59,7 @@ TEST_CASE("a state of each format is read whole") {
   const std::string& original = stored.original;
   const std::string copy = stored / "copy.db";
   core::Monitor monitor(stored.options, store::Store(stored.state_file).load(), stored.world.now, 1);
-  store::Store(copy).save(monitor, core::Unsaved::everything, long_ago);
+  store::Store(copy).save_everything(monitor, long_ago);
 
   const auto tables =
       pairs(original, "SELECT name, '' FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'past%'");

@@ -37,7 +37,7 @@ TEST_CASE_METHOD(Scenario, "a Slack bot follows up in the first message's thread
   CHECK(field(update, "thread_ts") == first_ts);
   CHECK(field(update, "reply_broadcast") == "true");
   CHECK(field(end, "thread_ts") == first_ts);
-  CHECK(monitor().audiences().all().at("bot").outbox->backlog().notes.empty());
+  CHECK(monitor().dispatcher().all().at("bot").outbox->backlog().notes.empty());
 }
 
 TEST_CASE_METHOD(Scenario, "a Slack bot whose first message was deleted posts a new one") {

@@ -132,8 +132,8 @@ TEST_CASE_METHOD(Hooked, "one repository's webhooks can stop by themselves, and 
   }
   for (int start = 0; start < 2; ++start) {
     const fleet::Fleet& known = monitor().fleet();
-    CHECK(known.repos.at(world.repo("app").id).is_hooked());
-    CHECK_FALSE(known.repos.at(world.repo("lib").id).is_hooked());
+    CHECK(known.repos.at(world.repo("app").id).has_webhooks());
+    CHECK_FALSE(known.repos.at(world.repo("lib").id).has_webhooks());
     CHECK(known.scopes.at("acme").webhooks.since != never);
     crash();
     run_for({});

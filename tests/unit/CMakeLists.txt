@@ -1,1 +1,1 @@
-test_program(unit-tests unit config store web crashes blame)
+test_program(unit-tests unit config store web crashes real_failures)

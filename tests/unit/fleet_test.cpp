@@ -1,6 +1,5 @@
-#include "fleet/diagnosis.h"
-#include "fleet/observe.h"
-#include "fleet/survey.h"
+#include "fleet/facts/overview.h"
+#include "fleet/observe/observer.h"
 #include "support/catch.h"
 
 namespace runnerwatch::fleet {
@@ -10,19 +9,20 @@ constexpr Time start{1000h};
 
 struct OneRepo {
   OneRepo() {
-    observe_repos(fleet, "acme", {{1, "acme/app"}}, start);
-    observe_runs(fleet, fleet.repos.at(1), {{.id = 2, .status = "queued", .created = start, .updated = start}}, start);
+    observer.take_repos("acme", {{1, "acme/app"}}, start);
+    observer.take_runs(fleet.repos.at(1), {{.id = 2, .status = "queued", .created = start, .updated = start}}, start);
   }
 
   const Runner& add(const std::string& name, std::vector<std::string> labels) {
-    observe_runner(fleet, list(), {.id = 1, .name = name, .labels = Labels(std::move(labels)), .online = true}, start);
+    observer.take_runner(list(), {.id = 1, .name = name, .labels = Labels(std::move(labels)), .online = true}, start);
     return list().runners.at(name);
   }
 
-  RunnerList& list() { return fleet.lists.at("acme"); }
-  Run& run() { return fleet.runs.at(2); }
+  const RunnerList& list() { return fleet.lists.at("acme"); }
+  const Run& run() { return fleet.runs.at(2); }
 
-  Fleet fleet{{.orgs = {"acme"}}, start};
+  Observer observer{{{.orgs = {"acme"}}, start}};
+  const Fleet& fleet = observer.fleet();
 };
 
 JobReport running(const std::string& runner, const std::string& label) {
@@ -56,7 +56,7 @@ TEST_CASE_METHOD(OneRepo, "a scale set is named in its runners' names") {
 TEST_CASE_METHOD(OneRepo, "the label that its jobs ask for settles a scale set's name") {
   const Runner& runner = add("build-xxl24-runner-bcdfg", {});
   CHECK(runner.pool == "build");
-  observe_job(fleet, run(), running(runner.name, "build-xxl24"), start + 1s);
+  observer.take_job(run(), running(runner.name, "build-xxl24"), start + 1s);
   CHECK(runner.pool == "build-xxl24");
   CHECK(add("build-xxl24-runner-hjklm", {}).pool == "build-xxl24");
   CHECK(fleet.pools.size() == 1);
@@ -69,9 +69,9 @@ TEST_CASE_METHOD(OneRepo, "a failure counts once against its runner, though its 
   failed.conclusion = "failure";
   failed.completed = start + 1min;
   for (const Time at : {start + 2min, start + 5min}) {
-    run().jobs.clear();
-    observe_job(fleet, run(), failed, at);
-    observe_annotations(fleet, run().jobs.at(3), nullptr, at);
+    observer.take_deletion_of_job(run(), 3);
+    observer.take_job(run(), failed, at);
+    observer.do_without_annotations(run().jobs.at(3), at);
     CHECK(runner.record.failures.size() == 1);
   }
 }
@@ -81,24 +81,24 @@ TEST_CASE_METHOD(OneRepo, "a repeated or late observation of a job changes nothi
   JobReport done = running("dgx-1", "gpu");
   done.status = JobStatus::completed;
   done.completed = start + 1min;
-  observe_job(fleet, run(), done, start + 2min);
-  observe_job(fleet, run(), done, start + 3min);
-  observe_job(fleet, run(), queued, start + 4min);
+  observer.take_job(run(), done, start + 2min);
+  observer.take_job(run(), done, start + 3min);
+  observer.take_job(run(), queued, start + 4min);
   CHECK(run().jobs.at(3).status == JobStatus::completed);
-  CHECK(fleet.events.size() == 2);
-  CHECK(Survey(fleet, start + 5min).queues.empty());
+  CHECK(observer.take_out_events().size() == 2);
+  CHECK(Overview(fleet, start + 5min).queues.empty());
 }
 
 TEST_CASE_METHOD(OneRepo, "a late observation of a runner doesn't undo a newer one") {
-  observe_runner(fleet, list(), {.id = 1, .name = "a", .online = true}, start + 2s);
-  observe_runner(fleet, list(), {.id = 1, .name = "a", .online = false}, start + 1s);
+  observer.take_runner(list(), {.id = 1, .name = "a", .online = true}, start + 2s);
+  observer.take_runner(list(), {.id = 1, .name = "a", .online = false}, start + 1s);
   CHECK(list().runners.at("a").online);
 }
 
 TEST_CASE_METHOD(OneRepo, "a runner is busy while its job runs, whatever its flag says") {
   add("dgx-1", {"gpu"});
-  observe_job(fleet, run(), running("dgx-1", "gpu"), start + 1s);
-  CHECK(Survey(fleet, start + 2s).pools.at({"acme", "gpu"}).count(RunnerState::busy) == 1);
+  observer.take_job(run(), running("dgx-1", "gpu"), start + 1s);
+  CHECK(Overview(fleet, start + 2s).pools.at({"acme", "gpu"}).count(RunnerState::busy) == 1);
 }
 
 TEST_CASE("a repository that is watched twice belongs to its organisation's scope") {

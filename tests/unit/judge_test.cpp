@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "blame/real_failures.h"
-#include "fleet/diagnosis.h"
-#include "github/log_tail.h"
+#include "fleet/blame/verdict.h"
+#include "github/api/log_tail.h"
 #include "judge/rules.h"
+#include "real_failures/real_failures.h"
 #include "support/catch.h"
 
 namespace runnerwatch::judge {
@@ -155,7 +155,7 @@ TEST_CASE("a store that sends another part of a log, or all of a long one, is no
 }
 
 TEST_CASE("the rules meet their targets on the real failures that they were tuned on") {
-  const blame::Score score = blame::score_failures(SOURCE_DIR "/tests/blame/tuned.jsonl");
+  const blame::Score score = blame::score_failures(SOURCE_DIR "/tests/real_failures/tuned.jsonl");
   CAPTURE(score.text());
   CHECK(score.meets_targets());
 }

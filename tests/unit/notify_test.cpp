@@ -16,16 +16,16 @@ alert::Delivery starved() {
   return {"d-1",
           alert::Event::firing,
           {.id = "abc",
-           .finding = {.key = {"queue_starved", "acme", "gpu"},
-                       .severity = detect::Severity::critical,
-                       .title = "queue starvation for gpu",
-                       .summary = "14 jobs have waited up to 47m for gpu",
-                       .impact = "Runs are held up.",
-                       .evidence = {"Offline: dgx-06."},
-                       .advice = "Bring a runner back.",
-                       .links = {{"Oldest job", "https://github.test/job?a=1&b=2"}},
-                       .since = now - 47min,
-                       .confirmed_at = now}}};
+           .finding = {{.key = {"queue_starved", "acme", "gpu"},
+                        .severity = detect::Severity::critical,
+                        .since = now - 47min,
+                        .confirmed_at = now},
+                       "queue starvation for gpu",
+                       "14 jobs have waited up to 47m for gpu",
+                       "Runs are held up.",
+                       {"Offline: dgx-06."},
+                       "Bring a runner back.",
+                       {{"Oldest job", "https://github.test/job?a=1&b=2"}}}}};
 }
 
 }  // namespace
@@ -71,9 +71,9 @@ TEST_CASE("only a recovery is worded as good news") {
   alert::Delivery delivery = starved();
   delivery.event = alert::Event::resolved;
   delivery.incident.clear_since = now;
-  delivery.incident.ending = {detect::Resolution::recovered, "All is well."};
+  delivery.incident.ending = {{detect::Resolution::recovered}, "All is well."};
   CHECK_CONTAINS(field(notify::slack_message(delivery, {}, now), "text"), "✅ Recovered");
-  delivery.incident.ending = {detect::Resolution::jobs_cancelled, "They were cancelled."};
+  delivery.incident.ending = {{detect::Resolution::jobs_cancelled}, "They were cancelled."};
   CHECK_LACKS(field(notify::slack_message(delivery, {}, now), "text"), "✅");
 }
 
@@ -93,7 +93,7 @@ TEST_CASE("a webhook is signed as openssl would sign it") {
 TEST_CASE("an alert is sent again by Alertmanager's clock when the daemon's is behind") {
   const Time behind = *parse_iso_time("2026-03-02T09:00:00Z");
   const auto receiver = notify::AlertmanagerOptions{{"http://am.test"}}.make().at(0);
-  const alert::Delivery delivery{.incident = {.finding = {.since = behind}}};
+  const alert::Delivery delivery{.incident = {.finding = {{.since = behind}}}};
   notify::Notes notes;
   const notify::Batch batch{{delivery, notes}};
   const auto ends_at = [&] {
@@ -101,9 +101,9 @@ TEST_CASE("an alert is sent again by Alertmanager's clock when the daemon's is b
   };
   const http::Response taken{200, {{"Date", "Mon, 02 Mar 2026 12:00:00 GMT"}}};
   CHECK(ends_at() == "2026-03-02T09:10:00Z");
-  CHECK(receiver->judge(taken, batch).kind == notify::Verdict::Kind::retry);
+  CHECK(receiver->judge(taken, batch).kind == notify::Outcome::Kind::retry);
   CHECK(ends_at() == "2026-03-02T12:10:00Z");
-  CHECK(receiver->judge(taken, batch).kind == notify::Verdict::Kind::delivered);
+  CHECK(receiver->judge(taken, batch).kind == notify::Outcome::Kind::delivered);
 }
 
 TEST_CASE("an incident's lists stop at 1,000") {

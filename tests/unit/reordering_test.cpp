@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "fleet/observe.h"
-#include "fleet/survey.h"
+#include "fleet/facts/overview.h"
+#include "fleet/observe/observer.h"
 #include "support/catch.h"
 
 namespace runnerwatch::fleet {
@@ -13,7 +13,7 @@ namespace {
 constexpr Time start{1000h};
 constexpr int count = 4;
 
-using Observation = std::function<void(Fleet&)>;
+using Observation = std::function<void(Observer&, const Fleet&)>;
 
 // Job N runs on runner N.
 struct Life {
@@ -49,23 +49,26 @@ std::vector<Observation> observations(std::mt19937_64& random) {
     for (int n = 0; n < count; ++n) {
       const JobReport& job = jobs.emplace_back(job_at(at, n, lives[n]));
       runners.push_back({n, fmt::format("dgx-{}", n), job.labels, random() % 4 != 0, job.status == JobStatus::running});
-      all.emplace_back([job](Fleet& fleet) { observe_hint(fleet, {{1, "acme/app"}, job}, start + 10min); });
+      all.emplace_back(
+          [job](Observer& observer, const Fleet&) { observer.take_webhook({{1, "acme/app"}, job}, start + 10min); });
     }
     const bool over = std::ranges::all_of(jobs, [](const JobReport& job) { return job.completed.has_value(); });
     const RunReport run{.id = 2, .status = over ? "completed" : "in_progress", .created = start, .updated = at};
-    all.emplace_back([=](Fleet& fleet) { observe_runners(fleet, fleet.lists.at("acme"), runners, at); });
-    all.emplace_back([=](Fleet& fleet) { observe_jobs(fleet, fleet.runs.at(2), jobs, at); });
-    all.emplace_back([=](Fleet& fleet) { observe_runs(fleet, fleet.repos.at(1), {run}, at); });
+    all.emplace_back(
+        [=](Observer& observer, const Fleet& fleet) { observer.take_runners(fleet.lists.at("acme"), runners, at); });
+    all.emplace_back([=](Observer& observer, const Fleet& fleet) { observer.take_jobs(fleet.runs.at(2), jobs, at); });
+    all.emplace_back([=](Observer& observer, const Fleet& fleet) { observer.take_runs(fleet.repos.at(1), {run}, at); });
   }
   return all;
 }
 
 // How things stand, and what was counted. Not how long they have stood so: only readings in order vouch for that.
 Names fleet_after(const std::vector<Observation>& observed) {
-  Fleet fleet{{.orgs = {"acme"}}, start};
-  observe_repos(fleet, "acme", {{1, "acme/app"}}, start);
-  observe_runs(fleet, fleet.repos.at(1), {{.id = 2, .status = "queued", .created = start, .updated = start}}, start);
-  for (const Observation& observe : observed) observe(fleet);
+  Observer observer{{{.orgs = {"acme"}}, start}};
+  const Fleet& fleet = observer.fleet();
+  observer.take_repos("acme", {{1, "acme/app"}}, start);
+  observer.take_runs(fleet.repos.at(1), {{.id = 2, .status = "queued", .created = start, .updated = start}}, start);
+  for (const Observation& observe : observed) observe(observer, fleet);
 
   Names facts{fleet.runs.at(2).status};
   for (const auto& [name, runner] : fleet.lists.at("acme").runners)
@@ -74,9 +77,9 @@ Names fleet_after(const std::vector<Observation>& observed) {
     facts.push_back(fmt::format("job {} {} {} {} {} {}", id, static_cast<int>(job.status), job.conclusion,
                                 job.runner_name, job.pool.name, iso_time(job.started.value_or(long_ago))));
   }
-  for (const JobEvent& event : fleet.events)
+  for (const JobEvent& event : observer.take_out_events())
     facts.push_back(fmt::format("counted {} {} {}", event.pool.name, event.detail, describe(event.length.value())));
-  for (const auto& [name, queue] : Survey(fleet, start + 10min).queues)
+  for (const auto& [name, queue] : Overview(fleet, start + 10min).queues)
     facts.push_back(fmt::format("queue {} {} {}", name.name, queue.jobs.size(), describe(queue.oldest_wait())));
   std::ranges::sort(facts);
   return facts;

@@ -1,6 +1,6 @@
-#include "fleet/off_hours.h"
-#include "github/decode.h"
-#include "github/run_link.h"
+#include "fleet/facts/off_hours.h"
+#include "github/api/decode.h"
+#include "github/api/run_link.h"
 #include "support/catch.h"
 
 namespace runnerwatch {

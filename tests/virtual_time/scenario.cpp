@@ -29,12 +29,14 @@ void Scenario::run_for(Duration duration) {
   if (!monitor_) {
     now_ = world.now - github_clock_lead;
     if (!state_file.empty()) store_ = std::make_unique<store::Store>(state_file);
+    save_at_ = now_ + options.policy.interval / 4;
     monitor_ = std::make_unique<core::Monitor>(options, store_ ? store_->load() : core::State(), now_, ++starts_);
   }
   github.reply_time = latency;
   const Time end = now_ + duration;
   for (int steps_in_place = 0;; ++steps_in_place) {
-    const Time next = std::min(monitor_->next_wake(now_), replies_.empty() ? never : replies_.begin()->first);
+    const Time next =
+        std::min({monitor_->next_wake(now_), save_at_, replies_.empty() ? never : replies_.begin()->first});
     if (next > now_) steps_in_place = 0;
     if (steps_in_place > 1000) throw std::logic_error("the monitor spins: it asks to be woken at once, for ever");
     now_ = std::min(next, end);
@@ -44,14 +46,19 @@ void Scenario::run_for(Duration duration) {
   }
 }
 
+void Scenario::save_routinely() const {
+  if (!store_) monitor_->history() = {};
+  if (store_ && between_saves > 0s) store_->save_everything(*monitor_, now_ - keep_history);
+  const bool saves_as_the_daemon_does = store_ && between_saves == 0s;
+  save_at_ = now_ + (saves_as_the_daemon_does ? store_->save_routinely(*monitor_, now_ - keep_history)
+                                              : std::max<Duration>(between_saves, options.policy.interval));
+}
+
 void Scenario::step() {
+  if (now_ >= save_at_) return save_routinely();
   if (!replies_.empty() && replies_.begin()->first <= now_) replies_.extract(replies_.begin()).mapped()();
   core::Monitor::Step step = monitor_->advance(now_);
-  if (store_ && now_ >= saved_at_ + between_saves) {
-    store_->save(*monitor_, between_saves > 0s ? core::Unsaved::everything : step.unsaved, now_ - keep_history);
-    saved_at_ = between_saves > 0s ? now_ : long_ago;
-  }
-  if (!store_ && step.unsaved >= core::Unsaved::routine) monitor_->history() = {};
+  if (store_ && between_saves == 0s) store_->save_before_sending(*monitor_, step.change, now_ - keep_history);
   for (http::Call& call : step.github) {
     const std::string_view why = call.why;
     send(std::move(call), [&](const http::Request& request) {
@@ -76,7 +83,7 @@ sim::Inbox& Scenario::inbox_at(const std::string& url) {
 }
 
 void Scenario::crash(Duration down_for) {
-  if (store_ && between_saves > 0s) store_->save(*monitor_, core::Unsaved::everything, now_ - keep_history);
+  if (store_ && between_saves > 0s) store_->save_everything(*monitor_, now_ - keep_history);
   replies_.clear();
   monitor_.reset();
   store_.reset();
@@ -102,7 +109,7 @@ Duration Scenario::time_to(std::string_view kind, Duration limit) {
 
 http::Response Scenario::respond(const http::Request& request) const {
   const web::DaemonHealth health{store_ ? store_->error() : "", store_ ? store_->set_aside() : ""};
-  web::Context context{*monitor_, health, access, login_codes, [] {}, now_};
+  web::Context context{*monitor_, health, access, login_codes, [] {}, [this] { save_routinely(); }, now_};
   if (store_) context.history = store::archive_in(state_file);
   context.keep_history = keep_history;
   const http::Response response = web::respond(request, context);

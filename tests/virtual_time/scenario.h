@@ -75,12 +75,13 @@ class Scenario {
 
  private:
   void step();
+  void save_routinely() const;
   void send(http::Call call, const std::function<http::Response(const http::Request&)>& server);
 
   sim::Inbox& inbox_at(const std::string& url);
 
   Time now_;
-  Time saved_at_ = long_ago;
+  mutable Time save_at_ = never;
   std::uint64_t starts_ = 0;
   std::unique_ptr<store::Store> store_;
   std::unique_ptr<core::Monitor> monitor_;

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "text/finding.h"
 #include "base/collections.h"
 #include "detect/detector.h"
+#include "text/finding.h"
 
 namespace runnerwatch::alert {
 

@@ -25,8 +25,7 @@ class IncidentAnnouncer final : public Announcer {
     // Ends come first: a new incident may carry on from one of them under the same labels.
     for (const Incident* incident : resolved) {
       // A receiver that never heard of an incident gets no recovery for it.
-      if (told_.contains(incident->id))
-        tell(Event::resolved, view_of(*incident), now, made);
+      if (told_.contains(incident->id)) tell(Event::resolved, view_of(*incident), now, made);
       told_.erase(incident->id);
     }
     for (const Incident* incident : open) {

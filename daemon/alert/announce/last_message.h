@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "alert/stories/totals.h"
 #include "alert/stories/snapshot.h"
+#include "alert/stories/totals.h"
 
 namespace runnerwatch::alert {
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "alert/announce/announcer.h"
+#include "alert/announce/story_messages.h"
 #include "alert/stories/news.h"
-#include "text/story.h"
 #include "base/collections.h"
 #include "base/text.h"
-#include "alert/announce/story_messages.h"
+#include "text/story.h"
 
 namespace runnerwatch::alert {
 namespace {
@@ -208,9 +208,11 @@ class StoryAnnouncer final : public Announcer {
     }
   }
 
-  bool tell_any_news(const std::string& id, const Story& story, const Snapshot& snapshot, Time now, Announcement& made) {
+  bool tell_any_news(const std::string& id, const Story& story, const Snapshot& snapshot, Time now,
+                     Announcement& made) {
     LastMessage& last = told_.at(id);
-    const auto news = news_between(last.thread->told, snapshot, last.owed || now - last.at >= options_.timing.update_every);
+    const auto news =
+        news_between(last.thread->told, snapshot, last.owed || now - last.at >= options_.timing.update_every);
     // A new cause must last for `group_wait`, as a new incident must.
     Time& cause_since = last.thread->untold_cause_since;
     cause_since = !news.empty() && news.back().is_of_its_cause() ? std::min(cause_since, now) : never;
@@ -226,7 +228,8 @@ class StoryAnnouncer final : public Announcer {
     return true;
   }
 
-  void tell(const std::string& id, const Story& story, Event event, const std::vector<News>& news, Time now, Announcement& made) {
+  void tell(const std::string& id, const Story& story, Event event, const std::vector<News>& news, Time now,
+            Announcement& made) {
     Thread& thread = *told_.at(id).thread;
     Delivery delivery = story_so_far(id, thread, story);
     delivery.event = event;

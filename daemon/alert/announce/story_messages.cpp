@@ -1,4 +1,5 @@
 #include "alert/announce/story_messages.h"
+
 #include "text/story.h"
 
 namespace runnerwatch::alert {
@@ -12,7 +13,8 @@ Delivery summed_up(const std::string& id, const Thread& thread, const Incident& 
       .finding = {{.key = {totals.kind.empty() ? thread.key.kind : totals.kind, thread.key.scope, thread.key.subject},
                    .severity = totals.severity,
                    .since = totals.since},
-                  totals.title, totals.summary},
+                  totals.title,
+                  totals.summary},
       .clear_since = totals.ended,
       .story = thread.story};
   incident.finding.links = model.finding.links;

@@ -67,8 +67,7 @@ json::object to_json(const Incident& incident, std::size_t longest) {
   const WordedFinding& finding = incident.finding;
   const auto latest = finding.latest_version();
   json::array links;
-  for (const Link& link : finding.links)
-    links.push_back(json::object{{"title", link.title}, {"url", link.url}});
+  for (const Link& link : finding.links) links.push_back(json::object{{"title", link.title}, {"url", link.url}});
   json::array jobs;
   for (const detect::JobRef& job : finding.jobs) {
     if (job.id != 0 && jobs.size() < longest) jobs.push_back(to_json(job));

@@ -4,8 +4,8 @@
 #include <string>
 
 #include <boost/json/object.hpp>
-#include "alert/incidents/wording.h"
 
+#include "alert/incidents/wording.h"
 
 namespace runnerwatch::alert {
 
@@ -15,7 +15,7 @@ inline constexpr std::string_view test_kind = "test";
 struct Incident {
   std::string id;
   WordedFinding finding;  // The latest that fired.
-  std::string caused_by;    // Another incident's id.
+  std::string caused_by;  // Another incident's id.
   Time opened_at;
   Time clear_since = never;
   bool silenced = false;

@@ -13,35 +13,36 @@ namespace {
 
 // Whether it has now been clear for long enough. Time in which that is unknown starts the count again, but doesn't
 // bring the fault back.
-bool settle(Record& incident, const fleet::Survey& survey, Duration resolve_after) {
-  auto ending = detect::ending_if_unwatched(survey.fleet, incident.finding);
+bool settle(Record& incident, const fleet::Overview& overview, Duration resolve_after) {
+  auto ending = detect::ending_if_unwatched(overview.fleet, incident.finding);
   const bool unwatched = ending.has_value();
   const detect::Detector* detector = detect::detector_of(incident.finding.key.kind);
-  if (!unwatched && !detect::can_see_its_end(*detector, survey, incident.finding)) {
-    incident.unseen_at = survey.now;
+  if (!unwatched && !detect::can_see_its_end(*detector, overview, incident.finding)) {
+    incident.unseen_at = overview.now;
     return false;
   }
-  if (!unwatched) ending = detector->end(survey, incident.finding);
-  incident.clear_since = ending ? std::min(incident.clear_since, survey.now) : never;
+  if (!unwatched) ending = detector->end(overview, incident.finding);
+  incident.clear_since = ending ? std::min(incident.clear_since, overview.now) : never;
   if (!unwatched && detector->time_to_settle)
-    resolve_after = std::max(resolve_after, detector->time_to_settle(survey.fleet.policy, incident.finding));
-  if (!ending || (!unwatched && survey.now - std::max(incident.clear_since, incident.unseen_at) < resolve_after))
+    resolve_after = std::max(resolve_after, detector->time_to_settle(overview.fleet.policy, incident.finding));
+  if (!ending || (!unwatched && overview.now - std::max(incident.clear_since, incident.unseen_at) < resolve_after))
     return false;
   incident.ending = {std::move(*ending)};
-  incident.resolved_at = survey.now;
-  incident.close(survey.fleet);
+  incident.resolved_at = overview.now;
+  incident.close(overview.fleet);
   return true;
 }
 
 }  // namespace
 
-IncidentBook::IncidentBook(Memory memory, Wording wording, std::uint64_t seed) : memory_(std::move(memory)), wording_(wording), random_(seed) {
+IncidentBook::IncidentBook(Memory memory, Wording wording, std::uint64_t seed)
+    : memory_(std::move(memory)), wording_(wording), random_(seed) {
   for (auto& [_, incident] : memory_.incidents) {
     if (incident.story.empty()) incident.story = incident.id;
   }
 }
 
-IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, const Timing& timing) {
+IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, const Timing& timing) {
   auto& incidents = memory_.incidents;
   Changes changes{.resolved = std::exchange(abandoned_, {})};
   detect::OpenFindings open;
@@ -49,29 +50,30 @@ IncidentBook::Changes IncidentBook::update(const fleet::Survey& survey, const Ti
 
   std::set<detect::Key> firing;
   for (const detect::Detector& detector : detect::detectors()) {
-    for (detect::Finding& finding : detect::findings_of(detector, survey, open)) {
+    for (detect::Finding& finding : detect::findings_of(detector, overview, open)) {
       const detect::Key key = finding.key;
       firing.insert(key);
-      if (const Incident* opened = record(wording_.of_finding(std::move(finding), survey), survey)) changes.opened.push_back(opened);
+      if (const Incident* opened = record(wording_.of_finding(std::move(finding), overview), overview))
+        changes.opened.push_back(opened);
       open[key] = &incidents.at(key).finding;
     }
   }
   for (auto entry = incidents.begin(); entry != incidents.end();) {
-    if (firing.contains(entry->first) || !settle(entry->second, survey, timing.resolve_after)) {
+    if (firing.contains(entry->first) || !settle(entry->second, overview, timing.resolve_after)) {
       ++entry;
       continue;
     }
     changes.resolved.push_back(std::move(entry->second));
     entry = incidents.erase(entry);
   }
-  for (Record& ended : changes.resolved) ended.ending = wording_.of_ending(*ended.ending, ended.finding, survey);
+  for (Record& ended : changes.resolved) ended.ending = wording_.of_ending(*ended.ending, ended.finding, overview);
   std::vector<Incident*> still_open;
   still_open.reserve(incidents.size());
   for (auto& [_, incident] : incidents) still_open.push_back(&incident);
-  assign_stories(still_open, survey.fleet.policy, timing.group_wait, survey.now);
-  std::erase_if(memory_.silences, [&](const auto& entry) { return entry.second.ends <= survey.now; });
+  assign_stories(still_open, overview.fleet.policy, timing.group_wait, overview.now);
+  std::erase_if(memory_.silences, [&](const auto& entry) { return entry.second.ends <= overview.now; });
   changes.outgrown = end_outgrown_silences();
-  apply_silences(survey.now);
+  apply_silences(overview.now);
   return changes;
 }
 
@@ -94,15 +96,15 @@ std::vector<Silence> IncidentBook::end_outgrown_silences() {
 }
 
 // Returns the incident if it is new.
-const Incident* IncidentBook::record(WordedFinding finding, const fleet::Survey& survey) {
+const Incident* IncidentBook::record(WordedFinding finding, const fleet::Overview& overview) {
   const auto [entry, is_new] = memory_.incidents.try_emplace(finding.key);
   Record& incident = entry->second;
   if (is_new) {
     incident.story = incident.id = new_id();
-    incident.opened_at = survey.now;
+    incident.opened_at = overview.now;
   } else if (incident.finding.is_usual_congestion() && !finding.is_usual_congestion()) {
     // The trouble begins here, however long the queue has been full.
-    leave_story(incident, survey.now);
+    leave_story(incident, overview.now);
   } else {
     finding.since = incident.finding.since;
     finding.onset = incident.finding.onset;
@@ -110,19 +112,19 @@ const Incident* IncidentBook::record(WordedFinding finding, const fleet::Survey&
   // Its new cause is ours, and has no part in GitHub's story.
   if (incident.finding.comes_of_githubs_outage() && finding.cause != incident.finding.cause &&
       finding.cause != "unknown") {
-    leave_story(incident, survey.now);
+    leave_story(incident, overview.now);
   }
   // What a queue drains after may have ended, and another incident have taken its key.
   if (is_new || !finding.drains()) {
     const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;
     incident.caused_by = cause ? cause->id : "";
   }
-  if (const std::string& page = survey.fleet.policy.page_url; !page.empty())
+  if (const std::string& page = overview.fleet.policy.page_url; !page.empty())
     finding.links.push_back({std::string(page_link), page + "/#incident-" + incident.id});
   if (is_new) {
     incident.finding = std::move(finding);
   } else {
-    incident.replace_finding(std::move(finding), survey.fleet);
+    incident.replace_finding(std::move(finding), overview.fleet);
   }
   incident.clear_since = never;
   return is_new ? &incident : nullptr;

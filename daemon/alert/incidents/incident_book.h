@@ -28,7 +28,7 @@ class IncidentBook {
 
   IncidentBook(Memory memory, Wording wording, std::uint64_t seed);
 
-  Changes update(const fleet::Survey& survey, const Timing& timing);
+  Changes update(const fleet::Overview& overview, const Timing& timing);
 
   // At the next update, every incident that is open now ends as unwatched, since GitHub is read at another address.
   void abandon(const std::string& new_server, Time now);
@@ -43,7 +43,7 @@ class IncidentBook {
   const Memory& memory() const { return memory_; }
 
  private:
-  const Incident* record(WordedFinding finding, const fleet::Survey& survey);
+  const Incident* record(WordedFinding finding, const fleet::Overview& overview);
   void leave_story(Incident& incident, Time now);
   std::vector<Silence> end_outgrown_silences();
   void apply_silences(Time now);

@@ -10,7 +10,9 @@ namespace {
 
 // It has interrupted a job of theirs, or made one overdue. A repository's own runners are its concern anyway.
 bool affects(const detect::Finding& finding, const std::vector<std::string>& repos) {
-  const auto is_interrupted = [&](const detect::JobRef& job) { return !job.runner.empty() && matches_any(repos, job.repo); };
+  const auto is_interrupted = [&](const detect::JobRef& job) {
+    return !job.runner.empty() && matches_any(repos, job.repo);
+  };
   const auto is_overdue = [&](const detect::Waiting& each) { return each.overdue && matches_any(repos, each.repo); };
   return std::ranges::any_of(finding.jobs, is_interrupted) || std::ranges::any_of(finding.waiting, is_overdue) ||
          (fleet::is_repository(finding.key.scope) && matches_any(repos, finding.key.scope));

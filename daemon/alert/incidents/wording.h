@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detect/finding.h"
-#include "fleet/facts/survey.h"
+#include "fleet/facts/overview.h"
 
 namespace runnerwatch::alert {
 
@@ -28,8 +28,8 @@ struct WordedEnding : detect::Ending {
 
 // Both are in text/finding.h.
 struct Wording {
-  WordedFinding (*of_finding)(detect::Finding finding, const fleet::Survey& survey);
-  WordedEnding (*of_ending)(detect::Ending ending, const WordedFinding& last, const fleet::Survey& survey);
+  WordedFinding (*of_finding)(detect::Finding finding, const fleet::Overview& overview);
+  WordedEnding (*of_ending)(detect::Ending ending, const WordedFinding& last, const fleet::Overview& overview);
 };
 
 }  // namespace runnerwatch::alert

@@ -1,4 +1,5 @@
 #include "alert/stories/news.h"
+
 #include "base/collections.h"
 #include "detect/detector.h"
 
@@ -12,7 +13,8 @@ constexpr std::size_t growth_that_is_news = 3;
 
 std::optional<Reason> reason_to_tell(const Cause& cause, const Snapshot& told) {
   const auto was_told = [&](bool as_symptom) {
-    return std::ranges::any_of(told.causes, [&](const Cause& each) { return each.is_like(cause) && each.is_symptom == as_symptom; });
+    return std::ranges::any_of(told.causes,
+                               [&](const Cause& each) { return each.is_like(cause) && each.is_symptom == as_symptom; });
   };
   if (!cause.may_be_news || was_told(false) || was_told(cause.is_symptom)) return std::nullopt;
   if (!cause.leads) return Reason::another_cause;
@@ -29,12 +31,14 @@ std::optional<News> new_cause(const Snapshot& told, const Snapshot& now, bool is
     if (const auto reason = reason_to_tell(cause, told)) return News{*reason, cause.incident};
   }
   for (const auto& [cause, incident] : now.machine_causes) {
-    if (!incident.empty() && !told.machine_causes.contains(cause)) return News{Reason::machine_shows_why, incident, cause};
+    if (!incident.empty() && !told.machine_causes.contains(cause))
+      return News{Reason::machine_shows_why, incident, cause};
   }
   if (now.has_spread && !told.has_spread) return News{Reason::spread};
   if (now.has_spread && !now.dead_pool.empty() && told.dead_pool.empty()) return News{Reason::pool_died, now.dead_pool};
   for (const Snapshot::HitPool& hit : now.hit_pools) {
-    if (told.counts(hit, now) && !told.knows(hit) && (is_time_for_more || !now.has_several_leads || told.hit_pools.empty()))
+    if (told.counts(hit, now) && !told.knows(hit) &&
+        (is_time_for_more || !now.has_several_leads || told.hit_pools.empty()))
       return News{hit.is_dead ? Reason::pool_died : Reason::pool_lost_more, hit.incident};
   }
   const bool names_other_runners = now.lead == told.lead && !now.runners.empty() && !told.runners.empty() &&
@@ -49,7 +53,9 @@ std::vector<News::Growth> growth_between(const Reach& told, const Reach& now) {
                                    {runners, told.runners, now.runners},
                                    {queues, told.queues, now.queues},
                                    {jobs, told.jobs(), now.has_overdue_job ? now.jobs() : now.interrupted}};
-  std::erase_if(growth, [](const News::Growth& each) { return each.to < growth_that_is_news * std::max<std::size_t>(each.from, 1); });
+  std::erase_if(growth, [](const News::Growth& each) {
+    return each.to < growth_that_is_news * std::max<std::size_t>(each.from, 1);
+  });
   return growth;
 }
 
@@ -58,7 +64,8 @@ std::vector<News::Growth> growth_between(const Reach& told, const Reach& now) {
 std::vector<News> news_between(const Snapshot& told, const Snapshot& now, bool is_time_for_more) {
   std::vector<News> news;
   if (now.severity > told.eased_to)
-    news.push_back({.reason = now.severity > told.severity ? Reason::severity_rose : Reason::relapsed, .rose_from = told.eased_to});
+    news.push_back({.reason = now.severity > told.severity ? Reason::severity_rose : Reason::relapsed,
+                    .rose_from = told.eased_to});
   if (auto cause = new_cause(told, now, is_time_for_more)) {
     // Under another cause its reach is counted otherwise.
     news.push_back(std::move(*cause));

@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-
 namespace runnerwatch::alert {
 
 void Reach::widen_to(const Reach& other) {

@@ -7,7 +7,6 @@
 
 namespace runnerwatch::alert {
 
-
 // How far some incidents go together, with nothing counted twice.
 struct Reach {
   std::size_t pools = 0;

@@ -1,4 +1,5 @@
 #include "alert/stories/snapshot.h"
+
 #include "base/collections.h"
 
 namespace runnerwatch::alert {
@@ -10,8 +11,13 @@ void add_causes(Snapshot& snapshot, const Story& story) {
   for (const Incident* incident : story.shown) {
     const detect::Finding& finding = incident->finding;
     const bool is_a_cause = causes.contains(incident);
-    const Snapshot::Cause cause{finding.key.kind, std::string(finding.sort()), finding.deadline(), !incident->caused_by.empty(),
-                                incident->id, leads.contains(incident), is_a_cause && finding.cause != "unknown" && !finding.drains()};
+    const Snapshot::Cause cause{finding.key.kind,
+                                std::string(finding.sort()),
+                                finding.deadline(),
+                                !incident->caused_by.empty(),
+                                incident->id,
+                                leads.contains(incident),
+                                is_a_cause && finding.cause != "unknown" && !finding.drains()};
     const auto is_the_same = [&](const Snapshot::Cause& other) {
       return other.is_like(cause) && other.is_symptom == cause.is_symptom && other.may_be_news == cause.may_be_news;
     };
@@ -34,26 +40,30 @@ Snapshot snapshot_of(const Story& story) {
     if (finding.pool_is_down() && snapshot.dead_pool.empty()) snapshot.dead_pool = incident->id;
     const bool is_hit = finding.pool_is_down() || finding.severity == detect::Severity::critical;
     if (is_hit && finding.is_a_heartbeat_loss() && !finding.churns())
-      snapshot.hit_pools.push_back({incident->id, finding.pool_is_down(), finding.has_losses_after(incident->opened_at)});
+      snapshot.hit_pools.push_back(
+          {incident->id, finding.pool_is_down(), finding.has_losses_after(incident->opened_at)});
   }
   snapshot.has_several_leads = story.leads.size() > 1;
   if (!snapshot.has_several_leads && !lead.churns()) snapshot.runners = lead.runner_names();
   // A busy afternoon fills one queue after another, which is no news.
   snapshot.has_spread = snapshot.has_several_leads && story.leads.front()->caused_by.empty() && !lead.is_a_full_queue();
   snapshot.has_own_cause = !story.causes.empty();
-  snapshot.growth_is_news = snapshot.has_own_cause && !lead.drains() && !lead.is_a_full_queue() && !lead.is_githubs_outage();
+  snapshot.growth_is_news =
+      snapshot.has_own_cause && !lead.drains() && !lead.is_a_full_queue() && !lead.is_githubs_outage();
   snapshot.runners_churn = lead.churns();
   return snapshot;
 }
 
 bool Snapshot::knows(const HitPool& hit) const {
-  return std::ranges::any_of(hit_pools, [&](const HitPool& told) { return told.incident == hit.incident && told.is_dead == hit.is_dead; });
+  return std::ranges::any_of(
+      hit_pools, [&](const HitPool& told) { return told.incident == hit.incident && told.is_dead == hit.is_dead; });
 }
 
 void Snapshot::remember(const Snapshot& now) {
   // What was told as a symptom is news again if it outlasts its cause.
   std::erase_if(causes, [&](const Cause& told) {
-    return std::ranges::any_of(now.causes, [&](const Cause& cause) { return cause.is_like(told) && (cause.is_symptom || !told.is_symptom); });
+    return std::ranges::any_of(
+        now.causes, [&](const Cause& cause) { return cause.is_like(told) && (cause.is_symptom || !told.is_symptom); });
   });
   for (const Cause& cause : now.causes) causes.push_back({cause.kind, cause.sort, cause.deadline, cause.is_symptom});
   machine_causes.insert(now.machine_causes.begin(), now.machine_causes.end());

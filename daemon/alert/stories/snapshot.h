@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+
 #include "alert/stories/story.h"
 
 namespace runnerwatch::alert {
@@ -19,7 +20,9 @@ struct Snapshot {
     bool leads = false;
     bool may_be_news = false;
 
-    bool is_like(const Cause& other) const { return std::tie(kind, sort, deadline) == std::tie(other.kind, other.sort, other.deadline); }
+    bool is_like(const Cause& other) const {
+      return std::tie(kind, sort, deadline) == std::tie(other.kind, other.sort, other.deadline);
+    }
   };
   // A static pool that has lost its last runner, or so many that it is critical.
   struct HitPool {
@@ -38,8 +41,8 @@ struct Snapshot {
   detect::Key lead;
   std::vector<std::string> runners;  // Of its only lead, if they are static.
   bool has_several_leads = false;
-  bool has_spread = false;      // To several places, each with a fault of its own.
-  bool has_own_cause = false;   // Else the receiver has heard why it happens.
+  bool has_spread = false;     // To several places, each with a fault of its own.
+  bool has_own_cause = false;  // Else the receiver has heard why it happens.
   bool growth_is_news = false;
   bool runners_churn = false;
 
@@ -51,7 +54,9 @@ struct Snapshot {
   void forget(const Incident& last_of_its_kind);
   void absorb(const Snapshot& other);
   // In a story of several pools, a hit is news only if it came later. In a story of one, only its death is.
-  bool counts(const HitPool& hit, const Snapshot& now) const { return now.has_several_leads || has_spread ? hit.was_hit_later : hit.is_dead; }
+  bool counts(const HitPool& hit, const Snapshot& now) const {
+    return now.has_several_leads || has_spread ? hit.was_hit_later : hit.is_dead;
+  }
   bool knows(const HitPool& hit) const;
 };
 

@@ -16,7 +16,7 @@ struct Hold {
 };
 
 // What has been gathered to explain a job, a run or a pull request. Its runs can be far older than the fleet's.
-struct Dossier {
+struct GatheredRuns {
   std::map<Id, Run> runs;        // With the jobs of all their attempts.
   int attempt = 0;               // If only one is asked about.
   Id job = 0;                    // Likewise.

@@ -9,9 +9,9 @@ namespace {
 
 using judge::Outcome;
 
-judge::Outcomes outcomes_with(const Dossier& dossier, const Labels& labels, const Policy& policy) {
+judge::Outcomes outcomes_with(const GatheredRuns& gathered, const Labels& labels, const Policy& policy) {
   judge::Outcomes outcomes;
-  for (const auto* group : {&dossier.runs, &dossier.neighbours}) {
+  for (const auto* group : {&gathered.runs, &gathered.neighbours}) {
     for (const auto& [_, run] : *group) {
       for (auto [id, job] : run.jobs) {
         // A re-run repeats the jobs that it keeps, with their old times.
@@ -49,13 +49,12 @@ std::set<Id> failures_of_pool_around(const judge::Outcomes& all, Time started, D
 
 }  // namespace
 
-std::map<Id, std::string_view> covered_by_neighbours(const Dossier& dossier,
-                                                            const Policy& policy) {
-  if (dossier.neighbours.empty()) return {};
+std::map<Id, std::string_view> covered_by_neighbours(const GatheredRuns& gathered, const Policy& policy) {
+  if (gathered.neighbours.empty()) return {};
   std::map<std::vector<std::string>, std::map<Id, const Job*>> failed;  // By labels.
-  for (const auto& [_, run] : dossier.runs) {
+  for (const auto& [_, run] : gathered.runs) {
     for (const auto& [id, job] : run.jobs) {
-      if (dossier.asks_about(run, job) && job.started && job.conclusion == "failure")
+      if (gathered.asks_about(run, job) && job.started && job.conclusion == "failure")
         failed[job.labels.names()][id] = &job;
     }
   }
@@ -63,7 +62,7 @@ std::map<Id, std::string_view> covered_by_neighbours(const Dossier& dossier,
   for (const auto& [_, jobs] : failed) {
     const Job& latest = *jobs.rbegin()->second;
     const Thresholds& thresholds = policy.thresholds(latest.pool);
-    const judge::Outcomes outcomes = outcomes_with(dossier, latest.labels, policy);
+    const judge::Outcomes outcomes = outcomes_with(gathered, latest.labels, policy);
     const auto of_pool = failures_of_pool_around(outcomes, *latest.started, thresholds.failure_window);
     for (const Outcome& outcome : outcomes) {
       if (!jobs.contains(outcome.id) || outcome.result != Outcome::Result::failed) continue;

@@ -8,8 +8,8 @@
 
 namespace runnerwatch::fleet {
 
-// Applies the rules of `runner_failing` and `pool_failing` to a dossier's runs, where no incident is known.
+// Applies the rules of `runner_failing` and `pool_failing` to gathered runs, where no incident is known.
 // Returns the kind that takes in each of the jobs that are asked about.
-std::map<Id, std::string_view> covered_by_neighbours(const Dossier& dossier, const Policy& policy);
+std::map<Id, std::string_view> covered_by_neighbours(const GatheredRuns& gathered, const Policy& policy);
 
 }  // namespace runnerwatch::fleet

@@ -1,6 +1,5 @@
 #include "fleet/facts/groups.h"
 
-
 #include <fmt/format.h>
 
 #include "base/collections.h"

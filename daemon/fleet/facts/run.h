@@ -86,7 +86,7 @@ struct Repo {
   Id github_id = 0;
   std::string github_name;
 
-  bool is_hooked() const { return webhooks.since != never; }
+  bool has_webhooks() const { return webhooks.since != never; }
   // GitHub's, or 0 until a repository that is watched by name has told it.
   Id lasting_id() const { return id > 0 ? id : github_id; }
   const std::string& current_name() const { return github_name.empty() ? name : github_name; }

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "base/time.h"
-#include "fleet/facts/ids.h"
 #include "base/collections.h"
 #include "base/text.h"
+#include "base/time.h"
+#include "fleet/facts/ids.h"
 
 // What finished jobs tell of their runners, and of how each kind of job usually goes.
 namespace runnerwatch::fleet {

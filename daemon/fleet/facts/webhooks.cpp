@@ -1,12 +1,12 @@
 #include "fleet/facts/webhooks.h"
-#include "fleet/facts/fleet.h"
 
+#include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {
 
-bool is_hooked(const Fleet& fleet, const Run& run) {
+bool is_told_by_webhooks(const Fleet& fleet, const Run& run) {
   const Repo& repo = fleet.repos.at(run.repo);
-  if (!repo.is_hooked()) return false;
+  if (!repo.has_webhooks()) return false;
   Time known_at = std::max(run.health.read_at(), run.heard_of ? run.created : long_ago);
   // A start finds too many at work to read at once, so they count as having lost a webhook.
   if (run.created < fleet.started && run.status != "queued") known_at = std::max(known_at, fleet.started);

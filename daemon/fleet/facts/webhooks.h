@@ -21,7 +21,7 @@ struct Webhooks {
 inline constexpr int intervals_to_deliver = 2;
 
 // All that has happened to it since it began or was read has been told, save the odd delivery that was lost.
-bool is_hooked(const Fleet& fleet, const Run& run);
+bool is_told_by_webhooks(const Fleet& fleet, const Run& run);
 // It has ended, and so has each job that webhooks told of, in a way that fits the run's conclusion.
 bool is_told_in_full(const Run& run);
 

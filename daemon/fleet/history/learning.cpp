@@ -1,4 +1,5 @@
 #include "fleet/history/learning.h"
+
 #include "base/collections.h"
 #include "fleet/facts/fleet.h"
 #include "fleet/history/shortfall.h"

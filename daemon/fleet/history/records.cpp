@@ -1,4 +1,5 @@
 #include "fleet/history/records.h"
+
 #include "fleet/facts/run.h"
 
 namespace runnerwatch::fleet {
@@ -20,7 +21,9 @@ JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optio
           job.attempt,
           run.commit,
           job.url,
-          job.runner_listed && !job.runner_ephemeral, false, repo.lasting_id()};
+          job.runner_listed && !job.runner_ephemeral,
+          false,
+          repo.lasting_id()};
 }
 
 }  // namespace runnerwatch::fleet

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <string>
+#include <vector>
+
 #include "base/time.h"
 #include "fleet/facts/ids.h"
 
@@ -47,11 +48,10 @@ struct RunRecord {
   Id repo_id = 0;
 };
 
-
 // What the history has yet to store.
 struct Records {
-  std::deque<JobRecord> jobs;
-  std::deque<RunRecord> runs;
+  std::vector<JobRecord> jobs;
+  std::vector<RunRecord> runs;
 };
 
 JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optional<std::string> cause);

@@ -2,7 +2,6 @@
 
 #include "fleet/facts/usual.h"
 
-
 namespace runnerwatch::fleet {
 
 // By the jobs of the last week.

@@ -1,4 +1,5 @@
 #include <utility>
+
 #include "base/text.h"
 #include "fleet/observe/observer.h"
 

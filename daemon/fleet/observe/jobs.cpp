@@ -1,7 +1,7 @@
 #include "fleet/facts/bulk.h"
 #include "fleet/facts/larger_runners.h"
-#include "fleet/observe/observer.h"
 #include "fleet/history/learning.h"
+#include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -51,7 +51,7 @@ void report_events(std::vector<JobEvent>& events, const Fleet& fleet, const Run&
   if (job.ended() < horizon) return;
   if (just_started && *job.started >= fleet.started) {
     events.push_back({JobEvent::Kind::started, queue_pool(fleet, fleet.repos.at(run.repo), job), runs_on(job),
-                            std::max(*job.started - job.queued_at, Duration{})});
+                      std::max(*job.started - job.queued_at, Duration{})});
   }
   if (job.status != JobStatus::completed) return;
   const auto worked = job.started ? std::optional(std::max(job.ended() - *job.started, Duration{})) : std::nullopt;
@@ -121,7 +121,8 @@ void Observer::take_job(const Run& known, JobReport report, Time at) {
   if (job.hosted || job.copy || !asked_for_a_runner(job, was_in_queue)) return;
   if (job.started) link_to_runner(fleet_, repo, job);
   if (job.started && !job.runner_listed) place_job_of_unlisted_runner(fleet_, repo, job);
-  if (!job.started && job.status == JobStatus::completed) job.pool = pool_that_could_run(fleet_, repo.scope, job.labels);
+  if (!job.started && job.status == JobStatus::completed)
+    job.pool = pool_that_could_run(fleet_, repo.scope, job.labels);
   note_in_queue_history(fleet_, repo, job, just_started);
   report_events(events_, fleet_, run, job, just_started);
   if (job.status != JobStatus::completed) return;

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <utility>
+
+#include "fleet/facts/events.h"
 #include "fleet/facts/fleet.h"
 #include "fleet/history/records.h"
-#include "fleet/observe/events.h"
 #include "fleet/observe/resume.h"
 
 namespace runnerwatch::fleet {
@@ -17,7 +18,9 @@ class Observer {
 
   const Fleet& fleet() const { return fleet_; }
   void take_policy(const Policy& policy) { change_policy(fleet_, policy); }
-  void start_over(const Policy& policy, const std::string& server, Time now) { fleet_ = resume({}, policy, server, now); }
+  void start_over(const Policy& policy, const std::string& server, Time now) {
+    fleet_ = resume({}, policy, server, now);
+  }
 
   // For a read whose failure means nothing more.
   void take_success(const Health& health, Time at) { own(health).succeed(at); }
@@ -41,6 +44,9 @@ class Observer {
 
   void take_jobs(const Run& known, const std::vector<JobReport>& listing, Time at);
   void take_job(const Run& known, JobReport report, Time at);
+  // It has been seen again, and has not changed.
+  void confirm(const Run& run, Time at) { own(run).listed_at = at; }
+  void confirm(const Job& job, Time at) { own(job).seen_at = at; }
   void take_deletion_of_job(const Run& run, Id job);
   void take_failure_of_jobs(const Run& known, const Failure& failure, Time at);
   // It may come late, twice or out of order. Returns false if the repository isn't watched.

@@ -22,7 +22,6 @@ void Observer::place_past_jobs(Run& run, const std::vector<JobReport>& listing) 
   time_legs_from_their_turns(fleet_, run);
 }
 
-
 void Observer::record_past_jobs(const Run& run) {
   const Repo& repo = fleet_.repos.at(run.repo);
   for (const auto& [id, job] : run.jobs) {

@@ -1,12 +1,10 @@
 #include <utility>
 
-
 #include "base/collections.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {
 namespace {
-
 
 constexpr Duration shortest_stretch = 7 * one_day;
 constexpr int fewest_passes_in_a_stretch = 10;
@@ -76,7 +74,9 @@ void Observer::note_result(const Job& job) {
   if (!runner) return;
   runner->work.last_job_end = std::max(runner->work.last_job_end, ended);
   // Some runners reboot after each job.
-  const auto follows_job = [&](Time drop) { return drop >= *job.started && drop <= ended + 3 * fleet_.policy.interval; };
+  const auto follows_job = [&](Time drop) {
+    return drop >= *job.started && drop <= ended + 3 * fleet_.policy.interval;
+  };
   std::erase_if(runner->flapping.drops, follows_job);
   if (follows_job(runner->flapping.dropped_at)) runner->flapping.dropped_at = never;
   if (!passed) return;
@@ -95,9 +95,10 @@ void Observer::note_failure(const Job& job) {
   if (known != failures.end()) known->cause = *job.cause;
   if (known != failures.end() && !counts) failures.erase(known);
   if (!counts || known != failures.end()) return;
-  failures.insert(std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
-                  {job.ended(), job.id, job.run, job.kind, *job.cause, job.name, fleet_.repo_of(job).name, job.url,
-                   share_failure_with_peer(fleet_, job) || peers_are_failing(fleet_, job, *runner), fleet_.repo_of(job).id});
+  failures.insert(
+      std::ranges::upper_bound(failures, job.ended(), {}, &FailedJob::at),
+      {job.ended(), job.id, job.run, job.kind, *job.cause, job.name, fleet_.repo_of(job).name, job.url,
+       share_failure_with_peer(fleet_, job) || peers_are_failing(fleet_, job, *runner), fleet_.repo_of(job).id});
   if (failures.size() <= TrackRecord::most_failures) return;
   failures.erase(failures.begin());
   ++runner->record.earlier_failures;

@@ -113,7 +113,7 @@ Fleet resume(Fleet stored, const Policy& policy, const std::string& server, Time
   for (auto& [_, repo] : stored.repos) {
     if (repo.webhooks.last > now) repo.webhooks = {};
     Webhooks& of_scope = stored.scopes.at(repo.scope).webhooks;
-    if (repo.is_hooked())
+    if (repo.has_webhooks())
       of_scope = {std::min(of_scope.since, repo.webhooks.since), std::max(of_scope.last, repo.webhooks.last)};
   }
   std::erase_if(stored.runs, [&](const auto& entry) { return entry.second.health.read_at() > now + 1s; });

@@ -45,8 +45,17 @@ void adopt(Fleet& fleet, const std::string& org, const RepoReport& report, Time 
 void Observer::record_run(const Repo& repo, const RunReport& run) {
   // A page that an earlier release stored doesn't have all of it.
   if (!run.from_fork) return;
-  records_.runs.push_back({run.id, repo.name, run.branch, run.attempt, run.created, run.updated, run.completed(),
-                                run.workflow, run.from_fork, {}, repo.lasting_id()});
+  records_.runs.push_back({run.id,
+                           repo.name,
+                           run.branch,
+                           run.attempt,
+                           run.created,
+                           run.updated,
+                           run.completed(),
+                           run.workflow,
+                           run.from_fork,
+                           {},
+                           repo.lasting_id()});
 }
 
 void Observer::take_repos(const std::string& org, const std::vector<RepoReport>& listing, Time at) {
@@ -64,7 +73,8 @@ void Observer::take_repos(const std::string& org, const std::vector<RepoReport>&
   std::erase_if(fleet_.repos, [](const auto& entry) { return entry.second.absences >= 2; });
   std::erase_if(fleet_.runs, [&](const auto& entry) { return !fleet_.repos.contains(entry.second.repo); });
   scope.repositories.succeed(at);
-  const bool has_repos = std::ranges::any_of(fleet_.repos, [&](const auto& entry) { return entry.second.scope == org; });
+  const bool has_repos =
+      std::ranges::any_of(fleet_.repos, [&](const auto& entry) { return entry.second.scope == org; });
   if (has_repos) return;
   if (scope.leaves_out_repos) {
     scope.run_lists.fail({Trouble::not_found, "no repository matches repos.include and repos.exclude",
@@ -110,8 +120,7 @@ void Observer::take_run(const Repo& known, RunReport report, Time at, Time last_
   if (std::tie(report.attempt, report.status, github_updated) !=
       std::tie(run.attempt, run.status, run.github_updated)) {
     run.changed_at = repo.last_change = at;
-    if (report.status == "in_progress" || report.conclusion == "success")
-      audit_webhooks(repo, report.updated, at);
+    if (report.status == "in_progress" || report.conclusion == "success") audit_webhooks(repo, report.updated, at);
   }
   static_cast<RunReport&>(run) = std::move(report);
   run.github_updated = github_updated;

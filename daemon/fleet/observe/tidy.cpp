@@ -4,8 +4,8 @@
 #include "base/collections.h"
 #include "fleet/facts/bulk.h"
 #include "fleet/facts/matrix.h"
-#include "fleet/observe/observer.h"
 #include "fleet/history/learning.h"
+#include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -133,7 +133,7 @@ bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& sc
   const auto read_or_refused = [](const Health& health) { return health.last_success || health.refused(); };
   // On a large fleet there are always new runs, and those that are over or that webhooks tell of may wait for budget.
   const auto is_done_with = [&](const Run& run) {
-    const bool may_wait = run.completed() || (run.status != "queued" && fleet.repos.at(run.repo).is_hooked());
+    const bool may_wait = run.completed() || (run.status != "queued" && fleet.repos.at(run.repo).has_webhooks());
     const bool put_off = run.first_seen < now - fleet.policy.interval && may_wait;
     return read_or_refused(run.health) || put_off || run.created > fleet.started;
   };

@@ -1,4 +1,5 @@
 #include <utility>
+
 #include "base/collections.h"
 #include "fleet/blame/verdict.h"
 #include "fleet/observe/observer.h"
@@ -48,7 +49,9 @@ void Observer::do_without_annotations(const Job& job, Time at) {
   if (job.awaits_diagnosis) take_clues(job, clues_in(nullptr, job, fleet_.policy), at);
 }
 
-void Observer::take_refusal_of_annotations(const Repo& repo, Time until) { own(repo).annotations_refused_until = until; }
+void Observer::take_refusal_of_annotations(const Repo& repo, Time until) {
+  own(repo).annotations_refused_until = until;
+}
 
 void Observer::choose_logs(Time now) {
   const Time horizon = now - intervals_for_a_log * fleet_.policy.interval;
@@ -68,7 +71,6 @@ void Observer::choose_logs(Time now) {
     if (clues->log.is_known()) revise_verdict(*job);
   }
 }
-
 
 void Observer::take_blame(const std::string& scope, std::string_view kind, Id run, Id job) {
   Org* org = find_in(fleet_.orgs, owner_of(scope));

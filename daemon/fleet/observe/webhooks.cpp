@@ -49,12 +49,13 @@ bool Observer::take_webhook(JobHint hint, Time now) {
   const bool is_unlisted = !run.heard_of && !run.from_fork;
   if (is_unlisted || (report.attempt > run.attempt && !run.jobs.contains(report.id))) {
     records_.runs.push_back({.id = run.id,
-                                  .repo = repo->name,
-                                  .branch = hint.branch,
-                                  .attempt = report.attempt,
-                                  .created = run.created,
-                                  .updated = now,
-                                  .workflow_name = report.workflow, .repo_id = repo->lasting_id()});
+                             .repo = repo->name,
+                             .branch = hint.branch,
+                             .attempt = report.attempt,
+                             .created = run.created,
+                             .updated = now,
+                             .workflow_name = report.workflow,
+                             .repo_id = repo->lasting_id()});
   }
   run.heard_of = true;
   if (run.commit.empty()) run.commit = std::move(hint.commit);
@@ -88,7 +89,7 @@ void Observer::audit_webhooks(Repo& repo, Time changed, Time at) {
   const auto missed_it = [&](const Webhooks& webhooks) {
     return changed > webhooks.last + grace / 2 && changed < at - grace;
   };
-  if (!repo.is_hooked() || !missed_it(repo.webhooks)) return;
+  if (!repo.has_webhooks() || !missed_it(repo.webhooks)) return;
   repo.webhooks.since = never;
   Webhooks& of_scope = fleet_.scopes.at(repo.scope).webhooks;
   if (!missed_it(of_scope)) return;

@@ -53,8 +53,9 @@ void AppLogin::take(const http::Result& result, Time now, Duration github_clock_
   if (failure_->is_refusal()) installation_ = 0;
   const auto asked_pause = response ? http::retry_after(*response, now) : std::nullopt;
   const bool limited = failure_->trouble == fleet::Trouble::rate_limited;
-  due_at_ = now + asked_pause.value_or(limited ? back_off(1min, failures_, 16min)
-                                               : back_off(interval, failures_, intervals_of_longest_back_off * interval));
+  due_at_ =
+      now + asked_pause.value_or(limited ? back_off(1min, failures_, 16min)
+                                         : back_off(interval, failures_, intervals_of_longest_back_off * interval));
 }
 
 std::optional<fleet::Failure> AppLogin::take_reply(const http::Response& response, Time now,

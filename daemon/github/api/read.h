@@ -52,9 +52,9 @@ struct Read {
   static constexpr int for_the_past = -1;
 
   Endpoint endpoint = Endpoint::runners;
-  fleet::Id id = 0;    // Of the repository, run or group.
-  fleet::Id item = 0;  // Of the runner or job.
-  std::string name;    // Of the list's owner, the status filter or the version.
+  fleet::Id id = 0;           // Of the repository, run or group.
+  fleet::Id item = 0;         // Of the runner or job.
+  std::string name;           // Of the list's owner, the status filter or the version.
   int caller = for_watching;  // Or for_the_past, or the number of an inquiry.
 
   auto operator<=>(const Read&) const = default;

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "github/schedule/cadence.h"
 #include "github/api/failure.h"
+#include "github/schedule/cadence.h"
 
 namespace runnerwatch::github {
 namespace {

@@ -55,7 +55,7 @@ inline constexpr int first_logs = 20;
 // Runs that have stood still for a day are read so many times less often. Some stay so for weeks.
 inline constexpr int dormant_factor = 12;
 // Likewise a run or repository that webhooks tell of: reading it only repairs what they miss.
-inline constexpr int hooked_factor = 3;
+inline constexpr int audit_factor = 3;
 // Likewise the gauges of a large fleet's repositories.
 inline constexpr int large_fleet_factor = 2;
 // A 304 is free of the hourly limit, but not of the one for each minute, so the quiet repositories share so many.
@@ -80,7 +80,7 @@ inline Duration discovery_period(const fleet::Policy& policy) {
 // Likewise a run that webhooks tell of, if a job whose webhook was lost is to be found within three times the promise.
 inline Duration audit_period(const fleet::Policy& policy) {
   const Duration promised = policy.promised_for_a_wait(policy.shortest(&fleet::Thresholds::queue_wait));
-  return cadence::hooked_factor * promised - cadence::close_enough(policy);
+  return cadence::audit_factor * promised - cadence::close_enough(policy);
 }
 
 // How long a running job may go unread, if its loss is to be found in time, annotations and all.

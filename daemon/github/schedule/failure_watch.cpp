@@ -43,7 +43,8 @@ class FailureWatch final : public Watch {
       // One 404 is a job that was deleted. Where nothing else was ever read, more of them mean a missing permission.
       if (failure.trouble == fleet::Trouble::forbidden ||
           (failure.is_refusal() && health.refused() && !health.last_success))
-        observer.take_refusal_of_annotations(fleet_.repos.at(run.repo), at + cadence::after_many_refusals(fleet_.policy));
+        observer.take_refusal_of_annotations(fleet_.repos.at(run.repo),
+                                             at + cadence::after_many_refusals(fleet_.policy));
       observer.take_failure(health, failure, at);
     }
     if (read.endpoint == Endpoint::log_end || failure.is_refusal())
@@ -52,19 +53,19 @@ class FailureWatch final : public Watch {
   }
 
  private:
-  Turn for_annotations(const fleet::Job& job) const {
+  ReadTimes for_annotations(const fleet::Job& job) const {
     // A cancellation seldom hides a lost runner, and they come by the hundred.
     const Duration patience = job.conclusion == "cancelled" ? cadence::leisure(fleet_.policy) : Duration{};
     constexpr const char* why = "the job did not succeed";
-    Turn turn{.outcome = {job.seen_at + patience, why}, .spare = {job.seen_at, why}};
+    ReadTimes turn{.outcome = {job.seen_at + patience, why}, .spare = {job.seen_at, why}};
     // A start finds so many that they would hold up those that end from then on.
     if (job.ended() < fleet_.started) std::swap(turn.outcome, turn.precaution);
     return turn;
   }
 
-  static Turn for_a_log(const judge::Clues& clues) {
+  static ReadTimes for_a_log(const judge::Clues& clues) {
     // It is soon given up on, where a gauge only ages, so it is the first of the spare reads.
-    Turn turn{.spare = {long_ago, "the log may say why the job failed"}};
+    ReadTimes turn{.spare = {long_ago, "the log may say why the job failed"}};
     // Without annotations it is all the evidence, and the requests that they would have taken are free for it.
     if (!clues.annotations.is_known()) turn.precaution = turn.spare;
     return turn;

@@ -34,7 +34,7 @@ void add_scope(Demand& demand, const fleet::Fleet& fleet, const std::string& nam
   }
   const Duration period = discovery_period(fleet.policy);
   const double finished = real(std::max<std::size_t>(activity.finished_runs, 1));
-  const int put_off = options.expects_webhooks ? cadence::hooked_factor : 1;
+  const int put_off = options.expects_webhooks ? cadence::audit_factor : 1;
   const double lists = std::min(2 * runs, real(activity.active_repos) * scale * times_an_hour(put_off * period));
   const double periods_of_a_run =
       to_seconds(activity.run_time) / finished / to_seconds(period + 2 * fleet.policy.interval);

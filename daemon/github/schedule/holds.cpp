@@ -18,9 +18,9 @@ bool may_be_held(const fleet::Run& run) {
   return run.status == "pending" || (!run.completed() && std::ranges::any_of(run.jobs, is_held));
 }
 
-void take_places(fleet::Dossier& dossier, fleet::Id run, const std::vector<ConcurrencyReport>& places) {
+void take_places(fleet::GatheredRuns& gathered, fleet::Id run, const std::vector<ConcurrencyReport>& places) {
   const auto pending = std::ranges::find(places, false, &ConcurrencyReport::holds_it);
-  if (pending != places.end()) dossier.holds[run].group = pending->group;
+  if (pending != places.end()) gathered.holds[run].group = pending->group;
 }
 
 void take_members(fleet::Hold& hold, fleet::Id run, const std::vector<ConcurrencyReport>& members) {
@@ -42,12 +42,12 @@ void guess_holder(fleet::Hold& hold, const fleet::Run& held, const std::vector<f
 
 }  // namespace
 
-Wants reads_of_holds(const fleet::Dossier& dossier, const std::string& repo, const std::set<Read>& made) {
+Wants reads_of_holds(const fleet::GatheredRuns& gathered, const std::string& repo, const std::set<Read>& made) {
   const std::string actions = owner_path(repo) + "/actions";
   Wants wants;
-  for (const auto& [id, run] : dossier.runs) {
+  for (const auto& [id, run] : gathered.runs) {
     if (!may_be_held(run)) continue;
-    const fleet::Hold* hold = find_in(dossier.holds, id);
+    const fleet::Hold* hold = find_in(gathered.holds, id);
     if (const Read first = read_of_hold(Endpoint::concurrency_groups, id); !made.contains(first)) {
       wants.emplace(first, Query{fmt::format("{}/runs/{}/concurrency_groups", actions, id)});
     } else if (hold && hold->group.empty()) {
@@ -65,16 +65,16 @@ Wants reads_of_holds(const fleet::Dossier& dossier, const std::string& repo, con
 
 bool is_read_of_a_hold(const Read& read) { return read.name == "hold"; }
 
-void take_hold(fleet::Dossier& dossier, const Read& read, const Listing* listing) {
-  const fleet::Run& run = dossier.runs.at(read.id);
+void take_hold(fleet::GatheredRuns& gathered, const Read& read, const Listing* listing) {
+  const fleet::Run& run = gathered.runs.at(read.id);
   // A held job may await an approval instead.
-  if (run.status == "pending") dossier.holds.try_emplace(read.id);
+  if (run.status == "pending") gathered.holds.try_emplace(read.id);
   if (!listing) return;
   switch (read.endpoint) {
-    case Endpoint::concurrency_groups: return take_places(dossier, read.id, listing->as<ConcurrencyReport>());
+    case Endpoint::concurrency_groups: return take_places(gathered, read.id, listing->as<ConcurrencyReport>());
     case Endpoint::concurrency_group:
-      return take_members(dossier.holds[read.id], read.id, listing->as<ConcurrencyReport>());
-    default: return guess_holder(dossier.holds[read.id], run, listing->as<fleet::RunReport>());
+      return take_members(gathered.holds[read.id], read.id, listing->as<ConcurrencyReport>());
+    default: return guess_holder(gathered.holds[read.id], run, listing->as<fleet::RunReport>());
   }
 }
 

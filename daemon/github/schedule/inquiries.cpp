@@ -81,7 +81,7 @@ void Inquiries::plan(Agenda& agenda, Time now) {
       Read read = want.first;
       read.caller = number;
       agenda.plan(fleet_.repos.at(entry.inquiry.repo().id).scope, read,
-                  {.due = {entry.began, "it is to be explained"}, .worth = Worth::floor});
+                  {.due = {entry.began, "it is to be explained"}, .leeway = Leeway::least});
     }
   }
 }

@@ -40,17 +40,17 @@ bool has_unknown_labels(const fleet::Fleet& fleet, const fleet::Repo& repo, cons
 
 template <typename Visit>
 void Inquiry::each_job_asked_about(Visit visit) {
-  for (auto& [_, run] : dossier_.runs) {
+  for (auto& [_, run] : gathered_.runs) {
     for (auto& [id, job] : run.jobs) {
-      if (dossier_.asks_about(run, job)) visit(run, job);
+      if (gathered_.asks_about(run, job)) visit(run, job);
     }
   }
 }
 
 Inquiry::Inquiry(const fleet::Fleet& fleet, const fleet::Repo& repo, Focus focus, Asker asker, Time now)
     : repo_(repo), focus_(focus), asker_(asker), run_(focus.job == 0 ? focus.run : 0) {
-  dossier_.attempt = focus.attempt;
-  dossier_.job = focus.job;
+  gathered_.attempt = focus.attempt;
+  gathered_.job = focus.job;
   for (const auto& [id, run] : fleet.runs) {
     if (run.repo == repo.id && run.jobs.contains(focus.job)) run_ = id;
   }
@@ -62,7 +62,7 @@ void Inquiry::adopt_known_run(const fleet::Fleet& fleet, fleet::Id id, Time now)
   const fleet::Run* known = find_in(fleet.runs, id);
   if (!known || known->repo != repo_.id || (!known->health.last_success && known->jobs.empty())) return;
   if (focus_.job == 0 && focus_.attempt != 0 && focus_.attempt != known->attempt) return;
-  fleet::Run& run = dossier_.runs[id] = *known;
+  fleet::Run& run = gathered_.runs[id] = *known;
   run.health.succeed(now);
   for (auto& [_, clues] : run.clues) {
     if (clues.log.is_pending()) clues.log = {.state = LogState::awaited};
@@ -74,7 +74,7 @@ void Inquiry::adopt_known_run(const fleet::Fleet& fleet, fleet::Id id, Time now)
 }
 
 void Inquiry::learn_from(const Inquiry& earlier) {
-  for (const auto& [_, run] : earlier.dossier_.runs) {
+  for (const auto& [_, run] : earlier.gathered_.runs) {
     for (const auto& [id, clues] : run.clues) {
       if (clues.annotations.is_known() && !clues.log.is_pending()) earlier_clues_.emplace(id, clues);
     }
@@ -82,8 +82,8 @@ void Inquiry::learn_from(const Inquiry& earlier) {
 }
 
 bool Inquiry::has_the_jobs() const {
-  if (dossier_.runs.empty()) return false;
-  return std::ranges::all_of(dossier_.runs, [&](const auto& entry) {
+  if (gathered_.runs.empty()) return false;
+  return std::ranges::all_of(gathered_.runs, [&](const auto& entry) {
     const fleet::Run& run = entry.second;
     return run.health.up() || (focus_.pull != 0 && run.conclusion == "success");
   });
@@ -97,18 +97,18 @@ void Inquiry::want_jobs() {
   const std::string home = owner_path(repo_.name);
   if (focus_.pull != 0) want({.endpoint = Endpoint::pull}, {fmt::format("{}/pulls/{}", home, focus_.pull)});
   if (!commit_.empty())
-    want({.endpoint = Endpoint::runs}, {fmt::format("{}/actions/runs?head_sha={}", home, http::encode_path(commit_)),
-                                        first_page_only});
+    want({.endpoint = Endpoint::runs},
+         {fmt::format("{}/actions/runs?head_sha={}", home, http::encode_path(commit_)), first_page_only});
   if (focus_.job != 0 && run_ == 0) want_of_run({.endpoint = Endpoint::job, .item = focus_.job}, {});
   if (run_ != 0) want_of_run({.endpoint = Endpoint::run, .id = run_}, {});
   if (!wants_.empty()) return;
-  for (const auto& [id, run] : dossier_.runs) want_of_run({.endpoint = Endpoint::jobs, .id = id}, run);
+  for (const auto& [id, run] : gathered_.runs) want_of_run({.endpoint = Endpoint::jobs, .id = id}, run);
 }
 
 void Inquiry::want_failures(Endpoint endpoint, std::ptrdiff_t most) {
-  for (const auto& [_, run] : dossier_.runs) {
+  for (const auto& [_, run] : gathered_.runs) {
     for (const Read& read : reads_of_failures(run)) {
-      if (read.endpoint == endpoint && dossier_.asks_about(run, run.jobs.at(read.item)) && most-- > 0)
+      if (read.endpoint == endpoint && gathered_.asks_about(run, run.jobs.at(read.item)) && most-- > 0)
         want_of_run(read, run);
     }
   }
@@ -144,7 +144,7 @@ void Inquiry::look_around(const fleet::Fleet& fleet) {
   });
   if (!neighbourhood_) return;
   Wants wanted;
-  neighbourhood_->want(dossier_, wanted);
+  neighbourhood_->want(gathered_, wanted);
   for (auto& [read, query] : wanted) want(read, std::move(query));
 }
 
@@ -152,7 +152,7 @@ void Inquiry::reconsider(const fleet::Fleet& fleet) {
   wants_.clear();
   want_jobs();
   if (wants_.empty()) {
-    for (auto& [read, query] : reads_of_holds(dossier_, repo_.name, made_)) want(read, std::move(query));
+    for (auto& [read, query] : reads_of_holds(gathered_, repo_.name, made_)) want(read, std::move(query));
   }
   if (wants_.empty()) want_clues();
   if (wants_.empty() && fleet.repos.contains(repo_.id)) look_around(fleet);
@@ -164,7 +164,7 @@ void Inquiry::take_run(fleet::Observer& observer, const fleet::RunReport& report
     failure_ = absence_of(fmt::format("the run has no attempt {}", focus_.attempt));
     return;
   }
-  fleet::Run& run = dossier_.runs[report.id];
+  fleet::Run& run = gathered_.runs[report.id];
   static_cast<fleet::RunReport&>(run) = report;
   run.repo = repo_.id;
   const fleet::Fleet& fleet = observer.fleet();
@@ -189,20 +189,20 @@ void Inquiry::take_jobs(fleet::Observer& observer, fleet::Run& run, std::vector<
 }
 
 void Inquiry::take_failure(const fleet::Fleet& fleet, const Read& read, const Listing* listing) {
-  fleet::Run& run = dossier_.runs.at(read.id);
+  fleet::Run& run = gathered_.runs.at(read.id);
   judge::Clues& clues = take_clues(run, read, listing, fleet.policy);
   if (asker_ == Asker::visitor) clues.annotations.quote = clues.log.quote = {};
   if (const auto warning = version_warning_in(read, listing)) {
     run.jobs.at(read.item).runner_version = warning->running;
-    dossier_.latest_version = std::max(dossier_.latest_version, std::optional(warning->latest));
+    gathered_.latest_version = std::max(gathered_.latest_version, std::optional(warning->latest));
   }
 }
 
 void Inquiry::succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) {
   const fleet::Fleet& fleet = observer.fleet();
   made_.insert(read);
-  if (is_read_of_a_hold(read)) return take_hold(dossier_, read, &listing);
-  if (!read.name.empty()) return neighbourhood_->take(dossier_, read, &listing, fleet.policy);
+  if (is_read_of_a_hold(read)) return take_hold(gathered_, read, &listing);
+  if (!read.name.empty()) return neighbourhood_->take(gathered_, read, &listing, fleet.policy);
   switch (read.endpoint) {
     case Endpoint::pull: commit_ = listing.as<std::string>().front(); break;
     case Endpoint::job:
@@ -219,15 +219,15 @@ void Inquiry::succeeded(fleet::Observer& observer, const Read& read, const Listi
       }
       break;
     case Endpoint::run: take_run(observer, listing.as<fleet::RunReport>().front(), at); break;
-    case Endpoint::jobs: take_jobs(observer, dossier_.runs.at(read.id), listing.as<fleet::JobReport>(), at); break;
+    case Endpoint::jobs: take_jobs(observer, gathered_.runs.at(read.id), listing.as<fleet::JobReport>(), at); break;
     default: take_failure(fleet, read, &listing);
   }
 }
 
 void Inquiry::failed(const fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure) {
   made_.insert(read);
-  if (is_read_of_a_hold(read)) return take_hold(dossier_, read, nullptr);
-  if (!read.name.empty()) return neighbourhood_->take(dossier_, read, nullptr, fleet.policy);
+  if (is_read_of_a_hold(read)) return take_hold(gathered_, read, nullptr);
+  if (!read.name.empty()) return neighbourhood_->take(gathered_, read, nullptr, fleet.policy);
   if (read.endpoint == Endpoint::annotations) failure_of_annotations_ = failure;
   if (read.endpoint != Endpoint::annotations && read.endpoint != Endpoint::log_end) {
     failure_ = failure;

@@ -3,9 +3,9 @@
 #include <optional>
 #include <set>
 
-#include "github/schedule/neighbourhood.h"
-#include "github/api/run_link.h"
 #include "fleet/observe/observer.h"
+#include "github/api/run_link.h"
+#include "github/schedule/neighbourhood.h"
 
 namespace runnerwatch::github {
 
@@ -27,10 +27,10 @@ class Inquiry {
   void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at);
   void failed(const fleet::Fleet& fleet, const Read& read, const fleet::Failure& failure);
 
-  const fleet::Dossier& dossier() const { return dossier_; }
+  const fleet::GatheredRuns& gathered() const { return gathered_; }
   const fleet::Repo& repo() const { return repo_; }
   const Focus& focus() const { return focus_; }
-  // Whether the dossier holds the jobs that are asked about.
+  // Whether the gathered runs holds the jobs that are asked about.
   bool has_the_jobs() const;
   // Why it doesn't, unless the budget is why.
   const std::optional<fleet::Failure>& failure() const { return failure_; }
@@ -56,7 +56,7 @@ class Inquiry {
   fleet::Id run_;  // If it is about only one, and that is known.
   std::optional<fleet::JobReport> job_;
   std::string commit_;  // Of the pull request.
-  fleet::Dossier dossier_;
+  fleet::GatheredRuns gathered_;
   std::optional<Neighbourhood> neighbourhood_;
   std::set<Read> made_;
   std::set<fleet::Id> sampled_;  // The jobs whose logs it has considered.

@@ -50,8 +50,8 @@ JobSearch::JobSearch(const fleet::Fleet& fleet, Time now)
   }
 }
 
-Turn JobSearch::turn_after(Time read_at) const {
-  Turn turn;
+ReadTimes JobSearch::turn_after(Time read_at) const {
+  ReadTimes turn;
   // Half-way, when a wrong flag has had time to pass, and a job that is found can still be confirmed in time.
   if (offline_since_ != never && read_at < offline_since_)
     turn.due = {offline_since_ + (lost_at_ - offline_since_) / 2, "a busy runner is offline with no known job"};

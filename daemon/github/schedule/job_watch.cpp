@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "base/collections.h"
-#include "github/schedule/job_turns.h"
-#include "github/schedule/watch.h"
+#include "github/schedule/job_read_times.h"
 #include "github/schedule/run_reader.h"
+#include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
 namespace {
@@ -32,14 +32,14 @@ class JobWatch final : public Watch {
   explicit JobWatch(const fleet::Fleet& fleet) : Watch(fleet, {Endpoint::run, Endpoint::jobs, Endpoint::job}) {}
 
   void plan(Agenda& agenda, Time now) override {
-    const JobTurns turns(fleet_, now);
+    const JobReadTimes turns(fleet_, now);
     for (const auto& [id, run] : fleet_.runs) {
       if (fleet::is_settled(fleet_, run)) continue;
       const std::string& scope = scope_of(run);
-      const Turn turn = turns.for_jobs(run);
+      const ReadTimes turn = turns.for_jobs(run);
       agenda.plan(scope, {.endpoint = Endpoint::jobs, .id = id}, turn);
       if (const When due = turns.for_status(run); due.at != never)
-        agenda.plan(scope, {.endpoint = Endpoint::run, .id = id}, {.due = due, .worth = turn.worth});
+        agenda.plan(scope, {.endpoint = Endpoint::run, .id = id}, {.due = due, .leeway = turn.leeway});
       // A job's absence from a list proves nothing.
       for (const auto& [job_id, job] : run.jobs) {
         const bool missed = job.seen_at < run.health.read_at() && job.created < run.health.read_at();

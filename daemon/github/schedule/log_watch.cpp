@@ -60,7 +60,8 @@ class LogWatch final : public Watch {
   }
 
   // A log is never asked for twice: the runner's next job will do as well.
-  ReadResult failed(fleet::Observer& /*observer*/, const Read& read, const fleet::Failure& /*failure*/, Time at) override {
+  ReadResult failed(fleet::Observer& /*observer*/, const Read& read, const fleet::Failure& /*failure*/,
+                    Time at) override {
     note(fleet_.runs.at(read.id).jobs.at(read.item), at);
     return ReadResult::failed;
   }

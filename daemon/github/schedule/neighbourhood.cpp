@@ -74,10 +74,10 @@ std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_before_wait() cons
 }
 
 // A misspelt action fails there too, which only the annotations show.
-void Neighbourhood::want_early_failures(const fleet::Dossier& dossier, Wants& wants) const {
+void Neighbourhood::want_early_failures(const fleet::GatheredRuns& gathered, Wants& wants) const {
   if (!judge::comes_before_own_steps(job_.failed_step.name)) return;
   const std::size_t most = wants.size() + most_early_failures;
-  for (const auto& [run_id, run] : dossier.neighbours) {
+  for (const auto& [run_id, run] : gathered.neighbours) {
     for (const auto& [id, job] : run.jobs) {
       const Read read{Endpoint::annotations, run_id, id, neighbour};
       if (wants.size() < most && job.labels == job_.labels && judge::comes_before_own_steps(job.failed_step.name))
@@ -86,9 +86,9 @@ void Neighbourhood::want_early_failures(const fleet::Dossier& dossier, Wants& wa
   }
 }
 
-void Neighbourhood::want(const fleet::Dossier& dossier, Wants& wants) const {
+void Neighbourhood::want(const fleet::GatheredRuns& gathered, Wants& wants) const {
   const bool waits = job_.status == fleet::JobStatus::queued;
-  if (waits && dossier.precedent_for(job_)) return;
+  if (waits && gathered.precedent_for(job_)) return;
   if (with_other_repos_)
     wants[{.endpoint = Endpoint::repos, .name = neighbour}] = {owner_path(owner_) + "/repos?sort=pushed",
                                                                first_page_only};
@@ -104,10 +104,10 @@ void Neighbourhood::want(const fleet::Dossier& dossier, Wants& wants) const {
     const Read read{.endpoint = Endpoint::jobs, .id = each->run.id, .name = neighbour};
     (wants[read] = query_of_run(read, repos_.at(each->repo), {each->run})).enough = first_page_only;
   }
-  want_early_failures(dossier, wants);
+  want_early_failures(gathered, wants);
 }
 
-void Neighbourhood::take(fleet::Dossier& dossier, const Read& read, const Listing* listing,
+void Neighbourhood::take(fleet::GatheredRuns& gathered, const Read& read, const Listing* listing,
                          const fleet::Policy& policy) {
   if (read.endpoint == Endpoint::repos || read.endpoint == Endpoint::runs) --lists_left_;
   if (!listing) return;
@@ -118,17 +118,17 @@ void Neighbourhood::take(fleet::Dossier& dossier, const Read& read, const Listin
     }
   } else if (read.endpoint == Endpoint::runs) {
     for (const fleet::RunReport& run : listing->as<fleet::RunReport>()) {
-      if (!dossier.runs.contains(run.id)) listed_[run.id] = {read.id, run};
+      if (!gathered.runs.contains(run.id)) listed_[run.id] = {read.id, run};
     }
   } else if (read.endpoint == Endpoint::jobs) {
-    fleet::Run& run = dossier.neighbours[read.id] = {listed_.at(read.id).run};
+    fleet::Run& run = gathered.neighbours[read.id] = {listed_.at(read.id).run};
     run.repo = listed_.at(read.id).repo;
     for (const fleet::JobReport& report : listing->as<fleet::JobReport>()) {
       fleet::Job& job = run.jobs[report.id] = job_from(report, run.repo);
       if (judge::stage_of(job.failed_step.name) == judge::own_step) job.cause = "job_failed";
     }
   } else {
-    fleet::Run& run = dossier.neighbours.at(read.id);
+    fleet::Run& run = gathered.neighbours.at(read.id);
     fleet::Job& job = run.jobs.at(read.item);
     take_clues(run, read, listing, policy);
     job.cause = judge::judge(fleet::evidence_of(run, job), policy.causes).cause;

@@ -18,9 +18,9 @@ class Neighbourhood {
                 bool with_other_repos);
 
   // Adds the reads that could help, as far as they are known yet, those that have been made too.
-  void want(const fleet::Dossier& dossier, Wants& wants) const;
+  void want(const fleet::GatheredRuns& gathered, Wants& wants) const;
   // Null if the read has failed.
-  void take(fleet::Dossier& dossier, const Read& read, const Listing* listing, const fleet::Policy& policy);
+  void take(fleet::GatheredRuns& gathered, const Read& read, const Listing* listing, const fleet::Policy& policy);
 
  private:
   struct Listed {
@@ -30,7 +30,7 @@ class Neighbourhood {
 
   std::vector<const Listed*> runs_around_failure() const;
   std::vector<const Listed*> runs_before_wait() const;
-  void want_early_failures(const fleet::Dossier& dossier, Wants& wants) const;
+  void want_early_failures(const fleet::GatheredRuns& gathered, Wants& wants) const;
 
   std::string owner_;
   fleet::Id own_repo_;

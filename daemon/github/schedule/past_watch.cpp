@@ -157,7 +157,8 @@ class PastWatch final : public Watch {
       observer.record_past_jobs(page.runs.extract(read.id).mapped());
     if (!page.wants.empty()) return;
     const fleet::Unfilled& was = repo.unfilled;
-    observer.take_unfilled(repo, {was.from, page.leaves_unfilled_to, was.unread_runs + page.unread_runs, was.oldest_run});
+    observer.take_unfilled(repo,
+                           {was.from, page.leaves_unfilled_to, was.unread_runs + page.unread_runs, was.oldest_run});
     pages_.erase(repo.id);
   }
 

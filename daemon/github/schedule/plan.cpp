@@ -29,7 +29,9 @@ Plan keep_watching() {
   }};
 }
 
-Plan everything_once() { return {[](const fleet::Fleet& fleet) { return for_incidents(fleet, false); }, true}; }
+Plan everything_once() {
+  return {[](const fleet::Fleet& fleet) { return for_incidents(fleet, false); }, true};
+}
 
 Plan the_past_once() {
   return {[](const fleet::Fleet& fleet) {

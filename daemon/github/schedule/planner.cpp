@@ -7,7 +7,7 @@ namespace {
 
 std::size_t line_of(Priority priority) { return static_cast<std::size_t>(priority); }
 
-When when_at(Priority priority, const Read& read, const Turn& turn) {
+When when_at(Priority priority, const Read& read, const ReadTimes& turn) {
   const bool is_of_runners = read.endpoint == Endpoint::runners || read.endpoint == Endpoint::runner;
   switch (priority) {
     case Priority::runners: return is_of_runners ? turn.due : When{};
@@ -39,16 +39,16 @@ void Planner::line_up(const Read& read, const Entry& entry, bool join) {
     if (turn == never) continue;
     std::pair<Time, Read> key{std::max(turn, entry.not_before), read};
     auto& lines = lines_.at(line_of(priority));
-    const Worth worth = priority == Priority::deadline ? entry.turn.worth : Worth::ordinary;
+    const Leeway leeway = priority == Priority::deadline ? entry.turn.leeway : Leeway::ordinary;
     if (join) {
-      lines[worth].insert(std::move(key));
-    } else if (lines[worth].erase(key); lines[worth].empty()) {
-      lines.erase(worth);
+      lines[leeway].insert(std::move(key));
+    } else if (lines[leeway].erase(key); lines[leeway].empty()) {
+      lines.erase(leeway);
     }
   }
 }
 
-void Planner::plan(const Read& read, Turn turn) {
+void Planner::plan(const Read& read, ReadTimes turn) {
   if (once_) turn = {.due = {long_ago, sooner(sooner(turn.due, turn.outcome), turn.precaution).why}};
   Entry& known = entries_[read];
   known.round = round_;
@@ -96,7 +96,7 @@ Duration Planner::late_by(Priority priority, Time now) const {
 }
 
 Planner::Taken Planner::take(Priority priority, Time now) {
-  const auto urgency = [&](const std::pair<const Worth, Line>& line) {
+  const auto urgency = [&](const std::pair<const Leeway, Line>& line) {
     const Time turn = std::max(line.second.begin()->first, now - one_day);
     return turn > now ? to_seconds(now - turn) : to_seconds(now - turn + interval_) / static_cast<int>(line.first);
   };

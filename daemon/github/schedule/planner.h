@@ -5,8 +5,8 @@
 #include <set>
 
 #include "github/api/fetch.h"
-#include "github/schedule/priority.h"
 #include "github/api/read.h"
+#include "github/schedule/priority.h"
 
 namespace runnerwatch::github {
 
@@ -29,7 +29,7 @@ class Planner {
   Planner(Duration interval, bool once);
 
   // Sets or moves a read's turn. It doesn't shorten the wait after a failure.
-  void plan(const Read& read, Turn turn);
+  void plan(const Read& read, ReadTimes turn);
   // A read that is not planned between these two is dropped, with its cache. One that is new has been known since then.
   void begin_round(Time known_since);
   void end_round();
@@ -39,7 +39,7 @@ class Planner {
   Time next_turn(Priority priority) const;
   // For how long that read has been both known of and due.
   Duration late_by(Priority priority, Time now) const;
-  // Of the reads whose turn has come, the one that is latest for its worth. It is out until `finish`.
+  // Of the reads whose turn has come, the one that is latest for its leeway. It is out until `finish`.
   Taken take(Priority priority, Time now);
 
   template <typename Visit>
@@ -57,7 +57,7 @@ class Planner {
  private:
   using Line = std::set<std::pair<Time, Read>>;
   struct Entry {
-    Turn turn;
+    ReadTimes turn;
     Time first_planned = never;
     Time not_before = long_ago;
     int failures = 0;
@@ -76,7 +76,7 @@ class Planner {
   unsigned round_ = 0;
   Time round_began_ = long_ago;
   std::map<Read, Entry> entries_;
-  std::array<std::map<Worth, Line>, priorities.size()> lines_;  // By priority. None is empty.
+  std::array<std::map<Leeway, Line>, priorities.size()> lines_;  // By priority. None is empty.
 };
 
 }  // namespace runnerwatch::github

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-
 namespace runnerwatch::github {
 namespace {
 
@@ -117,7 +116,7 @@ void Poller::each_cache(const std::function<void(const Read&, const Cache&)>& vi
   for (const auto& [_, channel] : channels_) channel->planner().each_cache(visit);
 }
 
-void Poller::plan(const std::string& scope, const Read& read, Turn turn) {
+void Poller::plan(const std::string& scope, const Read& read, ReadTimes turn) {
   by_scope_.at(scope)->planner().plan(read, turn);
 }
 

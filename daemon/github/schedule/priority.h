@@ -20,12 +20,12 @@ enum class Priority {
 inline constexpr std::array priorities{Priority::runners,    Priority::deadline, Priority::outcome,
                                        Priority::precaution, Priority::spare,    Priority::past};
 
-// When more reads have passed their deadline than can be made, each may run so many times as late as one of the floor.
-// So the least valuable give way first, and none waits for ever.
-enum class Worth {
-  floor = 1,  // Busy repositories, the oldest job of each queue, and jobs whose runner is offline.
+// When more reads have passed their deadline than can be made, each may run so many times as late as one with the
+// least. So the least valuable give way first, and none waits for ever.
+enum class Leeway {
+  least = 1,  // Busy repositories, the oldest job of each queue, and jobs whose runner is offline.
   ordinary = 16,
-  bulk = 256,  // More runs behind a queue that is known to be long.
+  most = 256,  // More runs behind a queue that is known to be long.
 };
 
 // From when a read should be made, and why. The debug log shows the reason.
@@ -37,23 +37,23 @@ struct When {
 };
 
 // For each priority.
-struct Turn {
+struct ReadTimes {
   When due;  // A read of runners is then of the first priority, and any other of the second.
   When outcome;
   When precaution;
   When spare;
   When past;
-  Worth worth = Worth::ordinary;  // Of `due`.
+  Leeway leeway = Leeway::ordinary;  // Of `due`.
 
-  bool operator==(const Turn&) const = default;
+  bool operator==(const ReadTimes&) const = default;
 };
 
 inline When sooner(When left, When right) { return right.at < left.at ? right : left; }
 
-inline Turn sooner(const Turn& left, const Turn& right) {
+inline ReadTimes sooner(const ReadTimes& left, const ReadTimes& right) {
   return {
       sooner(left.due, right.due),     sooner(left.outcome, right.outcome), sooner(left.precaution, right.precaution),
-      sooner(left.spare, right.spare), sooner(left.past, right.past),       std::min(left.worth, right.worth)};
+      sooner(left.spare, right.spare), sooner(left.past, right.past),       std::min(left.leeway, right.leeway)};
 }
 
 }  // namespace runnerwatch::github

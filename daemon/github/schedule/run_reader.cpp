@@ -1,5 +1,7 @@
 #include "github/schedule/run_reader.h"
+
 #include <fmt/format.h>
+
 #include "base/text.h"
 #include "fleet/blame/verdict.h"
 #include "judge/log_end.h"
@@ -12,8 +14,7 @@ Query query_of_run(const Read& read, const std::string& repo, const fleet::Run& 
   switch (read.endpoint) {
     case Endpoint::run: return {fmt::format("{}/actions/runs/{}", home, read.id)};
     case Endpoint::job: return {fmt::format("{}/actions/jobs/{}", home, read.item)};
-    case Endpoint::jobs:
-      return {fmt::format("{}/actions/runs/{}/jobs{}", home, read.id, filter)};
+    case Endpoint::jobs: return {fmt::format("{}/actions/runs/{}/jobs{}", home, read.id, filter)};
     case Endpoint::annotations:
       return {.path = fmt::format("{}/check-runs/{}/annotations", home, run.jobs.at(read.item).check_run),
               .enough = [pages = 0](const Items&) mutable { return ++pages == 10; },

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <vector>
+
 #include "fleet/facts/policy.h"
 #include "fleet/facts/run.h"
 #include "github/api/read.h"

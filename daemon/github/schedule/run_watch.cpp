@@ -2,7 +2,7 @@
 #include <map>
 #include <utility>
 
-#include "github/schedule/job_turns.h"
+#include "github/schedule/job_read_times.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
@@ -131,21 +131,22 @@ class RunWatch final : public Watch {
   void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, Time now) {
     const Duration interval = fleet_.policy.interval;
     const bool lively = now - repo.last_change < cadence::lively(fleet_.policy);
-    const bool hooked = !pace.for_gauges && repo.is_hooked();
-    const Duration period = pace.discovery * (hooked ? cadence::hooked_factor : 1);
-    Turn turn{{std::max(after(fleet_, repo.health.last_success, period), repo.first_seen), "there may be a new run"}};
+    const bool has_webhooks = !pace.for_gauges && repo.has_webhooks();
+    const Duration period = pace.discovery * (has_webhooks ? cadence::audit_factor : 1);
+    ReadTimes turn{
+        {std::max(after(fleet_, repo.health.last_success, period), repo.first_seen), "there may be a new run"}};
     if (!repo.health.last_success && repo.looked_at <= fleet_.started) {
       // After a restart. A lively one will be charged, so on a short budget it keeps its turn.
       turn.precaution = turn.due;
       turn.due.at = repo.looked_at + (lively ? pace.discovery : Duration{});
     }
-    if (lively) turn.worth = Worth::floor;
+    if (lively) turn.leeway = Leeway::least;
     constexpr fleet::Id slots = 1009;  // A prime, so that ids in any pattern spread out.
     if (!lively && repo.health.last_success && fleet_.repos.size() > cadence::most_repos_without_slots)
       turn.due.at -= (turn.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
     if (const Ends* ends = find_in(ends_to_see_, repo.id))
       turn.due = sooner(turn.due, {ends->turn, "a run's known jobs have all ended"});
-    if (lively && !hooked) turn = sooner(turn, pace.search.turn_after(repo.health.read_at()));
+    if (lively && !has_webhooks) turn = sooner(turn, pace.search.turn_after(repo.health.read_at()));
     if (!repo.health.failure)
       turn.due = sooner(turn.due,
                         {std::exchange(pace.second_look_at, never), "another repository's failure may be an outage"});
@@ -155,10 +156,11 @@ class RunWatch final : public Watch {
     if (pace.for_gauges)
       turn.spare = {after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals() : quiet_intervals)),
                     "gauges"};
-    if (hooked) turn.spare = {after(fleet_, repo.health.last_success, pace.discovery), "a webhook may have been lost"};
+    if (has_webhooks)
+      turn.spare = {after(fleet_, repo.health.last_success, pace.discovery), "a webhook may have been lost"};
     agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, turn);
 
-    plan_searches(agenda, repo, pace.for_gauges && lively, hooked ? std::optional(period) : std::nullopt);
+    plan_searches(agenda, repo, pace.for_gauges && lively, has_webhooks ? std::optional(period) : std::nullopt);
   }
 
   std::int64_t lively_intervals() const { return fleet_.is_large() ? cadence::large_fleet_factor : 1; }
@@ -167,7 +169,7 @@ class RunWatch final : public Watch {
     const auto* searches = find_in(searches_, repo.id);
     if (!searches || repo.health.refused()) return;
     for (const auto& [status, search] : *searches) {
-      Turn turn{{search.due, "an old run may have been run again"}};
+      ReadTimes turn{{search.due, "an old run may have been run again"}};
       // A buried re-run that is at work explains why its runner is busy.
       if (for_gauges && status == "in_progress")
         turn.spare = {search.read_at + lively_intervals() * cadence::relaxed(fleet_.policy), "gauges"};

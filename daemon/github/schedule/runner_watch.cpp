@@ -28,8 +28,8 @@ class RunnerWatch final : public Watch {
     for (const auto& [owner, list] : fleet_.lists) {
       if (list.is_placeholder) continue;
       const auto& read_at = list.health.last_success;
-      Turn turn{.due = {after(fleet_, read_at, list.period(interval)), "a runner may have gone offline"},
-                .spare = {after(fleet_, read_at, interval), "gauges"}};
+      ReadTimes turn{.due = {after(fleet_, read_at, list.period(interval)), "a runner may have gone offline"},
+                     .spare = {after(fleet_, read_at, interval), "gauges"}};
       if (list.on_demand && list.runners.empty() && list.health.up()) {
         turn = {{list.suggested ? *read_at + discovery_period(fleet_.policy) : never,
                  "the repository may have runners of its own"}};
@@ -74,7 +74,7 @@ class RunnerWatch final : public Watch {
  private:
   // Runners that the list has missed, or that will pass a threshold before a long list is next read, are asked for by
   // id. Where they outnumber its pages, the list's own turn is returned instead.
-  Turn plan_suspects(Agenda& agenda, const RunnerList& list, Time next_listing) const {
+  ReadTimes plan_suspects(Agenda& agenda, const RunnerList& list, Time next_listing) const {
     const Duration listing_takes = std::ssize(list.runners) / 100 * cadence::usual_reply;
     std::vector<std::pair<const fleet::Runner*, When>> suspects;
     for (const auto& [_, runner] : list.runners) {
@@ -86,7 +86,7 @@ class RunnerWatch final : public Watch {
           suspects.emplace_back(&runner, When{decisive, "an offline runner's time is up"});
       }
     }
-    Turn listing;
+    ReadTimes listing;
     const bool too_many = list.is_long() && suspects.size() > list.runners.size() / 100;
     for (const auto& [runner, due] : suspects) {
       if (too_many && runner->absences == 0) {

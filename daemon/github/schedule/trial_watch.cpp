@@ -38,7 +38,7 @@ class TrialWatch final : public Watch {
         activities_(activities) {}
 
   void plan(Agenda& agenda, Time now) override {
-    const Turn turn{{now, "its permission is to be tried"}};
+    const ReadTimes turn{{now, "its permission is to be tried"}};
     std::map<std::string, std::vector<const fleet::Repo*>> by_scope;
     for (const auto& [_, repo] : fleet_.repos) by_scope[repo.scope].push_back(&repo);
     for (const auto& [scope, repos] : by_scope) {
@@ -55,9 +55,7 @@ class TrialWatch final : public Watch {
 
   std::optional<Query> query(const Read& read) const override {
     const std::string owner = owner_path(read.name.empty() ? fleet_.repos.at(read.id).name : read.name);
-    const auto first_page = [&](const std::string& path) {
-      return Query{owner + path, first_page_only};
-    };
+    const auto first_page = [&](const std::string& path) { return Query{owner + path, first_page_only}; };
     switch (read.endpoint) {
       case Endpoint::runs: return first_page("/actions/runs");
       case Endpoint::jobs: return first_page(fmt::format("/actions/runs/{}/jobs", read.item));
@@ -91,9 +89,7 @@ class TrialWatch final : public Watch {
   }
 
  private:
-  const fleet::Scope& scope_for(const Read& read) const {
-    return fleet_.scopes.at(fleet_.repos.at(read.id).scope);
-  }
+  const fleet::Scope& scope_for(const Read& read) const { return fleet_.scopes.at(fleet_.repos.at(read.id).scope); }
 
   const fleet::Health& health_of(const Read& read) const {
     switch (read.endpoint) {

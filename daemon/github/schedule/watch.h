@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "base/collections.h"
+#include "fleet/observe/observer.h"
+#include "github/api/read.h"
 #include "github/schedule/cadence.h"
 #include "github/schedule/plan.h"
 #include "github/schedule/planner.h"
-#include "github/api/read.h"
-#include "fleet/observe/observer.h"
 
 namespace runnerwatch::github {
 
@@ -18,7 +18,7 @@ class Agenda {
   virtual ~Agenda() = default;
 
   // The scope decides whose credential and budget it goes by.
-  virtual void plan(const std::string& scope, const Read& read, Turn turn) = 0;
+  virtual void plan(const std::string& scope, const Read& read, ReadTimes turn) = 0;
   virtual bool uses_an_app(const std::string& scope) const = 0;
 };
 
@@ -28,7 +28,9 @@ class Watch {
   Watch(const fleet::Fleet& fleet, std::vector<Endpoint> endpoints) : fleet_(fleet), endpoints_(std::move(endpoints)) {}
   virtual ~Watch() = default;
 
-  virtual bool reads(const Read& read) const { return read.caller == Read::for_watching && holds(endpoints_, read.endpoint); }
+  virtual bool reads(const Read& read) const {
+    return read.caller == Read::for_watching && holds(endpoints_, read.endpoint);
+  }
 
   // Plans every read that is still of use.
   virtual void plan(Agenda& agenda, Time now) = 0;

@@ -1,4 +1,4 @@
-#include "github/decode.h"
+#include "github/api/decode.h"
 
 #include <fmt/format.h>
 

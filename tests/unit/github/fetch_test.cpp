@@ -1,4 +1,4 @@
-#include "github/fetch.h"
+#include "github/api/fetch.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "github/planner.h"
+#include "github/schedule/planner.h"
 
-#include "github/budget.h"
+#include "github/schedule/budget.h"
 #include "support/catch.h"
 
 namespace runnerwatch::github {
@@ -25,12 +25,12 @@ TEST_CASE("the read nearest its deadline goes first, and only once at a time") {
 
 TEST_CASE("a read of less worth gives way until it is far later") {
   Planner planner(30s, false);
-  const auto [worth, late_by, goes_first] = GENERATE(table<Worth, Duration, bool>({{Worth::ordinary, 20min, false},
-                                                                                   {Worth::ordinary, 30min, true},
-                                                                                   {Worth::bulk, 6h, false},
-                                                                                   {Worth::bulk, 7h, true}}));
-  planner.plan(runs_read, {.due = {start - late_by}, .worth = worth});
-  planner.plan(jobs_read, {.due = {start - 1min}, .worth = Worth::floor});
+  const auto [worth, late_by, goes_first] = GENERATE(table<Leeway, Duration, bool>({{Leeway::ordinary, 20min, false},
+                                                                                    {Leeway::ordinary, 30min, true},
+                                                                                    {Leeway::most, 6h, false},
+                                                                                    {Leeway::most, 7h, true}}));
+  planner.plan(runs_read, {.due = {start - late_by}, .leeway = worth});
+  planner.plan(jobs_read, {.due = {start - 1min}, .leeway = Leeway::least});
   CHECK((planner.take(Priority::deadline, start).read == runs_read) == goes_first);
 }
 

@@ -57,8 +57,8 @@ struct HostedView {
   Time last_start = long_ago;
 };
 
-struct Survey {
-  Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness = on_time);
+struct Overview {
+  Overview(const Fleet& whole_fleet, Time moment, const Lateness& lateness = on_time);
 
   const Fleet& fleet;
   Time now;

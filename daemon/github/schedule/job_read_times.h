@@ -9,25 +9,25 @@
 namespace runnerwatch::github {
 
 // When each run and its jobs should next be read. It holds for one moment of the fleet.
-class JobTurns {
+class JobReadTimes {
  public:
-  JobTurns(const fleet::Fleet& fleet, Time now);
+  JobReadTimes(const fleet::Fleet& fleet, Time now);
 
-  Turn for_jobs(const fleet::Run& run) const;
+  ReadTimes for_jobs(const fleet::Run& run) const;
   // For the run itself, by id.
   When for_status(const fleet::Run& run) const;
 
  private:
-  Turn for_completed(const fleet::Run& run) const;
-  Turn for_unseen_jobs(const fleet::Run& run) const;
-  Turn for_audit(const fleet::Run& run) const;
-  Turn for_waiting(const fleet::Run& run, const fleet::Job& job) const;
-  Turn for_running(const fleet::Run& run, const fleet::Job& job) const;
-  Turn for_hooked_and_running(const fleet::Run& run, const fleet::Job& job) const;
-  Worth worth_of(const fleet::Run& run) const;
+  ReadTimes for_completed(const fleet::Run& run) const;
+  ReadTimes for_unseen_jobs(const fleet::Run& run) const;
+  ReadTimes for_audit(const fleet::Run& run) const;
+  ReadTimes for_waiting(const fleet::Run& run, const fleet::Job& job) const;
+  ReadTimes for_running(const fleet::Run& run, const fleet::Job& job) const;
+  ReadTimes for_hooked_and_running(const fleet::Run& run, const fleet::Job& job) const;
+  Leeway leeway_of(const fleet::Run& run) const;
   const fleet::Job& oldest_beside(const fleet::Job& job) const;
   bool is_dormant(const fleet::Run& run) const;
-  bool is_hooked(const fleet::Run& run) const;
+  bool is_told_by_webhooks(const fleet::Run& run) const;
 
   const fleet::Fleet& fleet_;
   const fleet::Policy& policy_;

@@ -1,4 +1,4 @@
-#include "fleet/facts/survey.h"
+#include "fleet/facts/overview.h"
 
 #include <unordered_map>
 
@@ -12,7 +12,7 @@ using JobsByRunner = std::unordered_map<const Runner*, const Job*>;
 // Neighbours in a run or a list are mostly of one pool, so the last one is tried first.
 class PoolFinder {
  public:
-  explicit PoolFinder(Survey& survey) : pools_(survey.pools) {}
+  explicit PoolFinder(Overview& overview) : pools_(overview.pools) {}
 
   PoolView& find(const std::string& scope, const std::string& name) {
     if (!last_ || last_->first.name != name || last_->first.scope != scope)
@@ -31,10 +31,10 @@ RunnerState state_of(const Runner& runner, const Job* job) {
   return runner.busy || (job && job->seen_at > runner.work.idle_since) ? RunnerState::busy : RunnerState::idle;
 }
 
-void add_started_job(Survey& survey, const Run& run, const Job& job, PoolFinder& pools, JobsByRunner& running) {
-  const Fleet& fleet = survey.fleet;
-  const bool is_running = runs_on_own_runner(run, job, survey.now);
-  const bool recent = job.completed.value_or(long_ago) >= survey.now - fleet.thresholds(job).failure_window;
+void add_started_job(Overview& overview, const Run& run, const Job& job, PoolFinder& pools, JobsByRunner& running) {
+  const Fleet& fleet = overview.fleet;
+  const bool is_running = runs_on_own_runner(run, job, overview.now);
+  const bool recent = job.completed.value_or(long_ago) >= overview.now - fleet.thresholds(job).failure_window;
   if (is_running || recent) pools.find(job.pool.scope, job.pool.name).jobs.push_back(&job);
   if (!is_running) return;
   // A runner that has ended a later job has left this one, which GitHub will fail in time.
@@ -44,23 +44,23 @@ void add_started_job(Survey& survey, const Run& run, const Job& job, PoolFinder&
   }
 }
 
-void add_waiting_jobs(Survey& survey, const Run& run) {
+void add_waiting_jobs(Overview& overview, const Run& run) {
   QueueView* queue = nullptr;
   for (const auto& [_, job] : run.jobs) {
-    if (!waits_for_runner(run, job, survey.now)) continue;
+    if (!waits_for_runner(run, job, overview.now)) continue;
     if (!queue || queue->jobs.back()->labels != job.labels)
-      queue = &survey.queues[{survey.fleet.repos.at(run.repo).scope, runs_on(job)}];
+      queue = &overview.queues[{overview.fleet.repos.at(run.repo).scope, runs_on(job)}];
     queue->jobs.push_back(&job);
   }
 }
 
-void add_hosted_job(Survey& survey, const Run& run, const Job& job) {
-  if (job.started) survey.hosted.last_start = std::max(survey.hosted.last_start, *job.started);
-  if (job.status == JobStatus::queued && !is_ghost(run, job, survey.now)) survey.hosted.waiting.push_back(&job);
+void add_hosted_job(Overview& overview, const Run& run, const Job& job) {
+  if (job.started) overview.hosted.last_start = std::max(overview.hosted.last_start, *job.started);
+  if (job.status == JobStatus::queued && !is_ghost(run, job, overview.now)) overview.hosted.waiting.push_back(&job);
 }
 
-void add_runners(Survey& survey, PoolFinder& pools, const JobsByRunner& running) {
-  for (const auto& [_, list] : survey.fleet.lists) {
+void add_runners(Overview& overview, PoolFinder& pools, const JobsByRunner& running) {
+  for (const auto& [_, list] : overview.fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
       if (runner.seems_gone()) continue;
       const auto found = running.find(&runner);
@@ -70,24 +70,24 @@ void add_runners(Survey& survey, PoolFinder& pools, const JobsByRunner& running)
   }
 }
 
-void add_leavers(Survey& survey) {
-  for (const auto& [_, list] : survey.fleet.lists) {
+void add_leavers(Overview& overview) {
+  for (const auto& [_, list] : overview.fleet.lists) {
     for (const auto& [name, leaver] : list.leavers) {
       const ScopedName pool{list.scope, leaver.pool};
-      PoolView* view = find_in(survey.pools, pool);
+      PoolView* view = find_in(overview.pools, pool);
       // One that had been offline for longer was an incident, which its removal ended.
-      const bool was_told = leaver.offline_for >= survey.fleet.policy.thresholds(pool).offline_after_in_job();
+      const bool was_told = leaver.offline_for >= overview.fleet.policy.thresholds(pool).offline_after_in_job();
       if (view && view->pool && !view->pool->is_autoscaled() && !was_told)
         view->leavers.push_back({&list, name, &leaver});
     }
   }
-  for (auto& [_, view] : survey.pools) {
+  for (auto& [_, view] : overview.pools) {
     if (view.leavers.empty()) continue;
     std::ranges::stable_sort(view.leavers, std::greater{},
                              [](const LeaverView& each) { return each.leaver->last_seen; });
     // A replacement can come before the runner that it replaces goes.
     const auto replacements = std::ranges::count_if(view.runners, [&](const RunnerView& each) {
-      return each.runner->service.newcomer && each.runner->first_seen > survey.now - 2 * Leaver::remembered_for;
+      return each.runner->service.newcomer && each.runner->first_seen > overview.now - 2 * Leaver::remembered_for;
     });
     view.leavers.resize(static_cast<std::size_t>(std::max<std::ptrdiff_t>(std::ssize(view.leavers) - replacements, 0)));
   }
@@ -104,7 +104,7 @@ std::size_t PoolView::count(RunnerState state) const {
   return static_cast<std::size_t>(std::ranges::count(runners, state, &RunnerView::state));
 }
 
-Survey::Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness)
+Overview::Overview(const Fleet& whole_fleet, Time moment, const Lateness& lateness)
     : fleet(whole_fleet), now(moment), visibility(fleet, lateness, now) {
   for (const auto& [key, pool] : fleet.pools) pools[key].pool = &pool;
 
@@ -128,7 +128,7 @@ Survey::Survey(const Fleet& whole_fleet, Time moment, const Lateness& lateness)
   add_leavers(*this);
 }
 
-std::vector<const RunnerView*> Survey::runners_with(const Labels& labels) const {
+std::vector<const RunnerView*> Overview::runners_with(const Labels& labels) const {
   if (by_label_.empty()) {
     for (const auto& [_, pool] : pools) {
       for (const RunnerView& view : pool.runners) {

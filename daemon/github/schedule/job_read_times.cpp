@@ -1,4 +1,4 @@
-#include "github/schedule/job_turns.h"
+#include "github/schedule/job_read_times.h"
 
 #include "github/schedule/watch.h"
 
@@ -25,7 +25,8 @@ std::map<fleet::Id, Ends> ends_to_see(const fleet::Fleet& fleet) {
     Time last_end = long_ago;
     for (const auto& [id, job] : run.jobs)
       last_end = std::max(last_end, job.status == fleet::JobStatus::completed ? job.seen_at : never);
-    if (last_end == never || last_end < fleet.repos.at(run.repo).health.read_at() || !is_hooked(fleet, run)) continue;
+    if (last_end == never || last_end < fleet.repos.at(run.repo).health.read_at() || !is_told_by_webhooks(fleet, run))
+      continue;
     // An old one is far down the list.
     if (run.created < last_end - audit_period(fleet.policy) || run.attempt > 1) continue;
     Ends& ends = by_repo[run.repo];
@@ -35,7 +36,7 @@ std::map<fleet::Id, Ends> ends_to_see(const fleet::Fleet& fleet) {
   return by_repo;
 }
 
-JobTurns::JobTurns(const fleet::Fleet& fleet, Time now)
+JobReadTimes::JobReadTimes(const fleet::Fleet& fleet, Time now)
     : fleet_(fleet),
       policy_(fleet.policy),
       now_(now),
@@ -53,44 +54,44 @@ JobTurns::JobTurns(const fleet::Fleet& fleet, Time now)
   }
 }
 
-Turn JobTurns::for_jobs(const Run& run) const {
+ReadTimes JobReadTimes::for_jobs(const Run& run) const {
   if (run.completed()) return for_completed(run);
-  const bool hooked = is_hooked(run);
-  Turn turn = hooked && !is_dormant(run) ? for_audit(run) : for_unseen_jobs(run);
+  const bool hooked = is_told_by_webhooks(run);
+  ReadTimes turn = hooked && !is_dormant(run) ? for_audit(run) : for_unseen_jobs(run);
   for (const auto& [_, job] : run.jobs) {
     if (fleet::waits_for_runner(run, job, now_)) turn = sooner(turn, for_waiting(run, job));
     if (fleet::runs_on_own_runner(run, job, now_))
       turn = sooner(turn, hooked ? for_hooked_and_running(run, job) : for_running(run, job));
   }
-  turn.worth = worth_of(run);
+  turn.leeway = leeway_of(run);
   return turn;
 }
 
-Worth JobTurns::worth_of(const Run& run) const {
+Leeway JobReadTimes::leeway_of(const Run& run) const {
   const bool is_behind_a_queue = repos_with_long_waits_.contains(run.repo);
-  if (!run.health.last_success && !is_behind_a_queue) return run.status == "queued" ? Worth::floor : Worth::ordinary;
-  Worth worth = is_behind_a_queue ? Worth::bulk : Worth::ordinary;
+  if (!run.health.last_success && !is_behind_a_queue) return run.status == "queued" ? Leeway::least : Leeway::ordinary;
+  Leeway leeway = is_behind_a_queue ? Leeway::most : Leeway::ordinary;
   for (const auto& [_, job] : run.jobs) {
     if (fleet::waits_for_runner(run, job, now_)) {
-      if (&oldest_beside(job) == &job) return Worth::floor;
+      if (&oldest_beside(job) == &job) return Leeway::least;
     } else if (fleet::runs_on_own_runner(run, job, now_)) {
       const Runner* runner = fleet_.runner_of(job);
       if (runner && runner->offline() &&
           job.seen_at < runner->presence.offline_since + fleet_.thresholds(job).offline_after_in_job())
-        return Worth::floor;
-      worth = Worth::ordinary;
+        return Leeway::least;
+      leeway = Leeway::ordinary;
     }
   }
-  return worth;
+  return leeway;
 }
 
-const Job& JobTurns::oldest_beside(const Job& job) const {
+const Job& JobReadTimes::oldest_beside(const Job& job) const {
   return *oldest_in_queue_.at({job.pool.scope, fleet::runs_on(job)});
 }
 
-Turn JobTurns::for_completed(const Run& run) const {
+ReadTimes JobReadTimes::for_completed(const Run& run) const {
   // Its jobs may show that one which waits is a ghost, or who serves its labels, or that a starved queue was served.
-  const bool hooked = fleet_.repos.at(run.repo).is_hooked();
+  const bool hooked = fleet_.repos.at(run.repo).has_webhooks();
   const bool bears_on_a_wait =
       (repos_with_long_waits_.contains(run.repo) && !hooked) || std::ranges::any_of(run.jobs, [&](const auto& entry) {
         return entry.second.status == fleet::JobStatus::queued &&
@@ -106,16 +107,16 @@ Turn JobTurns::for_completed(const Run& run) const {
       turn, is_harmless ? "the run has ended, and its jobs are to be counted" : "the run has ended without passing"};
   // A start finds so many that they would hold up those that end from then on.
   if (!is_harmless && run.updated >= fleet_.started) return {.outcome = when};
-  return hooked ? Turn{.spare = when} : Turn{.precaution = when};
+  return hooked ? ReadTimes{.spare = when} : ReadTimes{.precaution = when};
 }
 
 // A job that waits on others appears without any change to its run.
-Turn JobTurns::for_unseen_jobs(const Run& run) const {
+ReadTimes JobReadTimes::for_unseen_jobs(const Run& run) const {
   const Time read_at = run.health.read_at();
   if (is_dormant(run)) return {{read_at + cadence::dormant_factor * longest_unread_, "a dormant run may have woken"}};
   const Time blind_since = unread_since(run);
-  Turn turn{.due = {blind_since + longest_unread_, "a job may have been queued unseen"},
-            .spare = {read_at + cadence::relaxed(policy_), "gauges"}};
+  ReadTimes turn{.due = {blind_since + longest_unread_, "a job may have been queued unseen"},
+                 .spare = {read_at + cadence::relaxed(policy_), "gauges"}};
   if (!run.health.last_success || read_at < run.hidden_from) {
     turn.spare = {std::max(run.changed_at, fleet_.started), "the run is new"};
     turn.precaution = {blind_since + loss_period(policy_, policy_.detect), "an unseen job may have lost its runner"};
@@ -130,15 +131,15 @@ Turn JobTurns::for_unseen_jobs(const Run& run) const {
   return unread || has_queued_job(run) ? sooner(turn, search_.turn_after(blind_since)) : turn;
 }
 
-Turn JobTurns::for_audit(const Run& run) const {
+ReadTimes JobReadTimes::for_audit(const Run& run) const {
   constexpr const char* why = "a webhook may have been lost";
-  Turn turn{.due = {audit_at(fleet_, run), why}, .spare = {unread_since(run) + longest_unread_, why}};
+  ReadTimes turn{.due = {audit_at(fleet_, run), why}, .spare = {unread_since(run) + longest_unread_, why}};
   if (!run.health.last_success && run.created < fleet_.started && run.first_seen >= fleet_.started)
     turn.precaution = {run.first_seen, "the run may hold or explain a long wait"};
   return has_queued_job(run) ? sooner(turn, search_.turn_after(unread_since(run))) : turn;
 }
 
-Turn JobTurns::for_waiting(const Run& run, const Job& job) const {
+ReadTimes JobReadTimes::for_waiting(const Run& run, const Job& job) const {
   const Time read_at = run.health.read_at();
   const Time deadline = job.queued_at + fleet_.thresholds(job).queue_wait;
   const When next = deadline > read_at ? When{deadline, "a job's queue_wait ends"}
@@ -147,7 +148,7 @@ Turn JobTurns::for_waiting(const Run& run, const Job& job) const {
   const Job& oldest = oldest_beside(job);
   const bool spoken_for = &oldest != &job && oldest.confirmed_wait() >= fleet_.thresholds(oldest).queue_wait &&
                           !fleet_.runs.at(oldest.run).health.failure;
-  if (!is_hooked(run))
+  if (!is_told_by_webhooks(run))
     return {.due = spoken_for ? When{} : next,
             .precaution = next,
             .spare = {read_at + policy_.interval, "a job is waiting"}};
@@ -158,7 +159,7 @@ Turn JobTurns::for_waiting(const Run& run, const Job& job) const {
 }
 
 // Is the runner lost in mid-job, or has the job simply ended?
-Turn JobTurns::for_running(const Run& run, const Job& job) const {
+ReadTimes JobReadTimes::for_running(const Run& run, const Job& job) const {
   const Time read_at = std::max(run.health.read_at(), run.health.last_success ? long_ago : job.seen_at);
   const fleet::Thresholds& thresholds = fleet_.thresholds(job);
   const Runner* runner = fleet_.runner_of(job);
@@ -184,24 +185,24 @@ Turn JobTurns::for_running(const Run& run, const Job& job) const {
 }
 
 // A webhook will tell of the job's end, so it is read only if its runner says otherwise.
-Turn JobTurns::for_hooked_and_running(const Run& run, const Job& job) const {
+ReadTimes JobReadTimes::for_hooked_and_running(const Run& run, const Job& job) const {
   const Runner* runner = fleet_.runner_of(job);
   if (runner && runner->offline()) {
-    const Turn turn = for_running(run, job);
+    const ReadTimes turn = for_running(run, job);
     return {.due = turn.due, .spare = turn.outcome};
   }
   const Time last_sign = std::max(*job.started, job.last_step.value_or(long_ago)) + policy_.interval;
   const bool has_left_it =
       runner ? std::max(runner->work.last_idle, runner->work.last_work) > last_sign : job.runner_listed;
   if (!has_left_it) return {};
-  const Turn turn = for_running(run, job);
+  const ReadTimes turn = for_running(run, job);
   return {.outcome = sooner(turn.outcome, turn.precaution)};
 }
 
-When JobTurns::for_status(const Run& run) const {
+When JobReadTimes::for_status(const Run& run) const {
   if (run.completed()) return {};
   const bool off_the_list = run.listed_at < fleet_.repos.at(run.repo).health.read_at() - policy_.interval;
-  const int factor = is_hooked(run) ? cadence::hooked_factor : 1;
+  const int factor = is_told_by_webhooks(run) ? cadence::audit_factor : 1;
   const Duration period = discovery_period(policy_) * (is_dormant(run) ? cadence::dormant_factor : factor);
   When due;
   if (off_the_list) due = {run.listed_at + period + policy_.interval, "the newest runs no longer reach it"};
@@ -218,12 +219,12 @@ When JobTurns::for_status(const Run& run) const {
   return due;
 }
 
-bool JobTurns::is_hooked(const Run& run) const {
-  return fleet::is_hooked(fleet_, run) && gets_webhooks(fleet_, fleet_.repos.at(run.repo).scope, now_);
+bool JobReadTimes::is_told_by_webhooks(const Run& run) const {
+  return fleet::is_told_by_webhooks(fleet_, run) && gets_webhooks(fleet_, fleet_.repos.at(run.repo).scope, now_);
 }
 
 // Some runs stay unfinished for weeks with nothing to do.
-bool JobTurns::is_dormant(const Run& run) const {
+bool JobReadTimes::is_dormant(const Run& run) const {
   return run.health.last_success && now_ - run.updated > one_day &&
          std::ranges::none_of(run.jobs,
                               [&](const auto& entry) { return fleet::is_unfinished(run, entry.second, now_); });

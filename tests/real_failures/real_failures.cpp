@@ -1,4 +1,4 @@
-#include "blame/real_failures.h"
+#include "real_failures/real_failures.h"
 
 #include <fstream>
 #include <map>

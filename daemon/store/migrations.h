@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <boost/json/value.hpp>
+
+// What SQL alone can't migrate. In JSON throughout, so that it stays true when the types change.
+namespace runnerwatch::store {
+
+void rewrite_for_format_2(SQLite::Database& database);
+void rewrite_for_format_4(SQLite::Database& database);
+
+// A damaged row stays as it is, to be set aside when it is read.
+using RowVisitor = std::function<void(std::int64_t id, const boost::json::value& key, boost::json::value& body)>;
+void each_stored_row(SQLite::Database& database, const std::string& table, const RowVisitor& visit);
+
+}  // namespace runnerwatch::store
