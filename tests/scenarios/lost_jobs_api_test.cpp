@@ -18,6 +18,17 @@ TEST_CASE_METHOD(Losses, "a run with a lost job is worth running again unless it
     afterwards = [&] { pass(world.add_run()); };
     objection = "overtaken";
   }
+  SECTION("a newer run, after the repository was renamed") {
+    afterwards = [&] {
+      world.rename(world.repo("app"), "product");
+      run_for(6min);
+      pass(world.add_run("product"));
+      run_for(12min);
+      CHECK(query("SELECT count(*) FROM past_jobs WHERE repo = 'acme/product'") == 1);
+      CHECK(query("SELECT sum(jobs) FROM past_daily_jobs WHERE repo = 'acme/product'") == 1);
+    };
+    objection = "overtaken";
+  }
   SECTION("a newer run while the daemon was stopped") {
     afterwards = [&] {
       crash(1min);

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <fstream>
+#include <regex>
 
 #include <SQLiteCpp/Statement.h>
 #include <sys/resource.h>
@@ -76,10 +77,40 @@ TEST_CASE("a state of each format is read whole") {
         continue;
       if (format == 1 && (table == "pages" || is_reshaped_by_format_2(path))) continue;
       if (format < 4 && table == "job_kinds" && path.ends_with(".longest")) continue;
+      if (format == 3 && contains(path, ".thread.causes[")) continue;
       INFO(path);
-      CHECK(kept[path] == value);
+      CHECK(kept[std::regex_replace(path, std::regex("thread.toll"), "thread.totals")] == value);
     }
   }
+}
+
+TEST_CASE("what a receiver was told of a story keeps its meaning from format 3") {
+  const Sample stored(3);
+  stored.change(R"(UPDATE told SET body = json_set(body, '$.thread.causes', json_array(
+      'runner_outdated  2026-03-12T09:00:00Z', 'queue_starved all_busy  as a symptom', 'machine evicted', 'several',
+      'dead pool', 'blow a down', 'blow b')) WHERE body -> '$.thread' != 'null')");
+  const alert::Snapshot told =
+      store::Store(stored.state_file).load().destinations.at("bot").told.at("2245bd5fbb68").thread->told;
+  REQUIRE(told.causes.size() == 2);
+  CHECK(told.causes[0].is_like({"runner_outdated", "", parse_iso_time("2026-03-12T09:00:00Z")}));
+  CHECK(told.causes[1].is_like({"queue_starved", "all_busy"}));
+  CHECK((!told.causes[0].is_symptom && told.causes[1].is_symptom));
+  CHECK(told.machine_causes.contains(HostCause::evicted));
+  CHECK((told.has_spread && !told.dead_pool.empty()));
+  CHECK((told.knows({"a", true}) && told.knows({"b", false})));
+  CHECK(told.eased_to == detect::Severity::warning);
+}
+
+TEST_CASE("runs and open incidents from format 3 get their repository's id") {
+  const Sample stored(3);
+  const core::State state = store::Store(stored.state_file).load();
+  CHECK(stored.query("SELECT count(*) FROM past_runs") > 0);
+  CHECK(stored.query("SELECT count(*) FROM past_runs WHERE repo_id IS NULL") == 0);
+  std::size_t known = 0;
+  for (const auto& [_, incident] : state.book.incidents) {
+    for (const detect::JobRef& job : incident.finding.jobs) known += state.fleet.repos.at(job.repo_id).name == job.repo;
+  }
+  CHECK(known > 0);
 }
 
 TEST_CASE("a kind of job keeps its longest pass from an earlier format, even with no history") {

@@ -142,6 +142,19 @@ TEST_CASE_METHOD(Pools, "two faults a minute apart are two stories, and a third 
                                    "🔴 Critical, updated: heartbeat loss in 2 pools"});
 }
 
+TEST_CASE_METHOD(Pools, "a story keeps its id when its cause is found") {
+  for (sim::Runner* runner : pools[0]) world.start(world.queue({runner->labels[0]}), *runner);
+  world.queue(pools[0][0]->labels);
+  run_for(15min);
+  const std::string story = field(incident("queue_starved"), "story");
+  set_online(pools[0], false);
+  run_for(10min);
+  CHECK(field(incident("queue_starved"), "caused_by") == field(incident("heartbeat_lost"), "id"));
+  CHECK(field(incident("queue_starved"), "story") == story);
+  CHECK(field(hook.incidents("firing", "heartbeat_lost").at(0), "story") == story);
+  CHECK_CONTAINS(transcript_of(slack).back(), "Its cause is now known.");
+}
+
 TEST_CASE_METHOD(Pools, "a cause that is found after its symptoms takes over their stories") {
   for (const auto& pool : {pools[0], pools[1]}) {
     for (sim::Runner* runner : pool) world.start(world.queue({runner->labels[0]}), *runner);

@@ -170,6 +170,7 @@ TEST_CASE_METHOD(Crowded, "a long outage is a reminder a day, and doesn't end po
     for (sim::Job* job : std::exchange(waiting, {})) world.finish(*job, "cancelled");
     work_for(12h);
   }
+  INFO(join(transcript_of(slack), "\n\n"));
   CHECK(slack.messages.size() <= 4);
   CHECK(hook.incidents("resolved", "pool_undersized").empty());
 }

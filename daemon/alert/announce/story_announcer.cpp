@@ -241,7 +241,10 @@ class StoryAnnouncer final : public Announcer {
     if (event == Event::reminder) thread.told.reach.widen_to(before);
     thread.untold_cause_since = never;
     thread.shown = gist_of(story);
+    const int reminders = told_.at(id).reminders;
     made.deliveries.push_back(note_as_told(std::move(delivery), now));
+    // A long outage that is worse on each working day is not begun anew by that.
+    if (!news.empty() && news.front().reason == News::Reason::relapsed) told_.at(id).reminders = reminders;
   }
 
   void keep_current(const std::string& id, const Story& story, Time now, Announcement& made) {
