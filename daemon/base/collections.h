@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 namespace runnerwatch {
@@ -15,6 +16,15 @@ auto* find_in(Map& map, const Key& key) {
 template <typename Range, typename Value>
 bool holds(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+// What `make` makes of each item, in order.
+template <typename Range, typename Make>
+auto list_of(Range&& items, Make make) {
+  std::vector<std::remove_cvref_t<std::invoke_result_t<Make&, decltype(*items.begin())>>> made;
+  made.reserve(items.size());
+  for (auto&& item : items) made.push_back(std::invoke(make, item));
+  return made;
 }
 
 template <typename Value>

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/collections.h"
 #include "base/text.h"
 
 namespace runnerwatch::core {
@@ -105,8 +106,7 @@ void Dispatcher::reconfigure(const Options& options) {
                               make_announcer(options, each, receiver->sending_rules(),
                                              known ? known.mapped().announcer->memory() : alert::Announcer::Memory()),
                               known ? known.mapped().outbox : make_outbox(each.name, {}, options)};
-      std::vector<std::string> told;
-      for (const auto& [id, _] : destination.announcer->memory()) told.push_back(id);
+      const auto told = list_of(destination.announcer->memory(), [](const auto& entry) { return entry.first; });
       destination.outbox->send_to(receiver, told, options.dry_run);
       // What made it refuse may have been mended.
       for (const std::string& id : destination.outbox->backlog().unheard) destination.announcer->tell_again(id);

@@ -47,12 +47,12 @@ WaitReason::Load load_of(const Wait& wait, const Runners& runners) {
                                                             : WaitReason::Load::jobs_at_work;
 }
 
-std::vector<const fleet::LeaverView*> leavers_of(const Wait& wait) {
-  std::vector<const fleet::LeaverView*> leavers;
+std::vector<std::string> leavers_of(const Wait& wait) {
+  std::vector<std::string> names;
   for (const fleet::PoolEntry* pool : wait.pools) {
-    for (const fleet::LeaverView& each : wait.overview.pools.at(pool->first).leavers) leavers.push_back(&each);
+    for (const fleet::LeaverView& each : wait.overview.pools.at(pool->first).leavers) names.emplace_back(each.name);
   }
-  return leavers;
+  return names;
 }
 
 // More runners are no remedy while those that there should be are out of action.
@@ -61,8 +61,7 @@ void tie_to_missing_runners(QueueCause& cause, const Wait& wait, const Runners& 
   const Runners down = those(offline, [](const RunnerView& view) { return !view.runner->ephemeral; });
   const Runners too_old = those(
       wait.allowed, [&](const RunnerView& view) { return passed_cutoff(wait.overview, *view.runner).has_value(); });
-  std::vector<std::string> left;
-  for (const fleet::LeaverView* each : leavers_of(wait)) left.emplace_back(each->name);
+  const std::vector<std::string> left = leavers_of(wait);
   if (!offline.empty()) cause.clues.push_back({.kind = Clue::Kind::offline, .names = names_of(offline)});
   if (!left.empty()) cause.clues.push_back({.kind = Clue::Kind::unregistered, .names = left});
   if (!too_old.empty()) cause.clues.push_back({.kind = Clue::Kind::too_old, .names = names_of(too_old)});

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "detect/parts.h"
 
@@ -69,8 +70,7 @@ bool can_see_its_end(const Detector& detector, const fleet::Overview& overview, 
 }
 
 std::string kind_names() {
-  std::vector<std::string> kinds;
-  for (const Detector& detector : detectors()) kinds.emplace_back(detector.kind);
+  const auto kinds = list_of(detectors(), [](const Detector& detector) { return std::string(detector.kind); });
   return name_some(kinds, kinds.size());
 }
 

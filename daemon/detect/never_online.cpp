@@ -50,10 +50,7 @@ std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& o
       if (never_came(overview.fleet.policy, view, last)) by_scope[key.scope].push_back(&view);
     }
   }
-  std::vector<Finding> findings;
-  findings.reserve(by_scope.size());
-  for (const auto& [scope, absent] : by_scope) findings.push_back(absence(overview, scope, absent));
-  return findings;
+  return list_of(by_scope, [&](const auto& scope) { return absence(overview, scope.first, scope.second); });
 }
 
 std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {

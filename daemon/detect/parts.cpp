@@ -7,15 +7,12 @@
 namespace runnerwatch::detect {
 
 std::vector<std::string> names_of(const Runners& runners) {
-  std::vector<std::string> names;
-  for (const fleet::RunnerView* view : runners) names.push_back(view->runner->name);
-  return names;
+  return list_of(runners, [](const fleet::RunnerView* view) { return view->runner->name; });
 }
 
 std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope,
-                                   std::vector<std::string> pools) {
-  for (std::string& pool : pools) pool = fleet::title_of(fleet, {scope, pool});
-  return pools;
+                                   const std::vector<std::string>& pools) {
+  return list_of(pools, [&](const std::string& pool) { return fleet::title_of(fleet, {scope, pool}); });
 }
 
 Finding pool_finding(const fleet::Overview& overview, std::string_view kind, const fleet::ScopedName& pool) {

@@ -10,7 +10,8 @@ namespace runnerwatch::detect {
 using Runners = std::vector<const fleet::RunnerView*>;
 
 std::vector<std::string> names_of(const Runners& runners);
-std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope, std::vector<std::string> pools);
+std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope,
+                                   const std::vector<std::string>& pools);
 
 // A warning about one pool, with no runners yet.
 Finding pool_finding(const fleet::Overview& overview, std::string_view kind, const fleet::ScopedName& pool);

@@ -12,9 +12,7 @@ std::vector<Holder> holders_of(const Wait& wait) {
     if (view->job && view->state == fleet::RunnerState::busy)
       ++by_run.try_emplace(view->job->run, Holder{view->job}).first->second.runners;
   }
-  std::vector<Holder> holders;
-  holders.reserve(by_run.size());
-  for (const auto& [_, holder] : by_run) holders.push_back(holder);
+  auto holders = list_of(by_run, [](const auto& run) { return run.second; });
   std::ranges::stable_sort(holders, std::greater{}, &Holder::runners);
   return holders;
 }

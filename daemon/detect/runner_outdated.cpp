@@ -117,10 +117,8 @@ Finding finding_of(const fleet::Overview& overview, const std::string& scope, co
 std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& /*open*/) {
   Uses uses;
   for (const auto& [name, _] : overview.pools) add_pool(uses, overview, name);
-  std::vector<Finding> findings;
-  findings.reserve(uses.size());
-  for (auto& [key, use] : uses) findings.push_back(finding_of(overview, key.first, key.second, std::move(use)));
-  return findings;
+  return list_of(
+      uses, [&](auto& use) { return finding_of(overview, use.first.first, use.first.second, std::move(use.second)); });
 }
 
 bool pool_has_moved_on(const fleet::Overview& overview, const Finding& last) {

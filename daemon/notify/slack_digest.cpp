@@ -21,8 +21,7 @@ constexpr std::size_t commands_shown = 4;
 Deliveries latest_of_each(const Batch& batch) {
   std::map<std::string_view, const Delivery*> by_incident;
   for (const Item& item : batch) by_incident[item.delivery.incident.id] = &item.delivery;
-  Deliveries latest;
-  for (const auto& [_, delivery] : by_incident) latest.push_back(delivery);
+  Deliveries latest = list_of(by_incident, [](const auto& each) { return each.second; });
   std::ranges::sort(latest, {}, [](const Delivery* delivery) {
     const detect::Finding& finding = delivery->incident.finding;
     return std::tuple(delivery->incident.ending.has_value(), -static_cast<int>(finding.severity), finding.since,
@@ -77,9 +76,7 @@ std::string the_rest(const Deliveries& deliveries) {
     const alert::Incident& incident = deliveries[i]->incident;
     ++by_kind[incident.ending ? "ended" : incident.finding.key.kind];
   }
-  std::vector<std::string> counts;
-  counts.reserve(by_kind.size());
-  for (const auto& [kind, count] : by_kind) counts.push_back(fmt::format("{} {}", count, kind));
+  const auto counts = list_of(by_kind, [](const auto& kind) { return fmt::format("{} {}", kind.second, kind.first); });
   return fmt::format("And {} more: {}. The status page and runnerwatch status list all that are open.",
                      deliveries.size() - incidents_shown, join(counts, ", "));
 }
@@ -118,9 +115,7 @@ json::object slack_digest(const Batch& batch, const SlackOptions& options) {
   }
   if (const std::string page = alert::page_url_of(deliveries.front()->incident); !page.empty())
     blocks.push_back(slack::marked_up_section(fmt::format("<{}|{}>", slack::escaped(page), alert::page_link)));
-  std::vector<std::string> entries;
-  entries.reserve(deliveries.size());
-  for (const Delivery* delivery : deliveries) entries.push_back(alert::runbook_of(delivery->incident));
+  auto entries = list_of(deliveries, [](const Delivery* delivery) { return alert::runbook_of(delivery->incident); });
   sort_unique(entries);
   blocks.push_back(slack::footer(join(entries, " · ")));
   return slack::message(headline(deliveries), std::move(blocks));

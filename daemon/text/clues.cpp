@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "text/finding.h"
 #include "text/names.h"
 
@@ -115,16 +116,13 @@ std::string sentence_on(const Clue& clue) {
 }  // namespace
 
 std::vector<std::string> in_words(const detect::Clues& clues) {
-  std::vector<std::string> sentences(clues.size());
-  std::ranges::transform(clues, sentences.begin(), [](const Clue& clue) { return sentence_on(clue) + "."; });
-  return sentences;
+  return list_of(clues, [](const Clue& clue) { return sentence_on(clue) + "."; });
 }
 
 std::vector<std::string> evidence_of(const detect::Finding& finding) {
-  std::vector<std::string> lines;
-  lines.reserve(finding.host_causes.size() + finding.clues.size());
-  for (const detect::RunnerCause& shown : finding.host_causes)
-    lines.push_back(fmt::format("{}: {}. {}", short_name(shown.runner), name_of(shown.cause), shown.detail));
+  auto lines = list_of(finding.host_causes, [](const detect::RunnerCause& shown) {
+    return fmt::format("{}: {}. {}", short_name(shown.runner), name_of(shown.cause), shown.detail);
+  });
   std::ranges::move(in_words(finding.clues), std::back_inserter(lines));
   return lines;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "detect/finding.h"
 
@@ -14,9 +15,8 @@ inline std::string pool_in_words(const detect::Finding& finding) {
 }
 
 // "a, b and 2 more"
-inline std::string short_names(std::vector<std::string> names, std::size_t shown) {
-  std::ranges::transform(names, names.begin(), short_name);
-  return name_some(names, shown);
+inline std::string short_names(const std::vector<std::string>& names, std::size_t shown) {
+  return name_some(list_of(names, short_name), shown);
 }
 
 inline std::string capitalised(std::string text) {

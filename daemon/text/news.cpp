@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "text/names.h"
 #include "text/story.h"
@@ -47,9 +48,7 @@ std::string sentence_on(const News& news, const alert::Story& story) {
 }  // namespace
 
 std::string in_words(const std::vector<News>& news, const alert::Story& story) {
-  std::vector<std::string> sentences(news.size());
-  std::ranges::transform(news, sentences.begin(), [&](const News& each) { return sentence_on(each, story); });
-  return join(sentences, " ");
+  return join(list_of(news, [&](const News& each) { return sentence_on(each, story); }), " ");
 }
 
 }  // namespace runnerwatch::text

@@ -53,9 +53,8 @@ alert::Incident for_team(alert::Incident incident, const std::vector<std::string
     incident.ending->outcome = out_of_reach(finding);
   finding.impact = impact_on_team(finding);
   if (finding.jobs.empty()) return incident;
-  std::vector<std::string> jobs;
-  jobs.reserve(finding.jobs.size());
-  for (const JobRef& job : finding.jobs) jobs.push_back(fmt::format("\"{}\" in {}", short_name(job.name), job.repo));
+  auto jobs = list_of(finding.jobs,
+                      [](const JobRef& job) { return fmt::format("\"{}\" in {}", short_name(job.name), job.repo); });
   sort_unique(jobs);
   finding.evidence.insert(finding.evidence.begin(), fmt::format("Your jobs: {}.", name_some(jobs, jobs_named)));
   if (const std::string& url = finding.jobs.front().url; !url.empty())

@@ -13,7 +13,7 @@ namespace {
 namespace json = boost::json;
 
 template <typename Item>
-json::array list_of(const std::vector<Item>& items, std::size_t longest) {
+json::array first_of(const std::vector<Item>& items, std::size_t longest) {
   json::array list;
   for (const Item& item : std::span(items).first(std::min(items.size(), longest))) list.emplace_back(item);
   return list;
@@ -80,14 +80,14 @@ json::object to_json(const Incident& incident, std::size_t longest) {
           {"cause", text_or_null(finding.cause)},
           {"summary", finding.summary},
           {"impact", finding.impact},
-          {"evidence", list_of(finding.evidence, longest)},
+          {"evidence", first_of(finding.evidence, longest)},
           {"advice", finding.advice},
           {"runbook", runbook_of(incident)},
           {"since", iso_time(finding.since)},
-          {"runners", list_of(finding.runner_names(), longest)},
-          {"job_ids", list_of(finding.job_ids(), longest)},
+          {"runners", first_of(finding.runner_names(), longest)},
+          {"job_ids", first_of(finding.job_ids(), longest)},
           {"runs_on", text_or_null(finding.runs_on())},
-          {"repos", list_of(finding.repos(), longest)},
+          {"repos", first_of(finding.repos(), longest)},
           {"caused_by", text_or_null(incident.caused_by)},
           {"version", text_or_null(finding.key.kind == "runner_outdated" ? finding.key.subject : "")},
           {"latest_version", text_or_null(latest ? latest->text() : "")},

@@ -67,9 +67,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
     entry = incidents.erase(entry);
   }
   for (Record& ended : changes.resolved) ended.ending = wording_.of_ending(*ended.ending, ended.finding, overview);
-  std::vector<Incident*> still_open;
-  still_open.reserve(incidents.size());
-  for (auto& [_, incident] : incidents) still_open.push_back(&incident);
+  const auto still_open = list_of(incidents, [](auto& entry) -> Incident* { return &entry.second; });
   assign_stories(still_open, overview.fleet.policy, timing.group_wait, overview.now);
   std::erase_if(memory_.silences, [&](const auto& entry) { return entry.second.ends <= overview.now; });
   changes.outgrown = end_outgrown_silences();
@@ -160,9 +158,7 @@ void IncidentBook::apply_silences(Time now) {
 std::string IncidentBook::new_id() { return fmt::format("{:012x}", random_() >> 16); }
 
 std::vector<const Incident*> IncidentBook::open() const {
-  std::vector<const Incident*> open;
-  open.reserve(memory_.incidents.size());
-  for (const auto& [_, incident] : memory_.incidents) open.push_back(&incident);
+  auto open = list_of(memory_.incidents, [](const auto& entry) -> const Incident* { return &entry.second; });
   std::ranges::stable_sort(open, {}, [](const Incident* incident) {
     const detect::Finding& finding = incident->finding;
     return std::tuple(finding.key.kind != "monitor_blind", -static_cast<int>(finding.severity), finding.since);

@@ -104,9 +104,7 @@ std::vector<Turns> turns_among(const std::vector<const JobReport*>& jobs) {
 }
 
 void time_legs_from_their_turns(const Fleet& fleet, Run& run) {
-  std::vector<const JobReport*> jobs;
-  jobs.reserve(run.jobs.size());
-  for (const auto& [_, job] : run.jobs) jobs.push_back(&job);
+  const auto jobs = list_of(run.jobs, [](const auto& job) -> const JobReport* { return &job.second; });
   for (const Turns& turns : turns_among(jobs)) {
     std::size_t runners = 0;
     for (const RunnerList* list : fleet.lists_serving(fleet.repos.at(run.repo))) {

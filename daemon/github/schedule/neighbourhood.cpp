@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "fleet/blame/verdict.h"
 
@@ -62,9 +63,7 @@ std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_around_failure() c
 }
 
 std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_before_wait() const {
-  std::vector<const Listed*> runs;
-  runs.reserve(listed_.size());
-  for (const auto& [_, each] : listed_) runs.push_back(&each);
+  auto runs = list_of(listed_, [](const auto& each) { return &each.second; });
   std::ranges::sort(runs, std::greater{}, [&](const Listed* each) {
     return std::tuple(each->repo == own_repo_ && each->run.workflow == workflow_, each->run.conclusion == "success",
                       each->run.id);
