@@ -21,8 +21,7 @@ bool seems_stuck(const Wait& wait, const RunnerView& view, std::size_t among) {
   if (!view.job) return is_long_busy_with_nothing(wait.overview, view);
   const auto usual = known_length_of(fleet, *view.job);
   if (!usual || has_ended_as_late_before(fleet, *view.job)) return false;
-  const Duration margin =
-      std::max(usual->longest, fleet.thresholds(wait.job).queue_wait) / static_cast<std::int64_t>(among);
+  const Duration margin = std::max(usual->longest, wait.thresholds.queue_wait) / static_cast<std::int64_t>(among);
   return view.job->seen_at - *view.job->started > usual->longest + margin;
 }
 
@@ -30,8 +29,7 @@ bool seems_stuck(const Wait& wait, const RunnerView& view, std::size_t among) {
 bool shows_no_job(const Wait& wait, const RunnerView& view) {
   const fleet::Work& work = view.runner->work;
   return view.state == fleet::RunnerState::busy && !view.job &&
-         std::max({work.last_idle, work.last_work, work.last_job_end}) <
-             wait.overview.now - wait.overview.fleet.thresholds(wait.job).handover();
+         std::max({work.last_idle, work.last_work, work.last_job_end}) < wait.overview.now - wait.thresholds.handover();
 }
 
 bool may_be_standing_still(const Wait& wait, const RunnerView& view) {
@@ -80,14 +78,13 @@ void tie_to_missing_runners(QueueCause& cause, const Wait& wait, const Runners& 
 
 QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners runners) {
   const fleet::Fleet& fleet = wait.overview.fleet;
-  const fleet::Thresholds& thresholds = fleet.thresholds(wait.job);
   const auto usual = fleet::usual_of(fleet, wait.job).longest;
-  const Duration limit = fleet::unusual_wait(thresholds, usual);
+  const Duration limit = fleet::unusual_wait(wait.thresholds, usual);
   const Duration so_far = wait.job.confirmed_wait();
   reason.load = load_of(wait, runners);
   reason.is_autoscaled = is_autoscaled(wait);
   reason.is_near_expiry = so_far >= fleet::wait_near_expiry;
-  reason.has_busy_wait = thresholds.busy_wait.has_value();
+  reason.has_busy_wait = wait.thresholds.busy_wait.has_value();
   QueueCause cause{.cause = "all_busy",
                    .severity = Severity::warning,
                    .reason = std::move(reason),
@@ -98,9 +95,9 @@ QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners 
   if (contains(wait.job.name, " (") && fleet::has_a_running_leg(fleet, wait.job))
     cause.clues.push_back({Clue::Kind::matrix_may_hold_it});
   const bool awaits_the_past =
-      fleet.usual.is_being_learnt && !thresholds.busy_wait && so_far < fleet::wait_near_expiry &&
-      !fleet.policy.has_lasted(wait.overview.now - fleet.started, patience_with_the_past * thresholds.queue_wait);
-  if (so_far < limit && limit > thresholds.queue_wait) {
+      fleet.usual.is_being_learnt && !wait.thresholds.busy_wait && so_far < fleet::wait_near_expiry &&
+      !fleet.policy.has_lasted(wait.overview.now - fleet.started, patience_with_the_past * wait.thresholds.queue_wait);
+  if (so_far < limit && limit > wait.thresholds.queue_wait) {
     cause.severity = Severity::info;
     cause.reason.usual_until = limit;
   } else if (awaits_the_past) {
@@ -112,8 +109,7 @@ QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners 
 
 QueueCause all_busy(const Wait& wait) {
   const Runners online = those(wait.usable, [](const RunnerView& view) { return view.runner->online; });
-  const bool some_are_offline =
-      std::ranges::any_of(wait.usable, [](const RunnerView* view) { return view->runner->offline(); });
+  const bool some_are_offline = std::ranges::any_of(wait.usable, is_offline);
   const auto stuck_among = [&](std::size_t runners) {
     return those(online, [&](const RunnerView& view) { return seems_stuck(wait, view, runners); });
   };

@@ -134,7 +134,7 @@ std::map<fleet::ScopedName, Queues> stranded_queues(const fleet::Overview& overv
   const auto is_dark = [&](const fleet::PoolEntry* pool) { return overview.pools.at(pool->first).online() == 0; };
   for (const auto& [_, queue] : overview.queues) {
     const fleet::Job& job = *queue.jobs.front();
-    const auto pools = fleet::pools_serving(overview.fleet, overview.fleet.repo_of(job), job.labels);
+    const auto pools = fleet::pools_serving(overview.fleet, overview.fleet.repo_of(job).scope, job.labels);
     if (!pools.empty() && std::ranges::all_of(pools, is_dark)) by_pool[pools.front()->first].push_back(&queue);
   }
   return by_pool;

@@ -39,7 +39,7 @@ Time latest_start(const Runners& busy) {
 
 // No route tells an autoscaler's limit. One that has reached it still replaces its runners, or holds them at a peak.
 bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& busy, const Runners& pending) {
-  const Duration patience = wait.overview.fleet.thresholds(wait.job).queue_wait / 2;
+  const Duration patience = wait.thresholds.queue_wait / 2;
   const Time lately = wait.overview.now - patience;
   const Time refilled = latest_start(busy);
   if (refilled > lately) return true;
@@ -62,7 +62,7 @@ bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& bus
 std::optional<std::size_t> shrunken_size(const Wait& wait, const Runners& busy, const fleet::UsualQueue& usual) {
   constexpr std::size_t smallest_that_tells = 4;
   if (usual.size_when_full < smallest_that_tells || 2 * busy.size() > usual.size_when_full) return std::nullopt;
-  const Time lately = wait.overview.now - wait.overview.fleet.thresholds(wait.job).queue_wait;
+  const Time lately = wait.overview.now - wait.thresholds.queue_wait;
   std::multimap<Time, int> changes;
   for (const PoolEntry* pool : wait.pools) {
     for (const fleet::Job* job : wait.overview.pools.at(pool->first).jobs) {
@@ -112,9 +112,9 @@ std::optional<QueueCause> awaiting_capacity(const Wait& wait, const Runners& bus
     for (const fleet::Job* job : wait.overview.pools.at(pool->first).jobs) since = std::max(since, *job->started);
   }
   const fleet::ScopedName name{wait.repo.scope, fleet::runs_on(wait.job)};
-  const auto* history = find_in(wait.overview.fleet.queues, name);
-  if (const auto* start = history ? find_in(history->starts, "") : nullptr) since = std::max(since, start->at);
-  const Duration queue_wait = wait.overview.fleet.thresholds(wait.job).queue_wait;
+  if (const auto* start = wait.history ? find_in(wait.history->starts, "") : nullptr)
+    since = std::max(since, start->at);
+  const Duration queue_wait = wait.thresholds.queue_wait;
   Duration patience = std::max(3 * usual.provisioning / 2, usual.longest >= queue_wait ? queue_wait : 0s);
   // A backlog before a pool that runs nothing is an outage, however often it has had one.
   constexpr std::size_t backlog = 10;
@@ -157,9 +157,7 @@ bool is_autoscaled(const Wait& wait) {
   if (wait.precedent && fleet::names_a_scale_set(wait.precedent->runner_name)) return true;
   // Such a label often holds the attempt too, and so is new for a re-run.
   if (wait.job.attempt > 1 && fleet::asks_for_own_run(wait.job)) return true;
-  const auto* history =
-      find_in(wait.overview.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
-  return history && history->shows_an_autoscaler();
+  return wait.history && wait.history->shows_an_autoscaler();
 }
 
 std::optional<QueueCause> not_scaling(const Wait& wait) {
@@ -179,7 +177,7 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   if (pool && std::ranges::all_of(pools, is_refused)) return image_is_refused(wait, *pool, offline);
 
   // Registrations from long before the job are left-overs, and say nothing of the autoscaler now.
-  const Time asked_at = wait.job.queued_at - wait.overview.fleet.thresholds(wait.job).queue_wait;
+  const Time asked_at = wait.job.queued_at - wait.thresholds.queue_wait;
   const Runners pending = those(offline, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
     // Its job can be seen to start before the list shows that it has connected.

@@ -9,6 +9,8 @@ namespace runnerwatch::detect {
 
 using Runners = std::vector<const fleet::RunnerView*>;
 
+inline bool is_offline(const fleet::RunnerView* view) { return view->runner->offline(); }
+
 std::vector<std::string> names_of(const Runners& runners);
 std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope,
                                    const std::vector<std::string>& pools);

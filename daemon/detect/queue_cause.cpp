@@ -48,19 +48,17 @@ std::optional<QueueCause> unknown(const Wait& wait) {
   const Runners unclear = those(wait.usable, [](const RunnerView& view) { return view.state == RunnerState::unknown; });
   if (!unclear.empty() && those(wait.usable, is_online).empty())
     return unknown_because({Why::unknown_status}, {.kind = Clue::Kind::runners, .names = names_of(unclear)});
-  const auto* history =
-      find_in(wait.overview.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
-  if (!history || history->unlisted_runner.empty() || is_autoscaled(wait)) return std::nullopt;
-  if (!history->unlisted_seen_at_work && !wait.pools.empty()) return std::nullopt;
-  return unknown_because({Why::runners_unwatched}, {Clue::Kind::ran_on_unwatched_runner, history->unlisted_runner});
+  if (!wait.history || wait.history->unlisted_runner.empty() || is_autoscaled(wait)) return std::nullopt;
+  if (!wait.history->unlisted_seen_at_work && !wait.pools.empty()) return std::nullopt;
+  return unknown_because({Why::runners_unwatched},
+                         {Clue::Kind::ran_on_unwatched_runner, wait.history->unlisted_runner});
 }
 
 std::optional<QueueCause> no_matching_runner(const Wait& wait) {
   using enum Clue::Kind;
   if (!wait.matching.empty()) return std::nullopt;
   const fleet::Fleet& fleet = wait.overview.fleet;
-  const auto* history = find_in(fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
-  const bool may_be_a_typo = !wait.precedent && (!history || history->starts.empty());
+  const bool may_be_a_typo = !wait.precedent && (!wait.history || wait.history->starts.empty());
   QueueCause cause{
       .cause = "no_matching_runner",
       .reason = {.why = Why::no_match, .count = wait.job.labels.names().size(), .may_be_a_typo = may_be_a_typo},
@@ -111,7 +109,7 @@ std::optional<QueueCause> all_offline(const Wait& wait) {
   const Runners just_gone = those(wait.usable, [&](const RunnerView& view) {
     const fleet::Presence& presence = view.runner->presence;
     return presence.last_online > wait.job.queued_at && !presence.off_duty &&
-           presence.offline_for < wait.overview.fleet.thresholds(wait.job).offline_after;
+           presence.offline_for < wait.thresholds.offline_after;
   });
   if (!just_gone.empty()) {
     QueueCause full = full_queue(wait, {Why::just_offline, just_gone.size()}, {}, just_gone);
@@ -130,7 +128,7 @@ std::optional<QueueCause> all_offline(const Wait& wait) {
 }
 
 bool was_just_at_work(const Wait& wait) {
-  const Time lately = wait.overview.now - wait.overview.fleet.thresholds(wait.job).handover();
+  const Time lately = wait.overview.now - wait.thresholds.handover();
   return std::ranges::any_of(wait.pools, [&](const fleet::PoolEntry* pool) {
     return std::ranges::any_of(wait.overview.pools.at(pool->first).jobs, [&](const fleet::Job* job) {
       return job->conclusion == "success" && job->completed > lately;
@@ -147,8 +145,7 @@ void tie_to_brownout(QueueCause& cause, const Wait& wait) {
     if (!version || !(version < latest)) return false;
     const fleet::CutoffReport* cutoff = find_in(fleet.versions.cutoffs, *version);
     return (cutoff && cutoff->last_job.value_or(never) < wait.overview.now + 30 * one_day) ||
-           version->major != latest->major ||
-           latest->minor - version->minor >= fleet.thresholds(wait.job).versions_behind;
+           version->major != latest->major || latest->minor - version->minor >= wait.thresholds.versions_behind;
   };
   if (!std::ranges::all_of(cause.runners, is_being_retired)) return;
   const RunnerView& first = *cause.runners.front();
@@ -162,12 +159,12 @@ void tie_to_brownout(QueueCause& cause, const Wait& wait) {
 void leave_out_those_in_doubt(Runners& idle, const Wait& wait) {
   const fleet::Fleet& fleet = wait.overview.fleet;
   if (idle.empty() || !fleet.policy.can_wait()) return;
-  const Time lately = wait.overview.now - fleet.thresholds(wait.job).queue_wait;
+  const Time lately = wait.overview.now - wait.thresholds.queue_wait;
   bool has_an_unread_run = false;
   std::set<std::string_view> just_at_work;
   for (const auto& [_, run] : fleet.runs) {
     has_an_unread_run = has_an_unread_run || (!run.completed() && !run.health.tried());
-    if (!run.completed() || run.updated < wait.overview.now - fleet.thresholds(wait.job).handover()) continue;
+    if (!run.completed() || run.updated < wait.overview.now - wait.thresholds.handover()) continue;
     for (const auto& [id, job] : run.jobs) {
       if (job.status == fleet::JobStatus::running) just_at_work.insert(job.runner_name);
     }
@@ -192,10 +189,9 @@ std::optional<QueueCause> not_dispatching(const Wait& wait) {
         return view->runner->ephemeral && view->state != RunnerState::busy;
       });
   const fleet::Policy& policy = wait.overview.fleet.policy;
-  const fleet::Thresholds& thresholds = wait.overview.fleet.thresholds(wait.job);
   Runners idle = those(wait.usable, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
-    const bool lasting = runner.is_free(policy, thresholds) &&
+    const bool lasting = runner.is_free(policy, wait.thresholds) &&
                          policy.has_lasted(wait.job.seen_at - runner.work.idle_since, 1ms) && !view.job;
     return view.state == RunnerState::idle && (none_works || lasting);
   });
@@ -223,7 +219,7 @@ std::optional<QueueCause> first_that_holds(const Wait& wait) {
   // One that has only just come free is between two jobs.
   const auto may_be_idle_for_good = [&](const RunnerView* view) {
     return view->state == RunnerState::idle &&
-           view->runner->free_since() <= wait.overview.now - wait.overview.fleet.thresholds(wait.job).handover();
+           view->runner->free_since() <= wait.overview.now - wait.thresholds.handover();
   };
   const bool is_in_doubt =
       std::ranges::any_of(wait.usable, may_be_idle_for_good) || (has_idle_runner(wait) && is_autoscaled(wait));

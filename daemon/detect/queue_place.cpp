@@ -25,7 +25,7 @@ std::vector<Time> rivals_of(const Wait& wait) {
     const fleet::Job& first = *queue.jobs.front();
     const auto could_take_it = [&](const fleet::PoolEntry* pool) {
       return pool->second.serves(first.labels) &&
-             holds(fleet::pools_serving(fleet, fleet.repo_of(first), first.labels), pool);
+             holds(fleet::pools_serving(fleet, fleet.repo_of(first).scope, first.labels), pool);
     };
     if (name == own || std::ranges::none_of(wait.pools, could_take_it)) continue;
     for (const fleet::Job* job : queue.jobs) rivals.insert(rivals.end(), job->stands_for, job->queued_at);

@@ -108,7 +108,8 @@ std::optional<Key> incident_behind(const fleet::Overview& overview, const QueueC
   }
   // Runners that are gone can't be asked, but their pool can.
   const bool none_is_left = cause.cause == "not_scaling" || cause.cause == "no_matching_runner";
-  for (const fleet::PoolEntry* pool : fleet::pools_serving(overview.fleet, overview.fleet.repo_of(job), job.labels)) {
+  for (const fleet::PoolEntry* pool :
+       fleet::pools_serving(overview.fleet, overview.fleet.repo_of(job).scope, job.labels)) {
     const Finding* lost = last_finding(open, {"heartbeat_lost", pool->first.scope, pool->first.name});
     const auto is_named = [&](const fleet::LeaverView& each) { return lost->names(std::string(each.name)); };
     if (lost && (none_is_left || cause.cause == "all_busy") &&
@@ -189,7 +190,6 @@ std::optional<Judged> judge_queue(const fleet::Overview& overview, const QueueVi
     auto cause = why_waiting(overview, *witness, decide_by(overview.fleet, *witness, last));
     if (!cause) continue;
     // Runners that have only just gone offline don't make a warning usual.
-    const auto is_offline = [](const fleet::RunnerView* view) { return view->runner->offline(); };
     if (last && last->severity > Severity::info && cause->severity == Severity::info &&
         std::ranges::any_of(cause->runners, is_offline))
       continue;
@@ -234,8 +234,7 @@ std::optional<std::string> new_queue_of(const fleet::Fleet& fleet, const Finding
 
 bool is_held_by_matrix(const fleet::Fleet& fleet, const Finding& last) {
   return std::ranges::any_of(last.jobs, [&](const JobRef& named) {
-    const fleet::Run* run = find_in(fleet.runs, named.run);
-    const Job* job = run ? find_in(run->jobs, named.id) : nullptr;
+    const Job* job = fleet.find_job(named.run, named.id);
     return job && job->held_by_matrix;
   });
 }

@@ -36,9 +36,7 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   const auto registered = still_registered(overview, last);
   if (any_has_unknown_status(registered)) return std::nullopt;
   if (registered.empty()) return Ending{Resolution::runners_removed};
-  if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return view->runner->offline(); })) {
-    return Ending{Resolution::window_passed};
-  }
+  if (std::ranges::any_of(registered, is_offline)) return Ending{Resolution::window_passed};
   return Ending{Resolution::recovered};
 }
 

@@ -66,9 +66,7 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   if (std::ranges::any_of(registered,
                           [&](const fleet::RunnerView* view) { return view->job && last.has_job(view->job->id); }))
     return std::nullopt;
-  if (std::ranges::any_of(registered, [](const fleet::RunnerView* view) { return view->runner->offline(); })) {
-    return Ending{Resolution::window_passed};
-  }
+  if (std::ranges::any_of(registered, is_offline)) return Ending{Resolution::window_passed};
   return Ending{Resolution::recovered};
 }
 

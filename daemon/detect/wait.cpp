@@ -15,7 +15,9 @@ std::optional<Time> passed_cutoff(const fleet::Overview& overview, const fleet::
 Wait gather(const fleet::Overview& overview, const fleet::Job& job) {
   const fleet::Fleet& fleet = overview.fleet;
   const fleet::Repo& repo = fleet.repo_of(job);
-  Wait wait{overview, job, repo, fleet.lists_serving(repo), fleet::pools_serving(fleet, repo, job.labels)};
+  const auto* history = find_in(fleet.queues, fleet::ScopedName{repo.scope, fleet::runs_on(job)});
+  Wait wait{overview, job, repo, fleet.thresholds(job), history, fleet.lists_serving(repo)};
+  wait.pools = fleet::pools_serving(fleet, repo.scope, job.labels);
   if (job.labels.empty()) return wait;
   wait.matching = those(overview.runners_with(job.labels), [&](const fleet::RunnerView& view) {
     // Another run's machine matters only as a sign of how full the pool is.

@@ -14,6 +14,8 @@ struct Wait {
   const fleet::Overview& overview;
   const fleet::Job& job;
   const fleet::Repo& repo;
+  const fleet::Thresholds& thresholds;
+  const fleet::QueueHistory* history;  // Of its queue, if that has any.
   std::vector<const fleet::RunnerList*> lists;
   std::vector<const fleet::PoolEntry*> pools;  // That offer all its labels.
   Runners matching;

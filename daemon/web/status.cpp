@@ -32,7 +32,7 @@ std::size_t missing_runners(const fleet::Overview& overview, const fleet::Scoped
 
 json::array serving_pools(const fleet::Fleet& fleet, const fleet::Job& job) {
   json::array pools;
-  for (const fleet::PoolEntry* pool : fleet::pools_serving(fleet, fleet.repo_of(job), job.labels))
+  for (const fleet::PoolEntry* pool : fleet::pools_serving(fleet, fleet.repo_of(job).scope, job.labels))
     pools.push_back(json::object{{"scope", pool->first.scope}, {"name", pool->first.name}});
   return pools;
 }

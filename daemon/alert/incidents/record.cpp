@@ -19,8 +19,7 @@ bool is_worse(const Finding& one, const Finding& other) {
 
 // Returns whether it has failed or still may.
 bool follow_up(JobRef& job, const fleet::Fleet& fleet) {
-  const fleet::Run* run = find_in(fleet.runs, job.run);
-  const fleet::Job* known = run ? find_in(run->jobs, job.id) : nullptr;
+  const fleet::Job* known = fleet.find_job(job.run, job.id);
   if (known) job = detect::ref_to(fleet, *known);
   job.is_running = job.is_running && known;
   return job.failed || job.is_running;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/collections.h"
 #include "fleet/facts/host_evidence.h"
 #include "fleet/facts/policy.h"
 #include "fleet/facts/pools.h"
@@ -54,6 +55,8 @@ struct Fleet {
   // By GitHub's id; null if it isn't watched.
   const Repo* repo_with_id(Id id) const;
   const Repo& repo_of(const Job& job) const { return repos.at(runs.at(job.run).repo); }
+  // Null if it isn't followed.
+  const Job* find_job(Id run, Id job) const { return runs.contains(run) ? find_in(runs.at(run).jobs, job) : nullptr; }
   const Thresholds& thresholds(const Job& job) const { return policy.thresholds(job.pool); }
   // The repository's own list first, then its organisation's, then the enterprises'.
   std::vector<const RunnerList*> lists_serving(const Repo& repo) const;

@@ -106,7 +106,7 @@ bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job) {
   if (!looks_hosted(job.labels) && !names_a_larger_runner(fleet, repo, job.labels) && !ran_on_larger_runner(job))
     return false;
   // Self-hosted pools use such names too, so what is known of them outranks the hint.
-  return !names_a_scale_set(job.runner_name) && pools_serving(fleet, repo, job.labels).empty();
+  return !names_a_scale_set(job.runner_name) && pools_serving(fleet, repo.scope, job.labels).empty();
 }
 
 bool is_ghost(const Run& run, const Job& job, Time now) {

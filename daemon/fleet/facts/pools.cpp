@@ -212,7 +212,7 @@ void place_job(Fleet& fleet, const RunnerList& list, Runner& runner, Job& job) {
 }
 
 void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job) {
-  const auto pools = pools_serving(fleet, repo, job.labels);
+  const auto pools = pools_serving(fleet, repo.scope, job.labels);
   const auto scaled = std::ranges::find_if(pools, [](const PoolEntry* pool) { return pool->second.is_autoscaled(); });
   const std::string scope = scaled == pools.end() ? repo.scope : (*scaled)->first.scope;
   const bool looks_static = job.labels.has("self-hosted") && !pools.empty() && scaled == pools.end();
@@ -269,10 +269,6 @@ void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time
   give_titles(fleet, scope);
 }
 
-std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo, const Labels& labels) {
-  return pools_serving(fleet, repo.scope, labels);
-}
-
 ScopedName pool_that_could_run(const Fleet& fleet, const std::string& scope, const Labels& labels) {
   const auto pools = pools_serving(fleet, scope, labels);
   const PoolRule* rule = rule_for(fleet.policy, scope, labels, "");
@@ -319,7 +315,7 @@ std::vector<ScopedName> names_of_its_queues(const Fleet& fleet, const ScopedName
 
 ScopedName queue_pool(const Fleet& fleet, const Repo& repo, const Job& job) {
   if (const PoolRule* rule = rule_for(fleet.policy, repo.scope, job.labels, "")) return {repo.scope, rule->name};
-  const auto pools = pools_serving(fleet, repo, job.labels);
+  const auto pools = pools_serving(fleet, repo.scope, job.labels);
   for (const PoolEntry* pool : pools) {
     if (pool->second.has_scale_set) return {repo.scope, pool->first.name};
   }

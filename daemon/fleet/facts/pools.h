@@ -70,8 +70,7 @@ void note_image(Pool& pool, const Version& version, Time seen_at);
 // another `elapsed`.
 void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time at);
 
-// The known pools, empty ones too, that offer the repository all these labels or are configured for them.
-std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo, const Labels& labels);
+// The known pools, empty ones too, that offer the scope all these labels or are configured for them.
 std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const std::string& scope, const Labels& labels);
 
 // Where a job counts whose runner isn't known: in a pool whose runners could have run it, or else under its labels.

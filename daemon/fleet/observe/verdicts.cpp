@@ -79,8 +79,7 @@ void Observer::take_blame(const std::string& scope, std::string_view kind, Id ru
   if (covered.size() == most_covered_jobs && job < covered.begin()->first) return;
   if (!covered.try_emplace(job, kind).second) return;
   if (covered.size() > most_covered_jobs) covered.erase(covered.begin());
-  Run* known = find_in(fleet_.runs, run);
-  if (Job* failed = known ? find_in(known->jobs, job) : nullptr) return revise_verdict(*failed);
+  if (const Job* failed = fleet_.find_job(run, job)) return revise_verdict(own(*failed));
   const FailedJob* forgotten = in_a_track_record(fleet_, job);
   if (forgotten && !is_lost(forgotten->cause, false, fleet_.policy.causes))
     records_.jobs.push_back({.id = job, .cause = std::string(kind), .only_revises_cause = true});

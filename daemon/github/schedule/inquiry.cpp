@@ -28,12 +28,11 @@ bool may_be_cleared_by_peers(const fleet::Fleet& fleet, const fleet::Run& run, c
 }
 
 bool has_unknown_labels(const fleet::Fleet& fleet, const fleet::Repo& repo, const fleet::Job& job) {
-  const fleet::Run* run = find_in(fleet.runs, job.run);
-  const fleet::Job* live = run ? find_in(run->jobs, job.id) : nullptr;
+  const fleet::Job* live = fleet.find_job(job.run, job.id);
   if (!live || live->status != fleet::JobStatus::queued || live->hosted || live->labels.empty()) return false;
   const auto* history = find_in(fleet.queues, fleet::ScopedName{repo.scope, fleet::runs_on(*live)});
   return fleet.lists.at(repo.org_list).health.tried() && (!history || history->starts.empty()) &&
-         fleet::pools_serving(fleet, repo, live->labels).empty();
+         fleet::pools_serving(fleet, repo.scope, live->labels).empty();
 }
 
 }  // namespace

@@ -46,8 +46,7 @@ class LogWatch final : public Watch {
   }
 
   std::optional<Query> query(const Read& read) const override {
-    const fleet::Run* run = find_in(fleet_.runs, read.id);
-    const Job* job = run ? find_in(run->jobs, read.item) : nullptr;
+    const Job* job = fleet_.find_job(read.id, read.item);
     if (!job) return std::nullopt;
     return Query{fmt::format("{}/actions/jobs/{}/logs", owner_path(fleet_.repo_of(*job).name), job->id)};
   }
