@@ -96,16 +96,4 @@ void Journal::note_first_reading(const fleet::Overview& overview) {
                count_of(overview.fleet.repos.size(), "repository", "repositories"), count_of(queued, "queued job"));
 }
 
-// Without its query, which for a log holds a signature.
-void log_read(const http::Call& call) {
-  spdlog::debug("{} {}: {}", call.request.method, http::without_query(call.request.url), call.why);
-}
-
-void log_silence(const alert::Silence& silence) {
-  spdlog::info("silence {} holds from {} until {}: {}", silence.id, readable_time(silence.starts),
-               readable_time(silence.ends), silence.reason);
-}
-
-void log_expiry(const std::string& silence_id) { spdlog::info("silence {} was ended early", silence_id); }
-
 }  // namespace runnerwatch::core

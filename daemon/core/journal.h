@@ -36,9 +36,4 @@ class Journal {
   bool ready_ = false;
 };
 
-// At the level of --debug.
-void log_read(const http::Call& call);
-void log_silence(const alert::Silence& silence);
-void log_expiry(const std::string& silence_id);
-
 }  // namespace runnerwatch::core

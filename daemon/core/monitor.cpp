@@ -1,8 +1,10 @@
 #include "core/monitor.h"
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "detect/detector.h"
+#include "http/url.h"
 #include "text/finding.h"
 
 namespace runnerwatch::core {
@@ -49,7 +51,9 @@ void Monitor::start_over() {
 
 std::vector<http::Call> Monitor::read(Time now) {
   std::vector<http::Call> calls = poller_.advance(now);
-  for (const http::Call& call : calls) log_read(call);
+  // Without the query, which for a log holds a signature.
+  for (const http::Call& call : calls)
+    spdlog::debug("{} {}: {}", call.request.method, http::without_query(call.request.url), call.why);
   return calls;
 }
 
@@ -96,7 +100,8 @@ bool Monitor::take_hint(fleet::JobHint hint, Time now) {
 
 const alert::Silence& Monitor::add_silence(alert::Silence silence, Time now) {
   const alert::Silence& added = book_.add_silence(std::move(silence), now);
-  log_silence(added);
+  spdlog::info("silence {} holds from {} until {}: {}", added.id, readable_time(added.starts),
+               readable_time(added.ends), added.reason);
   take_change();
   return added;
 }
@@ -104,7 +109,7 @@ const alert::Silence& Monitor::add_silence(alert::Silence silence, Time now) {
 bool Monitor::expire_silence(const std::string& id, Time now) {
   take_change();
   const bool existed = book_.expire_silence(id, now);
-  if (existed) log_expiry(id);
+  if (existed) spdlog::info("silence {} was ended early", id);
   return existed;
 }
 
