@@ -7,6 +7,7 @@
 #include "fleet/facts/policy.h"
 #include "store/migrations.h"
 #include "store/mirror.h"
+#include "store/rows.h"
 
 namespace runnerwatch::store {
 namespace {
@@ -33,10 +34,7 @@ void read_jobs(SQLite::Database& database, References& known) {
       known.jobs[job.at("id").as_int64()] = {
           {"id", job.at("id")},     {"run", job.at("run")}, {"repo", repos.at(run.at("repo").as_int64())},
           {"name", job.at("name")}, {"url", job.at("url")}, {"runner", job.at("runner_name")}};
-      fill.bind(1, job.at("id").as_int64());
-      fill.bind(2, json::serialize(job));
-      fill.exec();
-      fill.reset();
+      execute(fill, job.at("id").as_int64(), json::serialize(job));
     }
   });
 }
@@ -91,8 +89,7 @@ std::pair<int, json::object> details_of(json::object& old) {
 
 void rewrite_findings(SQLite::Database& database, const std::string& table, std::string_view path,
                       const References& known) {
-  SQLite::Statement update(database, "UPDATE " + table + " SET body = ? WHERE id = ?");
-  each_stored_row(database, table, [&](std::int64_t id, auto&, json::value& body) {
+  rewrite_stored_rows(database, table, [&](json::value& body) {
     json::object& finding = body.at_pointer(path).as_object();
     auto [sort, details] = details_of(finding);
     json::array jobs = jobs_of(finding, known);
@@ -101,10 +98,6 @@ void rewrite_findings(SQLite::Database& database, const std::string& table, std:
     finding["jobs"] = std::move(jobs);
     finding["runners"] = std::move(runners);
     finding["details"] = json::array{sort, std::move(details)};
-    update.bind(1, json::serialize(body));
-    update.bind(2, id);
-    update.exec();
-    update.reset();
   });
 }
 
@@ -116,6 +109,17 @@ void rewrite_for_format_2(SQLite::Database& database) {
   read_runners(database, known);
   rewrite_findings(database, "incidents", "/finding", known);
   rewrite_findings(database, "outbox", "/delivery/incident/finding", known);
+}
+
+void rewrite_stored_rows(SQLite::Database& database, const std::string& table,
+                         const std::function<void(json::value& body)>& change) {
+  SQLite::Statement update(database, "UPDATE " + table + " SET body = ? WHERE id = ?");
+  std::map<std::int64_t, std::string> bodies;
+  each_stored_row(database, table, [&](std::int64_t id, const json::value&, json::value& body) {
+    change(body);
+    bodies[id] = json::serialize(body);
+  });
+  for (const auto& [id, body] : bodies) execute(update, body, id);
 }
 
 void each_stored_row(SQLite::Database& database, const std::string& table, const RowVisitor& visit) {

@@ -51,20 +51,11 @@ void type_what_was_told(json::object& last) {
 }  // namespace
 
 void rewrite_for_format_4(SQLite::Database& database) {
-  const auto rewrite = [&](const std::string& table, const std::function<void(json::value&)>& change) {
-    SQLite::Statement update(database, "UPDATE " + table + " SET body = ? WHERE id = ?");
-    std::map<std::int64_t, std::string> bodies;
-    each_stored_row(database, table, [&](std::int64_t id, const json::value&, json::value& body) {
-      change(body);
-      bodies[id] = json::serialize(body);
-    });
-    for (const auto& [id, body] : bodies) execute(update, body, id);
-  };
-  rewrite("told", [](json::value& last) { type_what_was_told(last.as_object()); });
+  rewrite_stored_rows(database, "told", [](json::value& last) { type_what_was_told(last.as_object()); });
   std::map<std::string, json::value, std::less<>> ids;
   each_stored_row(database, "repos",
                   [&](auto, auto& id, auto& repo) { ids[std::string(repo.at("name").as_string())] = id; });
-  rewrite("incidents", [&](json::value& incident) {
+  rewrite_stored_rows(database, "incidents", [&](json::value& incident) {
     for (json::value& job : incident.at("finding").at("jobs").as_array()) {
       const json::value* repo = job.as_object().if_contains("repo");
       if (const auto id = repo ? ids.find(std::string_view(repo->as_string())) : ids.end(); id != ids.end())

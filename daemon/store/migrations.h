@@ -14,5 +14,7 @@ void rewrite_for_format_4(SQLite::Database& database);
 // A damaged row stays as it is, to be set aside when it is read.
 using RowVisitor = std::function<void(std::int64_t id, const boost::json::value& key, boost::json::value& body)>;
 void each_stored_row(SQLite::Database& database, const std::string& table, const RowVisitor& visit);
+void rewrite_stored_rows(SQLite::Database& database, const std::string& table,
+                         const std::function<void(boost::json::value& body)>& change);
 
 }  // namespace runnerwatch::store

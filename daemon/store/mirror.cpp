@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "base/collections.h"
+#include "store/rows.h"
 
 namespace runnerwatch::store {
 
@@ -64,11 +65,7 @@ void Mirror::write(SQLite::Database& database, std::pair<Fingerprint, Fingerprin
                    const boost::json::value& key, const boost::json::value& body) {
   if (!replace_) replace_.emplace(database, fmt::format("REPLACE INTO {} VALUES (nullif(?, 0), ?, ?)", table_));
   Row& row = rows_[fingerprints.first];
-  replace_->bind(1, row.id);
-  replace_->bind(2, boost::json::serialize(key));
-  replace_->bind(3, boost::json::serialize(body));
-  replace_->exec();
-  replace_->reset();
+  execute(*replace_, row.id, boost::json::serialize(key), boost::json::serialize(body));
   --writes_left_;
   row = {database.getLastInsertRowid(), fingerprints.second, passes_};
 }

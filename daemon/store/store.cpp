@@ -71,8 +71,8 @@ void let_it_shrink(SQLite::Database& database) try {
 
 struct Store::Connection {
   Connection(const fs::path& file, bool exclusively)
-      : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_FULLMUTEX, patience_in_the_loop_ms) {
-    exclusive = exclusively;
+      : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_FULLMUTEX, patience_in_the_loop_ms),
+        exclusive(exclusively) {
     if (exclusively) database.exec("PRAGMA locking_mode = EXCLUSIVE");
   }
 
