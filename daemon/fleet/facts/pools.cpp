@@ -109,7 +109,7 @@ bool answers_for_min_online(const Fleet& fleet, const PoolEntry& pool) {
          !has_runners_in(owner_of(scope)) && std::ranges::none_of(fleet.policy.enterprises, has_runners_in);
 }
 
-struct Staff {
+struct RunnerCounts {
   bool all_ephemeral = true;
   bool made_for_runs = false;
   std::size_t may_be_online = 0;
@@ -117,19 +117,19 @@ struct Staff {
   std::vector<std::string> names_as_labels;
 };
 
-std::map<std::string_view, Staff> count_staffs(Fleet& fleet, const std::string& scope) {
-  std::map<std::string_view, Staff> staffs;
+std::map<std::string_view, RunnerCounts> count_runners(Fleet& fleet, const std::string& scope) {
+  std::map<std::string_view, RunnerCounts> by_pool;
   each_runner(fleet, scope, [&](const RunnerList& /*list*/, const Runner& runner) {
-    Staff& staff = staffs[runner.pool];
-    staff.all_ephemeral = staff.all_ephemeral && runner.ephemeral;
-    staff.made_for_runs = staff.made_for_runs || (runner.ephemeral && runner.made_for_run != 0);
-    if (!runner.ephemeral && runner.offered.has(lower(runner.name))) staff.names_as_labels.push_back(runner.name);
+    RunnerCounts& counts = by_pool[runner.pool];
+    counts.all_ephemeral = counts.all_ephemeral && runner.ephemeral;
+    counts.made_for_runs = counts.made_for_runs || (runner.ephemeral && runner.made_for_run != 0);
+    if (!runner.ephemeral && runner.offered.has(lower(runner.name))) counts.names_as_labels.push_back(runner.name);
     const bool at_work =
         runner.works_offline() && runner.presence.offline_for < fleet.policy.detect.offline_after_in_job();
-    staff.may_be_online += (!runner.offline() && !runner.seems_gone()) || at_work ? 1 : 0;
-    staff.ephemeral_online += runner.ephemeral && runner.online && runner.absences == 0 ? 1 : 0;
+    counts.may_be_online += (!runner.offline() && !runner.seems_gone()) || at_work ? 1 : 0;
+    counts.ephemeral_online += runner.ephemeral && runner.online && runner.absences == 0 ? 1 : 0;
   });
-  return staffs;
+  return by_pool;
 }
 
 std::set<std::string_view> pools_with_turnover(const Fleet& fleet, const std::string& scope) {
@@ -143,10 +143,10 @@ std::set<std::string_view> pools_with_turnover(const Fleet& fleet, const std::st
   return pools;
 }
 
-void review_kind(Pool& pool, const PoolRule* rule, const Staff* staff, bool has_turnover) {
+void review_kind(Pool& pool, const PoolRule* rule, const RunnerCounts* counts, bool has_turnover) {
   const bool is_given = rule && rule->ephemeral.has_value();
-  pool.inferred = !is_given && (has_turnover || (staff ? staff->made_for_runs : pool.inferred));
-  pool.ephemeral = staff ? staff->all_ephemeral : pool.is_autoscaled();
+  pool.inferred = !is_given && (has_turnover || (counts ? counts->made_for_runs : pool.inferred));
+  pool.ephemeral = counts ? counts->all_ephemeral : pool.is_autoscaled();
 }
 
 // A limit may have been lowered, so a peak stands for a day.
@@ -255,16 +255,16 @@ void note_image(Pool& pool, const Version& version, Time seen_at) {
 }
 
 void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time at) {
-  const auto staffs = count_staffs(fleet, scope);
+  const auto by_pool = count_runners(fleet, scope);
   const auto with_turnover = pools_with_turnover(fleet, scope);
   for (PoolEntry& entry : fleet.pools) {
     if (entry.first.scope != scope) continue;
-    const Staff* staff = find_in(staffs, entry.first.name);
-    review_kind(entry.second, fleet.policy.rule_of(entry.first), staff, with_turnover.contains(entry.first.name));
-    if (staff) entry.second.names_as_labels = Labels(staff->names_as_labels);
+    const RunnerCounts* counts = find_in(by_pool, entry.first.name);
+    review_kind(entry.second, fleet.policy.rule_of(entry.first), counts, with_turnover.contains(entry.first.name));
+    if (counts) entry.second.names_as_labels = Labels(counts->names_as_labels);
     index(fleet, entry.first, entry.second.names_as_labels);
-    review_peak(entry.second.peak, staff ? staff->ephemeral_online : 0, at);
-    review_shortage(fleet, entry, staff ? staff->may_be_online : 0, elapsed, at);
+    review_peak(entry.second.peak, counts ? counts->ephemeral_online : 0, at);
+    review_shortage(fleet, entry, counts ? counts->may_be_online : 0, elapsed, at);
   }
   give_titles(fleet, scope);
 }

@@ -22,20 +22,20 @@ std::string telling_labels(const Labels& labels, const Counts& pools_with) {
   return Labels(std::move(names)).joined();
 }
 
-using Staffs = std::map<std::string_view, std::vector<const Runner*>>;
+using RunnersByPool = std::map<std::string_view, std::vector<const Runner*>>;
 
-Staffs staffs_in(const Fleet& fleet, const std::string& scope) {
-  Staffs staffs;
+RunnersByPool runners_in(const Fleet& fleet, const std::string& scope) {
+  RunnersByPool by_pool;
   for (const auto& [_, list] : fleet.lists) {
     if (list.scope != scope) continue;
-    for (const auto& [name, runner] : list.runners) staffs[runner.pool].push_back(&runner);
+    for (const auto& [name, runner] : list.runners) by_pool[runner.pool].push_back(&runner);
   }
-  return staffs;
+  return by_pool;
 }
 
-std::string title_for(const Pool& pool, const std::vector<const Runner*>& staff, const Counts& pools_with) {
-  const Runner& first = *staff.front();
-  const bool is_one_machine = staff.size() == 1 && !first.ephemeral && !pool.is_autoscaled() &&
+std::string title_for(const Pool& pool, const std::vector<const Runner*>& runners, const Counts& pools_with) {
+  const Runner& first = *runners.front();
+  const bool is_one_machine = runners.size() == 1 && !first.ephemeral && !pool.is_autoscaled() &&
                               (!first.service.newcomer || first.service.reused);
   return is_one_machine ? first.name : telling_labels(pool.offers.front(), pools_with);
 }
@@ -59,17 +59,17 @@ void give_titles(Fleet& fleet, const std::string& scope) {
       long_named[name.name] = &pool;
   }
   if (long_named.empty()) return;
-  const Staffs staffs = staffs_in(fleet, scope);
+  const RunnersByPool by_pool = runners_in(fleet, scope);
   Counts names;
   Counts pools_with;
   for (const auto& [name, pool] : fleet.pools) {
     if (name.scope != scope || pool.offers.empty()) continue;
     ++names[name.name];
-    if (!staffs.contains(name.name) && !pool.is_autoscaled()) continue;
+    if (!by_pool.contains(name.name) && !pool.is_autoscaled()) continue;
     for (const std::string& label : pool.offers.front().names()) ++pools_with[label];
   }
   for (const auto& [name, pool] : long_named) {
-    if (const auto* staff = find_in(staffs, name)) pool->title = title_for(*pool, *staff, pools_with);
+    if (const auto* runners = find_in(by_pool, name)) pool->title = title_for(*pool, *runners, pools_with);
   }
   clear_ambiguous_titles(long_named, std::move(names));
 }

@@ -57,18 +57,18 @@ class FailureWatch final : public Watch {
     // A cancellation seldom hides a lost runner, and they come by the hundred.
     const Duration patience = job.conclusion == "cancelled" ? cadence::leisure(fleet_.policy) : Duration{};
     constexpr const char* why = "the job did not succeed";
-    ReadTimes turn{.outcome = {job.seen_at + patience, why}, .spare = {job.seen_at, why}};
+    ReadTimes times{.outcome = {job.seen_at + patience, why}, .spare = {job.seen_at, why}};
     // A start finds so many that they would hold up those that end from then on.
-    if (job.ended() < fleet_.started) std::swap(turn.outcome, turn.precaution);
-    return turn;
+    if (job.ended() < fleet_.started) std::swap(times.outcome, times.precaution);
+    return times;
   }
 
   static ReadTimes for_a_log(const judge::Clues& clues) {
     // It is soon given up on, where a gauge only ages, so it is the first of the spare reads.
-    ReadTimes turn{.spare = {long_ago, "the log may say why the job failed"}};
+    ReadTimes times{.spare = {long_ago, "the log may say why the job failed"}};
     // Without annotations it is all the evidence, and the requests that they would have taken are free for it.
-    if (!clues.annotations.is_known()) turn.precaution = turn.spare;
-    return turn;
+    if (!clues.annotations.is_known()) times.precaution = times.spare;
+    return times;
   }
 
   bool reads_logs_;

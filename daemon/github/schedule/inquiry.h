@@ -30,7 +30,7 @@ class Inquiry {
   const fleet::GatheredRuns& gathered() const { return gathered_; }
   const fleet::Repo& repo() const { return repo_; }
   const Focus& focus() const { return focus_; }
-  // Whether the gathered runs holds the jobs that are asked about.
+  // Whether the gathered runs hold the jobs that are asked about.
   bool has_the_jobs() const;
   // Why it doesn't, unless the budget is why.
   const std::optional<fleet::Failure>& failure() const { return failure_; }

@@ -56,15 +56,15 @@ JobReadTimes::JobReadTimes(const fleet::Fleet& fleet, Time now)
 
 ReadTimes JobReadTimes::for_jobs(const Run& run) const {
   if (run.completed()) return for_completed(run);
-  const bool hooked = is_told_by_webhooks(run);
-  ReadTimes turn = hooked && !is_dormant(run) ? for_audit(run) : for_unseen_jobs(run);
+  const bool has_webhooks = is_told_by_webhooks(run);
+  ReadTimes times = has_webhooks && !is_dormant(run) ? for_audit(run) : for_unseen_jobs(run);
   for (const auto& [_, job] : run.jobs) {
-    if (fleet::waits_for_runner(run, job, now_)) turn = sooner(turn, for_waiting(run, job));
+    if (fleet::waits_for_runner(run, job, now_)) times = sooner(times, for_waiting(run, job));
     if (fleet::runs_on_own_runner(run, job, now_))
-      turn = sooner(turn, hooked ? for_hooked_and_running(run, job) : for_running(run, job));
+      times = sooner(times, has_webhooks ? for_running_with_webhooks(run, job) : for_running(run, job));
   }
-  turn.leeway = leeway_of(run);
-  return turn;
+  times.leeway = leeway_of(run);
+  return times;
 }
 
 Leeway JobReadTimes::leeway_of(const Run& run) const {
@@ -91,12 +91,12 @@ const Job& JobReadTimes::oldest_beside(const Job& job) const {
 
 ReadTimes JobReadTimes::for_completed(const Run& run) const {
   // Its jobs may show that one which waits is a ghost, or who serves its labels, or that a starved queue was served.
-  const bool hooked = fleet_.repos.at(run.repo).has_webhooks();
-  const bool bears_on_a_wait =
-      (repos_with_long_waits_.contains(run.repo) && !hooked) || std::ranges::any_of(run.jobs, [&](const auto& entry) {
-        return entry.second.status == fleet::JobStatus::queued &&
-               entry.second.confirmed_wait() >= fleet_.thresholds(entry.second).queue_wait;
-      });
+  const bool has_webhooks = fleet_.repos.at(run.repo).has_webhooks();
+  const bool bears_on_a_wait = (repos_with_long_waits_.contains(run.repo) && !has_webhooks) ||
+                               std::ranges::any_of(run.jobs, [&](const auto& entry) {
+                                 return entry.second.status == fleet::JobStatus::queued &&
+                                        entry.second.confirmed_wait() >= fleet_.thresholds(entry.second).queue_wait;
+                               });
   const Time turn = run.jobs_outdated() || !run.health.last_success ? std::max(run.changed_at, fleet_.started)
                                                                     : run.health.read_at() + policy_.interval;
   if (fleet::is_told_in_full(run)) return {.spare = {turn, "a webhook may have been lost"}};
@@ -107,7 +107,7 @@ ReadTimes JobReadTimes::for_completed(const Run& run) const {
       turn, is_harmless ? "the run has ended, and its jobs are to be counted" : "the run has ended without passing"};
   // A start finds so many that they would hold up those that end from then on.
   if (!is_harmless && run.updated >= fleet_.started) return {.outcome = when};
-  return hooked ? ReadTimes{.spare = when} : ReadTimes{.precaution = when};
+  return has_webhooks ? ReadTimes{.spare = when} : ReadTimes{.precaution = when};
 }
 
 // A job that waits on others appears without any change to its run.
@@ -115,28 +115,29 @@ ReadTimes JobReadTimes::for_unseen_jobs(const Run& run) const {
   const Time read_at = run.health.read_at();
   if (is_dormant(run)) return {{read_at + cadence::dormant_factor * longest_unread_, "a dormant run may have woken"}};
   const Time blind_since = unread_since(run);
-  ReadTimes turn{.due = {blind_since + longest_unread_, "a job may have been queued unseen"},
-                 .spare = {read_at + cadence::relaxed(policy_), "gauges"}};
+  ReadTimes times{.due = {blind_since + longest_unread_, "a job may have been queued unseen"},
+                  .spare = {read_at + cadence::relaxed(policy_), "gauges"}};
   if (!run.health.last_success || read_at < run.hidden_from) {
-    turn.spare = {std::max(run.changed_at, fleet_.started), "the run is new"};
-    turn.precaution = {blind_since + loss_period(policy_, policy_.detect), "an unseen job may have lost its runner"};
+    times.spare = {std::max(run.changed_at, fleet_.started), "the run is new"};
+    times.precaution = {blind_since + loss_period(policy_, policy_.detect), "an unseen job may have lost its runner"};
     if (run.status == "queued" && run.listed_at > blind_since + cadence::close_enough(policy_))
-      turn.precaution = {run.listed_at, "none of the run's jobs has started"};
+      times.precaution = {run.listed_at, "none of the run's jobs has started"};
   } else if (run.jobs_outdated()) {
-    turn.spare = {run.changed_at, "the run has changed"};
+    times.spare = {run.changed_at, "the run has changed"};
   }
   const bool unread = !run.health.last_success;
   if (unread && (run.created < fleet_.started || repos_with_long_waits_.contains(run.repo)))
-    turn.due = sooner(turn.due, {std::max(run.first_seen, fleet_.started), "the run may hold or explain a long wait"});
-  return unread || has_queued_job(run) ? sooner(turn, search_.turn_after(blind_since)) : turn;
+    times.due =
+        sooner(times.due, {std::max(run.first_seen, fleet_.started), "the run may hold or explain a long wait"});
+  return unread || has_queued_job(run) ? sooner(times, search_.times_after(blind_since)) : times;
 }
 
 ReadTimes JobReadTimes::for_audit(const Run& run) const {
   constexpr const char* why = "a webhook may have been lost";
-  ReadTimes turn{.due = {audit_at(fleet_, run), why}, .spare = {unread_since(run) + longest_unread_, why}};
+  ReadTimes times{.due = {audit_at(fleet_, run), why}, .spare = {unread_since(run) + longest_unread_, why}};
   if (!run.health.last_success && run.created < fleet_.started && run.first_seen >= fleet_.started)
-    turn.precaution = {run.first_seen, "the run may hold or explain a long wait"};
-  return has_queued_job(run) ? sooner(turn, search_.turn_after(unread_since(run))) : turn;
+    times.precaution = {run.first_seen, "the run may hold or explain a long wait"};
+  return has_queued_job(run) ? sooner(times, search_.times_after(unread_since(run))) : times;
 }
 
 ReadTimes JobReadTimes::for_waiting(const Run& run, const Job& job) const {
@@ -185,18 +186,18 @@ ReadTimes JobReadTimes::for_running(const Run& run, const Job& job) const {
 }
 
 // A webhook will tell of the job's end, so it is read only if its runner says otherwise.
-ReadTimes JobReadTimes::for_hooked_and_running(const Run& run, const Job& job) const {
+ReadTimes JobReadTimes::for_running_with_webhooks(const Run& run, const Job& job) const {
   const Runner* runner = fleet_.runner_of(job);
   if (runner && runner->offline()) {
-    const ReadTimes turn = for_running(run, job);
-    return {.due = turn.due, .spare = turn.outcome};
+    const ReadTimes times = for_running(run, job);
+    return {.due = times.due, .spare = times.outcome};
   }
   const Time last_sign = std::max(*job.started, job.last_step.value_or(long_ago)) + policy_.interval;
   const bool has_left_it =
       runner ? std::max(runner->work.last_idle, runner->work.last_work) > last_sign : job.runner_listed;
   if (!has_left_it) return {};
-  const ReadTimes turn = for_running(run, job);
-  return {.outcome = sooner(turn.outcome, turn.precaution)};
+  const ReadTimes times = for_running(run, job);
+  return {.outcome = sooner(times.outcome, times.precaution)};
 }
 
 When JobReadTimes::for_status(const Run& run) const {

@@ -23,7 +23,7 @@ class JobReadTimes {
   ReadTimes for_audit(const fleet::Run& run) const;
   ReadTimes for_waiting(const fleet::Run& run, const fleet::Job& job) const;
   ReadTimes for_running(const fleet::Run& run, const fleet::Job& job) const;
-  ReadTimes for_hooked_and_running(const fleet::Run& run, const fleet::Job& job) const;
+  ReadTimes for_running_with_webhooks(const fleet::Run& run, const fleet::Job& job) const;
   Leeway leeway_of(const fleet::Run& run) const;
   const fleet::Job& oldest_beside(const fleet::Job& job) const;
   bool is_dormant(const fleet::Run& run) const;

@@ -50,15 +50,15 @@ JobSearch::JobSearch(const fleet::Fleet& fleet, Time now)
   }
 }
 
-ReadTimes JobSearch::turn_after(Time read_at) const {
-  ReadTimes turn;
+ReadTimes JobSearch::times_after(Time read_at) const {
+  ReadTimes times;
   // Half-way, when a wrong flag has had time to pass, and a job that is found can still be confirmed in time.
   if (offline_since_ != never && read_at < offline_since_)
-    turn.due = {offline_since_ + (lost_at_ - offline_since_) / 2, "a busy runner is offline with no known job"};
+    times.due = {offline_since_ + (lost_at_ - offline_since_) / 2, "a busy runner is offline with no known job"};
   if (read_at < unseen_job_began_)
-    turn.outcome = {std::max(unseen_job_ended_, read_at + loss_period_ / 2),
-                    "a runner has ended a job that was never seen"};
-  return turn;
+    times.outcome = {std::max(unseen_job_ended_, read_at + loss_period_ / 2),
+                     "a runner has ended a job that was never seen"};
+  return times;
 }
 
 }  // namespace runnerwatch::github

@@ -13,7 +13,7 @@ class JobSearch {
   JobSearch(const fleet::Fleet& fleet, Time now);
 
   // For a place where the job could be, and which was last read then.
-  ReadTimes turn_after(Time read_at) const;
+  ReadTimes times_after(Time read_at) const;
 
  private:
   Time offline_since_ = never;

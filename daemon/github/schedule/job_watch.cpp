@@ -32,14 +32,14 @@ class JobWatch final : public Watch {
   explicit JobWatch(const fleet::Fleet& fleet) : Watch(fleet, {Endpoint::run, Endpoint::jobs, Endpoint::job}) {}
 
   void plan(Agenda& agenda, Time now) override {
-    const JobReadTimes turns(fleet_, now);
+    const JobReadTimes read_times(fleet_, now);
     for (const auto& [id, run] : fleet_.runs) {
       if (fleet::is_settled(fleet_, run)) continue;
       const std::string& scope = scope_of(run);
-      const ReadTimes turn = turns.for_jobs(run);
-      agenda.plan(scope, {.endpoint = Endpoint::jobs, .id = id}, turn);
-      if (const When due = turns.for_status(run); due.at != never)
-        agenda.plan(scope, {.endpoint = Endpoint::run, .id = id}, {.due = due, .leeway = turn.leeway});
+      const ReadTimes times = read_times.for_jobs(run);
+      agenda.plan(scope, {.endpoint = Endpoint::jobs, .id = id}, times);
+      if (const When due = read_times.for_status(run); due.at != never)
+        agenda.plan(scope, {.endpoint = Endpoint::run, .id = id}, {.due = due, .leeway = times.leeway});
       // A job's absence from a list proves nothing.
       for (const auto& [job_id, job] : run.jobs) {
         const bool missed = job.seen_at < run.health.read_at() && job.created < run.health.read_at();

@@ -7,17 +7,17 @@ namespace {
 
 std::size_t line_of(Priority priority) { return static_cast<std::size_t>(priority); }
 
-When when_at(Priority priority, const Read& read, const ReadTimes& turn) {
+When when_at(Priority priority, const Read& read, const ReadTimes& times) {
   const bool is_of_runners = read.endpoint == Endpoint::runners || read.endpoint == Endpoint::runner;
   switch (priority) {
-    case Priority::runners: return is_of_runners ? turn.due : When{};
-    case Priority::deadline: return is_of_runners ? When{} : turn.due;
-    case Priority::outcome: return turn.outcome;
-    case Priority::precaution: return turn.precaution;
-    case Priority::spare: return turn.spare;
+    case Priority::runners: return is_of_runners ? times.due : When{};
+    case Priority::deadline: return is_of_runners ? When{} : times.due;
+    case Priority::outcome: return times.outcome;
+    case Priority::precaution: return times.precaution;
+    case Priority::spare: return times.spare;
     case Priority::past: break;
   }
-  return turn.past;
+  return times.past;
 }
 
 }  // namespace
@@ -35,11 +35,11 @@ void Planner::change(const Read& read, Change apply) {
 void Planner::line_up(const Read& read, const Entry& entry, bool join) {
   if (entry.out || entry.not_before == never) return;
   for (const Priority priority : priorities) {
-    const Time turn = when_at(priority, read, entry.turn).at;
+    const Time turn = when_at(priority, read, entry.times).at;
     if (turn == never) continue;
     std::pair<Time, Read> key{std::max(turn, entry.not_before), read};
     auto& lines = lines_.at(line_of(priority));
-    const Leeway leeway = priority == Priority::deadline ? entry.turn.leeway : Leeway::ordinary;
+    const Leeway leeway = priority == Priority::deadline ? entry.times.leeway : Leeway::ordinary;
     if (join) {
       lines[leeway].insert(std::move(key));
     } else if (lines[leeway].erase(key); lines[leeway].empty()) {
@@ -48,12 +48,12 @@ void Planner::line_up(const Read& read, const Entry& entry, bool join) {
   }
 }
 
-void Planner::plan(const Read& read, ReadTimes turn) {
-  if (once_) turn = {.due = {long_ago, sooner(sooner(turn.due, turn.outcome), turn.precaution).why}};
+void Planner::plan(const Read& read, ReadTimes times) {
+  if (once_) times = {.due = {long_ago, sooner(sooner(times.due, times.outcome), times.precaution).why}};
   Entry& known = entries_[read];
   known.round = round_;
   known.first_planned = std::min(known.first_planned, round_began_);
-  if (known.turn != turn) change(read, [&](Entry& entry) { entry.turn = turn; });
+  if (known.times != times) change(read, [&](Entry& entry) { entry.times = times; });
 }
 
 void Planner::begin_round(Time known_since) {
@@ -104,7 +104,7 @@ Planner::Taken Planner::take(Priority priority, Time now) {
   change(taken.read, [&](Entry& entry) {
     entry.out = true;
     taken.cache = std::move(entry.cache);
-    taken.why = entry.failures > 0 ? "it failed last time" : when_at(priority, taken.read, entry.turn).why;
+    taken.why = entry.failures > 0 ? "it failed last time" : when_at(priority, taken.read, entry.times).why;
   });
   return taken;
 }
@@ -118,7 +118,7 @@ void Planner::finish(const Read& read, Cache cache, ReadResult result, Time now)
     if (once_) {
       entry.not_before = never;
     } else if (result == ReadResult::succeeded) {
-      entry.turn = {};
+      entry.times = {};
       entry.not_before = long_ago;
     } else if (entry.skipped) {
       entry.not_before = now + back_off(cadence::after_a_refusal.of(interval_), entry.failures,

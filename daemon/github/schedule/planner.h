@@ -16,7 +16,7 @@ enum class ReadResult {
   skipped,  // Refused, and the rest can do without it.
 };
 
-// Keeps every read's turn, and hands out the most pressing one.
+// Keeps when each read is due, and hands out the most pressing one.
 class Planner {
  public:
   struct Taken {
@@ -28,8 +28,8 @@ class Planner {
   // With `once`, no read is handed out a second time.
   Planner(Duration interval, bool once);
 
-  // Sets or moves a read's turn. It doesn't shorten the wait after a failure.
-  void plan(const Read& read, ReadTimes turn);
+  // Sets or moves a read's times. It doesn't shorten the wait after a failure.
+  void plan(const Read& read, ReadTimes times);
   // A read that is not planned between these two is dropped, with its cache. One that is new has been known since then.
   void begin_round(Time known_since);
   void end_round();
@@ -57,7 +57,7 @@ class Planner {
  private:
   using Line = std::set<std::pair<Time, Read>>;
   struct Entry {
-    ReadTimes turn;
+    ReadTimes times;
     Time first_planned = never;
     Time not_before = long_ago;
     int failures = 0;

@@ -116,8 +116,8 @@ void Poller::each_cache(const std::function<void(const Read&, const Cache&)>& vi
   for (const auto& [_, channel] : channels_) channel->planner().each_cache(visit);
 }
 
-void Poller::plan(const std::string& scope, const Read& read, ReadTimes turn) {
-  by_scope_.at(scope)->planner().plan(read, turn);
+void Poller::plan(const std::string& scope, const Read& read, ReadTimes times) {
+  by_scope_.at(scope)->planner().plan(read, times);
 }
 
 bool Poller::uses_an_app(const std::string& scope) const { return by_scope_.at(scope)->uses_an_app(); }

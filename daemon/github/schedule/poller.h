@@ -47,7 +47,7 @@ class Poller final : Agenda {
   void each_cache(const std::function<void(const Read&, const Cache&)>& visit) const;
 
  private:
-  void plan(const std::string& scope, const Read& read, ReadTimes turn) override;
+  void plan(const std::string& scope, const Read& read, ReadTimes times) override;
   bool uses_an_app(const std::string& scope) const override;
   void replan(Time now);
   void note_lateness(Time now);

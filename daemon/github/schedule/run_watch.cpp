@@ -133,23 +133,23 @@ class RunWatch final : public Watch {
     const bool lively = now - repo.last_change < cadence::lively(fleet_.policy);
     const bool has_webhooks = !pace.for_gauges && repo.has_webhooks();
     const Duration period = pace.discovery * (has_webhooks ? cadence::audit_factor : 1);
-    ReadTimes turn{
+    ReadTimes times{
         {std::max(after(fleet_, repo.health.last_success, period), repo.first_seen), "there may be a new run"}};
     if (!repo.health.last_success && repo.looked_at <= fleet_.started) {
       // After a restart. A lively one will be charged, so on a short budget it keeps its turn.
-      turn.precaution = turn.due;
-      turn.due.at = repo.looked_at + (lively ? pace.discovery : Duration{});
+      times.precaution = times.due;
+      times.due.at = repo.looked_at + (lively ? pace.discovery : Duration{});
     }
-    if (lively) turn.leeway = Leeway::least;
+    if (lively) times.leeway = Leeway::least;
     constexpr fleet::Id slots = 1009;  // A prime, so that ids in any pattern spread out.
     if (!lively && repo.health.last_success && fleet_.repos.size() > cadence::most_repos_without_slots)
-      turn.due.at -= (turn.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
+      times.due.at -= (times.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
     if (const Ends* ends = find_in(ends_to_see_, repo.id))
-      turn.due = sooner(turn.due, {ends->turn, "a run's known jobs have all ended"});
-    if (lively && !has_webhooks) turn = sooner(turn, pace.search.turn_after(repo.health.read_at()));
+      times.due = sooner(times.due, {ends->turn, "a run's known jobs have all ended"});
+    if (lively && !has_webhooks) times = sooner(times, pace.search.times_after(repo.health.read_at()));
     if (!repo.health.failure)
-      turn.due = sooner(turn.due,
-                        {std::exchange(pace.second_look_at, never), "another repository's failure may be an outage"});
+      times.due = sooner(times.due,
+                         {std::exchange(pace.second_look_at, never), "another repository's failure may be an outage"});
 
     const auto quiet_intervals =
         std::max<std::int64_t>(cadence::relaxed.times, std::ssize(fleet_.repos) / cadence::quiet_repos_an_interval);
@@ -169,16 +169,16 @@ class RunWatch final : public Watch {
     const auto* searches = find_in(searches_, repo.id);
     if (!searches || repo.health.refused()) return;
     for (const auto& [status, search] : *searches) {
-      ReadTimes turn{{search.due, "an old run may have been run again"}};
+      ReadTimes times{{search.due, "an old run may have been run again"}};
       // A buried re-run that is at work explains why its runner is busy.
       if (for_gauges && status == "in_progress")
-        turn.spare = {search.read_at + lively_intervals() * cadence::relaxed(fleet_.policy), "gauges"};
+        times.spare = {search.read_at + lively_intervals() * cadence::relaxed(fleet_.policy), "gauges"};
       if (audit_every) {
-        turn.spare = {std::max(search.due, search.read_at + *audit_every), turn.due.why};
+        times.spare = {std::max(search.due, search.read_at + *audit_every), times.due.why};
         // In any other state it has had two webhooks, and both would have to be lost.
-        if (search.read_at != long_ago) turn.due.at = status == "queued" ? turn.spare.at : never;
+        if (search.read_at != long_ago) times.due.at = status == "queued" ? times.spare.at : never;
       }
-      agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status}, turn);
+      agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status}, times);
     }
   }
 

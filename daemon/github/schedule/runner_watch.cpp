@@ -28,14 +28,14 @@ class RunnerWatch final : public Watch {
     for (const auto& [owner, list] : fleet_.lists) {
       if (list.is_placeholder) continue;
       const auto& read_at = list.health.last_success;
-      ReadTimes turn{.due = {after(fleet_, read_at, list.period(interval)), "a runner may have gone offline"},
-                     .spare = {after(fleet_, read_at, interval), "gauges"}};
+      ReadTimes times{.due = {after(fleet_, read_at, list.period(interval)), "a runner may have gone offline"},
+                      .spare = {after(fleet_, read_at, interval), "gauges"}};
       if (list.on_demand && list.runners.empty() && list.health.up()) {
-        turn = {{list.suggested ? *read_at + discovery_period(fleet_.policy) : never,
-                 "the repository may have runners of its own"}};
+        times = {{list.suggested ? *read_at + discovery_period(fleet_.policy) : never,
+                  "the repository may have runners of its own"}};
       }
       agenda.plan(list.scope, {.endpoint = Endpoint::runners, .name = owner},
-                  sooner(turn, plan_suspects(agenda, list, turn.due.at)));
+                  sooner(times, plan_suspects(agenda, list, times.due.at)));
     }
   }
 

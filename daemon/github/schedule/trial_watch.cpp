@@ -38,18 +38,18 @@ class TrialWatch final : public Watch {
         activities_(activities) {}
 
   void plan(Agenda& agenda, Time now) override {
-    const ReadTimes turn{{now, "its permission is to be tried"}};
+    const ReadTimes times{{now, "its permission is to be tried"}};
     std::map<std::string, std::vector<const fleet::Repo*>> by_scope;
     for (const auto& [_, repo] : fleet_.repos) by_scope[repo.scope].push_back(&repo);
     for (const auto& [scope, repos] : by_scope) {
       for (std::size_t n = 0; n < repos.size(); n += (repos.size() - 1) / most_sampled_repos + 1)
-        agenda.plan(scope, {.endpoint = Endpoint::runs, .id = repos[n]->id}, turn);
+        agenda.plan(scope, {.endpoint = Endpoint::runs, .id = repos[n]->id}, times);
     }
-    for (const auto& [key, read] : examples_) agenda.plan(key.first, read, turn);
+    for (const auto& [key, read] : examples_) agenda.plan(key.first, read, times);
     for (const auto& [name, _] : fleet_.orgs) {
       if (!fleet_.lists.at(name).health.up() || fleet_.lists.at(name).is_placeholder) continue;
-      agenda.plan(name, {.endpoint = Endpoint::hosted_runners, .name = name}, turn);
-      if (!fleet::is_enterprise(name)) agenda.plan(name, {.endpoint = Endpoint::groups, .name = name}, turn);
+      agenda.plan(name, {.endpoint = Endpoint::hosted_runners, .name = name}, times);
+      if (!fleet::is_enterprise(name)) agenda.plan(name, {.endpoint = Endpoint::groups, .name = name}, times);
     }
   }
 

@@ -18,7 +18,7 @@ class Agenda {
   virtual ~Agenda() = default;
 
   // The scope decides whose credential and budget it goes by.
-  virtual void plan(const std::string& scope, const Read& read, ReadTimes turn) = 0;
+  virtual void plan(const std::string& scope, const Read& read, ReadTimes times) = 0;
   virtual bool uses_an_app(const std::string& scope) const = 0;
 };
 
@@ -36,7 +36,7 @@ class Watch {
   virtual void plan(Agenda& agenda, Time now) = 0;
   // Empty if what it was to read is gone.
   virtual std::optional<Query> query(const Read& read) const = 0;
-  // Only these two hand the observer anything. `at` is when the read's first request was sent.
+  // Only these two write facts. `at` is when the read's first request was sent.
   virtual void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) = 0;
   virtual ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) = 0;
 

@@ -7,7 +7,7 @@ import { bullets, firstOf, newestOf, table } from "./lists.js";
 import { dotted, nextStep, note, pair, section, small, toned } from "./parts.js";
 import { asLine, incidentItem, incidentTable, outsideLinks, stateBadge, statement, toneOf } from "./stories.js";
 
-/** @import {Child, Happening, Incident, Status, View, WholeIncident} from "./types.js" */
+/** @import {Child, Incident, Status, TimelineEntry, View, WholeIncident} from "./types.js" */
 
 /** @type {Record<string, string>} */
 const messages = { firing: "First message", updated: "Update", reminder: "Reminder", resolved: "Its end" };
@@ -46,7 +46,7 @@ function card(incident, status, cause) {
 /** @param {WholeIncident} incident */
 function timelineSection(incident) {
   const { items, more } = firstOf("timeline", incident.timeline.filter((line) => !line.receiver).reverse(), 12);
-  const tone = (/** @type {Happening} */ line) => (["clearing", "ended", "shrank"].includes(line.kind) ? "idle" : "busy");
+  const tone = (/** @type {TimelineEntry} */ line) => (["clearing", "ended", "shrank"].includes(line.kind) ? "idle" : "busy");
   return section("Timeline", element("ol", "timeline", ...items.map((line) => element("li", tone(line),
     small(...dotted(time(line.at), steps[line.kind])), inLocalTime(line.text)))), more);
 }

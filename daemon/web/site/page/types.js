@@ -10,8 +10,8 @@
  *   clear_since: ?string, caused_by: ?string, story: string, runs_on: ?string, runners: string[], jobs: JobRef[],
  *   resolved_at: ?string, resolution: ?string, outcome: ?string, links: {title: string, url: string}[],
  *   host_causes: {runner: string, cause: string, detail: string}[]}} Incident
- * @typedef {{at: string, kind: string, text: string, receiver: ?string, of_story: boolean}} Happening
- * @typedef {Incident & {timeline: Happening[], failed_job_ids: number[]}} WholeIncident
+ * @typedef {{at: string, kind: string, text: string, receiver: ?string, of_story: boolean}} TimelineEntry
+ * @typedef {Incident & {timeline: TimelineEntry[], failed_job_ids: number[]}} WholeIncident
  * @typedef {{id: string, kind: string, severity: string, scope: string, pool: ?string, summary: string, since: string,
  *   seconds: number, resolution: ?string}} IncidentLine
  * @typedef {Omit<IncidentLine, "since" | "seconds"> & {since_ms: number, ended_ms: number}} PastIncident
