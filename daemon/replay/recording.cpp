@@ -46,7 +46,7 @@ json::value time_or_null(std::optional<Time> time) {
   return text_or_null(time && time != never ? iso_time(*time) : "");
 }
 
-json::array list_of(const fleet::Labels& labels) {
+json::array labels_in_json(const fleet::Labels& labels) {
   json::array names(labels.names().begin(), labels.names().end());
   return names;
 }
@@ -59,7 +59,7 @@ json::object header_json(const Header& header) {
       offline.push_back(json::object{{"from", iso_time(span.from)}, {"to", time_or_null(span.to)}});
     runners.push_back(json::object{{"name", runner.name},
                                    {"owner", runner.owner},
-                                   {"labels", list_of(runner.labels)},
+                                   {"labels", labels_in_json(runner.labels)},
                                    {"offline", std::move(offline)}});
   }
   return {{"recorded_at", iso_time(header.recorded_at)},
@@ -119,7 +119,7 @@ std::string line_of(const RecordedJob& job, const Header* header) {
                     {"name", job.name},
                     {"head_sha", text_or_null(job.commit)},
                     {"html_url", text_or_null(job.url)},
-                    {"labels", list_of(job.labels)},
+                    {"labels", labels_in_json(job.labels)},
                     {"status", statuses.at(static_cast<std::size_t>(job.status))},
                     {"conclusion", text_or_null(job.conclusion)},
                     {"created_at", iso_time(job.created)},

@@ -154,11 +154,12 @@ class RunWatch final : public Watch {
     const auto quiet_intervals =
         std::max<std::int64_t>(cadence::relaxed.times, std::ssize(fleet_.repos) / cadence::quiet_repos_an_interval);
     if (pace.for_gauges)
-      turn.spare = {after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals() : quiet_intervals)),
-                    "gauges"};
+      times.spare = {
+          after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals() : quiet_intervals)),
+          "gauges"};
     if (has_webhooks)
-      turn.spare = {after(fleet_, repo.health.last_success, pace.discovery), "a webhook may have been lost"};
-    agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, turn);
+      times.spare = {after(fleet_, repo.health.last_success, pace.discovery), "a webhook may have been lost"};
+    agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, times);
 
     plan_searches(agenda, repo, pace.for_gauges && lively, has_webhooks ? std::optional(period) : std::nullopt);
   }
