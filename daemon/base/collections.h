@@ -7,7 +7,7 @@
 namespace runnerwatch {
 
 // The value under `key`, or null.
-template <typename Map, typename Key>
+template <typename Map, typename Key = typename Map::key_type>
 auto* find_in(Map& map, const Key& key) {
   const auto found = map.find(key);
   return found == map.end() ? nullptr : &found->second;
@@ -25,6 +25,13 @@ auto list_of(Range&& items, Make make) {
   made.reserve(items.size());
   for (auto&& item : items) made.push_back(std::invoke(make, item));
   return made;
+}
+
+// Those of the things pointed to that pass the test.
+template <typename Thing, typename Test>
+std::vector<Thing*> those(std::vector<Thing*> things, Test test) {
+  std::erase_if(things, [&](Thing* thing) { return !test(*thing); });
+  return things;
 }
 
 template <typename Value>

@@ -27,7 +27,7 @@ bool waited_out_an_outage(const fleet::Job& job, const QueueCause& now) {
 // A backlog can be worked off faster than it is read. The runners are then idle or gone, and the jobs only seem to
 // wait.
 bool has_relapsed(const fleet::Fleet& fleet, const Finding& finding, const fleet::Job& witness, const Drain& drain) {
-  const auto* history = find_in(fleet.queues, fleet::ScopedName{finding.key.scope, finding.runs_on()});
+  const auto* history = find_in(fleet.queues, {finding.key.scope, finding.runs_on()});
   Time last_progress = drain.shortest_at;
   if (const auto* start = history ? find_in(history->starts, "") : nullptr)
     last_progress = std::max(last_progress, start->at);

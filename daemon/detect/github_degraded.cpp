@@ -32,8 +32,8 @@ bool has_waited_long(const fleet::Overview& overview, const Job& job) {
 // In an outage the odd job gets through, which doesn't end it.
 std::vector<const Job*> stalled_hosted_jobs(const fleet::Overview& overview, bool is_open) {
   const Time after = overview.hosted.last_start - (is_open ? overview.fleet.policy.detect.queue_wait : 0s);
-  std::vector<const Job*> jobs = overview.hosted.waiting;
-  std::erase_if(jobs, [&](const Job* job) { return job->queued_at < after || !has_waited_long(overview, *job); });
+  auto jobs = those(overview.hosted.waiting,
+                    [&](const Job& job) { return job.queued_at >= after && has_waited_long(overview, job); });
   std::ranges::sort(jobs, {}, &Job::queued_at);
   return jobs;
 }

@@ -14,9 +14,7 @@ using fleet::RunnerState;
 using fleet::RunnerView;
 
 std::vector<const PoolEntry*> autoscaled_pools(const Wait& wait) {
-  std::vector<const PoolEntry*> pools = wait.pools;
-  std::erase_if(pools, [](const PoolEntry* pool) { return !pool->second.is_autoscaled(); });
-  return pools;
+  return those(wait.pools, [](const PoolEntry& pool) { return pool.second.is_autoscaled(); });
 }
 
 // An ephemeral runner in mid-job will never take another. A static one will, but where it shares an autoscaler's pool,

@@ -75,7 +75,7 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   }
   // An outage leaves too few jobs to tell by.
   const auto is_down = [&](const std::string& pool) {
-    const fleet::PoolView* view = find_in(overview.pools, fleet::ScopedName{last.key.scope, pool});
+    const fleet::PoolView* view = find_in(overview.pools, {last.key.scope, pool});
     return view && !view->runners.empty() && view->online() == 0;
   };
   if (std::ranges::any_of(last.pools, is_down)) return std::nullopt;

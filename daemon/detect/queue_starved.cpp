@@ -38,7 +38,7 @@ bool awaits_its_run(const fleet::Overview& overview, const Job& job) {
 
 // Another repository's job proves nothing if it ran on that one's own runner, or on one whose group favours it.
 bool served_since(const fleet::Fleet& fleet, const Finding& last) {
-  const auto* history = find_in(fleet.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
+  const auto* history = find_in(fleet.queues, {last.key.scope, last.runs_on()});
   return history && std::ranges::any_of(history->starts, [&](const auto& entry) {
            const auto& [owner, start] = entry;
            const auto is_owner = [&name = owner](const JobRef& job) { return equal_ignoring_case(job.repo, name); };
@@ -241,7 +241,7 @@ bool is_held_by_matrix(const fleet::Fleet& fleet, const Finding& last) {
 
 std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
   const fleet::Fleet& fleet = overview.fleet;
-  const QueueView* queue = find_in(overview.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
+  const QueueView* queue = find_in(overview.queues, {last.key.scope, last.runs_on()});
   if (const auto judged = queue ? judge_queue(overview, *queue, &last) : std::nullopt;
       judged && is_back_to_usual(*judged, &last)) {
     return Ending{Resolution::recovered, Ending::Why::as_full_as_usual};

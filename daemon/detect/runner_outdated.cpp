@@ -163,7 +163,7 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
     return Ending{Resolution::runners_removed, Ending::Why::downgraded};
   }
   const bool ephemeral = std::ranges::any_of(last.pools, [&](const std::string& name) {
-    const fleet::Pool* pool = find_in(overview.fleet.pools, fleet::ScopedName{last.key.scope, name});
+    const fleet::Pool* pool = find_in(overview.fleet.pools, {last.key.scope, name});
     return !pool || pool->is_autoscaled();
   });
   if (!ephemeral) return Ending{Resolution::runners_removed};

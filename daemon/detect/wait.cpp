@@ -15,7 +15,7 @@ std::optional<Time> passed_cutoff(const fleet::Overview& overview, const fleet::
 Wait gather(const fleet::Overview& overview, const fleet::Job& job) {
   const fleet::Fleet& fleet = overview.fleet;
   const fleet::Repo& repo = fleet.repo_of(job);
-  const auto* history = find_in(fleet.queues, fleet::ScopedName{repo.scope, fleet::runs_on(job)});
+  const auto* history = find_in(fleet.queues, {repo.scope, fleet::runs_on(job)});
   Wait wait{overview, job, repo, fleet.thresholds(job), history, fleet.lists_serving(repo)};
   wait.pools = fleet::pools_serving(fleet, repo.scope, job.labels);
   if (job.labels.empty()) return wait;

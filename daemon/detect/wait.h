@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/collections.h"
 #include "detect/parts.h"
 #include "fleet/facts/pools.h"
 
@@ -25,13 +26,6 @@ struct Wait {
   const fleet::Job* precedent =
       nullptr;  // An earlier job with its labels that got a runner, beyond those of the fleet.
 };
-
-template <typename Test>
-Runners those(const Runners& runners, Test test) {
-  Runners chosen;
-  std::ranges::copy_if(runners, std::back_inserter(chosen), [&](const fleet::RunnerView* view) { return test(*view); });
-  return chosen;
-}
 
 Wait gather(const fleet::Overview& overview, const fleet::Job& job);
 

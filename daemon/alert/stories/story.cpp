@@ -6,12 +6,6 @@
 namespace runnerwatch::alert {
 namespace {
 
-template <typename Test>
-Incidents those(Incidents incidents, Test test) {
-  std::erase_if(incidents, [&](const Incident* incident) { return !test(*incident); });
-  return incidents;
-}
-
 // Kinds are listed after those that may cause them.
 auto prominence(const Incident* incident) {
   const detect::Finding& finding = incident->finding;

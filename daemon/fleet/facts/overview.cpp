@@ -142,9 +142,8 @@ std::vector<const RunnerView*> Overview::runners_with(const Labels& labels) cons
     if (found == by_label_.end()) return {};
     if (!fewest || found->second.size() < fewest->size()) fewest = &found->second;
   }
-  std::vector<const RunnerView*> runners = fewest ? *fewest : std::vector<const RunnerView*>();
-  std::erase_if(runners, [&](const RunnerView* view) { return !view->runner->offered.covers(labels); });
-  return runners;
+  if (!fewest) return {};
+  return those(*fewest, [&](const RunnerView& view) { return view.runner->offered.covers(labels); });
 }
 
 }  // namespace runnerwatch::fleet

@@ -50,7 +50,7 @@ void note_offer(Fleet& fleet, const ScopedName& name, const Labels& offer) {
 
 // Sets the pool and all that follows from it, once the scale set is known.
 void assign_pool(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) {
-  const ScaleSet* set = find_in(fleet.scale_sets, ScopedName{list.scope, runner.scale_set});
+  const ScaleSet* set = find_in(fleet.scale_sets, {list.scope, runner.scale_set});
   const bool stays = runner.service.reused || (!runner.service.newcomer && runner.service.seen_idle);
   if (stays) fleet.orgs.at(owner_of(list.scope)).one_off_labels.note_lasting(runner.labels);
   auto [labels, run] = without_run(fleet, list.scope, runner.labels);
@@ -97,7 +97,7 @@ bool answers_for_min_online(const Fleet& fleet, const PoolEntry& pool) {
   const std::string& scope = pool.first.scope;
   if (!pool.second.offers.empty()) return true;
   const auto has_runners_in = [&](const std::string& other) {
-    const Pool* shared = find_in(fleet.pools, ScopedName{other, pool.first.name});
+    const Pool* shared = find_in(fleet.pools, {other, pool.first.name});
     return shared && !shared->offers.empty();
   };
   if (is_enterprise(scope)) {
@@ -228,7 +228,7 @@ void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job) {
     job.pool = scaled == pools.end() ? pool_that_could_run(fleet, scope, job.labels) : (*scaled)->first;
   }
   const Pool* pool = find_in(fleet.pools, job.pool);
-  const QueueHistory* history = find_in(fleet.queues, ScopedName{repo.scope, runs_on(job)});
+  const QueueHistory* history = find_in(fleet.queues, {repo.scope, runs_on(job)});
   job.runner_ephemeral =
       pool ? pool->is_autoscaled() : asks_for_own_run(job) || (history && history->shows_an_autoscaler());
 }

@@ -23,8 +23,7 @@ std::string set_named_in(const Fleet& fleet, const std::string& scope, const std
   if (asked.has(stem)) return stem;
   if (asked.has(shorter)) return shorter;
   for (const std::string& name : {stem, shorter}) {
-    if (const ScaleSet* set = find_in(fleet.scale_sets, ScopedName{scope, name}); set && set->named_by_jobs)
-      return name;
+    if (const ScaleSet* set = find_in(fleet.scale_sets, {scope, name}); set && set->named_by_jobs) return name;
   }
   return stem.find_first_not_of(generated_letters, shorter.size() + 1) == std::string::npos ? shorter : stem;
 }

@@ -11,7 +11,7 @@ constexpr int times_the_usual_wait = 2;
 }  // namespace
 
 UsualQueue usual_of(const Fleet& fleet, const std::string& scope, const Labels& labels) {
-  const UsualQueue* own = find_in(fleet.usual.queues, ScopedName{scope, labels.joined()});
+  const UsualQueue* own = find_in(fleet.usual.queues, {scope, labels.joined()});
   UsualQueue usual = own ? *own : UsualQueue{};
   if (usual.longest || fleet.usual.longest_waits.empty()) return usual;
   for (const PoolEntry* pool : pools_serving(fleet, scope, labels)) {

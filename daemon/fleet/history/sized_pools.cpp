@@ -50,7 +50,7 @@ std::vector<SizedPool> sized_pools(const Fleet& fleet, Time from, Time now) {
   }
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
-      const std::size_t* place = find_in(places, ScopedName{list.scope, runner.pool});
+      const std::size_t* place = find_in(places, {list.scope, runner.pool});
       const bool may_work = (runner.presence.ever_online || runner.presence.off_duty) && !runner.is_dead_for_days(now);
       if (!place || sized[*place].is_autoscaled || !may_work) continue;
       const Pool& pool = fleet.pools.at(sized[*place].name);

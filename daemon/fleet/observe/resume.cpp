@@ -103,7 +103,7 @@ Fleet resume(Fleet stored, const Policy& policy, const std::string& server, Time
       // Most are long gone, so one more listing without them settles it.
       if (runner.ephemeral) runner.absences = 1;
       // When its list was read isn't stored, but its pool was seen then.
-      if (const Pool* pool = find_in(stored.pools, ScopedName{list.scope, runner.pool}); pool && runner.online)
+      if (const Pool* pool = find_in(stored.pools, {list.scope, runner.pool}); pool && runner.online)
         runner.presence.last_online = pool->last_seen;
       // If the system's clock was set back, a time in the future would stop the count.
       if (runner.presence.offline_since != never)

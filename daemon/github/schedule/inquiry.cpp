@@ -30,7 +30,7 @@ bool may_be_cleared_by_peers(const fleet::Fleet& fleet, const fleet::Run& run, c
 bool has_unknown_labels(const fleet::Fleet& fleet, const fleet::Repo& repo, const fleet::Job& job) {
   const fleet::Job* live = fleet.find_job(job.run, job.id);
   if (!live || live->status != fleet::JobStatus::queued || live->hosted || live->labels.empty()) return false;
-  const auto* history = find_in(fleet.queues, fleet::ScopedName{repo.scope, fleet::runs_on(*live)});
+  const auto* history = find_in(fleet.queues, {repo.scope, fleet::runs_on(*live)});
   return fleet.lists.at(repo.org_list).health.tried() && (!history || history->starts.empty()) &&
          fleet::pools_serving(fleet, repo.scope, live->labels).empty();
 }
