@@ -57,8 +57,9 @@ std::vector<std::string> leavers_of(const Wait& wait) {
 void tie_to_missing_runners(QueueCause& cause, const Wait& wait, const Runners& stuck) {
   const Runners offline = those(wait.usable, [](const RunnerView& view) { return view.runner->offline(); });
   const Runners down = those(offline, [](const RunnerView& view) { return !view.runner->ephemeral; });
-  const Runners too_old = those(
-      wait.allowed, [&](const RunnerView& view) { return passed_cutoff(wait.overview, *view.runner).has_value(); });
+  const Runners too_old = those(wait.allowed, [&](const RunnerView& view) {
+    return passed_cutoff(wait.overview, view.runner->version).has_value();
+  });
   const std::vector<std::string> left = leavers_of(wait);
   if (!offline.empty()) cause.clues.push_back({.kind = Clue::Kind::offline, .names = names_of(offline)});
   if (!left.empty()) cause.clues.push_back({.kind = Clue::Kind::unregistered, .names = left});

@@ -78,10 +78,7 @@ std::optional<std::size_t> shrunken_size(const Wait& wait, const Runners& busy, 
 
 // When GitHub stopped letting the pool's image register or take jobs, if it has.
 std::optional<Time> refused_since(const fleet::Overview& overview, const fleet::Pool& pool) {
-  const auto* cutoff = pool.image_version ? find_in(overview.fleet.versions.cutoffs, *pool.image_version) : nullptr;
-  if (!cutoff) return std::nullopt;
-  const Time first = std::min(cutoff->last_job.value_or(never), cutoff->last_registration.value_or(never));
-  return first <= overview.now + overview.fleet.github_clock_lead ? std::optional(first) : std::nullopt;
+  return passed_cutoff(overview, pool.image_version, true);
 }
 
 QueueCause image_is_refused(const Wait& wait, const PoolEntry& pool, const Runners& offline) {

@@ -137,6 +137,21 @@ std::vector<Finding> find_by_runner(const fleet::Overview& overview, std::string
   return findings;
 }
 
+std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const fleet::Version& version, bool ephemeral) {
+  const fleet::CutoffReport* report = find_in(fleet.versions.cutoffs, version);
+  if (!report) return std::nullopt;
+  if (ephemeral && report->last_registration.value_or(never) < report->last_job.value_or(never))
+    return Cutoff{*report->last_registration, true};
+  return report->last_job ? std::optional(Cutoff{*report->last_job}) : std::nullopt;
+}
+
+std::optional<Time> passed_cutoff(const fleet::Overview& overview, const std::optional<fleet::Version>& version,
+                                  bool ephemeral) {
+  const auto cutoff = version ? cutoff_for(overview.fleet, *version, ephemeral) : std::nullopt;
+  if (!cutoff || cutoff->at > overview.now + overview.fleet.github_clock_lead) return std::nullopt;
+  return cutoff->at;
+}
+
 Key key_of_github(const fleet::Fleet& fleet) {
   const std::string& url = fleet.policy.web_url;
   return {"github_degraded", url.substr(url.rfind('/') + 1)};

@@ -51,6 +51,16 @@ bool any_has_unknown_status(const Runners& runners);
 // For runners that are no longer offline: they came back, were removed, or have turned out to be ephemeral.
 Ending ending_for_offline_runners(const fleet::Overview& overview, const Finding& last);
 
+// When GitHub stops serving a version. An ephemeral runner must register for each job, which can end sooner.
+struct Cutoff {
+  Time at;
+  bool is_of_registering = false;
+};
+std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const fleet::Version& version, bool ephemeral);
+// That time, if it has come.
+std::optional<Time> passed_cutoff(const fleet::Overview& overview, const std::optional<fleet::Version>& version,
+                                  bool ephemeral = false);
+
 // There is one for the daemon. Its scope is GitHub's host.
 Key key_of_github(const fleet::Fleet& fleet);
 

@@ -97,7 +97,7 @@ std::optional<QueueCause> version_blocked(const Wait& wait) {
                     .reason = {Why::too_old, wait.allowed.size()},
                     .clues = {{.kind = Clue::Kind::version_cut_off,
                                .name = runner.version->text(),
-                               .at = *passed_cutoff(wait.overview, runner)},
+                               .at = *passed_cutoff(wait.overview, runner.version)},
                               {.kind = Clue::Kind::runners, .names = names_of(wait.allowed)}},
                     .runners = wait.allowed,
                     .unavailable = wait.allowed};

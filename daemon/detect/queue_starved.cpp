@@ -99,7 +99,7 @@ std::optional<Key> incident_behind(const fleet::Overview& overview, const QueueC
                                    const OpenFindings& open) {
   if (cause.outdated && open.contains(*cause.outdated)) return cause.outdated;
   for (const fleet::RunnerView* view : cause.unavailable) {
-    const bool is_too_old = passed_cutoff(overview, *view->runner).has_value();
+    const bool is_too_old = passed_cutoff(overview, view->runner->version).has_value();
     if (is_too_old) {
       if (Key key{"runner_outdated", view->list->scope, view->runner->version->text()}; open.contains(key)) return key;
     } else if (auto key = incident_naming(*view, open)) {

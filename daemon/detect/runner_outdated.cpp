@@ -26,20 +26,6 @@ struct Use {
 
 using Uses = std::map<std::pair<std::string, Version>, Use>;
 
-struct Cutoff {
-  Time at;
-  bool is_of_registering = false;
-};
-
-std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const Version& version, bool ephemeral) {
-  const fleet::CutoffReport* report = find_in(fleet.versions.cutoffs, version);
-  if (!report) return std::nullopt;
-  if (ephemeral && report->last_registration.value_or(never) < report->last_job.value_or(never)) {
-    return Cutoff{*report->last_registration, true};
-  }
-  return report->last_job ? std::optional(Cutoff{*report->last_job}) : std::nullopt;
-}
-
 Duration time_left(const fleet::Overview& overview, const Cutoff& cutoff) {
   return cutoff.at - (overview.now + overview.fleet.github_clock_lead);
 }

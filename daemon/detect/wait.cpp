@@ -5,13 +5,6 @@
 
 namespace runnerwatch::detect {
 
-std::optional<Time> passed_cutoff(const fleet::Overview& overview, const fleet::Runner& runner) {
-  const auto* cutoff = runner.version ? find_in(overview.fleet.versions.cutoffs, *runner.version) : nullptr;
-  if (!cutoff || cutoff->last_job.value_or(never) > overview.now + overview.fleet.github_clock_lead)
-    return std::nullopt;
-  return cutoff->last_job;
-}
-
 Wait gather(const fleet::Overview& overview, const fleet::Job& job) {
   const fleet::Fleet& fleet = overview.fleet;
   const fleet::Repo& repo = fleet.repo_of(job);
@@ -27,8 +20,8 @@ Wait gather(const fleet::Overview& overview, const fleet::Job& job) {
   wait.allowed = those(wait.matching, [&](const fleet::RunnerView& view) {
     return !fleet::denial(fleet, *view.list, *view.runner, job);
   });
-  wait.usable =
-      those(wait.allowed, [&](const fleet::RunnerView& view) { return !passed_cutoff(overview, *view.runner); });
+  wait.usable = those(wait.allowed,
+                      [&](const fleet::RunnerView& view) { return !passed_cutoff(overview, view.runner->version); });
   return wait;
 }
 

@@ -32,7 +32,4 @@ Wait gather(const fleet::Overview& overview, const fleet::Job& job);
 // Whether a list that its cause depends on has yet to be read, or read again.
 bool awaits_a_list(const Wait& wait);
 
-// When GitHub stopped giving the runner's version jobs, if it has.
-std::optional<Time> passed_cutoff(const fleet::Overview& overview, const fleet::Runner& runner);
-
 }  // namespace runnerwatch::detect
