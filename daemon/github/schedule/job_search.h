@@ -9,7 +9,6 @@ namespace runnerwatch::github {
 // That job may be in any run that is unread or unlisted, so those are then read early.
 class JobSearch {
  public:
-  JobSearch() = default;
   JobSearch(const fleet::Fleet& fleet, Time now);
 
   // For a place where the job could be, and which was last read then.

@@ -13,9 +13,9 @@ Watches gathered(Each... each) {
   return watches;
 }
 
-Watches for_incidents(const fleet::Fleet& fleet, bool reads_logs) {
-  return gathered(runner_watch(fleet), group_watch(fleet), failure_watch(fleet, reads_logs), version_watch(fleet),
-                  repo_watch(fleet), run_watch(fleet), job_watch(fleet), log_watch(fleet));
+Watches for_incidents(const fleet::Fleet& fleet, bool goes_on) {
+  return gathered(runner_watch(fleet), group_watch(fleet), failure_watch(fleet, goes_on), version_watch(fleet),
+                  repo_watch(fleet, goes_on), run_watch(fleet), job_watch(fleet), log_watch(fleet));
 }
 
 }  // namespace
@@ -23,7 +23,6 @@ Watches for_incidents(const fleet::Fleet& fleet, bool reads_logs) {
 Plan keep_watching() {
   return {[](const fleet::Fleet& fleet) {
     Watches watches = for_incidents(fleet, true);
-    watches.push_back(identity_watch(fleet));
     watches.push_back(past_watch(fleet));
     return watches;
   }};

@@ -36,8 +36,8 @@ class RunWatch final : public Watch {
     std::map<std::string_view, Pace> paces;
     for (const auto& [_, repo] : fleet_.repos) {
       const auto [pace, is_first] = paces.try_emplace(repo.scope);
-      if (is_first) pace->second = pace_for(repo, search, now);
-      if (pace->second.may_begin || repo.health.tried()) plan_repo(agenda, repo, pace->second, now);
+      if (is_first) pace->second = pace_for(repo, now);
+      if (pace->second.may_begin || repo.health.tried()) plan_repo(agenda, repo, pace->second, search, now);
     }
   }
 
@@ -108,10 +108,9 @@ class RunWatch final : public Watch {
     bool for_gauges = false;
     Time second_look_at = never;
     Duration discovery{};
-    JobSearch search;
   };
 
-  Pace pace_for(const Repo& repo, const JobSearch& search, Time now) const {
+  Pace pace_for(const Repo& repo, Time now) const {
     // Runners first: they tell which jobs are self-hosted, and in which pool.
     const auto lists = fleet_.lists_serving(repo);
     const fleet::RunnerList& shared = fleet_.lists.at(repo.org_list);
@@ -125,10 +124,10 @@ class RunWatch final : public Watch {
     return {shared.health.tried() && std::ranges::all_of(lists, is_known) && !awaits_hosted,
             !gets_webhooks(fleet_, repo.scope, now),
             in_doubt ? scope.last_run_list_failure + cadence::second_look(fleet_.policy) : never,
-            discovery_period(fleet_.policy), search};
+            discovery_period(fleet_.policy)};
   }
 
-  void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, Time now) {
+  void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, const JobSearch& search, Time now) {
     const Duration interval = fleet_.policy.interval;
     const bool lively = now - repo.last_change < cadence::lively(fleet_.policy);
     const bool has_webhooks = !pace.for_gauges && repo.has_webhooks();
@@ -146,7 +145,7 @@ class RunWatch final : public Watch {
       times.due.at -= (times.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
     if (const Ends* ends = find_in(ends_to_see_, repo.id))
       times.due = sooner(times.due, {ends->turn, "a run's known jobs have all ended"});
-    if (lively && !has_webhooks) times = sooner(times, pace.search.times_after(repo.health.read_at()));
+    if (lively && !has_webhooks) times = sooner(times, search.times_after(repo.health.read_at()));
     if (!repo.health.failure)
       times.due = sooner(times.due,
                          {std::exchange(pace.second_look_at, never), "another repository's failure may be an outage"});

@@ -51,11 +51,10 @@ class Watch {
 
 std::unique_ptr<Watch> failure_watch(const fleet::Fleet& fleet, bool reads_logs);
 std::unique_ptr<Watch> group_watch(const fleet::Fleet& fleet);
-std::unique_ptr<Watch> identity_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> job_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> log_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> past_watch(const fleet::Fleet& fleet);
-std::unique_ptr<Watch> repo_watch(const fleet::Fleet& fleet);
+std::unique_ptr<Watch> repo_watch(const fleet::Fleet& fleet, bool asks_for_ids = false);
 std::unique_ptr<Watch> run_watch(const fleet::Fleet& fleet);
 // With `is_needed`, it reads only while that holds.
 using Condition = bool (*)(const fleet::Fleet& fleet, Time now);
