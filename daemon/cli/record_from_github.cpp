@@ -4,7 +4,7 @@
 #include "cli/read_once.h"
 #include "cli/recorder.h"
 #include "cli/terminal.h"
-#include "fleet/history/backfill.h"
+#include "fleet/history/records.h"
 
 namespace runnerwatch::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "core/history.h"
-#include "fleet/facts/events.h"
+#include "fleet/facts/run.h"
 
 namespace runnerwatch::core {
 

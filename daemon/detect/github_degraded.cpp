@@ -4,7 +4,7 @@
 #include "detect/detector.h"
 #include "detect/parts.h"
 #include "detect/queue_cause.h"
-#include "fleet/facts/titles.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect::github_degraded {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/collections.h"
 #include "detect/parts.h"
-#include "fleet/facts/titles.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
 namespace {

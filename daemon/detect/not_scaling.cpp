@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "detect/busy_runners.h"
 #include "detect/parts.h"
-#include "fleet/facts/titles.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
 namespace {

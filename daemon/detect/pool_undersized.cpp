@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "detect/detector.h"
 #include "detect/parts.h"
-#include "fleet/facts/titles.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect::pool_undersized {
 namespace {

@@ -1,6 +1,6 @@
 #include "base/collections.h"
 #include "detect/detector.h"
-#include "fleet/facts/titles.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
 

@@ -4,7 +4,7 @@
 
 #include "base/collections.h"
 #include "fleet/facts/lifetime.h"
-#include "fleet/facts/run_labels.h"
+#include "fleet/facts/one_off_labels.h"
 
 namespace runnerwatch::metrics {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "alert/incidents/incident.h"
-#include "fleet/facts/events.h"
 #include "fleet/facts/overview.h"
+#include "fleet/facts/run.h"
 #include "metrics/families.h"
 #include "metrics/series_names.h"
 

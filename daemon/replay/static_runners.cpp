@@ -6,7 +6,7 @@
 #include "base/collections.h"
 #include "fleet/facts/matrix.h"
 #include "fleet/facts/policy.h"
-#include "fleet/facts/scale_sets.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::replay {
 namespace {

@@ -3,7 +3,7 @@
 #include <boost/json/value.hpp>
 
 #include "base/collections.h"
-#include "fleet/facts/titles.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::report {
 namespace {

@@ -5,7 +5,7 @@
 #include <boost/json/array.hpp>
 
 #include "fleet/facts/overview.h"
-#include "fleet/history/backfill.h"
+#include "fleet/history/records.h"
 #include "report/daily_sums.h"
 
 namespace runnerwatch::report {

@@ -2,7 +2,7 @@
 #include <boost/json/value.hpp>
 
 #include "detect/parts.h"
-#include "fleet/facts/titles.h"
+#include "fleet/facts/pools.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"

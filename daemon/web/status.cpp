@@ -5,7 +5,7 @@
 #include "base/collections.h"
 #include "base/json_line.h"
 #include "base/text.h"
-#include "fleet/facts/titles.h"
+#include "fleet/facts/pools.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"

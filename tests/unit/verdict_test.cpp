@@ -1,4 +1,4 @@
-#include "fleet/facts/off_hours.h"
+#include "fleet/facts/policy.h"
 #include "github/api/decode.h"
 #include "github/api/run_link.h"
 #include "support/catch.h"

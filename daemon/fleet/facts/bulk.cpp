@@ -1,5 +1,4 @@
-#include "fleet/facts/bulk.h"
-
+#include "fleet/facts/reports.h"
 #include "fleet/facts/run.h"
 
 namespace runnerwatch::fleet {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 
 #include "base/time.h"
+#include "fleet/facts/fleet.h"
 #include "fleet/facts/reports.h"
 #include "fleet/facts/track_record.h"
 
@@ -54,5 +56,15 @@ bool is_settled(const Fleet& fleet, const Run& run);
 
 JobKindKey kind_of(Id repo, const Job& job);
 JobKindKey kind_of(Id repo, const std::string& workflow, const std::string& name);
+
+// GitHub's larger runners have free names and ordinary groups, and their machines can show in a runner list.
+
+// NAME, if the machine is called NAME_hexdigits.
+std::optional<std::string> larger_runner_named_in(const std::string& machine);
+
+void note_larger_runner(Org& org, const std::string& name);
+
+// Whether these labels name a larger runner of the repository's organisation or of an enterprise.
+bool names_a_larger_runner(const Fleet& fleet, const Repo& repo, const Labels& labels);
 
 }  // namespace runnerwatch::fleet

@@ -1,19 +1,32 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/time.h"
 #include "fleet/facts/ids.h"
 #include "fleet/facts/labels.h"
-#include "fleet/facts/off_hours.h"
 #include "fleet/facts/version.h"
 #include "judge/cause.h"
 #include "judge/peers.h"
 
 namespace runnerwatch::fleet {
+
+// A weekly stretch of local time in which a pool is meant to be offline.
+struct OffHours {
+  std::bitset<7> days;    // On which it begins; Monday is 0.
+  Duration from{};        // On the wall clock, since midnight.
+  Duration to = one_day;  // On the next day if it is before `from`.
+  std::string timezone = "UTC";
+
+  bool covers(Time time) const;
+};
+
+bool is_time_zone(const std::string& name);
 
 // The `detect` keys of the configuration.
 struct Thresholds {

@@ -3,7 +3,6 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/facts/fleet.h"
-#include "fleet/facts/titles.h"
 
 namespace runnerwatch::fleet {
 namespace {

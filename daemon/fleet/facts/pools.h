@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fleet/facts/ids.h"
 #include "fleet/facts/reports.h"
 
 // Which pool a runner, a job or a queue belongs to.
@@ -25,7 +26,7 @@ struct Shortage {
 };
 
 struct Pool {
-  std::string title;           // See fleet/facts/titles.h.
+  std::string title;           // See fleet/facts/pools.h.
   std::vector<Labels> offers;  // One for each sort of runner that it has had.
   Labels names_as_labels;      // Of its static runners that have their own name as a label. No offer has those.
   bool ephemeral = false;
@@ -82,5 +83,32 @@ ScopedName queue_pool(const Fleet& fleet, const Repo& repo, const Job& job);
 // The names under which the pool's waits and their incidents are filed: its own, then those of the queues that it
 // serves.
 std::vector<ScopedName> names_of_its_queues(const Fleet& fleet, const ScopedName& pool);
+
+// What runners' names and their jobs tell of scale sets.
+
+// GitHub lists neither scale sets nor their labels, so both are learnt from runners' names and their jobs.
+struct ScaleSet {
+  Labels labels;
+  bool named_by_jobs = false;
+  Time last_seen;
+};
+
+// Whether the name has the form SET-runner-xxxxx.
+bool names_a_scale_set(const std::string& runner_name);
+bool in_scale_set(const RunnerReport& runner);
+
+std::string set_named_in(const Fleet& fleet, const std::string& scope, const std::string& runner_name,
+                         const Labels& asked);
+// Notes the set that such a name stands for, and that it serves the labels `asked`. Returns its name.
+std::string note_scale_set(Fleet& fleet, const std::string& scope, const std::string& runner_name, const Labels& asked,
+                           Time at);
+
+// A pool's name can be a long list of labels. People see a title in its place.
+
+// After a listing. A pool that has lost its runners keeps its title.
+void give_titles(Fleet& fleet, const std::string& scope);
+
+// Its name, unless it has a title.
+const std::string& title_of(const Fleet& fleet, const ScopedName& pool);
 
 }  // namespace runnerwatch::fleet

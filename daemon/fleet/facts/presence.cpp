@@ -1,5 +1,3 @@
-#include "fleet/facts/presence.h"
-
 #include "fleet/facts/runner.h"
 
 namespace runnerwatch::fleet {

@@ -7,6 +7,7 @@
 #include "base/time.h"
 #include "fleet/facts/ids.h"
 #include "fleet/facts/labels.h"
+#include "fleet/facts/reports.h"
 #include "fleet/facts/version.h"
 #include "judge/step.h"
 
@@ -117,5 +118,20 @@ struct CutoffReport {
   std::optional<Time> last_job;
   std::optional<Time> last_registration;
 };
+
+// Each text is limited, but their number is not. So what entries hold beyond the usual is limited: for each listing,
+// and for all jobs together.
+
+// The fleet keeps several copies of it.
+inline constexpr std::size_t most_bulk = std::size_t{12} << 20;
+
+// In bytes; 0 for nearly every real one.
+std::size_t bulk_of(const RunnerReport& runner);
+std::size_t bulk_of(const JobReport& job);
+std::size_t bulk_of(const RunReport& run);
+std::size_t bulk_of(const RepoReport& repo);
+std::size_t bulk_of(const GroupReport& group);
+
+std::size_t bulk_of_jobs(const Run& run);
 
 }  // namespace runnerwatch::fleet

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <boost/container/flat_map.hpp>
 
+#include "base/time.h"
 #include "fleet/facts/health.h"
+#include "fleet/facts/ids.h"
 #include "fleet/facts/jobs.h"
 #include "fleet/facts/reports.h"
 #include "fleet/facts/webhooks.h"
@@ -93,5 +96,15 @@ struct Repo {
 };
 
 Repo make_repo(Id id, const std::string& name, const std::string& scope);
+
+// A self-hosted job started or ended after the monitor's own start. Each is reported once.
+struct JobEvent {
+  enum class Kind { started, completed, diagnosed };
+
+  Kind kind = Kind::started;
+  ScopedName pool;                 // The queue's for a start, else the job's.
+  std::string detail;              // The `runs_on`, the conclusion or the cause.
+  std::optional<Duration> length;  // Of the wait for a start, of the work for an end.
+};
 
 }  // namespace runnerwatch::fleet

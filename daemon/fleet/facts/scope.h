@@ -6,7 +6,6 @@
 
 #include "fleet/facts/groups.h"
 #include "fleet/facts/one_off_labels.h"
-#include "fleet/facts/run_labels.h"
 #include "fleet/facts/webhooks.h"
 
 namespace runnerwatch::fleet {

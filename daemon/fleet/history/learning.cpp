@@ -2,7 +2,6 @@
 
 #include "base/collections.h"
 #include "fleet/facts/fleet.h"
-#include "fleet/history/shortfall.h"
 
 namespace runnerwatch::fleet {
 namespace {

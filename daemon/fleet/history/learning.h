@@ -1,6 +1,7 @@
 #pragma once
 
 #include "baseline/baselines.h"
+#include "fleet/facts/usual.h"
 #include "fleet/history/records.h"
 
 // From finished jobs to the baselines, and from those to what is usual in the fleet as it is now.
@@ -11,5 +12,8 @@ void learn_from(Fleet& fleet, const std::string& scope, const JobRecord& job, ba
 
 // Brings `Fleet::usual` up to date, every few minutes.
 void work_out_usual(Fleet& fleet, Time now);
+
+// By the jobs of the last week.
+std::vector<Shortfall> shortfalls_in(const Fleet& fleet, Time now);
 
 }  // namespace runnerwatch::fleet

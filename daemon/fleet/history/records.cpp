@@ -1,5 +1,6 @@
 #include "fleet/history/records.h"
 
+#include "fleet/blame/verdict.h"
 #include "fleet/facts/run.h"
 
 namespace runnerwatch::fleet {
@@ -24,6 +25,41 @@ JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optio
           job.runner_listed && !job.runner_ephemeral,
           false,
           repo.lasting_id()};
+}
+
+JobRecord record_of_past_job(const Fleet& fleet, const Run& run, const Job& job) {
+  std::optional<std::string> cause;
+  if (run.clues.contains(job.id)) {
+    const judge::Verdict verdict = verdict_on(fleet, run, job);
+    const bool is_cleared = verdict.blame == judge::Blame::infrastructure || verdict.blame == judge::Blame::external;
+    if (is_cleared && verdict.is_sure) cause = verdict.cause;
+  }
+  return record_of(fleet.repos.at(run.repo), run, job, std::move(cause));
+}
+
+std::map<std::string, Filling> fillings(const Fleet& fleet) {
+  std::map<std::string, Filling> found;
+  std::map<std::string, Time> oldest_runs;
+  for (const auto& [_, repo] : fleet.repos) {
+    Filling& filling = found[repo.scope];
+    filling.unread_runs += repo.unfilled.unread_runs;
+    Time& oldest = oldest_runs.try_emplace(repo.scope, never).first->second;
+    oldest = std::min(oldest, repo.unfilled.oldest_run);
+    if (repo.unfilled.from != never)
+      filling.from = std::min(filling.from, repo.unfilled.from - fleet.github_clock_lead);
+  }
+  // A day or more before a scope's oldest run may have been deleted, and must not pass for idle.
+  for (const auto& [scope, oldest] : oldest_runs) {
+    Time& from = found[scope].from;
+    if (oldest != never && from != never && oldest - from >= one_day) from = oldest - fleet.github_clock_lead;
+  }
+  for (const auto& [_, repo] : fleet.repos) {
+    if (repo.health.refused() || (repo.looked_at != never && !repo.unfilled.remains())) continue;
+    Filling& filling = found[repo.scope];
+    filling.from = repo.looked_at == never ? never : std::max(filling.from, repo.unfilled.to - fleet.github_clock_lead);
+    filling.goes_on = fleet.policy.fill_history > 0s;
+  }
+  return found;
 }
 
 }  // namespace runnerwatch::fleet

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "base/time.h"
+#include "fleet/facts/fleet.h"
 #include "fleet/facts/ids.h"
+#include "fleet/history/records.h"
 
 namespace runnerwatch::fleet {
 
@@ -55,5 +57,19 @@ struct Records {
 };
 
 JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optional<std::string> cause);
+
+// Jobs from before the monitor watched. They go to the history and the baselines, and no rule or counter sees them.
+
+// A job gets a cause only where its annotations leave no doubt that the change was not at fault.
+JobRecord record_of_past_job(const Fleet& fleet, const Run& run, const Job& job);
+
+struct Filling {
+  Time from = never;  // On our clock. From then until the watching began, the history has the jobs.
+  bool goes_on = false;
+  int unread_runs = 0;
+};
+
+// By scope; `fill_history` that is 0 pauses it.
+std::map<std::string, Filling> fillings(const Fleet& fleet);
 
 }  // namespace runnerwatch::fleet

@@ -1,7 +1,6 @@
-#include "fleet/history/shortfall.h"
-
 #include "base/collections.h"
 #include "fleet/facts/fleet.h"
+#include "fleet/history/learning.h"
 #include "fleet/history/sized_pools.h"
 
 namespace runnerwatch::fleet {

@@ -3,7 +3,7 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/facts/fleet.h"
-#include "fleet/facts/titles.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::fleet {
 namespace {

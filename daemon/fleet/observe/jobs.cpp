@@ -1,6 +1,9 @@
-#include "fleet/facts/bulk.h"
-#include "fleet/facts/larger_runners.h"
+#include "fleet/facts/jobs.h"
+
+#include "fleet/facts/matrix.h"
+#include "fleet/facts/reports.h"
 #include "fleet/history/learning.h"
+#include "fleet/history/records.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {
@@ -168,6 +171,31 @@ void Observer::take_failure_of_jobs(const Run& known, const Failure& failure, Ti
 void Observer::take_deletion_of_job(const Run& run, Id job) {
   own(run).jobs.erase(job);
   own(run).clues.erase(job);
+}
+
+void Observer::place_past_jobs(Run& run, const std::vector<JobReport>& listing) {
+  const Repo& repo = fleet_.repos.at(run.repo);
+  for (const JobReport& report : listing) {
+    Job job{report};
+    shift_to_our_clock(job, fleet_.github_clock_lead);
+    job.run = run.id;
+    job.labels = without_own_run(fleet_, run, job, job.created);
+    job.seen_at = job.queued_at = job.created;
+    if (job.status != JobStatus::completed || !asked_for_a_runner(job, false) || is_copy(run, job) ||
+        is_hosted(fleet_, repo, job))
+      continue;
+    place_past_job(fleet_, repo, job);
+    run.jobs.emplace(report.id, std::move(job));
+  }
+  time_legs_from_their_turns(fleet_, run);
+}
+
+void Observer::record_past_jobs(const Run& run) {
+  const Repo& repo = fleet_.repos.at(run.repo);
+  for (const auto& [id, job] : run.jobs) {
+    const JobRecord& record = records_.jobs.emplace_back(record_of_past_job(fleet_, run, job));
+    learn_from(fleet_, repo.scope, record, kind_of(repo.id, job));
+  }
 }
 
 }  // namespace runnerwatch::fleet

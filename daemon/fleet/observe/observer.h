@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "fleet/facts/events.h"
 #include "fleet/facts/fleet.h"
+#include "fleet/facts/run.h"
 #include "fleet/history/records.h"
 #include "fleet/observe/resume.h"
 

@@ -1,9 +1,9 @@
 #include "fleet/observe/resume.h"
 
 #include "base/collections.h"
-#include "fleet/facts/bulk.h"
 #include "fleet/facts/jobs.h"
 #include "fleet/facts/pools.h"
+#include "fleet/facts/reports.h"
 
 namespace runnerwatch::fleet {
 namespace {

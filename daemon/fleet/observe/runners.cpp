@@ -1,7 +1,8 @@
 #include <utility>
 
 #include "base/collections.h"
-#include "fleet/facts/larger_runners.h"
+#include "base/text.h"
+#include "fleet/facts/jobs.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {
@@ -141,6 +142,23 @@ void Observer::take_failure_of_runners(const RunnerList& known, const Failure& f
 void Observer::expect_own_runners(const Repo& repo) {
   if (fleet_.policy.reads_own_runners(repo.scope) == false) return;
   fleet_.lists.try_emplace(repo.own_list, RunnerList{.owner = repo.own_list, .scope = repo.scope, .on_demand = true});
+}
+
+void Observer::take_groups(const Org& org, const std::vector<GroupReport>& listing) {
+  auto& groups = own(org).groups;
+  auto before = std::exchange(groups, {});
+  for (const GroupReport& report : listing)
+    static_cast<GroupReport&>(groups[report.id] = std::move(before[report.id])) = report;
+}
+
+void Observer::take_members(const Group& group, const std::vector<RepoReport>& listing) {
+  own(group).repos.clear();
+  for (const RepoReport& repo : listing) own(group).repos.insert(lower(repo.name));
+}
+
+void Observer::take_members(const Group& group, const std::vector<RunnerReport>& listing) {
+  own(group).runners.clear();
+  for (const RunnerReport& runner : listing) own(group).runners.insert(runner.id);
 }
 
 }  // namespace runnerwatch::fleet

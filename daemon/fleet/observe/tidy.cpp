@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "base/collections.h"
-#include "fleet/facts/bulk.h"
 #include "fleet/facts/matrix.h"
+#include "fleet/facts/reports.h"
 #include "fleet/history/learning.h"
 #include "fleet/observe/observer.h"
 

@@ -1,6 +1,6 @@
 #include "base/collections.h"
 #include "base/text.h"
-#include "fleet/facts/bulk.h"
+#include "fleet/facts/reports.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "fleet/facts/bulk.h"
+#include "fleet/facts/reports.h"
 #include "github/api/decode.h"
 
 namespace runnerwatch::github {
