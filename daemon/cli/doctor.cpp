@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "cli/read_once.h"
 #include "cli/terminal.h"
-#include "github/schedule/forecast.h"
+#include "github/schedule/plan.h"
 #include "machines/coverage.h"
 #include "net/client.h"
 

@@ -9,7 +9,7 @@
 #include "chaos/tamper.h"
 #include "config/config.h"
 #include "crypto/crypto.h"
-#include "github/api/clock.h"
+#include "github/api/reply.h"
 #include "github/api/run_link.h"
 #include "judge/verdict.h"
 #include "loopback/system.h"

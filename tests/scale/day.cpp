@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "github/schedule/forecast.h"
+#include "github/schedule/plan.h"
 #include "scale/faults.h"
 
 namespace runnerwatch::scale {

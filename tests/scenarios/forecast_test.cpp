@@ -1,5 +1,4 @@
-#include "github/schedule/forecast.h"
-
+#include "github/schedule/plan.h"
 #include "scale/day.h"
 #include "scenarios/common.h"
 

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "crypto/crypto.h"
-#include "github/api/failure.h"
 #include "github/api/fetch.h"
+#include "github/api/reply.h"
 
 namespace runnerwatch::github {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "github/api/failure.h"
+#include "github/api/reply.h"
 #include "http/url.h"
 
 namespace runnerwatch::github {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "github/api/failure.h"
+#include "github/api/reply.h"
 #include "github/schedule/cadence.h"
 
 namespace runnerwatch::github {

@@ -1,7 +1,7 @@
 #include "github/schedule/channel.h"
 
 #include "crypto/crypto.h"
-#include "github/api/clock.h"
+#include "github/api/reply.h"
 
 namespace runnerwatch::github {
 

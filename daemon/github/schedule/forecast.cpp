@@ -1,7 +1,6 @@
-#include "github/schedule/forecast.h"
-
 #include <cmath>
 
+#include "github/schedule/plan.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {

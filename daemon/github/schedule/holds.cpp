@@ -1,9 +1,8 @@
-#include "github/schedule/holds.h"
-
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "github/schedule/inquiry.h"
 #include "http/url.h"
 
 namespace runnerwatch::github {

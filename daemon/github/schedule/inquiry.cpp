@@ -5,7 +5,6 @@
 #include "base/collections.h"
 #include "fleet/blame/verdict.h"
 #include "github/schedule/cadence.h"
-#include "github/schedule/holds.h"
 #include "http/url.h"
 #include "judge/sample.h"
 

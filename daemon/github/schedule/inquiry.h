@@ -3,11 +3,22 @@
 #include <optional>
 #include <set>
 
+#include "fleet/blame/gathered_runs.h"
 #include "fleet/observe/observer.h"
 #include "github/api/run_link.h"
 #include "github/schedule/neighbourhood.h"
+#include "github/schedule/run_reader.h"
 
 namespace runnerwatch::github {
+
+// The reads that tell which run a concurrency group keeps another waiting for.
+
+// The next one for each run that is pending.
+Wants reads_of_holds(const fleet::GatheredRuns& gathered, const std::string& repo, const std::set<Read>& made);
+
+bool is_read_of_a_hold(const Read& read);
+// Null if the read failed.
+void take_hold(fleet::GatheredRuns& gathered, const Read& read, const Listing* listing);
 
 // The reads that it takes to explain one job, run or pull request, beyond what the fleet knows.
 class Inquiry {

@@ -1,4 +1,4 @@
-#include "github/api/failure.h"
+#include "github/api/reply.h"
 
 #include <fmt/format.h>
 
@@ -67,6 +67,26 @@ fleet::Failure bad_reply(const std::string& path, std::string_view cause) {
   return {Trouble::bad_reply, fmt::format("can't use the reply for {}: {}", without_query(path), cause),
           "Check that github.api_url is the REST API (on GitHub Enterprise Server it ends in /api/v3), and any proxy "
           "on the way to it."};
+}
+
+Duration clock_lead(Duration estimate, const http::Response& response, Time sent, Time received) {
+  const auto date = http::date_of(response);
+  // An error may come from a proxy with a clock of its own. A 401 may be all that an App with a wrong clock gets.
+  if (!date || (response.status >= 400 && response.status != 401)) return estimate;
+  if (is_web_page(response)) return estimate;
+  const Duration at_least = *date - received;
+  const Duration at_most = *date + 1s - sent;
+  constexpr Duration jitter = 50ms;
+  return estimate + jitter < at_least || estimate - jitter > at_most ? at_least : estimate;
+}
+
+std::optional<Time> token_expiry(const http::Response& response, Time github_now) {
+  // "2026-12-25 09:00:00 UTC", or with an offset such as -0700.
+  const auto parts = split(http::header(response.headers, "GitHub-Authentication-Token-Expiration"), ' ');
+  if (parts.size() != 3 || is_web_page(response)) return std::nullopt;
+  const auto expires = parse_iso_time(parts[0] + "T" + parts[1] + (parts[2] == "UTC" ? "Z" : parts[2]));
+  // The header has been seen to hold the current time.
+  return expires > github_now + 2min ? expires : std::nullopt;
 }
 
 }  // namespace runnerwatch::github
