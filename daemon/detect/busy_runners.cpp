@@ -1,9 +1,6 @@
-#include "detect/busy_runners.h"
-
 #include "base/text.h"
-#include "detect/not_scaling.h"
-#include "detect/overlong.h"
 #include "detect/parts.h"
+#include "detect/wait.h"
 #include "fleet/facts/matrix.h"
 
 namespace runnerwatch::detect {

@@ -1,9 +1,8 @@
-#include "detect/drain.h"
-
 #include <array>
 
 #include "base/collections.h"
 #include "detect/parts.h"
+#include "detect/wait.h"
 
 namespace runnerwatch::detect {
 namespace {

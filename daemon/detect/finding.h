@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,12 +9,21 @@
 #include "base/time.h"
 #include "detect/clue.h"
 #include "detect/details.h"
-#include "detect/machines.h"
+#include "fleet/facts/fleet.h"
 #include "fleet/facts/host_evidence.h"
 #include "fleet/facts/ids.h"
 #include "fleet/facts/version.h"
 
 namespace runnerwatch::detect {
+
+// What sort of machines a finding is about, so that its advice fits them.
+struct Machines {
+  void add(const fleet::Runner& runner);
+  void add(const fleet::Fleet& fleet, const fleet::Job& job);
+
+  std::set<fleet::System> systems;
+  bool are_autoscaled = true;  // All of them, so there is no service of theirs to mend.
+};
 
 enum class Severity { info, warning, critical };
 

@@ -1,7 +1,7 @@
 #include "detect/losses.h"
 
 #include "base/collections.h"
-#include "detect/busy_runners.h"
+#include "detect/wait.h"
 #include "fleet/facts/jobs.h"
 
 namespace runnerwatch::detect {

@@ -1,9 +1,7 @@
-#include "detect/not_scaling.h"
-
 #include "base/collections.h"
 #include "base/text.h"
-#include "detect/busy_runners.h"
 #include "detect/parts.h"
+#include "detect/wait.h"
 #include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {

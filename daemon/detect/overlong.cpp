@@ -1,5 +1,3 @@
-#include "detect/overlong.h"
-
 #include "detect/parts.h"
 
 namespace runnerwatch::detect {

@@ -2,11 +2,10 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "detect/busy_runners.h"
 #include "detect/detector.h"
-#include "detect/drain.h"
 #include "detect/parts.h"
 #include "detect/queue_cause.h"
+#include "detect/wait.h"
 
 namespace runnerwatch::detect::queue_starved {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "base/collections.h"
 #include "detect/detector.h"
-#include "detect/overlong.h"
 #include "detect/parts.h"
 
 namespace runnerwatch::detect::runner_stuck {
