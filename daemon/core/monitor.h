@@ -4,11 +4,10 @@
 
 #include "alert/incidents/incident_book.h"
 #include "core/dispatcher.h"
-#include "core/heartbeat.h"
 #include "core/history.h"
 #include "core/journal.h"
 #include "core/options.h"
-#include "core/status_page_reader.h"
+#include "core/other_sites.h"
 #include "github/schedule/poller.h"
 #include "machines/watcher.h"
 #include "metrics/fleet_metrics.h"

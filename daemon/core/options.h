@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "alert/incidents/timing.h"
+#include "alert/incidents/route.h"
 #include "fleet/facts/policy.h"
 #include "github/api/options.h"
 #include "github/schedule/plan.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "text/names.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

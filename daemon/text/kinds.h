@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "text/finding.h"
-#include "text/names.h"
+#include "text/phrases.h"
 
 // The words of each kind of incident.
 namespace runnerwatch::text {

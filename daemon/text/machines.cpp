@@ -1,10 +1,8 @@
-#include "text/machines.h"
-
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "detect/parts.h"
-#include "text/names.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

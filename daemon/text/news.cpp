@@ -2,7 +2,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "text/names.h"
+#include "text/phrases.h"
 #include "text/story.h"
 
 namespace runnerwatch::text {

@@ -1,5 +1,5 @@
 #include "text/kinds.h"
-#include "text/waits.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

@@ -1,6 +1,6 @@
 #include "base/collections.h"
 #include "text/kinds.h"
-#include "text/machines.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

@@ -5,8 +5,7 @@
 #include "base/text.h"
 #include "detect/parts.h"
 #include "text/finding.h"
-#include "text/machines.h"
-#include "text/names.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

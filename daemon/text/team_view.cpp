@@ -2,7 +2,7 @@
 
 #include "base/collections.h"
 #include "text/finding.h"
-#include "text/names.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

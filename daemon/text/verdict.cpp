@@ -3,9 +3,7 @@
 #include "base/secrets.h"
 #include "text/explanation.h"
 #include "text/finding.h"
-#include "text/machines.h"
-#include "text/names.h"
-#include "text/waits.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

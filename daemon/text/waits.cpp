@@ -1,9 +1,7 @@
-#include "text/waits.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "text/machines.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

@@ -7,7 +7,7 @@
 #include "detect/parts.h"
 #include "detect/queue_place.h"
 #include "text/finding.h"
-#include "text/waits.h"
+#include "text/phrases.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"

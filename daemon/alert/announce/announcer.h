@@ -6,7 +6,6 @@
 #include "alert/announce/delivery.h"
 #include "alert/announce/last_message.h"
 #include "alert/incidents/route.h"
-#include "alert/incidents/timing.h"
 
 namespace runnerwatch::alert {
 

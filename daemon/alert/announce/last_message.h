@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "alert/announce/delivery.h"
+#include "alert/announce/last_message.h"
 #include "alert/stories/snapshot.h"
 #include "alert/stories/totals.h"
 
@@ -38,5 +40,12 @@ struct LastMessage {
   std::set<HostCause> host_causes;  // That any message has named.
   std::size_t largest = 0;          // The most jobs or runners that any message has spoken of.
 };
+
+// A story as one incident with notes, for any receiver to render.
+
+Delivery story_so_far(const std::string& id, const Thread& thread, const Story& story);
+// `last` is the incident that ended last, or that left it last.
+Delivery end_of_story(const std::string& id, const Thread& thread, const Incident& last, Time now);
+Delivery end_by_absorption(const std::string& id, const Thread& thread, const Story& absorber, Time now);
 
 }  // namespace runnerwatch::alert

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "alert/announce/announcer.h"
-#include "alert/announce/story_messages.h"
+#include "alert/announce/last_message.h"
 #include "alert/stories/news.h"
 #include "base/collections.h"
 #include "base/text.h"

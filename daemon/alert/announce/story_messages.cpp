@@ -1,5 +1,4 @@
-#include "alert/announce/story_messages.h"
-
+#include "alert/announce/last_message.h"
 #include "text/story.h"
 
 namespace runnerwatch::alert {

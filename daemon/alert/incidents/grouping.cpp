@@ -1,8 +1,7 @@
-#include "alert/incidents/grouping.h"
-
 #include <map>
 #include <span>
 
+#include "alert/incidents/incident_book.h"
 #include "base/groups.h"
 #include "detect/detector.h"
 

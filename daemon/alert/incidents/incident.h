@@ -5,9 +5,38 @@
 
 #include <boost/json/object.hpp>
 
-#include "alert/incidents/wording.h"
+#include "detect/finding.h"
+#include "fleet/facts/fleet.h"
+#include "fleet/facts/overview.h"
 
 namespace runnerwatch::alert {
+
+struct Link {
+  std::string title;
+  std::string url;
+  std::string repo;  // That it names, if any.
+};
+
+// The words are stored with an incident, so that its history reads as it did. They are plain, and hold names just as
+// GitHub gave them: each output makes them safe in its own way.
+struct WordedFinding : detect::Finding {
+  std::string title;    // A noun phrase that doesn't change while it lasts.
+  std::string summary;  // One sentence that stands alone.
+  std::string impact;
+  std::vector<std::string> evidence;
+  std::string advice;
+  std::vector<Link> links;
+};
+
+struct WordedEnding : detect::Ending {
+  std::string outcome;
+};
+
+// Both are in text/finding.h.
+struct Wording {
+  WordedFinding (*of_finding)(detect::Finding finding, const fleet::Overview& overview);
+  WordedEnding (*of_ending)(detect::Ending ending, const WordedFinding& last, const fleet::Overview& overview);
+};
 
 // That of `doctor --send-test`, which no detector raises.
 inline constexpr std::string_view test_kind = "test";
@@ -21,7 +50,7 @@ struct Incident {
   bool silenced = false;
   std::optional<WordedEnding> ending;  // Once resolved.
   std::optional<Time> resolved_at;
-  std::string story;  // See alert/incidents/grouping.h.
+  std::string story;  // See alert/incidents/incident_book.h.
   Time left_a_story_at = long_ago;
   // Jobs that it interrupted and that have not gone on to pass, which the latest finding no longer shows.
   std::vector<detect::JobRef> earlier_jobs;
@@ -51,5 +80,17 @@ inline constexpr std::size_t longest_list = 1000;
 boost::json::array host_causes_of(const Incident& incident, std::size_t longest = longest_list);
 boost::json::object to_json(const detect::JobRef& job);
 boost::json::object to_json(const Incident& incident, std::size_t longest = longest_list);
+
+// An open incident, with what its latest finding no longer shows.
+struct Record : Incident {
+  std::optional<WordedFinding> worst;  // If an earlier finding was worse.
+  Time unseen_at = long_ago;           // When it last couldn't be told whether its fault was there.
+
+  void replace_finding(WordedFinding newer, const fleet::Fleet& fleet);
+  // As it ends: its finding takes back the earlier jobs.
+  void close(const fleet::Fleet& fleet);
+  // For the history.
+  Incident at_its_worst() const;
+};
 
 }  // namespace runnerwatch::alert

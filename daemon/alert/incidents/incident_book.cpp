@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "alert/incidents/grouping.h"
 #include "base/collections.h"
 
 namespace runnerwatch::alert {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/time.h"
 #include "detect/finding.h"
 
 namespace runnerwatch::alert {
@@ -21,5 +22,14 @@ struct Route {
 
 // Its pool, or those of its runners where it spans several.
 std::vector<std::string> pools_of(const detect::Finding& finding);
+
+struct Timing {
+  Duration group_wait = 30s;
+  Duration update_every = 5min;
+  Duration resolve_after = 2min;
+  Duration repeat = 4h;
+
+  bool operator==(const Timing&) const = default;
+};
 
 }  // namespace runnerwatch::alert
