@@ -14,11 +14,10 @@
 #include "base/build_info.h"
 #include "base/text.h"
 #include "net/server.h"
-#include "store/archive.h"
 #include "store/directory.h"
+#include "store/past.h"
 #include "store/store.h"
 #include "web/routes.h"
-#include "web/webhooks.h"
 
 namespace runnerwatch::app {
 namespace {

@@ -3,9 +3,9 @@
 #include "base/json_line.h"
 #include "cli/commands.h"
 #include "cli/read_once.h"
-#include "cli/status.h"
+#include "cli/screens.h"
 #include "cli/terminal.h"
-#include "web/status.h"
+#include "web/routes.h"
 
 namespace runnerwatch::cli {
 namespace {

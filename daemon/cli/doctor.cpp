@@ -9,7 +9,7 @@
 #include "cli/read_once.h"
 #include "cli/terminal.h"
 #include "github/schedule/plan.h"
-#include "machines/coverage.h"
+#include "machines/round.h"
 #include "net/client.h"
 
 namespace runnerwatch::cli {

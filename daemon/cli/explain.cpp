@@ -6,12 +6,12 @@
 #include "base/text.h"
 #include "cli/ask_daemon.h"
 #include "cli/commands.h"
-#include "cli/explanation_text.h"
 #include "cli/read_once.h"
+#include "cli/screens.h"
 #include "detect/explanation.h"
 #include "github/api/run_link.h"
 #include "machines/watcher.h"
-#include "web/explanation.h"
+#include "web/routes.h"
 
 namespace runnerwatch::cli {
 namespace {

@@ -1,5 +1,3 @@
-#include "cli/explanation_text.h"
-
 #include <map>
 #include <span>
 
@@ -10,6 +8,7 @@
 #include "base/json_fields.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "cli/screens.h"
 #include "fleet/facts/version.h"
 #include "judge/cause.h"
 

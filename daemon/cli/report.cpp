@@ -1,10 +1,11 @@
+#include "report/report.h"
+
 #include <boost/json/serialize.hpp>
 #include <sysexits.h>
 
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
-#include "report/exact_waits.h"
 
 namespace runnerwatch::cli {
 namespace {

@@ -1,5 +1,3 @@
-#include "cli/status.h"
-
 #include <map>
 
 #include <boost/json/value.hpp>
@@ -9,6 +7,7 @@
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
+#include "cli/screens.h"
 
 namespace runnerwatch::cli {
 namespace {

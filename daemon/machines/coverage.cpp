@@ -1,6 +1,5 @@
-#include "machines/coverage.h"
-
 #include "base/collections.h"
+#include "machines/round.h"
 
 namespace runnerwatch::machines {
 

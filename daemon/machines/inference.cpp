@@ -1,11 +1,10 @@
-#include "machines/inference.h"
-
 #include <array>
 
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "machines/signals.h"
 
 namespace runnerwatch::machines {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/collections.h"
-#include "machines/inference.h"
+#include "machines/signals.h"
 
 namespace runnerwatch::machines {
 namespace {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "fleet/facts/fleet.h"
 #include "fleet/facts/host_evidence.h"
 #include "machines/identity.h"
+#include "machines/round.h"
 
 namespace runnerwatch::machines {
 
@@ -43,5 +45,13 @@ class Round {
   Directory directory_;
   fleet::HostEvidences evidence_;
 };
+
+// How many of the listed runners Prometheus knows.
+
+// Of a larger fleet, an even sample.
+Round round_for_coverage(const Options& options, const fleet::Fleet& fleet, Time now);
+
+// By scope.
+std::map<std::string, fleet::Prometheus::Coverage> coverage_in(const Directory& directory, const fleet::Fleet& fleet);
 
 }  // namespace runnerwatch::machines

@@ -1,7 +1,7 @@
 #include "machines/watcher.h"
 
 #include "base/collections.h"
-#include "machines/coverage.h"
+#include "machines/round.h"
 
 namespace runnerwatch::machines {
 namespace {

@@ -1,8 +1,7 @@
-#include "report/coverage.h"
-
 #include <boost/json/value.hpp>
 
 #include "base/collections.h"
+#include "report/figures.h"
 
 namespace runnerwatch::report {
 namespace {

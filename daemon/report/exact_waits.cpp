@@ -1,5 +1,3 @@
-#include "report/exact_waits.h"
-
 #include <boost/json/value.hpp>
 #include <fmt/format.h>
 
@@ -7,6 +5,7 @@
 #include "base/json_fields.h"
 #include "base/json_line.h"
 #include "report/figures.h"
+#include "report/report.h"
 
 namespace runnerwatch::report {
 namespace {

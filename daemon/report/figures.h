@@ -1,7 +1,9 @@
 #pragma once
 
+#include <boost/json/array.hpp>
 #include <boost/json/object.hpp>
 
+#include "report/current_fleet.h"
 #include "report/daily_sums.h"
 
 namespace runnerwatch::report {
@@ -21,5 +23,17 @@ struct Bill {
 };
 
 void put_waits(boost::json::object& row, const Waits& waits);
+
+// What the history can vouch for.
+
+// The stretches of the period that it lacks, the earliest first. Scopes that lack the same share an entry.
+boost::json::array gaps_in(const Period& period, const CurrentFleet& current);
+
+// For how much of that time the scope, or a repository of it, was watched.
+Duration watched_between(const std::vector<Watched>& watched, const std::string& scope, Time from, Time to);
+
+// For a pool that is always on, the share of its runners' time that they were online. For another, the share of the
+// watched time without an incident that keeps its jobs from running.
+std::optional<double> availability_of(const fleet::ScopedName& pool, const Period& period, const CurrentFleet& current);
 
 }  // namespace runnerwatch::report

@@ -7,7 +7,6 @@
 #include "base/collections.h"
 #include "base/json_line.h"
 #include "fleet/facts/pools.h"
-#include "report/coverage.h"
 #include "report/figures.h"
 
 namespace runnerwatch::report {

@@ -1,12 +1,9 @@
-#include "store/archive.h"
-
 #include <SQLiteCpp/Database.h>
 #include <fmt/format.h>
 
 #include "store/codec.h"
-#include "store/daily_sums.h"
-#include "store/history_page.h"
 #include "store/mirror.h"
+#include "store/past.h"
 #include "store/rows.h"
 
 namespace runnerwatch::store {

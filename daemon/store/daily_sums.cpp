@@ -1,5 +1,3 @@
-#include "store/daily_sums.h"
-
 #include <charconv>
 #include <cstring>
 #include <set>
@@ -7,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "store/past.h"
 #include "store/rows.h"
 
 namespace runnerwatch::store {

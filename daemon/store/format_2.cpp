@@ -5,9 +5,9 @@
 
 #include "base/collections.h"
 #include "fleet/facts/policy.h"
-#include "store/migrations.h"
 #include "store/mirror.h"
 #include "store/rows.h"
+#include "store/schema.h"
 
 namespace runnerwatch::store {
 namespace {

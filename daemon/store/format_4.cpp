@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "base/time.h"
-#include "store/migrations.h"
 #include "store/rows.h"
+#include "store/schema.h"
 
 namespace runnerwatch::store {
 namespace {

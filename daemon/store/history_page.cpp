@@ -1,11 +1,10 @@
-#include "store/history_page.h"
-
 #include <array>
 
 #include <boost/json/parse.hpp>
 #include <fmt/format.h>
 
 #include "store/codec.h"
+#include "store/past.h"
 #include "store/rows.h"
 
 namespace runnerwatch::store {

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include "store/codec.h"
-#include "store/daily_sums.h"
 #include "store/rows.h"
 
 namespace runnerwatch::store {

@@ -1,7 +1,6 @@
-#include "store/relearning.h"
-
 #include "base/collections.h"
 #include "fleet/history/learning.h"
+#include "store/past.h"
 #include "store/rows.h"
 
 namespace runnerwatch::store {

@@ -4,8 +4,7 @@
 
 #include <SQLiteCpp/Transaction.h>
 
-#include "store/daily_sums.h"
-#include "store/migrations.h"
+#include "store/past.h"
 
 namespace runnerwatch::store {
 namespace {

@@ -10,7 +10,6 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "store/past.h"
-#include "store/relearning.h"
 #include "store/rows.h"
 #include "store/schema.h"
 #include "store/tables.h"

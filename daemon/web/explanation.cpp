@@ -1,12 +1,12 @@
-#include "web/explanation.h"
+#include "detect/explanation.h"
 
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "detect/explanation.h"
 #include "http/url.h"
 #include "text/explanation.h"
 #include "web/replies.h"
+#include "web/routes.h"
 
 namespace runnerwatch::web {
 namespace {

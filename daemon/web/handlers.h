@@ -25,4 +25,13 @@ http::Response expire_silence(const http::Request& request, const Context& conte
 boost::json::object shown_incident(const alert::Incident& incident, std::size_t longest);
 std::vector<report::IncidentLine> open_incident_lines(const Context& context);
 
+// GET /api/v1/history/TABLE
+http::Response history_page(const http::Request& request, const Context& context);
+
+// Answers on another thread, so `answer` must own all that it uses.
+http::Response from_history(const Context& context, std::function<http::Response(const core::Archive&)> answer);
+
+// The jobs that the infrastructure cost, and which of their runs are worth running again.
+http::Response lost_jobs(const http::Request& request, const Context& context);
+
 }  // namespace runnerwatch::web

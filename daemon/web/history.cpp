@@ -1,8 +1,7 @@
-#include "web/history.h"
-
 #include <array>
 
 #include "base/collections.h"
+#include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

@@ -1,12 +1,11 @@
-#include "web/lost_jobs.h"
+#include "core/lost_jobs.h"
 
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/text.h"
-#include "core/lost_jobs.h"
 #include "http/url.h"
-#include "web/history.h"
+#include "web/handlers.h"
 #include "web/replies.h"
 
 namespace runnerwatch::web {

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "web/handlers.h"
-#include "web/history.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

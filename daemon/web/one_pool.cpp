@@ -1,9 +1,8 @@
 #include <boost/json/value.hpp>
 
-#include "report/coverage.h"
+#include "report/figures.h"
 #include "report/report.h"
 #include "web/handlers.h"
-#include "web/history.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

@@ -1,6 +1,5 @@
 #include "report/report.h"
 #include "web/handlers.h"
-#include "web/history.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

@@ -7,10 +7,7 @@
 #include "base/collections.h"
 #include "base/text.h"
 #include "http/gzip.h"
-#include "web/explanation.h"
 #include "web/handlers.h"
-#include "web/history.h"
-#include "web/lost_jobs.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

@@ -1,5 +1,3 @@
-#include "web/status.h"
-
 #include <boost/json/value.hpp>
 
 #include "base/collections.h"
@@ -9,6 +7,7 @@
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
+#include "web/routes.h"
 
 namespace runnerwatch::web {
 namespace {

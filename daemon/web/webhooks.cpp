@@ -1,10 +1,9 @@
-#include "web/webhooks.h"
-
 #include "base/text.h"
 #include "crypto/crypto.h"
 #include "github/api/decode.h"
 #include "http/url.h"
 #include "web/replies.h"
+#include "web/routes.h"
 
 namespace runnerwatch::web {
 namespace {

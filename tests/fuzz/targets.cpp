@@ -14,7 +14,7 @@
 #include "judge/verdict.h"
 #include "loopback/system.h"
 #include "sim/shapes.h"
-#include "web/webhooks.h"
+#include "web/routes.h"
 
 namespace runnerwatch::fuzz {
 namespace {

@@ -3,7 +3,7 @@
 #include "net/client.h"
 #include "net/server.h"
 #include "scenarios/stored.h"
-#include "store/archive.h"
+#include "store/past.h"
 
 namespace runnerwatch::test {
 

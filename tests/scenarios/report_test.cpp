@@ -1,6 +1,7 @@
+#include "report/report.h"
+
 #include <random>
 
-#include "report/exact_waits.h"
 #include "scenarios/stored.h"
 
 namespace runnerwatch::test {

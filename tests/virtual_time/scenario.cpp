@@ -6,9 +6,8 @@
 
 #include "crypto/crypto.h"
 #include "sim/shapes.h"
-#include "store/archive.h"
+#include "store/past.h"
 #include "web/routes.h"
-#include "web/webhooks.h"
 
 namespace runnerwatch::test {
 namespace {

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <string>
+
 #include <boost/json/object.hpp>
 
 #include "cli/terminal.h"
 
+// The daemon's JSON documents, for a terminal.
 namespace runnerwatch::cli {
+
+// The status document for a terminal: a headline, then incidents, pools, queues and what couldn't be read.
+std::string overview(const boost::json::object& status, bool is_blind, const Style& style);
 
 // From the JSON, which may be a daemon's; throws a logic_error if that has another shape.
 // It fits one screen unless `every_job` is set.
