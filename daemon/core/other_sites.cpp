@@ -9,6 +9,11 @@
 namespace runnerwatch::core {
 namespace {
 
+std::string error_in(const http::Result& failed) {
+  const auto* response = std::get_if<http::Response>(&failed);
+  return response ? fmt::format("it answered {}", response->status) : std::get<http::Error>(failed).message;
+}
+
 bool sees_everything(const fleet::Overview& overview) {
   const Duration too_late = overview.fleet.policy.detect.blind_after;
   return std::ranges::all_of(overview.visibility.sources(), [&](const fleet::SourceView& source) {
@@ -32,12 +37,8 @@ std::optional<http::Call> Heartbeat::ping_if_due(const std::string& url, const f
 
 void Heartbeat::take(const http::Result& result) {
   in_flight_ = false;
-  std::string error;
-  if (const auto* response = std::get_if<http::Response>(&result); !response) {
-    error = std::get<http::Error>(result).message;
-  } else if (response->status / 100 != 2) {
-    error = fmt::format("it answered {}", response->status);
-  }
+  const auto* response = std::get_if<http::Response>(&result);
+  std::string error = response && response->status / 100 == 2 ? "" : error_in(result);
   if (!error.empty() && error != error_) spdlog::warn("can't ping heartbeat_url: {}", error);
   if (error.empty() && !error_.empty()) spdlog::info("pinging heartbeat_url again");
   error_ = std::move(error);
@@ -46,7 +47,7 @@ void Heartbeat::take(const http::Result& result) {
 void observe_status_page(fleet::StatusPage& page, const http::Result& result, Time now) {
   const auto* response = std::get_if<http::Response>(&result);
   if (!response || response->status != 200) {
-    page.error = response ? fmt::format("it answered {}", response->status) : std::get<http::Error>(result).message;
+    page.error = error_in(result);
     return;
   }
   try {

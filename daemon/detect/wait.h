@@ -7,7 +7,6 @@
 #include "base/collections.h"
 #include "detect/parts.h"
 #include "detect/queue_cause.h"
-#include "detect/wait.h"
 #include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
@@ -25,8 +24,8 @@ struct Wait {
   Runners allowed;  // Those of the matching ones whose group lets the job in.
   Runners usable;   // Those of the allowed ones that GitHub still gives jobs.
   bool must_decide = false;
-  const fleet::Job* precedent =
-      nullptr;  // An earlier job with its labels that got a runner, beyond those of the fleet.
+  // An earlier job with its labels that got a runner, beyond those of the fleet.
+  const fleet::Job* precedent = nullptr;
 };
 
 Wait gather(const fleet::Overview& overview, const fleet::Job& job);
@@ -35,7 +34,6 @@ Wait gather(const fleet::Overview& overview, const fleet::Job& job);
 bool awaits_a_list(const Wait& wait);
 
 // A queue whose runners are all busy is full while they get through their jobs, and else stalled.
-
 QueueCause all_busy(const Wait& wait);
 
 // For a queue whose jobs wait their turn. Its severity goes by what is usual there.

@@ -3,7 +3,6 @@
 #include "fleet/facts/fleet.h"
 #include "fleet/facts/host_evidence.h"
 #include "machines/identity.h"
-#include "machines/round.h"
 
 namespace runnerwatch::machines {
 

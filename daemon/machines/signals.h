@@ -2,7 +2,6 @@
 
 #include "fleet/facts/host_evidence.h"
 #include "machines/identity.h"
-#include "machines/signals.h"
 
 namespace runnerwatch::machines {
 

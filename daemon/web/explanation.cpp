@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "http/url.h"
 #include "text/explanation.h"
+#include "web/handlers.h"
 #include "web/replies.h"
 #include "web/routes.h"
 

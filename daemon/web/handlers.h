@@ -25,6 +25,8 @@ http::Response expire_silence(const http::Request& request, const Context& conte
 boost::json::object shown_incident(const alert::Incident& incident, std::size_t longest);
 std::vector<report::IncidentLine> open_incident_lines(const Context& context);
 
+// GET /api/v1/explain?url=ADDRESS
+http::Response explanation(const http::Request& request, const Context& context);
 // GET /api/v1/history/TABLE
 http::Response history_page(const http::Request& request, const Context& context);
 

@@ -21,7 +21,4 @@ boost::json::object status_json(const core::Monitor& monitor, const DaemonHealth
 boost::json::object explanation_json(const fleet::Overview& overview, const github::Inquiry& inquiry,
                                      const fleet::HostEvidences& evidence);
 
-// GET /api/v1/explain?url=ADDRESS
-http::Response explanation(const http::Request& request, const Context& context);
-
 }  // namespace runnerwatch::web

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "alert/announce/delivery.h"
-#include "alert/announce/last_message.h"
 #include "alert/stories/snapshot.h"
 #include "alert/stories/totals.h"
 

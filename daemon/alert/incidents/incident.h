@@ -50,7 +50,7 @@ struct Incident {
   bool silenced = false;
   std::optional<WordedEnding> ending;  // Once resolved.
   std::optional<Time> resolved_at;
-  std::string story;  // See alert/incidents/incident_book.h.
+  std::string story;  // See `assign_stories`.
   Time left_a_story_at = long_ago;
   // Jobs that it interrupted and that have not gone on to pass, which the latest finding no longer shows.
   std::vector<detect::JobRef> earlier_jobs;

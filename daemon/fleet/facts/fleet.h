@@ -43,7 +43,7 @@ struct Fleet {
   StatusPage status_page;
   Prometheus prometheus;
   HostEvidences host_evidence;
-  std::size_t bulk_of_all_jobs = 0;  // See fleet/facts/reports.h.
+  std::size_t bulk_of_all_jobs = 0;  // See `most_bulk`.
   bool has_deep_queues = false;      // So many jobs wait that further ones are sampled and counted.
 
   // Planning and evaluating walk all of it, so a large fleet has them less often. The promised delays allow for that.

@@ -15,6 +15,7 @@ using runnerwatch::ScopedName;  // NOLINT(misc-unused-using-decls)
 // NOLINTBEGIN(bugprone-forward-declaration-namespace): the simulator has its own.
 struct Fleet;
 struct Job;
+struct Org;
 struct Policy;
 struct PoolRule;
 struct Repo;

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "base/time.h"
-#include "fleet/facts/fleet.h"
 #include "fleet/facts/reports.h"
 #include "fleet/facts/track_record.h"
 

@@ -14,11 +14,6 @@
 // one queue and their machines one pool.
 namespace runnerwatch::fleet {
 
-// Some autoscalers have each job ask for a label with its run's id. That number becomes *, so that such jobs are one
-// queue and their machines one pool. So does what fleet/facts/one_off_labels.h finds.
-
-struct JobReport;
-
 // A label that has held the id of its job's run.
 struct RunLabel {
   Id run = 0;  // The latest.
@@ -43,6 +38,7 @@ bool may_hold_a_run_id(std::string_view text);
 bool asks_for_own_run(const Job& job);
 bool is_made_for_another_run(const Runner& runner, const Job& job);
 
+// Labels without a run's id are known to be made up once enough of one form have come and gone.
 struct OneOffLabels {
   // What labels with the same first word and number of words have in common.
   struct Form {

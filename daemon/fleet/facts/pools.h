@@ -26,7 +26,7 @@ struct Shortage {
 };
 
 struct Pool {
-  std::string title;           // See fleet/facts/pools.h.
+  std::string title;           // See `give_titles`.
   std::vector<Labels> offers;  // One for each sort of runner that it has had.
   Labels names_as_labels;      // Of its static runners that have their own name as a label. No offer has those.
   bool ephemeral = false;

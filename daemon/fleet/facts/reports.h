@@ -7,7 +7,6 @@
 #include "base/time.h"
 #include "fleet/facts/ids.h"
 #include "fleet/facts/labels.h"
-#include "fleet/facts/reports.h"
 #include "fleet/facts/version.h"
 #include "judge/step.h"
 

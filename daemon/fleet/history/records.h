@@ -7,7 +7,6 @@
 #include "base/time.h"
 #include "fleet/facts/fleet.h"
 #include "fleet/facts/ids.h"
-#include "fleet/history/records.h"
 
 namespace runnerwatch::fleet {
 

@@ -9,7 +9,6 @@
 #include "fleet/facts/fleet.h"
 #include "github/api/options.h"
 #include "github/api/run_link.h"
-#include "github/schedule/plan.h"
 
 namespace runnerwatch::github {
 
