@@ -27,6 +27,13 @@ auto list_of(Range&& items, Make make) {
   return made;
 }
 
+template <typename Range, typename Measure>
+auto sum_of(const Range& items, Measure measure) {
+  std::remove_cvref_t<std::invoke_result_t<Measure&, decltype(*items.begin())>> sum{};
+  for (const auto& item : items) sum += std::invoke(measure, item);
+  return sum;
+}
+
 // Those of the things pointed to that pass the test.
 template <typename Thing, typename Test>
 std::vector<Thing*> those(std::vector<Thing*> things, Test test) {

@@ -3,6 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <sysexits.h>
 
+#include "base/collections.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
@@ -67,8 +68,7 @@ std::string sizing_lines(const json::array& pools) {
     sets[{cell(pool, "scope"), json::serialize(pool.at("sizing").at("pools"))}].push_back(&pool);
   std::string lines;
   for (const auto& [key, set] : sets) {
-    std::vector<std::string> titles;
-    for (const json::value* pool : set) titles.push_back(cell(*pool, "title"));
+    const auto titles = list_of(set, [](const json::value* pool) { return cell(*pool, "title"); });
     const json::value& sizing = set.front()->at("sizing");
     lines += fmt::format("  {} in {}: {}\n", name_some(titles, 6), key.first, cell(sizing, "advice"));
     for (const std::string& detail : texts_at(sizing, "details")) lines += "    " + printable(detail) + "\n";

@@ -1,5 +1,6 @@
 #include <sysexits.h>
 
+#include "base/collections.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
@@ -73,8 +74,7 @@ json::object gather_runner(const config::Config& config, std::string name) {
 
 std::string like_names(const config::Config& config, const std::string& name) {
   const json::object found = ask_daemon(config, "GET", "/api/v1/runners?limit=5&q=" + http::encode_path(name));
-  std::vector<std::string> names;
-  for (const json::value& runner : found.at("runners").as_array()) names.push_back(cell(runner, "name"));
+  const auto names = list_of(found.at("runners").as_array(), [](const auto& runner) { return cell(runner, "name"); });
   return names.empty() ? "" : "; like it: " + name_some(names);
 }
 

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/collections.h"
 #include "base/text.h"
 
 namespace runnerwatch::core {
@@ -87,10 +88,8 @@ void Journal::note_webhooks(const std::string& scope, const fleet::Webhooks& web
 
 void Journal::note_first_reading(const fleet::Overview& overview) {
   ready_ = true;
-  std::size_t runners = 0;
-  std::size_t queued = 0;
-  for (const auto& [_, pool] : overview.pools) runners += pool.runners.size();
-  for (const auto& [_, queue] : overview.queues) queued += queue.length;
+  const std::size_t runners = sum_of(overview.pools, [](const auto& pool) { return pool.second.runners.size(); });
+  const std::size_t queued = sum_of(overview.queues, [](const auto& queue) { return queue.second.length; });
   spdlog::info("first reading done: {} in {}, {}, {}", count_of(runners, "runner"),
                count_of(overview.pools.size(), "pool"),
                count_of(overview.fleet.repos.size(), "repository", "repositories"), count_of(queued, "queued job"));

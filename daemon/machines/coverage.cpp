@@ -4,8 +4,7 @@
 namespace runnerwatch::machines {
 
 Round round_for_coverage(const Options& options, const fleet::Fleet& fleet, Time now) {
-  std::size_t all = 0;
-  for (const auto& [_, list] : fleet.lists) all += list.runners.size();
+  const std::size_t all = sum_of(fleet.lists, [](const auto& list) { return list.second.runners.size(); });
   const std::size_t one_in = all / Round::most_runners + 1;
   std::set<std::string> runners;
   std::size_t passed = 0;

@@ -76,9 +76,7 @@ void Round::take(const http::Result& result) {
     return;
   }
   if (!queries_.empty()) return;
-  std::vector<Series> series;
-  series.reserve(answer_.size());
-  for (auto& [labels, points] : answer_) series.push_back({labels, std::move(points)});
+  auto series = list_of(answer_, [](auto& each) { return Series{each.first, std::move(each.second)}; });
   if (!knows_whereabouts_) {
     directory_ = match(runners_, options_.names, series);
     knows_whereabouts_ = true;

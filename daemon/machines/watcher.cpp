@@ -13,8 +13,7 @@ constexpr std::size_t most_remembered = 5000;
 
 void forget_the_oldest(fleet::HostEvidences& evidence) {
   if (evidence.size() <= most_remembered) return;
-  std::vector<Time> ends;
-  for (const auto& [_, each] : evidence) ends.push_back(each.window.to);
+  auto ends = list_of(evidence, [](const auto& each) { return each.second.window.to; });
   std::ranges::nth_element(ends, ends.begin() + most_remembered, std::greater{});
   std::erase_if(evidence, [&](const auto& entry) { return entry.second.window.to < ends[most_remembered]; });
 }

@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/collections.h"
+
 namespace runnerwatch::notify {
 namespace {
 
@@ -169,8 +171,7 @@ alert::Delivery Backlog::take_out(std::int64_t number) {
 }
 
 void Backlog::note_refusal(const std::string& incident_id, const SendingRules& rules) {
-  std::vector<alert::Delivery> later;
-  for (const std::int64_t number : numbers_of(incident_id)) later.push_back(take_out(number));
+  auto later = list_of(numbers_of(incident_id), [&](std::int64_t number) { return take_out(number); });
   unheard.insert(incident_id);
   for (alert::Delivery& delivery : later) add(std::move(delivery), rules);
 }

@@ -62,9 +62,7 @@ std::string Anonymiser::word(const std::string& original) {
 }
 
 fleet::Labels Anonymiser::labels(const fleet::Labels& original) {
-  std::vector<std::string> names;
-  for (const std::string& name : original.names()) names.push_back(text(name));
-  return fleet::Labels(std::move(names));
+  return fleet::Labels(list_of(original.names(), [&](const std::string& name) { return text(name); }));
 }
 
 fleet::Id Anonymiser::run_id(fleet::Id original) {

@@ -170,9 +170,7 @@ void Player::show_runners(fleet::Observer& observer, Time now) const {
 void Player::show_history(fleet::Observer& observer, const Attempt& attempt) const {
   fleet::Run run{report_of_run(attempt.jobs, attempt.span, never)};
   run.repo = repos_.at(attempt.jobs.front()->repo);
-  std::vector<fleet::JobReport> listing;
-  listing.reserve(attempt.jobs.size());
-  for (const RecordedJob* job : attempt.jobs) listing.push_back(*job);
+  const auto listing = list_of(attempt.jobs, [](const RecordedJob* job) -> fleet::JobReport { return *job; });
   observer.place_past_jobs(run, listing);
   observer.record_past_jobs(run);
 }

@@ -4,6 +4,8 @@
 #include <map>
 #include <queue>
 
+#include "base/collections.h"
+
 namespace runnerwatch::sizing {
 namespace {
 
@@ -95,8 +97,7 @@ std::pair<Sizes, Sizes> Simulation::sizes_in_use() const {
       peak = std::max({peak, running, running + change});
       running += change;
     }
-    Sizes peaks;
-    for (const auto& [_, peak] : by_day) peaks.push_back(peak);
+    Sizes peaks = list_of(by_day, [](const auto& day) { return day.second; });
     std::ranges::sort(peaks);
     sizes.first.push_back(peaks.empty() ? 0 : peaks[(peaks.size() - 1) / 2]);
     sizes.second.push_back(peaks.empty() ? 0 : peaks.back());

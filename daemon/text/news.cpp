@@ -12,10 +12,9 @@ using alert::News;
 
 std::string growth_in_words(const std::vector<News::Growth>& growth) {
   constexpr std::array nouns{"pool", "runner", "queue", "job"};
-  std::vector<std::string> parts;
-  parts.reserve(growth.size());
-  for (const auto& [of, from, to] : growth)
-    parts.push_back(fmt::format("from {} to {}", from, count_of(to, nouns.at(static_cast<std::size_t>(of)))));
+  const auto parts = list_of(growth, [&](const News::Growth& each) {
+    return fmt::format("from {} to {}", each.from, count_of(each.to, nouns.at(static_cast<std::size_t>(each.of))));
+  });
   return fmt::format("It has grown {}.", name_some(parts));
 }
 

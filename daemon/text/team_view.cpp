@@ -13,11 +13,7 @@ using detect::Waiting;
 
 constexpr std::size_t jobs_named = 3;
 
-std::size_t waiting_in(const Finding& finding) {
-  std::size_t jobs = 0;
-  for (const Waiting& each : finding.waiting) jobs += each.jobs;
-  return jobs;
-}
+std::size_t waiting_in(const Finding& finding) { return sum_of(finding.waiting, &Waiting::jobs); }
 
 std::string impact_on_team(const Finding& finding) {
   std::vector<std::string> repos = finding.repos();

@@ -4,6 +4,7 @@
 #include <boost/json/value_from.hpp>
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "detect/parts.h"
 #include "detect/queue_place.h"
 #include "text/finding.h"
@@ -86,8 +87,7 @@ json::object unfinished_json(const fleet::Fleet& fleet, const Job& job) {
 // The first of them, for as long as the looks last. Only one that waits calls for an overview.
 json::array first_jobs(std::span<const Job* const> found, const Context& context) {
   const fleet::Fleet& fleet = context.monitor.fleet();
-  std::size_t runners = 0;
-  for (const auto& [_, list] : fleet.lists) runners += list.runners.size();
+  const std::size_t runners = sum_of(fleet.lists, [](const auto& list) { return list.second.runners.size(); });
   std::optional<fleet::Overview> overview;
   std::optional<detect::QueuePlaces> places;
   json::array jobs;

@@ -1,5 +1,6 @@
 #include "alert/stories/totals.h"
 
+#include "base/collections.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::alert {
@@ -58,9 +59,7 @@ void Totals::absorb(const Totals& other) {
 }
 
 std::size_t Totals::incidents() const {
-  std::size_t all = 0;
-  for (const auto& [_, count] : endings) all += count;
-  return all;
+  return sum_of(endings, [](const auto& ending) { return ending.second; });
 }
 
 }  // namespace runnerwatch::alert

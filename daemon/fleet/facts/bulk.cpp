@@ -1,3 +1,4 @@
+#include "base/collections.h"
 #include "fleet/facts/reports.h"
 #include "fleet/facts/run.h"
 
@@ -9,9 +10,7 @@ constexpr std::size_t usual_bytes = 1024;
 std::size_t bytes_in(const std::string& text) { return text.size(); }
 
 std::size_t bytes_in(const std::vector<std::string>& texts) {
-  std::size_t bytes = 0;
-  for (const std::string& text : texts) bytes += sizeof(std::string) + text.size();
-  return bytes;
+  return sum_of(texts, [](const std::string& text) { return sizeof(std::string) + text.size(); });
 }
 
 template <typename... Texts>
@@ -40,9 +39,7 @@ std::size_t bulk_of(const GroupReport& group) {
 }
 
 std::size_t bulk_of_jobs(const Run& run) {
-  std::size_t bulk = 0;
-  for (const auto& [_, job] : run.jobs) bulk += bulk_of(job);
-  return bulk;
+  return sum_of(run.jobs, [](const auto& job) { return bulk_of(job.second); });
 }
 
 }  // namespace runnerwatch::fleet

@@ -122,7 +122,7 @@ Overview::Overview(const Fleet& whole_fleet, Time moment, const Lateness& latene
   for (auto& [_, queue] : queues) {
     std::ranges::stable_sort(queue.jobs, std::greater{}, &Job::confirmed_wait);
     queue.pool = queue.jobs.front()->pool.name;
-    for (const Job* job : queue.jobs) queue.length += job->stands_for;
+    queue.length = sum_of(queue.jobs, &Job::stands_for);
   }
   add_runners(*this, finder, running);
   add_leavers(*this);

@@ -63,10 +63,8 @@ std::vector<Unread> unread_repos(const Fleet& fleet, const std::string& scope) {
     const Repo& repo = fleet.repos.at(run.repo);
     if (run.health.failure && repo.scope == scope) failures.emplace(repo.name, &run.health);
   }
-  std::vector<Unread> unread;
-  unread.reserve(failures.size());
-  for (const auto& [name, health] : failures) unread.push_back({name, *health->failure, health->failing_since});
-  return unread;
+  return list_of(
+      failures, [](const auto& repo) { return Unread{repo.first, *repo.second->failure, repo.second->failing_since}; });
 }
 
 // Whether the runners that are filed under `name` take that scope's jobs.

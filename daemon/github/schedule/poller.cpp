@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/collections.h"
+
 namespace runnerwatch::github {
 namespace {
 
@@ -94,9 +96,7 @@ std::size_t Poller::reads_left() const {
 }
 
 std::uint64_t Poller::replies() const {
-  std::uint64_t total = 0;
-  for (const auto& [_, count] : shared_.request_counts) total += count;
-  return total;
+  return sum_of(shared_.request_counts, [](const auto& count) { return count.second; });
 }
 
 std::map<std::string, std::int64_t> Poller::remaining() const {
