@@ -8,7 +8,6 @@
 #include <systemd/sd-daemon.h>
 
 #include "app/driver.h"
-#include "app/logging.h"
 #include "app/process_metrics.h"
 #include "app/stall_watch.h"
 #include "base/build_info.h"

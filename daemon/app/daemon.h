@@ -10,4 +10,8 @@ namespace runnerwatch::app {
 // Throws what `load` throws, store::Unusable or net::ListenError if it can't start.
 void run_daemon(const std::function<config::Config()>& load);
 
+// To standard error, one line an entry. Under journald each carries its priority in place of a time.
+void start_logging(bool debug);
+void stop_logging();
+
 }  // namespace runnerwatch::app

@@ -1,5 +1,3 @@
-#include "app/logging.h"
-
 #include <array>
 #include <cstdlib>
 
@@ -10,6 +8,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "app/daemon.h"
 #include "base/text.h"
 #include "base/time.h"
 

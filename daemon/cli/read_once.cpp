@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "app/logging.h"
+#include "app/daemon.h"
 #include "cli/terminal.h"
 #include "net/client.h"
 #include "net/loop.h"

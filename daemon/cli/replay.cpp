@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <sysexits.h>
 
-#include "app/logging.h"
+#include "app/daemon.h"
 #include "base/text.h"
 #include "baseline/days.h"
 #include "cli/cells.h"

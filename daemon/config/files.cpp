@@ -1,5 +1,3 @@
-#include "config/files.h"
-
 #include <array>
 #include <cerrno>
 #include <map>

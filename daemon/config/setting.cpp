@@ -9,7 +9,6 @@
 #include "base/collections.h"
 #include "base/secrets.h"
 #include "base/text.h"
-#include "config/files.h"
 #include "net/client.h"
 
 namespace runnerwatch::config {

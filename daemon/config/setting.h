@@ -13,6 +13,12 @@
 
 namespace runnerwatch::config {
 
+// Throws BadValue.
+std::string read_file(const std::filesystem::path& path);
+
+// The file's only document; null if it has none. Throws Error.
+YAML::Node read_yaml(const std::filesystem::path& path);
+
 // What is wrong with a value and how to mend it. Whoever knows where the value came from adds that.
 struct BadValue : std::runtime_error {
   using std::runtime_error::runtime_error;

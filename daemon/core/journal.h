@@ -5,7 +5,7 @@
 #include <string>
 
 #include "alert/incidents/incident_book.h"
-#include "http/call.h"
+#include "http/message.h"
 
 namespace runnerwatch::core {
 

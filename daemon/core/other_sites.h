@@ -5,7 +5,7 @@
 
 #include "fleet/facts/overview.h"
 #include "fleet/observe/observer.h"
-#include "http/call.h"
+#include "http/message.h"
 
 // The regular calls to sites other than the API and the receivers.
 namespace runnerwatch::core {

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "detect/parts.h"
 #include "detect/wait.h"
-#include "fleet/facts/matrix.h"
+#include "fleet/facts/jobs.h"
 
 namespace runnerwatch::detect {
 namespace {

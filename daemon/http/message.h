@@ -56,4 +56,11 @@ std::optional<Duration> retry_after(const Response& response, Time now);
 // The target of the `Link` header's rel="next".
 std::optional<std::string> next_link(const Response& response);
 
+// A request that the pure core wants sent, and where its result goes.
+struct Call {
+  Request request;
+  std::function<void(const Result& result, Time now)> done;
+  const char* why = "";  // For the debug log.
+};
+
 }  // namespace runnerwatch::http

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "fleet/observe/observer.h"
-#include "http/call.h"
+#include "http/message.h"
 #include "machines/round.h"
 
 namespace runnerwatch::machines {

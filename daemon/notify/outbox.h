@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "http/call.h"
+#include "http/message.h"
 #include "notify/backlog.h"
 
 namespace runnerwatch::notify {

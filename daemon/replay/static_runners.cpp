@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/collections.h"
-#include "fleet/facts/matrix.h"
+#include "fleet/facts/jobs.h"
 #include "fleet/facts/policy.h"
 #include "fleet/facts/pools.h"
 

@@ -1,8 +1,7 @@
-#include "fleet/facts/matrix.h"
-
 #include "base/collections.h"
 #include "base/text.h"
 #include "fleet/facts/fleet.h"
+#include "fleet/facts/jobs.h"
 
 namespace runnerwatch::fleet {
 namespace {

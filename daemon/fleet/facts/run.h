@@ -19,7 +19,7 @@ struct Job : JobReport {
   Time seen_at;
   Time queued_at;
   bool was_held = false;
-  bool held_by_matrix = false;  // Though it is listed as queued; see fleet/facts/matrix.h.
+  bool held_by_matrix = false;  // Though it is listed as queued; see `find_legs_held_back`.
   bool hosted = false;          // GitHub serves it, or someone else under `ignore_labels`.
   bool copy = false;            // Of a job that finished in an earlier attempt.
   std::uint64_t kind = 0;       // Once it has started; see fleet/facts/track_record.h.

@@ -1,6 +1,5 @@
 #include "fleet/facts/jobs.h"
 
-#include "fleet/facts/matrix.h"
 #include "fleet/facts/reports.h"
 #include "fleet/history/learning.h"
 #include "fleet/history/records.h"

@@ -5,9 +5,19 @@
 #include "fleet/facts/fleet.h"
 #include "fleet/facts/run.h"
 #include "fleet/history/records.h"
-#include "fleet/observe/resume.h"
 
 namespace runnerwatch::fleet {
+
+// Carrying what is known over a reload or a restart.
+
+// Drops what the new policy doesn't watch, adds what it does, and puts each runner in its pool again.
+void change_policy(Fleet& fleet, const Policy& policy);
+
+// Another server's runners, runs and ids have nothing to do with this one's.
+bool was_read_elsewhere(const Fleet& fleet, const std::string& server);
+
+// A stored fleet tells what to expect. No source counts as seen until it has been read again.
+Fleet resume(Fleet stored, const Policy& policy, const std::string& server, Time now);
 
 // The one writer of the fleet's facts. All others see them as const, and hand back what they were shown to name it.
 // `at` is when the request was sent: what it shows was true then or later. Taking in the same thing twice changes

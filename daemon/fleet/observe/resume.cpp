@@ -1,9 +1,8 @@
-#include "fleet/observe/resume.h"
-
 #include "base/collections.h"
 #include "fleet/facts/jobs.h"
 #include "fleet/facts/pools.h"
 #include "fleet/facts/reports.h"
+#include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {
 namespace {

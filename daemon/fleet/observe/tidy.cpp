@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "base/collections.h"
-#include "fleet/facts/matrix.h"
+#include "fleet/facts/jobs.h"
 #include "fleet/facts/reports.h"
 #include "fleet/history/learning.h"
 #include "fleet/observe/observer.h"

@@ -9,7 +9,7 @@
 #include "github/schedule/inquiries.h"
 #include "github/schedule/planner.h"
 #include "github/schedule/watch.h"
-#include "http/call.h"
+#include "http/message.h"
 
 namespace runnerwatch::github {
 
