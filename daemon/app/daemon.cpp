@@ -11,7 +11,6 @@
 #include "app/process_metrics.h"
 #include "app/stall_watch.h"
 #include "base/build_info.h"
-#include "base/text.h"
 #include "net/server.h"
 #include "store/directory.h"
 #include "store/past.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "config/config.h"
 
 namespace runnerwatch::app {

@@ -1,7 +1,5 @@
 #include "app/driver.h"
 
-#include <random>
-
 #include "app/stall_watch.h"
 
 namespace runnerwatch::app {

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <functional>
-
 #include "config/config.h"
 #include "core/monitor.h"
-#include "net/client.h"
 #include "net/commands.h"
-#include "net/loop.h"
 
 namespace runnerwatch::app {
 

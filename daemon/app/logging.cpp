@@ -1,4 +1,3 @@
-#include <array>
 #include <cstdlib>
 
 #include <spdlog/formatter.h>
@@ -9,8 +8,6 @@
 #include <unistd.h>
 
 #include "app/daemon.h"
-#include "base/text.h"
-#include "base/time.h"
 
 namespace runnerwatch::app {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "baseline/load.h"
 
 // How long each queue's jobs waited before they got a runner.

@@ -7,7 +7,6 @@
 #include <sysexits.h>
 
 #include "crypto/crypto.h"
-#include "net/client.h"
 #include "store/directory.h"
 #include "web/access.h"
 

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "base/json_fields.h"
 #include "base/text.h"
-#include "base/time.h"
 
 // The daemon's JSON values, for a table. What is null is a dash.
 namespace runnerwatch::cli {

@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/read_once.h"
 #include "cli/screens.h"
-#include "cli/terminal.h"
 #include "web/routes.h"
 
 namespace runnerwatch::cli {

@@ -1,9 +1,7 @@
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "base/json_line.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "config/config.h"
 
 namespace runnerwatch::cli {

@@ -1,6 +1,3 @@
-#include <boost/json/value.hpp>
-#include <fmt/format.h>
-
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"

@@ -1,16 +1,11 @@
 #include "cli/doctor.h"
 
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "base/json_line.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/read_once.h"
 #include "cli/terminal.h"
-#include "github/schedule/plan.h"
-#include "machines/round.h"
-#include "net/client.h"
 
 namespace runnerwatch::cli {
 namespace {

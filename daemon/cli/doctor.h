@@ -1,10 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "config/config.h"
-#include "fleet/facts/overview.h"
 
 // The parts of `doctor` that try something out.
 namespace runnerwatch::cli {

@@ -1,16 +1,12 @@
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 #include <sysexits.h>
 
 #include "base/json_line.h"
-#include "base/text.h"
 #include "cli/ask_daemon.h"
 #include "cli/commands.h"
 #include "cli/read_once.h"
 #include "cli/screens.h"
 #include "detect/explanation.h"
-#include "github/api/run_link.h"
-#include "machines/watcher.h"
 #include "web/routes.h"
 
 namespace runnerwatch::cli {

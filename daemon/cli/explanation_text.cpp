@@ -1,13 +1,10 @@
 #include <map>
-#include <span>
 
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "base/collections.h"
 #include "base/json_fields.h"
 #include "base/text.h"
-#include "base/time.h"
 #include "cli/screens.h"
 #include "fleet/facts/version.h"
 #include "judge/cause.h"

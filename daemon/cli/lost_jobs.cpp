@@ -1,12 +1,8 @@
-#include <boost/json/value.hpp>
-#include <fmt/format.h>
 #include <sysexits.h>
 
-#include "base/text.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
-#include "cli/terminal.h"
 
 namespace runnerwatch::cli {
 namespace {

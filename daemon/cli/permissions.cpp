@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "cli/doctor.h"
 
 namespace runnerwatch::cli {

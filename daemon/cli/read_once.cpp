@@ -4,8 +4,6 @@
 
 #include "app/daemon.h"
 #include "cli/terminal.h"
-#include "net/client.h"
-#include "net/loop.h"
 
 namespace runnerwatch::cli {
 

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <functional>
-
 #include "config/config.h"
 #include "core/monitor.h"
-#include "machines/round.h"
 
 namespace runnerwatch::cli {
 

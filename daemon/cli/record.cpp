@@ -1,14 +1,11 @@
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 #include <sysexits.h>
 
 #include "base/json_line.h"
-#include "base/text.h"
 #include "cli/ask_daemon.h"
 #include "cli/commands.h"
 #include "cli/lines_file.h"
 #include "cli/recorder.h"
-#include "cli/terminal.h"
 #include "replay/anonymiser.h"
 
 namespace runnerwatch::cli {

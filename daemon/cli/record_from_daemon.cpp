@@ -1,13 +1,6 @@
-#include <boost/json/value.hpp>
-#include <fmt/format.h>
-
-#include "base/collections.h"
-#include "base/json_fields.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/recorder.h"
-#include "cli/terminal.h"
-#include "fleet/facts/jobs.h"
 
 namespace runnerwatch::cli {
 namespace {

@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "cli/read_once.h"
 #include "cli/recorder.h"
 #include "cli/terminal.h"
-#include "fleet/history/records.h"
 
 namespace runnerwatch::cli {
 namespace {

@@ -1,12 +1,8 @@
 #include "replay/replay.h"
 
-#include <boost/json/value.hpp>
-#include <fmt/format.h>
 #include <sysexits.h>
 
 #include "app/daemon.h"
-#include "base/text.h"
-#include "baseline/days.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
 #include "cli/lines_file.h"

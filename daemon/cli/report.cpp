@@ -3,7 +3,6 @@
 #include <boost/json/serialize.hpp>
 #include <sysexits.h>
 
-#include "base/collections.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"

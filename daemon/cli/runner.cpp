@@ -1,10 +1,8 @@
 #include <sysexits.h>
 
-#include "base/collections.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
-#include "cli/terminal.h"
 
 namespace runnerwatch::cli {
 namespace {

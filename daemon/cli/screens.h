@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include <boost/json/object.hpp>
 
 #include "cli/terminal.h"

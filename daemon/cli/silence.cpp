@@ -1,15 +1,12 @@
 #include "alert/incidents/silence.h"
 
 #include <boost/json/serialize.hpp>
-#include <fmt/format.h>
 #include <sysexits.h>
 
 #include "base/json_line.h"
-#include "base/text.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
-#include "cli/terminal.h"
 
 namespace runnerwatch::cli {
 namespace {

@@ -1,9 +1,3 @@
-#include <map>
-
-#include <boost/json/value.hpp>
-#include <fmt/format.h>
-
-#include "base/text.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/doctor.h"
-#include "net/client.h"
 #include "net/commands.h"
-#include "notify/receiver.h"
 
 namespace runnerwatch::cli {
 namespace {

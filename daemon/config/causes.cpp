@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "config/sections.h"
 
 // `causes`: the operator's own rules for why a job failed.

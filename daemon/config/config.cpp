@@ -1,13 +1,8 @@
 #include "config/config.h"
 
-#include <array>
-
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "config/sections.h"
-#include "config/values.h"
 
 namespace runnerwatch::config {
 namespace {

@@ -1,14 +1,9 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <optional>
 #include <stdexcept>
-#include <string>
-#include <vector>
 
 #include "core/options.h"
-#include "http/proxy.h"
 #include "net/client.h"
 
 namespace runnerwatch::config {

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "config/sections.h"
-#include "config/values.h"
 
 // The keys that say what counts as wrong: `detect`, and `pools`, which may override it.
 namespace runnerwatch::config {

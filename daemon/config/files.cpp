@@ -1,7 +1,4 @@
-#include <array>
 #include <cerrno>
-#include <map>
-#include <memory>
 #include <sstream>
 #include <system_error>
 
@@ -13,8 +10,6 @@
 #include <yaml-cpp/yaml.h>
 
 #include "base/secrets.h"
-#include "base/text.h"
-#include "base/time.h"
 #include "config/setting.h"
 
 namespace runnerwatch::config {

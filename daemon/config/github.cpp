@@ -1,8 +1,5 @@
-#include <array>
-
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "config/sections.h"
 #include "crypto/crypto.h"
 

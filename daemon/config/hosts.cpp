@@ -1,6 +1,4 @@
 #include "config/sections.h"
-#include "config/values.h"
-#include "net/client.h"
 
 namespace runnerwatch::config {
 namespace {

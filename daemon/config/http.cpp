@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "config/sections.h"
 
 namespace runnerwatch::config {

@@ -1,9 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "config/sections.h"
-#include "config/values.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::config {

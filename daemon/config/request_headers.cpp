@@ -1,7 +1,3 @@
-#include <array>
-
-#include "base/collections.h"
-#include "base/text.h"
 #include "config/sections.h"
 #include "crypto/crypto.h"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "config/config.h"
 #include "config/setting.h"
 #include "config/values.h"
 

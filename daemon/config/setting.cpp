@@ -1,15 +1,10 @@
 #include "config/setting.h"
 
-#include <set>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <yaml-cpp/yaml.h>
 
-#include "base/collections.h"
 #include "base/secrets.h"
-#include "base/text.h"
-#include "net/client.h"
 
 namespace runnerwatch::config {
 namespace {

@@ -1,14 +1,7 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include <yaml-cpp/node/node.h>
 
-#include "base/time.h"
 #include "config/config.h"
 
 namespace runnerwatch::config {

@@ -1,13 +1,9 @@
 #include "config/values.h"
 
-#include <array>
-
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
-#include "base/collections.h"
 #include "base/secrets.h"
-#include "base/text.h"
 #include "config/setting.h"
 #include "detect/detector.h"
 

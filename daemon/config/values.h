@@ -1,11 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "base/time.h"
 #include "detect/finding.h"
-#include "fleet/facts/version.h"
 #include "http/url.h"
 
 // Text from the file, a flag or the environment, to a checked value. Each throws BadValue, and none repeats a secret.

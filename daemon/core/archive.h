@@ -1,13 +1,6 @@
 #pragma once
 
-#include <functional>
-#include <map>
-
-#include "alert/incidents/incident.h"
-#include "base/collections.h"
-#include "base/text.h"
 #include "core/history.h"
-#include "fleet/facts/run.h"
 
 namespace runnerwatch::core {
 

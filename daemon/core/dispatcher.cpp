@@ -2,9 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "base/collections.h"
-#include "base/text.h"
-
 namespace runnerwatch::core {
 namespace {
 

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <string>
-
 #include "alert/announce/announcer.h"
-#include "alert/incidents/incident_book.h"
 #include "core/options.h"
 #include "core/timeline.h"
 #include "notify/outbox.h"

@@ -1,12 +1,8 @@
 #pragma once
 
 #include <deque>
-#include <map>
 
-#include "alert/incidents/incident.h"
 #include "core/timeline.h"
-#include "fleet/facts/overview.h"
-#include "fleet/history/records.h"
 #include "report/daily_sums.h"
 
 namespace runnerwatch::core {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <string>
-
 #include "alert/incidents/incident_book.h"
 #include "http/message.h"
 

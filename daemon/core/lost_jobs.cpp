@@ -1,7 +1,5 @@
 #include "core/lost_jobs.h"
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "fleet/blame/verdict.h"
 
 namespace runnerwatch::core {

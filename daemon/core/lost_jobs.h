@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "core/archive.h"
 #include "core/monitor.h"
 

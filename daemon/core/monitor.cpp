@@ -1,10 +1,7 @@
 #include "core/monitor.h"
 
-#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include "detect/detector.h"
-#include "http/url.h"
 #include "text/finding.h"
 
 namespace runnerwatch::core {

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <vector>
-
-#include "alert/incidents/incident_book.h"
 #include "core/dispatcher.h"
 #include "core/history.h"
 #include "core/journal.h"
-#include "core/options.h"
 #include "core/other_sites.h"
 #include "github/schedule/poller.h"
 #include "machines/watcher.h"

@@ -1,13 +1,7 @@
 #pragma once
 
-#include <vector>
-
-#include "alert/incidents/route.h"
-#include "fleet/facts/policy.h"
-#include "github/api/options.h"
 #include "github/schedule/plan.h"
 #include "machines/options.h"
-#include "notify/options.h"
 #include "notify/receiver.h"
 
 namespace runnerwatch::core {

@@ -1,7 +1,5 @@
 #include "core/other_sites.h"
 
-#include <utility>
-
 #include <spdlog/spdlog.h>
 
 #include "github/api/decode.h"

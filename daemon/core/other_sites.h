@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "fleet/facts/overview.h"
 #include "fleet/observe/observer.h"
 #include "http/message.h"

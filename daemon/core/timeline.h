@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "alert/incidents/incident_book.h"
 
 namespace runnerwatch::core {

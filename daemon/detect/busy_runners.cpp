@@ -1,7 +1,4 @@
-#include "base/text.h"
-#include "detect/parts.h"
 #include "detect/wait.h"
-#include "fleet/facts/jobs.h"
 
 namespace runnerwatch::detect {
 namespace {

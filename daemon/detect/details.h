@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <variant>
 
-#include "fleet/facts/usual.h"
-#include "fleet/facts/version.h"
 #include "fleet/facts/visibility.h"
 
 namespace runnerwatch::detect {

@@ -1,11 +1,6 @@
 #include "detect/detector.h"
 
-#include <array>
-
-#include "base/collections.h"
-#include "base/text.h"
 #include "detect/parts.h"
-#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <span>
-#include <vector>
-
 #include "detect/finding.h"
 #include "fleet/facts/overview.h"
 

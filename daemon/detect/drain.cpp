@@ -1,7 +1,3 @@
-#include <array>
-
-#include "base/collections.h"
-#include "detect/parts.h"
 #include "detect/wait.h"
 
 namespace runnerwatch::detect {

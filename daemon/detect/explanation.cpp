@@ -1,8 +1,6 @@
 #include "detect/explanation.h"
 
-#include "base/collections.h"
 #include "detect/parts.h"
-#include "detect/queue_cause.h"
 #include "fleet/blame/neighbours.h"
 #include "fleet/blame/verdict.h"
 

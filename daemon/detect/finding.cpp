@@ -1,10 +1,5 @@
 #include "detect/finding.h"
 
-#include <array>
-
-#include "base/collections.h"
-#include "baseline/waits.h"
-
 namespace runnerwatch::detect {
 namespace {
 

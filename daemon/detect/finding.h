@@ -1,18 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "base/time.h"
 #include "detect/clue.h"
 #include "detect/details.h"
-#include "fleet/facts/fleet.h"
-#include "fleet/facts/host_evidence.h"
-#include "fleet/facts/ids.h"
-#include "fleet/facts/version.h"
 
 namespace runnerwatch::detect {
 

@@ -1,10 +1,5 @@
-#include <set>
-
-#include "base/collections.h"
-#include "detect/detector.h"
 #include "detect/parts.h"
 #include "detect/queue_cause.h"
-#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect::github_degraded {
 namespace {

@@ -1,6 +1,3 @@
-
-#include "base/collections.h"
-#include "detect/detector.h"
 #include "detect/losses.h"
 #include "detect/parts.h"
 

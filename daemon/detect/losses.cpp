@@ -1,8 +1,6 @@
 #include "detect/losses.h"
 
-#include "base/collections.h"
 #include "detect/wait.h"
-#include "fleet/facts/jobs.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "detect/detector.h"
-#include "detect/finding.h"
-#include "fleet/facts/overview.h"
 
 namespace runnerwatch::detect {
 

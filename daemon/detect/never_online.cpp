@@ -1,6 +1,3 @@
-
-#include "base/collections.h"
-#include "detect/detector.h"
 #include "detect/parts.h"
 
 namespace runnerwatch::detect::never_online {

@@ -1,8 +1,4 @@
-#include "base/collections.h"
-#include "base/text.h"
-#include "detect/parts.h"
 #include "detect/wait.h"
-#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
 namespace {

@@ -1,8 +1,6 @@
 #include "detect/parts.h"
 
-#include "base/collections.h"
 #include "fleet/blame/verdict.h"
-#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
 

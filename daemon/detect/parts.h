@@ -1,12 +1,6 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-
-#include "detect/clue.h"
 #include "detect/detector.h"
-#include "fleet/facts/overview.h"
 
 // Parts that several detectors put into their findings.
 namespace runnerwatch::detect {

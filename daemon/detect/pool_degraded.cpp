@@ -1,5 +1,3 @@
-
-#include "detect/detector.h"
 #include "detect/parts.h"
 
 namespace runnerwatch::detect::pool_degraded {

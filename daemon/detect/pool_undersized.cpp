@@ -1,9 +1,4 @@
-
-#include "base/collections.h"
-#include "base/text.h"
 #include "detect/detector.h"
-#include "detect/parts.h"
-#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect::pool_undersized {
 namespace {

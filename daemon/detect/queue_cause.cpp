@@ -1,13 +1,6 @@
 #include "detect/queue_cause.h"
 
-#include <array>
-
-#include "base/collections.h"
-#include "base/text.h"
-#include "detect/finding.h"
-#include "detect/parts.h"
 #include "detect/wait.h"
-#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
 namespace {

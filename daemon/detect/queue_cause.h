@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "detect/finding.h"
 #include "fleet/facts/overview.h"
 

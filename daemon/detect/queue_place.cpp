@@ -1,6 +1,5 @@
 #include "detect/queue_place.h"
 
-#include "base/collections.h"
 #include "detect/wait.h"
 
 namespace runnerwatch::detect {

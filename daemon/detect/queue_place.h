@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "detect/queue_cause.h"
 
 namespace runnerwatch::detect {

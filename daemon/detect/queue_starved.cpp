@@ -1,10 +1,3 @@
-#include <set>
-
-#include "base/collections.h"
-#include "base/text.h"
-#include "detect/detector.h"
-#include "detect/parts.h"
-#include "detect/queue_cause.h"
 #include "detect/wait.h"
 
 namespace runnerwatch::detect::queue_starved {

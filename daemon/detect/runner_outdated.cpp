@@ -1,7 +1,3 @@
-
-#include "base/collections.h"
-#include "base/text.h"
-#include "detect/detector.h"
 #include "detect/parts.h"
 
 namespace runnerwatch::detect::runner_outdated {

@@ -1,7 +1,5 @@
 #include <ranges>
 
-#include "base/collections.h"
-#include "detect/detector.h"
 #include "detect/parts.h"
 
 namespace runnerwatch::detect::runner_stuck {

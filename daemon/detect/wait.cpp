@@ -1,8 +1,5 @@
 #include "detect/wait.h"
 
-#include "base/collections.h"
-#include "base/text.h"
-
 namespace runnerwatch::detect {
 
 Wait gather(const fleet::Overview& overview, const fleet::Job& job) {

@@ -1,13 +1,7 @@
 #pragma once
 
-#include <iterator>
-#include <optional>
-#include <vector>
-
-#include "base/collections.h"
 #include "detect/parts.h"
 #include "detect/queue_cause.h"
-#include "fleet/facts/pools.h"
 
 namespace runnerwatch::detect {
 

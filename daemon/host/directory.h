@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <stdexcept>
-#include <string>
 #include <vector>
 
 #include "base/time.h"

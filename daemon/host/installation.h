@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "host/directory.h"
 
 namespace runnerwatch::host {

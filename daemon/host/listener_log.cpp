@@ -1,7 +1,5 @@
 #include "host/listener_log.h"
 
-#include <algorithm>
-#include <array>
 #include <ctime>
 
 #include "base/collections.h"

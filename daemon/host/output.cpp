@@ -2,7 +2,6 @@
 
 #include <system_error>
 
-#include <boost/json/value.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>

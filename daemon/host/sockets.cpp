@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
-#include <vector>
 
 #include <linux/inet_diag.h>
 #include <linux/netlink.h>

@@ -1,7 +1,6 @@
 #include "http/message.h"
 
 #include <algorithm>
-#include <cstdint>
 
 #include "base/text.h"
 

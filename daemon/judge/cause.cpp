@@ -1,6 +1,5 @@
 #include "judge/cause.h"
 
-#include <algorithm>
 #include <array>
 
 #include "base/collections.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "judge/clues.h"
 
 namespace runnerwatch::judge {

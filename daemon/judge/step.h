@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "base/time.h"
 
 namespace runnerwatch::judge {

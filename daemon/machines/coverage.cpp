@@ -1,4 +1,3 @@
-#include "base/collections.h"
 #include "machines/round.h"
 
 namespace runnerwatch::machines {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "http/message.h"
 
 namespace runnerwatch::machines {

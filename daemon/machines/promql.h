@@ -2,11 +2,8 @@
 
 #include <map>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "fleet/facts/health.h"
-#include "http/message.h"
 #include "machines/options.h"
 
 namespace runnerwatch::machines {

@@ -1,8 +1,5 @@
 #include "machines/round.h"
 
-#include <array>
-
-#include "base/collections.h"
 #include "machines/signals.h"
 
 namespace runnerwatch::machines {

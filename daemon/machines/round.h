@@ -1,7 +1,6 @@
 #pragma once
 
 #include "fleet/facts/fleet.h"
-#include "fleet/facts/host_evidence.h"
 #include "machines/identity.h"
 
 namespace runnerwatch::machines {

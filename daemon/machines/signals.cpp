@@ -1,7 +1,5 @@
 #include "machines/signals.h"
 
-#include <array>
-
 #include <fmt/format.h>
 
 #include "base/text.h"

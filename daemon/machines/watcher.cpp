@@ -1,8 +1,5 @@
 #include "machines/watcher.h"
 
-#include "base/collections.h"
-#include "machines/round.h"
-
 namespace runnerwatch::machines {
 namespace {
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <memory>
-
 #include "fleet/observe/observer.h"
-#include "http/message.h"
 #include "machines/round.h"
 
 namespace runnerwatch::machines {

@@ -1,11 +1,5 @@
 #include "metrics/fleet_metrics.h"
 
-#include <array>
-
-#include "base/collections.h"
-#include "fleet/facts/lifetime.h"
-#include "fleet/facts/one_off_labels.h"
-
 namespace runnerwatch::metrics {
 namespace {
 

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <map>
-#include <vector>
-
 #include "alert/incidents/incident.h"
-#include "fleet/facts/overview.h"
-#include "fleet/facts/run.h"
 #include "metrics/families.h"
 #include "metrics/series_names.h"
 

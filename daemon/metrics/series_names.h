@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "fleet/facts/fleet.h"
 
 namespace runnerwatch::metrics {

@@ -1,8 +1,6 @@
 #include "net/client.h"
 
 #include <map>
-#include <optional>
-#include <utility>
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/redirect_error.hpp>
@@ -18,7 +16,6 @@
 #include "base/build_info.h"
 #include "base/text.h"
 #include "http/gzip.h"
-#include "http/url.h"
 #include "net/spawn.h"
 
 namespace runnerwatch::net {

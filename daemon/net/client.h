@@ -1,10 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <optional>
-#include <string>
-
 #include "http/message.h"
 #include "http/proxy.h"
 #include "net/loop.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "base/command.h"
 #include "net/loop.h"
 

@@ -1,6 +1,5 @@
 #include "net/loop.h"
 
-#include <optional>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>

@@ -1,7 +1,6 @@
 #include "net/server.h"
 
 #include <list>
-#include <utility>
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/redirect_error.hpp>

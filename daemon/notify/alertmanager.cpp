@@ -1,6 +1,5 @@
 #include <boost/json/value_from.hpp>
 
-#include "base/text.h"
 #include "crypto/crypto.h"
 #include "http/url.h"
 #include "notify/receiver.h"

@@ -1,10 +1,5 @@
 #include "notify/backlog.h"
 
-#include <utility>
-#include <vector>
-
-#include "base/collections.h"
-
 namespace runnerwatch::notify {
 namespace {
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <map>
-#include <set>
-
 #include "notify/receiver.h"
 
 namespace runnerwatch::notify {

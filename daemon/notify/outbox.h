@@ -1,10 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <utility>
-
-#include "http/message.h"
 #include "notify/backlog.h"
 
 namespace runnerwatch::notify {

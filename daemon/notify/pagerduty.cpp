@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "crypto/crypto.h"
 #include "http/url.h"
 #include "notify/receiver.h"

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <variant>
-
 #include "alert/announce/delivery.h"
 #include "base/command.h"
-#include "http/message.h"
 #include "notify/options.h"
 
 namespace runnerwatch::notify {

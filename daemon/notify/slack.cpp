@@ -1,10 +1,6 @@
-#include <array>
-
 #include <fmt/format.h>
 
 #include "base/bounded_json.h"
-#include "base/collections.h"
-#include "notify/receiver.h"
 #include "notify/slack_message.h"
 
 namespace runnerwatch::notify {

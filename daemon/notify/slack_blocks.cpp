@@ -1,10 +1,6 @@
 #include "notify/slack_blocks.h"
 
-#include <array>
-
 #include <fmt/format.h>
-
-#include "base/text.h"
 
 namespace runnerwatch::notify::slack {
 namespace {

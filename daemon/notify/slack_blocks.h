@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include <boost/json/value.hpp>
 
 #include "alert/announce/delivery.h"

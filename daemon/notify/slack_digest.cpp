@@ -1,9 +1,5 @@
-#include <set>
-
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "notify/slack_blocks.h"
 #include "notify/slack_message.h"
 

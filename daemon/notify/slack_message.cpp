@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "http/url.h"
 #include "notify/slack_blocks.h"
 

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "replay/replay.h"
 
 namespace runnerwatch::replay {

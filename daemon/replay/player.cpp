@@ -1,7 +1,5 @@
 #include "replay/player.h"
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "fleet/blame/verdict.h"
 
 namespace runnerwatch::replay {

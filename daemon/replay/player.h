@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "fleet/observe/observer.h"
 #include "replay/static_runners.h"
 

@@ -1,7 +1,5 @@
 #include "replay/recording.h"
 
-#include <boost/json/value.hpp>
-
 #include "base/json_line.h"
 #include "base/text.h"
 #include "fleet/facts/policy.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "core/monitor.h"
 #include "replay/player.h"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "core/options.h"
 #include "replay/recording.h"
 

@@ -1,9 +1,5 @@
 #include "replay/static_runners.h"
 
-#include <map>
-#include <set>
-
-#include "base/collections.h"
 #include "fleet/facts/jobs.h"
 #include "fleet/facts/policy.h"
 #include "fleet/facts/pools.h"

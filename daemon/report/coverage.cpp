@@ -1,6 +1,5 @@
 #include <boost/json/value.hpp>
 
-#include "base/collections.h"
 #include "report/figures.h"
 
 namespace runnerwatch::report {

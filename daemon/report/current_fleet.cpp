@@ -2,9 +2,6 @@
 
 #include <boost/json/value.hpp>
 
-#include "base/collections.h"
-#include "fleet/facts/pools.h"
-
 namespace runnerwatch::report {
 namespace {
 

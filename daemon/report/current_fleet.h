@@ -1,11 +1,8 @@
 #pragma once
 
-#include <map>
-
 #include <boost/json/array.hpp>
 
 #include "fleet/facts/overview.h"
-#include "fleet/history/records.h"
 #include "report/daily_sums.h"
 
 namespace runnerwatch::report {

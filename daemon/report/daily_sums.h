@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-
 #include "fleet/history/records.h"
 #include "report/sizing.h"
 #include "report/waits.h"

@@ -1,7 +1,5 @@
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "base/json_fields.h"
 #include "base/json_line.h"
 #include "report/figures.h"

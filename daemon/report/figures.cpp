@@ -1,7 +1,5 @@
 #include "report/figures.h"
 
-#include <boost/json/value.hpp>
-
 #include "base/json_line.h"
 
 namespace runnerwatch::report {

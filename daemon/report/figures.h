@@ -4,7 +4,6 @@
 #include <boost/json/object.hpp>
 
 #include "report/current_fleet.h"
-#include "report/daily_sums.h"
 
 namespace runnerwatch::report {
 

@@ -2,11 +2,7 @@
 
 #include <cmath>
 
-#include <boost/json/value.hpp>
-
-#include "base/collections.h"
 #include "base/json_line.h"
-#include "fleet/facts/pools.h"
 #include "report/figures.h"
 
 namespace runnerwatch::report {

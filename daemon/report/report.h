@@ -1,11 +1,7 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
 #include <boost/json/object.hpp>
 
-#include "base/time.h"
 #include "report/current_fleet.h"
 
 namespace runnerwatch::report {

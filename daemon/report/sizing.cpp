@@ -1,7 +1,5 @@
 #include "report/sizing.h"
 
-#include <boost/json/value.hpp>
-
 #include "base/collections.h"
 #include "base/json_fields.h"
 #include "sizing/advice.h"

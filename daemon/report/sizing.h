@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include <boost/json/object.hpp>
 
 #include "fleet/history/sized_pools.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "sizing/simulation.h"
 
 namespace runnerwatch::sizing {

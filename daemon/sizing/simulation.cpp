@@ -1,6 +1,5 @@
 #include "sizing/simulation.h"
 
-#include <algorithm>
 #include <map>
 #include <queue>
 

@@ -2,7 +2,6 @@
 
 #include <boost/container_hash/hash.hpp>
 #include <boost/describe.hpp>
-#include <boost/json/value.hpp>
 #include <boost/mp11/algorithm.hpp>
 
 #include "store/errors.h"

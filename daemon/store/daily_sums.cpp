@@ -1,6 +1,4 @@
-#include <charconv>
 #include <cstring>
-#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

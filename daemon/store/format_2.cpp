@@ -1,10 +1,5 @@
-#include <map>
-#include <set>
-
 #include <boost/json/serialize.hpp>
 
-#include "base/collections.h"
-#include "fleet/facts/policy.h"
 #include "store/mirror.h"
 #include "store/rows.h"
 #include "store/schema.h"

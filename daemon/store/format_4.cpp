@@ -1,9 +1,5 @@
-#include <map>
-
 #include <boost/json/serialize.hpp>
 
-#include "base/text.h"
-#include "base/time.h"
 #include "store/rows.h"
 #include "store/schema.h"
 

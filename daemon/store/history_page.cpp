@@ -1,5 +1,3 @@
-#include <array>
-
 #include <boost/json/parse.hpp>
 #include <fmt/format.h>
 

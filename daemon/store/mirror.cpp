@@ -6,7 +6,6 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/ranges.h>
 
-#include "base/collections.h"
 #include "store/rows.h"
 
 namespace runnerwatch::store {

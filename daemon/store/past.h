@@ -1,14 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 
 #include <SQLiteCpp/Database.h>
 
 #include "core/archive.h"
-#include "core/history.h"
-#include "fleet/facts/fleet.h"
-#include "report/daily_sums.h"
 
 // Writing and reading the tables of the history.
 namespace runnerwatch::store {

@@ -1,4 +1,3 @@
-#include "base/collections.h"
 #include "fleet/history/learning.h"
 #include "store/past.h"
 #include "store/rows.h"

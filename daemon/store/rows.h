@@ -1,11 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include <SQLiteCpp/Statement.h>
 
-#include "base/time.h"
 #include "fleet/history/records.h"
 
 // Rows of the history, in and out.

@@ -1,7 +1,5 @@
 #include "store/schema.h"
 
-#include <array>
-
 #include <SQLiteCpp/Transaction.h>
 
 #include "store/past.h"

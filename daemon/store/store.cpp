@@ -1,14 +1,11 @@
 #include "store/store.h"
 
-#include <array>
 #include <fstream>
 #include <future>
 
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "store/past.h"
 #include "store/rows.h"
 #include "store/schema.h"

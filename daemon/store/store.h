@@ -1,8 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
-
 #include <SQLiteCpp/Transaction.h>
 
 #include "core/monitor.h"

@@ -1,6 +1,5 @@
 #include "store/tables.h"
 
-#include "base/collections.h"
 #include "store/codec.h"
 
 namespace runnerwatch::store {

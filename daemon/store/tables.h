@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "core/monitor.h"
 #include "store/mirror.h"
 

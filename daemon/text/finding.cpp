@@ -1,8 +1,6 @@
 #include "text/finding.h"
 
-#include "base/collections.h"
 #include "text/kinds.h"
-#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "detect/parts.h"
 #include "text/phrases.h"
 

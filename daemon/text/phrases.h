@@ -1,10 +1,6 @@
 #pragma once
 
 #include "alert/incidents/incident.h"
-#include "base/collections.h"
-#include "base/text.h"
-#include "detect/finding.h"
-#include "detect/queue_cause.h"
 
 // Parts of sentences that findings, stories and verdicts share.
 namespace runnerwatch::text {

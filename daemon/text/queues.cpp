@@ -1,5 +1,4 @@
 #include "text/kinds.h"
-#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

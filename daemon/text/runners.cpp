@@ -1,6 +1,4 @@
-#include "base/collections.h"
 #include "text/kinds.h"
-#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {

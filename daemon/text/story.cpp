@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "detect/parts.h"
 #include "text/finding.h"
 #include "text/phrases.h"

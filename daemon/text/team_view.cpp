@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "text/finding.h"
 #include "text/phrases.h"
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "crypto/crypto.h"
 #include "web/context.h"
 #include "web/parameters.h"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
 #include "core/archive.h"
 #include "core/monitor.h"
 #include "web/access.h"

@@ -1,10 +1,8 @@
-#include "detect/explanation.h"
+#include "text/explanation.h"
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "http/url.h"
-#include "text/explanation.h"
 #include "web/handlers.h"
 #include "web/replies.h"
 #include "web/routes.h"

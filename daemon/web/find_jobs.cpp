@@ -1,10 +1,6 @@
-#include <span>
-
-#include <boost/json/value.hpp>
 #include <boost/json/value_from.hpp>
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "detect/parts.h"
 #include "detect/queue_place.h"
 #include "text/finding.h"

@@ -1,8 +1,6 @@
 #include <boost/algorithm/hex.hpp>
-#include <boost/json/value.hpp>
 
 #include "detect/parts.h"
-#include "fleet/facts/pools.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"

@@ -1,6 +1,3 @@
-#include <array>
-
-#include "base/collections.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "http/url.h"
 #include "web/handlers.h"
 #include "web/replies.h"

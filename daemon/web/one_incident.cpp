@@ -1,4 +1,3 @@
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "web/handlers.h"

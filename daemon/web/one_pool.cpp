@@ -1,5 +1,3 @@
-#include <boost/json/value.hpp>
-
 #include "report/figures.h"
 #include "report/report.h"
 #include "web/handlers.h"

@@ -1,6 +1,3 @@
-#include <map>
-
-#include "base/collections.h"
 #include "web/handlers.h"
 #include "web/replies.h"
 

@@ -1,11 +1,7 @@
 #include "web/routes.h"
 
-#include <array>
-
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "http/gzip.h"
 #include "web/handlers.h"
 #include "web/parameters.h"

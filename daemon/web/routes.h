@@ -2,7 +2,6 @@
 
 #include <boost/json/object.hpp>
 
-#include "http/message.h"
 #include "web/context.h"
 
 namespace runnerwatch::web {

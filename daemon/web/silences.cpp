@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "detect/parts.h"
 #include "web/handlers.h"
 #include "web/parameters.h"

@@ -1,9 +1,3 @@
-#include <boost/json/value.hpp>
-
-#include "base/collections.h"
-#include "base/json_line.h"
-#include "base/text.h"
-#include "fleet/facts/pools.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"

@@ -1,6 +1,4 @@
-#include "base/text.h"
 #include "crypto/crypto.h"
-#include "github/api/decode.h"
 #include "http/url.h"
 #include "web/replies.h"
 #include "web/routes.h"

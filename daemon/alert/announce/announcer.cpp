@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "detect/detector.h"
 #include "text/finding.h"
 

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <deque>
-#include <memory>
 
-#include "alert/announce/delivery.h"
 #include "alert/announce/last_message.h"
-#include "alert/incidents/route.h"
 
 namespace runnerwatch::alert {
 

@@ -1,7 +1,5 @@
 #include "alert/announce/delivery.h"
 
-#include <array>
-
 #include <boost/json/value.hpp>
 
 namespace runnerwatch::alert {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "alert/incidents/incident.h"
 
 namespace runnerwatch::alert {

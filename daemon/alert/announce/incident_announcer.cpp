@@ -1,5 +1,4 @@
 #include "alert/announce/announcer.h"
-#include "base/collections.h"
 
 namespace runnerwatch::alert {
 namespace {

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
-
 #include "alert/announce/delivery.h"
 #include "alert/stories/snapshot.h"
 #include "alert/stories/totals.h"

@@ -3,10 +3,6 @@
 #include <fmt/format.h>
 
 #include "alert/announce/announcer.h"
-#include "alert/announce/last_message.h"
-#include "alert/stories/news.h"
-#include "base/collections.h"
-#include "base/text.h"
 #include "text/story.h"
 
 namespace runnerwatch::alert {

@@ -1,9 +1,5 @@
-#include <map>
-#include <span>
-
 #include "alert/incidents/incident_book.h"
 #include "base/groups.h"
-#include "detect/detector.h"
 
 namespace runnerwatch::alert {
 namespace {

@@ -1,9 +1,6 @@
 #include "alert/incidents/incident.h"
 
-#include <span>
 #include <utility>
-
-#include <boost/json/value.hpp>
 
 #include "base/json_line.h"
 

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include <boost/json/object.hpp>
 
 #include "detect/finding.h"
-#include "fleet/facts/fleet.h"
 #include "fleet/facts/overview.h"
 
 namespace runnerwatch::alert {

@@ -1,11 +1,8 @@
 #include "alert/incidents/incident_book.h"
 
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>
-
-#include "base/collections.h"
 
 namespace runnerwatch::alert {
 namespace {

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <map>
 #include <random>
-#include <vector>
 
-#include "alert/incidents/incident.h"
 #include "alert/incidents/route.h"
 #include "alert/incidents/silence.h"
 #include "detect/detector.h"
-#include "fleet/facts/policy.h"
 
 namespace runnerwatch::alert {
 

@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "alert/incidents/incident.h"
-#include "base/collections.h"
 #include "detect/parts.h"
 
 namespace runnerwatch::alert {

@@ -1,9 +1,5 @@
 #include "alert/incidents/route.h"
 
-#include "base/collections.h"
-#include "base/text.h"
-#include "fleet/facts/policy.h"
-
 namespace runnerwatch::alert {
 
 namespace {

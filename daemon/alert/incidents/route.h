@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "base/time.h"
 #include "detect/finding.h"
 
 namespace runnerwatch::alert {

@@ -1,13 +1,10 @@
 #include "alert/incidents/silence.h"
 
-#include <array>
-
 #include <boost/json/parse.hpp>
 #include <fmt/format.h>
 
 #include "alert/incidents/route.h"
 #include "base/json_line.h"
-#include "base/text.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::alert {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
 #include <stdexcept>
-#include <string>
 
 #include <boost/json/value.hpp>
 

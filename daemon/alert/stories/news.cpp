@@ -1,6 +1,5 @@
 #include "alert/stories/news.h"
 
-#include "base/collections.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::alert {

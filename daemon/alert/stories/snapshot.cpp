@@ -1,7 +1,5 @@
 #include "alert/stories/snapshot.h"
 
-#include "base/collections.h"
-
 namespace runnerwatch::alert {
 namespace {
 

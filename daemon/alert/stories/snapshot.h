@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <set>
-
 #include "alert/stories/story.h"
 
 namespace runnerwatch::alert {

@@ -1,9 +1,5 @@
 #include "alert/stories/story.h"
 
-#include <map>
-#include <set>
-
-#include "base/collections.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::alert {

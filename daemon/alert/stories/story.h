@@ -1,10 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "alert/incidents/incident.h"
 #include "alert/incidents/route.h"
 

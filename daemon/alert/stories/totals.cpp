@@ -1,6 +1,5 @@
 #include "alert/stories/totals.h"
 
-#include "base/collections.h"
 #include "detect/detector.h"
 
 namespace runnerwatch::alert {
@@ -59,7 +58,7 @@ void Totals::absorb(const Totals& other) {
 }
 
 std::size_t Totals::incidents() const {
-  return sum_of(endings, [](const auto& ending) { return ending.second; });
+  return sum_of(endings, [](const auto& count) { return count.second; });
 }
 
 }  // namespace runnerwatch::alert

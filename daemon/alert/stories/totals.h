@@ -1,10 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-
 #include "alert/stories/story.h"
 
 namespace runnerwatch::alert {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
-
 #include "fleet/facts/run.h"
 
 namespace runnerwatch::fleet {

@@ -1,8 +1,5 @@
 #include "fleet/blame/verdict.h"
 
-#include "base/collections.h"
-#include "base/text.h"
-
 namespace runnerwatch::fleet {
 namespace {
 

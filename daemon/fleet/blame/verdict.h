@@ -1,7 +1,6 @@
 #pragma once
 
 #include "fleet/facts/fleet.h"
-#include "judge/peers.h"
 #include "judge/verdict.h"
 
 namespace runnerwatch::fleet {

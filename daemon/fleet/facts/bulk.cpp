@@ -1,4 +1,3 @@
-#include "base/collections.h"
 #include "fleet/facts/reports.h"
 #include "fleet/facts/run.h"
 

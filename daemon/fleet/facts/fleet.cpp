@@ -2,9 +2,6 @@
 
 #include <utility>
 
-#include "base/collections.h"
-#include "base/text.h"
-
 namespace runnerwatch::fleet {
 namespace {
 

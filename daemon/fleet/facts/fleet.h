@@ -1,12 +1,6 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
-#include "base/collections.h"
 #include "fleet/facts/host_evidence.h"
-#include "fleet/facts/policy.h"
 #include "fleet/facts/pools.h"
 #include "fleet/facts/queue_history.h"
 #include "fleet/facts/run.h"

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
 #include <set>
-#include <string>
 
 #include "fleet/facts/health.h"
 #include "fleet/facts/reports.h"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "base/time.h"
 
 namespace runnerwatch::fleet {

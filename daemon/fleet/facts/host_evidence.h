@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <string>
 
 #include "base/host_cause.h"
 #include "fleet/facts/health.h"

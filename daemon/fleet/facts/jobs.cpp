@@ -1,9 +1,5 @@
 #include "fleet/facts/jobs.h"
 
-#include <array>
-
-#include "base/collections.h"
-#include "base/text.h"
 #include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {

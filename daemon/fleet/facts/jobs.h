@@ -1,11 +1,8 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
-#include <string>
 
-#include "base/time.h"
 #include "fleet/facts/reports.h"
 #include "fleet/facts/track_record.h"
 

@@ -1,6 +1,5 @@
 #include "fleet/facts/labels.h"
 
-#include <algorithm>
 #include <array>
 #include <iterator>
 

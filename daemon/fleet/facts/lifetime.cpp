@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/collections.h"
 #include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "fleet/facts/reports.h"
 
 // Whether a runner is static or ephemeral: as it is given, else from how it and its like behave.

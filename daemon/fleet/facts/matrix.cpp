@@ -1,5 +1,3 @@
-#include "base/collections.h"
-#include "base/text.h"
 #include "fleet/facts/fleet.h"
 #include "fleet/facts/jobs.h"
 

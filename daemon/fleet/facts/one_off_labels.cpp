@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {

@@ -2,12 +2,7 @@
 
 #include <map>
 #include <set>
-#include <string>
-#include <vector>
 
-#include "base/time.h"
-#include "fleet/facts/ids.h"
-#include "fleet/facts/labels.h"
 #include "fleet/facts/reports.h"
 
 // Labels that an autoscaler makes up for one run or one job. The part that changes becomes *, so that such jobs are

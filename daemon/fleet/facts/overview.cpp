@@ -2,8 +2,6 @@
 
 #include <unordered_map>
 
-#include "base/collections.h"
-
 namespace runnerwatch::fleet {
 namespace {
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <array>
-#include <map>
-#include <string>
-#include <vector>
-
 #include "fleet/facts/visibility.h"
 
 // One consistent view of the fleet at one moment, shared by detectors, metrics and the status.

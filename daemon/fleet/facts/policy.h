@@ -3,11 +3,7 @@
 #include <algorithm>
 #include <bitset>
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "base/time.h"
 #include "fleet/facts/ids.h"
 #include "fleet/facts/labels.h"
 #include "fleet/facts/version.h"

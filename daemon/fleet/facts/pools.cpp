@@ -1,7 +1,5 @@
 #include "fleet/facts/pools.h"
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {

@@ -2,10 +2,7 @@
 
 #include <map>
 #include <memory>
-#include <string>
-#include <vector>
 
-#include "fleet/facts/ids.h"
 #include "fleet/facts/reports.h"
 
 // Which pool a runner, a job or a queue belongs to.

@@ -1,6 +1,5 @@
 #include "fleet/facts/queue_history.h"
 
-#include "base/collections.h"
 #include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {

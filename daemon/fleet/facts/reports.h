@@ -1,10 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "base/time.h"
 #include "fleet/facts/ids.h"
 #include "fleet/facts/labels.h"
 #include "fleet/facts/version.h"

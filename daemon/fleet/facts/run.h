@@ -1,15 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include <boost/container/flat_map.hpp>
 
-#include "base/time.h"
 #include "fleet/facts/health.h"
-#include "fleet/facts/ids.h"
 #include "fleet/facts/jobs.h"
-#include "fleet/facts/reports.h"
 #include "fleet/facts/webhooks.h"
 #include "judge/clues.h"
 

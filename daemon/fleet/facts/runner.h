@@ -1,13 +1,8 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "fleet/facts/health.h"
 #include "fleet/facts/lifetime.h"
 #include "fleet/facts/policy.h"
-#include "fleet/facts/reports.h"
 #include "fleet/facts/track_record.h"
 
 namespace runnerwatch::fleet {

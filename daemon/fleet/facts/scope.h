@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <string>
-
 #include "fleet/facts/groups.h"
 #include "fleet/facts/one_off_labels.h"
 #include "fleet/facts/webhooks.h"

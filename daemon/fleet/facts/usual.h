@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "baseline/baselines.h"
 #include "fleet/facts/policy.h"
 #include "sizing/advice.h"

@@ -1,11 +1,6 @@
 #include "fleet/facts/visibility.h"
 
-#include <array>
-
 #include <fmt/format.h>
-
-#include "base/collections.h"
-#include "base/text.h"
 
 namespace runnerwatch::fleet {
 namespace {

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <set>
-#include <string>
-#include <vector>
-
 #include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {

@@ -1,8 +1,5 @@
 #include "fleet/history/learning.h"
 
-#include "base/collections.h"
-#include "fleet/facts/fleet.h"
-
 namespace runnerwatch::fleet {
 namespace {
 

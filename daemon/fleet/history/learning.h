@@ -1,7 +1,5 @@
 #pragma once
 
-#include "baseline/baselines.h"
-#include "fleet/facts/usual.h"
 #include "fleet/history/records.h"
 
 // From finished jobs to the baselines, and from those to what is usual in the fleet as it is now.

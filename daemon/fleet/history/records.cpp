@@ -1,7 +1,6 @@
 #include "fleet/history/records.h"
 
 #include "fleet/blame/verdict.h"
-#include "fleet/facts/run.h"
 
 namespace runnerwatch::fleet {
 

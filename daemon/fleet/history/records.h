@@ -1,12 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "base/time.h"
 #include "fleet/facts/fleet.h"
-#include "fleet/facts/ids.h"
 
 namespace runnerwatch::fleet {
 

@@ -1,5 +1,3 @@
-#include "base/collections.h"
-#include "fleet/facts/fleet.h"
 #include "fleet/history/learning.h"
 #include "fleet/history/sized_pools.h"
 

@@ -1,9 +1,6 @@
 #include "fleet/history/sized_pools.h"
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "fleet/facts/fleet.h"
-#include "fleet/facts/pools.h"
 
 namespace runnerwatch::fleet {
 namespace {

@@ -1,8 +1,4 @@
-#include "fleet/facts/jobs.h"
-
-#include "fleet/facts/reports.h"
 #include "fleet/history/learning.h"
-#include "fleet/history/records.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {

@@ -1,6 +1,3 @@
-#include <utility>
-
-#include "base/collections.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "fleet/facts/fleet.h"
-#include "fleet/facts/run.h"
 #include "fleet/history/records.h"
 
 namespace runnerwatch::fleet {

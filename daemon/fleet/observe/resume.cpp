@@ -1,7 +1,3 @@
-#include "base/collections.h"
-#include "fleet/facts/jobs.h"
-#include "fleet/facts/pools.h"
-#include "fleet/facts/reports.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {

@@ -1,8 +1,3 @@
-#include <utility>
-
-#include "base/collections.h"
-#include "base/text.h"
-#include "fleet/facts/jobs.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {

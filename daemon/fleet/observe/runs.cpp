@@ -1,7 +1,5 @@
 #include <tuple>
-#include <utility>
 
-#include "base/collections.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {

@@ -1,9 +1,3 @@
-#include <set>
-#include <utility>
-
-#include "base/collections.h"
-#include "fleet/facts/jobs.h"
-#include "fleet/facts/reports.h"
 #include "fleet/history/learning.h"
 #include "fleet/observe/observer.h"
 

@@ -1,6 +1,3 @@
-#include <utility>
-
-#include "base/collections.h"
 #include "fleet/blame/verdict.h"
 #include "fleet/observe/observer.h"
 #include "judge/sample.h"

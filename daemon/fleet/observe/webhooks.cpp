@@ -1,6 +1,3 @@
-#include "base/collections.h"
-#include "base/text.h"
-#include "fleet/facts/reports.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {

@@ -1,7 +1,6 @@
 #include "github/api/app_login.h"
 
 #include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "crypto/crypto.h"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "fleet/facts/health.h"
 #include "github/api/options.h"
 #include "github/api/read.h"

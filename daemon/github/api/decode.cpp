@@ -1,6 +1,5 @@
 #include "github/api/decode.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/bounded_json.h"

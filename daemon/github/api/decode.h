@@ -1,11 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <stdexcept>
-#include <string>
-#include <string_view>
 #include <variant>
-#include <vector>
 
 #include <boost/json/value.hpp>
 

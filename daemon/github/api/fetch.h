@@ -1,14 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <variant>
-#include <vector>
-
 #include "fleet/facts/health.h"
 #include "github/api/log_tail.h"
 #include "github/api/read.h"
-#include "http/message.h"
 
 namespace runnerwatch::github {
 

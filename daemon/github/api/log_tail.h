@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "http/message.h"
 
 namespace runnerwatch::github {

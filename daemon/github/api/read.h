@@ -1,10 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <string>
-#include <string_view>
 
-#include "fleet/facts/reports.h"
 #include "github/api/decode.h"
 
 namespace runnerwatch::github {

@@ -1,6 +1,5 @@
 #include "github/schedule/budget.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"

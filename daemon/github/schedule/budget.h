@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
-
 #include "github/api/options.h"
 #include "github/schedule/priority.h"
 #include "github/schedule/trailing_sum.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "fleet/facts/policy.h"
 #include "github/schedule/priority.h"
 

@@ -1,15 +1,10 @@
 #pragma once
 
 #include <list>
-#include <map>
-#include <memory>
 
 #include "github/api/app_login.h"
 #include "github/schedule/budget.h"
 #include "github/schedule/inquiries.h"
-#include "github/schedule/planner.h"
-#include "github/schedule/watch.h"
-#include "http/message.h"
 
 namespace runnerwatch::github {
 

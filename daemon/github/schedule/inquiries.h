@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
 
 #include "github/schedule/inquiry.h"
 #include "github/schedule/watch.h"

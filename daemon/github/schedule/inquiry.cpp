@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "fleet/blame/verdict.h"
 #include "github/schedule/cadence.h"
 #include "http/url.h"

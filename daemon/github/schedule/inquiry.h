@@ -1,13 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <set>
-
-#include "fleet/blame/gathered_runs.h"
 #include "fleet/observe/observer.h"
 #include "github/api/run_link.h"
 #include "github/schedule/neighbourhood.h"
-#include "github/schedule/run_reader.h"
 
 namespace runnerwatch::github {
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <set>
-
 #include "fleet/facts/fleet.h"
 #include "github/schedule/priority.h"
 

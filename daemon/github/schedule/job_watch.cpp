@@ -1,6 +1,3 @@
-#include <fmt/format.h>
-
-#include "base/collections.h"
 #include "github/schedule/job_read_times.h"
 #include "github/schedule/run_reader.h"
 #include "github/schedule/watch.h"

@@ -1,11 +1,7 @@
 #include "github/schedule/neighbourhood.h"
 
-#include <set>
-
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "fleet/blame/verdict.h"
 
 namespace runnerwatch::github {

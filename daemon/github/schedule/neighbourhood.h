@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "fleet/blame/gathered_runs.h"
 #include "fleet/facts/fleet.h"
 #include "github/schedule/run_reader.h"

@@ -1,6 +1,5 @@
 #include "github/schedule/plan.h"
 
-#include "fleet/facts/jobs.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {

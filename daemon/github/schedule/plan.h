@@ -1,11 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <memory>
-#include <vector>
-
-#include "base/time.h"
 #include "fleet/facts/fleet.h"
 #include "github/api/options.h"
 #include "github/api/run_link.h"

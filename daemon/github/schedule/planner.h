@@ -1,11 +1,9 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <set>
 
 #include "github/api/fetch.h"
-#include "github/api/read.h"
 #include "github/schedule/priority.h"
 
 namespace runnerwatch::github {

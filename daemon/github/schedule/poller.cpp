@@ -1,9 +1,5 @@
 #include "github/schedule/poller.h"
 
-#include <utility>
-
-#include "base/collections.h"
-
 namespace runnerwatch::github {
 namespace {
 

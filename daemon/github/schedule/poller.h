@@ -1,10 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <utility>
-#include <vector>
-
 #include "fleet/facts/visibility.h"
 #include "github/schedule/channel.h"
 

@@ -1,5 +1,3 @@
-#include <map>
-
 #include "github/schedule/watch.h"
 #include "http/url.h"
 

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "fleet/blame/verdict.h"
-#include "judge/log_end.h"
 
 namespace runnerwatch::github {
 

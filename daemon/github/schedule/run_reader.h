@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-#include <vector>
-
 #include "fleet/facts/policy.h"
 #include "fleet/facts/run.h"
 #include "github/api/read.h"

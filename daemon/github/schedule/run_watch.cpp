@@ -1,7 +1,3 @@
-#include <array>
-#include <map>
-#include <utility>
-
 #include "github/schedule/job_read_times.h"
 #include "github/schedule/watch.h"
 

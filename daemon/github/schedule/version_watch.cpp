@@ -1,5 +1,3 @@
-#include <map>
-
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {

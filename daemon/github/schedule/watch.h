@@ -1,11 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-
-#include "base/collections.h"
 #include "fleet/observe/observer.h"
-#include "github/api/read.h"
 #include "github/schedule/cadence.h"
 #include "github/schedule/plan.h"
 #include "github/schedule/planner.h"
