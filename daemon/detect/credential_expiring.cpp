@@ -27,9 +27,11 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::recovered};
 }
 
+// Any reply tells the date.
+Needs needs(const Finding& /*finding*/) { return {}; }
+
 }  // namespace
 
-// It needs no source: any reply tells the date.
-Detector detector() { return {.kind = kind, .find = find, .end = end, .reminders = Reminders::weekly}; }
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
 
 }  // namespace runnerwatch::detect::credential_expiring

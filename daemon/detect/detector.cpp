@@ -5,11 +5,6 @@
 namespace runnerwatch::detect {
 namespace {
 
-Needs needs_of(const Detector& detector, const Finding& finding) {
-  const Needs* of_all = std::get_if<Needs>(&detector.needs);
-  return of_all ? *of_all : std::get<1>(detector.needs)(finding);
-}
-
 fleet::Visibility::Place place_of(const Finding& finding) {
   fleet::Visibility::Place place{finding.key.scope};
   for (const RunnerRef& runner : finding.runners) place.lists.insert(runner.list);
@@ -57,7 +52,7 @@ std::vector<Finding> findings_of(const Detector& detector, const fleet::Overview
     const auto place = place_of(finding);
     const auto is_seen = [&](fleet::Source source) { return overview.visibility.shows_faults(source, place); };
     // Where there will be no second reading, nothing that was read is stale.
-    return policy.can_wait() && !std::ranges::all_of(needs_of(detector, finding).always, is_seen);
+    return policy.can_wait() && !std::ranges::all_of(detector.needs(finding).always, is_seen);
   });
   for (Finding& finding : findings) add_host_causes(finding, overview.fleet.host_evidence);
   return findings;
@@ -66,7 +61,7 @@ std::vector<Finding> findings_of(const Detector& detector, const fleet::Overview
 bool can_see_its_end(const Detector& detector, const fleet::Overview& overview, const Finding& last) {
   const auto place = place_of(last);
   const auto is_seen = [&](fleet::Source source) { return overview.visibility.rules_out_faults(source, place); };
-  const Needs needs = needs_of(detector, last);
+  const Needs needs = detector.needs(last);
   return std::ranges::all_of(needs.always, is_seen) && std::ranges::all_of(needs.to_end, is_seen);
 }
 

@@ -23,7 +23,7 @@ struct Needs {
 // has an ending for it, and otherwise unknown, so that the incident stays as it was.
 struct Detector {
   std::string_view kind;
-  std::variant<Needs, Needs (*)(const Finding& finding)> needs;  // A function where its findings differ in that.
+  Needs (*needs)(const Finding& finding);
   std::vector<Finding> (*find)(const fleet::Overview& overview, const OpenFindings& open);
   std::optional<Ending> (*end)(const fleet::Overview& overview, const Finding& last);
   Reminders reminders = Reminders::regular;

@@ -171,9 +171,11 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::window_passed};
 }
 
+// It spans the scopes, so it asks of each job whether that is fresh.
+Needs needs(const Finding& /*finding*/) { return {}; }
+
 }  // namespace
 
-// It needs no source: it spans the scopes, so it asks of each job whether that is fresh.
-Detector detector() { return {.kind = kind, .find = find, .end = end}; }
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect::github_degraded

@@ -152,15 +152,13 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::window_passed};
 }
 
+// Where lists give no versions, jobs do.
+Needs needs(const Finding& /*finding*/) {
+  return {.always = {fleet::Source::runners}, .to_end = {fleet::Source::jobs}};
+}
+
 }  // namespace
 
-// Where lists give no versions, jobs do.
-Detector detector() {
-  return {.kind = kind,
-          .needs = Needs{.always = {fleet::Source::runners}, .to_end = {fleet::Source::jobs}},
-          .find = find,
-          .end = end,
-          .reminders = Reminders::weekly};
-}
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
 
 }  // namespace runnerwatch::detect::runner_outdated
