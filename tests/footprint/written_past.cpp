@@ -79,7 +79,7 @@ void write_past(const std::filesystem::path& file, const scale::Size& size, Time
       if (at.time_since_epoch() % 15min == 0s) history.add(made_up_incident(at, ++incidents));
     }
     history.watched.push_back({"acme", hour, hour + 1h});
-    store::append_history(database, history);
+    store::append_history(database, history, {});
   }
   transaction.commit();
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "fleet/blame/verdict.h"
 #include "github/api/log_tail.h"
+#include "github/schedule/run_reader.h"
 #include "judge/rules.h"
 #include "real_failures/real_failures.h"
 #include "support/catch.h"
@@ -161,12 +162,16 @@ TEST_CASE("the rules meet their targets on the real failures that they were tune
 }
 
 TEST_CASE("an old version takes both halves of GitHub's warning") {
-  const auto warning = fleet::version_warning_in(
-      {{"You are currently using runner version 2.317.0. Please update to the latest version 2.319.0"}});
+  const auto warning_in = [](const std::string& message) {
+    const github::Listing annotations{std::vector{Annotation{message}}};
+    return github::version_warning_in({github::Endpoint::annotations}, &annotations);
+  };
+  const auto warning =
+      warning_in("You are currently using runner version 2.317.0. Please update to the latest version 2.319.0");
   REQUIRE(warning);
   CHECK(warning->running == fleet::Version{2, 317, 0});
   CHECK(warning->latest == fleet::Version{2, 319, 0});
-  CHECK_FALSE(fleet::version_warning_in({{"test runner version 1.2.3 crashed"}}));
+  CHECK_FALSE(warning_in("test runner version 1.2.3 crashed"));
 }
 
 }  // namespace runnerwatch::judge

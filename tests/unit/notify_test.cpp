@@ -49,7 +49,7 @@ TEST_CASE("names do nothing in Slack, and can't push a message past its limits")
   std::string name;
   for (int n = 0; n < 400; ++n) name += "<!channel> *é* &\n";
   alert::Delivery delivery = starved();
-  detect::Finding& finding = delivery.incident.finding;
+  alert::WordedFinding& finding = delivery.incident.finding;
   finding.title = finding.summary = finding.impact = finding.advice = name;
   finding.evidence.assign(500, name);
   finding.links = {{"Job", "https://github.test/|x><!channel>"}};
