@@ -8,17 +8,14 @@
 #include <systemd/sd-daemon.h>
 
 #include "app/driver.h"
-#include "app/logging.h"
 #include "app/process_metrics.h"
 #include "app/stall_watch.h"
 #include "base/build_info.h"
-#include "base/text.h"
 #include "net/server.h"
-#include "store/archive.h"
 #include "store/directory.h"
+#include "store/past.h"
 #include "store/store.h"
 #include "web/routes.h"
-#include "web/webhooks.h"
 
 namespace runnerwatch::app {
 namespace {

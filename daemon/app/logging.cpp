@@ -1,6 +1,3 @@
-#include "app/logging.h"
-
-#include <array>
 #include <cstdlib>
 
 #include <spdlog/formatter.h>
@@ -10,8 +7,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "base/text.h"
-#include "base/time.h"
+#include "app/daemon.h"
 
 namespace runnerwatch::app {
 namespace {

@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "app/logging.h"
+#include "app/daemon.h"
 #include "cli/terminal.h"
-#include "net/client.h"
-#include "net/loop.h"
 
 namespace runnerwatch::cli {
 

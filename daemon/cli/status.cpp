@@ -1,14 +1,7 @@
-#include "cli/status.h"
-
-#include <map>
-
-#include <boost/json/value.hpp>
-#include <fmt/format.h>
-
-#include "base/text.h"
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
+#include "cli/screens.h"
 
 namespace runnerwatch::cli {
 namespace {

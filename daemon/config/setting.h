@@ -1,17 +1,16 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include <yaml-cpp/node/node.h>
 
-#include "base/time.h"
 #include "config/config.h"
 
 namespace runnerwatch::config {
+
+// Throws BadValue.
+std::string read_file(const std::filesystem::path& path);
+
+// The file's only document; null if it has none. Throws Error.
+YAML::Node read_yaml(const std::filesystem::path& path);
 
 // What is wrong with a value and how to mend it. Whoever knows where the value came from adds that.
 struct BadValue : std::runtime_error {

@@ -2,8 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "base/text.h"
-
 namespace runnerwatch::core {
 
 void Journal::note(const fleet::Overview& overview, const alert::IncidentBook::Changes& changes) {
@@ -87,25 +85,11 @@ void Journal::note_webhooks(const std::string& scope, const fleet::Webhooks& web
 
 void Journal::note_first_reading(const fleet::Overview& overview) {
   ready_ = true;
-  std::size_t runners = 0;
-  std::size_t queued = 0;
-  for (const auto& [_, pool] : overview.pools) runners += pool.runners.size();
-  for (const auto& [_, queue] : overview.queues) queued += queue.length;
+  const std::size_t runners = sum_of(overview.pools, [](const auto& pool) { return pool.second.runners.size(); });
+  const std::size_t queued = sum_of(overview.queues, [](const auto& queue) { return queue.second.length; });
   spdlog::info("first reading done: {} in {}, {}, {}", count_of(runners, "runner"),
                count_of(overview.pools.size(), "pool"),
                count_of(overview.fleet.repos.size(), "repository", "repositories"), count_of(queued, "queued job"));
 }
-
-// Without its query, which for a log holds a signature.
-void log_read(const http::Call& call) {
-  spdlog::debug("{} {}: {}", call.request.method, http::without_query(call.request.url), call.why);
-}
-
-void log_silence(const alert::Silence& silence) {
-  spdlog::info("silence {} holds from {} until {}: {}", silence.id, readable_time(silence.starts),
-               readable_time(silence.ends), silence.reason);
-}
-
-void log_expiry(const std::string& silence_id) { spdlog::info("silence {} was ended early", silence_id); }
 
 }  // namespace runnerwatch::core

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <string>
-
 #include "alert/incidents/incident_book.h"
-#include "http/call.h"
+#include "http/message.h"
 
 namespace runnerwatch::core {
 
@@ -35,10 +31,5 @@ class Journal {
   std::set<std::string> without_webhooks_;  // Scopes in which they have stopped.
   bool ready_ = false;
 };
-
-// At the level of --debug.
-void log_read(const http::Call& call);
-void log_silence(const alert::Silence& silence);
-void log_expiry(const std::string& silence_id);
 
 }  // namespace runnerwatch::core

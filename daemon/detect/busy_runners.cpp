@@ -1,10 +1,4 @@
-#include "detect/busy_runners.h"
-
-#include "base/text.h"
-#include "detect/not_scaling.h"
-#include "detect/overlong.h"
-#include "detect/parts.h"
-#include "fleet/facts/matrix.h"
+#include "detect/wait.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -21,8 +15,7 @@ bool seems_stuck(const Wait& wait, const RunnerView& view, std::size_t among) {
   if (!view.job) return is_long_busy_with_nothing(wait.overview, view);
   const auto usual = known_length_of(fleet, *view.job);
   if (!usual || has_ended_as_late_before(fleet, *view.job)) return false;
-  const Duration margin =
-      std::max(usual->longest, fleet.thresholds(wait.job).queue_wait) / static_cast<std::int64_t>(among);
+  const Duration margin = std::max(usual->longest, wait.thresholds.queue_wait) / static_cast<std::int64_t>(among);
   return view.job->seen_at - *view.job->started > usual->longest + margin;
 }
 
@@ -30,8 +23,7 @@ bool seems_stuck(const Wait& wait, const RunnerView& view, std::size_t among) {
 bool shows_no_job(const Wait& wait, const RunnerView& view) {
   const fleet::Work& work = view.runner->work;
   return view.state == fleet::RunnerState::busy && !view.job &&
-         std::max({work.last_idle, work.last_work, work.last_job_end}) <
-             wait.overview.now - wait.overview.fleet.thresholds(wait.job).handover();
+         std::max({work.last_idle, work.last_work, work.last_job_end}) < wait.overview.now - wait.thresholds.handover();
 }
 
 bool may_be_standing_still(const Wait& wait, const RunnerView& view) {
@@ -47,22 +39,22 @@ WaitReason::Load load_of(const Wait& wait, const Runners& runners) {
                                                             : WaitReason::Load::jobs_at_work;
 }
 
-std::vector<const fleet::LeaverView*> leavers_of(const Wait& wait) {
-  std::vector<const fleet::LeaverView*> leavers;
+std::vector<std::string> leavers_of(const Wait& wait) {
+  std::vector<std::string> names;
   for (const fleet::PoolEntry* pool : wait.pools) {
-    for (const fleet::LeaverView& each : wait.overview.pools.at(pool->first).leavers) leavers.push_back(&each);
+    for (const fleet::LeaverView& each : wait.overview.pools.at(pool->first).leavers) names.emplace_back(each.name);
   }
-  return leavers;
+  return names;
 }
 
 // More runners are no remedy while those that there should be are out of action.
 void tie_to_missing_runners(QueueCause& cause, const Wait& wait, const Runners& stuck) {
   const Runners offline = those(wait.usable, [](const RunnerView& view) { return view.runner->offline(); });
   const Runners down = those(offline, [](const RunnerView& view) { return !view.runner->ephemeral; });
-  const Runners too_old = those(
-      wait.allowed, [&](const RunnerView& view) { return passed_cutoff(wait.overview, *view.runner).has_value(); });
-  std::vector<std::string> left;
-  for (const fleet::LeaverView* each : leavers_of(wait)) left.emplace_back(each->name);
+  const Runners too_old = those(wait.allowed, [&](const RunnerView& view) {
+    return passed_cutoff(wait.overview, view.runner->version).has_value();
+  });
+  const std::vector<std::string> left = leavers_of(wait);
   if (!offline.empty()) cause.clues.push_back({.kind = Clue::Kind::offline, .names = names_of(offline)});
   if (!left.empty()) cause.clues.push_back({.kind = Clue::Kind::unregistered, .names = left});
   if (!too_old.empty()) cause.clues.push_back({.kind = Clue::Kind::too_old, .names = names_of(too_old)});
@@ -81,14 +73,13 @@ void tie_to_missing_runners(QueueCause& cause, const Wait& wait, const Runners& 
 
 QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners runners) {
   const fleet::Fleet& fleet = wait.overview.fleet;
-  const fleet::Thresholds& thresholds = fleet.thresholds(wait.job);
   const auto usual = fleet::usual_of(fleet, wait.job).longest;
-  const Duration limit = fleet::unusual_wait(thresholds, usual);
+  const Duration limit = fleet::unusual_wait(wait.thresholds, usual);
   const Duration so_far = wait.job.confirmed_wait();
   reason.load = load_of(wait, runners);
   reason.is_autoscaled = is_autoscaled(wait);
   reason.is_near_expiry = so_far >= fleet::wait_near_expiry;
-  reason.has_busy_wait = thresholds.busy_wait.has_value();
+  reason.has_busy_wait = wait.thresholds.busy_wait.has_value();
   QueueCause cause{.cause = "all_busy",
                    .severity = Severity::warning,
                    .reason = std::move(reason),
@@ -99,9 +90,9 @@ QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners 
   if (contains(wait.job.name, " (") && fleet::has_a_running_leg(fleet, wait.job))
     cause.clues.push_back({Clue::Kind::matrix_may_hold_it});
   const bool awaits_the_past =
-      fleet.usual.is_being_learnt && !thresholds.busy_wait && so_far < fleet::wait_near_expiry &&
-      !fleet.policy.has_lasted(wait.overview.now - fleet.started, patience_with_the_past * thresholds.queue_wait);
-  if (so_far < limit && limit > thresholds.queue_wait) {
+      fleet.usual.is_being_learnt && !wait.thresholds.busy_wait && so_far < fleet::wait_near_expiry &&
+      !fleet.policy.has_lasted(wait.overview.now - fleet.started, patience_with_the_past * wait.thresholds.queue_wait);
+  if (so_far < limit && limit > wait.thresholds.queue_wait) {
     cause.severity = Severity::info;
     cause.reason.usual_until = limit;
   } else if (awaits_the_past) {
@@ -113,8 +104,7 @@ QueueCause full_queue(const Wait& wait, WaitReason reason, Clues clues, Runners 
 
 QueueCause all_busy(const Wait& wait) {
   const Runners online = those(wait.usable, [](const RunnerView& view) { return view.runner->online; });
-  const bool some_are_offline =
-      std::ranges::any_of(wait.usable, [](const RunnerView* view) { return view->runner->offline(); });
+  const bool some_are_offline = std::ranges::any_of(wait.usable, is_offline);
   const auto stuck_among = [&](std::size_t runners) {
     return those(online, [&](const RunnerView& view) { return seems_stuck(wait, view, runners); });
   };

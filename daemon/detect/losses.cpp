@@ -1,8 +1,6 @@
 #include "detect/losses.h"
 
-#include "base/collections.h"
-#include "detect/busy_runners.h"
-#include "fleet/facts/jobs.h"
+#include "detect/wait.h"
 
 namespace runnerwatch::detect {
 namespace {

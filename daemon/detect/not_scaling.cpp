@@ -1,10 +1,4 @@
-#include "detect/not_scaling.h"
-
-#include "base/collections.h"
-#include "base/text.h"
-#include "detect/busy_runners.h"
-#include "detect/parts.h"
-#include "fleet/facts/titles.h"
+#include "detect/wait.h"
 
 namespace runnerwatch::detect {
 namespace {
@@ -14,9 +8,7 @@ using fleet::RunnerState;
 using fleet::RunnerView;
 
 std::vector<const PoolEntry*> autoscaled_pools(const Wait& wait) {
-  std::vector<const PoolEntry*> pools = wait.pools;
-  std::erase_if(pools, [](const PoolEntry* pool) { return !pool->second.is_autoscaled(); });
-  return pools;
+  return those(wait.pools, [](const PoolEntry& pool) { return pool.second.is_autoscaled(); });
 }
 
 // An ephemeral runner in mid-job will never take another. A static one will, but where it shares an autoscaler's pool,
@@ -39,7 +31,7 @@ Time latest_start(const Runners& busy) {
 
 // No route tells an autoscaler's limit. One that has reached it still replaces its runners, or holds them at a peak.
 bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& busy, const Runners& pending) {
-  const Duration patience = wait.overview.fleet.thresholds(wait.job).queue_wait / 2;
+  const Duration patience = wait.thresholds.queue_wait / 2;
   const Time lately = wait.overview.now - patience;
   const Time refilled = latest_start(busy);
   if (refilled > lately) return true;
@@ -62,7 +54,7 @@ bool is_at_its_limit(const Wait& wait, const PoolEntry& pool, const Runners& bus
 std::optional<std::size_t> shrunken_size(const Wait& wait, const Runners& busy, const fleet::UsualQueue& usual) {
   constexpr std::size_t smallest_that_tells = 4;
   if (usual.size_when_full < smallest_that_tells || 2 * busy.size() > usual.size_when_full) return std::nullopt;
-  const Time lately = wait.overview.now - wait.overview.fleet.thresholds(wait.job).queue_wait;
+  const Time lately = wait.overview.now - wait.thresholds.queue_wait;
   std::multimap<Time, int> changes;
   for (const PoolEntry* pool : wait.pools) {
     for (const fleet::Job* job : wait.overview.pools.at(pool->first).jobs) {
@@ -80,10 +72,7 @@ std::optional<std::size_t> shrunken_size(const Wait& wait, const Runners& busy, 
 
 // When GitHub stopped letting the pool's image register or take jobs, if it has.
 std::optional<Time> refused_since(const fleet::Overview& overview, const fleet::Pool& pool) {
-  const auto* cutoff = pool.image_version ? find_in(overview.fleet.versions.cutoffs, *pool.image_version) : nullptr;
-  if (!cutoff) return std::nullopt;
-  const Time first = std::min(cutoff->last_job.value_or(never), cutoff->last_registration.value_or(never));
-  return first <= overview.now + overview.fleet.github_clock_lead ? std::optional(first) : std::nullopt;
+  return passed_cutoff(overview, pool.image_version, true);
 }
 
 QueueCause image_is_refused(const Wait& wait, const PoolEntry& pool, const Runners& offline) {
@@ -112,9 +101,9 @@ std::optional<QueueCause> awaiting_capacity(const Wait& wait, const Runners& bus
     for (const fleet::Job* job : wait.overview.pools.at(pool->first).jobs) since = std::max(since, *job->started);
   }
   const fleet::ScopedName name{wait.repo.scope, fleet::runs_on(wait.job)};
-  const auto* history = find_in(wait.overview.fleet.queues, name);
-  if (const auto* start = history ? find_in(history->starts, "") : nullptr) since = std::max(since, start->at);
-  const Duration queue_wait = wait.overview.fleet.thresholds(wait.job).queue_wait;
+  if (const auto* start = wait.history ? find_in(wait.history->starts, "") : nullptr)
+    since = std::max(since, start->at);
+  const Duration queue_wait = wait.thresholds.queue_wait;
   Duration patience = std::max(3 * usual.provisioning / 2, usual.longest >= queue_wait ? queue_wait : 0s);
   // A backlog before a pool that runs nothing is an outage, however often it has had one.
   constexpr std::size_t backlog = 10;
@@ -157,9 +146,7 @@ bool is_autoscaled(const Wait& wait) {
   if (wait.precedent && fleet::names_a_scale_set(wait.precedent->runner_name)) return true;
   // Such a label often holds the attempt too, and so is new for a re-run.
   if (wait.job.attempt > 1 && fleet::asks_for_own_run(wait.job)) return true;
-  const auto* history =
-      find_in(wait.overview.fleet.queues, fleet::ScopedName{wait.repo.scope, fleet::runs_on(wait.job)});
-  return history && history->shows_an_autoscaler();
+  return wait.history && wait.history->shows_an_autoscaler();
 }
 
 std::optional<QueueCause> not_scaling(const Wait& wait) {
@@ -179,7 +166,7 @@ std::optional<QueueCause> not_scaling(const Wait& wait) {
   if (pool && std::ranges::all_of(pools, is_refused)) return image_is_refused(wait, *pool, offline);
 
   // Registrations from long before the job are left-overs, and say nothing of the autoscaler now.
-  const Time asked_at = wait.job.queued_at - wait.overview.fleet.thresholds(wait.job).queue_wait;
+  const Time asked_at = wait.job.queued_at - wait.thresholds.queue_wait;
   const Runners pending = those(offline, [&](const RunnerView& view) {
     const fleet::Runner& runner = *view.runner;
     // Its job can be seen to start before the list shows that it has connected.

@@ -1,21 +1,16 @@
 #include "detect/parts.h"
 
-#include "base/collections.h"
 #include "fleet/blame/verdict.h"
-#include "fleet/facts/titles.h"
 
 namespace runnerwatch::detect {
 
 std::vector<std::string> names_of(const Runners& runners) {
-  std::vector<std::string> names;
-  for (const fleet::RunnerView* view : runners) names.push_back(view->runner->name);
-  return names;
+  return list_of(runners, [](const fleet::RunnerView* view) { return view->runner->name; });
 }
 
 std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope,
-                                   std::vector<std::string> pools) {
-  for (std::string& pool : pools) pool = fleet::title_of(fleet, {scope, pool});
-  return pools;
+                                   const std::vector<std::string>& pools) {
+  return list_of(pools, [&](const std::string& pool) { return fleet::title_of(fleet, {scope, pool}); });
 }
 
 Finding pool_finding(const fleet::Overview& overview, std::string_view kind, const fleet::ScopedName& pool) {
@@ -138,6 +133,21 @@ std::vector<Finding> find_by_runner(const fleet::Overview& overview, std::string
     if (finding) findings.push_back(std::move(*finding));
   }
   return findings;
+}
+
+std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const fleet::Version& version, bool ephemeral) {
+  const fleet::CutoffReport* report = find_in(fleet.versions.cutoffs, version);
+  if (!report) return std::nullopt;
+  if (ephemeral && report->last_registration.value_or(never) < report->last_job.value_or(never))
+    return Cutoff{*report->last_registration, true};
+  return report->last_job ? std::optional(Cutoff{*report->last_job}) : std::nullopt;
+}
+
+std::optional<Time> passed_cutoff(const fleet::Overview& overview, const std::optional<fleet::Version>& version,
+                                  bool ephemeral) {
+  const auto cutoff = version ? cutoff_for(overview.fleet, *version, ephemeral) : std::nullopt;
+  if (!cutoff || cutoff->at > overview.now + overview.fleet.github_clock_lead) return std::nullopt;
+  return cutoff->at;
 }
 
 Key key_of_github(const fleet::Fleet& fleet) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "detect/detector.h"
 
 // Parts that several detectors put into their findings.
@@ -9,8 +7,11 @@ namespace runnerwatch::detect {
 
 using Runners = std::vector<const fleet::RunnerView*>;
 
+inline bool is_offline(const fleet::RunnerView* view) { return view->runner->offline(); }
+
 std::vector<std::string> names_of(const Runners& runners);
-std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope, std::vector<std::string> pools);
+std::vector<std::string> titles_of(const fleet::Fleet& fleet, const std::string& scope,
+                                   const std::vector<std::string>& pools);
 
 // A warning about one pool, with no runners yet.
 Finding pool_finding(const fleet::Overview& overview, std::string_view kind, const fleet::ScopedName& pool);
@@ -48,6 +49,16 @@ bool any_has_unknown_status(const Runners& runners);
 // For runners that are no longer offline: they came back, were removed, or have turned out to be ephemeral.
 Ending ending_for_offline_runners(const fleet::Overview& overview, const Finding& last);
 
+// When GitHub stops serving a version. An ephemeral runner must register for each job, which can end sooner.
+struct Cutoff {
+  Time at;
+  bool is_of_registering = false;
+};
+std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const fleet::Version& version, bool ephemeral);
+// That time, if it has come.
+std::optional<Time> passed_cutoff(const fleet::Overview& overview, const std::optional<fleet::Version>& version,
+                                  bool ephemeral = false);
+
 // There is one for the daemon. Its scope is GitHub's host.
 Key key_of_github(const fleet::Fleet& fleet);
 
@@ -55,5 +66,22 @@ Key key_of_github(const fleet::Fleet& fleet);
 inline bool may_be_githubs_doing(std::string_view cause) {
   return cause == "not_dispatching" || cause == "not_scaling";
 }
+
+// Runners that have been busy for longer than their work explains.
+
+// Empty until its kind has passed often enough.
+std::optional<baseline::UsualResults> known_length_of(const fleet::Fleet& fleet, const fleet::Job& job);
+
+// Whether its kind has come to an end by itself on this runner after as long. That is a slow runner, and no stuck one.
+bool has_ended_as_late_before(const fleet::Fleet& fleet, const fleet::Job& job);
+
+// For one that is busy with no known job: since when it has shown none.
+Time busy_with_nothing_since(const fleet::Runner& runner);
+
+// Only where every job that it could be running is watched, and would have been found by now.
+bool is_long_busy_with_nothing(const fleet::Overview& overview, const fleet::RunnerView& view);
+
+// Its job, if it has one, is of a known length.
+Clue overrun_of(const fleet::Fleet& fleet, const fleet::RunnerView& view);
 
 }  // namespace runnerwatch::detect

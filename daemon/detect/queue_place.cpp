@@ -1,6 +1,5 @@
 #include "detect/queue_place.h"
 
-#include "base/collections.h"
 #include "detect/wait.h"
 
 namespace runnerwatch::detect {
@@ -12,9 +11,7 @@ std::vector<Holder> holders_of(const Wait& wait) {
     if (view->job && view->state == fleet::RunnerState::busy)
       ++by_run.try_emplace(view->job->run, Holder{view->job}).first->second.runners;
   }
-  std::vector<Holder> holders;
-  holders.reserve(by_run.size());
-  for (const auto& [_, holder] : by_run) holders.push_back(holder);
+  auto holders = list_of(by_run, [](const auto& run) { return run.second; });
   std::ranges::stable_sort(holders, std::greater{}, &Holder::runners);
   return holders;
 }
@@ -27,7 +24,7 @@ std::vector<Time> rivals_of(const Wait& wait) {
     const fleet::Job& first = *queue.jobs.front();
     const auto could_take_it = [&](const fleet::PoolEntry* pool) {
       return pool->second.serves(first.labels) &&
-             holds(fleet::pools_serving(fleet, fleet.repo_of(first), first.labels), pool);
+             holds(fleet::pools_serving(fleet, fleet.repo_of(first).scope, first.labels), pool);
     };
     if (name == own || std::ranges::none_of(wait.pools, could_take_it)) continue;
     for (const fleet::Job* job : queue.jobs) rivals.insert(rivals.end(), job->stands_for, job->queued_at);

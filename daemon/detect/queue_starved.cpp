@@ -1,12 +1,4 @@
-#include <set>
-
-#include "base/collections.h"
-#include "base/text.h"
-#include "detect/busy_runners.h"
-#include "detect/detector.h"
-#include "detect/drain.h"
-#include "detect/parts.h"
-#include "detect/queue_cause.h"
+#include "detect/wait.h"
 
 namespace runnerwatch::detect::queue_starved {
 namespace {
@@ -38,7 +30,7 @@ bool awaits_its_run(const fleet::Overview& overview, const Job& job) {
 
 // Another repository's job proves nothing if it ran on that one's own runner, or on one whose group favours it.
 bool served_since(const fleet::Fleet& fleet, const Finding& last) {
-  const auto* history = find_in(fleet.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
+  const auto* history = find_in(fleet.queues, {last.key.scope, last.runs_on()});
   return history && std::ranges::any_of(history->starts, [&](const auto& entry) {
            const auto& [owner, start] = entry;
            const auto is_owner = [&name = owner](const JobRef& job) { return equal_ignoring_case(job.repo, name); };
@@ -99,7 +91,7 @@ std::optional<Key> incident_behind(const fleet::Overview& overview, const QueueC
                                    const OpenFindings& open) {
   if (cause.outdated && open.contains(*cause.outdated)) return cause.outdated;
   for (const fleet::RunnerView* view : cause.unavailable) {
-    const bool is_too_old = passed_cutoff(overview, *view->runner).has_value();
+    const bool is_too_old = passed_cutoff(overview, view->runner->version).has_value();
     if (is_too_old) {
       if (Key key{"runner_outdated", view->list->scope, view->runner->version->text()}; open.contains(key)) return key;
     } else if (auto key = incident_naming(*view, open)) {
@@ -108,7 +100,8 @@ std::optional<Key> incident_behind(const fleet::Overview& overview, const QueueC
   }
   // Runners that are gone can't be asked, but their pool can.
   const bool none_is_left = cause.cause == "not_scaling" || cause.cause == "no_matching_runner";
-  for (const fleet::PoolEntry* pool : fleet::pools_serving(overview.fleet, overview.fleet.repo_of(job), job.labels)) {
+  for (const fleet::PoolEntry* pool :
+       fleet::pools_serving(overview.fleet, overview.fleet.repo_of(job).scope, job.labels)) {
     const Finding* lost = last_finding(open, {"heartbeat_lost", pool->first.scope, pool->first.name});
     const auto is_named = [&](const fleet::LeaverView& each) { return lost->names(std::string(each.name)); };
     if (lost && (none_is_left || cause.cause == "all_busy") &&
@@ -189,7 +182,6 @@ std::optional<Judged> judge_queue(const fleet::Overview& overview, const QueueVi
     auto cause = why_waiting(overview, *witness, decide_by(overview.fleet, *witness, last));
     if (!cause) continue;
     // Runners that have only just gone offline don't make a warning usual.
-    const auto is_offline = [](const fleet::RunnerView* view) { return view->runner->offline(); };
     if (last && last->severity > Severity::info && cause->severity == Severity::info &&
         std::ranges::any_of(cause->runners, is_offline))
       continue;
@@ -234,15 +226,14 @@ std::optional<std::string> new_queue_of(const fleet::Fleet& fleet, const Finding
 
 bool is_held_by_matrix(const fleet::Fleet& fleet, const Finding& last) {
   return std::ranges::any_of(last.jobs, [&](const JobRef& named) {
-    const fleet::Run* run = find_in(fleet.runs, named.run);
-    const Job* job = run ? find_in(run->jobs, named.id) : nullptr;
+    const Job* job = fleet.find_job(named.run, named.id);
     return job && job->held_by_matrix;
   });
 }
 
 std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
   const fleet::Fleet& fleet = overview.fleet;
-  const QueueView* queue = find_in(overview.queues, fleet::ScopedName{last.key.scope, last.runs_on()});
+  const QueueView* queue = find_in(overview.queues, {last.key.scope, last.runs_on()});
   if (const auto judged = queue ? judge_queue(overview, *queue, &last) : std::nullopt;
       judged && is_back_to_usual(*judged, &last)) {
     return Ending{Resolution::recovered, Ending::Why::as_full_as_usual};

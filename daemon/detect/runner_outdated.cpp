@@ -1,7 +1,3 @@
-
-#include "base/collections.h"
-#include "base/text.h"
-#include "detect/detector.h"
 #include "detect/parts.h"
 
 namespace runnerwatch::detect::runner_outdated {
@@ -25,20 +21,6 @@ struct Use {
 };
 
 using Uses = std::map<std::pair<std::string, Version>, Use>;
-
-struct Cutoff {
-  Time at;
-  bool is_of_registering = false;
-};
-
-std::optional<Cutoff> cutoff_for(const fleet::Fleet& fleet, const Version& version, bool ephemeral) {
-  const fleet::CutoffReport* report = find_in(fleet.versions.cutoffs, version);
-  if (!report) return std::nullopt;
-  if (ephemeral && report->last_registration.value_or(never) < report->last_job.value_or(never)) {
-    return Cutoff{*report->last_registration, true};
-  }
-  return report->last_job ? std::optional(Cutoff{*report->last_job}) : std::nullopt;
-}
 
 Duration time_left(const fleet::Overview& overview, const Cutoff& cutoff) {
   return cutoff.at - (overview.now + overview.fleet.github_clock_lead);
@@ -117,10 +99,8 @@ Finding finding_of(const fleet::Overview& overview, const std::string& scope, co
 std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& /*open*/) {
   Uses uses;
   for (const auto& [name, _] : overview.pools) add_pool(uses, overview, name);
-  std::vector<Finding> findings;
-  findings.reserve(uses.size());
-  for (auto& [key, use] : uses) findings.push_back(finding_of(overview, key.first, key.second, std::move(use)));
-  return findings;
+  return list_of(
+      uses, [&](auto& use) { return finding_of(overview, use.first.first, use.first.second, std::move(use.second)); });
 }
 
 bool pool_has_moved_on(const fleet::Overview& overview, const Finding& last) {
@@ -165,7 +145,7 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
     return Ending{Resolution::runners_removed, Ending::Why::downgraded};
   }
   const bool ephemeral = std::ranges::any_of(last.pools, [&](const std::string& name) {
-    const fleet::Pool* pool = find_in(overview.fleet.pools, fleet::ScopedName{last.key.scope, name});
+    const fleet::Pool* pool = find_in(overview.fleet.pools, {last.key.scope, name});
     return !pool || pool->is_autoscaled();
   });
   if (!ephemeral) return Ending{Resolution::runners_removed};

@@ -1,21 +1,13 @@
 #include "detect/wait.h"
 
-#include "base/collections.h"
-#include "base/text.h"
-
 namespace runnerwatch::detect {
-
-std::optional<Time> passed_cutoff(const fleet::Overview& overview, const fleet::Runner& runner) {
-  const auto* cutoff = runner.version ? find_in(overview.fleet.versions.cutoffs, *runner.version) : nullptr;
-  if (!cutoff || cutoff->last_job.value_or(never) > overview.now + overview.fleet.github_clock_lead)
-    return std::nullopt;
-  return cutoff->last_job;
-}
 
 Wait gather(const fleet::Overview& overview, const fleet::Job& job) {
   const fleet::Fleet& fleet = overview.fleet;
   const fleet::Repo& repo = fleet.repo_of(job);
-  Wait wait{overview, job, repo, fleet.lists_serving(repo), fleet::pools_serving(fleet, repo, job.labels)};
+  const auto* history = find_in(fleet.queues, {repo.scope, fleet::runs_on(job)});
+  Wait wait{overview, job, repo, fleet.thresholds(job), history, fleet.lists_serving(repo)};
+  wait.pools = fleet::pools_serving(fleet, repo.scope, job.labels);
   if (job.labels.empty()) return wait;
   wait.matching = those(overview.runners_with(job.labels), [&](const fleet::RunnerView& view) {
     // Another run's machine matters only as a sign of how full the pool is.
@@ -25,8 +17,8 @@ Wait gather(const fleet::Overview& overview, const fleet::Job& job) {
   wait.allowed = those(wait.matching, [&](const fleet::RunnerView& view) {
     return !fleet::denial(fleet, *view.list, *view.runner, job);
   });
-  wait.usable =
-      those(wait.allowed, [&](const fleet::RunnerView& view) { return !passed_cutoff(overview, *view.runner); });
+  wait.usable = those(wait.allowed,
+                      [&](const fleet::RunnerView& view) { return !passed_cutoff(overview, view.runner->version); });
   return wait;
 }
 

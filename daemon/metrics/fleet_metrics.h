@@ -1,11 +1,6 @@
 #pragma once
 
-#include <map>
-#include <vector>
-
 #include "alert/incidents/incident.h"
-#include "fleet/facts/events.h"
-#include "fleet/facts/overview.h"
 #include "metrics/families.h"
 #include "metrics/series_names.h"
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <utility>
-
-#include "http/call.h"
 #include "notify/backlog.h"
 
 namespace runnerwatch::notify {

@@ -1,12 +1,8 @@
 #include "replay/static_runners.h"
 
-#include <map>
-#include <set>
-
-#include "base/collections.h"
-#include "fleet/facts/matrix.h"
+#include "fleet/facts/jobs.h"
 #include "fleet/facts/policy.h"
-#include "fleet/facts/scale_sets.h"
+#include "fleet/facts/pools.h"
 
 namespace runnerwatch::replay {
 namespace {

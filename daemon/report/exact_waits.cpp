@@ -1,12 +1,9 @@
-#include "report/exact_waits.h"
-
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "base/json_fields.h"
 #include "base/json_line.h"
 #include "report/figures.h"
+#include "report/report.h"
 
 namespace runnerwatch::report {
 namespace {

@@ -2,12 +2,7 @@
 
 #include <cmath>
 
-#include <boost/json/value.hpp>
-
-#include "base/collections.h"
 #include "base/json_line.h"
-#include "fleet/facts/titles.h"
-#include "report/coverage.h"
 #include "report/figures.h"
 
 namespace runnerwatch::report {

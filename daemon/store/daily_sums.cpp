@@ -1,12 +1,9 @@
-#include "store/daily_sums.h"
-
-#include <charconv>
 #include <cstring>
-#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "store/past.h"
 #include "store/rows.h"
 
 namespace runnerwatch::store {

@@ -1,11 +1,8 @@
 #include "store/schema.h"
 
-#include <array>
-
 #include <SQLiteCpp/Transaction.h>
 
-#include "store/daily_sums.h"
-#include "store/migrations.h"
+#include "store/past.h"
 
 namespace runnerwatch::store {
 namespace {

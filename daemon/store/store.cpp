@@ -1,16 +1,12 @@
 #include "store/store.h"
 
-#include <array>
 #include <fstream>
 #include <future>
 
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "store/past.h"
-#include "store/relearning.h"
 #include "store/rows.h"
 #include "store/schema.h"
 #include "store/tables.h"
@@ -71,8 +67,8 @@ void let_it_shrink(SQLite::Database& database) try {
 
 struct Store::Connection {
   Connection(const fs::path& file, bool exclusively)
-      : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_FULLMUTEX, patience_in_the_loop_ms) {
-    exclusive = exclusively;
+      : database(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_FULLMUTEX, patience_in_the_loop_ms),
+        exclusive(exclusively) {
     if (exclusively) database.exec("PRAGMA locking_mode = EXCLUSIVE");
   }
 

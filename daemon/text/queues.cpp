@@ -1,5 +1,4 @@
 #include "text/kinds.h"
-#include "text/waits.h"
 
 namespace runnerwatch::text {
 namespace {

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include "base/collections.h"
 #include "text/finding.h"
-#include "text/names.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::text {
 namespace {
@@ -13,11 +12,7 @@ using detect::Waiting;
 
 constexpr std::size_t jobs_named = 3;
 
-std::size_t waiting_in(const Finding& finding) {
-  std::size_t jobs = 0;
-  for (const Waiting& each : finding.waiting) jobs += each.jobs;
-  return jobs;
-}
+std::size_t waiting_in(const Finding& finding) { return sum_of(finding.waiting, &Waiting::jobs); }
 
 std::string impact_on_team(const Finding& finding) {
   std::vector<std::string> repos = finding.repos();
@@ -53,9 +48,8 @@ alert::Incident for_team(alert::Incident incident, const std::vector<std::string
     incident.ending->outcome = out_of_reach(finding);
   finding.impact = impact_on_team(finding);
   if (finding.jobs.empty()) return incident;
-  std::vector<std::string> jobs;
-  jobs.reserve(finding.jobs.size());
-  for (const JobRef& job : finding.jobs) jobs.push_back(fmt::format("\"{}\" in {}", short_name(job.name), job.repo));
+  auto jobs = list_of(finding.jobs,
+                      [](const JobRef& job) { return fmt::format("\"{}\" in {}", short_name(job.name), job.repo); });
   sort_unique(jobs);
   finding.evidence.insert(finding.evidence.begin(), fmt::format("Your jobs: {}.", name_some(jobs, jobs_named)));
   if (const std::string& url = finding.jobs.front().url; !url.empty())

@@ -1,12 +1,11 @@
-#include "web/explanation.h"
+#include "text/explanation.h"
 
 #include <fmt/format.h>
 
-#include "base/text.h"
-#include "detect/explanation.h"
 #include "http/url.h"
-#include "text/explanation.h"
+#include "web/handlers.h"
 #include "web/replies.h"
+#include "web/routes.h"
 
 namespace runnerwatch::web {
 namespace {

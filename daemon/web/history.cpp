@@ -1,8 +1,4 @@
-#include "web/history.h"
-
-#include <array>
-
-#include "base/collections.h"
+#include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

@@ -1,8 +1,6 @@
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "web/handlers.h"
-#include "web/history.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

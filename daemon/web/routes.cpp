@@ -1,16 +1,9 @@
 #include "web/routes.h"
 
-#include <array>
-
 #include <fmt/format.h>
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "http/gzip.h"
-#include "web/explanation.h"
 #include "web/handlers.h"
-#include "web/history.h"
-#include "web/lost_jobs.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 

@@ -1,14 +1,7 @@
-#include "web/status.h"
-
-#include <boost/json/value.hpp>
-
-#include "base/collections.h"
-#include "base/json_line.h"
-#include "base/text.h"
-#include "fleet/facts/titles.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
+#include "web/routes.h"
 
 namespace runnerwatch::web {
 namespace {
@@ -32,7 +25,7 @@ std::size_t missing_runners(const fleet::Overview& overview, const fleet::Scoped
 
 json::array serving_pools(const fleet::Fleet& fleet, const fleet::Job& job) {
   json::array pools;
-  for (const fleet::PoolEntry* pool : fleet::pools_serving(fleet, fleet.repo_of(job), job.labels))
+  for (const fleet::PoolEntry* pool : fleet::pools_serving(fleet, fleet.repo_of(job).scope, job.labels))
     pools.push_back(json::object{{"scope", pool->first.scope}, {"name", pool->first.name}});
   return pools;
 }

@@ -58,9 +58,7 @@ void Totals::absorb(const Totals& other) {
 }
 
 std::size_t Totals::incidents() const {
-  std::size_t all = 0;
-  for (const auto& [_, count] : endings) all += count;
-  return all;
+  return sum_of(endings, [](const auto& count) { return count.second; });
 }
 
 }  // namespace runnerwatch::alert

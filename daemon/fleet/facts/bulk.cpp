@@ -1,5 +1,4 @@
-#include "fleet/facts/bulk.h"
-
+#include "fleet/facts/reports.h"
 #include "fleet/facts/run.h"
 
 namespace runnerwatch::fleet {
@@ -10,9 +9,7 @@ constexpr std::size_t usual_bytes = 1024;
 std::size_t bytes_in(const std::string& text) { return text.size(); }
 
 std::size_t bytes_in(const std::vector<std::string>& texts) {
-  std::size_t bytes = 0;
-  for (const std::string& text : texts) bytes += sizeof(std::string) + text.size();
-  return bytes;
+  return sum_of(texts, [](const std::string& text) { return sizeof(std::string) + text.size(); });
 }
 
 template <typename... Texts>
@@ -41,9 +38,7 @@ std::size_t bulk_of(const GroupReport& group) {
 }
 
 std::size_t bulk_of_jobs(const Run& run) {
-  std::size_t bulk = 0;
-  for (const auto& [_, job] : run.jobs) bulk += bulk_of(job);
-  return bulk;
+  return sum_of(run.jobs, [](const auto& job) { return bulk_of(job.second); });
 }
 
 }  // namespace runnerwatch::fleet

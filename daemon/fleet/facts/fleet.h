@@ -1,16 +1,10 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "fleet/facts/host_evidence.h"
-#include "fleet/facts/policy.h"
 #include "fleet/facts/pools.h"
 #include "fleet/facts/queue_history.h"
 #include "fleet/facts/run.h"
 #include "fleet/facts/runner.h"
-#include "fleet/facts/scale_sets.h"
 #include "fleet/facts/scope.h"
 #include "fleet/facts/usual.h"
 
@@ -43,7 +37,7 @@ struct Fleet {
   StatusPage status_page;
   Prometheus prometheus;
   HostEvidences host_evidence;
-  std::size_t bulk_of_all_jobs = 0;  // See fleet/facts/bulk.h.
+  std::size_t bulk_of_all_jobs = 0;  // See `most_bulk`.
   bool has_deep_queues = false;      // So many jobs wait that further ones are sampled and counted.
 
   // Planning and evaluating walk all of it, so a large fleet has them less often. The promised delays allow for that.
@@ -54,6 +48,8 @@ struct Fleet {
   // By GitHub's id; null if it isn't watched.
   const Repo* repo_with_id(Id id) const;
   const Repo& repo_of(const Job& job) const { return repos.at(runs.at(job.run).repo); }
+  // Null if it isn't followed.
+  const Job* find_job(Id run, Id job) const { return runs.contains(run) ? find_in(runs.at(run).jobs, job) : nullptr; }
   const Thresholds& thresholds(const Job& job) const { return policy.thresholds(job.pool); }
   // The repository's own list first, then its organisation's, then the enterprises'.
   std::vector<const RunnerList*> lists_serving(const Repo& repo) const;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include "base/scoped_name.h"
 
@@ -15,6 +14,7 @@ using runnerwatch::ScopedName;  // NOLINT(misc-unused-using-decls)
 // NOLINTBEGIN(bugprone-forward-declaration-namespace): the simulator has its own.
 struct Fleet;
 struct Job;
+struct Org;
 struct Policy;
 struct PoolRule;
 struct Repo;

@@ -2,8 +2,6 @@
 
 #include <unordered_map>
 
-#include "base/collections.h"
-
 namespace runnerwatch::fleet {
 namespace {
 
@@ -122,7 +120,7 @@ Overview::Overview(const Fleet& whole_fleet, Time moment, const Lateness& latene
   for (auto& [_, queue] : queues) {
     std::ranges::stable_sort(queue.jobs, std::greater{}, &Job::confirmed_wait);
     queue.pool = queue.jobs.front()->pool.name;
-    for (const Job* job : queue.jobs) queue.length += job->stands_for;
+    queue.length = sum_of(queue.jobs, &Job::stands_for);
   }
   add_runners(*this, finder, running);
   add_leavers(*this);
@@ -142,9 +140,8 @@ std::vector<const RunnerView*> Overview::runners_with(const Labels& labels) cons
     if (found == by_label_.end()) return {};
     if (!fewest || found->second.size() < fewest->size()) fewest = &found->second;
   }
-  std::vector<const RunnerView*> runners = fewest ? *fewest : std::vector<const RunnerView*>();
-  std::erase_if(runners, [&](const RunnerView* view) { return !view->runner->offered.covers(labels); });
-  return runners;
+  if (!fewest) return {};
+  return those(*fewest, [&](const RunnerView& view) { return view.runner->offered.covers(labels); });
 }
 
 }  // namespace runnerwatch::fleet

@@ -1,9 +1,6 @@
 #include "fleet/facts/pools.h"
 
-#include "base/collections.h"
-#include "base/text.h"
 #include "fleet/facts/fleet.h"
-#include "fleet/facts/titles.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -50,7 +47,7 @@ void note_offer(Fleet& fleet, const ScopedName& name, const Labels& offer) {
 
 // Sets the pool and all that follows from it, once the scale set is known.
 void assign_pool(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) {
-  const ScaleSet* set = find_in(fleet.scale_sets, ScopedName{list.scope, runner.scale_set});
+  const ScaleSet* set = find_in(fleet.scale_sets, {list.scope, runner.scale_set});
   const bool stays = runner.service.reused || (!runner.service.newcomer && runner.service.seen_idle);
   if (stays) fleet.orgs.at(owner_of(list.scope)).one_off_labels.note_lasting(runner.labels);
   auto [labels, run] = without_run(fleet, list.scope, runner.labels);
@@ -97,7 +94,7 @@ bool answers_for_min_online(const Fleet& fleet, const PoolEntry& pool) {
   const std::string& scope = pool.first.scope;
   if (!pool.second.offers.empty()) return true;
   const auto has_runners_in = [&](const std::string& other) {
-    const Pool* shared = find_in(fleet.pools, ScopedName{other, pool.first.name});
+    const Pool* shared = find_in(fleet.pools, {other, pool.first.name});
     return shared && !shared->offers.empty();
   };
   if (is_enterprise(scope)) {
@@ -109,7 +106,7 @@ bool answers_for_min_online(const Fleet& fleet, const PoolEntry& pool) {
          !has_runners_in(owner_of(scope)) && std::ranges::none_of(fleet.policy.enterprises, has_runners_in);
 }
 
-struct Staff {
+struct RunnerCounts {
   bool all_ephemeral = true;
   bool made_for_runs = false;
   std::size_t may_be_online = 0;
@@ -117,19 +114,19 @@ struct Staff {
   std::vector<std::string> names_as_labels;
 };
 
-std::map<std::string_view, Staff> count_staffs(Fleet& fleet, const std::string& scope) {
-  std::map<std::string_view, Staff> staffs;
+std::map<std::string_view, RunnerCounts> count_runners(Fleet& fleet, const std::string& scope) {
+  std::map<std::string_view, RunnerCounts> by_pool;
   each_runner(fleet, scope, [&](const RunnerList& /*list*/, const Runner& runner) {
-    Staff& staff = staffs[runner.pool];
-    staff.all_ephemeral = staff.all_ephemeral && runner.ephemeral;
-    staff.made_for_runs = staff.made_for_runs || (runner.ephemeral && runner.made_for_run != 0);
-    if (!runner.ephemeral && runner.offered.has(lower(runner.name))) staff.names_as_labels.push_back(runner.name);
+    RunnerCounts& counts = by_pool[runner.pool];
+    counts.all_ephemeral = counts.all_ephemeral && runner.ephemeral;
+    counts.made_for_runs = counts.made_for_runs || (runner.ephemeral && runner.made_for_run != 0);
+    if (!runner.ephemeral && runner.offered.has(lower(runner.name))) counts.names_as_labels.push_back(runner.name);
     const bool at_work =
         runner.works_offline() && runner.presence.offline_for < fleet.policy.detect.offline_after_in_job();
-    staff.may_be_online += (!runner.offline() && !runner.seems_gone()) || at_work ? 1 : 0;
-    staff.ephemeral_online += runner.ephemeral && runner.online && runner.absences == 0 ? 1 : 0;
+    counts.may_be_online += (!runner.offline() && !runner.seems_gone()) || at_work ? 1 : 0;
+    counts.ephemeral_online += runner.ephemeral && runner.online && runner.absences == 0 ? 1 : 0;
   });
-  return staffs;
+  return by_pool;
 }
 
 std::set<std::string_view> pools_with_turnover(const Fleet& fleet, const std::string& scope) {
@@ -143,10 +140,10 @@ std::set<std::string_view> pools_with_turnover(const Fleet& fleet, const std::st
   return pools;
 }
 
-void review_kind(Pool& pool, const PoolRule* rule, const Staff* staff, bool has_turnover) {
+void review_kind(Pool& pool, const PoolRule* rule, const RunnerCounts* counts, bool has_turnover) {
   const bool is_given = rule && rule->ephemeral.has_value();
-  pool.inferred = !is_given && (has_turnover || (staff ? staff->made_for_runs : pool.inferred));
-  pool.ephemeral = staff ? staff->all_ephemeral : pool.is_autoscaled();
+  pool.inferred = !is_given && (has_turnover || (counts ? counts->made_for_runs : pool.inferred));
+  pool.ephemeral = counts ? counts->all_ephemeral : pool.is_autoscaled();
 }
 
 // A limit may have been lowered, so a peak stands for a day.
@@ -212,7 +209,7 @@ void place_job(Fleet& fleet, const RunnerList& list, Runner& runner, Job& job) {
 }
 
 void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job) {
-  const auto pools = pools_serving(fleet, repo, job.labels);
+  const auto pools = pools_serving(fleet, repo.scope, job.labels);
   const auto scaled = std::ranges::find_if(pools, [](const PoolEntry* pool) { return pool->second.is_autoscaled(); });
   const std::string scope = scaled == pools.end() ? repo.scope : (*scaled)->first.scope;
   const bool looks_static = job.labels.has("self-hosted") && !pools.empty() && scaled == pools.end();
@@ -228,7 +225,7 @@ void place_job_of_unlisted_runner(Fleet& fleet, const Repo& repo, Job& job) {
     job.pool = scaled == pools.end() ? pool_that_could_run(fleet, scope, job.labels) : (*scaled)->first;
   }
   const Pool* pool = find_in(fleet.pools, job.pool);
-  const QueueHistory* history = find_in(fleet.queues, ScopedName{repo.scope, runs_on(job)});
+  const QueueHistory* history = find_in(fleet.queues, {repo.scope, runs_on(job)});
   job.runner_ephemeral =
       pool ? pool->is_autoscaled() : asks_for_own_run(job) || (history && history->shows_an_autoscaler());
 }
@@ -255,22 +252,18 @@ void note_image(Pool& pool, const Version& version, Time seen_at) {
 }
 
 void review_pools(Fleet& fleet, const std::string& scope, Duration elapsed, Time at) {
-  const auto staffs = count_staffs(fleet, scope);
+  const auto by_pool = count_runners(fleet, scope);
   const auto with_turnover = pools_with_turnover(fleet, scope);
   for (PoolEntry& entry : fleet.pools) {
     if (entry.first.scope != scope) continue;
-    const Staff* staff = find_in(staffs, entry.first.name);
-    review_kind(entry.second, fleet.policy.rule_of(entry.first), staff, with_turnover.contains(entry.first.name));
-    if (staff) entry.second.names_as_labels = Labels(staff->names_as_labels);
+    const RunnerCounts* counts = find_in(by_pool, entry.first.name);
+    review_kind(entry.second, fleet.policy.rule_of(entry.first), counts, with_turnover.contains(entry.first.name));
+    if (counts) entry.second.names_as_labels = Labels(counts->names_as_labels);
     index(fleet, entry.first, entry.second.names_as_labels);
-    review_peak(entry.second.peak, staff ? staff->ephemeral_online : 0, at);
-    review_shortage(fleet, entry, staff ? staff->may_be_online : 0, elapsed, at);
+    review_peak(entry.second.peak, counts ? counts->ephemeral_online : 0, at);
+    review_shortage(fleet, entry, counts ? counts->may_be_online : 0, elapsed, at);
   }
   give_titles(fleet, scope);
-}
-
-std::vector<const PoolEntry*> pools_serving(const Fleet& fleet, const Repo& repo, const Labels& labels) {
-  return pools_serving(fleet, repo.scope, labels);
 }
 
 ScopedName pool_that_could_run(const Fleet& fleet, const std::string& scope, const Labels& labels) {
@@ -319,7 +312,7 @@ std::vector<ScopedName> names_of_its_queues(const Fleet& fleet, const ScopedName
 
 ScopedName queue_pool(const Fleet& fleet, const Repo& repo, const Job& job) {
   if (const PoolRule* rule = rule_for(fleet.policy, repo.scope, job.labels, "")) return {repo.scope, rule->name};
-  const auto pools = pools_serving(fleet, repo, job.labels);
+  const auto pools = pools_serving(fleet, repo.scope, job.labels);
   for (const PoolEntry* pool : pools) {
     if (pool->second.has_scale_set) return {repo.scope, pool->first.name};
   }

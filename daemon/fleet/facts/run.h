@@ -1,12 +1,9 @@
 #pragma once
 
-#include <string>
-
 #include <boost/container/flat_map.hpp>
 
 #include "fleet/facts/health.h"
 #include "fleet/facts/jobs.h"
-#include "fleet/facts/reports.h"
 #include "fleet/facts/webhooks.h"
 #include "judge/clues.h"
 
@@ -16,7 +13,7 @@ struct Job : JobReport {
   Time seen_at;
   Time queued_at;
   bool was_held = false;
-  bool held_by_matrix = false;  // Though it is listed as queued; see fleet/facts/matrix.h.
+  bool held_by_matrix = false;  // Though it is listed as queued; see `find_legs_held_back`.
   bool hosted = false;          // GitHub serves it, or someone else under `ignore_labels`.
   bool copy = false;            // Of a job that finished in an earlier attempt.
   std::uint64_t kind = 0;       // Once it has started; see fleet/facts/track_record.h.
@@ -93,5 +90,15 @@ struct Repo {
 };
 
 Repo make_repo(Id id, const std::string& name, const std::string& scope);
+
+// A self-hosted job started or ended after the monitor's own start. Each is reported once.
+struct JobEvent {
+  enum class Kind { started, completed, diagnosed };
+
+  Kind kind = Kind::started;
+  ScopedName pool;                 // The queue's for a start, else the job's.
+  std::string detail;              // The `runs_on`, the conclusion or the cause.
+  std::optional<Duration> length;  // Of the wait for a start, of the work for an end.
+};
 
 }  // namespace runnerwatch::fleet

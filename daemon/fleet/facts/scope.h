@@ -1,12 +1,7 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <string>
-
 #include "fleet/facts/groups.h"
 #include "fleet/facts/one_off_labels.h"
-#include "fleet/facts/run_labels.h"
 #include "fleet/facts/webhooks.h"
 
 namespace runnerwatch::fleet {

@@ -1,7 +1,3 @@
-#include <utility>
-
-#include "base/collections.h"
-#include "fleet/facts/larger_runners.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {
@@ -141,6 +137,47 @@ void Observer::take_failure_of_runners(const RunnerList& known, const Failure& f
 void Observer::expect_own_runners(const Repo& repo) {
   if (fleet_.policy.reads_own_runners(repo.scope) == false) return;
   fleet_.lists.try_emplace(repo.own_list, RunnerList{.owner = repo.own_list, .scope = repo.scope, .on_demand = true});
+}
+
+void Observer::take_groups(const Org& org, const std::vector<GroupReport>& listing) {
+  auto& groups = own(org).groups;
+  auto before = std::exchange(groups, {});
+  for (const GroupReport& report : listing)
+    static_cast<GroupReport&>(groups[report.id] = std::move(before[report.id])) = report;
+}
+
+void Observer::take_members(const Group& group, const std::vector<RepoReport>& listing) {
+  own(group).repos.clear();
+  for (const RepoReport& repo : listing) own(group).repos.insert(lower(repo.name));
+}
+
+void Observer::take_members(const Group& group, const std::vector<RunnerReport>& listing) {
+  own(group).runners.clear();
+  for (const RunnerReport& runner : listing) own(group).runners.insert(runner.id);
+}
+
+void Observer::take_latest_version(const Version& latest, Time at) {
+  Versions& versions = fleet_.versions;
+  if (versions.latest != latest) versions.latest_since = at;
+  versions.latest = latest;
+  versions.health.succeed(at);
+}
+
+void Observer::take_runner_version(const Job& job, const Version& version) {
+  own(job).runner_version = version;
+  if (Pool* pool = find_in(fleet_.pools, job.pool); pool && job.runner_ephemeral && job.started)
+    note_image(*pool, version, *job.started);
+  Runner* runner = fleet_.runner_of(job);
+  if (!runner || runner->version != runner->learnt_version || job.ended() < runner->version_learnt_at) return;
+  runner->version = runner->learnt_version = version;
+  runner->version_learnt_at = job.ended();
+}
+
+void Observer::take_version_warning(const Job& job, const VersionWarning& warning) {
+  take_runner_version(job, warning.running);
+  // It stands in until GitHub says which is the latest.
+  Versions& versions = fleet_.versions;
+  if (!versions.health.last_success && versions.latest < warning.latest) versions.latest = warning.latest;
 }
 
 }  // namespace runnerwatch::fleet

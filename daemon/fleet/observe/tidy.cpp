@@ -1,9 +1,3 @@
-#include <set>
-#include <utility>
-
-#include "base/collections.h"
-#include "fleet/facts/bulk.h"
-#include "fleet/facts/matrix.h"
 #include "fleet/history/learning.h"
 #include "fleet/observe/observer.h"
 

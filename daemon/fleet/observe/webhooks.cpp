@@ -1,6 +1,3 @@
-#include "base/collections.h"
-#include "base/text.h"
-#include "fleet/facts/bulk.h"
 #include "fleet/observe/observer.h"
 
 namespace runnerwatch::fleet {

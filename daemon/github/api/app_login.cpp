@@ -1,12 +1,11 @@
 #include "github/api/app_login.h"
 
 #include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
 #include <fmt/format.h>
 
 #include "crypto/crypto.h"
-#include "github/api/failure.h"
 #include "github/api/fetch.h"
+#include "github/api/reply.h"
 
 namespace runnerwatch::github {
 namespace {

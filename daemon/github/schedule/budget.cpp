@@ -1,10 +1,9 @@
 #include "github/schedule/budget.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
-#include "github/api/failure.h"
+#include "github/api/reply.h"
 #include "github/schedule/cadence.h"
 
 namespace runnerwatch::github {

@@ -1,13 +1,19 @@
 #pragma once
 
-#include <optional>
-#include <set>
-
 #include "fleet/observe/observer.h"
 #include "github/api/run_link.h"
 #include "github/schedule/neighbourhood.h"
 
 namespace runnerwatch::github {
+
+// The reads that tell which run a concurrency group keeps another waiting for.
+
+// The next one for each run that is pending.
+Wants reads_of_holds(const fleet::GatheredRuns& gathered, const std::string& repo, const std::set<Read>& made);
+
+bool is_read_of_a_hold(const Read& read);
+// Null if the read failed.
+void take_hold(fleet::GatheredRuns& gathered, const Read& read, const Listing* listing);
 
 // The reads that it takes to explain one job, run or pull request, beyond what the fleet knows.
 class Inquiry {
@@ -30,7 +36,7 @@ class Inquiry {
   const fleet::GatheredRuns& gathered() const { return gathered_; }
   const fleet::Repo& repo() const { return repo_; }
   const Focus& focus() const { return focus_; }
-  // Whether the gathered runs holds the jobs that are asked about.
+  // Whether the gathered runs hold the jobs that are asked about.
   bool has_the_jobs() const;
   // Why it doesn't, unless the budget is why.
   const std::optional<fleet::Failure>& failure() const { return failure_; }

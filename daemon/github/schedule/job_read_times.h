@@ -1,12 +1,26 @@
 #pragma once
 
-#include <map>
-#include <set>
-
 #include "fleet/facts/fleet.h"
-#include "github/schedule/job_search.h"
+#include "github/schedule/priority.h"
 
 namespace runnerwatch::github {
+
+// A runner that dies in mid-job, or a static one that falls idle, may have had a job that was never seen.
+// That job may be in any run that is unread or unlisted, so those are then read early.
+class JobSearch {
+ public:
+  JobSearch(const fleet::Fleet& fleet, Time now);
+
+  // For a place where the job could be, and which was last read then.
+  ReadTimes times_after(Time read_at) const;
+
+ private:
+  Time offline_since_ = never;
+  Time lost_at_ = never;
+  Time unseen_job_began_ = long_ago;  // The latest.
+  Time unseen_job_ended_ = long_ago;
+  Duration loss_period_{};
+};
 
 // When each run and its jobs should next be read. It holds for one moment of the fleet.
 class JobReadTimes {
@@ -23,7 +37,7 @@ class JobReadTimes {
   ReadTimes for_audit(const fleet::Run& run) const;
   ReadTimes for_waiting(const fleet::Run& run, const fleet::Job& job) const;
   ReadTimes for_running(const fleet::Run& run, const fleet::Job& job) const;
-  ReadTimes for_hooked_and_running(const fleet::Run& run, const fleet::Job& job) const;
+  ReadTimes for_running_with_webhooks(const fleet::Run& run, const fleet::Job& job) const;
   Leeway leeway_of(const fleet::Run& run) const;
   const fleet::Job& oldest_beside(const fleet::Job& job) const;
   bool is_dormant(const fleet::Run& run) const;

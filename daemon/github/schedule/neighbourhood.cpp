@@ -1,10 +1,7 @@
 #include "github/schedule/neighbourhood.h"
 
-#include <set>
-
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "fleet/blame/verdict.h"
 
 namespace runnerwatch::github {
@@ -62,9 +59,7 @@ std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_around_failure() c
 }
 
 std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_before_wait() const {
-  std::vector<const Listed*> runs;
-  runs.reserve(listed_.size());
-  for (const auto& [_, each] : listed_) runs.push_back(&each);
+  auto runs = list_of(listed_, [](const auto& each) { return &each.second; });
   std::ranges::sort(runs, std::greater{}, [&](const Listed* each) {
     return std::tuple(each->repo == own_repo_ && each->run.workflow == workflow_, each->run.conclusion == "success",
                       each->run.id);

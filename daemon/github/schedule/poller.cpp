@@ -1,7 +1,5 @@
 #include "github/schedule/poller.h"
 
-#include <utility>
-
 namespace runnerwatch::github {
 namespace {
 
@@ -94,9 +92,7 @@ std::size_t Poller::reads_left() const {
 }
 
 std::uint64_t Poller::replies() const {
-  std::uint64_t total = 0;
-  for (const auto& [_, count] : shared_.request_counts) total += count;
-  return total;
+  return sum_of(shared_.request_counts, [](const auto& count) { return count.second; });
 }
 
 std::map<std::string, std::int64_t> Poller::remaining() const {
@@ -116,8 +112,8 @@ void Poller::each_cache(const std::function<void(const Read&, const Cache&)>& vi
   for (const auto& [_, channel] : channels_) channel->planner().each_cache(visit);
 }
 
-void Poller::plan(const std::string& scope, const Read& read, ReadTimes turn) {
-  by_scope_.at(scope)->planner().plan(read, turn);
+void Poller::plan(const std::string& scope, const Read& read, ReadTimes times) {
+  by_scope_.at(scope)->planner().plan(read, times);
 }
 
 bool Poller::uses_an_app(const std::string& scope) const { return by_scope_.at(scope)->uses_an_app(); }

@@ -1,7 +1,3 @@
-#include <array>
-#include <map>
-#include <utility>
-
 #include "github/schedule/job_read_times.h"
 #include "github/schedule/watch.h"
 
@@ -36,8 +32,8 @@ class RunWatch final : public Watch {
     std::map<std::string_view, Pace> paces;
     for (const auto& [_, repo] : fleet_.repos) {
       const auto [pace, is_first] = paces.try_emplace(repo.scope);
-      if (is_first) pace->second = pace_for(repo, search, now);
-      if (pace->second.may_begin || repo.health.tried()) plan_repo(agenda, repo, pace->second, now);
+      if (is_first) pace->second = pace_for(repo, now);
+      if (pace->second.may_begin || repo.health.tried()) plan_repo(agenda, repo, pace->second, search, now);
     }
   }
 
@@ -108,10 +104,9 @@ class RunWatch final : public Watch {
     bool for_gauges = false;
     Time second_look_at = never;
     Duration discovery{};
-    JobSearch search;
   };
 
-  Pace pace_for(const Repo& repo, const JobSearch& search, Time now) const {
+  Pace pace_for(const Repo& repo, Time now) const {
     // Runners first: they tell which jobs are self-hosted, and in which pool.
     const auto lists = fleet_.lists_serving(repo);
     const fleet::RunnerList& shared = fleet_.lists.at(repo.org_list);
@@ -125,40 +120,41 @@ class RunWatch final : public Watch {
     return {shared.health.tried() && std::ranges::all_of(lists, is_known) && !awaits_hosted,
             !gets_webhooks(fleet_, repo.scope, now),
             in_doubt ? scope.last_run_list_failure + cadence::second_look(fleet_.policy) : never,
-            discovery_period(fleet_.policy), search};
+            discovery_period(fleet_.policy)};
   }
 
-  void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, Time now) {
+  void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, const JobSearch& search, Time now) {
     const Duration interval = fleet_.policy.interval;
     const bool lively = now - repo.last_change < cadence::lively(fleet_.policy);
     const bool has_webhooks = !pace.for_gauges && repo.has_webhooks();
     const Duration period = pace.discovery * (has_webhooks ? cadence::audit_factor : 1);
-    ReadTimes turn{
+    ReadTimes times{
         {std::max(after(fleet_, repo.health.last_success, period), repo.first_seen), "there may be a new run"}};
     if (!repo.health.last_success && repo.looked_at <= fleet_.started) {
       // After a restart. A lively one will be charged, so on a short budget it keeps its turn.
-      turn.precaution = turn.due;
-      turn.due.at = repo.looked_at + (lively ? pace.discovery : Duration{});
+      times.precaution = times.due;
+      times.due.at = repo.looked_at + (lively ? pace.discovery : Duration{});
     }
-    if (lively) turn.leeway = Leeway::least;
+    if (lively) times.leeway = Leeway::least;
     constexpr fleet::Id slots = 1009;  // A prime, so that ids in any pattern spread out.
     if (!lively && repo.health.last_success && fleet_.repos.size() > cadence::most_repos_without_slots)
-      turn.due.at -= (turn.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
+      times.due.at -= (times.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
     if (const Ends* ends = find_in(ends_to_see_, repo.id))
-      turn.due = sooner(turn.due, {ends->turn, "a run's known jobs have all ended"});
-    if (lively && !has_webhooks) turn = sooner(turn, pace.search.turn_after(repo.health.read_at()));
+      times.due = sooner(times.due, {ends->turn, "a run's known jobs have all ended"});
+    if (lively && !has_webhooks) times = sooner(times, search.times_after(repo.health.read_at()));
     if (!repo.health.failure)
-      turn.due = sooner(turn.due,
-                        {std::exchange(pace.second_look_at, never), "another repository's failure may be an outage"});
+      times.due = sooner(times.due,
+                         {std::exchange(pace.second_look_at, never), "another repository's failure may be an outage"});
 
     const auto quiet_intervals =
         std::max<std::int64_t>(cadence::relaxed.times, std::ssize(fleet_.repos) / cadence::quiet_repos_an_interval);
     if (pace.for_gauges)
-      turn.spare = {after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals() : quiet_intervals)),
-                    "gauges"};
+      times.spare = {
+          after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals() : quiet_intervals)),
+          "gauges"};
     if (has_webhooks)
-      turn.spare = {after(fleet_, repo.health.last_success, pace.discovery), "a webhook may have been lost"};
-    agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, turn);
+      times.spare = {after(fleet_, repo.health.last_success, pace.discovery), "a webhook may have been lost"};
+    agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, times);
 
     plan_searches(agenda, repo, pace.for_gauges && lively, has_webhooks ? std::optional(period) : std::nullopt);
   }
@@ -169,16 +165,16 @@ class RunWatch final : public Watch {
     const auto* searches = find_in(searches_, repo.id);
     if (!searches || repo.health.refused()) return;
     for (const auto& [status, search] : *searches) {
-      ReadTimes turn{{search.due, "an old run may have been run again"}};
+      ReadTimes times{{search.due, "an old run may have been run again"}};
       // A buried re-run that is at work explains why its runner is busy.
       if (for_gauges && status == "in_progress")
-        turn.spare = {search.read_at + lively_intervals() * cadence::relaxed(fleet_.policy), "gauges"};
+        times.spare = {search.read_at + lively_intervals() * cadence::relaxed(fleet_.policy), "gauges"};
       if (audit_every) {
-        turn.spare = {std::max(search.due, search.read_at + *audit_every), turn.due.why};
+        times.spare = {std::max(search.due, search.read_at + *audit_every), times.due.why};
         // In any other state it has had two webhooks, and both would have to be lost.
-        if (search.read_at != long_ago) turn.due.at = status == "queued" ? turn.spare.at : never;
+        if (search.read_at != long_ago) times.due.at = status == "queued" ? times.spare.at : never;
       }
-      agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status}, turn);
+      agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id, .name = status}, times);
     }
   }
 

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-
-#include "base/collections.h"
 #include "fleet/observe/observer.h"
-#include "github/api/read.h"
 #include "github/schedule/cadence.h"
 #include "github/schedule/plan.h"
 #include "github/schedule/planner.h"
@@ -18,7 +13,7 @@ class Agenda {
   virtual ~Agenda() = default;
 
   // The scope decides whose credential and budget it goes by.
-  virtual void plan(const std::string& scope, const Read& read, ReadTimes turn) = 0;
+  virtual void plan(const std::string& scope, const Read& read, ReadTimes times) = 0;
   virtual bool uses_an_app(const std::string& scope) const = 0;
 };
 
@@ -36,7 +31,7 @@ class Watch {
   virtual void plan(Agenda& agenda, Time now) = 0;
   // Empty if what it was to read is gone.
   virtual std::optional<Query> query(const Read& read) const = 0;
-  // Only these two hand the observer anything. `at` is when the read's first request was sent.
+  // Only these two write facts. `at` is when the read's first request was sent.
   virtual void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) = 0;
   virtual ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) = 0;
 
@@ -51,11 +46,10 @@ class Watch {
 
 std::unique_ptr<Watch> failure_watch(const fleet::Fleet& fleet, bool reads_logs);
 std::unique_ptr<Watch> group_watch(const fleet::Fleet& fleet);
-std::unique_ptr<Watch> identity_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> job_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> log_watch(const fleet::Fleet& fleet);
 std::unique_ptr<Watch> past_watch(const fleet::Fleet& fleet);
-std::unique_ptr<Watch> repo_watch(const fleet::Fleet& fleet);
+std::unique_ptr<Watch> repo_watch(const fleet::Fleet& fleet, bool asks_for_ids = false);
 std::unique_ptr<Watch> run_watch(const fleet::Fleet& fleet);
 // With `is_needed`, it reads only while that holds.
 using Condition = bool (*)(const fleet::Fleet& fleet, Time now);

@@ -1,6 +1,4 @@
-#include "core/status_page_reader.h"
-
-#include <utility>
+#include "core/other_sites.h"
 
 #include <spdlog/spdlog.h>
 
@@ -9,14 +7,45 @@
 namespace runnerwatch::core {
 namespace {
 
+std::string error_in(const http::Result& failed) {
+  const auto* response = std::get_if<http::Response>(&failed);
+  return response ? fmt::format("it answered {}", response->status) : std::get<http::Error>(failed).message;
+}
+
+bool sees_everything(const fleet::Overview& overview) {
+  const Duration too_late = overview.fleet.policy.detect.blind_after;
+  return std::ranges::all_of(overview.visibility.sources(), [&](const fleet::SourceView& source) {
+    return !source.essential() ||
+           (source.sight != fleet::Sight::blind && (!source.read_once || source.late_by < too_late));
+  });
+}
+
 constexpr int intervals_between_reads = 2;
 
 }  // namespace
 
+std::optional<http::Call> Heartbeat::ping_if_due(const std::string& url, const fleet::Overview& overview) {
+  if (url.empty()) error_.clear();
+  const bool due = !url.empty() && !in_flight_ && overview.now - pinged_at_ >= overview.fleet.policy.interval;
+  if (!due || !sees_everything(overview)) return std::nullopt;
+  pinged_at_ = overview.now;
+  in_flight_ = true;
+  return http::Call{{.url = url}, [this](const http::Result& result, Time) { take(result); }};
+}
+
+void Heartbeat::take(const http::Result& result) {
+  in_flight_ = false;
+  const auto* response = std::get_if<http::Response>(&result);
+  std::string error = response && response->status / 100 == 2 ? "" : error_in(result);
+  if (!error.empty() && error != error_) spdlog::warn("can't ping heartbeat_url: {}", error);
+  if (error.empty() && !error_.empty()) spdlog::info("pinging heartbeat_url again");
+  error_ = std::move(error);
+}
+
 void observe_status_page(fleet::StatusPage& page, const http::Result& result, Time now) {
   const auto* response = std::get_if<http::Response>(&result);
   if (!response || response->status != 200) {
-    page.error = response ? fmt::format("it answered {}", response->status) : std::get<http::Error>(result).message;
+    page.error = error_in(result);
     return;
   }
   try {
