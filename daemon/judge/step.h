@@ -7,11 +7,13 @@
 
 namespace runnerwatch::judge {
 
-// The first step of a job that failed. Its times are on the runner's clock, as those in the log are.
+// The first step of a job that failed, or the one in which it was cancelled.
+// Its times are on the runner's clock, as those in the log are.
 struct FailedStep {
   std::string name;  // Empty if none did.
   Time started = long_ago;
   Time ended = long_ago;
+  int position = -1;  // Among the job's steps, from 0.
 };
 
 // Each is a bit, so that a rule can name several.

@@ -23,7 +23,7 @@ BOOST_DESCRIBE_STRUCT(Results, (), (weeks, last_seen))
 }  // namespace runnerwatch::baseline
 
 namespace runnerwatch::judge {
-BOOST_DESCRIBE_STRUCT(FailedStep, (), (name, started, ended))
+BOOST_DESCRIBE_STRUCT(FailedStep, (), (name, started, ended, position))
 BOOST_DESCRIBE_STRUCT(Annotation, (), ())
 BOOST_DESCRIBE_ENUM(Reading::State, unread, awaited, chosen, read, borrowed, missing)
 BOOST_DESCRIBE_ENUM(Reading::Weight, operators, sign, hint, nothing)
