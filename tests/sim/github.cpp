@@ -33,7 +33,8 @@ http::Response GitHub::answer(const http::Request& request) {
 http::Response GitHub::answer_for_log(const http::Request& request) {
   log_store_requests.push_back(request);
   const std::string path = boost::urls::parse_uri_reference(request.url)->path();
-  return stored_log(world_.jobs.at(parse_number<Id>(path.substr(1)).value()), http::header(request.headers, "Range"));
+  return stored_log(world_.jobs.at(parse_number<Id>(path.substr(1)).value()), http::header(request.headers, "Range"),
+                    request.url.ends_with("&step"));
 }
 
 http::Response GitHub::admit(const http::Request& request, const Target& target) {

@@ -7,7 +7,7 @@
 namespace runnerwatch::sim {
 namespace {
 
-std::string log_of(const Job& job) {
+std::string log_of(const Job& job, bool of_last_step) {
   std::string log = "\xEF\xBB\xBF";
   std::string time = iso_time(*job.started);
   const auto print = [&](std::string_view line) {
@@ -18,6 +18,7 @@ std::string log_of(const Job& job) {
   print(fmt::format("Current runner version: '{}'", job.runner_version));
   time = iso_time(*job.completed);
   if (job.last_step != "Set up job") {
+    if (of_last_step) log.clear();
     print("##[group]Run make");
     print("##[endgroup]");
   }
@@ -25,6 +26,7 @@ std::string log_of(const Job& job) {
   for (const std::string& line : job.output) print(line);
   for (const std::string& message : job.annotations)
     print((message.starts_with(said::warning) ? "" : "##[error]") + message);
+  if (of_last_step) return log;
   print("Post job cleanup.");
   for (std::size_t n = 0; n < job.lines_of_clean_up; ++n)
     print("[command]/usr/bin/git config --local --unset-all http.extraheader");
@@ -34,8 +36,8 @@ std::string log_of(const Job& job) {
 
 }  // namespace
 
-http::Response stored_log(const Job& job, std::string_view range) {
-  const std::string log = log_of(job);
+http::Response stored_log(const Job& job, std::string_view range, bool of_last_step) {
+  const std::string log = log_of(job, of_last_step);
   const std::size_t dash = range.find('-');
   const auto first = range.starts_with("bytes=") ? parse_number<std::size_t>(range.substr(6, dash - 6)) : std::nullopt;
   if (!first) return {200, {}, log};

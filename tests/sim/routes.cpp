@@ -174,11 +174,22 @@ Response annotations(const Call& call) {
   return ok(list);
 }
 
-Response log(const Call& call) {
+Response job_log(const Call& call) {
   const Job* found = find_in(call.world.jobs, call.id());
   if (!found || !found->runner || !found->completed) return not_found();
   return {302, {{"Location", fmt::format("{}/{}?signature=s1gned", call.target.log_store_url, found->id)}}};
 }
+
+// The wildcard is "JOB/steps/POSITION".
+Response step_log(const Call& call) {
+  const std::vector<std::string> parts = split(call.wildcard, '/');
+  const Job* found = find_in(call.world.jobs, parse_number<Id>(parts.front()).value_or(0));
+  if (!call.world.serves_step_logs || !found || !found->runner || !found->completed) return not_found();
+  if (parts.back() != (found->last_step == "Set up job" ? "0" : "1")) return not_found();
+  return {302, {{"Location", fmt::format("{}/{}?signature=s1gned&step", call.target.log_store_url, found->id)}}};
+}
+
+Response log(const Call& call) { return contains(call.wildcard, "/steps/") ? step_log(call) : job_log(call); }
 
 Response pull(const Call& call) {
   const std::string* head = find_in(call.world.pulls, call.id());

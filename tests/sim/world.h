@@ -128,6 +128,7 @@ class World {
   bool tells_concurrency = true;  // Enterprise Server doesn't.
   bool is_user = false;           // `acme` is then a personal account.
   bool full_size = false;         // Replies are as large as GitHub's.
+  bool serves_step_logs = true;   // Enterprise Server doesn't.
   bool steps_move = false;        // A running job changes every minute.
   std::map<std::string, std::vector<std::string>> larger_runners{{"acme", {}}};  // By owner.
   std::map<Id, Group> groups{{1, {1, "Default"}}};

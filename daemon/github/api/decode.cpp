@@ -180,14 +180,23 @@ void read_start(const Fields& fields, fleet::JobReport& job) {
 }
 
 // A step that may fail without failing its job is listed as a success.
-judge::FailedStep read_failed_step(const Fields& job) {
+judge::FailedStep read_failed_step(const Fields& job, bool was_cut_short) {
+  judge::FailedStep running;
+  int position = -1;
   for (const json::value& item : job.optional_list("steps")) {
     const Fields step(item);
-    if (step.optional_text("conclusion") != "failure") continue;
-    return {shorten(step.optional_text("name"), longest_step_name), step.optional_time("started_at").value_or(long_ago),
-            step.optional_time("completed_at").value_or(long_ago)};
+    ++position;
+    const std::string conclusion(step.optional_text("conclusion"));
+    const bool was_running =
+        conclusion == "cancelled" || conclusion == "timed_out" || step.optional_text("status") == "in_progress";
+    if (conclusion != "failure" && !(was_cut_short && was_running && running.name.empty())) continue;
+    judge::FailedStep found{shorten(step.optional_text("name"), longest_step_name),
+                            step.optional_time("started_at").value_or(long_ago),
+                            step.optional_time("completed_at").value_or(long_ago), position};
+    if (conclusion == "failure") return found;
+    running = std::move(found);
   }
-  return {};
+  return running;
 }
 
 std::vector<fleet::ConcurrencyReport> read_concurrency_group(const Fields& group) {
@@ -229,7 +238,7 @@ fleet::JobReport read_job(const Fields& fields) {
   const bool past_the_queue = job.status == fleet::JobStatus::running || job.status == fleet::JobStatus::completed;
   if (past_the_queue && !job.runner_name.empty()) read_start(fields, job);
   if (job.status == fleet::JobStatus::completed && job.conclusion != "success")
-    job.failed_step = read_failed_step(fields);
+    job.failed_step = read_failed_step(fields, job.conclusion == "cancelled" || job.conclusion == "timed_out");
   return job;
 }
 

@@ -67,6 +67,7 @@ Fetch::Fetch(const Access& access, Endpoint endpoint, Query query, Cache cache)
   if (cache_.page_size > 0 && cache_.small_reads_left-- == 0) cache_.page_size = 0;
   if (!query_.is_kept) cache_ = {.page_size = query_.page_size};
   start_over();
+  if (!query_.step_log.empty()) url_ = access_.api_url + query_.step_log;
 }
 
 http::Request Fetch::request() const {
@@ -100,6 +101,7 @@ std::optional<Fetch::Outcome> Fetch::take(const http::Result& result) {
     return go_on();
   }
   if (is_redirect(response.status)) return follow_redirect(response);
+  if (response.status == 404 && !query_.step_log.empty()) return turn_to_job_log();
   cache_.pages[page_].moved_to.clear();
   const bool timed_out = response.status == 502 || response.status == 504;
   if (timed_out && try_smaller_pages()) return std::nullopt;
@@ -131,11 +133,22 @@ std::optional<Fetch::Outcome> Fetch::take_page(const http::Response& response) {
 
 std::optional<Fetch::Outcome> Fetch::take_log_end(const http::Response& response) {
   if (!tail_.take(response)) return bad_reply(query_.path, "it is not the part of the log that was asked for");
-  if (!tail_.is_whole() && !(tail_.has_text() && query_.enough_of_log(tail_.text()))) {
+  const bool is_enough = tail_.has_text() && query_.enough_of_log && query_.enough_of_log(tail_.text());
+  if (!query_.step_log.empty() && !is_enough && (tail_.has_text() || tail_.is_whole())) return turn_to_job_log();
+  if (!tail_.is_whole() && !is_enough) {
     if (!tail_.is_full()) return std::nullopt;
     return bad_reply(query_.path, "the failed step is too far from the log's end");
   }
   return Listing{std::vector{std::string(tail_.text())}};
+}
+
+std::optional<Fetch::Outcome> Fetch::turn_to_job_log() {
+  query_.step_log.clear();
+  missed_step_log_ = at_api_ = true;
+  tail_ = {};
+  cache_ = {};
+  start_over();
+  return std::nullopt;
 }
 
 std::optional<Fetch::Outcome> Fetch::follow_redirect(const http::Response& response) {

@@ -53,11 +53,14 @@ class Fetch {
 
   // False once a log's redirect has led to its store.
   bool at_api() const { return at_api_; }
+  // The step's own log was not there, or was not that step's.
+  bool missed_step_log() const { return missed_step_log_; }
   Cache release_cache() { return query_.is_kept ? std::move(cache_) : Cache{}; }
 
  private:
   std::optional<Outcome> take_page(const http::Response& response);
   std::optional<Outcome> take_log_end(const http::Response& response);
+  std::optional<Outcome> turn_to_job_log();
   std::optional<Outcome> follow_redirect(const http::Response& response);
   std::optional<Outcome> go_on();
   bool try_smaller_pages();
@@ -80,6 +83,7 @@ class Fetch {
   Listing listing_;
   std::size_t bulk_ = 0;
   LogTail tail_;
+  bool missed_step_log_ = false;
 };
 
 }  // namespace runnerwatch::github

@@ -72,6 +72,7 @@ struct Query {
   std::function<bool(std::string_view tail)> enough_of_log;
   std::size_t page_size = 0;  // If it is smaller than usual.
   bool is_kept = true;        // If not, no page of it is cached or stored.
+  std::string step_log;       // A path that is tried before that of the job's log.
 };
 
 inline bool first_page_only(const Items& /*page*/) { return true; }

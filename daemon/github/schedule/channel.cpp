@@ -112,6 +112,10 @@ void Channel::start(Priority priority, Time now) {
   }
   if (auto stored = shared_.stored.caches.extract(read)) cache = std::move(stored.mapped());
   if (priority != Priority::runners) last_other_start_ = now;
+  if (!query->step_log.empty() && job_logs_left_ > 0) {
+    --job_logs_left_;
+    query->step_log.clear();
+  }
   Fetch fetch(access_, read.endpoint, std::move(*query), std::move(cache));
   // Half a listing is of no use, so a read that has begun is finished as a needed one.
   active_.push_back({std::move(read), std::min(priority, Priority::deadline), std::move(fetch), now, why});
@@ -196,6 +200,9 @@ void Channel::finish(ActiveList::iterator active, const Fetch::Outcome& outcome,
   const Read& read = active->read;
   Watch& watch = shared_.watch_for(read);
   ReadResult result = ReadResult::succeeded;
+  // Enterprise Server serves no step's log, until an upgrade.
+  constexpr int job_logs_after_a_miss = 200;
+  if (active->fetch.missed_step_log()) job_logs_left_ = job_logs_after_a_miss;
   // What it was reading may have been forgotten meanwhile.
   if (!active->abandoned && watch.query(read)) {
     if (const auto* failure = std::get_if<fleet::Failure>(&outcome)) {

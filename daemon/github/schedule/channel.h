@@ -92,6 +92,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   SharedState& shared_;
   Credential credential_;
   Access access_;
+  int job_logs_left_ = 0;  // To be read before a step's log is asked for again.
   std::unique_ptr<AppLogin> login_;
   int connections_ = 0;  // Tells a reply to an earlier credential.
   Budget budget_;

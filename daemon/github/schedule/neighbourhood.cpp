@@ -125,7 +125,8 @@ void Neighbourhood::take(fleet::GatheredRuns& gathered, const Read& read, const 
     run.repo = listed_.at(read.id).repo;
     for (const fleet::JobReport& report : listing->as<fleet::JobReport>()) {
       fleet::Job& job = run.jobs[report.id] = job_from(report, run.repo);
-      if (judge::stage_of(job.failed_step.name) == judge::own_step) job.cause = "job_failed";
+      if (job.conclusion == "failure" && judge::stage_of(job.failed_step.name) == judge::own_step)
+        job.cause = "job_failed";
     }
   } else {
     fleet::Run& run = gathered.neighbours.at(read.id);

@@ -7,6 +7,16 @@
 #include "judge/log_end.h"
 
 namespace runnerwatch::github {
+namespace {
+
+Query query_of_log(const std::string& job_path, const judge::FailedStep& step) {
+  return {.path = job_path + "/logs",
+          .enough_of_log = [step](std::string_view tail) { return judge::end_of_step(tail, step).is_reached; },
+          .is_kept = false,
+          .step_log = step.position < 0 ? "" : fmt::format("{}/steps/{}/logs", job_path, step.position)};
+}
+
+}  // namespace
 
 Query query_of_run(const Read& read, const std::string& repo, const fleet::Run& run, bool of_every_attempt) {
   const std::string home = owner_path(repo);
@@ -20,10 +30,7 @@ Query query_of_run(const Read& read, const std::string& repo, const fleet::Run& 
               .enough = [pages = 0](const Items&) mutable { return ++pages == 10; },
               .is_kept = false};
     default:
-      return {.path = fmt::format("{}/actions/jobs/{}/logs", home, read.item),
-              .enough_of_log = [step = run.jobs.at(read.item).failed_step](
-                                   std::string_view tail) { return judge::end_of_step(tail, step).is_certain; },
-              .is_kept = false};
+      return query_of_log(fmt::format("{}/actions/jobs/{}", home, read.item), run.jobs.at(read.item).failed_step);
   }
 }
 

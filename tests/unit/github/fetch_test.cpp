@@ -29,6 +29,25 @@ std::string error_of(const std::optional<Fetch::Outcome>& outcome) {
 
 }  // namespace
 
+TEST_CASE("a job's log is read where the step's own is missing, or is another step's") {
+  Fetch fetch(options, Endpoint::log_end,
+              {.path = "/job/logs",
+               .enough_of_log = [](std::string_view tail) { return tail == "the step"; },
+               .step_log = "/job/steps/1/logs"},
+              {});
+  CHECK(fetch.request().url == "https://ghes.test/api/v3/job/steps/1/logs");
+  if (GENERATE(false, true)) {
+    CHECK_FALSE(fetch.take(http::Response{404}));
+  } else {
+    CHECK_FALSE(fetch.take(http::Response{302, {{"Location", "https://store.test/1"}}}));
+    CHECK_FALSE(fetch.take(http::Response{200, {}, "another step"}));
+  }
+  CHECK(fetch.missed_step_log());
+  CHECK(fetch.request().url == "https://ghes.test/api/v3/job/logs");
+  CHECK_FALSE(http::header(fetch.request().headers, "Authorization").empty());
+  CHECK(std::holds_alternative<Listing>(fetch.take(http::Response{200, {}, "the step"}).value()));
+}
+
 TEST_CASE("pages are followed by their links") {
   Fetch fetch = fetch_repos();
   CHECK(fetch.request().url == first_page);
