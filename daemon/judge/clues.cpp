@@ -1,8 +1,11 @@
 #include "judge/clues.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "base/text.h"
+#include "judge/ending.h"
+#include "judge/last_words.h"
 #include "judge/rules.h"
 
 namespace runnerwatch::judge {
@@ -13,16 +16,6 @@ using Weight = Reading::Weight;
 // GitHub keeps 50 errors and warnings of a job. Its own word counts beyond them too.
 constexpr std::size_t most_lines_of_annotations = 150;
 constexpr int lines_of_an_annotation = 10;
-// Further from the step's end, a fault was survived.
-constexpr int lines_that_end_a_step = 12;
-
-struct Said {
-  enum class Level { warning, output, error };
-
-  Line line;
-  Level level = Level::output;
-  bool before_summary = false;  // Of failed tests.
-};
 
 // Finds the strongest rule that any of the lines match.
 class Matcher {
@@ -100,12 +93,14 @@ void apply_operators_rules(Reading& reading, std::string_view text, const Operat
     reading.place = place;
     reading.cause = own_rules[place].name;
     reading.quote = Line(text).text();
+    if (own_rules[place].blame != Blame::job) reading.own_error = 0;
     return;
   }
 }
 
 Reading reading_of(const std::vector<Said>& lines, const FailedStep& step) {
   Reading reading = Matcher(lines, stage_of(step.name)).strongest();
+  if (reading.cause == "workflow_error") reading.own_error = hash_of_error(Line(reading.quote));
   reading.shows_a_loss = is_loss_of_runner(reading.cause);
   reading.shows_an_exit = std::ranges::any_of(lines, [](const Said& said) {
     return said.level == Said::Level::error && said.line.has("process completed with exit code");
@@ -134,6 +129,35 @@ std::vector<Said> lines_of(const std::vector<Annotation>& annotations) {
   return lines;
 }
 
+void take_proof(Reading& reading, const Line& line) {
+  reading.own_error = hash_of_error(line);
+  reading.quote = line.text();
+}
+
+void weigh_annotations(Reading& reading, const std::vector<Annotation>& annotations, const std::vector<Said>& lines) {
+  if (!reading.cause.empty()) return;
+  const bool is_in_doubt = std::ranges::any_of(lines, casts_doubt);
+  for (const Annotation& annotation : annotations) {
+    if (!annotation.is_failure) continue;
+    const Line line(annotation.message);
+    const Proof proof = annotation.is_in_code ? Proof::finding : proof_in(line);
+    if (proof == Proof::plain || (proof != Proof::none && !is_in_doubt)) {
+      take_proof(reading, line);
+      return;
+    }
+  }
+  take_last_words(reading, lines);
+}
+
+// A fault further back only suggests the cause.
+void take_earlier_fault(Reading& reading, const Ending& ending, const FailedStep& step) {
+  const Reading earlier = Matcher(not_survived(ending), stage_of(step.name)).strongest();
+  if (earlier.weight != Weight::sign || earlier.cause == "workflow_error") return;
+  reading.weight = Weight::hint;
+  reading.cause = earlier.cause;
+  reading.quote = earlier.quote;
+}
+
 bool log_could_tell_more(const Reading& annotations, const OperatorRules& own_rules) {
   if (annotations.shows_a_loss) return false;
   const Reading best_possible{.weight = own_rules.empty() ? Weight::sign : Weight::operators};
@@ -147,7 +171,9 @@ Clues read_annotations(const std::vector<Annotation>* annotations, const FailedS
   Clues clues{.annotations = {.state = Reading::State::missing}};
   std::string errors = step.name;
   if (annotations) {
-    clues.annotations = reading_of(lines_of(*annotations), step);
+    const std::vector<Said> lines = lines_of(*annotations);
+    clues.annotations = reading_of(lines, step);
+    weigh_annotations(clues.annotations, *annotations, lines);
     for (const Annotation& annotation : *annotations) {
       apply_operators_rules(clues.annotations, annotation.message, own_rules);
       if (annotation.is_failure && !annotation.is_in_code) errors = step.name + "\n" + annotation.message;
@@ -161,30 +187,16 @@ Clues read_annotations(const std::vector<Annotation>* annotations, const FailedS
 
 Reading read_log(const LogEnd& end, const FailedStep& step, const OperatorRules& own_rules) {
   if (end.lines.empty()) return {.state = Reading::State::missing};
-  std::vector<Said> ending;
-  std::string own_error;
-  bool before_summary = false;
-  int room = lines_that_end_a_step;
-  for (std::string_view text : end.lines | std::views::reverse) {
-    auto level = Said::Level::output;
-    if (text.starts_with("##[error]")) level = Said::Level::error;
-    if (text.starts_with("##[warning]")) level = Said::Level::warning;
-    if (level != Said::Level::output) text.remove_prefix(text.find(']') + 1);
-    Line line(text);
-    if (line.has_any(context().own_error)) own_error = line.text();
-    if (!own_error.empty() || room == 0 || line.has_any(context().progress)) break;
-    if (level == Said::Level::output && !line.has_any(context().filler)) --room;
-    // "FAILED test_x - OSError: …" gives the test's reason itself.
-    const bool gives_a_reason = line.text().starts_with("FAILED ") || line.text().starts_with("E  ");
-    const bool is_summary = stage_of(step.name) == own_step && line.has_any(context().test_summary);
-    ending.push_back({std::move(line), level, before_summary && !gives_a_reason});
-    before_summary = before_summary || is_summary;
-  }
-  Reading reading = reading_of(ending, step);
+  const Ending ending = ending_of(end, step);
+  Reading reading = reading_of(ending.near, step);
   reading.shows_an_end = end.is_certain;
-  if (reading.cause.empty() && !own_error.empty()) {
-    reading.quote = own_error;
-    reading.own_error = stable_hash(own_error);
+  const Line* own_error = reading.cause.empty() ? own_error_in(ending) : nullptr;
+  if (own_error) {
+    take_proof(reading, *own_error);
+  } else {
+    if (reading.cause.empty()) take_code_of_curl(reading, ending.near, end.runs_curl);
+    if (reading.cause.empty()) take_earlier_fault(reading, ending, step);
+    if (reading.cause.empty()) take_last_words(reading, ending.near);
   }
   for (const std::string_view text : end.lines) apply_operators_rules(reading, text, own_rules);
   return reading;

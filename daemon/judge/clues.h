@@ -30,12 +30,12 @@ struct Reading {
 
   State state = State::unread;
   Weight weight = Weight::nothing;
-  std::size_t place = 0;  // Of the operator's rule.
-  std::string cause;
+  std::size_t place = 0;        // Of the operator's rule.
+  std::string cause;            // With no weight it is empty, unknown_error, or job_failed on a weak sign.
   bool shows_an_exit = false;   // Of a script.
   bool shows_a_loss = false;    // Of the runner, whatever an operator's rule calls it.
   bool shows_an_end = false;    // The log has the step's error line, which that of a lost runner lacks.
-  std::uint64_t own_error = 0;  // A hash of the failed assertion or the compiler's error that ends the log.
+  std::uint64_t own_error = 0;  // A hash of the line that shows the failure to be the change's own, if one does.
   std::string quote;            // The deciding line. Only `explain` with its own token may keep it.
 
   bool is_known() const { return state == State::read || state == State::borrowed; }

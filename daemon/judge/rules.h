@@ -29,6 +29,15 @@ std::span<const Rule> rules();
 // What sorts the lines around a match.
 struct Context {
   Wordings own_error;       // The code itself is wrong, so what was printed before didn't end the step.
+  Wordings finding;         // It names a failed test or a mistake, though a fault may be behind that.
+  Wordings check_summary;   // Tests, a build or a check of the sources have failed.
+  Wordings wrong_request;   // What the step asked for doesn't exist or isn't allowed, or is its own and doesn't answer.
+  Wordings no_finding;      // It only looks like one.
+  Wordings source_endings;  // Of files' names.
+  Wordings others_code;     // A path outside the project.
+  Wordings surroundings;    // It speaks of the machine or the network.
+  Wordings machines_own;    // Its devices, tools and caches.
+  Wordings work;            // The step was still getting on.
   Wordings progress;        // What was printed before it was survived.
   Wordings test_summary;    // Tests have failed, for a reason that it doesn't give.
   Wordings own_trouble;     // It names a source file, or something that doesn't exist.

@@ -21,7 +21,17 @@ const Reading* deciding_reading(const Evidence& evidence) {
   const Cause* cause = built_in(best.cause);
   if (!cause) return nullptr;
   const bool is_the_fleets = cause->blame == Blame::infrastructure || cause->blame == Blame::none;
-  return evidence.stage() == hook && !is_the_fleets ? nullptr : &best;
+  const bool hung_in_set_up = evidence.stage() == setup && best.cause == "timed_out";
+  return (evidence.stage() == hook && !is_the_fleets) || hung_in_set_up ? nullptr : &best;
+}
+
+// The workflow's own step failed, and no fault is known.
+std::string_view cause_in_own_step(const Evidence& evidence) {
+  if (fetches_or_stores(evidence.step) && !is_a_script(evidence)) return "action_failed";
+  if (evidence.shows_an_own_error()) return "job_failed";
+  const Clues& clues = evidence.clues;
+  return (clues.log.is_known() ? clues.log : clues.annotations).cause == "unknown_error" ? "unknown_error"
+                                                                                         : "job_failed";
 }
 
 std::string_view cause_of_cancellation(const Evidence& evidence) {
@@ -33,7 +43,10 @@ std::string_view cause_of_cancellation(const Evidence& evidence) {
 
 // Where no wording is known.
 std::string_view cause_by_step(const Evidence& evidence) {
-  if (evidence.conclusion == "timed_out") return "timed_out";
+  if (evidence.conclusion == "timed_out" || evidence.clues.annotations.cause == "timed_out") {
+    if (evidence.stage() == setup) return "setup_failed";
+    return evidence.stage() == hook ? "hook_failed" : "timed_out";
+  }
   if (evidence.was_cancelled()) return cause_of_cancellation(evidence);
   const Reading& log = evidence.clues.log;
   const bool was_looked_into = evidence.clues.annotations.is_known() || log.shows_an_end || log.own_error != 0;
@@ -43,9 +56,7 @@ std::string_view cause_by_step(const Evidence& evidence) {
     case containers: return "containers_failed";
     case checkout: return "checkout_failed";
     case cleanup: return "cleanup_failed";
-    case own_step:
-      if (!was_looked_into) break;
-      return fetches_or_stores(evidence.step) && !is_a_script(evidence) ? "action_failed" : "job_failed";
+    case own_step: return was_looked_into ? cause_in_own_step(evidence) : "unknown";
     case no_step: break;
   }
   return "unknown";
@@ -70,8 +81,9 @@ Verdict judge(Evidence evidence, const OperatorRules& own_rules) {
     verdict.basis = deciding == &evidence.clues.log ? Verdict::Basis::log : Verdict::Basis::annotations;
     verdict.is_sure = deciding->weight <= Weight::sign && deciding->state == State::read;
   } else {
-    verdict.is_sure = verdict.cause == "hook_failed" || verdict.cause == "cancelled" ||
-                      (verdict.cause == "job_failed" && evidence.clues.log.state == State::read);
+    verdict.is_sure =
+        verdict.cause == "hook_failed" || verdict.cause == "cancelled" ||
+        (verdict.cause == "job_failed" && evidence.shows_an_own_error() && evidence.clues.log.state == State::read);
   }
   // An operator's rule has the last word.
   const bool is_final = deciding && deciding->weight == Weight::operators;

@@ -18,6 +18,8 @@ struct Evidence {
   int passed_in_attempt = 0;
 
   bool was_cancelled() const { return conclusion == "cancelled" || conclusion == "stale"; }
+  // Its log or an annotation has a failed assertion, a compiler's error or the like.
+  bool shows_an_own_error() const { return clues.log.own_error != 0 || clues.annotations.own_error != 0; }
   // A script is the workflow's own step, whatever it is called.
   Stage stage() const;
 };

@@ -18,7 +18,8 @@ using Weight = Reading::Weight;
 constexpr std::size_t longest_quote = 200;
 
 std::string reason_of_step(const Evidence& evidence) {
-  if (evidence.was_cancelled()) return evidence.started ? "It was cancelled while it ran." : "It never started.";
+  if (evidence.was_cancelled() && evidence.step.empty())
+    return evidence.started ? "It was cancelled while it ran." : "It never started.";
   if (!evidence.started && evidence.step.empty()) return "It never started.";
   if (evidence.step.empty()) return "None of its steps is marked as failed.";
   const judge::Stage stage = evidence.stage();
@@ -27,7 +28,8 @@ std::string reason_of_step(const Evidence& evidence) {
   if (stage == judge::hook) whose = "the runner's hook";
   if (stage == judge::checkout) whose = "the checkout";
   if (stage == judge::cleanup) whose = "part of the clean-up";
-  return fmt::format("It failed in \"{}\", {}.", shorten(evidence.step, 100), whose);
+  return fmt::format("It {} in \"{}\", {}.", evidence.was_cancelled() ? "was stopped" : "failed",
+                     shorten(evidence.step, 100), whose);
 }
 
 std::string quoted(const Reading& reading) {
@@ -44,16 +46,33 @@ std::string reason_of_reading(const Evidence& evidence, const Reading& reading, 
                      quoted(reading));
 }
 
+// What speaks for or against the change, in a step of its own.
+std::string reason_of_error(const Evidence& evidence) {
+  const Reading& annotations = evidence.clues.annotations;
+  const Reading& log = evidence.clues.log;
+  if (log.own_error != 0) return "The step's log ends in an error of the code" + quoted(log);
+  if (annotations.own_error != 0) return "An annotation shows an error of the code" + quoted(annotations);
+  const Reading& best = log.is_known() ? log : annotations;
+  if (best.cause == "job_failed") return "It seems to ask for what is missing or not allowed" + quoted(best);
+  if (best.cause == "unknown_error")
+    return "There is only an exit code or an unknown error, and no failed test or compiler's error" + quoted(best);
+  return log.state == State::borrowed ? "" : "There is only an exit code to go by.";
+}
+
 void add_what_was_looked_at(std::vector<std::string>& reasons, const Evidence& evidence) {
   const Reading& annotations = evidence.clues.annotations;
   const Reading& log = evidence.clues.log;
+  if (annotations.cause == "timed_out") {
+    reasons.emplace_back("It ran out of time there.");
+    return;
+  }
   if (evidence.was_cancelled() || !(annotations.is_known() || log.is_known())) return;
-  if (log.own_error != 0 && log.state == State::read)
-    reasons.push_back("The step's log ends in an error of the code" + quoted(log));
-  if (!annotations.is_known() && !log.shows_an_end) {
+  if (!annotations.is_known() && !log.shows_an_end && log.own_error == 0) {
     reasons.emplace_back("Its log breaks off with no error, as that of a lost runner does.");
     return;
   }
+  if (std::string error = reason_of_error(evidence); evidence.stage() == judge::own_step && !error.empty())
+    reasons.push_back(std::move(error));
   std::string_view sources = "its annotations";
   if (log.state == State::read) sources = annotations.is_known() ? "its annotations or its log's end" : "its log's end";
   if (log.state == State::borrowed)

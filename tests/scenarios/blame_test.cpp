@@ -43,10 +43,11 @@ struct Failures : Stored {
 }  // namespace
 
 TEST_CASE_METHOD(Failures, "a log's end decides, is read by range without the token, and is kept nowhere") {
+  world.serves_step_logs = GENERATE(false, true);
   sim::Job& job = fail({full_disk});
   const std::size_t clean_up = job.lines_of_clean_up = GENERATE(20, 3000, 30'000);
   run_for(3min);
-  const bool is_in_reach = clean_up < 30'000;
+  const bool is_in_reach = world.serves_step_logs || clean_up < 30'000;
   CHECK(counts(is_in_reach ? "disk_full" : "job_failed", 1));
   CHECK(field(explained(job), "confidence") == (is_in_reach ? "high" : "low"));
   REQUIRE_FALSE(github.log_store_requests.empty());
@@ -67,13 +68,33 @@ TEST_CASE_METHOD(Failures, "a log's end decides, is read by range without the to
 }
 
 TEST_CASE_METHOD(Failures, "a log that is refused lowers the confidence, and blinds nothing") {
-  github.fail("/logs", sim::error_reply(GENERATE(403, 404, 500), "No"));
+  const int status = GENERATE(403, 404, 500);
+  github.fail("/logs", sim::error_reply(status, "No"));
   const sim::Job& job = fail({full_disk});
   run_for(10min);
   CHECK(counts("job_failed", 1));
   CHECK(field(explained(job), "confidence") == "low");
-  CHECK(github.count("/logs") == 1);
+  CHECK(github.count("/logs") == (status == 404 ? 2 : 1));
   CHECK(hook.messages.empty());
+}
+
+TEST_CASE_METHOD(Failures, "a server without steps' logs is asked for one only once") {
+  world.serves_step_logs = false;
+  for (int n = 0; n < 3; ++n) {
+    fail({full_disk});
+    run_for(3min);
+  }
+  CHECK(counts("disk_full", 3));
+  CHECK(github.count("/steps/") == 1);
+}
+
+TEST_CASE_METHOD(Failures, "a job that runs out of time in the runner's hook is the fleet's") {
+  sim::Job& job = world.start(world.queue({"cpu4"}), world.add_pod("cpu4"));
+  job.last_step = "Set up runner";
+  world.finish(job, "cancelled", {"The job has exceeded the maximum execution time of 6h0m0s"});
+  run_for(3min);
+  CHECK(field(explained(job), "step") == "Set up runner");
+  CHECK(field(explained(job), "cause") == "hook_failed");
 }
 
 TEST_CASE_METHOD(Failures, "without annotations, the step and the log still tell") {

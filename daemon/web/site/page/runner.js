@@ -24,7 +24,7 @@ export function runnerTable(runners) {
 function resultOf(job) {
   if (job.conclusion === "success") return toned("good", "passed");
   return [toned(job.conclusion === "failure" && "critical", job.conclusion === "failure" ? "failed" : inWords(job.conclusion)),
-    small(verdictLink(job, job.cause && !["unknown", "job_failed"].includes(job.cause) ? inWords(job.cause) : "why?"))];
+    small(verdictLink(job, job.cause && !["unknown", "unknown_error", "job_failed"].includes(job.cause) ? inWords(job.cause) : "why?"))];
 }
 
 /** @param {Shown<PastJob> | Refusal} jobs */
