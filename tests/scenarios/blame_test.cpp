@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Failures, "a server without steps' logs is asked for one only o
     run_for(3min);
   }
   CHECK(counts("disk_full", 3));
-  CHECK(github.count("/steps/") == 1);
+  CHECK(github.count("/steps/1/logs") == 1);
 }
 
 TEST_CASE_METHOD(Failures, "a job that runs out of time in the runner's hook is the fleet's") {
