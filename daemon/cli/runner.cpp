@@ -27,6 +27,28 @@ std::string registration_lines(const json::value& runner, const Style& style) {
   return lines + fmt::format("  As listed at {}{}\n", time_cell(runner, "seen_at"), since_then);
 }
 
+std::string health_lines(const json::value& health, const Style& style) {
+  if (health.is_null()) return "  Health: unknown, with under three jobs in the last week\n";
+  const auto share = [](const json::value& row, const std::string& whose) {
+    return row.at(whose + "jobs") == 0 ? "-" : cell(row, whose + "failed") + " of " + cell(row, whose + "jobs");
+  };
+  const bool is_unwell = health.at("state") == "failing" || health.at("state") == "slow";
+  std::string lines =
+      fmt::format("  Health: {}; failed {} jobs, ",
+                  is_unwell ? style.paint(Tone::bad, cell(health, "state")) : cell(health, "state"), share(health, ""));
+  lines += health.at("peer_jobs") == 0 ? "and has no peers" : "its peers " + share(health, "peer_");
+  if (!health.at("pace").is_null())
+    lines += fmt::format("; its last {} took {} times as long as theirs",
+                         count_of(number_at(health, "timed_jobs"), "pass", "passes"), decimal_cell(health, "pace"));
+  Rows rows{{"REPOSITORY", "JOB", "FAILED", "PEERS FAILED", "TAKES", "PEERS TAKE"}};
+  for (const json::value& kind : health.at("by_job").as_array())
+    rows.push_back({cell(kind, "repo"), shorten(cell(kind, "name"), 60), share(kind, ""), share(kind, "peer_"),
+                    seconds_cell(kind, "seconds"), seconds_cell(kind, "peer_seconds")});
+  const std::size_t left = number_at(health, "kinds_of_job") - (rows.size() - 1);
+  return fmt::format("{}\n\n{}{}", lines, table(rows, style),
+                     left == 0 ? "" : fmt::format("And {} of job.\n", count_of(left, "more kind")));
+}
+
 std::string recent_job_lines(const json::array& jobs, const Style& style) {
   if (jobs.empty()) return "No job of it is on record.\n";
   Rows rows{{"ENDED", "RESULT", "CAUSE", "REPOSITORY", "RUN", "JOB"}};
@@ -90,7 +112,9 @@ int runner(const Arguments& arguments) {
   if (arguments.as_json) return print_json(answer);
   const Style style = Style::of_stdout();
   if (lacks("runners")) fmt::print("{}: not listed now\n", printable(name));
-  for (const json::value& listed : answer.at("runners").as_array()) fmt::print("{}", registration_lines(listed, style));
+  for (const json::value& listed : answer.at("runners").as_array())
+    fmt::print("{}{}", registration_lines(listed, style),
+               listed.at("ephemeral") == true ? "" : health_lines(listed.at("health"), style));
   fmt::print("\n{}\n{}", recent_job_lines(answer.at("jobs").as_array(), style), its_incident_lines(answer, style));
   return EX_OK;
 }

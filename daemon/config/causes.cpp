@@ -28,7 +28,7 @@ std::string phrase(const std::string& text) {
 
 judge::Blame blame(const std::string& text) {
   const auto known = judge::blame_named(text);
-  if (!known) throw BadValue("write infrastructure, external, job, unknown or none");
+  if (!known) throw BadValue("write infrastructure, external, base, job, unknown or none");
   return *known;
 }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "base/time.h"
+#include "compare/comparison.h"
 
 namespace runnerwatch::detect {
 
@@ -13,7 +13,8 @@ struct Clue {
   enum class Kind {
     // Of the runner `name`.
     is_offline, offline_since, left_the_list, shut_down_in_job, lost_communication, vanished_in_job, drops_off,
-    overruns_its_job, busy_with_no_job, fails_in_a_row, fails_what_others_pass, has_a_full_disk, filled_its_disk,
+    overruns_its_job, busy_with_no_job, fails_one_job, fails_jobs, has_a_full_disk, filled_its_disk, lags_its_peers,
+    times_out,
     // Of the runners or pools `names`.
     runners, offline, idle, busy, starting, unregistered, too_old, never_connected, busy_and_leaving, pools, in_pools,
     idle_pools,
@@ -27,7 +28,7 @@ struct Clue {
     last_runner_just_finished, slow_to_provide, label_made_for_run, scale_set_is_empty, machines_are_one_off,
     autoscaler_has_no_runner,
     // Of a pool.
-    registered, failures, failed_step, common_cause, days_with_long_waits, pools_share_queues,
+    registered, failures, failed_step, common_cause, slow_jobs, slow_job, days_with_long_waits, pools_share_queues,
     // Of GitHub, and of reading it.
     hosted_jobs_wait, status_page, last_read, never_read, reading_resumes, repo_unreadable, webhooks_stopped,
     others_spend, runner_found_late, wait_found_late,
@@ -42,10 +43,12 @@ struct Clue {
   std::string job;
   std::size_t count = 0;
   std::size_t total = 0;
+  compare::Tally others;                // Its peers' jobs, or its earlier ones.
   std::array<std::size_t, 3> spread{};  // Of failures, over kinds of job, runs and repositories.
   Time at;
   Duration length{};
   Duration usual{};
+  double pace = 0;
 };
 
 using Clues = std::vector<Clue>;

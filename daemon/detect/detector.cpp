@@ -25,6 +25,8 @@ namespace github_degraded { Detector detector(); }
 namespace runner_outdated { Detector detector(); }
 namespace runner_stuck { Detector detector(); }
 namespace runner_failing { Detector detector(); }
+namespace runner_slow { Detector detector(); }
+namespace pool_slow { Detector detector(); }
 namespace queue_starved { Detector detector(); }
 namespace runner_flapping { Detector detector(); }
 namespace pool_failing { Detector detector(); }
@@ -35,11 +37,12 @@ namespace credential_expiring { Detector detector(); }
 // A kind comes after those that it may be caused by.
 std::span<const Detector> detectors() {
   static const std::array table{
-      monitor_blind::detector(),   monitor_late::detector(),        heartbeat_lost::detector(),
-      never_online::detector(),    pool_degraded::detector(),       github_degraded::detector(),
-      runner_outdated::detector(), runner_stuck::detector(),        runner_failing::detector(),
-      queue_starved::detector(),   runner_flapping::detector(),     pool_failing::detector(),
-      pool_undersized::detector(), credential_expiring::detector(),
+      monitor_blind::detector(),       monitor_late::detector(),  heartbeat_lost::detector(),
+      never_online::detector(),        pool_degraded::detector(), github_degraded::detector(),
+      runner_outdated::detector(),     runner_stuck::detector(),  runner_failing::detector(),
+      runner_slow::detector(),         pool_slow::detector(),     queue_starved::detector(),
+      runner_flapping::detector(),     pool_failing::detector(),  pool_undersized::detector(),
+      credential_expiring::detector(),
   };
   return table;
 }

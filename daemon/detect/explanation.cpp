@@ -10,9 +10,9 @@ namespace {
 using fleet::Job;
 using judge::Blame;
 
-ExplainedJob explain_end(const fleet::Fleet& fleet, const fleet::Run& run, const Job& job, std::string_view covered_by,
-                         const fleet::HostEvidences& evidence) {
-  ExplainedJob explained{&job, fleet::verdict_on(fleet, run, job, covered_by)};
+ExplainedJob explain_end(const fleet::Fleet& fleet, const fleet::Run& run, const Job& job,
+                         const fleet::Neighbours* neighbours, const fleet::HostEvidences& evidence) {
+  ExplainedJob explained{&job, fleet::verdict_on(fleet, run, job, neighbours)};
   judge::Verdict& verdict = explained.verdict;
   const Duration waited = job.ended() - job.queued_at;
   if (!job.started && verdict.blame == Blame::none && waited > fleet.thresholds(job).queue_wait) {
@@ -79,14 +79,15 @@ std::size_t Explanation::count(Blame blame) const {
 Explanation explain(const fleet::Overview& overview, const fleet::GatheredRuns& gathered,
                     const fleet::HostEvidences& evidence) {
   Explanation explanation;
-  auto covered = fleet::covered_by_neighbours(gathered, overview.fleet.policy);
+  const auto neighbours = fleet::neighbours_in(gathered, overview.fleet.policy);
   for (const auto& [_, run] : gathered.runs) {
     for (const auto& [id, job] : run.jobs) {
       if (!gathered.asks_about(run, job)) continue;
       ++explanation.total;
       if (job.status != fleet::JobStatus::completed) add_unfinished(explanation, overview, gathered, run, job);
       if (fleet::did_not_succeed(job))
-        explanation.jobs.push_back(explain_end(overview.fleet, run, job, covered[id], evidence));
+        explanation.jobs.push_back(
+            explain_end(overview.fleet, run, job, neighbours ? &*neighbours : nullptr, evidence));
     }
   }
   return explanation;

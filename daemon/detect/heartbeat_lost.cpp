@@ -166,7 +166,8 @@ bool jobs_survived(const fleet::Overview& overview, const PoolView& pool, const 
     const fleet::Runner* runner = overview.fleet.runner_of(*job);
     const bool goes_on =
         job->status == fleet::JobStatus::running && runner && (runner->online || runner->works_offline());
-    const bool ended_by_itself = job->conclusion == "success" || job->cause == "job_failed";
+    const bool ended_by_itself =
+        job->conclusion == "success" || job->cause == "job_failed" || job->cause == "unknown_error";
     return (goes_on || ended_by_itself) && last.has_job(job->id);
   });
   return survived > 0 && survived == std::ssize(last.job_ids());

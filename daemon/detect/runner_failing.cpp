@@ -1,81 +1,18 @@
-#include <span>
-
-#include "detect/detector.h"
-#include "detect/parts.h"
+#include "detect/unwell.h"
 
 namespace runnerwatch::detect::runner_failing {
 namespace {
 
-using fleet::FailedJob;
-
 constexpr std::string_view kind = "runner_failing";
-constexpr std::size_t failures_that_renew_a_streak = 3;
 
-bool others_pass(const fleet::Fleet& fleet, const fleet::Runner& runner, const FailedJob& failure) {
-  return !failure.peers_failed_too && fleet::peers_pass(fleet, failure.kind, runner.name);
-}
+FaultsOfRunner faults() { return {&compare::Faults::full_disk, &compare::Faults::failing}; }
 
-bool is_a_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, std::span<const FailedJob> failures) {
-  judge::RowOfFailures row{failures.size()};
-  for (const FailedJob& failure : failures) {
-    if (others_pass(fleet, runner, failure)) row.that_others_pass.push_back({failure.kind, failure.run});
-  }
-  return fleet.policy.tuning.failing.holds_for(row);
-}
-
-// After a streak that has been told and has aged out, the runner may have been mended. A failure or two don't deny
-// that.
-bool has_a_new_streak(const fleet::Fleet& fleet, const fleet::Runner& runner, Duration window) {
-  const std::span<const FailedJob> all(runner.record.failures);
-  for (std::size_t since = 1; since < std::min(all.size(), failures_that_renew_a_streak); ++since) {
-    const auto earlier = all.first(all.size() - since);
-    if (all[earlier.size()].at - earlier.back().at > window && is_a_streak(fleet, runner, earlier)) return false;
-  }
-  return is_a_streak(fleet, runner, all);
-}
-
-// A row goes on through a quiet spell, though its incident ends. The next incident begins after that.
-Time start_of_trouble(const fleet::Fleet& fleet, const fleet::Runner& runner, Duration window) {
-  const std::span<const FailedJob> all(runner.record.failures);
-  for (std::size_t next = all.size() - 1; next > 0; --next) {
-    if (all[next].at - all[next - 1].at > window && is_a_streak(fleet, runner, all.first(next))) return all[next].at;
-  }
-  return all.front().at;
-}
-
-Clue clue_of_streak(const fleet::Fleet& fleet, const fleet::Runner& runner) {
-  const auto& kept = runner.record.failures;
-  const auto sound =
-      std::ranges::count_if(kept, [&](const FailedJob& each) { return others_pass(fleet, runner, each); });
-  return {.kind = sound == std::ssize(kept) ? Clue::Kind::fails_what_others_pass : Clue::Kind::fails_in_a_row,
-          .count = static_cast<std::size_t>(sound),
-          .total = kept.size() + runner.record.earlier_failures};
-}
-
-std::optional<Symptom> examine(const fleet::Overview& overview, const fleet::RunnerView& view,
-                               const OpenFindings& open) {
-  const fleet::Runner& runner = *view.runner;
-  if (runner.record.failures.empty() || runner.ephemeral) return std::nullopt;
-  const fleet::ScopedName pool{view.list->scope, runner.pool};
-  const Duration window = overview.fleet.policy.thresholds(pool).failure_window;
-  const Time horizon = overview.now - window;
-  const FailedJob& latest = runner.record.failures.back();
-  if (latest.at < horizon) return std::nullopt;
-
-  const bool disk_full = std::ranges::any_of(
-      runner.record.failures, [&](const FailedJob& each) { return each.cause == "disk_full" && each.at >= horizon; });
-  const Finding* last = last_finding(open, {std::string(kind), pool.scope, pool.name});
-  const bool goes_on = last && last->names(runner.name) && runner.record.last_success < last->since;
-  if (!disk_full && !goes_on && !has_a_new_streak(overview.fleet, runner, window)) return std::nullopt;
-
-  Symptom symptom{start_of_trouble(overview.fleet, runner, window),
-                  disk_full ? Clue{Clue::Kind::has_a_full_disk} : clue_of_streak(overview.fleet, runner)};
-  symptom.clue.repo = latest.repo;
-  symptom.clue.job = latest.name;
-  for (const FailedJob& failure : runner.record.failures)
-    symptom.jobs.push_back(
-        {failure.id, failure.run, failure.repo, failure.name, failure.url, runner.name, true, false, failure.repo_id});
-  return symptom;
+Clue clue_of(const compare::Faults& all, const compare::Fault& fault) {
+  if (all.full_disk && &fault == &*all.full_disk) return {Clue::Kind::has_a_full_disk};
+  return {.kind = fault.kinds.bad == 1 ? Clue::Kind::fails_one_job : Clue::Kind::fails_jobs,
+          .count = fault.own.bad,
+          .total = fault.own.jobs,
+          .others = fault.others};
 }
 
 std::optional<Finding> full_disks(const fleet::Overview& overview, const fleet::ScopedName& name,
@@ -93,8 +30,7 @@ std::optional<Finding> full_disks(const fleet::Overview& overview, const fleet::
 }
 
 std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
-  auto findings =
-      find_by_runner(overview, kind, [&](const fleet::RunnerView& view) { return examine(overview, view, open); });
+  auto findings = find_unwell_runners(overview, open, kind, faults(), clue_of);
   for (const auto& [name, pool] : overview.pools) {
     auto finding = full_disks(overview, name, pool);
     if (finding && std::ranges::count(findings, finding->key, &Finding::key) == 0)
@@ -104,16 +40,7 @@ std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& o
 }
 
 std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
-  const auto registered = still_registered(overview, last);
-  if (last.churns()) {
-    return Ending{Resolution::window_passed};
-  }
-  if (registered.empty()) return Ending{Resolution::runners_removed};
-  if (std::ranges::all_of(
-          registered, [&](const fleet::RunnerView* view) { return view->runner->record.last_success >= last.since; })) {
-    return Ending{Resolution::recovered};
-  }
-  return Ending{Resolution::window_passed};
+  return last.churns() ? Ending{Resolution::window_passed} : ending_of_unwell_runners(overview, last, faults());
 }
 
 Needs needs(const Finding& finding) {

@@ -7,7 +7,7 @@
 namespace runnerwatch::judge {
 namespace {
 
-constexpr std::array<std::string_view, 5> blame_names{"infrastructure", "external", "job", "unknown", "none"};
+constexpr std::array<std::string_view, 6> blame_names{"infrastructure", "external", "base", "job", "unknown", "none"};
 
 }  // namespace
 
@@ -42,12 +42,14 @@ std::span<const Cause> built_in_causes() {
       {"tls_failed", infrastructure, "the runner couldn't make a secure connection", "Check the runner's proxy, authorities and clock"},
       {"network_failed", infrastructure, "a connection from the runner failed", "Re-run it, and check the runner's network and proxy"},
       {"runner_failing", infrastructure, "its runner was failing jobs that others pass", "Re-run it once that runner is mended or out of service"},
+      {"runner_slow", infrastructure, "it ran out of time on a runner that was far slower than its peers", "Re-run it once that runner is mended or out of service"},
       {"pool_failing", infrastructure, "its pool was failing jobs of many changes", "Re-run it once the pool is mended"},
       {"billing", external, "GitHub refused it for billing or a quota", "Ask an owner of the account to look at its billing"},
       {"github_error", external, "GitHub answered with an error", "See GitHub's status page, then re-run it"},
       {"rate_limit", external, "a service's rate limit was reached", "Re-run it later; log in to the service, or use a mirror"},
       {"action_download", external, "an action couldn't be downloaded", "Re-run it; if that recurs, check the way to codeload.github.com"},
       {"service_error", external, "a registry or another service failed", "Re-run it later"},
+      {"fails_on_base", base, "the same job fails so on the branch that the change is for", "Wait for that branch to be mended, then update the change from it"},
       {"workflow_error", job, "the workflow asks for what is wrong or missing", "Correct the workflow"},
       {"job_failed", job, "a step of its own failed", "Read that step's log"},
       {"timed_out", unknown, "it ran out of time", "Compare it with earlier runs"},

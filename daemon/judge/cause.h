@@ -9,7 +9,7 @@
 // Why a job did not succeed. A cause is known by its name, which is stored and is a label of the metrics.
 namespace runnerwatch::judge {
 
-enum class Blame { infrastructure, external, job, unknown, none };
+enum class Blame { infrastructure, external, base, job, unknown, none };
 
 std::string_view name_of(Blame blame);
 std::optional<Blame> blame_named(std::string_view name);

@@ -6,6 +6,7 @@ namespace runnerwatch::judge {
 
 struct LikeFailure {
   std::int64_t repo = 0;
+  std::string_view runner;
   Clues* clues = nullptr;
 };
 
@@ -15,7 +16,7 @@ struct Samples {
 };
 
 // Of like failures whose logs are awaited, chooses some to read, and one of each repository. Once those agree, they
-// speak for the rest.
+// speak for the rest; but what they show of a machine, only for that machine's.
 void sample_logs(const std::vector<LikeFailure>& alike, Samples samples);
 
 }  // namespace runnerwatch::judge

@@ -93,7 +93,20 @@ Verdict judge(Evidence evidence, const OperatorRules& own_rules) {
     if (verdict.blame != Blame::infrastructure) conclude(evidence.covered_by);
     verdict.is_sure = true;
   }
-  if (evidence.passed_in_attempt != 0 && verdict.blame == Blame::job) conclude("passed_on_rerun");
+  const bool is_open_to_comparison = !is_final && (verdict.blame == Blame::job || verdict.cause == "unknown_error");
+  if (!is_open_to_comparison) {
+    evidence.elsewhere = {};
+  } else if (evidence.passed_in_attempt != 0) {
+    evidence.elsewhere = {};
+    conclude("passed_on_rerun");
+  } else if (evidence.elsewhere.base >= Elsewhere::Base::fails_in_that_step) {
+    conclude("fails_on_base");
+    verdict.is_sure = evidence.elsewhere.base == Elsewhere::Base::fails_with_that_error;
+  } else if (evidence.elsewhere.is_flaky()) {
+    verdict.is_sure = false;
+  } else if (evidence.elsewhere.is_green && evidence.elsewhere.runner_is_sound) {
+    verdict.is_sure = verdict.is_sure || evidence.clues.log.state == State::read;
+  }
   if (verdict.blame == Blame::unknown) verdict.is_sure = false;
   verdict.evidence = std::move(evidence);
   return verdict;

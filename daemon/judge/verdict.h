@@ -7,6 +7,20 @@
 
 namespace runnerwatch::judge {
 
+// How the same job went for other changes.
+struct Elsewhere {
+  // At its latest run on the branch that the change is for.
+  enum class Base { unknown, passes, fails_otherwise, fails_in_that_step, fails_with_that_error };
+
+  Base base = Base::unknown;
+  int runs_on_branches = 0;
+  int flakes = 0;                // Among those: failures between two passes.
+  bool is_green = false;         // Its last few runs passed.
+  bool runner_is_sound = false;  // It has passed a job since, and doesn't stand out from its peers.
+
+  bool is_flaky() const { return flakes >= 3 && 10 * flakes >= runs_on_branches; }
+};
+
 // All that is known of a job that did not succeed.
 struct Evidence {
   std::string_view conclusion;
@@ -14,8 +28,9 @@ struct Evidence {
   std::string_view step;
   Clues clues;
   std::string_view conclusion_of_run;  // Empty while it goes on.
-  std::string_view covered_by;         // runner_failing or pool_failing, if such a fault took in this job.
+  std::string_view covered_by;         // The kind of incident that took the blame for it, if any did.
   int passed_in_attempt = 0;
+  Elsewhere elsewhere;
 
   bool was_cancelled() const { return conclusion == "cancelled" || conclusion == "stale"; }
   // Its log or an annotation has a failed assertion, a compiler's error or the like.

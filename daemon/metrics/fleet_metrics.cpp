@@ -129,6 +129,7 @@ void FleetMetrics::count(const fleet::JobEvent& event, Time now) {
 void FleetMetrics::collect(Families& families, const fleet::Overview& overview,
                            const std::vector<const alert::Incident*>& incidents) const {
   collect_runners(families, overview);
+  collect_health(families, overview);
   collect_queues(families, overview);
   collect_jobs(families);
   collect_incidents(families, incidents);

@@ -39,6 +39,7 @@ class FleetMetrics {
   bool has_own_series(const fleet::Overview& overview, const fleet::ScopedName& pool,
                       const fleet::Runner& runner) const;
   void collect_runners(Families& families, const fleet::Overview& overview) const;
+  void collect_health(Families& families, const fleet::Overview& overview) const;
   void collect_queues(Families& families, const fleet::Overview& overview) const;
   void collect_jobs(Families& families) const;
   void collect_incidents(Families& families, const std::vector<const alert::Incident*>& incidents) const;

@@ -41,7 +41,8 @@ fleet::JobReport as_listed(const RecordedJob& job, Time now) {
 
 // With no cause on record, a failure is the change's own and a cancellation is a newer run's.
 std::string_view cause_of(const RecordedJob& job) {
-  const bool is_from_other_jobs = job.cause == "runner_failing" || job.cause == "pool_failing";
+  const bool is_from_other_jobs =
+      holds(std::array{"runner_failing", "runner_slow", "pool_failing", "fails_on_base"}, job.cause);
   if (!job.cause.empty() && !is_from_other_jobs) return job.cause;
   if (!job.started && *job.completed - job.created > one_day - 1min) return "no_runner";
   return job.conclusion == "cancelled" ? "superseded" : "job_failed";
@@ -52,7 +53,8 @@ void diagnose(fleet::Observer& observer, const fleet::Job& job, const RecordedJo
   const std::vector<judge::Annotation> none;
   judge::Clues clues = fleet::clues_in(&none, job, observer.fleet().policy);
   const std::string_view cause = cause_of(recorded);
-  clues.log = {.state = judge::Reading::State::read,
+  // A recording doesn't say whether the log showed an error of the code.
+  clues.log = {.state = cause == "job_failed" ? judge::Reading::State::unread : judge::Reading::State::read,
                .weight = judge::Reading::Weight::sign,
                .cause = std::string(cause),
                .shows_a_loss = judge::is_loss_of_runner(cause)};
@@ -69,7 +71,8 @@ fleet::RunReport report_of_run(const std::vector<const RecordedJob*>& jobs, Time
                           .commit = first.commit,
                           .workflow = static_cast<fleet::Id>(stable_hash(first.workflow) >> 2),
                           .workflow_name = first.workflow,
-                          .branch = stable_hash(first.branch)};
+                          .branch = stable_hash(first.branch),
+                          .is_proposed = first.is_proposed && !first.branch.empty()};
   if (now < span.to) return report;
   report.status = "completed";
   report.updated = span.to;

@@ -68,8 +68,9 @@ json::object header_json(const Header& header) {
 RecordedJob job_in(const Fields& fields) {
   if (!fields.optional_list("jobs").empty())
     throw BadLine("it is a whole page of jobs; write one job on each line, as gh api --jq '.jobs[]' does");
-  RecordedJob job{github::read_job(fields), repo_of(fields), fields.optional_text("head_sha"),
-                  fields.optional_text("head_branch"), fields.optional_text("cause")};
+  RecordedJob job{github::read_job(fields),         repo_of(fields),
+                  fields.optional_text("head_sha"), fields.optional_text("head_branch"),
+                  fields.optional_text("cause"),    fleet::proposes_a_change(fields.optional_text("event"))};
   job.run = fields.number("run_id");
   if (job.status == JobStatus::completed) job.completed = fields.time("completed_at");
   if (job.status != JobStatus::completed) job.completed.reset();

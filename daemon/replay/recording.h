@@ -15,6 +15,7 @@ struct RecordedJob : fleet::JobReport {
   std::string commit;
   std::string branch;
   std::string cause;  // As a daemon judged it.
+  bool is_proposed = false;
 };
 
 struct TimeSpan {

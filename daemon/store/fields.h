@@ -38,7 +38,6 @@ BOOST_DESCRIBE_STRUCT(Version, (), (major, minor, patch))
 BOOST_DESCRIBE_STRUCT(Health, (), (last_success))
 BOOST_DESCRIBE_STRUCT(LossWindow, (), (from, likeliest, to))
 BOOST_DESCRIBE_STRUCT(HostEvidence, (), (window, cause, detail, node))
-BOOST_DESCRIBE_STRUCT(FailedJob, (), (at, id, run, kind, cause, name, repo, url, peers_failed_too, repo_id))
 BOOST_DESCRIBE_STRUCT(Service, (), (newcomer, seen_idle, busy_spells, first_job, stayed, counted, reused))
 BOOST_DESCRIBE_STRUCT(Turnover, (),
                       (arrivals, single_uses, has_fresh_arrival, name_stem, shortest_name, longest_name, pool,
@@ -49,16 +48,14 @@ BOOST_DESCRIBE_STRUCT(Presence, (),
                       (ever_online, offline_since, offline_for, off_duty, back_from_loss_at, away_before_work,
                        last_online, returned_at))
 BOOST_DESCRIBE_STRUCT(Flapping, (), (drops))
-BOOST_DESCRIBE_STRUCT(Work, (), (last_work, last_job_end))
-BOOST_DESCRIBE_STRUCT(TrackRecord, (), (last_success, failures, earlier_failures))
+BOOST_DESCRIBE_STRUCT(Work, (), (last_work, last_job_end, last_success))
 BOOST_DESCRIBE_STRUCT(Shortage, (), (short_since, short_for))
 BOOST_DESCRIBE_STRUCT(Overtaking, (), (overtaken_by, passed_over))
-BOOST_DESCRIBE_STRUCT(Passes, (), (passes, since, failures))
 BOOST_DESCRIBE_STRUCT(RunnerReport, (),
                       (id, name, labels, online, busy, flagged_ephemeral, flagged_static, version, group, system,
                        unknown_status))
 BOOST_DESCRIBE_STRUCT(Runner, (RunnerReport),
-                      (pool, first_seen, learnt_version, version_learnt_at, presence, flapping, work, record, service))
+                      (pool, first_seen, learnt_version, version_learnt_at, presence, flapping, work, service))
 BOOST_DESCRIBE_STRUCT(Leaver, (), (id, pool, offered, offline_for, last_seen))
 BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers, leavers))
 BOOST_DESCRIBE_STRUCT(OneOffLabels::Form, (), (parts, shortest, longest, labels, is_made_up, last_seen))
@@ -77,18 +74,16 @@ BOOST_DESCRIBE_STRUCT(Job, (JobReport),
                        runner_listed_as_lost, runner_lost, held_by_matrix))
 BOOST_DESCRIBE_ENUM(GroupReport::Repos, all, selected, private_only)
 BOOST_DESCRIBE_STRUCT(GroupReport, (), (id, name, visibility, allows_public, only_workflows))
-BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs))
+BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs, default_branch))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
-                       called_workflows, commit, workflow, branch, from_fork, workflow_name))
+                       called_workflows, commit, workflow, branch, from_fork, workflow_name, is_proposed, base))
 BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of, clues))
 BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
 BOOST_DESCRIBE_STRUCT(Unfilled, (), (from, to, unread_runs, oldest_run))
 BOOST_DESCRIBE_STRUCT(Repo, (),
                       (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name,
-                       looked_at, webhooks, unfilled))
-BOOST_DESCRIBE_STRUCT(JobKind::Result, (), (runner, at, passed))
-BOOST_DESCRIBE_STRUCT(JobKind, (), (recent, earlier, latest, last_seen, failures_in_a_row, pools))
+                       looked_at, webhooks, unfilled, default_branch))
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))
 BOOST_DESCRIBE_STRUCT(QueueHistory, (),
                       (last_seen, starts, unlisted_runner, unlisted_seen_at_work, listed_starts_since, unlisted_names,
@@ -174,6 +169,6 @@ BOOST_DESCRIBE_STRUCT(Backlog, (), (unheard, refused, destination))
 
 namespace runnerwatch::store {
 // A field of one of these types is stored as that type's own fields, among its owner's.
-using Flattened = std::tuple<fleet::Presence, fleet::Flapping, fleet::Work, fleet::TrackRecord, fleet::Shortage,
-                             fleet::Overtaking, fleet::Passes, alert::Snapshot>;
+using Flattened =
+    std::tuple<fleet::Presence, fleet::Flapping, fleet::Work, fleet::Shortage, fleet::Overtaking, alert::Snapshot>;
 }  // namespace runnerwatch::store

@@ -13,10 +13,13 @@ namespace {
 void append_jobs(SQLite::Database& database, const core::History& history) {
   SQLite::Statement insert(database,
                            "INSERT OR IGNORE INTO past_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?, "
-                           "?, ?, nullif(?, ''), ?, nullif(?, 0))");
+                           "?, ?, nullif(?, ''), ?, nullif(?, 0), NULL, NULL, NULL, NULL, NULL)");
   SQLite::Statement known(database, "SELECT * FROM past_jobs WHERE id = ?");
   SQLite::Statement revise(
       database, "UPDATE past_jobs SET cause = coalesce(?, cause), sha = coalesce(sha, nullif(?, '')) WHERE id = ?");
+  SQLite::Statement describe(database,
+                             "UPDATE past_jobs SET outcome = ?1, change = ?, branch = ?, step = ?, error = ? "
+                             "WHERE id = ? AND (outcome IS NULL OR ?1 != ?)");
   report::DailySums sums;
   for (const fleet::JobRecord& job : history.jobs) {
     if (!job.only_revises_cause &&
@@ -24,12 +27,16 @@ void append_jobs(SQLite::Database& database, const core::History& history) {
                 job.ended, job.conclusion, job.cause, job.runner, job.name, job.workflow, job.run, job.attempt,
                 job.commit, job.url, job.repo_id) > 0) {
       sums.add(job);
-      continue;
+    } else {
+      bind_all(known, job.id);
+      if (job.cause && known.executeStep()) sums.change_cause(job_in(known, false), *job.cause);
+      known.reset();
+      execute(revise, job.cause, job.commit, job.id);
     }
-    bind_all(known, job.id);
-    if (job.cause && known.executeStep()) sums.change_cause(job_in(known, false), *job.cause);
-    known.reset();
-    execute(revise, job.cause, job.commit, job.id);
+    if (const auto& traits = job.traits) {
+      execute(describe, static_cast<int>(traits->outcome), traits->change, traits->branch, traits->step, traits->error,
+              job.id, static_cast<int>(compare::Outcome::unread));
+    }
   }
   add_to_daily_sums(database, sums);
 }

@@ -30,7 +30,7 @@ void sum_past_jobs(SQLite::Database& database);
 // Fills in the period's sums and runner time: whole days from the sums, and the rest job by job.
 void read_sums(const SQLite::Database& database, report::Period& period, bool each_job);
 
-// Gives a state that has no baselines, as after an upgrade, those of its history.
+// Gives it the last week's results; and if it has no baselines, as after an upgrade, those of its history.
 void learn_from_history(const SQLite::Database& database, fleet::Fleet& fleet);
 
 }  // namespace runnerwatch::store

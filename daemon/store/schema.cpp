@@ -110,7 +110,8 @@ CREATE TABLE past_daily_runners (
 )";
 
 // A kind of job brings its longest pass. For the rest, a start learns the baselines from the history.
-// Older jobs keep a null `repo_id`, and follow their repository by its name.
+// Older jobs keep a null `repo_id`, and follow their repository by its name. The last five columns are
+// compare::Traits; older jobs have none, and are compared by their causes.
 constexpr const char* version_4 = R"(
 CREATE TABLE usual_waits   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 CREATE TABLE usual_loads   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
@@ -123,8 +124,14 @@ INSERT INTO usual_kinds (key, body)
     json_object('passes', (body ->> 'passes') + coalesce(body ->> '$.earlier.passes', 0),
                 'longest', max(body ->> 'longest', coalesce(body ->> '$.earlier.longest', 0))))))
   FROM job_kinds WHERE CASE WHEN json_valid(body) THEN body ->> 'passes' > 0 END;
+DROP TABLE job_kinds;
 
 ALTER TABLE past_jobs ADD repo_id INTEGER;
+ALTER TABLE past_jobs ADD outcome INTEGER;
+ALTER TABLE past_jobs ADD change INTEGER;
+ALTER TABLE past_jobs ADD branch INTEGER;
+ALTER TABLE past_jobs ADD step INTEGER;
+ALTER TABLE past_jobs ADD error INTEGER;
 ALTER TABLE past_runs ADD repo_id INTEGER;
 UPDATE past_runs SET repo_id = known.id FROM (
   SELECT body ->> 'name' AS name, nullif(max(body ->> 'id', coalesce(body ->> 'github_id', 0)), 0) AS id

@@ -198,7 +198,7 @@ core::State Store::read(bool exclusively) {
   core::State state = connection_->tables->read(database);
   connection_->knows_nothing = false;
   put_rows_aside(connection_->tables->bad_rows());
-  if (state.fleet.baselines.waits.empty()) learn_from_history(database, state.fleet);
+  learn_from_history(database, state.fleet);
   return state;
 }
 

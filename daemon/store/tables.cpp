@@ -104,7 +104,6 @@ core::State Tables::read(SQLite::Database& database) {
   read_map("repos", fleet.repos);
   read_map("runs", fleet.runs);
   read_map("host_evidence", fleet.host_evidence);
-  read_map("job_kinds", fleet.job_kinds);
   read_map("usual_waits", fleet.baselines.waits);
   read_map("usual_loads", fleet.baselines.loads);
   read_map("usual_demand", fleet.baselines.demand);
@@ -202,7 +201,6 @@ bool Tables::write_part(std::size_t part, const core::Monitor& monitor, bool has
       });
     });
   } else {
-    write_map("job_kinds", fleet.job_kinds);
     write_map("usual_kinds", fleet.baselines.kinds);
     write_map("usual_runners", fleet.baselines.runners);
     allow(most_long_rows);

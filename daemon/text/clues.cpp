@@ -8,13 +8,14 @@ namespace {
 
 using detect::Clue;
 
-std::string row_of_failures(const Clue& clue) {
-  constexpr std::size_t most_compared = fleet::TrackRecord::most_failures;
-  const std::string row = fmt::format("has failed {} in a row", count_of(clue.total, "job"));
-  if (clue.kind == Clue::Kind::fails_what_others_pass) return row + " that other runners pass";
-  if (clue.count == 0) return row;
-  return fmt::format("{}, {}{} of which other runners pass", row, clue.total > most_compared ? "at least " : "",
-                     clue.count);
+std::string of_its_peers(const Clue& clue, std::string_view which) {
+  if (clue.others.jobs == 0) return fmt::format("no other runner has run {} in the last week", which);
+  return fmt::format("its peers {} of {}", clue.others.bad, clue.others.jobs);
+}
+
+std::string spread_of(const Clue& clue) {
+  return fmt::format("{} of job, in {} of {}", count_of(clue.spread[0], "kind"), count_of(clue.spread[1], "run"),
+                     count_of(clue.spread[2], "repository", "repositories"));
 }
 
 // Without its full stop. A table of sentences, so it is long but flat.
@@ -39,8 +40,10 @@ std::string sentence_on(const Clue& clue) {
     case drops_off: return format("{} has dropped off and returned {} in {}, last at {}", name, count_of(clue.count, "time"), length(), at());
     case overruns_its_job: return format("{} has been running {} for {}; in {} passes it never took more than {}", name, job(), length(), clue.count, usual());
     case busy_with_no_job: return format("{} has been busy since {}, with no job in any repository that the token can see", name, at());
-    case fails_in_a_row:
-    case fails_what_others_pass: return format("{} {}, last {}", name, row_of_failures(clue), job());
+    case fails_one_job: return format("{} failed {} {} of {} times; {}", name, job(), clue.count, clue.total, of_its_peers(clue, "it"));
+    case fails_jobs: return format("{} failed {} of {}, last {}; on the same kinds of job, {}", name, clue.count, count_of(clue.total, "job"), job(), of_its_peers(clue, "any"));
+    case lags_its_peers: return format("{} took about {:.1f} times as long as its peers for {} of {}, last {} for {}, where they take {}", name, clue.pace, clue.count, count_of(clue.total, "job"), length(), job(), usual());
+    case times_out: return format("{} ran out of time in {} of {}; {}. The last was {}, after {}, which they pass in {}", name, clue.count, count_of(clue.total, "job"), of_its_peers(clue, "any"), job(), length(), usual());
     case has_a_full_disk: return format("{} has a full disk, and fails jobs for it, last {}", name, job());
     case filled_its_disk: return format("{} filled its disk during {}", name, job());
 
@@ -91,8 +94,10 @@ std::string sentence_on(const Clue& clue) {
     case autoscaler_has_no_runner: return format("The autoscaler of {} has no runner registered for it", name);
 
     case registered: return count_of(clue.count, "runner is", "runners are") + " registered";
-    case failures: return format("{} of its last {} failed: {} of job, in {} of {}", clue.count, count_of(clue.total, "job"), count_of(clue.spread[0], "kind"), count_of(clue.spread[1], "run"), count_of(clue.spread[2], "repository", "repositories"));
-    case failed_step: return format("{} of them failed in \"{}\"", clue.count, name);
+    case failures: return format("{} of its last {} failed: {}{}", clue.count, count_of(clue.total, "job"), spread_of(clue), clue.others.jobs == 0 ? "" : format(". Before that, {} of {} such jobs failed", clue.others.bad, clue.others.jobs));
+    case slow_jobs: return format("{} of its last {} took about {:.1f} times as long as they used to: {}", clue.count, count_of(clue.total, "job"), clue.pace, spread_of(clue));
+    case slow_job: return format("The last was {}, which took {} where it used to take {}", job(), length(), usual());
+    case failed_step: return format("{} of the latest {} failed in \"{}\"", clue.count, clue.total, name);
     case common_cause: return format("For {} the cause is {}", clue.count, clue.name);
     case days_with_long_waits: return format("On {} of the last {} with jobs, over one job in twenty waited past {}", clue.count, count_of(clue.total, "day"), length());
     case pools_share_queues: return "These pools share queues, so they are sized together";

@@ -44,8 +44,10 @@ std::string line_without_blame(const Explanation& explanation, const fleet::Gath
 std::string line_of_blame(const Explanation& explanation) {
   using enum judge::Blame;
   std::vector<std::pair<std::string, std::size_t>> parties;
-  for (const auto& [party, blame] :
-       {std::pair{"the infrastructure", infrastructure}, {"an outside service", external}, {"the change", job}}) {
+  for (const auto& [party, blame] : {std::pair{"the infrastructure", infrastructure},
+                                     {"an outside service", external},
+                                     {"the base branch", base},
+                                     {"the change", job}}) {
     if (const std::size_t count = explanation.count(blame); count > 0) parties.emplace_back(party, count);
   }
   const std::size_t unclear = explanation.count(unknown);
@@ -55,8 +57,8 @@ std::string line_of_blame(const Explanation& explanation) {
   const std::string rest = unclear == 0 ? "" : fmt::format(" For {} more it is unclear.", unclear);
   auto [first, count] = parties.front();
   if (parties.size() > 1) {
-    std::string line =
-        fmt::format("{} to blame: {} for {} of {}", parties.size() == 2 ? "Both are" : "Three are", first, count, jobs);
+    std::string line = fmt::format("{} to blame: {} for {} of {}", parties.size() == 2 ? "Both are" : "Several are",
+                                   first, count, jobs);
     for (std::size_t n = 1; n < parties.size(); ++n)
       line += fmt::format(", {} for {}", parties[n].first, parties[n].second);
     return line + "." + rest;

@@ -41,10 +41,27 @@ void pool_failing(WordedFinding& finding, const fleet::Overview& overview) {
     finding.advice = fmt::format("{}. Look for what changed in the pool then.", cause.advice);
 }
 
-std::string jobs_pass(const Ending& ending, const WordedFinding& last, const fleet::Overview& overview) {
+std::string jobs_pass(const Ending& ending, const WordedFinding& last, const fleet::Overview& /*overview*/) {
   if (ending.resolution == Resolution::recovered) return fmt::format("Jobs pass in {} again.", pool_in_words(last));
-  return fmt::format("No job has failed so in {} in the last {}, but none has passed either.", pool_in_words(last),
-                     failure_window_of(last, overview));
+  return fmt::format("The failures in {} no longer stand out, but no later passes show that anything was mended.",
+                     pool_in_words(last));
+}
+
+void pool_slow(WordedFinding& finding, const fleet::Overview& /*overview*/) {
+  finding.summary =
+      fmt::format("Jobs in {} have been slower since {}", pool_in_words(finding), readable_time(finding.since));
+  finding.impact = "Runs take longer, queues grow, and jobs that are near their time limit will fail.";
+  finding.advice =
+      "Look for what changed in the pool then: its image, its type of machine, or a cache or mirror that its jobs "
+      "share.";
+}
+
+std::string jobs_are_quick(const Ending& ending, const WordedFinding& last, const fleet::Overview& /*overview*/) {
+  if (ending.resolution == Resolution::recovered)
+    return fmt::format("Jobs in {} take their usual time again.", pool_in_words(last));
+  return fmt::format(
+      "The lengths of jobs in {} no longer stand out from its last week, which doesn't show that it is mended.",
+      pool_in_words(last));
 }
 
 void pool_undersized(WordedFinding& finding, const fleet::Overview& /*overview*/) {
@@ -77,6 +94,7 @@ std::string large_enough(const Ending& ending, const WordedFinding& /*last*/, co
 std::vector<Kind> of_pools() {
   return {{"pool_degraded", "too few runners", pool_degraded, enough_online},
           {"pool_failing", "failing jobs", pool_failing, jobs_pass},
+          {"pool_slow", "slow jobs", pool_slow, jobs_are_quick},
           {"pool_undersized", "too few runners for the load", pool_undersized, large_enough}};
 }
 

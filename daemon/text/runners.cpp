@@ -155,8 +155,28 @@ std::string no_longer_failing(const Ending& ending, const WordedFinding& last, c
     return fmt::format("Fewer than {} disks have filled in {} in the last {}.",
                        overview.fleet.policy.tuning.full_ephemeral_disks, pool_in_words(last), window);
   if (ending.resolution == Resolution::runners_removed) return names + " left the pool.";
-  if (ending.resolution == Resolution::recovered) return names + " passed a job again.";
-  return fmt::format("{} failed no job in the last {}, but passed none either.", names, window);
+  if (ending.resolution == Resolution::recovered) return names + " passed such a job again.";
+  return fmt::format("The failures of {} no longer stand out, but no later pass shows that anything was mended.",
+                     names);
+}
+
+void runner_slow(WordedFinding& finding, const fleet::Overview& /*overview*/) {
+  finding.summary =
+      count_runners(finding, "runner is far slower than its peers", "runners are far slower than their peers");
+  finding.impact = finding.jobs.empty() ? "A run takes as long as its slowest job, and the pool gets through fewer."
+                                        : fmt::format("{} ran out of time through no fault of the change.",
+                                                      count_of(finding.jobs.size(), "job"));
+  finding.advice =
+      "Look at the machine for leftover processes, swapping, a nearly full disk or heat. Stop its service until it is "
+      "mended.";
+}
+
+std::string no_longer_slow(const Ending& ending, const WordedFinding& last, const fleet::Overview& /*overview*/) {
+  const std::string names = name_some(last.runner_names());
+  if (ending.resolution == Resolution::runners_removed) return names + " left the pool.";
+  if (ending.resolution == Resolution::recovered) return fmt::format("Jobs take their usual time on {} again.", names);
+  return fmt::format(
+      "The pace of {} no longer stands out from its own last week, which doesn't show that it is mended.", names);
 }
 
 }  // namespace
@@ -166,7 +186,8 @@ std::vector<Kind> of_runners() {
           {"never_online", "runners never seen online", never_online, no_longer_offline},
           {"runner_flapping", "flapping runners", runner_flapping, no_longer_flapping},
           {"runner_stuck", "stuck runners", runner_stuck, no_longer_stuck},
-          {"runner_failing", "failing runners", runner_failing, no_longer_failing}};
+          {"runner_failing", "failing runners", runner_failing, no_longer_failing},
+          {"runner_slow", "slow runners", runner_slow, no_longer_slow}};
 }
 
 }  // namespace runnerwatch::text

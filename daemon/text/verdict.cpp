@@ -48,6 +48,7 @@ std::string reason_of_reading(const Evidence& evidence, const Reading& reading, 
 std::string reason_of_error(const Evidence& evidence) {
   const Reading& annotations = evidence.clues.annotations;
   const Reading& log = evidence.clues.log;
+  if (log.own_error != 0 && log.state == State::borrowed) return "The logs of like failures end in errors of the code.";
   if (log.own_error != 0) return "The step's log ends in an error of the code" + quoted(log);
   if (annotations.own_error != 0) return "An annotation shows an error of the code" + quoted(annotations);
   const Reading& best = log.is_known() ? log : annotations;
@@ -90,6 +91,30 @@ void add_what_is_unread(std::vector<std::string>& reasons, const Evidence& evide
                                                      : "Its log wasn't read.");
 }
 
+void add_what_other_jobs_show(std::vector<std::string>& reasons, const judge::Verdict& verdict) {
+  using enum judge::Elsewhere::Base;
+  const Evidence& evidence = verdict.evidence;
+  const judge::Elsewhere& elsewhere = evidence.elsewhere;
+  const auto say = [&](bool is_so, std::string sentence) {
+    if (is_so) reasons.push_back(std::move(sentence));
+  };
+  say(evidence.covered_by == "pool_failing", "Jobs of other changes were failing in its pool at the time.");
+  say(evidence.covered_by == "runner_failing", verdict.cause == "disk_full"
+                                                   ? "Its runner had a full disk."
+                                                   : "Its runner was failing far more jobs than others do.");
+  say(evidence.covered_by == "runner_slow", "Its runner was far slower than its peers, which pass that job in time.");
+  const std::string base = "On the branch that the change is for, the same job last ";
+  say(elsewhere.base == passes, base + "passed.");
+  say(elsewhere.base == fails_otherwise, base + "failed too, but in another way.");
+  say(elsewhere.base == fails_in_that_step, base + "failed in the same step; the two errors couldn't be compared.");
+  say(elsewhere.base == fails_with_that_error, base + "failed in the same step, with the same error.");
+  say(elsewhere.is_flaky(),
+      fmt::format("The job is flaky: {} of its last {} runs on branches failed between two passes.", elsewhere.flakes,
+                  elsewhere.runs_on_branches));
+  say(elsewhere.is_green && elsewhere.runner_is_sound && !elsewhere.is_flaky(),
+      "It passes for other changes, and its runner has passed a job since.");
+}
+
 std::vector<std::string> reasons_for(const judge::Verdict& verdict, const judge::OperatorRules& causes) {
   const Evidence& evidence = verdict.evidence;
   const Reading* deciding =
@@ -101,10 +126,7 @@ std::vector<std::string> reasons_for(const judge::Verdict& verdict, const judge:
   if (deciding) reasons.push_back(reason_of_reading(evidence, *deciding, judge::cause_named(deciding->cause, causes)));
   if (!deciding) add_what_was_looked_at(reasons, evidence);
   add_what_is_unread(reasons, evidence, deciding);
-  if (!evidence.covered_by.empty())
-    reasons.emplace_back(evidence.covered_by == "pool_failing"
-                             ? "Jobs of other changes were failing in its pool at the time."
-                             : "Its runner was failing jobs at the time, or had a full disk.");
+  add_what_other_jobs_show(reasons, verdict);
   if (evidence.passed_in_attempt != 0)
     reasons.push_back(fmt::format("The same job passed on the same commit in attempt {}.", evidence.passed_in_attempt));
   return reasons;

@@ -2,6 +2,7 @@
 
 #include "detect/parts.h"
 #include "web/handlers.h"
+#include "web/health.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 
@@ -21,7 +22,7 @@ Time state_began(const RunnerView& view) {
   return since == never ? runner.seen_at : since;
 }
 
-boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& view) {
+boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& view, bool is_named) {
   const fleet::Runner& runner = *view.runner;
   return {
       {"name", runner.name},
@@ -36,6 +37,7 @@ boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& vie
       {"labels", boost::json::array(runner.offered.names().begin(), runner.offered.names().end())},
       {"seen_at", iso_time(view.list->health.read_at())},
       {"read_error", text_or_null(view.list->health.failure ? view.list->health.failure->message : "")},
+      {"health", health_of(fleet, view, is_named)},
       {"job", view.job ? boost::json::value(alert::to_json(detect::ref_to(fleet, *view.job))) : boost::json::value()}};
 }
 
@@ -91,7 +93,8 @@ http::Response find_runners(const http::Request& request, const Context& context
   std::ranges::partial_sort(found, end, {}, place_of);
   if (end != found.end()) page["next"] = cursor_after(*end[-1]);
   boost::json::array& runners = page["runners"].emplace_array();
-  for (auto each = found.begin(); each != end; ++each) runners.push_back(runner_json(overview.fleet, **each));
+  for (auto each = found.begin(); each != end; ++each)
+    runners.push_back(runner_json(overview.fleet, **each, !name.empty()));
   const std::size_t rows = runners.size();
   return page_reply(std::move(page), rows);
 }

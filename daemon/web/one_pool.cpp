@@ -1,6 +1,7 @@
 #include "report/figures.h"
 #include "report/report.h"
 #include "web/handlers.h"
+#include "web/health.h"
 #include "web/parameters.h"
 #include "web/replies.h"
 
@@ -65,15 +66,17 @@ http::Response one_pool(const http::Request& request, const Context& context) {
             (span / core::History::period / most_points + 1) * core::History::period};
   plot.from -= plot.from.time_since_epoch() % plot.step;
   plot.names.resize(std::min(plot.names.size(), most_queues));
-  return from_history(context, [plot, open = open_incident_lines(context)](const core::Archive& archive) {
-    auto lines = archive.incident_lines(plot.from, plot.to);
-    lines.insert(lines.end(), open.begin(), open.end());
-    std::erase_if(lines, [&](const report::IncidentLine& line) { return !holds(plot.names, line.pool); });
-    json::object document{{"step_seconds", plot.step / 1s}};
-    document["points"] = points_of(plot, archive);
-    document["incidents"] = report::incident_rows(std::move(lines));
-    return json_reply(200, document);
-  });
+  return from_history(
+      context, [plot, open = open_incident_lines(context),
+                health = health_of(context.monitor.fleet(), pool, context.now)](const core::Archive& archive) {
+        auto lines = archive.incident_lines(plot.from, plot.to);
+        lines.insert(lines.end(), open.begin(), open.end());
+        std::erase_if(lines, [&](const report::IncidentLine& line) { return !holds(plot.names, line.pool); });
+        json::object document{{"step_seconds", plot.step / 1s}, {"health", health}};
+        document["points"] = points_of(plot, archive);
+        document["incidents"] = report::incident_rows(std::move(lines));
+        return json_reply(200, document);
+      });
 }
 
 }  // namespace runnerwatch::web

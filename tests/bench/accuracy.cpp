@@ -76,7 +76,7 @@ void sweep_one(int days, const char* name, const std::string& kind, const auto& 
     if constexpr (std::is_same_v<Value, Duration>) {
       shown = describe(value);
     } else {
-      shown = std::to_string(value);
+      shown = fmt::to_string(value);
     }
     const Kind& result = score.kinds[kind];
     fmt::print("{:<18}{:>6}{:>8}{:>8}{:>14}\n", name, shown, result.faults, result.missed, result.false_alarms);
@@ -89,8 +89,7 @@ void sweep(int days) {
              "FALSE ALARMS", days);
   sweep_one<std::size_t>(days, "flapping_drops", "runner_flapping", &Tuning::flapping_drops, {2, 3, 4, 6, 8, 10});
   sweep_one<Duration>(days, "stuck_for", "runner_stuck", &Tuning::stuck_for, {5min, 30min, 1h});
-  sweep_one<std::size_t>(days, "failing_streak", "runner_failing",
-                         [](Tuning& tuning) -> auto& { return tuning.failing.failures; }, {3, 4, 5, 6, 8, 15});
+  sweep_one<double>(days, "odds", "runner_failing", &Tuning::odds, {50, 500, 5'000, 50'000, 500'000});
 }
 
 int run(std::vector<std::string> words) {

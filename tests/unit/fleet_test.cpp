@@ -63,7 +63,7 @@ TEST_CASE_METHOD(OneRepo, "the label that its jobs ask for settles a scale set's
 }
 
 TEST_CASE_METHOD(OneRepo, "a failure counts once against its runner, though its run is read anew after a crash") {
-  const Runner& runner = add("dgx-1", {"gpu"});
+  add("dgx-1", {"gpu"});
   JobReport failed = running("dgx-1", "gpu");
   failed.status = JobStatus::completed;
   failed.conclusion = "failure";
@@ -72,7 +72,7 @@ TEST_CASE_METHOD(OneRepo, "a failure counts once against its runner, though its 
     observer.take_deletion_of_job(run(), 3);
     observer.take_job(run(), failed, at);
     observer.do_without_annotations(run().jobs.at(3), at);
-    CHECK(runner.record.failures.size() == 1);
+    CHECK(fleet.results.size() == 1);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "fleet/blame/verdict.h"
 
+#include "fleet/blame/results.h"
+
 namespace runnerwatch::fleet {
 namespace {
 
@@ -31,9 +33,11 @@ judge::Evidence evidence_of(const Run& run, const Job& job) {
           is_of_last_attempt ? std::string_view(run.conclusion) : ""};
 }
 
-judge::Verdict verdict_on(const Fleet& fleet, const Run& run, const Job& job, std::string_view covered_by) {
+judge::Verdict verdict_on(const Fleet& fleet, const Run& run, const Job& job, const Neighbours* neighbours) {
   judge::Evidence evidence = evidence_of(run, job);
-  evidence.covered_by = covered_by.empty() ? covering_kind(fleet, job.id) : covered_by;
+  const std::string_view* covered_by = neighbours ? find_in(neighbours->covered_by, job.id) : nullptr;
+  evidence.covered_by = covered_by ? *covered_by : covering_kind(fleet, job.id);
+  evidence.elsewhere = elsewhere_of(fleet, neighbours ? neighbours->results : fleet.results, run, job);
   if (run.jobs.rbegin()->second.attempt > 1) evidence.passed_in_attempt = attempt_that_passed(run, job);
   return judge::judge(std::move(evidence), fleet.policy.causes);
 }
@@ -46,28 +50,6 @@ std::optional<std::string> cause_of(const Fleet& fleet, const Job& job) {
 bool is_lost(const std::optional<std::string>& cause, bool is_in_an_incident, const judge::OperatorRules& causes) {
   if (cause.value_or("unknown") == "unknown") return is_in_an_incident;
   return judge::cause_named(*cause, causes).blame == judge::Blame::infrastructure;
-}
-
-bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name) {
-  const JobKind* known = find_in(fleet.job_kinds, kind);
-  return known && known->latest.at(known->latest.front().runner == runner_name ? 1 : 0).passed;
-}
-
-judge::Outcome outcome_of(const Run& run, const Job& job, const Policy& policy) {
-  using enum judge::Outcome::Result;
-  judge::Outcome outcome{job.id, job.run, run.repo, job.kind, job.runner_name, *job.started};
-  if (job.status != JobStatus::completed || job.awaits_diagnosis) return outcome;
-  outcome.result = job.conclusion == "success" ? passed : no_proof;
-  if (job.conclusion != "failure" || !may_be_the_runners_doing(job, policy)) return outcome;
-  const judge::Blame blame = judge::cause_named(*job.cause, policy.causes).blame;
-  outcome.before_own_steps = judge::comes_before_own_steps(job.failed_step.name) && blame != judge::Blame::job;
-  // A registry's outage is not the pool's, and full disks have an incident of their own.
-  if ((blame == judge::Blame::external && !outcome.before_own_steps) || job.cause == "disk_full") return outcome;
-  outcome.result = failed;
-  outcome.points_away_from_change = blame != judge::Blame::unknown;
-  if (const judge::Clues* clues = find_in(run.clues, job.id)) outcome.own_error = clues->log.own_error;
-  outcome.change = run.commit.empty() ? static_cast<std::uint64_t>(run.id) : stable_hash(run.commit);
-  return outcome;
 }
 
 judge::Clues clues_in(const std::vector<judge::Annotation>* annotations, const Job& job, const Policy& policy) {

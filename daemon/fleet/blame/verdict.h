@@ -5,9 +5,15 @@
 
 namespace runnerwatch::fleet {
 
+// What the runs around a job show, where they have been read for its sake. It stands in for what the fleet knows.
+struct Neighbours {
+  compare::Results results;
+  std::map<Id, std::string_view> covered_by;  // The kind of incident that would have taken the blame.
+};
+
 // The one verdict on a job that did not succeed. What is known of it weighs in this order: its annotations and log,
-// an incident that took the blame for it, and its other attempts. `covered_by` stands in for such an incident.
-judge::Verdict verdict_on(const Fleet& fleet, const Run& run, const Job& job, std::string_view covered_by = "");
+// an incident that took the blame for it, its other attempts, and the same job of other changes.
+judge::Verdict verdict_on(const Fleet& fleet, const Run& run, const Job& job, const Neighbours* neighbours = nullptr);
 // That verdict's, for a job of the fleet. Empty until its annotations have been read or refused.
 std::optional<std::string> cause_of(const Fleet& fleet, const Job& job);
 
@@ -22,10 +28,5 @@ std::string_view covering_kind(const Fleet& fleet, Id job);
 judge::Clues clues_in(const std::vector<judge::Annotation>* annotations, const Job& job, const Policy& policy);
 // What the job shows by itself.
 judge::Evidence evidence_of(const Run& run, const Job& job);
-
-// For comparing it with other jobs. It has started. This leaves out how its kind went before.
-judge::Outcome outcome_of(const Run& run, const Job& job, const Policy& policy);
-// Whether that kind of job last passed on another runner.
-bool peers_pass(const Fleet& fleet, JobKindKey kind, const std::string& runner_name);
 
 }  // namespace runnerwatch::fleet

@@ -30,9 +30,10 @@ struct Fleet {
   std::map<Id, Repo> repos;
   std::map<Id, Run> runs;
   std::map<ScopedName, QueueHistory> queues;
-  std::map<JobKindKey, JobKind> job_kinds;
   baseline::Baselines baselines;
   Usual usual;
+  compare::Results results;  // Not stored: a start takes them from the history.
+  compare::Comparison comparison;
   Versions versions;
   StatusPage status_page;
   Prometheus prometheus;

@@ -142,16 +142,13 @@ bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time 
   return std::max(now - job.queued_at, Duration{}) >= fleet.policy.look_for_cause_after.value_or(just_in_time);
 }
 
+bool proposes_a_change(std::string_view event) { return event.starts_with("pull_request") || event == "merge_group"; }
+
 bool did_not_succeed(const Job& job) {
   return job.status == JobStatus::completed && !holds(std::array{"success", "skipped", "neutral"}, job.conclusion);
 }
 
 bool lost_its_runner(const Job& job) { return job.runner_lost || (job.cause && judge::is_loss_of_runner(*job.cause)); }
-
-bool may_be_the_runners_doing(const Job& job, const Policy& policy) {
-  if (!job.cause || lost_its_runner(job) || (job.cause == "unknown" && job.conclusion != "failure")) return false;
-  return judge::may_be_the_machines_doing(*job.cause, policy.causes);
-}
 
 bool is_unfinished(const Run& run, const Job& job, Time now) {
   return job.status != JobStatus::completed && !is_ghost(run, job, now);
@@ -190,9 +187,9 @@ bool is_settled(const Fleet& fleet, const Run& run) {
   });
 }
 
-JobKindKey kind_of(Id repo, const Job& job) { return kind_of(repo, job.workflow, job.name); }
+compare::KindKey kind_of(Id repo, const Job& job) { return kind_of(repo, job.workflow, job.name); }
 
-JobKindKey kind_of(Id repo, const std::string& workflow, const std::string& name) {
+compare::KindKey kind_of(Id repo, const std::string& workflow, const std::string& name) {
   return stable_hash(fmt::format("{}\n{}\n{}", repo, workflow, name));
 }
 

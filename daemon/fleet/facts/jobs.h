@@ -3,8 +3,10 @@
 #include <map>
 #include <set>
 
+#include "base/collections.h"
+#include "base/text.h"
+#include "compare/results.h"
 #include "fleet/facts/reports.h"
-#include "fleet/facts/track_record.h"
 
 // Which jobs are real waits and real work.
 namespace runnerwatch::fleet {
@@ -43,7 +45,6 @@ bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time 
 bool runs_on_own_runner(const Run& run, const Job& job, Time now);
 bool did_not_succeed(const Job& job);
 bool lost_its_runner(const Job& job);
-bool may_be_the_runners_doing(const Job& job, const Policy& policy);
 
 // One that waits for a runner, or runs on one that may be the fleet's.
 bool has_unfinished_job(const Fleet& fleet, Time now);
@@ -51,8 +52,8 @@ bool has_queued_job(const Run& run);
 // Completed, and its jobs have been read to their ends.
 bool is_settled(const Fleet& fleet, const Run& run);
 
-JobKindKey kind_of(Id repo, const Job& job);
-JobKindKey kind_of(Id repo, const std::string& workflow, const std::string& name);
+compare::KindKey kind_of(Id repo, const Job& job);
+compare::KindKey kind_of(Id repo, const std::string& workflow, const std::string& name);
 
 // GitHub's larger runners have free names and ordinary groups, and their machines can show in a runner list.
 

@@ -82,7 +82,7 @@ void note_reading(RunnerList& list, Runner& runner, bool was_busy) {
   service.stayed = service.stayed || (has_worked(service) && runner.work.idle_since < runner.seen_at &&
                                       runner.work.idle_since >= runner.work.last_work);
   // Some autoscalers stop a machine after its job, and leave it listed.
-  const bool is_spent = service.first_job != 0 && runner.record.last_success > runner.first_seen && runner.offline() &&
+  const bool is_spent = service.first_job != 0 && runner.work.last_success > runner.first_seen && runner.offline() &&
                         !runner.busy && runner.presence.offline_for > 0s;
   if (is_spent && service.newcomer && !service.stayed && !is_told(runner) && !std::exchange(service.counted, true))
     note_single_use(list.turnovers[shared_labels(runner).joined()], runner.pool, runner.name, runner.seen_at);

@@ -4,11 +4,11 @@
 #include <bitset>
 #include <map>
 
+#include "compare/comparison.h"
 #include "fleet/facts/ids.h"
 #include "fleet/facts/labels.h"
 #include "fleet/facts/version.h"
 #include "judge/cause.h"
-#include "judge/peers.h"
 
 namespace runnerwatch::fleet {
 
@@ -54,7 +54,7 @@ struct Tuning {
   Duration stuck_for = 30min;  // With no job, or beyond the job's longest run.
   int stuck_factor = 3;
   int runs_to_know_a_job = 5;
-  judge::StreakRule failing;
+  double odds = compare::usual_odds;
   // An ephemeral runner's disk goes with it, and one job can fill any disk. Several in a pool point to the image.
   std::size_t full_ephemeral_disks = 3;
 };

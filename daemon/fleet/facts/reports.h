@@ -41,7 +41,10 @@ struct RepoReport {
   Id id = 0;
   std::string name;  // "acme/app"
   bool can_run_jobs = true;
+  std::uint64_t default_branch = 0;  // A hash of its name; 0 where that is not given.
 };
+
+bool proposes_a_change(std::string_view event);
 
 struct RunReport {
   Id id = 0;
@@ -55,6 +58,8 @@ struct RunReport {
   std::string workflow_name;
   std::uint64_t branch = 0;       // A hash of its name.
   std::optional<bool> from_fork;  // A webhook doesn't say.
+  bool is_proposed = false;       // By a pull request or a merge queue.
+  std::uint64_t base = 0;         // The branch that it is proposed for, if that is told.
   // What a runner group may ask of it. Left empty once it is completed, since a page of runs is kept for each
   // repository.
   std::optional<bool> repo_is_private;

@@ -16,7 +16,7 @@ struct Job : JobReport {
   bool held_by_matrix = false;  // Though it is listed as queued; see `find_legs_held_back`.
   bool hosted = false;          // GitHub serves it, or someone else under `ignore_labels`.
   bool copy = false;            // Of a job that finished in an earlier attempt.
-  std::uint64_t kind = 0;       // Once it has started; see fleet/facts/track_record.h.
+  compare::KindKey kind = 0;    // Once it has started.
   Overtaking overtaking;
   ScopedName pool;  // Of its runner, or until it has one, of its queue.
 
@@ -82,6 +82,7 @@ struct Repo {
   // For one that is watched by name, which stays though it is renamed.
   Id github_id = 0;
   std::string github_name;
+  std::uint64_t default_branch = 0;  // As in its report.
 
   bool has_webhooks() const { return webhooks.since != never; }
   // GitHub's, or 0 until a repository that is watched by name has told it.

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "base/collections.h"
+#include "base/text.h"
 #include "fleet/facts/health.h"
 #include "fleet/facts/lifetime.h"
 #include "fleet/facts/policy.h"
-#include "fleet/facts/track_record.h"
 
 namespace runnerwatch::fleet {
 
@@ -39,6 +40,7 @@ struct Work {
   Time last_busy = long_ago;
   Time last_work = long_ago;  // The latest sign of life from its jobs.
   Time last_job_end = long_ago;
+  Time last_success = long_ago;
   // If it is static: by when its last work that no job has shown had begun, and had ended.
   Time unseen_job_began = long_ago;
   Time unseen_job_ended = long_ago;
@@ -63,7 +65,6 @@ struct Runner : RunnerReport {
   Service service;
   Presence presence;
   Flapping flapping;
-  TrackRecord record;
 
   // Listed as offline, yet its jobs have moved on since.
   bool works_offline() const { return offline() && presence.offline_since == work.last_work; }

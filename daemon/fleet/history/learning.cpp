@@ -7,6 +7,8 @@ constexpr int intervals_between_workings = 20;
 constexpr int intervals_between_sizings = 120;
 // On a short budget, the history may never be whole.
 constexpr int intervals_to_fill_in = 720;
+constexpr std::size_t results_of_any_fleet = 12'000;
+constexpr std::size_t results_for_each_runner = 4;
 
 void work_out_queue(Fleet& fleet, const ScopedName& queue, std::map<ScopedName, std::size_t>& peaks, Time now) {
   const baseline::Baselines& baselines = fleet.baselines;
@@ -54,6 +56,23 @@ void learn_from(Fleet& fleet, const std::string& scope, const JobRecord& job, ba
                          .queue_wait = fleet.policy.thresholds(job.pool).queue_wait,
                          .waited_in_a_fault = history && job.queued <= history->fault_to &&
                                               job.started.value_or(job.ended) >= history->fault_from});
+}
+
+std::optional<compare::Result> add_result(Fleet& fleet, Id repo, const JobRecord& job, compare::KindKey kind) {
+  if (!job.traits || !job.started) return std::nullopt;
+  const compare::Result result{*job.traits,
+                               compare::key_of_pool(job.pool),
+                               compare::key_of_runner(job.pool.scope, job.runner),
+                               job.id,
+                               job.run,
+                               *job.started,
+                               job.ended};
+  return fleet.results.add(kind, repo, job.name, result) ? std::optional(result) : std::nullopt;
+}
+
+void trim_results(Fleet& fleet, Time now) {
+  const std::size_t runners = sum_of(fleet.lists, [](const auto& entry) { return entry.second.runners.size(); });
+  fleet.results.trim(now, results_of_any_fleet + results_for_each_runner * runners);
 }
 
 void work_out_usual(Fleet& fleet, Time now) {

@@ -1,5 +1,6 @@
 #include "fleet/history/records.h"
 
+#include "fleet/blame/results.h"
 #include "fleet/blame/verdict.h"
 
 namespace runnerwatch::fleet {
@@ -33,7 +34,9 @@ JobRecord record_of_past_job(const Fleet& fleet, const Run& run, const Job& job)
     const bool is_cleared = verdict.blame == judge::Blame::infrastructure || verdict.blame == judge::Blame::external;
     if (is_cleared && verdict.is_sure) cause = verdict.cause;
   }
-  return record_of(fleet.repos.at(run.repo), run, job, std::move(cause));
+  JobRecord record = record_of(fleet.repos.at(run.repo), run, job, std::move(cause));
+  record.traits = traits_of(run, job, fleet.policy);
+  return record;
 }
 
 std::map<std::string, Filling> fillings(const Fleet& fleet) {

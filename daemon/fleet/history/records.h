@@ -25,6 +25,7 @@ struct JobRecord {
   bool on_static_runner = false;
   bool only_revises_cause = false;  // Then it has only that, and its id.
   Id repo_id = 0;
+  std::optional<compare::Traits> traits;  // Once nothing more will be read of it, if it can be compared.
 };
 
 // Any run, for the history to tell whether an older one is still worth running again. It is reported as it changes.

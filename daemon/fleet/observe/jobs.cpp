@@ -72,18 +72,18 @@ bool asked_for_a_runner(const Job& job, bool was_in_queue) {
 }  // namespace
 
 void Observer::take_end(Run& run, Job& job, Time at) {
+  const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet_.thresholds(job).failure_window;
+  if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
   revise_verdict(job);
   // A run that was forgotten and is met again has had its old jobs learnt.
   const bool is_met_again = run.attempt > job.attempt && job.ended() < run.first_seen - fleet_.job_memory();
   if (!is_met_again) learn_from(fleet_, fleet_.repos.at(run.repo).scope, records_.jobs.back(), job.kind);
-  if (job.started) note_result(job);
+  if (job.started) note_end_on_runner(job);
   if (job.started && job.conclusion == "success" && job.attempt > 1) {
     for (auto& [_, earlier] : run.jobs) {
       if (earlier.cause && earlier.name == job.name) revise_verdict(earlier);
     }
   }
-  const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet_.thresholds(job).failure_window;
-  if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
 }
 
 void Observer::take_job(const Run& known, JobReport report, Time at) {
@@ -190,6 +190,7 @@ void Observer::record_past_jobs(const Run& run) {
   for (const auto& [id, job] : run.jobs) {
     const JobRecord& record = records_.jobs.emplace_back(record_of_past_job(fleet_, run, job));
     learn_from(fleet_, repo.scope, record, kind_of(repo.id, job));
+    note_result(repo.id, record, kind_of(repo.id, job));
   }
 }
 

@@ -117,9 +117,9 @@ class Observer {
   void revise_verdict(Job& job);
   // Samples the logs that are awaited, and gives up on those that the budget had no room for.
   void choose_logs(Time now);
-  // For the track records of its runner and its kind.
-  void note_result(const Job& job);
-  void note_failure(const Job& job);
+  void note_end_on_runner(const Job& job);
+  void note_result(Id repo, const JobRecord& job, compare::KindKey kind);
+  void compare_if_due(Time now);
   void note_needed_lists(Time now);
   void sum_up_lists_of_user(const RunnerList& placeholder, Time now);
   void reconsider_jobs(Time now);
@@ -127,6 +127,8 @@ class Observer {
   Fleet fleet_;
   std::vector<JobEvent> events_;
   Records records_;
+  // The weightiest result since the last comparison.
+  enum class News { none, routine, telling, proof } news_ = News::proof;
 };
 
 }  // namespace runnerwatch::fleet

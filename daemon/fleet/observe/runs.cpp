@@ -35,6 +35,7 @@ void adopt(Fleet& fleet, const std::string& org, const RepoReport& report, Time 
   repo.scope = named.scope;
   repo.org_list = named.org_list;
   repo.own_list = named.own_list;
+  repo.default_branch = report.default_branch;
   repo.absences = 0;
 }
 
@@ -91,6 +92,7 @@ void Observer::take_identity(const Repo& repo, const RepoReport& report) {
   if (repo.id > 0) return;
   own(repo).github_id = report.id;
   own(repo).github_name = report.name;
+  if (report.default_branch != 0) own(repo).default_branch = report.default_branch;
 }
 
 void Observer::take_run(const Repo& known, RunReport report, Time at, Time last_look) {

@@ -6,7 +6,6 @@ namespace {
 
 // Runners with a label of their own for each job would otherwise leave a week of pools and queues behind.
 constexpr std::size_t most_pools_or_queues = 1000;
-constexpr std::size_t most_job_kinds = 5000;
 constexpr std::size_t most_departures = 2000;
 constexpr std::size_t most_queued_jobs = 5000;
 
@@ -39,7 +38,6 @@ void forget_pools_and_queues(Fleet& fleet, Time now) {
               [&](const ScopedName& key) { return is_staffed(key) || fleet.policy.rule_of(key); });
   forget_idle(fleet.scale_sets, horizon, most_pools_or_queues, unused);
   forget_idle(fleet.queues, horizon, most_pools_or_queues, unused);
-  forget_idle(fleet.job_kinds, now - 30 * one_day, most_job_kinds, unused);
   for (auto& [_, org] : fleet.orgs) {
     forget_idle(org.run_labels, horizon, most_pools_or_queues, unused);
     forget_idle(org.one_off_labels.uses, horizon, most_pools_or_queues, unused);
@@ -173,6 +171,7 @@ void Observer::tidy(Time now) {
   if (fleet_.pools.size() < pools) index_pools(fleet_);
   reconsider_jobs(now);
   work_out_usual(fleet_, now);
+  compare_if_due(now);
   find_legs_held_back(fleet_, now);
   find_passed_over_jobs(fleet_, now);
   for (auto& [name, scope] : fleet_.scopes) {

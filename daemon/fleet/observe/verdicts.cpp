@@ -1,3 +1,4 @@
+#include "fleet/blame/results.h"
 #include "fleet/blame/verdict.h"
 #include "fleet/observe/observer.h"
 #include "judge/sample.h"
@@ -10,15 +11,13 @@ constexpr int intervals_for_a_log = 10;
 constexpr judge::Samples samples{.that_agree = 5, .at_most = 15};
 constexpr std::size_t most_covered_jobs = 5000;
 
-// All that is left of a job that has been forgotten.
-const FailedJob* in_a_track_record(const Fleet& fleet, Id job) {
-  for (const auto& [_, list] : fleet.lists) {
-    for (const auto& [name, runner] : list.runners) {
-      const auto failure = std::ranges::find(runner.record.failures, job, &FailedJob::id);
-      if (failure != runner.record.failures.end()) return &*failure;
-    }
-  }
-  return nullptr;
+// Its result is all that is left of a job that has been forgotten.
+bool lacks_a_cause_in_the_fleet(const Fleet& fleet, Id job) {
+  return std::ranges::any_of(fleet.results.kinds(), [&](const auto& entry) {
+    const auto found = std::ranges::find(entry.second.results, job, &compare::Result::id);
+    return found != entry.second.results.end() && found->outcome != compare::Outcome::machine &&
+           found->outcome != compare::Outcome::disk_full;
+  });
 }
 
 }  // namespace
@@ -26,12 +25,15 @@ const FailedJob* in_a_track_record(const Fleet& fleet, Id job) {
 // Whatever new evidence there is, it ends here.
 void Observer::revise_verdict(Job& job) {
   const Run& run = fleet_.runs.at(job.run);
-  if (const judge::Clues* clues = find_in(run.clues, job.id)) {
-    const std::string own_cause = judge::judge(evidence_of(run, job), fleet_.policy.causes).cause;
+  const judge::Clues* clues = find_in(run.clues, job.id);
+  if (clues) {
+    job.cause = judge::judge(evidence_of(run, job), fleet_.policy.causes).cause;
     job.runner_lost = clues->annotations.shows_a_loss || clues->log.shows_a_loss;
-    if (std::exchange(job.cause, own_cause) != own_cause && job.started) note_failure(job);
   }
-  records_.jobs.push_back(record_of(fleet_.repo_of(job), run, job, cause_of(fleet_, job)));
+  JobRecord& record = records_.jobs.emplace_back(record_of(fleet_.repo_of(job), run, job, cause_of(fleet_, job)));
+  if (job.awaits_diagnosis || (clues && clues->log.is_pending() && fleet_.policy.can_wait())) return;
+  record.traits = traits_of(run, job, fleet_.policy);
+  note_result(run.repo, record, job.kind);
 }
 
 void Observer::take_clues(const Job& failed, judge::Clues clues, Time at) {
@@ -57,15 +59,15 @@ void Observer::choose_logs(Time now) {
   for (auto& [_, run] : fleet_.runs) {
     for (auto& [id, clues] : run.clues) {
       Job& job = run.jobs.at(id);
-      if (job.diagnosed_at < horizon && clues.log.is_pending()) clues.log = {};
-      if (job.diagnosed_at >= horizon) alike[{job.pool, clues.likeness}].push_back({run.repo, &clues});
       if (clues.log.is_pending()) awaited.emplace_back(&job, &clues);
+      if (job.diagnosed_at < horizon && clues.log.is_pending()) clues.log = {};
+      if (job.diagnosed_at >= horizon) alike[{job.pool, clues.likeness}].push_back({run.repo, job.runner_name, &clues});
     }
   }
   if (awaited.empty()) return;
   for (const auto& [_, group] : alike) judge::sample_logs(group, samples);
   for (const auto& [job, clues] : awaited) {
-    if (clues->log.is_known()) revise_verdict(*job);
+    if (!clues->log.is_pending()) revise_verdict(*job);
   }
 }
 
@@ -77,8 +79,7 @@ void Observer::take_blame(const std::string& scope, std::string_view kind, Id ru
   if (!covered.try_emplace(job, kind).second) return;
   if (covered.size() > most_covered_jobs) covered.erase(covered.begin());
   if (const Job* failed = fleet_.find_job(run, job)) return revise_verdict(own(*failed));
-  const FailedJob* forgotten = in_a_track_record(fleet_, job);
-  if (forgotten && !is_lost(forgotten->cause, false, fleet_.policy.causes))
+  if (lacks_a_cause_in_the_fleet(fleet_, job))
     records_.jobs.push_back({.id = job, .cause = std::string(kind), .only_revises_cause = true});
 }
 

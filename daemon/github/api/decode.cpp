@@ -108,10 +108,12 @@ std::string full_name_of(const Fields& repo) {
 
 fleet::RepoReport read_repo(const Fields& fields) {
   if (fields.number("id") < 0) throw DecodeError("\"id\" is negative");
+  const std::string branch = fields.optional_text("default_branch");
   return {.id = fields.number("id"),
           .name = full_name_of(fields),
           .can_run_jobs =
-              !fields.optional_flag("archived").value_or(false) && !fields.optional_flag("disabled").value_or(false)};
+              !fields.optional_flag("archived").value_or(false) && !fields.optional_flag("disabled").value_or(false),
+          .default_branch = branch.empty() ? 0 : stable_hash(branch)};
 }
 
 // Its `path` ends in the ref as the caller wrote it, or for a workflow of the same repository in the commit.
@@ -121,6 +123,16 @@ void add_called_workflow(std::vector<std::string>& names, const Fields& called) 
   const std::string ref = called.optional_text("ref");
   names.push_back(ref.empty() ? path : file + "@" + ref);
   if (const std::string commit = called.optional_text("sha"); !commit.empty()) names.push_back(file + "@" + commit);
+}
+
+// A fork's pull request isn't listed, and a merge queue's branch is gh-readonly-queue/BASE/pr-….
+std::uint64_t base_of(const Fields& run) {
+  constexpr std::string_view queue = "gh-readonly-queue/";
+  if (const std::string head = run.optional_text("head_branch"); head.starts_with(queue))
+    return stable_hash(head.substr(queue.size(), head.rfind("/pr-") - queue.size()));
+  const json::array& pulls = run.optional_list("pull_requests");
+  const auto base = pulls.size() == 1 ? Fields(pulls.front()).optional_object("base") : std::nullopt;
+  return base && !base->optional_text("ref").empty() ? stable_hash(base->optional_text("ref")) : 0;
 }
 
 fleet::RunReport read_run(const Fields& fields) {
@@ -136,6 +148,8 @@ fleet::RunReport read_run(const Fields& fields) {
   run.workflow = fields.optional_number("workflow_id").value_or(0);
   run.workflow_name = fields.optional_text("name");
   run.branch = stable_hash(fields.optional_text("head_branch"));
+  run.is_proposed = fleet::proposes_a_change(fields.optional_text("event"));
+  if (run.is_proposed) run.base = base_of(fields);
   // It is null once the fork is deleted.
   const auto head = fields.optional_object("head_repository");
   run.from_fork = !head || !repo || head->optional_number("id") != repo->optional_number("id") ||

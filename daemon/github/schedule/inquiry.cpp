@@ -19,9 +19,11 @@ fleet::Failure absence_of(std::string what) {
 }
 
 bool may_be_cleared_by_peers(const fleet::Fleet& fleet, const fleet::Run& run, const fleet::Job& job) {
-  if (!job.started || job.conclusion != "failure" || fleet::ran_on_standard_hosted_runner(job)) return false;
+  const bool was_hosted = fleet::ran_on_standard_hosted_runner(job);
+  if (!job.started || (was_hosted && !run.is_proposed)) return false;
   const judge::Verdict verdict = fleet::verdict_on(fleet, run, job);
-  return judge::may_be_the_machines_doing(verdict.cause, fleet.policy.causes) &&
+  if (job.conclusion != "failure" && (was_hosted || verdict.cause != "timed_out")) return false;
+  return (run.is_proposed || judge::may_be_the_machines_doing(verdict.cause, fleet.policy.causes)) &&
          (verdict.blame == judge::Blame::job || verdict.blame == judge::Blame::unknown);
 }
 
@@ -126,7 +128,7 @@ void Inquiry::want_clues() {
     const bool was_passed_over = clues->log.state == LogState::unread || clues->log.state == LogState::borrowed;
     if (sampled_.insert(job.id).second && clues->wants_log && was_passed_over)
       clues->log = {.state = LogState::awaited};
-    alike[clues->likeness].push_back({run.repo, clues});
+    alike[clues->likeness].push_back({run.repo, job.runner_name, clues});
   });
   for (const auto& [_, group] : alike) judge::sample_logs(group, {.that_agree = most_logs / 2, .at_most = most_logs});
   want_failures(Endpoint::log_end, most_logs - std::ranges::count(made_, Endpoint::log_end, &Read::endpoint));

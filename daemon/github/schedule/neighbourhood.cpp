@@ -1,8 +1,10 @@
 #include "github/schedule/neighbourhood.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
-#include "fleet/blame/verdict.h"
+#include "fleet/blame/results.h"
 
 namespace runnerwatch::github {
 namespace {
@@ -13,6 +15,8 @@ constexpr std::size_t most_runs_in_window = 24;
 constexpr std::size_t most_earlier_passes = 8;
 constexpr std::size_t most_runs_before_a_wait = 12;
 constexpr std::size_t most_early_failures = 12;
+constexpr std::size_t most_runs_of_base = 2;
+constexpr std::size_t most_failures_of_base = 20;
 constexpr const char* neighbour = "neighbour";
 
 }  // namespace
@@ -22,13 +26,15 @@ Neighbourhood::Neighbourhood(const fleet::Repo& repo, const fleet::Run& run, con
     : owner_(repo.org_list),
       own_repo_(repo.id),
       workflow_(run.workflow),
+      bases_(fleet::bases_of(run, &repo)),
       job_(job),
       window_(window),
-      with_other_repos_(with_other_repos),
+      with_other_repos_(with_other_repos && !fleet::ran_on_standard_hosted_runner(job)),
       repos_{{repo.id, repo.name}},
-      lists_left_(with_other_repos ? 2 : 1) {}
+      lists_left_(with_other_repos_ ? 2 : 1) {}
 
 std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_around_failure() const {
+  if (fleet::ran_on_standard_hosted_runner(job_)) return {};
   const auto distance = [&](const Listed* each) { return std::chrono::abs(each->run.updated - job_.ended()); };
   std::vector<const Listed*> near;
   std::vector<const Listed*> passes;
@@ -68,6 +74,39 @@ std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_before_wait() cons
   return runs;
 }
 
+std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_of_base() const {
+  std::vector<const Listed*> runs;
+  for (const auto& [_, each] : listed_ | std::views::reverse) {
+    const fleet::RunReport& run = each.run;
+    const bool is_of_base = each.repo == own_repo_ && run.workflow == workflow_ && !run.is_proposed &&
+                            holds(bases_, static_cast<std::uint32_t>(run.branch));
+    if (is_of_base && run.created <= job_.ended() && run.conclusion != "cancelled" && runs.size() < most_runs_of_base)
+      runs.push_back(&each);
+  }
+  return runs;
+}
+
+// Only their errors show whether they failed in the same way.
+void Neighbourhood::want_failures_of_base(const fleet::GatheredRuns& gathered, Wants& wants) const {
+  std::set<std::pair<compare::KindKey, std::string_view>> failed;
+  for (const auto& [_, run] : gathered.runs) {
+    for (const auto& [id, job] : run.jobs) {
+      if (job.conclusion == "failure" && failed.size() < most_failures_of_base)
+        failed.emplace(job.kind, job.failed_step.name);
+    }
+  }
+  for (const Listed* each : runs_of_base()) {
+    const fleet::Run* run = find_in(gathered.neighbours, each->run.id);
+    if (!run) return;
+    for (const auto& [id, job] : run->jobs) {
+      if (job.conclusion != "failure" || failed.erase({job.kind, job.failed_step.name}) == 0) continue;
+      const judge::Clues* clues = find_in(run->clues, id);
+      const Read read{clues && clues->wants_log ? Endpoint::log_end : Endpoint::annotations, run->id, id, neighbour};
+      wants[read] = query_of_run(read, repos_.at(run->repo), *run);
+    }
+  }
+}
+
 // A misspelt action fails there too, which only the annotations show.
 void Neighbourhood::want_early_failures(const fleet::GatheredRuns& gathered, Wants& wants) const {
   if (!judge::comes_before_own_steps(job_.failed_step.name)) return;
@@ -95,11 +134,14 @@ void Neighbourhood::want(const fleet::GatheredRuns& gathered, Wants& wants) cons
         .page_size = id == own_repo_ ? 0 : runs_of_another_repo};
   }
   if (lists_left_ > 0) return;
-  for (const Listed* each : waits ? runs_before_wait() : runs_around_failure()) {
+  std::vector<const Listed*> runs = waits ? runs_before_wait() : runs_around_failure();
+  if (!waits) std::ranges::copy(runs_of_base(), std::back_inserter(runs));
+  for (const Listed* each : runs) {
     const Read read{.endpoint = Endpoint::jobs, .id = each->run.id, .name = neighbour};
     (wants[read] = query_of_run(read, repos_.at(each->repo), {each->run})).enough = first_page_only;
   }
   want_early_failures(gathered, wants);
+  want_failures_of_base(gathered, wants);
 }
 
 void Neighbourhood::take(fleet::GatheredRuns& gathered, const Read& read, const Listing* listing,
@@ -118,16 +160,10 @@ void Neighbourhood::take(fleet::GatheredRuns& gathered, const Read& read, const 
   } else if (read.endpoint == Endpoint::jobs) {
     fleet::Run& run = gathered.neighbours[read.id] = {listed_.at(read.id).run};
     run.repo = listed_.at(read.id).repo;
-    for (const fleet::JobReport& report : listing->as<fleet::JobReport>()) {
-      fleet::Job& job = run.jobs[report.id] = job_from(report, run.repo);
-      if (job.conclusion == "failure" && judge::stage_of(job.failed_step.name) == judge::own_step)
-        job.cause = "job_failed";
-    }
+    for (const fleet::JobReport& report : listing->as<fleet::JobReport>())
+      run.jobs[report.id] = job_from(report, run.repo);
   } else {
-    fleet::Run& run = gathered.neighbours.at(read.id);
-    fleet::Job& job = run.jobs.at(read.item);
-    take_clues(run, read, listing, policy);
-    job.cause = judge::judge(fleet::evidence_of(run, job), policy.causes).cause;
+    take_clues(gathered.neighbours.at(read.id), read, listing, policy);
   }
 }
 

@@ -6,7 +6,8 @@
 
 namespace runnerwatch::github {
 
-// Reads the runs around a job, to see whether its runner or pool was failing, or whether its labels have been served.
+// Reads the runs around a job, to see whether its runner, its pool or its base branch was failing, or whether its
+// labels have been served.
 class Neighbourhood {
  public:
   // The job has failed, or waits.
@@ -26,11 +27,15 @@ class Neighbourhood {
 
   std::vector<const Listed*> runs_around_failure() const;
   std::vector<const Listed*> runs_before_wait() const;
+  // Of the same workflow on the branch that the change is for, the latest first.
+  std::vector<const Listed*> runs_of_base() const;
   void want_early_failures(const fleet::GatheredRuns& gathered, Wants& wants) const;
+  void want_failures_of_base(const fleet::GatheredRuns& gathered, Wants& wants) const;
 
   std::string owner_;
   fleet::Id own_repo_;
   fleet::Id workflow_;
+  std::vector<std::uint32_t> bases_;
   fleet::Job job_;
   Duration window_;
   bool with_other_repos_;

@@ -1,6 +1,7 @@
 import { askSeldom, orRefusal, Refusal, route } from "./daemon.js";
 import { poolFacts, queuesOf, queueTable } from "./fleet.js";
-import { duration, number, sum } from "./format.js";
+import { duration, localTime, number, sum } from "./format.js";
+import { healthTable } from "./health.js";
 import { poolTitle, tabs } from "./links.js";
 import { firstOf, pagesOf } from "./lists.js";
 import { note, section, tiles, viewHeading } from "./parts.js";
@@ -46,6 +47,7 @@ export async function poolView(status, scope = "", name = "", span = "day") {
       section(isWeek ? "The last week" : "The last day", ...(past instanceof Refusal ? [note(`No plot: ${past.message}.`)]
         : [poolPlot(past), note("Bands mark incidents. Time in which the pool wasn't watched stays blank, even where its jobs are filled in.")])),
       section("Queues", ...queueTable(queues)),
+      !(past instanceof Refusal) && section(`Jobs since ${localTime(past.health.since)}, beside the days before`, ...healthTable(past.health, "earlier")),
       section("Incidents that ended in that time", ...incidentTable(firstOf("incidents", ended, 5))),
       missing && runners.page.total > runners.items.length && section("Offline runners", ...runnerTable(missing)),
       section("Runners", ...runnerTable(runners)),

@@ -1,6 +1,7 @@
 import { ask, orRefusal, Refusal, route } from "./daemon.js";
 import { element } from "./dom.js";
 import { age, capitalised, duration, inWords, time } from "./format.js";
+import { healthCell, healthFacts, healthTable, healthTone } from "./health.js";
 import { jobCell, outsideLink, poolLink, runnerLink, verdictLink } from "./links.js";
 import { newestOf, table } from "./lists.js";
 import { dotted, note, section, small, tiles, toned, viewHeading } from "./parts.js";
@@ -15,6 +16,7 @@ export function runnerTable(runners) {
   return table(runners, [
     ["Runner", (runner) => [runnerLink(runner.name), small(runner.pool_title)]],
     ["State", (runner) => [element("span", `key ${runner.state}`, runner.state), small(`for ${age(runner.since)}`)]],
+    ["Health", healthCell],
     ["Version", (runner) => runner.version ?? "unknown"],
     ["Job", (runner) => (runner.job ? jobCell(runner.job) : null)],
   ], (runner) => `${runner.scope} ${runner.name}`);
@@ -44,6 +46,7 @@ function runnerTiles(runner, status) {
   const { job } = runner;
   return tiles(
     ["State", capitalised(runner.state), `for ${age(runner.since)}; listed ${age(runner.seen_at)} ago`, runner.state === "offline" ? "critical" : ""],
+    ["Health", capitalised(runner.health?.state ?? "unknown"), healthFacts(runner.health), healthTone(runner.health)],
     ["Version", runner.version ?? "Unknown", text, isBehind ? "warning" : ""],
     ["Job", job ? outsideLink(job.name ?? String(job.id), job.url) : runner.state === "busy" ? "Not seen" : "None", job?.repo]);
 }
@@ -73,6 +76,7 @@ export async function runnerView(status, asked = "") {
         each.read_error && element("p", "notice unknown", `This may be out of date, for its list can't be read: ${each.read_error}`),
         runnerTiles(each, status)]),
       ...storyCards(status.incidents.filter((incident) => ids.includes(incident.id))),
+      section("Beside its peers, in the last week", ...healthTable(runners[0]?.health ?? null, "peer")),
       section("Recent jobs", ...pastJobTable(jobs)) || note("No job of it is on record."),
       !(failures instanceof Refusal) && section("Recent failures", ...pastJobTable(failures)),
       !(past instanceof Refusal) && section("Past incidents", ...incidentTable({ ...past, items: past.items.map(asLine) })),

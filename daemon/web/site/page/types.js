@@ -30,7 +30,11 @@
  *   receivers: {name: string, error: ?string, pending: number}[], daemon: Record<string, ?string>}} Status
  *
  * @typedef {{name: string, scope: string, pool: string, pool_title: string, state: string, since: string, version: ?string,
- *   ephemeral: boolean, labels: string[], seen_at: string, read_error: ?string, job: ?JobRef}} Runner
+ *   ephemeral: boolean, labels: string[], seen_at: string, read_error: ?string, job: ?JobRef, health: ?Health}} Runner
+ * @typedef {{repo: ?string, name: string, jobs: number, failed: number, seconds: ?number} &
+ *   Record<`${"peer" | "earlier"}_${"jobs" | "failed" | "seconds"}`, number>} KindOfJob
+ * @typedef {{state: string, kinds_of_job: number, by_job: KindOfJob[]}} PoolHealth
+ * @typedef {PoolHealth & {jobs: number, failed: number, peer_jobs: number, peer_failed: number, pace: ?number}} Health
  * @typedef {JobRef & {status: string, workflow: ?string, scope: string, pool: string, runs_on: string, since: string,
  *   runner_is_offline: boolean}} Job
  * @typedef {Job & {wait_seconds: number, queue_wait_seconds: number, is_usual: boolean, cause: string, reason: string, evidence: string[],

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "compare/results.h"
+#include "judge/verdict.h"
+
+namespace runnerwatch::compare {
+
+// How a failed job's kind went before it. `bases` are the branches that its change may be for, the likeliest first.
+judge::Elsewhere look_elsewhere(const Kind& kind, const Result& failure, std::span<const std::uint32_t> bases);
+
+}  // namespace runnerwatch::compare

@@ -1,0 +1,110 @@
+#include <cmath>
+#include <unordered_map>
+
+#include "base/collections.h"
+#include "compare/subjects.h"
+
+namespace runnerwatch::compare {
+namespace {
+
+constexpr std::size_t passes_of_peers = 7;
+constexpr std::size_t most_looked_back = 40;
+constexpr std::size_t passes_of_its_own_past = 5;
+constexpr double slow_runner = 1.5;
+constexpr Duration least_delay = 1min;
+
+constexpr std::size_t fewest_earlier_passes = 5;
+constexpr std::size_t most_earlier_passes = 40;
+// A slow spell must not become its own measure while it is being found.
+constexpr Duration until_it_is_earlier = 3h;
+constexpr double slow_pool = 1.25;
+constexpr Duration least_delay_in_a_pool = 20s;
+
+// How a runner first did one kind of job.
+struct OwnPast {
+  std::vector<double> seconds;
+  std::vector<double> paces;
+};
+
+Mark mark_of_pace(const Trial& trial, OwnPast& past) {
+  const Duration length = trial.result->length();
+  const double pace = to_seconds(length) / to_seconds(trial.usual_length);
+  const bool lags = pace > slow_runner && length - trial.usual_length >= least_delay;
+  if (trial.result->outcome == Outcome::timed_out) return lags ? Mark::bad : Mark::none;
+  if (!trial.result->passed()) return Mark::none;
+  const bool has_a_past = !past.paces.empty();
+  if (has_a_past && lags && pace > slow_runner * median_of(past.paces) &&
+      to_seconds(length) > slow_runner * median_of(past.seconds))
+    return Mark::bad;
+  if (past.paces.size() < passes_of_its_own_past) {
+    past.seconds.push_back(to_seconds(length));
+    past.paces.push_back(pace);
+  }
+  return has_a_past || !lags ? Mark::good : Mark::none;
+}
+
+void mark_kind_in_pool(const Trials& trials, const std::map<RunnerKey, Health>& health) {
+  const auto pace_of = [&](const Trial& trial) {
+    const Health* known = trial.is_tested ? find_in(health, trial.result->runner) : nullptr;
+    return known && known->timed >= passes_of_its_own_past ? known->length / (known->peers_length * 1.0) : 1;
+  };
+  const Trials passes =
+      those(trials, [](const Trial& each) { return each.result->passed() && !each.is_a_runners_fault; });
+  std::vector<double> earlier;  // Sorted.
+  for (Trial* trial : trials) {
+    const Result& result = *trial->result;
+    while (earlier.size() < std::min(passes.size(), most_earlier_passes)) {
+      const Trial& next = *passes[earlier.size()];
+      const Duration age = result.started - next.result->ended;
+      if (age < (earlier.size() < fewest_earlier_passes ? 0s : until_it_is_earlier)) break;
+      const double seconds = to_seconds(next.result->length()) / pace_of(next);
+      earlier.insert(std::ranges::upper_bound(earlier, seconds), seconds);
+    }
+    trial->mark = Mark::none;
+    const bool ran_its_course = result.passed() || result.outcome == Outcome::timed_out;
+    if (earlier.size() < fewest_earlier_passes || !ran_its_course || trial->is_a_runners_fault) continue;
+    const double pace = pace_of(*trial);
+    const double usual = earlier[earlier.size() / 2];
+    const double limit = std::max(slow_pool * usual, earlier[earlier.size() * 9 / 10]);
+    trial->usual_length = std::llround(usual * pace) * 1s;
+    // So short a job can't show it.
+    if (to_seconds(least_delay_in_a_pool) > (slow_pool - 1) * usual) continue;
+    trial->mark = to_seconds(result.length()) > limit * pace ? Mark::bad : Mark::good;
+  }
+}
+
+}  // namespace
+
+void time_peers(Table& table) {
+  std::vector<Duration> lengths;
+  for (const Trials& trials : table.kinds) {
+    for (std::size_t n = 0; n < trials.size(); ++n) {
+      if (!trials[n]->is_tested) continue;
+      lengths.clear();
+      for (std::size_t back = 1; back <= std::min(n, most_looked_back) && lengths.size() < passes_of_peers; ++back) {
+        const Result& other = *trials[n - back]->result;
+        if (other.passed() && other.runner != trials[n]->result->runner) lengths.push_back(other.length());
+      }
+      if (!lengths.empty()) trials[n]->usual_length = std::max<Duration>(median_of(lengths), 1s);
+    }
+  }
+}
+
+void mark_slow_for_runners(Table& table) {
+  for (const Trials& trials : table.kinds) {
+    std::unordered_map<RunnerKey, OwnPast> pasts;
+    for (Trial* trial : trials) {
+      if (trial->usual_length > 0s) {
+        trial->mark = mark_of_pace(*trial, pasts[trial->result->runner]);
+      } else {
+        trial->mark = trial->result->passed() ? Mark::good : Mark::none;
+      }
+    }
+  }
+}
+
+void mark_slow_for_pool(const std::vector<Trials>& kinds, const std::map<RunnerKey, Health>& health) {
+  for (const Trials& trials : kinds) mark_kind_in_pool(trials, health);
+}
+
+}  // namespace runnerwatch::compare

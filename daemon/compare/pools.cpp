@@ -1,0 +1,164 @@
+#include <cmath>
+#include <set>
+
+#include "base/collections.h"
+#include "compare/subjects.h"
+
+namespace runnerwatch::compare {
+namespace {
+
+constexpr std::size_t fewest_pools_allowed_for = 4;
+// A longer row is one fault, and says no more of how often the job fails.
+constexpr int failures_counted_of_a_row = 3;
+// A job that has been bad for so long is known to be.
+constexpr Duration until_a_row_is_no_news = 3h;
+// Lengths drift together, with caches and load.
+constexpr double chance_of_a_slow_job = 0.15;
+constexpr Duration at_the_same_time = 1h;
+
+// A broken main branch spoils any number of jobs. So it takes two repositories, or three where the errors may be
+// theirs.
+Rule rule_for(Sort sort, double threshold, std::size_t runners) {
+  Rule rule{.threshold = threshold, .fewest_passes = 3, .runners = runners, .most_of_a_repo = 0.54 * threshold};
+  if (sort == Sort::machine) rule.most_of_a_repo = 0;
+  if (sort == Sort::any_failure) rule.most_of_a_repo = 0.38 * threshold;
+  if (sort != Sort::slow) return rule;
+  rule.fewest_passes = 5;
+  rule.fewest_kinds = 3;
+  return rule;
+}
+
+// An error of the code is the pool's only if another repository has the very same, as for a missing header.
+void leave_out_what_is_not_the_pools(const Trials& pool) {
+  std::map<std::uint32_t, std::set<std::int64_t>> repos_by_error;
+  const auto is_own = [](const Trial* trial) { return trial->result->outcome == Outcome::own_error; };
+  for (const Trial* trial : pool) {
+    if (is_own(trial) && trial->result->error != 0) repos_by_error[trial->result->error].insert(trial->kind->repo);
+  }
+  for (Trial* trial : pool) {
+    if (trial->is_a_runners_fault || (is_own(trial) && repos_by_error[trial->result->error].size() < 2))
+      trial->mark = Mark::none;
+  }
+}
+
+// Begun after this one failed, so its repository is not broken.
+bool has_passed_in_another_pool(const Trial& trial) {
+  const std::vector<Result>& results = trial.kind->results;
+  const auto from = std::ranges::lower_bound(results, trial.result->ended, {}, &Result::ended);
+  const auto to = std::ranges::upper_bound(results, trial.result->ended + at_the_same_time, {}, &Result::ended);
+  const auto next = std::find_if(from, to, [&](const Result& other) { return other.pool != trial.result->pool; });
+  return next != to && next->passed() && next->change == trial.result->change;
+}
+
+// Gives each bad one the chance that it had before its row began.
+void weigh_against_its_past(const Trials& kind, Sort sort) {
+  Rate past(sort);
+  Rate row(sort);
+  int in_row = 0;
+  Time row_began = never;
+  bool has_passed = false;
+  for (Trial* trial : kind) {
+    if (trial->mark == Mark::good) {
+      past.add(std::exchange(row, Rate(sort)));
+      past.add(*trial);
+      in_row = 0;
+      row_began = never;
+      has_passed = true;
+    } else if (!trial->is_a_runners_fault && in_row++ < failures_counted_of_a_row) {
+      row.add(*trial);
+    }
+    if (!trial->is_bad()) continue;
+    row_began = std::min(row_began, trial->result->ended);
+    const bool is_news = (has_passed || sort == Sort::machine || sort == Sort::slow) &&
+                         trial->result->ended - row_began <= until_a_row_is_no_news;
+    trial->chance = sort == Sort::slow ? chance_of_a_slow_job : past.chance();
+    if (!is_news) trial->chance = 1;
+    trial->is_shared = false;
+    trial->may_be_its_repos = sort == Sort::slow || !has_passed_in_another_pool(*trial);
+  }
+}
+
+std::optional<Stretch> test_pool(const Trials& pool, const std::vector<Trials>& kinds, Sort sort, const Rule& rule) {
+  if (std::ranges::count_if(pool, &Trial::is_bad) < 2) return std::nullopt;
+  for (const Trials& kind : kinds) weigh_against_its_past(kind, sort);
+  return latest_stretch(pool, sort, rule);
+}
+
+Fault fault_of_pool(const std::vector<Trials>& kinds, const Stretch& stretch) {
+  Fault fault = fault_of(stretch);
+  std::set<const Kind*> spoilt;
+  for (const Trial& trial : stretch.bad) spoilt.insert(trial.kind);
+  for (const Trials& kind : kinds) {
+    const bool is_spoilt = spoilt.contains(kind.front()->kind);
+    const std::size_t before = fault.own.jobs;
+    for (const Trial* trial : kind) {
+      if (trial->result->started >= fault.since) {
+        ++fault.own.jobs;
+      } else if (is_spoilt) {
+        fault.others.add(!trial->result->passed());
+      }
+    }
+    if (fault.own.jobs > before) fault.kinds.add(is_spoilt);
+  }
+  fault.own.bad = stretch.bad.size();
+  return fault;
+}
+
+// What pools share, such as a network or an action, breaks them together. One that is shown vouches for the others.
+void show_those_that_fail_together(std::map<PoolKey, Faults>& pools) {
+  std::vector<Time> onsets;
+  for (const auto& [_, faults] : pools) {
+    if (faults.failing && faults.failing->is_shown) onsets.push_back(faults.failing->since);
+  }
+  for (auto& [_, faults] : pools) {
+    const auto is_near = [&](Time onset) {
+      return std::chrono::abs(onset - faults.failing->since) <= at_the_same_time;
+    };
+    if (faults.failing && std::ranges::any_of(onsets, is_near)) faults.failing->is_shown = true;
+  }
+}
+
+std::size_t runners_in(const Trials& pool) {
+  std::set<RunnerKey> runners;
+  for (const Trial* trial : pool) {
+    if (runners.insert(trial->result->runner).second && runners.size() > 2) break;
+  }
+  return runners.size();
+}
+
+}  // namespace
+
+void compare_pools(Table& table, double odds, Comparison& comparison) {
+  const double threshold = std::log(odds * static_cast<double>(std::max(table.pools.size(), fewest_pools_allowed_for)));
+  std::map<PoolKey, std::vector<Trials>> kinds;
+  for (const Trials& kind : table.kinds) {
+    for (Trial* trial : kind) {
+      std::vector<Trials>& of_pool = kinds[trial->result->pool];
+      if (of_pool.empty() || of_pool.back().front()->kind != trial->kind) of_pool.emplace_back();
+      of_pool.back().push_back(trial);
+    }
+  }
+  std::map<PoolKey, std::vector<Stretch>> failing;
+  for (const Sort sort : {Sort::machine, Sort::unexplained, Sort::any_failure}) {
+    if (!mark_failures(table, sort)) continue;
+    for (const auto& [key, pool] : table.pools) {
+      const Rule rule = rule_for(sort, threshold, runners_in(pool));
+      // A fault of its only machine is that runner's.
+      if (rule.runners == 1 && sort == Sort::machine) continue;
+      leave_out_what_is_not_the_pools(pool);
+      if (auto stretch = test_pool(pool, kinds.at(key), sort, rule)) failing[key].push_back(std::move(*stretch));
+    }
+  }
+  for (auto& [key, stretches] : failing)
+    comparison.pools[key].failing = fault_of_pool(kinds.at(key), *best_of(std::move(stretches)));
+  show_those_that_fail_together(comparison.pools);
+
+  for (const auto& [key, pool] : table.pools) {
+    mark_slow_for_pool(kinds.at(key), comparison.health);
+    if (const auto stretch =
+            test_pool(pool, kinds.at(key), Sort::slow, rule_for(Sort::slow, threshold, runners_in(pool))))
+      comparison.pools[key].slow = fault_of_pool(kinds.at(key), *stretch);
+  }
+}
+
+}  // namespace runnerwatch::compare

@@ -1,0 +1,33 @@
+#include "detect/unwell.h"
+
+namespace runnerwatch::detect::runner_slow {
+namespace {
+
+constexpr std::string_view kind = "runner_slow";
+
+Clue clue_of(const compare::Faults& /*all*/, const compare::Fault& fault) {
+  const bool times_out = 2 * fault.time_outs > fault.own.bad;
+  return {.kind = times_out ? Clue::Kind::times_out : Clue::Kind::lags_its_peers,
+          .count = times_out ? fault.time_outs : fault.own.bad,
+          .total = fault.own.jobs,
+          .others = fault.others,
+          .length = fault.length,
+          .usual = fault.usual_length,
+          .pace = fault.pace};
+}
+
+std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
+  return find_unwell_runners(overview, open, kind, {&compare::Faults::slow}, clue_of);
+}
+
+std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
+  return ending_of_unwell_runners(overview, last, {&compare::Faults::slow});
+}
+
+Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners, fleet::Source::jobs}}; }
+
+}  // namespace
+
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true}; }
+
+}  // namespace runnerwatch::detect::runner_slow
