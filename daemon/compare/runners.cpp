@@ -15,6 +15,9 @@ constexpr std::size_t most_steps_to_a_peer = 40;
 // Until a peer does that job again, it may be broken everywhere.
 constexpr int repeats_counted = 2;
 constexpr double chance_of_a_repeat = 0.35;
+// On real fleets, a job often takes twice as long as the one before.
+constexpr double plainly_slow = 2.2;
+constexpr double chance_of_some_delay = 0.15;
 constexpr Duration about_the_same_time = 2h;
 
 bool is_bad(const Trial* trial) { return trial->is_bad(); }
@@ -122,6 +125,37 @@ void weigh_against_pool(const Trials& pool) {
   }
 }
 
+// Where machines are shared or caches go cold, slow jobs come in spells. The other runners show how often one follows
+// another.
+void allow_for_slow_spells(const Table& table) {
+  Rate all(Sort::slow);
+  std::map<RunnerKey, Rate> by_runner;
+  const auto each_marked = [](const Trials& own, auto visit) {
+    int in_row = 0;
+    for (Trial* trial : own) {
+      if (trial->mark == Mark::none) continue;
+      visit(*trial, in_row);
+      in_row = trial->is_bad() ? in_row + 1 : 0;
+    }
+  };
+  for (const auto& entry : table.runners) {
+    each_marked(entry.second, [&](const Trial& trial, int in_row) {
+      if (in_row != 1) return;
+      all.add(trial);
+      by_runner.try_emplace(entry.first, Sort::slow).first->second.add(trial);
+    });
+  }
+  for (const auto& [runner, own] : by_runner) {
+    Rate others = all;
+    others.add(own, -1);
+    each_marked(table.runners.at(runner), [&](Trial& trial, int in_row) {
+      if (trial.is_bad() && to_seconds(trial.result->length()) < plainly_slow * to_seconds(trial.usual_length))
+        trial.chance = std::max(trial.chance, chance_of_some_delay);
+      if (in_row > 0) trial.chance = std::max(trial.chance, others.chance());
+    });
+  }
+}
+
 void weigh_for_runners(Table& table, Sort sort) {
   for (Trial& trial : table.all) {
     trial.chance = 1;
@@ -133,6 +167,7 @@ void weigh_for_runners(Table& table, Sort sort) {
     weigh_against_peers(kind, sort);
   }
   for (const auto& [_, pool] : table.pools) weigh_against_pool(pool);
+  if (sort == Sort::slow) allow_for_slow_spells(table);
 }
 
 // Its faults in single kinds of job, as one. Those that are further along leave out the rest.
@@ -227,6 +262,7 @@ void compare_runners(Table& table, double odds, Comparison& comparison) {
 
   Stretches slow;
   rule.fewest_passes = passes_that_end_slowness;
+  rule.spoils_nearly_all = true;
   mark_slow_for_runners(table);
   test_runners(table, Sort::slow, rule, slow);
   keep_best(table, std::move(slow), &Faults::slow, comparison);

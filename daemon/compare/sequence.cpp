@@ -1,6 +1,5 @@
 #include "compare/sequence.h"
 
-#include <array>
 #include <cmath>
 #include <set>
 
@@ -9,8 +8,9 @@
 namespace runnerwatch::compare {
 namespace {
 
-// Of the jobs that a fault spoils: some, or nearly all.
-constexpr std::array spoilt_shares{0.3, 0.95};
+// Of the jobs that a fault spoils.
+constexpr double some = 0.3;
+constexpr double nearly_all = 0.95;
 // Jobs of one change go badly together. The next two are little news, and the rest none.
 constexpr int jobs_counted_of_a_change = 3;
 constexpr double chance_of_another = 0.35;
@@ -25,19 +25,29 @@ class Sum {
   Sum(Sort sort, const Rule& rule, double share) : stretch{sort}, rule_(&rule), share_(share) {}
 
   void add_bad(const Trial& trial) {
-    const int nth = ++by_change_[trial.result->change];
+    const int nth = trial.chance < 1 ? ++by_change_[trial.result->change] : 1;
     double chance = nth == 1 ? trial.chance : std::max(trial.chance, chance_of_another);
     if (nth > jobs_counted_of_a_change) chance = 1;
     weigh(trial, std::log(1 + share_ * (1 - chance) / chance), trial.may_be_its_repos);
     stretch.bad.push_back(trial);
     stretch.evidence = std::max(stretch.evidence, evidence_);
     kinds_.insert(trial.kind);
+    if (stretch.sort != Sort::slow) steps_.insert(trial.result->step);
     most_on_a_runner_ = std::max(most_on_a_runner_, ++by_runner_[trial.result->runner]);
     earlier_passes_ += std::exchange(passes_, 0);
     other_passes_ = 0;
     stretch.is_over = false;
     stretch.is_shown = stretch.is_shown || reaches(rule_->threshold);
     is_suspected = is_suspected || reaches(rule_->threshold / 2);
+  }
+
+  // Of a mass of like failures only a few logs are read. The rest are no evidence, but are a part of it.
+  void add_unmarked(Trial trial) {
+    const Result& result = *trial.result;
+    if (result.outcome != Outcome::unread || trial.is_a_runners_fault || !steps_.contains(result.step)) return;
+    trial.chance = 1;
+    trial.is_shared = false;
+    add_bad(trial);
   }
 
   void add_good(const Trial& trial) {
@@ -91,6 +101,7 @@ class Sum {
   std::map<RunnerKey, std::size_t> by_runner_;
   std::size_t most_on_a_runner_ = 0;
   std::set<const Kind*> kinds_;
+  std::set<std::uint32_t> steps_;
   std::size_t earlier_passes_ = 0;  // Of those kinds, before the last bad one.
   std::size_t passes_ = 0;          // Likewise, since.
   std::size_t other_passes_ = 0;    // Of any kind, since.
@@ -101,8 +112,12 @@ std::optional<Stretch> latest_with_share(const Trials& trials, Sort sort, const 
   std::optional<Sum> sum;
   for (const Trial* trial : trials) {
     if (!sum && trial->is_bad() && trial->chance < 1) sum.emplace(sort, rule, share);
-    if (!sum || trial->mark == Mark::none) continue;
-    trial->is_bad() ? sum->add_bad(*trial) : sum->add_good(*trial);
+    if (!sum) continue;
+    switch (trial->mark) {
+      case Mark::bad: sum->add_bad(*trial); break;
+      case Mark::good: sum->add_good(*trial); break;
+      case Mark::none: sum->add_unmarked(*trial); break;
+    }
     if (!sum->has_ended()) continue;
     if (sum->is_suspected) over = std::move(sum->stretch);
     sum.reset();
@@ -129,7 +144,8 @@ std::vector<BadJob> jobs_to_blame_for(const Stretch& stretch) {
 
 std::optional<Stretch> latest_stretch(const Trials& trials, Sort sort, const Rule& rule) {
   std::vector<Stretch> found;
-  for (const double share : spoilt_shares) {
+  for (const double share : {some, nearly_all}) {
+    if (share == some && rule.spoils_nearly_all) continue;
     if (auto stretch = latest_with_share(trials, sort, rule, share)) found.push_back(std::move(*stretch));
   }
   return best_of(std::move(found));

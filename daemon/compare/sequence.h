@@ -10,6 +10,7 @@ struct Rule {
   double threshold = 0;
   std::size_t fewest_passes = 1;  // That end a fault.
   std::size_t fewest_kinds = 1;
+  bool spoils_nearly_all = false;  // Else a fault may also spoil only some jobs.
   std::size_t runners = 0;    // Of a pool, over which it must be spread.
   double most_of_a_repo = 0;  // Of the evidence that may be its own doing.
 };

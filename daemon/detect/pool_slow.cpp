@@ -31,6 +31,6 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs
 
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
 
 }  // namespace runnerwatch::detect::pool_slow

@@ -10,7 +10,7 @@ struct Compared {
   std::string_view runner;
   const compare::Health* health = nullptr;
 
-  LabelValues labels() const { return {{"scope", pool.scope}, {"pool", pool.name}, {"runner", runner}}; }
+  void add_to(Family& family, double value) const { family.add({{"scope", pool.scope}, {"pool", pool.name}, {"runner", runner}}, value); }
   double failure_rate() const { return static_cast<double>(health->own.bad) / static_cast<double>(health->own.jobs); }
   double excess_failures() const {
     return (failure_rate() - health->peers_failure_rate) * static_cast<double>(health->own.jobs);
@@ -44,11 +44,11 @@ void FleetMetrics::collect_health(Families& families, const fleet::Overview& ove
       families.gauge("runner_pace_ratio",
                      "How long a static runner's latest jobs took over how long its peers' did, for the 20 slowest.");
   for (const Compared& each : worst_of(runners, &Compared::excess_failures)) {
-    own.add(each.labels(), each.failure_rate());
-    if (each.health->peers.jobs > 0) peers.add(each.labels(), each.health->peers_failure_rate);
+    each.add_to(own, each.failure_rate());
+    if (each.health->peers.jobs > 0) each.add_to(peers, each.health->peers_failure_rate);
   }
   for (const Compared& each : worst_of(runners, &Compared::pace)) {
-    if (each.health->timed > 0) pace.add(each.labels(), each.pace());
+    if (each.health->timed > 0) each.add_to(pace, each.pace());
   }
 }
 

@@ -127,6 +127,46 @@ TEST_CASE_METHOD(Failures, "one repository's logs don't speak for another's") {
   CHECK(counts("job_failed", 1));
 }
 
+TEST_CASE_METHOD(Failures, "one runner's logs don't speak for another's machine") {
+  for (int n = 0; n < 6; ++n) fail({full_disk});
+  run_for(2min);
+  fail({"a.c:3:1: error: expected ';' before '}' token"});
+  run_for(2min);
+  CHECK(counts("disk_full", 6));
+  CHECK(counts("job_failed", 1));
+}
+
+TEST_CASE_METHOD(Failures, "a pull request isn't blamed for what fails on its base branch in the same way") {
+  const std::string error = "FAILED tests/test_sum.py::test_carry - AssertionError";
+  const auto [on_main, event, cause, confidence] = GENERATE_COPY(table<std::string, std::string, std::string, std::string>(
+      {{error, "pull_request", "fails_on_base", "high"},
+       {"a.c:3:1: error: expected ';' before '}' token", "pull_request", "job_failed", "high"},
+       {error, "push", "job_failed", "high"}}));
+  fail({on_main}).name = "test";
+  run_for(3min);
+  if (GENERATE(false, true)) crash();
+  sim::Job& job = fail({error});
+  job.name = "test";
+  job.run->event = event;
+  job.run->branch = "a-change";
+  run_for(3min);
+  CHECK(field(explained(job), "cause") == cause);
+  CHECK(field(explained(job), "confidence") == confidence);
+}
+
+TEST_CASE_METHOD(Failures, "a flaky job's failure is no sure verdict") {
+  const bool is_flaky = GENERATE(false, true);
+  for (int n = 0; n < 9; ++n) {
+    sim::Job& job = is_flaky && n % 3 == 1 ? fail({"AssertionError"}) : world.finish(world.start(world.queue({"cpu4"}), world.add_pod("cpu4")));
+    job.name = "test";
+    run_for(2min);
+  }
+  sim::Job& job = fail({"AssertionError"});
+  job.name = "test";
+  run_for(2min);
+  CHECK(field(explained(job), "confidence") == (is_flaky ? "low" : "high"));
+}
+
 TEST_CASE_METHOD(Failures, "the operator's causes come first, reach the history, and leave with their rule") {
   options.policy.causes = {{"licence_server", "FLEXlm error -15", judge::Blame::infrastructure}};
   reload();
@@ -183,7 +223,7 @@ TEST_CASE_METHOD(Failures, "the daemon explains what it knows for free, and the 
   CHECK(ask("GET", "/api/v1/explain?url=nonsense").status == 400);
 }
 
-TEST_CASE_METHOD(Failures, "a job that a past runner_failing named stays cleared after a restart") {
+TEST_CASE_METHOD(Failures, "a job that runner_failing has named stays cleared after a restart") {
   const auto runners = add_runners(world, 2);
   const sim::Job* first = nullptr;
   for (int n = 0; n < 12; ++n) {
@@ -197,7 +237,7 @@ TEST_CASE_METHOD(Failures, "a job that a past runner_failing named stays cleared
   run_for(2h);
   crash();
   run_for(5min);
-  CHECK(incidents().empty());
+  CHECK(events_of(hook) == Names{"firing"});
   CHECK(field(explained(*first), "cause") == "runner_failing");
   CHECK_LACKS(get("/api/v1/history/jobs"), "job_failed");
 }

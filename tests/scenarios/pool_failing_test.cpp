@@ -47,11 +47,30 @@ TEST_CASE_METHOD(PassingPool, "a broken image is told once, with its step and it
   CHECK(field(resolved(*this, "pool_failing"), "resolution") == "recovered");
 }
 
-TEST_CASE_METHOD(PassingPool, "a pool that fails some kinds of job is a warning, which ends by itself in silence") {
+TEST_CASE_METHOD(PassingPool, "a pool that fails some kinds of job is a warning, which time alone does not end") {
   for (int n = 0; n < 4; ++n) round(3);
   CHECK(field(incident("pool_failing"), "severity") == "warning");
   run_for(1h);
-  CHECK(events_of(hook) == Names{"firing", "resolved"});
+  CHECK(events_of(hook) == Names{"firing"});
+}
+
+TEST_CASE_METHOD(PassingPool, "a fault that only logs show takes in the like failures whose logs went unread") {
+  annotation = sim::said::exit_1;
+  output = "Cannot connect to the Docker daemon at unix:///var/run/docker.sock";
+  for (int n = 0; n < 60; ++n) play(world.add_run("repo-0"), true);
+  run_for(10min);
+  CHECK(github.count("/logs") == 15);
+  CHECK(incident("pool_failing").at("jobs").as_array().size() == 60);
+}
+
+TEST_CASE_METHOD(PassingPool, "a step is named to everyone only if every repository has failed in it") {
+  for (int n = 0; n < 12; ++n) {
+    step = n % 6 == 5 ? "Test" : "Deploy the secret project";
+    play(world.add_run(fmt::format("repo-{}", n % 6)), true);
+    run_for(1min);
+  }
+  CHECK_LACKS(field(incident("pool_failing"), "summary"), "secret");
+  CHECK_CONTAINS(join(list(incident("pool_failing"), "evidence"), " "), "secret");
 }
 
 TEST_CASE_METHOD(PassingPool,

@@ -79,46 +79,35 @@ TEST_CASE_METHOD(Scenario,
     play_job(*this, *runners[0], n % kinds, "failure");
   }
   run_for(3min);
-  const bool at_fault = peer_result == "success" && kinds == 3;
-  REQUIRE(incidents().size() == (at_fault ? 1 : 0));
-  if (!at_fault) return;
+  REQUIRE(incidents().size() == (peer_result == "success" ? 1 : 0));
+  if (peer_result != "success") return;
   CHECK(list(incident("runner_failing"), "runners") == Names{"metal-1"});
+  CHECK_CONTAINS(list(incident("runner_failing"), "evidence").front(),
+                 kinds == 1 ? "metal-1 failed \"kind 0\" in acme/app 8 of 8 times; its peers 0 of 8"
+                            : "metal-1 failed 8 of 8 jobs, last \"kind 1\" in acme/app; on the same kinds of job, its peers 0 of 8");
+  play_job(*this, *runners[0], 9, "success");
+  run_for(3h);
+  CHECK(incidents().size() == 1);
   play_job(*this, *runners[0], 0, "success");
   run_for(5min);
   CHECK(field(resolved(*this, "runner_failing"), "resolution") == "recovered");
 }
 
-TEST_CASE_METHOD(Scenario, "a runner that swallows two whole runs is failing, and one that swallows one is not") {
+TEST_CASE_METHOD(Scenario, "a runner that swallows three whole runs is failing, and one that swallows one is not") {
   const auto runners = add_runners(world, 2);
-  const int runs = GENERATE(1, 2);
+  const int runs = GENERATE(1, 3);
   run_for(1min);
-  for (int kind = 0; kind < 5; ++kind) play_job(*this, *runners[1], kind, "success");
-  for (int n = 0; n < runs; ++n) {
+  for (int kind = 0; kind < 15; ++kind) play_job(*this, *runners[1], kind, "success");
+  for (int n = 0; n < 15; n += 15 / runs) {
     sim::Run& run = world.add_run();
-    for (int kind = 0; kind < 10 / runs; ++kind) {
+    for (int kind = n; kind < n + 15 / runs; ++kind) {
       sim::Job& job = world.start(world.queue(run, {"self-hosted"}), *runners[0]);
-      job.name = fmt::format("kind {}", kind % 5);
+      job.name = fmt::format("kind {}", kind);
       world.finish(job, "failure", {sim::said::exit_1});
     }
     run_for(2min);
   }
-  CHECK(incidents("runner_failing").size() == (runs == 2 ? 1 : 0));
-}
-
-TEST_CASE_METHOD(Scenario, "a streak that has aged out is told again after three more failures") {
-  const auto runners = add_runners(world, 2);
-  run_for(1min);
-  for (int n = 0; n < 6; ++n) play_job(*this, *runners[1], n, "success");
-  for (int n = 0; n < 6; ++n) play_job(*this, *runners[0], n, "failure");
-  run_for(1h);
-  for (int n = 0; n < 3; ++n) {
-    CHECK(hook.incidents("firing", "runner_failing").size() == 1);
-    play_job(*this, *runners[0], n, "failure");
-    run_for(3min);
-  }
-  const auto firings = hook.incidents("firing", "runner_failing");
-  REQUIRE(firings.size() == 2);
-  CHECK(field(firings[1], "since") > field(resolved(*this, "runner_failing"), "resolved_at"));
+  CHECK(incidents("runner_failing").size() == (runs == 3 ? 1 : 0));
 }
 
 TEST_CASE_METHOD(Scenario, "a broken main branch is no runner's fault, also after it is mended") {
@@ -155,22 +144,11 @@ TEST_CASE_METHOD(Scenario, "one full disk is enough on a static runner, and thre
   }
   CHECK(incidents().size() == 2);
   run_for(40min);
-  for (const auto& ended : hook.incidents("resolved", "runner_failing"))
-    CHECK(field(ended, "resolution") == "window_passed");
+  CHECK(field(resolved(*this, "runner_failing"), "resolution") == "window_passed");
+  CHECK(list(incident("runner_failing"), "runners") == Names{"metal-1"});
+  play_job(*this, runner, 0, "success");
+  run_for(5min);
   CHECK(incidents().empty());
-}
-
-TEST_CASE_METHOD(Scenario, "a failing runner's failures are counted truly") {
-  const auto runners = add_runners(world, 2);
-  const auto [sound, unheard_of, text] =
-      GENERATE(table<int, int, std::string>({{27, 0, "has failed 27 jobs in a row that other runners pass"},
-                                             {6, 2, "has failed 8 jobs in a row, 6 of which other runners pass"}}));
-  run_for(1min);
-  for (int kind = 0; kind < 3; ++kind) play_job(*this, *runners[1], kind, "success");
-  for (int n = 0; n < unheard_of; ++n) play_job(*this, *runners[0], 10 + n, "failure", 20s);
-  for (int n = 0; n < sound; ++n) play_job(*this, *runners[0], n % 3, "failure", 20s);
-  run_for(3min);
-  CHECK_CONTAINS(list(incident("runner_failing"), "evidence").front(), text);
 }
 
 }  // namespace runnerwatch::test

@@ -95,6 +95,7 @@ json::value shape(const World& world, const Run& run) {
        {"name", run.workflow},
        {"path", ".github/workflows/ci.yml"},
        {"head_branch", run.branch},
+       {"event", run.event},
        {"head_sha", run.head_commit()},
        {"workflow_id", run.repo->id},
        {"referenced_workflows", std::move(called)},

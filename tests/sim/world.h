@@ -102,6 +102,7 @@ struct Run {
   Time updated;
   std::string commit;  // If it shares one.
   std::string branch = "main";
+  std::string event = "push";
   std::string workflow = "CI";
   bool jobs_name_the_workflow = true;  // The API allows null.
   bool from_fork = false;

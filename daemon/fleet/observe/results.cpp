@@ -5,9 +5,9 @@ namespace runnerwatch::fleet {
 namespace {
 
 // Only slowness shows in passes, and that takes hours.
-constexpr int intervals_between_comparisons = 30;
+constexpr int intervals_between_comparisons = 60;
 // A comparison walks all the results, so a busy fleet has fewer.
-constexpr std::int64_t results_for_each_interval_of_rest = 6000;
+constexpr std::int64_t results_for_each_interval_of_rest = 3000;
 constexpr int most_intervals_of_rest = 4;
 
 template <typename Key>
@@ -47,7 +47,7 @@ void Observer::compare_if_due(Time now) {
   const Duration interval = fleet_.policy.interval;
   const auto size = static_cast<std::int64_t>(fleet_.results.size());
   Duration rest = std::min(interval * size / results_for_each_interval_of_rest, most_intervals_of_rest * interval);
-  if (news_ == News::routine) rest = std::min(rest, interval) * intervals_between_comparisons;
+  if (news_ == News::routine) rest = rest * intervals_between_comparisons / most_intervals_of_rest;
   if (news_ == News::none) rest = one_day / 4;
   if (news_ != News::proof && fleet_.policy.can_wait() && now < fleet_.comparison.at + rest) return;
   news_ = News::none;
