@@ -13,18 +13,19 @@ constexpr int failures_counted_of_a_row = 3;
 // A job that has been bad for so long is known to be.
 constexpr Duration until_a_row_is_no_news = 3h;
 // Lengths drift together, with caches and load.
-constexpr double chance_of_a_slow_job = 0.15;
+constexpr double chance_of_a_slow_job = 0.3;
+// One that has yet to pass there may be still being written.
+constexpr double chance_of_a_new_job = 0.35;
 constexpr Duration at_the_same_time = 1h;
 
 // A broken main branch spoils any number of jobs. So it takes two repositories, or three where the errors may be
 // theirs.
 Rule rule_for(Sort sort, double threshold, std::size_t runners) {
-  Rule rule{.threshold = threshold, .fewest_passes = 3, .runners = runners, .most_of_a_repo = 0.54 * threshold};
+  Rule rule{.threshold = threshold, .fewest_passes = 3, .runners = runners, .most_of_a_repo = 0.75 * threshold};
   if (sort == Sort::machine) rule.most_of_a_repo = 0;
+  if (sort == Sort::machine || sort == Sort::slow) rule.fewest_passes = 5;
   if (sort == Sort::any_failure) rule.most_of_a_repo = 0.38 * threshold;
-  if (sort != Sort::slow) return rule;
-  rule.fewest_passes = 5;
-  rule.fewest_kinds = 3;
+  if (sort == Sort::slow) rule.fewest_kinds = 3;
   return rule;
 }
 
@@ -68,11 +69,10 @@ void weigh_against_its_past(const Trials& kind, Sort sort) {
       row.add(*trial);
     }
     if (!trial->is_bad()) continue;
-    row_began = std::min(row_began, trial->result->ended);
-    const bool is_news = (has_passed || sort == Sort::machine || sort == Sort::slow) &&
-                         trial->result->ended - row_began <= until_a_row_is_no_news;
+    trial->row_began = row_began = std::min(row_began, trial->result->ended);
     trial->chance = sort == Sort::slow ? chance_of_a_slow_job : past.chance();
-    if (!is_news) trial->chance = 1;
+    if (!has_passed && sort != Sort::machine) trial->chance = std::max(trial->chance, chance_of_a_new_job);
+    if (trial->result->ended - row_began > until_a_row_is_no_news) trial->chance = 1;
     trial->is_shared = false;
     trial->may_be_its_repos = sort == Sort::slow || !has_passed_in_another_pool(*trial);
   }

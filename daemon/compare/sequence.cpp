@@ -14,6 +14,7 @@ constexpr double nearly_all = 0.95;
 // Jobs of one change go badly together. The next two are little news, and the rest none.
 constexpr int jobs_counted_of_a_change = 3;
 constexpr double chance_of_another = 0.35;
+constexpr double share_beyond_one_repo = 0.7;
 // A fault is over after a row of passes that it would allow less often than this.
 constexpr double luck = 0.005;
 // Of other kinds, where it spoilt most jobs of several and those don't come back.
@@ -25,19 +26,18 @@ class Sum {
   Sum(Sort sort, const Rule& rule, double share) : stretch{sort}, rule_(&rule), share_(share) {}
 
   void add_bad(const Trial& trial) {
+    // It was broken before all this.
+    if (trial.chance >= 1 && trial.row_began < stretch.since()) return;
     const int nth = trial.chance < 1 ? ++by_change_[trial.result->change] : 1;
     double chance = nth == 1 ? trial.chance : std::max(trial.chance, chance_of_another);
     if (nth > jobs_counted_of_a_change) chance = 1;
-    weigh(trial, std::log(1 + share_ * (1 - chance) / chance), trial.may_be_its_repos);
+    weigh(trial, std::log(1 + share_ * (1 - chance) / chance));
+    if (!trial.is_shared) begin_passes_anew(trial);
     stretch.bad.push_back(trial);
     stretch.evidence = std::max(stretch.evidence, evidence_);
-    kinds_.insert(trial.kind);
     if (stretch.sort != Sort::slow) steps_.insert(trial.result->step);
     most_on_a_runner_ = std::max(most_on_a_runner_, ++by_runner_[trial.result->runner]);
-    earlier_passes_ += std::exchange(passes_, 0);
-    other_passes_ = 0;
-    stretch.is_over = false;
-    stretch.is_shown = stretch.is_shown || reaches(rule_->threshold);
+    stretch.is_shown = stretch.is_shown || (reaches(rule_->threshold) && is_beyond_one_repo());
     is_suspected = is_suspected || reaches(rule_->threshold / 2);
   }
 
@@ -47,14 +47,16 @@ class Sum {
     if (result.outcome != Outcome::unread || trial.is_a_runners_fault || !steps_.contains(result.step)) return;
     trial.chance = 1;
     trial.is_shared = false;
+    trial.row_began = never;
     add_bad(trial);
   }
 
   void add_good(const Trial& trial) {
-    weigh(trial, std::log(1 - share_), false);
+    weigh(trial, std::log(1 - share_));
     // One that was under way says nothing of a repair.
     const bool is_later = trial.result->started >= stretch.bad.back().result->started;
     if (kinds_.contains(trial.kind)) ++(is_later ? passes_ : earlier_passes_);
+    if (kinds_.contains(trial.kind) && is_later && trial.kind->repo != stretch.bad.back().kind->repo) ++passes_of_other_repos_;
     other_passes_ += is_later ? 1 : 0;
     stretch.is_over = is_mended() || has_come_to_nothing();
     if (stretch.is_over) stretch.over_at = trial.result->ended;
@@ -71,13 +73,30 @@ class Sum {
     return evidence_ >= threshold && kinds_.size() >= rule_->fewest_kinds && is_spread();
   }
 
-  void weigh(const Trial& trial, double evidence, bool is_capped) {
-    if (rule_->most_of_a_repo > 0) {
+  void weigh(const Trial& trial, double evidence) {
+    if (rule_->most_of_a_repo > 0 && (trial.may_be_its_repos || evidence < 0)) {
       double& of_repo = by_repo_[trial.kind->repo];
-      if (is_capped) evidence = std::clamp(rule_->most_of_a_repo - of_repo, 0.0, evidence);
+      evidence = std::min(evidence, rule_->most_of_a_repo - of_repo);
       of_repo += evidence;
     }
     evidence_ += evidence;
+  }
+
+  // Some repository's main branch is broken most of the time, so the others must show nearly all of it.
+  bool is_beyond_one_repo() const {
+    double most = 0;
+    for (const auto& [_, evidence] : by_repo_) most = std::max(most, evidence);
+    return evidence_ - most >= share_beyond_one_repo * rule_->threshold;
+  }
+
+  // A repository that goes on failing by itself doesn't keep its pool's fault open.
+  void begin_passes_anew(const Trial& trial) {
+    const bool is_alone = stretch.is_shown && rule_->most_of_a_repo > 0 && trial.kind->repo == stretch.bad.back().kind->repo;
+    if (!is_alone) passes_of_other_repos_ = 0;
+    earlier_passes_ += std::exchange(passes_, passes_of_other_repos_) - passes_of_other_repos_;
+    other_passes_ = 0;
+    kinds_.insert(trial.kind);
+    stretch.is_over = false;
   }
 
   // One sick runner is not the pool.
@@ -104,6 +123,7 @@ class Sum {
   std::set<std::uint32_t> steps_;
   std::size_t earlier_passes_ = 0;  // Of those kinds, before the last bad one.
   std::size_t passes_ = 0;          // Likewise, since.
+  std::size_t passes_of_other_repos_ = 0;
   std::size_t other_passes_ = 0;    // Of any kind, since.
 };
 

@@ -12,7 +12,8 @@ struct Rule {
   std::size_t fewest_kinds = 1;
   bool spoils_nearly_all = false;  // Else a fault may also spoil only some jobs.
   std::size_t runners = 0;    // Of a pool, over which it must be spread.
-  double most_of_a_repo = 0;  // Of the evidence that may be its own doing.
+  // For a pool: the most evidence that one repository can give where that may be its own doing. 0 for no limit.
+  double most_of_a_repo = 0;
 };
 
 struct Stretch {

@@ -13,6 +13,7 @@ struct Trial {
   const Result* result = nullptr;
   const Kind* kind = nullptr;
   Duration usual_length{};  // Of its kind on other runners, or for a pool's test earlier. 0 if that isn't known.
+  Time row_began = never;   // Of the bad results of its kind in its pool.
   std::uint32_t place_in_pool = 0;
   bool is_tested = false;  // Its runner has enough results for that.
   bool is_a_runners_fault = false;

@@ -38,6 +38,8 @@ void Noise::step() {
 void Noise::break_builds() {
   const Duration length = stage_.between(20min, 1h);
   stage_.after(length, [this] { workload_.broken_repos.clear(); });
+  ++workload_.breakages;
+  workload_.spoilt_runs.clear();
   workload_.broken_repos = {"app"};
   if (stage_.chance(0.5)) return;
   workload_.broken_repos = {"app", "api", "web"};
@@ -52,6 +54,7 @@ void Noise::break_builds() {
                              .until = now + length + traces_last,
                              .outlasts = false,
                              .length = length});
+    stage_.after(length, [this, &pool, &fault = stage_.faults.back()] { fault.failed_runs = static_cast<int>(workload_.spoilt_runs[pool.name].size()); });
   }
 }
 

@@ -35,6 +35,7 @@ struct Fault {
   Duration length{};
   bool has_a_length = true;
   std::optional<int> size;
+  std::optional<int> failed_runs;  // Of a broken pool, which shows nothing while no job runs.
   std::set<std::string> runners;  // If there are any, the incident must name one.
   std::set<std::string> causes;   // Of a starved queue, around the time at which it was due.
 };

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/collections.h"
+#include "base/text.h"
 
 namespace runnerwatch::accuracy {
 namespace {
@@ -149,8 +150,14 @@ void Workload::begin(Pool& pool, sim::Job& job, sim::Runner& runner) {
 void Workload::conclude(sim::Job& job) {
   const bool swallows = job.runner == black_hole;
   if (swallows && ++swallowed == appetite) black_hole = nullptr;
-  if (swallows || broken_repos.contains(job.run->repo->name) || bad_changes_.contains(job.run->id) ||
-      stage_.chance(0.04)) {
+  const std::string& repo = job.run->repo->name;
+  const bool is_all_broken = broken_repos.size() > 1;
+  if (is_all_broken) spoilt_runs[running_.at(job.id).pool->name].insert(job.run->id);
+  if (swallows || broken_repos.contains(repo) || bad_changes_.contains(job.run->id) || stage_.chance(0.04)) {
+    // 24 of 32 real logs show the change's own error. The fleet's faults show only the exit code, which is the hardest.
+    const sim::Id mistake = broken_repos.contains(repo) ? breakages : job.run->id;
+    if (!swallows && !is_all_broken && stable_hash(std::to_string(mistake)) % 4 != 0)
+      job.output = {fmt::format("FAILED tests/test_{}.py::test_it - AssertionError", repo)};
     end(job, "failure", "job_failed", {sim::said::exit_1});
   } else if (stage_.chance(0.003)) {
     end(job, "failure", "killed", {"Process completed with exit code 137."});

@@ -28,6 +28,8 @@ class Workload {
   int swallowed = 0;
   int appetite = 0;                    // After so many it is mended.
   std::set<std::string> broken_repos;  // All their jobs fail.
+  int breakages = 0;
+  std::map<std::string, std::set<sim::Id>> spoilt_runs;  // By pool, while all repositories are broken.
 
  private:
   struct Work {

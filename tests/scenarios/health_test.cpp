@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Workshop, "a runner that was always slow is no news, unless it 
 TEST_CASE_METHOD(Workshop, "a pool whose jobs all become slower is told, and no runner is") {
   rounds_of(12, {5min, 5min, 5min});
   rounds_of(6, {7min, 7min, 7min});
-  CHECK_CONTAINS(list(incident("pool_slow"), "evidence").front(), "18 of its last 18 took about 1.4 times as long");
+  CHECK_CONTAINS(list(incident("pool_slow"), "evidence").front(), "18 of its last 18 jobs took about 1.4 times as long");
   const auto health = boost::json::parse(get("/api/v1/pool?scope=acme&name=" + field(incident("pool_slow"), "pool"))).at("health");
   CHECK(health.at("by_job").at(0).at("seconds") == 420);
   CHECK(health.at("by_job").at(0).at("earlier_seconds") == 300);

@@ -66,6 +66,8 @@ TEST_CASE("a state of each format is read whole") {
       pairs(original, "SELECT name, '' FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'past%'");
   CHECK(tables.size() >= 15);
   for (const auto& [table, _] : tables) {
+    // What these and a runner's row of failures told is now taken from the history.
+    if (table == "job_kinds") continue;
     auto kept = values_in(copy, table);
     const auto sample = values_in(original, table);
     INFO(table);
@@ -76,7 +78,7 @@ TEST_CASE("a state of each format is read whole") {
           path.ends_with(".owed"))
         continue;
       if (format == 1 && (table == "pages" || is_reshaped_by_format_2(path))) continue;
-      if (format < 4 && table == "job_kinds" && path.ends_with(".longest")) continue;
+      if (table == "runners" && contains(path, "failures")) continue;
       if (format == 3 && contains(path, ".thread.causes[")) continue;
       INFO(path);
       CHECK(kept[std::regex_replace(path, std::regex("thread.toll"), "thread.totals")] == value);
@@ -111,6 +113,16 @@ TEST_CASE("runs and open incidents from format 3 get their repository's id") {
     for (const detect::JobRef& job : incident.finding.jobs) known += state.fleet.repos.at(job.repo_id).name == job.repo;
   }
   CHECK(known > 0);
+}
+
+TEST_CASE("the jobs of an earlier format's history are compared by their causes") {
+  const Sample stored(3);
+  stored.change("UPDATE past_jobs SET conclusion = 'failure', cause = 'gpu_lost' WHERE id = 90000000005");
+  const compare::Results results = store::Store(stored.state_file).load().fleet.results;
+  const auto& kept = results.kinds().at(16691536723013767268U).results;
+  const auto found = std::ranges::find(kept, 90000000005, &compare::Result::id);
+  REQUIRE(found != kept.end());
+  CHECK(found->outcome == compare::Outcome::machine);
 }
 
 TEST_CASE("a kind of job keeps its longest pass from an earlier format, even with no history") {

@@ -256,6 +256,7 @@ TEST_CASE_METHOD(Scenario, "GitHub's own outage is two messages") {
 TEST_CASE_METHOD(Stored, "the worst day is at most 12 messages, with the typo by itself and each lost job on record") {
   scale::play_the_worst_day(*this);
   const Names headers = headers_of(slack);
+  INFO(join(headers, "\n"));
   CHECK(headers.size() <= 12);
   CHECK(std::ranges::count(headers, "🔴 Critical: queue starvation for gpuu") == 1);
   CHECK_LACKS(join(transcript_of(slack), ""), "Add runners");

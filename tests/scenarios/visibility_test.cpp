@@ -9,7 +9,7 @@ namespace {
 struct Sighted : Scenario {
   Sighted() {
     options.policy.pools = {{.name = "big", .labels = fleet::Labels({"big"}), .min_online = 1}};
-    world.repo("app");
+    for (const char* name : {"app", "api", "web"}) world.repo(name);
     run_for(2min);
     REQUIRE(summaries() == Names{});
   }
@@ -21,6 +21,7 @@ struct Sighted : Scenario {
   }
 
   sim::Runner& runner = world.add_runner("metal-1");
+  sim::Runner& peer = world.add_runner("peer-1");
   sim::Runner& big = world.add_runner("big-1", {"big", "self-hosted"});
 };
 
@@ -41,6 +42,30 @@ void drop_off_again_and_again(Sighted& fleet) {
 
 void end_a_job(Sighted& fleet, const std::string& conclusion, const Names& annotations) {
   fleet.world.finish(fleet.world.start(fleet.world.queue({"self-hosted"}), fleet.runner), conclusion, annotations);
+}
+
+// Each round has a job in each of three repositories on `runner`, and on a peer that takes five minutes or as long.
+void play_rounds(Sighted& fleet, int rounds, Duration length, bool is_alone) {
+  for (int n = 0; n < rounds; ++n) {
+    fleet.run_for(length);
+    for (const char* repo : {"app", "api", "web"}) {
+      for (sim::Runner* runner : {&fleet.peer, &fleet.runner}) {
+        sim::Job& job = fleet.world.start(fleet.world.queue(fleet.world.add_run(repo), {"self-hosted"}), *runner);
+        job.name = "test";
+        job.created = *job.started -= is_alone && runner == &fleet.peer ? 5min : length;
+        fleet.world.finish(job);
+      }
+    }
+  }
+}
+
+FaultOfKind slowness(std::string_view kind, const Names& needs, bool is_alone) {
+  return {kind, needs, needs,
+          [=](Sighted& s) {
+            play_rounds(s, 4, 5min, is_alone);
+            play_rounds(s, 3, 12min, is_alone);
+          },
+          [=](Sighted& s) { play_rounds(s, 2, 5min, is_alone); }};
 }
 
 std::vector<FaultOfKind> a_fault_of_each_kind() {
@@ -105,19 +130,23 @@ std::vector<FaultOfKind> a_fault_of_each_kind() {
       {"runner_flapping", {"runners"}, {"runners"}, drop_off_again_and_again, [](Sighted&) {}},
       {"runner_stuck", both, both, [](Sighted& s) { s.runner.busy = true; }, [](Sighted& s) { s.runner.busy = false; }},
       {"runner_failing",
-       {"runners", "jobs", "annotations"},
+       both,
        both,
        [](Sighted& s) { end_a_job(s, "failure", {sim::said::disk_full}); },
        [](Sighted& s) { end_a_job(s, "success", {}); }},
       {"pool_failing",
-       {"jobs", "annotations"},
+       {"jobs"},
        {"jobs"},
        [](Sighted& s) {
          for (int n = 0; n < 6; ++n)
            s.world.finish(s.world.start(s.world.queue({"k8s"}), s.world.add_pod("k8s")), "failure").last_step =
                "Set up runner";
        },
-       [](Sighted&) {}},
+       [](Sighted& s) {
+         for (int n = 0; n < 6; ++n) s.world.finish(s.world.start(s.world.queue({"k8s"}), s.world.add_pod("k8s")));
+       }},
+      slowness("runner_slow", both, true),
+      slowness("pool_slow", {"jobs"}, false),
       {"credential_expiring",
        {},
        {},
@@ -165,6 +194,8 @@ TEST_CASE_METHOD(Sighted, "an incident opens and ends without any source but tho
     const bool is_still_open = !incidents(fault.kind).empty();
     CHECK(is_still_open == holds(fault.unended_without, lost.first));
     github.fault = {};
+    // These end only by jobs that are seen to go well.
+    if (fault.kind.ends_with("_failing") || fault.kind.ends_with("_slow")) fault.mend(*this);
     run_for(1h);
     CHECK(summaries() == Names{});
   }
