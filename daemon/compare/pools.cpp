@@ -79,7 +79,7 @@ void weigh_against_its_past(const Trials& kind, Sort sort) {
 }
 
 std::optional<Stretch> test_pool(const Trials& pool, const std::vector<Trials>& kinds, Sort sort, const Rule& rule) {
-  if (std::ranges::count_if(pool, &Trial::is_bad) < 2) return std::nullopt;
+  if (std::ranges::none_of(pool, &Trial::is_bad)) return std::nullopt;
   for (const Trials& kind : kinds) weigh_against_its_past(kind, sort);
   return latest_stretch(pool, sort, rule);
 }
@@ -104,18 +104,27 @@ Fault fault_of_pool(const std::vector<Trials>& kinds, const Stretch& stretch) {
   return fault;
 }
 
-// What pools share, such as a network or an action, breaks them together. One that is shown vouches for the others.
-void show_those_that_fail_together(std::map<PoolKey, Faults>& pools) {
-  std::vector<Time> onsets;
-  for (const auto& [_, faults] : pools) {
-    if (faults.failing && faults.failing->is_shown) onsets.push_back(faults.failing->since);
+using StretchesOfPools = std::map<PoolKey, std::vector<Stretch>>;
+
+// What pools share, such as a network or an action, breaks them together. Then a quiet one needs no evidence of its
+// own.
+void test_all_pools_together(const Table& table, Sort sort, const Rule& rule, StretchesOfPools& found) {
+  const auto together = table.pools.size() > 1 ? latest_stretch(table.in_order, sort, rule) : std::nullopt;
+  if (!together || !together->is_shown) return;
+  const Time from = together->bad.front().result->ended;
+  const auto ended = [](const Trial* trial) { return trial->result->ended; };
+  std::size_t at_work = 0;
+  std::map<PoolKey, Trials> failing;
+  for (const auto& [key, pool] : table.pools) {
+    const auto first = std::ranges::lower_bound(pool, from, {}, ended);
+    const auto last = std::ranges::upper_bound(pool, together->last_bad(), {}, ended);
+    const auto bad = std::count_if(first, last, std::mem_fn(&Trial::is_bad));
+    const auto good = std::count_if(first, last, [](const Trial* trial) { return trial->mark == Mark::good; });
+    at_work += bad + good > 0 ? 1 : 0;
+    if (bad > good) failing[key].assign(std::find_if(first, last, std::mem_fn(&Trial::is_bad)), pool.end());
   }
-  for (auto& [_, faults] : pools) {
-    const auto is_near = [&](Time onset) {
-      return std::chrono::abs(onset - faults.failing->since) <= at_the_same_time;
-    };
-    if (faults.failing && std::ranges::any_of(onsets, is_near)) faults.failing->is_shown = true;
-  }
+  if (failing.size() < 2 || 3 * failing.size() < 2 * at_work) return;
+  for (const auto& [key, trials] : failing) found[key].push_back(given_stretch(trials, sort, rule));
 }
 
 std::size_t runners_in(const Trials& pool) {
@@ -138,20 +147,20 @@ void compare_pools(Table& table, double odds, Comparison& comparison) {
       of_pool.back().push_back(trial);
     }
   }
-  std::map<PoolKey, std::vector<Stretch>> failing;
+  StretchesOfPools failing;
   for (const Sort sort : {Sort::machine, Sort::unexplained, Sort::any_failure}) {
     if (!mark_failures(table, sort)) continue;
     for (const auto& [key, pool] : table.pools) {
       const Rule rule = rule_for(sort, threshold, runners_in(pool));
-      // A fault of its only machine is that runner's.
-      if (rule.runners == 1 && sort == Sort::machine) continue;
       leave_out_what_is_not_the_pools(pool);
-      if (auto stretch = test_pool(pool, kinds.at(key), sort, rule)) failing[key].push_back(std::move(*stretch));
+      auto stretch = test_pool(pool, kinds.at(key), sort, rule);
+      // A fault of its only machine is that runner's.
+      if (stretch && (rule.runners > 1 || sort != Sort::machine)) failing[key].push_back(std::move(*stretch));
     }
+    test_all_pools_together(table, sort, rule_for(sort, threshold, runners_in(table.in_order)), failing);
   }
   for (auto& [key, stretches] : failing)
     comparison.pools[key].failing = fault_of_pool(kinds.at(key), *best_of(std::move(stretches)));
-  show_those_that_fail_together(comparison.pools);
 
   for (const auto& [key, pool] : table.pools) {
     mark_slow_for_pool(kinds.at(key), comparison.health);

@@ -25,9 +25,23 @@ class Sum {
  public:
   Sum(Sort sort, const Rule& rule, double share) : stretch{sort}, rule_(&rule), share_(share) {}
 
+  void add(const Trial& trial) {
+    switch (trial.mark) {
+      case Mark::bad: return add_bad(trial);
+      case Mark::good: return add_good(trial);
+      case Mark::none: return add_unmarked(trial);
+    }
+  }
+
+  bool has_ended() const { return stretch.is_shown ? stretch.is_over : has_come_to_nothing(); }
+
+  Stretch stretch;
+  bool is_suspected = false;
+
+ private:
   void add_bad(const Trial& trial) {
     // It was broken before all this.
-    if (trial.chance >= 1 && trial.row_began < stretch.since()) return;
+    if (trial.chance >= 1 && !stretch.bad.empty() && trial.row_began < stretch.since()) return;
     const int nth = trial.chance < 1 ? ++by_change_[trial.result->change] : 1;
     double chance = nth == 1 ? trial.chance : std::max(trial.chance, chance_of_another);
     if (nth > jobs_counted_of_a_change) chance = 1;
@@ -56,18 +70,13 @@ class Sum {
     // One that was under way says nothing of a repair.
     const bool is_later = trial.result->started >= stretch.bad.back().result->started;
     if (kinds_.contains(trial.kind)) ++(is_later ? passes_ : earlier_passes_);
-    if (kinds_.contains(trial.kind) && is_later && trial.kind->repo != stretch.bad.back().kind->repo) ++passes_of_other_repos_;
+    if (kinds_.contains(trial.kind) && is_later && trial.kind->repo != stretch.bad.back().kind->repo)
+      ++passes_of_other_repos_;
     other_passes_ += is_later ? 1 : 0;
     stretch.is_over = is_mended() || has_come_to_nothing();
     if (stretch.is_over) stretch.over_at = trial.result->ended;
   }
 
-  bool has_ended() const { return stretch.is_shown ? stretch.is_over : has_come_to_nothing(); }
-
-  Stretch stretch;
-  bool is_suspected = false;
-
- private:
   bool has_come_to_nothing() const { return !stretch.is_shown && evidence_ <= 0; }
   bool reaches(double threshold) const {
     return evidence_ >= threshold && kinds_.size() >= rule_->fewest_kinds && is_spread();
@@ -91,7 +100,8 @@ class Sum {
 
   // A repository that goes on failing by itself doesn't keep its pool's fault open.
   void begin_passes_anew(const Trial& trial) {
-    const bool is_alone = stretch.is_shown && rule_->most_of_a_repo > 0 && trial.kind->repo == stretch.bad.back().kind->repo;
+    const bool is_alone =
+        stretch.is_shown && rule_->most_of_a_repo > 0 && trial.kind->repo == stretch.bad.back().kind->repo;
     if (!is_alone) passes_of_other_repos_ = 0;
     earlier_passes_ += std::exchange(passes_, passes_of_other_repos_) - passes_of_other_repos_;
     other_passes_ = 0;
@@ -124,7 +134,7 @@ class Sum {
   std::size_t earlier_passes_ = 0;  // Of those kinds, before the last bad one.
   std::size_t passes_ = 0;          // Likewise, since.
   std::size_t passes_of_other_repos_ = 0;
-  std::size_t other_passes_ = 0;    // Of any kind, since.
+  std::size_t other_passes_ = 0;  // Of any kind, since.
 };
 
 std::optional<Stretch> latest_with_share(const Trials& trials, Sort sort, const Rule& rule, double share) {
@@ -133,11 +143,7 @@ std::optional<Stretch> latest_with_share(const Trials& trials, Sort sort, const 
   for (const Trial* trial : trials) {
     if (!sum && trial->is_bad() && trial->chance < 1) sum.emplace(sort, rule, share);
     if (!sum) continue;
-    switch (trial->mark) {
-      case Mark::bad: sum->add_bad(*trial); break;
-      case Mark::good: sum->add_good(*trial); break;
-      case Mark::none: sum->add_unmarked(*trial); break;
-    }
+    sum->add(*trial);
     if (!sum->has_ended()) continue;
     if (sum->is_suspected) over = std::move(sum->stretch);
     sum.reset();
@@ -169,6 +175,16 @@ std::optional<Stretch> latest_stretch(const Trials& trials, Sort sort, const Rul
     if (auto stretch = latest_with_share(trials, sort, rule, share)) found.push_back(std::move(*stretch));
   }
   return best_of(std::move(found));
+}
+
+Stretch given_stretch(const Trials& trials, Sort sort, const Rule& rule) {
+  Sum sum(sort, rule, nearly_all);
+  for (const Trial* trial : trials) {
+    sum.add(*trial);
+    sum.stretch.is_shown = true;
+    if (sum.has_ended()) break;
+  }
+  return std::move(sum.stretch);
 }
 
 std::optional<Stretch> best_of(std::vector<Stretch> stretches) {

@@ -11,7 +11,7 @@ struct Rule {
   std::size_t fewest_passes = 1;  // That end a fault.
   std::size_t fewest_kinds = 1;
   bool spoils_nearly_all = false;  // Else a fault may also spoil only some jobs.
-  std::size_t runners = 0;    // Of a pool, over which it must be spread.
+  std::size_t runners = 0;         // Of a pool, over which it must be spread.
   // For a pool: the most evidence that one repository can give where that may be its own doing. 0 for no limit.
   double most_of_a_repo = 0;
 };
@@ -30,6 +30,9 @@ struct Stretch {
 
 // The latest that has had at least half the evidence.
 std::optional<Stretch> latest_stretch(const Trials& trials, Sort sort, const Rule& rule);
+
+// The one that begins with the first, which is bad, where something else has shown that there is a fault.
+Stretch given_stretch(const Trials& trials, Sort sort, const Rule& rule);
 
 // Several tests can find the same fault. Of the latest, this is the account with the most evidence.
 std::optional<Stretch> best_of(std::vector<Stretch> stretches);

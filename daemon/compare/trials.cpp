@@ -61,15 +61,15 @@ Table::Table(const Results& results) {
     for (const Result& result : kind.results) of_kind.push_back(&all.emplace_back(Trial{&result, &kind}));
   }
   // Not by their starts: the jobs that fail fast would be alone at the end, while the others still run.
-  const Trials sorted = in_order_of_ends(all);
-  for (Trial* trial : sorted) {
+  in_order = in_order_of_ends(all);
+  for (Trial* trial : in_order) {
     Trials& of_pool = pools[trial->result->pool];
     trial->place_in_pool = static_cast<std::uint32_t>(of_pool.size());
     of_pool.push_back(trial);
   }
   const auto filled_its_disk = [](const Trial* trial) { return trial->result->outcome == Outcome::disk_full; };
   each_group(
-      sorted, [](const Trial& trial) { return trial.result->runner; },
+      in_order, [](const Trial& trial) { return trial.result->runner; },
       [&](const Trials& own) {
         if (std::ssize(own) < fewest_results_of_a_runner && std::ranges::none_of(own, filled_its_disk)) return;
         for (Trial* trial : own) trial->is_tested = true;

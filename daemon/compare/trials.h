@@ -38,6 +38,7 @@ struct Table {
   Table& operator=(const Table&) = delete;
 
   std::vector<Trial> all;
+  Trials in_order;
   std::vector<Trials> kinds;
   std::map<PoolKey, Trials> pools;
   std::map<RunnerKey, Trials> runners;  // Those with a few results, or a full disk.

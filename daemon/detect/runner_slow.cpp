@@ -28,6 +28,9 @@ Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runn
 
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly, .takes_the_blame = true}; }
+Detector detector() {
+  return {
+      .kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly, .takes_the_blame = true};
+}
 
 }  // namespace runnerwatch::detect::runner_slow

@@ -10,7 +10,9 @@ struct Compared {
   std::string_view runner;
   const compare::Health* health = nullptr;
 
-  void add_to(Family& family, double value) const { family.add({{"scope", pool.scope}, {"pool", pool.name}, {"runner", runner}}, value); }
+  void add_to(Family& family, double value) const {
+    family.add({{"scope", pool.scope}, {"pool", pool.name}, {"runner", runner}}, value);
+  }
   double failure_rate() const { return static_cast<double>(health->own.bad) / static_cast<double>(health->own.jobs); }
   double excess_failures() const {
     return (failure_rate() - health->peers_failure_rate) * static_cast<double>(health->own.jobs);

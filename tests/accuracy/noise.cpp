@@ -54,7 +54,9 @@ void Noise::break_builds() {
                              .until = now + length + traces_last,
                              .outlasts = false,
                              .length = length});
-    stage_.after(length, [this, &pool, &fault = stage_.faults.back()] { fault.failed_runs = static_cast<int>(workload_.spoilt_runs[pool.name].size()); });
+    stage_.after(length, [this, &pool, &fault = stage_.faults.back()] {
+      fault.failed_runs = static_cast<int>(workload_.spoilt_runs[pool.name].size());
+    });
   }
 }
 

@@ -151,7 +151,8 @@ class Day {
       if (fault.size || fault.has_a_length)
         score_.outcomes.push_back({sort_of_fleet(seed_), fault.story, fault.length, fault.size, first != nullptr});
       if (fault.failed_runs)
-        score_.outcomes.push_back({sort_of_fleet(seed_), "runs that a broken pool fails", {}, fault.failed_runs, first != nullptr});
+        score_.outcomes.push_back(
+            {sort_of_fleet(seed_), "runs that a broken pool fails", {}, fault.failed_runs, first != nullptr});
       if (!fault.outlasts || is_blacked_out(fault)) continue;
       Score::Kind& kind = score_.kinds[fault.kind];
       ++kind.faults;

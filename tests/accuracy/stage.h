@@ -36,8 +36,8 @@ struct Fault {
   bool has_a_length = true;
   std::optional<int> size;
   std::optional<int> failed_runs;  // Of a broken pool, which shows nothing while no job runs.
-  std::set<std::string> runners;  // If there are any, the incident must name one.
-  std::set<std::string> causes;   // Of a starved queue, around the time at which it was due.
+  std::set<std::string> runners;   // If there are any, the incident must name one.
+  std::set<std::string> causes;    // Of a starved queue, around the time at which it was due.
 };
 
 struct Pool {

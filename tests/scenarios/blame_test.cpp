@@ -138,10 +138,11 @@ TEST_CASE_METHOD(Failures, "one runner's logs don't speak for another's machine"
 
 TEST_CASE_METHOD(Failures, "a pull request isn't blamed for what fails on its base branch in the same way") {
   const std::string error = "FAILED tests/test_sum.py::test_carry - AssertionError";
-  const auto [on_main, event, cause, confidence] = GENERATE_COPY(table<std::string, std::string, std::string, std::string>(
-      {{error, "pull_request", "fails_on_base", "high"},
-       {"a.c:3:1: error: expected ';' before '}' token", "pull_request", "job_failed", "high"},
-       {error, "push", "job_failed", "high"}}));
+  const auto [on_main, event, cause, confidence] =
+      GENERATE_COPY(table<std::string, std::string, std::string, std::string>(
+          {{error, "pull_request", "fails_on_base", "high"},
+           {"a.c:3:1: error: expected ';' before '}' token", "pull_request", "job_failed", "high"},
+           {error, "push", "job_failed", "high"}}));
   fail({on_main}).name = "test";
   run_for(3min);
   if (GENERATE(false, true)) crash();
@@ -157,7 +158,8 @@ TEST_CASE_METHOD(Failures, "a pull request isn't blamed for what fails on its ba
 TEST_CASE_METHOD(Failures, "a flaky job's failure is no sure verdict") {
   const bool is_flaky = GENERATE(false, true);
   for (int n = 0; n < 9; ++n) {
-    sim::Job& job = is_flaky && n % 3 == 1 ? fail({"AssertionError"}) : world.finish(world.start(world.queue({"cpu4"}), world.add_pod("cpu4")));
+    sim::Job& job = is_flaky && n % 3 == 1 ? fail({"AssertionError"})
+                                           : world.finish(world.start(world.queue({"cpu4"}), world.add_pod("cpu4")));
     job.name = "test";
     run_for(2min);
   }

@@ -11,7 +11,8 @@ struct Workshop : Stored {
     for (int n = 0; n < 3; ++n) {
       const int kind = (rounds + n) % 3;
       world.now -= lengths.at(n);
-      sim::Job& job = world.start(world.queue(world.add_run(fmt::format("repo-{}", kind)), {"self-hosted"}), *runners[n]);
+      sim::Job& job =
+          world.start(world.queue(world.add_run(fmt::format("repo-{}", kind)), {"self-hosted"}), *runners[n]);
       job.name = "test";
       world.now += lengths.at(n);
       job.run->created = world.now;
@@ -64,15 +65,18 @@ TEST_CASE_METHOD(Workshop, "a runner that was always slow is no news, unless it 
       if (runner == 0) world.finish(job, "cancelled", {"The job has exceeded the maximum execution time of 15m0s"});
     });
   }
-  CHECK_CONTAINS(list(incident("runner_slow"), "evidence").front(), "metal-1 ran out of time in 6 of 6 jobs; its peers 0 of");
+  CHECK_CONTAINS(list(incident("runner_slow"), "evidence").front(),
+                 "metal-1 ran out of time in 6 of 6 jobs; its peers 0 of");
   CHECK(boost::json::parse(get("/api/v1/lost-jobs?since=1d")).at("jobs").as_array().size() == 6);
 }
 
 TEST_CASE_METHOD(Workshop, "a pool whose jobs all become slower is told, and no runner is") {
   rounds_of(12, {5min, 5min, 5min});
   rounds_of(6, {7min, 7min, 7min});
-  CHECK_CONTAINS(list(incident("pool_slow"), "evidence").front(), "18 of its last 18 jobs took about 1.4 times as long");
-  const auto health = boost::json::parse(get("/api/v1/pool?scope=acme&name=" + field(incident("pool_slow"), "pool"))).at("health");
+  CHECK_CONTAINS(list(incident("pool_slow"), "evidence").front(),
+                 "18 of its last 18 jobs took about 1.4 times as long");
+  const auto health =
+      boost::json::parse(get("/api/v1/pool?scope=acme&name=" + field(incident("pool_slow"), "pool"))).at("health");
   CHECK(health.at("by_job").at(0).at("seconds") == 420);
   CHECK(health.at("by_job").at(0).at("earlier_seconds") == 300);
   rounds_of(3, {5min, 5min, 5min});

@@ -82,9 +82,11 @@ TEST_CASE_METHOD(Scenario,
   REQUIRE(incidents().size() == (peer_result == "success" ? 1 : 0));
   if (peer_result != "success") return;
   CHECK(list(incident("runner_failing"), "runners") == Names{"metal-1"});
-  CHECK_CONTAINS(list(incident("runner_failing"), "evidence").front(),
-                 kinds == 1 ? "metal-1 failed \"kind 0\" in acme/app 8 of 8 times; its peers 0 of 8"
-                            : "metal-1 failed 8 of 8 jobs, last \"kind 1\" in acme/app; on the same kinds of job, its peers 0 of 8");
+  CHECK_CONTAINS(
+      list(incident("runner_failing"), "evidence").front(),
+      kinds == 1
+          ? "metal-1 failed \"kind 0\" in acme/app 8 of 8 times; its peers 0 of 8"
+          : "metal-1 failed 8 of 8 jobs, last \"kind 1\" in acme/app; on the same kinds of job, its peers 0 of 8");
   play_job(*this, *runners[0], 9, "success");
   run_for(3h);
   CHECK(incidents().size() == 1);

@@ -68,6 +68,7 @@ TEST_CASE_METHOD(OneRepo, "a failure counts once against its runner, though its 
   failed.status = JobStatus::completed;
   failed.conclusion = "failure";
   failed.completed = start + 1min;
+  failed.failed_step.name = "Test";
   for (const Time at : {start + 2min, start + 5min}) {
     observer.take_deletion_of_job(run(), 3);
     observer.take_job(run(), failed, at);

@@ -53,6 +53,9 @@ std::optional<compare::Traits> traits_of(const Run& run, const Job& job, const P
   const auto outcome = outcome_of_failure(verdict, policy.causes);
   if (!outcome) return std::nullopt;
   const judge::Clues& clues = verdict.evidence.clues;
+  // Only its annotations would have told that its runner was lost.
+  const bool may_be_lost = job.runner_missing_since < job.ended() || job.failed_step.name.empty();
+  if (outcome == Outcome::unread && may_be_lost && !clues.annotations.is_known()) return std::nullopt;
   const bool has_its_own = clues.log.state == judge::Reading::State::read && clues.log.own_error != 0;
   traits.outcome = *outcome;
   traits.step = shortened(stable_hash(job.failed_step.name));
