@@ -127,8 +127,13 @@ class Observer {
   Fleet fleet_;
   std::vector<JobEvent> events_;
   Records records_;
-  // The weightiest result since the last comparison.
-  enum class News { none, routine, telling, proof } news_ = News::proof;
+  // The results since the last comparison.
+  struct {
+    int all = 0;
+    int failures = 0;
+    int telling = 0;  // Those, and passes that may end a fault.
+    bool has_proof = true;
+  } uncompared_;
 };
 
 }  // namespace runnerwatch::fleet

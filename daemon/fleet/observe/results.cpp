@@ -4,11 +4,14 @@
 namespace runnerwatch::fleet {
 namespace {
 
-// Only slowness shows in passes, and that takes hours.
-constexpr int intervals_between_comparisons = 60;
-// A comparison walks all the results, so a busy fleet has fewer.
+// A comparison walks all the results, so the more there are, the longer the rest between two.
 constexpr std::int64_t results_for_each_interval_of_rest = 3000;
 constexpr int most_intervals_of_rest = 4;
+// Fewer seldom change anything, and passes show only slowness, which takes hours.
+constexpr int failures_that_are_urgent = 5;
+constexpr int rests_for_a_few = 5;
+constexpr int rests_for_passes = 20;
+constexpr Duration longest_rest = 6h;
 
 template <typename Key>
 bool is_in_doubt(const std::map<Key, compare::Faults>& subjects, Key key) {
@@ -37,20 +40,22 @@ void Observer::note_result(Id repo, const JobRecord& job, compare::KindKey kind)
   const auto result = add_result(fleet_, repo, job, kind);
   if (!result) return;
   const compare::Comparison& known = fleet_.comparison;
-  const bool is_telling =
-      !result->passed() || is_in_doubt(known.runners, result->runner) || is_in_doubt(known.pools, result->pool);
-  news_ = std::max(news_, is_telling ? News::telling : News::routine);
-  if (result->outcome == compare::Outcome::disk_full) news_ = News::proof;
+  const bool may_mend = is_in_doubt(known.runners, result->runner) || is_in_doubt(known.pools, result->pool);
+  ++uncompared_.all;
+  uncompared_.failures += result->passed() ? 0 : 1;
+  uncompared_.telling += !result->passed() || may_mend ? 1 : 0;
+  uncompared_.has_proof = uncompared_.has_proof || result->outcome == compare::Outcome::disk_full;
 }
 
 void Observer::compare_if_due(Time now) {
   const Duration interval = fleet_.policy.interval;
   const auto size = static_cast<std::int64_t>(fleet_.results.size());
   Duration rest = std::min(interval * size / results_for_each_interval_of_rest, most_intervals_of_rest * interval);
-  if (news_ == News::routine) rest = rest * intervals_between_comparisons / most_intervals_of_rest;
-  if (news_ == News::none) rest = one_day / 4;
-  if (news_ != News::proof && fleet_.policy.can_wait() && now < fleet_.comparison.at + rest) return;
-  news_ = News::none;
+  if (uncompared_.failures < failures_that_are_urgent)
+    rest *= uncompared_.telling > 0 ? rests_for_a_few : rests_for_passes;
+  if (uncompared_.all == 0) rest = longest_rest;
+  if (!uncompared_.has_proof && fleet_.policy.can_wait() && now < fleet_.comparison.at + rest) return;
+  uncompared_ = {.has_proof = false};
   trim_results(fleet_, now);
   fleet_.comparison = compare::compare(fleet_.results, now, fleet_.policy.tuning.odds);
 }
