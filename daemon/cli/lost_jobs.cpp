@@ -64,6 +64,11 @@ void complain_of_gaps(const json::object& answer) {
         fmt::format("{} not been seen to end. GitHub fails a lost runner's job about 10 minutes later, so ask again",
                     count_of(unsettled, "interrupted job has", "interrupted jobs have")));
   }
+  if (const std::size_t unjudged = number_at(answer, "unjudged_jobs"); unjudged > 0) {
+    complain(
+        fmt::format("{} in that time for a cause that wasn't read, and may be lost too; runnerwatch explain reads it",
+                    count_of(unjudged, "job failed", "jobs failed")));
+  }
   if (answer.at("truncated") == true)
     complain("there are more, and these are the latest; ask by --incident, or with a shorter --since");
   if (answer.at("stored") == false)

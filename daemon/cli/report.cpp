@@ -146,6 +146,8 @@ std::string gap_lines(const json::object& report) {
                          name_some(scopes, 3), what_is_lacking(gaps[n]));
   }
   if (gaps.size() > most) lines += fmt::format("There are {} more gaps; --json lists them all.\n", gaps.size() - most);
+  if (const std::size_t unjudged = number_at(report.at("totals"), "unjudged_jobs"); unjudged > 0)
+    lines += fmt::format("Lost jobs leave out {} that did not succeed for a cause that wasn't read.\n", unjudged);
   if (const std::size_t earlier = report.at("before").at("gaps").as_array().size();
       earlier > 0 && !report.contains("rows"))
     lines += fmt::format("The period before has {}.\n", count_of(earlier, "gap"));

@@ -43,10 +43,10 @@ Mark mark_of_pace(const Trial& trial, OwnPast& past) {
   return has_a_past || !lags ? Mark::good : Mark::none;
 }
 
-void mark_kind_in_pool(const Trials& trials, const std::map<RunnerKey, Health>& health) {
+void mark_kind_in_pool(const Trials& trials, const Paces& paces) {
   const auto pace_of = [&](const Trial& trial) {
-    const Health* known = trial.is_tested ? find_in(health, trial.result->runner) : nullptr;
-    return known && known->timed >= passes_of_its_own_past ? known->length / (known->peers_length * 1.0) : 1;
+    const double* known = trial.is_tested ? find_in(paces, trial.result->runner) : nullptr;
+    return known ? *known : 1;
   };
   const Trials passes =
       those(trials, [](const Trial& each) { return each.result->passed() && !each.is_a_runners_fault; });
@@ -90,6 +90,19 @@ void time_peers(Table& table) {
   }
 }
 
+Paces usual_paces(const Table& table) {
+  Paces paces;
+  for (const auto& [runner, own] : table.runners) {
+    std::vector<double> each;
+    for (const Trial* trial : own) {
+      if (trial->result->passed() && trial->usual_length > 0s && !trial->is_a_runners_fault)
+        each.push_back(to_seconds(std::max<Duration>(trial->result->length(), 1s)) / to_seconds(trial->usual_length));
+    }
+    if (each.size() >= passes_of_its_own_past) paces.emplace_hint(paces.end(), runner, median_of(std::move(each)));
+  }
+  return paces;
+}
+
 void mark_slow_for_runners(Table& table) {
   for (const Trials& trials : table.kinds) {
     std::unordered_map<RunnerKey, OwnPast> pasts;
@@ -103,8 +116,8 @@ void mark_slow_for_runners(Table& table) {
   }
 }
 
-void mark_slow_for_pool(const std::vector<Trials>& kinds, const std::map<RunnerKey, Health>& health) {
-  for (const Trials& trials : kinds) mark_kind_in_pool(trials, health);
+void mark_slow_for_pool(const std::vector<Trials>& kinds, const Paces& paces) {
+  for (const Trials& trials : kinds) mark_kind_in_pool(trials, paces);
 }
 
 }  // namespace runnerwatch::compare

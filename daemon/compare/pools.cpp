@@ -13,7 +13,7 @@ constexpr int failures_counted_of_a_row = 3;
 // A job that has been bad for so long is known to be.
 constexpr Duration until_a_row_is_no_news = 3h;
 // Lengths drift together, with caches and load.
-constexpr double chance_of_a_slow_job = 0.3;
+constexpr double chance_of_a_slow_job = 0.25;
 // One that has yet to pass there may be still being written.
 constexpr double chance_of_a_new_job = 0.35;
 constexpr Duration at_the_same_time = 1h;
@@ -162,8 +162,9 @@ void compare_pools(Table& table, double odds, Comparison& comparison) {
   for (auto& [key, stretches] : failing)
     comparison.pools[key].failing = fault_of_pool(kinds.at(key), *best_of(std::move(stretches)));
 
+  const Paces paces = usual_paces(table);
   for (const auto& [key, pool] : table.pools) {
-    mark_slow_for_pool(kinds.at(key), comparison.health);
+    mark_slow_for_pool(kinds.at(key), paces);
     if (const auto stretch =
             test_pool(pool, kinds.at(key), Sort::slow, rule_for(Sort::slow, threshold, runners_in(pool))))
       comparison.pools[key].slow = fault_of_pool(kinds.at(key), *stretch);

@@ -61,14 +61,19 @@ std::optional<LostJobs> find_lost_jobs(const LostJobsQuery& query, const Archive
       if (incident.finding.key.kind == "heartbeat_lost" && is_asked_for(job.repo)) interrupted.insert(job.id);
     }
   }
+  std::size_t unjudged = 0;
   const auto is_wanted = [&](const JobRecord& job) {
     const auto has_it = [&](const alert::Incident& incident) { return is_part_of(job, incident); };
-    return fleet::is_lost(job.cause, interrupted.contains(job.id), query.causes) && is_asked_for(job.repo) &&
-           (!query.is_by_incident() || std::ranges::any_of(incidents, has_it));
+    if (!is_asked_for(job.repo)) return false;
+    if (fleet::is_lost(job.cause, interrupted.contains(job.id), query.causes))
+      return !query.is_by_incident() || std::ranges::any_of(incidents, has_it);
+    unjudged += job.conclusion == "failure" && job.cause.value_or("unknown") == "unknown" ? 1 : 0;
+    return false;
   };
   LostJobs lost{query.is_by_incident()
                     ? archive.failures(std::max(query.from, first), last, is_wanted, LostJobsQuery::most_jobs)
                     : archive.failures(query.from, never, is_wanted, LostJobsQuery::most_jobs)};
+  lost.unjudged = unjudged;
   for (const JobRecord& job : lost.jobs) interrupted.erase(job.id);
   lost.unsettled = std::ranges::count_if(interrupted, [&](fleet::Id id) { return query.unsettled.contains(id); });
   return lost;

@@ -26,6 +26,7 @@ struct LostJobsQuery {
 
 struct LostJobs : Archive::Failures {
   std::size_t unsettled = 0;  // Interrupted, and may yet be lost.
+  std::size_t unjudged = 0;   // They failed, and their cause wasn't read.
 };
 
 // Empty if it names an incident or story that is unknown.

@@ -31,7 +31,7 @@ struct Reading {
   State state = State::unread;
   Weight weight = Weight::nothing;
   std::size_t place = 0;        // Of the operator's rule.
-  std::string cause;            // With no weight it is empty, unknown_error, or job_failed on a weak sign.
+  std::string cause;            // With no weight: empty, unknown, unknown_error, or job_failed on a weak sign.
   bool shows_an_exit = false;   // Of a script.
   bool shows_a_loss = false;    // Of the runner, whatever an operator's rule calls it.
   bool shows_an_end = false;    // The log has the step's error line, which that of a lost runner lacks.

@@ -16,6 +16,19 @@ bool tells_of_a_machine(const Reading& log) {
   return known->blame == Blame::infrastructure || log.cause == "killed" || log.cause == "environment";
 }
 
+// Where the logs that were read mostly show a fault, the change is no good guess for the rest.
+void doubt_unread_logs(const std::vector<LikeFailure>& alike) {
+  int balance = 0;
+  for (const LikeFailure& failure : alike) {
+    const Reading& log = failure.clues->log;
+    if (log.state == Reading::State::read) balance += tells_of_a_machine(log) ? 1 : -1;
+  }
+  for (const LikeFailure& failure : alike) {
+    Reading& log = failure.clues->log;
+    if (balance > 0 && (log.is_pending() || log.state == Reading::State::unread)) log.cause = "unknown";
+  }
+}
+
 }  // namespace
 
 void sample_logs(const std::vector<LikeFailure>& alike, Samples samples) {
@@ -55,6 +68,7 @@ void sample_logs(const std::vector<LikeFailure>& alike, Samples samples) {
       log.state = unread;
     }
   }
+  doubt_unread_logs(alike);
 }
 
 }  // namespace runnerwatch::judge

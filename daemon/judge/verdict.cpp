@@ -30,6 +30,7 @@ std::string_view cause_in_own_step(const Evidence& evidence) {
   if (fetches_or_stores(evidence.step) && !is_a_script(evidence)) return "action_failed";
   if (evidence.shows_an_own_error()) return "job_failed";
   const Clues& clues = evidence.clues;
+  if (clues.log.cause == "unknown") return "unknown";
   return (clues.log.is_known() ? clues.log : clues.annotations).cause == "unknown_error" ? "unknown_error"
                                                                                          : "job_failed";
 }

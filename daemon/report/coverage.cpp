@@ -41,8 +41,11 @@ std::vector<Gap> gaps_of(const std::string& scope, const Period& period, const C
   std::vector<Gap> gaps;
   Time reached = long_ago;
   const auto add_up_to = [&](Time end) {
-    const Time filled = reached == long_ago ? std::min(std::max(filling.from, current.kept_since), end) : end;
-    gaps.push_back({reached, filled, false, reached == long_ago && filling.goes_on});
+    const Time known_from = reached == long_ago ? filling.from : filling.stops_from;
+    // A gap that lasts can't have been filled in.
+    const bool lasts = end == current.now && reached != long_ago;
+    const Time filled = lasts ? end : std::min(std::max({known_from, reached, current.kept_since}), end);
+    gaps.push_back({reached, filled, false, !lasts && filling.goes_on});
     gaps.push_back({filled, end, true, false, filling.unread_runs});
   };
   for (const Watched& stretch : period.watched) {

@@ -8,12 +8,12 @@ Duration busy_with(const fleet::JobRecord& job) {
 }
 
 void add_failure(DailySums& sums, const fleet::JobRecord& job, int times) {
-  if (!job.cause) return;
+  if (!job.cause && !fleet::is_no_success(job.conclusion)) return;
   const Duration lasted = std::max(job.ended - job.queued, Duration{});
   // Only a job that was superseded is judged by its wait.
   const bool gave_up = !job.started && job.cause == "superseded";
   const std::int64_t minutes_unserved = gave_up ? std::chrono::ceil<std::chrono::minutes>(lasted).count() : 0;
-  sums.failures[{day_of(job.ended), job.pool, *job.cause, minutes_unserved}] +=
+  sums.failures[{day_of(job.ended), job.pool, job.cause.value_or(""), minutes_unserved}] +=
       {times, times * busy_with(job), times * lasted};
 }
 

@@ -31,7 +31,7 @@ struct Failures {
   struct Key {
     Time day;
     fleet::ScopedName pool;
-    std::string cause;
+    std::string cause;                  // Empty if it wasn't read.
     std::int64_t minutes_unserved = 0;  // For which each waited, rounded up, if it never got a runner.
 
     auto operator<=>(const Key&) const = default;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/json_line.h"
+#include "fleet/blame/verdict.h"
 #include "report/figures.h"
 
 namespace runnerwatch::report {
@@ -22,6 +23,7 @@ struct PoolTotals {
   RunnerTime time;
   Failures lost;
   std::int64_t external_failures = 0;
+  std::int64_t unjudged_jobs = 0;
   std::int64_t incidents = 0;
 };
 
@@ -49,6 +51,7 @@ class Totals {
     const auto started = static_cast<double>(whole_.use.waits.size());
     made["started_in_time"] = started > 0 ? json::value(in_time / started) : json::value();
     made["lost_jobs"] = lost.jobs;
+    made["unjudged_jobs"] = sum_of(pools_, [](const auto& entry) { return entry.second.unjudged_jobs; });
     made["lost_runner_hours"] = hours_in(lost.busy);
     return made;
   }
@@ -118,6 +121,9 @@ class Totals {
     const auto [entry, is_new] = homes_.try_emplace(name, name);
     const fleet::Fleet& fleet = current_.fleet;
     if (!is_new || fleet.pools.contains(name)) return entry->second;
+    for (const auto& [present, pool] : fleet.pools) {
+      if (present.scope == name.scope && holds(pool.former_names, name.name)) return entry->second = present;
+    }
     fleet::Labels labels = fleet::Labels::parse(name.name);
     const RunnerTime* time = find_in(period_.runner_time, name);
     if (fleet::names_a_one_off_label(fleet, name)) {
@@ -150,10 +156,11 @@ class Totals {
     PoolTotals& pool = pools_[name];
     const judge::Blame blame = judge::cause_named(key.cause, current_.fleet.policy.causes).blame;
     if (blame == judge::Blame::external) pool.external_failures += failures.jobs;
+    if (key.cause.empty() || key.cause == "unknown") pool.unjudged_jobs += failures.jobs;
     const Duration* usual = find_in(current_.fleet.usual.longest_waits, name);
     const bool gave_up_waiting =
         key.minutes_unserved * 1min > fleet::unusual_wait(current_.fleet.policy.thresholds(name), usual ? *usual : 0s);
-    if (blame != judge::Blame::infrastructure && !gave_up_waiting) return;
+    if (!fleet::is_lost(key.cause, false, current_.fleet.policy.causes) && !gave_up_waiting) return;
     pool.lost += failures;
     lost_by_cause_[key.cause] += failures;
     lost_by_day_[key.day] += failures.busy;
@@ -190,6 +197,7 @@ class Totals {
                  {"utilisation", online > 0 ? json::value(to_seconds(time.busy) / online) : json::value()},
                  {"lost_jobs", pool.lost.jobs},
                  {"lost_hours", hours_in(pool.lost.lasted)},
+                 {"unjudged_jobs", pool.unjudged_jobs},
                  {"external_failures", pool.external_failures},
                  {"incidents", pool.incidents}});
     return made;

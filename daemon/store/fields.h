@@ -64,7 +64,7 @@ BOOST_DESCRIBE_STRUCT(Org, (), (hosted_labels, hosted_labels_seen, run_labels, c
 BOOST_DESCRIBE_STRUCT(ScaleSet, (), (labels, named_by_jobs, last_seen))
 BOOST_DESCRIBE_STRUCT(Pool, (),
                       (offers, ephemeral, has_scale_set, last_seen, shortage, inferred, peak, image_version,
-                       image_seen_at, title, names_as_labels))
+                       image_seen_at, title, names_as_labels, former_names))
 BOOST_DESCRIBE_STRUCT(JobReport, (),
                       (id, run, check_run, attempt, workflow, name, url, status, conclusion, labels, created, started,
                        completed, last_step, runner_name, runner_group, runner_id, stands_for, failed_step))
@@ -80,7 +80,7 @@ BOOST_DESCRIBE_STRUCT(RunReport, (),
                        called_workflows, commit, workflow, branch, from_fork, workflow_name, is_proposed, base))
 BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of, clues))
 BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
-BOOST_DESCRIBE_STRUCT(Unfilled, (), (from, to, unread_runs, oldest_run))
+BOOST_DESCRIBE_STRUCT(Unfilled, (), (from, to, unread_runs, oldest_run, history_from, without_breaks_from))
 BOOST_DESCRIBE_STRUCT(Repo, (),
                       (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name,
                        looked_at, webhooks, unfilled, default_branch))

@@ -132,6 +132,10 @@ ALTER TABLE past_jobs ADD change INTEGER;
 ALTER TABLE past_jobs ADD branch INTEGER;
 ALTER TABLE past_jobs ADD step INTEGER;
 ALTER TABLE past_jobs ADD error INTEGER;
+INSERT OR IGNORE INTO past_daily_failures
+  SELECT at - at % 86400000, scope, pool, '', 0, count(*), coalesce(sum(max(at - max(started, queued), 0)), 0),
+         sum(max(at - queued, 0))
+  FROM past_jobs WHERE cause IS NULL AND conclusion NOT IN ('success', 'skipped', 'neutral') GROUP BY 1, 2, 3;
 ALTER TABLE past_runs ADD repo_id INTEGER;
 UPDATE past_runs SET repo_id = known.id FROM (
   SELECT body ->> 'name' AS name, nullif(max(body ->> 'id', coalesce(body ->> 'github_id', 0)), 0) AS id

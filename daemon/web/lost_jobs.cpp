@@ -71,6 +71,7 @@ http::Response lost_jobs(const http::Request& request, const Context& context) {
                             {"runs", runs_json(*lost, query.now)},
                             {"host", host},
                             {"unsettled_jobs", lost->unsettled},
+                            {"unjudged_jobs", lost->unjudged},
                             {"truncated", lost->jobs.size() == core::LostJobsQuery::most_jobs},
                             {"stored", is_stored}});
   });

@@ -127,11 +127,29 @@ TEST_CASE_METHOD(Rig, "explain says what it couldn't read") {
   CHECK_CONTAINS(explain(*this, fmt::format("runs/{}/attempts/2", run)).err, "the run has no attempt 2");
 }
 
+TEST_CASE_METHOD(Rig, "explain goes by the latest run of a pull request's workflow, and by its base branch") {
+  const auto add_run = [&](const std::string& commit, bool fails) {
+    act([&] {
+      sim::Run& run = world.add_run("app");
+      if (!commit.empty()) run.commit = world.pulls[7] = run.branch = commit;
+      if (!commit.empty()) run.event = "pull_request";
+      sim::Job& job = world.start(world.queue(run, {"ubuntu-latest"}), world.hosted_runner());
+      world.finish(job, fails ? "failure" : "success", {fails ? said::exit_1 : ""}).output = {"AssertionError: 1 != 2"};
+    });
+  };
+  add_run("", true);
+  add_run("abc", true);
+  CHECK(first_line(explain(*this, "pull/7").out) == "The base branch is to blame, not the change, for 1 of 1 job.");
+  add_run("abc", false);
+  CHECK(first_line(explain(*this, "pull/7").out) == "Nothing failed.");
+}
+
 TEST_CASE_METHOD(Rig, "explain takes a pull request, quotes the deciding line, and through the daemon quotes nothing") {
   act([&] {
     for (const char* line : {"tar: s3cret.bin: No space left on device", "AssertionError: 1 != 2"}) {
       sim::Run& run = world.add_run("app", one_day);
       run.commit = world.pulls[7] = "abc";
+      run.workflow = fmt::format("workflow {}", world.runs.size());
       world.finish(world.start(world.queue(run, {"cpu4"}), world.add_pod("cpu4")), "failure", {said::exit_1}).output = {
           line};
     }

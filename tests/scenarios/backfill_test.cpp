@@ -116,6 +116,43 @@ TEST_CASE_METHOD(Backfill, "jobs from before a pool was given a name and a price
   CHECK(boost::json::parse(get("/api/v1/report")).at("totals").at("cost") == 1.5);
 }
 
+TEST_CASE_METHOD(Backfill, "the jobs of a stop are filled in, and its gap says so") {
+  sim::Runner& metal = world.add_runner("metal-1");
+  past_job(1h, metal, sim::linux_labels);
+  run_for(30min);
+  crash(3 * one_day);
+  for (int n = 0; n < 60; ++n)
+    past_job((61 - n) * 1h, metal, sim::linux_labels, n % 6 == 0 ? Names{sim::said::lost} : Names{});
+  run_for(30min);
+  CHECK(jobs_on_record() == 61);
+  CHECK(boost::json::parse(get("/api/v1/lost-jobs?since=4d")).at("jobs").as_array().size() == 10);
+  CHECK(gaps().as_array().back().at("has_jobs") == true);
+  CHECK(hook.messages.empty());
+}
+
+TEST_CASE_METHOD(Backfill, "a wide matrix that the fleet lost is all on record as lost") {
+  sim::Run& run = world.add_run("app", one_day);
+  world.now -= one_day;
+  for (sim::Runner* runner : add_runners(world, 24))
+    world.finish(world.start(world.queue(run, sim::linux_labels), *runner), "failure", {sim::said::shutdown});
+  world.now += one_day;
+  run_for(10min);
+  CHECK(query("SELECT count(*) FROM past_jobs WHERE cause = 'runner_shutdown'") == 24);
+}
+
+TEST_CASE_METHOD(Backfill, "a renamed pool keeps its past cost") {
+  past_job(one_day, world.add_runner("metal-1"), sim::linux_labels);
+  for (const char* name : {"old", "new"}) {
+    options.policy.pools = {{.name = name, .labels = fleet::Labels({"linux"}), .cost_per_hour = 4}};
+    crash();
+    run_for(10min);
+    const auto pools = boost::json::parse(get("/api/v1/report")).at("pools").as_array();
+    REQUIRE(pools.size() == 1);
+    CHECK(field(pools.at(0), "name") == name);
+    CHECK(pools.at(0).at("cost") == 2.0);
+  }
+}
+
 TEST_CASE_METHOD(Stored, "days whose runs GitHub may have deleted are a gap, not idle") {
   const bool has_an_older_run = GENERATE(false, true);
   sim::Runner& runner = world.add_runner("metal-1");

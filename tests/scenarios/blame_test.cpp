@@ -136,6 +136,15 @@ TEST_CASE_METHOD(Failures, "one runner's logs don't speak for another's machine"
   CHECK(counts("job_failed", 1));
 }
 
+TEST_CASE_METHOD(Failures, "where the logs that were read show full disks, the change isn't blamed for the rest") {
+  for (int n = 0; n < 40; ++n) fail({full_disk});
+  run_for(10min);
+  CHECK(counts("disk_full", 15));
+  CHECK(counts("unknown", 25));
+  CHECK(boost::json::parse(get("/api/v1/report")).at("totals").at("unjudged_jobs") == 25);
+  CHECK(boost::json::parse(get("/api/v1/lost-jobs?since=1d")).at("unjudged_jobs") == 25);
+}
+
 TEST_CASE_METHOD(Failures, "a pull request isn't blamed for what fails on its base branch in the same way") {
   const std::string error = "FAILED tests/test_sum.py::test_carry - AssertionError";
   const auto [on_main, event, cause, confidence] =

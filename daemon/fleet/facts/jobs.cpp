@@ -144,9 +144,11 @@ bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time 
 
 bool proposes_a_change(std::string_view event) { return event.starts_with("pull_request") || event == "merge_group"; }
 
-bool did_not_succeed(const Job& job) {
-  return job.status == JobStatus::completed && !holds(std::array{"success", "skipped", "neutral"}, job.conclusion);
+bool is_no_success(std::string_view conclusion) {
+  return conclusion != "success" && conclusion != "skipped" && conclusion != "neutral";
 }
+
+bool did_not_succeed(const Job& job) { return job.status == JobStatus::completed && is_no_success(job.conclusion); }
 
 bool lost_its_runner(const Job& job) { return job.runner_lost || (job.cause && judge::is_loss_of_runner(*job.cause)); }
 

@@ -43,6 +43,7 @@ bool is_overdue(const Fleet& fleet, const Job& job);
 // Queued for so long that what its cause depends on should be read now.
 bool will_need_a_cause(const Fleet& fleet, const Run& run, const Job& job, Time now);
 bool runs_on_own_runner(const Run& run, const Job& job, Time now);
+bool is_no_success(std::string_view conclusion);
 bool did_not_succeed(const Job& job);
 bool lost_its_runner(const Job& job);
 

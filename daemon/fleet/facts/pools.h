@@ -33,6 +33,7 @@ struct Pool {
   std::optional<Version> image_version;
   Time image_seen_at = long_ago;
   Time last_seen;
+  std::vector<std::string> former_names;  // Under which the history has its earlier jobs.
   Peak peak;
   Shortage shortage;
 

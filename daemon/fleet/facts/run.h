@@ -51,12 +51,15 @@ struct Run : RunReport {
   bool jobs_outdated() const { return health.read_at() < changed_at; }
 };
 
-// The runs from before a repository was first read that the history still lacks, by when they were created.
+// The runs from before a repository was first read, or from a stop, that the history still lacks, by when they were
+// created.
 struct Unfilled {
   Time from = never;
   Time to = long_ago;
-  int unread_runs = 0;      // Later ones, whose jobs couldn't be read.
-  Time oldest_run = never;  // GitHub deletes runs past their retention, so nothing is known of the time before.
+  int unread_runs = 0;        // Later ones, whose jobs couldn't be read.
+  Time oldest_run = never;    // GitHub deletes runs past their retention, so nothing is known of the time before.
+  Time history_from = never;  // What `from` was at first, once a stop has moved that.
+  Time without_breaks_from = never;  // Since then, each stop has been filled in too.
 
   bool remains() const { return from <= to; }
 };

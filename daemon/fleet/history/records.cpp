@@ -5,6 +5,16 @@
 
 namespace runnerwatch::fleet {
 
+namespace {
+
+Time stops_filled_from(const Fleet& fleet, const Repo& repo) {
+  const Unfilled& unfilled = repo.unfilled;
+  if (fleet.policy.fill_history == 0s || !repo.health.up()) return never;
+  return std::max(unfilled.without_breaks_from, unfilled.remains() ? unfilled.to - fleet.github_clock_lead : long_ago);
+}
+
+}  // namespace
+
 JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optional<std::string> cause) {
   return {job.id,
           job.pool,
@@ -32,7 +42,7 @@ JobRecord record_of_past_job(const Fleet& fleet, const Run& run, const Job& job)
   if (run.clues.contains(job.id)) {
     const judge::Verdict verdict = verdict_on(fleet, run, job);
     const bool is_cleared = verdict.blame == judge::Blame::infrastructure || verdict.blame == judge::Blame::external;
-    if (is_cleared && verdict.is_sure) cause = verdict.cause;
+    if ((is_cleared || verdict.blame == judge::Blame::none) && verdict.is_sure) cause = verdict.cause;
   }
   JobRecord record = record_of(fleet.repos.at(run.repo), run, job, std::move(cause));
   record.traits = traits_of(run, job, fleet.policy);
@@ -47,8 +57,9 @@ std::map<std::string, Filling> fillings(const Fleet& fleet) {
     filling.unread_runs += repo.unfilled.unread_runs;
     Time& oldest = oldest_runs.try_emplace(repo.scope, never).first->second;
     oldest = std::min(oldest, repo.unfilled.oldest_run);
-    if (repo.unfilled.from != never)
-      filling.from = std::min(filling.from, repo.unfilled.from - fleet.github_clock_lead);
+    if (const Time from = std::min(repo.unfilled.from, repo.unfilled.history_from); from != never)
+      filling.from = std::min(filling.from, from - fleet.github_clock_lead);
+    if (!repo.health.refused()) filling.stops_from = std::max(filling.stops_from, stops_filled_from(fleet, repo));
   }
   // A day or more before a scope's oldest run may have been deleted, and must not pass for idle.
   for (const auto& [scope, oldest] : oldest_runs) {

@@ -58,7 +58,8 @@ JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optio
 JobRecord record_of_past_job(const Fleet& fleet, const Run& run, const Job& job);
 
 struct Filling {
-  Time from = never;  // On our clock. From then until the watching began, the history has the jobs.
+  Time from = never;           // On our clock. From then until the watching began, the history has the jobs.
+  Time stops_from = long_ago;  // Likewise of the stops since then.
   bool goes_on = false;
   int unread_runs = 0;
 };

@@ -40,19 +40,32 @@ void change_lists(Fleet& fleet, Fleet& wanted) {
   keep_only(fleet.lists, wanted.lists);
 }
 
+void note_renaming(Fleet& fleet, const ScopedName& from, const ScopedName& to) {
+  const Pool* before = find_in(fleet.pools, from);
+  Pool* after = find_in(fleet.pools, to);
+  if (!before || !after) return;
+  after->former_names.push_back(from.name);
+  std::ranges::copy(before->former_names, std::back_inserter(after->former_names));
+  sort_unique(after->former_names);
+}
+
 void change_pools(Fleet& fleet, Fleet& wanted) {
   const auto unwatched = [&](const auto& entry) { return !fleet.knows_scope(entry.first.scope); };
   std::erase_if(fleet.pools, unwatched);
   std::erase_if(fleet.scale_sets, unwatched);
   std::erase_if(fleet.queues, unwatched);
-  std::set<ScopedName> left;
+  std::map<ScopedName, std::set<std::string>> left;  // With where its runners went.
   std::set<ScopedName> staffed;
   for (auto& [_, list] : fleet.lists) {
     for (auto& [name, runner] : list.runners) {
-      left.insert({list.scope, runner.pool});
+      std::set<std::string>& went_to = left[{list.scope, runner.pool}];
       place_runner(fleet, list, runner, runner.seen_at);
+      went_to.insert(runner.pool);
       staffed.insert({list.scope, runner.pool});
     }
+  }
+  for (const auto& [name, went_to] : left) {
+    if (went_to.size() == 1 && !staffed.contains(name)) note_renaming(fleet, name, {name.scope, *went_to.begin()});
   }
   std::erase_if(fleet.pools, [&](const PoolEntry& pool) {
     const bool deserted = pool.second.offers.empty() || left.contains(pool.first);

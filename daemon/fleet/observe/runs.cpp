@@ -26,6 +26,22 @@ void move_own_list(Fleet& fleet, const Repo& before, const Repo& after) {
   fleet.lists.insert(std::move(moved));
 }
 
+// Runs that came and went while nobody looked are too old to be followed, so they are filled in.
+void note_break(const Fleet& fleet, Repo& repo, const std::vector<RunReport>& listing, Time at) {
+  Unfilled& unfilled = repo.unfilled;
+  const Time last_look = std::min(repo.looked_at, at);
+  const Time from = std::max(last_look, at - fleet.policy.fill_history);
+  if (from > last_look || unfilled.without_breaks_from == never)
+    unfilled.without_breaks_from = repo.looked_at == never ? at - fleet.policy.fill_history : from;
+  const Time on_github = from + fleet.github_clock_lead;
+  if (at - last_look <= fleet.policy.longest(&Thresholds::failure_window) || listing.empty() ||
+      listing.front().created < on_github)
+    return;
+  unfilled.history_from = std::min(unfilled.history_from, unfilled.from);
+  unfilled.from = unfilled.remains() ? std::min(unfilled.from, on_github) : on_github;
+  unfilled.to = listing.front().created;
+}
+
 void adopt(Fleet& fleet, const std::string& org, const RepoReport& report, Time at) {
   Repo named = make_repo(report.id, report.name, org);
   named.first_seen = at;
@@ -134,6 +150,7 @@ void Observer::take_runs(const Repo& known, const std::vector<RunReport>& listin
     repo.unfilled = {at + fleet_.github_clock_lead - fleet_.policy.fill_history,
                      listing.empty() ? long_ago : listing.front().created, 0,
                      listing.empty() ? never : listing.back().created};
+  if (fleet_.policy.fill_history > 0s) note_break(fleet_, repo, listing, at);
   for (const RunReport& report : listing) take_run(repo, report, at, repo.health.read_at());
   repo.health.succeed(at);
   repo.failing_alone_since = never;

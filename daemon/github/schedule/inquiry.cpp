@@ -27,6 +27,14 @@ bool may_be_cleared_by_peers(const fleet::Fleet& fleet, const fleet::Run& run, c
          (verdict.blame == judge::Blame::job || verdict.blame == judge::Blame::unknown);
 }
 
+// As when a check of the title runs again after an edit. GitHub then shows only the later one.
+bool is_replaced(const fleet::RunReport& run, const std::vector<fleet::RunReport>& of_its_commit) {
+  return std::ranges::any_of(of_its_commit, [&](const fleet::RunReport& other) {
+    return other.id > run.id && other.workflow == run.workflow && other.workflow_name == run.workflow_name &&
+           other.is_proposed == run.is_proposed && other.conclusion != "skipped";
+  });
+}
+
 bool has_unknown_labels(const fleet::Fleet& fleet, const fleet::Repo& repo, const fleet::Job& job) {
   const fleet::Job* live = fleet.find_job(job.run, job.id);
   if (!live || live->status != fleet::JobStatus::queued || live->hosted || live->labels.empty()) return false;
@@ -213,6 +221,7 @@ void Inquiry::succeeded(fleet::Observer& observer, const Read& read, const Listi
         failure_ = {fleet::Trouble::not_found, "the pull request's latest commit has no runs",
                     "See whether they await approval, or a conflict holds them back."};
       for (const fleet::RunReport& run : listing.as<fleet::RunReport>()) {
+        if (is_replaced(run, listing.as<fleet::RunReport>())) continue;
         adopt_known_run(fleet, run.id, at);
         take_run(observer, run, at);
       }

@@ -1,12 +1,16 @@
+#include <climits>
+
 #include <fmt/format.h>
 
+#include "fleet/blame/verdict.h"
 #include "github/schedule/run_reader.h"
 #include "github/schedule/watch.h"
 
 namespace runnerwatch::github {
 namespace {
 
-// Fills in the history from before each repository was first read: a page of runs at a time, the newest first.
+// Fills in the history from before each repository was first read, and after a stop: a page of runs at a time, the
+// newest first.
 class PastWatch final : public Watch {
  public:
   explicit PastWatch(const fleet::Fleet& fleet) : Watch(fleet, {}) {}
@@ -42,11 +46,11 @@ class PastWatch final : public Watch {
       take_runs(observer, repo, page, listing);
     } else if (fleet::Run& run = page.runs.at(read.id); read.endpoint == Endpoint::jobs) {
       observer.place_past_jobs(run, listing.as<fleet::JobReport>());
-      int room = annotations_are_refused_ ? 0 : annotations_of_a_run;
-      for (auto& [_, job] : run.jobs) job.awaits_diagnosis = job.conclusion == "failure" && room-- > 0;
-      for (const Read& next : reads_of_failures(run)) want(page, next, run);
+      want_annotations(page, run, annotations_of_a_run);
     } else {
       take_clues(run, read, &listing, fleet_.policy);
+      const judge::Blame blame = fleet::verdict_on(fleet_, run, run.jobs.at(read.item)).blame;
+      if (blame == judge::Blame::infrastructure) want_annotations(page, run, INT_MAX);
     }
     finish(observer, repo, read);
   }
@@ -74,7 +78,7 @@ class PastWatch final : public Watch {
  private:
   static constexpr std::size_t repos_at_once = 8;
   static constexpr int intervals_of_patience = 20;
-  // A wide matrix mostly fails for one reason, and each would be a request.
+  // A wide matrix mostly fails for one reason, and each would be a request. If that is the fleet, all are read.
   static constexpr int annotations_of_a_run = 10;
 
   struct Want {
@@ -86,6 +90,7 @@ class PastWatch final : public Watch {
   struct RunPage {
     std::map<Read, Want> wants;
     std::map<fleet::Id, fleet::Run> runs;
+    Time begins_at;
     Time leaves_unfilled_to = long_ago;
     int unread_runs = 0;
   };
@@ -110,6 +115,7 @@ class PastWatch final : public Watch {
         std::ranges::count_if(pages_, [&](const auto& entry) { return is_in_reach(fleet_.repos.at(entry.first)); }));
     for (const fleet::Repo* repo : waiting) {
       if (under_way++ >= repos_at_once) return;
+      pages_[repo->id].begins_at = repo->unfilled.to;
       pages_[repo->id].wants[{.endpoint = Endpoint::runs, .id = repo->id, .caller = Read::for_the_past}].query = {
           fmt::format("{}/actions/runs?created={}..{}", owner_path(repo->name), iso_time(repo->unfilled.from),
                       iso_time(repo->unfilled.to)),
@@ -125,6 +131,16 @@ class PastWatch final : public Watch {
     page.wants[read].query = query_of_run(read, fleet_.repos.at(run.repo).name, run);
   }
 
+  void want_annotations(RunPage& page, fleet::Run& run, int room) const {
+    if (annotations_are_refused_) return;
+    for (auto& [id, job] : run.jobs) {
+      // Cancellations come by the hundred, and seldom hide a loss unless the job waited long in vain.
+      const bool gave_up = !job.started && job.ended() - job.queued_at > fleet_.thresholds(job).queue_wait;
+      job.awaits_diagnosis = (job.conclusion == "failure" || gave_up) && !run.clues.contains(id) && room-- > 0;
+    }
+    for (const Read& read : reads_of_failures(run)) want(page, read, run);
+  }
+
   std::pair<const fleet::Id, RunPage>& page_of(const Read& read) {
     return *std::ranges::find_if(pages_, [&](const auto& entry) { return entry.second.wants.contains(read); });
   }
@@ -135,7 +151,7 @@ class PastWatch final : public Watch {
     if (!runs.empty()) unfilled.oldest_run = std::min(unfilled.oldest_run, runs.back().created);
     observer.take_unfilled(repo, unfilled);
     // More of the last one's second may follow, so that second is left to the next page.
-    if (!listing.whole) page.leaves_unfilled_to = std::min(runs.back().created, repo.unfilled.to - 1s);
+    if (!listing.whole) page.leaves_unfilled_to = std::min(runs.back().created, page.begins_at - 1s);
     for (fleet::RunReport report : runs) {
       if (report.created <= page.leaves_unfilled_to || !report.completed() || fleet_.runs.contains(report.id)) continue;
       report.created -= fleet_.github_clock_lead;
@@ -156,9 +172,11 @@ class PastWatch final : public Watch {
     if (read.endpoint != Endpoint::runs && std::ranges::none_of(page.wants, is_of_that_run))
       observer.record_past_jobs(page.runs.extract(read.id).mapped());
     if (!page.wants.empty()) return;
-    const fleet::Unfilled& was = repo.unfilled;
-    observer.take_unfilled(repo,
-                           {was.from, page.leaves_unfilled_to, was.unread_runs + page.unread_runs, was.oldest_run});
+    fleet::Unfilled unfilled = repo.unfilled;
+    // An outage since the page was asked for has left more to fill in.
+    if (unfilled.to == page.begins_at) unfilled.to = page.leaves_unfilled_to;
+    unfilled.unread_runs += page.unread_runs;
+    observer.take_unfilled(repo, unfilled);
     pages_.erase(repo.id);
   }
 

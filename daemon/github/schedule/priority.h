@@ -14,7 +14,7 @@ enum class Priority {
   outcome,     // Tells why a job failed, or whether a static runner's job has.
   precaution,  // Finds sooner what a later read would find anyway, or counts the jobs of a run that passed.
   spare,       // Only makes a gauge fresher.
-  past,        // Fills in the history from before the first start.
+  past,        // Fills in the history from before the first start, or of a stop.
 };
 
 inline constexpr std::array priorities{Priority::runners,    Priority::deadline, Priority::outcome,

@@ -39,7 +39,7 @@ function totals({ totals: now, before }) {
     ["Runner-hours", hours(now.runner_hours), was(hours(before.runner_hours))],
     ["Cost", cost(now), now.cost === null ? "no pool has a cost_per_hour" : was(cost(before))],
     ["Started in time", percent(now.started_in_time), was(percent(before.started_in_time))],
-    ["Jobs lost", number(now.lost_jobs), was(number(before.lost_jobs))]);
+    ["Jobs lost", number(now.lost_jobs), now.unjudged_jobs > 0 ? `and ${number(now.unjudged_jobs)} whose cause wasn't read` : was(number(before.lost_jobs))]);
 }
 
 /** @param {Report["days"]} days */

@@ -47,7 +47,7 @@
  *
  * @typedef {{jobs: number, runner_hours: number, cost: ?number, unpriced_hours: number, median_wait_seconds: ?number,
  *   p95_wait_seconds: ?number}} Bill
- * @typedef {Bill & {started_in_time: ?number, lost_jobs: number, lost_runner_hours: number}} Totals
+ * @typedef {Bill & {started_in_time: ?number, lost_jobs: number, unjudged_jobs: number, lost_runner_hours: number}} Totals
  * @typedef {Bill & {availability: ?number, started_in_time: ?number}} Service
  * @typedef {Service & {scope: string, name: string, utilisation: ?number, queue_wait_seconds: number, before: Service,
  *   sizing: {advice: string, runners: ?number}}} ReportedPool
