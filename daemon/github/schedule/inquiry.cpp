@@ -13,6 +13,8 @@ namespace {
 using LogState = judge::Reading::State;
 
 constexpr int most_logs = 40;
+// So that a wide matrix has some logs read before an allowance runs out.
+constexpr int read_in_full_first = 10;
 
 fleet::Failure absence_of(std::string what) {
   return {fleet::Trouble::not_found, std::move(what), "Check the address."};
@@ -126,7 +128,10 @@ void Inquiry::want_clues() {
     if (auto earlier = earlier_clues_.extract(job.id)) run.clues[job.id] = std::move(earlier.mapped());
     job.awaits_diagnosis = fleet::did_not_succeed(job) && !run.clues.contains(job.id);
   });
-  want_failures(Endpoint::annotations, PTRDIFF_MAX);
+  const auto want_up_to = [&](Endpoint endpoint, std::ptrdiff_t most) {
+    if (wants_.empty()) want_failures(endpoint, most - std::ranges::count(made_, endpoint, &Read::endpoint));
+  };
+  want_up_to(Endpoint::annotations, read_in_full_first);
   if (!wants_.empty()) return;
   std::map<std::uint64_t, std::vector<judge::LikeFailure>> alike;
   each_job_asked_about([&](fleet::Run& run, const fleet::Job& job) {
@@ -139,7 +144,9 @@ void Inquiry::want_clues() {
     alike[clues->likeness].push_back({run.repo, job.runner_name, clues});
   });
   for (const auto& [_, group] : alike) judge::sample_logs(group, {.that_agree = most_logs / 2, .at_most = most_logs});
-  want_failures(Endpoint::log_end, most_logs - std::ranges::count(made_, Endpoint::log_end, &Read::endpoint));
+  want_up_to(Endpoint::log_end, read_in_full_first);
+  want_up_to(Endpoint::annotations, PTRDIFF_MAX);
+  want_up_to(Endpoint::log_end, most_logs);
 }
 
 void Inquiry::look_around(const fleet::Fleet& fleet) {
