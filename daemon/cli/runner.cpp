@@ -34,11 +34,11 @@ std::string health_lines(const json::value& health, const Style& style) {
   };
   const bool is_unwell = health.at("state") == "failing" || health.at("state") == "slow";
   std::string lines =
-      fmt::format("  Health: {}; failed {} jobs, ",
+      fmt::format("  Health: {}; in the last week it failed {} jobs, ",
                   is_unwell ? style.paint(Tone::bad, cell(health, "state")) : cell(health, "state"), share(health, ""));
   lines += health.at("peer_jobs") == 0 ? "and has no peers" : "its peers " + share(health, "peer_");
   if (!health.at("pace").is_null())
-    lines += fmt::format("; its last {} took {} times as long as theirs",
+    lines += fmt::format("; over {}, it took {} times as long as they do",
                          count_of(number_at(health, "timed_jobs"), "pass", "passes"), decimal_cell(health, "pace"));
   Rows rows{{"REPOSITORY", "JOB", "FAILED", "PEERS FAILED", "TAKES", "PEERS TAKE"}};
   for (const json::value& kind : health.at("by_job").as_array())

@@ -43,10 +43,12 @@ void count_flakes(const Earlier& earlier, judge::Elsewhere& elsewhere) {
 
 }  // namespace
 
-judge::Elsewhere look_elsewhere(const Kind& kind, const Result& failure, std::span<const std::uint32_t> bases) {
+judge::Elsewhere look_elsewhere(const Kind& kind, const Result& failure, std::span<const std::uint32_t> bases,
+                                const std::function<bool(std::int64_t job)>& is_the_fleets_fault) {
   Earlier earlier;
   for (const Result& other : kind.results | std::views::reverse) {
-    if (other.started <= failure.ended && other.change != failure.change) earlier.push_back(&other);
+    if (other.started > failure.ended || other.change == failure.change) continue;
+    if (other.passed() || !is_the_fleets_fault(other.id)) earlier.push_back(&other);
     if (earlier.size() == most_results_looked_at) break;
   }
   judge::Elsewhere elsewhere{.base = how_base_fares(earlier, failure, bases)};

@@ -15,7 +15,7 @@ constexpr Duration least_delay = 1min;
 
 constexpr std::size_t fewest_earlier_passes = 5;
 constexpr std::size_t most_earlier_passes = 40;
-// A slow spell must not become its own measure while it is being found.
+// Until then, it isn't known whether a slow job began a spell.
 constexpr Duration until_it_is_earlier = 3h;
 constexpr double slow_pool = 1.25;
 constexpr Duration least_delay_in_a_pool = 20s;
@@ -43,6 +43,12 @@ Mark mark_of_pace(const Trial& trial, OwnPast& past) {
   return has_a_past || !lags ? Mark::good : Mark::none;
 }
 
+// It must not become its own measure. The odd slow job must, or they would all be news.
+bool is_in_a_slow_spell(const Trials& passes, std::size_t place) {
+  const bool may_go_on = place + 1 == passes.size() || passes[place + 1]->mark != Mark::good;
+  return passes[place]->is_bad() && (may_go_on || passes[place - 1]->is_bad());
+}
+
 void mark_kind_in_pool(const Trials& trials, const Paces& paces) {
   const auto pace_of = [&](const Trial& trial) {
     const double* known = trial.is_tested ? find_in(paces, trial.result->runner) : nullptr;
@@ -50,17 +56,19 @@ void mark_kind_in_pool(const Trials& trials, const Paces& paces) {
   };
   const Trials passes =
       those(trials, [](const Trial& each) { return each.result->passed() && !each.is_a_runners_fault; });
+  for (Trial* trial : trials) trial->mark = Mark::none;
   std::vector<double> earlier;  // Sorted.
+  std::size_t taken = 0;
   for (Trial* trial : trials) {
     const Result& result = *trial->result;
-    while (earlier.size() < std::min(passes.size(), most_earlier_passes)) {
-      const Trial& next = *passes[earlier.size()];
+    for (; taken < passes.size() && earlier.size() < most_earlier_passes; ++taken) {
+      const Trial& next = *passes[taken];
       const Duration age = result.started - next.result->ended;
-      if (age < (earlier.size() < fewest_earlier_passes ? 0s : until_it_is_earlier)) break;
+      if (age < (earlier.size() < fewest_earlier_passes ? 0s : until_it_is_earlier) || &next == trial) break;
+      if (is_in_a_slow_spell(passes, taken)) continue;
       const double seconds = to_seconds(next.result->length()) / pace_of(next);
       earlier.insert(std::ranges::upper_bound(earlier, seconds), seconds);
     }
-    trial->mark = Mark::none;
     const bool ran_its_course = result.passed() || result.outcome == Outcome::timed_out;
     if (earlier.size() < fewest_earlier_passes || !ran_its_course || trial->is_a_runners_fault) continue;
     const double pace = pace_of(*trial);

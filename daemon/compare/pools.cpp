@@ -14,6 +14,7 @@ constexpr int failures_counted_of_a_row = 3;
 constexpr Duration until_a_row_is_no_news = 3h;
 // Lengths drift together, with caches and load.
 constexpr double chance_of_a_slow_job = 0.25;
+constexpr double chance_of_a_time_out = 0.05;
 // One that has yet to pass there may be still being written.
 constexpr double chance_of_a_new_job = 0.35;
 constexpr Duration at_the_same_time = 1h;
@@ -71,6 +72,7 @@ void weigh_against_its_past(const Trials& kind, Sort sort) {
     if (!trial->is_bad()) continue;
     trial->row_began = row_began = std::min(row_began, trial->result->ended);
     trial->chance = sort == Sort::slow ? chance_of_a_slow_job : past.chance();
+    if (trial->result->outcome == Outcome::timed_out) trial->chance = std::max(past.chance(), chance_of_a_time_out);
     if (!has_passed && sort != Sort::machine) trial->chance = std::max(trial->chance, chance_of_a_new_job);
     if (trial->result->ended - row_began > until_a_row_is_no_news) trial->chance = 1;
     trial->is_shared = false;

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t fewest_runners_allowed_for = 10;
 constexpr std::size_t passes_that_end_slowness = 3;
-constexpr std::size_t shortest_row_set_aside = 3;
+constexpr std::size_t shortest_row_of_a_kind = 3;
+constexpr std::size_t shortest_row_in_a_pool = 4;
 constexpr std::size_t most_steps_to_a_peer = 40;
 // Until a peer does that job again, it may be broken everywhere.
 constexpr int repeats_counted = 2;
@@ -23,35 +24,40 @@ constexpr Duration about_the_same_time = 2h;
 bool is_bad(const Trial* trial) { return trial->is_bad(); }
 
 // A runner's row of bad results, while the others did well. Two sick runners would otherwise vouch for each other.
-void set_sick_rows_aside(const Trials& kind) {
+void set_sick_rows_aside(const Trials& trials, std::size_t shortest) {
   std::unordered_map<RunnerKey, std::vector<std::size_t>> open;
   std::vector<std::vector<std::size_t>> rows;
-  for (std::size_t n = 0; n < kind.size(); ++n) {
-    const RunnerKey runner = kind[n]->result->runner;
-    if (kind[n]->is_bad() && kind[n]->is_tested) open[runner].push_back(n);
-    if (kind[n]->mark == Mark::good && open.contains(runner)) rows.push_back(std::move(open.extract(runner).mapped()));
-  }
-  for (auto& [_, row] : open) rows.push_back(std::move(row));
-  std::erase_if(rows, [](const auto& row) { return row.size() < shortest_row_set_aside; });
-  if (rows.empty()) return;
-  const auto put_aside = [&](const std::vector<std::size_t>& row, bool is_aside) {
-    for (const std::size_t n : row) kind[n]->is_set_aside = is_aside;
+  const auto close = [&](std::vector<std::size_t>& row) {
+    if (row.size() >= shortest) rows.push_back(std::move(row));
   };
-  for (const auto& row : rows) put_aside(row, true);
+  for (std::size_t n = 0; n < trials.size(); ++n) {
+    if (!trials[n]->is_tested) continue;
+    const RunnerKey runner = trials[n]->result->runner;
+    if (trials[n]->is_bad()) open[runner].push_back(n);
+    if (trials[n]->mark == Mark::good && open.contains(runner)) close(open.extract(runner).mapped());
+  }
+  for (auto& [_, row] : open) close(row);
+  if (rows.empty()) return;
+  std::vector<bool> is_in_a_row(trials.size());
+  for (const auto& row : rows) {
+    for (const std::size_t n : row) is_in_a_row[n] = true;
+  }
   std::vector<Tally> so_far(1);
-  for (const Trial* trial : kind) {
+  for (std::size_t n = 0; n < trials.size(); ++n) {
     so_far.push_back(so_far.back());
-    if (trial->speaks_for_peers()) so_far.back().add(trial->is_bad());
+    if (trials[n]->mark != Mark::none && !is_in_a_row[n]) so_far.back().add(trials[n]->is_bad());
   }
   for (const auto& row : rows) {
     const std::size_t jobs = so_far[row.back()].jobs - so_far[row.front()].jobs;
     const std::size_t bad = so_far[row.back()].bad - so_far[row.front()].bad;
-    put_aside(row, jobs >= 2 && 5 * bad <= jobs);
+    if (jobs < shortest - 1 || 5 * bad > jobs) continue;
+    for (const std::size_t n : row) trials[n]->is_set_aside = true;
   }
 }
 
 // How it went on other runners, just before and just after.
-Tally nearest_peers(const Trials& trials, std::size_t place, std::size_t each_way) {
+Tally nearest_peers(const Trials& trials, std::size_t place, std::size_t each_way,
+                    Duration within = about_the_same_time) {
   const Result& own = *trials[place]->result;
   Tally tally;
   for (const bool is_later : {false, true}) {
@@ -59,11 +65,17 @@ Tally nearest_peers(const Trials& trials, std::size_t place, std::size_t each_wa
     const std::size_t enough = tally.jobs + each_way;
     for (std::size_t step = 1; step <= steps && tally.jobs < enough; ++step) {
       const Trial& other = *trials[is_later ? place + step : place - step];
-      if (std::chrono::abs(other.result->ended - own.ended) > about_the_same_time) break;
+      if (std::chrono::abs(other.result->ended - own.ended) > within) break;
       if (other.result->runner != own.runner && other.speaks_for_peers()) tally.add(other.is_bad());
     }
   }
   return tally;
+}
+
+// One bad result nearby is ordinary.
+void allow_for(const Tally& peers, Trial& trial) {
+  if (peers.bad < 2) return;
+  trial.chance = std::max(trial.chance, static_cast<double>(peers.bad) / static_cast<double>(peers.jobs + 1));
 }
 
 // Gives each bad one the chance that a sound runner would have done no better.
@@ -97,6 +109,8 @@ void weigh_against_peers(const Trials& kind, Sort sort) {
     peers.add(own->rate, -1);
     trial.is_shared = nearest_peers(kind, n, 1).bad > 0;
     trial.chance = trial.is_shared ? 1 : peers.chance();
+    // The job may have become flaky since.
+    allow_for(nearest_peers(kind, n, 5, one_day / 2), trial);
     if (sort == Sort::machine) continue;
     const std::size_t peers_passes = passes - own->passes;
     own->repeats = std::exchange(own->peers_passes, peers_passes) == peers_passes ? own->repeats + 1 : 0;
@@ -119,9 +133,7 @@ void weigh_against_pool(const Trials& pool) {
     };
     trial->is_shared = trial->is_shared || std::ranges::any_of(by_change[trial->result->change], is_a_peers);
     if (trial->is_shared) trial->chance = 1;
-    const Tally around = nearest_peers(pool, trial->place_in_pool, 3);
-    if (around.bad >= 2)
-      trial->chance = std::max(trial->chance, static_cast<double>(around.bad) / static_cast<double>(around.jobs + 1));
+    allow_for(nearest_peers(pool, trial->place_in_pool, 3), *trial);
   }
 }
 
@@ -149,7 +161,8 @@ void allow_for_slow_spells(const Table& table) {
     Rate others = all;
     others.add(own, -1);
     each_marked(table.runners.at(runner), [&](Trial& trial, int in_row) {
-      if (trial.is_bad() && to_seconds(trial.result->length()) < plainly_slow * to_seconds(trial.usual_length))
+      if (trial.is_bad() && trial.result->passed() &&
+          to_seconds(trial.result->length()) < plainly_slow * to_seconds(trial.usual_length))
         trial.chance = std::max(trial.chance, chance_of_some_delay);
       if (in_row > 0) trial.chance = std::max(trial.chance, others.chance());
     });
@@ -161,9 +174,10 @@ void weigh_for_runners(Table& table, Sort sort) {
     trial.chance = 1;
     trial.is_shared = trial.is_set_aside = false;
   }
+  for (const auto& [_, pool] : table.pools) set_sick_rows_aside(pool, shortest_row_in_a_pool);
   for (const Trials& kind : table.kinds) {
     if (std::ranges::none_of(kind, [](const Trial* trial) { return trial->is_bad() && trial->is_tested; })) continue;
-    set_sick_rows_aside(kind);
+    set_sick_rows_aside(kind, shortest_row_of_a_kind);
     weigh_against_peers(kind, sort);
   }
   for (const auto& [_, pool] : table.pools) weigh_against_pool(pool);

@@ -1,5 +1,6 @@
 #include "compare/sequence.h"
 
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -16,7 +17,7 @@ constexpr int jobs_counted_of_a_change = 3;
 constexpr double chance_of_another = 0.35;
 constexpr double share_beyond_one_repo = 0.7;
 // A fault is over after a row of passes that it would allow less often than this.
-constexpr double luck = 0.005;
+constexpr double luck = 0.001;
 // Of other kinds, where it spoilt most jobs of several and those don't come back.
 constexpr std::size_t passes_that_end_any_fault = 20;
 constexpr std::size_t most_jobs_to_blame_for = 1000;
@@ -50,7 +51,9 @@ class Sum {
     stretch.bad.push_back(trial);
     stretch.evidence = std::max(stretch.evidence, evidence_);
     if (stretch.sort != Sort::slow) steps_.insert(trial.result->step);
-    most_on_a_runner_ = std::max(most_on_a_runner_, ++by_runner_[trial.result->runner]);
+    const std::size_t on_its_runner = ++by_runner_[trial.result->runner];
+    std::size_t& place = worst_runners_.at(on_its_runner > worst_runners_.front() ? 0 : 1);
+    place = std::max(place, on_its_runner);
     stretch.is_shown = stretch.is_shown || (reaches(rule_->threshold) && is_beyond_one_repo());
     is_suspected = is_suspected || reaches(rule_->threshold / 2);
   }
@@ -66,6 +69,7 @@ class Sum {
   }
 
   void add_good(const Trial& trial) {
+    if (rule_->runners > 1 && by_runner_.size() < 3) by_runner_.try_emplace(trial.result->runner);
     weigh(trial, std::log(1 - share_));
     // One that was under way says nothing of a repair.
     const bool is_later = trial.result->started >= stretch.bad.back().result->started;
@@ -109,17 +113,19 @@ class Sum {
     stretch.is_over = false;
   }
 
-  // One sick runner is not the pool.
+  // A sick runner or two are not the pool.
   bool is_spread() const {
     if (rule_->runners < 2) return true;
-    return 4 * most_on_a_runner_ <= (rule_->runners == 2 ? 3 : 2) * stretch.bad.size();
+    const auto [worst, next] = worst_runners_;
+    return 4 * (by_runner_.size() > 2 ? worst + next : worst) <= 3 * stretch.bad.size();
   }
 
   bool is_mended() const {
     const double passing =
         static_cast<double>(earlier_passes_) / static_cast<double>(earlier_passes_ + stretch.bad.size());
     if (passes_ >= rule_->fewest_passes && std::pow(passing, passes_) <= luck) return true;
-    return kinds_.size() > 1 && other_passes_ >= passes_ + passes_that_end_any_fault && passing < 0.5;
+    return stretch.sort != Sort::slow && kinds_.size() > 1 && other_passes_ >= passes_ + passes_that_end_any_fault &&
+           passing < 0.5;
   }
 
   const Rule* rule_;
@@ -128,7 +134,7 @@ class Sum {
   std::map<std::uint32_t, int> by_change_;
   std::map<std::int64_t, double> by_repo_;
   std::map<RunnerKey, std::size_t> by_runner_;
-  std::size_t most_on_a_runner_ = 0;
+  std::array<std::size_t, 2> worst_runners_{};  // Their counts of bad results.
   std::set<const Kind*> kinds_;
   std::set<std::uint32_t> steps_;
   std::size_t earlier_passes_ = 0;  // Of those kinds, before the last bad one.
@@ -156,7 +162,9 @@ BadJob bad_job(const Trial& trial) { return {trial.result->id, trial.result->run
 // A few failed tests among crashes are still the changes' own, as is what failed on other runners too.
 std::vector<BadJob> jobs_to_blame_for(const Stretch& stretch) {
   const auto is_own = [](const Trial& trial) { return trial.result->outcome == Outcome::own_error; };
-  const bool fails_tests = 2 * std::ranges::count_if(stretch.bad, is_own) >= std::ssize(stretch.bad);
+  const auto is_read = [](const Trial& trial) { return trial.result->outcome != Outcome::unread; };
+  const bool fails_tests =
+      2 * std::ranges::count_if(stretch.bad, is_own) >= std::ranges::count_if(stretch.bad, is_read);
   std::vector<BadJob> jobs;
   for (const Trial& trial : std::span(stretch.bad).last(std::min(stretch.bad.size(), most_jobs_to_blame_for))) {
     const bool may_be_own = is_own(trial) || trial.result->outcome == Outcome::unread;

@@ -89,6 +89,9 @@ Finding finding_of_pool(const fleet::Overview& overview, std::string_view kind, 
   finding.since = std::min(fault.since, last ? last->since : never);
   for (JobRef& job : jobs_of(overview.fleet, fault)) {
     if (!fault.is_shown && !last->has_job(job.id)) continue;
+    // The fleet has forgotten it, and with it the runner's name.
+    if (job.runner.empty() && last && last->has_job(job.id))
+      job.runner = std::ranges::lower_bound(last->jobs, job.id, {}, &JobRef::id)->runner;
     finding.linked_job = job.url;
     finding.add(std::move(job));
   }

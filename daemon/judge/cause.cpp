@@ -49,7 +49,7 @@ std::span<const Cause> built_in_causes() {
       {"rate_limit", external, "a service's rate limit was reached", "Re-run it later; log in to the service, or use a mirror"},
       {"action_download", external, "an action couldn't be downloaded", "Re-run it; if that recurs, check the way to codeload.github.com"},
       {"service_error", external, "a registry or another service failed", "Re-run it later"},
-      {"fails_on_base", base, "the same job fails so on the branch that the change is for", "Wait for that branch to be mended, then update the change from it"},
+      {"fails_on_base", base, "the same job fails in the same way on the base branch", "Wait for that branch to be mended, then update the change from it"},
       {"workflow_error", job, "the workflow asks for what is wrong or missing", "Correct the workflow"},
       {"job_failed", job, "a step of its own failed", "Read that step's log"},
       {"timed_out", unknown, "it ran out of time", "Compare it with earlier runs"},

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "judge/ending.h"
 #include "judge/last_words.h"
@@ -149,6 +151,16 @@ void weigh_annotations(Reading& reading, const std::vector<Annotation>& annotati
   take_last_words(reading, lines);
 }
 
+// A change that adds a failing test to those of its base doesn't fail in the same way.
+std::uint64_t hash_of_errors(std::uint64_t deciding, std::span<const std::string_view> lines) {
+  constexpr std::size_t lines_compared = 30;
+  std::set<std::uint64_t> errors{deciding};
+  for (const std::string_view text : lines.last(std::min(lines.size(), lines_compared))) {
+    if (const Line line(text); proof_in(line) >= Proof::finding) errors.insert(hash_of_error(line));
+  }
+  return std::max<std::uint64_t>(sum_of(errors, std::identity{}), 1);
+}
+
 // A fault further back only suggests the cause.
 void take_earlier_fault(Reading& reading, const Ending& ending, const FailedStep& step) {
   const Reading earlier = Matcher(not_survived(ending), stage_of(step.name)).strongest();
@@ -193,6 +205,7 @@ Reading read_log(const LogEnd& end, const FailedStep& step, const OperatorRules&
   const Line* own_error = reading.cause.empty() ? own_error_in(ending) : nullptr;
   if (own_error) {
     take_proof(reading, *own_error);
+    reading.own_error = hash_of_errors(reading.own_error, end.lines);
   } else {
     if (reading.cause.empty()) take_code_of_curl(reading, ending.near, end.runs_curl);
     if (reading.cause.empty()) take_earlier_fault(reading, ending, step);

@@ -97,7 +97,7 @@ std::string sentence_on(const Clue& clue) {
     case failures: return format("{} of its last {} failed: {}{}", clue.count, count_of(clue.total, "job"), spread_of(clue), clue.others.jobs == 0 ? "" : format(". Before that, {} of {} such jobs failed", clue.others.bad, clue.others.jobs));
     case slow_jobs: return format("{} of its last {} took about {:.1f} times as long as they used to: {}", clue.count, count_of(clue.total, "job"), clue.pace, spread_of(clue));
     case slow_job: return format("The last was {}, which took {} where it used to take {}", job(), length(), usual());
-    case failed_step: return format("{} of the latest {} failed in \"{}\"", clue.count, clue.total, name);
+    case failed_step: return format("{} of the recent failures were in \"{}\"", clue.count == clue.total ? "All" : "Most", name);
     case common_cause: return format("For {} the cause is {}", clue.count, clue.name);
     case days_with_long_waits: return format("On {} of the last {} with jobs, over one job in twenty waited past {}", clue.count, count_of(clue.total, "day"), length());
     case pools_share_queues: return "These pools share queues, so they are sized together";

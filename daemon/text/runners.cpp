@@ -155,7 +155,7 @@ std::string no_longer_failing(const Ending& ending, const WordedFinding& last, c
     return fmt::format("Fewer than {} disks have filled in {} in the last {}.",
                        overview.fleet.policy.tuning.full_ephemeral_disks, pool_in_words(last), window);
   if (ending.resolution == Resolution::runners_removed) return names + " left the pool.";
-  if (ending.resolution == Resolution::recovered) return names + " passed such a job again.";
+  if (ending.resolution == Resolution::recovered) return names + " passed again what had been failing there.";
   return fmt::format("The failures of {} no longer stand out, but no later pass shows that anything was mended.",
                      names);
 }

@@ -73,7 +73,9 @@ std::string sentence_on(const News& news, const alert::Story& story) {
     case spread: return "It has spread.";
     case pool_died: return pool_in_words(finding) + " has no runner left.";
     case pool_lost_more: return pool_in_words(finding) + " has lost more runners.";
-    case other_runners: return "It is now about other runners.";
+    case other_runners:
+      return detect::detector_of(finding.key.kind)->takes_the_blame ? "Another runner stands out."
+                                                                    : "It is now about other runners.";
     case machine_shows_why: break;
   }
   const auto shown = std::ranges::find(finding.host_causes, news.machine_cause, &detect::RunnerCause::cause);

@@ -76,7 +76,8 @@ void add_what_was_looked_at(std::vector<std::string>& reasons, const Evidence& e
   if (log.state == State::read) sources = annotations.is_known() ? "its annotations or its log's end" : "its log's end";
   if (log.state == State::borrowed)
     sources = annotations.is_known() ? "its annotations or the logs of like failures" : "the logs of like failures";
-  reasons.push_back(fmt::format("Nothing in {} points elsewhere.", sources));
+  if (evidence.covered_by.empty() && evidence.elsewhere.base < judge::Elsewhere::Base::fails_in_that_step)
+    reasons.push_back(fmt::format("Nothing in {} points elsewhere.", sources));
 }
 
 void add_what_is_unread(std::vector<std::string>& reasons, const Evidence& evidence, const Reading* deciding) {

@@ -164,6 +164,17 @@ TEST_CASE_METHOD(Failures, "a pull request isn't blamed for what fails on its ba
   CHECK(field(explained(job), "confidence") == confidence);
 }
 
+TEST_CASE_METHOD(Failures, "a pull request that adds a failing test to its base's is to blame") {
+  const std::string error = "FAILED tests/test_sum.py::test_carry - AssertionError";
+  fail({error}).name = "test";
+  run_for(3min);
+  sim::Job& job = fail({"FAILED tests/test_mul.py::test_sign - AssertionError", error});
+  job.name = "test";
+  job.run->event = "pull_request";
+  run_for(3min);
+  CHECK(field(explained(job), "blame") == "job");
+}
+
 TEST_CASE_METHOD(Failures, "a flaky job's failure is no sure verdict") {
   const bool is_flaky = GENERATE(false, true);
   for (int n = 0; n < 9; ++n) {

@@ -57,6 +57,17 @@ TEST_CASE_METHOD(Workshop, "a runner that becomes slow is told once, shows in it
   CHECK(field(resolved(*this, "runner_slow"), "resolution") == "recovered");
 }
 
+TEST_CASE_METHOD(Workshop, "a second runner that becomes slow is news") {
+  rounds_of(24, {5min, 5min, 5min});
+  rounds_of(6, {15min, 5min, 5min});
+  for (int n = 0; n < 12; ++n) {
+    round([&](int runner, sim::Job& job) {
+      if (runner == 1) job.created = *job.started -= 40min;
+    });
+  }
+  CHECK_CONTAINS(transcript_of(slack).back(), "Another runner stands out.");
+}
+
 TEST_CASE_METHOD(Workshop, "a runner that was always slow is no news, unless it runs out of time") {
   rounds_of(12, {15min, 5min, 5min});
   CHECK(hook.messages.empty());
@@ -94,9 +105,13 @@ TEST_CASE_METHOD(Workshop, "a runner that fails before the first start is found 
   }
   world.now += 5h;
   run_for(30min);
+  is_watched = true;
+  round([&](int runner, sim::Job& job) {
+    if (runner == 0) world.finish(job, "failure", {sim::said::exit_1}).output = {"AssertionError"};
+  });
   CHECK(list(incident("runner_failing"), "runners") == Names{"metal-1"});
-  CHECK(health_of("metal-1").at("failed") == 8);
-  CHECK(boost::json::parse(get("/api/v1/lost-jobs?since=1d")).at("jobs").as_array().size() == 8);
+  CHECK(health_of("metal-1").at("failed") == 9);
+  CHECK(boost::json::parse(get("/api/v1/lost-jobs?since=1d")).at("jobs").as_array().size() == 9);
 }
 
 TEST_CASE_METHOD(Workshop, "a full disk says nothing of the runner's earlier failures") {

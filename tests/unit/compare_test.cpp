@@ -94,6 +94,23 @@ TEST_CASE_METHOD(Days, "two runners that fail the same job don't vouch for each 
   CHECK(shown() == Shown{"0 fails", "1 fails"});
 }
 
+TEST_CASE_METHOD(Days, "two runners that fail everything are not their pool") {
+  runners = GENERATE(3, 4, 6);
+  play(300);
+  play(100, [&](Job& job) {
+    if (job.runner < 2) job.outcome = Outcome::unexplained;
+  });
+  CHECK(shown() == Shown{"0 fails", "1 fails"});
+}
+
+TEST_CASE_METHOD(Days, "a pool that stays slow for days has not recovered") {
+  runners = 2;
+  play(200);
+  play(500, [&](Job& job) { job.slowness = 1.6; });
+  CHECK(shown() == Shown{"pool is slow"});
+  CHECK(compare(results, now).pools.at(1).slow->goes_on());
+}
+
 TEST_CASE_METHOD(Days, "a pool that fails every job is no runner's fault") {
   play(1000);
   const Outcome outcome = GENERATE(Outcome::machine, Outcome::unexplained, Outcome::unread);

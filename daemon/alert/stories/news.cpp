@@ -42,7 +42,10 @@ std::optional<News> new_cause(const Snapshot& told, const Snapshot& now, bool is
   }
   const bool names_other_runners = now.lead == told.lead && !now.runners.empty() && !told.runners.empty() &&
                                    std::ranges::find_first_of(now.runners, told.runners) == now.runners.end();
-  return names_other_runners ? std::optional(News{Reason::other_runners}) : std::nullopt;
+  // Each unwell runner needs mending by itself, and nothing else would name it.
+  const bool adds_an_unwell_runner = now.lead == told.lead && detect::detector_of(now.lead.kind)->takes_the_blame &&
+                                     is_time_for_more && !std::ranges::includes(told.runners, now.runners);
+  return names_other_runners || adds_an_unwell_runner ? std::optional(News{Reason::other_runners}) : std::nullopt;
 }
 
 std::vector<News::Growth> growth_between(const Reach& told, const Reach& now) {

@@ -1,7 +1,6 @@
 #include "fleet/blame/results.h"
 
 #include "compare/elsewhere.h"
-#include "fleet/blame/verdict.h"
 
 namespace runnerwatch::fleet {
 namespace {
@@ -80,12 +79,16 @@ std::vector<std::uint32_t> bases_of(const RunReport& run, const Repo* repo) {
   return {shortened(stable_hash("main")), shortened(stable_hash("master"))};
 }
 
-judge::Elsewhere elsewhere_of(const Fleet& fleet, const compare::Results& results, const Run& run, const Job& job) {
+judge::Elsewhere elsewhere_of(const Fleet& fleet, const Run& run, const Job& job, const Neighbours* neighbours) {
+  const compare::Results& results = neighbours ? neighbours->results : fleet.results;
   const compare::Kind* kind = job.conclusion == "failure" ? find_in(results.kinds(), job.kind) : nullptr;
   const auto traits = kind ? traits_of(run, job, fleet.policy) : std::nullopt;
   if (!traits) return {};
   const Repo* repo = find_in(fleet.repos, run.repo);
-  judge::Elsewhere elsewhere = compare::look_elsewhere(*kind, result_of(job, *traits), bases_of(run, repo));
+  const auto is_covered = [&](Id other) {
+    return (neighbours && neighbours->covered_by.contains(other)) || !covering_kind(fleet, other).empty();
+  };
+  judge::Elsewhere elsewhere = compare::look_elsewhere(*kind, result_of(job, *traits), bases_of(run, repo), is_covered);
   elsewhere.runner_is_sound = is_sound(fleet, repo, job);
   return elsewhere;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "fleet/facts/fleet.h"
-#include "judge/verdict.h"
+#include "fleet/blame/verdict.h"
 
 // A finished job, as it is compared with others.
 namespace runnerwatch::fleet {
@@ -14,6 +13,6 @@ compare::Result result_of(const Job& job, const compare::Traits& traits);
 // The branches that the run's change may be for, the likeliest first. None unless it is proposed.
 std::vector<std::uint32_t> bases_of(const RunReport& run, const Repo* repo);
 
-judge::Elsewhere elsewhere_of(const Fleet& fleet, const compare::Results& results, const Run& run, const Job& job);
+judge::Elsewhere elsewhere_of(const Fleet& fleet, const Run& run, const Job& job, const Neighbours* neighbours);
 
 }  // namespace runnerwatch::fleet

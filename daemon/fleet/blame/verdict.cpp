@@ -37,7 +37,7 @@ judge::Verdict verdict_on(const Fleet& fleet, const Run& run, const Job& job, co
   judge::Evidence evidence = evidence_of(run, job);
   const std::string_view* covered_by = neighbours ? find_in(neighbours->covered_by, job.id) : nullptr;
   evidence.covered_by = covered_by ? *covered_by : covering_kind(fleet, job.id);
-  evidence.elsewhere = elsewhere_of(fleet, neighbours ? neighbours->results : fleet.results, run, job);
+  evidence.elsewhere = elsewhere_of(fleet, run, job, neighbours);
   if (run.jobs.rbegin()->second.attempt > 1) evidence.passed_in_attempt = attempt_that_passed(run, job);
   return judge::judge(std::move(evidence), fleet.policy.causes);
 }

@@ -15,7 +15,7 @@ constexpr std::size_t most_runs_in_window = 24;
 constexpr std::size_t most_earlier_passes = 8;
 constexpr std::size_t most_runs_before_a_wait = 12;
 constexpr std::size_t most_early_failures = 12;
-constexpr std::size_t most_runs_of_base = 2;
+constexpr std::size_t most_runs_of_base = 5;
 constexpr std::size_t most_failures_of_base = 20;
 constexpr const char* neighbour = "neighbour";
 
@@ -80,6 +80,8 @@ std::vector<const Neighbourhood::Listed*> Neighbourhood::runs_of_base() const {
     const fleet::RunReport& run = each.run;
     const bool is_of_base = each.repo == own_repo_ && run.workflow == workflow_ && !run.is_proposed &&
                             holds(bases_, static_cast<std::uint32_t>(run.branch));
+    // Of those that go on, only the latest, or they would crowd out the last that ran every job.
+    if (!run.completed() && !runs.empty()) continue;
     if (is_of_base && run.created <= job_.ended() && run.conclusion != "cancelled" && runs.size() < most_runs_of_base)
       runs.push_back(&each);
   }
