@@ -24,6 +24,8 @@ std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& o
 }
 
 std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
+  // By then its own jobs are becoming the past that it is measured by.
+  if (overview.now - last.since > compare::Results::kept_for - 2 * one_day) return Ending{Resolution::window_passed};
   return ending_of_pool(overview.fleet.comparison.of_pool({last.key.scope, last.pool}).slow, last);
 }
 
