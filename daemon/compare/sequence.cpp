@@ -77,6 +77,7 @@ class Sum {
     if (kinds_.contains(trial.kind) && is_later && trial.kind->repo != stretch.bad.back().kind->repo)
       ++passes_of_other_repos_;
     other_passes_ += is_later ? 1 : 0;
+    if (!is_later && trial.result->started >= stretch.since()) spoils_all_ = false;
     stretch.is_over = is_mended() || has_come_to_nothing();
     if (stretch.is_over) stretch.over_at = trial.result->ended;
   }
@@ -108,7 +109,7 @@ class Sum {
         stretch.is_shown && rule_->most_of_a_repo > 0 && trial.kind->repo == stretch.bad.back().kind->repo;
     if (!is_alone) passes_of_other_repos_ = 0;
     earlier_passes_ += std::exchange(passes_, passes_of_other_repos_) - passes_of_other_repos_;
-    other_passes_ = 0;
+    if (std::exchange(other_passes_, 0) > 0) spoils_all_ = false;
     kinds_.insert(trial.kind);
     stretch.is_over = false;
   }
@@ -124,8 +125,9 @@ class Sum {
     const double passing =
         static_cast<double>(earlier_passes_) / static_cast<double>(earlier_passes_ + stretch.bad.size());
     if (passes_ >= rule_->fewest_passes && std::pow(passing, passes_) <= luck) return true;
-    return stretch.sort != Sort::slow && kinds_.size() > 1 && other_passes_ >= passes_ + passes_that_end_any_fault &&
-           passing < 0.5;
+    if (stretch.sort == Sort::slow || (kinds_.size() == 1 && rule_->runners == 0)) return false;
+    if (spoils_all_) return other_passes_ >= std::max<std::size_t>(rule_->fewest_passes, 2);
+    return other_passes_ >= passes_ + passes_that_end_any_fault && passing < 0.5;
   }
 
   const Rule* rule_;
@@ -135,6 +137,7 @@ class Sum {
   std::map<std::int64_t, double> by_repo_;
   std::map<RunnerKey, std::size_t> by_runner_;
   std::array<std::size_t, 2> worst_runners_{};  // Their counts of bad results.
+  bool spoils_all_ = true;                      // Nothing has passed amid it, so a pass of any kind is news.
   std::set<const Kind*> kinds_;
   std::set<std::uint32_t> steps_;
   std::size_t earlier_passes_ = 0;  // Of those kinds, before the last bad one.

@@ -134,6 +134,13 @@ TEST_CASE_METHOD(Dashboard, "every query of the dashboard gives the right values
   CHECK(panel("Deliveries", 1) == Values{{"slack", 0}});
   CHECK(eventually([&] { return panel("Deliveries", 2) == Values{{"slack", 0}}; }));
 
+  act([&] {
+    finish_jobs(*cpus[3], 3, "success");
+    finish_jobs(*cpus[3], 1, "failure", {sim::said::exit_1});
+  });
+  CHECK(shows("Runners that fail more than their peers", {{"cpu cpu-3 acme", 0.25}, {"cpu cpu-2 acme", -0.25}}));
+  CHECK(shows("Runners that are slower than their peers", {{"cpu cpu-3 acme", 1}}));
+
   variables["pool"] = "(gpu)";
   CHECK(panel("Runners by state") == Values{{"busy", 0}, {"idle", 0}, {"offline", 1}});
   CHECK(panel("Warnings") == Values{{"", 2}});

@@ -73,7 +73,7 @@ TEST_CASE_METHOD(Rig, "explain takes a run, an earlier attempt or one job") {
     return std::pair(both.id, brief.id);
   });
   const auto verdict = [&](const std::string& path) { return first_line(explain(*this, path).out); };
-  CHECK(verdict(fmt::format("runs/{}", run)) == "The change is to blame, not the infrastructure, for 1 of 1 job.");
+  CHECK(verdict(fmt::format("runs/{}", run)) == "The change is probably to blame, for 1 of 1 job.");
   CHECK(verdict(fmt::format("runs/{}/attempts/1", run)) ==
         "The infrastructure is to blame, not the change, for 1 of 2 jobs.");
   CHECK(verdict(fmt::format("runs/{}/job/{}", run, job)) ==
@@ -113,7 +113,7 @@ TEST_CASE_METHOD(Rig, "explain says what it couldn't read") {
         .run->id;
   });
   const auto refused = explain(*this, fmt::format("runs/{}", run));
-  CHECK(first_line(refused.out) == "The change is to blame, not the infrastructure, for 1 of 1 job.");
+  CHECK(first_line(refused.out) == "The change is probably to blame, for 1 of 1 job.");
   CHECK_CONTAINS(refused.out, "Its annotations couldn't be read.");
   CHECK_CONTAINS(refused.err, "a fine-grained token can't read them");
   act([&] {

@@ -77,17 +77,13 @@ std::set<std::string> words() {
   for (const detect::Detector& detector : detect::detectors()) found.insert(fmt::format("kind {}", detector.kind));
   for (const std::string_view cause : host_cause_names) found.insert(fmt::format("host_cause {}", cause));
   for (const judge::Cause& cause : judge::built_in_causes()) found.insert(fmt::format("cause {}", cause.name));
-  // These are in no table at run time.
-  for (const auto& [file, pattern] : {std::pair{"queue_cause.cpp", R"re(\.cause = "(\w+)")re"},
-                                      std::pair{"busy_runners.cpp", R"re(\.cause = "(\w+)")re"},
-                                      std::pair{"not_scaling.cpp", R"re(\.cause = "(\w+)")re"},
-                                      std::pair{"github_degraded.cpp", R"re(string_view cause_\w+ = "(\w+)")re"},
-                                      std::pair{"monitor_blind.cpp", R"re(return "(\w+)";)re"},
-                                      std::pair{"monitor_late.cpp", R"re(\.cause = "(\w+)")re"},
-                                      std::pair{"explanation.cpp", R"re(state_of\([*\w]+, "(\w+)")re"}}) {
-    for (const std::string& cause : matches(read_file(SOURCE_DIR "/daemon/detect/" + std::string(file)), pattern))
-      found.insert("cause " + cause);
+  for (const std::string& cause : detect::causes_of_incidents()) {
+    if (!holds(host_cause_names, cause)) found.insert("cause " + cause);
   }
+  // These are in no table at run time.
+  for (const std::string& cause :
+       matches(read_file(SOURCE_DIR "/daemon/detect/explanation.cpp"), R"re(state_of\([*\w]+, "(\w+)")re"))
+    found.insert("cause " + cause);
   for (int n = 0; n <= static_cast<int>(detect::Resolution::unwatched); ++n)
     found.insert(fmt::format("resolution {}", name_of(static_cast<detect::Resolution>(n))));
   return found;
@@ -95,8 +91,9 @@ std::set<std::string> words() {
 
 // From the source, since a scrape leaves out those that have no series.
 std::set<std::string> metric_names() {
-  const std::string source =
-      read_file(SOURCE_DIR "/daemon/web/exporter.cpp") + read_file(SOURCE_DIR "/daemon/metrics/fleet_metrics.cpp");
+  const std::string source = read_file(SOURCE_DIR "/daemon/web/exporter.cpp") +
+                             read_file(SOURCE_DIR "/daemon/metrics/fleet_metrics.cpp") +
+                             read_file(SOURCE_DIR "/daemon/metrics/health.cpp");
   const Names names = matches(source, R"re(\.(?:gauge|counter|histogram)\(\s*"(\w+)")re");
   return {names.begin(), names.end()};
 }

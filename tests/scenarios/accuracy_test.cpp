@@ -9,16 +9,15 @@
 namespace runnerwatch::accuracy {
 namespace {
 
-// On a rough day of each sort of fleet, as docs/accuracy.md publishes them.
+// On a rough day of each sort of fleet, as docs/reference/accuracy.md publishes them.
 constexpr std::array<double, sorts_of_fleet.size()> false_alarms_a_day{0.4, 0.2, 0.0, 0.7, 0.6, 0.8};
 
-// A day each of the first so many sorts of fleet.
-void check_rough_days(std::size_t fleets) {
+void check_rough_days(const std::vector<std::size_t>& seeds) {
   Score score;
   double published = 0;
-  for (std::size_t seed = 0; seed < fleets; ++seed) {
+  for (const std::size_t seed : seeds) {
     score.add(score_day(seed, Weather::rough));
-    published += false_alarms_a_day.at(seed);
+    published += false_alarms_a_day.at(seed % sorts_of_fleet.size());
   }
   INFO(join(score.errors, "\n") << curves(score));
   const auto found_among = [&](const std::string& story, Duration least, Duration most) {
@@ -55,10 +54,10 @@ TEST_CASE("a calm day of each sort of fleet meets the accuracy targets") {
   CHECK(score.meets_targets());
 }
 
-TEST_CASE("on rough days, short faults pass in silence and long ones are found") { check_rough_days(2); }
+TEST_CASE("on rough days, short faults pass in silence and long ones are found") { check_rough_days({0, 1, 6, 12}); }
 
 TEST_CASE("on a rough day of every sort of fleet, short faults pass and long ones are found", "[.long]") {
-  check_rough_days(sorts_of_fleet.size());
+  check_rough_days({0, 1, 2, 3, 4, 5});
 }
 
 TEST_CASE("a restart every hour brings no false alarm and hides no fault") { check_hourly_restarts(0, 9h); }

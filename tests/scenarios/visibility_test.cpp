@@ -203,7 +203,7 @@ TEST_CASE_METHOD(Sighted, "a repository whose own runners are refused hides noth
   own.owner = "acme/app";
   world.start(world.queue(gpu), own);
   run_for(10min);
-  REQUIRE(metric(get("/metrics"), "runners") == 3);
+  REQUIRE(metric(get("/metrics"), "runners") == 4);
   github.fail("/repos/acme/app/actions/runners", sim::error_reply(403, "No"));
   run_for(5min);
   runner.online = false;

@@ -72,7 +72,7 @@ TEST_CASE_METHOD(OneRepo, "a failure counts once against its runner, though its 
   for (const Time at : {start + 2min, start + 5min}) {
     observer.take_deletion_of_job(run(), 3);
     observer.take_job(run(), failed, at);
-    observer.do_without_annotations(run().jobs.at(3), at);
+    observer.take_clues(run().jobs.at(3), {}, at);
     CHECK(fleet.results.size() == 1);
   }
 }
