@@ -63,7 +63,10 @@ struct Busy : Rig {
       world.add_runner("hung", {"arm"}).online = false;
       world.start(world.queue({"big"}), world.add_runner("big-1", {"big"}));
       world.queue({"big"}, -1h);
-      return &world.add_runner("dgx-1", {"gpu"});
+      sim::Runner& dgx = world.add_runner("dgx-1", {"gpu"});
+      sim::Runner& peer = world.add_runner("dgx-2", {"gpu"});
+      for (int n = 0; n < 6; ++n) world.finish(world.start(world.queue({"gpu"}), n % 2 == 0 ? dgx : peer));
+      return &dgx;
     });
     start();
     REQUIRE(eventually([&] { return contains(get("/api/v1/incidents"), "queue_starved"); }));

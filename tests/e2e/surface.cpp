@@ -81,9 +81,11 @@ std::set<std::string> words() {
     if (!holds(host_cause_names, cause)) found.insert("cause " + cause);
   }
   // These are in no table at run time.
-  for (const std::string& cause :
-       matches(read_file(SOURCE_DIR "/daemon/detect/explanation.cpp"), R"re(state_of\([*\w]+, "(\w+)")re"))
-    found.insert("cause " + cause);
+  for (const auto& [file, pattern] : {std::pair{"queue_cause.cpp", R"re(\.cause = "(\w+)")re"},
+                                      std::pair{"explanation.cpp", R"re(state_of\([*\w]+, "(\w+)")re"}}) {
+    for (const std::string& cause : matches(read_file(SOURCE_DIR "/daemon/detect/" + std::string(file)), pattern))
+      found.insert("cause " + cause);
+  }
   for (int n = 0; n <= static_cast<int>(detect::Resolution::unwatched); ++n)
     found.insert(fmt::format("resolution {}", name_of(static_cast<detect::Resolution>(n))));
   return found;
