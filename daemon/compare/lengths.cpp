@@ -49,6 +49,18 @@ bool is_in_a_slow_spell(const Trials& passes, std::size_t place) {
   return passes[place]->is_bad() && (may_go_on || passes[place - 1]->is_bad());
 }
 
+// `earlier` is sorted, in seconds at the usual pace.
+void mark_by_earlier(Trial& trial, const std::vector<double>& earlier, double pace) {
+  const Result& result = *trial.result;
+  if ((!result.passed() && result.outcome != Outcome::timed_out) || trial.is_a_runners_fault) return;
+  const double usual = earlier[earlier.size() / 2];
+  const double limit = std::max(slow_pool * usual, earlier[earlier.size() * 9 / 10]);
+  trial.usual_length = std::llround(usual * pace) * 1s;
+  // So short a job can't show it.
+  if (to_seconds(least_delay_in_a_pool) > (slow_pool - 1) * usual) return;
+  trial.mark = to_seconds(result.length()) > limit * pace ? Mark::bad : Mark::good;
+}
+
 void mark_kind_in_pool(const Trials& trials, const Paces& paces) {
   const auto pace_of = [&](const Trial& trial) {
     const double* known = trial.is_tested ? find_in(paces, trial.result->runner) : nullptr;
@@ -69,15 +81,7 @@ void mark_kind_in_pool(const Trials& trials, const Paces& paces) {
       const double seconds = to_seconds(next.result->length()) / pace_of(next);
       earlier.insert(std::ranges::upper_bound(earlier, seconds), seconds);
     }
-    const bool ran_its_course = result.passed() || result.outcome == Outcome::timed_out;
-    if (earlier.size() < fewest_earlier_passes || !ran_its_course || trial->is_a_runners_fault) continue;
-    const double pace = pace_of(*trial);
-    const double usual = earlier[earlier.size() / 2];
-    const double limit = std::max(slow_pool * usual, earlier[earlier.size() * 9 / 10]);
-    trial->usual_length = std::llround(usual * pace) * 1s;
-    // So short a job can't show it.
-    if (to_seconds(least_delay_in_a_pool) > (slow_pool - 1) * usual) continue;
-    trial->mark = to_seconds(result.length()) > limit * pace ? Mark::bad : Mark::good;
+    if (earlier.size() >= fewest_earlier_passes) mark_by_earlier(*trial, earlier, pace_of(*trial));
   }
 }
 

@@ -78,30 +78,38 @@ void allow_for(const Tally& peers, Trial& trial) {
   trial.chance = std::max(trial.chance, static_cast<double>(peers.bad) / static_cast<double>(peers.jobs + 1));
 }
 
+// One runner's part of a kind.
+struct Share {
+  Rate rate;
+  std::size_t passes = 0;
+  std::size_t peers_passes = 0;  // At its last bad one.
+  int repeats = 0;
+};
+
+void allow_for_absent_peers(std::size_t peers_passes, Share& own, Trial& trial) {
+  own.repeats = std::exchange(own.peers_passes, peers_passes) == peers_passes ? own.repeats + 1 : 0;
+  if (own.repeats > 0) trial.chance = std::max(trial.chance, chance_of_a_repeat);
+  if (peers_passes == 0 || own.repeats > repeats_counted) trial.chance = 1;
+}
+
 // Gives each bad one the chance that a sound runner would have done no better.
 void weigh_against_peers(const Trials& kind, Sort sort) {
-  struct Own {
-    Rate rate;
-    std::size_t passes = 0;
-    std::size_t peers_passes = 0;  // At its last bad one.
-    int repeats = 0;
-  };
   Rate all(sort);
-  std::unordered_map<RunnerKey, Own> runners;
+  std::unordered_map<RunnerKey, Share> runners;
   for (const Trial* trial : kind) {
-    if (trial->is_bad() && trial->is_tested) runners.try_emplace(trial->result->runner, Own{Rate(sort)});
+    if (trial->is_bad() && trial->is_tested) runners.try_emplace(trial->result->runner, Share{Rate(sort)});
   }
   for (const Trial* trial : kind) {
     if (trial->is_set_aside) continue;
     all.add(*trial);
-    if (Own* own = find_in(runners, trial->result->runner)) own->rate.add(*trial);
+    if (Share* own = find_in(runners, trial->result->runner)) own->rate.add(*trial);
   }
   std::size_t passes = 0;
   for (std::size_t n = 0; n < kind.size(); ++n) {
     Trial& trial = *kind[n];
     const std::size_t is_good = trial.mark == Mark::good ? 1 : 0;
     passes += is_good;
-    Own* own = find_in(runners, trial.result->runner);
+    Share* own = find_in(runners, trial.result->runner);
     if (!own) continue;
     own->passes += is_good;
     if (!trial.is_bad()) continue;
@@ -111,11 +119,7 @@ void weigh_against_peers(const Trials& kind, Sort sort) {
     trial.chance = trial.is_shared ? 1 : peers.chance();
     // The job may have become flaky since.
     allow_for(nearest_peers(kind, n, 5, one_day / 2), trial);
-    if (sort == Sort::machine) continue;
-    const std::size_t peers_passes = passes - own->passes;
-    own->repeats = std::exchange(own->peers_passes, peers_passes) == peers_passes ? own->repeats + 1 : 0;
-    if (own->repeats > 0) trial.chance = std::max(trial.chance, chance_of_a_repeat);
-    if (peers_passes == 0 || own->repeats > repeats_counted) trial.chance = 1;
+    if (sort != Sort::machine) allow_for_absent_peers(passes - own->passes, *own, trial);
   }
 }
 
@@ -211,9 +215,8 @@ void test_runners(Table& table, Sort sort, const Rule& rule, Stretches& found) {
     if (std::ranges::count_if(own, [](const Trial* trial) { return trial->is_bad() && trial->chance < 1; }) < 2)
       continue;
     // By kinds first: where both say the same, only a pass of that kind ends it.
-    for (auto& stretch : {stretch_by_kinds(own, sort, rule), latest_stretch(own, sort, rule)}) {
-      if (stretch) found[runner].push_back(*stretch);
-    }
+    if (auto stretch = stretch_by_kinds(own, sort, rule)) found[runner].push_back(std::move(*stretch));
+    if (auto stretch = latest_stretch(own, sort, rule)) found[runner].push_back(std::move(*stretch));
   }
 }
 

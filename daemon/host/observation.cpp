@@ -59,6 +59,18 @@ void measure_disk(Observation& seen, std::string_view holds, const std::filesyst
   if (!is_known) seen.disks.push_back(disk);
 }
 
+// Between two polls it may have no connection for a moment.
+std::optional<Handles> look_at_connections(Observation& seen) {
+  std::optional<Handles> handles;
+  for (int look = 0; seen.listener && look < 3; ++look) {
+    if (look > 0) std::this_thread::sleep_for(100ms);
+    handles = handles_of(*seen.listener);
+    seen.traffic = handles ? traffic_on(handles->sockets) : std::nullopt;
+    if (!seen.traffic || seen.traffic->connections > 0) break;
+  }
+  return handles;
+}
+
 }  // namespace
 
 Observation observe(const std::string& directory, const std::string& unit, const std::vector<Listener>& listeners) {
@@ -80,14 +92,7 @@ Observation observe(const std::string& directory, const std::string& unit, const
     if (is_its_own && (!seen.listener || listener.age > seen.listener->age)) seen.listener = listener;
   }
   seen.is_in_a_container = given.string().starts_with("/proc/") || (seen.listener && !home.is_at(seen.listener->home));
-  std::optional<Handles> handles;
-  // Between two polls it may have no connection for a moment.
-  for (int look = 0; seen.listener && look < 3; ++look) {
-    if (look > 0) std::this_thread::sleep_for(100ms);
-    handles = handles_of(*seen.listener);
-    seen.traffic = handles ? traffic_on(handles->sockets) : std::nullopt;
-    if (!seen.traffic || seen.traffic->connections > 0) break;
-  }
+  const std::optional<Handles> handles = look_at_connections(seen);
   if (!logs && !seen.installation.is_registered)
     throw Unreadable(directory + " has neither .runner nor _diag; give the directory that holds config.sh");
   if (logs) read_newest_log(seen, *logs, handles ? handles->files : std::set<std::uint64_t>());
