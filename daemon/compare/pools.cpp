@@ -161,8 +161,10 @@ void compare_pools(Table& table, double odds, Comparison& comparison) {
     }
     test_all_pools_together(table, sort, rule_for(sort, threshold, runners_in(table.in_order)), failing);
   }
-  for (auto& [key, stretches] : failing)
-    comparison.pools[key].failing = fault_of_pool(kinds.at(key), *best_of(std::move(stretches)));
+  for (auto& [key, stretches] : failing) {
+    if (const auto best = best_of(std::move(stretches)))
+      comparison.pools[key].failing = fault_of_pool(kinds.at(key), *best);
+  }
 
   const Paces paces = usual_paces(table);
   for (const auto& [key, pool] : table.pools) {

@@ -245,7 +245,9 @@ Fault fault_with_tallies(const Table& table, RunnerKey runner, const Stretch& st
 void keep_best(Table& table, Stretches found, std::optional<Fault> Faults::* place, Comparison& comparison) {
   std::map<RunnerKey, Stretch> best;
   for (auto& [runner, stretches] : found) {
-    const Stretch& stretch = best[runner] = *best_of(std::move(stretches));
+    auto chosen = best_of(std::move(stretches));
+    if (!chosen) continue;
+    const Stretch& stretch = best[runner] = std::move(*chosen);
     for (const Trial& copy : stretch.bad) trial_of(table, copy).is_a_runners_fault |= stretch.is_shown;
   }
   for (const auto& [runner, stretch] : best)

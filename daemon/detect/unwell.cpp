@@ -66,7 +66,7 @@ std::vector<Finding> find_unwell_runners(const fleet::Overview& overview, const 
       symptom->since = std::min(symptom->since, fault->since);
       for (JobRef& job : jobs_of(fleet, *fault)) {
         job.runner = runner.name;
-        if (fault->is_shown || last->has_job(job.id)) symptom->jobs.push_back(std::move(job));
+        if (fault->is_shown || (last && last->has_job(job.id))) symptom->jobs.push_back(std::move(job));
       }
     }
     return symptom;
@@ -88,9 +88,10 @@ Finding finding_of_pool(const fleet::Overview& overview, std::string_view kind, 
   Finding finding = pool_finding(overview, kind, pool);
   finding.since = std::min(fault.since, last ? last->since : never);
   for (JobRef& job : jobs_of(overview.fleet, fault)) {
-    if (!fault.is_shown && !last->has_job(job.id)) continue;
+    const bool was_named = last && last->has_job(job.id);
+    if (!fault.is_shown && !was_named) continue;
     // The fleet has forgotten it, and with it the runner's name.
-    if (job.runner.empty() && last && last->has_job(job.id))
+    if (job.runner.empty() && was_named)
       job.runner = std::ranges::lower_bound(last->jobs, job.id, {}, &JobRef::id)->runner;
     finding.linked_job = job.url;
     finding.add(std::move(job));

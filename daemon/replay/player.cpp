@@ -95,7 +95,7 @@ Player::Player(const Recording& recording, std::vector<StaticRunner> runners, Ti
                     std::max({attempt.span.to, job.completed.value_or(never), job.started.value_or(job.created)})};
     attempt.jobs.push_back(&job);
   }
-  for (const auto& [_, attempt] : attempts) attempts_.push_back(std::move(attempt));
+  for (auto& [_, attempt] : attempts) attempts_.push_back(std::move(attempt));
   std::ranges::stable_sort(attempts_, {}, [](const Attempt& attempt) { return attempt.span.from; });
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 using Table = core::HistoryQuery::Table;
 
-constexpr std::array tables{"past_jobs", "past_usage", "past_incidents"};
+constexpr std::array table_names{"past_jobs", "past_usage", "past_incidents"};
 constexpr std::array selections{
     "id, scope, pool, runs_on, repo, queued AS queued_ms, started AS started_ms, at AS ended_ms, conclusion, cause, "
     "name, run AS run_id, runner, url, workflow, attempt, sha",
@@ -77,7 +77,7 @@ boost::json::object history_page(const SQLite::Database& database, const core::H
                            fmt::format("SELECT at, rowid, {0} FROM {1} WHERE rowid IN (SELECT rowid FROM {1} WHERE at "
                                        ">= ? AND (at, rowid) {2} (?, ?){3} "
                                        "ORDER BY at {4}, rowid {4} LIMIT {5}) ORDER BY at {4}, rowid {4}",
-                                       selections.at(table), tables.at(table), query.newest_first ? "<" : ">",
+                                       selections.at(table), table_names.at(table), query.newest_first ? "<" : ">",
                                        conditions_of(query), query.newest_first ? "DESC" : "ASC", query.limit));
   const auto [at, row] = query.after.value_or(std::pair(query.newest_first ? never : query.since, std::int64_t{0}));
   // Going forwards, the page before has the last word: `since` moves on while pages are read.

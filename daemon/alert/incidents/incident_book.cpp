@@ -23,7 +23,7 @@ bool settle(Record& incident, const fleet::Overview& overview, Duration resolve_
     resolve_after = std::max(resolve_after, detector->time_to_settle(overview.fleet.policy, incident.finding));
   if (!ending || (!unwatched && overview.now - std::max(incident.clear_since, incident.unseen_at) < resolve_after))
     return false;
-  incident.ending = {std::move(*ending)};
+  incident.ending = WordedEnding{std::move(*ending)};
   incident.resolved_at = overview.now;
   incident.close(overview.fleet);
   return true;
@@ -73,7 +73,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
 
 void IncidentBook::abandon(const std::string& new_server, Time now) {
   for (auto& [_, incident] : std::exchange(memory_.incidents, {})) {
-    incident.ending = {{detect::Resolution::unwatched, detect::Ending::Why::other_server, {new_server}}};
+    incident.ending = WordedEnding{{detect::Resolution::unwatched, detect::Ending::Why::other_server, {new_server}}};
     incident.resolved_at = incident.clear_since = now;
     abandoned_.push_back(std::move(incident));
   }
