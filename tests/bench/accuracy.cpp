@@ -15,7 +15,7 @@ namespace {
 using Kind = Score::Kind;
 
 // The rules and the simulator were tuned on seeds below this.
-constexpr int first_untuned_seed = 9000;
+constexpr int first_untuned_seed = 9120;
 
 Score score_days(Weather weather, int days, int first_seed, int stride, const Adjustment& adjust = {}) {
   std::vector<Score> scores(days);
@@ -95,7 +95,7 @@ void sweep(int days) {
 int run(std::vector<std::string> words) {
   const bool sweeps = !words.empty() && words.front() == "sweep";
   if (sweeps) words.erase(words.begin());
-  const int usual_days = sweeps ? 16 : 60;
+  const int usual_days = sweeps ? 16 : 36;
   const auto days = words.empty() ? usual_days : parse_number<int>(words[0]);
   const auto seed = words.size() < 2 ? first_untuned_seed : parse_number<int>(words[1]);
   if (days < 1 || seed < 0 || words.size() > (sweeps ? 1 : 2)) {

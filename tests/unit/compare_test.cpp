@@ -26,7 +26,7 @@ struct Days {
       const double seconds = 300 * job.slowness * std::lognormal_distribution(0.0, 0.1)(random);
       const Traits traits{job.outcome, static_cast<std::uint32_t>(id / 3), 0, 1,
                           static_cast<std::uint32_t>(job.repo + 1)};
-      results.add(static_cast<KindKey>(3 * job.repo + job.kind), job.repo, "job",
+      results.add(3 * static_cast<KindKey>(job.repo) + job.kind, job.repo, "job",
                   {traits, 1, static_cast<RunnerKey>(job.runner), id, id / 3, now - std::llround(seconds) * 1s, now});
     }
   }
