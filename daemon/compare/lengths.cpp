@@ -10,13 +10,14 @@ namespace {
 constexpr std::size_t passes_of_peers = 7;
 constexpr std::size_t most_looked_back = 40;
 constexpr std::size_t passes_of_its_own_past = 5;
+// One quick run would make the next few look slow.
+constexpr std::size_t fewest_passes_of_peers = 3;
+constexpr std::size_t fewest_of_its_own_past = 2;
 constexpr double slow_runner = 1.5;
 constexpr Duration least_delay = 1min;
 
 constexpr std::size_t fewest_earlier_passes = 5;
 constexpr std::size_t most_earlier_passes = 40;
-// Until then, it isn't known whether a slow job began a spell.
-constexpr Duration until_it_is_earlier = 3h;
 constexpr double slow_pool = 1.25;
 constexpr Duration least_delay_in_a_pool = 20s;
 
@@ -32,7 +33,8 @@ Mark mark_of_pace(const Trial& trial, OwnPast& past) {
   const bool lags = pace > slow_runner && length - trial.usual_length >= least_delay;
   if (trial.result->outcome == Outcome::timed_out) return lags ? Mark::bad : Mark::none;
   if (!trial.result->passed()) return Mark::none;
-  const bool has_a_past = !past.paces.empty();
+  if (trial.peers_timed < fewest_passes_of_peers) return lags ? Mark::none : Mark::good;
+  const bool has_a_past = past.paces.size() >= fewest_of_its_own_past;
   if (has_a_past && lags && pace > slow_runner * median_of(past.paces) &&
       to_seconds(length) > slow_runner * median_of(past.seconds))
     return Mark::bad;
@@ -72,11 +74,11 @@ void mark_kind_in_pool(const Trials& trials, const Paces& paces) {
   std::vector<double> earlier;  // Sorted.
   std::size_t taken = 0;
   for (Trial* trial : trials) {
-    const Result& result = *trial->result;
     for (; taken < passes.size() && earlier.size() < most_earlier_passes; ++taken) {
       const Trial& next = *passes[taken];
-      const Duration age = result.started - next.result->ended;
-      if (age < (earlier.size() < fewest_earlier_passes ? 0s : until_it_is_earlier) || &next == trial) break;
+      // Only the one after a slow job shows whether a spell has begun.
+      const Trial* last_needed = next.is_bad() && taken + 1 < passes.size() ? passes[taken + 1] : &next;
+      if (last_needed >= trial || next.result->ended > trial->result->started) break;
       if (is_in_a_slow_spell(passes, taken)) continue;
       const double seconds = to_seconds(next.result->length()) / pace_of(next);
       earlier.insert(std::ranges::upper_bound(earlier, seconds), seconds);
@@ -97,6 +99,7 @@ void time_peers(Table& table) {
         const Result& other = *trials[n - back]->result;
         if (other.passed() && other.runner != trials[n]->result->runner) lengths.push_back(other.length());
       }
+      trials[n]->peers_timed = static_cast<std::uint32_t>(lengths.size());
       if (!lengths.empty()) trials[n]->usual_length = std::max<Duration>(median_of(lengths), 1s);
     }
   }

@@ -169,8 +169,11 @@ void compare_pools(Table& table, double odds, Comparison& comparison) {
   const Paces paces = usual_paces(table);
   for (const auto& [key, pool] : table.pools) {
     mark_slow_for_pool(kinds.at(key), paces);
+    // Of jobs that start together, the slow ones end together, last.
+    Trials by_start = pool;
+    std::ranges::stable_sort(by_start, {}, [](const Trial* trial) { return trial->result->started; });
     if (const auto stretch =
-            test_pool(pool, kinds.at(key), Sort::slow, rule_for(Sort::slow, threshold, runners_in(pool))))
+            test_pool(by_start, kinds.at(key), Sort::slow, rule_for(Sort::slow, threshold, runners_in(pool))))
       comparison.pools[key].slow = fault_of_pool(kinds.at(key), *stretch);
   }
 }

@@ -12,8 +12,9 @@ enum class Mark : std::uint8_t { none, good, bad };
 struct Trial {
   const Result* result = nullptr;
   const Kind* kind = nullptr;
-  Duration usual_length{};  // Of its kind on other runners, or for a pool's test earlier. 0 if that isn't known.
-  Time row_began = never;   // Of the bad results of its kind in its pool.
+  Duration usual_length{};        // Of its kind on other runners, or for a pool's test earlier. 0 if that isn't known.
+  Time row_began = never;         // Of the bad results of its kind in its pool.
+  std::uint32_t peers_timed = 0;  // The passes behind their usual length.
   std::uint32_t place_in_pool = 0;
   bool is_tested = false;  // Its runner has enough results for that.
   bool is_a_runners_fault = false;
