@@ -4,6 +4,7 @@ namespace runnerwatch::detect::runner_slow {
 namespace {
 
 constexpr std::string_view kind = "runner_slow";
+constexpr Duration longest_wait_for_the_past = 6h;
 
 Clue clue_of(const compare::Faults& /*all*/, const compare::Fault& fault) {
   const bool times_out = 2 * fault.time_outs > fault.own.bad;
@@ -17,7 +18,12 @@ Clue clue_of(const compare::Faults& /*all*/, const compare::Fault& fault) {
 }
 
 std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& open) {
-  return find_unwell_runners(overview, open, kind, {&compare::Faults::slow}, clue_of);
+  auto findings = find_unwell_runners(overview, open, kind, {&compare::Faults::slow}, clue_of);
+  // Each page that is filled in gives a runner another past, and one of those would make it look slow.
+  const fleet::Fleet& fleet = overview.fleet;
+  if (fleet.usual.is_being_learnt && overview.now < fleet.started + longest_wait_for_the_past)
+    std::erase_if(findings, [&](const Finding& finding) { return !open.contains(finding.key); });
+  return findings;
 }
 
 std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {

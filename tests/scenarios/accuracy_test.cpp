@@ -9,7 +9,7 @@
 namespace runnerwatch::accuracy {
 namespace {
 
-// On a rough day of each sort of fleet, as docs/reference/accuracy.md publishes them.
+// The most on a rough day of each sort of fleet.
 constexpr std::array<double, sorts_of_fleet.size()> false_alarms_a_day{0.4, 0.2, 0.0, 0.7, 0.6, 0.8};
 
 void check_rough_days(const std::vector<std::size_t>& seeds) {
