@@ -4,7 +4,7 @@ namespace runnerwatch::fleet {
 namespace {
 
 constexpr int intervals_between_workings = 20;
-constexpr int intervals_between_sizings = 120;
+constexpr int intervals_between_sizings = 240;
 // On a short budget, the history may never be whole.
 constexpr int intervals_to_fill_in = 720;
 constexpr std::size_t results_of_any_fleet = 12'000;

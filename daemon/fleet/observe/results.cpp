@@ -9,15 +9,17 @@ constexpr std::int64_t results_for_each_interval_of_rest = 3000;
 constexpr int most_intervals_of_rest = 4;
 // Fewer seldom change anything, and passes show only slowness, which takes hours.
 constexpr int failures_that_are_urgent = 5;
-constexpr int rests_for_a_few = 5;
+constexpr int rests_for_a_few = 8;
 constexpr int rests_for_passes = 20;
 constexpr Duration longest_rest = 6h;
 
 template <typename Key>
-bool is_in_doubt(const std::map<Key, compare::Faults>& subjects, Key key) {
+bool may_end_a_fault(const std::map<Key, compare::Faults>& subjects, Key key, const std::string& job) {
   const compare::Faults* faults = find_in(subjects, key);
-  const auto is_open = [](const std::optional<compare::Fault>& fault) { return fault && !fault->is_over; };
-  return faults && (is_open(faults->failing) || is_open(faults->slow) || is_open(faults->full_disk));
+  const auto may_end = [&](const std::optional<compare::Fault>& fault) {
+    return fault && fault->goes_on() && (fault->kinds.bad != 1 || fault->latest.name == job);
+  };
+  return faults && (may_end(faults->failing) || may_end(faults->slow) || may_end(faults->full_disk));
 }
 
 }  // namespace
@@ -40,7 +42,8 @@ void Observer::note_result(Id repo, const JobRecord& job, compare::KindKey kind)
   const auto result = add_result(fleet_, repo, job, kind);
   if (!result) return;
   const compare::Comparison& known = fleet_.comparison;
-  const bool may_mend = is_in_doubt(known.runners, result->runner) || is_in_doubt(known.pools, result->pool);
+  const bool may_mend =
+      may_end_a_fault(known.runners, result->runner, job.name) || may_end_a_fault(known.pools, result->pool, job.name);
   ++uncompared_.all;
   uncompared_.failures += result->passed() ? 0 : 1;
   uncompared_.telling += !result->passed() || may_mend ? 1 : 0;
