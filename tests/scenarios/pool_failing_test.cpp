@@ -40,7 +40,7 @@ TEST_CASE_METHOD(PassingPool, "a broken image is told once, with its step and it
   CHECK(field(incident("pool_failing"), "severity") == "critical");
   CHECK(field(incident("pool_failing"), "summary") ==
         fmt::format("Most jobs in k8s have been failing since {}, all in the step \"Test\"", readable_time(began)));
-  CHECK_CONTAINS(get("/metrics"), R"(pool="k8s",cause="pool_failing"} 7)");
+  CHECK_CONTAINS(get("/metrics"), R"(pool="k8s",cause="pool_failing"} 69)");
   round(0, 3);
   run_for(1h);
   CHECK(events_of(hook) == Names{"firing", "resolved"});

@@ -62,7 +62,7 @@ void play_rounds(Sighted& fleet, int rounds, Duration length, bool is_alone) {
 FaultOfKind slowness(std::string_view kind, const Names& needs, bool is_alone) {
   return {kind, needs, needs,
           [=](Sighted& s) {
-            play_rounds(s, 4, 5min, is_alone);
+            play_rounds(s, 8, 5min, is_alone);
             play_rounds(s, 3, 12min, is_alone);
           },
           [=](Sighted& s) { play_rounds(s, 2, 5min, is_alone); }};
