@@ -75,7 +75,7 @@ runnerwatch_module(app PUBLIC config net store web PRIVATE spdlog::spdlog PkgCon
 runnerwatch_module(cli PUBLIC app PRIVATE crypto replay CLI11::CLI11 ZLIB::ZLIB)
 
 # These wait for a person, a disk or a socket, so optimising them further would only slow the build.
-foreach(name app cli config net notify text)
+foreach(name app cli config machines metrics net notify store text web)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 

@@ -19,8 +19,8 @@ function(test_program name prefix)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE support ${ARGN})
   use_common_headers(${name})
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
-  set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 9)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Og>)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
   catch_discover_tests(${name} TEST_PREFIX "${prefix}: ")
 endfunction()
 
@@ -37,8 +37,20 @@ test_library(browser loopback virtual_time)
 target_compile_definitions(browser PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 test_library(footprint scale loopback)
 test_library(support sim Catch2::Catch2)
-target_compile_options(support PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(support PRIVATE $<$<CONFIG:Release>:-Og>)
 target_compile_definitions(support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# g++ 12 destroys some temporaries twice in coroutines, so all that touches a socket runs under the sanitizers. Linked
+# first, this stands in for net/, and brings AddressSanitizer's allocator to the whole program.
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/daemon/net/*.cpp)
+add_library(sanitized-net OBJECT ${sources})
+target_link_libraries(sanitized-net PRIVATE http Boost::headers OpenSSL::SSL)
+target_compile_options(sanitized-net PRIVATE -O0 -g1 -U_FORTIFY_SOURCE -fsanitize=address -fno-omit-frame-pointer)
+target_link_options(sanitized-net INTERFACE -fsanitize=address)
+
+add_executable(sanitized-runnerwatch ${PROJECT_SOURCE_DIR}/daemon/main.cpp)
+target_link_libraries(sanitized-runnerwatch PRIVATE sanitized-net cli)
+set_target_properties(sanitized-runnerwatch PROPERTIES OUTPUT_NAME runnerwatch RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/asan)
 
 add_subdirectory(unit)
 add_subdirectory(scenarios)

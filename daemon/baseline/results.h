@@ -8,15 +8,13 @@
 
 #include "base/time.h"
 
-// How long each kind of job takes and how often it fails: anywhere, and on each static runner.
+// How long each kind of job can take: anywhere, and on each static runner.
 
 namespace runnerwatch::baseline {
 
 struct WeekOfResults {
   int passes = 0;
-  int failures = 0;
-  Duration longest{};      // Of the passes, as is the next.
-  double log_lengths = 0;  // Summed, so that one cold cache hardly moves the typical length.
+  Duration longest{};  // Of the passes.
   Duration longest_failure{};
 };
 
@@ -27,16 +25,11 @@ struct Results {
   void add(Time ended, Duration length, bool passed);
 };
 
+// Of the last two weeks, or of as many as it takes to have ten passes.
 struct UsualResults {
-  // Of the last two weeks, or of as many as it takes to have ten passes.
   int passes = 0;
-  int failures = 0;
   Duration longest{};
   Duration longest_failure{};
-
-  // Of the better of the middle weeks, so that a bad one doesn't count.
-  Duration typical{};
-  double failure_rate = 0;
 };
 
 UsualResults usual_results(const Results& results);

@@ -72,9 +72,9 @@ std::string headline(const json::object& status, bool is_blind, const Style& sty
 std::string incident_lines(const json::value& incident, const Style& style) {
   const std::string severity = cell(incident, "severity");
   std::string lines =
-      fmt::format("\n{} {} in {}{}\n  {}.\n  {}\n", style.paint(tone_of(severity), severity), cell(incident, "kind"),
+      fmt::format("\n{} {} in {}{} {}\n  {}.\n  {}\n", style.paint(tone_of(severity), severity), cell(incident, "kind"),
                   cell(incident, "scope"), incident.at("silenced").as_bool() ? " (silenced)" : "",
-                  cell(incident, "summary"), cell(incident, "impact"));
+                  style.paint(Tone::faint, cell(incident, "id")), cell(incident, "summary"), cell(incident, "impact"));
   const json::array& evidence = incident.at("evidence").as_array();
   for (std::size_t i = 0; i < std::min(evidence.size(), most_lines); ++i)
     lines += "  - " + printable(evidence[i].as_string()) + "\n";

@@ -18,7 +18,7 @@ namespace runnerwatch::baseline {
 BOOST_DESCRIBE_STRUCT(Slot, (), (running, started))
 BOOST_DESCRIBE_STRUCT(HourOfWaits, (), (jobs, overdue, longest, longest_from))
 BOOST_DESCRIBE_STRUCT(Request, (), (queue, offset, wait, length, waited_in_a_fault))
-BOOST_DESCRIBE_STRUCT(WeekOfResults, (), (passes, failures, longest, log_lengths, longest_failure))
+BOOST_DESCRIBE_STRUCT(WeekOfResults, (), (passes, longest, longest_failure))
 BOOST_DESCRIBE_STRUCT(Results, (), (weeks, last_seen))
 }  // namespace runnerwatch::baseline
 

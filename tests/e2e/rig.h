@@ -13,7 +13,7 @@
 
 namespace runnerwatch::test {
 
-inline const std::string program = BUILD_DIR "/runnerwatch";
+inline const std::string program = BUILD_DIR "/asan/runnerwatch";
 
 // The built program between the simulated GitHub and Slack, with its thresholds shrunk to seconds.
 class Rig : public Servers {

@@ -1,1 +1,1 @@
-test_program(unit-tests unit config store web crashes real_failures)
+test_program(unit-tests unit sanitized-net config store web crashes real_failures)

@@ -51,7 +51,7 @@ TEST_CASE("the usual peak is that of a busy day") {
   CHECK(usual_peak(learnt_from({8, 8, 30, 8, 8, 1, 1}, 100).loads, gpu, monday + 7 * one_day) == 8);
 }
 
-TEST_CASE("a kind of job has a usual length and failure rate, and one on each static runner") {
+TEST_CASE("a kind of job has a longest pass, and one on each static runner") {
   Baselines learnt;
   for (int n = 0; n < 20; ++n) {
     FinishedJob job = job_at(monday + n * 1h, 0s, n < 10 ? 4min : 16min);
@@ -59,10 +59,9 @@ TEST_CASE("a kind of job has a usual length and failure rate, and one on each st
     if (n % 10 == 0) job.result = FinishedJob::Result::failed;
     learnt.learn(job);
   }
-  CHECK(learnt.results_of(7).typical == 8min);
+  CHECK(learnt.results_of(7).passes == 18);
   CHECK(learnt.results_of(7).longest == 16min);
-  CHECK(learnt.results_of(7).failure_rate == 0.1);
-  CHECK(learnt.results_of(7, "metal-1").typical == 4min);
+  CHECK(learnt.results_of(7, "metal-1").longest == 4min);
   CHECK(learnt.results_of(8).passes == 0);
 }
 
