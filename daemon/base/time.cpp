@@ -8,6 +8,8 @@
 
 #include <fmt/chrono.h>
 
+#include "base/text.h"
+
 namespace runnerwatch {
 namespace {
 
@@ -90,7 +92,7 @@ std::optional<Duration> parse_duration(std::string_view text) {
     if (error != std::errc{}) return std::nullopt;
     text = {end, text.end()};
     const std::string_view suffix = text.substr(0, text.find_first_of("0123456789"));
-    const auto* unit = std::ranges::find(units, suffix, &Unit::suffix);
+    const auto* unit = std::ranges::find(units, suffix.size() < text.size() ? trim(suffix) : suffix, &Unit::suffix);
     if (unit == units.end()) return std::nullopt;
     total += amount * unit->length;
     if (total > longest_duration) return std::nullopt;

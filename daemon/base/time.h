@@ -32,7 +32,7 @@ std::optional<Time> parse_http_date(const std::string& text);
 
 // At most two units, rounded down: "45s", "47m", "2d 3h".
 std::string describe(Duration duration);
-// "500ms", "30s", "1h30m", "7d"
+// "500ms", "30s", "1h30m", "2h 30m", "7d"
 std::optional<Duration> parse_duration(std::string_view text);
 
 // `first` after one failure, doubling with each further one up to `longest`.

@@ -69,6 +69,11 @@ void complain_of_gaps(const json::object& answer) {
         fmt::format("{} in that time for a cause that wasn't read, and may be lost too; runnerwatch explain reads it",
                     count_of(unjudged, "job failed", "jobs failed")));
   }
+  for (const json::value& gap : answer.at("gaps").as_array()) {
+    complain(fmt::format("the jobs from {} to {} {}", time_cell(gap, "from"), time_cell(gap, "to"),
+                         gap.at("being_filled") == true ? "are still being filled in, so ask again"
+                                                        : "weren't watched, so some may be missing"));
+  }
   if (answer.at("truncated") == true)
     complain("there are more, and these are the latest; ask by --incident, or with a shorter --since");
   if (answer.at("stored") == false)

@@ -43,10 +43,10 @@ std::string wait_table(const json::array& pools, const Style& style) {
                     });
 }
 
-std::string service_table(const json::array& pools, const Style& style) {
+std::string service_table(const json::array& pools, bool is_comparable, const Style& style) {
   return first_rows(
       pools, {"SCOPE", "POOL", "AVAILABLE", "BEFORE", "STARTED IN TIME", "BEFORE", "RUNNER-HOURS", "BEFORE", "COST"},
-      pools.size(), style, [](const json::value& pool) {
+      pools.size(), style, [&](const json::value& pool) {
         const json::value& before = pool.at("before");
         return Cells{cell(pool, "scope"),
                      cell(pool, "title"),
@@ -55,7 +55,7 @@ std::string service_table(const json::array& pools, const Style& style) {
                      share_cell(pool, "started_in_time"),
                      share_cell(before, "started_in_time"),
                      decimal_cell(pool, "runner_hours"),
-                     before.at("jobs") == 0 ? "-" : decimal_cell(before, "runner_hours"),
+                     is_comparable ? decimal_cell(before, "runner_hours") : "-",
                      decimal_cell(pool, "cost", 2)};
       });
 }
@@ -112,9 +112,11 @@ std::string incident_table(json::array incidents, const Style& style) {
   if (incidents.empty()) return note.empty() ? "There was no incident.\n" : note;
   return first_rows(incidents, {"SINCE", "LASTED", "END", "KIND", "SUMMARY"}, 20, style,
                     [](const json::value& incident) {
-                      return Cells{time_cell(incident, "since"), seconds_cell(incident, "seconds"),
-                                   incident.at("resolution").is_null() ? "open" : cell(incident, "resolution"),
-                                   cell(incident, "kind"), cell(incident, "summary")};
+                      return Cells{
+                          time_cell(incident, "since"),
+                          (incident.at("ended_unseen") == true ? "at least " : "") + seconds_cell(incident, "seconds"),
+                          incident.at("resolution").is_null() ? "open" : cell(incident, "resolution"),
+                          cell(incident, "kind"), cell(incident, "summary")};
                     }) +
          note;
 }
@@ -123,6 +125,8 @@ std::string what_is_lacking(const json::value& gap) {
   if (gap.at("being_filled") == true) return "the jobs are still being filled in";
   if (gap.at("has_jobs") == false) return "nothing was watched, so jobs may be missing";
   const auto unread = gap.at("unread_runs").to_number<std::size_t>();
+  if (gap.at("watched") == true)
+    return fmt::format("the jobs of {} are left out, for lack of requests to read them", count_of(unread, "run"));
   return fmt::format("only the jobs are filled in{}, and not how busy or available the pools were",
                      unread > 0 ? fmt::format(", less {} that couldn't be read", count_of(unread, "run")) : "");
 }
@@ -138,7 +142,9 @@ std::string total_line(const json::value& totals) {
 std::string gap_lines(const json::object& report) {
   constexpr std::size_t most = 5;
   const json::array& gaps = report.at("gaps").as_array();
-  std::string lines;
+  std::string lines = report.at("stored") == false
+                          ? "The daemon can't store its history at present, so the latest jobs are missing.\n"
+                          : "";
   for (std::size_t n = 0; n < std::min(gaps.size(), most); ++n) {
     std::vector<std::string> scopes;
     for (const std::string& scope : texts_at(gaps[n], "scopes")) scopes.push_back(printable(scope));
@@ -182,7 +188,8 @@ std::string whole_report(const json::object& report, const Style& style) {
   constexpr std::size_t few = 5;
   return (list("pools").empty() ? "No runner or job has been recorded in that time.\n"
                                 : total_line(report.at("totals")) + wait_table(list("pools"), style)) +
-         part("Beside the period before", service_table(list("pools"), style)) +
+         part("Beside the period before",
+              service_table(list("pools"), report.at("before").at("is_comparable") == true, style)) +
          part("Sizing", sizing_lines(list("pools"))) +
          part("The busiest repositories", use_table(list("repos"), "repo", few, style)) +
          part("The busiest workflows", use_table(list("workflows"), "workflow", few, style)) +

@@ -58,7 +58,10 @@ class Archive {
 
   // With `each_job`, its waits are exact if there are few enough jobs to read in a moment.
   virtual report::Period ledger(Time from, Time to, bool each_job) const = 0;
-  virtual std::vector<report::Watched> watched() const = 0;
+  // Only what it says of how whole the history is.
+  virtual report::Period coverage(Time from, Time to) const = 0;
+  // For how long the scope's runners were seen, by the starts of periods.
+  virtual std::map<Time, Duration> observed(const std::string& scope, Time from, Time to) const = 0;
   // Those that ended, and overlap that time.
   virtual std::vector<report::IncidentLine> incident_lines(Time from, Time to) const = 0;
   virtual std::vector<UsageRow> usage(const fleet::ScopedName& pool, Time from, Time to) const = 0;

@@ -18,6 +18,7 @@ void History::sample(const fleet::Overview& overview, Duration elapsed) {
   for (const auto& [name, pool] : overview.pools) {
     const auto [scope, is_new] = seen.try_emplace(name.scope);
     if (is_new) scope->second = overview.visibility.shows_faults(fleet::Source::runners, {name.scope});
+    if (is_new && scope->second) coverage[{start, name.scope}].observed += elapsed;
     if (pool.runners.empty() || !scope->second) continue;
     const auto time_in = [&, &view = pool](fleet::RunnerState state) {
       return elapsed * static_cast<std::int64_t>(view.count(state));
@@ -36,6 +37,7 @@ void History::sample(const fleet::Overview& overview, Duration elapsed) {
     used.longest_wait = std::max(used.longest_wait, queue.oldest_wait());
   }
   keep_newest(usage, 20'000);
+  keep_newest(coverage, 20'000);
   note_watched(overview, elapsed);
 }
 
@@ -56,6 +58,8 @@ void History::note_watched(const fleet::Overview& overview, Duration elapsed) {
 }
 
 void History::add(fleet::Records records) {
+  for (const fleet::UnreadRuns& each : records.unread)
+    coverage[{each.ended - each.ended.time_since_epoch() % period, each.scope}].unread_runs += each.runs;
   std::ranges::move(records.jobs, std::back_inserter(jobs));
   std::ranges::move(records.runs, std::back_inserter(runs));
   keep_newest(jobs, 20'000);

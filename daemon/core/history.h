@@ -21,10 +21,17 @@ struct History {
     Duration longest_wait{};
   };
 
+  // One scope in one period.
+  struct Coverage {
+    Duration observed{};  // Its runners, also where a pool had none.
+    int unread_runs = 0;
+  };
+
   std::deque<fleet::JobRecord> jobs;
   std::deque<fleet::RunRecord> runs;
   std::deque<alert::Incident> incidents;                      // Those that ended, each at its worst.
   std::map<std::pair<Time, fleet::ScopedName>, Usage> usage;  // By the period's start.
+  std::map<std::pair<Time, std::string>, Coverage> coverage;  // Likewise.
   std::deque<TimelineEntry> timeline;
   std::vector<report::Watched> watched;  // In order of their starts.
 

@@ -31,7 +31,7 @@ struct Clue {
     registered, failures, failed_step, common_cause, slow_jobs, slow_job, days_with_long_waits, pools_share_queues,
     // Of GitHub, and of reading it.
     hosted_jobs_wait, status_page, last_read, never_read, reading_resumes, repo_unreadable, webhooks_stopped,
-    others_spend, runner_found_late, wait_found_late,
+    others_spend, runner_found_late, wait_found_late, loss_found_late,
   };
   // clang-format on
 

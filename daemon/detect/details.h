@@ -95,7 +95,7 @@ struct Lag {
   Duration late_by{};
   Why why = Why::rate_limit;
   std::optional<Duration> reply_time;  // While it is long.
-  bool is_of_runners = false;          // Else of waiting jobs, as is the next.
+  std::string_view fault;              // As in fleet::Delay: the one that is found latest.
   Duration achieved{};
 };
 

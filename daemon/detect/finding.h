@@ -92,8 +92,9 @@ struct Finding {
   // These serve only its wording, and are not stored.
   Clues clues;
   Machines machines;
-  std::string linked_job;     // The address of the job to open first.
-  std::string runners_owner;  // Of the list in which its runners are.
+  std::string linked_job;            // The address of the job to open first.
+  std::string runners_owner;         // Of the list in which its runners are.
+  std::size_t silenced_runners = 0;  // They are left out.
 
   // Null for another kind.
   template <typename Kind>
@@ -152,8 +153,9 @@ struct Ending {
 
   Resolution resolution = Resolution::recovered;
   Why why = Why::plain;
-  std::vector<std::string> names;  // Of the runners that came back or turned out ephemeral, or of the other place.
-  Duration wait{};                 // Within which jobs now start.
+  std::vector<std::string> names;   // Of the runners that came back or turned out ephemeral, or of the other place.
+  Duration wait{};                  // Within which jobs now start.
+  std::optional<Time> unseen_from;  // It was last seen then, and ended while nothing was watched.
 };
 
 }  // namespace runnerwatch::detect

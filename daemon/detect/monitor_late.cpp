@@ -15,7 +15,7 @@ constexpr Duration respite = 20min;
 constexpr std::int64_t many_requests = 250;
 
 bool has_caught_up(const fleet::Overview& overview, const Late& late) {
-  return std::max(late.runners, late.queues) <= 2 * overview.fleet.policy.interval;
+  return late.worst() <= 2 * overview.fleet.policy.interval;
 }
 
 // Gives the finding its cause too.
@@ -45,17 +45,19 @@ Finding lateness(const fleet::Overview& overview, const std::string& scope, cons
   Finding finding{.key = {std::string(kind), scope},
                   .since = std::min(late.behind_since, overview.now),
                   .confirmed_at = overview.now};
-  Lag lag{std::max(late.runners, late.queues), why_late(finding, overview, late, open)};
+  Lag lag{late.worst(), why_late(finding, overview, late, open)};
   if (late.reply_time >= slow_reply) lag.reply_time = late.reply_time;
+  // Waits are late too where lost jobs are, and matter more.
+  lag.fault = late.runners > late.queues ? "offline_runner" : "waiting_job";
+  if (std::max(late.runners, late.queues) <= overview.fleet.policy.detect.blind_after && late.failures == late.worst())
+    lag.fault = "lost_job";
+  const std::map<std::string_view, Clue::Kind> clues{{"offline_runner", Clue::Kind::runner_found_late},
+                                                     {"waiting_job", Clue::Kind::wait_found_late},
+                                                     {"lost_job", Clue::Kind::loss_found_late}};
   for (const fleet::Delay& delay : overview.visibility.delays()) {
-    if (delay.scope != scope || delay.fault == "lost_job") continue;
-    const bool is_of_runners = delay.fault == "offline_runner";
-    finding.clues.push_back({.kind = is_of_runners ? Clue::Kind::runner_found_late : Clue::Kind::wait_found_late,
-                             .length = delay.achieved(),
-                             .usual = delay.promised});
-    if (lag.achieved > 0s && is_of_runners != (late.runners > late.queues)) continue;
-    lag.is_of_runners = is_of_runners;
-    lag.achieved = delay.achieved();
+    if (delay.scope != scope) continue;
+    finding.clues.push_back({.kind = clues.at(delay.fault), .length = delay.achieved(), .usual = delay.promised});
+    if (delay.fault == lag.fault) lag.achieved = delay.achieved();
   }
   finding.details = lag;
   return finding;

@@ -7,8 +7,7 @@ namespace {
 bool may_be_in_an_unread_run(const fleet::Fleet& fleet, Time from, Time to) {
   return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
     const fleet::Run& run = entry.second;
-    return run.completed() && run.jobs_outdated() && run.created < to && run.updated > from &&
-           !fleet::is_told_in_full(run);
+    return run.created < to && run.updated > from && fleet::awaits_reading(fleet, run);
   });
 }
 

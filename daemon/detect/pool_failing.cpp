@@ -15,8 +15,8 @@ bool may_hide_passes(const fleet::Fleet& fleet, const compare::Fault& fault) {
   }
   const auto unread = std::ranges::count_if(fleet.runs, [&](const auto& entry) {
     const fleet::Run& run = entry.second;
-    return run.conclusion == "success" && run.created >= fault.since && run.jobs_outdated() &&
-           !fleet::is_told_in_full(run) && workflows.contains({run.repo, run.workflow});
+    return run.conclusion == "success" && run.created >= fault.since && fleet::awaits_reading(fleet, run) &&
+           workflows.contains({run.repo, run.workflow});
   });
   return std::cmp_greater(2 * unread, fault.runs);
 }

@@ -45,7 +45,10 @@ const QueuePlaces::Outlook& QueuePlaces::outlook_of(const fleet::Job& job) {
                              fleet::runs_on(job), fleet::is_overdue(overview_.fleet, job)});
   if (is_new) {
     const Wait wait = gather(overview_, job);
-    entry->second = {why_waiting_so_far(overview_, job, nullptr), holders_of(wait), rivals_of(wait)};
+    entry->second = {why_waiting_so_far(overview_, job, nullptr), holders_of(wait), rivals_of(wait),
+                     static_cast<std::size_t>(std::ranges::count_if(wait.usable, [](const fleet::RunnerView* view) {
+                       return !view->job && view->state == fleet::RunnerState::busy;
+                     }))};
   }
   return entry->second;
 }

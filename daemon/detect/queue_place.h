@@ -17,6 +17,7 @@ class QueuePlaces {
     std::optional<QueueCause> cause;  // Empty until its runner lists have been read.
     std::vector<Holder> holders;      // Those with the most first.
     std::vector<Time> rivals;  // When each job was queued that asks for other labels of the same pools, in order.
+    std::size_t unknown_holders = 0;  // Busy runners whose jobs have not been read.
   };
 
   explicit QueuePlaces(const fleet::Overview& overview) : overview_(overview) {}

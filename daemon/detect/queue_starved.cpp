@@ -17,7 +17,8 @@ bool awaits_other_runs(const fleet::Overview& overview, const Job& job) {
   // On a short budget they may not be read for an hour.
   if (overview.now > own.first_seen + intervals_of_a_first_pass * fleet.policy.interval) return false;
   return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
-    return entry.second.repo == own.repo && !entry.second.health.tried() && entry.second.first_seen <= own.first_seen;
+    return entry.second.repo == own.repo && !entry.second.health.tried() && entry.second.first_seen <= own.first_seen &&
+           !fleet::is_taken_for_hosted(fleet, entry.second);
   });
 }
 

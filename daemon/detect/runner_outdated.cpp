@@ -58,7 +58,7 @@ void add_pool(Uses& uses, const fleet::Overview& overview, const fleet::ScopedNa
         std::max({runner.work.last_work, runner.work.last_job_end, runner.ephemeral ? runner.first_seen : long_ago});
     if (is_old(runner.version, runner.ephemeral) &&
         (!runner.offline() || last_use >= overview.now - thresholds.failure_window))
-      add(runner.version, ref_to(view), runner.first_seen);
+      add(runner.version, ref_to(view), std::max(runner.first_seen, runner.version_changed_at));
   }
   // An ephemeral runner is gone after its job, and the next one starts from the same image.
   for (const fleet::Job* job : pool.jobs) {

@@ -55,8 +55,13 @@ json::object message(std::string_view notice, json::array blocks) {
 
 std::string badge(const alert::Delivery& delivery) {
   if (delivery.story && delivery.story->is_absorbed) return "⚪ Part of another story";
-  if (const auto& ending = delivery.incident.ending)
+  if (const auto& ending = delivery.incident.ending) {
+    // Removing them is what it advises.
+    if (delivery.incident.finding.key.kind == "never_online" &&
+        ending->resolution == detect::Resolution::runners_removed)
+      return "✅ Cleaned up";
     return ending->resolution == detect::Resolution::recovered ? "✅ Recovered" : "⚪ Closed, not fixed";
+  }
   constexpr std::array badges{"🔵 Info", "🟠 Warning", "🔴 Critical"};
   const std::string severity = badges.at(static_cast<std::size_t>(delivery.incident.finding.severity));
   if (is_clearing(delivery.incident)) return severity + ", clearing";

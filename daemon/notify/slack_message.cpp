@@ -91,12 +91,15 @@ void add_ending(json::array& blocks, const alert::Incident& incident, const Stor
     blocks.push_back(plain_section("This message is late: it was over before the first could be delivered."));
   blocks.push_back(plain_section(printable(incident.ending->outcome)));
   if (story.is_absorbed) return;
-  blocks.push_back(marked_up_section(fmt::format(
-      "It lasted {}, from {}.", describe(incident.clear_since - finding.since), local_time(finding.since))));
+  blocks.push_back(
+      marked_up_section(fmt::format("It lasted {}{}, from {}.", incident.ended_unseen ? "at least " : "",
+                                    describe(incident.clear_since - finding.since), local_time(finding.since))));
   blocks.push_back(
       plain_section(fmt::format("At its worst ({}): {}.{}", name_of(finding.severity), printable(finding.summary),
                                 story.reach.empty() ? "" : " It reached " + story.reach + ".")));
   if (!story.cost.empty()) blocks.push_back(plain_section("Cost: " + story.cost + "."));
+  if (const std::string page = page_url_of(incident); !page.empty())
+    blocks.push_back(marked_up_section(link_line({{std::string(alert::page_link), page}})));
   if (story.stories_with_losses.empty()) return;
   std::string flags = story.incidents > 1 ? "--story " + join(story.stories_with_losses, ",") : flag_naming(story);
   if (!story.repos.empty()) flags += " --repo " + shell_quoted(join(story.repos, ","));

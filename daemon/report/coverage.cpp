@@ -15,7 +15,7 @@ Duration length_of_union(Stretches stretches, Time from, Time to) {
   Duration length{};
   for (const auto& [start, end] : stretches) {
     length += std::max(std::min(end, to) - std::max(start, from), Duration{});
-    from = std::max(from, end);
+    if (end > start) from = std::max(from, end);
   }
   return length;
 }
@@ -32,11 +32,12 @@ struct Gap {
   bool has_jobs = false;
   bool is_being_filled = false;
   int unread_runs = 0;
+  bool was_watched = false;
 
   auto operator<=>(const Gap&) const = default;
 };
 
-std::vector<Gap> gaps_of(const std::string& scope, const Period& period, const CurrentFleet& current) {
+std::vector<Gap> gaps_of(const std::string& scope, const Period& period, const Progress& current) {
   const fleet::Filling& filling = current.scopes.at(scope);
   std::vector<Gap> gaps;
   Time reached = long_ago;
@@ -57,16 +58,46 @@ std::vector<Gap> gaps_of(const std::string& scope, const Period& period, const C
   return gaps;
 }
 
+std::vector<Gap> gaps_within(const std::string& scope, const Period& period, const Progress& current) {
+  std::vector<Gap> gaps = gaps_of(scope, period, current);
+  for (Gap& gap : gaps) {
+    gap.from = std::chrono::floor<std::chrono::minutes>(std::max(gap.from, period.from));
+    gap.to = std::chrono::floor<std::chrono::minutes>(std::min(gap.to, period.to));
+  }
+  std::erase_if(gaps, [](const Gap& gap) { return gap.to - gap.from < shortest_gap; });
+  return gaps;
+}
+
+Gap unread_runs_of(const std::string& scope, const Period& period, const Progress& current) {
+  Gap gap{.from = never, .to = long_ago, .has_jobs = true, .was_watched = true};
+  for (const auto* list : {&period.unread, &current.backlog}) {
+    for (const fleet::UnreadRuns& each : *list) {
+      if (each.scope != scope || each.ended <= period.from - shortest_gap || each.ended >= period.to) continue;
+      gap.from = std::min(gap.from, std::max(each.ended, period.from));
+      gap.to = std::max(gap.to, std::min({each.ended + shortest_gap, period.to, current.now}));
+      gap.unread_runs += each.runs;
+    }
+  }
+  return gap;
+}
+
+// Of the scope, or of a repository of it.
+Stretches watched_in(const Period& period, const std::string& scope) {
+  Stretches stretches;
+  for (const Watched& stretch : period.watched) {
+    if (stretch.scope == scope || fleet::owner_of(stretch.scope) == scope)
+      stretches.emplace_back(stretch.from, stretch.to);
+  }
+  return stretches;
+}
+
 }  // namespace
 
-boost::json::array gaps_in(const Period& period, const CurrentFleet& current) {
+boost::json::array gaps_in(const Period& period, const Progress& current) {
   std::map<Gap, boost::json::array> scopes;
   for (const auto& [scope, _] : current.scopes) {
-    for (Gap gap : gaps_of(scope, period, current)) {
-      gap.from = std::chrono::floor<std::chrono::minutes>(std::max(gap.from, period.from));
-      gap.to = std::chrono::floor<std::chrono::minutes>(std::min(gap.to, period.to));
-      if (gap.to - gap.from >= shortest_gap) scopes[gap].emplace_back(scope);
-    }
+    for (const Gap& gap : gaps_within(scope, period, current)) scopes[gap].emplace_back(scope);
+    if (const Gap gap = unread_runs_of(scope, period, current); gap.unread_runs > 0) scopes[gap].emplace_back(scope);
   }
   boost::json::array gaps;
   for (auto& [gap, names] : scopes) {
@@ -75,19 +106,21 @@ boost::json::array gaps_in(const Period& period, const CurrentFleet& current) {
                                        {"scopes", std::move(names)},
                                        {"has_jobs", gap.has_jobs},
                                        {"being_filled", gap.is_being_filled},
-                                       {"unread_runs", gap.unread_runs}});
+                                       {"unread_runs", gap.unread_runs},
+                                       {"watched", gap.was_watched}});
   }
   return gaps;
 }
 
-Duration watched_between(const std::vector<Watched>& watched, const std::string& scope, Time from, Time to) {
-  Stretches stretches;
-  for (const Watched& stretch : watched) {
-    const bool overlaps = stretch.to > from && stretch.from < to;
-    if (overlaps && (stretch.scope == scope || fleet::owner_of(stretch.scope) == scope))
-      stretches.emplace_back(stretch.from, stretch.to);
+bool has_its_jobs(const Period& period, const Progress& current) {
+  Stretches lacking;
+  for (const auto& [scope, _] : current.scopes) {
+    for (const Gap& gap : gaps_within(scope, period, current)) {
+      if (!gap.has_jobs) lacking.emplace_back(gap.from, gap.to);
+    }
   }
-  return length_of_union(std::move(stretches), from, to);
+  return length_of_union(std::move(lacking), period.from, period.to) <=
+         (std::min(period.to, current.now) - period.from) / 20;
 }
 
 std::optional<double> availability_of(const fleet::ScopedName& pool, const Period& period,
@@ -100,13 +133,14 @@ std::optional<double> availability_of(const fleet::ScopedName& pool, const Perio
     return online + to_seconds(time->offline) > 0 ? std::optional(online / (online + to_seconds(time->offline)))
                                                   : std::nullopt;
   }
+  const Stretches seen = watched_in(period, pool.scope);
   Stretches outages;
   for (const IncidentLine& incident : period.incidents) {
-    if (keeps_jobs_from_running(incident) && holds(known->queues, incident.pool))
-      outages.emplace_back(incident.since, incident.until);
+    if (!keeps_jobs_from_running(incident) || !holds(known->queues, incident.pool)) continue;
+    for (const auto& [from, to] : seen)
+      outages.emplace_back(std::max(incident.since, from), std::min(incident.until, to));
   }
-  const Duration watched =
-      std::max(watched_between(period.watched, pool.scope, period.from, period.to), time->observed);
+  const Duration watched = std::max(length_of_union(seen, period.from, period.to), time->observed);
   return std::max(1 - to_seconds(length_of_union(std::move(outages), period.from, period.to)) / to_seconds(watched),
                   0.0);
 }

@@ -30,8 +30,16 @@ boost::json::array dead_runners_in(const fleet::Overview& overview) {
 
 }  // namespace
 
-CurrentFleet::CurrentFleet(const fleet::Overview& overview, Time from)
-    : now(overview.now), scopes(fleet::fillings(overview.fleet)), dead_runners(dead_runners_in(overview)) {
+Progress::Progress(const fleet::Fleet& fleet, Time moment, Duration keep_history)
+    : now(moment),
+      kept_since(now - keep_history),
+      scopes(fleet::fillings(fleet)),
+      backlog(fleet::backlog_of(fleet, now)) {
+  for (const auto& [name, _] : fleet.scopes) scopes.try_emplace(name);
+}
+
+CurrentFleet::CurrentFleet(const fleet::Overview& overview, Time from, Duration keep_history)
+    : Progress(overview.fleet, overview.now, keep_history), dead_runners(dead_runners_in(overview)) {
   fleet.policy = overview.fleet.policy;
   fleet.pools = overview.fleet.pools;
   fleet.pools_by_label = overview.fleet.pools_by_label;
@@ -39,10 +47,9 @@ CurrentFleet::CurrentFleet(const fleet::Overview& overview, Time from)
   fleet.usual.longest_waits = overview.fleet.usual.longest_waits;
   for (const auto& [name, org] : overview.fleet.orgs)
     fleet.orgs[name].one_off_labels = {.forms = org.one_off_labels.forms, .lasting = org.one_off_labels.lasting};
-  sizes = fleet::sized_pools(overview.fleet, from, now);
+  sizes = fleet::sized_pools(overview.fleet, std::max(from, kept_since), now);
   for (const auto& [name, pool] : overview.fleet.pools)
     pools[name] = {pool.is_autoscaled(), fleet::names_of_its_queues(overview.fleet, name)};
-  for (const auto& [name, _] : overview.fleet.scopes) scopes.try_emplace(name);
 }
 
 std::optional<double> CurrentFleet::price_of(const fleet::ScopedName& pool) const {

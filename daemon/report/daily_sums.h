@@ -101,7 +101,8 @@ struct IncidentLine {
   std::string summary;
   Time since;
   Time until;
-  std::string resolution;  // Empty while it is open.
+  std::string resolution;     // Empty while it is open.
+  bool ended_unseen = false;  // At some time after `until`.
 
   bool is_usual_congestion() const { return kind == "queue_starved" && severity == "info"; }
 };
@@ -114,6 +115,7 @@ struct Period {
   std::map<fleet::ScopedName, RunnerTime> runner_time;
   std::vector<Watched> watched;
   std::vector<IncidentLine> incidents;
+  std::vector<fleet::UnreadRuns> unread;
 };
 
 }  // namespace runnerwatch::report

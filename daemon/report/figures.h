@@ -26,10 +26,9 @@ void put_waits(boost::json::object& row, const Waits& waits);
 // What the history can vouch for.
 
 // The stretches of the period that it lacks, the earliest first. Scopes that lack the same share an entry.
-boost::json::array gaps_in(const Period& period, const CurrentFleet& current);
-
-// For how much of that time the scope, or a repository of it, was watched.
-Duration watched_between(const std::vector<Watched>& watched, const std::string& scope, Time from, Time to);
+boost::json::array gaps_in(const Period& period, const Progress& current);
+// Whether so little of its time lacks jobs that its sums can be set beside another's.
+bool has_its_jobs(const Period& period, const Progress& current);
 
 // For a pool that is always on, the share of its runners' time that they were online. For another, the share of the
 // watched time without an incident that keeps its jobs from running.

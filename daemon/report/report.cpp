@@ -279,7 +279,8 @@ json::object line_json(const IncidentLine& incident) {
           {"pool", text_or_null(incident.pool.name)},
           {"cause", text_or_null(incident.cause)},
           {"summary", incident.summary},
-          {"resolution", text_or_null(incident.resolution)}};
+          {"resolution", text_or_null(incident.resolution)},
+          {"ended_unseen", incident.ended_unseen}};
 }
 
 }  // namespace
@@ -306,6 +307,7 @@ json::object compile(const Period& period, const Period& before, const CurrentFl
   made["totals"] = latest.totals();
   made["before"] = earlier.totals();
   made["before"].as_object()["gaps"] = gaps_in(before, current);
+  made["before"].as_object()["is_comparable"] = has_its_jobs(period, current) && has_its_jobs(before, current);
   made["pools"] = latest.pools(earlier);
   made["repos"] = latest.repos();
   made["workflows"] = latest.workflows();

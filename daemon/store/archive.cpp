@@ -90,7 +90,8 @@ class FileArchive final : public core::Archive {
   }
 
   report::Period ledger(Time from, Time to, bool each_job) const override {
-    report::Period ledger{.from = from, .to = to, .watched = watched(), .incidents = incident_lines(from, to)};
+    report::Period ledger = coverage(from, to);
+    ledger.incidents = incident_lines(from, to);
     SQLite::Database database = open();
     // So that the sums and the jobs are of one moment.
     database.exec("BEGIN");
@@ -98,19 +99,33 @@ class FileArchive final : public core::Archive {
     return ledger;
   }
 
-  std::vector<report::Watched> watched() const override {
+  report::Period coverage(Time from, Time to) const override {
     const SQLite::Database database = open();
-    std::vector<report::Watched> found;
+    report::Period period{.from = from, .to = to};
     for (SQLite::Statement rows(database, "SELECT * FROM past_watches ORDER BY since"); rows.executeStep();)
-      found.push_back({rows.getColumn(0), time_in(rows.getColumn(1)), time_in(rows.getColumn(2))});
+      period.watched.push_back({rows.getColumn(0), time_in(rows.getColumn(1)), time_in(rows.getColumn(2))});
+    SQLite::Statement unread(
+        database, "SELECT scope, at, unread_runs FROM past_coverage WHERE at > ? AND at < ? AND unread_runs > 0");
+    bind_all(unread, from - core::History::period, to);
+    while (unread.executeStep())
+      period.unread.push_back({unread.getColumn(0), time_in(unread.getColumn(1)), unread.getColumn(2)});
+    return period;
+  }
+
+  std::map<Time, Duration> observed(const std::string& scope, Time from, Time to) const override {
+    const SQLite::Database database = open();
+    SQLite::Statement rows(database, "SELECT at, observed FROM past_coverage WHERE at >= ? AND at < ? AND scope = ?");
+    bind_all(rows, from, to, scope);
+    std::map<Time, Duration> found;
+    while (rows.executeStep()) found[time_in(rows.getColumn(0))] = duration_in(rows.getColumn(1));
     return found;
   }
 
   std::vector<report::IncidentLine> incident_lines(Time from, Time to) const override {
     const SQLite::Database database = open();
     SQLite::Statement rows(database,
-                           "SELECT id, kind, scope, pool, severity, cause, summary, since, at, resolution FROM "
-                           "past_incidents WHERE at >= ? AND since < ?");
+                           "SELECT id, kind, scope, pool, severity, cause, summary, since, at, resolution, "
+                           "instr(body, '\"ended_unseen\":true') > 0 FROM past_incidents WHERE at >= ? AND since < ?");
     bind_all(rows, from, to);
     std::vector<report::IncidentLine> found;
     while (rows.executeStep()) {
@@ -122,7 +137,8 @@ class FileArchive final : public core::Archive {
                        rows.getColumn(6),
                        time_in(rows.getColumn(7)),
                        time_in(rows.getColumn(8)),
-                       rows.getColumn(9)});
+                       rows.getColumn(9),
+                       rows.getColumn(10).getInt() != 0});
     }
     return found;
   }

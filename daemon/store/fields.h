@@ -55,7 +55,8 @@ BOOST_DESCRIBE_STRUCT(RunnerReport, (),
                       (id, name, labels, online, busy, flagged_ephemeral, flagged_static, version, group, system,
                        unknown_status))
 BOOST_DESCRIBE_STRUCT(Runner, (RunnerReport),
-                      (pool, first_seen, learnt_version, version_learnt_at, presence, flapping, work, service))
+                      (pool, first_seen, learnt_version, version_learnt_at, version_changed_at, presence, flapping,
+                       work, service))
 BOOST_DESCRIBE_STRUCT(Leaver, (), (id, pool, offered, offline_for, last_seen))
 BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers, leavers))
 BOOST_DESCRIBE_STRUCT(OneOffLabels::Form, (), (parts, shortest, longest, labels, is_made_up, last_seen))
@@ -77,13 +78,15 @@ BOOST_DESCRIBE_STRUCT(GroupReport, (), (id, name, visibility, allows_public, onl
 BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs, default_branch))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
-                       called_workflows, commit, workflow, branch, from_fork, workflow_name, is_proposed, base))
+                       called_workflows, commit, workflow, branch, from_fork, workflow_name, is_proposed, base,
+                       workflow_file))
 BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of, clues))
+BOOST_DESCRIBE_STRUCT(Workflow, (), (file, hosted_runs, unread_runs, last_seen))
 BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
 BOOST_DESCRIBE_STRUCT(Unfilled, (), (from, to, unread_runs, oldest_run, history_from, without_breaks_from))
 BOOST_DESCRIBE_STRUCT(Repo, (),
                       (id, name, scope, org_list, own_list, search_before, last_change, github_id, github_name,
-                       looked_at, webhooks, unfilled, default_branch))
+                       looked_at, webhooks, unfilled, default_branch, workflows))
 BOOST_DESCRIBE_STRUCT(QueueHistory::Start, (), (at, seen_at))
 BOOST_DESCRIBE_STRUCT(QueueHistory, (),
                       (last_seen, starts, unlisted_runner, unlisted_seen_at_work, listed_starts_since, unlisted_names,
@@ -137,8 +140,8 @@ BOOST_DESCRIBE_STRUCT(WordedEnding, (detect::Ending), (outcome))
 BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved)
 BOOST_DESCRIBE_STRUCT(Incident, (),
                       (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at, story,
-                       left_a_story_at, earlier_jobs))
-BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst))
+                       left_a_story_at, earlier_jobs, ended_unseen))
+BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst, seen_at, earlier_runners))
 BOOST_DESCRIBE_STRUCT(NewsInWords, (), (text, is_of_its_cause))
 BOOST_DESCRIBE_STRUCT(StoryNotes, (),
                       (id, lead, incidents, key, news, reach, details, cost, stories_with_losses, repos, is_late,

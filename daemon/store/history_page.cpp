@@ -17,7 +17,10 @@ constexpr std::array selections{
     "at AS start_ms, scope, pool, observed AS observed_ms, idle AS idle_ms, busy AS busy_ms, offline AS offline_ms, "
     "most_queued, longest_wait AS longest_wait_ms",
     "id, kind, scope, pool, severity, cause, summary, since AS since_ms, at AS ended_ms, resolution, "
-    "coalesce(story, id) AS story, iif(json_valid(body), body -> '$.finding.host_causes', NULL) AS host_causes"};
+    "coalesce(story, id) AS story, max((SELECT count(*) FROM past_incidents kin WHERE kin.story = "
+    "past_incidents.story), 1) "
+    "AS incidents_in_story, instr(body, '\"ended_unseen\":true') > 0 AS ended_unseen, iif(json_valid(body), body -> "
+    "'$.finding.host_causes', NULL) AS host_causes"};
 
 struct Filter {
   Table table;
@@ -26,15 +29,18 @@ struct Filter {
 };
 
 constexpr std::array filters{
-    Filter{Table::jobs, "runner", "runner = ?"},
-    Filter{Table::jobs, "repo", "repo = ?"},
+    Filter{Table::jobs, "runner", "runner = ?"}, Filter{Table::jobs, "repo", "repo = ?"},
     Filter{Table::jobs, "conclusion", "conclusion = ?"},
     Filter{Table::incidents, "runner", "id IN (SELECT incident FROM past_incident_runners WHERE runner = ?)"},
-    Filter{Table::incidents, "story", "story = ?"},
-    Filter{Table::incidents, "kind", "kind = ?"},
+    Filter{Table::incidents, "story", "story = ?"}, Filter{Table::incidents, "kind", "kind = ?"},
+    // Of each story, the first of its causes.
+    Filter{Table::incidents, "leads",
+           "? != '' AND id = coalesce((SELECT id FROM past_incidents kin WHERE kin.story = past_incidents.story "
+           "ORDER BY instr(body, '\"caused_by\":\"\"') = 0, since, id LIMIT 1), id)"},
     Filter{Table::incidents, "q",
-           "(instr(lower(replace(printf('%s %s %s %s %s %s', id, kind, cause, scope, pool, summary), '_', ' ')), "
-           "lower(replace(:q, '_', ' '))) OR id IN (SELECT incident FROM past_incident_runners WHERE runner = :q))"}};
+           "(instr(lower(replace(printf('%s %s %s %s %s %s %s', id, kind, cause, scope, pool, summary, "
+           "iif(json_valid(body), body ->> '$.finding.title', '')), '_', ' ')), lower(replace(:q, '_', ' '))) OR "
+           "id IN (SELECT incident FROM past_incident_runners WHERE instr(lower(runner), lower(:q))))"}};
 
 std::string conditions_of(const core::HistoryQuery& query) {
   std::string conditions;
@@ -65,6 +71,7 @@ boost::json::object named_columns(const SQLite::Statement& select) {
     if (column.isText()) value = column.getString();
   }
   if (boost::json::value* causes = row.if_contains("host_causes")) *causes = host_causes_in(*causes);
+  if (boost::json::value* unseen = row.if_contains("ended_unseen")) *unseen = *unseen == 1;
   return row;
 }
 

@@ -112,6 +112,12 @@ void append_usage(SQLite::Database& database, const core::History& history) {
 }
 
 void append_watches(SQLite::Database& database, const core::History& history) {
+  SQLite::Statement cover(database,
+                          "INSERT INTO past_coverage VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET "
+                          "observed = observed + ?3, unread_runs = unread_runs + ?4");
+  for (const auto& [key, each] : history.coverage)
+    execute(cover, key.first, key.second, each.observed, each.unread_runs);
+
   SQLite::Statement extend(
       database, "UPDATE past_watches SET at = max(at, ?3) WHERE scope = ?1 AND since <= ?2 AND at >= ?2 - ?4");
   SQLite::Statement begin(database, "REPLACE INTO past_watches VALUES (?, ?, ?)");
@@ -134,7 +140,7 @@ void append_history(SQLite::Database& database, core::History& history, const fl
 
 void prune_history(SQLite::Database& database, Time before) {
   for (const std::string_view table : {"jobs", "runs", "incidents", "incident_runners", "timelines", "usage", "watches",
-                                       "daily_jobs", "daily_failures", "daily_runners", "daily_usage"}) {
+                                       "coverage", "daily_jobs", "daily_failures", "daily_runners", "daily_usage"}) {
     SQLite::Statement prune(
         database,
         fmt::format("DELETE FROM past_{0} WHERE rowid IN (SELECT rowid FROM past_{0} WHERE at < ? LIMIT 500)", table));

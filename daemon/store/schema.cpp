@@ -144,8 +144,15 @@ DROP INDEX past_runs_by_branch;
 CREATE INDEX past_runs_by_branch ON past_runs (repo_id, branch, created);
 )";
 
+constexpr const char* version_5 = R"(
+CREATE TABLE past_coverage (
+  at INTEGER NOT NULL, scope TEXT NOT NULL, observed INTEGER NOT NULL, unread_runs INTEGER NOT NULL, UNIQUE (at, scope));
+INSERT INTO past_coverage SELECT at, scope, max(observed), 0 FROM past_usage GROUP BY 1, 2;
+)";
+
 constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2},
-                                    Migration{version_3, sum_past_jobs}, Migration{version_4, rewrite_for_format_4}};
+                                    Migration{version_3, sum_past_jobs}, Migration{version_4, rewrite_for_format_4},
+                                    Migration{version_5}};
 
 }  // namespace
 

@@ -111,6 +111,7 @@ std::string sentence_on(const Clue& clue) {
     case webhooks_stopped: return "Webhooks have stopped; the last came at " + at();
     case others_spend: return format("Others have made {} requests within an hour", clue.count);
     case runner_found_late: return format("A dead runner is found within {}, where {} is promised", length(), usual());
+    case loss_found_late: return format("A lost job is found within {}, where {} is promised", length(), usual());
     case wait_found_late: break;
   }
   // clang-format on

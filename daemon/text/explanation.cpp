@@ -87,6 +87,13 @@ std::string hold_in_words(const fleet::Hold& hold) {
 
 std::string verdict_line(const Explanation& explanation, const fleet::GatheredRuns& gathered) {
   const std::string line = line_of_blame(explanation);
+  const auto unapproved = std::ranges::count(
+      gathered.runs, "action_required", [](const auto& entry) -> std::string_view { return entry.second.conclusion; });
+  if (unapproved > 0) {
+    const std::string waiting =
+        count_of(unapproved, "run awaits", "runs await") + " a maintainer's approval, and can't start without it.";
+    return line.empty() ? waiting : line + " " + waiting;
+  }
   if (!gathered.holds.empty()) {
     const auto& [id, hold] = *gathered.holds.begin();
     const bool is_all_of_it = gathered.runs.size() == 1 && gathered.runs.at(id).jobs.empty();

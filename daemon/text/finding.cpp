@@ -50,6 +50,9 @@ WordedFinding word_finding(detect::Finding finding, const fleet::Overview& overv
   if (!worded.linked_job.empty()) worded.links.push_back({std::string(kind.job_link), worded.linked_job});
   if (!worded.runners_owner.empty()) worded.links.push_back(runners_link(overview.fleet.policy, worded.runners_owner));
   kind.word(worded, overview);
+  if (worded.silenced_runners > 0)
+    worded.evidence.push_back(count_of(worded.silenced_runners, "silenced runner is", "silenced runners are") +
+                              " left out.");
   add_what_machines_show(worded);
   return worded;
 }
@@ -63,6 +66,9 @@ alert::WordedEnding word_ending(Ending ending, const WordedFinding& last, const 
   } else {
     worded.outcome = kind_named(last.key.kind)->outcome(worded, last, overview);
   }
+  if (worded.unseen_from)
+    worded.outcome +=
+        fmt::format(" It ended while nothing was watched, at some time after {}.", readable_time(*worded.unseen_from));
   return worded;
 }
 

@@ -51,10 +51,11 @@ std::pair<std::string, std::string> why_late(const detect::Lag& lag, const fleet
 
 void monitor_late(WordedFinding& finding, const fleet::Overview& overview) {
   const detect::Lag& lag = *finding.as<detect::Lag>();
+  const std::map<std::string_view, std::string_view> faults{
+      {"offline_runner", "A dead runner"}, {"waiting_job", "A waiting job"}, {"lost_job", "A lost job"}};
   const auto [reason, advice] = why_late(lag, overview.fleet.scopes.at(finding.key.scope).webhooks);
-  finding.summary =
-      fmt::format("{} in {} now takes up to {} to find: {}", lag.is_of_runners ? "A dead runner" : "A waiting job",
-                  finding.key.scope, describe(lag.achieved), reason);
+  finding.summary = fmt::format("{} in {} now takes up to {} to find: {}", faults.at(lag.fault), finding.key.scope,
+                                describe(lag.achieved), reason);
   finding.impact = "Faults are still found, but late. Runners and busy repositories are read first.";
   finding.advice = advice;
 }

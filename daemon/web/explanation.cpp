@@ -22,6 +22,7 @@ boost::json::object job_json(const detect::ExplainedJob& explained, const judge:
   return {{"id", job.id},
           {"run_id", job.run},
           {"name", job.name},
+          {"workflow", text_or_null(job.workflow)},
           {"runs_on", fleet::runs_on(job)},
           {"runner", text_or_null(job.runner_name)},
           {"runner_version", version_or_null(job.runner_version)},
@@ -36,6 +37,31 @@ boost::json::object job_json(const detect::ExplainedJob& explained, const judge:
           {"evidence", boost::json::array(worded.evidence.begin(), worded.evidence.end())},
           {"advice", text_or_null(worded.advice)},
           {"url", job.url}};
+}
+
+// People also write "app#24", "acme/app#24" and a commit's id alone.
+std::string spelt_out(const std::string& text, const fleet::Fleet& fleet) {
+  const auto address = [&](const std::string& repo, const char* sort, const std::string& id) {
+    return fmt::format("{}/{}/{}/{}", fleet.policy.web_url, repo, sort, id);
+  };
+  constexpr std::size_t shortest_commit = 7;
+  if (text.size() >= shortest_commit && text.find_first_not_of("0123456789abcdef") == std::string::npos) {
+    for (const auto& [_, run] : fleet.runs) {
+      if (run.commit.starts_with(text)) return address(fleet.repos.at(run.repo).name, "commit", run.commit);
+    }
+    throw std::invalid_argument("no run of the last " + describe(fleet.job_memory()) +
+                                " has that commit; paste the commit's address, which names its repository");
+  }
+  const auto parts = split(text, '#');
+  if (parts.size() != 2 || !parse_number<fleet::Id>(parts[1]) || std::ranges::count(parts[0], '/') > 1) return text;
+  if (contains(parts[0], "/")) return address(parts[0], "pull", parts[1]);
+  std::vector<std::string> names;
+  for (const auto& [_, repo] : fleet.repos) {
+    if (lower(repo.name).ends_with("/" + lower(parts[0]))) names.push_back(repo.name);
+  }
+  if (names.size() == 1) return address(names.front(), "pull", parts[1]);
+  throw std::invalid_argument(names.empty() ? "no watched repository is called " + shorten(parts[0], 100)
+                                            : "that could be in " + name_some(names) + "; give its owner too");
 }
 
 const fleet::Repo* watched_repo(const fleet::Fleet& fleet, const std::string& name) {
@@ -58,14 +84,17 @@ boost::json::object explanation_json(const fleet::Overview& overview, const gith
   }
   const auto& latest = overview.fleet.versions.latest;
   return {{"verdict", text::verdict_line(explained, inquiry.gathered())},
+          {"commit", text_or_null(inquiry.gathered().runs.begin()->second.commit)},
+          {"read_at", iso_time(inquiry.asked_at())},
           {"jobs", std::move(jobs)},
           {"causes", boost::json::object(causes.begin(), causes.end())},
           {"latest_version", version_or_null(latest ? latest : inquiry.gathered().latest_version)}};
 }
 
 http::Response explanation(const http::Request& request, const Context& context) {
-  const auto link = github::parse_run_link(http::form_field(http::query_of(request.url), "url").value_or(""));
-  if (!link) return error_reply(400, "url must be the address of a run, a job or a pull request");
+  const std::string asked = http::form_field(http::query_of(request.url), "url").value_or("");
+  const auto link = github::parse_run_link(spelt_out(std::string(trim(asked)), context.monitor.fleet()));
+  if (!link) return error_reply(400, "url must be the address of a run, a job, a commit or a pull request");
   const fleet::Repo* repo = watched_repo(context.monitor.fleet(), link->repo);
   if (!repo && !context.monitor.ready())
     return error_reply(503, "the daemon hasn't read its repositories yet; try again soon");

@@ -50,7 +50,7 @@ json::array holders_json(const fleet::Fleet& fleet, std::span<const detect::Hold
 }
 
 void add_wait(json::object& row, const fleet::Overview& overview, const Job& job, detect::QueuePlaces& places) {
-  const auto& [cause, holders, rivals] = places.outlook_of(job);
+  const auto& [cause, holders, rivals, unknown_holders] = places.outlook_of(job);
   row["wait_seconds"] = std::max(overview.now - job.queued_at, Duration{}) / 1s;
   row["queue_wait_seconds"] = overview.fleet.thresholds(job).queue_wait / 1s;
   row["is_usual"] = cause && cause->is_full && cause->severity == detect::Severity::info;
@@ -62,6 +62,7 @@ void add_wait(json::object& row, const fleet::Overview& overview, const Job& job
   row["older_rivals"] = std::ranges::lower_bound(rivals, job.queued_at) - rivals.begin();
   row["held_by"] = holders_json(overview.fleet, holders);
   row["held_by_runs"] = holders.size();
+  row["unknown_holders"] = unknown_holders;
 }
 
 json::object unfinished_json(const fleet::Fleet& fleet, const Job& job) {
@@ -80,18 +81,29 @@ json::object unfinished_json(const fleet::Fleet& fleet, const Job& job) {
   return row;
 }
 
+// They hold the runners whose jobs aren't known.
+void look_at_unread_runs(const Context& context) {
+  const fleet::Fleet& fleet = context.monitor.fleet();
+  for (const auto& [_, run] : fleet.runs) {
+    if (!run.completed() && (run.jobs.empty() || fleet::has_queued_job(run)) && !fleet::is_taken_for_hosted(fleet, run))
+      context.monitor.inquiries().look_at(run, context.now);
+  }
+}
+
 // The first of them, for as long as the looks last. Only one that waits calls for an overview.
 json::array first_jobs(std::span<const Job* const> found, const Context& context) {
   const fleet::Fleet& fleet = context.monitor.fleet();
   const std::size_t runners = sum_of(fleet.lists, [](const auto& list) { return list.second.runners.size(); });
   std::optional<fleet::Overview> overview;
   std::optional<detect::QueuePlaces> places;
+  bool has_looked = false;
   json::array jobs;
   for (const Job* job : found) {
     json::object& row = jobs.emplace_back(unfinished_json(fleet, *job)).as_object();
     if (!fleet::waits_for_runner(fleet.runs.at(job->run), *job, context.now)) continue;
     if (!places) places.emplace(overview.emplace(context.monitor.overview(context.now)));
     add_wait(row, *overview, *job, *places);
+    if (row.at("unknown_holders") != 0 && !std::exchange(has_looked, true)) look_at_unread_runs(context);
     if (places->walks() * runners > most_looks) break;
   }
   return jobs;

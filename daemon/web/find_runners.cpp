@@ -12,33 +12,43 @@ namespace {
 using fleet::RunnerState;
 using fleet::RunnerView;
 
+// A longer page is a script's, which must not spend the budget.
+constexpr std::ptrdiff_t most_rows_of_a_view = 25;
+
+// Null once the runner has been seen idle since the job was last read.
+const fleet::Job* present_job(const RunnerView& view) {
+  const bool has_ended = view.job && view.runner->online && view.runner->work.last_idle > view.job->seen_at;
+  return has_ended ? nullptr : view.job;
+}
+
 // As far as the readings show.
 Time state_began(const RunnerView& view) {
   const fleet::Runner& runner = *view.runner;
   Time since = never;
   if (view.state == RunnerState::offline) since = runner.presence.offline_since;
   if (view.state == RunnerState::idle) since = runner.work.idle_since;
-  if (view.state == RunnerState::busy) since = view.job ? *view.job->started : runner.work.busy_since;
+  if (view.state == RunnerState::busy) since = present_job(view) ? *view.job->started : runner.work.busy_since;
   return since == never ? runner.seen_at : since;
 }
 
 boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& view, bool is_named) {
   const fleet::Runner& runner = *view.runner;
-  return {
-      {"name", runner.name},
-      {"id", runner.id},
-      {"scope", view.list->scope},
-      {"pool", runner.pool},
-      {"pool_title", fleet::title_of(fleet, {view.list->scope, runner.pool})},
-      {"state", name_of(view.state)},
-      {"since", iso_time(state_began(view))},
-      {"version", text_or_null(runner.version ? runner.version->text() : "")},
-      {"ephemeral", runner.ephemeral},
-      {"labels", boost::json::array(runner.offered.names().begin(), runner.offered.names().end())},
-      {"seen_at", iso_time(view.list->health.read_at())},
-      {"read_error", text_or_null(view.list->health.failure ? view.list->health.failure->message : "")},
-      {"health", health_of(fleet, view, is_named)},
-      {"job", view.job ? boost::json::value(alert::to_json(detect::ref_to(fleet, *view.job))) : boost::json::value()}};
+  const fleet::Job* job = present_job(view);
+  return {{"name", runner.name},
+          {"id", runner.id},
+          {"scope", view.list->scope},
+          {"pool", runner.pool},
+          {"pool_title", fleet::title_of(fleet, {view.list->scope, runner.pool})},
+          {"state", name_of(view.state)},
+          {"since", iso_time(state_began(view))},
+          {"version", text_or_null(runner.version ? runner.version->text() : "")},
+          {"ephemeral", runner.ephemeral},
+          {"labels", boost::json::array(runner.offered.names().begin(), runner.offered.names().end())},
+          {"seen_at", iso_time(view.list->health.read_at())},
+          {"read_error", text_or_null(view.list->health.failure ? view.list->health.failure->message : "")},
+          {"health", health_of(fleet, view, is_named)},
+          {"job", job ? boost::json::value(alert::to_json(detect::ref_to(fleet, *job))) : boost::json::value()},
+          {"job_seen_at", text_or_null(job ? iso_time(job->seen_at) : "")}};
 }
 
 // A name is unique within one list.
@@ -93,8 +103,11 @@ http::Response find_runners(const http::Request& request, const Context& context
   std::ranges::partial_sort(found, end, {}, place_of);
   if (end != found.end()) page["next"] = cursor_after(*end[-1]);
   boost::json::array& runners = page["runners"].emplace_array();
-  for (auto each = found.begin(); each != end; ++each)
-    runners.push_back(runner_json(overview.fleet, **each, !name.empty()));
+  for (const RunnerView* view : std::span(found.begin(), end)) {
+    runners.push_back(runner_json(overview.fleet, *view, !name.empty()));
+    if (view->job && end - found.begin() <= most_rows_of_a_view)
+      context.monitor.inquiries().look_at(overview.fleet.runs.at(view->job->run), context.now);
+  }
   const std::size_t rows = runners.size();
   return page_reply(std::move(page), rows);
 }

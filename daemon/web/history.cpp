@@ -1,3 +1,4 @@
+#include "report/figures.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
@@ -66,16 +67,22 @@ http::Response history_page(const http::Request& request, const Context& context
   core::HistoryQuery query{static_cast<core::HistoryQuery::Table>(table - tables.begin()),
                            context.now - asked.duration("since", one_day), asked.after(), order == "newest",
                            asked.limit()};
-  for (const std::string name : {"runner", "repo", "conclusion", "story", "kind", "q"}) {
+  for (const std::string name : {"runner", "repo", "conclusion", "story", "kind", "q", "leads"}) {
     if (const std::string value = asked.text(name); !value.empty()) query.filters[name] = value;
   }
   if (std::string* repo = find_in(query.filters, "repo")) *repo = repo_named(fleet, *repo);
   if (std::string* runner = find_in(query.filters, "runner")) *runner = runner_named(fleet, *runner);
-  return from_history(context, [query, causes = fleet.policy.causes](const core::Archive& archive) {
-    boost::json::object page = archive.page(query);
-    if (query.table == core::HistoryQuery::Table::jobs) add_blame(page.at("rows").as_array(), causes);
-    return json_reply(200, page);
-  });
+  return from_history(
+      context, [query, causes = fleet.policy.causes,
+                progress = report::Progress(fleet, context.now, context.keep_history)](const core::Archive& archive) {
+        boost::json::object page = archive.page(query);
+        if (query.table == core::HistoryQuery::Table::jobs) add_blame(page.at("rows").as_array(), causes);
+        // A night in which nothing was watched must not pass for a quiet one.
+        if (query.table == core::HistoryQuery::Table::incidents)
+          page["gaps"] =
+              report::gaps_in(archive.coverage(std::max(query.since, progress.kept_since), progress.now), progress);
+        return json_reply(200, page);
+      });
 }
 
 }  // namespace runnerwatch::web

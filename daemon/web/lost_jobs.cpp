@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "http/url.h"
+#include "report/figures.h"
 #include "web/handlers.h"
 #include "web/replies.h"
 
@@ -59,12 +60,17 @@ http::Response lost_jobs(const http::Request& request, const Context& context) {
   if (const auto repos = parameter("repo")) query.repos = split(*repos, ',');
   const std::string& web_url = context.monitor.fleet().policy.web_url;
   return from_history(context, [=, query = std::move(query), host = web_url.substr(web_url.find("//") + 2),
-                                is_stored = context.health.store_error.empty()](const core::Archive& archive) {
+                                is_stored = context.health.store_error.empty(),
+                                progress = report::Progress(context.monitor.fleet(), context.now,
+                                                            context.keep_history)](const core::Archive& archive) {
     const auto lost = find_lost_jobs(query, archive);
     if (!lost) {
       const std::string name = incident.empty() ? "story " + shorten(stories, 40) : "incident " + shorten(incident, 40);
       return error_reply(404, fmt::format("no {} is open or in the history", name));
     }
+    json::array gaps = names_one ? json::array() : report::gaps_in(archive.coverage(query.from, query.now), progress);
+    const auto whole = std::ranges::remove_if(gaps, [](const json::value& gap) { return gap.at("has_jobs") == true; });
+    gaps.erase(whole.begin(), whole.end());
     json::array jobs;
     for (const JobRecord& job : lost->jobs) jobs.push_back(lost_job_json(job));
     return json_reply(200, {{"jobs", std::move(jobs)},
@@ -73,6 +79,7 @@ http::Response lost_jobs(const http::Request& request, const Context& context) {
                             {"unsettled_jobs", lost->unsettled},
                             {"unjudged_jobs", lost->unjudged},
                             {"truncated", lost->jobs.size() == core::LostJobsQuery::most_jobs},
+                            {"gaps", std::move(gaps)},
                             {"stored", is_stored}});
   });
 }

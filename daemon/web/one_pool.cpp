@@ -35,13 +35,14 @@ json::array points_of(const Plot& plot, const core::Archive& archive) {
       sums.offline += usage.offline;
     }
   }
-  const auto watched = archive.watched();
+  // A pool that has scaled to nothing has no rows, though it was watched.
+  std::map<Time, Duration> observed;
+  for (const auto& [at, time] : archive.observed(plot.names.front().scope, plot.from, plot.to))
+    observed[at - at.time_since_epoch() % plot.step] += time;
   json::array points;
   for (Time at = plot.from; at < plot.to; at += plot.step) {
     const core::History::Usage& sums = step_at(at);
-    // A pool that has scaled to nothing has no rows, though it was watched.
-    const Duration seen =
-        std::max(sums.observed, report::watched_between(watched, plot.names.front().scope, at, at + plot.step));
+    const Duration seen = std::max(sums.observed, observed[at]);
     const auto mean = [&](Duration time) {
       return seen > 0s ? json::value(std::floor(100 * to_seconds(time) / to_seconds(seen) + 1e-6) / 100)
                        : json::value();

@@ -25,16 +25,17 @@ http::Response report_page(const http::Request& request, const Context& context)
   if (std::ranges::any_of(context.monitor.history().jobs, is_of_the_past)) {
     context.store_history();
   }
-  report::CurrentFleet current(context.monitor.overview(context.now),
-                               std::max(from, context.now - context.keep_history));
-  current.kept_since = context.now - context.keep_history;
-  return from_history(context, [=, open = open_incident_lines(context)](const core::Archive& archive) {
+  const report::CurrentFleet current(context.monitor.overview(context.now), from, context.keep_history);
+  return from_history(context, [=, open = open_incident_lines(context),
+                                is_stored = context.health.store_error.empty()](const core::Archive& archive) {
     report::Period period = archive.ledger(from, tomorrow, true);
-    report::Period before = archive.ledger(from - span, from, false);
+    // Up to the same time of day, where today is not over.
+    report::Period before = archive.ledger(from - span, current.now - span, false);
     for (report::Period* each : {&period, &before})
       std::ranges::copy_if(open, std::back_inserter(each->incidents),
                            [&](const report::IncidentLine& line) { return line.since < each->to; });
     boost::json::object made = report::compile(period, before, current);
+    made["stored"] = is_stored;
     if (!is_brief) made["incidents"] = report::incident_rows(std::move(period.incidents));
     return json_reply(200, made);
   });

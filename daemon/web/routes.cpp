@@ -57,7 +57,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/api/v1/report", report_page, Need::reading, "since days brief"},
     {"GET", "/api/v1/explain", explanation, Need::reading, "url"},
     {"GET", "/api/v1/history/", history_page, Need::reading,
-     "since order limit after runner repo conclusion story kind q"},
+     "since order limit after runner repo conclusion story kind q leads"},
     {"GET", "/api/v1/lost-jobs", lost_jobs, Need::reading, "since incident story repo"},
     {"GET", "/api/v1/silences", list_silences, Need::reading, ""},
     {"POST", "/api/v1/silences", add_silence, Need::writing, ""},

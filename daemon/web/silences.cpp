@@ -23,6 +23,19 @@ json::object described(const alert::Silence& silence, const Context& context) {
   return object;
 }
 
+std::string doubt_about_runner(const std::string& glob, const fleet::Fleet& fleet) {
+  if (glob.empty()) return "";
+  std::pair<std::size_t, std::string_view> nearest{SIZE_MAX, ""};
+  for (const auto& [_, list] : fleet.lists) {
+    for (const auto& [name, runner] : list.runners) {
+      if (matches_glob(glob, name)) return "";
+      if (!runner.ephemeral) nearest = std::min(nearest, {edit_distance(glob, name), name});
+    }
+  }
+  return printable(fmt::format("the runner \"{}\" matches none that is listed now{}{}", glob,
+                               nearest.second.empty() ? "" : "; the nearest is ", nearest.second));
+}
+
 // A mistyped glob would otherwise be found out only when the work that it was for wakes someone.
 json::array warnings_about(const alert::Silence& silence, const Context& context) {
   const fleet::Fleet& fleet = context.monitor.fleet();
@@ -56,6 +69,7 @@ json::array warnings_about(const alert::Silence& silence, const Context& context
     warnings.emplace_back(
         printable(fmt::format("the pool \"{}\" matches nothing that is watched{}", silence.pool, hint)));
   }
+  if (const std::string doubt = doubt_about_runner(silence.runner, fleet); !doubt.empty()) warnings.emplace_back(doubt);
   return warnings;
 }
 

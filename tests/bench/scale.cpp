@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "footprint/measure.h"
 #include "scale/day.h"
+#include "scale/organisation.h"
 
 namespace runnerwatch {
 namespace {
@@ -72,6 +73,25 @@ void requests(Report& report, std::uint64_t seed) {
   report.at_most("Their false alarms", machines.false_alarms, 0);
   const scale::Day idle = scale::play({.length = 6h, .faults = false, .idle = true, .seed = seed});
   report.at_most("Charged requests in any hour, idle and warm", real(idle.most_once_warm), 20);
+}
+
+void ordinary(Report& report, std::uint64_t seed) {
+  for (const auto& [runners, least_counted] : {std::pair{100, 98}, {250, 95}, {500, 0}}) {
+    const scale::OrdinaryDay day = scale::play_organisation(runners, 6h, seed);
+    fmt::print("{} runners, {} runs an hour\n", runners, day.runs_an_hour);
+    report.at_most("Charged requests an hour", real(day.charged_an_hour), 4000,
+                   fmt::format("doctor projects a need of {}", scale::projected_for_organisation(runners, seed)));
+    report.at_most("Minutes to find a stuck job", to_seconds(day.slowest_stuck_job) / 60, 11,
+                   fmt::format("of {}", day.faults / 2));
+    report.at_most("Minutes to find a lost job", to_seconds(day.slowest_lost_job) / 60, 12,
+                   fmt::format("of {}", day.faults / 2));
+    report.at_least("Jobs counted, in %", 100 * day.counted, least_counted,
+                    fmt::format("{} runs said to be left out", day.runs_said_to_be_left_out));
+    report.at_most("False alarms", real(day.false_alarms.size()), 0, name_some(day.false_alarms, 2));
+    report.at_most("Runs held after 6 h, over those after 3 h", real(day.runs_held.back()) / real(day.runs_held.at(2)),
+                   1.2, fmt::format("{} runs", day.runs_held.back()));
+    print_faults({.charged_by_reason = day.charged_by_reason});
+  }
 }
 
 scale::Play huge_fleet(Duration length, std::uint64_t seed) {
@@ -186,6 +206,8 @@ int main(int argc, char** argv) try {
   Report report;
   if (part == "requests" && seed) {
     requests(report, *seed);
+  } else if (part == "ordinary" && seed) {
+    ordinary(report, *seed);
   } else if (part == "huge" && seed) {
     huge_requests(report, *seed);
   } else if (part == "huge-unhooked" && seed) {
@@ -198,7 +220,8 @@ int main(int argc, char** argv) try {
     capacity();
   } else {
     fmt::print(stderr,
-               "Usage: ./dev bench requests, huge or huge-unhooked [SEED]; or resources, huge-resources or capacity\n");
+               "Usage: ./dev bench requests, ordinary, huge or huge-unhooked [SEED]; or resources, huge-resources or "
+               "capacity\n");
     return 64;
   }
   return report.misses() == 0 ? 0 : 1;

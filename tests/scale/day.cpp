@@ -173,8 +173,12 @@ std::int64_t projected_requests(const Play& plan) {
   BusyFleet fleet(scenario.world, plan.size, plan.seed);
   for (Duration played{}; played < 6h; played += 1s, scenario.world.now += 1s) fleet.tick();
   if (plan.prepare) plan.prepare(scenario);
-  github::Activities activities;
   scenario.options.github.expects_webhooks = plan.webhooks;
+  return projection_for(scenario);
+}
+
+std::int64_t projection_for(test::Scenario& scenario) {
+  github::Activities activities;
   scenario.options.policy.patience = {};
   scenario.options.plan = github::trial(activities);
   scenario.run_until([&] { return scenario.monitor().poller().exhausted(scenario.world.now); }, 10min);

@@ -60,6 +60,7 @@ Day play(const Play& plan);
 
 // The charged requests an hour that `doctor` projects for that fleet.
 std::int64_t projected_requests(const Play& plan);
+std::int64_t projection_for(test::Scenario& scenario);
 
 // The most of these times, which are in order, that fall within any such span.
 std::size_t most_within(const std::vector<Time>& times, Duration span);

@@ -223,14 +223,16 @@ TEST_CASE_METHOD(Failures, "a pass in another attempt lifts the blame, also in t
   CHECK_CONTAINS(get("/api/v1/history/jobs"), "passed_on_rerun");
 }
 
-TEST_CASE_METHOD(Failures, "the daemon explains what it knows for free, and the rest within a twentieth of the limit") {
+TEST_CASE_METHOD(Failures, "the daemon explains what it knows for free, and the rest with what watching leaves") {
   const sim::Job& recent = fail({full_disk});
   run_for(3min);
   const std::size_t sent = github.log.size();
   CHECK(field(explained(recent), "cause") == "disk_full");
   CHECK(github.log.size() == sent);
 
-  const auto used = github.used;
+  // Another tool has spent most of the hour.
+  const int used = github.used = 3400;
+  run_for(1min);
   std::map<int, int> statuses;
   for (int n = 0; n < 100; ++n) {
     const sim::Job& old = fail({full_disk}, one_day);
@@ -238,8 +240,9 @@ TEST_CASE_METHOD(Failures, "the daemon explains what it knows for free, and the 
     ++statuses[reply.status];
     if (n == 0) CHECK_CONTAINS(reply.body, "disk_full");
   }
-  CHECK(statuses == std::map<int, int>{{200, 50}, {429, 50}});
-  CHECK(github.used - used < 280);
+  CHECK(statuses[200] >= 50);
+  CHECK(statuses[200] + statuses[429] == 100);
+  CHECK(github.used - used < 600);
   CHECK(field(explained(recent), "cause") == "disk_full");
   CHECK(counts("disk_full", 1));
   CHECK(ask("GET", "/api/v1/explain?url=nonsense").status == 400);

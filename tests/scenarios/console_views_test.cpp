@@ -66,12 +66,12 @@ TEST_CASE_METHOD(Showcase, "the page's views for the operator and for whoever pa
   check_looks("incident-ended");
 
   browser.click("Report");
-  shows({"The history has gaps", "nothing was watched", "before: ", "acme/trainer", "End to end", "Lost communication",
-         "build-4", "mac-old"});
+  shows({"The history has gaps", "nothing was watched", "acme/trainer", "End to end", "Lost communication", "build-4",
+         "mac-old"});
   check_looks("report");
   CHECK(is_painted(0x35, 0x77, 0xd4));
   browser.click("30 days");
-  shows({"only the jobs are filled in", "no period before"});
+  shows({"only the jobs are filled in", "no whole period to compare"});
 
   open("runbook.md#queue_starved");
   shows({"The jobs of one queue aren't getting runners"});

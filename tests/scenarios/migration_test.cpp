@@ -80,6 +80,8 @@ TEST_CASE("a state of each format is read whole") {
       if (format == 1 && (table == "pages" || is_reshaped_by_format_2(path))) continue;
       if (table == "runners" && contains(path, "failures")) continue;
       if (format == 3 && contains(path, ".thread.causes[")) continue;
+      if (format == 4 && table.starts_with("usual_") && (path.ends_with(".failures") || contains(path, "log_lengths")))
+        continue;
       INFO(path);
       CHECK(kept[std::regex_replace(path, std::regex("thread.toll"), "thread.totals")] == value);
     }

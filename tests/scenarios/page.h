@@ -53,7 +53,7 @@ struct Page : Stored {
 
   // Wide and light, then narrow and dark. With SCREENSHOTS set to a folder, the pictures go there.
   void check_looks(const std::string& name) const {
-    for (const int width : {360, 1180}) {
+    for (const int width : {320, 1180}) {
       INFO(name << " at " << width);
       browser.look_like(width, width < 500);
       refresh();
@@ -68,7 +68,8 @@ struct Page : Stored {
   http::Response serve(http::Request request) {
     const std::lock_guard lock(mutex);
     requests.push_back(request);
-    if (is_dead || !request.url.starts_with(prefix + "/")) return {502};
+    if (is_dead || (!fails_only.empty() && contains(request.url, fails_only)) || !request.url.starts_with(prefix + "/"))
+      return {502};
     request.url.erase(0, prefix.size());
     http::Response response = respond(request);
     if (request.method != "GET" || response.ask_again) run_for(1s);
@@ -78,6 +79,7 @@ struct Page : Stored {
   const std::string prefix = "/tools/runners";
   std::mutex mutex;
   bool is_dead = false;
+  std::string fails_only;  // Part of a path.
   std::vector<http::Request> requests;
   Browser browser;
   net::Loop loop;

@@ -33,7 +33,8 @@ TEST_CASE_METHOD(Scenario, "a silence holds back what matches all its fields, un
   CHECK(incident("heartbeat_lost").at("silenced") == holds_back);
   CHECK(metric(get("/metrics"), "incidents", {R"(silenced="true")"}).has_value() == holds_back);
   run_for(70s);
-  CHECK(events_of(hook) == Names{"firing"});
+  // The runner that was left out joins the other.
+  CHECK(events_of(hook) == (contains(matchers, "metal-1") ? Names{"firing", "updated"} : Names{"firing"}));
   CHECK(get(silences_route) == "{\"silences\":[]}\n");
 }
 

@@ -36,6 +36,7 @@ json::array steps(const World& world, const Job& job) {
 }
 
 json::value conclusion_of(const Run& run) {
+  if (!run.forced_conclusion.empty()) return json::value(run.forced_conclusion);
   if (run.status() != "completed") return nullptr;
   const auto failed = [&](const Job* job) { return job->attempt == run.attempt && job->conclusion != "success"; };
   return std::ranges::any_of(run.jobs, failed) ? "failure" : "success";
@@ -93,11 +94,12 @@ json::value shape(const World& world, const Run& run) {
        {"conclusion", conclusion_of(run)},
        {"run_attempt", run.attempt},
        {"name", run.workflow},
-       {"path", ".github/workflows/ci.yml"},
+       {"path", fmt::format(".github/workflows/{}.yml", lower(run.workflow))},
        {"head_branch", run.branch},
        {"event", run.event},
        {"head_sha", run.head_commit()},
-       {"workflow_id", run.repo->id},
+       {"workflow_id",
+        run.repo->id + (run.workflow == "CI" ? 0 : static_cast<Id>(stable_hash(run.workflow) % 1000) << 40)},
        {"referenced_workflows", std::move(called)},
        {"repository",
         json::object{{"id", run.repo->id}, {"full_name", "acme/" + run.repo->name}, {"private", run.repo->is_private}}},

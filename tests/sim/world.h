@@ -107,6 +107,7 @@ struct Run {
   bool jobs_name_the_workflow = true;  // The API allows null.
   bool from_fork = false;
   std::string forced_status;  // For runs whose status belies their jobs.
+  std::string forced_conclusion;
   std::string concurrency_group;
   std::vector<Job*> jobs;
   std::map<std::string, std::string> called_workflows;  // The ref of each file.

@@ -50,6 +50,7 @@ Delivery end_of_story(const std::string& id, const Thread& thread, const Inciden
   Delivery delivery = summed_up(id, thread, last);
   delivery.incident.ending = text::ending_of(thread.totals, last);
   delivery.incident.resolved_at = now;
+  delivery.incident.ended_unseen = last.ended_unseen;
   StoryNotes& notes = *delivery.story;
   notes.incidents = thread.totals.incidents();
   if (notes.incidents > 1) notes.reach = text::in_words(thread.totals.peak);

@@ -95,6 +95,7 @@ json::object to_json(const Incident& incident, std::size_t longest) {
           {"resolution", text_or_null(incident.ending ? name_of(incident.ending->resolution) : "")},
           {"outcome", text_or_null(incident.ending ? incident.ending->outcome : "")},
           {"state", state_of(incident)},
+          {"ended_unseen", incident.ended_unseen},
           {"story", incident.story.empty() ? incident.id : incident.story},
           {"jobs", std::move(jobs)},
           {"host_causes", host_causes_of(incident, longest)}};

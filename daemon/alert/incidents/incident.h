@@ -48,6 +48,7 @@ struct Incident {
   std::optional<Time> resolved_at;
   std::string story;  // See `assign_stories`.
   Time left_a_story_at = long_ago;
+  bool ended_unseen = false;  // At some time after `clear_since`, when it was last seen.
   // Jobs that it interrupted and that have not gone on to pass, which the latest finding no longer shows.
   std::vector<detect::JobRef> earlier_jobs;
 };
@@ -79,8 +80,10 @@ boost::json::object to_json(const Incident& incident, std::size_t longest = long
 
 // An open incident, with what its latest finding no longer shows.
 struct Record : Incident {
-  std::optional<WordedFinding> worst;  // If an earlier finding was worse.
-  Time unseen_at = long_ago;           // When it last couldn't be told whether its fault was there.
+  std::optional<WordedFinding> worst;              // If an earlier finding was worse.
+  Time unseen_at = long_ago;                       // When it last couldn't be told whether its fault was there.
+  Time seen_at = never;                            // When it last could, to the minute.
+  std::vector<detect::RunnerRef> earlier_runners;  // Static ones that its latest finding no longer names.
 
   void replace_finding(WordedFinding newer, const fleet::Fleet& fleet);
   // As it ends: its finding takes back the earlier jobs.

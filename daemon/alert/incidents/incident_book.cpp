@@ -7,6 +7,31 @@
 namespace runnerwatch::alert {
 namespace {
 
+void note_ending(Record& incident, const std::optional<detect::Ending>& ending, const fleet::Overview& overview) {
+  const Time now = overview.now;
+  const Time last_seen = std::exchange(incident.seen_at, std::chrono::floor<std::chrono::minutes>(now));
+  const bool follows_a_break = last_seen < now - overview.fleet.policy.detect.blind_after - 1min;
+  if (!ending) {
+    incident.clear_since = never;
+    incident.ended_unseen = false;
+  } else if (!is_clearing(incident)) {
+    incident.ended_unseen = follows_a_break && ending->resolution != detect::Resolution::unwatched;
+    incident.clear_since = incident.ended_unseen ? std::max(last_seen, incident.opened_at) : now;
+    incident.unseen_at = now;
+  }
+}
+
+// Its last finding has only the runners that were the last to return.
+void add_earlier_returns(detect::Ending& ending, const Record& incident, const fleet::Fleet& fleet) {
+  if (ending.why != detect::Ending::Why::runners_came_or_went) return;
+  for (const detect::RunnerRef& earlier : incident.earlier_runners) {
+    const fleet::RunnerList* list = find_in(fleet.lists, earlier.list);
+    const fleet::Runner* runner = list ? find_in(list->runners, earlier.name) : nullptr;
+    if (runner && runner->online) ending.names.push_back(earlier.name);
+  }
+  sort_unique(ending.names);
+}
+
 // Whether it has now been clear for long enough. Time in which that is unknown starts the count again, but doesn't
 // bring the fault back.
 bool settle(Record& incident, const fleet::Overview& overview, Duration resolve_after) {
@@ -18,11 +43,13 @@ bool settle(Record& incident, const fleet::Overview& overview, Duration resolve_
     return false;
   }
   if (!unwatched) ending = detector->end(overview, incident.finding);
-  incident.clear_since = ending ? std::min(incident.clear_since, overview.now) : never;
+  note_ending(incident, ending, overview);
   if (!unwatched && detector->time_to_settle)
     resolve_after = std::max(resolve_after, detector->time_to_settle(overview.fleet.policy, incident.finding));
   if (!ending || (!unwatched && overview.now - std::max(incident.clear_since, incident.unseen_at) < resolve_after))
     return false;
+  add_earlier_returns(*ending, incident, overview.fleet);
+  if (incident.ended_unseen) ending->unseen_from = incident.clear_since;
   incident.ending = WordedEnding{std::move(*ending)};
   incident.resolved_at = overview.now;
   incident.close(overview.fleet);
@@ -48,6 +75,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
   for (const detect::Detector& detector : detect::detectors()) {
     for (detect::Finding& finding : detect::findings_of(detector, overview, open)) {
       const detect::Key key = finding.key;
+      leave_out_silenced_runners(finding, memory_.silences, overview.now);
       firing.insert(key);
       if (const Incident* opened = record(wording_.of_finding(std::move(finding), overview), overview))
         changes.opened.push_back(opened);
@@ -120,7 +148,7 @@ const Incident* IncidentBook::record(WordedFinding finding, const fleet::Overvie
   } else {
     incident.replace_finding(std::move(finding), overview.fleet);
   }
-  incident.clear_since = never;
+  note_ending(incident, std::nullopt, overview);
   return is_new ? &incident : nullptr;
 }
 

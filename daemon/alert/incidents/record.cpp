@@ -35,6 +35,10 @@ void Record::replace_finding(WordedFinding newer, const fleet::Fleet& fleet) {
     if (!newer.has_job(job.id) && follow_up(job, fleet)) kept.push_back(std::move(job));
   }
   earlier_jobs = std::move(kept);
+  for (const detect::RunnerRef& runner : finding.runners) {
+    if (!runner.ephemeral && !newer.names(runner.name) && !newer.is_of_a_queue()) earlier_runners.push_back(runner);
+  }
+  std::erase_if(earlier_runners, [&](const detect::RunnerRef& runner) { return newer.names(runner.name); });
   if (!is_worse(worst ? *worst : finding, newer)) {
     worst.reset();
   } else if (!worst) {

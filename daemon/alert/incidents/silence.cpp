@@ -66,15 +66,13 @@ void check_matchers(const Silence& silence) {
 }
 
 // In all but its runners.
-bool matches(const Silence& silence, const Incident& incident) {
-  const detect::Finding& finding = incident.finding;
+bool matches(const Silence& silence, const detect::Finding& finding, std::string_view id, std::string_view story) {
   const auto pools = pools_of(finding);
   const auto is_silenced_pool = [&](const std::string& pool) {
     return matches_glob(silence.pool, pool) ||
            (!finding.pool_title.empty() && matches_glob(silence.pool, finding.pool_title));
   };
-  return (silence.incident.empty() || silence.incident == incident.id) &&
-         (silence.story.empty() || silence.story == incident.story) &&
+  return (silence.incident.empty() || silence.incident == id) && (silence.story.empty() || silence.story == story) &&
          (silence.kind.empty() || silence.kind == finding.key.kind) &&
          (silence.scope.empty() || matches_glob(silence.scope, finding.key.scope)) &&
          (silence.pool.empty() || (!pools.empty() && std::ranges::all_of(pools, is_silenced_pool)));
@@ -131,7 +129,7 @@ json::object to_json(const Silence& silence) {
 bool is_silenced(const Incident& incident, const Silences& silences, Time now) {
   std::vector<std::string> runner_globs;
   for (const auto& [_, silence] : silences) {
-    if (now < silence.starts || !matches(silence, incident)) continue;
+    if (now < silence.starts || !matches(silence, incident.finding, incident.id, incident.story)) continue;
     if (silence.runner.empty()) return true;
     runner_globs.push_back(silence.runner);
   }
@@ -139,6 +137,26 @@ bool is_silenced(const Incident& incident, const Silences& silences, Time now) {
   return !runners.empty() && std::ranges::all_of(runners, [&](const detect::RunnerRef& runner) {
     return matches_any(runner_globs, runner.name);
   });
+}
+
+void leave_out_silenced_runners(detect::Finding& finding, const Silences& silences, Time now) {
+  // A queue's runners and a dead pool's are why it matters.
+  if (finding.is_of_a_queue() || finding.pool_is_down()) return;
+  std::set<std::string> names;
+  for (const auto& [_, silence] : silences) {
+    if (silence.runner.empty() || now < silence.starts || !matches(silence, finding, "", "")) continue;
+    for (const detect::RunnerRef& runner : finding.runners) {
+      if (matches_glob(silence.runner, runner.name)) names.insert(runner.name);
+    }
+  }
+  if (names.empty() || names.size() == finding.runners.size()) return;
+  finding.silenced_runners = names.size();
+  std::erase_if(finding.runners, [&](const detect::RunnerRef& runner) { return names.contains(runner.name); });
+  std::erase_if(finding.jobs, [&](const detect::JobRef& job) { return names.contains(job.runner); });
+  std::erase_if(finding.host_causes, [&](const detect::RunnerCause& cause) { return names.contains(cause.runner); });
+  std::erase_if(finding.clues, [&](const detect::Clue& clue) { return names.contains(clue.name); });
+  for (detect::Clue& clue : finding.clues)
+    std::erase_if(clue.names, [&](const std::string& name) { return names.contains(name); });
 }
 
 // Whoever silenced one dead runner has not heard of the death of its pool.

@@ -38,6 +38,8 @@ boost::json::object to_json(const Silence& silence);
 
 // Several silences by runner may share an incident's runners between them.
 bool is_silenced(const Incident& incident, const Silences& silences, Time now);
+// Where others remain, so that the alert about those doesn't name a machine that is being worked on.
+void leave_out_silenced_runners(detect::Finding& finding, const Silences& silences, Time now);
 
 // Whether the incident or story that it names has become worse. The first call notes how bad that is.
 bool is_outgrown(Silence& silence, const std::vector<const Incident*>& open);

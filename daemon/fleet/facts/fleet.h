@@ -18,6 +18,7 @@ struct Fleet {
   Policy policy;
   std::string server;  // The API's address.
   Time started;
+  Time sampled_at = long_ago;  // See `review_workflows`.
   Duration github_clock_lead{};
 
   std::map<std::string, Credential> credentials;  // By name.

@@ -56,10 +56,11 @@ struct RunReport {
   std::string commit;
   Id workflow = 0;
   std::string workflow_name;
-  std::uint64_t branch = 0;       // A hash of its name.
-  std::optional<bool> from_fork;  // A webhook doesn't say.
-  bool is_proposed = false;       // By a pull request or a merge queue.
-  std::uint64_t base = 0;         // The branch that it is proposed for, if that is told.
+  std::uint64_t workflow_file = 0;  // A hash of its path.
+  std::uint64_t branch = 0;         // A hash of its name.
+  std::optional<bool> from_fork;    // A webhook doesn't say.
+  bool is_proposed = false;         // By a pull request or a merge queue.
+  std::uint64_t base = 0;           // The branch that it is proposed for, if that is told.
   // What a runner group may ask of it. Left empty once it is completed, since a page of runs is kept for each
   // repository.
   std::optional<bool> repo_is_private;

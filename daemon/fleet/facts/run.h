@@ -5,6 +5,7 @@
 #include "fleet/facts/health.h"
 #include "fleet/facts/jobs.h"
 #include "fleet/facts/webhooks.h"
+#include "fleet/facts/workflows.h"
 #include "judge/clues.h"
 
 namespace runnerwatch::fleet {
@@ -44,6 +45,7 @@ struct Run : RunReport {
   Time changed_at;                                     // When its status was first read as it is now.
   Time hidden_from = long_ago;                         // This attempt's jobs weren't there before.
   bool heard_of = false;                               // By a webhook.
+  bool is_a_sample = false;                            // Of a workflow that is taken for hosted.
   Health health;                                       // Of reading its jobs.
   boost::container::flat_map<Id, Job> jobs;            // Side by side, since planning and judging walk them all.
   boost::container::flat_map<Id, judge::Clues> clues;  // Of the jobs that did not succeed.
@@ -86,6 +88,7 @@ struct Repo {
   Id github_id = 0;
   std::string github_name;
   std::uint64_t default_branch = 0;  // As in its report.
+  std::map<Id, Workflow> workflows;
 
   bool has_webhooks() const { return webhooks.since != never; }
   // GitHub's, or 0 until a repository that is watched by name has told it.

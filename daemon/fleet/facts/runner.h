@@ -53,6 +53,7 @@ struct Runner : RunnerReport {
   bool to_confirm = false;                // Its absence is to be confirmed by id.
   std::optional<Version> learnt_version;  // From its jobs, where the list has none.
   Time version_learnt_at = long_ago;
+  Time version_changed_at = long_ago;
 
   // Where fleet/facts/pools.h has placed it.
   std::string pool;

@@ -20,13 +20,16 @@ struct Lateness {
     Duration runners{};
     Duration queues{};                // Those that find waiting jobs.
     Duration lost_jobs{};             // Those that find how jobs ended.
+    Duration failures{};              // Of those, the ones that nothing stands in for.
     Time reads_resume_at = long_ago;  // When it next allows any request.
-    Time behind_since = never;        // By more than `blind_after`, with the runners or the queues.
+    Time behind_since = never;        // By more than `blind_after`.
     // Why.
     Time short_of_budget_at = long_ago;
     Time took_the_whole_hour_at = long_ago;
     std::int64_t spent_by_others = 0;
     Duration reply_time{};
+
+    Duration worst() const { return std::max({runners, queues, failures}); }
   };
   // A runner list's turn came, and the budget said no. It ends with the next reading.
   struct Hold {

@@ -75,4 +75,13 @@ std::map<std::string, Filling> fillings(const Fleet& fleet) {
   return found;
 }
 
+std::vector<UnreadRuns> backlog_of(const Fleet& fleet, Time now) {
+  std::vector<UnreadRuns> backlog;
+  for (const auto& [_, run] : fleet.runs) {
+    if (run.changed_at < now - fleet.policy.detect.blind_after && awaits_reading(fleet, run))
+      backlog.push_back({fleet.repos.at(run.repo).scope, run.updated});
+  }
+  return backlog;
+}
+
 }  // namespace runnerwatch::fleet

@@ -44,10 +44,18 @@ struct RunRecord {
   Id repo_id = 0;
 };
 
+// Runs that may have had self-hosted jobs, and were given up on for lack of requests.
+struct UnreadRuns {
+  std::string scope;
+  Time ended;
+  int runs = 1;
+};
+
 // What the history has yet to store.
 struct Records {
   std::vector<JobRecord> jobs;
   std::vector<RunRecord> runs;
+  std::vector<UnreadRuns> unread;
 };
 
 JobRecord record_of(const Repo& repo, const Run& run, const Job& job, std::optional<std::string> cause);
@@ -66,5 +74,6 @@ struct Filling {
 
 // By scope; `fill_history` that is 0 pauses it.
 std::map<std::string, Filling> fillings(const Fleet& fleet);
-
+// Those that ended a while ago, and are still to be read.
+std::vector<UnreadRuns> backlog_of(const Fleet& fleet, Time now);
 }  // namespace runnerwatch::fleet

@@ -115,6 +115,8 @@ void Observer::take_job(const Run& known, JobReport report, Time at) {
   const bool was_in_queue = before == JobStatus::queued && !job.hosted;
   if (job.started && job.kind == 0) job.kind = kind_of(repo.id, job);
   note_who_serves(fleet_, repo, job);
+  if (const int unread = job.hosted ? 0 : note_self_hosted_job(fleet_, run); unread > 0)
+    records_.unread.push_back({repo.scope, at, unread});
   if (job.hosted && was_in_queue) note_in_queue_history(fleet_, repo, job, just_started);
   if (job.hosted || job.copy || !asked_for_a_runner(job, was_in_queue)) return;
   if (job.started) link_to_runner(fleet_, repo, job);
@@ -139,6 +141,7 @@ void Observer::take_jobs(const Run& known, const std::vector<JobReport>& listing
     audit_webhooks(fleet_.repos.at(run.repo), changed - fleet_.github_clock_lead, at);
     take_job(run, report, at);
   }
+  if (run.completed() && run.jobs_outdated()) note_read_run(fleet_, run);
   run.health.succeed(at);
   fleet_.scopes.at(fleet_.repos.at(run.repo).scope).job_lists.succeed(at);
 }

@@ -64,6 +64,14 @@ void change_pools(Fleet& fleet, Fleet& wanted) {
       staffed.insert({list.scope, runner.pool});
     }
   }
+  // An autoscaled pool may have no runner just now.
+  for (const auto& [name, pool] : fleet.pools) {
+    if (left.contains(name) || fleet.policy.rule_of(name)) continue;
+    for (const Labels& offer : pool.offers) {
+      if (const PoolRule* rule = rule_for(fleet.policy, name.scope, offer, "")) left[name].insert(rule->name);
+    }
+  }
+  for (const auto& [name, pool] : wanted.pools) fleet.pools.try_emplace(name, pool);
   for (const auto& [name, went_to] : left) {
     if (went_to.size() == 1 && !staffed.contains(name)) note_renaming(fleet, name, {name.scope, *went_to.begin()});
   }
@@ -72,7 +80,7 @@ void change_pools(Fleet& fleet, Fleet& wanted) {
     return deserted && !staffed.contains(pool.first) && !fleet.policy.rule_of(pool.first);
   });
   for (const auto& [name, pool] : wanted.pools) {
-    Pool& known = fleet.pools.try_emplace(name, pool).first->second;
+    Pool& known = fleet.pools.at(name);
     known.ephemeral = fleet.policy.rule_of(name)->ephemeral.value_or(known.ephemeral);
   }
   index_pools(fleet);

@@ -75,6 +75,7 @@ void Observer::take_runner(const RunnerList& known, const RunnerReport& report, 
   const auto before = std::exchange<RunnerReport>(runner, report);
   list.gives_versions = list.gives_versions || report.version;
   if (!runner.version) runner.version = runner.learnt_version;
+  if (before.version && before.version != runner.version) runner.version_changed_at = at;
   place_runner(fleet_, list, runner, at);
   if (is_new || is_replaced) {
     note_arrival(list, runner, at);
@@ -169,6 +170,7 @@ void Observer::take_runner_version(const Job& job, const Version& version) {
     note_image(*pool, version, *job.started);
   Runner* runner = fleet_.runner_of(job);
   if (!runner || runner->version != runner->learnt_version || job.ended() < runner->version_learnt_at) return;
+  if (runner->version && runner->version != version) runner->version_changed_at = job.ended();
   runner->version = runner->learnt_version = version;
   runner->version_learnt_at = job.ended();
 }

@@ -69,21 +69,34 @@ void forget_pools_and_queues(Fleet& fleet, Time now) {
   }
 }
 
-void forget_runs(Fleet& fleet, Time now) {
+bool can_be_forgotten(const Fleet& fleet, const Run& run, Time now) {
   const Time horizon = now - fleet.job_memory();
+  const Repo& repo = fleet.repos.at(run.repo);
+  const bool out_of_reach = repo.health.refused() && repo.health.failing_since < horizon;
+  if (out_of_reach && fleet.scopes.at(repo.scope).run_lists.up()) return true;
+  if (run.updated >= horizon || !run.completed()) return false;
+  // One that passed is read only to be counted.
+  const Duration patience = run.conclusion == "success" ? 1h : 6h;
+  if (run.health.failing_since < now - one_day || (!run.health.failure && run.changed_at < horizon - patience))
+    return true;
+  const auto is_over = [&](const auto& job) {
+    return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis &&
+           !job.second.cause_is_uncounted;
+  };
+  return (is_settled(fleet, run) || is_told_in_full(run) || is_taken_for_hosted(fleet, run)) &&
+         std::ranges::all_of(run.jobs, is_over);
+}
+
+void forget_runs(Fleet& fleet, Records& records, Time now) {
   std::erase_if(fleet.runs, [&](const auto& entry) {
     const Run& run = entry.second;
-    const Repo& repo = fleet.repos.at(run.repo);
-    const bool out_of_reach = repo.health.refused() && repo.health.failing_since < horizon;
-    if (out_of_reach && fleet.scopes.at(repo.scope).run_lists.up()) return true;
-    if (run.updated >= horizon || !run.completed()) return false;
-    const bool given_up =
-        run.health.failing_since < now - one_day || (!run.health.failure && run.changed_at < horizon - 6h);
-    const auto is_over = [&](const auto& job) {
-      return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis &&
-             !job.second.cause_is_uncounted;
-    };
-    return given_up || ((is_settled(fleet, run) || is_told_in_full(run)) && std::ranges::all_of(run.jobs, is_over));
+    if (!can_be_forgotten(fleet, run, now)) return false;
+    if (awaits_reading(fleet, run)) {
+      records.unread.push_back({fleet.repos.at(run.repo).scope, run.updated});
+    } else if (!run.health.last_success && !run.heard_of) {
+      note_unread_run(fleet, run);
+    }
+    return true;
   });
 }
 
@@ -127,7 +140,7 @@ bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& sc
   const auto is_done_with = [&](const Run& run) {
     const bool may_wait = run.completed() || (run.status != "queued" && fleet.repos.at(run.repo).has_webhooks());
     const bool put_off = run.first_seen < now - fleet.policy.interval && may_wait;
-    return read_or_refused(run.health) || put_off || run.created > fleet.started;
+    return read_or_refused(run.health) || put_off || run.created > fleet.started || is_taken_for_hosted(fleet, run);
   };
   // A completed run that has failed to be read hides no waiting job. One broken repository is a gap, as it is later.
   const auto is_no_obstacle = [&](const auto& entry) {
@@ -163,7 +176,8 @@ void Observer::reconsider_jobs(Time now) {
 }
 
 void Observer::tidy(Time now) {
-  forget_runs(fleet_, now);
+  forget_runs(fleet_, records_, now);
+  review_workflows(fleet_, now);
   forget_lists_of_lost_repos(fleet_);
   count_one_off_labels(fleet_);
   const std::size_t pools = fleet_.pools.size();

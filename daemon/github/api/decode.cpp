@@ -147,6 +147,7 @@ fleet::RunReport read_run(const Fields& fields) {
   run.commit = fields.optional_text("head_sha");
   run.workflow = fields.optional_number("workflow_id").value_or(0);
   run.workflow_name = fields.optional_text("name");
+  if (const std::string path = fields.optional_text("path"); !path.empty()) run.workflow_file = stable_hash(path);
   run.branch = stable_hash(fields.optional_text("head_branch"));
   run.is_proposed = fleet::proposes_a_change(fields.optional_text("event"));
   if (run.is_proposed) run.base = base_of(fields);

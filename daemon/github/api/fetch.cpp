@@ -247,6 +247,8 @@ std::size_t Fetch::page_size() const { return cache_.page_size > 0 ? cache_.page
 void Fetch::open_page(std::string url) {
   cache_.pages.resize(std::max(cache_.pages.size(), page_ + 1));
   Cache::Entry& entry = cache_.pages[page_];
+  // An ETag is of the body alone, so a search that found nothing stays free when its address changes.
+  if (entry.url != url && entry.size == 0) entry = {.url = url, .etag = entry.etag, .page = entry.page};
   if (entry.url != url) entry = {.url = std::move(url)};
   url_ = entry.moved_to.empty() ? entry.url : entry.moved_to;
   redirects_ = 0;

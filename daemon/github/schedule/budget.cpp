@@ -53,6 +53,10 @@ Time Budget::affordable_at(Priority priority, Time now) const {
     const std::int64_t excess =
         for_runners - share_of(memory_.window->limit, share_ * limits_of(Priority::deadline).kept);
     if (priority > Priority::runners) kept = std::max(kept, priority > Priority::outcome ? kept + excess : for_runners);
+    // Likewise all that a fleet of many short runs needs.
+    const std::int64_t for_counting = priority > Priority::counting ? charged_for_counting_.an_hour(now) : 0;
+    if (priority > Priority::outcome)
+      kept = std::max(kept, std::min(charged_for_faults_.an_hour(now) + for_counting, allowed));
     earliest = std::max(earliest, charged_.within(allowed - 1 - in_flight_, kept));
   }
   if (!memory_.window || earliest >= memory_.window->reset) return earliest;
@@ -90,6 +94,8 @@ void Budget::on_result(Priority priority, const http::Result& result, Duration g
   if (response->status != 304 && number_in(*response, "X-RateLimit-Limit")) {
     charged_.add(now, 1);
     if (priority == Priority::runners) charged_for_runners_.add(now, 1);
+    if (priority <= Priority::outcome) charged_for_faults_.add(now, 1);
+    if (priority == Priority::counting) charged_for_counting_.add(now, 1);
     std::erase_if(memory_.charged, [&](const auto& minute) { return minute.first < now - 1h; });
     ++memory_.charged[std::chrono::ceil<std::chrono::minutes>(now)];
     if (memory_.window) ++memory_.window->own;

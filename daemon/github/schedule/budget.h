@@ -83,6 +83,8 @@ class Budget {
   TrailingSum response_time_{61s};
   TrailingSum charged_{1h + 1s};
   TrailingSum charged_for_runners_{10min};
+  TrailingSum charged_for_faults_{10min};  // Up to `Priority::outcome`.
+  TrailingSum charged_for_counting_{10min};
   int in_flight_ = 0;
   Duration usual_reply_time_{};
   Memory memory_;

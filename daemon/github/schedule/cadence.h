@@ -31,6 +31,9 @@ inline constexpr Intervals settings{10};
 inline constexpr Intervals leisure{10};
 // After a change or a webhook, more are expected for this long.
 inline constexpr Intervals lively{60};
+// Until the first, lost jobs may be found as late as the second with no incident.
+inline constexpr Intervals first_pass_paid_off{150};
+inline constexpr Intervals lateness_after_a_start{40};
 // A stored page that has not been asked for by then is of something that is gone.
 inline constexpr Intervals stored_pages{240};
 // A runner by id is worth a request only if it beats the list by this much.
@@ -58,6 +61,10 @@ inline constexpr int audit_factor = 3;
 inline constexpr int large_fleet_factor = 2;
 // A 304 is free of the hourly limit, but not of the one for each minute, so the quiet repositories share so many.
 inline constexpr int quiet_repos_an_interval = 50;
+// A lively one is charged.
+inline constexpr int lively_repos_an_interval = 25;
+// A search for a job that was never seen reads each lively repository, and no more than this many an interval.
+inline constexpr int searched_repos_an_interval = 10;
 // With more, quiet ones each keep to a slot, or the first pass would return as a wave that crowds out all else.
 inline constexpr std::size_t most_repos_without_slots = 200;
 
@@ -100,6 +107,7 @@ inline constexpr std::array<OfPriority, priorities.size()> by_priority{{
     {1.0, 1.0, 0.0, 0.0},      // runners: without them nothing is seen.
     {0.9, 0.995, 0.25, 0.02},  // deadline: the lists of 2,000 runners take a quarter of the hour.
     {0.8, 0.97, 0.72, 0.1},    // outcome: with deadlines, such a fleet takes nearly three quarters.
+    {0.7, 0.96, 0.72, 0.3},    // counting: the report rests on it.
     {0.6, 0.875, 0.73, 0.6},   // precaution: most of the burst is kept for an incident, which brings many reads.
     {0.5, 0.85, 0.74, 0.75},   // spare: the first of the present to go without.
     {0.3, 0.6, 0.5, 0.8},      // past: only on a token that has room, and never out of what an incident would need.

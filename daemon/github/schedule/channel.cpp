@@ -5,6 +5,14 @@
 
 namespace runnerwatch::github {
 
+namespace {
+
+bool is_a_search(const Read& read) {
+  return read.endpoint == Endpoint::runs && read.caller == Read::for_watching && !read.name.empty();
+}
+
+}  // namespace
+
 Watch& SharedState::watch_for(const Read& read) {
   if (read.caller > 0) return inquiries;
   return **std::ranges::find_if(watches, [&](const auto& watch) { return watch->reads(read); });
@@ -111,6 +119,7 @@ void Channel::start(Priority priority, Time now) {
     return;
   }
   if (auto stored = shared_.stored.caches.extract(read)) cache = std::move(stored.mapped());
+  if (is_a_search(read) && cache.pages.empty()) cache = empty_search_;
   if (priority != Priority::runners) last_other_start_ = now;
   if (!query->step_log.empty() && job_logs_left_ > 0) {
     --job_logs_left_;
@@ -118,7 +127,7 @@ void Channel::start(Priority priority, Time now) {
   }
   Fetch fetch(access_, read.endpoint, std::move(*query), std::move(cache));
   // Half a listing is of no use, so a read that has begun is finished as a needed one.
-  active_.push_back({std::move(read), std::min(priority, Priority::deadline), std::move(fetch), now, why});
+  active_.push_back({std::move(read), std::min(priority, Priority::deadline), priority, std::move(fetch), now, why});
 }
 
 void Channel::carry_on(Priority priority, Time now, std::vector<http::Call>& calls) {
@@ -161,7 +170,7 @@ void Channel::take(ActiveList::iterator active, const http::Result& result, cons
     count(active->read.endpoint, result, sent, now);
     // What was said to another token says nothing of this one's limit.
     const bool is_current = token == access_.token || (login_ && !active->abandoned);
-    budget_.on_result(active->priority, is_current ? result : http::Error(), shared_.fleet.github_clock_lead, sent,
+    budget_.on_result(active->begun_as, is_current ? result : http::Error(), shared_.fleet.github_clock_lead, sent,
                       now);
     const bool outlived_token = login_ && response && response->status == 401 && !active->abandoned &&
                                 (token != access_.token || !login_->has_token(now) || login_->discard_token(now));
@@ -214,7 +223,11 @@ void Channel::finish(ActiveList::iterator active, const Fetch::Outcome& outcome,
       shared_.has_long_listing |= read.endpoint == Endpoint::runners && shared_.fleet.lists.at(read.name).is_long();
     }
   }
-  planner_.finish(read, active->fetch.release_cache(), result, now);
+  Cache cache = active->fetch.release_cache();
+  if (is_a_search(read) && !active->abandoned && result == ReadResult::succeeded && cache.pages.size() == 1 &&
+      cache.pages.front().size == 0)
+    empty_search_.pages = {{.etag = cache.pages.front().etag, .page = cache.pages.front().page}};
+  planner_.finish(read, std::move(cache), result, now);
   shared_.learnt_since_plan = true;
   active_.erase(active);
 }

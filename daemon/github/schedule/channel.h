@@ -62,6 +62,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   struct Active {
     Read read;
     Priority priority;
+    Priority begun_as;
     Fetch fetch;
     Time began;
     const char* why;
@@ -93,6 +94,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Budget budget_;
   Planner planner_;
   ActiveList active_;
+  Cache empty_search_;  // Of runs. Its ETag fits every other that finds nothing.
   Duration behind_at_start_{};
   TokenState token_state_ = TokenState::untried;
   Time asked_for_runners_at_ = long_ago;

@@ -40,8 +40,13 @@ void add_scope(Demand& demand, const fleet::Fleet& fleet, const std::string& nam
   const double reads_of_a_run =
       options.expects_webhooks ? periods_of_a_run / put_off : std::max(periods_of_a_run + 0.5, 1.0);
   const double annotations = real(activity.failed_runs) / finished;
+  // A few runs say little of the rest.
+  constexpr std::size_t fewest_read_runs = 10;
+  const bool knows_share = activity.read_runs >= fewest_read_runs;
+  const double self_hosted_runs = runs * (knows_share ? 1 - real(activity.hosted_runs) / real(activity.read_runs) : 1);
   // An App's new token voids every ETag.
-  demand.jobs += lists + runs * (reads_of_a_run + annotations) + (options.credential_of(name).app ? repos : 0);
+  demand.jobs +=
+      lists + self_hosted_runs * (reads_of_a_run + annotations) + (options.credential_of(name).app ? repos : 0);
   demand.free_looks += repos * times_an_hour(period);
 }
 

@@ -20,6 +20,15 @@ fleet::Failure absence_of(std::string what) {
   return {fleet::Trouble::not_found, std::move(what), "Check the address."};
 }
 
+fleet::Failure absence_of_runs(const Focus& focus, const std::string& commit) {
+  constexpr std::size_t whole_commit = 40;
+  if (focus.pull != 0)
+    return {fleet::Trouble::not_found, "the pull request's latest commit has no runs",
+            "See whether they await approval, or a conflict holds them back."};
+  return {fleet::Trouble::not_found, "no run was found for that commit",
+          commit.size() < whole_commit ? "Give all 40 characters of its id." : "Check the address."};
+}
+
 bool may_be_cleared_by_peers(const fleet::Fleet& fleet, const fleet::Run& run, const fleet::Job& job) {
   const bool was_hosted = fleet::ran_on_standard_hosted_runner(job);
   if (!job.started || (was_hosted && !run.is_proposed)) return false;
@@ -56,12 +65,19 @@ void Inquiry::each_job_asked_about(Visit visit) {
   }
 }
 
-Inquiry::Inquiry(const fleet::Fleet& fleet, const fleet::Repo& repo, Focus focus, Asker asker, Time now)
-    : repo_(repo), focus_(focus), asker_(asker), run_(focus.job == 0 ? focus.run : 0) {
+Inquiry::Inquiry(const fleet::Fleet& fleet, const fleet::Repo& repo, const Focus& focus, Asker asker, Time now)
+    : repo_(repo),
+      focus_(focus),
+      asker_(asker),
+      asked_at_(now),
+      run_(focus.job == 0 ? focus.run : 0),
+      commit_(focus.commit) {
   gathered_.attempt = focus.attempt;
   gathered_.job = focus.job;
   for (const auto& [id, run] : fleet.runs) {
     if (run.repo == repo.id && run.jobs.contains(focus.job)) run_ = id;
+    // GitHub finds runs only by the whole of a commit's id.
+    if (run.repo == repo.id && !commit_.empty() && run.commit.starts_with(commit_)) commit_ = run.commit;
   }
   adopt_known_run(fleet, run_, now);
 }
@@ -83,7 +99,9 @@ void Inquiry::adopt_known_run(const fleet::Fleet& fleet, fleet::Id id, Time now)
 }
 
 void Inquiry::learn_from(const Inquiry& earlier) {
+  const bool is_the_same = earlier.repo_.id == repo_.id && earlier.focus_ == focus_;
   for (const auto& [_, run] : earlier.gathered_.runs) {
+    if (is_the_same && run.completed() && run.health.up()) earlier_runs_[run.id] = run;
     for (const auto& [id, clues] : run.clues) {
       if (clues.annotations.is_known() && !clues.log.is_pending()) earlier_clues_.emplace(id, clues);
     }
@@ -94,7 +112,7 @@ bool Inquiry::has_the_jobs() const {
   if (gathered_.runs.empty()) return false;
   return std::ranges::all_of(gathered_.runs, [&](const auto& entry) {
     const fleet::Run& run = entry.second;
-    return run.health.up() || (focus_.pull != 0 && run.conclusion == "success");
+    return run.health.up() || (!commit_.empty() && run.conclusion == "success");
   });
 }
 
@@ -179,6 +197,13 @@ void Inquiry::take_run(fleet::Observer& observer, const fleet::RunReport& report
     return;
   }
   fleet::Run& run = gathered_.runs[report.id];
+  const auto earlier = earlier_runs_.extract(report.id);
+  if (earlier && report.completed() && !run.health.up() &&
+      std::tie(earlier.mapped().attempt, earlier.mapped().updated) == std::tie(report.attempt, report.updated)) {
+    run.jobs = std::move(earlier.mapped().jobs);
+    run.health.succeed(at);
+    made_.insert({.endpoint = Endpoint::jobs, .id = report.id});
+  }
   static_cast<fleet::RunReport&>(run) = report;
   run.repo = repo_.id;
   const fleet::Fleet& fleet = observer.fleet();
@@ -224,9 +249,7 @@ void Inquiry::succeeded(fleet::Observer& observer, const Read& read, const Listi
       run_ = job_->run;
       break;
     case Endpoint::runs:
-      if (listing.as<fleet::RunReport>().empty())
-        failure_ = {fleet::Trouble::not_found, "the pull request's latest commit has no runs",
-                    "See whether they await approval, or a conflict holds them back."};
+      if (listing.as<fleet::RunReport>().empty()) failure_ = absence_of_runs(focus_, commit_);
       for (const fleet::RunReport& run : listing.as<fleet::RunReport>()) {
         if (is_replaced(run, listing.as<fleet::RunReport>())) continue;
         adopt_known_run(fleet, run.id, at);
@@ -245,7 +268,11 @@ void Inquiry::failed(const fleet::Fleet& fleet, const Read& read, const fleet::F
   if (!read.name.empty()) return neighbourhood_->take(gathered_, read, nullptr, fleet.policy);
   if (read.endpoint == Endpoint::annotations) failure_of_annotations_ = failure;
   if (read.endpoint != Endpoint::annotations && read.endpoint != Endpoint::log_end) {
-    failure_ = failure;
+    // The repository's runs can be read, so no permission is lacking.
+    const fleet::Repo* repo = find_in(fleet.repos, repo_.id);
+    const bool is_gone =
+        failure.trouble == fleet::Trouble::not_found && read.endpoint != Endpoint::pull && repo && repo->health.up();
+    failure_ = is_gone ? absence_of("GitHub has no such run or job, or it has been deleted") : failure;
     return;
   }
   take_failure(fleet, read, nullptr);

@@ -23,9 +23,9 @@ class Inquiry {
     visitor,         // Of the daemon.
   };
 
-  Inquiry(const fleet::Fleet& fleet, const fleet::Repo& repo, Focus focus, Asker asker, Time now);
+  Inquiry(const fleet::Fleet& fleet, const fleet::Repo& repo, const Focus& focus, Asker asker, Time now);
 
-  // A finished job's clues don't change.
+  // A finished job's clues don't change, nor do the jobs of a finished attempt.
   void learn_from(const Inquiry& earlier);
   // The reads that are to be made next. There are none once it is done.
   const Wants& wants() const { return wants_; }
@@ -36,6 +36,7 @@ class Inquiry {
   const fleet::GatheredRuns& gathered() const { return gathered_; }
   const fleet::Repo& repo() const { return repo_; }
   const Focus& focus() const { return focus_; }
+  Time asked_at() const { return asked_at_; }
   // Whether the gathered runs hold the jobs that are asked about.
   bool has_the_jobs() const;
   // Why it doesn't, unless the budget is why.
@@ -59,15 +60,17 @@ class Inquiry {
   fleet::Repo repo_;
   Focus focus_;
   Asker asker_;
+  Time asked_at_;
   fleet::Id run_;  // If it is about only one, and that is known.
   std::optional<fleet::JobReport> job_;
-  std::string commit_;  // Of the pull request.
+  std::string commit_;  // Of the pull request, or as it is asked about.
   fleet::GatheredRuns gathered_;
   std::optional<Neighbourhood> neighbourhood_;
   std::set<Read> made_;
   std::set<fleet::Id> sampled_;  // The jobs whose logs it has considered.
   Wants wants_;
   std::map<fleet::Id, judge::Clues> earlier_clues_;
+  std::map<fleet::Id, fleet::Run> earlier_runs_;
   std::optional<fleet::Failure> failure_;
   std::optional<fleet::Failure> failure_of_annotations_;
 };

@@ -23,8 +23,11 @@ double rule_out_known_jobs(const fleet::Fleet& fleet, const fleet::ScopedName& p
 
 }  // namespace
 
-JobSearch::JobSearch(const fleet::Fleet& fleet, Time now)
-    : loss_period_(loss_period(fleet.policy, fleet.policy.detect)) {
+JobSearch::JobSearch(const fleet::Fleet& fleet, Time now) {
+  const fleet::Policy& policy = fleet.policy;
+  between_searches_ = std::max(loss_period(policy, policy.detect) / 2,
+                               lively_repos(fleet, now) * policy.interval / cadence::searched_repos_an_interval);
+
   std::map<fleet::ScopedName, Suspects> suspects;
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
@@ -56,7 +59,7 @@ ReadTimes JobSearch::times_after(Time read_at) const {
   if (offline_since_ != never && read_at < offline_since_)
     times.due = {offline_since_ + (lost_at_ - offline_since_) / 2, "a busy runner is offline with no known job"};
   if (read_at < unseen_job_began_)
-    times.outcome = {std::max(unseen_job_ended_, read_at + loss_period_ / 2),
+    times.outcome = {std::max(unseen_job_ended_, read_at + between_searches_),
                      "a runner has ended a job that was never seen"};
   return times;
 }
@@ -69,6 +72,19 @@ namespace {
 
 Time unread_since(const Run& run) { return std::max(run.health.read_at(), run.hidden_from); }
 
+// One read both finds a job and confirms its wait.
+Duration longest_unread(const fleet::Policy& policy) {
+  return std::max(policy.interval, policy.shortest(&fleet::Thresholds::queue_wait) + cadence::slack_of_a_wait(policy));
+}
+
+// Just before its jobs would have to be read. For a run that is read anyway, only if the list's own turn is near.
+Time turn_to_see_end(const fleet::Fleet& fleet, const Run& run) {
+  const fleet::Policy& policy = fleet.policy;
+  const Time turn = run.created + longest_unread(policy) - cadence::second_look(policy);
+  if (fleet::is_taken_for_hosted(fleet, run)) return std::max(turn, run.listed_at + policy.interval);
+  return !run.health.tried() && turn > run.listed_at + 2 * discovery_period(policy) / 3 ? turn : never;
+}
+
 Time audit_at(const fleet::Fleet& fleet, const Run& run) {
   return std::max(unread_since(run), run.first_seen) + audit_period(fleet.policy);
 }
@@ -78,7 +94,14 @@ Time audit_at(const fleet::Fleet& fleet, const Run& run) {
 std::map<fleet::Id, Ends> ends_to_see(const fleet::Fleet& fleet) {
   std::map<fleet::Id, Ends> by_repo;
   for (const auto& [_, run] : fleet.runs) {
-    if (run.completed() || !run.heard_of) continue;
+    if (run.completed()) continue;
+    if (!run.heard_of) {
+      if (const Time turn = turn_to_see_end(fleet, run); turn != never) {
+        Ends& ends = by_repo[run.repo];
+        ends = {std::min(ends.turn, turn), std::min(ends.first_created, run.created)};
+      }
+      continue;
+    }
     Time last_end = long_ago;
     for (const auto& [id, job] : run.jobs)
       last_end = std::max(last_end, job.status == fleet::JobStatus::completed ? job.seen_at : never);
@@ -94,13 +117,7 @@ std::map<fleet::Id, Ends> ends_to_see(const fleet::Fleet& fleet) {
 }
 
 JobReadTimes::JobReadTimes(const fleet::Fleet& fleet, Time now)
-    : fleet_(fleet),
-      policy_(fleet.policy),
-      now_(now),
-      // One read both finds a job and confirms its wait.
-      longest_unread_(std::max(policy_.interval,
-                               policy_.shortest(&fleet::Thresholds::queue_wait) + cadence::slack_of_a_wait(policy_))),
-      search_(fleet, now) {
+    : fleet_(fleet), policy_(fleet.policy), now_(now), longest_unread_(longest_unread(policy_)), search_(fleet, now) {
   for (const auto& [_, run] : fleet_.runs) {
     for (const auto& [id, job] : run.jobs) {
       if (!fleet::waits_for_runner(run, job, now_)) continue;
@@ -112,6 +129,7 @@ JobReadTimes::JobReadTimes(const fleet::Fleet& fleet, Time now)
 }
 
 ReadTimes JobReadTimes::for_jobs(const Run& run) const {
+  if (fleet::is_taken_for_hosted(fleet_, run)) return for_hosted(run);
   if (run.completed()) return for_completed(run);
   const bool has_webhooks = is_told_by_webhooks(run);
   ReadTimes times = has_webhooks && !is_dormant(run) ? for_audit(run) : for_unseen_jobs(run);
@@ -146,6 +164,23 @@ const Job& JobReadTimes::oldest_beside(const Job& job) const {
   return *oldest_in_queue_.at({job.pool.scope, fleet::runs_on(job)});
 }
 
+// The repository's list shows if it lasts, and it is then taken for hosted no longer.
+ReadTimes JobReadTimes::for_hosted(const Run& run) const {
+  ReadTimes times;
+  if (!run.completed()) {
+    const bool is_stuck = run.status == "queued" && run.listed_at > unread_since(run) + cadence::close_enough(policy_);
+    if (is_stuck) times.outcome = {run.listed_at, "a run that is usually hosted stays queued"};
+    times.precaution = search_.times_after(unread_since(run)).due;
+  } else if (run.jobs_outdated() && run.conclusion == "failure") {
+    times.precaution = {run.changed_at, "a run that is usually hosted has failed"};
+  }
+  if (fleet_.is_large()) return times;
+  return sooner(times,
+                {.spare = run.completed() ? When{std::max(run.changed_at, run.health.read_at() + policy_.interval),
+                                                 "a run that is usually hosted has ended"}
+                                          : for_unseen_jobs(run).spare});
+}
+
 ReadTimes JobReadTimes::for_completed(const Run& run) const {
   // Its jobs may show that one which waits is a ghost, or who serves its labels, or that a starved queue was served.
   const bool has_webhooks = fleet_.repos.at(run.repo).has_webhooks();
@@ -164,7 +199,8 @@ ReadTimes JobReadTimes::for_completed(const Run& run) const {
       turn, is_harmless ? "the run has ended, and its jobs are to be counted" : "the run has ended without passing"};
   // A start finds so many that they would hold up those that end from then on.
   if (!is_harmless && run.updated >= fleet_.started) return {.outcome = when};
-  return has_webhooks ? ReadTimes{.spare = when} : ReadTimes{.precaution = when};
+  if (has_webhooks) return {.spare = when};
+  return is_harmless && run.updated >= fleet_.started ? ReadTimes{.counting = when} : ReadTimes{.precaution = when};
 }
 
 // A job that waits on others appears without any change to its run.

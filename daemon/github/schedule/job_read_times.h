@@ -19,7 +19,7 @@ class JobSearch {
   Time lost_at_ = never;
   Time unseen_job_began_ = long_ago;  // The latest.
   Time unseen_job_ended_ = long_ago;
-  Duration loss_period_{};
+  Duration between_searches_{};
 };
 
 // When each run and its jobs should next be read. It holds for one moment of the fleet.
@@ -33,6 +33,7 @@ class JobReadTimes {
 
  private:
   ReadTimes for_completed(const fleet::Run& run) const;
+  ReadTimes for_hosted(const fleet::Run& run) const;
   ReadTimes for_unseen_jobs(const fleet::Run& run) const;
   ReadTimes for_audit(const fleet::Run& run) const;
   ReadTimes for_waiting(const fleet::Run& run, const fleet::Job& job) const;
@@ -52,8 +53,8 @@ class JobReadTimes {
   std::set<fleet::Id> repos_with_long_waits_;
 };
 
-// A repository's runs that webhooks show to be over. One read of its list confirms that, where their audits would be
-// many.
+// A repository's runs that are probably over: webhooks show so, or they are unread and have had their time. One read of
+// its list confirms that, where reads of their own would be many.
 struct Ends {
   Time turn = never;
   Time first_created = never;

@@ -34,7 +34,7 @@ class JobWatch final : public Watch {
       if (fleet::is_settled(fleet_, run)) continue;
       const std::string& scope = scope_of(run);
       const ReadTimes times = read_times.for_jobs(run);
-      agenda.plan(scope, {.endpoint = Endpoint::jobs, .id = id}, times);
+      if (times != ReadTimes()) agenda.plan(scope, {.endpoint = Endpoint::jobs, .id = id}, times);
       if (const When due = read_times.for_status(run); due.at != never)
         agenda.plan(scope, {.endpoint = Endpoint::run, .id = id}, {.due = due, .leeway = times.leeway});
       // A job's absence from a list proves nothing.

@@ -47,7 +47,7 @@ Plan one_run(Focus focus) {
   return {[](const fleet::Fleet& fleet) {
             return gathered(runner_watch(fleet, fleet::has_unfinished_job), group_watch(fleet), version_watch(fleet));
           },
-          true, focus};
+          true, std::move(focus)};
 }
 
 Plan trial(Activities& activities) {

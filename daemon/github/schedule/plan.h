@@ -13,7 +13,9 @@ struct Activity {
   std::map<std::int64_t, std::size_t> runs;  // By how many hours ago they were created, within that week.
   std::size_t finished_runs = 0;
   std::size_t failed_runs = 0;
-  Duration run_time{};  // Of those that have finished.
+  Duration run_time{};        // Of those that have finished.
+  std::size_t read_runs = 0;  // A sample of those, whose jobs were read.
+  std::size_t hosted_runs = 0;
 };
 
 using Activities = std::map<std::string, Activity>;  // By scope.

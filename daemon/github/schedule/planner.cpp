@@ -13,6 +13,7 @@ When when_at(Priority priority, const Read& read, const ReadTimes& times) {
     case Priority::runners: return is_of_runners ? times.due : When{};
     case Priority::deadline: return is_of_runners ? When{} : times.due;
     case Priority::outcome: return times.outcome;
+    case Priority::counting: return times.counting;
     case Priority::precaution: return times.precaution;
     case Priority::spare: return times.spare;
     case Priority::past: break;
@@ -49,7 +50,8 @@ void Planner::line_up(const Read& read, const Entry& entry, bool join) {
 }
 
 void Planner::plan(const Read& read, ReadTimes times) {
-  if (once_) times = {.due = {long_ago, sooner(sooner(times.due, times.outcome), times.precaution).why}};
+  if (once_)
+    times = {.due = {long_ago, sooner(sooner(times.due, times.outcome), sooner(times.counting, times.precaution)).why}};
   Entry& known = entries_[read];
   known.round = round_;
   known.first_planned = std::min(known.first_planned, round_began_);

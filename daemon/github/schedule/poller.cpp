@@ -71,7 +71,7 @@ std::vector<http::Call> Poller::advance(Time now) {
 }
 
 Time Poller::next_wake(Time now) const {
-  Time wake = replan_at();
+  Time wake = shared_.inquiries.has_news() && !shared_.plan.once ? now : replan_at();
   for (const auto& [_, channel] : channels_) wake = std::min(wake, channel->next_wake(now));
   return wake;
 }
@@ -118,6 +118,11 @@ void Poller::plan(const std::string& scope, const Read& read, ReadTimes times) {
 
 bool Poller::uses_an_app(const std::string& scope) const { return by_scope_.at(scope)->uses_an_app(); }
 
+bool Poller::has_requests_to_spare(const std::string& scope, Time now) const {
+  const Budget& budget = by_scope_.at(scope)->budget();
+  return budget.hourly_limit() && budget.affordable_at(Priority::precaution, now) <= now;
+}
+
 // It waits for a batch of replies, unless there is nothing else to do.
 Time Poller::replan_at() const {
   const fleet::Policy& policy = shared_.fleet.policy;
@@ -149,7 +154,11 @@ void Poller::note_lateness_of(const std::string& scope, Time now) {
   late.queues = late_by(Priority::deadline);
   // What a precaution would have found, the next read for a deadline finds.
   const Duration without_precautions = discovery_period(policy) + policy.interval - policy.detect.offline_after;
-  late.lost_jobs = std::max(late_by(Priority::outcome), std::min(late_by(Priority::precaution), without_precautions));
+  const Duration outcomes = late_by(Priority::outcome);
+  // A large fleet's first pass takes from the whole of the next hour, which passes by itself.
+  const bool is_starting = now < shared_.fleet.started + cadence::first_pass_paid_off(policy);
+  late.failures = is_starting && outcomes < cadence::lateness_after_a_start(policy) ? Duration{} : outcomes;
+  late.lost_jobs = std::max(outcomes, std::min(late_by(Priority::precaution), without_precautions));
   late.runners = {};
   for (const fleet::RunnerList* list : fleet::essential_lists(shared_.fleet, scope)) {
     const Time expected =
@@ -157,10 +166,10 @@ void Poller::note_lateness_of(const std::string& scope, Time now) {
     if (!list->health.failure) late.runners = std::max(late.runners, now - expected);
   }
   late.reads_resume_at = budget.ready_at(Priority::runners, now);
-  if (budget.affordable_at(Priority::deadline, now) > now) late.short_of_budget_at = now;
+  if (budget.affordable_at(Priority::outcome, now) > now) late.short_of_budget_at = now;
   if (budget.takes_the_whole_hour(now)) late.took_the_whole_hour_at = now;
   // The count begins again at the reset, while the delay that they have caused lasts.
-  const bool has_caught_up = late.queues <= cadence::close_enough(policy);
+  const bool has_caught_up = std::max(late.queues, outcomes) <= cadence::close_enough(policy);
   late.spent_by_others = std::max(budget.spent_by_others(), has_caught_up ? 0 : late.spent_by_others);
   late.reply_time = budget.usual_reply_time();
 }
@@ -173,7 +182,7 @@ void Poller::note_lateness(Time now) {
   for (const auto& [name, _] : fleet.scopes) {
     note_lateness_of(name, now);
     fleet::Lateness::OfScope& late = lateness_.scopes[name];
-    const bool is_behind = std::max(late.runners, late.queues) > fleet.policy.detect.blind_after && !shared_.plan.once;
+    const bool is_behind = late.worst() > fleet.policy.detect.blind_after && !shared_.plan.once;
     if (is_behind && !visibility) visibility.emplace(fleet, lateness_, now);
     // Catching up after a blackout is no lateness of its own, unless that lasts too.
     late.behind_since = is_behind && !visibility->is_blacked_out(name) ? std::min(late.behind_since, now) : never;

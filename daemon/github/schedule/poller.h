@@ -44,6 +44,7 @@ class Poller final : Agenda {
  private:
   void plan(const std::string& scope, const Read& read, ReadTimes times) override;
   bool uses_an_app(const std::string& scope) const override;
+  bool has_requests_to_spare(const std::string& scope, Time now) const override;
   void replan(Time now);
   void note_lateness(Time now);
   void note_lateness_of(const std::string& scope, Time now);

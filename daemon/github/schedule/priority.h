@@ -12,12 +12,13 @@ enum class Priority {
   runners,
   deadline,    // Needed to find a waiting job, or to confirm a lost runner, in time.
   outcome,     // Tells why a job failed, or whether a static runner's job has.
-  precaution,  // Finds sooner what a later read would find anyway, or counts the jobs of a run that passed.
+  counting,    // Counts the jobs of a run that passed.
+  precaution,  // Finds sooner what a later read would find anyway.
   spare,       // Only makes a gauge fresher.
   past,        // Fills in the history from before the first start, or of a stop.
 };
 
-inline constexpr std::array priorities{Priority::runners,    Priority::deadline, Priority::outcome,
+inline constexpr std::array priorities{Priority::runners,    Priority::deadline, Priority::outcome, Priority::counting,
                                        Priority::precaution, Priority::spare,    Priority::past};
 
 // When more reads have passed their deadline than can be made, each may run so many times as late as one with the
@@ -40,6 +41,7 @@ struct When {
 struct ReadTimes {
   When due;  // A read of runners is then of the first priority, and any other of the second.
   When outcome;
+  When counting;
   When precaution;
   When spare;
   When past;
@@ -51,9 +53,10 @@ struct ReadTimes {
 inline When sooner(When left, When right) { return right.at < left.at ? right : left; }
 
 inline ReadTimes sooner(const ReadTimes& left, const ReadTimes& right) {
-  return {
-      sooner(left.due, right.due),     sooner(left.outcome, right.outcome), sooner(left.precaution, right.precaution),
-      sooner(left.spare, right.spare), sooner(left.past, right.past),       std::min(left.leeway, right.leeway)};
+  return {sooner(left.due, right.due),           sooner(left.outcome, right.outcome),
+          sooner(left.counting, right.counting), sooner(left.precaution, right.precaution),
+          sooner(left.spare, right.spare),       sooner(left.past, right.past),
+          std::min(left.leeway, right.leeway)};
 }
 
 }  // namespace runnerwatch::github

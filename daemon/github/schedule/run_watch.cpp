@@ -29,6 +29,8 @@ class RunWatch final : public Watch {
     std::erase_if(searches_, [&](const auto& entry) { return !fleet_.repos.contains(entry.first); });
     const JobSearch search(fleet_, now);
     ends_to_see_ = ends_to_see(fleet_);
+    lively_intervals_ = std::max<std::int64_t>(fleet_.is_large() ? cadence::large_fleet_factor : 1,
+                                               lively_repos(fleet_, now) / cadence::lively_repos_an_interval);
     std::map<std::string_view, Pace> paces;
     for (const auto& [_, repo] : fleet_.repos) {
       const auto [pace, is_first] = paces.try_emplace(repo.scope);
@@ -125,7 +127,7 @@ class RunWatch final : public Watch {
 
   void plan_repo(Agenda& agenda, const Repo& repo, Pace& pace, const JobSearch& search, Time now) {
     const Duration interval = fleet_.policy.interval;
-    const bool lively = now - repo.last_change < cadence::lively(fleet_.policy);
+    const bool lively = is_lively(fleet_, repo, now);
     const bool has_webhooks = !pace.for_gauges && repo.has_webhooks();
     const Duration period = pace.discovery * (has_webhooks ? cadence::audit_factor : 1);
     ReadTimes times{
@@ -140,7 +142,7 @@ class RunWatch final : public Watch {
     if (!lively && repo.health.last_success && fleet_.repos.size() > cadence::most_repos_without_slots)
       times.due.at -= (times.due.at.time_since_epoch() + repo.id % slots * pace.discovery / slots) % pace.discovery;
     if (const Ends* ends = find_in(ends_to_see_, repo.id))
-      times.due = sooner(times.due, {ends->turn, "a run's known jobs have all ended"});
+      times.due = sooner(times.due, {ends->turn, "runs have probably ended"});
     if (lively && !has_webhooks) times = sooner(times, search.times_after(repo.health.read_at()));
     if (!repo.health.failure)
       times.due = sooner(times.due,
@@ -149,17 +151,14 @@ class RunWatch final : public Watch {
     const auto quiet_intervals =
         std::max<std::int64_t>(cadence::relaxed.times, std::ssize(fleet_.repos) / cadence::quiet_repos_an_interval);
     if (pace.for_gauges)
-      times.spare = {
-          after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals() : quiet_intervals)),
-          "gauges"};
+      times.spare = {after(fleet_, repo.health.last_success, interval * (lively ? lively_intervals_ : quiet_intervals)),
+                     "gauges"};
     if (has_webhooks)
       times.spare = {after(fleet_, repo.health.last_success, pace.discovery), "a webhook may have been lost"};
     agenda.plan(repo.scope, {.endpoint = Endpoint::runs, .id = repo.id}, times);
 
     plan_searches(agenda, repo, pace.for_gauges && lively, has_webhooks ? std::optional(period) : std::nullopt);
   }
-
-  std::int64_t lively_intervals() const { return fleet_.is_large() ? cadence::large_fleet_factor : 1; }
 
   void plan_searches(Agenda& agenda, const Repo& repo, bool for_gauges, std::optional<Duration> audit_every) const {
     const auto* searches = find_in(searches_, repo.id);
@@ -168,7 +167,7 @@ class RunWatch final : public Watch {
       ReadTimes times{{search.due, "an old run may have been run again"}};
       // A buried re-run that is at work explains why its runner is busy.
       if (for_gauges && status == "in_progress")
-        times.spare = {search.read_at + lively_intervals() * cadence::relaxed(fleet_.policy), "gauges"};
+        times.spare = {search.read_at + lively_intervals_ * cadence::relaxed(fleet_.policy), "gauges"};
       if (audit_every) {
         times.spare = {std::max(search.due, search.read_at + *audit_every), times.due.why};
         // In any other state it has had two webhooks, and both would have to be lost.
@@ -180,6 +179,7 @@ class RunWatch final : public Watch {
 
   std::map<fleet::Id, std::map<std::string, Search>> searches_;  // By repository and status.
   std::map<fleet::Id, Ends> ends_to_see_;
+  std::int64_t lively_intervals_ = 1;
 };
 
 }  // namespace

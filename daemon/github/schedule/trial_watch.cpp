@@ -6,6 +6,8 @@ namespace runnerwatch::github {
 namespace {
 
 constexpr std::size_t most_sampled_repos = 200;
+// With the lists, so that a trial stays within a twentieth of a token's hour.
+constexpr std::size_t most_samples = 235;
 
 void count_runs(Activity& activity, const Listing& listing, Time github_now) {
   const auto& runs = listing.as<fleet::RunReport>();
@@ -44,8 +46,12 @@ class TrialWatch final : public Watch {
     for (const auto& [scope, repos] : by_scope) {
       for (std::size_t n = 0; n < repos.size(); n += (repos.size() - 1) / most_sampled_repos + 1)
         agenda.plan(scope, {.endpoint = Endpoint::runs, .id = repos[n]->id}, times);
+      room_for_samples_[scope] = most_samples - (repos.size() - 1) / ((repos.size() - 1) / most_sampled_repos + 1) - 1;
     }
     for (const auto& [key, read] : examples_) agenda.plan(key.first, read, times);
+    for (const auto& [scope, reads] : samples_) {
+      for (const Read& read : reads) agenda.plan(scope, read, times);
+    }
     for (const auto& [name, _] : fleet_.orgs) {
       if (!fleet_.lists.at(name).health.up() || fleet_.lists.at(name).is_placeholder) continue;
       agenda.plan(name, {.endpoint = Endpoint::hosted_runners, .name = name}, times);
@@ -73,8 +79,15 @@ class TrialWatch final : public Watch {
       observer.take_success(scope_for(read).run_lists, at);
       count_runs(activities_[fleet_.repos.at(read.id).scope], listing, at + fleet_.github_clock_lead);
       if (!runs.empty()) try_next(read, Endpoint::jobs, runs.front().id);
+      sample_a_run(read, runs);
     } else if (read.endpoint == Endpoint::jobs && !listing.as<fleet::JobReport>().empty()) {
       try_next(read, Endpoint::annotations, listing.as<fleet::JobReport>().front().check_run);
+      Activity& activity = activities_[fleet_.repos.at(read.id).scope];
+      const auto was_hosted = [&](const fleet::JobReport& job) {
+        return fleet::ran_on_standard_hosted_runner(fleet::Job{job});
+      };
+      ++activity.read_runs;
+      activity.hosted_runs += std::ranges::all_of(listing.as<fleet::JobReport>(), was_hosted) ? 1 : 0;
     }
   }
 
@@ -108,12 +121,22 @@ class TrialWatch final : public Watch {
     observer.expect_own_runners(std::ranges::find(fleet_.repos, fleet_.repos.at(read.id).scope, scope_name)->second);
   }
 
+  // To tell how many runs are hosted, whose jobs the daemon learns not to read.
+  void sample_a_run(const Read& list, const std::vector<fleet::RunReport>& runs) {
+    const std::string& scope = fleet_.repos.at(list.id).scope;
+    const auto passed = std::ranges::find(runs, "success", &fleet::RunReport::conclusion);
+    if (passed != runs.end() && samples_[scope].size() < room_for_samples_[scope])
+      samples_[scope].push_back({Endpoint::jobs, list.id, passed->id});
+  }
+
   void try_next(const Read& after, Endpoint endpoint, fleet::Id item) {
     examples_.try_emplace({fleet_.repos.at(after.id).scope, endpoint}, Read{endpoint, after.id, item});
   }
 
   Activities& activities_;
   std::map<std::pair<std::string, Endpoint>, Read> examples_;  // One for each scope.
+  std::map<std::string, std::vector<Read>> samples_;           // By scope, as is the next.
+  std::map<std::string, std::size_t> room_for_samples_;
 };
 
 }  // namespace

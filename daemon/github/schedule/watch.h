@@ -15,6 +15,8 @@ class Agenda {
   // The scope decides whose credential and budget it goes by.
   virtual void plan(const std::string& scope, const Read& read, ReadTimes times) = 0;
   virtual bool uses_an_app(const std::string& scope) const = 0;
+  // Watching has all the requests that it needs, and more.
+  virtual bool has_requests_to_spare(const std::string& scope, Time now) const = 0;
 };
 
 // Looks after one part of the fleet: says what to read and when, and takes in what was read.
@@ -61,6 +63,14 @@ std::unique_ptr<Watch> version_watch(const fleet::Fleet& fleet);
 inline bool gets_webhooks(const fleet::Fleet& fleet, const std::string& scope, Time now) {
   const fleet::Webhooks& webhooks = fleet.scopes.at(scope).webhooks;
   return !webhooks.have_stopped() && now - webhooks.last < cadence::lively(fleet.policy);
+}
+
+inline bool is_lively(const fleet::Fleet& fleet, const fleet::Repo& repo, Time now) {
+  return now - repo.last_change < cadence::lively(fleet.policy);
+}
+
+inline std::int64_t lively_repos(const fleet::Fleet& fleet, Time now) {
+  return std::ranges::count_if(fleet.repos, [&](const auto& each) { return is_lively(fleet, each.second, now); });
 }
 
 // `period` after the last success, or at the start if there has been none.

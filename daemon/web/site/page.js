@@ -1,4 +1,4 @@
-import { ask, Refusal } from "./page/daemon.js";
+import { ask, forgetAnswers, Refusal } from "./page/daemon.js";
 import { docsView } from "./page/docs.js";
 import { byId, element, patch } from "./page/dom.js";
 import { fleetView } from "./page/fleet.js";
@@ -75,7 +75,7 @@ async function readStatus() {
   }
 }
 
-/** @param {Status} known @returns {ReturnType<View>} */
+/** @param {Status} known @returns {Promise<Awaited<ReturnType<View>> | null>} Null to keep what is shown. */
 async function contents(known) {
   const [name, ...parts] = currentPlace();
   try {
@@ -83,6 +83,8 @@ async function contents(known) {
     if (!view) throw new Refusal("the page has no such view");
     return await view(known, ...parts);
   } catch (error) {
+    // What has been typed must outlast one failed refresh.
+    if (location.hash === shownAddress && byId("view").querySelector("form")) return null;
     const why = error instanceof Refusal ? error.message : "the daemon gave no usable answer";
     return { title: "Nothing to show", nodes: [element("p", "notice unknown", `Nothing to show: ${why}.`)] };
   }
@@ -91,8 +93,9 @@ async function contents(known) {
 async function drawView() {
   if (!status) return;
   const [drawing, address] = [++drawings, location.hash];
-  const { title, nodes, anchor } = await contents(status);
-  if (drawing !== drawings || address !== location.hash) return;
+  const drawn = await contents(status);
+  if (!drawn || drawing !== drawings || address !== location.hash) return;
+  const { title, nodes, anchor } = drawn;
   const place = byId("view");
   const isNew = address !== shownAddress;
   if (isNew) place.replaceChildren();
@@ -139,7 +142,10 @@ async function keepFresh() {
 
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
-  location.hash = addressOf("search", /** @type {HTMLInputElement} */ (byId("query")).value.trim());
+  forgetAnswers();
+  const address = addressOf("search", /** @type {HTMLInputElement} */ (byId("query")).value.trim());
+  if (address === location.hash) enterView();
+  else location.hash = address;
 });
 byId("zone").textContent = `Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
 history.scrollRestoration = "manual";

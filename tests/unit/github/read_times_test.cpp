@@ -55,7 +55,7 @@ TEST_CASE("a run's jobs are read at the time, with the priority and for the reas
       {{.job = JobStatus::running, .ephemeral = true}, &ReadTimes::outcome, never - read_at, ""},
       {{.job = JobStatus::running, .online = false}, &ReadTimes::due, 2min, "a job's runner is offline"},
       {{.job = JobStatus::completed, .age = 48h}, &ReadTimes::due, 7470s, "a dormant run may have woken"},
-      {{.conclusion = "success"}, &ReadTimes::precaution, 0s, "the run has ended, and its jobs are to be counted"},
+      {{.conclusion = "success"}, &ReadTimes::counting, 0s, "the run has ended, and its jobs are to be counted"},
       {{.conclusion = "failure"}, &ReadTimes::outcome, 0s, "the run has ended without passing"},
   }));
   const When when = turn_of_jobs_in(situation).*priority;

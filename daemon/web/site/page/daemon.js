@@ -1,6 +1,7 @@
 // Paths are relative, so that the page works under a proxy's prefix.
 
 const patienceMs = 15000;
+const refusalMs = 4000;
 
 /** The daemon's own reason for not answering. */
 export class Refusal extends Error {
@@ -21,6 +22,7 @@ export async function ask(path, request = {}) {
 
 /** @type {Map<string, {until: number, answer: Promise<any>}>} */
 const recent = new Map();
+export const forgetAnswers = () => recent.clear();
 
 /**
  * For what changes slowly, or costs the daemon requests to GitHub.
@@ -30,7 +32,8 @@ export function askSeldom(path, seconds) {
   for (const [known, { until }] of recent) if (until < Date.now()) recent.delete(known);
   const entry = recent.get(path) ?? { until: Date.now() + seconds * 1000, answer: ask(path) };
   recent.set(path, entry);
-  entry.answer.catch((error) => error instanceof Refusal || recent.delete(path));
+  // A refusal is kept only for one refresh, so that asking again soon works.
+  entry.answer.catch(() => (entry.until = Math.min(entry.until, Date.now() + refusalMs)));
   return entry.answer;
 }
 

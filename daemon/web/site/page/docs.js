@@ -27,6 +27,12 @@ function fitIntoThePage(body, name) {
   }
   for (const head of body.querySelectorAll("thead")) if (!head.textContent?.trim()) head.remove();
   for (const heading of body.querySelectorAll("th:empty")) heading.replaceWith(element("td", ""));
+  // A wide one scrolls by itself, and the keyboard must reach it for that.
+  for (const wide of body.querySelectorAll("table")) {
+    const frame = element("div", { class: "scrolls", tabindex: "0" });
+    wide.replaceWith(frame);
+    frame.append(wide);
+  }
   for (const picture of body.querySelectorAll("img")) picture.remove();
   return body;
 }

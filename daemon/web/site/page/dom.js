@@ -40,7 +40,7 @@ function update(old, fresh) {
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
-  Object.assign(old, { onclick: fresh.onclick, onsubmit: fresh.onsubmit });
+  Object.assign(old, { onclick: fresh.onclick, onsubmit: fresh.onsubmit, oninput: fresh.oninput });
   updateChildren(old, [...fresh.childNodes]);
 }
 

@@ -1,6 +1,6 @@
 import { askSeldom, route } from "./daemon.js";
 import { element } from "./dom.js";
-import { capitalised, inLocalTime, inWords } from "./format.js";
+import { age, capitalised, inLocalTime, inWords } from "./format.js";
 import { outsideLink, runnerLink } from "./links.js";
 import { bullets, firstOf, pagesOf } from "./lists.js";
 import { badge, dotted, nextStep, note, section, viewHeading } from "./parts.js";
@@ -14,6 +14,10 @@ const blames = {
   base: ["info", "the base branch"], job: ["info", "the change"], unknown: ["unknown", "unknown"], none: ["unknown", "nobody's fault"],
 };
 const mostRuns = 5;
+const secondsKept = 30;
+
+/** The failure that cancelled the others comes before them. @param {ExplainedJob} job */
+const rankOf = (job) => Object.keys(blames).indexOf(job.blame);
 /** @type {WeakMap<object, string>} */
 const progressWhenAsked = new WeakMap();
 
@@ -22,7 +26,7 @@ function verdictCard(job) {
   const reason = `${capitalised(job.reason)}.`;
   return element("article", { "data-key": String(job.id) },
     element("h4", "", badge(...blames[job.blame]), outsideLink(job.name, job.url)),
-    note(...dotted(inWords(job.cause), job.step && `in the step "${job.step}"`, runnerLink(job.runner), job.confidence === "low" && "low confidence")),
+    note(...dotted(job.workflow, inWords(job.cause), job.step && `in the step "${job.step}"`, runnerLink(job.runner), job.confidence === "low" && "low confidence")),
     element("p", "", inLocalTime(reason)),
     ...bullets(`evidence ${job.id}`, job.evidence.filter((line) => line !== reason).map(inLocalTime), 4),
     nextStep(job.advice));
@@ -34,24 +38,25 @@ async function unfinishedJobs(searches) {
   return pages.flatMap((page) => page.items);
 }
 
-/** For a pasted run, job or pull request. @param {string} url @returns {Promise<Child[]>} */
+/** For a pasted run, job, commit or pull request. @param {string} url @returns {Promise<Child[]>} */
 export async function explanationOf(url) {
   const explain = route("explain", { url });
-  /** @type {{verdict: string, jobs: ExplainedJob[]}} */
-  const first = await askSeldom(explain, 120);
-  const own = url.match(/\/runs\/\d+(\/job\/\d+)?/);
+  /** @type {{verdict: string, commit: ?string, read_at: string, jobs: ExplainedJob[]}} */
+  const first = await askSeldom(explain, secondsKept);
+  const own = url.match(/(?<=\/actions)\/runs\/\d+(\/job\/\d+)?/);
   const runs = [...new Set(first.jobs.filter((job) => job.wait_seconds !== null).map((job) => `/runs/${job.run_id}/`))];
   const unfinished = await unfinishedJobs(own ? [own[1] ? own[0] : `${own[0]}/`] : runs.slice(0, mostRuns));
   // An explanation costs requests to GitHub, so it is asked for early only when a job has started or ended.
   const progress = ["queued", "in_progress"].map((status) => unfinished.filter((job) => job.status === status).length).join();
   if (!progressWhenAsked.has(first)) progressWhenAsked.set(first, progress);
   /** @type {typeof first} */
-  const { verdict, jobs } = progressWhenAsked.get(first) === progress ? first : await askSeldom(`${explain}#${progress}`, 30);
+  const { verdict, commit, read_at: readAt, jobs } = progressWhenAsked.get(first) === progress ? first : await askSeldom(`${explain}#${progress}`, secondsKept);
   const waiting = new Map(unfinished.filter((job) => job.status === "queued").map((job) => [job.id, job]));
-  const { items, more } = firstOf("explained", jobs, 10);
+  const { items, more } = firstOf("explained", [...jobs].sort((a, b) => rankOf(a) - rankOf(b)), 10);
   const tone = blames[Object.keys(blames).find((blame) => jobs.some((job) => job.blame === blame)) ?? "none"][0];
   return [
-    viewHeading("Why it failed or waits", null, outsideLink(url, url)),
+    viewHeading("Why it failed or waits", null,
+      ...dotted(outsideLink(url, url), commit && `commit ${commit.slice(0, 7)}`, `read ${age(readAt)} ago`)),
     element("p", `notice ${tone}`, element("b", "", inLocalTime(verdict))),
     section("Job by job", ...items.map((job) => {
       const live = waiting.get(job.id);

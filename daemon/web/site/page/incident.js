@@ -5,6 +5,7 @@ import { age, capitalised, countOf, duration, inLocalTime, inWords, secondsSince
 import { jobCell, linkTo, poolLink, runnerLink, verdictLink } from "./links.js";
 import { bullets, firstOf, newestOf, table } from "./lists.js";
 import { dotted, nextStep, note, pair, section, small, toned } from "./parts.js";
+import { silenceNotes } from "./silences.js";
 import { asLine, incidentItem, incidentTable, outsideLinks, stateBadge, statement, toneOf } from "./stories.js";
 
 /** @import {Child, Incident, Status, TimelineEntry, View, WholeIncident} from "./types.js" */
@@ -20,12 +21,13 @@ function timing(incident, status) {
   const length = secondsSince(incident.since) - (incident.clear_since ? secondsSince(incident.clear_since) : 0);
   return dotted(capitalised(inWords(incident.kind)), incident.cause && inWords(incident.cause), incident.scope,
     incident.pool && (isPool ? poolLink(incident.scope, incident.pool) : incident.pool),
-    element("span", "", "from ", time(incident.since), `, for ${duration(length)}`), incident.silenced && "silenced");
+    element("span", "", "from ", time(incident.since), `, for ${incident.ended_unseen ? "at least " : ""}${duration(length)}`), incident.silenced && "silenced");
 }
 
 /** @param {WholeIncident} incident @param {Status} status @param {Incident | Refusal | null} cause */
 function card(incident, status, cause) {
   const isActive = incident.state === "active";
+  const hasKin = status.incidents.some((each) => each.story === incident.story && each.id !== incident.id);
   // The machines' causes have a table of their own.
   const inTable = new Set(incident.host_causes.map((each) => `${each.runner}: ${each.cause}. ${each.detail}`));
   const evidence = incident.evidence.filter((line) => !inTable.has(line));
@@ -40,7 +42,7 @@ function card(incident, status, cause) {
     !isActive && evidence.length > 0 && note("What was seen then:"),
     ...bullets("evidence", evidence.map(inLocalTime), 4),
     isActive && nextStep(incident.advice),
-    element("p", "line", ...outsideLinks(incident), incident.state !== "ended" && linkTo("Silence", "silences", "incident", incident.id)));
+    element("p", "line", ...outsideLinks(incident), incident.state !== "ended" && linkTo("Silence", "silences", ...(hasKin ? ["story", incident.story] : ["incident", incident.id]))));
 }
 
 /** @param {WholeIncident} incident */
@@ -105,14 +107,15 @@ async function storySection(incident, status) {
 export async function incidentView(status, id = "") {
   /** @type {WholeIncident} */
   const incident = await ask(`api/v1/incidents/${encodeURIComponent(id)}`);
-  const [cause, story, runbook] = await Promise.all([
+  const [silences, cause, story, runbook] = await Promise.all([
+    incident.silenced ? silenceNotes(incident.id) : [],
     incident.caused_by ? status.incidents.find((each) => each.id === incident.caused_by) ?? orRefusal(ask(`api/v1/incidents/${incident.caused_by}`)) : null,
     storySection(incident, status),
     docEntry("runbook", incident.kind),
   ]);
   return {
     title: capitalised(incident.title || inWords(incident.kind)),
-    nodes: [card(incident, status, cause), story, runnerSection(incident), pair(timelineSection(incident), toldSection(incident, status)),
+    nodes: [card(incident, status, cause), ...silences, story, runnerSection(incident), pair(timelineSection(incident), toldSection(incident, status)),
       jobSection(incident), section("From the runbook", runbook)],
   };
 }

@@ -1,14 +1,27 @@
 import { element } from "./dom.js";
+import { redraw, remember, table } from "./lists.js";
 
 /** @typedef {(colour: (name: string) => string) => any} Recipe Gives Chart.js its configuration. */
 
 /** @type {Map<string, {recipe: Recipe, chart?: any, drawn?: string}>} */
 const plots = new Map();
 
-/** A place for a plot, which `drawPlots` fills once it is in the page. @param {string} label @param {Recipe} recipe */
-export function plot(label, recipe) {
+/**
+ * A place for a plot, which `drawPlots` fills once it is in the page, and its figures for those who can't point at it.
+ * @param {string} label @param {Recipe} recipe @param {string[]} headings @param {string[][]} rows
+ */
+export function plot(label, recipe, headings, rows) {
   plots.set(label, { ...plots.get(label), recipe });
-  return element("div", { class: "plot", "data-key": label }, element("canvas", { role: "img", "aria-label": label }));
+  const isOpen = Boolean(history.state?.[label]);
+  const onclick = () => {
+    remember(label, isOpen ? undefined : 1);
+    redraw();
+  };
+  return element("div", { "data-key": label },
+    element("div", "plot", element("canvas", { role: "img", "aria-label": label })),
+    element("button", { class: "more", type: "button", "aria-expanded": String(isOpen), onclick }, "As a table"),
+    ...table({ items: isOpen ? rows : [], more: null },
+      headings.map((heading, index) => [heading, (row) => row[index], index > 0 ? "number" : ""]), (row) => rows.indexOf(row)));
 }
 
 export function drawPlots() {

@@ -86,5 +86,6 @@ export function poolPlot({ points, step_seconds: stepSeconds, incidents }) {
         },
       },
     },
-  }));
+  }), ["From", "Busy", "Idle", "Offline", "Jobs waiting"], points.map((point) =>
+    [localTime(point.at), ...[point.busy, point.idle, point.offline, point.waiting].map((value) => String(value ?? "not watched"))]).reverse());
 }

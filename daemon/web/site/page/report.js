@@ -21,19 +21,21 @@ function gapInWords(gap) {
   const scopes = gap.scopes.slice(0, 3).join(", ") + (gap.scopes.length > 3 ? ` and ${gap.scopes.length - 3} more` : "");
   const unread = gap.unread_runs > 0 ? `, less ${countOf(gap.unread_runs, "run")} that couldn't be read` : "";
   const filled = `only the jobs are filled in${unread}, and not how busy or available the pools were`;
+  const left = `the jobs of ${countOf(gap.unread_runs, "run")} are left out, for lack of requests to read them`;
   const lack = gap.being_filled ? "the jobs are still being filled in" : "nothing was watched, so jobs may be missing";
-  return `From ${localTime(gap.from)} to ${localTime(gap.to)} in ${scopes}, ${gap.has_jobs ? filled : lack}.`;
+  return `From ${localTime(gap.from)} to ${localTime(gap.to)} in ${scopes}, ${gap.has_jobs ? (gap.watched ? left : filled) : lack}.`;
 }
 
 /** @param {Report} report */
-function gapNotice({ gaps, before }) {
-  const lines = [...gaps.map(gapInWords), ...(before.jobs > 0 ? before.gaps : []).map((gap) => `In the period before: ${gapInWords(gap)}`)];
+function gapNotice({ gaps, before, stored }) {
+  const lines = [...(stored ? [] : ["The daemon can't store its history at present, so the latest jobs are missing."]),
+    ...gaps.map(gapInWords), ...(before.jobs > 0 ? before.gaps : []).map((gap) => `In the period before: ${gapInWords(gap)}`)];
   return lines.length > 0 && element("div", "notice unknown", element("b", "", "The history has gaps"), ...bullets("gaps", lines, 3));
 }
 
 /** @param {Report} report */
 function totals({ totals: now, before }) {
-  const was = (/** @type {string} */ figure) => (before.jobs > 0 ? `before: ${figure}` : "no period before");
+  const was = (/** @type {string} */ figure) => (before.is_comparable ? `before: ${figure}` : "no whole period to compare");
   return tiles(
     ["Jobs", number(now.jobs), was(number(before.jobs))],
     ["Runner-hours", hours(now.runner_hours), was(hours(before.runner_hours))],
@@ -44,7 +46,8 @@ function totals({ totals: now, before }) {
 
 /** @param {Report["days"]} days */
 function dayPlots(days) {
-  const labels = days.map(({ day }) => new Date(day).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" }));
+  const labels = days.map(({ day }) => new Date(day).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" }))
+    .map((label, index) => (index === days.length - 1 ? `${label}, so far` : label));
   const scales = (/** @type {boolean} */ stacked, /** @type {string} */ text) => (
     { x: { stacked, grid: { display: false }, ticks: { maxRotation: 0 } }, y: { stacked, beginAtZero: true, title: { display: true, text } } });
   const minutes = (/** @type {?number} */ seconds) => (seconds === null ? null : seconds / 60);
@@ -55,14 +58,15 @@ function dayPlots(days) {
         { label: "used", data: days.map((day) => day.runner_hours - day.lost_runner_hours), backgroundColor: colour("busy") },
         { label: "lost", data: days.map((day) => day.lost_runner_hours), backgroundColor: colour("offline") }] },
       options: { scales: scales(true, "hours") },
-    }))),
+    }), ["Day", "Hours", "Lost"], days.map((day, index) => [labels[index], hours(day.runner_hours), hours(day.lost_runner_hours)]))),
     section("Waits each day", plot("The median and the 95th percentile of each day's waits", (colour) => ({
       type: "line",
       data: { labels, datasets: [
         { label: "median", data: days.map((day) => minutes(day.median_wait_seconds)), borderColor: colour("busy"), backgroundColor: colour("busy") },
         { label: "95th percentile", data: days.map((day) => minutes(day.p95_wait_seconds)), borderColor: colour("waiting"), backgroundColor: colour("waiting") }] },
       options: { scales: scales(false, "minutes") },
-    }))));
+    }), ["Day", "Median", "95th percentile"],
+    days.map((day, index) => [labels[index], duration(day.median_wait_seconds), duration(day.p95_wait_seconds)]))));
 }
 
 /** A fall of a whole point stands out. @param {?number} now @param {?number} before @returns {Child[]} */
@@ -80,7 +84,7 @@ function poolSection(report) {
     ["Hours", (pool) => hours(pool.runner_hours), "number"],
     ["Cost", cost, "number"],
   ], (pool) => `${pool.scope} ${pool.name}`),
-  report.gaps.length > 0 && note(`Available and Busy are of the ${duration(report.observed_seconds)} for which runners were watched.`));
+  report.gaps.some((gap) => !gap.watched) && note(`Available and Busy are of the ${duration(report.observed_seconds)} for which runners were watched.`));
 }
 
 /** @template {Bill} T @param {string} heading @param {T[]} rows @param {(row: T) => Child[]} name */
@@ -124,7 +128,7 @@ export async function reportView(_status, days = String(spans[0])) {
   return {
     title: "Report",
     nodes: [
-      viewHeading("Report", choices, `Today so far and the ${countOf(Number(days) - 1, "day")} before it, in UTC, beside the ${days} before those.`),
+      viewHeading("Report", choices, `Today so far and the ${countOf(Number(days) - 1, "day")} before it, in UTC, beside as long a time ${days} days earlier.`),
       gapNotice(report), totals(report), dayPlots(report.days), poolSection(report),
       pair(useSection("Repository", report.repos, (repo) => [linkTo(repo.name, "search", repo.name)]),
         useSection("Workflow", report.workflows, (row) => [row.workflow ?? "(unknown)", element("span", "faint", ` in ${row.repo}`)])),

@@ -7,6 +7,7 @@ import { newestOf, table } from "./lists.js";
 import { dotted, note, section, small, tiles, toned, viewHeading } from "./parts.js";
 import { standingOf } from "./sources.js";
 import { asLine, incidentTable, storyCards } from "./stories.js";
+import { readAge } from "./waiting.js";
 
 /** @import {PastJob, Runner, Status, View} from "./types.js" */
 /** @template T @typedef {import("./lists.js").Shown<T>} Shown */
@@ -18,7 +19,7 @@ export function runnerTable(runners) {
     ["State", (runner) => [element("span", `key ${runner.state}`, runner.state), small(`for ${age(runner.since)}`)]],
     ["Health", healthCell],
     ["Version", (runner) => runner.version ?? "unknown"],
-    ["Job", (runner) => (runner.job ? jobCell(runner.job) : null)],
+    ["Job", (runner) => (runner.job ? [...jobCell(runner.job), readAge(runner.job_seen_at)] : null)],
   ], (runner) => `${runner.scope} ${runner.name}`);
 }
 
@@ -48,7 +49,8 @@ function runnerTiles(runner, status) {
     ["State", capitalised(runner.state), `for ${age(runner.since)}; listed ${age(runner.seen_at)} ago`, runner.state === "offline" ? "critical" : ""],
     ["Health", capitalised(runner.health?.state ?? "unknown"), healthFacts(runner.health), healthTone(runner.health)],
     ["Version", runner.version ?? "Unknown", text, isBehind ? "warning" : ""],
-    ["Job", job ? outsideLink(job.name ?? String(job.id), job.url) : runner.state === "busy" ? "Not seen" : "None", job?.repo]);
+    ["Job", job ? outsideLink(job.name ?? String(job.id), job.url) : runner.state === "busy" ? "Not seen" : "None",
+      job && `${job.repo}; last read ${age(runner.job_seen_at ?? runner.seen_at)} ago`]);
 }
 
 /** @param {Runner} runner */

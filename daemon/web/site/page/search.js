@@ -21,17 +21,20 @@ async function repoSection(repos, q) {
 
 /** @param {Status} status @param {string} q @returns {Promise<Child[]>} */
 async function matchesOf(status, q) {
-  const [queued, held, running, runners] = await Promise.all([
+  const [queued, held, running, runners, named] = await Promise.all([
     pagesOf("jobs", { q, status: "queued" }, 5), pagesOf("jobs", { q, status: "waiting" }, 5),
-    pagesOf("jobs", { q, status: "in_progress" }, 5), pagesOf("runners", { q }, 10)]);
+    pagesOf("jobs", { q, status: "in_progress" }, 5), pagesOf("runners", { q }, 10), q ? pagesOf("runners", { name: q }, 10) : null]);
+  const exact = named?.items ?? [];
+  runners.items = [...exact, ...runners.items.filter((runner) => runner.name.toLowerCase() !== q.toLowerCase())];
   const pools = firstOf("pools", status.pools.filter((pool) => `${pool.name} ${pool.title}`.toLowerCase().includes(q.toLowerCase())), 10);
   const found = [
+    exact.length > 0 && section("Runners", ...runnerTable(runners)),
     section("Pools", pools.items.length > 0 && element("p", "line", ...pools.items.map((pool) => poolLink(pool.scope, pool.name))), pools.more),
     section("Waiting for a runner", ...queued.items.map(waitingCard), queued.more),
     section("Waiting for an approval or for another run", ...jobTable(held, "Waiting for")),
     await repoSection(queued.page.repos, q),
     section("Running", ...jobTable(running, "Running for")),
-    section("Runners", ...runnerTable(runners)),
+    exact.length === 0 && section("Runners", ...runnerTable(runners)),
   ];
   return found.some(Boolean) ? found : [element("p", "notice unknown", "No runner, pool, watched repository or unfinished job matches. Look in the history for ",
     linkTo("a runner of this name", "runner", q), " or for ", linkTo("incidents", "history", q), ".")];
@@ -44,10 +47,13 @@ export async function searchView(status, q = "") {
     if (!(incident instanceof Refusal)) return incident;
   }
   // Only an address's path matters to the daemon.
-  const address = q.replace(/^([\w.-]+\/[\w.-]+)#(\d+)$/, "github.com/$1/pull/$2");
-  if (/\/(actions\/runs|pull)\/\d/.test(address)) {
-    return { title: "Why it failed or waits", nodes: await explanationOf(address.includes("://") ? address : `https://${address}`) };
+  const isAddress = /\/(runs|jobs|pull)\/\d|\/commits?\/[0-9a-f]{7}/.test(q);
+  if (isAddress || /^([\w.-]+\/)?[\w.-]+#\d+$/.test(q) || /^[0-9a-f]{40}$/.test(q)) {
+    return { title: "Why it failed or waits", nodes: await explanationOf(isAddress && !q.includes("://") ? `https://${q}` : q) };
   }
+  // A short commit id may also be part of a name.
+  const ofCommit = /^[0-9a-f]{7,39}$/.test(q) && await orRefusal(explanationOf(q));
+  if (ofCommit && !(ofCommit instanceof Refusal)) return { title: "Why it failed or waits", nodes: ofCommit };
   const name = q.replace(/^https?:\/\/[^/]+\/([^/]+\/[^/?#]+?)(\.git)?([/?#].*)?$/, "$1");
   return { title: q || "Search", nodes: [viewHeading(name ? `Matches for “${name}”` : "Everything now"), ...(await matchesOf(status, name))] };
 }

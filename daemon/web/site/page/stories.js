@@ -77,9 +77,10 @@ export const asLine = (past) => ({ ...past, since: new Date(past.since_ms).toISO
 export function incidentTable(lines) {
   return table(lines, [
     ["At its worst", (line) => [badge(line.severity, line.severity), linkTo(inLocalTime(line.summary), "incident", line.id),
-      small(...dotted(capitalised(inWords(line.kind)), line.scope))]],
+      small(...dotted(capitalised(inWords(line.kind)), line.scope,
+      (line.incidents_in_story ?? 1) > 1 && `one of ${line.incidents_in_story} incidents in its story`))]],
     ["Began", (line) => time(line.since)],
-    ["Lasted", (line) => duration(line.seconds), "number"],
+    ["Lasted", (line) => (line.ended_unseen ? "at least " : "") + duration(line.seconds), "number"],
     ["End", (line) => (line.resolution === "window_passed" ? "fell quiet" : inWords(line.resolution ?? "open"))],
   ], (line) => line.id);
 }

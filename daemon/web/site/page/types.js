@@ -8,12 +8,12 @@
  * @typedef {{id: string, kind: string, severity: string, scope: string, pool: ?string, cause: ?string, title: string,
  *   summary: string, impact: string, evidence: string[], advice: string, since: string, silenced: boolean, state: string,
  *   clear_since: ?string, caused_by: ?string, story: string, runs_on: ?string, runners: string[], jobs: JobRef[],
- *   resolved_at: ?string, resolution: ?string, outcome: ?string, links: {title: string, url: string}[],
+ *   ended_unseen: boolean, resolved_at: ?string, resolution: ?string, outcome: ?string, links: {title: string, url: string}[],
  *   host_causes: {runner: string, cause: string, detail: string}[]}} Incident
  * @typedef {{at: string, kind: string, text: string, receiver: ?string, of_story: boolean}} TimelineEntry
  * @typedef {Incident & {timeline: TimelineEntry[], failed_job_ids: number[]}} WholeIncident
  * @typedef {{id: string, kind: string, severity: string, scope: string, pool: ?string, summary: string, since: string,
- *   seconds: number, resolution: ?string}} IncidentLine
+ *   seconds: number, resolution: ?string, ended_unseen: boolean, story?: string, incidents_in_story?: number}} IncidentLine
  * @typedef {Omit<IncidentLine, "since" | "seconds"> & {since_ms: number, ended_ms: number}} PastIncident
  *
  * @typedef {{scope: string, name: string, ephemeral: boolean, inferred: boolean, unknown: number, idle: number,
@@ -30,18 +30,19 @@
  *   receivers: {name: string, error: ?string, pending: number}[], daemon: Record<string, ?string>}} Status
  *
  * @typedef {{name: string, scope: string, pool: string, pool_title: string, state: string, since: string, version: ?string,
- *   ephemeral: boolean, labels: string[], seen_at: string, read_error: ?string, job: ?JobRef, health: ?Health}} Runner
+ *   ephemeral: boolean, labels: string[], seen_at: string, read_error: ?string, job: ?JobRef,
+ *   job_seen_at: ?string, health: ?Health}} Runner
  * @typedef {{repo: ?string, name: string, jobs: number, failed: number, seconds: ?number} &
  *   Record<`${"peer" | "earlier"}_${"jobs" | "failed" | "seconds"}`, number>} KindOfJob
  * @typedef {{state: string, kinds_of_job: number, by_job: KindOfJob[]}} PoolHealth
  * @typedef {PoolHealth & {jobs: number, failed: number, peer_jobs: number, peer_failed: number, pace: ?number}} Health
  * @typedef {JobRef & {status: string, workflow: ?string, scope: string, pool: string, runs_on: string, since: string,
- *   runner_is_offline: boolean}} Job
+ *   runner_is_offline: boolean, seen_at: string}} Job
  * @typedef {Job & {wait_seconds: number, queue_wait_seconds: number, is_usual: boolean, cause: string, reason: string, evidence: string[],
- *   advice: ?string, older_jobs: number, older_rivals: number, seen_at: string, held_by_runs: number,
+ *   advice: ?string, older_jobs: number, older_rivals: number, unknown_holders: number, held_by_runs: number,
  *   held_by: {run_id: number, repo: string, workflow: ?string, url: string, runners: number}[]}} WaitingJob
  * @typedef {JobRef & {conclusion: string, cause: ?string, blame: ?string, started_ms: ?number, ended_ms: number}} PastJob
- * @typedef {{id: number, run_id: number, name: string, url: string, runner: ?string, conclusion: ?string, step: ?string,
+ * @typedef {{id: number, run_id: number, name: string, workflow: ?string, url: string, runner: ?string, conclusion: ?string, step: ?string,
  *   wait_seconds: ?number, cause: string, blame: string, confidence: string, reason: string, evidence: string[],
  *   advice: ?string}} ExplainedJob
  *
@@ -51,8 +52,10 @@
  * @typedef {Bill & {availability: ?number, started_in_time: ?number}} Service
  * @typedef {Service & {scope: string, name: string, utilisation: ?number, queue_wait_seconds: number, before: Service,
  *   sizing: {advice: string, runners: ?number}}} ReportedPool
- * @typedef {{from: string, to: string, scopes: string[], has_jobs: boolean, being_filled: boolean, unread_runs: number}} Gap
- * @typedef {{observed_seconds: number, waits_are_estimated: boolean, gaps: Gap[], totals: Totals, before: Totals & {gaps: Gap[]},
+ * @typedef {{from: string, to: string, scopes: string[], has_jobs: boolean, being_filled: boolean, unread_runs: number,
+ *   watched: boolean}} Gap
+ * @typedef {{observed_seconds: number, waits_are_estimated: boolean, gaps: Gap[], totals: Totals, stored: boolean,
+ *   before: Totals & {gaps: Gap[], is_comparable: boolean},
  *   pools: ReportedPool[], repos: (Bill & {name: string})[], workflows: (Bill & {repo: string, workflow: ?string})[],
  *   days: (Bill & {day: string, lost_runner_hours: number})[], losses: {cause: string, jobs: ?number, runner_hours: number}[],
  *   failing_runners: {name: string, pool_title: string, jobs: number, failed: number, share: number, share_in_pool: number}[],

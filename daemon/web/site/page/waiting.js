@@ -1,5 +1,5 @@
 import { element } from "./dom.js";
-import { age, capitalised, countOf, duration, inLocalTime, number } from "./format.js";
+import { age, capitalised, countOf, duration, inLocalTime, number, secondsSince } from "./format.js";
 import { jobCell, outsideLink, runnerLink } from "./links.js";
 import { bullets, table } from "./lists.js";
 import { badge, dotted, nextStep, note, small, toned } from "./parts.js";
@@ -12,10 +12,11 @@ const passingCauses = ["all_busy", "not_scaling", "not_dispatching", "runner_fre
 /** @param {WaitingJob} job */
 function holders(job) {
   const others = job.held_by_runs - job.held_by.length;
-  return job.held_by.length > 0 && element("div", "", element("b", "", "Its runners are held by:"), element("ul", "",
+  return job.held_by.length + job.unknown_holders > 0 && element("div", "", element("b", "", "Its runners are held by:"), element("ul", "",
     ...job.held_by.map((run) => element("li", "", outsideLink(`${run.workflow ?? "A run"} in ${run.repo}`, run.url),
       `, run ${run.run_id}${run.run_id === job.run_id ? " (its own)" : ""}: ${countOf(run.runners, "runner")}`)),
-    others > 0 && element("li", "", countOf(others, "other run"))));
+    others > 0 && element("li", "", countOf(others, "other run")),
+    job.unknown_holders > 0 && element("li", "", `Jobs that haven't been read yet: ${countOf(job.unknown_holders, "runner")}`)));
 }
 
 /** @param {WaitingJob} job */
@@ -35,9 +36,12 @@ export function waitingCard(job) {
     !mayPass && nextStep(job.advice));
 }
 
+/** Only once it is old enough to mislead. @param {?string} seenAt */
+export const readAge = (seenAt) => seenAt && secondsSince(seenAt) >= 60 && small(`last read ${age(seenAt)} ago`);
+
 /** @param {Job} job */
 const runnerCell = (job) => [runnerLink(job.runner), job.runner_is_offline && small(toned("critical", "listed as offline"))];
 
 /** @param {import("./lists.js").Shown<Job>} jobs @param {string} heading */
 export const jobTable = (jobs, heading) =>
-  table(jobs, [["Job", jobCell], ["Runner", runnerCell], [heading, (job) => age(job.since), "number"]], (job) => job.id);
+  table(jobs, [["Job", jobCell], ["Runner", runnerCell], [heading, (job) => [age(job.since), readAge(job.seen_at)], "number"]], (job) => job.id);

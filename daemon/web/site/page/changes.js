@@ -1,0 +1,37 @@
+import { ask, Refusal } from "./daemon.js";
+import { element } from "./dom.js";
+import { capitalised } from "./format.js";
+import { redraw } from "./lists.js";
+import { keyForChanges } from "./login.js";
+import { notice } from "./parts.js";
+
+// Asking the daemon to change something, and showing its answer.
+
+/** @type {?{tone: string, text: string, address: string, id?: string}} */
+let outcome = null;
+let isUnderWay = false;
+
+/** @param {string} method @param {string} path @param {?object} body @param {(answer: any) => string} confirmation */
+export async function change(method, path, body, confirmation) {
+  // A double click is one request.
+  if (isUnderWay) return;
+  isUnderWay = true;
+  try {
+    const answer = await ask(path, { method, body: body && JSON.stringify(body), headers: { "X-Runnerwatch-Console": keyForChanges() } });
+    const doubts = [...(answer.warnings ?? []), ...(answer.stored ? [] : ["it could not be stored, so a restart undoes it"])];
+    const text = [confirmation(answer), ...doubts].join("; but ");
+    outcome = { tone: doubts.length > 0 ? "warning" : "good", text, address: location.hash, id: answer.ends_at && answer.id };
+  } catch (error) {
+    const text = error instanceof Refusal ? error.message : "the daemon gave no usable answer; see whether it was done";
+    outcome = { tone: "critical", text, address: location.hash };
+  }
+  isUnderWay = false;
+  redraw();
+}
+
+/** It sticks to the foot of the screen, wherever the button was. @param {string[]} silences The ids of those that hold. */
+export function outcomeNotice(silences = []) {
+  if (outcome?.address !== location.hash || (outcome.id && !silences.includes(outcome.id))) outcome = null;
+  return element("div", { role: "status", class: "outcome", "data-key": "outcome" },
+    outcome && notice(outcome.tone, `${capitalised(outcome.text)}.`));
+}
