@@ -58,12 +58,14 @@ runnerwatch_module(machines PUBLIC observe http PRIVATE Boost::json)
 runnerwatch_module(detect PUBLIC blame)
 runnerwatch_module(alert/incidents PUBLIC detect Boost::json)
 runnerwatch_module(alert/stories PUBLIC incidents)
-runnerwatch_module(text PUBLIC stories)
+runnerwatch_module(actions/decide PUBLIC incidents api observe PRIVATE spdlog::spdlog)
+runnerwatch_module(text PUBLIC stories decide)
+runnerwatch_module(actions/perform PUBLIC text)
 runnerwatch_module(alert/announce PUBLIC text)
 runnerwatch_module(notify PUBLIC announce http PRIVATE crypto)
 runnerwatch_module(metrics PUBLIC incidents PkgConfig::prometheus)
 runnerwatch_module(report PUBLIC history Boost::json)
-runnerwatch_module(core PUBLIC schedule machines notify metrics report PRIVATE spdlog::spdlog)
+runnerwatch_module(core PUBLIC schedule perform machines notify metrics report PRIVATE spdlog::spdlog)
 runnerwatch_module(web PUBLIC core PRIVATE crypto)
 runnerwatch_module(replay PUBLIC core)
 
@@ -75,7 +77,7 @@ runnerwatch_module(app PUBLIC config net store web PRIVATE spdlog::spdlog PkgCon
 runnerwatch_module(cli PUBLIC app PRIVATE crypto replay CLI11::CLI11 ZLIB::ZLIB)
 
 # These wait for a person, a disk or a socket, so optimising them further would only slow the build.
-foreach(name app cli config machines metrics net notify store text web)
+foreach(name app cli config machines metrics net notify perform store text web)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 

@@ -117,6 +117,7 @@ class Daemon {
     driver_.emplace(loop_, config_, store_ ? store_->load() : core::State(), [this](core::Change change) {
       if (store_) store_->save_before_sending(driver_->monitor(), change, keep_since());
       note_health_of_store();
+      return store_ && store_->error().empty();
     });
   }
 

@@ -39,7 +39,8 @@ void Driver::step() {
   const StallWatch stall(loop_, longest_stall_);
   const Time now = loop_.now();
   core::Monitor::Step step = monitor_.advance(now);
-  before_sending_(step.change);
+  if (!before_sending_(step.change)) core::Monitor::withhold(std::exchange(step.writes, {}), now);
+  send(github_, step.writes);
   send(github_, step.github);
   send(prometheus_, step.prometheus);
   send(receivers_, step.receivers.requests);

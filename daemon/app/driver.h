@@ -9,8 +9,8 @@ namespace runnerwatch::app {
 // Runs a monitor in real time: sends what it asks for, and wakes it when it is due.
 class Driver {
  public:
-  // Called each time that the monitor has moved on, before anything is sent.
-  using BeforeSending = std::function<void(core::Change)>;
+  // Called each time that the monitor has moved on, before anything is sent. Returns whether all is stored.
+  using BeforeSending = std::function<bool(core::Change)>;
 
   Driver(net::Loop& loop, const config::Config& config, core::State state, BeforeSending before_sending);
 

@@ -15,6 +15,7 @@ struct Arguments {
   std::optional<std::string> daemon;
   bool as_json = false;
   bool as_commands = false;
+  bool as_markdown = false;
   bool anonymise = false;
   bool every_job = false;
   bool send_test = false;
@@ -42,5 +43,10 @@ int lost_jobs(const Arguments& arguments);
 int silence_add(const Arguments& arguments);
 int silence_list(const Arguments& arguments);
 int silence_expire(const Arguments& arguments);
+int drain(const Arguments& arguments);
+int undrain(const Arguments& arguments);
+int rerun(const Arguments& arguments);
+int prune(const Arguments& arguments);
+int list_actions(const Arguments& arguments);
 
 }  // namespace runnerwatch::cli

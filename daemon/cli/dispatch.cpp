@@ -150,8 +150,9 @@ void add_commands(CLI::App& program, Parsed& parsed) {
       .json_flag();
   add("explain", explain,
       "Say why a run's jobs failed or wait, and whether the infrastructure or the change is to blame")
-      .operand("url", "URL", "The address of a run, an attempt, a job or a pull request")
+      .operand("url", "URL", "The address of a run, an attempt, a job, a commit or a pull request")
       .flag("--all", given.every_job, "List every job, not one screen of them")
+      .flag("--markdown", given.as_markdown, "Print it as a comment for a pull request")
       .option("--daemon", given.daemon, "URL", "Ask the daemon at this address, in place of GitHub")
       .api_flag()
       .json_flag();
@@ -161,6 +162,31 @@ void add_commands(CLI::App& program, Parsed& parsed) {
       .field("story", "ID,...", "Only those of these stories")
       .field("repo", "GLOB,...", "Only those of these repositories, such as acme/ml-*")
       .flag("--commands", given.as_commands, "Print a gh command for each run that is worth running again")
+      .daemon_flags()
+      .json_flag();
+}
+
+void add_action_commands(CLI::App& program, Parsed& parsed) {
+  Subcommand(program, parsed, "drain", drain, "Take a runner out of service")
+      .operand("name", "NAME", "The runner's name")
+      .field("reason", "TEXT", "Why, for whoever finds it")
+      .required()
+      .field("for", "DURATION", "Return it after so long (default: only undrain does)")
+      .daemon_flags()
+      .json_flag();
+  Subcommand(program, parsed, "undrain", undrain, "Return a runner to service")
+      .operand("name", "NAME", "The runner's name")
+      .daemon_flags()
+      .json_flag();
+  Subcommand(program, parsed, "rerun", rerun, "Have the running daemon re-run a run's lost jobs now")
+      .operand("url", "URL", "The address of a run or a job")
+      .daemon_flags()
+      .json_flag();
+  Subcommand(program, parsed, "prune", prune, "Have it delete the registrations that ephemeral pools have leaked")
+      .field("after", "DURATION", "Those that have been offline this long (default: actions.prune.after)")
+      .daemon_flags()
+      .json_flag();
+  Subcommand(program, parsed, "actions", list_actions, "Ask it for its ledger of actions, the latest first")
       .daemon_flags()
       .json_flag();
 }
@@ -202,6 +228,7 @@ int parse_and_run(int argc, char** argv) {
   program.footer(footer);
   add_commands(program, parsed);
   add_silence_commands(program, parsed);
+  add_action_commands(program, parsed);
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& done) {

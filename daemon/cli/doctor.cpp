@@ -97,6 +97,20 @@ class Diagnosis {
     line(page.error.empty() ? ok : warning, "status_url", page.error.empty() ? says : page.error);
   }
 
+  // Trying one would be doing it.
+  void add_actions(const actions::Options& options) {
+    using enum actions::Kind;
+    for (const auto& [kind, is_on] : {std::pair{rerun, options.rerun.has_value()},
+                                      {comment, options.comment.has_value()},
+                                      {drain, options.drain.has_value()},
+                                      {prune, options.prune.has_value()}}) {
+      if (!is_on) continue;
+      if (actions_.empty()) heading(options.dry_run ? "Actions, as a dry run" : "Actions");
+      line(untried, name_of(kind), fmt::format("needs {}", actions::permission_for(kind)));
+      actions_.push_back(json::object{{"action", name_of(kind)}, {"permission", actions::permission_for(kind)}});
+    }
+  }
+
   void add_receivers(const config::Config& config, bool send_test) {
     heading("Receivers");
     if (config.monitor.receivers.empty())
@@ -121,7 +135,8 @@ class Diagnosis {
                            {"scopes", scopes_},
                            {"credentials", credentials_},
                            {"receivers", receivers_},
-                           {"prometheus", prometheus_}};
+                           {"prometheus", prometheus_},
+                           {"actions", actions_}};
     fmt::print("{}", as_json ? json_line(all) : text_.substr(1) + "\n" + conclusion() + "\n");
     return works ? 0 : 1;
   }
@@ -200,6 +215,7 @@ class Diagnosis {
   json::array scopes_;
   json::array credentials_;
   json::array receivers_;
+  json::array actions_;
   json::value prometheus_;
   bool blind_ = false;
   bool all_tried_ = true;
@@ -230,6 +246,7 @@ int doctor(const Arguments& arguments) {
     return 0;
   });
   diagnosis.add_status_page(config);
+  diagnosis.add_actions(config.monitor.actions);
   diagnosis.add_receivers(config, arguments.send_test);
   return diagnosis.print(arguments.as_json);
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <sysexits.h>
 
+#include "base/json_fields.h"
 #include "base/json_line.h"
 #include "cli/ask_daemon.h"
 #include "cli/commands.h"
@@ -42,7 +43,9 @@ fleet::HostEvidences evidence_for(const detect::Explanation& explanation, const 
 }
 
 int print_explanation(const boost::json::object& explanation, const Arguments& arguments) {
-  const std::string text = explanation_text(explanation, arguments.every_job, Style::of_stdout());
+  const std::string text = arguments.as_markdown
+                               ? text_at(explanation, "markdown")
+                               : explanation_text(explanation, arguments.every_job, Style::of_stdout());
   fmt::print("{}", arguments.as_json ? json_line(explanation) : text);
   return 0;
 }
@@ -61,7 +64,7 @@ int explain_from_github(config::Config config, const github::RunLink& link, cons
       complain(fmt::format("annotations couldn't be read: {}. {}", failure->message, failure->remedy));
     const fleet::Overview overview = monitor.overview(now);
     const auto evidence = evidence_for(detect::explain(overview, inquiry.gathered(), {}), config, now);
-    return print_explanation(web::explanation_json(overview, inquiry, evidence), arguments);
+    return print_explanation(web::explanation_json(overview, inquiry, evidence, {}), arguments);
   });
 }
 

@@ -14,6 +14,7 @@ int read_once(config::Config config, const github::Plan& plan,
   config.monitor.plan = plan;
   config.monitor.policy.patience = {};
   config.monitor.receivers.clear();
+  config.monitor.actions = {};
   config.monitor.heartbeat_url.clear();
 
   config.monitor.machines = {};

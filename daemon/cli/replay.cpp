@@ -1,11 +1,13 @@
 #include "replay/replay.h"
 
+#include <boost/json/value_from.hpp>
 #include <sysexits.h>
 
 #include "app/daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
 #include "cli/lines_file.h"
+#include "cli/screens.h"
 #include "cli/terminal.h"
 
 namespace runnerwatch::cli {
@@ -64,12 +66,19 @@ json::object summary_of(const replay::Played& played, CountsByDay& counts) {
   for (const std::string& name : played.receivers)
     receivers.push_back(json::object{
         {"name", name}, {"messages", totals[name]}, {"messages_a_day", static_cast<double>(totals[name]) / length}});
-  return {{"from", iso_time(played.from)}, {"to", iso_time(played.to)},
-          {"jobs", played.jobs},           {"notes", json::array(played.notes.begin(), played.notes.end())},
-          {"days", std::move(days)},       {"receivers", std::move(receivers)}};
+  return {{"from", iso_time(played.from)},
+          {"to", iso_time(played.to)},
+          {"jobs", played.jobs},
+          {"notes", json::array(played.notes.begin(), played.notes.end())},
+          {"days", std::move(days)},
+          {"receivers", std::move(receivers)},
+          {"actions",
+           json::value_from(list_of(played.actions, [](const actions::Action& action) { return to_json(action); }))}};
 }
 
 void print_summary(const json::object& summary, const Style& style) {
+  if (const json::array& actions = summary.at("actions").as_array(); !actions.empty())
+    fmt::print("{}\n", action_lines(actions, style));
   fmt::print("The recording has {}, and was played from {} to {}. Nothing was sent.\n",
              count_of(summary.at("jobs").to_number<std::size_t>(), "job"), time_cell(summary, "from"),
              time_cell(summary, "to"));

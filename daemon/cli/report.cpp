@@ -139,6 +139,14 @@ std::string total_line(const json::value& totals) {
                          : ", at a cost of " + decimal_cell(totals, "cost", 2) + " in the pools that have a price");
 }
 
+std::string rerun_line(const json::value& reruns) {
+  if (reruns.at("jobs") == 0) return "";
+  return fmt::format(
+      "{} re-run{}, of which {} passed{}.\n", count_of(number_at(reruns, "jobs"), "lost job was", "lost jobs were"),
+      reruns.at("only_since").is_null() ? "" : " since " + time_cell(reruns, "only_since"), cell(reruns, "passed"),
+      reruns.at("undecided") == 0 ? "" : " and " + cell(reruns, "undecided") + " were not seen to end");
+}
+
 std::string gap_lines(const json::object& report) {
   constexpr std::size_t most = 5;
   const json::array& gaps = report.at("gaps").as_array();
@@ -194,6 +202,7 @@ std::string whole_report(const json::object& report, const Style& style) {
          part("The busiest repositories", use_table(list("repos"), "repo", few, style)) +
          part("The busiest workflows", use_table(list("workflows"), "workflow", few, style)) +
          part("Runner-hours lost", loss_table(list("losses"), style)) +
+         part("Re-runs", rerun_line(report.at("reruns"))) +
          part("The runners that fail most", failing_table(list("failing_runners"), style)) +
          part("Registered, but dead for days", dead_table(list("dead_runners"), style)) +
          part("Incidents", incident_table(list("incidents"), style));

@@ -20,8 +20,15 @@ std::string registration_lines(const json::value& runner, const Style& style) {
       style.paint(tone_of_state(runner), cell(runner, "state")), time_cell(runner, "since"), cell(runner, "pool_title"),
       cell(runner, "scope"), runner.at("ephemeral") == true ? "ephemeral" : "static",
       runner.at("version").is_null() ? "unknown" : cell(runner, "version"));
+  if (const json::value& drain = runner.at("drained"); !drain.is_null()) {
+    lines +=
+        fmt::format("  {} since {}{}, drained by {}: {}\n", style.paint(Tone::warning, "Out of service"),
+                    time_cell(drain, "since"), drain.at("until").is_null() ? "" : " until " + time_cell(drain, "until"),
+                    cell(drain, "by"), cell(drain, "reason"));
+  }
   if (const json::value& job = runner.at("job"); !job.is_null())
-    lines += fmt::format("  Job: {} in {}, {}\n", cell(job, "name"), cell(job, "repo"), cell(job, "url"));
+    lines += fmt::format("  Job, as read at {}: {} in {}, {}\n", time_cell(runner, "job_seen_at"), cell(job, "name"),
+                         cell(job, "repo"), cell(job, "url"));
   const std::string since_then =
       runner.at("read_error").is_null() ? "" : "; its list can't be read now: " + cell(runner, "read_error");
   return lines + fmt::format("  As listed at {}{}\n", time_cell(runner, "seen_at"), since_then);

@@ -14,4 +14,7 @@ std::string overview(const boost::json::object& status, bool is_blind, const Sty
 // It fits one screen unless `every_job` is set.
 std::string explanation_text(const boost::json::object& explanation, bool every_job, const Style& style);
 
+// Of the ledger's entries.
+std::string action_lines(const boost::json::array& actions, const Style& style);
+
 }  // namespace runnerwatch::cli

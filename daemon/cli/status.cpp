@@ -79,6 +79,7 @@ std::string incident_lines(const json::value& incident, const Style& style) {
   for (std::size_t i = 0; i < std::min(evidence.size(), most_lines); ++i)
     lines += "  - " + printable(evidence[i].as_string()) + "\n";
   if (evidence.size() > most_lines) lines += fmt::format("  - and {} more\n", evidence.size() - most_lines);
+  if (!incident.at("actions_taken").is_null()) lines += "  Done: " + cell(incident, "actions_taken") + "\n";
   lines += "  Next step: " + cell(incident, "advice") + "\n";
   for (const json::value& link : incident.at("links").as_array()) {
     lines += "  " + style.paint(Tone::faint, cell(link, "title") + ": " + cell(link, "url")) + "\n";
@@ -158,6 +159,9 @@ std::string overview(const json::object& status, bool is_blind, const Style& sty
   for (const json::value& incident : incidents) page += incident_lines(incident, style);
   if (!pools.empty()) page += "\n" + pool_table(pools, style);
   if (pools.empty() && !is_blind) page += "\nThe lists that were read hold no self-hosted runner.\n";
+  for (const json::value& drain : status.at("drained").as_array())
+    page += fmt::format("{} is out of service since {}: {}\n", cell(drain, "runner"), time_cell(drain, "since"),
+                        cell(drain, "reason"));
   if (!queues.empty()) page += "\n" + queue_table(queues, style);
   if (queues.empty() && !is_blind && !has_gap(status, "jobs")) page += "\nNo job is waiting.\n";
   return page + gaps(status.at("sources").as_array(), style);

@@ -32,7 +32,7 @@ struct Section {
   Purpose needed_up_to;
 };
 
-constexpr std::array<Section, 12> sections{{{"watch", read_watch, Purpose::explain},
+constexpr std::array<Section, 13> sections{{{"watch", read_watch, Purpose::explain},
                                             {"github", read_github, Purpose::explain},
                                             {"poll", read_poll, Purpose::explain},
                                             {"detect", read_detect, Purpose::explain},
@@ -40,6 +40,7 @@ constexpr std::array<Section, 12> sections{{{"watch", read_watch, Purpose::expla
                                             {"causes", read_causes, Purpose::explain},
                                             {"hosts", read_hosts, Purpose::explain},
                                             {"alerts", read_alerts, Purpose::replay},
+                                            {"actions", read_actions, Purpose::replay},
                                             {"http", read_http, Purpose::ask_daemon},
                                             {"state_dir", read_state_dir, Purpose::ask_daemon},
                                             {"keep_history", read_keep_history, Purpose::watch},
@@ -179,6 +180,7 @@ Config load(const Flags& flags, const Environment& environment) {
   if (config.state_dir_is_default) config.state_dir = default_state_dir(environment);
   if (flags.purpose == Purpose::ask_daemon) {
     config.admin_token = parse_from<Error>("RUNNERWATCH_TOKEN", environment("RUNNERWATCH_TOKEN"), values::token);
+    config.user = environment(environment("SUDO_USER").empty() ? "USER" : "SUDO_USER");
     return config;
   }
   fleet::Policy& policy = config.monitor.policy;

@@ -56,6 +56,7 @@ struct Config {
   bool anyone_may_read = false;
   std::filesystem::path admin_token_file;  // Empty for the one in `state_dir`.
   std::string admin_token;                 // For the daemon, what that holds; for a command, RUNNERWATCH_TOKEN.
+  std::string user;                        // Who runs a command.
   std::filesystem::path state_dir;         // Empty if there is no default either.
   bool state_dir_is_default = false;
   Duration keep_history = 30 * one_day;

@@ -18,14 +18,6 @@ github::App read_app(const Setting& section) {
   return app;
 }
 
-github::Credential read_credential(const Setting& section) {
-  const auto file = section.find("token_file");
-  const auto app = section.find("app");
-  if (file && app) section.fail("has both token_file and app; keep one");
-  if (app) return {.app = read_app(*app)};
-  return {file ? file->checked([&] { return values::token(file->secret()); }) : ""};
-}
-
 void read_webhook(const Setting& section, Config& config) {
   section.expect_keys({"listen", "secret_file"});
   const auto secret = section.find("secret_file");
@@ -84,6 +76,14 @@ std::string read_watched(const Setting& entry, fleet::Policy& policy, std::map<s
 }
 
 }  // namespace
+
+github::Credential read_credential(const Setting& section) {
+  const auto file = section.find("token_file");
+  const auto app = section.find("app");
+  if (file && app) section.fail("has both token_file and app; keep one");
+  if (app) return {.app = read_app(*app)};
+  return {file ? file->checked([&] { return values::token(file->secret()); }) : ""};
+}
 
 void read_github(const Setting& section, Config& config) {
   section.expect_keys(

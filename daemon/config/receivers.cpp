@@ -90,9 +90,6 @@ constexpr auto kinds = std::to_array<std::pair<std::string_view, Kind (*)(const 
     {"exec", read_exec},
 });
 
-// Without an owner it is of any.
-std::string repo_glob(const std::string& text) { return (contains(text, "/") ? "" : "*/") + values::name(text); }
-
 std::string cause_named(const std::string& text, const judge::OperatorRules& own) {
   std::vector<std::string> causes = detect::causes_of_incidents();
   const auto is_own = [&](const judge::OperatorRule& rule) { return rule.name == text; };
@@ -108,7 +105,7 @@ void read_match(const Setting& section, const judge::OperatorRules& own_causes, 
   section.append("cause", route.causes, [&](const std::string& text) { return cause_named(text, own_causes); });
   section.append("scope", route.scopes, values::name);
   section.append("pool", route.pools, lower);
-  section.append("repo", route.repos, repo_glob);
+  section.append("repo", route.repos, values::repo_glob);
 }
 
 notify::ReceiverOptions read_receiver(const Setting& entry, const fleet::Policy& policy) {

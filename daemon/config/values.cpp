@@ -262,4 +262,6 @@ std::string web_url_for(const std::string& api_url) {
   return (url.origin.tls ? "https://" : "http://") + authority.substr(has_own_host ? 4 : 0);
 }
 
+std::string repo_glob(const std::string& text) { return (contains(text, "/") ? "" : "*/") + name(text); }
+
 }  // namespace runnerwatch::config::values

@@ -26,6 +26,8 @@ std::optional<fleet::Version> latest_version(const std::string& text);
 std::string org(const std::string& text);
 std::string repo(const std::string& text);
 std::string repo_pattern(const std::string& text);
+// Without an owner it is of any.
+std::string repo_glob(const std::string& text);
 // With "enterprises/" before it, as its scope is named.
 std::string enterprise(const std::string& text);
 std::string scope(const std::string& text);

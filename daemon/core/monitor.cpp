@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "text/actions.h"
 #include "text/finding.h"
 
 namespace runnerwatch::core {
@@ -33,7 +34,9 @@ Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t se
       poller_(options.github, options.plan, observer_, std::move(state.reading)),
       book_(std::move(state.book), {text::word_finding, text::word_ending}, seed),
       dispatcher_(options, std::move(state.destinations)),
+      actor_(std::move(state.actions), observer_),
       evaluated_at_(now) {
+  configure_actor();
   if (fleet::was_read_elsewhere(fleet_, options.github.api_url)) start_over();
 }
 
@@ -42,6 +45,7 @@ void Monitor::start_over() {
   observer_.start_over(options_.policy, options_.github.api_url, evaluated_at_);
   poller_.start_over(options_.github);
   book_.abandon(fleet_.server, evaluated_at_);
+  actor_.start_over();
   journal_ = {};
   ready_ = false;
 }
@@ -62,6 +66,10 @@ Monitor::Step Monitor::advance(Time now) {
   if (poller_.take_long_listing()) evaluate_at_ = now;
   if (has_time && now >= evaluate_at_) evaluate(now, step);
   step.prometheus = machines_.advance();
+  actions::Calls calls = actor_.advance(now);
+  std::ranges::move(calls.reads, std::back_inserter(step.github));
+  step.writes = std::move(calls.writes);
+  if (actor_.take_changed() || !step.writes.empty()) change_ = std::max(change_, Change::deliveries);
   dispatcher_.advance(now, book_, step.receivers);
   history_.add(dispatcher_.take_messages(now));
   step.change =
@@ -70,7 +78,31 @@ Monitor::Step Monitor::advance(Time now) {
 }
 
 Time Monitor::next_wake(Time now) const {
-  return std::max(std::min({poller_.next_wake(now), evaluate_at_, dispatcher_.next_wake()}), now);
+  return std::max(std::min({poller_.next_wake(now), evaluate_at_, dispatcher_.next_wake(), actor_.next_wake()}), now);
+}
+
+void Monitor::withhold(std::vector<http::Call> writes, Time now) {
+  for (http::Call& call : writes)
+    call.done(http::Error{.message = "its intent can't be stored", .was_not_sent = true}, now);
+}
+
+void Monitor::configure_actor() {
+  actions::Options allowed = options_.actions;
+  allowed.dry_run = allowed.dry_run || options_.dry_run;
+  actor_.configure(allowed, options_.github.api_url);
+}
+
+std::vector<const actions::Action*> Monitor::ask_for(const actions::Request& request, Time now) {
+  take_change();
+  return actor_.take(request, overview(now), book_.open());
+}
+
+void Monitor::act(const fleet::Overview& seen, alert::IncidentBook::Changes& changes) {
+  actor_.review(seen, book_.open(), options_.timing);
+  std::map<std::string, alert::ActionsTaken> taken;
+  for (const auto& [story, deeds] : actions::deeds_by_story(actor_.memory(), fleet_))
+    taken[story] = {text::in_words(deeds), deeds.rerun_jobs + deeds.waiting_jobs > 0 && !actor_.options().dry_run};
+  book_.note_actions(taken, changes);
 }
 
 void Monitor::conclude(Time now) {
@@ -87,6 +119,7 @@ void Monitor::reconfigure(const Options& options) {
     start_over();
   }
   dispatcher_.reconfigure(options);
+  configure_actor();
   take_change();
 }
 
@@ -137,8 +170,9 @@ void Monitor::evaluate(Time now, Step& step) {
   observer_.tidy(now);
   const fleet::Overview seen = overview(now);
   const Duration interval = fleet_.policy.interval;
-  const auto changes = book_.update(seen, options_.timing);
+  auto changes = book_.update(seen, options_.timing);
   learn_from_incidents();
+  act(seen, changes);
   metrics_.update(seen, observer_.take_out_events());
   machines_.plan(options_.machines, lost_runners(seen, book_), now);
   journal_.note(seen, changes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actions/perform/actor.h"
 #include "core/dispatcher.h"
 #include "core/history.h"
 #include "core/journal.h"
@@ -16,6 +17,7 @@ struct State {
   github::Kept reading;
   alert::IncidentBook::Memory book;
   std::map<std::string, Dispatcher::Memory> destinations;
+  actions::Memory actions;
 };
 
 // What a step has changed that must be stored before any of it is sent.
@@ -28,6 +30,8 @@ class Monitor {
   struct Step {
     Change change = Change::none;
     std::vector<http::Call> github;
+    // To GitHub too, but only if the change has been stored. Otherwise they go to `withhold`.
+    std::vector<http::Call> writes;
     std::vector<http::Call> prometheus;
     notify::Outgoing receivers;
   };
@@ -38,6 +42,7 @@ class Monitor {
 
   Step advance(Time now);
   Time next_wake(Time now) const;
+  static void withhold(std::vector<http::Call> writes, Time now);
 
   void reconfigure(const Options& options);
   // Returns false if its repository isn't watched.
@@ -46,6 +51,8 @@ class Monitor {
   fleet::Observer& observer() { return observer_; }
   const alert::Silence& add_silence(alert::Silence silence, Time now);
   bool expire_silence(const std::string& id, Time now);
+  // Throws actions::BadRequest.
+  std::vector<const actions::Action*> ask_for(const actions::Request& request, Time now);
 
   github::Inquiries& inquiries() { return poller_.inquiries(); }
 
@@ -64,6 +71,7 @@ class Monitor {
   const github::Poller& poller() const { return poller_; }
   const alert::IncidentBook& book() const { return book_; }
   const Dispatcher& dispatcher() const { return dispatcher_; }
+  const actions::Actor& actor() const { return actor_; }
   const Heartbeat& heartbeat() const { return heartbeat_; }
   const metrics::FleetMetrics& fleet_metrics() const { return metrics_; }
 
@@ -71,6 +79,8 @@ class Monitor {
   void start_over();
   void evaluate(Time now, Step& step);
   void learn_from_incidents();
+  void configure_actor();
+  void act(const fleet::Overview& seen, alert::IncidentBook::Changes& changes);
   void take_change();
 
   Options options_;
@@ -80,6 +90,7 @@ class Monitor {
   machines::Watcher machines_{observer_};
   alert::IncidentBook book_;
   Dispatcher dispatcher_;
+  actions::Actor actor_;
   Heartbeat heartbeat_;
   StatusPageReader status_page_;
   History history_;

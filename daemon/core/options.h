@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actions/decide/options.h"
 #include "github/schedule/plan.h"
 #include "machines/options.h"
 #include "notify/receiver.h"
@@ -10,6 +11,7 @@ struct Options {
   github::Options github;
   github::Plan plan = github::keep_watching();
   machines::Options machines;
+  actions::Options actions;
   fleet::Policy policy;
   alert::Timing timing;
   std::vector<notify::ReceiverOptions> receivers;

@@ -13,10 +13,9 @@ struct Clue {
   enum class Kind {
     // Of the runner `name`.
     is_offline, offline_since, left_the_list, shut_down_in_job, lost_communication, vanished_in_job, drops_off,
-    overruns_its_job, busy_with_no_job, fails_one_job, fails_jobs, has_a_full_disk, filled_its_disk, lags_its_peers,
-    times_out,
+    overruns_its_job, busy_with_no_job, fails_one_job, fails_jobs, has_a_full_disk, filled_its_disk, lags_its_peers, times_out, was_drained,
     // Of the runners or pools `names`.
-    runners, offline, idle, busy, starting, unregistered, too_old, never_connected, busy_and_leaving, pools, in_pools,
+    runners, offline, idle, busy, starting, unregistered, too_old, never_connected, busy_and_leaving, drained, pools, in_pools,
     idle_pools,
     // Of a queue.
     only_job, oldest_job, cause_is_of_repo, usual_wait, matrix_may_hold_it, history_is_unread, starts_outrun_reads,

@@ -32,17 +32,18 @@ namespace runner_flapping { Detector detector(); }
 namespace pool_failing { Detector detector(); }
 namespace pool_undersized { Detector detector(); }
 namespace credential_expiring { Detector detector(); }
+namespace out_of_service { Detector detector(); }
 // clang-format on
 
 // A kind comes after those that it may be caused by.
 std::span<const Detector> detectors() {
   static const std::array table{
-      monitor_blind::detector(),       monitor_late::detector(),  heartbeat_lost::detector(),
-      never_online::detector(),        pool_degraded::detector(), github_degraded::detector(),
-      runner_outdated::detector(),     runner_stuck::detector(),  runner_failing::detector(),
-      runner_slow::detector(),         pool_slow::detector(),     queue_starved::detector(),
-      runner_flapping::detector(),     pool_failing::detector(),  pool_undersized::detector(),
-      credential_expiring::detector(),
+      monitor_blind::detector(),       monitor_late::detector(),   heartbeat_lost::detector(),
+      never_online::detector(),        pool_degraded::detector(),  github_degraded::detector(),
+      runner_outdated::detector(),     runner_stuck::detector(),   runner_failing::detector(),
+      runner_slow::detector(),         pool_slow::detector(),      queue_starved::detector(),
+      runner_flapping::detector(),     pool_failing::detector(),   pool_undersized::detector(),
+      credential_expiring::detector(), out_of_service::detector(),
   };
   return table;
 }
@@ -113,6 +114,10 @@ std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Findi
     return unwatched(labels_ignored);
   const fleet::PoolRule* rule = fleet.policy.rule_of(pool);
   if (kind == "pool_degraded" && (!rule || rule->min_online == 0)) return unwatched(no_min_online);
+  const auto is_drained = [&](const RunnerRef& runner) { return fleet.drain_of(runner.name) != nullptr; };
+  if (kind != "out_of_service" && !last.is_of_a_queue() && !last.runners.empty() &&
+      std::ranges::all_of(last.runners, is_drained))
+    return unwatched(out_of_service);
   if (last.churns() || last.pool.empty() || last.runners.empty() || fleet.pools.contains(pool)) return std::nullopt;
   for (const auto& [owner, list] : fleet.lists) {
     if (const fleet::Runner* runner = find_in(list.runners, last.runners.front().name); runner && list.scope == scope)

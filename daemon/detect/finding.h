@@ -146,8 +146,7 @@ struct Ending {
     plain, were_ephemeral, jobs_went_on, some_are_still_lost, runners_came_or_went, by_status_page, cutoff_put_off,
     no_longer_behind, downgraded, job_ended, as_full_as_usual, other_queue, held_by_matrix, repos_out_of_reach,
     // The configuration has changed.
-    other_server, other_scope, other_pool, credential_unused, scope_unwatched, kind_disabled, labels_ignored,
-    no_min_online,
+    other_server, other_scope, other_pool, credential_unused, scope_unwatched, kind_disabled, labels_ignored, no_min_online, out_of_service,
   };
   // clang-format on
 

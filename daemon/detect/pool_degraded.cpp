@@ -24,7 +24,8 @@ std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& o
   std::vector<Finding> findings;
   for (const auto& [name, pool] : overview.pools) {
     const fleet::PoolRule* rule = policy.rule_of(name);
-    if (!rule || !pool.pool || pool.pool->shortage.short_since == never || pool.online() >= rule->min_online) continue;
+    if (!rule || !pool.pool || pool.pool->shortage.short_since == never || pool.accounted_for() >= rule->min_online)
+      continue;
     if (!policy.has_lasted(pool.pool->shortage.short_for, rule->detect.offline_after)) continue;
     Finding& finding = findings.emplace_back(shortage(overview, name));
     const Key loss{"heartbeat_lost", name.scope, name.name};
@@ -39,7 +40,7 @@ std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& o
 std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) {
   const fleet::ScopedName name{last.key.scope, last.pool};
   const fleet::PoolView& pool = overview.pools.at(name);
-  if (pool.online() < overview.fleet.policy.rule_of(name)->min_online) return std::nullopt;
+  if (pool.accounted_for() < overview.fleet.policy.rule_of(name)->min_online) return std::nullopt;
   return Ending{Resolution::recovered};
 }
 

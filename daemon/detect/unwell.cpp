@@ -58,7 +58,8 @@ std::vector<Finding> find_unwell_runners(const fleet::Overview& overview, const 
     const compare::Faults& all = fleet.comparison.of_runner(view.list->scope, runner.name);
     for (const auto which : faults) {
       const MaybeFault& fault = all.*which;
-      if (!fault) continue;
+      const fleet::OutOfService* mended = find_in(fleet.drains, runner.name);
+      if (!fault || (mended && fault->last_bad < mended->returned_at)) continue;
       const Finding* last = last_finding(open, {std::string(kind), view.list->scope, runner.pool});
       // Half the evidence keeps an incident open, but is no further symptom.
       if (!is_to_be_told(fault, last && last->names(runner.name) && !symptom, overview.now)) continue;

@@ -31,6 +31,7 @@ struct Response {
 struct Error {
   std::string message;
   bool untrusted_certificate = false;
+  bool was_not_sent = false;  // It was held back on purpose.
 };
 
 using Result = std::variant<Response, Error>;

@@ -56,6 +56,7 @@ json::object message(std::string_view notice, json::array blocks) {
 std::string badge(const alert::Delivery& delivery) {
   if (delivery.story && delivery.story->is_absorbed) return "⚪ Part of another story";
   if (const auto& ending = delivery.incident.ending) {
+    if (ending->why == detect::Ending::Why::out_of_service) return "🔧 Out of service";
     // Removing them is what it advises.
     if (delivery.incident.finding.key.kind == "never_online" &&
         ending->resolution == detect::Resolution::runners_removed)

@@ -48,6 +48,10 @@ void add_links(json::array& blocks, const WordedFinding& finding) {
   if (const std::string links = link_line(finding.links); !links.empty()) blocks.push_back(marked_up_section(links));
 }
 
+void add_actions(json::array& blocks, const alert::Incident& incident) {
+  if (!incident.actions.text.empty()) blocks.push_back(plain_section("Done: " + printable(incident.actions.text)));
+}
+
 json::object details_of(const StoryNotes& story) {
   return plain_section("In this story:\n" + bullets(story.details, details_shown));
 }
@@ -67,6 +71,7 @@ void add_problem(json::array& blocks, const alert::Incident& incident, const Sto
   }
   if (!finding.evidence.empty()) blocks.push_back(plain_section(bullets(finding.evidence, evidence_shown)));
   if (!story.details.empty() && part == SlackPart::whole) blocks.push_back(details_of(story));
+  add_actions(blocks, incident);
   add_links(blocks, finding);
   if (!is_clearing(incident)) blocks.push_back(plain_section("Next step: " + printable(finding.advice)));
 }
@@ -98,9 +103,10 @@ void add_ending(json::array& blocks, const alert::Incident& incident, const Stor
       plain_section(fmt::format("At its worst ({}): {}.{}", name_of(finding.severity), printable(finding.summary),
                                 story.reach.empty() ? "" : " It reached " + story.reach + ".")));
   if (!story.cost.empty()) blocks.push_back(plain_section("Cost: " + story.cost + "."));
+  add_actions(blocks, incident);
   if (const std::string page = page_url_of(incident); !page.empty())
     blocks.push_back(marked_up_section(link_line({{std::string(alert::page_link), page}})));
-  if (story.stories_with_losses.empty()) return;
+  if (story.stories_with_losses.empty() || incident.actions.reruns_lost_jobs) return;
   std::string flags = story.incidents > 1 ? "--story " + join(story.stories_with_losses, ",") : flag_naming(story);
   if (!story.repos.empty()) flags += " --repo " + shell_quoted(join(story.repos, ","));
   blocks.push_back(marked_up_section(slack::escaped(fmt::format(

@@ -158,6 +158,10 @@ Played play(Recording recording, core::Options options, std::optional<Time> from
   policy.interval = std::max(policy.interval, interval);
   policy.fill_history = {};
   notes.push_back(fmt::format("Everything was read every {}, with no rate limit.", describe(policy.interval)));
+  if (options.actions.rerun || options.actions.comment)
+    notes.emplace_back(
+        "It names no pull request or fork, and only a cause that it has can make a job lost. So no comment is shown, "
+        "and re-runs may differ.");
   if (options.receivers.empty()) {
     options.receivers = {{.name = "slack", .kind = notify::SlackOptions{"https://slack.invalid/"}}};
     notes.emplace_back("The configuration has no receiver, so these are for Slack with the default route.");
@@ -167,6 +171,7 @@ Played play(Recording recording, core::Options options, std::optional<Time> from
   Time now = played.from;
   options.plan = github::read_nothing();
   options.dry_run = true;
+  options.actions.reads_first = false;
   options.on_dry_run = [&](const std::string& receiver, const notify::Batch& batch) {
     Message message{now, receiver};
     for (const notify::Item& item : batch) {
@@ -179,6 +184,7 @@ Played play(Recording recording, core::Options options, std::optional<Time> from
   // For the last fault to be told, or to end.
   const Duration aftermath = options.timing.group_wait + options.timing.resolve_after + 2 * policy.interval;
   run(monitor, player, now, played.to + aftermath);
+  played.actions = list_of(monitor.actor().memory().ledger.actions, [](const auto& entry) { return entry.second; });
   return played;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actions/decide/ledger.h"
 #include "core/options.h"
 #include "replay/recording.h"
 
@@ -21,6 +22,7 @@ struct Played {
   std::size_t jobs = 0;
   std::vector<std::string> receivers;
   std::vector<std::string> notes;  // What the recording lacks, and what was assumed.
+  std::vector<actions::Action> actions;
 };
 
 struct NothingToPlay : std::runtime_error {

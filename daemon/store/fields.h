@@ -28,6 +28,7 @@ BOOST_DESCRIBE_STRUCT(Annotation, (), ())
 BOOST_DESCRIBE_ENUM(Reading::State, unread, awaited, chosen, read, borrowed, missing)
 BOOST_DESCRIBE_ENUM(Reading::Weight, operators, sign, hint, nothing)
 BOOST_DESCRIBE_STRUCT(Reading, (), (state, weight, place, cause, shows_an_exit, shows_a_loss, shows_an_end, own_error))
+BOOST_DESCRIBE_ENUM(Blame, infrastructure, external, base, job, unknown, none)
 BOOST_DESCRIBE_STRUCT(Clues, (), (annotations, log, wants_log, likeness))
 }  // namespace runnerwatch::judge
 
@@ -57,6 +58,7 @@ BOOST_DESCRIBE_STRUCT(RunnerReport, (),
 BOOST_DESCRIBE_STRUCT(Runner, (RunnerReport),
                       (pool, first_seen, learnt_version, version_learnt_at, version_changed_at, presence, flapping,
                        work, service))
+BOOST_DESCRIBE_STRUCT(OutOfService, (), (reason, by, story, since, until, returned_at))
 BOOST_DESCRIBE_STRUCT(Leaver, (), (id, pool, offered, offline_for, last_seen))
 BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers, leavers))
 BOOST_DESCRIBE_STRUCT(OneOffLabels::Form, (), (parts, shortest, longest, labels, is_made_up, last_seen))
@@ -79,7 +81,7 @@ BOOST_DESCRIBE_STRUCT(RepoReport, (), (id, name, can_run_jobs, default_branch))
 BOOST_DESCRIBE_STRUCT(RunReport, (),
                       (id, attempt, status, created, updated, conclusion, repo_is_private, workflow_path, refs,
                        called_workflows, commit, workflow, branch, from_fork, workflow_name, is_proposed, base,
-                       workflow_file))
+                       workflow_file, is_dispatched, pull))
 BOOST_DESCRIBE_STRUCT(Run, (RunReport), (repo, github_updated, first_seen, changed_at, health, jobs, heard_of, clues))
 BOOST_DESCRIBE_STRUCT(Workflow, (), (file, hosted_runs, unread_runs, last_seen))
 BOOST_DESCRIBE_STRUCT(Webhooks, (), (since, last))
@@ -138,9 +140,10 @@ BOOST_DESCRIBE_STRUCT(Link, (), (title, url, repo))
 BOOST_DESCRIBE_STRUCT(WordedFinding, (detect::Finding), (title, summary, impact, evidence, advice, links))
 BOOST_DESCRIBE_STRUCT(WordedEnding, (detect::Ending), (outcome))
 BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved)
+BOOST_DESCRIBE_STRUCT(ActionsTaken, (), (text, reruns_lost_jobs))
 BOOST_DESCRIBE_STRUCT(Incident, (),
                       (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at, story,
-                       left_a_story_at, earlier_jobs, ended_unseen))
+                       left_a_story_at, earlier_jobs, ended_unseen, actions))
 BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst, seen_at, earlier_runners))
 BOOST_DESCRIBE_STRUCT(NewsInWords, (), (text, is_of_its_cause))
 BOOST_DESCRIBE_STRUCT(StoryNotes, (),
@@ -169,6 +172,22 @@ namespace runnerwatch::notify {
 BOOST_DESCRIBE_STRUCT(Backlog::Entry, (), (delivery, attempted))
 BOOST_DESCRIBE_STRUCT(Backlog, (), (unheard, refused, destination))
 }  // namespace runnerwatch::notify
+
+namespace runnerwatch::actions {
+BOOST_DESCRIBE_ENUM(Kind, rerun, comment, drain, undrain, prune)
+BOOST_DESCRIBE_ENUM(Outcome, done, dry_run, refused, failed, unknown)
+BOOST_DESCRIBE_STRUCT(Action, (),
+                      (kind, target, by, reason, place, subject, repo, story, attempt, only_job, pool, jobs,
+                       undecided_jobs, passed, id, at, outcome, detail, is_over, tries, not_before))
+BOOST_DESCRIBE_STRUCT(LostJob, (), (id, name, cause, labels, pool))
+BOOST_DESCRIBE_STRUCT(LostRun, (),
+                      (repo, attempt, since, jobs, is_judged, has_other_failures, is_for_a_person, objection, story,
+                       action))
+BOOST_DESCRIBE_ENUM(JobNote::Rerun, none, planned, under_way, passed)
+BOOST_DESCRIBE_STRUCT(JobNote, (), (id, workflow, name, url, cause, blame, is_sure, waits, rerun))
+BOOST_DESCRIBE_STRUCT(PullRequest, (), (commit, newest_run, notes, changed_at, asked_at, has_news, comment))
+BOOST_DESCRIBE_STRUCT(Removal, (), (own_group, group, labels, made_at))
+}  // namespace runnerwatch::actions
 
 namespace runnerwatch::store {
 // A field of one of these types is stored as that type's own fields, among its owner's.

@@ -145,6 +145,11 @@ CREATE INDEX past_runs_by_branch ON past_runs (repo_id, branch, created);
 )";
 
 constexpr const char* version_5 = R"(
+CREATE TABLE actions   (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE lost_runs (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE pulls     (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE drains    (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE removals  (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL);
 CREATE TABLE past_coverage (
   at INTEGER NOT NULL, scope TEXT NOT NULL, observed INTEGER NOT NULL, unread_runs INTEGER NOT NULL, UNIQUE (at, scope));
 INSERT INTO past_coverage SELECT at, scope, max(observed), 0 FROM past_usage GROUP BY 1, 2;

@@ -94,6 +94,12 @@ core::State Tables::read(SQLite::Database& database) {
     return pages[key.second];
   });
   read_map("budgets", state.reading.budgets);
+  read_map("actions", state.actions.ledger.actions);
+  read_map("lost_runs", state.actions.lost_runs);
+  std::erase_if(state.actions.lost_runs, [](const auto& entry) { return entry.second.jobs.empty(); });
+  read_map("pulls", state.actions.pulls);
+  read_map("removals", state.actions.removals);
+  read_map("drains", fleet.drains);
   read_map("orgs", fleet.orgs);
   read_map("runner_lists", fleet.lists);
   read_rows<NamePair, fleet::Runner>(
@@ -127,6 +133,12 @@ void Tables::write_alerts(SQLite::Database& database, const core::Monitor& monit
   using Destination = core::Dispatcher::Destination;
   write_map("incidents", monitor.book().memory().incidents);
   write_map("silences", monitor.book().memory().silences);
+  const actions::Memory& actions = monitor.actor().memory();
+  write_map("actions", actions.ledger.actions);
+  write_map("lost_runs", actions.lost_runs);
+  write_map("pulls", actions.pulls);
+  write_map("removals", actions.removals);
+  write_map("drains", monitor.fleet().drains);
   write_of_each_receiver("told", [](const Destination& each) -> auto& { return each.announcer->memory(); });
   write_of_each_receiver("outbox", [](const Destination& each) -> auto& { return each.outbox->backlog().queue; });
   write_of_each_receiver("receiver_notes",

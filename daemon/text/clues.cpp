@@ -111,6 +111,8 @@ std::string sentence_on(const Clue& clue) {
     case webhooks_stopped: return "Webhooks have stopped; the last came at " + at();
     case others_spend: return format("Others have made {} requests within an hour", clue.count);
     case runner_found_late: return format("A dead runner is found within {}, where {} is promised", length(), usual());
+    case was_drained: return format("{} was drained by {} at {}: {}", short_name(clue.name), clue.names[0], readable_time(clue.at), clue.names[1]);
+    case drained: return format("Out of service: {}", short_names(clue.names, 5));
     case loss_found_late: return format("A lost job is found within {}, where {} is promised", length(), usual());
     case wait_found_late: break;
   }

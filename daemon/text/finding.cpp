@@ -32,6 +32,8 @@ std::string change_of_configuration(const Ending& ending, const detect::Finding&
     case credential_unused: return "The credential " + last.key.subject + " is no longer used";
     case scope_unwatched: return last.key.scope + " is no longer watched";
     case kind_disabled: return last.key.kind + " is now disabled";
+    case out_of_service:
+      return short_names(last.runner_names(), 5) + (last.runners.size() == 1 ? " is" : " are") + " out of service";
     case labels_ignored: return fmt::format("Jobs for {} are now ignored", short_name(last.runs_on()));
     case no_min_online: return pool_in_words(last) + " no longer has a min_online";
     default: return "";

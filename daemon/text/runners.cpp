@@ -160,6 +160,19 @@ std::string no_longer_failing(const Ending& ending, const WordedFinding& last, c
                      names);
 }
 
+void out_of_service(WordedFinding& finding, const fleet::Overview& /*overview*/) {
+  finding.summary = fmt::format("{} been out of service for over a week: {}",
+                                count_of(finding.runners.size(), "runner has", "runners have"),
+                                short_names(finding.runner_names(), 5));
+  finding.impact = "Nothing else is told of a drained runner, whatever becomes of it.";
+  finding.advice = "Return each with runnerwatch undrain NAME once it is mended, or remove it from GitHub.";
+}
+
+std::string back_in_service(const Ending& ending, const WordedFinding& last, const fleet::Overview& /*overview*/) {
+  return name_some(last.runner_names()) +
+         (ending.resolution == Resolution::recovered ? " returned to service." : " left the pool.");
+}
+
 void runner_slow(WordedFinding& finding, const fleet::Overview& /*overview*/) {
   finding.summary =
       count_runners(finding, "runner is far slower than its peers", "runners are far slower than their peers");
@@ -187,7 +200,8 @@ std::vector<Kind> of_runners() {
           {"runner_flapping", "flapping runners", runner_flapping, no_longer_flapping},
           {"runner_stuck", "stuck runners", runner_stuck, no_longer_stuck},
           {"runner_failing", "failing runners", runner_failing, no_longer_failing},
-          {"runner_slow", "slow runners", runner_slow, no_longer_slow}};
+          {"runner_slow", "slow runners", runner_slow, no_longer_slow},
+          {"out_of_service", "runners out of service", out_of_service, back_in_service}};
 }
 
 }  // namespace runnerwatch::text

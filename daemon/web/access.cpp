@@ -86,6 +86,13 @@ std::optional<http::Response> refusal_of(const http::Request& request, Need need
   return std::nullopt;
 }
 
+std::string user_of(const http::Request& request, const Context& context) {
+  if (!has_token(request, context.access)) return has_cookie(request, context) ? "admin" : "";
+  // Whoever has the token can give any name.
+  const std::string_view name = http::header(request.headers, "X-Runnerwatch-User");
+  return name.empty() ? "admin" : fmt::format("{} (admin)", printable(shorten(name, 64)));
+}
+
 std::string proof_of(const std::string& admin_token, std::string_view challenge) {
   return crypto::signature(admin_token, fmt::format("proof for {}", challenge));
 }

@@ -23,6 +23,8 @@ enum class Need { nothing, a_known_host, reading, writing, the_token };
 
 // Empty if the request may go on.
 std::optional<http::Response> refusal_of(const http::Request& request, Need need, const Context& context);
+// Empty without a login.
+std::string user_of(const http::Request& request, const Context& context);
 
 // A job can take the port while the daemon is down. So a command sends its token only to what has shown that it has it.
 std::string proof_of(const std::string& admin_token, std::string_view challenge);

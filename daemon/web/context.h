@@ -31,6 +31,7 @@ struct Context {
   Duration keep_history = 30 * one_day;
   bool is_dry_run = false;
   std::function<std::vector<prometheus::MetricFamily>()> process_metrics;  // May be empty.
+  std::string user;                                                        // Who asks, if they have logged in.
 };
 
 }  // namespace runnerwatch::web

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "http/url.h"
+#include "text/actions.h"
 #include "web/handlers.h"
 #include "web/replies.h"
 #include "web/routes.h"
@@ -14,9 +15,11 @@ boost::json::value version_or_null(const std::optional<fleet::Version>& version)
   return text_or_null(version ? version->text() : "");
 }
 
-boost::json::object job_json(const detect::ExplainedJob& explained, const judge::OperatorRules& causes) {
-  const text::WordedVerdict worded = text::word_verdict(explained, causes);
+boost::json::object job_json(const detect::ExplainedJob& explained, const fleet::Fleet& fleet) {
+  text::WordedVerdict worded = text::word_verdict(explained, fleet.policy.causes);
   const fleet::Job& job = *explained.job;
+  if (const fleet::OutOfService* drain = fleet.drain_of(job.runner_name))
+    worded.evidence.insert(worded.evidence.begin(), text::in_words(job.runner_name, *drain));
   const judge::Verdict& verdict = explained.verdict;
   const bool waits = job.status == fleet::JobStatus::queued;
   return {{"id", job.id},
@@ -74,17 +77,25 @@ const fleet::Repo* watched_repo(const fleet::Fleet& fleet, const std::string& na
 }  // namespace
 
 boost::json::object explanation_json(const fleet::Overview& overview, const github::Inquiry& inquiry,
-                                     const fleet::HostEvidences& evidence) {
+                                     const fleet::HostEvidences& evidence, const actions::Memory& memory) {
   const detect::Explanation explained = detect::explain(overview, inquiry.gathered(), evidence);
   boost::json::array jobs;
   std::map<std::string, std::size_t> causes;
+  std::vector<actions::JobNote> notes;
   for (const detect::ExplainedJob& each : explained.jobs) {
     ++causes[each.verdict.cause];
-    jobs.push_back(job_json(each, overview.fleet.policy.causes));
+    jobs.push_back(job_json(each, overview.fleet));
+    const fleet::Job& job = *each.job;
+    if (each.verdict.blame != judge::Blame::none)
+      notes.push_back({job.id, job.workflow, job.name, job.url, each.verdict.cause, each.verdict.blame,
+                       each.verdict.is_sure, job.status == fleet::JobStatus::queued,
+                       actions::rerun_of(memory, job.run, job.id)});
   }
   const auto& latest = overview.fleet.versions.latest;
   return {{"verdict", text::verdict_line(explained, inquiry.gathered())},
           {"commit", text_or_null(inquiry.gathered().runs.begin()->second.commit)},
+          {"markdown",
+           text::comment_on(inquiry.gathered().runs.begin()->second.commit, notes, overview.fleet.policy.causes)},
           {"read_at", iso_time(inquiry.asked_at())},
           {"jobs", std::move(jobs)},
           {"causes", boost::json::object(causes.begin(), causes.end())},
@@ -107,8 +118,8 @@ http::Response explanation(const http::Request& request, const Context& context)
     return {.ask_again = true};
   }
   if (inquiry && inquiry->has_the_jobs())
-    return json_reply(
-        200, explanation_json(context.monitor.overview(context.now), *inquiry, context.monitor.fleet().host_evidence));
+    return json_reply(200, explanation_json(context.monitor.overview(context.now), *inquiry,
+                                            context.monitor.fleet().host_evidence, context.monitor.actor().memory()));
   if (inquiry && inquiry->failure())
     return error_reply(inquiry->failure()->trouble == fleet::Trouble::not_found ? 404 : 502,
                        fmt::format("{}. {}", inquiry->failure()->message, inquiry->failure()->remedy));

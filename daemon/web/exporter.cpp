@@ -76,6 +76,15 @@ void collect_notifications(Families& families, const core::Monitor& monitor) {
       .add({}, static_cast<double>(monitor.book().memory().silences.size()));
 }
 
+void collect_actions(Families& families, const core::Monitor& monitor, const fleet::Overview& overview) {
+  Family& total = families.counter("actions_total", "Actions that have come to an outcome.");
+  for (const auto& [key, count] : monitor.actor().memory().ledger.counts)
+    total.add({{"action", name_of(key.first)}, {"outcome", name_of(key.second)}}, static_cast<double>(count));
+  families.gauge("runners_drained", "Runners that are out of service, which the other gauges leave out.")
+      .add({},
+           static_cast<double>(sum_of(overview.pools, [](const auto& pool) { return pool.second.drained.size(); })));
+}
+
 void collect_daemon_health(Families& families, const DaemonHealth& health) {
   families.gauge("state_up", "Whether the last attempt to store the state succeeded.")
       .add({}, health.store_error.empty() ? 1 : 0);
@@ -103,6 +112,7 @@ http::Response metrics_page(const http::Request& /*request*/, const Context& con
   collect_requests(families, monitor.poller());
   collect_outlook(families, overview);
   collect_notifications(families, monitor);
+  collect_actions(families, monitor, overview);
   collect_daemon_health(families, context.health);
   families.gauge("build_info", "The version of runnerwatch.").add({{"version", program_version()}}, 1);
   auto all = families.release();

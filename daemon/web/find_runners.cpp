@@ -43,12 +43,19 @@ boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& vie
           {"since", iso_time(state_began(view))},
           {"version", text_or_null(runner.version ? runner.version->text() : "")},
           {"ephemeral", runner.ephemeral},
+          {"drained", drain_json(fleet, runner.name)},
           {"labels", boost::json::array(runner.offered.names().begin(), runner.offered.names().end())},
           {"seen_at", iso_time(view.list->health.read_at())},
           {"read_error", text_or_null(view.list->health.failure ? view.list->health.failure->message : "")},
           {"health", health_of(fleet, view, is_named)},
           {"job", job ? boost::json::value(alert::to_json(detect::ref_to(fleet, *job))) : boost::json::value()},
           {"job_seen_at", text_or_null(job ? iso_time(job->seen_at) : "")}};
+}
+
+std::vector<const RunnerView*> all_of(const fleet::PoolView& pool) {
+  auto views = list_of(pool.runners, [](const RunnerView& view) { return &view; });
+  for (const RunnerView& view : pool.drained) views.push_back(&view);
+  return views;
 }
 
 // A name is unique within one list.
@@ -87,7 +94,8 @@ http::Response find_runners(const http::Request& request, const Context& context
   for (const auto& [pool, views] : overview.pools) {
     if ((!only.scope.empty() && pool.scope != only.scope) || (!only.name.empty() && pool.name != only.name)) continue;
     const bool takes_all = wanted.is_in({pool.name, fleet::title_of(overview.fleet, pool)});
-    for (const RunnerView& view : views.runners) {
+    for (const RunnerView* each : all_of(views)) {
+      const RunnerView& view = *each;
       if ((!name.empty() && !equal_ignoring_case(view.runner->name, name)) ||
           (!state.empty() && name_of(view.state) != state) || (version && view.runner->version != version))
         continue;

@@ -27,6 +27,7 @@ http::Response report_page(const http::Request& request, const Context& context)
   }
   const report::CurrentFleet current(context.monitor.overview(context.now), from, context.keep_history);
   return from_history(context, [=, open = open_incident_lines(context),
+                                reruns = actions::reruns_since(context.monitor.actor().memory().ledger, from),
                                 is_stored = context.health.store_error.empty()](const core::Archive& archive) {
     report::Period period = archive.ledger(from, tomorrow, true);
     // Up to the same time of day, where today is not over.
@@ -36,6 +37,7 @@ http::Response report_page(const http::Request& request, const Context& context)
                            [&](const report::IncidentLine& line) { return line.since < each->to; });
     boost::json::object made = report::compile(period, before, current);
     made["stored"] = is_stored;
+    made["reruns"] = reruns;
     if (!is_brief) made["incidents"] = report::incident_rows(std::move(period.incidents));
     return json_reply(200, made);
   });

@@ -62,6 +62,8 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/api/v1/silences", list_silences, Need::reading, ""},
     {"POST", "/api/v1/silences", add_silence, Need::writing, ""},
     {"DELETE", "/api/v1/silences/", expire_silence, Need::writing, ""},
+    {"GET", "/api/v1/actions", list_actions, Need::reading, "id limit after"},
+    {"POST", "/api/v1/actions", add_action, Need::writing, ""},
     {"POST", "/api/v1/login-links", add_login_link, Need::the_token, ""},
 });
 
@@ -114,7 +116,9 @@ Response respond(const Request& request, const Context& context) {
   if (auto refusal = refusal_of(request, route->need, context)) return std::move(*refusal);
   try {
     if (route->parameters) check_parameters(request, *route->parameters);
-    return compressed(route->answer(request, context),
+    Context of_user = context;
+    of_user.user = user_of(request, context);
+    return compressed(route->answer(request, of_user),
                       contains(http::header(request.headers, "Accept-Encoding"), "gzip"));
   } catch (const std::invalid_argument& error) {
     return error_reply(400, error.what());

@@ -18,6 +18,6 @@ boost::json::object status_json(const core::Monitor& monitor, const DaemonHealth
 
 // What `explain --json` prints. The inquiry must have its jobs.
 boost::json::object explanation_json(const fleet::Overview& overview, const github::Inquiry& inquiry,
-                                     const fleet::HostEvidences& evidence);
+                                     const fleet::HostEvidences& evidence, const actions::Memory& memory);
 
 }  // namespace runnerwatch::web

@@ -73,13 +73,13 @@ json::array warnings_about(const alert::Silence& silence, const Context& context
   return warnings;
 }
 
+}  // namespace
+
 http::Response confirm(int status, json::object document, const Context& context) {
   context.commit();
   document["stored"] = context.health.store_error.empty();
   return json_reply(status, document);
 }
-
-}  // namespace
 
 http::Response list_silences(const http::Request& /*request*/, const Context& context) {
   std::vector<const alert::Silence*> kept;

@@ -41,6 +41,7 @@ json::array pools_json(const fleet::Overview& overview) {
                       {"inferred", view.pool->inferred}};
     for (const fleet::RunnerState state : fleet::runner_states) pool[name_of(state)] = view.count(state);
     pool["unknown"] = view.count(fleet::RunnerState::unknown);
+    pool["drained"] = view.drained.size();
     pool["missing"] = missing_runners(overview, name, view);
     const fleet::PoolRule* rule = overview.fleet.policy.rule_of(name);
     pool["min_online"] = rule ? rule->min_online : 0;
@@ -182,6 +183,16 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   status["queues"] = queues_json(overview, monitor.book());
   status["sources"] = sources_json(overview);
   status["versions"] = versions_json(overview.fleet);
+  json::array& drained = status["drained"].emplace_array();
+  for (const auto& [name, drain] : overview.fleet.drains) {
+    if (drain.returned_at == never) drained.push_back(drain_json(overview.fleet, name));
+  }
+  const actions::Options& allowed = monitor.actor().options();
+  status["may"] = json::object{{"rerun", allowed.rerun.has_value()},
+                               {"comment", allowed.comment.has_value()},
+                               {"drain", allowed.drain.has_value()},
+                               {"prune", allowed.prune.has_value()},
+                               {"dry_run", allowed.dry_run}};
   status["now"] = iso_time(now);
   status["can_see"] = monitor.ready() && overview.visibility.worst() == fleet::Sight::seen;
   status["dry_run"] = monitor.is_dry_run();

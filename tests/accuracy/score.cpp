@@ -40,6 +40,7 @@ class Day {
     scenario_.state_file = state_file;
     if (stage_.chance(0.3)) scenario_.github_clock_lead = stage_.between(0s, 20min) - 10min;
     if (adjust) adjust(scenario_.options);
+    if (scenario_.options.actions.rerun) acting_.emplace(scenario_, stage_, workload_);
   }
 
   Score play(Duration length) {
@@ -64,6 +65,7 @@ class Day {
       if (!scenario_.state_file.empty() && played % 67min == 0s) scenario_.crash({});
       scenario_.run_for(tick);
       note_alarms();
+      if (acting_) acting_->step();
       if (played % 10min == 0s) note_job_causes();
     }
     score_.fleets[sort_of_fleet(seed_)].days = 1;
@@ -72,6 +74,7 @@ class Day {
     judge_faults();
     judge_alarms();
     judge_jobs();
+    if (acting_) score_.acting = acting_->judge();
     return score_;
   }
 
@@ -217,6 +220,7 @@ class Day {
   test::Scenario scenario_;
   Stage stage_;
   Workload workload_;
+  std::optional<Acting> acting_;
   std::map<std::string, Alarm> alarms_;
   std::map<std::array<std::string, 3>, std::vector<Sighting>> sightings_;  // By kind, pool and runner.
   std::map<sim::Id, std::string> job_causes_;
@@ -253,6 +257,7 @@ void Score::add(const Score& other) {
   }
   outcomes.insert(outcomes.end(), other.outcomes.begin(), other.outcomes.end());
   never_ended += other.never_ended;
+  acting.add(other.acting);
   jobs += other.jobs;
   slack_messages += other.slack_messages;
   webhook_events += other.webhook_events;

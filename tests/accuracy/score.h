@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "accuracy/acting.h"
 #include "accuracy/stage.h"
 #include "core/options.h"
 
@@ -54,6 +55,7 @@ struct Score {
   std::size_t slack_messages = 0;
   std::size_t webhook_events = 0;
   std::vector<std::string> errors;
+  ActingScore acting;
 
   int total(int Kind::* measure) const;
   bool meets_targets() const;

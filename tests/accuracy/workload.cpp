@@ -21,6 +21,10 @@ double time_of_day_share(Time now) { return 0.6 - 0.4 * std::cos((unix_seconds(n
 
 }  // namespace
 
+bool is_drained(const sim::World& world, const sim::Runner& runner) {
+  return world.groups.at(runner.group).name == "out-of-service";
+}
+
 void Workload::step() {
   const Time now = stage_.world.now;
   std::vector<sim::Job*> due;
@@ -67,7 +71,9 @@ void Workload::arrive(Pool& pool) {
 }
 
 sim::Run& Workload::push(Pool& pool, int jobs, const std::string& repo) {
-  sim::Run& run = stage_.world.add_run(repo);
+  const auto number = std::ssize(stage_.world.runs);
+  sim::Run& run =
+      has_pull_requests && number % 4 != 0 ? stage_.world.add_pull_run(number, repo) : stage_.world.add_run(repo);
   const int first = stage_.number(0, job_names.size() - 1);
   for (int n = 0; n < jobs; ++n) {
     sim::Job& job = stage_.world.queue(run, for_run(pool.asked, run));
@@ -102,9 +108,14 @@ void Workload::dispatch(Pool& pool) {
 void Workload::dispatch_to_static(Pool& pool) {
   std::vector<sim::Runner*> free = pool.servers();
   std::erase_if(free, [&](const sim::Runner* runner) {
-    return !runner->online || runner->busy || stage_.reserved.contains(runner) || stage_.resting.contains(runner);
+    return !runner->online || runner->busy || stage_.reserved.contains(runner) || stage_.resting.contains(runner) ||
+           is_drained(stage_.world, *runner);
   });
   while (!pool.waiting.empty() && !free.empty()) {
+    if (black_hole && is_drained(stage_.world, *black_hole) && holds(pool.machines, black_hole)) {
+      ++saved_jobs;
+      if (++swallowed == appetite) black_hole = nullptr;
+    }
     sim::Runner* runner = holds(free, black_hole) ? black_hole : stage_.one_of(free);
     std::erase(free, runner);
     // Not quite first come, first served.
@@ -153,6 +164,7 @@ void Workload::conclude(sim::Job& job) {
   const std::string& repo = job.run->repo->name;
   const bool is_all_broken = broken_repos.size() > 1;
   if (is_all_broken) spoilt_runs[running_.at(job.id).pool->name].insert(job.run->id);
+  if (swallows || is_all_broken) spoilt_jobs.insert(job.id);
   if (swallows || broken_repos.contains(repo) || bad_changes_.contains(job.run->id) || stage_.chance(0.04)) {
     // 24 of 32 real logs show the change's own error. The fleet's faults show only the exit code, which is the hardest.
     const sim::Id mistake = broken_repos.contains(repo) ? breakages : job.run->id;

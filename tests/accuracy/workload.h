@@ -4,6 +4,8 @@
 
 namespace runnerwatch::accuracy {
 
+bool is_drained(const sim::World& world, const sim::Runner& runner);
+
 // People pushing changes by day and night, GitHub handing out jobs, and autoscalers starting pods.
 class Workload {
  public:
@@ -30,6 +32,9 @@ class Workload {
   std::set<std::string> broken_repos;  // All their jobs fail.
   int breakages = 0;
   std::map<std::string, std::set<sim::Id>> spoilt_runs;  // By pool, while all repositories are broken.
+  std::set<sim::Id> spoilt_jobs;                         // By a machine, or by their pool.
+  bool has_pull_requests = false;
+  int saved_jobs = 0;  // From a black hole that was drained.
 
  private:
   struct Work {

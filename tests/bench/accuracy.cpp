@@ -65,6 +65,21 @@ int report(int days, int first_seed) {
   return met ? 0 : 1;
 }
 
+int report_acting(int days, int first_seed) {
+  const ActingScore score = score_days(Weather::rough, days, first_seed, 1, allow_every_action).acting;
+  for (const std::string& error : score.errors) fmt::print("  {}\n", error);
+  fmt::print(
+      "In {} rough days, {} of the {} lost jobs that may be re-run were.\n{} of all {} re-runs were wrong, and {} of "
+      "{} drains. Draining saved {} jobs.\n",
+      days, score.rerun, score.may_be_rerun, score.wrong_reruns, score.all_reruns, score.wrong_drains, score.drains,
+      score.saved_jobs);
+  const bool met = 100 * score.rerun >= 95 * score.may_be_rerun && 100 * score.wrong_reruns < score.all_reruns &&
+                   100 * score.wrong_drains < days;
+  fmt::print("The targets are 95%, under 1%, and under one in 100 days. {}\n",
+             met ? "They are met." : "THEY ARE NOT MET.");
+  return met ? 0 : 1;
+}
+
 template <typename Value>
 void sweep_one(int days, const char* name, const std::string& kind, const auto& setting,
                std::initializer_list<Value> values) {
@@ -94,14 +109,16 @@ void sweep(int days) {
 
 int run(std::vector<std::string> words) {
   const bool sweeps = !words.empty() && words.front() == "sweep";
-  if (sweeps) words.erase(words.begin());
+  const bool acts = !words.empty() && words.front() == "acting";
+  if (sweeps || acts) words.erase(words.begin());
   const int usual_days = sweeps ? 16 : 36;
   const auto days = words.empty() ? usual_days : parse_number<int>(words[0]);
   const auto seed = words.size() < 2 ? first_untuned_seed : parse_number<int>(words[1]);
   if (days < 1 || seed < 0 || words.size() > (sweeps ? 1 : 2)) {
-    fmt::print(stderr, "Usage: ./dev bench [DAYS [FIRST_SEED]], or ./dev bench sweep [DAYS]\n");
+    fmt::print(stderr, "Usage: ./dev bench [acting] [DAYS [FIRST_SEED]], or ./dev bench sweep [DAYS]\n");
     return 64;
   }
+  if (acts) return report_acting(*days, *seed);
   if (!sweeps) return report(*days, *seed);
   sweep(*days);
   return 0;

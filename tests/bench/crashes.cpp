@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "crashes/acting_rounds.h"
 #include "crashes/rounds.h"
 
 int main(int argc, char** argv) try {
@@ -18,7 +19,11 @@ int main(int argc, char** argv) try {
   for (const auto& [name, audit] : outcome.receivers)
     fmt::print("{:<10} {:>7} {:>18} {:>7}\n", name, audit.events, audit.repeats, audit.errors.size());
   for (const std::string& error : outcome.errors) fmt::print("{}\n", error);
-  return outcome.errors.empty() ? 0 : 1;
+  const crashes::ActingOutcome acting = crashes::play_acting_rounds(BUILD_DIR "/runnerwatch", *rounds, *seed);
+  fmt::print("As many kills while acting: {} writes, {} answers lost, {} errors\n", acting.writes, acting.lost_answers,
+             acting.errors.size());
+  for (const std::string& error : acting.errors) fmt::print("{}\n", error);
+  return outcome.errors.empty() && acting.errors.empty() ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

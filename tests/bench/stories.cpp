@@ -8,7 +8,7 @@
 int main() try {
   using namespace runnerwatch;
   const std::array days{std::pair{"GitHub's own outage", &scale::play_githubs_outage},
-                        std::pair{"The worst day", &scale::play_the_worst_day},
+                        std::pair{"The worst day", +[](test::Scenario& day) { return scale::play_the_worst_day(day); }},
                         std::pair{"300 pools fall and rise in turn", &scale::play_pools_falling_in_turn}};
   for (const auto& [name, play] : days) {
     test::Scenario scenario;

@@ -10,7 +10,7 @@
 #include "showcase/company.h"
 #include "sim/views.h"
 
-// Plays four faults to the real daemon, and prints what Slack would show.
+// Plays five faults to the real daemon, and prints what Slack would show.
 namespace runnerwatch::test {
 namespace {
 
@@ -37,6 +37,8 @@ class Demo {
       dgx_->online = true;
       for (sim::Job* job : jobs) world().finish(world().start(*job, *dgx_));
     });
+    play_sick_runner();
+
     // The report judges the past by the present limit.
     write_config("10m");
     daemon_->signal(SIGHUP);
@@ -63,6 +65,26 @@ class Demo {
     builders_ = company.builders;
     dgx_ = company.dgx;
     servers_.act([&] { std::swap(world(), past.world); });
+  }
+
+  void play_sick_runner() {
+    sim::Runner& sick = *builders_.back();
+    scene(fmt::format("The disk of {} fills up, and it fails two changes. runnerwatch is allowed to act.", sick.name),
+          2, [&] {
+            world().on_rerun = [&](const sim::Job&, sim::Job& again) {
+              world().finish(world().start(again, *builders_.front()));
+            };
+            for (const sim::Id pull : {41, 42})
+              world().finish(world().start(world().queue(world().add_pull_run(pull), sick.labels), sick), "failure",
+                             {sim::said::disk_full});
+          });
+    fmt::print("\n$ runnerwatch actions\n{}", ask_daemon("actions"));
+  }
+
+  std::string ask_daemon(const std::string& command) const {
+    return Process({PROGRAM, command, "--config", "/dev/null", "--listen", address_, "--state-dir", folder_ / "state"})
+        .wait()
+        .out;
   }
 
   // Nothing but their behaviour tells that these machines are ephemeral.
@@ -94,10 +116,12 @@ github: {max_requests_per_minute: 6000}
 poll: {interval: 500ms}
 detect: {offline_after: 3s, queue_wait: 4s}
 alerts: {group_wait: 1s, resolve_after: 2s}
+actions: {token_file: write-token, rerun: {}, drain: {automatic: true}}
 )");
   }
 
   void start_daemon() {
+    folder_.write("write-token", sim::write_token);
     const std::string config = write_config("4s");
     daemon_.emplace(
         std::vector<std::string>{PROGRAM, "run", "--config", config, "--org", "acme", "--api-url", servers_.github_url,
@@ -109,10 +133,7 @@ alerts: {group_wait: 1s, resolve_after: 2s}
   }
 
   void print_addresses() const {
-    const std::string link =
-        Process({PROGRAM, "console", "--config", "/dev/null", "--listen", address_, "--state-dir", folder_ / "state"})
-            .wait()
-            .out;
+    const std::string link = ask_daemon("console");
     fmt::print("  Console:  {}  Metrics:  http://{}/metrics\n", link, address_);
   }
 
@@ -165,7 +186,7 @@ int main(int argc, char** argv) {
   if (argc > 2 || days < 1 || days > 400) {
     const bool wants_help = word == "--help" || word == "-h";
     std::fputs(
-        "Plays a simulated fleet and four faults to runnerwatch, for the console and Slack.\n"
+        "Plays a simulated fleet and five faults to runnerwatch, for the console and Slack.\n"
         "Usage: runnerwatch-demo [DAYS]\n\n  DAYS  Of history, from 1 to 400 (default: 15)\n",
         wants_help ? stdout : stderr);
     return wants_help ? 0 : 64;

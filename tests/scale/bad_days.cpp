@@ -85,7 +85,7 @@ Time play_githubs_outage(test::Scenario& scenario) {
   return began;
 }
 
-Time play_the_worst_day(test::Scenario& scenario) {
+Time play_the_worst_day(test::Scenario& scenario, Duration after_the_repair) {
   sim::World& world = scenario.world;
   BusyFleet fleet(world, large, 1);
   play_for(scenario, 15min, [&](Duration) { fleet.tick(); });
@@ -109,7 +109,8 @@ Time play_the_worst_day(test::Scenario& scenario) {
     for (int n = 0; n < 10; ++n) dispatch.waiting.push_back(&world.queue(run, labels));
   });
   for (const auto& [_, runner] : world.runners) runner->online = true;
-  play_for(scenario, 1h, [&](Duration played) {
+  world.on_rerun = [&](const sim::Job&, sim::Job& again) { dispatch.waiting.push_back(&again); };
+  play_for(scenario, after_the_repair, [&](Duration played) {
     if (played == 30min) world.finish(*typo, "cancelled");
     dispatch.work(30, [&](const sim::Job& job) {
       return job.labels == sim::linux_labels ? idle_runner_with(world, "Linux") : &world.add_pod(job.labels.front());

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "sim/logs.h"
+#include "sim/writes.h"
 
 namespace runnerwatch::sim {
 namespace {
@@ -43,9 +44,13 @@ http::Response GitHub::admit(const http::Request& request, const Target& target)
   const std::string given(authorization.starts_with("Bearer ") || authorization.starts_with("token ")
                               ? authorization.substr(authorization.find(' ') + 1)
                               : "");
+  if (given == write_token) return request.method == "GET" ? conditional(request, target) : take_write(request, target);
   if (given != accepted_token && !other_accounts.contains(given) && !app.accepts(given, world_.now))
     return error_reply(401, "Bad credentials");
-  if (request.method != "GET") return error_reply(405, "A monitor only reads");
+  if (request.method != "GET") {
+    writes.push_back({world_.now, request.method + " " + target.path, 403});
+    return error_reply(403, "Resource not accessible by personal access token");
+  }
   if (!hourly_limit) return conditional(request, target);
   if (passes_a_secondary_limit()) return error_reply(429, "You have exceeded a secondary rate limit.");
 
@@ -64,6 +69,17 @@ http::Response GitHub::admit(const http::Request& request, const Target& target)
   if (!token_expiration.empty())
     response.headers.emplace_back("GitHub-Authentication-Token-Expiration", token_expiration);
   return response;
+}
+
+http::Response GitHub::take_write(const http::Request& request, const Target& target) {
+  const auto has_had = [&](std::size_t count, Duration span) {
+    return writes.size() >= count && writes[writes.size() - count].at > world_.now - span;
+  };
+  const http::Response response = has_had(80, 1min) || has_had(500, 1h)
+                                      ? error_reply(429, "You have exceeded a secondary rate limit.")
+                                      : write(world_, request, target);
+  writes.push_back({world_.now, request.method + " " + target.path, response.status});
+  return loses_answer && loses_answer() ? http::Response{502} : response;
 }
 
 // 900 requests and 90 s of response time a minute, and 100 requests at once.

@@ -13,6 +13,7 @@
 namespace runnerwatch::sim {
 
 inline const std::string token = "ghp_simulated0123456789abcdefghijklmnop";
+inline const std::string write_token = "ghp_maywrite0123456789abcdefghijklmnopq";
 
 // The front of the simulated GitHub: credentials, the limits, ETags and injected faults.
 class GitHub {
@@ -23,7 +24,7 @@ class GitHub {
     int status = 0;
   };
 
-  explicit GitHub(const World& world) : world_(world) {}
+  explicit GitHub(World& world) : world_(world) {}
 
   http::Response answer(const http::Request& request);
 
@@ -47,13 +48,17 @@ class GitHub {
   bool sends_etags = true;
   std::function<std::optional<http::Response>(const Target&)> fault;
   std::vector<Logged> log;
+  std::vector<Logged> writes;  // Each path follows its method.
+  // Whether a write that has taken effect is answered with 502.
+  std::function<bool()> loses_answer;
 
  private:
   http::Response admit(const http::Request& request, const Target& target);
   http::Response conditional(const http::Request& request, const Target& target) const;
   bool passes_a_secondary_limit() const;
+  http::Response take_write(const http::Request& request, const Target& target);
 
-  const World& world_;
+  World& world_;
   Time reset_ = long_ago;
 };
 

@@ -115,6 +115,8 @@ Response runs(const Call& call) {
   if (const std::string* status = find_in(call.target.query, "status")) {
     std::erase_if(rows, [&](const Run* run) { return run->status() != *status; });
   }
+  if (const std::string* branch = find_in(call.target.query, "branch"))
+    std::erase_if(rows, [&](const Run* run) { return run->branch != *branch; });
   if (const std::string* commit = find_in(call.target.query, "head_sha"))
     std::erase_if(rows, [&](const Run* run) { return run->head_commit() != *commit; });
   if (const std::string* created = find_in(call.target.query, "created")) {
@@ -196,6 +198,16 @@ Response pull(const Call& call) {
   return head ? ok(json::object{{"head", json::object{{"sha", *head}}}}) : not_found();
 }
 
+Response comments(const Call& call) {
+  json::array list;
+  for (const auto& [id, comment] : call.world.comments) {
+    if (comment.pull == call.id())
+      list.push_back(
+          json::object{{"id", id}, {"body", comment.body}, {"user", json::object{{"login", comment.author}}}});
+  }
+  return ok(list);
+}
+
 Response run(const Call& call) {
   const Run* found = find_in(call.world.runs, call.id());
   return found ? ok(shape(call.world, *found)) : not_found();
@@ -270,6 +282,7 @@ constexpr std::array routes{
     Route{"/actions/runner-groups/*/runners", group_runners},
     Route{"/actions/runner-groups/*/repositories", group_repos},
     Route{"/pulls/*", pull},
+    Route{"/issues/*/comments", comments},
     Route{"/check-runs/*/annotations", annotations},
 };
 
@@ -304,6 +317,7 @@ Response error_reply(int status, const std::string& message) {
 Response route(const World& world, const Target& target) {
   if (target.path == "/repos/actions/runner/releases/latest")
     return ok(json::object{{"tag_name", "v" + world.latest_version}});
+  if (target.path == "/user") return ok(json::object{{"login", "ci"}});
   std::string_view rest = target.path;
   const std::string kind = take_segment(rest);
   const std::string owner = lower(take_segment(rest));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
+
 namespace runnerwatch::sim {
 namespace {
 
@@ -53,7 +55,9 @@ json::value stamp(const std::optional<Time>& time) { return or_null(time ? iso_t
 
 json::value shape(const World& world, const Runner& runner) {
   json::array labels;
-  for (const std::string& label : runner.labels) labels.push_back(json::object{{"id", 0}, {"name", label}});
+  for (const std::string& label : runner.labels)
+    labels.push_back(
+        json::object{{"id", 0}, {"name", label}, {"type", holds(linux_labels, label) ? "read-only" : "custom"}});
   json::object listed{{"id", runner.id},
                       {"name", runner.name},
                       {"os", runner.os},
@@ -97,6 +101,8 @@ json::value shape(const World& world, const Run& run) {
        {"path", fmt::format(".github/workflows/{}.yml", lower(run.workflow))},
        {"head_branch", run.branch},
        {"event", run.event},
+       {"pull_requests",
+        run.pull == 0 || run.from_fork ? json::array() : json::array{json::object{{"number", run.pull}}}},
        {"head_sha", run.head_commit()},
        {"workflow_id",
         run.repo->id + (run.workflow == "CI" ? 0 : static_cast<Id>(stable_hash(run.workflow) % 1000) << 40)},

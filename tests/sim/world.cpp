@@ -71,6 +71,15 @@ Run& World::add_run(const std::string& repo_name, Duration age) {
   return run;
 }
 
+Run& World::add_pull_run(Id number, const std::string& repo_name) {
+  Run& run = add_run(repo_name);
+  run.pull = number;
+  run.event = "pull_request";
+  run.branch = fmt::format("change-{}", number);
+  pulls[number] = run.head_commit();
+  return run;
+}
+
 void World::remove(Run& run) {
   for (const Job* job : run.jobs) jobs.erase(jobs.find(job->id));
   std::erase(run.repo->runs, &run);

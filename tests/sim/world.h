@@ -106,6 +106,7 @@ struct Run {
   std::string workflow = "CI";
   bool jobs_name_the_workflow = true;  // The API allows null.
   bool from_fork = false;
+  Id pull = 0;
   std::string forced_status;  // For runs whose status belies their jobs.
   std::string forced_conclusion;
   std::string concurrency_group;
@@ -114,6 +115,12 @@ struct Run {
 
   std::string status() const;
   std::string head_commit() const;
+};
+
+struct Comment {
+  Id pull = 0;
+  std::string body;
+  std::string author = "ci";
 };
 
 class World {
@@ -138,6 +145,7 @@ class World {
   std::function<bool(Id)> skips;
   // Called for each change that GitHub sends a webhook for.
   std::function<void(const Job&)> on_change;
+  std::function<void(const Job& failed, Job& again)> on_rerun;  // Through the API.
 
   boost::container::flat_map<Id, Runner*> runners;  // Those that are registered.
   std::map<Id, Repo> repos;
@@ -145,6 +153,7 @@ class World {
   std::map<Id, Run> runs;
   std::map<Id, Job> jobs;
   std::map<Id, std::string> pulls;  // Their head commits.
+  std::map<Id, Comment> comments;
 
   Runner& add_runner(std::string name, Labels labels = linux_labels);
   // A scale set's runner: ephemeral, with no labels and a generated name.
@@ -159,6 +168,8 @@ class World {
 
   Run& add_run(const std::string& repo_name = "app", Duration age = {});
   void remove(Run& run);
+  // For a new commit of that pull request.
+  Run& add_pull_run(Id number, const std::string& repo_name = "app");
   // Starts another attempt, which keeps the jobs that succeeded as copies.
   void rerun(Run& run);
 

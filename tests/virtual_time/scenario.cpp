@@ -58,6 +58,8 @@ void Scenario::step() {
   if (!replies_.empty() && replies_.begin()->first <= now_) replies_.extract(replies_.begin()).mapped()();
   core::Monitor::Step step = monitor_->advance(now_);
   if (store_ && between_saves == 0s) store_->save_before_sending(*monitor_, step.change, now_ - keep_history);
+  if (store_ && !store_->error().empty()) core::Monitor::withhold(std::exchange(step.writes, {}), now_);
+  std::ranges::move(step.writes, std::back_inserter(step.github));
   for (http::Call& call : step.github) {
     const std::string_view why = call.why;
     send(std::move(call), [&](const http::Request& request) {
@@ -79,6 +81,14 @@ sim::Inbox& Scenario::inbox_at(const std::string& url) {
   if (url.starts_with(slack_bot.api_url)) return bot;
   if (url == pagerduty.url) return pager;
   return url == slack_url ? slack : hook;
+}
+
+void Scenario::allow_actions() {
+  actions::Options& allowed = options.actions = {{sim::write_token}};
+  allowed.rerun.emplace();
+  allowed.comment.emplace();
+  allowed.drain.emplace();
+  allowed.prune.emplace();
 }
 
 void Scenario::crash(Duration down_for) {

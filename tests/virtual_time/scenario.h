@@ -38,6 +38,8 @@ class Scenario {
   // As kill -9 would. The next `run_for` starts another monitor.
   void crash(Duration down_for = 5s);
   void reload() { monitor_->reconfigure(options); }
+  // All four actions, with their defaults.
+  void allow_actions();
 
   // A webhook, signed. Returns the reply's status.
   int deliver(const std::string& payload);

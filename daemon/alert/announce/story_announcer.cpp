@@ -12,8 +12,9 @@ namespace {
 constexpr Duration time_for_an_edit = 2s;
 
 std::uint64_t gist_of(const Story& story) {
-  return stable_hash(fmt::format("{} {} {} {}", name_of(story.severity), is_clearing(*story.leads.front()),
-                                 text::summary_of(story), text::in_words(story.reach)));
+  return stable_hash(fmt::format("{}{} {} {} {}", story.leads.front()->actions.text, name_of(story.severity),
+                                 is_clearing(*story.leads.front()), text::summary_of(story),
+                                 text::in_words(story.reach)));
 }
 
 void add_to_totals(Totals& totals, const Story& story) {

@@ -17,6 +17,7 @@ Delivery summed_up(const std::string& id, const Thread& thread, const Incident& 
       .clear_since = totals.ended,
       .story = thread.story};
   incident.finding.links = model.finding.links;
+  incident.actions = model.actions;
   return {.event = Event::resolved,
           .incident = std::move(incident),
           .story = StoryNotes{.id = thread.story, .lead = model.id, .key = thread.key}};

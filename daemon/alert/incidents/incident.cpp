@@ -96,6 +96,7 @@ json::object to_json(const Incident& incident, std::size_t longest) {
           {"outcome", text_or_null(incident.ending ? incident.ending->outcome : "")},
           {"state", state_of(incident)},
           {"ended_unseen", incident.ended_unseen},
+          {"actions_taken", text_or_null(incident.actions.text)},
           {"story", incident.story.empty() ? incident.id : incident.story},
           {"jobs", std::move(jobs)},
           {"host_causes", host_causes_of(incident, longest)}};

@@ -37,6 +37,12 @@ struct Wording {
 // That of `doctor --send-test`, which no detector raises.
 inline constexpr std::string_view test_kind = "test";
 
+// What runnerwatch has done in an incident's story.
+struct ActionsTaken {
+  std::string text;
+  bool reruns_lost_jobs = false;
+};
+
 struct Incident {
   std::string id;
   WordedFinding finding;  // The latest that fired.
@@ -49,6 +55,7 @@ struct Incident {
   std::string story;  // See `assign_stories`.
   Time left_a_story_at = long_ago;
   bool ended_unseen = false;  // At some time after `clear_since`, when it was last seen.
+  ActionsTaken actions;
   // Jobs that it interrupted and that have not gone on to pass, which the latest finding no longer shows.
   std::vector<detect::JobRef> earlier_jobs;
 };

@@ -99,6 +99,14 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
   return changes;
 }
 
+void IncidentBook::note_actions(const std::map<std::string, ActionsTaken>& by_story, Changes& changes) {
+  const auto note = [&](Incident& incident) {
+    incident.actions = by_story.contains(incident.story) ? by_story.at(incident.story) : ActionsTaken();
+  };
+  for (auto& [_, incident] : memory_.incidents) note(incident);
+  std::ranges::for_each(changes.resolved, note);
+}
+
 void IncidentBook::abandon(const std::string& new_server, Time now) {
   for (auto& [_, incident] : std::exchange(memory_.incidents, {})) {
     incident.ending = WordedEnding{{detect::Resolution::unwatched, detect::Ending::Why::other_server, {new_server}}};

@@ -33,6 +33,8 @@ class IncidentBook {
   IncidentBook(Memory memory, Wording wording, std::uint64_t seed);
 
   Changes update(const fleet::Overview& overview, const Timing& timing);
+  // After an update.
+  void note_actions(const std::map<std::string, ActionsTaken>& by_story, Changes& changes);
 
   // At the next update, every incident that is open now ends as unwatched, since GitHub is read at another address.
   void abandon(const std::string& new_server, Time now);

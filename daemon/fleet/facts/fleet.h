@@ -24,7 +24,8 @@ struct Fleet {
   std::map<std::string, Credential> credentials;  // By name.
   std::map<std::string, Scope> scopes;
   std::map<std::string, Org> orgs;
-  std::map<std::string, RunnerList> lists;  // By owner.
+  std::map<std::string, RunnerList> lists;     // By owner.
+  std::map<std::string, OutOfService> drains;  // By the runner's name.
   std::map<ScopedName, ScaleSet> scale_sets;
   std::map<ScopedName, Pool> pools;
   PoolsByLabel pools_by_label;
@@ -60,6 +61,11 @@ struct Fleet {
   // Null if it has none, or that runner is in no list now.
   const Runner* runner_of(const Job& job) const;
   Runner* runner_of(const Job& job);
+  // Null if it is in service.
+  const OutOfService* drain_of(const std::string& runner_name) const {
+    const OutOfService* drain = find_in(drains, runner_name);
+    return drain && drain->returned_at == never ? drain : nullptr;
+  }
   std::optional<Version> latest_version(const Thresholds& thresholds) const;
   // How long a finished run is kept, so that its jobs are not counted again.
   Duration job_memory() const { return std::max<Duration>(policy.longest(&Thresholds::failure_window), 30min); }

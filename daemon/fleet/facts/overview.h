@@ -28,7 +28,8 @@ struct LeaverView {
 
 struct PoolView {
   const Pool* pool = nullptr;
-  std::vector<RunnerView> runners;
+  std::vector<RunnerView> runners;  // Those that are in service.
+  std::vector<RunnerView> drained;
   std::vector<const Job*> jobs;  // Running, or ended within `failure_window`.
 
   // Those that left unannounced, and that no new runner has replaced.
@@ -36,6 +37,8 @@ struct PoolView {
 
   std::size_t count(RunnerState state) const;
   std::size_t online() const { return count(RunnerState::idle) + count(RunnerState::busy); }
+  // Towards `min_online`.
+  std::size_t accounted_for() const { return online() + drained.size(); }
 };
 
 struct QueueView {

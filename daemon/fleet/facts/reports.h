@@ -60,6 +60,8 @@ struct RunReport {
   std::uint64_t branch = 0;         // A hash of its name.
   std::optional<bool> from_fork;    // A webhook doesn't say.
   bool is_proposed = false;         // By a pull request or a merge queue.
+  bool is_dispatched = false;       // By a release, a deployment or a dispatch.
+  Id pull = 0;                      // Never a fork's.
   std::uint64_t base = 0;           // The branch that it is proposed for, if that is told.
   // What a runner group may ask of it. Left empty once it is completed, since a page of runs is kept for each
   // repository.

@@ -92,6 +92,16 @@ struct Runner : RunnerReport {
   bool is_dead_for_days(Time now) const { return offline() && presence.offline_since <= now - 3 * one_day; }
 };
 
+// A runner that has been drained. It raises nothing, and costs no availability.
+struct OutOfService {
+  std::string reason;
+  std::string by;
+  std::string story;  // That it was in then, if any.
+  Time since;
+  Time until = never;
+  Time returned_at = never;  // What it did before then is no news.
+};
+
 // The runners registered to an enterprise, an organisation or a repository.
 struct RunnerList {
   std::string owner;  // "acme" or "acme/app"

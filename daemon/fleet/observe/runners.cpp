@@ -135,6 +135,20 @@ void Observer::take_failure_of_runners(const RunnerList& known, const Failure& f
     list.runners.clear();
 }
 
+void Observer::take_return(const std::string& runner, Time at) {
+  if (fleet_.drain_of(runner)) fleet_.drains.at(runner).returned_at = at;
+  std::erase_if(fleet_.drains,
+                [&](const auto& drain) { return drain.second.returned_at < at - compare::Results::kept_for; });
+  // It gets the time to come back that any runner has.
+  for (auto& [_, list] : fleet_.lists) {
+    Runner* listed = find_in(list.runners, runner);
+    if (!listed) continue;
+    listed->flapping = {};
+    if (listed->presence.offline_since != never) listed->presence.offline_since = at;
+    listed->presence.offline_for = {};
+  }
+}
+
 void Observer::expect_own_runners(const Repo& repo) {
   if (fleet_.policy.reads_own_runners(repo.scope) == false) return;
   fleet_.lists.try_emplace(repo.own_list, RunnerList{.owner = repo.own_list, .scope = repo.scope, .on_demand = true});

@@ -135,37 +135,6 @@ std::uint64_t base_of(const Fields& run) {
   return base && !base->optional_text("ref").empty() ? stable_hash(base->optional_text("ref")) : 0;
 }
 
-fleet::RunReport read_run(const Fields& fields) {
-  fleet::RunReport run{.id = fields.number("id"),
-                       .attempt = attempt_of(fields),
-                       .status = fields.optional_text("status"),
-                       .created = fields.time("created_at"),
-                       .updated = fields.time("updated_at"),
-                       .conclusion = fields.optional_text("conclusion")};
-  const auto repo = fields.optional_object("repository");
-  if (repo && repo->optional_number("id") && !repo->optional_text("full_name").empty()) run.home = read_repo(*repo);
-  run.commit = fields.optional_text("head_sha");
-  run.workflow = fields.optional_number("workflow_id").value_or(0);
-  run.workflow_name = fields.optional_text("name");
-  if (const std::string path = fields.optional_text("path"); !path.empty()) run.workflow_file = stable_hash(path);
-  run.branch = stable_hash(fields.optional_text("head_branch"));
-  run.is_proposed = fleet::proposes_a_change(fields.optional_text("event"));
-  if (run.is_proposed) run.base = base_of(fields);
-  // It is null once the fork is deleted.
-  const auto head = fields.optional_object("head_repository");
-  run.from_fork = !head || !repo || head->optional_number("id") != repo->optional_number("id") ||
-                  head->optional_text("full_name") != repo->optional_text("full_name");
-  if (run.completed()) return run;
-  if (repo) run.repo_is_private = repo->optional_flag("private");
-  run.workflow_path = fields.optional_text("path");
-  for (const char* key : {"head_branch", "head_sha"}) {
-    if (std::string ref = fields.optional_text(key); !ref.empty()) run.refs.push_back(std::move(ref));
-  }
-  for (const json::value& called : fields.optional_list("referenced_workflows"))
-    add_called_workflow(run.called_workflows, Fields(called));
-  return run;
-}
-
 fleet::JobStatus job_status(const std::string& word) {
   if (word == "queued") return fleet::JobStatus::queued;
   if (word == "in_progress") return fleet::JobStatus::running;
@@ -230,6 +199,41 @@ std::optional<fleet::Version> version_in_filename(std::string_view name) {
 
 json::value parse_json(std::string_view body) try { return parse_bounded(body); } catch (const BadJson& error) {
   throw DecodeError(error.what());
+}
+
+fleet::RunReport read_run(const Fields& fields) {
+  fleet::RunReport run{.id = fields.number("id"),
+                       .attempt = attempt_of(fields),
+                       .status = fields.optional_text("status"),
+                       .created = fields.time("created_at"),
+                       .updated = fields.time("updated_at"),
+                       .conclusion = fields.optional_text("conclusion")};
+  const auto repo = fields.optional_object("repository");
+  if (repo && repo->optional_number("id") && !repo->optional_text("full_name").empty()) run.home = read_repo(*repo);
+  run.commit = fields.optional_text("head_sha");
+  run.workflow = fields.optional_number("workflow_id").value_or(0);
+  run.workflow_name = fields.optional_text("name");
+  if (const std::string path = fields.optional_text("path"); !path.empty()) run.workflow_file = stable_hash(path);
+  run.branch = stable_hash(fields.optional_text("head_branch"));
+  run.is_proposed = fleet::proposes_a_change(fields.optional_text("event"));
+  if (run.is_proposed) run.base = base_of(fields);
+  if (const json::array& pulls = fields.optional_list("pull_requests"); run.is_proposed && pulls.size() == 1)
+    run.pull = Fields(pulls.front()).optional_number("number").value_or(0);
+  const std::string event = fields.optional_text("event");
+  run.is_dispatched = event == "release" || event.starts_with("deployment") || event.ends_with("_dispatch");
+  // It is null once the fork is deleted.
+  const auto head = fields.optional_object("head_repository");
+  run.from_fork = !head || !repo || head->optional_number("id") != repo->optional_number("id") ||
+                  head->optional_text("full_name") != repo->optional_text("full_name");
+  if (run.completed()) return run;
+  if (repo) run.repo_is_private = repo->optional_flag("private");
+  run.workflow_path = fields.optional_text("path");
+  for (const char* key : {"head_branch", "head_sha"}) {
+    if (std::string ref = fields.optional_text(key); !ref.empty()) run.refs.push_back(std::move(ref));
+  }
+  for (const json::value& called : fields.optional_list("referenced_workflows"))
+    add_called_workflow(run.called_workflows, Fields(called));
+  return run;
 }
 
 fleet::JobReport read_job(const Fields& fields) {

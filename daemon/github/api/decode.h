@@ -31,6 +31,7 @@ class Fields;
 // Within bounds on its depth and its number of values.
 boost::json::value parse_json(std::string_view body);
 fleet::JobReport read_job(const Fields& fields);
+fleet::RunReport read_run(const Fields& fields);
 
 Page decode_runners(std::string_view body);
 Page decode_runner(std::string_view body);

@@ -1,3 +1,4 @@
+import { actionsView } from "./page/actions.js";
 import { ask, forgetAnswers, Refusal } from "./page/daemon.js";
 import { docsView } from "./page/docs.js";
 import { byId, element, patch } from "./page/dom.js";
@@ -22,7 +23,7 @@ const refreshMs = 5000;
 /** @type {Map<string, View>} */
 const views = new Map(Object.entries({
   "": fleetView, incident: incidentView, pool: poolView, runner: runnerView, search: searchView, history: historyView,
-  report: reportView, silences: silencesView, docs: docsView,
+  report: reportView, silences: silencesView, actions: actionsView, docs: docsView,
 }));
 
 /** @type {?Status} */

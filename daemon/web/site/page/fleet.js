@@ -1,3 +1,5 @@
+import { drainedSection } from "./actions.js";
+import { outcomeNotice } from "./changes.js";
 import { element } from "./dom.js";
 import { countOf, duration, number, sum } from "./format.js";
 import { linkTo, poolLink } from "./links.js";
@@ -44,7 +46,7 @@ export const queuesOf = (pool, status) => status.queues
 export function poolFacts(pool) {
   const lasting = pool.inferred ? "mixed" : "static";
   return dotted(pool.scope, (pool.ephemeral ? "ephemeral" : lasting) + (pool.inferred ? " (inferred)" : ""),
-    pool.min_online > 0 && `needs ${pool.min_online}`, pool.unknown > 0 && `${pool.unknown} of unknown status`);
+    pool.min_online > 0 && `needs ${pool.min_online}`, pool.drained > 0 && `${pool.drained} out of service`, pool.unknown > 0 && `${pool.unknown} of unknown status`);
 }
 
 /** @param {Status} status */
@@ -67,7 +69,7 @@ export async function fleetView(status) {
     section(status.can_see ? "Pools" : "Pools, as last seen", ...poolTable(status), status.pools.length === 0 && note("No self-hosted runner has been seen.")));
   return {
     title: "",
-    nodes: [element("h2", "unseen", "The fleet"), ...notices(status), ...storyCards(status.incidents), fleet,
-      pair(versionSection(status), sourceSection(status))],
+    nodes: [element("h2", "unseen", "The fleet"), ...notices(status), ...storyCards(status.incidents), fleet, drainedSection(status.drained),
+      pair(versionSection(status), sourceSection(status)), outcomeNotice()],
   };
 }

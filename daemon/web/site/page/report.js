@@ -34,14 +34,16 @@ function gapNotice({ gaps, before, stored }) {
 }
 
 /** @param {Report} report */
-function totals({ totals: now, before }) {
+function totals({ totals: now, before, reruns }) {
   const was = (/** @type {string} */ figure) => (before.is_comparable ? `before: ${figure}` : "no whole period to compare");
   return tiles(
     ["Jobs", number(now.jobs), was(number(before.jobs))],
     ["Runner-hours", hours(now.runner_hours), was(hours(before.runner_hours))],
     ["Cost", cost(now), now.cost === null ? "no pool has a cost_per_hour" : was(cost(before))],
     ["Started in time", percent(now.started_in_time), was(percent(before.started_in_time))],
-    ["Jobs lost", number(now.lost_jobs), now.unjudged_jobs > 0 ? `and ${number(now.unjudged_jobs)} whose cause wasn't read` : was(number(before.lost_jobs))]);
+    ["Jobs lost", number(now.lost_jobs), now.unjudged_jobs > 0 ? `and ${number(now.unjudged_jobs)} whose cause wasn't read` : was(number(before.lost_jobs))],
+    ["Jobs re-run", number(reruns.jobs), reruns.jobs > 0 && `${number(reruns.passed)} then passed` +
+      (reruns.undecided > 0 ? `, ${number(reruns.undecided)} not seen to end` : "") + (reruns.only_since ? `; since ${localTime(reruns.only_since)}` : "")]);
 }
 
 /** @param {Report["days"]} days */

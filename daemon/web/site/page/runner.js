@@ -1,3 +1,5 @@
+import { serviceOf } from "./actions.js";
+import { outcomeNotice } from "./changes.js";
 import { ask, orRefusal, Refusal, route } from "./daemon.js";
 import { element } from "./dom.js";
 import { age, capitalised, duration, inWords, time } from "./format.js";
@@ -16,7 +18,7 @@ import { readAge } from "./waiting.js";
 export function runnerTable(runners) {
   return table(runners, [
     ["Runner", (runner) => [runnerLink(runner.name), small(runner.pool_title)]],
-    ["State", (runner) => [element("span", `key ${runner.state}`, runner.state), small(`for ${age(runner.since)}`)]],
+    ["State", (runner) => [element("span", `key ${runner.state}`, runner.state), small(runner.drained ? "out of service" : `for ${age(runner.since)}`)]],
     ["Health", healthCell],
     ["Version", (runner) => runner.version ?? "unknown"],
     ["Job", (runner) => (runner.job ? [...jobCell(runner.job), readAge(runner.job_seen_at)] : null)],
@@ -46,7 +48,7 @@ function runnerTiles(runner, status) {
   const { text, isBehind } = standingOf(runner.version, status);
   const { job } = runner;
   return tiles(
-    ["State", capitalised(runner.state), `for ${age(runner.since)}; listed ${age(runner.seen_at)} ago`, runner.state === "offline" ? "critical" : ""],
+    ["State", capitalised(runner.state), `for ${age(runner.since)}; listed ${age(runner.seen_at)} ago`, runner.state === "offline" && !runner.drained ? "critical" : ""],
     ["Health", capitalised(runner.health?.state ?? "unknown"), healthFacts(runner.health), healthTone(runner.health)],
     ["Version", runner.version ?? "Unknown", text, isBehind ? "warning" : ""],
     ["Job", job ? outsideLink(job.name ?? String(job.id), job.url) : runner.state === "busy" ? "Not seen" : "None",
@@ -76,12 +78,14 @@ export async function runnerView(status, asked = "") {
       ...runners.flatMap((each, index) => [
         index > 0 && note("Another has the same name: ", ...runnerFacts(each)),
         each.read_error && element("p", "notice unknown", `This may be out of date, for its list can't be read: ${each.read_error}`),
-        runnerTiles(each, status)]),
+        runnerTiles(each, status), each.drained && serviceOf(each, status)]),
       ...storyCards(status.incidents.filter((incident) => ids.includes(incident.id))),
       section("Beside its peers, in the last week", ...healthTable(runners[0]?.health ?? null, "peer")),
       section("Recent jobs", ...pastJobTable(jobs)) || note("No job of it is on record."),
       !(failures instanceof Refusal) && section("Recent failures", ...pastJobTable(failures)),
       !(past instanceof Refusal) && section("Past incidents", ...incidentTable({ ...past, items: past.items.map(asLine) })),
+      runners.length === 1 && !runners[0].drained && !runners[0].ephemeral && serviceOf(runners[0], status),
+      outcomeNotice(),
     ],
   };
 }

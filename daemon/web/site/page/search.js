@@ -49,10 +49,10 @@ export async function searchView(status, q = "") {
   // Only an address's path matters to the daemon.
   const isAddress = /\/(runs|jobs|pull)\/\d|\/commits?\/[0-9a-f]{7}/.test(q);
   if (isAddress || /^([\w.-]+\/)?[\w.-]+#\d+$/.test(q) || /^[0-9a-f]{40}$/.test(q)) {
-    return { title: "Why it failed or waits", nodes: await explanationOf(isAddress && !q.includes("://") ? `https://${q}` : q) };
+    return { title: "Why it failed or waits", nodes: await explanationOf(isAddress && !q.includes("://") ? `https://${q}` : q, status) };
   }
   // A short commit id may also be part of a name.
-  const ofCommit = /^[0-9a-f]{7,39}$/.test(q) && await orRefusal(explanationOf(q));
+  const ofCommit = /^[0-9a-f]{7,39}$/.test(q) && await orRefusal(explanationOf(q, status));
   if (ofCommit && !(ofCommit instanceof Refusal)) return { title: "Why it failed or waits", nodes: ofCommit };
   const name = q.replace(/^https?:\/\/[^/]+\/([^/]+\/[^/?#]+?)(\.git)?([/?#].*)?$/, "$1");
   return { title: q || "Search", nodes: [viewHeading(name ? `Matches for “${name}”` : "Everything now"), ...(await matchesOf(status, name))] };

@@ -8,7 +8,7 @@
  * @typedef {{id: string, kind: string, severity: string, scope: string, pool: ?string, cause: ?string, title: string,
  *   summary: string, impact: string, evidence: string[], advice: string, since: string, silenced: boolean, state: string,
  *   clear_since: ?string, caused_by: ?string, story: string, runs_on: ?string, runners: string[], jobs: JobRef[],
- *   ended_unseen: boolean, resolved_at: ?string, resolution: ?string, outcome: ?string, links: {title: string, url: string}[],
+ *   ended_unseen: boolean, actions_taken: ?string, resolved_at: ?string, resolution: ?string, outcome: ?string, links: {title: string, url: string}[],
  *   host_causes: {runner: string, cause: string, detail: string}[]}} Incident
  * @typedef {{at: string, kind: string, text: string, receiver: ?string, of_story: boolean}} TimelineEntry
  * @typedef {Incident & {timeline: TimelineEntry[], failed_job_ids: number[]}} WholeIncident
@@ -16,7 +16,7 @@
  *   seconds: number, resolution: ?string, ended_unseen: boolean, story?: string, incidents_in_story?: number}} IncidentLine
  * @typedef {Omit<IncidentLine, "since" | "seconds"> & {since_ms: number, ended_ms: number}} PastIncident
  *
- * @typedef {{scope: string, name: string, ephemeral: boolean, inferred: boolean, unknown: number, idle: number,
+ * @typedef {{scope: string, name: string, ephemeral: boolean, inferred: boolean, unknown: number, drained: number, idle: number,
  *   busy: number, offline: number, missing: number, title: string, min_online: number, versions: Record<string, number>}} Pool
  * @typedef {{scope: string, pool: string, runs_on: string, jobs: number, oldest_wait_seconds: number,
  *   queue_wait_seconds: number, busy_wait_seconds: number, usual_wait_seconds: ?number, is_usual: boolean,
@@ -27,11 +27,15 @@
  * @typedef {{now: string, can_see: boolean, dry_run: boolean, incidents: Incident[], pools: Pool[], queues: Queue[], sources: Source[],
  *   delays: {scope: string, fault: string, promised_seconds: number, achieved_seconds: number}[],
  *   versions: {latest: ?string, cutoffs: Record<string, string>}, credentials: {name: string, remaining: ?number}[],
- *   receivers: {name: string, error: ?string, pending: number}[], daemon: Record<string, ?string>}} Status
+ *   receivers: {name: string, error: ?string, pending: number}[], daemon: Record<string, ?string>,
+ *   drained: Drain[], may: Record<string, boolean>}} Status
+ * @typedef {{runner: string, reason: string, by: string, since: string, until: ?string}} Drain
+ * @typedef {{id: string, at: string, action: string, target: string, by: string, reason: string, outcome: string,
+ *   detail: string, is_over: boolean}} Action
  *
  * @typedef {{name: string, scope: string, pool: string, pool_title: string, state: string, since: string, version: ?string,
  *   ephemeral: boolean, labels: string[], seen_at: string, read_error: ?string, job: ?JobRef,
- *   job_seen_at: ?string, health: ?Health}} Runner
+ *   job_seen_at: ?string, drained: ?Drain, health: ?Health}} Runner
  * @typedef {{repo: ?string, name: string, jobs: number, failed: number, seconds: ?number} &
  *   Record<`${"peer" | "earlier"}_${"jobs" | "failed" | "seconds"}`, number>} KindOfJob
  * @typedef {{state: string, kinds_of_job: number, by_job: KindOfJob[]}} PoolHealth
@@ -55,6 +59,7 @@
  * @typedef {{from: string, to: string, scopes: string[], has_jobs: boolean, being_filled: boolean, unread_runs: number,
  *   watched: boolean}} Gap
  * @typedef {{observed_seconds: number, waits_are_estimated: boolean, gaps: Gap[], totals: Totals, stored: boolean,
+ *   reruns: {jobs: number, passed: number, undecided: number, only_since: ?string},
  *   before: Totals & {gaps: Gap[], is_comparable: boolean},
  *   pools: ReportedPool[], repos: (Bill & {name: string})[], workflows: (Bill & {repo: string, workflow: ?string})[],
  *   days: (Bill & {day: string, lost_runner_hours: number})[], losses: {cause: string, jobs: ?number, runner_hours: number}[],

@@ -1,0 +1,44 @@
+#include "actions/decide/policy.h"
+
+namespace runnerwatch::actions {
+
+const alert::Incident* Scene::active(std::string_view kind, const fleet::ScopedName& subject) const {
+  const auto found = std::ranges::find_if(incidents, [&](const alert::Incident* incident) {
+    const detect::Key& key = incident->finding.key;
+    return key.kind == kind && key.scope == subject.scope && key.subject == subject.name && !is_clearing(*incident);
+  });
+  return found == incidents.end() ? nullptr : *found;
+}
+
+std::string Scene::doubt() const {
+  if (!overview.visibility.is_ready() || overview.visibility.worst() != fleet::Sight::seen)
+    return "the whole fleet to be read in time";
+  for (const alert::Incident* incident : incidents) {
+    const detect::Finding& finding = incident->finding;
+    if (is_clearing(*incident)) continue;
+    if (finding.key.kind == "monitor_late") return "the whole fleet to be read in time";
+    if (finding.is_githubs_outage()) return "GitHub to recover";
+  }
+  return "";
+}
+
+std::map<std::string, Deeds> deeds_by_story(const Memory& memory, const fleet::Fleet& fleet) {
+  std::map<std::string, Deeds> deeds;
+  for (const auto& [id, lost] : memory.lost_runs) {
+    if (lost.story.empty()) continue;
+    const Action* action = find_in(memory.ledger.actions, lost.action);
+    if (action && action->outcome == Outcome::done) {
+      deeds[lost.story].rerun_jobs += action->jobs;
+    } else if (action && action->outcome == Outcome::dry_run) {
+      deeds[lost.story].dry_run_jobs += action->jobs;
+    } else if (rerun_of(memory, id, lost.jobs.front().id) == JobNote::Rerun::planned) {
+      deeds[lost.story].waiting_jobs += lost.jobs.size();
+    }
+  }
+  for (const auto& [name, drain] : fleet.drains) {
+    if (!drain.story.empty() && drain.returned_at == never) deeds[drain.story].drained.push_back(name);
+  }
+  return deeds;
+}
+
+}  // namespace runnerwatch::actions

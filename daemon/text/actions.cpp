@@ -1,0 +1,92 @@
+#include "text/actions.h"
+
+#include "text/phrases.h"
+
+namespace runnerwatch::text {
+namespace {
+
+using actions::JobNote;
+
+constexpr std::size_t most_jobs_of_a_sort = 10;
+
+std::string as_code(const std::string& name) {
+  std::string text = printable(short_name(name));
+  std::ranges::replace(text, '`', '\'');
+  return "`" + text + "`";
+}
+
+std::string job_link(const JobNote& note) {
+  const std::string name = as_code(note.workflow.empty() ? note.name : note.workflow + " / " + note.name);
+  const bool is_plain = note.url.starts_with("http") && note.url.find_first_of(" ()<>`\"\\\n") == std::string::npos;
+  return is_plain ? fmt::format("[{}]({})", name, note.url) : name;
+}
+
+std::string why_and_what_next(const JobNote& note, const judge::OperatorRules& causes) {
+  if (note.waits)
+    return fmt::format("No runner has taken it ({}). It will start once the runners are mended.", as_code(note.cause));
+  const std::string why = judge::built_in(note.cause)
+                              ? capitalised(std::string(judge::cause_named(note.cause, causes).meaning))
+                              : "Its cause is " + as_code(note.cause);
+  switch (note.rerun) {
+    case JobNote::Rerun::planned: return why + ". It will be re-run once its run has ended and its runners are fit.";
+    case JobNote::Rerun::under_way: return why + ". It is being re-run.";
+    case JobNote::Rerun::passed: return why + ". It was re-run, and passed.";
+    case JobNote::Rerun::none: break;
+  }
+  if (!note.is_not_the_changes()) return why + ".";
+  return why + (note.blame == judge::Blame::base ? ". It will pass once that branch is mended."
+                                                 : ". It is not being re-run for you.");
+}
+
+template <typename Test>
+std::string section_of(const char* heading, const std::vector<JobNote>& notes, const judge::OperatorRules& causes,
+                       Test belongs) {
+  std::string lines;
+  std::size_t count = 0;
+  for (const JobNote& note : notes) {
+    if (belongs(note) && count++ < most_jobs_of_a_sort)
+      lines += fmt::format("- {}: {}\n", job_link(note), why_and_what_next(note, causes));
+  }
+  if (count > most_jobs_of_a_sort) lines += fmt::format("- And {} more.\n", count - most_jobs_of_a_sort);
+  return count == 0 ? "" : fmt::format("\n**{}**\n{}", heading, lines);
+}
+
+}  // namespace
+
+std::string comment_on(const std::string& commit, const std::vector<JobNote>& notes,
+                       const judge::OperatorRules& causes) {
+  const auto is_own = [](const JobNote& note) { return note.blame == judge::Blame::job; };
+  const auto others = static_cast<std::size_t>(std::ranges::count_if(notes, &JobNote::is_not_the_changes));
+  const std::string of_commit = commit.empty() ? "" : " of commit " + as_code(commit.substr(0, 7));
+  const std::string headline =
+      others == 0
+          ? fmt::format("No job{} is known to have failed or stalled for a reason outside this change.", of_commit)
+          : fmt::format("{}{} failed or stalled through no fault of this change.", count_of(others, "job"), of_commit);
+  return fmt::format("{}\n**runnerwatch:** {}\n", comment_marker, headline) +
+         section_of("Not caused by this change", notes, causes, std::mem_fn(&JobNote::is_not_the_changes)) +
+         section_of("Probably this change's own", notes, causes, is_own) +
+         section_of("Unclear", notes, causes,
+                    [&](const JobNote& note) { return !note.is_not_the_changes() && !is_own(note); });
+}
+
+std::string in_words(const actions::Deeds& deeds) {
+  std::vector<std::string> parts;
+  if (!deeds.drained.empty())
+    parts.push_back(short_names(deeds.drained, 5) + (deeds.drained.size() == 1 ? " is" : " are") + " out of service");
+  if (deeds.rerun_jobs > 0) parts.push_back(count_of(deeds.rerun_jobs, "job was", "jobs were") + " re-run");
+  if (deeds.waiting_jobs > 0)
+    parts.push_back(count_of(deeds.waiting_jobs, "lost job waits", "lost jobs wait") + " to be re-run");
+  if (deeds.dry_run_jobs > 0)
+    parts.push_back(count_of(deeds.dry_run_jobs, "job") + " would have been re-run, but for the dry run");
+  if (parts.empty()) return "";
+  if (deeds.drained.empty()) return join(parts, "; ") + ".";
+  return fmt::format("{}. To undo that: runnerwatch undrain {}", join(parts, "; "),
+                     deeds.drained.size() == 1 ? shell_quoted(deeds.drained.front()) : "NAME");
+}
+
+std::string in_words(const std::string& runner, const fleet::OutOfService& drain) {
+  return fmt::format("{} has been out of service since {}, drained by {}: {}", short_name(runner),
+                     readable_time(drain.since), drain.by, drain.reason);
+}
+
+}  // namespace runnerwatch::text
