@@ -59,7 +59,7 @@ add_subdirectory(daemon)
 
 include(GNUInstallDirs)
 install(TARGETS runnerwatch)
-install(FILES config/runnerwatch.example.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/runnerwatch)
+install(FILES config/runnerwatch.example.yaml config/slack-app.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/runnerwatch)
 install(DIRECTORY config/grafana config/prometheus DESTINATION ${CMAKE_INSTALL_DATADIR}/runnerwatch)
 install(FILES config/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME runnerwatch)
 install(FILES docs/runnerwatch.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

@@ -3,9 +3,9 @@
 _runnerwatch() {
   local word words=() offered
   case $3 in
-    --config) compopt -o filenames && mapfile -t COMPREPLY < <(compgen -f -- "$2") && return ;;
+    --config | --ca-file) compopt -o filenames && mapfile -t COMPREPLY < <(compgen -f -- "$2") && return ;;
     --state-dir) compopt -o filenames && mapfile -t COMPREPLY < <(compgen -d -- "$2") && return ;;
-    --json | --anonymi[sz]e | --all | --commands | --dry-run | --debug | --send-test) ;;
+    --json | --anonymi[sz]e | --all | --commands | --csv | --summary | --markdown | --dry-run | --debug | --send-test) ;;
     --*) COMPREPLY=() && return ;;
   esac
   if [[ ${COMP_WORDS[1]} == record || ${COMP_WORDS[1]} == replay ]] && ((COMP_CWORD > 1)) && [[ $2 != -* ]]; then

@@ -27,9 +27,12 @@ alerts:
     - name: slack
       slack: {webhook_url_file: slack-url}
       # min_severity: warning        # or info, critical
-      # match: {kind: [queue_starved], cause: [not_scaling], scope: acme, pool: "gpu*", repo: "acme/ml-*"}
+      # match: {kind: [queue_starved], cause: [not_scaling], scope: acme, pool: "gpu*", repo: "acme/ml-*", owner: ml-infra}
+      # summary: weekly              # the report's headlines, each Monday
     # - name: threads
-    #   slack: {token_file: slack-token, channel: "#ci"}
+    #   slack: {token_file: slack-token, channel: "#ci"}   # for buttons, also app_token_file and operators
+    # - name: teams
+    #   teams: {webhook_url_file: teams-url}
     # - name: bot
     #   webhook: {url: "https://bot.example.com/runnerwatch", secret_file: hook-secret}
     # - name: alertmanager
@@ -70,6 +73,8 @@ pools:                               # optional; the first that matches wins
   #   ephemeral: false               # true: an autoscaler owns it; without this key, behaviour decides
   #   min_online: 3
   #   cost_per_hour: 2.90            # of a busy runner, for the report
+  #   owner: ml-infra                # its alerts carry this, and the runbook
+  #   runbook: https://wiki.example.com/gpu
   #   queue_wait: 2h                 # any key of `detect` can be set for one pool
   #   off_hours: [{days: [sat, sun], from: "00:00", to: "24:00", timezone: Europe/Berlin}]
 
@@ -78,13 +83,21 @@ hosts:                               # optional; to say why a runner stopped
   # names: [{runner: "*-runner-?", machine: "*"}] # where a runner isn't called as its machine is
 
 causes:                              # optional; your own reasons for failed jobs, of which the first that matches wins
-  # - {name: licence_server, contains: "flexlm error -15", blame: infrastructure}
+  # - {name: licence_server, contains: "flexlm error -15", blame: infrastructure, advice: "Restart lmgrd"}
+
+actions:                             # optional; without these keys, nothing is written to GitHub
+  # token_file: write-token          # or app
+  # dry_run: false
+  # rerun: {repos: ["*"], workflows: ["*"], attempts: 2, per_hour: 60}
+  # comment: {repos: ["*"]}
+  # drain: {group: out-of-service, automatic: false, max_share: 0.25}
+  # prune: {after: 1d}
 
 http:
   # listen: 127.0.0.1:10471          # 0.0.0.0:10471 lets Prometheus on another machine in
   # external_url: https://runnerwatch.example.com   # where people reach the console; alerts then link to it
   # allowed_hosts: [ci.example.com]  # names that are served, beside localhost, addresses and external_url's
-  # auth: {anonymous: none}          # read lets in whoever reaches the port; and admin_token_file
+  # auth: {anonymous: none}          # read lets in whoever reaches the port; and admin_token_file, proxy, operators
 
 # state_dir: /var/lib/runnerwatch    # default: $STATE_DIRECTORY, else $HOME/.local/state/runnerwatch
 # keep_history: 30d                  # of jobs, utilisation and past incidents

@@ -3,18 +3,22 @@
 #include <csignal>
 #include <thread>
 
+#include <boost/json/parse.hpp>
 #include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <systemd/sd-daemon.h>
 
 #include "app/driver.h"
 #include "app/process_metrics.h"
+#include "app/slack_sockets.h"
 #include "app/stall_watch.h"
 #include "base/build_info.h"
 #include "net/server.h"
+#include "report/headlines.h"
 #include "store/directory.h"
 #include "store/past.h"
 #include "store/store.h"
+#include "web/handlers.h"
 #include "web/routes.h"
 
 namespace runnerwatch::app {
@@ -47,13 +51,27 @@ void log_configuration(const config::Config& config) {
 }
 
 web::Access access_in(const config::Config& config, const std::string& own_token) {
-  web::Access access{config.admin_token.empty() ? own_token : config.admin_token, config.anyone_may_read};
+  web::Access access{config.admin_token.empty() ? own_token : config.admin_token,
+                     config.anyone_may_read,
+                     {},
+                     config.user_header,
+                     config.proxy_secret,
+                     config.operators};
   if (!config.listen.is_loopback() && config.allowed_hosts.empty()) return access;
   auto& names = access.host_names.emplace(config.allowed_hosts);
   names.push_back(lower(config.listen.host));
   if (const auto page = http::parse_url(config.monitor.policy.page_url))
     names.push_back(lower(page->origin.address.host));
   return access;
+}
+
+// Kubernetes changes a mounted file by pointing its link at a new one.
+std::vector<std::filesystem::path> where_files_lead(const config::Config& config) {
+  std::error_code ignored;
+  auto places =
+      list_of(config.named_files, [&](const std::filesystem::path& file) { return canonical(file, ignored); });
+  places.push_back(canonical(config.file, ignored));
+  return places;
 }
 
 // A name look-up can't be cancelled, and closing the loop would wait for it.
@@ -119,6 +137,7 @@ class Daemon {
       note_health_of_store();
       return store_ && store_->error().empty();
     });
+    buttons_.emplace(loop_, *driver_, config_);
   }
 
   void run() {
@@ -130,6 +149,7 @@ class Daemon {
                    web::new_login_link(login_codes_, loop_.now()));
     sd_notify(0, "READY=1");
     feed_watchdog(watchdog_);
+    run_errands();
     saving_.after(config_.monitor.policy.interval / 4, [this] { save_routinely(); });
     loop_.run();
     if (store_) store_->save_everything(driver_->monitor(), keep_since());
@@ -147,18 +167,22 @@ class Daemon {
     const StallWatch stall(loop_, health_.longest_stall_by_request);
     health_.longest_stall =
         std::max({health_.longest_stall, health_.longest_stall_by_request, driver_->longest_stall()});
-    web::Context context{.monitor = driver_->monitor(),
-                         .health = health_,
-                         .access = access_,
-                         .login_codes = login_codes_,
-                         .commit = [this] { driver_->step(); },
-                         .store_history = [this] { save_routinely(); },
-                         .now = loop_.now(),
-                         .keep_history = config_.keep_history,
-                         .is_dry_run = config_.monitor.dry_run,
-                         .process_metrics = [this] { return process_metrics(started_); }};
-    if (store_) context.history = store::archive_in(directory_->database());
-    return web::respond(request, context);
+    health_.buttons_error = buttons_->error();
+    return web::respond(request, context());
+  }
+
+  web::Context context() {
+    return {.monitor = driver_->monitor(),
+            .health = health_,
+            .access = access_,
+            .login_codes = login_codes_,
+            .commit = [this] { driver_->step(); },
+            .store_history = [this] { save_routinely(); },
+            .now = loop_.now(),
+            .history = store_ ? store::archive_in(directory_->database()) : nullptr,
+            .keep_history = config_.keep_history,
+            .is_dry_run = config_.monitor.dry_run,
+            .process_metrics = [this] { return process_metrics(started_); }};
   }
 
   http::Response answer_webhook(const http::Request& request) {
@@ -175,6 +199,28 @@ class Daemon {
     saving_.after(store_ ? store_->save_routinely(driver_->monitor(), keep_since()) : 1min,
                   [this] { save_routinely(); });
     note_health_of_store();
+  }
+
+  void run_errands() {
+    auto places = where_files_lead(config_);
+    if (std::exchange(places_of_files_, places) != places) reload();
+    if (store_ && driver_->monitor().ready() && driver_->monitor().dispatcher().is_owed_a_summary(loop_.now()))
+      summarise_week();
+    errands_.after(std::min<Duration>(config_.monitor.policy.interval, 5s), [this] { run_errands(); });
+  }
+
+  void summarise_week() {
+    if (loop_.now() < summary_tried_at_ + 10min) return;
+    summary_tried_at_ = loop_.now();
+    const auto made = std::make_shared<http::Response>(web::report_page({.url = "/?since=7d&brief=1"}, context()));
+    loop_.in_background(
+        [made] { *made = made->later(); },
+        [this, made] {
+          if (made->status != 200)
+            return spdlog::warn("can't make the weekly summary, and will try again: {}", trim(made->body));
+          driver_->monitor().send_summary(report::headlines(boost::json::parse(made->body).as_object()), loop_.now());
+          driver_->step();
+        });
   }
 
   void note_health_of_store() {
@@ -199,6 +245,8 @@ class Daemon {
     spdlog::info("reloaded the configuration");
     log_configuration(config_);
     driver_->reconfigure(config_);
+    buttons_->reconfigure(config_);
+    places_of_files_ = where_files_lead(config_);
   }
 
   void move_listeners(const config::Config& config) {
@@ -226,6 +274,9 @@ class Daemon {
   std::optional<store::Directory> directory_;
   std::optional<store::Store> store_;
   std::optional<Driver> driver_;
+  std::optional<SlackSockets> buttons_;
+  std::vector<std::filesystem::path> places_of_files_ = where_files_lead(config_);
+  Time summary_tried_at_ = long_ago;
   Time started_ = loop_.now();
   web::DaemonHealth health_;
   std::string own_token_;  // For want of one in the configuration.
@@ -237,6 +288,7 @@ class Daemon {
                      [this](const http::Request& request) { return answer_webhook(request); },
                      {.connections = 64, .body = std::uint64_t{25} << 20}};
   net::Timer saving_{loop_};
+  net::Timer errands_{loop_};
   net::Timer watchdog_{loop_};
   net::Timer patience_{loop_};
   bool stopping_ = false;

@@ -16,6 +16,8 @@ struct Arguments {
   bool as_json = false;
   bool as_commands = false;
   bool as_markdown = false;
+  bool as_csv = false;
+  bool as_summary = false;
   bool anonymise = false;
   bool every_job = false;
   bool send_test = false;
@@ -43,6 +45,8 @@ int lost_jobs(const Arguments& arguments);
 int silence_add(const Arguments& arguments);
 int silence_list(const Arguments& arguments);
 int silence_expire(const Arguments& arguments);
+int ack(const Arguments& arguments);
+int setup(const Arguments& arguments);
 int drain(const Arguments& arguments);
 int undrain(const Arguments& arguments);
 int rerun(const Arguments& arguments);

@@ -113,6 +113,14 @@ void add_commands(CLI::App& program, Parsed& parsed) {
   const auto add = [&](const char* name, Action action, const char* description) {
     return Subcommand(program, parsed, name, action, description);
   };
+  add("setup", setup, "Make a GitHub App and the configuration, and send Slack a test message")
+      .field("org", "NAME", "The organisation to watch")
+      .required()
+      .field("actions", "ACTION,...", "Also let it act: rerun, comment, drain, prune")
+      .field("ca-file", "FILE", "A private authority to trust for Enterprise Server")
+      .api_flag()
+      .option("--listen", given.flags.listen, "HOST:PORT",
+              "Where your browser finds it meanwhile (default: a free port of 127.0.0.1)");
   add("run", run, "Watch, alert and serve metrics until stopped")
       .watch_flags()
       .flag("--dry-run", given.flags.dry_run, "Log what would be sent; send and store nothing")
@@ -131,6 +139,8 @@ void add_commands(CLI::App& program, Parsed& parsed) {
   add("report", report, "Ask it for use, cost, waits, availability, losses and sizing advice")
       .since_flag()
       .choice("--by", given.by, {"pool", "repo", "workflow"}, "Only the use, cost and waits of each")
+      .flag("--csv", given.as_csv, "Print its tables as CSV")
+      .flag("--summary", given.as_summary, "Print only its headlines, as the weekly summary has them")
       .daemon_flags()
       .json_flag();
   add("runner", runner, "Ask it for one runner's state, version, jobs and incidents")
@@ -167,6 +177,10 @@ void add_commands(CLI::App& program, Parsed& parsed) {
 }
 
 void add_action_commands(CLI::App& program, Parsed& parsed) {
+  Subcommand(program, parsed, "ack", ack, "Say that you have an incident's story in hand, which stops its reminders")
+      .operand("id", "ID", "An open incident or story")
+      .daemon_flags()
+      .json_flag();
   Subcommand(program, parsed, "drain", drain, "Take a runner out of service")
       .operand("name", "NAME", "The runner's name")
       .field("reason", "TEXT", "Why, for whoever finds it")

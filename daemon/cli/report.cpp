@@ -6,6 +6,8 @@
 #include "cli/ask_daemon.h"
 #include "cli/cells.h"
 #include "cli/commands.h"
+#include "cli/csv.h"
+#include "report/headlines.h"
 
 namespace runnerwatch::cli {
 namespace {
@@ -173,8 +175,8 @@ std::string use_table(const json::array& rows, const std::string& by, std::size_
   const std::map<std::string, std::string> headings{{"pool", "POOL"}, {"repo", "REPOSITORY"}, {"workflow", "WORKFLOW"}};
   bool is_partly_priced = false;
   const std::string lines = first_rows(
-      rows, {headings.at(by), "JOBS", "RUNNER-HOURS", "COST", "MEDIAN WAIT", "95TH", "LONGEST"}, most, style,
-      [&](const json::value& row) {
+      rows, {headings.at(by), "JOBS", "RUNNER-HOURS", "COST", "MEDIAN WAIT", "95TH", "LONGEST", "MEAN RUN", "FAILED"},
+      most, style, [&](const json::value& row) {
         const bool lacks_a_price = !row.at("cost").is_null() && row.at("unpriced_hours").to_number<double>() > 0;
         is_partly_priced = is_partly_priced || lacks_a_price;
         return Cells{by == "pool" ? cell(row, "title") + " in " + cell(row, "scope") : cell(row, "name"),
@@ -183,7 +185,9 @@ std::string use_table(const json::array& rows, const std::string& by, std::size_
                      decimal_cell(row, "cost", 2) + (lacks_a_price ? "+" : ""),
                      seconds_cell(row, "median_wait_seconds"),
                      seconds_cell(row, "p95_wait_seconds"),
-                     seconds_cell(row, "longest_wait_seconds")};
+                     seconds_cell(row, "longest_wait_seconds"),
+                     seconds_cell(row, "mean_run_seconds"),
+                     share_cell(row, "failure_rate")};
       });
   return lines + (is_partly_priced ? "+ leaves out hours in pools that have no cost_per_hour\n" : "");
 }
@@ -211,6 +215,8 @@ std::string whole_report(const json::object& report, const Style& style) {
 }  // namespace
 
 int report(const Arguments& arguments) {
+  if (std::ranges::count(std::array{arguments.as_json, arguments.as_csv, arguments.as_summary}, true) > 1)
+    return fail(EX_USAGE, "give only one of --json, --csv and --summary");
   const config::Config config = arguments.locate_daemon();
   const std::string& by = arguments.by;
   const auto span = parse_duration(arguments.since);
@@ -228,6 +234,17 @@ int report(const Arguments& arguments) {
   }
   if (!by.empty()) made.emplace("rows", json::value(made.at(by + "s")));
   if (arguments.as_json) return print_json(made);
+  if (arguments.as_summary) {
+    fmt::print("{}\n", join(report::headlines(made), "\n"));
+    return 0;
+  }
+  if (arguments.as_csv) {
+    fmt::print(stderr, "{}", gap_lines(made));
+    fmt::print("{}", by.empty() ? csv_of(made, {"totals", "pools", "repos", "workflows", "days", "losses",
+                                                "failing_runners", "dead_runners", "outdated", "incidents", "gaps"})
+                                : csv_of(made, {by + "s"}));
+    return 0;
+  }
   const Style style = Style::of_stdout();
   fmt::print("The last {}, of which runners were watched for {}.\n{}", describe(*span),
              seconds_cell(made, "observed_seconds"), gap_lines(made));

@@ -55,11 +55,11 @@ int silence_add(const Arguments& arguments) {
 
 int silence_list(const Arguments& arguments) {
   const json::object answer = ask_daemon(arguments.locate_daemon(), "GET", route);
-  Rows rows{{"ID", "FROM", "UNTIL", "INCIDENTS", "MATCHES", "REASON"}};
+  Rows rows{{"ID", "FROM", "UNTIL", "INCIDENTS", "MATCHES", "BY", "REASON"}};
   for (const json::value& silence : answer.at("silences").as_array()) {
     rows.push_back({cell(silence, "id"), silence.at("in_force") == false ? time_cell(silence, "starts_at") : "now",
                     time_cell(silence, "ends_at"), std::to_string(silence.at("incidents").as_array().size()),
-                    matchers_of(silence), cell(silence, "reason")});
+                    matchers_of(silence), cell(silence, "by"), cell(silence, "reason")});
   }
   return print_answer(answer, arguments.as_json,
                       rows.size() == 1 ? "No silence is in force.\n" : table(rows, Style::of_stdout()));
@@ -71,6 +71,16 @@ int silence_expire(const Arguments& arguments) {
   return print_answer(
       answer, arguments.as_json,
       fmt::format("Silence {} has ended. What no other silence covers is sent now.\n", cell(answer, "id")));
+}
+
+int ack(const Arguments& arguments) {
+  const json::object answer =
+      ask_daemon(arguments.locate_daemon(), "POST",
+                 fmt::format("/api/v1/incidents/{}/ack", http::encode_path(trim(arguments.operand))));
+  return print_answer(
+      answer, arguments.as_json,
+      fmt::format("Story {} is acknowledged by {}. It sends no reminder until {}, unless it gets worse.\n",
+                  cell(answer, "story"), cell(answer, "acknowledged_by"), time_cell(answer, "until")));
 }
 
 }  // namespace runnerwatch::cli

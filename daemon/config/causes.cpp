@@ -26,6 +26,13 @@ std::string phrase(const std::string& text) {
   return std::string(trim(text));
 }
 
+// Without its full stop, as a built-in cause's is.
+std::string advice(const std::string& text) {
+  constexpr std::size_t longest = 500;
+  if (text.size() > longest) throw BadValue("is over 500 bytes; give the next step, and a link to the rest");
+  return printable(join(split(text.substr(0, text.size() - (text.ends_with('.') ? 1 : 0)), '\n'), " "));
+}
+
 judge::Blame blame(const std::string& text) {
   const auto known = judge::blame_named(text);
   if (!known) throw BadValue("write infrastructure, external, base, job, unknown or none");
@@ -37,12 +44,13 @@ judge::Blame blame(const std::string& text) {
 void read_causes(const Setting& section, Config& config) {
   judge::OperatorRules& rules = config.monitor.policy.causes;
   for (const Setting& entry : section.items(most_causes)) {
-    entry.expect_keys({"name", "contains", "blame"});
+    entry.expect_keys({"name", "contains", "blame", "advice"});
     for (const char* key : {"name", "contains", "blame"}) {
       if (!entry.find(key)) entry.fail(fmt::format("needs {}; each cause has name, contains and blame", key));
     }
     rules.push_back(
         {entry.find("name")->as(cause_name), entry.find("contains")->as(phrase), entry.find("blame")->as(blame)});
+    entry.read("advice", rules.back().advice, advice);
     const judge::Blame meant = judge::cause_named(rules.back().name, rules).blame;
     if (meant != rules.back().blame)
       entry.find("blame")->fail(fmt::format("{} already has the blame {}; keep that, or choose another name",

@@ -127,20 +127,23 @@ void check_credentials(const Setting& root, Purpose purpose, github::Options& op
   }
 }
 
-// The command in a Slack message must find this daemon, wherever on its machine it is pasted.
-void address_silence_commands(const Flags& flags, const Environment& environment, Config& config) {
+// The command in a message must find this daemon, wherever on its machine it is pasted.
+void address_commands_and_buttons(const Flags& flags, const Environment& environment, Config& config) {
   std::string locating;
   if (flags.file && config.file != default_file)
     locating += " --config " + shell_quoted(fs::absolute(config.file).string());
   if (flags.listen) locating += " --listen " + shell_quoted(config.listen.text());
   if (flags.state_dir && !flags.state_dir->empty())
     locating += " --state-dir " + shell_quoted(fs::absolute(config.state_dir).string());
+  const bool is_the_service = config.state_dir == service_state_dir && !environment("STATE_DIRECTORY").empty();
+  const notify::CommandLine commands{is_the_service ? "sudo runnerwatch" : "runnerwatch", printable(locating)};
+  const actions::Options& allowed = config.monitor.actions;
   for (notify::ReceiverOptions& receiver : config.monitor.receivers) {
+    if (auto* teams = std::get_if<notify::TeamsOptions>(&receiver.kind)) teams->commands = commands;
     auto* slack = std::get_if<notify::SlackOptions>(&receiver.kind);
     if (!slack) continue;
-    slack->locating_flags = printable(locating);
-    if (config.state_dir == service_state_dir && !environment("STATE_DIRECTORY").empty())
-      slack->program.insert(0, "sudo ");
+    slack->commands = commands;
+    slack->buttons = {receiver.name, allowed.rerun.has_value(), allowed.drain.has_value()};
   }
 }
 
@@ -166,7 +169,7 @@ fs::path file_to_read(const Flags& flags) {
 
 Config load(const Flags& flags, const Environment& environment) {
   Config config{.file = file_to_read(flags)};
-  const Document document{config.file, environment, flags.purpose != Purpose::replay};
+  const Document document{config.file, environment, flags.purpose != Purpose::replay, &config.named_files};
   const Setting root = read_root(document);
   std::vector<std::string_view> keys;
   std::ranges::transform(sections, std::back_inserter(keys), &Section::key);
@@ -185,15 +188,20 @@ Config load(const Flags& flags, const Environment& environment) {
   }
   fleet::Policy& policy = config.monitor.policy;
   policy.web_url = values::web_url_for(config.monitor.github.api_url);
-  if (flags.purpose == Purpose::replay) return config;
+  if (flags.purpose == Purpose::replay) {
+// No key has been read, and none could sign.
+config.monitor.github.credential = config.monitor.actions.credential = {"unread"};
+config.monitor.github.own_credentials.clear();
+return config;
+}
 
   add_default_token(environment, config);
   read_proxy(environment, config);
   if (flags.purpose == Purpose::watch) {
     add_default_receiver(environment, config);
-    read_admin_token(root, config);
+    read_login_secrets(root, config);
   }
-  address_silence_commands(flags, environment, config);
+  address_commands_and_buttons(flags, environment, config);
 
   if (policy.watched().empty()) {
     root.fail("nothing to watch; pass --org NAME or --repo OWNER/NAME, or list them under watch in the configuration");

@@ -43,7 +43,8 @@ struct Flags {
 using Environment = std::function<std::string(const char* name)>;
 
 struct Config {
-  std::filesystem::path file;  // Empty if none was read.
+  std::filesystem::path file;                      // Empty if none was read.
+  std::vector<std::filesystem::path> named_files;  // Secrets and certificates.
   core::Options monitor;
   bool debug = false;
   net::ClientOptions github_client;  // Each with the proxy.
@@ -54,6 +55,9 @@ struct Config {
   http::Address listen{"127.0.0.1", "10471"};
   std::vector<std::string> allowed_hosts;
   bool anyone_may_read = false;
+  std::string user_header;  // Of a proxy that logs users in.
+  std::string proxy_secret;
+  std::vector<std::string> operators;
   std::filesystem::path admin_token_file;  // Empty for the one in `state_dir`.
   std::string admin_token;                 // For the daemon, what that holds; for a command, RUNNERWATCH_TOKEN.
   std::string user;                        // Who runs a command.

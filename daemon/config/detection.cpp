@@ -45,8 +45,8 @@ fleet::OffHours read_off_hours(const Setting& entry) {
 }
 
 fleet::PoolRule read_pool(const Setting& entry, const fleet::Thresholds& defaults) {
-  std::vector<std::string_view> keys{"name",      "labels",     "runners",   "scope",
-                                     "ephemeral", "min_online", "off_hours", "cost_per_hour"};
+  std::vector<std::string_view> keys{"name",       "labels",    "runners",       "scope", "ephemeral",
+                                     "min_online", "off_hours", "cost_per_hour", "owner", "runbook"};
   keys.insert(keys.end(), threshold_keys.begin(), threshold_keys.end());
   entry.expect_keys(keys);
 
@@ -62,6 +62,8 @@ fleet::PoolRule read_pool(const Setting& entry, const fleet::Thresholds& default
   entry.read("ephemeral", rule.ephemeral, values::flag);
   entry.read("min_online", rule.min_online, values::count);
   entry.read("cost_per_hour", rule.cost_per_hour, values::price);
+  entry.read("owner", rule.owner, values::name);
+  entry.read("runbook", rule.runbook, values::receiver_url);
   read_thresholds(entry, rule.detect);
   for (const std::string kind : {"monitor_blind", "monitor_late"}) {
     if (defaults.raises(kind) && !rule.detect.raises(kind))

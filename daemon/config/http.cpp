@@ -10,6 +10,12 @@ std::string host_name(const std::string& text) {
   return lower(url->origin.address.host);
 }
 
+std::string header_name(const std::string& text) {
+  if (lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos)
+    throw BadValue("not a header's name; write one such as X-Forwarded-Email");
+  return text;
+}
+
 bool lets_anyone_read(const std::string& text) {
   if (lower(text) != "none" && lower(text) != "read") throw BadValue("write none, or read");
   return lower(text) == "read";
@@ -24,13 +30,26 @@ void read_http(const Setting& section, Config& config) {
   section.append("allowed_hosts", config.allowed_hosts, host_name);
   const auto auth = section.find("auth");
   if (!auth) return;
-  auth->expect_keys({"admin_token_file", "anonymous"});
+  auth->expect_keys({"admin_token_file", "anonymous", "proxy", "operators"});
   auth->read("anonymous", config.anyone_may_read, lets_anyone_read);
   if (const auto file = auth->find("admin_token_file")) config.admin_token_file = file->file();
+  auth->append("operators", config.operators, values::name);
+  const auto proxy = auth->find("proxy");
+  if (!proxy && !config.operators.empty())
+    auth->find("operators")->fail("these are a proxy's users; add proxy beside it");
+  if (!proxy) return;
+  proxy->expect_keys({"user_header", "secret_file"});
+  if (!proxy->find("user_header") || !proxy->find("secret_file"))
+    proxy->fail("needs user_header and secret_file; without a secret, any CI job could name a user");
+  proxy->read("user_header", config.user_header, header_name);
 }
 
-void read_admin_token(const Setting& root, Config& config) {
+void read_login_secrets(const Setting& root, Config& config) {
   constexpr std::size_t shortest = 16;
+  if (!config.user_header.empty()) {
+    const Setting secret = *root.find("http")->find("auth")->find("proxy")->find("secret_file");
+    config.proxy_secret = secret.checked([&] { return values::token(secret.secret()); });
+  }
   if (config.admin_token_file.empty()) return;
   const Setting file = *root.find("http")->find("auth")->find("admin_token_file");
   config.admin_token = file.checked([&] { return values::token(file.secret()); });

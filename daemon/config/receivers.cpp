@@ -31,13 +31,37 @@ std::string required_token(const Setting& section, const std::string& key) {
   return file->checked([&] { return values::token(file->secret()); });
 }
 
+std::string slack_user_id(const std::string& text) {
+  if (text.size() < 2 || !contains("UW", text.substr(0, 1)) ||
+      text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") != std::string::npos)
+    throw BadValue("not a user id such as U012AB3CD; in Slack, open the person's profile, and choose Copy member ID");
+  return text;
+}
+
+bool is_weekly(const std::string& text) {
+  if (lower(text) != "weekly" && lower(text) != "never") throw BadValue("write weekly, or never");
+  return lower(text) == "weekly";
+}
+
+Kind read_teams(const Setting& section) {
+  section.expect_keys({"webhook_url", "webhook_url_file"});
+  return notify::TeamsOptions{required_url(section, "webhook_url")};
+}
+
 Kind read_slack(const Setting& section) {
-  section.expect_keys({"webhook_url_file", "webhook_url", "token_file", "channel", "api_url", "api_url_file"});
+  section.expect_keys({"webhook_url_file", "webhook_url", "token_file", "channel", "api_url", "api_url_file",
+                       "app_token_file", "operators"});
   notify::SlackOptions slack{.webhook_url = read_url(section, "webhook_url").value_or("")};
   const bool by_token = section.find("token_file") || section.find("channel");
   if (by_token == !slack.webhook_url.empty())
     section.fail("needs either webhook_url or webhook_url_file, or else token_file and channel");
+  const bool has_buttons = section.find("app_token_file") || section.find("operators");
+  if (has_buttons && !by_token) section.fail("buttons need a bot; give token_file and channel in place of the webhook");
   if (!by_token) return slack;
+  if (has_buttons) slack.app_token = required_token(section, "app_token_file");
+  section.append("operators", slack.operators, slack_user_id);
+  if (has_buttons && slack.operators.empty())
+    section.fail("needs operators, the user ids of those who may press its buttons");
   slack.token = required_token(section, "token_file");
   if (!section.find("channel")) section.fail("needs a channel, in quotes, such as \"#ci\"");
   section.read("channel", slack.channel, values::name);
@@ -84,6 +108,7 @@ Kind read_exec(const Setting& section) {
 
 constexpr auto kinds = std::to_array<std::pair<std::string_view, Kind (*)(const Setting&)>>({
     {"slack", read_slack},
+    {"teams", read_teams},
     {"webhook", read_webhook},
     {"alertmanager", read_alertmanager},
     {"pagerduty", read_pagerduty},
@@ -100,7 +125,8 @@ std::string cause_named(const std::string& text, const judge::OperatorRules& own
 }
 
 void read_match(const Setting& section, const judge::OperatorRules& own_causes, alert::Route& route) {
-  section.expect_keys({"kind", "cause", "scope", "pool", "repo"});
+  section.expect_keys({"kind", "cause", "scope", "pool", "repo", "owner"});
+  section.append("owner", route.owners, values::name);
   section.append("kind", route.kinds, values::incident_kind);
   section.append("cause", route.causes, [&](const std::string& text) { return cause_named(text, own_causes); });
   section.append("scope", route.scopes, values::name);
@@ -109,7 +135,7 @@ void read_match(const Setting& section, const judge::OperatorRules& own_causes, 
 }
 
 notify::ReceiverOptions read_receiver(const Setting& entry, const fleet::Policy& policy) {
-  std::vector<std::string_view> keys{"name", "min_severity", "match"};
+  std::vector<std::string_view> keys{"name", "min_severity", "match", "summary"};
   std::ranges::transform(kinds, std::back_inserter(keys), [](const auto& kind) { return kind.first; });
   entry.expect_keys(keys);
   notify::ReceiverOptions receiver;
@@ -125,6 +151,17 @@ notify::ReceiverOptions read_receiver(const Setting& entry, const fleet::Policy&
   }
   const auto& [key, read] = *std::ranges::find_if(kinds, is_given);
   receiver.kind = read(*entry.find(key));
+  entry.read("summary", receiver.wants_summary, is_weekly);
+  if (receiver.wants_summary && (key == "pagerduty" || key == "alertmanager"))
+    entry.find("summary")->fail("a summary is no alert; send it to slack, teams, webhook or exec");
+  for (const std::string& owner : receiver.route.owners) {
+    const auto is_named = [&](const fleet::PoolRule& pool) {
+      return !pool.owner.empty() && matches_glob(owner, pool.owner);
+    };
+    if (std::ranges::none_of(policy.pools, is_named))
+      entry.find("match")->find("owner")->fail(
+          fmt::format("no entry of pools has the owner \"{}\"", shorten(owner, 80)));
+  }
   return receiver;
 }
 

@@ -18,7 +18,7 @@ void read_actions(const Setting& section, Config& config);
 void read_http(const Setting& section, Config& config);
 
 // After `http`, and only for the daemon: a command reads that file when it is asked for the token.
-void read_admin_token(const Setting& root, Config& config);
+void read_login_secrets(const Setting& root, Config& config);
 // From a section's `token_file` or `app`.
 github::Credential read_credential(const Setting& section);
 // From a service's `headers`, `basic_auth` and `token_file`.

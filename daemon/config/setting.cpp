@@ -112,14 +112,16 @@ fs::path Setting::file() const {
   const fs::path name = path();
   const fs::path credentials = document_->environment("CREDENTIALS_DIRECTORY");
   std::error_code ignored;
-  if (!credentials.empty() && fs::exists(credentials / name, ignored)) return credentials / name;
-  return document_->file.parent_path() / name;
+  const bool is_handed_over = !credentials.empty() && fs::exists(credentials / name, ignored);
+  fs::path found = (is_handed_over ? credentials : document_->file.parent_path()) / name;
+  if (document_->named_files) document_->named_files->push_back(found);
+  return found;
 }
 
 std::string Setting::secret() const {
   // The error for a missing file would print it.
   for (const char* start :
-       {"ghp_", "gho_", "ghs_", "github_pat_", "-----BEGIN", "xoxb-", "xoxp-", "https://", "http://"}) {
+       {"ghp_", "gho_", "ghs_", "github_pat_", "-----BEGIN", "xoxb-", "xapp-", "xoxp-", "https://", "http://"}) {
     if (text().starts_with(start)) fail("this is the secret itself; put it in a file, and name that file here");
   }
   if (!reads_secrets()) return "https://unread.invalid";

@@ -21,6 +21,7 @@ struct Document {
   std::filesystem::path file;
   const Environment& environment;
   bool reads_secrets = true;  // Else each is a stand-in, and its file need not be there.
+  std::vector<std::filesystem::path>* named_files = nullptr;  // Is given each that a setting names.
 };
 
 // One place in the YAML file. Every way of reading it fails with the file, the line and the key.

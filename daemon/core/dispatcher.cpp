@@ -8,8 +8,15 @@ namespace {
 using notify::Outcome;
 
 std::string subject_of(const notify::Batch& batch) {
+  if (batch.front().delivery.event == alert::Event::summary) return "the week";
   if (batch.size() > 1) return count_of(batch.size(), "event");
   return fmt::format("incident {} ({})", batch.front().delivery.incident.id, name_of(batch.front().delivery.event));
+}
+
+bool awaits_summary(const Dispatcher::Destination& destination, Time now) {
+  const auto day = std::chrono::floor<std::chrono::days>(now - 8h);
+  const Time monday = day - (std::chrono::weekday(day) - std::chrono::Monday) + 8h;
+  return destination.wants_summary && destination.outbox->backlog().summarised_at < monday;
 }
 
 // A failure is logged when it begins or changes, not at each attempt.
@@ -43,7 +50,9 @@ void note_messages(std::vector<TimelineEntry>& messages, const std::string& rece
                    const Outcome& outcome) {
   for (const notify::Item& item : batch) {
     const alert::Delivery& delivery = item.delivery;
-    if (outcome.kind == Outcome::Kind::retry || delivery.event == alert::Event::refresh) continue;
+    if (outcome.kind == Outcome::Kind::retry || delivery.event == alert::Event::refresh ||
+        delivery.event == alert::Event::summary)
+      continue;
     messages.push_back({.incident = delivery.story ? delivery.story->lead : delivery.incident.id,
                         .story = delivery.story ? delivery.story->id : "",
                         .kind = outcome.kind == Outcome::Kind::delivered ? "told" : "not_told",
@@ -102,7 +111,7 @@ void Dispatcher::reconfigure(const Options& options) {
       Destination destination{each.name,
                               make_announcer(options, each, receiver->sending_rules(),
                                              known ? known.mapped().announcer->memory() : alert::Announcer::Memory()),
-                              known ? known.mapped().outbox : make_outbox(each.name, {}, options)};
+                              known ? known.mapped().outbox : make_outbox(each.name, {}, options), each.wants_summary};
       const auto told = list_of(destination.announcer->memory(), [](const auto& entry) { return entry.first; });
       destination.outbox->send_to(receiver, told, options.dry_run);
       // What made it refuse may have been mended.
@@ -120,6 +129,8 @@ Time Dispatcher::announce(const alert::Incidents& open, const alert::Incidents& 
   Time next = never;
   announced_at_ = now;
   for (auto& [_, destination] : destinations_) {
+    destination.outbox->note_summary(
+        destination.wants_summary ? std::min(destination.outbox->backlog().summarised_at, now) : never);
     auto made = destination.announcer->announce(open, resolved, now);
     for (alert::Delivery& delivery : made.deliveries) {
       if (!destination.outbox->push(std::move(delivery))) continue;
@@ -141,6 +152,18 @@ void Dispatcher::advance(Time now, const alert::IncidentBook& book, notify::Outg
              entry.second.announcer->revise(delivery, book.open());
     };
     entry.second.outbox->advance(now, revise, outgoing);
+  }
+}
+
+bool Dispatcher::is_owed_a_summary(Time now) const {
+  return std::ranges::any_of(destinations_, [&](const auto& entry) { return awaits_summary(entry.second, now); });
+}
+
+void Dispatcher::send_summary(const alert::Delivery& summary, Time now) {
+  for (auto& [_, destination] : destinations_) {
+    if (!awaits_summary(destination, now)) continue;
+    destination.outbox->push(summary);
+    destination.outbox->note_summary(now);
   }
 }
 

@@ -14,6 +14,7 @@ class Dispatcher {
     std::string receiver;
     std::unique_ptr<alert::Announcer> announcer;
     std::shared_ptr<notify::Outbox> outbox;
+    bool wants_summary = false;
   };
 
   struct Memory {
@@ -35,6 +36,9 @@ class Dispatcher {
   // Returns when it must next be called, at the latest.
   Time announce(const alert::Incidents& open, const alert::Incidents& resolved, Time now);
   void advance(Time now, const alert::IncidentBook& book, notify::Outgoing& outgoing);
+  // From Monday at 08:00 UTC, until it has been sent one.
+  bool is_owed_a_summary(Time now) const;
+  void send_summary(const alert::Delivery& summary, Time now);
   Time next_wake() const;
   // Whether there is something new to store since the last call.
   bool take_changed();

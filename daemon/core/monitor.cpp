@@ -1,5 +1,7 @@
 #include "core/monitor.h"
 
+#include <set>
+
 #include <spdlog/spdlog.h>
 
 #include "text/actions.h"
@@ -100,8 +102,15 @@ std::vector<const actions::Action*> Monitor::ask_for(const actions::Request& req
 void Monitor::act(const fleet::Overview& seen, alert::IncidentBook::Changes& changes) {
   actor_.review(seen, book_.open(), options_.timing);
   std::map<std::string, alert::ActionsTaken> taken;
+  std::map<std::string, std::set<std::string>> askers;
   for (const auto& [story, deeds] : actions::deeds_by_story(actor_.memory(), fleet_))
     taken[story] = {text::in_words(deeds), deeds.rerun_jobs + deeds.waiting_jobs > 0 && !actor_.options().dry_run};
+  for (const auto& [_, action] : actor_.memory().ledger.actions) {
+    alert::ActionsTaken* told =
+        action.is_automatic() || action.has_come_to_nothing() ? nullptr : find_in(taken, action.story);
+    if (told && !told->text.empty() && askers[action.story].insert(action.by).second)
+      told->text += fmt::format(" Asked for by {}.", action.by);
+  }
   book_.note_actions(taken, changes);
 }
 
@@ -141,6 +150,20 @@ bool Monitor::expire_silence(const std::string& id, Time now) {
   const bool existed = book_.expire_silence(id, now);
   if (existed) spdlog::info("silence {} was ended early", id);
   return existed;
+}
+
+const alert::Incident* Monitor::acknowledge(const std::string& id, const std::string& by, Time now) {
+  const alert::Incident* incident = book_.acknowledge(id, by, now);
+  if (incident && incident->acknowledged->at == now) {
+    spdlog::info("{} acknowledged story {}", by, incident->story);
+    history_.add(std::vector<TimelineEntry>{{now, incident->id, incident->story, "acknowledged", "By " + by}});
+    take_change();
+  }
+  return incident;
+}
+
+void Monitor::send_summary(const std::vector<std::string>& headlines, Time now) {
+  dispatcher_.send_summary(alert::summary_of_the_week(headlines, fleet_.policy, now), now);
 }
 
 History& Monitor::history() {

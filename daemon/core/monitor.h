@@ -51,6 +51,10 @@ class Monitor {
   fleet::Observer& observer() { return observer_; }
   const alert::Silence& add_silence(alert::Silence silence, Time now);
   bool expire_silence(const std::string& id, Time now);
+  // Null if no such incident or story is open.
+  const alert::Incident* acknowledge(const std::string& id, const std::string& by, Time now);
+  // To each receiver that `is_owed_a_summary`.
+  void send_summary(const std::vector<std::string>& headlines, Time now);
   // Throws actions::BadRequest.
   std::vector<const actions::Action*> ask_for(const actions::Request& request, Time now);
 

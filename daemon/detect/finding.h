@@ -87,7 +87,8 @@ struct Finding {
   std::vector<JobRef> jobs;        // By id.
   std::vector<Waiting> waiting;    // What it holds up.
   std::vector<RunnerCause> host_causes;
-  std::vector<std::string> pools;  // Of its runners, where it spans several.
+  std::vector<std::string> pools;   // Of its runners, where it spans several.
+  std::vector<std::string> owners;  // Of its pools.
   Details details;
   // These serve only its wording, and are not stored.
   Clues clues;

@@ -1,6 +1,7 @@
 #include "judge/cause.h"
 
 #include <array>
+#include <ranges>
 
 #include "base/collections.h"
 
@@ -79,9 +80,14 @@ const Cause* built_in(std::string_view name) {
 }
 
 Cause cause_named(std::string_view name, const OperatorRules& rules) {
-  if (const Cause* known = built_in(name)) return *known;
-  const auto rule = std::ranges::find(rules, name, &OperatorRule::name);
-  return {name, rule == rules.end() ? Blame::unknown : rule->blame, "it matches one of the operator's causes", ""};
+  const Cause* known = built_in(name);
+  Cause cause = known ? *known : Cause{name, Blame::unknown, "it matches one of the operator's causes", ""};
+  for (const OperatorRule& rule : rules | std::views::reverse) {
+    if (rule.name != name) continue;
+    if (!known) cause.blame = rule.blame;
+    if (!rule.advice.empty()) cause.advice = rule.advice;
+  }
+  return cause;
 }
 
 bool is_loss_of_runner(std::string_view cause) { return cause == "lost_communication" || cause == "runner_shutdown"; }

@@ -26,6 +26,7 @@ struct OperatorRule {
   std::string name;
   std::string contains;
   Blame blame = Blame::unknown;
+  std::string advice;
 };
 
 using OperatorRules = std::vector<OperatorRule>;

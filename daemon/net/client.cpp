@@ -11,11 +11,11 @@
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http.hpp>
 #include <fmt/format.h>
-#include <poll.h>
 
 #include "base/build_info.h"
 #include "base/text.h"
 #include "http/gzip.h"
+#include "net/connection.h"
 #include "net/spawn.h"
 
 namespace runnerwatch::net {
@@ -29,29 +29,10 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using boost::system::system_error;
 
-constexpr std::uint32_t header_limit = 65536;
-// Beast gathers a chunk's header in the buffer, with no limit of its own.
-constexpr std::size_t buffer_limit = std::size_t{2} * header_limit;
 constexpr std::size_t largest_sampled_body = std::size_t{256} << 20;
 constexpr std::size_t idle_connections_per_origin = 8;
 // Firewalls forget quiet connections without a word, and a request on one would wait out its time-out.
 constexpr Duration longest_idle = 50s;
-
-struct Connection {
-  explicit Connection(asio::io_context& context) : socket(context) {}
-
-  // Nothing else makes an idle one readable.
-  bool was_closed() {
-    pollfd watched{.fd = socket.socket().native_handle(), .events = POLLIN};
-    return poll(&watched, 1, 0) != 0;
-  }
-
-  beast::tcp_stream socket;
-  std::shared_ptr<asio::ssl::context> trust;
-  std::optional<asio::ssl::stream<beast::tcp_stream&>> tls;
-  beast::flat_buffer buffer{buffer_limit};
-  Time idle_since;
-};
 
 struct Exchange {
   http::Origin origin;
@@ -186,6 +167,21 @@ class Client::Pool {
   void start(http::Request request, Handler done) {
     spawn(loop_.context().get_executor(), send(std::move(request), std::move(done)));
   }
+
+  asio::awaitable<void> open(http::Origin origin, Opened done) {
+    Exchange exchange;
+    exchange.origin = std::move(origin);
+    std::string problem;
+    try {
+      co_await connect(exchange);
+    } catch (const system_error& error) {
+      problem = explain(exchange, error.code()).message;
+      exchange.connection.reset();
+    }
+    done(std::move(exchange.connection), problem);
+  }
+
+  asio::io_context& context() const { return loop_.context(); }
 
  private:
   asio::awaitable<void> send(http::Request request, Handler done) {
@@ -350,6 +346,10 @@ Client::~Client() = default;
 void Client::reconfigure(ClientOptions options) { pool_->reconfigure(std::move(options)); }
 
 void Client::send(http::Request request, Handler done) { pool_->start(std::move(request), std::move(done)); }
+
+void Client::open(http::Origin origin, Opened done) {
+  spawn(pool_->context().get_executor(), pool_->open(std::move(origin), std::move(done)));
+}
 
 http::Result send_and_wait(http::Request request, const ClientOptions& options) {
   Loop loop;

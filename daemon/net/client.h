@@ -18,6 +18,8 @@ struct ClientOptions {
   std::size_t body_limit = std::size_t{16} << 20;  // Before and after gzip.
 };
 
+struct Connection;
+
 // HTTP/1.1 over kept-alive connections, with verified TLS and gzip. It follows no redirect.
 class Client {
  public:
@@ -31,6 +33,10 @@ class Client {
 
   // Calls `done` once, from the loop.
   void send(http::Request request, Handler done);
+
+  // For another protocol, through the same proxy and with the same trust. Without one, `done` is told why.
+  using Opened = std::function<void(std::shared_ptr<Connection>, const std::string& problem)>;
+  void open(http::Origin origin, Opened done);
 
  private:
   class Pool;

@@ -24,6 +24,7 @@ Notes labels_of(const detect::Finding& finding) {
                {"severity", std::string(name_of(finding.severity))},
                {"scope", finding.key.scope},
                {"pool", printable(finding.pool)},
+               {"owner", printable(join(finding.owners, ", "))},
                {"runs_on", printable(finding.runs_on())},
                {"version", finding.key.kind == "runner_outdated" ? finding.key.subject : ""}};
   std::erase_if(labels, [](const auto& label) { return label.second.empty(); });
@@ -37,6 +38,7 @@ json::object alert_of(const alert::Incident& incident, const Notes& labels, Dura
                            {"advice", line(finding.advice)},
                            {"runbook", alert::runbook_of(incident)},
                            {"incident", incident.id}};
+  if (const std::string url = runbook_url_of(incident); !url.empty()) annotations["runbook_url"] = url;
   if (!finding.cause.empty()) annotations["cause"] = finding.cause;
   if (incident.ending) {
     annotations["resolution"] = name_of(incident.ending->resolution);

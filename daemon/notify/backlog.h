@@ -26,6 +26,7 @@ struct Backlog {
   std::set<std::string> unheard;                   // Incidents whose first message was refused or taken back.
   std::map<detect::Key, alert::Delivery> refused;  // The latest of the later ones, kept for when the cause is mended.
   std::string destination;
+  Time summarised_at = never;  // Or when summaries were first asked for.
 
   // After `queue` has been filled from outside.
   void index();

@@ -10,14 +10,37 @@ class Receiver;
 // What each kind's `make` gives, in that kind's file: one for each instance, which has a queue of its own.
 using Receivers = std::vector<std::shared_ptr<Receiver>>;
 
+// What comes before and after a command in a message, for it to reach this daemon.
+struct CommandLine {
+  std::string program = "runnerwatch";
+  std::string locating_flags;
+};
+
+// Those that a message offers, beside acknowledging and silencing.
+struct Buttons {
+  std::string receiver;
+  bool may_rerun = false;
+  bool may_drain = false;
+};
+
 struct SlackOptions {
   std::string webhook_url;  // Or else the token and the channel.
   std::string token;
   std::string channel;
   std::string api_url = "https://slack.com/api";
-  // What comes before and after a command, for it to reach this daemon.
-  std::string program = "runnerwatch";
-  std::string locating_flags;
+  CommandLine commands;
+
+  // With it, messages have buttons for these user ids.
+  std::string app_token;
+  std::vector<std::string> operators;
+  Buttons buttons;
+
+  Receivers make() const;
+};
+
+struct TeamsOptions {
+  std::string webhook_url;
+  CommandLine commands;
 
   Receivers make() const;
 };
@@ -55,11 +78,13 @@ struct ExecOptions {
 };
 
 struct ReceiverOptions {
-  using Kind = std::variant<SlackOptions, WebhookOptions, AlertmanagerOptions, PagerDutyOptions, ExecOptions>;
+  using Kind =
+      std::variant<SlackOptions, WebhookOptions, AlertmanagerOptions, PagerDutyOptions, ExecOptions, TeamsOptions>;
 
   std::string name;
   alert::Route route;
   Kind kind;
+  bool wants_summary = false;
 
   Receivers make() const {
     return std::visit([](const auto& options) { return options.make(); }, kind);

@@ -75,7 +75,7 @@ Outbox::Numbers Outbox::next_in_order() const {
   std::set<std::string_view> incidents;
   for (const auto& [number, entry] : backlog_.queue) {
     const bool is_news = entry.delivery.event != alert::Event::refresh;
-    if (is_news && !rules_.digest_above) return {number};
+    if ((is_news && !rules_.digest_above) || entry.delivery.event == alert::Event::summary) return {number};
     if (is_news) incidents.insert(entry.delivery.incident.id);
     (is_news ? news : refreshes).push_back(number);
   }

@@ -28,6 +28,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
 
   // Returns true when the backlog first overflows, and again only after it has been emptied.
   bool push(alert::Delivery delivery);
+  void note_summary(Time at) { changed_ = std::exchange(backlog_.summarised_at, at) != at || changed_; }
   void withdraw(const std::string& incident_id) { changed_ = backlog_.withdraw(incident_id, rules_) || changed_; }
   void advance(Time now, const Backlog::Reviser& reviser, Outgoing& outgoing);
   Time next_wake() const { return wake_at_; }

@@ -37,6 +37,7 @@ json::object payload(const alert::Delivery& delivery) {
                                       {"impact", summary_line(finding.impact)},
                                       {"evidence", std::move(evidence)},
                                       {"advice", summary_line(finding.advice)}}}};
+  if (!finding.owners.empty()) payload["group"] = shorten(printable(join(finding.owners, ", ")), 255);
   if (!finding.pool.empty()) payload["component"] = shorten(printable(finding.pool), 255);
   if (!delivery.story) return payload;
   json::object& details = payload["custom_details"].as_object();

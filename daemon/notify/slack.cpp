@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/bounded_json.h"
+#include "notify/slack_buttons.h"
 #include "notify/slack_message.h"
 
 namespace runnerwatch::notify {
@@ -14,16 +15,6 @@ SendingRules slack_rules(bool edits) {
       .hears_stories = true, .spacing = 1s, .digest_above = 5, .refresh_after_news = edits, .may_reword_retries = true};
 }
 
-// Slack's errors are words such as "no_service". Any other text could repeat a secret.
-std::string error_word(std::string_view text) {
-  const bool is_word = text.size() < 64 && text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string::npos;
-  return std::string(is_word ? text : "");
-}
-
-json::object message_for(const Batch& batch, const SlackOptions& options, Time now, SlackPart part) {
-  return batch.size() > 1 ? slack_digest(batch, options) : slack_message(batch.front().delivery, options, now, part);
-}
-
 class IncomingWebhook final : public Receiver {
  public:
   explicit IncomingWebhook(SlackOptions options) : options_(std::move(options)) {}
@@ -31,13 +22,13 @@ class IncomingWebhook final : public Receiver {
   SendingRules sending_rules() const override { return slack_rules(false); }
 
   Action render(const Batch& batch, Time now) override {
-    return post_json(options_.webhook_url, message_for(batch, options_, now, SlackPart::whole));
+    return post_json(options_.webhook_url, slack_message(chat_message(batch, options_.commands, now)));
   }
 
   Outcome judge(const http::Response& response, const Batch& /*batch*/) override {
     return outcome_for(response, "Slack",
                        "check that the incoming webhook still exists and that its channel isn't archived",
-                       error_word(response.body));
+                       slack_error_word(response.body));
   }
 
   std::string destination() const override { return listeners_at(options_.webhook_url); }
@@ -81,9 +72,11 @@ class Bot final : public Receiver {
     const bool threaded = batch.size() == 1 && notes.contains("ts");
     const bool adds_details = delivery.event == Event::refresh && notes.contains("details") && has_details(delivery);
     const bool edits = threaded && delivery.event == Event::refresh && !adds_details;
-    SlackPart part = threaded && !edits ? SlackPart::whole : SlackPart::without_details;
-    if (adds_details) part = SlackPart::details;
-    json::object message = message_for(batch, options_, now, part);
+    Extent part = threaded && !edits ? Extent::whole : Extent::without_details;
+    if (adds_details) part = Extent::details;
+    json::object message = slack_message(chat_message(batch, options_.commands, now, part));
+    if (!options_.app_token.empty() && batch.size() == 1 && !adds_details)
+      add_buttons(message, delivery, options_.buttons);
     message["channel"] = threaded ? notes["channel"] : options_.channel;
     if (threaded) message[edits ? "ts" : "thread_ts"] = notes["ts"];
     // Nobody reads an old thread, so what needs attention also shows in the channel.
@@ -103,9 +96,10 @@ class Bot final : public Receiver {
     const json::value* ok = reply.is_object() ? reply.get_object().if_contains("ok") : nullptr;
     if (!ok) return {Outcome::Kind::retry, "the reply is not that of Slack's Web API"};
     const auto& [delivery, notes] = batch.front();
-    if (*ok != true) return judge_error(error_word(text_in(reply, "error")), delivery, notes);
+    if (*ok != true) return judge_error(slack_error_word(text_in(reply, "error")), delivery, notes);
     notes.erase("details");
-    if (batch.size() > 1 || notes.contains("ts") || delivery.incident.ending || text_in(reply, "ts").empty()) return {};
+    if (batch.size() > 1 || notes.contains("ts") || delivery.incident.resolved_at || text_in(reply, "ts").empty())
+      return {};
     notes = {{"channel", text_in(reply, "channel")}, {"ts", text_in(reply, "ts")}};
     if (has_details(delivery)) notes["details"] = "owed";
     return {};

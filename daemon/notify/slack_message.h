@@ -1,18 +1,13 @@
 #pragma once
 
-#include <boost/json/object.hpp>
-
-#include "notify/receiver.h"
+#include "notify/chat_message.h"
 
 namespace runnerwatch::notify {
 
-// The details are a line for each of a story's incidents.
-enum class SlackPart { whole, without_details, details };
+// In Block Kit, within Slack's limits. Names go only into plain text, where markup and mentions do nothing.
+boost::json::object slack_message(const ChatMessage& message);
 
-boost::json::object slack_message(const alert::Delivery& delivery, const SlackOptions& options, Time now,
-                                  SlackPart part = SlackPart::whole);
-
-// One message for many stories, with the latest news of each.
-boost::json::object slack_digest(const Batch& batch, const SlackOptions& options);
+// Slack's errors are words such as "no_service". Any other text could repeat a secret, and gives none.
+std::string slack_error_word(std::string_view text);
 
 }  // namespace runnerwatch::notify

@@ -21,6 +21,7 @@ void add_failure(DailySums& sums, const fleet::JobRecord& job, int times) {
 
 Use& Use::operator+=(const Use& other) {
   jobs += other.jobs;
+  failed += other.failed;
   busy += other.busy;
   waits += other.waits;
   return *this;
@@ -29,6 +30,7 @@ Use& Use::operator+=(const Use& other) {
 void DailySums::add(const fleet::JobRecord& job) {
   Use& row = use[{day_of(job.ended), job.pool, job.repo, job.workflow}];
   ++row.jobs;
+  row.failed += job.conclusion == "failure" ? 1 : 0;
   add_failure(*this, job, 1);
   if (keeps_each_job) work[{job.pool, job.runs_on}].push_back(to_size(job.queued, job.started, job.ended));
   if (!job.started) return;

@@ -22,6 +22,7 @@ struct Use {
   std::int64_t jobs = 0;
   Duration busy{};
   Waits waits;
+  std::int64_t failed = 0;
 
   Use& operator+=(const Use& other);
 };

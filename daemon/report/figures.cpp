@@ -25,6 +25,12 @@ boost::json::object Bill::figures() const {
                           {"runner_hours", hours_in(use.busy)},
                           {"cost", known_or_null(cost)},
                           {"unpriced_hours", hours_in(unpriced)}};
+  const auto started = static_cast<std::int64_t>(use.waits.size());
+  row["mean_run_seconds"] = started > 0 ? boost::json::value(use.busy / started / 1s) : boost::json::value();
+  row["failed_jobs"] = use.failed;
+  row["failure_rate"] = use.jobs > 0
+                            ? boost::json::value(static_cast<double>(use.failed) / static_cast<double>(use.jobs))
+                            : boost::json::value();
   put_waits(row, use.waits);
   return row;
 }

@@ -17,7 +17,7 @@ struct Bill {
 
   void add(const Use& more, std::optional<double> price);
   Bill& operator+=(const Bill& other);
-  // `jobs`, `runner_hours`, `cost`, `unpriced_hours` and the waits.
+  // `jobs`, `runner_hours`, `cost`, `unpriced_hours`, the run time, the failures and the waits.
   boost::json::object figures() const;
 };
 

@@ -223,6 +223,7 @@ class Totals {
       json::object basis{{"parts", std::move(parts[name])}, {"filed_under", std::move(filed_under[name])}};
       rows[name] = {{"advice", "with so many jobs, only runnerwatch report gives advice"},
                     {"runners", nullptr},
+                    {"to_add", nullptr},
                     {"p95_wait_seconds", nullptr},
                     {"details", json::array()},
                     {"pools", json::array{json::string(name.name)}},

@@ -25,16 +25,20 @@ std::map<fleet::ScopedName, json::object> sizing_of(const std::vector<fleet::Siz
   for (const sizing::Advice& advice : all) {
     const bool is_given = !advice.runners.empty();
     std::vector<std::string> together;
+    std::int64_t added = 0;
     for (std::size_t n = 0; n < advice.pools.size(); ++n) {
       const fleet::SizedPool& pool = pools[advice.pools[n]];
       together.push_back(pool.name.name);
-      if (is_given) runners[pool.name] += advice.runners[n] - pool.runners;
+      if (!is_given) continue;
+      runners[pool.name] += advice.runners[n] - pool.runners;
+      added += advice.runners[n] - pool.runners;
     }
     sort_unique(together);
     together.resize(std::min(together.size(), most_named));
     for (const std::uint32_t place : advice.pools) {
       const fleet::ScopedName& name = pools[place].name;
       rows[name] = {{"advice", advice.text},
+                    {"to_add", is_given ? json::value(added) : json::value()},
                     {"runners", is_given ? json::value(runners[name]) : json::value()},
                     {"p95_wait_seconds", is_given ? json::value(advice.p95_wait / 1s) : json::value()},
                     {"details", json::array(advice.details.begin(), advice.details.end())},

@@ -27,10 +27,10 @@ void add_use(SQLite::Database& database, const report::DailySums& sums) {
   SQLite::Statement known(
       database,
       "SELECT longest_wait, waits FROM past_daily_jobs WHERE (at, scope, pool, repo, workflow) = (?, ?, ?, ?, ?)");
-  SQLite::Statement add(
-      database,
-      "INSERT INTO past_daily_jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET "
-      "jobs = jobs + ?6, busy = busy + ?7, longest_wait = ?8, waits = ?9");
+  SQLite::Statement add(database,
+                        "INSERT INTO past_daily_jobs (at, scope, pool, repo, workflow, jobs, busy, longest_wait, "
+                        "waits) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET "
+                        "jobs = jobs + ?6, busy = busy + ?7, longest_wait = ?8, waits = ?9");
   for (const auto& [key, use] : sums.use) {
     report::Waits waits = use.waits;
     bind_all(known, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow);
@@ -64,7 +64,7 @@ void read_days(const SQLite::Database& database, Time from, Time to, report::Dai
                  sums.use.end(),
                  report::Use::Key{time_in(row.getColumn(0)), pool_at(row, 1), row.getColumn(3), row.getColumn(4)},
                  report::Use{row.getColumn(5).getInt64(), duration_in(row.getColumn(6)),
-                             waits_in(row.getColumn(7), row.getColumn(8))});
+                             waits_in(row.getColumn(7), row.getColumn(8)), row.getColumn(9).getInt64()});
            });
   each_row(
       database, "SELECT * FROM past_daily_failures WHERE at >= ? AND at < ?", from, to,
@@ -101,9 +101,7 @@ bool has_few_jobs(const SQLite::Database& database, Time from, Time to) {
   return count.executeStep() && count.getColumn(0).getInt64() < most_jobs_to_read;
 }
 
-}  // namespace
-
-void add_to_daily_sums(SQLite::Database& database, const report::DailySums& sums) {
+void add_sums_of_format_3(SQLite::Database& database, const report::DailySums& sums) {
   add_use(database, sums);
   SQLite::Statement failures(
       database,
@@ -119,6 +117,18 @@ void add_to_daily_sums(SQLite::Database& database, const report::DailySums& sums
     execute(runners, key.day, key.runner, key.pool.scope, key.pool.name, row.jobs, row.failed);
 }
 
+}  // namespace
+
+void add_to_daily_sums(SQLite::Database& database, const report::DailySums& sums) {
+  add_sums_of_format_3(database, sums);
+  SQLite::Statement failed(
+      database,
+      "UPDATE past_daily_jobs SET failed = failed + ? WHERE (at, scope, pool, repo, workflow) = (?, ?, ?, ?, ?)");
+  for (const auto& [key, use] : sums.use) {
+    if (use.failed > 0) execute(failed, use.failed, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow);
+  }
+}
+
 void sum_past_jobs(SQLite::Database& database) {
   std::set<std::string> reused;
   for (SQLite::Statement rows(database,
@@ -131,7 +141,7 @@ void sum_past_jobs(SQLite::Database& database) {
     job.on_static_runner = reused.contains(job.runner);
     sums.add(job);
   }
-  add_to_daily_sums(database, sums);
+  add_sums_of_format_3(database, sums);
 }
 
 void read_sums(const SQLite::Database& database, report::Period& period, bool each_job) {

@@ -132,18 +132,20 @@ BOOST_DESCRIBE_STRUCT(PoolFailure, (), ())
 BOOST_DESCRIBE_STRUCT(Undersized, (), ())
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (key, severity, pool, cause, caused_by, since, confirmed_at, runners, jobs, pools, details, onset,
-                       waiting, host_causes, pool_title))
+                       waiting, host_causes, pool_title, owners))
 }  // namespace runnerwatch::detect
 
 namespace runnerwatch::alert {
 BOOST_DESCRIBE_STRUCT(Link, (), (title, url, repo))
 BOOST_DESCRIBE_STRUCT(WordedFinding, (detect::Finding), (title, summary, impact, evidence, advice, links))
 BOOST_DESCRIBE_STRUCT(WordedEnding, (detect::Ending), (outcome))
-BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved)
+BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved, summary)
+BOOST_DESCRIBE_STRUCT(Gravity, (), (severity, runners, pool_is_down))
+BOOST_DESCRIBE_STRUCT(Acknowledgement, (), (by, at, gravity))
 BOOST_DESCRIBE_STRUCT(ActionsTaken, (), (text, reruns_lost_jobs))
 BOOST_DESCRIBE_STRUCT(Incident, (),
                       (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at, story,
-                       left_a_story_at, earlier_jobs, ended_unseen, actions))
+                       left_a_story_at, earlier_jobs, ended_unseen, actions, acknowledged))
 BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst, seen_at, earlier_runners))
 BOOST_DESCRIBE_STRUCT(NewsInWords, (), (text, is_of_its_cause))
 BOOST_DESCRIBE_STRUCT(StoryNotes, (),
@@ -165,12 +167,12 @@ BOOST_DESCRIBE_STRUCT(LastMessage, (),
                        thread, reminders))
 BOOST_DESCRIBE_STRUCT(Silence, (),
                       (id, reason, starts, ends, incident, story, kind, scope, pool, runner, severity, runners_named,
-                       pool_was_down))
+                       pool_was_down, by))
 }  // namespace runnerwatch::alert
 
 namespace runnerwatch::notify {
 BOOST_DESCRIBE_STRUCT(Backlog::Entry, (), (delivery, attempted))
-BOOST_DESCRIBE_STRUCT(Backlog, (), (unheard, refused, destination))
+BOOST_DESCRIBE_STRUCT(Backlog, (), (unheard, refused, destination, summarised_at))
 }  // namespace runnerwatch::notify
 
 namespace runnerwatch::actions {

@@ -153,6 +153,12 @@ CREATE TABLE removals  (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT
 CREATE TABLE past_coverage (
   at INTEGER NOT NULL, scope TEXT NOT NULL, observed INTEGER NOT NULL, unread_runs INTEGER NOT NULL, UNIQUE (at, scope));
 INSERT INTO past_coverage SELECT at, scope, max(observed), 0 FROM past_usage GROUP BY 1, 2;
+ALTER TABLE past_daily_jobs ADD failed INTEGER NOT NULL DEFAULT 0;
+UPDATE past_daily_jobs AS days SET failed = min(counted.failed, days.jobs) FROM (
+  SELECT at - at % 86400000 AS day, scope, pool, repo, coalesce(workflow, '') AS workflow, count(*) AS failed
+  FROM past_jobs WHERE conclusion = 'failure' GROUP BY 1, 2, 3, 4, 5) AS counted
+  WHERE (days.at, days.scope, days.pool, days.repo, days.workflow) =
+        (counted.day, counted.scope, counted.pool, counted.repo, counted.workflow);
 )";
 
 constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2},

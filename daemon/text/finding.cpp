@@ -1,5 +1,6 @@
 #include "text/finding.h"
 
+#include "alert/incidents/route.h"
 #include "text/kinds.h"
 
 namespace runnerwatch::text {
@@ -22,6 +23,18 @@ alert::Link runners_link(const fleet::Policy& policy, const std::string& owner) 
   const std::string_view section = contains(owner, "/") ? "" : "organizations/";
   return {"Runners", fmt::format("{}/{}{}/settings/actions/runners", policy.web_url, section, owner),
           fleet::is_repository(owner) ? owner : ""};
+}
+
+void add_owners_and_runbooks(WordedFinding& finding, const fleet::Policy& policy) {
+  constexpr std::size_t most_runbooks = 3;
+  std::set<std::string> runbooks;
+  for (const std::string& pool : alert::pools_of(finding)) {
+    const fleet::PoolRule* rule = policy.rule_of({finding.key.scope, pool});
+    if (rule && !rule->owner.empty()) finding.owners.push_back(rule->owner);
+    if (rule && !rule->runbook.empty() && runbooks.size() < most_runbooks && runbooks.insert(rule->runbook).second)
+      finding.links.push_back({std::string(alert::runbook_link) + rule->name, rule->runbook});
+  }
+  sort_unique(finding.owners);
 }
 
 // Empty unless the configuration has ended it.
@@ -52,6 +65,7 @@ WordedFinding word_finding(detect::Finding finding, const fleet::Overview& overv
   if (!worded.linked_job.empty()) worded.links.push_back({std::string(kind.job_link), worded.linked_job});
   if (!worded.runners_owner.empty()) worded.links.push_back(runners_link(overview.fleet.policy, worded.runners_owner));
   kind.word(worded, overview);
+  add_owners_and_runbooks(worded, overview.fleet.policy);
   if (worded.silenced_runners > 0)
     worded.evidence.push_back(count_of(worded.silenced_runners, "silenced runner is", "silenced runners are") +
                               " left out.");

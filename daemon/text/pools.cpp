@@ -37,7 +37,7 @@ void pool_failing(WordedFinding& finding, const fleet::Overview& overview) {
   if (finding.cause.empty()) return;
   const judge::Cause cause = judge::cause_named(finding.cause, overview.fleet.policy.causes);
   finding.summary += fmt::format(": {}", judge::built_in(cause.name) ? cause.meaning : cause.name);
-  if (!cause.advice.empty() && cause.blame != judge::Blame::unknown)
+  if (!cause.advice.empty() && (cause.blame != judge::Blame::unknown || !judge::built_in(cause.name)))
     finding.advice = fmt::format("{}. Look for what changed in the pool then.", cause.advice);
 }
 

@@ -135,7 +135,7 @@ std::string no_longer_stuck(const Ending& ending, const WordedFinding& last, con
          (ending.resolution == Resolution::recovered ? " can take jobs again." : " went from stuck to offline.");
 }
 
-void runner_failing(WordedFinding& finding, const fleet::Overview& /*overview*/) {
+void runner_failing(WordedFinding& finding, const fleet::Overview& overview) {
   if (finding.churns()) {
     finding.summary =
         fmt::format("{} ran out of disk space in {}", count_of(finding.jobs.size(), "runner"), pool_in_words(finding));
@@ -146,6 +146,10 @@ void runner_failing(WordedFinding& finding, const fleet::Overview& /*overview*/)
   finding.summary = count_runners(finding, "runner is failing jobs", "runners are failing jobs");
   finding.impact = "Good changes go red, and a runner that fails fast takes more than its share of the jobs.";
   finding.advice = "Stop the runner's service, check its disk and tools against the job's log, then re-run the jobs.";
+  const fleet::Job* latest = finding.jobs.empty() ? nullptr : overview.fleet.find_job(finding.jobs.back().run, finding.jobs.back().id);
+for (const judge::OperatorRule& rule : overview.fleet.policy.causes) {
+  if (latest && rule.name == latest->cause && !rule.advice.empty()) finding.advice = rule.advice + ".";
+}
 }
 
 std::string no_longer_failing(const Ending& ending, const WordedFinding& last, const fleet::Overview& overview) {

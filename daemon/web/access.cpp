@@ -51,6 +51,39 @@ bool has_token(const http::Request& request, const Access& access) {
   return crypto::same_secret(trim(given), access.admin_token);
 }
 
+// Empty unless the proxy vouches for exactly one. A proxy that appends would pass a forged name along.
+std::string user_of_proxy(const http::Request& request, const Access& access) {
+  if (access.user_header.empty() ||
+      !crypto::same_secret(http::header(request.headers, "X-Runnerwatch-Proxy"), access.proxy_secret))
+    return "";
+  const auto names_a_user = [&](const auto& header) { return equal_ignoring_case(header.first, access.user_header); };
+  const std::string_view user = trim(http::header(request.headers, access.user_header));
+  constexpr std::size_t longest = 256;
+  const bool is_one =
+      std::ranges::count_if(request.headers, names_a_user) == 1 && !contains(user, ",") && user.size() <= longest;
+  return is_one ? printable(user) : "";
+}
+
+// The proxy logs in whatever a user's browser sends, also for another site's page.
+bool is_from_another_site(const http::Request& request, const Context& context) {
+  if (const std::string site = lower(http::header(request.headers, "Sec-Fetch-Site")); !site.empty())
+    return site != "same-origin" && site != "none";
+  const std::string origin = lower(http::header(request.headers, "Origin"));
+  if (origin.empty()) return false;
+  const auto from = http::parse_url(origin);
+  const auto page = http::parse_url(lower(context.monitor.fleet().policy.page_url));
+  return !from || (from->origin.authority() != lower(http::header(request.headers, "Host")) &&
+                   (!page || page->origin != from->origin));
+}
+
+std::optional<http::Response> refusal_of_a_change(const std::string& user, const http::Request& request,
+                                                  const Context& context) {
+  if (is_from_another_site(request, context)) return error_reply(403, "another site's page may change nothing");
+  if (!matches_any(context.access.operators, user))
+    return error_reply(403, user + " may only read; changes are for those in http.auth.operators");
+  return std::nullopt;
+}
+
 // Another site can point a name of its own at loopback, but not an address.
 bool is_for_a_known_host(const http::Request& request, const Access& access) {
   const std::string host = lower(http::header(request.headers, "Host"));
@@ -78,6 +111,8 @@ std::optional<http::Response> refusal_of(const http::Request& request, Need need
   if (need == Need::a_known_host || (need == Need::reading && access.anyone_may_read) || has_token(request, access))
     return std::nullopt;
   if (need == Need::the_token) return unauthorized("this needs the admin token");
+  if (const std::string user = user_of_proxy(request, access); !user.empty())
+    return need == Need::writing ? refusal_of_a_change(user, request, context) : std::nullopt;
   if (!has_cookie(request, context))
     return unauthorized("this needs a login: the admin token, or the link that \"sudo runnerwatch console\" prints");
   if (need == Need::writing &&
@@ -87,6 +122,7 @@ std::optional<http::Response> refusal_of(const http::Request& request, Need need
 }
 
 std::string user_of(const http::Request& request, const Context& context) {
+  if (std::string user = user_of_proxy(request, context.access); !user.empty()) return user;
   if (!has_token(request, context.access)) return has_cookie(request, context) ? "admin" : "";
   // Whoever has the token can give any name.
   const std::string_view name = http::header(request.headers, "X-Runnerwatch-User");

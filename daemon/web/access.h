@@ -14,6 +14,9 @@ struct Access {
   std::string admin_token;
   bool anyone_may_read = false;
   std::optional<std::vector<std::string>> host_names;  // Those that are served, beside addresses; else any.
+  std::string user_header;  // In which a proxy that has the secret names its user; empty without one.
+  std::string proxy_secret;
+  std::vector<std::string> operators;  // Globs of that proxy's users who may change things.
 };
 
 // The codes of one-time links, by their hashes, and until when each holds.

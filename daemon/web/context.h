@@ -13,6 +13,7 @@ struct DaemonHealth {
   std::string store_error;
   std::string set_aside;  // Where what was damaged of the state is kept.
   std::string reload_error;
+  std::string buttons_error;
   Duration longest_stall{};
   Duration longest_stall_by_request{};
   WebhookCounts webhooks;

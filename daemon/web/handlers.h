@@ -12,6 +12,8 @@ http::Response metrics_page(const http::Request& request, const Context& context
 http::Response open_incidents(const http::Request& request, const Context& context);
 http::Response status(const http::Request& request, const Context& context);
 http::Response one_incident(const http::Request& request, const Context& context);
+// POST /api/v1/incidents/ID/ack
+http::Response acknowledge(const http::Request& request, const Context& context);
 http::Response find_runners(const http::Request& request, const Context& context);
 http::Response find_jobs(const http::Request& request, const Context& context);
 http::Response one_pool(const http::Request& request, const Context& context);

@@ -96,4 +96,16 @@ http::Response one_incident(const http::Request& request, const Context& context
   });
 }
 
+http::Response acknowledge(const http::Request& request, const Context& context) {
+  const std::string id = lower(split(http::without_query(request.url), '/').rbegin()[1]);
+  const alert::Incident* incident = context.monitor.acknowledge(id, context.user, context.now);
+  if (!incident) return error_reply(404, fmt::format("no incident {} is open; it may have ended", shorten(id, 40)));
+  return confirm(200,
+                 {{"id", incident->id},
+                  {"story", incident->story},
+                  {"acknowledged_by", incident->acknowledged->by},
+                  {"until", iso_time(incident->acknowledged->at + one_day)}},
+                 context);
+}
+
 }  // namespace runnerwatch::web

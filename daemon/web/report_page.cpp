@@ -4,6 +4,23 @@
 #include "web/replies.h"
 
 namespace runnerwatch::web {
+namespace {
+
+boost::json::array outdated_versions(const Context& context) {
+  boost::json::array versions;
+  for (const alert::Incident* incident : context.monitor.incidents()) {
+    const detect::Finding& finding = incident->finding;
+    if (finding.key.kind != "runner_outdated") continue;
+    const auto deadline = finding.deadline();
+    versions.push_back(boost::json::object{{"version", finding.key.subject},
+                                           {"scope", finding.key.scope},
+                                           {"runners", finding.runners.size()},
+                                           {"deadline", text_or_null(deadline ? iso_time(*deadline) : "")}});
+  }
+  return versions;
+}
+
+}  // namespace
 
 http::Response report_page(const http::Request& request, const Context& context) {
   const Parameters asked(request);
@@ -26,7 +43,7 @@ http::Response report_page(const http::Request& request, const Context& context)
     context.store_history();
   }
   const report::CurrentFleet current(context.monitor.overview(context.now), from, context.keep_history);
-  return from_history(context, [=, open = open_incident_lines(context),
+  return from_history(context, [=, open = open_incident_lines(context), outdated = outdated_versions(context),
                                 reruns = actions::reruns_since(context.monitor.actor().memory().ledger, from),
                                 is_stored = context.health.store_error.empty()](const core::Archive& archive) {
     report::Period period = archive.ledger(from, tomorrow, true);
@@ -38,6 +55,7 @@ http::Response report_page(const http::Request& request, const Context& context)
     boost::json::object made = report::compile(period, before, current);
     made["stored"] = is_stored;
     made["reruns"] = reruns;
+    made["outdated"] = outdated;
     if (!is_brief) made["incidents"] = report::incident_rows(std::move(period.incidents));
     return json_reply(200, made);
   });

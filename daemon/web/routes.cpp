@@ -32,9 +32,10 @@ struct Route {
   Response (*answer)(const Request&, const Context&);
   Need need;
   std::optional<std::string_view> parameters;  // All that it takes. Other routes ignore their query.
+  std::string_view suffix;                     // What follows the name.
 
   bool serves(std::string_view asked) const {
-    return path.size() > 1 && path.ends_with('/') ? asked.starts_with(path) : asked == path;
+    return path.size() > 1 && path.ends_with('/') ? asked.starts_with(path) && asked.ends_with(suffix) : asked == path;
   }
 };
 
@@ -51,6 +52,7 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/api/v1/incidents", open_incidents, Need::reading, "runner"},
     {"GET", "/api/v1/status", status, Need::reading, "brief"},
     {"GET", "/api/v1/incidents/", one_incident, Need::reading, ""},
+    {"POST", "/api/v1/incidents/", acknowledge, Need::writing, "", "/ack"},
     {"GET", "/api/v1/runners", find_runners, Need::reading, "q name scope pool state version limit after"},
     {"GET", "/api/v1/jobs", find_jobs, Need::reading, "q status limit after"},
     {"GET", "/api/v1/pool", one_pool, Need::reading, "scope name since"},

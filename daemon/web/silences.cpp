@@ -98,6 +98,7 @@ http::Response add_silence(const http::Request& request, const Context& context)
     return error_reply(409, fmt::format("there are {} silences already; expire some", most_silences));
   try {
     alert::Silence silence = alert::parse_silence(request.body, context.now);
+    silence.by = context.user;
     const auto is_named = [&](const alert::Incident* incident) { return incident->id == silence.incident; };
     if (!silence.incident.empty() && std::ranges::none_of(context.monitor.incidents(), is_named))
       return error_reply(404, fmt::format("no incident {} is open; it may have ended", shorten(silence.incident, 40)));

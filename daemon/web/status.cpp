@@ -45,6 +45,7 @@ json::array pools_json(const fleet::Overview& overview) {
     pool["missing"] = missing_runners(overview, name, view);
     const fleet::PoolRule* rule = overview.fleet.policy.rule_of(name);
     pool["min_online"] = rule ? rule->min_online : 0;
+    pool["owner"] = text_or_null(rule ? rule->owner : "");
     pool["queue_wait_seconds"] = whole_seconds(overview.fleet.policy.thresholds(name).queue_wait);
     std::map<std::string, std::size_t> versions;
     for (const fleet::RunnerView& each : view.runners) {
@@ -202,6 +203,7 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   status["daemon"] = json::object{{"store_error", text_or_null(printable(health.store_error))},
                                   {"damaged_state", text_or_null(printable(health.set_aside))},
                                   {"reload_error", text_or_null(printable(health.reload_error))},
+                                  {"buttons_error", text_or_null(printable(health.buttons_error))},
                                   {"status_page_error", text_or_null(printable(monitor.fleet().status_page.error))},
                                   {"heartbeat_error", text_or_null(printable(monitor.heartbeat().error()))}};
   return status;

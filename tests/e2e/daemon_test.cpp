@@ -6,8 +6,9 @@ TEST_CASE("the demo plays its faults and a recovery") {
   const auto demo = Process({std::string(BUILD_DIR) + "/runnerwatch-demo", "1"}).wait();
   INFO(demo.err);
   CHECK(demo.code == 0);
-  for (const char* part : {"/metrics", "1 runner has stopped answering", "its only runner is offline",
-                           "4 runners are on 2.317.0", "Recovered", "its autoscaled pool has no runner online"}) {
+  for (const char* part :
+       {"/metrics", "1 runner has stopped answering", "its only runner is offline", "4 runners are on 2.317.0",
+        "Recovered", "its autoscaled pool has no runner online", "out of service", "re-run"}) {
     CHECK_CONTAINS(demo.out, part);
   }
 }

@@ -64,10 +64,12 @@ TEST_CASE("causes.md gives each cause its blame") {
 
 TEST_CASE("every example configuration in the docs loads") {
   const Folder folder;
-  for (const char* name : {"github-token", "enterprise-token", "slack-token", "pagerduty-key", "hook-secret"})
+  for (const char* name : {"github-token", "enterprise-token", "slack-token", "pagerduty-key", "hook-secret",
+                           "write-token", "proxy-secret", "slack-app-token"})
     folder.write(name, "s");
-  for (const char* name : {"slack-url", "ping-url"}) folder.write(name, "https://hook.test/x");
-  folder.write("app.pem", Process({"openssl", "genrsa", "2048"}).wait().out);
+  for (const char* name : {"slack-url", "teams-url", "ping-url"}) folder.write(name, "https://hook.test/x");
+  const std::string key = Process({"openssl", "genrsa", "2048"}).wait().out;
+  for (const char* name : {"app.pem", "github-app.pem"}) folder.write(name, key);
   int examples = 0;
   for (const auto& file : every_page()) {
     const std::string text = read_file(file);

@@ -31,7 +31,7 @@ TEST_CASE_METHOD(Rig, "runner and report print a runner and the week before the 
 
   const std::string shown = ask({"runner", "metal 1"}).out;
   for (const char* part :
-       {"Metal 1: busy since", "version 2.319.0", "Job: train in acme/app", "failure", "no incident"})
+       {"Metal 1: busy since", "version 2.319.0", "UTC: train in acme/app", "failure", "no incident"})
     CHECK_CONTAINS(shown, part);
   CHECK_LACKS(shown, "\x1b");
   const auto absent = ask({"runner", "etal"});

@@ -21,6 +21,7 @@ Servers::Servers(int first_port)
   slack_url = serve(slack) + "/services/sl4cksecret";
   hook_url = serve(hook) + "/events";
   pager_url = serve(pager) + "/v2/enqueue";
+  if (first_port == 0) bot_url = serve(bot) + "/api";
   thread_ = std::thread([this] { loop_.run(); });
 }
 

@@ -30,6 +30,7 @@ class Servers {
   std::string slack_url;
   std::string hook_url;
   std::string pager_url;
+  std::string bot_url;
   // How long a receiver takes to answer after it has taken a message.
   std::atomic<Duration> receiver_delay{};
 
@@ -38,6 +39,7 @@ class Servers {
   sim::Inbox slack{sim::Inbox::Kind::slack};
   sim::Inbox hook{sim::Inbox::Kind::webhook};
   sim::Inbox pager{sim::Inbox::Kind::pagerduty};
+  sim::Inbox bot{sim::Inbox::Kind::slack_bot};
 
  private:
   std::string serve(const net::Server::Handler& handler);

@@ -117,6 +117,14 @@ TEST_CASE("runs and open incidents from format 3 get their repository's id") {
   CHECK(known > 0);
 }
 
+TEST_CASE("the daily sums of an earlier format gain their failed jobs") {
+  const Sample stored(2);
+  store::Store(stored.state_file).load();
+  const std::int64_t failed = stored.query("SELECT count(*) FROM past_jobs WHERE conclusion = 'failure'");
+  CHECK(failed > 0);
+  CHECK(stored.query("SELECT sum(failed) FROM past_daily_jobs") == failed);
+}
+
 TEST_CASE("the jobs of an earlier format's history are compared by their causes") {
   const Sample stored(3);
   stored.change("UPDATE past_jobs SET conclusion = 'failure', cause = 'gpu_lost' WHERE id = 90000000005");

@@ -174,7 +174,7 @@ TEST_CASE_METHOD(Acting, "the author gets one comment, which is kept true and ho
 }
 
 TEST_CASE("on a rough day with every action on, lost jobs are re-run and nothing else is") {
-  const accuracy::Score score = accuracy::score_day(1, accuracy::Weather::rough, accuracy::allow_every_action, "", 10h);
+  const accuracy::Score score = accuracy::score_day(2, accuracy::Weather::rough, accuracy::allow_every_action);
   INFO(join(score.acting.errors, "\n"));
   CHECK(score.acting.may_be_rerun >= 10);
   CHECK(100 * score.acting.rerun >= 95 * score.acting.may_be_rerun);

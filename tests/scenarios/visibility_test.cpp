@@ -162,8 +162,8 @@ const std::map<std::string, std::string> paths_of_sources{
 TEST_CASE("every detector has a fault in visibility_test.cpp") {
   const auto faults = a_fault_of_each_kind();
   for (const detect::Detector& detector : detect::detectors()) {
-    // It takes days to open, so usual_waits_test.cpp has it.
-    if (detector.kind == "pool_undersized") continue;
+    // These take days to open, so usual_waits_test.cpp and drain_test.cpp have them.
+    if (detector.kind == "pool_undersized" || detector.kind == "out_of_service") continue;
     INFO(detector.kind);
     CHECK(std::ranges::count(faults, detector.kind, &FaultOfKind::kind) > 0);
   }

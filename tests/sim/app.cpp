@@ -47,6 +47,17 @@ std::string decode_base64url(std::string text) {
 }
 
 http::Response App::answer(const http::Request& request, const Target& target, Time now) {
+  if (target.path.starts_with("/app-manifests/")) {
+    if (request.method != "POST" ||
+        target.path != "/app-manifests/" + std::exchange(manifest_code, "used") + "/conversions")
+      return error_reply(404, "Not Found");
+    return {201,
+            {},
+            json::serialize(json::object{{"id", 1234},
+                                         {"pem", new_app_key()},
+                                         {"webhook_secret", nullptr},
+                                         {"html_url", "https://github.test/apps/runnerwatch-acme"}})};
+  }
   if (!has_valid_claims(request, now)) return error_reply(401, "A JSON web token could not be decoded");
   last_web_token = http::header(request.headers, "Authorization").substr(7);
   if (request.method == "POST" && installed && target.path == "/app/installations/77/access_tokens") {

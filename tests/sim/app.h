@@ -18,6 +18,7 @@ struct App {
   Duration token_life = 1h;
   std::map<std::string, Time> tokens;  // When each expires.
   std::string last_web_token;
+  std::string manifest_code;  // It gives the key once.
 };
 
 // In PEM.

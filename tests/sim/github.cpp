@@ -39,7 +39,8 @@ http::Response GitHub::answer_for_log(const http::Request& request) {
 }
 
 http::Response GitHub::admit(const http::Request& request, const Target& target) {
-  if (target.path.starts_with("/app/")) return app.answer(request, target, world_.now);
+  if (target.path.starts_with("/app/") || target.path.starts_with("/app-manifests/"))
+    return app.answer(request, target, world_.now);
   const std::string_view authorization = http::header(request.headers, "Authorization");
   const std::string given(authorization.starts_with("Bearer ") || authorization.starts_with("token ")
                               ? authorization.substr(authorization.find(' ') + 1)

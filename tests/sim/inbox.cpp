@@ -40,9 +40,21 @@ bool is_valid_event(const json::value& event) {
 http::Response Inbox::answer(const http::Request& request, Time now) {
   attempts.push_back({now, request});
   if (fault) return *fault;
+  if (request.url.ends_with("/apps.connections.open")) {
+    if (http::header(request.headers, "Authorization") != "Bearer " + slack_app_token)
+      return not_ok("not_allowed_token_type");
+    return {
+        200,
+        {{"Content-Type", "application/json"}},
+        json::serialize(json::object{{"ok", true}, {"url", fmt::format("{}/link/?ticket={}", socket_url, ++tickets)}})};
+  }
   boost::system::error_code error;
   json::value body = json::parse(request.body, error);
   if (error || request.method != "POST") return {400, {}, "invalid_payload"};
+  if (request.url.ends_with("/chat.postEphemeral")) {
+    asides.push_back(as_read(body));
+    return {200, {}, R"({"ok":true})"};
+  }
   http::Response response{200, {}, "ok"};
   if (kind_ == Kind::slack) response = answer_as_slack(body, now);
   if (kind_ == Kind::slack_bot) response = answer_as_bot(request, body, now);

@@ -13,6 +13,7 @@
 namespace runnerwatch::sim {
 
 inline const std::string slack_token = "xoxb-simulated-0123456789";
+inline const std::string slack_app_token = "xapp-simulated-0123456789";
 inline const std::string routing_key = "0123456789abcdef0123456789abcdef";
 
 // A simulated receiver, which refuses what the real one would. A `webhook` is anyone's endpoint for JSON.
@@ -43,6 +44,9 @@ class Inbox {
   std::vector<Message> messages;  // Those that it accepted.
   // For a bot: each message that is in the channel or a thread, as last edited, by its `ts`.
   std::map<std::string, boost::json::value> shown;
+  std::vector<std::string> asides;  // What only one user was shown.
+  std::string socket_url;
+  int tickets = 0;
 
  private:
   http::Response answer_as_slack(const boost::json::value& body, Time now) const;

@@ -15,4 +15,7 @@ std::string slack_objection(const boost::json::value& message);
 // What a reader sees of it, a block to a line.
 std::string as_read(const boost::json::value& message);
 
+// The frame of Socket Mode for a press of the message's button whose label begins so.
+std::string press_of(const boost::json::value& message, std::string_view label, const std::string& user_id);
+
 }  // namespace runnerwatch::sim

@@ -43,8 +43,8 @@ std::string slack_url(const config::Config& config) {
 TEST_CASE_METHOD(Setup, "the example loads, also with every commented key switched on, and shows the true defaults") {
   folder.write("github-token", "from-file\n");
   folder.write("slack-url", "https://hooks.slack.test/x\n");
-  for (const char* secret : {"hook-secret", "slack-token", "pagerduty-key"}) folder.write(secret, "s");
-  folder.write("ping-url", "https://ping.test/x");
+  for (const char* secret : {"hook-secret", "slack-token", "pagerduty-key", "write-token"}) folder.write(secret, "s");
+  for (const char* secret : {"ping-url", "teams-url"}) folder.write(secret, "https://ping.test/x");
   const std::string example = read_file(SOURCE_DIR "/config/runnerwatch.example.yaml");
   CHECK(load(example).monitor.github.credential.token == "from-file");
 
@@ -229,7 +229,12 @@ TEST_CASE_METHOD(Setup, "a bad file is refused with its line, its key and the re
       Row{"pools: [{name: a, labels: [x], off_hours: [{from: '25:00'}]}]", "is not a time of day"},
       Row{"pools: [{name: a, labels: [x], off_hours: [{days: [mon-fri]}]}]", "is not a day"},
       Row{"http: {listen: 10471}", "write HOST:PORT"},
-      Row{"alerts: {receivers: [{name: a}]}", "alerts.receivers[0]: needs exactly one of slack, webhook, alertmanager"},
+      Row{"alerts: {receivers: [{name: a}]}", "alerts.receivers[0]: needs exactly one of slack, teams, webhook"},
+Row{"alerts: {receivers: [{name: a, slack: {webhook_url: 'https://a.test', operators: U1}}]}", "buttons need a bot"},
+Row{"alerts: {receivers: [{name: a, alertmanager: {urls: 'https://a.test'}, summary: weekly}]}", "a summary is no alert"},
+Row{"alerts: {receivers: [{name: a, exec: {command: a}, match: {owner: ml}}]}", "no entry of pools has the owner"},
+Row{"http: {auth: {proxy: {user_header: X-Email}}}", "needs user_header and secret_file"},
+Row{"actions: {rerun: {}}", "needs token_file or app"},
       Row{"alerts: {receivers: [{name: a, slack: {channel: ci}}]}", "slack: needs token_file"},
       Row{"alerts: {receivers: [{name: a, slack: {channel: ci, webhook_url: 'http://h'}}]}", "or else token_file"},
       Row{"alerts: {receivers: [{name: a, alertmanager: {}}]}", "needs urls"},

@@ -49,6 +49,13 @@ std::vector<JobNote> notes_on(const Scene& scene, const fleet::Run& run, const s
         notes.back().rerun = job.conclusion == "success" ? JobNote::Rerun::passed : JobNote::Rerun::under_way;
     }
   }
+  // Where one job is re-run, the other failures stand, whether or not the new attempt lists them.
+  for (const JobNote& note : before) {
+    const auto is_listed = [&](const auto& entry) {
+      return entry.second.attempt == run.attempt && entry.second.name == note.name;
+    };
+    if (run.attempt > 1 && !note.waits && std::ranges::none_of(run.jobs, is_listed)) notes.push_back(note);
+  }
   return notes;
 }
 

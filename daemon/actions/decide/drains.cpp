@@ -83,6 +83,7 @@ bool was_put_back_by_hand(const fleet::RunnerView& view, const Removal& removal,
 }
 
 void end_drain_if_due(const Scene& scene, const std::string& name, const fleet::OutOfService& drain) {
+  if (const Action* last = scene.memory.ledger.latest(Kind::undrain, name); last && !last->is_over) return;
   const fleet::RunnerView* view = view_named(scene.overview, name);
   const Removal* removal = find_in(scene.memory.removals, name);
   if (view && removal && was_put_back_by_hand(*view, *removal, scene.fleet.policy.interval)) {

@@ -32,8 +32,9 @@ const Incident& Announcer::view_of(const Incident& incident) {
   return options_.route.repos.empty() ? incident : views_.emplace_back(text::for_team(incident, options_.route.repos));
 }
 
-bool Announcer::is_time_to_remind(const detect::Finding& finding, const LastMessage& told, Time now) const {
-  switch (detect::detector_of(finding.key.kind)->reminders) {
+bool Announcer::is_time_to_remind(const Incident& incident, const LastMessage& told, Time now) const {
+  if (incident.acknowledged) return false;
+  switch (detect::detector_of(incident.finding.key.kind)->reminders) {
     case detect::Reminders::regular:
       return now - told.at >=
              back_off(options_.timing.repeat, told.reminders + 1, std::max(options_.timing.repeat, one_day));

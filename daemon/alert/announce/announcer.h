@@ -43,7 +43,7 @@ class Announcer {
   // As the receiver is to see it. It holds until `forget_views`.
   const Incident& view_of(const Incident& incident);
   void forget_views() { views_.clear(); }
-  bool is_time_to_remind(const detect::Finding& finding, const LastMessage& told, Time now) const;
+  bool is_time_to_remind(const Incident& incident, const LastMessage& told, Time now) const;
   // Gives the delivery its id, and notes when it was sent.
   Delivery note_as_told(Delivery delivery, Time now);
 

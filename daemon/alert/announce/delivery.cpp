@@ -5,7 +5,7 @@
 namespace runnerwatch::alert {
 
 std::string_view name_of(Event event) {
-  constexpr std::array names{"firing", "updated", "reminder", "refresh", "resolved"};
+  constexpr std::array names{"firing", "updated", "reminder", "refresh", "resolved", "summary"};
   return names.at(static_cast<std::size_t>(event));
 }
 
@@ -14,10 +14,26 @@ const detect::Key& key_of(const Delivery& delivery) {
 }
 
 boost::json::object to_json(const Delivery& delivery) {
+  if (const WordedFinding& week = delivery.incident.finding; delivery.event == Event::summary)
+    return {{"version", 1},
+            {"delivery_id", delivery.id},
+            {"event", "summary"},
+            {"title", week.title},
+            {"headlines", boost::json::array(week.evidence.begin(), week.evidence.end())}};
   return {{"version", 1},
           {"delivery_id", delivery.id},
           {"event", name_of(delivery.event)},
           {"incident", to_json(delivery.incident)}};
+}
+
+Delivery summary_of_the_week(std::vector<std::string> headlines, const fleet::Policy& policy, Time now) {
+  const std::string day = iso_time(now).substr(0, 10);
+  Incident week{.id = "summary-" + day, .resolved_at = now};
+  week.finding.key.kind = "summary";
+  week.finding.title = "The runners' week to " + day;
+  week.finding.evidence = std::move(headlines);
+  if (!policy.page_url.empty()) week.finding.links.push_back({"Report", policy.page_url + "/#report"});
+  return {.id = week.id, .event = Event::summary, .incident = week, .made_at = now};
 }
 
 }  // namespace runnerwatch::alert

@@ -5,7 +5,7 @@
 namespace runnerwatch::alert {
 
 // A `refresh` tells nobody anything. It brings what a receiver shows of an incident up to date.
-enum class Event { firing, updated, reminder, refresh, resolved };
+enum class Event { firing, updated, reminder, refresh, resolved, summary };
 
 std::string_view name_of(Event event);
 
@@ -29,6 +29,7 @@ struct StoryNotes {
   std::vector<std::string> repos;                // The globs of the receiver's route.
   bool is_late = false;                          // It ended before its first message could be delivered.
   bool is_absorbed = false;                      // It ends because another story has turned out to include it.
+  bool has_losses = false;                       // While it lasts. Not stored.
 };
 
 struct Delivery {
@@ -39,6 +40,9 @@ struct Delivery {
   std::optional<StoryNotes> story;
   Time made_at = long_ago;
 };
+
+// Its made-up incident has the headlines for evidence.
+Delivery summary_of_the_week(std::vector<std::string> headlines, const fleet::Policy& policy, Time now);
 
 // It stays the same from the first message to the last.
 const detect::Key& key_of(const Delivery& delivery);

@@ -76,7 +76,7 @@ class IncidentAnnouncer final : public Announcer {
     if (finding.severity > told.severity || std::ranges::any_of(finding.host_causes, is_untold)) return Event::updated;
     if (told.owed) return has_changed(finding, told) ? Event::updated : Event::reminder;
     if (now - told.at >= options_.timing.update_every && has_changed(finding, told)) return Event::updated;
-    return is_time_to_remind(finding, told, now) ? std::optional(Event::reminder) : std::nullopt;
+    return is_time_to_remind(incident, told, now) ? std::optional(Event::reminder) : std::nullopt;
   }
 
   std::optional<Delivery> present_state(const std::string& id, const Incidents& open) override {

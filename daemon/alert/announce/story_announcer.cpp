@@ -12,8 +12,9 @@ namespace {
 constexpr Duration time_for_an_edit = 2s;
 
 std::uint64_t gist_of(const Story& story) {
-  return stable_hash(fmt::format("{}{} {} {} {}", story.leads.front()->actions.text, name_of(story.severity),
-                                 is_clearing(*story.leads.front()), text::summary_of(story),
+  const Incident& lead = *story.leads.front();
+  return stable_hash(fmt::format("{}{}{}{} {} {} {}", lead.acknowledged ? lead.acknowledged->by : "", lead.silenced_by,
+                                 lead.actions.text, name_of(story.severity), is_clearing(lead), text::summary_of(story),
                                  text::in_words(story.reach)));
 }
 
@@ -216,7 +217,7 @@ class StoryAnnouncer final : public Announcer {
     const bool must_wait = news.size() == 1 && cause_since != never && now - cause_since < options_.timing.group_wait;
     if (!news.empty() && !must_wait) {
       tell(id, story, Event::updated, news, now, made);
-    } else if (last.owed || is_time_to_remind(story.lead(), last, now)) {
+    } else if (last.owed || is_time_to_remind(*story.leads.front(), last, now)) {
       tell(id, story, Event::reminder, {}, now, made);
     } else {
       if (must_wait) made.next = std::min(made.next, cause_since + options_.timing.group_wait);
@@ -246,7 +247,10 @@ class StoryAnnouncer final : public Announcer {
 
   void keep_current(const std::string& id, const Story& story, Time now, Announcement& made) {
     LastMessage& told = told_.at(id);
-    if (now - told.refreshed_at < std::max(options_.timing.group_wait, std::ssize(told_) * time_for_an_edit)) return;
+    const bool is_awaited = story.leads.front()->handled_at > told.refreshed_at;
+    if (!is_awaited &&
+        now - told.refreshed_at < std::max(options_.timing.group_wait, std::ssize(told_) * time_for_an_edit))
+      return;
     const std::uint64_t gist = gist_of(story);
     if (std::exchange(told.thread->shown, gist) == gist) return;
     told.refreshed_at = now;

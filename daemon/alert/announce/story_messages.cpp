@@ -18,6 +18,7 @@ Delivery summed_up(const std::string& id, const Thread& thread, const Incident& 
       .story = thread.story};
   incident.finding.links = model.finding.links;
   incident.actions = model.actions;
+  incident.finding.owners = model.finding.owners;
   return {.event = Event::resolved,
           .incident = std::move(incident),
           .story = StoryNotes{.id = thread.story, .lead = model.id, .key = thread.key}};
@@ -37,6 +38,12 @@ Delivery story_so_far(const std::string& id, const Thread& thread, const Story& 
   finding.waiting.clear();
   delivery.story->reach = text::reach_of(story);
   delivery.story->details = text::details_of(story);
+  for (const Incident* member : story.shown) {
+    std::ranges::copy(member->finding.owners, std::back_inserter(finding.owners));
+    delivery.story->has_losses =
+        delivery.story->has_losses || std::ranges::any_of(member->finding.jobs, &detect::JobRef::failed);
+  }
+  sort_unique(finding.owners);
   if (story.leads.size() == 1) return delivery;
   finding.title = text::title_of(story);
   finding.summary = text::summary_of(story);

@@ -27,6 +27,23 @@ std::string_view state_of(const Incident& incident) {
 
 }  // namespace
 
+void Gravity::add(const detect::Finding& finding) {
+  severity = std::max(severity, finding.severity);
+  runners += finding.churns() ? 0 : finding.runners.size();
+  pool_is_down = pool_is_down || finding.pool_is_down();
+}
+
+bool Gravity::exceeds(const Gravity& earlier) const {
+  return severity > earlier.severity || (earlier.runners > 0 && runners >= 3 * earlier.runners) ||
+         (pool_is_down && !earlier.pool_is_down);
+}
+
+const Incident* find_by_id_or_story(const Incidents& incidents, const std::string& id) {
+  auto found = std::ranges::find(incidents, id, &Incident::id);
+  if (found == incidents.end()) found = std::ranges::find(incidents, id, &Incident::story);
+  return found == incidents.end() ? nullptr : *found;
+}
+
 bool is_clearing(const Incident& incident) { return incident.clear_since != never; }
 
 Incident with_every_job(Incident incident) {
@@ -35,6 +52,12 @@ Incident with_every_job(Incident incident) {
 }
 
 std::string runbook_of(const Incident& incident) { return "runbook.md#" + incident.finding.key.kind; }
+
+std::string runbook_url_of(const Incident& incident) {
+  const auto link = std::ranges::find_if(incident.finding.links,
+                                         [](const Link& each) { return each.title.starts_with(runbook_link); });
+  return link == incident.finding.links.end() ? "" : link->url;
+}
 
 std::string page_url_of(const Incident& incident) {
   const auto link = std::ranges::find(incident.finding.links, page_link, &Link::title);
@@ -80,6 +103,9 @@ json::object to_json(const Incident& incident, std::size_t longest) {
           {"evidence", first_of(finding.evidence, longest)},
           {"advice", finding.advice},
           {"runbook", runbook_of(incident)},
+          {"runbook_url", text_or_null(runbook_url_of(incident))},
+          {"owner", text_or_null(join(finding.owners, ", "))},
+          {"acknowledged_by", text_or_null(incident.acknowledged ? incident.acknowledged->by : "")},
           {"since", iso_time(finding.since)},
           {"runners", first_of(finding.runner_names(), longest)},
           {"job_ids", first_of(finding.job_ids(), longest)},

@@ -43,6 +43,24 @@ struct ActionsTaken {
   bool reruns_lost_jobs = false;
 };
 
+// How bad some incidents are together.
+struct Gravity {
+  detect::Severity severity = detect::Severity::info;
+  std::size_t runners = 0;  // Static ones.
+  bool pool_is_down = false;
+
+  void add(const detect::Finding& finding);
+  // Whoever has heard of one dead runner has not heard of the death of its pool.
+  bool exceeds(const Gravity& earlier) const;
+};
+
+// Someone has the story in hand.
+struct Acknowledgement {
+  std::string by;
+  Time at;
+  Gravity gravity;
+};
+
 struct Incident {
   std::string id;
   WordedFinding finding;  // The latest that fired.
@@ -56,11 +74,17 @@ struct Incident {
   Time left_a_story_at = long_ago;
   bool ended_unseen = false;  // At some time after `clear_since`, when it was last seen.
   ActionsTaken actions;
+  std::optional<Acknowledgement> acknowledged;
+  std::string silenced_by;     // Of a silence that names it or its story.
+  Time handled_at = long_ago;  // When someone last acknowledged or silenced it.
   // Jobs that it interrupted and that have not gone on to pass, which the latest finding no longer shows.
   std::vector<detect::JobRef> earlier_jobs;
 };
 
 using Incidents = std::vector<const Incident*>;
+
+// Null if there is none.
+const Incident* find_by_id_or_story(const Incidents& incidents, const std::string& id);
 
 // From when it has been news by itself, so that `group_wait` runs.
 inline Time news_since(const Incident& incident) { return std::max(incident.opened_at, incident.left_a_story_at); }
@@ -72,9 +96,13 @@ bool is_clearing(const Incident& incident);
 
 // The title of the link to an incident on the status page.
 inline constexpr std::string_view page_link = "Status";
+// How that of a link to a pool's own runbook begins.
+inline constexpr std::string_view runbook_link = "Runbook for ";
 
 // Its entry among the installed documentation.
 std::string runbook_of(const Incident& incident);
+// Its pool's own, or empty.
+std::string runbook_url_of(const Incident& incident);
 
 // Empty unless the status page's address is known.
 std::string page_url_of(const Incident& incident);

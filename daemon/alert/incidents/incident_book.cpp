@@ -95,6 +95,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
   assign_stories(still_open, overview.fleet.policy, timing.group_wait, overview.now);
   std::erase_if(memory_.silences, [&](const auto& entry) { return entry.second.ends <= overview.now; });
   changes.outgrown = end_outgrown_silences();
+  review_acknowledgements(overview.now);
   apply_silences(overview.now);
   return changes;
 }
@@ -184,7 +185,44 @@ bool IncidentBook::expire_silence(const std::string& id, Time now) {
 }
 
 void IncidentBook::apply_silences(Time now) {
-  for (auto& [_, incident] : memory_.incidents) incident.silenced = is_silenced(incident, memory_.silences, now);
+  for (auto& [_, incident] : memory_.incidents) {
+    incident.silenced = is_silenced(incident, memory_.silences, now);
+    std::string by;
+    for (const auto& [id, silence] : memory_.silences) {
+      if (incident.silenced && (silence.story == incident.story || silence.incident == incident.id)) by = silence.by;
+    }
+    if (std::exchange(incident.silenced_by, by) != by) incident.handled_at = now;
+  }
+}
+
+const Incident* IncidentBook::acknowledge(const std::string& id, const std::string& by, Time now) {
+  const Incident* named = find_by_id_or_story(open(), id);
+  if (!named || named->acknowledged) return named;
+  Acknowledgement given{by, now};
+  for (const auto& [_, incident] : memory_.incidents) {
+    if (incident.story == named->story) given.gravity.add(incident.finding);
+  }
+  for (auto& [_, incident] : memory_.incidents) {
+    if (incident.story != named->story) continue;
+    incident.acknowledged = given;
+    incident.handled_at = now;
+  }
+  return named;
+}
+
+// One holds for all of its story, later incidents too, for a day or until the story gets worse.
+void IncidentBook::review_acknowledgements(Time now) {
+  std::map<std::string_view, std::pair<Gravity, std::optional<Acknowledgement>>> stories;
+  for (const auto& [_, incident] : memory_.incidents) {
+    auto& [gravity, given] = stories[incident.story];
+    gravity.add(incident.finding);
+    if (!given) given = incident.acknowledged;
+  }
+  for (auto& [_, incident] : memory_.incidents) {
+    const auto& [gravity, given] = stories[incident.story];
+    const bool holds = given && now - given->at < one_day && !gravity.exceeds(given->gravity);
+    incident.acknowledged = holds ? given : std::nullopt;
+  }
 }
 
 std::string IncidentBook::new_id() { return fmt::format("{:012x}", random_() >> 16); }

@@ -43,6 +43,8 @@ class IncidentBook {
   const Silence& add_silence(Silence silence, Time now);
   // Whether there was one.
   bool expire_silence(const std::string& id, Time now);
+  // For the story that has this id, or an incident with it. Whoever was first keeps it. Null if none is open.
+  const Incident* acknowledge(const std::string& id, const std::string& by, Time now);
 
   // Blindness first, since it puts the others in doubt; then the most severe, then the oldest.
   std::vector<const Incident*> open() const;
@@ -53,6 +55,7 @@ class IncidentBook {
   void leave_story(Incident& incident, Time now);
   std::vector<Silence> end_outgrown_silences();
   void apply_silences(Time now);
+  void review_acknowledgements(Time now);
   std::string new_id();
 
   Memory memory_;

@@ -22,10 +22,12 @@ std::vector<std::string> pools_of(const detect::Finding& finding) {
 
 bool Route::takes(const detect::Finding& finding) const {
   const auto is_wanted_pool = [&](const std::string& pool) { return matches_any(pools, pool); };
+  const auto is_wanted_owner = [&](const std::string& owner) { return matches_any(owners, owner); };
   return finding.severity >= min_severity && (kinds.empty() || holds(kinds, finding.key.kind)) &&
          (causes.empty() || holds(causes, finding.cause)) &&
          (scopes.empty() || matches_any(scopes, finding.key.scope)) &&
          (pools.empty() || std::ranges::any_of(pools_of(finding), is_wanted_pool)) &&
+         (owners.empty() || std::ranges::any_of(finding.owners, is_wanted_owner)) &&
          (repos.empty() || affects(finding, repos));
 }
 

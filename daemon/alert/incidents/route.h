@@ -9,9 +9,10 @@ struct Route {
   detect::Severity min_severity = detect::Severity::warning;
   std::vector<std::string> kinds;
   std::vector<std::string> causes;
-  std::vector<std::string> scopes;  // Globs, as are the pools and repositories.
+  std::vector<std::string> scopes;  // Globs, as are the rest.
   std::vector<std::string> pools;
   std::vector<std::string> repos;
+  std::vector<std::string> owners;
 
   bool takes(const detect::Finding& finding) const;
 };

@@ -118,6 +118,7 @@ Silence parse_silence(std::string_view request, Time now) {
 json::object to_json(const Silence& silence) {
   json::object object{{"id", silence.id},
                       {"reason", silence.reason},
+                      {"by", text_or_null(silence.by)},
                       {"starts_at", iso_time(silence.starts)},
                       {"ends_at", iso_time(silence.ends)}};
   for (const auto& [key, member] : matchers) {
@@ -159,28 +160,21 @@ void leave_out_silenced_runners(detect::Finding& finding, const Silences& silenc
     std::erase_if(clue.names, [&](const std::string& name) { return names.contains(name); });
 }
 
-// Whoever silenced one dead runner has not heard of the death of its pool.
 bool is_outgrown(Silence& silence, const std::vector<const Incident*>& open) {
-  std::optional<detect::Severity> severity;
-  std::size_t runners = 0;
-  bool pool_is_down = false;
+  std::optional<Gravity> present;
   for (const Incident* incident : open) {
-    const detect::Finding& finding = incident->finding;
     const bool is_named = silence.incident.empty()
-                              ? incident->story == silence.story && !finding.comes_of_githubs_outage()
+                              ? incident->story == silence.story && !incident->finding.comes_of_githubs_outage()
                               : incident->id == silence.incident;
-    if (!is_named) continue;
-    severity = std::max(severity, std::optional(finding.severity));
-    runners += finding.churns() ? 0 : finding.runners.size();
-    pool_is_down = pool_is_down || finding.pool_is_down();
+    if (is_named) (present ? *present : present.emplace()).add(incident->finding);
   }
+  if (!present) return false;
   if (!silence.severity) {
-    silence.severity = severity;
-    silence.runners_named = runners;
-    silence.pool_was_down = pool_is_down;
+    silence.severity = present->severity;
+    silence.runners_named = present->runners;
+    silence.pool_was_down = present->pool_is_down;
   }
-  return severity > silence.severity || (silence.runners_named > 0 && runners >= 3 * silence.runners_named) ||
-         (pool_is_down && !silence.pool_was_down);
+  return present->exceeds({*silence.severity, silence.runners_named, silence.pool_was_down});
 }
 
 }  // namespace runnerwatch::alert

@@ -24,6 +24,8 @@ struct Silence {
   std::optional<detect::Severity> severity;
   std::size_t runners_named = 0;
   bool pool_was_down = false;
+
+  std::string by;
 };
 
 using Silences = std::map<std::string, Silence>;  // By id.

@@ -70,6 +70,8 @@ struct PoolRule {
   std::optional<double> cost_per_hour;  // Of a busy runner.
   Thresholds detect;
   std::vector<OffHours> off_hours;
+  std::string owner;
+  std::string runbook;  // An address.
 
   bool is_off(Time time) const;
 };

@@ -31,7 +31,7 @@ inline constexpr Intervals settings{10};
 inline constexpr Intervals leisure{10};
 // After a change or a webhook, more are expected for this long.
 inline constexpr Intervals lively{60};
-// Until the first, lost jobs may be found as late as the second with no incident.
+// Until the first, lost jobs may be found late with no incident: by the second, for each 300 repositories.
 inline constexpr Intervals first_pass_paid_off{150};
 inline constexpr Intervals lateness_after_a_start{40};
 // A stored page that has not been asked for by then is of something that is gone.

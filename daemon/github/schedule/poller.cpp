@@ -157,7 +157,9 @@ void Poller::note_lateness_of(const std::string& scope, Time now) {
   const Duration outcomes = late_by(Priority::outcome);
   // A large fleet's first pass takes from the whole of the next hour, which passes by itself.
   const bool is_starting = now < shared_.fleet.started + cadence::first_pass_paid_off(policy);
-  late.failures = is_starting && outcomes < cadence::lateness_after_a_start(policy) ? Duration{} : outcomes;
+  const Duration excused =
+      cadence::lateness_after_a_start(policy) * std::max<std::int64_t>(std::ssize(shared_.fleet.repos), 300) / 300;
+  late.failures = is_starting && outcomes < excused ? Duration{} : outcomes;
   late.lost_jobs = std::max(outcomes, std::min(late_by(Priority::precaution), without_precautions));
   late.runners = {};
   for (const fleet::RunnerList* list : fleet::essential_lists(shared_.fleet, scope)) {

@@ -1,3 +1,4 @@
+import { outcomeNotice } from "./changes.js";
 import { ask, orRefusal, Refusal } from "./daemon.js";
 import { docEntry } from "./docs.js";
 import { element } from "./dom.js";
@@ -5,6 +6,7 @@ import { age, capitalised, countOf, duration, inLocalTime, inWords, secondsSince
 import { jobCell, linkTo, poolLink, runnerLink, verdictLink } from "./links.js";
 import { bullets, firstOf, newestOf, table } from "./lists.js";
 import { dotted, nextStep, note, pair, section, small, toned } from "./parts.js";
+import { ackButton, peopleOf } from "./people.js";
 import { silenceNotes } from "./silences.js";
 import { asLine, incidentItem, incidentTable, outsideLinks, stateBadge, statement, toneOf } from "./stories.js";
 
@@ -13,7 +15,7 @@ import { asLine, incidentItem, incidentTable, outsideLinks, stateBadge, statemen
 /** @type {Record<string, string>} */
 const messages = { firing: "First message", updated: "Update", reminder: "Reminder", resolved: "Its end" };
 /** @type {Record<string, string>} */
-const steps = { opened: "Opened", returned: "Seen again", cause: "Its cause", grew: "Grew", shrank: "Shrank", silenced: "Silenced", ended: "Ended" };
+const steps = { opened: "Opened", returned: "Seen again", cause: "Its cause", grew: "Grew", shrank: "Shrank", silenced: "Silenced", acknowledged: "Acknowledged", ended: "Ended" };
 
 /** @param {WholeIncident} incident @param {Status} status @returns {Child[]} */
 function timing(incident, status) {
@@ -21,7 +23,7 @@ function timing(incident, status) {
   const length = secondsSince(incident.since) - (incident.clear_since ? secondsSince(incident.clear_since) : 0);
   return dotted(capitalised(inWords(incident.kind)), incident.cause && inWords(incident.cause), incident.scope,
     incident.pool && (isPool ? poolLink(incident.scope, incident.pool) : incident.pool),
-    element("span", "", "from ", time(incident.since), `, for ${incident.ended_unseen ? "at least " : ""}${duration(length)}`), incident.silenced && "silenced");
+    element("span", "", "from ", time(incident.since), `, for ${incident.ended_unseen ? "at least " : ""}${duration(length)}`), incident.silenced && "silenced", ...peopleOf(incident));
 }
 
 /** @param {WholeIncident} incident @param {Status} status @param {Incident | Refusal | null} cause */
@@ -43,7 +45,7 @@ function card(incident, status, cause) {
     ...bullets("evidence", evidence.map(inLocalTime), 4),
     incident.actions_taken && element("p", "", element("b", "", "Done: "), incident.actions_taken),
     isActive && nextStep(incident.advice),
-    element("p", "line", ...outsideLinks(incident), incident.state !== "ended" && linkTo("Silence", "silences", ...(hasKin ? ["story", incident.story] : ["incident", incident.id]))));
+    element("p", "line", isActive && ackButton(incident), ...outsideLinks(incident), incident.state !== "ended" && linkTo("Silence", "silences", ...(hasKin ? ["story", incident.story] : ["incident", incident.id]))));
 }
 
 /** @param {WholeIncident} incident */
@@ -117,6 +119,6 @@ export async function incidentView(status, id = "") {
   return {
     title: capitalised(incident.title || inWords(incident.kind)),
     nodes: [card(incident, status, cause), ...silences, story, runnerSection(incident), pair(timelineSection(incident), toldSection(incident, status)),
-      jobSection(incident), section("From the runbook", runbook)],
+      jobSection(incident), section("From the runbook", runbook), outcomeNotice()],
   };
 }

@@ -93,9 +93,9 @@ function poolSection(report) {
 function useSection(heading, rows, name) {
   return section(`By ${heading.toLowerCase()}`, ...table(firstOf(heading, rows, 8), [
     [heading, (row) => [...name(row), bar([["busy", row.runner_hours], ["rest", rows[0].runner_hours - row.runner_hours]])]],
-    ["Jobs", (row) => number(row.jobs), "number"],
+    ["Jobs", (row) => [number(row.jobs), row.failed_jobs > 0 && small(`${percent(row.failure_rate)} failed`)], "number"],
     ["95% wait under", (row) => duration(row.p95_wait_seconds), "number"],
-    ["Hours", (row) => hours(row.runner_hours), "number"],
+    ["Hours", (row) => [hours(row.runner_hours), row.mean_run_seconds !== null && small(`${duration(row.mean_run_seconds)} a job`)], "number"],
     ["Cost", cost, "number"],
   ], (row) => rows.indexOf(row)));
 }

@@ -59,7 +59,7 @@ function silenceTable(silences) {
     onclick: () => change("DELETE", `api/v1/silences/${silence.id}`, null, () => "the silence has ended"),
   }, "End");
   return table(firstOf("silences", silences, 25), [
-    ["Reason", (silence) => [silence.reason, small(...dotted(...Object.keys(matchers).map((name) => silence[name] && `${name} ${silence[name]}`)))]],
+    ["Reason", (silence) => [silence.reason, small(...dotted(silence.by && `by ${silence.by}`, ...Object.keys(matchers).map((name) => silence[name] && `${name} ${silence[name]}`)))]],
     ["Until", (silence) => [time(silence.ends_at), !silence.in_force && small("from ", time(silence.starts_at))]],
     ["Covers", ({ incidents }) => (incidents.length > 0 ? linkTo(countOf(incidents.length, "incident"), "incident", incidents[0]) : "nothing now")],
     ["Action", end],

@@ -3,6 +3,7 @@ import { age, capitalised, countOf, duration, inLocalTime, inWords, time } from 
 import { linkTo, outsideLink } from "./links.js";
 import { firstOf, table } from "./lists.js";
 import { badge, dotted, nextStep, note, small } from "./parts.js";
+import { peopleOf } from "./people.js";
 
 /** @import {Child, Incident, IncidentLine, PastIncident} from "./types.js" */
 
@@ -50,7 +51,7 @@ function storyCard(members) {
   const timing = isActive ? `for ${age(lead.since)}` : `clear for ${age(lead.clear_since ?? lead.since)}`;
   return element("article", { class: tone, "data-key": lead.story },
     note(badge(tone, isActive ? tone : "recovering"),
-      ...dotted(capitalised(inWords(lead.kind)), lead.cause && inWords(lead.cause), lead.scope, timing, lead.silenced && "silenced")),
+      ...dotted(capitalised(inWords(lead.kind)), lead.cause && inWords(lead.cause), lead.scope, timing, lead.silenced && "silenced", ...peopleOf(lead))),
     element("h3", "", linkTo(heading, "incident", lead.id)),
     isPressing && kin.length < 2 && lead.impact && element("p", "", inLocalTime(lead.impact)),
     isPressing && nextStep(lead.advice),

@@ -9,7 +9,7 @@
  *   summary: string, impact: string, evidence: string[], advice: string, since: string, silenced: boolean, state: string,
  *   clear_since: ?string, caused_by: ?string, story: string, runs_on: ?string, runners: string[], jobs: JobRef[],
  *   ended_unseen: boolean, actions_taken: ?string, resolved_at: ?string, resolution: ?string, outcome: ?string, links: {title: string, url: string}[],
- *   host_causes: {runner: string, cause: string, detail: string}[]}} Incident
+ *   owner: ?string, acknowledged_by: ?string, host_causes: {runner: string, cause: string, detail: string}[]}} Incident
  * @typedef {{at: string, kind: string, text: string, receiver: ?string, of_story: boolean}} TimelineEntry
  * @typedef {Incident & {timeline: TimelineEntry[], failed_job_ids: number[]}} WholeIncident
  * @typedef {{id: string, kind: string, severity: string, scope: string, pool: ?string, summary: string, since: string,
@@ -51,7 +51,7 @@
  *   advice: ?string}} ExplainedJob
  *
  * @typedef {{jobs: number, runner_hours: number, cost: ?number, unpriced_hours: number, median_wait_seconds: ?number,
- *   p95_wait_seconds: ?number}} Bill
+ *   p95_wait_seconds: ?number, mean_run_seconds: ?number, failed_jobs: number, failure_rate: ?number}} Bill
  * @typedef {Bill & {started_in_time: ?number, lost_jobs: number, unjudged_jobs: number, lost_runner_hours: number}} Totals
  * @typedef {Bill & {availability: ?number, started_in_time: ?number}} Service
  * @typedef {Service & {scope: string, name: string, utilisation: ?number, queue_wait_seconds: number, before: Service,

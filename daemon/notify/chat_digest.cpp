@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 
-#include "notify/slack_blocks.h"
-#include "notify/slack_message.h"
+#include "notify/chat_message.h"
 
 namespace runnerwatch::notify {
 namespace {
 
-namespace json = boost::json;
 using alert::Delivery;
 using Deliveries = std::vector<const Delivery*>;
 
@@ -60,8 +58,11 @@ std::string headline(const Deliveries& deliveries) {
 std::string entry(const Delivery& delivery, bool with_advice) {
   const alert::Incident& incident = delivery.incident;
   const alert::WordedFinding& finding = incident.finding;
-  const std::string what = incident.ending ? finding.title + ". " + incident.ending->outcome : finding.summary + ".";
-  return fmt::format("{} [{}] {} ({}){}", slack::badge(delivery), finding.key.scope, shorten(printable(what), 400),
+  const std::string what =
+      incident.ending
+          ? finding.title + ". " + incident.ending->outcome
+          : finding.summary + "." + (finding.owners.empty() ? "" : " Owner: " + name_some(finding.owners) + ".");
+  return fmt::format("{} [{}] {} ({}){}", badge(delivery), finding.key.scope, shorten(printable(what), 400),
                      delivery.story ? delivery.story->lead : incident.id,
                      with_advice ? "\nNext step: " + shorten(printable(finding.advice), 400) : "");
 }
@@ -77,44 +78,42 @@ std::string the_rest(const Deliveries& deliveries) {
                      deliveries.size() - incidents_shown, join(counts, ", "));
 }
 
-std::string silence_commands(const Deliveries& deliveries, const SlackOptions& options) {
+std::vector<std::string> silence_commands(const Deliveries& deliveries, const CommandLine& line) {
   std::vector<std::string> commands;
   for (const Delivery* delivery : deliveries) {
     if (delivery->incident.ending || commands.size() == commands_shown) continue;
     const detect::Key& key = delivery->incident.finding.key;
-    std::string command =
-        slack::silence_command(options, fmt::format("--kind {} --scope {}", key.kind, shell_quoted(key.scope)));
+    std::string command = silence_command(line, fmt::format("--kind {} --scope {}", key.kind, shell_quoted(key.scope)));
     if (!holds(commands, command)) commands.push_back(std::move(command));
   }
-  return join(commands, "\n");
+  return commands;
 }
 
 }  // namespace
 
-json::object slack_digest(const Batch& batch, const SlackOptions& options) {
+ChatMessage chat_digest(const Batch& batch, const CommandLine& commands) {
   const Deliveries deliveries = latest_of_each(batch);
-  json::array blocks;
-  blocks.push_back(slack::header(headline(deliveries)));
+  ChatMessage message{headline(deliveries)};
+  message.add(message.notice, ChatPart::Kind::heading);
   std::set<std::string_view> advised;
   for (std::size_t i = 0; i < std::min(deliveries.size(), incidents_shown); ++i) {
     const alert::Incident& incident = deliveries[i]->incident;
     const bool with_advice =
         !incident.ending && advised.size() < commands_shown && advised.insert(incident.finding.advice).second;
-    blocks.push_back(slack::plain_section(entry(*deliveries[i], with_advice)));
+    message.add(entry(*deliveries[i], with_advice));
   }
-  if (deliveries.size() > incidents_shown) blocks.push_back(slack::plain_section(the_rest(deliveries)));
-  if (const std::string commands = silence_commands(deliveries, options); !commands.empty()) {
-    blocks.push_back(
-        slack::marked_up_section("To silence one unless it gets worse, add `--incident ID`. As they are, these silence "
-                                 "all of a kind, new and worse ones too:\n" +
-                                 commands));
+  if (deliveries.size() > incidents_shown) message.add(the_rest(deliveries));
+  if (auto silences = silence_commands(deliveries, commands); !silences.empty()) {
+    message.parts.push_back({ChatPart::Kind::commands,
+                             "To silence one unless it gets worse, add `--incident ID`. As they are, these silence all "
+                             "of a kind, new and worse ones too:\n",
+                             std::move(silences)});
   }
-  if (const std::string page = alert::page_url_of(deliveries.front()->incident); !page.empty())
-    blocks.push_back(slack::marked_up_section(fmt::format("<{}|{}>", slack::escaped(page), alert::page_link)));
+  message.add_links({{std::string(alert::page_link), alert::page_url_of(deliveries.front()->incident)}});
   auto entries = list_of(deliveries, [](const Delivery* delivery) { return alert::runbook_of(delivery->incident); });
   sort_unique(entries);
-  blocks.push_back(slack::footer(join(entries, " · ")));
-  return slack::message(headline(deliveries), std::move(blocks));
+  message.add(join(entries, " · "), ChatPart::Kind::footer);
+  return message;
 }
 
 }  // namespace runnerwatch::notify

@@ -1,0 +1,106 @@
+#include <fstream>
+#include <regex>
+
+#include <sys/stat.h>
+
+#include "e2e/rig.h"
+
+namespace runnerwatch::test {
+namespace {
+
+// What is written to `keys` is typed.
+struct SettingUp : Rig {
+  SettingUp() {
+    act([&] {
+      world.add_runner("dgx-1", {"self-hosted", "gpu"});
+      world.finish(
+          world.start(world.queue(world.add_run(), {"gpu"}), world.add_runner("dgx-2", {"self-hosted", "gpu"})));
+      github.app.installed = false;
+      github.app.manifest_code = "c0de";
+    });
+    mkfifo((folder / "keys").c_str(), 0600);
+    keys.open(folder / "keys", std::ios::in | std::ios::out);
+  }
+
+  Process& begin(const std::string& flags = "") {
+    return daemon.emplace(Names{"sh", "-c",
+                                fmt::format("exec {} setup --org Acme --api-url {} --config {} {} <{} >&2", program,
+                                            github_url, config, flags, folder / "keys")});
+  }
+
+  // The first group of the pattern, once it has been printed.
+  std::string await_printed(const std::string& pattern) {
+    std::string text;
+    std::smatch found;
+    const bool is_printed =
+        eventually([&] { return std::regex_search(text = daemon->err(), found, std::regex(pattern)); });
+    INFO(text);
+    REQUIRE(is_printed);
+    return found[1];
+  }
+
+  void install() {
+    await_printed("(apps/runnerwatch-acme/installations/new)");
+    act([&] { github.app.installed = true; });
+  }
+
+  std::filesystem::perms mode_of(const std::string& name) const {
+    return std::filesystem::status(folder / ("etc/" + name)).permissions();
+  }
+
+  const std::string config = folder / "etc/runnerwatch.yaml";
+  std::fstream keys;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(SettingUp, "setup goes from nothing to a test message, and run again changes nothing") {
+  begin();
+  keys << "not a url\n" << slack_url << std::endl;
+  const std::string own = await_printed(R"((http://127.0.0.1:\d+/)[0-9a-f]{32})");
+  const std::string state = await_printed(R"(/([0-9a-f]{32})\n)");
+  const std::string form = fetch({"GET", own + state}).body;
+  CHECK_CONTAINS(form, "/organizations/acme/settings/apps/new?state=" + state);
+  CHECK_CONTAINS(form, R"("redirect_url":")" + own + '"');
+  CHECK_LACKS(form, "write");
+  CHECK(fetch({"GET", own + "?code=other&state=guessed"}).status == 404);
+  CHECK(fetch({"GET", own + "?code=c0de&state=" + state}).status == 200);
+  install();
+  await_printed(R"((labels: \["gpu", "self-hosted"\]\}  # 2 runners)[^]*last week)");
+  keys << "y" << std::endl;
+  const Process::Outcome first = daemon->wait();
+  INFO(first.err);
+  CHECK(first.code == 0);
+  CHECK_CONTAINS(first.err, "runnerwatch run --config");
+  CHECK_LACKS(first.err, "PRIVATE KEY");
+  CHECK(act([&] { return slack.messages.size(); }) == 1);
+  CHECK((mode_of("github-app.pem") == std::filesystem::perms(0600) &&
+         mode_of("slack-url") == std::filesystem::perms(0600)));
+
+  const std::string files = read_file(config) + read_file(folder / "etc/github-app.pem");
+  act([&] { slack.messages.clear(); });
+  keys << "\n" << std::endl;
+  CHECK(begin().wait().code == 0);
+  CHECK(read_file(config) + read_file(folder / "etc/github-app.pem") == files);
+}
+
+TEST_CASE_METHOD(SettingUp, "over SSH, setup takes a pasted address, and asks to write only for the actions named") {
+  CHECK(begin("--actions reboot").wait().code == 64);
+  std::filesystem::create_directory(folder / "etc");
+  folder.write("etc/runnerwatch.yaml", "# mine\n");
+  begin("--actions rerun");
+  keys << "yes\n" << std::endl;
+  const std::string form =
+      sim::decode_base64url(std::regex_replace(await_printed("base64,(.*)\n"), std::regex("="), ""));
+  CHECK_CONTAINS(form, R"("actions":"write","pull_requests":"read","organization_self_hosted_runners":"read")");
+  keys << "http://127.0.0.1:1/?code=c0de\n http://127.0.0.1:1/?code=c0de&state="
+       << await_printed(R"(/([0-9a-f]{32})\n)") << "\r\nn" << std::endl;
+  install();
+  const Process::Outcome outcome = daemon->wait();
+  CHECK(outcome.code == 0);
+  CHECK_CONTAINS(outcome.err, "paste all of it");
+  CHECK_CONTAINS(read_file(config), "rerun: {}");
+  CHECK(read_file(config + ".old") == "# mine\n");
+}
+
+}  // namespace runnerwatch::test
