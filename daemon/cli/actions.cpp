@@ -35,7 +35,8 @@ int ask_for(const Arguments& arguments, const char* kind, const char* operand) {
   if (operand) request[operand] = printable(arguments.operand);
   for (const auto& [key, value] : arguments.fields) {
     if (key != "reason" && parse_duration(lower(value)) <= 0s)
-      return fail(EX_USAGE, fmt::format("--{}: \"{}\" is not a duration; write 2h or 1d", key, shorten(value, 40)));
+      return fail(EX_USAGE, fmt::format("--{}: \"{}\" is not a duration from 1s to 3650d; write 2h or 1d", key,
+                                        shorten(value, 40)));
     request[key] = printable(value);
   }
   json::object answer = ask_daemon(config, "POST", actions_route, json::serialize(request));
@@ -56,7 +57,7 @@ int ask_for(const Arguments& arguments, const char* kind, const char* operand) {
   const auto came_to_nothing = [](const json::value& action) {
     return action.at("outcome") == "refused" || action.at("outcome") == "failed";
   };
-  return std::ranges::any_of(actions, came_to_nothing) ? 1 : EX_OK;
+  return answer.at("stored") == false || std::ranges::any_of(actions, came_to_nothing) ? 1 : EX_OK;
 }
 
 }  // namespace

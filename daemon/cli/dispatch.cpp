@@ -120,7 +120,8 @@ void add_commands(CLI::App& program, Parsed& parsed) {
       .field("ca-file", "FILE", "A private authority to trust for Enterprise Server")
       .api_flag()
       .option("--listen", given.flags.listen, "HOST:PORT",
-              "Where your browser finds it meanwhile (default: a free port of 127.0.0.1)");
+              "Where your browser finds it meanwhile (default: a free port of 127.0.0.1)")
+      .json_flag();
   add("run", run, "Watch, alert and serve metrics until stopped")
       .watch_flags()
       .flag("--dry-run", given.flags.dry_run, "Log what would be sent; send and store nothing")

@@ -153,6 +153,9 @@ std::string explanation_text(const boost::json::object& explanation, bool every_
   if (worst == Blame::infrastructure) tone = Tone::bad;
   std::string text = style.paint(tone, printable(text_at(explanation, "verdict"))) + "\n";
   if (jobs.empty()) return text;
+  if (const std::string commit = text_at(explanation, "commit"); !commit.empty())
+    text += fmt::format("Of commit {}, as read at {}.\n", printable(commit.substr(0, 7)),
+                        readable_time(time_at(explanation, "read_at")));
 
   text += "\n" + cause_table(groups, style);
   const auto latest = fleet::parse_version(text_at(explanation, "latest_version"));

@@ -57,6 +57,16 @@ std::string code_in(std::string_view url, const std::string& state) {
              : "";
 }
 
+http::Result send_patiently(const http::Request& request, const net::ClientOptions& options) {
+  constexpr int most_attempts = 4;
+  for (int attempt = 1;; ++attempt) {
+    http::Result result = net::send_and_wait(request, options);
+    const auto* response = std::get_if<http::Response>(&result);
+    if (attempt == most_attempts || (response && response->status < 500)) return result;
+    std::this_thread::sleep_for(attempt * 1s);
+  }
+}
+
 std::string await_code(const fleet::Policy& policy, const std::vector<std::string>& actions,
                        const http::Address& listen) {
   const std::string state = crypto::new_secret().substr(0, 32);
@@ -74,8 +84,8 @@ std::string await_code(const fleet::Policy& policy, const std::vector<std::strin
   form = form_of(policy, manifest_of(policy, actions, own_url), state);
   fmt::print(
       "\nAs an owner of {}, open this in a browser on this machine, and follow it:\n\n  {}{}\n\n"
-      "Over SSH, paste this line into your own browser's address bar instead:\n\ndata:text/html;base64,{}\n\n"
-      "GitHub then sends that browser to a page that doesn't load. Paste that page's address here.\n",
+      "Over SSH, paste the next line into your own browser's address bar instead. When GitHub sends that browser on to "
+      "a page that doesn't load, paste that page's address here.\n\ndata:text/html;base64,{}\n",
       policy.orgs.front(), own_url, state, crypto::base64(form));
   std::fflush(stdout);
 
@@ -100,7 +110,7 @@ std::string await_code(const fleet::Policy& policy, const std::vector<std::strin
 NewApp register_app(const config::Config& config, const std::vector<std::string>& actions,
                     const http::Address& listen) {
   const std::string code = await_code(config.monitor.policy, actions, listen);
-  const http::Result result = net::send_and_wait(
+  const http::Result result = send_patiently(
       {"POST",
        fmt::format("{}/app-manifests/{}/conversions", config.monitor.github.api_url, http::encode_path(code)),
        {{"Accept", "application/vnd.github+json"}}},

@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/new_app.h"
+#include "cli/pool_suggestions.h"
 #include "cli/questions.h"
 #include "cli/read_once.h"
 #include "cli/terminal.h"
@@ -21,6 +22,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* key_file = "github-app.pem";
 constexpr const char* slack_file = "slack-url";
+constexpr const char* alerts_to_slack = R"(
+alerts:
+  receivers:
+    - name: slack
+      slack: {webhook_url_file: slack-url}
+      summary: weekly
+)";
 
 std::string yaml_text(const std::string& text) { return boost::json::serialize(boost::json::string(text)); }
 
@@ -84,8 +92,7 @@ config::Config way_to_github(const Arguments& arguments) {
 }
 
 // Empty for none.
-std::string ask_for_slack() {
-  const char* given = std::getenv("SLACK_WEBHOOK_URL");
+std::string ask_for_slack(const char* given) {
   std::string url(trim(given ? given : ""));
   while (!http::parse_url(url)) {
     if (!url.empty()) complain("that is not an http or https URL; give all of it");
@@ -104,10 +111,7 @@ std::string first_configuration(const config::Config& way, const std::string& ap
       "api_url: {}\n",
       yaml_text(way.monitor.policy.orgs.front()), app, yaml_text(way.monitor.github.api_url));
   if (!way.github_client.ca_file.empty()) text += fmt::format("  ca_file: {}\n", yaml_text(way.github_client.ca_file));
-  if (has_slack)
-    text += fmt::format(
-        "\nalerts:\n  receivers:\n    - name: slack\n      slack: {{webhook_url_file: {}}}\n      summary: weekly\n",
-        slack_file);
+  if (has_slack) text += alerts_to_slack;
   if (!actions.empty()) text += "\nactions:\n" + app;
   for (const std::string& action : actions) text += fmt::format("  {}: {{}}\n", action);
   return text;
@@ -124,36 +128,14 @@ std::string make_app_and_files(const Arguments& arguments, const config::Config&
     throw Refusal(EX_CANTCREAT,
                   fmt::format("can't write in {}; use sudo, or name another place with --config", folder.string()));
   if (trim(contents_of(folder / slack_file)).empty()) {
-    if (const std::string url = ask_for_slack(); !url.empty()) write_new(folder / slack_file, url + "\n", 0600);
+    if (const std::string url = ask_for_slack(std::getenv("SLACK_WEBHOOK_URL")); !url.empty())
+      write_new(folder / slack_file, url + "\n", 0600);
   }
   const NewApp made = register_app(way, actions, way.listen);
   write_new(folder / key_file, made.app.private_key, 0600);
   write_new(file, first_configuration(way, made.app.id, actions, !trim(contents_of(folder / slack_file)).empty()),
             0644);
   return made.page;
-}
-
-int suggest_pools(core::Monitor& monitor, Time now) {
-  constexpr std::size_t most = 20;
-  const fleet::Fleet& fleet = monitor.fleet();
-  std::vector<std::string> entries;
-  for (const auto& [name, pool] : monitor.overview(now).pools) {
-    if (pool.runners.empty() || fleet.policy.rule_of(name) || entries.size() == most) continue;
-    const auto labels = list_of(fleet::Labels::parse(name.name).names(), yaml_text);
-    const std::string members = fleet.scale_sets.contains(name) ? "runners: " + yaml_text(name.name + "-*")
-                                                                : fmt::format("labels: [{}]", join(labels, ", "));
-    entries.push_back(printable(fmt::format("  - {{name: {}, {}}}  # {}", yaml_text(fleet::title_of(fleet, name)),
-                                            members, count_of(pool.runners.size(), "runner"))));
-  }
-  // The first that matches wins, so those with more labels go first.
-  std::ranges::stable_sort(entries, std::greater{},
-                           [](const std::string& entry) { return std::ranges::count(entry, '"'); });
-  if (!entries.empty())
-    fmt::print(
-        "\nThese pools are watched as they are. To give them an owner, a price or a min_online, add this to the "
-        "configuration:\n\npools:\n{}\n",
-        join(entries, "\n"));
-  return 0;
 }
 
 void offer_replay(Arguments arguments, const std::string& org) {
@@ -163,42 +145,96 @@ void offer_replay(Arguments arguments, const std::string& org) {
   arguments.operand = folder + "/week.jsonl.gz";
   arguments.flags.orgs = {org};
   if (record(arguments) == 0) replay_file(arguments);
-  fs::remove_all(folder);
+}
+
+// A first run may have been given none.
+void add_missing_slack(const fs::path& file) {
+  if (contains(contents_of(file), "alerts:")) return;
+  const std::string url = ask_for_slack(std::getenv("SLACK_WEBHOOK_URL"));
+  if (url.empty()) return;
+  write_new(file.parent_path() / slack_file, url + "\n", 0600);
+  write_new(file, contents_of(file) + alerts_to_slack, 0644);
+}
+
+// Returns the App's page, if it has just been made.
+std::string make_or_keep(const Arguments& arguments, const config::Config& way, const fs::path& file) {
+  if (fs::is_directory(file))
+    throw Refusal(EX_USAGE, fmt::format("--config: that is a folder; name a file, such as {}",
+                                        (file / "runnerwatch.yaml").string()));
+  const fs::path key = file.parent_path() / key_file;
+  const bool has_configuration = is_configured(file);
+  if (!has_configuration && trim(contents_of(key)).empty()) return make_app_and_files(arguments, way, file);
+  if (ask_yes(fmt::format("{} exists. Start afresh with a new App, keeping the old files beside the new? No goes on "
+                          "with what is there.",
+                          (has_configuration ? file : key).string())))
+    return make_app_and_files(arguments, way, file);
+  if (!has_configuration)
+    throw Refusal(EX_CANTCREAT, "that key has no configuration beside it; name the one that uses it with --config");
+  fmt::print("The configuration stands, in place of --org and the other flags.\n");
+  add_missing_slack(file);
+  return "";
+}
+
+int try_until_slack_works(const Arguments& written, const fs::path& slack) {
+  int code = doctor(written);
+  while (code != 0 && fs::exists(slack) &&
+         ask_yes(fmt::format("\nIf it was Slack that failed: replace the URL in {}?", slack.string()))) {
+    if (const std::string url = ask_for_slack(nullptr); !url.empty()) write_new(slack, url + "\n", 0600);
+    code = doctor(written);
+  }
+  return code;
+}
+
+void print_next_steps(const fs::path& file, const std::string& pools) {
+  if (!pools.empty())
+    fmt::print(
+        "\nThese pools are watched as they are. To give them an owner, a price or a min_online, add this to the "
+        "configuration:\n\n{}",
+        pools);
+  const bool is_the_service = file == config::default_file;
+  const std::string flag = is_the_service ? "" : " --config " + shell_quoted(file.string());
+  fmt::print(
+      "\nTo start watching:\n\n  {0}\n\nThen:\n\n  {1} console{2}\n  {1} ack ID{2}  # an alert's footer has the id\n  "
+      "{1} report --summary{2}\n",
+      is_the_service ? "sudo systemctl restart runnerwatch" : "runnerwatch run" + flag + " &",
+      is_the_service ? "sudo runnerwatch" : "runnerwatch", flag);
+}
+
+int converse(const Arguments& arguments, boost::json::object& result) {
+  const fs::path file = fs::absolute(arguments.flags.file.value_or(std::string(config::default_file)));
+  const std::string page = make_or_keep(arguments, way_to_github(arguments), file);
+  const Arguments written{.flags = {.file = file}, .send_test = true};
+  const config::Config config = written.load(config::Purpose::watch);
+  const auto& app = config.monitor.github.credential.app;
+  result = {{"config", file.string()}, {"app_id", text_or_null(app ? app->id : "")}, {"ok", false}};
+  await_installation(config, page);
+  fmt::print("\n");
+  if (const int code = try_until_slack_works(written, file.parent_path() / slack_file); code != 0) return code;
+  result["ok"] = true;
+  github::Activities activities;
+  std::string pools;
+  read_once(config, github::trial(activities), [&](const core::Monitor& monitor, Time now) {
+    pools = suggested_pools(monitor.overview(now));
+    return 0;
+  });
+  if (!config.monitor.policy.orgs.empty()) offer_replay(written, config.monitor.policy.orgs.front());
+  print_next_steps(file, pools);
+  return 0;
 }
 
 }  // namespace
 
 int setup(const Arguments& arguments) try {
-  const config::Config way = way_to_github(arguments);
-  const fs::path file = fs::absolute(arguments.flags.file.value_or(std::string(config::default_file)));
-  const bool has_key = !trim(contents_of(file.parent_path() / key_file)).empty();
-  const bool is_new = !is_configured(file) && !has_key;
-  const bool replaces =
-      !is_new &&
-      ask_yes(fmt::format("{} is set up already. Make a new App and configuration, keeping the old files beside them?",
-                          file.parent_path().string()));
-  if (!is_new && !replaces) fmt::print("Nothing is changed. Trying what is there.\n");
-  const std::string page = is_new || replaces ? make_app_and_files(arguments, way, file) : "";
-
-  const Arguments written{.flags = {.file = file}, .send_test = true};
-  const config::Config config = written.load(config::Purpose::watch);
-  await_installation(config, page);
-  fmt::print("\n");
-  if (const int code = doctor(written); code != 0) return code;
-  github::Activities activities;
-  read_once(config, github::trial(activities), suggest_pools);
-  offer_replay(written, way.monitor.policy.orgs.front());
-  if (file == config::default_file) {
-    fmt::print(
-        "\nTo start watching, and to open the console:\n\n  sudo systemctl restart runnerwatch\n  sudo runnerwatch "
-        "console\n");
-  } else {
-    fmt::print(
-        "\nTo start watching, and to open the console:\n\n  runnerwatch run --config {0} &\n  runnerwatch console "
-        "--config {0}\n",
-        shell_quoted(file.string()));
-  }
-  return 0;
+  // With --json, the conversation goes to standard error.
+  const int output = dup(STDOUT_FILENO);
+  if (arguments.as_json) dup2(STDERR_FILENO, STDOUT_FILENO);
+  boost::json::object result;
+  const int code = converse(arguments, result);
+  std::fflush(stdout);
+  dup2(output, STDOUT_FILENO);
+  close(output);
+  if (arguments.as_json) print_json(result);
+  return code;
 } catch (const net::ListenError& error) {
   return fail(EX_UNAVAILABLE, error.what());
 } catch (const config::BadValue& error) {

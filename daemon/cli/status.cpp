@@ -27,6 +27,8 @@ std::string own_problems(const json::object& status) {
   note("Can't store the state", daemon, "store_error");
   note("A damaged state was set aside", daemon, "damaged_state");
   note("The last reload was refused", daemon, "reload_error");
+  note("An action failed", daemon, "action_error");
+  note("Slack's buttons don't work", daemon, "buttons_error");
   note("Can't ping heartbeat_url", daemon, "heartbeat_error");
   note("Can't read status_url", daemon, "status_page_error");
   return lines;
@@ -51,6 +53,14 @@ bool has_gap(const json::object& status, std::string_view kind) {
   });
 }
 
+// A pool that scales to zero needs none.
+bool lacks_runners(const json::array& pools) {
+  return !pools.empty() && std::ranges::none_of(pools, [](const json::value& pool) {
+    return pool.at("ephemeral") == true || pool.at("inferred") == true ||
+           number_at(pool, "idle") + number_at(pool, "busy") > 0;
+  });
+}
+
 std::string headline(const json::object& status, bool is_blind, const Style& style) {
   if (is_blind) {
     return style.paint(Tone::bad, "Could not see the whole fleet.") + first_reading(status.at("sources").as_array()) +
@@ -65,6 +75,8 @@ std::string headline(const json::object& status, bool is_blind, const Style& sty
     return style.paint(Tone::warning, "No incident, but a part of the fleet can't be read.") + "\n";
   if (parts.empty() && !own_problems(status).empty())
     return style.paint(Tone::warning, "No incident, but runnerwatch needs attention.") + "\n";
+  if (parts.empty() && lacks_runners(status.at("pools").as_array()))
+    return style.paint(Tone::warning, "No incident, but no runner is online.") + "\n";
   if (parts.empty()) return style.paint(Tone::good, "Nothing is wrong.") + "\n";
   return style.paint(counts["critical"] > 0 ? Tone::bad : Tone::warning, name_some(parts) + ".") + "\n";
 }
@@ -79,7 +91,10 @@ std::string incident_lines(const json::value& incident, const Style& style) {
   for (std::size_t i = 0; i < std::min(evidence.size(), most_lines); ++i)
     lines += "  - " + printable(evidence[i].as_string()) + "\n";
   if (evidence.size() > most_lines) lines += fmt::format("  - and {} more\n", evidence.size() - most_lines);
-  if (!incident.at("actions_taken").is_null()) lines += "  Done: " + cell(incident, "actions_taken") + "\n";
+  if (!incident.at("owner").is_null()) lines += "  Owner: " + cell(incident, "owner") + "\n";
+  if (!incident.at("acknowledged_by").is_null())
+    lines += "  Acknowledged by " + cell(incident, "acknowledged_by") + "\n";
+  if (!incident.at("actions_taken").is_null()) lines += "  Actions: " + cell(incident, "actions_taken") + "\n";
   lines += "  Next step: " + cell(incident, "advice") + "\n";
   for (const json::value& link : incident.at("links").as_array()) {
     lines += "  " + style.paint(Tone::faint, cell(link, "title") + ": " + cell(link, "url")) + "\n";

@@ -189,11 +189,11 @@ Config load(const Flags& flags, const Environment& environment) {
   fleet::Policy& policy = config.monitor.policy;
   policy.web_url = values::web_url_for(config.monitor.github.api_url);
   if (flags.purpose == Purpose::replay) {
-// No key has been read, and none could sign.
-config.monitor.github.credential = config.monitor.actions.credential = {"unread"};
-config.monitor.github.own_credentials.clear();
-return config;
-}
+    // No key has been read, and none could sign.
+    config.monitor.github.credential = config.monitor.actions.credential = {"unread"};
+    config.monitor.github.own_credentials.clear();
+    return config;
+  }
 
   add_default_token(environment, config);
   read_proxy(environment, config);

@@ -59,6 +59,8 @@ Kind read_slack(const Setting& section) {
   if (has_buttons && !by_token) section.fail("buttons need a bot; give token_file and channel in place of the webhook");
   if (!by_token) return slack;
   if (has_buttons) slack.app_token = required_token(section, "app_token_file");
+  if (slack.app_token.starts_with("xoxb-"))
+    section.find("app_token_file")->fail("this is the bot's token; make an app-level one, which begins xapp-");
   section.append("operators", slack.operators, slack_user_id);
   if (has_buttons && slack.operators.empty())
     section.fail("needs operators, the user ids of those who may press its buttons");

@@ -18,7 +18,7 @@ std::string silence_story(Monitor& monitor, const std::string& story, const std:
 std::string ask_actor(Monitor& monitor, const actions::Request& request, Time now) try {
   const auto asked = monitor.ask_for(request, now);
   if (asked.size() == 1 && asked.front()->is_over) return asked.front()->detail;
-  return "It is under way. The console's Actions shows how it ends.";
+  return "It is asked for, and may yet be refused. The console's Actions shows how it ends.";
 } catch (const actions::BadRequest& error) {
   return fmt::format("Nothing was done: {}.", error.what());
 }

@@ -1,7 +1,5 @@
 #include "core/monitor.h"
 
-#include <set>
-
 #include <spdlog/spdlog.h>
 
 #include "text/actions.h"
@@ -83,8 +81,8 @@ Time Monitor::next_wake(Time now) const {
   return std::max(std::min({poller_.next_wake(now), evaluate_at_, dispatcher_.next_wake(), actor_.next_wake()}), now);
 }
 
-void Monitor::withhold(std::vector<http::Call> writes, Time now) {
-  for (http::Call& call : writes)
+void Monitor::withhold(const std::vector<http::Call>& writes, Time now) {
+  for (const http::Call& call : writes)
     call.done(http::Error{.message = "its intent can't be stored", .was_not_sent = true}, now);
 }
 
@@ -102,15 +100,9 @@ std::vector<const actions::Action*> Monitor::ask_for(const actions::Request& req
 void Monitor::act(const fleet::Overview& seen, alert::IncidentBook::Changes& changes) {
   actor_.review(seen, book_.open(), options_.timing);
   std::map<std::string, alert::ActionsTaken> taken;
-  std::map<std::string, std::set<std::string>> askers;
+
   for (const auto& [story, deeds] : actions::deeds_by_story(actor_.memory(), fleet_))
     taken[story] = {text::in_words(deeds), deeds.rerun_jobs + deeds.waiting_jobs > 0 && !actor_.options().dry_run};
-  for (const auto& [_, action] : actor_.memory().ledger.actions) {
-    alert::ActionsTaken* told =
-        action.is_automatic() || action.has_come_to_nothing() ? nullptr : find_in(taken, action.story);
-    if (told && !told->text.empty() && askers[action.story].insert(action.by).second)
-      told->text += fmt::format(" Asked for by {}.", action.by);
-  }
   book_.note_actions(taken, changes);
 }
 

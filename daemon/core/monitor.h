@@ -42,7 +42,7 @@ class Monitor {
 
   Step advance(Time now);
   Time next_wake(Time now) const;
-  static void withhold(std::vector<http::Call> writes, Time now);
+  static void withhold(const std::vector<http::Call>& writes, Time now);
 
   void reconfigure(const Options& options);
   // Returns false if its repository isn't watched.

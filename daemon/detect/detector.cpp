@@ -76,9 +76,10 @@ std::string kind_names() {
 
 std::vector<std::string> causes_of_incidents() {
   std::vector<std::string> causes{
-      "all_busy",        "all_offline",  "group_denied",      "no_matching_runner", "not_dispatching", "not_scaling",
-      "version_blocked", "unknown",      "jobs_not_starting", "status_page",        "unauthorized",    "refused",
-      "unreachable",     "rate_limited", "server_error",      "bad_reply",          "slow_replies",    "too_large"};
+      "all_busy",        "all_drained",  "all_offline",     "group_denied", "no_matching_runner",
+      "not_dispatching", "not_scaling",  "version_blocked", "unknown",      "jobs_not_starting",
+      "status_page",     "unauthorized", "refused",         "unreachable",  "rate_limited",
+      "server_error",    "bad_reply",    "slow_replies",    "too_large"};
   causes.insert(causes.end(), host_cause_names.begin(), host_cause_names.end());
   return causes;
 }

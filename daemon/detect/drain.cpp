@@ -37,7 +37,8 @@ std::optional<Drain> drain_of(const Finding& finding, const fleet::Overview& ove
     return now.is_full && was_mended ? std::optional(Drain{overview.now, length, overview.now}) : std::nullopt;
   }
   Drain drain = *last->as<Starvation>()->drain;
-  if (now.cause == "all_offline" || (now.cause != "all_busy" && has_relapsed(overview.fleet, finding, witness, drain)))
+  if (now.cause == "all_offline" || now.cause == "all_drained" ||
+      (now.cause != "all_busy" && has_relapsed(overview.fleet, finding, witness, drain)))
     return std::nullopt;
   if (length < drain.shortest) drain = {drain.since, length, overview.now};
   const int patience = finding.since < drain.since ? patience_with_a_backlog : 1;

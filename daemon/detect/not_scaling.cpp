@@ -11,10 +11,13 @@ std::vector<const PoolEntry*> autoscaled_pools(const Wait& wait) {
   return those(wait.pools, [](const PoolEntry& pool) { return pool.second.is_autoscaled(); });
 }
 
-// An ephemeral runner in mid-job will never take another. A static one will, but where it shares an autoscaler's pool,
-// that should have added a runner by now.
+// An ephemeral runner in mid-job, or just past it, will never take another. A static one will, but where it shares an
+// autoscaler's pool, that should have added a runner by now.
 bool explains_the_wait(const Wait& wait, const RunnerView& view) {
-  if (view.state != RunnerState::busy) return view.state == RunnerState::idle;
+  const fleet::Work& work = view.runner->work;
+  const bool is_leaving = view.runner->ephemeral &&
+                          std::max(work.last_busy, work.last_job_end) > wait.overview.now - wait.thresholds.handover();
+  if (view.state != RunnerState::busy) return view.state == RunnerState::idle && !is_leaving;
   const fleet::Pool* pool = wait.overview.pools.at({view.list->scope, view.runner->pool}).pool;
   return !view.runner->ephemeral && !(pool && pool->is_autoscaled());
 }

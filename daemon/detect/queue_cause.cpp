@@ -103,6 +103,11 @@ std::optional<QueueCause> no_matching_runner(const Wait& wait) {
   return cause;
 }
 
+std::optional<QueueCause> all_drained(const Wait& wait) {
+  if (wait.drained.empty() || !wait.matching.empty()) return std::nullopt;
+  return QueueCause{.cause = "all_drained", .reason = {Why::drained, wait.drained.size()}};
+}
+
 std::optional<QueueCause> group_denied(const Wait& wait) {
   using enum Clue::Kind;
   if (!wait.allowed.empty()) return std::nullopt;
@@ -238,11 +243,17 @@ bool has_idle_runner(const Wait& wait) {
   return std::ranges::any_of(wait.usable, [](const RunnerView* view) { return view->state == RunnerState::idle; });
 }
 
+QueueCause with_drained_runners(QueueCause cause, const Wait& wait) {
+  if (!wait.drained.empty())
+    cause.clues.insert(cause.clues.begin(), {.kind = Clue::Kind::drained, .names = wait.drained});
+  return cause;
+}
+
 std::optional<QueueCause> first_that_holds(const Wait& wait) {
-  constexpr std::array in_order{unknown,         not_scaling, no_matching_runner, group_denied,
-                                version_blocked, all_offline, not_dispatching};
+  constexpr std::array in_order{unknown,      not_scaling,     all_drained, no_matching_runner,
+                                group_denied, version_blocked, all_offline, not_dispatching};
   for (const auto rule : in_order) {
-    if (std::optional<QueueCause> found = rule(wait)) return found;
+    if (std::optional<QueueCause> found = rule(wait)) return with_drained_runners(std::move(*found), wait);
   }
   // One that has only just come free is between two jobs.
   const auto may_be_idle_for_good = [&](const RunnerView* view) {
@@ -251,7 +262,7 @@ std::optional<QueueCause> first_that_holds(const Wait& wait) {
   };
   const bool is_in_doubt =
       std::ranges::any_of(wait.usable, may_be_idle_for_good) || (has_idle_runner(wait) && is_autoscaled(wait));
-  return is_in_doubt && !wait.must_decide ? std::nullopt : std::optional(all_busy(wait));
+  return is_in_doubt && !wait.must_decide ? std::nullopt : std::optional(with_drained_runners(all_busy(wait), wait));
 }
 
 }  // namespace

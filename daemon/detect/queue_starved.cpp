@@ -127,15 +127,6 @@ void put_down_to_github(Finding& finding, const Finding* last, const Finding& tr
   finding.caused_by = trouble.key;
 }
 
-std::vector<std::string> drained_runners_for(const fleet::Fleet& fleet, const Job& job) {
-  std::vector<std::string> names;
-  for (const auto& [name, _] : fleet.drains) {
-    const fleet::RunnerList* list = fleet.drain_of(name) ? fleet.list_holding(fleet.repo_of(job), name) : nullptr;
-    if (list && list->runners.at(name).offered.covers(job.labels)) names.push_back(name);
-  }
-  return names;
-}
-
 Finding starvation(const fleet::Fleet& fleet, const Key& key, const QueueView& queue, const Job& job,
                    const QueueCause& cause) {
   const Job& oldest = *queue.jobs.front();
@@ -152,8 +143,6 @@ Finding starvation(const fleet::Fleet& fleet, const Key& key, const QueueView& q
   count_waiting(finding, fleet, queue);
   for (const fleet::RunnerView* view : cause.runners) finding.add(ref_to(*view));
   name_jobs(finding, fleet, queue.jobs);
-  if (auto drained = drained_runners_for(fleet, job); !drained.empty())
-    finding.clues.insert(finding.clues.begin(), {.kind = Clue::Kind::drained, .names = std::move(drained)});
   finding.clues.push_back(about(fleet, oldest, {queue.length == 1 ? Clue::Kind::only_job : Clue::Kind::oldest_job}));
   if (&fleet.repo_of(job) != &fleet.repo_of(oldest))
     finding.clues.push_back(about(fleet, job, {Clue::Kind::cause_is_of_repo}));

@@ -9,6 +9,10 @@ Wait gather(const fleet::Overview& overview, const fleet::Job& job) {
   Wait wait{overview, job, repo, fleet.thresholds(job), history, fleet.lists_serving(repo)};
   wait.pools = fleet::pools_serving(fleet, repo.scope, job.labels);
   if (job.labels.empty()) return wait;
+  for (const auto& [name, drain] : fleet.drains) {
+    if (drain.returned_at == never && drain.offered.covers(job.labels) && fleet.list_holding(repo, name))
+      wait.drained.push_back(name);
+  }
   wait.matching = those(overview.runners_with(job.labels), [&](const fleet::RunnerView& view) {
     // Another run's machine matters only as a sign of how full the pool is.
     return holds(wait.lists, view.list) &&

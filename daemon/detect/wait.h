@@ -15,8 +15,9 @@ struct Wait {
   std::vector<const fleet::RunnerList*> lists;
   std::vector<const fleet::PoolEntry*> pools;  // That offer all its labels.
   Runners matching;
-  Runners allowed;  // Those of the matching ones whose group lets the job in.
-  Runners usable;   // Those of the allowed ones that GitHub still gives jobs.
+  Runners allowed;                   // Those of the matching ones whose group lets the job in.
+  Runners usable;                    // Those of the allowed ones that GitHub still gives jobs.
+  std::vector<std::string> drained;  // They would match.
   bool must_decide = false;
   // An earlier job with its labels that got a runner, beyond those of the fleet.
   const fleet::Job* precedent = nullptr;

@@ -23,7 +23,7 @@ std::string bullets(const std::vector<std::string>& items, std::size_t shown) {
 }
 
 void add_actions(ChatMessage& message, const alert::Incident& incident) {
-  if (!incident.actions.text.empty()) message.add("Done: " + printable(incident.actions.text));
+  if (!incident.actions.text.empty()) message.add("Actions: " + printable(incident.actions.text));
 }
 
 void add_people(ChatMessage& message, const alert::Incident& incident) {

@@ -26,7 +26,7 @@ Lines lines_of_one(const alert::Delivery& delivery) {
   const alert::WordedFinding& finding = incident.finding;
   const alert::StoryNotes story = delivery.story.value_or(alert::StoryNotes{});
   Lines lines{heading_of(delivery)};
-  if (!incident.actions.text.empty()) lines.push_back("Done: " + incident.actions.text);
+  if (!incident.actions.text.empty()) lines.push_back("Actions: " + incident.actions.text);
   if (incident.ending) {
     lines.push_back(
         fmt::format("{} It lasted {}.", incident.ending->outcome, describe(incident.clear_since - finding.since)));

@@ -31,7 +31,7 @@ std::string on_use(const json::object& report) {
     text += fmt::format(", after {} and {:.1f} in the period before", number_at(before, "jobs"),
                         figure(before, "runner_hours"));
   if (totals.at("cost").is_null()) return text + ". No pool has a price.";
-  return text + fmt::format(". They cost {:.2f}{}.", figure(totals, "cost"),
+  return text + fmt::format(". At the pools' hourly prices, they cost {:.2f}{}.", figure(totals, "cost"),
                             figure(totals, "unpriced_hours") > 0 ? ", leaving out the pools that have no price" : "");
 }
 
@@ -105,26 +105,43 @@ std::string on_buying(const json::array& pools) {
   return (advice.empty() ? "To buy: nothing that is known." : fmt::format("To buy: {}.", join(advice, "; "))) + rest;
 }
 
-std::string on_gaps(const json::object& report) {
-  const std::size_t gaps = report.at("gaps").as_array().size();
-  if (report.at("stored") == false) return "The history can't be stored at present, so the latest jobs are missing.";
-  return gaps == 0 ? ""
-                   : fmt::format("These figures have {}. Runners were watched for {}.", count_of(gaps, "gap"),
-                                 describe(number_at(report, "observed_seconds") * 1s));
+std::string on_the_period(const json::object& report) {
+  const json::array& gaps = report.at("gaps").as_array();
+  const auto has = [&](const char* key, bool value) {
+    return std::ranges::any_of(gaps, [&](const json::value& gap) { return gap.at(key) == value; });
+  };
+  std::string text =
+      fmt::format("From {} to {}.", readable_time(time_at(report, "from")), readable_time(time_at(report, "to")));
+  if (has("watched", false))
+    text +=
+        fmt::format(" Runners were watched for only {} of that.", describe(number_at(report, "observed_seconds") * 1s));
+  if (has("being_filled", true)) return text + " Its jobs are still being filled in, so the figures are too low.";
+  const auto has_unread_runs = [](const json::value& gap) { return gap.at("unread_runs") != 0; };
+  const bool lacks_jobs =
+      report.at("stored") == false || has("has_jobs", false) || std::ranges::any_of(gaps, has_unread_runs);
+  return lacks_jobs ? text + " Some jobs may be missing; runnerwatch report says which." : text;
+}
+
+json::array worse_than_their_pools(json::array runners) {
+  const auto rest = std::ranges::remove_if(
+      runners, [](const json::value& runner) { return figure(runner, "share") <= figure(runner, "share_in_pool"); });
+  runners.erase(rest.begin(), rest.end());
+  return runners;
 }
 
 }  // namespace
 
 Sentences headlines(const json::object& report) {
   const json::array& pools = report.at("pools").as_array();
-  Sentences all{on_availability(pools),
+  Sentences all{on_the_period(report),
+                on_availability(pools),
                 on_waits(report),
                 on_use(report),
                 on_losses(report),
-                listed("The runners that failed most", report.at("failing_runners"), a_failing_runner),
+                listed("Failing more than their pools", worse_than_their_pools(report.at("failing_runners").as_array()),
+                       a_failing_runner),
                 listed("Outdated", report.at("outdated"), an_old_version),
-                on_buying(pools),
-                on_gaps(report)};
+                on_buying(pools)};
   std::erase(all, "");
   return list_of(all, [](const std::string& sentence) { return printable(sentence); });
 }

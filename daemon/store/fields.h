@@ -58,7 +58,7 @@ BOOST_DESCRIBE_STRUCT(RunnerReport, (),
 BOOST_DESCRIBE_STRUCT(Runner, (RunnerReport),
                       (pool, first_seen, learnt_version, version_learnt_at, version_changed_at, presence, flapping,
                        work, service))
-BOOST_DESCRIBE_STRUCT(OutOfService, (), (reason, by, story, since, until, returned_at))
+BOOST_DESCRIBE_STRUCT(OutOfService, (), (reason, by, story, since, until, returned_at, offered))
 BOOST_DESCRIBE_STRUCT(Leaver, (), (id, pool, offered, offline_for, last_seen))
 BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers, leavers))
 BOOST_DESCRIBE_STRUCT(OneOffLabels::Form, (), (parts, shortest, longest, labels, is_made_up, last_seen))

@@ -35,7 +35,7 @@ std::string why_and_what_next(const JobNote& note, const judge::OperatorRules& c
   }
   if (!note.is_not_the_changes()) return why + ".";
   return why + (note.blame == judge::Blame::base ? ". It will pass once that branch is mended."
-                                                 : ". It is not being re-run for you.");
+                                                 : ". Re-run it, if that has not been done.");
 }
 
 template <typename Test>
@@ -76,11 +76,16 @@ std::string in_words(const actions::Deeds& deeds) {
   if (deeds.rerun_jobs > 0) parts.push_back(count_of(deeds.rerun_jobs, "job was", "jobs were") + " re-run");
   if (deeds.waiting_jobs > 0)
     parts.push_back(count_of(deeds.waiting_jobs, "lost job waits", "lost jobs wait") + " to be re-run");
-  if (deeds.dry_run_jobs > 0)
-    parts.push_back(count_of(deeds.dry_run_jobs, "job") + " would have been re-run, but for the dry run");
+  if (deeds.dry_run_jobs > 0) parts.push_back(count_of(deeds.dry_run_jobs, "job") + " would have been re-run");
+  if (deeds.refused_jobs > 0)
+    parts.push_back(count_of(deeds.refused_jobs, "job was", "jobs were") +
+                    " not re-run, and runnerwatch actions says why");
   if (parts.empty()) return "";
-  if (deeds.drained.empty()) return join(parts, "; ") + ".";
-  return fmt::format("{}. To undo that: runnerwatch undrain {}", join(parts, "; "),
+  std::string done = join(parts, "; ") + ".";
+  if (!deeds.askers.empty())
+    done += fmt::format(" Asked for by {}.", name_some({deeds.askers.begin(), deeds.askers.end()}));
+  if (deeds.drained.empty()) return done;
+  return fmt::format("{} To undo the drain: runnerwatch undrain {}", done,
                      deeds.drained.size() == 1 ? shell_quoted(deeds.drained.front()) : "NAME");
 }
 

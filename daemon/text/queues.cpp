@@ -6,9 +6,13 @@ namespace {
 // What was mended before the queue began to drain.
 std::string_view fault_named(std::string_view cause) {
   static const std::map<std::string_view, std::string_view> faults{
-      {"all_offline", "its runners were offline"},        {"all_busy", "its runners were stuck"},
-      {"not_scaling", "its autoscaler added no runner"},  {"not_dispatching", "GitHub gave its runners no job"},
-      {"no_matching_runner", "no runner had its labels"}, {"group_denied", "a runner group denied it"},
+      {"all_offline", "its runners were offline"},
+      {"all_drained", "its runners were out of service"},
+      {"all_busy", "its runners were stuck"},
+      {"not_scaling", "its autoscaler added no runner"},
+      {"not_dispatching", "GitHub gave its runners no job"},
+      {"no_matching_runner", "no runner had its labels"},
+      {"group_denied", "a runner group denied it"},
       {"version_blocked", "its runners were too old"},
   };
   return faults.contains(cause) ? faults.at(cause) : "a fault";

@@ -146,10 +146,11 @@ void runner_failing(WordedFinding& finding, const fleet::Overview& overview) {
   finding.summary = count_runners(finding, "runner is failing jobs", "runners are failing jobs");
   finding.impact = "Good changes go red, and a runner that fails fast takes more than its share of the jobs.";
   finding.advice = "Stop the runner's service, check its disk and tools against the job's log, then re-run the jobs.";
-  const fleet::Job* latest = finding.jobs.empty() ? nullptr : overview.fleet.find_job(finding.jobs.back().run, finding.jobs.back().id);
-for (const judge::OperatorRule& rule : overview.fleet.policy.causes) {
-  if (latest && rule.name == latest->cause && !rule.advice.empty()) finding.advice = rule.advice + ".";
-}
+  const fleet::Job* latest =
+      finding.jobs.empty() ? nullptr : overview.fleet.find_job(finding.jobs.back().run, finding.jobs.back().id);
+  for (const judge::OperatorRule& rule : overview.fleet.policy.causes) {
+    if (latest && rule.name == latest->cause && !rule.advice.empty()) finding.advice = rule.advice + ".";
+  }
 }
 
 std::string no_longer_failing(const Ending& ending, const WordedFinding& last, const fleet::Overview& overview) {

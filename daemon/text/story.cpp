@@ -152,7 +152,7 @@ alert::WordedEnding ending_of(const Totals& totals, const Incident& last) {
   if (ending.resolution == Resolution::window_passed && totals.endings.contains(Resolution::recovered))
     ending.resolution = Resolution::recovered;
   const std::size_t all = totals.incidents();
-  if (all == 1) return ending;
+  if (all == 1 || ending.why == detect::Ending::Why::out_of_service) return ending;
   constexpr std::array how{"recovered", "had their jobs cancelled", "had their runners removed", "fell quiet",
                            "can no longer be seen"};
   std::vector<std::string> counts;

@@ -26,6 +26,7 @@ std::string why_in_words(const WaitReason& reason) {
     case too_old: return all_are(reason) + " too old for GitHub to give jobs to";
     case image_too_old: return "its autoscaled pool starts runners that are too old for GitHub";
     case offline: return all_are(reason) + " offline";
+    case drained: return all_are(reason) + " out of service";
     case idle:
       return fmt::format("{} idle, yet GitHub gives {} no job",
                          count_of(reason.count, "matching runner is", "matching runners are"),
@@ -126,6 +127,7 @@ std::string advice_on(const WaitReason& reason, const detect::Machines& machines
                  ? "Start a runner if these jobs can't wait for the off hours to end."
                  : fmt::format("Bring a runner back: check its machine, then {}. The jobs will start by themselves.",
                                service_of(machines));
+    case drained: return "Return one with runnerwatch undrain NAME. The jobs will start by themselves.";
     case idle: return advice_on_idle_runners(reason, machines);
     case runner_free: return "";
     case never_connects:

@@ -76,6 +76,12 @@ void drop_up_to(const std::string& cursor, std::vector<const RunnerView*>& found
   throw std::invalid_argument("after must be the previous page's next");
 }
 
+bool is_as_asked(const RunnerView& view, const std::string& name, const std::string& state,
+                 const std::optional<fleet::Version>& version) {
+  return (name.empty() || equal_ignoring_case(view.runner->name, name)) &&
+         (state.empty() || name_of(view.state) == state) && (!version || view.runner->version == version);
+}
+
 }  // namespace
 
 http::Response find_runners(const http::Request& request, const Context& context) {
@@ -96,9 +102,7 @@ http::Response find_runners(const http::Request& request, const Context& context
     const bool takes_all = wanted.is_in({pool.name, fleet::title_of(overview.fleet, pool)});
     for (const RunnerView* each : all_of(views)) {
       const RunnerView& view = *each;
-      if ((!name.empty() && !equal_ignoring_case(view.runner->name, name)) ||
-          (!state.empty() && name_of(view.state) != state) || (version && view.runner->version != version))
-        continue;
+      if (!is_as_asked(view, name, state, version)) continue;
       if (takes_all || wanted.is_in({view.runner->name, view.list->owner}) ||
           (view.job && wanted.is_in({overview.fleet.repo_of(*view.job).name, view.job->url})))
         found.push_back(&view);

@@ -42,7 +42,7 @@ http::Response report_page(const http::Request& request, const Context& context)
   if (std::ranges::any_of(context.monitor.history().jobs, is_of_the_past)) {
     context.store_history();
   }
-  const report::CurrentFleet current(context.monitor.overview(context.now), from, context.keep_history);
+  report::CurrentFleet current(context.monitor.overview(context.now), from, context.keep_history);
   return from_history(context, [=, open = open_incident_lines(context), outdated = outdated_versions(context),
                                 reruns = actions::reruns_since(context.monitor.actor().memory().ledger, from),
                                 is_stored = context.health.store_error.empty()](const core::Archive& archive) {

@@ -200,12 +200,14 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   status["delays"] = delays_json(overview);
   status["credentials"] = credentials_json(monitor);
   status["receivers"] = receivers_json(monitor);
-  status["daemon"] = json::object{{"store_error", text_or_null(printable(health.store_error))},
-                                  {"damaged_state", text_or_null(printable(health.set_aside))},
-                                  {"reload_error", text_or_null(printable(health.reload_error))},
-                                  {"buttons_error", text_or_null(printable(health.buttons_error))},
-                                  {"status_page_error", text_or_null(printable(monitor.fleet().status_page.error))},
-                                  {"heartbeat_error", text_or_null(printable(monitor.heartbeat().error()))}};
+  status["daemon"] = json::object{
+      {"store_error", text_or_null(printable(health.store_error))},
+      {"damaged_state", text_or_null(printable(health.set_aside))},
+      {"reload_error", text_or_null(printable(health.reload_error))},
+      {"action_error", text_or_null(printable(actions::standing_failure(monitor.actor().memory().ledger, now)))},
+      {"buttons_error", text_or_null(printable(health.buttons_error))},
+      {"status_page_error", text_or_null(printable(monitor.fleet().status_page.error))},
+      {"heartbeat_error", text_or_null(printable(monitor.heartbeat().error()))}};
   return status;
 }
 

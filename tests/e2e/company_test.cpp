@@ -165,7 +165,7 @@ TEST_CASE_METHOD(Rig, "the docs' nginx and oauth2-proxy log users in", "[.login]
       if (target.path == "/user/emails")
         return {{200, {}, R"([{"primary": true, "verified": true, "email": ")" + email + "\"}]"}};
       if (target.path == "/user/orgs" && target.query.at("page") == "1") return {{200, {}, R"([{"login": "acme"}])"}};
-      if (target.path.starts_with("/user"))
+      if (target.path == "/" || target.path.starts_with("/user"))
         return {{200, {}, target.path == "/user" ? R"({"login": "someone"})" : "[]"}};
       return std::nullopt;
     };

@@ -80,7 +80,10 @@ struct Busy : Rig {
       return contains(incidents, "has stopped answering") && contains(incidents, "failed through no fault");
     }));
     act([&] { world.remove(*runner); });
-    REQUIRE(eventually([&] { return contains(get("/api/v1/history/incidents"), "heartbeat_lost"); }));
+    REQUIRE(eventually([&] {
+      return !contains(get("/api/v1/runners") + get("/api/v1/incidents?runner=dgx-1"), "dgx-1") &&
+             contains(get(last_loss), "heartbeat_lost");
+    }));
     REQUIRE(eventually([&] { return contains(get("/metrics"), "runnerwatch_stopped_runners{"); }));
     fetch({"POST", "http://" + hooks + "/webhook"});
   }
@@ -96,6 +99,7 @@ struct Busy : Rig {
     return Process({program, "explain", link, "--api-url", api_url, "--json"}, environment).wait();
   }
 
+  const std::string last_loss = "/api/v1/history/incidents?kind=heartbeat_lost&order=newest";
   std::string hooks = free_address();
   ReportingMachine machine{"hung", "listener_hung"};
   sim::Id run = 0;
@@ -120,8 +124,7 @@ TEST_CASE_METHOD(Busy, "JSON fields and metrics are as the golden files have the
                                   "history/incidents", "runners", "jobs", "report"})
     add("/api/v1/" + route, get("/api/v1/" + route));
   add("/api/v1/pool", get("/api/v1/pool?scope=acme&name=gpu"));
-  add("/api/v1/incidents/ID",
-      get("/api/v1/incidents/" + field(json::parse(get("/api/v1/history/incidents")).at("rows").at(0), "id")));
+  add("/api/v1/incidents/ID", get("/api/v1/incidents/" + field(json::parse(get(last_loss)).at("rows").at(0), "id")));
   add("console", ask({"console"}).out);
   add("runner", ask({"runner", "dgx-1"}).out);
   add("report --by",

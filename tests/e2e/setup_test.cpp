@@ -15,6 +15,7 @@ struct SettingUp : Rig {
       world.add_runner("dgx-1", {"self-hosted", "gpu"});
       world.finish(
           world.start(world.queue(world.add_run(), {"gpu"}), world.add_runner("dgx-2", {"self-hosted", "gpu"})));
+      for (const char* set : {"arc", "arc-gpu"}) world.add_pod(set);
       github.app.installed = false;
       github.app.manifest_code = "c0de";
     });
@@ -56,7 +57,7 @@ struct SettingUp : Rig {
 
 TEST_CASE_METHOD(SettingUp, "setup goes from nothing to a test message, and run again changes nothing") {
   begin();
-  keys << "not a url\n" << slack_url << std::endl;
+  keys << "not a url\n" << slack_url << '\n' << std::flush;
   const std::string own = await_printed(R"((http://127.0.0.1:\d+/)[0-9a-f]{32})");
   const std::string state = await_printed(R"(/([0-9a-f]{32})\n)");
   const std::string form = fetch({"GET", own + state}).body;
@@ -66,12 +67,16 @@ TEST_CASE_METHOD(SettingUp, "setup goes from nothing to a test message, and run 
   CHECK(fetch({"GET", own + "?code=other&state=guessed"}).status == 404);
   CHECK(fetch({"GET", own + "?code=c0de&state=" + state}).status == 200);
   install();
-  await_printed(R"((labels: \["gpu", "self-hosted"\]\}  # 2 runners)[^]*last week)");
-  keys << "y" << std::endl;
+  await_printed("(last week)");
+  keys << "y" << '\n' << std::flush;
   const Process::Outcome first = daemon->wait();
   INFO(first.err);
   CHECK(first.code == 0);
   CHECK_CONTAINS(first.err, "runnerwatch run --config");
+  CHECK_CONTAINS(first.err, R"(pools:
+  - {name: "arc-gpu", runners: "arc-gpu-*"}  # 1 runner
+  - {name: "arc", runners: "arc-*"}  # 1 runner
+  - {name: "gpu", labels: ["gpu", "self-hosted"]}  # 2 runners)");
   CHECK_LACKS(first.err, "PRIVATE KEY");
   CHECK(act([&] { return slack.messages.size(); }) == 1);
   CHECK((mode_of("github-app.pem") == std::filesystem::perms(0600) &&
@@ -79,7 +84,7 @@ TEST_CASE_METHOD(SettingUp, "setup goes from nothing to a test message, and run 
 
   const std::string files = read_file(config) + read_file(folder / "etc/github-app.pem");
   act([&] { slack.messages.clear(); });
-  keys << "\n" << std::endl;
+  keys << "\n" << '\n' << std::flush;
   CHECK(begin().wait().code == 0);
   CHECK(read_file(config) + read_file(folder / "etc/github-app.pem") == files);
 }
@@ -87,20 +92,35 @@ TEST_CASE_METHOD(SettingUp, "setup goes from nothing to a test message, and run 
 TEST_CASE_METHOD(SettingUp, "over SSH, setup takes a pasted address, and asks to write only for the actions named") {
   CHECK(begin("--actions reboot").wait().code == 64);
   std::filesystem::create_directory(folder / "etc");
+  std::filesystem::create_directory(config);
+  CHECK(begin().wait().code == 64);
+  std::filesystem::remove(config);
   folder.write("etc/runnerwatch.yaml", "# mine\n");
   begin("--actions rerun");
-  keys << "yes\n" << std::endl;
+  keys << "yes\n" << '\n' << std::flush;
   const std::string form =
       sim::decode_base64url(std::regex_replace(await_printed("base64,(.*)\n"), std::regex("="), ""));
   CHECK_CONTAINS(form, R"("actions":"write","pull_requests":"read","organization_self_hosted_runners":"read")");
   keys << "http://127.0.0.1:1/?code=c0de\n http://127.0.0.1:1/?code=c0de&state="
-       << await_printed(R"(/([0-9a-f]{32})\n)") << "\r\nn" << std::endl;
+       << await_printed(R"(/([0-9a-f]{32})\n)") << "\r\nn" << '\n'
+       << std::flush;
   install();
   const Process::Outcome outcome = daemon->wait();
   CHECK(outcome.code == 0);
   CHECK_CONTAINS(outcome.err, "paste all of it");
   CHECK_CONTAINS(read_file(config), "rerun: {}");
   CHECK(read_file(config + ".old") == "# mine\n");
+}
+
+TEST_CASE_METHOD(SettingUp, "setup offers to replace a webhook that Slack refuses, and keeps the App") {
+  begin("--json");
+  keys << github_url << "/gone" << '\n' << std::flush;
+  keys << "/?code=c0de&state=" << await_printed(R"(/([0-9a-f]{32})\n)") << '\n' << std::flush;
+  install();
+  await_printed("(replace the URL)");
+  keys << "y\n" << slack_url << "\nn" << '\n' << std::flush;
+  CHECK_CONTAINS(daemon->wait().err, R"("app_id":"1234","ok":true)");
+  CHECK(act([&] { return slack.messages.size(); }) == 1);
 }
 
 }  // namespace runnerwatch::test

@@ -131,6 +131,20 @@ TEST_CASE_METHOD(Acting, "only the leaks of a pool that is known to be ephemeral
   CHECK(std::ranges::count(github.writes, 204, &sim::GitHub::Logged::status) == std::ssize(github.writes));
 }
 
+TEST_CASE_METHOD(Draining, "a job whose runners are all drained is told so, and a failed drain shows in the status") {
+  sim::Runner& only = world.add_runner("mac-1", {"self-hosted", "mac"});
+  const bool may_write = GENERATE(true, false);
+  if (!may_write) options.actions.credential.token = sim::token;
+  run_for(1min);
+  act(R"("action": "drain", "runner": "mac-1", "reason": "new fan")");
+  only.online = may_write;
+  world.queue({"mac"});
+  run_for(13min);
+  CHECK(field(incident("queue_starved"), "cause") == "all_drained");
+  CHECK_CONTAINS(transcript_of(slack).back(), "Out of service: mac-1");
+  CHECK(contains(get("/api/v1/status"), "counts as out of service all the same") == !may_write);
+}
+
 TEST_CASE_METHOD(Page, "the page drains a runner, shows why, and returns it") {
   allow_actions();
   const auto runners = add_runners(world, 2, gpu);

@@ -52,6 +52,12 @@ bool is_reshaped_by_format_2(std::string path) {
   return std::ranges::any_of(fields, [&](const std::string& name) { return contains(path, ".finding." + name); });
 }
 
+bool is_left_behind(int format, const std::string& table, const std::string& path) {
+  return (format == 1 && (table == "pages" || is_reshaped_by_format_2(path))) ||
+         (table == "runners" && contains(path, "failures")) || (format == 3 && contains(path, ".thread.causes[")) ||
+         (format == 4 && table.starts_with("usual_") && (path.ends_with(".failures") || contains(path, "log_lengths")));
+}
+
 }  // namespace
 
 TEST_CASE("a state of each format is read whole") {
@@ -77,11 +83,7 @@ TEST_CASE("a state of each format is read whole") {
       if (path.ends_with(".health.\"last_success\"") || path.ends_with(".health.last_success") ||
           path.ends_with(".owed"))
         continue;
-      if (format == 1 && (table == "pages" || is_reshaped_by_format_2(path))) continue;
-      if (table == "runners" && contains(path, "failures")) continue;
-      if (format == 3 && contains(path, ".thread.causes[")) continue;
-      if (format == 4 && table.starts_with("usual_") && (path.ends_with(".failures") || contains(path, "log_lengths")))
-        continue;
+      if (is_left_behind(format, table, path)) continue;
       INFO(path);
       CHECK(kept[std::regex_replace(path, std::regex("thread.toll"), "thread.totals")] == value);
     }

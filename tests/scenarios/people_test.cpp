@@ -175,8 +175,8 @@ TEST_CASE_METHOD(Scenario, "a cause of your own brings your own next step") {
   run_for(1min);
   std::string url;
   for (int n = 0; n < 6; ++n) {
- run_for(1min);
-   sim::Job& job = world.finish(world.start(world.queue(world.add_run(), sim::linux_labels), runner), "failure",
+    run_for(1min);
+    sim::Job& job = world.finish(world.start(world.queue(world.add_run(), sim::linux_labels), runner), "failure",
                                  {"FlexLM error -15"});
     url = fmt::format("https://github.com/acme/app/actions/runs/{}", job.run->id);
   }
@@ -240,8 +240,9 @@ TEST_CASE_METHOD(Acting, "a summary is owed once each Monday, also over a restar
   crash();
   run_for(1min);
   CHECK_FALSE(monitor().dispatcher().is_owed_a_summary(world.now));
-  for (const char* part : {"week to 2026-03-09", "100% of jobs started in time", "They cost 3.00",
-                           "infrastructure: 1 job", "of the 1 re-run", "1 runner on 2.317.0", "To buy", "gap"})
+  for (const char* part :
+       {"week to 2026-03-09", "100% of jobs started in time", "they cost 3.00", "infrastructure: 1 job",
+        "of the 1 re-run", "1 runner on 2.317.0", "To buy", "watched for only"})
     CHECK_CONTAINS(transcript_of(slack).back(), part);
   CHECK(field(made.at("totals"), "failed_jobs") == "1");
   CHECK(query("SELECT sum(failed) FROM past_daily_jobs") == 1);

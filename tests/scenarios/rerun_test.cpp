@@ -109,7 +109,7 @@ TEST_CASE_METHOD(Acting, "a dead machine's job waits for the repair, over a rest
   run_for(5min);
   CHECK(job.run->attempt == 2);
   CHECK(slack.messages.size() == 2);
-  CHECK_CONTAINS(transcript_of(slack).back(), "Done: 1 job was re-run.");
+  CHECK_CONTAINS(transcript_of(slack).back(), "Actions: 1 job was re-run.");
   CHECK_LACKS(transcript_of(slack).back(), "lost-jobs");
 }
 
@@ -142,6 +142,14 @@ TEST_CASE_METHOD(Acting, "re-runs keep to per_hour, and a person can have one ma
   CHECK(world.runs.rbegin()->second.attempt == 2);
   CHECK(act(R"("action": "rerun", "url": "https://github.com/acme/app/actions/runs/5")").status == 409);
   CHECK(act(R"("action": "reboot")").status == 400);
+}
+
+TEST_CASE_METHOD(Acting, "a pool that has lost every pod and scales to zero is tried with one re-run") {
+  run_for(1min);
+  for (int n = 1; n <= 6; ++n) lose(world.add_pull_run(n));
+  run_for(8min);
+  REQUIRE(field(incident("heartbeat_lost"), "severity") == "critical");
+  CHECK(outcomes(actions::Kind::rerun) == Names{"done"});
 }
 
 TEST_CASE_METHOD(Acting, "the author gets one comment, which is kept true and holds no markup of a name") {

@@ -124,7 +124,7 @@ TEST_CASE_METHOD(Hooked, "one repository's webhooks can stop by themselves, and 
   sim::Runner& runner = world.add_runner("metal-1", gpu);
   run_for(1min);
   for (int round = 0; round < 15; ++round) {
-    for (const std::string repo : {"app", "lib"}) {
+    for (const std::string& repo : Names{"app", "lib"}) {
       delivers = round == 0 || repo == "app";
       world.finish(world.start(world.queue(world.add_run(repo), gpu), runner));
       run_for(1min);

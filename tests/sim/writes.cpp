@@ -98,7 +98,7 @@ Response delete_runner(const Write& write) {
 }  // namespace
 
 Response write(World& world, const http::Request& request, const Target& target) {
-  static const std::vector<std::pair<std::regex, Response (*)(const Write&)>> routes{
+  static const std::vector<std::pair<std::regex, Response (*)(const Write&)>> writing_routes{
       {std::regex(R"(POST /repos/.*/actions/runs/(\d+)/rerun-failed-jobs)"), rerun_failed_jobs},
       {std::regex(R"(POST /repos/.*/actions/jobs/(\d+)/rerun)"), rerun_job},
       {std::regex(R"(POST /repos/.*/issues/(\d+)/comments)"), add_comment},
@@ -110,7 +110,7 @@ Response write(World& world, const http::Request& request, const Target& target)
       {std::regex(R"(DELETE /.*/actions/runners/(\d+))"), delete_runner}};
   const std::string line = request.method + " " + target.path;
   std::smatch match;
-  for (const auto& [pattern, answer] : routes) {
+  for (const auto& [pattern, answer] : writing_routes) {
     if (!std::regex_match(line, match, pattern)) continue;
     return answer({world, request.body.empty() ? json::value() : json::parse(request.body),
                    parse_number<Id>(match[1].str()).value_or(0), parse_number<Id>(match[2].str()).value_or(0)});

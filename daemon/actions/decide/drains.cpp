@@ -23,7 +23,9 @@ const fleet::RunnerView* view_named(const fleet::Overview& overview, const std::
 
 bool was_tried_lately(const Scene& scene, Kind kind, const std::string& runner) {
   const Action* last = scene.memory.ledger.latest(kind, runner);
-  return last && (!last->is_over || (last->outcome != Outcome::done && last->at > scene.now - rest_after_a_setback));
+  // A sound runner should not stay out for a day because of one refusal.
+  const Duration rest = kind == Kind::undrain ? 20 * scene.fleet.policy.interval : rest_after_a_setback;
+  return last && (!last->is_over || (last->outcome != Outcome::done && last->at > scene.now - rest));
 }
 
 // Anyone's job can print that a disk is full, so only the repository's own runs count.

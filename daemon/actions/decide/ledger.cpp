@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/json_line.h"
+#include "base/text.h"
 
 namespace runnerwatch::actions {
 
@@ -45,6 +46,18 @@ const Action* Ledger::latest(Kind kind, const std::string& target) const {
     if (action.kind == kind && action.target == target) return &action;
   }
   return nullptr;
+}
+
+std::string standing_failure(const Ledger& ledger, Time now) {
+  std::vector<Kind> succeeded;
+  for (const auto& [_, action] : ledger.actions | std::views::reverse) {
+    if (action.at < now - one_day) break;
+    if (holds(succeeded, action.kind)) continue;
+    if (action.outcome == Outcome::failed)
+      return fmt::format("{} {}: {}", name_of(action.kind), action.target, action.detail);
+    if (action.outcome == Outcome::done) succeeded.push_back(action.kind);
+  }
+  return "";
 }
 
 boost::json::object reruns_since(const Ledger& ledger, Time from) {

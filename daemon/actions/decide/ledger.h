@@ -67,6 +67,9 @@ struct Ledger {
   const Action* latest(Kind kind, const std::string& target) const;
 };
 
+// Of the last day's failures, the latest that no success of its kind has followed; empty if there is none.
+std::string standing_failure(const Ledger& ledger, Time now);
+
 // How many jobs were re-run since then, and what came of them.
 boost::json::object reruns_since(const Ledger& ledger, Time from);
 

@@ -27,16 +27,21 @@ std::map<std::string, Deeds> deeds_by_story(const Memory& memory, const fleet::F
   for (const auto& [id, lost] : memory.lost_runs) {
     if (lost.story.empty()) continue;
     const Action* action = find_in(memory.ledger.actions, lost.action);
+    if (action && !action->is_automatic()) deeds[lost.story].askers.insert(action->by);
     if (action && action->outcome == Outcome::done) {
       deeds[lost.story].rerun_jobs += action->jobs;
     } else if (action && action->outcome == Outcome::dry_run) {
       deeds[lost.story].dry_run_jobs += action->jobs;
+    } else if (action && action->has_come_to_nothing()) {
+      deeds[lost.story].refused_jobs += action->jobs;
     } else if (rerun_of(memory, id, lost.jobs.front().id) == JobNote::Rerun::planned) {
       deeds[lost.story].waiting_jobs += lost.jobs.size();
     }
   }
   for (const auto& [name, drain] : fleet.drains) {
-    if (!drain.story.empty() && drain.returned_at == never) deeds[drain.story].drained.push_back(name);
+    if (drain.story.empty() || drain.returned_at != never) continue;
+    deeds[drain.story].drained.push_back(name);
+    if (drain.by != by_itself) deeds[drain.story].askers.insert(drain.by);
   }
   return deeds;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "actions/decide/memory.h"
 #include "actions/decide/options.h"
 #include "alert/incidents/incident.h"
@@ -45,7 +47,9 @@ struct Deeds {
   std::size_t rerun_jobs = 0;
   std::size_t waiting_jobs = 0;
   std::size_t dry_run_jobs = 0;
+  std::size_t refused_jobs = 0;
   std::vector<std::string> drained;
+  std::set<std::string> askers;
 };
 
 std::map<std::string, Deeds> deeds_by_story(const Memory& memory, const fleet::Fleet& fleet);

@@ -106,7 +106,7 @@ void note_results(const fleet::Fleet& fleet, Action& action) {
 }
 
 // Empty if its runners are fit to take it.
-std::string repair_awaited(const Scene& scene, const std::string& scope, const LostJob& job) {
+std::string repair_awaited(const Scene& scene, const std::string& scope, const LostJob& job, bool is_the_first) {
   const alert::Incident* queue = scene.active("queue_starved", {scope, fleet::name_of_queue(job.labels)});
   if (queue && !queue->finding.is_a_full_queue() && !queue->finding.drains()) return "its queue to move";
   const auto pools = fleet::pools_serving(scene.fleet, scope, job.labels);
@@ -114,8 +114,9 @@ std::string repair_awaited(const Scene& scene, const std::string& scope, const L
   for (const fleet::PoolEntry* pool : pools) {
     if (scene.active("pool_failing", pool->first)) return "its pool to stop failing";
     const alert::Incident* loss = scene.active("heartbeat_lost", pool->first);
+    // A pool that scales to zero shows that it is well only when it is given a job.
     const bool can_scale =
-        pool->second.is_autoscaled() && (!loss || loss->finding.severity < detect::Severity::critical);
+        pool->second.is_autoscaled() && (is_the_first || !loss || loss->finding.severity < detect::Severity::critical);
     has_a_runner = has_a_runner || can_scale || scene.overview.pools.at(pool->first).online() > 0;
   }
   return has_a_runner ? "" : "a runner to come online";
@@ -143,12 +144,19 @@ struct Pace {
   }
 };
 
+bool has_a_queue(const Scene& scene, const fleet::ScopedName& pool) {
+  return std::ranges::any_of(scene.overview.queues, [&](const auto& queue) {
+    return queue.first.scope == pool.scope && queue.second.pool == pool.name;
+  });
+}
+
 // Empty if it may go now.
 std::string what_it_awaits(const Scene& scene, const LostRun& lost, Pace& pace) {
   if (!lost.is_judged) return "its run to end";
   for (const LostJob& job : lost.jobs) {
-    if (std::string repair = repair_awaited(scene, scene.fleet.repos.at(lost.repo).scope, job); !repair.empty())
-      return repair;
+    std::string repair = repair_awaited(scene, scene.fleet.repos.at(lost.repo).scope, job,
+                                        pace.fresh_jobs[job.pool] == 0 && !has_a_queue(scene, job.pool));
+    if (!repair.empty()) return repair;
   }
   return pace.has_room_in(lost.jobs.front().pool, scene) ? "" : "its turn";
 }

@@ -182,7 +182,9 @@ class UndrainTask final : public RunnerTask {
   void restore_labels(const std::vector<std::string>& labels) {
     const std::string done = fmt::format("It has its labels back: {}.", name_some(labels));
     if (!labels_of_type(true).empty())
-      return succeed(action_.tries > 0 ? done : "Someone has given it labels since, so those were left.");
+      return succeed(action_.tries > 0 ? done
+                                       : fmt::format("Someone has given it labels since, so it did not get back {}.",
+                                                     name_some(labels, labels.size())));
     const json::object body{{"labels", json::array(labels.begin(), labels.end())}};
     write("give it its labels back", {"PUT", runner_path() + "/labels", {}, json::serialize(body)},
           [=, this](const json::value&) { succeed(done); });

@@ -100,6 +100,7 @@ struct OutOfService {
   Time since;
   Time until = never;
   Time returned_at = never;  // What it did before then is no news.
+  Labels offered;            // Before a drain took any.
 };
 
 // The runners registered to an enterprise, an organisation or a repository.

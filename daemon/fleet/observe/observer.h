@@ -80,7 +80,7 @@ class Observer {
   void take_version_warning(const Job& job, const VersionWarning& warning);
 
   void take_clock_lead(Duration lead) { fleet_.github_clock_lead = lead; }
-  void take_drain(const std::string& runner, OutOfService drain) { fleet_.drains[runner] = std::move(drain); }
+  void take_drain(const std::string& runner, OutOfService drain);
   void take_return(const std::string& runner, Time at);
   void take_credentials(std::map<std::string, Credential> by_name) { fleet_.credentials = std::move(by_name); }
   void take_credential(const std::string& name, const Credential& credential) { fleet_.credentials[name] = credential; }

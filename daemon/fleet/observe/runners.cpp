@@ -135,6 +135,14 @@ void Observer::take_failure_of_runners(const RunnerList& known, const Failure& f
     list.runners.clear();
 }
 
+void Observer::take_drain(const std::string& runner, OutOfService drain) {
+  for (const auto& [_, list] : fleet_.lists) {
+    if (const Runner* listed = find_in(list.runners, runner)) drain.offered = listed->offered;
+  }
+  if (const OutOfService* earlier = fleet_.drain_of(runner)) drain.offered = drain.offered.with(earlier->offered);
+  fleet_.drains[runner] = std::move(drain);
+}
+
 void Observer::take_return(const std::string& runner, Time at) {
   if (fleet_.drain_of(runner)) fleet_.drains.at(runner).returned_at = at;
   std::erase_if(fleet_.drains,

@@ -17,7 +17,7 @@ export function ageOfKnowledge(status, source) {
 
 /** What is wrong with runnerwatch itself. @param {Status} status @returns {string[]} */
 export function ownProblems(status) {
-  const { store_error: store, damaged_state: damaged, reload_error: reload, heartbeat_error: ping, buttons_error: buttons } = status.daemon;
+  const { store_error: store, damaged_state: damaged, reload_error: reload, heartbeat_error: ping, buttons_error: buttons, action_error: action } = status.daemon;
   const prometheus = status.sources.find((each) => each.source === "prometheus")?.error;
   return [
     ...status.receivers.map((each) => each.error && `Can't reach ${each.name}: ${each.error}`),
@@ -26,6 +26,7 @@ export function ownProblems(status) {
       const [first, ...more] = unread.filter((part) => part.hides_something);
       return first && `The ${source} of ${first.name}${more.length > 0 ? ` and ${more.length} more` : ""} are unseen: ${first.error}`;
     }),
+    action && `An action failed: ${action}`,
     buttons && `Slack's buttons don't work: ${buttons}`,
     store && `Can't store the state: ${store}`,
     damaged && `A damaged state was set aside as ${damaged}`,

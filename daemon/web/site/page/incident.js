@@ -43,7 +43,7 @@ function card(incident, status, cause) {
     cause && !(cause instanceof Refusal) && element("p", "", element("b", "", "Caused by: "), linkTo(cause.title, "incident", cause.id)),
     !isActive && evidence.length > 0 && note("What was seen then:"),
     ...bullets("evidence", evidence.map(inLocalTime), 4),
-    incident.actions_taken && element("p", "", element("b", "", "Done: "), incident.actions_taken),
+    incident.actions_taken && element("p", "", element("b", "", "Actions: "), incident.actions_taken),
     isActive && nextStep(incident.advice),
     element("p", "line", isActive && ackButton(incident), ...outsideLinks(incident), incident.state !== "ended" && linkTo("Silence", "silences", ...(hasKin ? ["story", incident.story] : ["incident", incident.id]))));
 }
