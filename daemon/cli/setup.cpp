@@ -227,6 +227,7 @@ int converse(const Arguments& arguments, boost::json::object& result) {
 int setup(const Arguments& arguments) try {
   // With --json, the conversation goes to standard error.
   const int output = dup(STDOUT_FILENO);
+  if (output < 0) return fail(EX_CANTCREAT, "standard output is closed, and this has to tell you what to do");
   if (arguments.as_json) dup2(STDERR_FILENO, STDOUT_FILENO);
   boost::json::object result;
   const int code = converse(arguments, result);
