@@ -12,9 +12,9 @@ struct Suggestion {
   std::pair<bool, std::size_t> narrowness;  // The first that matches wins, so the narrowest must lead.
 };
 
-std::string in_quotes(const std::string& text) { return boost::json::serialize(boost::json::string(text)); }
-
 }  // namespace
+
+std::string yaml_text(const std::string& text) { return boost::json::serialize(boost::json::string(text)); }
 
 std::string suggested_pools(const fleet::Overview& overview) {
   std::vector<Suggestion> all;
@@ -23,7 +23,7 @@ std::string suggested_pools(const fleet::Overview& overview) {
     if (pool.runners.empty() || overview.fleet.policy.rule_of(name) || contains(name.name, "\\,")) continue;
     if (overview.fleet.scale_sets.contains(name)) {
       all.push_back(
-          {name.name, "runners: " + in_quotes(name.name + "-*"), pool.runners.size(), {true, name.name.size()}});
+          {name.name, "runners: " + yaml_text(name.name + "-*"), pool.runners.size(), {true, name.name.size()}});
       continue;
     }
     const std::vector<std::string> labels = fleet::Labels::parse(name.name).names();
@@ -31,14 +31,14 @@ std::string suggested_pools(const fleet::Overview& overview) {
     std::erase_if(own, fleet::is_given_by_the_runner_program);
     const bool is_free = !own.empty() && std::ranges::count(all, join(own, "-"), &Suggestion::name) == 0;
     all.push_back({join(is_free ? own : labels, "-"),
-                   fmt::format("labels: [{}]", join(list_of(labels, in_quotes), ", ")),
+                   fmt::format("labels: [{}]", join(list_of(labels, yaml_text), ", ")),
                    pool.runners.size(),
                    {false, labels.size()}});
   }
   std::ranges::stable_sort(all, std::greater{}, &Suggestion::narrowness);
   std::string text;
   for (const Suggestion& each : all)
-    text += printable(fmt::format("  - {{name: {}, {}}}  # {}", in_quotes(each.name), each.members,
+    text += printable(fmt::format("  - {{name: {}, {}}}  # {}", yaml_text(each.name), each.members,
                                   count_of(each.runners, "runner"))) +
             "\n";
   return all.empty() ? "" : "pools:\n" + text;

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <fstream>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -12,7 +13,6 @@
 #include "cli/read_once.h"
 #include "cli/terminal.h"
 #include "config/setting.h"
-#include "config/values.h"
 #include "net/server.h"
 
 namespace runnerwatch::cli {
@@ -29,8 +29,6 @@ alerts:
       slack: {webhook_url_file: slack-url}
       summary: weekly
 )";
-
-std::string yaml_text(const std::string& text) { return boost::json::serialize(boost::json::string(text)); }
 
 std::string contents_of(const fs::path& file) { return fs::is_regular_file(file) ? config::read_file(file) : ""; }
 
@@ -149,11 +147,16 @@ void offer_replay(Arguments arguments, const std::string& org) {
 
 // A first run may have been given none.
 void add_missing_slack(const fs::path& file) {
-  if (contains(contents_of(file), "alerts:")) return;
+  const std::string text = contents_of(file);
+  if (!config::can_append(file, "alerts") ||
+      !ask_yes(fmt::format("{} has no receiver. Add Slack to it?", file.string())))
+    return;
   const std::string url = ask_for_slack(std::getenv("SLACK_WEBHOOK_URL"));
   if (url.empty()) return;
   write_new(file.parent_path() / slack_file, url + "\n", 0600);
-  write_new(file, contents_of(file) + alerts_to_slack, 0644);
+  std::ofstream(file, std::ios::app) << alerts_to_slack;
+  if (contents_of(file) == text) throw Refusal(EX_CANTCREAT, fmt::format("can't write {}", file.string()));
+  fmt::print("Added it to {}.\n", file.string());
 }
 
 // Returns the App's page, if it has just been made.

@@ -173,4 +173,12 @@ YAML::Node read_yaml(const std::filesystem::path& path) {
   }
 }
 
+bool can_append(const std::filesystem::path& path, const std::string& key) try {
+  return !read_yaml(path)[key] && parse(fmt::format("{}\n{}: 1\n", read_file(path), key))[key];
+} catch (const YAML::Exception&) {
+  return false;
+} catch (const Excess&) {
+  return false;
+}
+
 }  // namespace runnerwatch::config

@@ -8,6 +8,8 @@ namespace runnerwatch::config {
 
 // Throws BadValue.
 std::string read_file(const std::filesystem::path& path);
+// Whether lines with this key can be added at the end of the file: it lacks the key, and stays valid YAML.
+bool can_append(const std::filesystem::path& path, const std::string& key);
 
 // The file's only document; null if it has none. Throws Error.
 YAML::Node read_yaml(const std::filesystem::path& path);

@@ -102,7 +102,7 @@ void Monitor::act(const fleet::Overview& seen, alert::IncidentBook::Changes& cha
   std::map<std::string, alert::ActionsTaken> taken;
 
   for (const auto& [story, deeds] : actions::deeds_by_story(actor_.memory(), fleet_))
-    taken[story] = {text::in_words(deeds), deeds.rerun_jobs + deeds.waiting_jobs > 0 && !actor_.options().dry_run};
+    taken[story] = {text::in_words(deeds), actor_.options().dry_run ? 0 : deeds.rerun_jobs + deeds.waiting_jobs};
   book_.note_actions(taken, changes);
 }
 

@@ -7,16 +7,30 @@ using fleet::Job;
 
 constexpr std::string_view kind = "pool_failing";
 
-// On a short budget the jobs of runs that passed go unread, which would leave only failures to be seen.
-bool may_hide_passes(const fleet::Fleet& fleet, const compare::Fault& fault) {
-  std::set<std::pair<fleet::Id, fleet::Id>> workflows;
-  for (const compare::BadJob& job : fault.to_blame_for) {
-    if (const fleet::Run* run = find_in(fleet.runs, job.run)) workflows.emplace(run->repo, run->workflow);
+// Their self-hosted jobs all ran in this pool when they last ran.
+std::set<fleet::Id> repos_that_use_only(const fleet::Fleet& fleet, const fleet::ScopedName& pool) {
+  std::set<fleet::Id> here;
+  std::set<fleet::Id> elsewhere;
+  const compare::PoolKey key = compare::key_of_pool(pool);
+  for (const auto& [_, of_job] : fleet.results.kinds()) {
+    if (!of_job.results.empty()) (of_job.results.back().pool == key ? here : elsewhere).insert(of_job.repo);
   }
+  std::erase_if(here, [&](fleet::Id repo) { return elsewhere.contains(repo); });
+  return here;
+}
+
+// On a short budget the jobs of runs that passed are read late or never, which would leave only failures to be seen.
+bool may_hide_passes(const fleet::Fleet& fleet, const fleet::ScopedName& pool, const compare::Fault& fault) {
+  std::set<std::pair<fleet::Id, fleet::Id>> failing_workflows;
+  for (const compare::BadJob& job : fault.to_blame_for) {
+    if (const fleet::Run* run = find_in(fleet.runs, job.run)) failing_workflows.emplace(run->repo, run->workflow);
+  }
+  const std::set<fleet::Id> repos = repos_that_use_only(fleet, pool);
   const auto unread = std::ranges::count_if(fleet.runs, [&](const auto& entry) {
     const fleet::Run& run = entry.second;
-    return run.conclusion == "success" && run.created >= fault.since && fleet::awaits_reading(fleet, run) &&
-           workflows.contains({run.repo, run.workflow});
+    if (run.conclusion != "success" || run.created < fault.since || !fleet::awaits_reading(fleet, run)) return false;
+    return failing_workflows.contains({run.repo, run.workflow}) ||
+           (repos.contains(run.repo) && fleet::has_a_self_hosted_workflow(fleet, run));
   });
   return std::cmp_greater(2 * unread, fault.runs);
 }
@@ -91,7 +105,7 @@ std::vector<Finding> find(const fleet::Overview& overview, const OpenFindings& o
   for (const auto& [name, _] : overview.pools) {
     const MaybeFault& fault = overview.fleet.comparison.of_pool(name).failing;
     const Finding* last = fault ? last_finding(open, {std::string(kind), name.scope, name.name}) : nullptr;
-    if (is_to_be_told(fault, last, overview.now) && (last || !may_hide_passes(overview.fleet, *fault)))
+    if (is_to_be_told(fault, last, overview.now) && (last || !may_hide_passes(overview.fleet, name, *fault)))
       findings.push_back(failures_in(overview, name, *fault, last));
   }
   return findings;

@@ -83,12 +83,13 @@ void add_ending(ChatMessage& message, const alert::Incident& incident, const Sto
   if (!story.cost.empty()) message.add("Cost: " + story.cost + ".");
   add_actions(message, incident);
   message.add_links({{std::string(alert::page_link), page_url_of(incident)}});
-  if (story.stories_with_losses.empty() || incident.actions.reruns_lost_jobs) return;
+  const bool reruns_all = story.lost_jobs > 0 && incident.actions.rerun_jobs >= story.lost_jobs;
+  if (story.stories_with_losses.empty() || reruns_all) return;
   std::string flags = story.incidents > 1 ? "--story " + join(story.stories_with_losses, ",") : flag_naming(story);
   if (!story.repos.empty()) flags += " --repo " + shell_quoted(join(story.repos, ","));
   message.parts.push_back(
       {ChatPart::Kind::commands,
-       "To re-run what was lost: ",
+       incident.actions.rerun_jobs > 0 ? "To see what is still lost: " : "To re-run what was lost: ",
        {fmt::format("{} lost-jobs {} --commands{}", commands.program, flags, commands.locating_flags)}});
 }
 

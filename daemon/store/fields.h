@@ -142,15 +142,15 @@ BOOST_DESCRIBE_STRUCT(WordedEnding, (detect::Ending), (outcome))
 BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved, summary)
 BOOST_DESCRIBE_STRUCT(Gravity, (), (severity, runners, pool_is_down))
 BOOST_DESCRIBE_STRUCT(Acknowledgement, (), (by, at, gravity))
-BOOST_DESCRIBE_STRUCT(ActionsTaken, (), (text, reruns_lost_jobs))
+BOOST_DESCRIBE_STRUCT(ActionsTaken, (), (text, rerun_jobs))
 BOOST_DESCRIBE_STRUCT(Incident, (),
                       (id, finding, caused_by, opened_at, clear_since, silenced, ending, resolved_at, story,
                        left_a_story_at, earlier_jobs, ended_unseen, actions, acknowledged))
 BOOST_DESCRIBE_STRUCT(Record, (Incident), (worst, seen_at, earlier_runners))
 BOOST_DESCRIBE_STRUCT(NewsInWords, (), (text, is_of_its_cause))
 BOOST_DESCRIBE_STRUCT(StoryNotes, (),
-                      (id, lead, incidents, key, news, reach, details, cost, stories_with_losses, repos, is_late,
-                       is_absorbed))
+                      (id, lead, incidents, key, news, reach, details, cost, lost_jobs, stories_with_losses, repos,
+                       is_late, is_absorbed))
 BOOST_DESCRIBE_STRUCT(Delivery, (), (id, event, incident, severity_rose, story))
 BOOST_DESCRIBE_STRUCT(Reach, (), (pools, queues, runners, waiting, interrupted, repos, longest_wait))
 BOOST_DESCRIBE_STRUCT(Totals, (),

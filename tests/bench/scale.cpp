@@ -148,6 +148,12 @@ void huge_resources(Report& report) {
                  fmt::format("a scrape takes {:.0f}", found.scrape.median_ms));
 }
 
+void ordinary_resources(Report& report) {
+  const auto found = footprint::measure(program, footprint::Ordinary{500}, Access::token, 30min);
+  report.at_most("Peak resident MiB, 500 ordinary runners", found.peak_mib, 40, context_of(found));
+  report.at_most("Resident at the end, over that half-way", found.final_mib / found.halfway_mib, 1.05);
+}
+
 void resources(Report& report) {
   const auto small = footprint::measure(program, scale::small, Access::token, 1min);
   report.at_most("Peak resident MiB, small", small.peak_mib, 20, context_of(small));
@@ -214,14 +220,16 @@ int main(int argc, char** argv) try {
     huge_without_webhooks(report, *seed);
   } else if (part == "huge-resources") {
     huge_resources(report);
+  } else if (part == "ordinary-resources") {
+    ordinary_resources(report);
   } else if (part == "resources") {
     resources(report);
   } else if (part == "capacity") {
     capacity();
   } else {
     fmt::print(stderr,
-               "Usage: ./dev bench requests, ordinary, huge or huge-unhooked [SEED]; or resources, huge-resources or "
-               "capacity\n");
+               "Usage: ./dev bench requests, ordinary, huge or huge-unhooked [SEED]; or resources, ordinary-resources, "
+               "huge-resources or capacity\n");
     return 64;
   }
   return report.misses() == 0 ? 0 : 1;

@@ -61,16 +61,28 @@ std::string story_of(const Stories& stories, const std::string& id) {
   return stories.contains(id) ? stories.at(id) : id;
 }
 
-std::vector<Heard> heard_by_pagerduty(const sim::Inbox& pager, const Stories& stories) {
+std::vector<Heard> heard_by_pagerduty(const sim::Inbox& pager, const Stories& stories,
+                                      const std::vector<std::string>& in_order) {
+  const auto story_in = [&](const sim::Inbox::Message& trigger) {
+    return story_of(stories, text(trigger.body.at("payload").at("custom_details").at("incident")));
+  };
+  std::set<std::string> paged;
+  for (const auto& message : pager.messages) {
+    if (message.body.at("event_action") == "trigger") paged.insert(story_in(message));
+  }
   std::vector<Heard> heard;
   for (const auto& message : pager.messages) {
     const std::string before = heard.empty() ? "" : heard.back().incident;
     if (message.body.at("event_action") == "resolve") {
-      heard.push_back({life_of(message), before, "resolved"});
+      // Nobody is paged for what ended before the page could be sent, so only its end is heard.
+      const auto next = heard.empty() ? in_order.begin() : std::ranges::find(in_order, before) + 1;
+      const bool was_unpaged =
+          (heard.empty() || heard.back().event == "resolved") && next < in_order.end() && !paged.contains(*next);
+      if (was_unpaged) heard.push_back({life_of(message), *next, "firing"});
+      heard.push_back({life_of(message), was_unpaged ? *next : before, "resolved"});
       continue;
     }
-    const std::string incident =
-        story_of(stories, text(message.body.at("payload").at("custom_details").at("incident")));
+    const std::string incident = story_in(message);
     heard.push_back({life_of(message), incident, incident == before ? "updated" : "firing"});
   }
   return heard;
@@ -235,7 +247,7 @@ class Rounds : test::Servers {
       outcome_.receivers = {{"webhook", audit(by_hook, incidents, 1)},
                             {"exec", audit(by_command, incidents, commands_at_once)},
                             {"slack", audit(heard_by_slack(slack, stories), firsts, 1)},
-                            {"pagerduty", audit(heard_by_pagerduty(pager, stories), firsts, 1)}};
+                            {"pagerduty", audit(heard_by_pagerduty(pager, stories, firsts), firsts, 1)}};
     });
     for (const auto& [name, result] : outcome_.receivers) {
       for (const std::string& error : result.errors) outcome_.errors.push_back(fmt::format("{}: {}", name, error));

@@ -23,10 +23,10 @@ struct SettingUp : Rig {
     keys.open(folder / "keys", std::ios::in | std::ios::out);
   }
 
-  Process& begin(const std::string& flags = "") {
+  Process& begin(const std::string& flags = "", const std::string& variable = "") {
     return daemon.emplace(Names{"sh", "-c",
-                                fmt::format("exec {} setup --org Acme --api-url {} --config {} {} <{} >&2", program,
-                                            github_url, config, flags, folder / "keys")});
+                                fmt::format("exec env {} {} setup --org Acme --api-url {} --config {} {} <{} >&2",
+                                            variable, program, github_url, config, flags, folder / "keys")});
   }
 
   // The first group of the pattern, once it has been printed.
@@ -110,6 +110,17 @@ TEST_CASE_METHOD(SettingUp, "over SSH, setup takes a pasted address, and asks to
   CHECK_CONTAINS(outcome.err, "paste all of it");
   CHECK_CONTAINS(read_file(config), "rerun: {}");
   CHECK(read_file(config + ".old") == "# mine\n");
+  const std::string without_slack = read_file(config);
+  std::filesystem::permissions(config, std::filesystem::perms(0640));
+  keys << "n\nn\nn" << '\n' << std::flush;
+  CHECK(begin("", "SLACK_WEBHOOK_URL=" + slack_url).wait().code == 0);
+  CHECK(read_file(config) == without_slack);
+  act([&] { slack.messages.clear(); });
+  keys << "n\ny\nn" << '\n' << std::flush;
+  CHECK(begin("", "SLACK_WEBHOOK_URL=" + slack_url).wait().code == 0);
+  CHECK(read_file(config).starts_with(without_slack));
+  CHECK(mode_of("runnerwatch.yaml") == std::filesystem::perms(0640));
+  CHECK(act([&] { return slack.messages.size(); }) == 1);
 }
 
 TEST_CASE_METHOD(SettingUp, "setup offers to replace a webhook that Slack refuses, and keeps the App") {

@@ -5,12 +5,18 @@
 #include "crypto/crypto.h"
 #include "footprint/written_past.h"
 #include "http/gzip.h"
+#include "scale/organisation.h"
 
 namespace runnerwatch::footprint {
 namespace {
 
 // Long enough for each busy repository to have a full page of runs.
 constexpr Duration unwatched_for = 5h;
+
+std::unique_ptr<scale::Workload> workload_of(const Shape& shape, sim::World& world) {
+  if (const auto* size = std::get_if<scale::Size>(&shape)) return std::make_unique<scale::BusyFleet>(world, *size, 1);
+  return std::make_unique<scale::Organisation>(world, std::get<Ordinary>(shape).runners, 1);
+}
 
 // A limit draws out the first pass.
 Duration watched_for(Access access) {
@@ -20,9 +26,9 @@ Duration watched_for(Access access) {
 
 }  // namespace
 
-LiveFleet::LiveFleet(const scale::Size& size, Access access, Duration history)
+LiveFleet::LiveFleet(const Shape& shape, Access access, Duration history)
     : scenario_(loop_.now() - unwatched_for - watched_for(access)),
-      fleet_(scenario_.world, size, 1),
+      fleet_(workload_of(shape, scenario_.world)),
       github_(loop_, {"127.0.0.1", "0"}, [this](const http::Request& request) { return answer(request); }),
       baseline_(loop_, {"127.0.0.1", "0"},
                 [this](const http::Request&) {
@@ -35,18 +41,19 @@ LiveFleet::LiveFleet(const scale::Size& size, Access access, Duration history)
   scenario_.options.github.api_url = scenario_.github.api_url = "http://" + github_.address().text();
   scenario_.options.receivers.clear();
   scenario_.state_file = folder_ / "state.db";
-  if (history > 0s) write_past(scenario_.state_file, size, scenario_.world.now + unwatched_for, history);
+  if (history > 0s)
+    write_past(scenario_.state_file, std::get<scale::Size>(shape), scenario_.world.now + unwatched_for, history);
   if (access == Access::without_a_limit) {
     scenario_.github.hourly_limit.reset();
     scenario_.options.github.max_requests_per_minute *= 4;
   }
-  for (Duration played{}; played < unwatched_for; played += 1s, scenario_.world.now += 1s) fleet_.tick();
+  for (Duration played{}; played < unwatched_for; played += 1s, scenario_.world.now += 1s) fleet_->tick();
   if (access == Access::app_and_webhooks) {
     scale::use_an_app(scenario_);
     scenario_.world.on_change = [this](const sim::Job& job) { send_webhook(job); };
   }
   scenario_.run_for({});
-  while (scenario_.world.now + 1s < loop_.now()) scale::run_fleet(scenario_, fleet_, 1s);
+  while (scenario_.world.now + 1s < loop_.now()) scale::run_fleet(scenario_, *fleet_, 1s);
   scenario_.crash({});
   scenario_.world.full_size = true;
   scenario_.github.reply_time = {};
@@ -85,7 +92,7 @@ std::vector<http::Request> LiveFleet::job_events() {
 
 void LiveFleet::downgrade_a_runner() {
   const std::lock_guard lock(mutex_);
-  fleet_.idle_static_runner().version = "2.317.0";
+  fleet_->idle_static_runner().version = "2.317.0";
 }
 
 void LiveFleet::pile_up(int jobs) {
@@ -94,7 +101,7 @@ void LiveFleet::pile_up(int jobs) {
   for (int n = 0; n < jobs; n += 10, std::this_thread::sleep_for(100ms)) {
     const std::lock_guard lock(mutex_);
     for (const auto& [_, runner] : world.runners) runner->listed_online = runner->ephemeral;
-    sim::Run& run = world.add_run(fleet_.busy_repo());
+    sim::Run& run = world.add_run(fleet_->busy_repo());
     for (int each = 0; each < 10; ++each) world.queue(run, {"self-hosted", fmt::format("rack-{}", n / 10 % 5)});
   }
 }
@@ -133,7 +140,7 @@ void LiveFleet::send_webhook(const sim::Job& job) {
 void LiveFleet::tick() {
   const std::lock_guard lock(mutex_);
   scenario_.world.now = loop_.now();
-  fleet_.tick();
+  fleet_->tick();
   ticker_.after(250ms, [this] { tick(); });
 }
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <thread>
+#include <variant>
 
 #include "loopback/system.h"
 #include "net/client.h"
@@ -12,11 +13,17 @@ namespace runnerwatch::footprint {
 
 enum class Access { token, without_a_limit, app_and_webhooks };
 
+// With the short jobs and hosted runs of `scale::Organisation`.
+struct Ordinary {
+  int runners;
+};
+using Shape = std::variant<scale::Size, Ordinary>;
+
 // A busy fleet on loopback in real time, with replies of GitHub's size, and a state that is warm from watching it.
 class LiveFleet {
  public:
   // With `history`, its state has a past of that length.
-  LiveFleet(const scale::Size& size, Access access, Duration history = {});
+  LiveFleet(const Shape& shape, Access access, Duration history = {});
   ~LiveFleet();
 
   // Starts the program from that state. It takes webhooks signed with "s3cret".
@@ -45,7 +52,7 @@ class LiveFleet {
   test::Folder folder_;
   net::Loop loop_;
   test::Scenario scenario_;
-  scale::BusyFleet fleet_;
+  std::unique_ptr<scale::Workload> fleet_;
   std::mutex mutex_;
   http::Response static_;
   net::Server github_;

@@ -80,8 +80,8 @@ void time_webhooks(LiveFleet& fleet, Footprint& found) {
 
 }  // namespace
 
-Footprint measure(const std::string& program, const scale::Size& size, Access access, Duration length) {
-  LiveFleet fleet(size, access);
+Footprint measure(const std::string& program, const Shape& shape, Access access, Duration length) {
+  LiveFleet fleet(shape, access);
   const auto daemon = fleet.start(program);
   const http::Request scrape{.url = "http://" + fleet.address + "/metrics"};
   std::this_thread::sleep_for(1min);

@@ -32,6 +32,6 @@ struct Footprint {
 
 // Runs the program against a live fleet: a minute to settle, then `length` with a scrape every 30 s, then an incident,
 // then the timings.
-Footprint measure(const std::string& program, const scale::Size& size, Access access, Duration length);
+Footprint measure(const std::string& program, const Shape& shape, Access access, Duration length);
 
 }  // namespace runnerwatch::footprint

@@ -4,6 +4,7 @@
 #include <map>
 #include <random>
 
+#include "scale/workload.h"
 #include "sim/world.h"
 
 namespace runnerwatch::scale {
@@ -26,17 +27,16 @@ inline constexpr Size tenfold{"tenfold", 3'000, 17'000, 10'000, 500};
 
 // A healthy fleet that keeps its ephemeral runners and two thirds of its static ones at work. Runs have 10 jobs, which
 // wait 5 to 60 s and take 10 to 30 minutes, and 4% of which fail.
-class BusyFleet {
+class BusyFleet final : public Workload {
  public:
   BusyFleet(sim::World& world, const Size& size, std::uint64_t seed);
 
-  // Call it every second.
-  void tick();
+  void tick() override;
   // Takes a running job that passes the test out of the fleet's hands. Null if there is none.
   sim::Job* take_over(const std::function<bool(const sim::Job&)>& test);
 
-  sim::Runner& idle_static_runner();
-  std::string busy_repo();
+  sim::Runner& idle_static_runner() override;
+  std::string busy_repo() override;
   std::string idle_repo();
 
   bool makes_runs = true;

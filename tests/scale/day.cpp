@@ -193,7 +193,7 @@ std::size_t most_within(const std::vector<Time>& times, Duration span) {
   return most;
 }
 
-void run_fleet(test::Scenario& scenario, BusyFleet& fleet, Duration length) {
+void run_fleet(test::Scenario& scenario, Workload& fleet, Duration length) {
   for (Duration played{}; played < length; played += 1s) {
     scenario.run_for(1s);
     fleet.tick();

@@ -65,6 +65,6 @@ std::int64_t projection_for(test::Scenario& scenario);
 // The most of these times, which are in order, that fall within any such span.
 std::size_t most_within(const std::vector<Time>& times, Duration span);
 
-void run_fleet(test::Scenario& scenario, BusyFleet& fleet, Duration length);
+void run_fleet(test::Scenario& scenario, Workload& fleet, Duration length);
 
 }  // namespace runnerwatch::scale

@@ -116,8 +116,12 @@ void Organisation::tick() {
   while (!due_.empty() && due_.begin()->first <= world_.now) advance(*due_.extract(due_.begin()).mapped());
 }
 
+sim::Runner& Organisation::idle_static_runner() { return **std::ranges::find(runners_, false, &sim::Runner::busy); }
+
+std::string Organisation::busy_repo() { return fmt::format("repo-{}", random_() % busy_repos); }
+
 sim::Run& Organisation::new_run(const std::string& workflow) {
-  sim::Run& run = world_.add_run(fmt::format("repo-{}", random_() % busy_repos));
+  sim::Run& run = world_.add_run(busy_repo());
   run.workflow = workflow;
   return run;
 }

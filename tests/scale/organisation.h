@@ -4,17 +4,19 @@
 #include <random>
 
 #include "scale/day.h"
+#include "scale/workload.h"
 
 namespace runnerwatch::scale {
 
 // 300 busy repositories, and four runs in five on GitHub's own runners. The others have 1 to 7 jobs of 1 to 3 minutes,
 // which keep the static runners 60% busy.
-class Organisation {
+class Organisation final : public Workload {
  public:
   Organisation(sim::World& world, int runners, std::uint64_t seed);
 
-  // Call it every second.
-  void tick();
+  void tick() override;
+  sim::Runner& idle_static_runner() override;
+  std::string busy_repo() override;
   sim::Run& new_run(const std::string& workflow);
   // Takes a running self-hosted job out of its hands.
   sim::Job& take_over();

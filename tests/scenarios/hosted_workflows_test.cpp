@@ -63,4 +63,16 @@ TEST_CASE("an ordinary organisation of 250 runners has its faults found in time 
   CHECK(day.counted >= 0.95);
 }
 
+TEST_CASE_METHOD(Scenario,
+                 "with no request left for runs that passed, hosted workflows are learnt from those that fail") {
+  github.hourly_limit = 600;
+  for (int n = 0; n < 1200; ++n) {
+    sim::Run& run = world.add_run();
+    run.workflow = "Lint";
+    world.finish(world.start(world.queue(run, {"ubuntu-latest"}), world.hosted_runner()), "failure");
+    run_for(3s);
+  }
+  CHECK(charged_by_reason["the run has ended without passing"] < 200);
+}
+
 }  // namespace runnerwatch::test

@@ -189,22 +189,48 @@ TEST_CASE("on a rough day with every action on, lost jobs are re-run and nothing
   CHECK(score.acting.wrong_reruns + score.acting.wrong_drains == 0);
 }
 
-TEST_CASE_METHOD(Acting, "the worst day is re-run in full after the repair, with no further message", "[.long]") {
+TEST_CASE_METHOD(Acting, "lost jobs whose annotations must wait hours for the budget are still re-run") {
+  github.hourly_limit = 400;
+  options.actions.comment.reset();
+  options.policy.detect.disable = {"pool_failing"};
+  run_for(1min);
+  std::vector<sim::Run*> runs;
+  for (int n = 1; n <= 30; ++n) {
+    runs.push_back(&world.add_pull_run(n));
+    std::vector<sim::Job*> jobs;
+    for (int leg = 0; leg < 15; ++leg)
+      jobs.push_back(&world.start(world.queue(*runs.back(), {"k8s"}), world.add_pod("k8s")));
+    for (sim::Job* job : jobs) world.finish(*job, "failure", {sim::said::lost});
+  }
+  world.on_rerun = [&](const sim::Job&, sim::Job& again) { world.finish(world.start(again, world.add_pod("k8s"))); };
+  run_for(8h);
+  CHECK(std::ranges::count(runs, 2, &sim::Run::attempt) == 30);
+}
+
+TEST_CASE_METHOD(Acting, "the worst day is re-run after the repair, with no further message", "[.long]") {
   options.actions.comment.reset();
   between_saves = 10min;
   world.on_change = [](const sim::Job& job) { job.run->branch = fmt::format("change-{}", job.run->id); };
   const Time began = scale::play_the_worst_day(*this, 7h);
   std::size_t lost = 0;
   std::size_t rerun = 0;
-  for (const auto& [_, job] : world.jobs) {
-    lost += job.annotations == Names{sim::said::lost} ? 1 : 0;
-    rerun += job.annotations == Names{sim::said::lost} && job.run->attempt == 2 ? 1 : 0;
+  for (const auto& [_, run] : world.runs) {
+    const auto failures = [&](const std::string& said) {
+      return std::ranges::count(run.jobs, Names{said}, &sim::Job::annotations);
+    };
+    const auto again = std::ranges::count_if(
+        run.jobs, [](const sim::Job* job) { return job->attempt == 2 && job->started >= job->created; });
+    // Beside a job's own failure, GitHub re-runs one job in an attempt.
+    CHECK(again == (failures(sim::said::exit_1) > 0 ? std::min<std::ptrdiff_t>(failures(sim::said::lost), 1)
+                                                    : failures(sim::said::lost)));
+    lost += failures(sim::said::lost);
+    rerun += again;
   }
   REQUIRE_FALSE(github.writes.empty());
   fmt::print("{} of {} lost jobs were re-run, from {} to {} after the repair, with {} Slack messages\n", rerun, lost,
              describe(github.writes.front().at - began - 1h), describe(github.writes.back().at - began - 1h),
              slack.messages.size());
-  CHECK(rerun == lost);
+  CHECK_CONTAINS(join(transcript_of(slack), ""), "lost-jobs --story");
   CHECK(github.writes.front().at > began + 1h);
   CHECK(std::ranges::count(github.writes, 201, &sim::GitHub::Logged::status) == std::ssize(github.writes));
   CHECK(slack.messages.size() <= 12);

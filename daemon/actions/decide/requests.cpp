@@ -52,7 +52,7 @@ Asked rerun_by_hand(const Scene& scene, const Request& request) {
   if (!asked.empty()) return asked;
   throw BadRequest(
       is_going_on
-          ? "its run has not been seen to end, and GitHub re-runs only what has"
+          ? "its run has not been seen to end, or some of its failures are still to be read; try again in a while"
           : "no job of it is known to have been lost in the last four days; runnerwatch explain says why it failed");
 }
 

@@ -152,7 +152,7 @@ bool has_a_queue(const Scene& scene, const fleet::ScopedName& pool) {
 
 // Empty if it may go now.
 std::string what_it_awaits(const Scene& scene, const LostRun& lost, Pace& pace) {
-  if (!lost.is_judged) return "its run to end";
+  if (!lost.is_judged) return "its run to end, and its failures to be read";
   for (const LostJob& job : lost.jobs) {
     std::string repair = repair_awaited(scene, scene.fleet.repos.at(lost.repo).scope, job,
                                         pace.fresh_jobs[job.pool] == 0 && !has_a_queue(scene, job.pool));
@@ -162,8 +162,9 @@ std::string what_it_awaits(const Scene& scene, const LostRun& lost, Pace& pace) 
 }
 
 // Empty if it may yet be re-run.
-std::string why_not(const Scene& scene, const LostRun& lost) {
+std::string why_not(const Scene& scene, fleet::Id run, const LostRun& lost) {
   if (!lost.objection.empty()) return lost.objection;
+  if (!lost.is_judged && !scene.fleet.runs.contains(run)) return "Its other failures could not be read.";
   if (lost.attempt >= scene.options.rerun->attempts)
     return fmt::format("It has had its {}.", count_of(lost.attempt, "attempt"));
   if (lost.since < scene.now - longest_wait_for_a_repair)
@@ -247,7 +248,7 @@ void review_reruns(const Scene& scene) {
   for (auto& [id, lost] : memory.lost_runs) {
     note_story(scene, lost);
     if (lost.action != 0 || lost.is_for_a_person) continue;
-    if (std::string refusal = why_not(scene, lost); !refusal.empty()) {
+    if (std::string refusal = why_not(scene, id, lost); !refusal.empty()) {
       Action& action = ask_for_rerun(scene, id, by_itself);
       if (!action.is_over) memory.ledger.finish(action, Outcome::refused, std::move(refusal));
       continue;

@@ -25,6 +25,7 @@ struct StoryNotes {
   std::string reach;
   std::vector<std::string> details;
   std::string cost;                              // At its end.
+  std::size_t lost_jobs = 0;                     // Likewise. 0 if there are more than its incidents could name.
   std::vector<std::string> stories_with_losses;  // With those that turned out to be part of it.
   std::vector<std::string> repos;                // The globs of the receiver's route.
   bool is_late = false;                          // It ended before its first message could be delivered.

@@ -63,6 +63,7 @@ Delivery end_of_story(const std::string& id, const Thread& thread, const Inciden
   notes.incidents = thread.totals.incidents();
   if (notes.incidents > 1) notes.reach = text::in_words(thread.totals.peak);
   notes.cost = text::cost_of(thread.totals);
+  notes.lost_jobs = thread.totals.more_failed ? 0 : thread.totals.failed_jobs + thread.totals.cut_off_jobs;
   notes.stories_with_losses = {thread.totals.stories_with_losses.begin(), thread.totals.stories_with_losses.end()};
   return delivery;
 }

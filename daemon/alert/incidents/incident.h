@@ -40,7 +40,7 @@ inline constexpr std::string_view test_kind = "test";
 // What runnerwatch has done in an incident's story.
 struct ActionsTaken {
   std::string text;
-  bool reruns_lost_jobs = false;
+  std::size_t rerun_jobs = 0;  // With those that will be.
 };
 
 // How bad some incidents are together.

@@ -75,8 +75,9 @@ int note_self_hosted_job(Fleet& fleet, const Run& run) {
 }
 
 void note_read_run(Fleet& fleet, const Run& run) {
-  // One that failed may not have come to all its jobs.
-  if (run.conclusion != "success" || run.jobs.empty() || !std::ranges::all_of(run.jobs, is_hosted_job)) return;
+  // One that failed lists the jobs that it skipped, but one that was cancelled may not have come to them.
+  const bool lists_every_job = run.conclusion == "success" || run.conclusion == "failure";
+  if (!lists_every_job || run.jobs.empty() || !std::ranges::all_of(run.jobs, is_hosted_job)) return;
   if (Workflow* workflow = workflow_of(fleet, run)) {
     workflow->hosted_runs = std::min(workflow->hosted_runs + 1, runs_that_show_a_hosted_workflow);
     workflow->unread_runs = 0;
@@ -90,6 +91,11 @@ void note_unread_run(Fleet& fleet, const Run& run) {
 void review_workflows(Fleet& fleet, Time now) {
   count_namesakes(fleet, now);
   choose_sample(fleet, now);
+}
+
+bool has_a_self_hosted_workflow(const Fleet& fleet, const Run& run) {
+  const Workflow* workflow = find_in(fleet.repos.at(run.repo).workflows, run.workflow);
+  return workflow && workflow->hosted_runs < 0;
 }
 
 bool is_taken_for_hosted(const Fleet& fleet, const Run& run) {

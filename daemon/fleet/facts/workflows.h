@@ -30,6 +30,7 @@ void note_unread_run(Fleet& fleet, const Run& run);
 // Forgets old workflows, counts namesakes, and now and then chooses a run to be read as a sample.
 void review_workflows(Fleet& fleet, Time now);
 
+bool has_a_self_hosted_workflow(const Fleet& fleet, const Run& run);
 // Its workflow has shown no self-hosted job, and nothing suggests that this run has one.
 bool is_taken_for_hosted(const Fleet& fleet, const Run& run);
 // It has ended, and its jobs are still to be read.

@@ -8,6 +8,8 @@ namespace {
 constexpr std::size_t most_pools_or_queues = 1000;
 constexpr std::size_t most_departures = 2000;
 constexpr std::size_t most_queued_jobs = 5000;
+// After an outage, reading why each job failed can take the spare requests of hours.
+constexpr Duration patience_with_failures = 6h;
 
 template <typename Map, typename InUse>
 void forget_idle(Map& map, Time horizon, std::size_t most_remembered, InUse in_use) {
@@ -76,11 +78,13 @@ bool can_be_forgotten(const Fleet& fleet, const Run& run, Time now) {
   if (out_of_reach && fleet.scopes.at(repo.scope).run_lists.up()) return true;
   if (run.updated >= horizon || !run.completed()) return false;
   // One that passed is read only to be counted.
-  const Duration patience = run.conclusion == "success" ? 1h : 6h;
+  const Duration patience = run.conclusion == "success" ? 1h : patience_with_failures;
   if (run.health.failing_since < now - one_day || (!run.health.failure && run.changed_at < horizon - patience))
     return true;
   const auto is_over = [&](const auto& job) {
-    return job.second.completed.value_or(long_ago) < horizon && !job.second.awaits_diagnosis &&
+    // A verdict that came late has yet to be acted on.
+    const bool is_news = job.second.diagnosed_at != never && job.second.diagnosed_at > now - 10 * fleet.policy.interval;
+    return job.second.completed.value_or(long_ago) < horizon && !is_news && !job.second.awaits_diagnosis &&
            !job.second.cause_is_uncounted;
   };
   return (is_settled(fleet, run) || is_told_in_full(run) || is_taken_for_hosted(fleet, run)) &&
@@ -126,6 +130,12 @@ void place_queued_job(const Fleet& fleet, Job& job, const Job* alike) {
   job.hosted = alike ? alike->hosted : is_hosted(fleet, fleet.repo_of(job), job);
 }
 
+bool has_awaited_annotations_in_vain(const Fleet& fleet, const Job& job, Time now) {
+  const Time failing_since = fleet.scopes.at(fleet.repo_of(job).scope).annotations.failing_since;
+  const bool cannot_be_read = failing_since <= std::max(job.seen_at, now - fleet.job_memory()) + fleet.policy.interval;
+  return job.seen_at < now - (cannot_be_read ? fleet.job_memory() : patience_with_failures);
+}
+
 bool has_failing_run(const Fleet& fleet, const std::string& scope, Time now) {
   return std::ranges::any_of(fleet.runs, [&](const auto& entry) {
     const Run& run = entry.second;
@@ -156,7 +166,6 @@ bool jobs_were_read(const Fleet& fleet, const std::string& name, const Scope& sc
 }  // namespace
 
 void Observer::reconsider_jobs(Time now) {
-  const Time horizon = now - fleet_.job_memory();
   std::size_t queued = 0;
   std::map<std::pair<Id, std::string>, const Job*> first_in_queue;  // By repository and labels.
   const bool had_bulk = std::exchange(fleet_.bulk_of_all_jobs, 0) > 0;
@@ -164,7 +173,7 @@ void Observer::reconsider_jobs(Time now) {
     if (had_bulk) fleet_.bulk_of_all_jobs += bulk_of_jobs(run);
     if (run.completed()) run.jobs.shrink_to_fit();
     for (auto& [id, job] : run.jobs) {
-      if (job.seen_at < horizon) do_without_annotations(job, now);
+      if (job.awaits_diagnosis && has_awaited_annotations_in_vain(fleet_, job, now)) do_without_annotations(job, now);
       if (run.heard_of && !job.runner_listed && runs_on_own_runner(run, job, now)) link_if_listed(job);
       if (job.runner_listed) reconsider_runner_of(fleet_, job);
       if (job.status != JobStatus::queued) continue;

@@ -10,11 +10,11 @@ class FailureWatch final : public Watch {
   FailureWatch(const fleet::Fleet& fleet, bool reads_logs)
       : Watch(fleet, {Endpoint::annotations, Endpoint::log_end}), reads_logs_(reads_logs) {}
 
-  void plan(Agenda& agenda, Time /*now*/) override {
+  void plan(Agenda& agenda, Time now) override {
     for (const auto& [_, run] : fleet_.runs) {
       for (const Read& read : reads_of_failures(run)) {
         if (read.endpoint == Endpoint::annotations) {
-          agenda.plan(scope_of(run), read, for_annotations(run.jobs.at(read.item)));
+          agenda.plan(scope_of(run), read, for_annotations(run.jobs.at(read.item), now));
         } else if (reads_logs_) {
           agenda.plan(scope_of(run), read, for_a_log(run.clues.at(read.item)));
         }
@@ -53,7 +53,9 @@ class FailureWatch final : public Watch {
   }
 
  private:
-  ReadTimes for_annotations(const fleet::Job& job) const {
+  ReadTimes for_annotations(const fleet::Job& job, Time now) const {
+    // It can no longer open an incident, but its verdict and its re-run still rest on it.
+    if (job.seen_at < now - fleet_.job_memory()) return {.counting = {job.seen_at, "the job failed a while ago"}};
     // A cancellation seldom hides a lost runner, and they come by the hundred.
     const Duration patience = job.conclusion == "cancelled" ? cadence::leisure(fleet_.policy) : Duration{};
     constexpr const char* why = "the job did not succeed";

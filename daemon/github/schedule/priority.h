@@ -12,7 +12,7 @@ enum class Priority {
   runners,
   deadline,    // Needed to find a waiting job, or to confirm a lost runner, in time.
   outcome,     // Tells why a job failed, or whether a static runner's job has.
-  counting,    // Counts the jobs of a run that passed.
+  counting,    // Counts the jobs of a run that passed, and judges failures that are too old for an incident.
   precaution,  // Finds sooner what a later read would find anyway.
   spare,       // Only makes a gauge fresher.
   past,        // Fills in the history from before the first start, or of a stop.
