@@ -4,6 +4,7 @@
 
 #include "base/json_fields.h"
 #include "base/text.h"
+#include "report/headlines.h"
 
 // The daemon's JSON values, for a table. What is null is a dash.
 namespace runnerwatch::cli {
@@ -18,10 +19,8 @@ inline std::string decimal_cell(const boost::json::value& row, std::string_view 
   return row.at(key).is_null() ? "-" : fmt::format("{:.{}f}", row.at(key).to_number<double>(), places);
 }
 
-// Rounded down, so that only all is 100%.
 inline std::string share_cell(const boost::json::value& row, std::string_view key) {
-  return row.at(key).is_null() ? "-"
-                               : fmt::format("{:g}%", std::floor(1000 * row.at(key).to_number<double>() + 1e-6) / 10);
+  return row.at(key).is_null() ? "-" : report::percentage(row, key);
 }
 
 inline std::string seconds_cell(const boost::json::value& row, std::string_view key) {

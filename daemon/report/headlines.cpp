@@ -13,11 +13,6 @@ using Sentences = std::vector<std::string>;
 
 double figure(const json::value& row, std::string_view key) { return row.at(key).to_number<double>(); }
 
-// Rounded down, so that only all is 100%.
-std::string percentage(const json::value& row, std::string_view key) {
-  return fmt::format("{:g}%", std::floor(1000 * figure(row, key) + 1e-6) / 10);
-}
-
 std::string counted(const json::value& row, std::string_view key, std::string_view noun) {
   return count_of(number_at(row, key), noun);
 }
@@ -88,15 +83,23 @@ std::string an_old_version(const json::value& old) {
       old.at("deadline").is_null() ? "" : " (cut off on " + text_at(old, "deadline").substr(0, 10) + ")");
 }
 
-std::string on_buying(const json::array& pools) {
+std::string on_buying(const json::array& pools, const json::array& undersized) {
   Sentences advice;
   std::size_t unsized = 0;
   for (const json::value& pool : pools) {
     const json::value& sizing = pool.at("sizing");
-    if (sizing.at("to_add").is_null()) {
-      unsized += pool.at("jobs") == 0 ? 0 : 1;
-    } else if (number_at(sizing, "to_add") > 0 && sizing.at("pools").at(0) == pool.at("name")) {
-      advice.push_back(fmt::format("for {}, {}", text_at(pool, "title"), text_at(sizing, "advice")));
+    const auto advise = [&](const json::value& row) {
+      advice.push_back(fmt::format("for {}, {}", text_at(pool, "title"), text_at(row, "advice")));
+    };
+    const auto* known = std::ranges::find_if(undersized, [&](const json::value& row) {
+      return row.at("scope") == pool.at("scope") && row.at("name") == pool.at("name");
+    });
+    if (!sizing.at("to_add").is_null()) {
+      if (number_at(sizing, "to_add") > 0 && sizing.at("pools").at(0) == pool.at("name")) advise(sizing);
+    } else if (known != undersized.end()) {
+      advise(*known);
+    } else if (pool.at("jobs") != 0) {
+      ++unsized;
     }
   }
   const std::string rest = unsized == 0 ? ""
@@ -141,9 +144,13 @@ Sentences headlines(const json::object& report) {
                 listed("Failing more than their pools", worse_than_their_pools(report.at("failing_runners").as_array()),
                        a_failing_runner),
                 listed("Outdated", report.at("outdated"), an_old_version),
-                on_buying(pools)};
+                on_buying(pools, report.at("undersized").as_array())};
   std::erase(all, "");
   return list_of(all, [](const std::string& sentence) { return printable(sentence); });
+}
+
+std::string percentage(const json::value& row, std::string_view key) {
+  return fmt::format("{:g}%", std::floor(1000 * figure(row, key) + 1e-6) / 10);
 }
 
 }  // namespace runnerwatch::report

@@ -20,6 +20,17 @@ boost::json::array outdated_versions(const Context& context) {
   return versions;
 }
 
+// The daemon sizes these as it goes, however many jobs they have.
+boost::json::array undersized_pools(const fleet::Fleet& fleet) {
+  boost::json::array rows;
+  for (const fleet::Shortfall& shortfall : fleet.usual.shortfalls) {
+    if (shortfall.advice.runners.empty() || shortfall.advice.p95_now <= shortfall.queue_wait) continue;
+    const fleet::ScopedName& pool = shortfall.pools.front();
+    rows.push_back(boost::json::object{{"scope", pool.scope}, {"name", pool.name}, {"advice", shortfall.advice.text}});
+  }
+  return rows;
+}
+
 }  // namespace
 
 http::Response report_page(const http::Request& request, const Context& context) {
@@ -44,6 +55,7 @@ http::Response report_page(const http::Request& request, const Context& context)
   }
   report::CurrentFleet current(context.monitor.overview(context.now), from, context.keep_history);
   return from_history(context, [=, open = open_incident_lines(context), outdated = outdated_versions(context),
+                                undersized = undersized_pools(context.monitor.fleet()),
                                 reruns = actions::reruns_since(context.monitor.actor().memory().ledger, from),
                                 is_stored = context.health.store_error.empty()](const core::Archive& archive) {
     report::Period period = archive.ledger(from, tomorrow, true);
@@ -56,6 +68,7 @@ http::Response report_page(const http::Request& request, const Context& context)
     made["stored"] = is_stored;
     made["reruns"] = reruns;
     made["outdated"] = outdated;
+    made["undersized"] = undersized;
     if (!is_brief) made["incidents"] = report::incident_rows(std::move(period.incidents));
     return json_reply(200, made);
   });

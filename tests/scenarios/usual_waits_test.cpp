@@ -1,3 +1,4 @@
+#include "report/headlines.h"
 #include "scenarios/stored.h"
 
 namespace runnerwatch::test {
@@ -77,6 +78,13 @@ TEST_CASE_METHOD(Crowded, "usual congestion is info from the first day, and what
   CHECK(field(incident("pool_undersized"), "severity") == "warning");
   CHECK_CONTAINS(transcript_of(slack).front(), "more than its 2, the 95th percentile falls from 1h 50m");
   CHECK_CONTAINS(transcript_of(slack).front(), "with the labels gpu,self-hosted");
+}
+
+TEST_CASE_METHOD(Crowded, "the summary says what to buy, also where the report has too many jobs to size a pool") {
+  have_days(a_week);
+  boost::json::object made = boost::json::parse(get("/api/v1/report")).as_object();
+  made.at("pools").at(0).at("sizing").at("to_add") = nullptr;
+  CHECK_CONTAINS(report::headlines(made).back(), "more than its 2, the 95th percentile falls from 1h 50m");
 }
 
 TEST_CASE_METHOD(Crowded, "pool_undersized ends when the runners have come, and never while they can't be read") {

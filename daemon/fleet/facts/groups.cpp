@@ -73,8 +73,8 @@ std::optional<Denial> denial(const Fleet& fleet, const RunnerList& list, const R
   if (!group) return std::nullopt;
   const Run& run = fleet.runs.at(job.run);
   const Repo& repo = fleet.repo_of(job);
-  if (group->visibility == Repos::selected && group->repos_health.last_success &&
-      !group->repos.contains(lower(repo.current_name()))) {
+  if (group->visibility == Repos::selected && group->repos_health.last_success && repo.lasting_id() != 0 &&
+      !group->repos.contains(repo.lasting_id())) {
     return Denial{group, Denial::By::selected_repos};
   }
   if (!run.repo_is_private.value_or(true) && (!group->allows_public || group->visibility == Repos::private_only)) {

@@ -12,7 +12,7 @@ struct Group : GroupReport {
   Health runners_health;
   std::set<Id> runners;  // Read only where the runner list doesn't say.
   Health repos_health;
-  std::set<std::string> repos;  // The selected ones, in lower case.
+  std::set<Id> repos;  // The selected ones.
 };
 
 struct Denial {

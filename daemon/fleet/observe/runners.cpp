@@ -171,7 +171,7 @@ void Observer::take_groups(const Org& org, const std::vector<GroupReport>& listi
 
 void Observer::take_members(const Group& group, const std::vector<RepoReport>& listing) {
   own(group).repos.clear();
-  for (const RepoReport& repo : listing) own(group).repos.insert(lower(repo.name));
+  for (const RepoReport& repo : listing) own(group).repos.insert(repo.id);
 }
 
 void Observer::take_members(const Group& group, const std::vector<RunnerReport>& listing) {
