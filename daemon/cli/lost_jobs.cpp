@@ -45,7 +45,7 @@ std::string lost_job_table(const json::object& answer) {
   for (const json::value& run : answer.at("runs").as_array()) objections[cell(run, "run_id")] = objection_in_words(run);
   const auto worth_it =
       static_cast<std::size_t>(std::ranges::count(objections, "", [](const auto& run) { return run.second; }));
-  Rows rows{{"ENDED", "REPOSITORY", "RUN", "JOB", "RUNNER", "CAUSE", "RE-RUN"}};
+  Rows rows{{"ENDED", "REPOSITORY", "RUN", "JOB", "RUNNER", "CAUSE", "TO RE-RUN"}};
   for (const json::value& job : jobs) {
     const auto run = objections.find(cell(job, "run_id"));
     std::string rerun = "no: its run isn't known";

@@ -110,7 +110,7 @@ std::string first_configuration(const config::Config& way, const std::string& ap
       yaml_text(way.monitor.policy.orgs.front()), app, yaml_text(way.monitor.github.api_url));
   if (!way.github_client.ca_file.empty()) text += fmt::format("  ca_file: {}\n", yaml_text(way.github_client.ca_file));
   if (has_slack) text += alerts_to_slack;
-  if (!actions.empty()) text += "\nactions:\n" + app;
+  if (!actions.empty()) text += "\nactions:\n  dry_run: false  # With true, it only records what it would do\n" + app;
   for (const std::string& action : actions) text += fmt::format("  {}: {{}}\n", action);
   return text;
 }
@@ -174,6 +174,10 @@ std::string make_or_keep(const Arguments& arguments, const config::Config& way, 
   if (!has_configuration)
     throw Refusal(EX_CANTCREAT, "that key has no configuration beside it; name the one that uses it with --config");
   fmt::print("The configuration stands, in place of --org and the other flags.\n");
+  if (!actions_asked_for(arguments).empty())
+    fmt::print(
+        "To let it act, add an actions section to it as in the manual's actions.md. runnerwatch doctor then names the "
+        "permissions to give the App on its page at GitHub.\n");
   add_missing_slack(file);
   return "";
 }

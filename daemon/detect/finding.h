@@ -156,6 +156,7 @@ struct Ending {
   std::vector<std::string> names;   // Of the runners that came back or turned out ephemeral, or of the other place.
   Duration wait{};                  // Within which jobs now start.
   std::optional<Time> unseen_from;  // It was last seen then, and ended while nothing was watched.
+  std::vector<std::string> left_earlier;  // Runners that left before its last finding.
 };
 
 }  // namespace runnerwatch::detect

@@ -58,7 +58,8 @@ void sample_logs(const std::vector<LikeFailure>& alike, Samples samples) {
     if (log.state != awaited) continue;
     const bool is_spoken_for =
         agree && sampled_repos.contains(failure.repo) && (!is_of_a_machine || sampled_runners.contains(failure.runner));
-    if (taken < (is_spoken_for ? samples.that_agree : samples.at_most)) {
+    if (taken <
+        std::max(is_spoken_for ? samples.that_agree : samples.at_most, is_of_a_machine ? samples.of_a_fault : 0)) {
       log.state = chosen;
       note_taken(failure);
     } else if (!is_waiting && is_spoken_for && sample && sample->state == read) {

@@ -13,6 +13,7 @@ struct LikeFailure {
 struct Samples {
   int that_agree = 0;
   int at_most = 0;
+  int of_a_fault = 0;  // At least so many, once one has shown a machine's fault.
 };
 
 // Of like failures whose logs are awaited, chooses some to read, and one of each repository. Once those agree, they

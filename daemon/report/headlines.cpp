@@ -25,17 +25,17 @@ std::string on_use(const json::object& report) {
   if (before.at("is_comparable") == true)
     text += fmt::format(", after {} and {:.1f} in the period before", number_at(before, "jobs"),
                         figure(before, "runner_hours"));
-  if (totals.at("cost").is_null()) return text + ". No pool has a price.";
+  if (totals.at("cost").is_null()) return text + ". None ran in a pool that has a price.";
   return text + fmt::format(". At the pools' hourly prices, they cost {:.2f}{}.", figure(totals, "cost"),
                             figure(totals, "unpriced_hours") > 0 ? ", leaving out the pools that have no price" : "");
 }
 
-std::string on_availability(const json::array& pools) {
+std::string on_availability(const json::array& pools, Duration watched_for) {
   std::vector<const json::value*> known;
   for (const json::value& pool : pools) {
     if (!pool.at("availability").is_null()) known.push_back(&pool);
   }
-  if (known.empty()) return "Availability: not known yet.";
+  if (known.empty() || watched_for < 1min) return "Availability: not known yet.";
   std::ranges::stable_sort(known, {}, [](const json::value* pool) { return figure(*pool, "availability"); });
   Sentences lowest;
   for (const json::value* pool : known) {
@@ -64,7 +64,12 @@ std::string on_losses(const json::object& report) {
   if (totals.at("unjudged_jobs") != 0)
     text += fmt::format(", leaving out {} whose cause wasn't read", counted(totals, "unjudged_jobs", "job"));
   if (reruns.at("jobs") == 0) return text + ".";
-  return text + fmt::format(". Won back: {} of the {} re-run.", number_at(reruns, "passed"), number_at(reruns, "jobs"));
+  const std::int64_t undecided = number_at(reruns, "undecided");
+  return text +
+         fmt::format(". Won back: {} of the {} re-run{}.", number_at(reruns, "passed"), number_at(reruns, "jobs"),
+                     undecided == 0
+                         ? ""
+                         : fmt::format(", of which {} not been seen to end", count_of(undecided, "has", "have")));
 }
 
 std::string listed(std::string_view heading, const json::value& rows, std::string (*word)(const json::value&)) {
@@ -137,7 +142,7 @@ json::array worse_than_their_pools(json::array runners) {
 Sentences headlines(const json::object& report) {
   const json::array& pools = report.at("pools").as_array();
   Sentences all{on_the_period(report),
-                on_availability(pools),
+                on_availability(pools, number_at(report, "observed_seconds") * 1s),
                 on_waits(report),
                 on_use(report),
                 on_losses(report),

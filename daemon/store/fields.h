@@ -179,7 +179,7 @@ namespace runnerwatch::actions {
 BOOST_DESCRIBE_ENUM(Kind, rerun, comment, drain, undrain, prune)
 BOOST_DESCRIBE_ENUM(Outcome, done, dry_run, refused, failed, unknown)
 BOOST_DESCRIBE_STRUCT(Action, (),
-                      (kind, target, by, reason, place, subject, repo, story, attempt, only_job, pool, jobs,
+                      (kind, target, by, reason, place, subject, repo, story, until, attempt, only_job, pool, jobs,
                        undecided_jobs, passed, id, at, outcome, detail, is_over, tries, not_before))
 BOOST_DESCRIBE_STRUCT(LostJob, (), (id, name, cause, labels, pool))
 BOOST_DESCRIBE_STRUCT(LostRun, (),

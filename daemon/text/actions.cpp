@@ -73,6 +73,8 @@ std::string in_words(const actions::Deeds& deeds) {
   std::vector<std::string> parts;
   if (!deeds.drained.empty())
     parts.push_back(short_names(deeds.drained, 5) + (deeds.drained.size() == 1 ? " is" : " are") + " out of service");
+  if (!deeds.not_drained.empty())
+    parts.push_back(short_names(deeds.not_drained, 5) + " could not be drained, and runnerwatch actions says why");
   if (deeds.rerun_jobs > 0) parts.push_back(count_of(deeds.rerun_jobs, "job was", "jobs were") + " re-run");
   if (deeds.waiting_jobs > 0)
     parts.push_back(count_of(deeds.waiting_jobs, "lost job waits", "lost jobs wait") + " to be re-run");

@@ -40,6 +40,16 @@ std::string line_without_blame(const Explanation& explanation, const fleet::Gath
                      explanation.jobs.size());
 }
 
+std::string note_on_unread_logs(const Explanation& explanation) {
+  const auto unread = std::ranges::count_if(explanation.jobs, [](const ExplainedJob& each) {
+    const judge::Clues& clues = each.verdict.evidence.clues;
+    const bool is_unread =
+        clues.log.is_pending() || (clues.wants_log && clues.log.state == judge::Reading::State::unread);
+    return each.verdict.blame == judge::Blame::unknown && is_unread;
+  });
+  return unread == 0 ? "" : fmt::format(", with {} not read yet", count_of(unread, "log"));
+}
+
 // Empty if nobody is to blame.
 std::string line_of_blame(const Explanation& explanation) {
   using enum judge::Blame;
@@ -53,8 +63,11 @@ std::string line_of_blame(const Explanation& explanation) {
   const std::size_t unclear = explanation.count(unknown);
   const std::string jobs = count_of(explanation.total, "job");
   if (parties.empty())
-    return unclear == 0 ? "" : fmt::format("It is unclear who is to blame for {} of {}.", unclear, jobs);
-  const std::string rest = unclear == 0 ? "" : fmt::format(" For {} more it is unclear.", unclear);
+    return unclear == 0 ? ""
+                        : fmt::format("It is unclear who is to blame for {} of {}{}.", unclear, jobs,
+                                      note_on_unread_logs(explanation));
+  const std::string rest =
+      unclear == 0 ? "" : fmt::format(" For {} more it is unclear{}.", unclear, note_on_unread_logs(explanation));
   auto [first, count] = parties.front();
   if (parties.size() > 1) {
     std::string line = fmt::format("{} to blame: {} for {} of {}", parties.size() == 2 ? "Both are" : "Several are",

@@ -86,8 +86,9 @@ std::string no_longer_offline(const Ending& ending, const WordedFinding& last, c
                        pool_in_words(last), failure_window_of(last, overview),
                        last.host_causes.empty() ? "why they were lost" : "that the cause is gone");
   }
-  std::vector<std::string> gone;
+  std::vector<std::string> gone = ending.left_earlier;
   std::ranges::set_difference(last.runner_names(), names, std::back_inserter(gone));
+  sort_unique(gone);
   std::vector<std::string> sentences;
   if (!gone.empty()) sentences.push_back(name_some(gone) + " left the pool without coming back.");
   if (!names.empty() || gone.empty())

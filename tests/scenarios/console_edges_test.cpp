@@ -23,6 +23,12 @@ TEST_CASE_METHOD(Page, "on a phone, the page's silences answer in sight, once, a
   act([&] { fails_only.clear(); });
   browser.run("const form = document.getElementById('new-silence'); form.requestSubmit(); form.requestSubmit()");
   shows({"Silenced until", "runner metal-1"});
+  act([&] { fails_only = "silences"; });
+  browser.type("#silence-reason", "another");
+  browser.run("document.querySelector('.outcome').click()");
+  browser.click("Add the silence");
+  shows({"see whether it was done"}, ".outcome");
+  act([&] { fails_only.clear(); });
   std::string incident_id;
   act([&] {
     CHECK(monitor().book().memory().silences.size() == 1);

@@ -131,18 +131,27 @@ TEST_CASE_METHOD(Acting, "only the leaks of a pool that is known to be ephemeral
   CHECK(std::ranges::count(github.writes, 204, &sim::GitHub::Logged::status) == std::ssize(github.writes));
 }
 
-TEST_CASE_METHOD(Draining, "a job whose runners are all drained is told so, and a failed drain shows in the status") {
-  sim::Runner& only = world.add_runner("mac-1", {"self-hosted", "mac"});
-  const bool may_write = GENERATE(true, false);
-  if (!may_write) options.actions.credential.token = sim::token;
+TEST_CASE_METHOD(Draining, "a job whose runners are all drained is told so") {
+  world.add_runner("mac-1", {"self-hosted", "mac"});
   run_for(1min);
   act(R"("action": "drain", "runner": "mac-1", "reason": "new fan")");
-  only.online = may_write;
   world.queue({"mac"});
   run_for(13min);
   CHECK(field(incident("queue_starved"), "cause") == "all_drained");
   CHECK_CONTAINS(transcript_of(slack).back(), "Out of service: mac-1");
-  CHECK(contains(get("/api/v1/status"), "counts as out of service all the same") == !may_write);
+}
+
+TEST_CASE_METHOD(Draining, "a drain that GitHub refuses mutes nothing, and its story says so") {
+  sim::Runner& mac = world.add_runner("mac-1", {"self-hosted", "mac"});
+  options.actions.credential.token = sim::token;
+  run_for(1min);
+  mac.online = false;
+  run_for(10min);
+  act(R"("action": "drain", "runner": "mac-1", "reason": "new fan")");
+  run_for(5min);
+  CHECK(outcomes(actions::Kind::drain) == Names{"failed"});
+  CHECK_CONTAINS(field(incident("heartbeat_lost"), "actions_taken"), "mac-1 could not be drained");
+  CHECK(slack.messages.size() == 1);
 }
 
 TEST_CASE_METHOD(Page, "the page drains a runner, shows why, and returns it") {
@@ -154,8 +163,9 @@ TEST_CASE_METHOD(Page, "the page drains a runner, shows why, and returns it") {
   open("#runner/metal-1");
   shows({"Take it out of service"});
   browser.type("#drain-reason", "<b>fan</b>" + Browser::enter);
-  shows({"Out of service: <b>fan</b>"});
+  shows({"It is under way"}, ".outcome");
   act([&] { run_for(10s); });
+  shows({"Out of service: <b>fan</b>"});
   browser.click("Actions");
   shows({"By admin: <b>fan</b>", "moved to the group out-of-service"});
   check_looks("actions");

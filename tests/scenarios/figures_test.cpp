@@ -106,12 +106,14 @@ TEST_CASE_METHOD(Figures, "a runner that was just downgraded has been outdated s
 
 TEST_CASE_METHOD(Figures, "an ending names every runner that came back, and removing leaked ones is a clean-up") {
   const auto runners = add_runners(world, 5);
-  sim::Runner& leaked = world.add_runner("old-1", gpu);
-  leaked.online = false;
+  std::vector<sim::Runner*> leaked(30);
+  for (std::size_t n = 0; n < leaked.size(); ++n) leaked[n] = &world.add_runner(fmt::format("old-{}", n), gpu);
+  set_online(leaked, false);
   run_for(10min);
-  world.remove(leaked);
+  for (sim::Runner* runner : leaked) world.remove(*runner);
   run_for(10min);
   CHECK_CONTAINS(headers_of(slack).back(), "Cleaned up");
+  CHECK_CONTAINS(transcript_of(slack).back(), "and 25 more left the pool");
 
   set_online({runners[0], runners[1], runners[2]}, false);
   run_for(10min);
@@ -128,10 +130,15 @@ TEST_CASE_METHOD(Figures, "a silenced runner is not named in another's alert, an
   CHECK(ask("POST", "/api/v1/silences", R"({"runner": "metal-1", "for": "2h 30m", "reason": "kernel"})").status == 201);
   CHECK_CONTAINS(ask("POST", "/api/v1/silences", R"({"runner": "metl-3", "for": "2h", "reason": "x"})").body,
                  "the nearest is metal-3");
-  set_online({runners[0], runners[1]}, false);
+  runners[0]->online = false;
+  run_for(GENERATE(0min, 10min));
+  runners[1]->online = false;
   run_for(10min);
   CHECK_CONTAINS(transcript_of(slack).at(0), "metal-2");
   CHECK_LACKS(transcript_of(slack).at(0), "metal-1");
+  set_online(runners, true);
+  run_for(10min);
+  CHECK_CONTAINS(transcript_of(slack).back(), "metal-2 is online");
 }
 
 TEST_CASE_METHOD(Figures, "the list of incidents finds any runner and the title, and has a row for each story") {
@@ -175,7 +182,63 @@ TEST_CASE_METHOD(Figures, "a commit, a short name and a deleted run are each exp
     CHECK(field(answer, "commit") == run.commit);
     CHECK(field(answer.at("jobs").at(0), "workflow") == "CI");
   }
+  world.pulls[24] = world.finish(world.start(world.queue(sim::linux_labels), runner)).run->head_commit();
+  CHECK(field(explain("https://github.com/acme/app/pull/24/commits/" + run.commit), "commit") == run.commit);
+  CHECK(field(explain("https://github.com/acme/app/pull/24/commits/" + std::string(40, 'e')), "commit") ==
+        world.pulls[24]);
   CHECK_CONTAINS(field(explain("https://github.com/acme/app/actions/runs/5"), "error"), "has been deleted");
+}
+
+TEST_CASE_METHOD(Figures, "a wide matrix says how many logs are unread, and asking again reads more") {
+  sim::Run& run = world.add_pull_run(7);
+  for (int n = 0; n < 45; ++n) {
+    sim::Job& job = world.start(world.queue(run, {"k8s"}), world.add_pod("k8s"));
+    job.output = {"OSError: [Errno 28] No space left on device"};
+    world.finish(job, "failure", {sim::said::exit_1});
+  }
+  world.pulls[7] = run.head_commit();
+  world.now += 2h;
+  run_for(1min);
+  CHECK_CONTAINS(field(explain("app#7"), "verdict"), "logs not read yet");
+  for (int n = 0; n < 2; ++n) {
+    run_for(1min);
+    explain("app#7");
+  }
+  CHECK_CONTAINS(field(explain("app#7"), "verdict"), "for 4");
+}
+
+TEST_CASE_METHOD(Figures, "a job that was lost in a stop is listed, whether it was running then or was re-run in it") {
+  options.policy.fill_history = 7 * one_day;
+  const auto runners = add_runners(world, 2);
+  run_for(1min);
+  sim::Run& run =
+      *world.finish(world.start(world.queue(sim::linux_labels), *runners[0]), "failure", {sim::said::exit_1}).run;
+  run_for(GENERATE(5min, 120min));
+  sim::Job& running = world.start(world.queue(sim::linux_labels), *runners[1]);
+  run_for(5min);
+  crash(20min);
+  world.finish(running, "failure", {sim::said::lost});
+  world.rerun(run);
+  world.finish(world.start(world.queue(run, sim::linux_labels), *runners[0]), "failure", {sim::said::lost});
+  world.now += 3h;
+  run_for(2h);
+  CHECK(json("lost-jobs?since=1d").at("jobs").as_array().size() == 2);
+  CHECK(json("report?since=1d").at("totals").at("jobs") == 3);
+  CHECK(json("report?since=1d").at("totals").at("unjudged_jobs") == 0);
+  CHECK(slack.messages.empty());
+}
+
+TEST_CASE_METHOD(Figures, "an attempt that is lost and re-run between two reads is counted") {
+  run_for(2h);
+  sim::Run& run = *world
+                       .finish(world.start(world.queue(world.add_run(), {"k8s"}), world.add_pod("k8s")), "failure",
+                               {sim::said::lost})
+                       .run;
+  world.rerun(run);
+  world.finish(world.start(world.queue(run, {"k8s"}), world.add_pod("k8s")));
+  run_for(20min);
+  CHECK(json("report?since=1d").at("totals").at("jobs") == 2);
+  CHECK(json("report?since=1d").at("totals").at("lost_jobs") == 1);
 }
 
 TEST_CASE_METHOD(Figures, "CI that awaits approval is said to") {

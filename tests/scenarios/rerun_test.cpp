@@ -93,6 +93,20 @@ TEST_CASE_METHOD(Acting, "a job's own failure is not re-run with a lost one, and
   CHECK(deployment.attempt == 2);
 }
 
+TEST_CASE_METHOD(Acting, "where only logs show that jobs were lost, each is read, and re-run") {
+  options.policy.detect.disable = {"pool_failing", "runner_failing"};
+  run_for(1min);
+  sim::Run& run = world.add_pull_run(7);
+  std::vector<sim::Job*> jobs(20);
+  for (sim::Job*& job : jobs) job = &world.start(world.queue(run, {"k8s"}), world.add_pod("k8s"));
+  for (sim::Job* job : jobs) {
+    job->output = {"OSError: [Errno 28] No space left on device"};
+    world.finish(*job, "failure", {sim::said::exit_1});
+  }
+  run_for(15min);
+  CHECK_CONTAINS(ledger(), "20 jobs were re-run");
+}
+
 TEST_CASE_METHOD(Acting, "a dead machine's job waits for the repair, over a restart, and its story tells of it") {
   sim::Runner& dgx = world.add_runner("dgx-1", gpu);
   sim::Job& job = world.start(world.queue(world.add_pull_run(7), gpu), dgx);

@@ -86,6 +86,7 @@ sim::Inbox& Scenario::inbox_at(const std::string& url) {
 void Scenario::allow_actions() {
   actions::Options& allowed = options.actions = {{sim::write_token}};
   allowed.rerun.emplace();
+  options.policy.reruns_lost_jobs = true;
   allowed.comment.emplace();
   allowed.drain.emplace();
   allowed.prune.emplace();

@@ -123,10 +123,12 @@ Action& ask_for_drain(const Scene& scene, const fleet::RunnerView& view, fleet::
                                .reason = drain.reason,
                                .place = view.list->owner,
                                .subject = view.runner->id,
-                               .story = drain.story},
+                               .story = drain.story,
+                               .until = drain.until},
                               scene.now);
-  if (action.is_automatic()) return action;
   const fleet::OutOfService* earlier = scene.fleet.drain_of(name);
+  // One that still gets jobs must not be muted, so it counts as drained only once GitHub has done it.
+  if (action.is_automatic() || (scene.options.drain && !scene.options.dry_run && !earlier)) return action;
   drain.since = earlier ? earlier->since : scene.now;
   scene.observer.take_drain(name, std::move(drain));
   if (!scene.options.drain)

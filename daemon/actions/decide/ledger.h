@@ -30,6 +30,7 @@ struct Action {
   fleet::Id subject = 0;  // The run, the pull request or the runner.
   fleet::Id repo = 0;
   std::string story;
+  Time until = never;  // Of a drain.
 
   // Of a re-run.
   int attempt = 0;

@@ -38,6 +38,12 @@ std::map<std::string, Deeds> deeds_by_story(const Memory& memory, const fleet::F
       deeds[lost.story].waiting_jobs += lost.jobs.size();
     }
   }
+  for (const auto& [_, action] : memory.ledger.actions) {
+    if (action.kind != Kind::drain || action.story.empty() || fleet.drain_of(action.target)) continue;
+    std::vector<std::string>& failed = deeds[action.story].not_drained;
+    std::erase(failed, action.target);
+    if (action.outcome == Outcome::failed) failed.push_back(action.target);
+  }
   for (const auto& [name, drain] : fleet.drains) {
     if (drain.story.empty() || drain.returned_at != never) continue;
     deeds[drain.story].drained.push_back(name);

@@ -49,6 +49,7 @@ struct Deeds {
   std::size_t dry_run_jobs = 0;
   std::size_t refused_jobs = 0;
   std::vector<std::string> drained;
+  std::vector<std::string> not_drained;
   std::set<std::string> askers;
 };
 

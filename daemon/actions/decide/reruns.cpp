@@ -55,6 +55,8 @@ void note_how_it_ended(const Scene& scene, const Run& run, LostRun& lost) {
   if (!lost.is_judged || !lost.objection.empty()) return;
   // GitHub would run it again, and undo what someone wanted.
   if (run.conclusion == "cancelled" && !has_timed_out) lost.objection = "It was cancelled.";
+  // A recording may name no branch.
+  if (run.branch == stable_hash("")) return;
   for (const auto& [id, other] : scene.fleet.runs) {
     if (other.repo == run.repo && overtakes(other, run)) lost.objection = fmt::format("Run {} has overtaken it.", id);
   }

@@ -147,7 +147,8 @@ class DrainTask final : public RunnerTask {
   void succeed(const std::string& detail) {
     if (Removal* removal = find_in(means_.memory.removals, action_.target)) removal->made_at = means_.now;
     if (!fleet().drain_of(action_.target))
-      means_.observer.take_drain(action_.target, {action_.reason, action_.by, action_.story, means_.now});
+      means_.observer.take_drain(action_.target,
+                                 {action_.reason, action_.by, action_.story, means_.now, action_.until});
     finish(Outcome::done, detail);
   }
 

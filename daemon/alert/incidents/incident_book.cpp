@@ -21,20 +21,23 @@ void note_ending(Record& incident, const std::optional<detect::Ending>& ending, 
   }
 }
 
-// Its last finding has only the runners that were the last to return.
-void add_earlier_returns(detect::Ending& ending, const Record& incident, const fleet::Fleet& fleet) {
+// Its last finding has only the runners that were the last to return or leave.
+void add_earlier_runners(detect::Ending& ending, const Record& incident, const Silences& silences,
+                         const fleet::Overview& overview) {
   if (ending.why != detect::Ending::Why::runners_came_or_went) return;
   for (const detect::RunnerRef& earlier : incident.earlier_runners) {
-    const fleet::RunnerList* list = find_in(fleet.lists, earlier.list);
+    if (has_a_silence_of_its_own(earlier.name, incident.finding, silences, overview.now)) continue;
+    const fleet::RunnerList* list = find_in(overview.fleet.lists, earlier.list);
     const fleet::Runner* runner = list ? find_in(list->runners, earlier.name) : nullptr;
     if (runner && runner->online) ending.names.push_back(earlier.name);
+    if (list && !runner) ending.left_earlier.push_back(earlier.name);
   }
   sort_unique(ending.names);
 }
 
 // Whether it has now been clear for long enough. Time in which that is unknown starts the count again, but doesn't
 // bring the fault back.
-bool settle(Record& incident, const fleet::Overview& overview, Duration resolve_after) {
+bool settle(Record& incident, const Silences& silences, const fleet::Overview& overview, Duration resolve_after) {
   auto ending = detect::ending_if_unwatched(overview.fleet, incident.finding);
   const bool unwatched = ending.has_value();
   const detect::Detector* detector = detect::detector_of(incident.finding.key.kind);
@@ -48,7 +51,7 @@ bool settle(Record& incident, const fleet::Overview& overview, Duration resolve_
     resolve_after = std::max(resolve_after, detector->time_to_settle(overview.fleet.policy, incident.finding));
   if (!ending || (!unwatched && overview.now - std::max(incident.clear_since, incident.unseen_at) < resolve_after))
     return false;
-  add_earlier_returns(*ending, incident, overview.fleet);
+  add_earlier_runners(*ending, incident, silences, overview);
   if (incident.ended_unseen) ending->unseen_from = incident.clear_since;
   incident.ending = WordedEnding{std::move(*ending)};
   incident.resolved_at = overview.now;
@@ -83,7 +86,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
     }
   }
   for (auto entry = incidents.begin(); entry != incidents.end();) {
-    if (firing.contains(entry->first) || !settle(entry->second, overview, timing.resolve_after)) {
+    if (firing.contains(entry->first) || !settle(entry->second, memory_.silences, overview, timing.resolve_after)) {
       ++entry;
       continue;
     }

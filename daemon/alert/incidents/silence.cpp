@@ -140,15 +140,21 @@ bool is_silenced(const Incident& incident, const Silences& silences, Time now) {
   });
 }
 
+bool has_a_silence_of_its_own(const std::string& runner, const detect::Finding& finding, const Silences& silences,
+                              Time now) {
+  return std::ranges::any_of(silences, [&](const auto& entry) {
+    const Silence& silence = entry.second;
+    return !silence.runner.empty() && now >= silence.starts && matches_glob(silence.runner, runner) &&
+           matches(silence, finding, "", "");
+  });
+}
+
 void leave_out_silenced_runners(detect::Finding& finding, const Silences& silences, Time now) {
   // A queue's runners and a dead pool's are why it matters.
   if (finding.is_of_a_queue() || finding.pool_is_down()) return;
   std::set<std::string> names;
-  for (const auto& [_, silence] : silences) {
-    if (silence.runner.empty() || now < silence.starts || !matches(silence, finding, "", "")) continue;
-    for (const detect::RunnerRef& runner : finding.runners) {
-      if (matches_glob(silence.runner, runner.name)) names.insert(runner.name);
-    }
+  for (const detect::RunnerRef& runner : finding.runners) {
+    if (has_a_silence_of_its_own(runner.name, finding, silences, now)) names.insert(runner.name);
   }
   if (names.empty() || names.size() == finding.runners.size()) return;
   finding.silenced_runners = names.size();

@@ -40,6 +40,8 @@ boost::json::object to_json(const Silence& silence);
 
 // Several silences by runner may share an incident's runners between them.
 bool is_silenced(const Incident& incident, const Silences& silences, Time now);
+bool has_a_silence_of_its_own(const std::string& runner, const detect::Finding& finding, const Silences& silences,
+                              Time now);
 // Where others remain, so that the alert about those doesn't name a machine that is being worked on.
 void leave_out_silenced_runners(detect::Finding& finding, const Silences& silences, Time now);
 

@@ -101,6 +101,7 @@ struct Policy {
   Tuning tuning;
   std::vector<PoolRule> pools;
   judge::OperatorRules causes;
+  bool reruns_lost_jobs = false;
   // The longest that any rule waits for further readings, whatever its threshold.
   Duration patience = 1000 * one_day;
   // The wait from which a job's cause is looked into. If it is empty, shortly before `queue_wait` ends.

@@ -72,11 +72,12 @@ bool asked_for_a_runner(const Job& job, bool was_in_queue) {
 }  // namespace
 
 void Observer::take_end(Run& run, Job& job, Time at) {
-  const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet_.thresholds(job).failure_window;
-  if (did_not_succeed(job) && still_counts) job.awaits_diagnosis = true;
-  revise_verdict(job);
-  // A run that was forgotten and is met again has had its old jobs learnt.
+  // A run that was forgotten and is met again has had its old jobs judged and learnt.
   const bool is_met_again = run.attempt > job.attempt && job.ended() < run.first_seen - fleet_.job_memory();
+  const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet_.thresholds(job).failure_window;
+  if (did_not_succeed(job) && (still_counts || (fleet_.policy.can_wait() && !is_met_again)))
+    job.awaits_diagnosis = true;
+  revise_verdict(job);
   if (!is_met_again) learn_from(fleet_, fleet_.repos.at(run.repo).scope, records_.jobs.back(), job.kind);
   if (job.started) note_end_on_runner(job);
   if (job.started && job.conclusion == "success" && job.attempt > 1) {

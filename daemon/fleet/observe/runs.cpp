@@ -10,10 +10,13 @@ bool every_repo_fails(const Fleet& fleet, const std::string& scope) {
       fleet.repos, [&](const auto& entry) { return entry.second.scope != scope || entry.second.health.failure; });
 }
 
-bool worth_following(const Fleet& fleet, const RunReport& report, Time at) {
+bool worth_following(const Fleet& fleet, const Repo& repo, const RunReport& report, Time at) {
   const Time horizon =
       std::max(fleet.started - fleet.policy.longest(&Thresholds::failure_window), at - fleet.job_memory());
-  return !report.completed() || report.updated >= horizon;
+  // A stop is filled in by when runs were created, which a re-run doesn't change.
+  const bool was_rerun_unseen =
+      report.attempt > 1 && report.created < repo.looked_at && report.updated > repo.looked_at;
+  return !report.completed() || report.updated >= horizon || was_rerun_unseen;
 }
 
 // A repository's own runners stay with it when it is renamed or transferred.
@@ -117,7 +120,7 @@ void Observer::take_run(const Repo& known, RunReport report, Time at, Time last_
   const Time github_updated = report.updated;
   report.created -= fleet_.github_clock_lead;
   report.updated -= fleet_.github_clock_lead;
-  if (!fleet_.runs.contains(report.id) && !worth_following(fleet_, report, at)) {
+  if (!fleet_.runs.contains(report.id) && !worth_following(fleet_, repo, report, at)) {
     // It came and went while nobody looked.
     if (report.updated > repo.looked_at) record_run(repo, report);
     return;

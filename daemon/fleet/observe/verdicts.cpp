@@ -9,6 +9,8 @@ namespace {
 // For so long a log is waited for, and a sample speaks for like failures.
 constexpr int intervals_for_a_log = 10;
 constexpr judge::Samples samples{.that_agree = 5, .at_most = 15};
+// No job is re-run on the word of another's log.
+constexpr judge::Samples samples_for_reruns{samples.that_agree, samples.at_most, 200};
 constexpr std::size_t most_covered_jobs = 5000;
 
 // Its result is all that is left of a job that has been forgotten.
@@ -65,7 +67,8 @@ void Observer::choose_logs(Time now) {
     }
   }
   if (awaited.empty()) return;
-  for (const auto& [_, group] : alike) judge::sample_logs(group, samples);
+  for (const auto& [_, group] : alike)
+    judge::sample_logs(group, fleet_.policy.reruns_lost_jobs ? samples_for_reruns : samples);
   for (const auto& [job, clues] : awaited) {
     if (!clues->log.is_pending()) revise_verdict(*job);
   }

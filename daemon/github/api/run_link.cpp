@@ -22,14 +22,15 @@ std::optional<Focus> focus_of(const std::string& path, const std::string& query)
       R"(actions/runs/([1-9]\d{0,17})(?:/attempts/([1-9]\d{0,5}))?(?:/jobs?/([1-9]\d{0,17}))?(?:/(?:jobs|workflow|usage|logs))?/?)");
   static const std::regex job(R"((?:actions/jobs|check-runs|runs)/([1-9]\d{0,17})(?:/logs)?/?)");
   static const std::regex checks_tab(R"((?:^|&)check_run_id=([1-9]\d{0,17})(?:&|$))");
-  static const std::regex pull(R"(pulls?/([1-9]\d{0,17})(?:/(?:checks|files|changes|commits)(?:/[0-9a-f.]+)?)?/?)");
+  static const std::regex pull(
+      R"(pulls?/([1-9]\d{0,17})(?:/(?:checks|files|changes|commits)(?:/([0-9a-f]{40})|/[0-9a-f.]+)?)?/?)");
   static const std::regex commit(R"(commits?/([0-9a-fA-F]{7,64})(?:/checks(?:/\d+)?)?/?)");
   std::smatch match;
   if (std::regex_match(path, match, run))
     return Focus{number_in(match[1]), number_in<int>(match[2]), number_in(match[3])};
   if (std::regex_match(path, match, job) || std::regex_search(query, match, checks_tab))
     return Focus{.job = number_in(match[1])};
-  if (std::regex_match(path, match, pull)) return Focus{.pull = number_in(match[1])};
+  if (std::regex_match(path, match, pull)) return Focus{.pull = number_in(match[1]), .commit = match[2]};
   if (std::regex_match(path, match, commit)) return Focus{.commit = lower(match[1].str())};
   return std::nullopt;
 }
@@ -37,6 +38,8 @@ std::optional<Focus> focus_of(const std::string& path, const std::string& query)
 }  // namespace
 
 std::string RunLink::address() const {
+  if (focus.pull != 0 && !focus.commit.empty())
+    return fmt::format("{}/{}/pull/{}/commits/{}", host, repo, focus.pull, focus.commit);
   if (!focus.commit.empty()) return fmt::format("{}/{}/commit/{}", host, repo, focus.commit);
   if (focus.pull != 0) return fmt::format("{}/{}/pull/{}", host, repo, focus.pull);
   if (focus.job != 0) return fmt::format("{}/{}/runs/{}", host, repo, focus.job);

@@ -55,7 +55,7 @@ class FailureWatch final : public Watch {
  private:
   ReadTimes for_annotations(const fleet::Job& job, Time now) const {
     // It can no longer open an incident, but its verdict and its re-run still rest on it.
-    if (job.seen_at < now - fleet_.job_memory()) return {.counting = {job.seen_at, "the job failed a while ago"}};
+    if (job.ended() < now - fleet_.job_memory()) return {.counting = {job.seen_at, "the job failed a while ago"}};
     // A cancellation seldom hides a lost runner, and they come by the hundred.
     const Duration patience = job.conclusion == "cancelled" ? cadence::leisure(fleet_.policy) : Duration{};
     constexpr const char* why = "the job did not succeed";

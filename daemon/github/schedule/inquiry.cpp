@@ -103,7 +103,11 @@ void Inquiry::learn_from(const Inquiry& earlier) {
   for (const auto& [_, run] : earlier.gathered_.runs) {
     if (is_the_same && run.completed() && run.health.up()) earlier_runs_[run.id] = run;
     for (const auto& [id, clues] : run.clues) {
-      if (clues.annotations.is_known() && !clues.log.is_pending()) earlier_clues_.emplace(id, clues);
+      if (!clues.annotations.is_known()) continue;
+      judge::Reading& log = earlier_clues_.try_emplace(id, clues).first->second.log;
+      // An inquiry that got further has read it.
+      if (log.state != LogState::read)
+        log = clues.log.is_pending() ? judge::Reading{.state = LogState::awaited} : clues.log;
     }
   }
 }
@@ -122,7 +126,8 @@ void Inquiry::want(const Read& read, Query query) {
 
 void Inquiry::want_jobs() {
   const std::string home = owner_path(repo_.name);
-  if (focus_.pull != 0) want({.endpoint = Endpoint::pull}, {fmt::format("{}/pulls/{}", home, focus_.pull)});
+  if (focus_.pull != 0 && commit_.empty())
+    want({.endpoint = Endpoint::pull}, {fmt::format("{}/pulls/{}", home, focus_.pull)});
   if (!commit_.empty())
     want({.endpoint = Endpoint::runs},
          {fmt::format("{}/actions/runs?head_sha={}", home, http::encode_path(commit_)), first_page_only});
@@ -237,6 +242,16 @@ void Inquiry::take_failure(const fleet::Fleet& fleet, const Read& read, const Li
   }
 }
 
+// Only the last commit of each push has runs, so the pull request's latest stands in for one that has none.
+void Inquiry::take_absence_of_runs(const Read& read) {
+  if (focus_.pull == 0 || made_.contains({.endpoint = Endpoint::pull})) {
+    failure_ = absence_of_runs(focus_, commit_);
+    return;
+  }
+  commit_.clear();
+  made_.erase(read);
+}
+
 void Inquiry::succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) {
   const fleet::Fleet& fleet = observer.fleet();
   made_.insert(read);
@@ -249,7 +264,7 @@ void Inquiry::succeeded(fleet::Observer& observer, const Read& read, const Listi
       run_ = job_->run;
       break;
     case Endpoint::runs:
-      if (listing.as<fleet::RunReport>().empty()) failure_ = absence_of_runs(focus_, commit_);
+      if (listing.as<fleet::RunReport>().empty()) take_absence_of_runs(read);
       for (const fleet::RunReport& run : listing.as<fleet::RunReport>()) {
         if (is_replaced(run, listing.as<fleet::RunReport>())) continue;
         adopt_known_run(fleet, run.id, at);

@@ -48,6 +48,7 @@ class Inquiry {
   void take_run(fleet::Observer& observer, const fleet::RunReport& report, Time at);
   void take_jobs(fleet::Observer& observer, fleet::Run& run, std::vector<fleet::JobReport> reports, Time at);
   void take_failure(const fleet::Fleet& fleet, const Read& read, const Listing* listing);
+  void take_absence_of_runs(const Read& read);
   void want_jobs();
   void want_clues();
   void look_around(const fleet::Fleet& fleet);

@@ -23,6 +23,12 @@ void sample_waiting_jobs(std::vector<fleet::JobReport>& page, const std::set<fle
   page = std::move(kept);
 }
 
+// One can end between two reads. Those of a run that was forgotten, and is met again, were seen then.
+bool may_have_an_unseen_attempt(const fleet::Fleet& fleet, const Run& run) {
+  return run.created >= run.first_seen - fleet.job_memory() &&
+         std::ranges::none_of(run.jobs, [&](const auto& entry) { return entry.second.attempt == run.attempt; });
+}
+
 // Follows each known run and job to its end.
 class JobWatch final : public Watch {
  public:
@@ -50,8 +56,7 @@ class JobWatch final : public Watch {
   std::optional<Query> query(const Read& read) const override {
     const Run* run = find_in(fleet_.runs, read.id);
     if (!run) return std::nullopt;
-    // The earlier attempts were seen as they happened.
-    Query query = query_of_run(read, fleet_.repos.at(run->repo).name, *run, false);
+    Query query = query_of_run(read, fleet_.repos.at(run->repo).name, *run, may_have_an_unseen_attempt(fleet_, *run));
     if (read.endpoint == Endpoint::job) return query;
     query.room_for_bulk -= std::min(
         query.room_for_bulk, fleet_.bulk_of_all_jobs - std::min(fleet::bulk_of_jobs(*run), fleet_.bulk_of_all_jobs));

@@ -1,5 +1,5 @@
 import { ask, Refusal } from "./daemon.js";
-import { element } from "./dom.js";
+import { element, patch } from "./dom.js";
 import { capitalised } from "./format.js";
 import { redraw } from "./lists.js";
 import { keyForChanges } from "./login.js";
@@ -26,12 +26,26 @@ export async function change(method, path, body, confirmation) {
     outcome = { tone: "critical", text, address: location.hash };
   }
   isUnderWay = false;
+  // At once, since the view can't be drawn while the daemon doesn't answer.
+  showOutcome();
   redraw();
+}
+
+const outcomeNodes = () => [outcome && notice(outcome.tone, `${capitalised(outcome.text)}.`)];
+
+function showOutcome() {
+  const place = document.querySelector(".outcome");
+  if (place instanceof HTMLElement) patch(place, outcomeNodes());
+}
+
+// On a small screen it can cover the button.
+function dismiss() {
+  outcome = null;
+  showOutcome();
 }
 
 /** It sticks to the foot of the screen, wherever the button was. @param {string[]} silences The ids of those that hold. */
 export function outcomeNotice(silences = []) {
   if (outcome?.address !== location.hash || (outcome.id && !silences.includes(outcome.id))) outcome = null;
-  return element("div", { role: "status", class: "outcome", "data-key": "outcome" },
-    outcome && notice(outcome.tone, `${capitalised(outcome.text)}.`));
+  return element("div", { role: "status", class: "outcome", "data-key": "outcome", onclick: dismiss }, ...outcomeNodes());
 }
