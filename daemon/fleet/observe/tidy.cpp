@@ -10,6 +10,8 @@ constexpr std::size_t most_departures = 2000;
 constexpr std::size_t most_queued_jobs = 5000;
 // After an outage, reading why each job failed can take the spare requests of hours.
 constexpr Duration patience_with_failures = 6h;
+// For a verdict that came late to be acted on.
+constexpr int intervals_after_a_verdict = 10;
 
 template <typename Map, typename InUse>
 void forget_idle(Map& map, Time horizon, std::size_t most_remembered, InUse in_use) {
@@ -82,8 +84,8 @@ bool can_be_forgotten(const Fleet& fleet, const Run& run, Time now) {
   if (run.health.failing_since < now - one_day || (!run.health.failure && run.changed_at < horizon - patience))
     return true;
   const auto is_over = [&](const auto& job) {
-    // A verdict that came late has yet to be acted on.
-    const bool is_news = job.second.diagnosed_at != never && job.second.diagnosed_at > now - 10 * fleet.policy.interval;
+    const bool is_news = job.second.diagnosed_at != never &&
+                         job.second.diagnosed_at > now - intervals_after_a_verdict * fleet.policy.interval;
     return job.second.completed.value_or(long_ago) < horizon && !is_news && !job.second.awaits_diagnosis &&
            !job.second.cause_is_uncounted;
   };
@@ -132,7 +134,7 @@ void place_queued_job(const Fleet& fleet, Job& job, const Job* alike) {
 
 bool has_awaited_annotations_in_vain(const Fleet& fleet, const Job& job, Time now) {
   const Time failing_since = fleet.scopes.at(fleet.repo_of(job).scope).annotations.failing_since;
-  const bool cannot_be_read = failing_since <= std::max(job.seen_at, now - fleet.job_memory()) + fleet.policy.interval;
+  const bool cannot_be_read = failing_since < now - fleet.job_memory() / 2;
   return job.seen_at < now - (cannot_be_read ? fleet.job_memory() : patience_with_failures);
 }
 
