@@ -13,6 +13,7 @@ void ActingScore::add(const ActingScore& other) {
 void allow_every_action(core::Options& options) {
   actions::Options& allowed = options.actions = {{sim::write_token}};
   allowed.rerun.emplace();
+  options.policy.reruns_lost_jobs = true;
   allowed.comment.emplace();
   allowed.drain.emplace().automatic = true;
   allowed.prune.emplace();

@@ -211,9 +211,8 @@ TEST_CASE_METHOD(Acting, "lost jobs whose annotations must wait hours for the bu
   std::vector<sim::Run*> runs;
   for (int n = 1; n <= 30; ++n) {
     runs.push_back(&world.add_pull_run(n));
-    std::vector<sim::Job*> jobs;
-    for (int leg = 0; leg < 15; ++leg)
-      jobs.push_back(&world.start(world.queue(*runs.back(), {"k8s"}), world.add_pod("k8s")));
+    std::vector<sim::Job*> jobs(15);
+    for (sim::Job*& job : jobs) job = &world.start(world.queue(*runs.back(), {"k8s"}), world.add_pod("k8s"));
     for (sim::Job* job : jobs) world.finish(*job, "failure", {sim::said::lost});
   }
   world.on_rerun = [&](const sim::Job&, sim::Job& again) { world.finish(world.start(again, world.add_pod("k8s"))); };

@@ -1,6 +1,23 @@
 #include "actions/decide/policy.h"
 
 namespace runnerwatch::actions {
+namespace {
+
+void add_drains(std::map<std::string, Deeds>& deeds, const Memory& memory, const fleet::Fleet& fleet) {
+  for (const auto& [_, action] : memory.ledger.actions) {
+    if (action.kind != Kind::drain || action.story.empty() || fleet.drain_of(action.target)) continue;
+    std::vector<std::string>& failed = deeds[action.story].not_drained;
+    std::erase(failed, action.target);
+    if (action.outcome == Outcome::failed) failed.push_back(action.target);
+  }
+  for (const auto& [name, drain] : fleet.drains) {
+    if (drain.story.empty() || drain.returned_at != never) continue;
+    deeds[drain.story].drained.push_back(name);
+    if (drain.by != by_itself) deeds[drain.story].askers.insert(drain.by);
+  }
+}
+
+}  // namespace
 
 const alert::Incident* Scene::active(std::string_view kind, const fleet::ScopedName& subject) const {
   const auto found = std::ranges::find_if(incidents, [&](const alert::Incident* incident) {
@@ -38,17 +55,7 @@ std::map<std::string, Deeds> deeds_by_story(const Memory& memory, const fleet::F
       deeds[lost.story].waiting_jobs += lost.jobs.size();
     }
   }
-  for (const auto& [_, action] : memory.ledger.actions) {
-    if (action.kind != Kind::drain || action.story.empty() || fleet.drain_of(action.target)) continue;
-    std::vector<std::string>& failed = deeds[action.story].not_drained;
-    std::erase(failed, action.target);
-    if (action.outcome == Outcome::failed) failed.push_back(action.target);
-  }
-  for (const auto& [name, drain] : fleet.drains) {
-    if (drain.story.empty() || drain.returned_at != never) continue;
-    deeds[drain.story].drained.push_back(name);
-    if (drain.by != by_itself) deeds[drain.story].askers.insert(drain.by);
-  }
+  add_drains(deeds, memory, fleet);
   return deeds;
 }
 
