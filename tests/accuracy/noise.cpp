@@ -6,7 +6,7 @@
 namespace runnerwatch::accuracy {
 
 Noise::Noise(Stage& stage, Workload& workload) : stage_(stage), workload_(workload) {
-  stage_.world.skips = [this](sim::Id) { return stage_.chance(0.002); };
+  stage_.world.skips = [this](sim::Id) { return stage_.reply_chance(0.002); };
   stage_.github.fault = [this](const sim::Target& target) { return disturb(target); };
   stage_.world.larger_runners["acme"] = {"big-32core"};
   for (const char* machine : {"big-32core_85d6f8310731", "big-32core_0c41f2e9ab07"})
@@ -18,7 +18,8 @@ Noise::Noise(Stage& stage, Workload& workload) : stage_(stage), workload_(worklo
 std::optional<http::Response> Noise::disturb(const sim::Target& target) {
   const std::string* page_size = find_in(target.query, "per_page");
   const bool too_large = target.path.ends_with("7/jobs") && page_size && *page_size == "100";
-  if (stage_.outage || too_large || stage_.chance(0.003)) return http::Response{502, {}, "<html>Bad gateway</html>"};
+  if (stage_.outage || too_large || stage_.reply_chance(0.003))
+    return http::Response{502, {}, "<html>Bad gateway</html>"};
   return std::nullopt;
 }
 

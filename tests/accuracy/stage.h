@@ -80,9 +80,11 @@ sim::Labels for_run(sim::Labels labels, const sim::Run& run);
 class Stage {
  public:
   Stage(sim::World& the_world, sim::GitHub& the_github, std::uint64_t seed, Weather weather)
-      : world(the_world), github(the_github), rough(weather == Weather::rough), random_(seed) {}
+      : world(the_world), github(the_github), rough(weather == Weather::rough), random_(seed), reply_random_(~seed) {}
 
-  bool chance(double probability) { return static_cast<double>(random_() >> 11) < probability * 0x1p53; }
+  bool chance(double probability) { return draw(random_, probability); }
+  // Drawn apart, so that a seed is the same day whatever the daemon asks, and two versions can be compared on it.
+  bool reply_chance(double probability) { return draw(reply_random_, probability); }
   // Whether something that happens about once in `period` happens in this tick.
   bool once_in(Duration period) { return chance(to_seconds(tick) / to_seconds(period)); }
   int number(int least, int most) { return least + static_cast<int>(random_() % (most - least + 1)); }
@@ -116,7 +118,13 @@ class Stage {
   Time watched_since = never;
 
  private:
-  std::mt19937_64 random_;  // The standard's distributions differ between libraries, so none is used.
+  // The standard's distributions differ between libraries, so none is used.
+  static bool draw(std::mt19937_64& random, double probability) {
+    return static_cast<double>(random() >> 11) < probability * 0x1p53;
+  }
+
+  std::mt19937_64 random_;
+  std::mt19937_64 reply_random_;
   std::multimap<Time, std::function<void()>> agenda_;
 };
 
