@@ -1,14 +1,26 @@
-# The headers that nearly every file needs, parsed once.
+# These do little at each step, or wait for a disk or a socket, and the program's code is a large part of its memory.
+set(built_for_size announce app cli config core decide incidents judge machines net notify perform replay report store
+  stories text web)
+
+# The headers that nearly every file needs, parsed once for each way of building.
 file(CONFIGURE OUTPUT generated/common_headers.cpp CONTENT "")
-add_library(common-headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/generated/common_headers.cpp)
-target_link_libraries(common-headers PUBLIC fmt::fmt Boost::json)
-target_precompile_headers(common-headers PRIVATE
-  <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <random> <set> <span> <string> <variant>
-  <vector> <boost/container/flat_map.hpp> <boost/json/value.hpp> <fmt/format.h>)
+foreach(headers headers-for-speed headers-for-size)
+  add_library(${headers} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/generated/common_headers.cpp)
+  target_link_libraries(${headers} PUBLIC fmt::fmt Boost::json)
+  target_precompile_headers(${headers} PRIVATE
+    <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <random> <set> <span> <string> <variant>
+    <vector> <boost/container/flat_map.hpp> <boost/json/value.hpp> <fmt/format.h>)
+endforeach()
+target_compile_options(headers-for-size PRIVATE $<$<CONFIG:Release>:-Os>)
 
 function(use_common_headers target)
   target_link_libraries(${target} PRIVATE fmt::fmt Boost::json)
-  target_precompile_headers(${target} REUSE_FROM common-headers)
+  if(target IN_LIST built_for_size)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+    target_precompile_headers(${target} REUSE_FROM headers-for-size)
+  else()
+    target_precompile_headers(${target} REUSE_FROM headers-for-speed)
+  endif()
 endfunction()
 
 # Each folder is a library, and its links are what it may use.
@@ -75,11 +87,6 @@ runnerwatch_module(config PUBLIC net core PRIVATE crypto PkgConfig::yaml)
 runnerwatch_module(store PUBLIC core SQLiteCpp PRIVATE crypto spdlog::spdlog Threads::Threads)
 runnerwatch_module(app PUBLIC config net store web PRIVATE spdlog::spdlog PkgConfig::systemd)
 runnerwatch_module(cli PUBLIC app PRIVATE crypto replay CLI11::CLI11 ZLIB::ZLIB)
-
-# These wait for a person, a disk or a socket, so optimising them further would only slow the build.
-foreach(name app cli config machines metrics net notify perform store text web)
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
-endforeach()
 
 # The page, Chart.js and the docs are built into the program.
 find_file(chart_js chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)

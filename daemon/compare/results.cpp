@@ -29,6 +29,8 @@ bool Results::add(KindKey key, std::int64_t repo, const std::string& name, const
   const auto [entry, is_new] = kinds_.try_emplace(key);
   if (is_new) entry->second = {key, repo, name};
   std::vector<Result>& results = entry->second.results;
+  // Doubling would leave half of all this room empty.
+  if (results.size() == results.capacity()) results.reserve(results.size() + results.size() / 8 + 1);
   // A job that is read again can have its times shifted by a better guess at GitHub's clock.
   const auto near = std::ranges::lower_bound(results, result.ended - 10min, {}, &Result::ended);
   const auto far = std::ranges::upper_bound(results, result.ended + 10min, {}, &Result::ended);

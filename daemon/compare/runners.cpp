@@ -1,4 +1,5 @@
 #include <cmath>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -19,6 +20,7 @@ constexpr double chance_of_a_repeat = 0.35;
 // On real fleets, a job often takes twice as long as the one before.
 constexpr double plainly_slow = 2.2;
 constexpr double chance_of_some_delay = 0.15;
+constexpr double nearly_as_long = 0.8;
 constexpr Duration about_the_same_time = 2h;
 
 bool is_bad(const Trial* trial) { return trial->is_bad(); }
@@ -78,6 +80,19 @@ void allow_for(const Tally& peers, Trial& trial) {
   trial.chance = std::max(trial.chance, static_cast<double>(peers.bad) / static_cast<double>(peers.jobs + 1));
 }
 
+// Its usual length is the median of a few passes, which may all have been quick by chance.
+void allow_for_peers_as_slow(const Trials& kind, std::size_t place) {
+  const Result& own = *kind[place]->result;
+  Tally as_slow;
+  const std::size_t end = std::min(place + most_steps_to_a_peer + 1, kind.size());
+  for (std::size_t n = place - std::min(place, most_steps_to_a_peer); n < end; ++n) {
+    const Result& other = *kind[n]->result;
+    if (other.runner != own.runner && other.passed() && !kind[n]->is_set_aside)
+      as_slow.add(other.length() >= nearly_as_long * own.length());
+  }
+  allow_for(as_slow, *kind[place]);
+}
+
 // One runner's part of a kind.
 struct Share {
   Rate rate;
@@ -119,6 +134,7 @@ void weigh_against_peers(const Trials& kind, Sort sort) {
     trial.chance = trial.is_shared ? 1 : peers.chance();
     // The job may have become flaky since.
     allow_for(nearest_peers(kind, n, 5, one_day / 2), trial);
+    if (sort == Sort::slow) allow_for_peers_as_slow(kind, n);
     if (sort != Sort::machine) allow_for_absent_peers(passes - own->passes, *own, trial);
   }
 }
@@ -174,7 +190,7 @@ void allow_for_slow_spells(const Table& table) {
 }
 
 void weigh_for_runners(Table& table, Sort sort) {
-  for (Trial& trial : table.all) {
+  for (Trial& trial : std::views::join(table.of_each_kind)) {
     trial.chance = 1;
     trial.is_shared = trial.is_set_aside = false;
   }

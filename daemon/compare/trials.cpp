@@ -1,6 +1,7 @@
 #include "compare/trials.h"
 
 #include <array>
+#include <ranges>
 
 namespace runnerwatch::compare {
 namespace {
@@ -41,27 +42,28 @@ void each_group(const Trials& trials, std::uint64_t (*key_of)(const Trial&), Vis
   }
 }
 
-Trials in_order_of_ends(std::vector<Trial>& trials) {
-  std::vector<std::tuple<Time, std::int64_t, Trial*>> order;
+void sort_by_ends(Trials& trials) {
+  std::vector<std::pair<Time, Trial*>> order;
   order.reserve(trials.size());
-  for (Trial& trial : trials) order.emplace_back(trial.result->ended, trial.result->id, &trial);
-  std::ranges::sort(order);
-  Trials sorted;
-  sorted.reserve(order.size());
-  for (const auto& each : order) sorted.push_back(std::get<Trial*>(each));
-  return sorted;
+  for (Trial* trial : trials) order.emplace_back(trial->result->ended, trial);
+  std::ranges::sort(order, [](const auto& left, const auto& right) {
+    return left.first != right.first ? left.first < right.first : left.second->result->id < right.second->result->id;
+  });
+  std::ranges::copy(order | std::views::values, trials.begin());
 }
 
 }  // namespace
 
 Table::Table(const Results& results) {
-  all.reserve(results.size());
+  in_order.reserve(results.size());
   for (const auto& [_, kind] : results.kinds()) {
-    Trials& of_kind = kinds.emplace_back();
-    for (const Result& result : kind.results) of_kind.push_back(&all.emplace_back(Trial{&result, &kind}));
+    std::vector<Trial>& trials = of_each_kind.emplace_back();
+    trials.reserve(kind.results.size());
+    for (const Result& result : kind.results) in_order.push_back(&trials.emplace_back(Trial{&result, &kind}));
+    kinds.emplace_back(in_order.end() - std::ssize(trials), in_order.end());
   }
   // Not by their starts: the jobs that fail fast would be alone at the end, while the others still run.
-  in_order = in_order_of_ends(all);
+  sort_by_ends(in_order);
   for (Trial* trial : in_order) {
     Trials& of_pool = pools[trial->result->pool];
     trial->place_in_pool = static_cast<std::uint32_t>(of_pool.size());
@@ -87,7 +89,7 @@ std::vector<Trials> by_kind(const Trials& trials) {
 
 bool mark_failures(Table& table, Sort sort) {
   bool any_is_bad = false;
-  for (Trial& trial : table.all) {
+  for (Trial& trial : std::views::join(table.of_each_kind)) {
     trial.mark = trial.result->passed() ? Mark::good : Mark::none;
     if (is_of_sort(trial.result->outcome, sort)) trial.mark = Mark::bad;
     any_is_bad = any_is_bad || trial.is_bad();

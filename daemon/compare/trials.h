@@ -21,10 +21,10 @@ struct Trial {
 
   // For the sort that is being tested.
   Mark mark = Mark::none;
-  double chance = 1;              // That it would be bad with nothing wrong. At 1 it is no evidence.
   bool is_shared = false;         // It went badly on other runners too.
   bool is_set_aside = false;      // Its runner seems sick, so it says nothing of what is usual.
   bool may_be_its_repos = false;  // A broken main branch would look the same.
+  double chance = 1;              // That it would be bad with nothing wrong. At 1 it is no evidence.
 
   bool is_bad() const { return mark == Mark::bad; }
   bool speaks_for_peers() const { return mark != Mark::none && !is_set_aside; }
@@ -38,7 +38,7 @@ struct Table {
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
 
-  std::vector<Trial> all;
+  std::vector<std::vector<Trial>> of_each_kind;  // Not one block, which the heap would have to grow for.
   Trials in_order;
   std::vector<Trials> kinds;
   std::map<PoolKey, Trials> pools;

@@ -74,6 +74,7 @@ T decoded(const boost::json::value& stored);
 
 template <typename T>
 void decode_list(const boost::json::array& stored, T& list) {
+  if constexpr (requires { list.reserve(0); }) list.reserve(stored.size());
   std::size_t index = 0;
   for (const boost::json::value& item : stored) {
     if constexpr (requires { typename T::mapped_type; }) {

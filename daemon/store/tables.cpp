@@ -14,8 +14,9 @@ constexpr std::size_t most_short_rows = 500;
 constexpr std::size_t most_long_rows = 50;
 constexpr std::size_t parts = 3;
 
+// Inlined though the folder is built for size, since each save takes that of every row.
 template <typename Value>
-Mirror::Fingerprint fingerprint_of(const Value& value) {
+[[gnu::flatten]] Mirror::Fingerprint fingerprint_of(const Value& value) {
   Mirror::Fingerprint fingerprint = 0;
   add_to_fingerprint(fingerprint, value);
   return fingerprint;
@@ -183,6 +184,11 @@ bool Tables::write_fleet(const core::Monitor& monitor, bool has_a_budget) {
   write_map("host_evidence", fleet.host_evidence);
   write_map("queues", fleet.queues);
   write_rows("versions", [&](const auto& row) { row(0, fleet.versions); });
+  // On a large fleet, one part is enough for one turn of the loop.
+  if (has_a_budget && fleet.is_large()) {
+    write_part(next_part_++ % parts, monitor, true);
+    return false;
+  }
   for (std::size_t written = 0; written < parts; ++written) {
     if (!write_part(next_part_++ % parts, monitor, has_a_budget)) return false;
   }

@@ -118,6 +118,25 @@ TEST_CASE_METHOD(Days, "a pool that fails every job is no runner's fault") {
   CHECK(shown() == Shown{"pool fails"});
 }
 
+TEST_CASE("a few long jobs make a runner slow only if its peers seldom take as long") {
+  const bool peers_vary = GENERATE(false, true);
+  Results results;
+  Time now = Time() + 20'000 * one_day;
+  std::int64_t id = 0;
+  const auto pass = [&](RunnerKey runner, Duration length) {
+    now += 10min;
+    ++id;
+    results.add(1, 1, "job", {{Outcome::passed, static_cast<std::uint32_t>(id)}, 1, runner, id, id, now - length, now});
+  };
+  for (RunnerKey peer = 1; peer <= 28; ++peer) pass(1 + peer % 7, peers_vary && peer <= 7 ? 9min : 3min);
+  for (RunnerKey n = 0; n < 7; ++n) {
+    pass(0, n < 2 ? 3min : 8min);
+    pass(1 + n, 3min);
+  }
+  const auto slow = compare(results, now).runners[0].slow;
+  CHECK((slow && slow->is_shown) == !peers_vary);
+}
+
 TEST_CASE("a busy kind of job gives up its oldest results before a rare one does") {
   Results results;
   const Time now = Time() + 20'000 * one_day;

@@ -42,6 +42,16 @@ TEST_CASE("a version is three numbers") {
   for (const char* bad : {"", "2.319", "2.319.0.1", "2.x.0", "2..0", "-2.1.0"}) CHECK_FALSE(parse_version(bad));
 }
 
+TEST_CASE("equal labels share their room, and different ones stay different") {
+  const Labels gpu({"GPU", "linux"});
+  CHECK(&Labels({"linux"}).with(Labels({"gpu"})).names() == &gpu.names());
+  CHECK(gpu.without(gpu) == Labels());
+  std::vector<Labels> many;
+  for (int n = 0; n < 1000; ++n) many.emplace_back(Labels::Names{std::to_string(n)});
+  for (int n = 0; n < 1000; ++n) CHECK(many[n].joined() == std::to_string(n));
+  CHECK(Labels({"gpu", "linux"}) == gpu);
+}
+
 TEST_CASE_METHOD(OneRepo, "a pool is named by its labels, less the runner's own name") {
   CHECK(add("Metal-1", {"X64", "self-hosted", "metal-1", "Linux"}).pool == "linux,self-hosted,x64");
 }

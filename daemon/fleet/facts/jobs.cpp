@@ -17,12 +17,12 @@ struct Rivals {
 };
 
 void note_overtaking(Job& job, const std::vector<const Job*>& started_by_age) {
-  std::set<Id>& overtaken_by = job.overtaking.overtaken_by;
+  std::vector<Id>& overtaken_by = job.overtaking.overtaken_by;
   auto other = std::ranges::upper_bound(started_by_age, job.queued_at, {}, &Job::created);
   // A job that started after the wait was last confirmed may not have overtaken it.
   for (; other != started_by_age.end() && (*other)->created <= job.seen_at; ++other) {
     if (overtaken_by.size() == overtakings_of_a_ghost) return;
-    if ((*other)->started <= job.seen_at) overtaken_by.insert((*other)->id);
+    if ((*other)->started <= job.seen_at && !holds(overtaken_by, (*other)->id)) overtaken_by.push_back((*other)->id);
   }
 }
 

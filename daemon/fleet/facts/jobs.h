@@ -13,7 +13,7 @@ namespace runnerwatch::fleet {
 
 // The younger jobs that have started while one waited.
 struct Overtaking {
-  std::set<Id> overtaken_by;
+  std::vector<Id> overtaken_by;
   bool passed_over = false;  // A ghost: overtaken again and again while a runner idled.
 };
 

@@ -3,36 +3,52 @@
 #include <array>
 #include <iterator>
 
+#include <boost/container_hash/hash.hpp>
+
 #include "base/collections.h"
 #include "base/text.h"
 
 namespace runnerwatch::fleet {
 
-Labels::Labels(std::vector<std::string> names) : names_(std::move(names)) {
-  for (std::string& name : names_) name = lower(name);
-  sort_unique(names_);
+Labels::Labels(Names names) {
+  for (std::string& name : names) name = lower(name);
+  sort_unique(names);
+  *this = of_sorted(std::move(names));
 }
 
-bool Labels::has(const std::string& name) const { return std::ranges::binary_search(names_, name); }
+// Thousands of runners and jobs have a few different sets between them, so equal ones mostly share their room.
+Labels Labels::of_sorted(Names names) {
+  thread_local std::array<std::weak_ptr<const Names>, 251> recent;
+  Labels labels;
+  if (names.empty()) return labels;
+  auto& known = recent.at(boost::hash_value(names) % recent.size());
+  labels.names_ = known.lock();
+  if (labels.names() != names) known = labels.names_ = std::make_shared<const Names>(std::move(names));
+  return labels;
+}
 
-bool Labels::covers(const Labels& wanted) const { return std::ranges::includes(names_, wanted.names_); }
+bool Labels::has(const std::string& name) const { return std::ranges::binary_search(names(), name); }
+
+bool Labels::covers(const Labels& wanted) const { return std::ranges::includes(names(), wanted.names()); }
 
 Labels Labels::without(const Labels& others) const {
-  Labels rest;
-  std::ranges::set_difference(names_, others.names_, std::back_inserter(rest.names_));
-  return rest;
+  if (others.empty()) return *this;
+  Names rest;
+  std::ranges::set_difference(names(), others.names(), std::back_inserter(rest));
+  return of_sorted(std::move(rest));
 }
 
 Labels Labels::with(const Labels& others) const {
-  Labels both;
-  std::ranges::set_union(names_, others.names_, std::back_inserter(both.names_));
-  return both;
+  if (others.empty()) return *this;
+  Names both;
+  std::ranges::set_union(names(), others.names(), std::back_inserter(both));
+  return of_sorted(std::move(both));
 }
 
 std::string Labels::joined() const {
   std::string text;
-  for (const std::string& name : names_) {
-    if (&name != &names_.front()) text += ',';
+  for (const std::string& name : names()) {
+    if (&name != &names().front()) text += ',';
     text += contains(name, ",") ? join(split(name, ','), "\\,") : name;
   }
   return text;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,11 +9,13 @@ namespace runnerwatch::fleet {
 // A set of runner labels, in lower case and sorted, since GitHub matches them in any case and order.
 class Labels {
  public:
-  Labels() = default;
-  explicit Labels(std::vector<std::string> names);
+  using Names = std::vector<std::string>;
 
-  const std::vector<std::string>& names() const { return names_; }
-  bool empty() const { return names_.empty(); }
+  Labels() = default;
+  explicit Labels(Names names);
+
+  const Names& names() const { return names_ ? *names_ : none; }
+  bool empty() const { return !names_; }
   bool has(const std::string& name) const;
   bool covers(const Labels& wanted) const;
   Labels without(const Labels& others) const;
@@ -21,10 +24,13 @@ class Labels {
   std::string joined() const;
   static Labels parse(std::string_view joined);
 
-  bool operator==(const Labels&) const = default;
+  bool operator==(const Labels& other) const { return names_ == other.names_ || names() == other.names(); }
 
  private:
-  std::vector<std::string> names_;
+  static Labels of_sorted(Names names);
+
+  static inline const Names none;
+  std::shared_ptr<const Names> names_;  // Null if there are none.
 };
 
 // "self-hosted", and those of the system and the processor.

@@ -21,10 +21,10 @@ struct Job : JobReport {
   Overtaking overtaking;
   ScopedName pool;  // Of its runner, or until it has one, of its queue.
 
-  bool runner_listed = false;
-  bool runner_ephemeral = false;
   Time runner_missing_since = never;  // Offline, or gone from its list.
   std::optional<Version> runner_version;
+  bool runner_listed = false;
+  bool runner_ephemeral = false;
   bool runner_listed_as_lost = false;  // It was still listed, and long offline, when this job's loss was known.
 
   bool cause_is_uncounted = false;  // Its end is in the metrics, and its cause is not yet.

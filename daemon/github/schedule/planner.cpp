@@ -27,10 +27,10 @@ Planner::Planner(Duration interval, bool once) : interval_(interval), once_(once
 
 template <typename Change>
 void Planner::change(const Read& read, Change apply) {
-  Entry& entry = entries_[read];
-  line_up(read, entry, false);
+  auto& [key, entry] = *entries_.try_emplace(read).first;
+  line_up(key, entry, false);
   apply(entry);
-  line_up(read, entry, true);
+  line_up(key, entry, true);
 }
 
 void Planner::line_up(const Read& read, const Entry& entry, bool join) {
@@ -38,11 +38,11 @@ void Planner::line_up(const Read& read, const Entry& entry, bool join) {
   for (const Priority priority : priorities) {
     const Time turn = when_at(priority, read, entry.times).at;
     if (turn == never) continue;
-    std::pair<Time, Read> key{std::max(turn, entry.not_before), read};
+    const Place key{std::max(turn, entry.not_before), &read};
     auto& lines = lines_.at(line_of(priority));
     const Leeway leeway = priority == Priority::deadline ? entry.times.leeway : Leeway::ordinary;
     if (join) {
-      lines[leeway].insert(std::move(key));
+      lines[leeway].insert(key);
     } else if (lines[leeway].erase(key); lines[leeway].empty()) {
       lines.erase(leeway);
     }
@@ -81,7 +81,7 @@ std::size_t Planner::waiting() const {
 
 Time Planner::next_turn(Priority priority) const {
   Time next = never;
-  for (const auto& [_, line] : lines_.at(line_of(priority))) next = std::min(next, line.begin()->first);
+  for (const auto& [_, line] : lines_.at(line_of(priority))) next = std::min(next, line.begin()->at);
   return next;
 }
 
@@ -91,7 +91,7 @@ Duration Planner::late_by(Priority priority, Time now) const {
     // A read that has only just been found can be first in the line, ahead of those that have waited.
     for (const auto& [turn, read] : line) {
       if (turn >= since) break;
-      since = std::min(since, std::max(turn, entries_.at(read).first_planned));
+      since = std::min(since, std::max(turn, entries_.at(*read).first_planned));
     }
   }
   return now - since;
@@ -99,10 +99,10 @@ Duration Planner::late_by(Priority priority, Time now) const {
 
 Planner::Taken Planner::take(Priority priority, Time now) {
   const auto urgency = [&](const std::pair<const Leeway, Line>& line) {
-    const Time turn = std::max(line.second.begin()->first, now - one_day);
+    const Time turn = std::max(line.second.begin()->at, now - one_day);
     return turn > now ? to_seconds(now - turn) : to_seconds(now - turn + interval_) / static_cast<int>(line.first);
   };
-  Taken taken{std::ranges::max_element(lines_.at(line_of(priority)), {}, urgency)->second.begin()->second};
+  Taken taken{*std::ranges::max_element(lines_.at(line_of(priority)), {}, urgency)->second.begin()->read};
   change(taken.read, [&](Entry& entry) {
     entry.out = true;
     taken.cache = std::move(entry.cache);

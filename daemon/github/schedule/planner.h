@@ -25,6 +25,9 @@ class Planner {
 
   // With `once`, no read is handed out a second time.
   Planner(Duration interval, bool once);
+  // The lines point into the entries, so it can be moved but not copied.
+  Planner(Planner&&) = default;
+  Planner& operator=(Planner&&) = default;
 
   // Sets or moves a read's times. It doesn't shorten the wait after a failure.
   void plan(const Read& read, ReadTimes times);
@@ -53,7 +56,13 @@ class Planner {
   void reconfigure(Duration interval);
 
  private:
-  using Line = std::set<std::pair<Time, Read>>;
+  struct Place {
+    Time at;
+    const Read* read = nullptr;  // A key of `entries_`.
+
+    bool operator<(const Place& other) const { return std::tie(at, *read) < std::tie(other.at, *other.read); }
+  };
+  using Line = std::set<Place>;
   struct Entry {
     ReadTimes times;
     Time first_planned = never;
