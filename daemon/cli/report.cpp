@@ -240,7 +240,7 @@ int report(const Arguments& arguments) {
   }
   if (arguments.as_csv) {
     fmt::print(stderr, "{}", gap_lines(made));
-    fmt::print("{}", by.empty() ? csv_of(made, {"totals", "pools", "repos", "workflows", "days", "losses",
+    fmt::print("{}", by.empty() ? csv_of(made, {"totals", "reruns", "pools", "repos", "workflows", "days", "losses",
                                                 "failing_runners", "dead_runners", "outdated", "incidents", "gaps"})
                                 : csv_of(made, {by + "s"}));
     return 0;

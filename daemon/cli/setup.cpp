@@ -147,15 +147,14 @@ void offer_replay(Arguments arguments, const std::string& org) {
 
 // A first run may have been given none.
 void add_missing_slack(const fs::path& file) {
-  const std::string text = contents_of(file);
   if (!config::can_append(file, "alerts") ||
       !ask_yes(fmt::format("{} has no receiver. Add Slack to it?", file.string())))
     return;
   const std::string url = ask_for_slack(std::getenv("SLACK_WEBHOOK_URL"));
   if (url.empty()) return;
   write_new(file.parent_path() / slack_file, url + "\n", 0600);
-  std::ofstream(file, std::ios::app) << alerts_to_slack;
-  if (contents_of(file) == text) throw Refusal(EX_CANTCREAT, fmt::format("can't write {}", file.string()));
+  if (!(std::ofstream(file, std::ios::app) << alerts_to_slack << std::flush))
+    throw Refusal(EX_CANTCREAT, fmt::format("can't write {}", file.string()));
   fmt::print("Added it to {}.\n", file.string());
 }
 

@@ -53,14 +53,6 @@ bool has_gap(const json::object& status, std::string_view kind) {
   });
 }
 
-// A pool that scales to zero needs none.
-bool lacks_runners(const json::array& pools) {
-  return !pools.empty() && std::ranges::none_of(pools, [](const json::value& pool) {
-    return pool.at("ephemeral") == true || pool.at("inferred") == true ||
-           number_at(pool, "idle") + number_at(pool, "busy") > 0;
-  });
-}
-
 std::string headline(const json::object& status, bool is_blind, const Style& style) {
   if (is_blind) {
     return style.paint(Tone::bad, "Could not see the whole fleet.") + first_reading(status.at("sources").as_array()) +
@@ -75,7 +67,7 @@ std::string headline(const json::object& status, bool is_blind, const Style& sty
     return style.paint(Tone::warning, "No incident, but a part of the fleet can't be read.") + "\n";
   if (parts.empty() && !own_problems(status).empty())
     return style.paint(Tone::warning, "No incident, but runnerwatch needs attention.") + "\n";
-  if (parts.empty() && lacks_runners(status.at("pools").as_array()))
+  if (parts.empty() && status.at("lacks_runners") == true)
     return style.paint(Tone::warning, "No incident, but no runner is online.") + "\n";
   if (parts.empty()) return style.paint(Tone::good, "Nothing is wrong.") + "\n";
   return style.paint(counts["critical"] > 0 ? Tone::bad : Tone::warning, name_some(parts) + ".") + "\n";

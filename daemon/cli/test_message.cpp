@@ -19,8 +19,7 @@ alert::Delivery test_delivery(const fleet::Policy& policy, Time now) {
                                        {},
                                        "None is needed."},
                            .opened_at = now};
-  if (!policy.page_url.empty())
-    incident.finding.links.push_back({std::string(alert::page_link), policy.page_url + "/"});
+  if (!policy.page_url.empty()) incident.finding.links.push_back(alert::link_to_page(policy.page_url + "/"));
   return {id + "-1", alert::Event::firing, std::move(incident)};
 }
 

@@ -38,7 +38,6 @@ void read_actions(const Setting& section, Config& config) {
   options.credential = read_credential(section);
   section.read("dry_run", options.dry_run, values::flag);
   if (const auto rerun = section.find("rerun")) read_rerun(*rerun, options.rerun.emplace());
-  config.monitor.policy.reruns_lost_jobs = options.rerun.has_value();
   if (const auto drain = section.find("drain")) read_drain(*drain, options.drain.emplace());
   if (const auto comment = section.find("comment")) {
     comment->expect_keys({"repos"});

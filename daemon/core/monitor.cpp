@@ -26,11 +26,17 @@ machines::Losses lost_runners(const fleet::Overview& overview, const alert::Inci
   return lost;
 }
 
+fleet::Policy policy_in(const Options& options) {
+  fleet::Policy policy = options.policy;
+  policy.reruns_lost_jobs = options.actions.rerun.has_value();
+  return policy;
+}
+
 }  // namespace
 
 Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t seed)
     : options_(options),
-      observer_(fleet::resume(std::move(state.fleet), options.policy, options.github.api_url, now)),
+      observer_(fleet::resume(std::move(state.fleet), policy_in(options), options.github.api_url, now)),
       poller_(options.github, options.plan, observer_, std::move(state.reading)),
       book_(std::move(state.book), {text::word_finding, text::word_ending}, seed),
       dispatcher_(options, std::move(state.destinations)),
@@ -42,7 +48,7 @@ Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t se
 
 // What was known of one server says nothing of another.
 void Monitor::start_over() {
-  observer_.start_over(options_.policy, options_.github.api_url, evaluated_at_);
+  observer_.start_over(policy_in(options_), options_.github.api_url, evaluated_at_);
   poller_.start_over(options_.github);
   book_.abandon(fleet_.server, evaluated_at_);
   actor_.start_over();
@@ -114,7 +120,7 @@ void Monitor::conclude(Time now) {
 void Monitor::reconfigure(const Options& options) {
   options_ = options;
   if (options.github.api_url == fleet_.server) {
-    observer_.take_policy(options.policy);
+    observer_.take_policy(policy_in(options));
     poller_.reconfigure(options.github);
   } else {
     start_over();

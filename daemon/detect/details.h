@@ -26,8 +26,8 @@ struct TooFewRunners {
 struct WaitReason {
   // clang-format off
   enum class Why {
-    runners_unreadable, only_a_group, unknown_status, runners_unwatched, no_match, group_denies, too_old, image_too_old,
-    offline, drained, idle, stuck, runner_free,
+    runners_unreadable, only_a_group, unknown_status, runners_unwatched, no_match, group_denies, group_is_closed,
+    too_old, image_too_old, offline, drained, idle, stuck, runner_free,
     // An autoscaler…
     runs_too_few, never_connects, adds_none, has_none_online,
     // The queue is full.

@@ -21,18 +21,22 @@ std::set<fleet::Id> repos_that_use_only(const fleet::Fleet& fleet, const fleet::
 
 // On a short budget the jobs of runs that passed are read late or never, which would leave only failures to be seen.
 bool may_hide_passes(const fleet::Fleet& fleet, const fleet::ScopedName& pool, const compare::Fault& fault) {
+  std::vector<const fleet::Run*> unread;
+  for (const auto& [_, run] : fleet.runs) {
+    if (run.conclusion == "success" && run.created >= fault.since && fleet::awaits_reading(fleet, run))
+      unread.push_back(&run);
+  }
+  if (unread.empty()) return false;
   std::set<std::pair<fleet::Id, fleet::Id>> failing_workflows;
   for (const compare::BadJob& job : fault.to_blame_for) {
     if (const fleet::Run* run = find_in(fleet.runs, job.run)) failing_workflows.emplace(run->repo, run->workflow);
   }
   const std::set<fleet::Id> repos = repos_that_use_only(fleet, pool);
-  const auto unread = std::ranges::count_if(fleet.runs, [&](const auto& entry) {
-    const fleet::Run& run = entry.second;
-    if (run.conclusion != "success" || run.created < fault.since || !fleet::awaits_reading(fleet, run)) return false;
-    return failing_workflows.contains({run.repo, run.workflow}) ||
-           (repos.contains(run.repo) && fleet::has_a_self_hosted_workflow(fleet, run));
-  });
-  return std::cmp_greater(2 * unread, fault.runs);
+  const auto may_be_the_pools = [&](const fleet::Run* run) {
+    return failing_workflows.contains({run->repo, run->workflow}) ||
+           (repos.contains(run->repo) && fleet::has_a_self_hosted_workflow(fleet, *run));
+  };
+  return std::cmp_greater(2 * std::ranges::count_if(unread, may_be_the_pools), fault.runs);
 }
 
 // The jobs that have one value, if that is more than half of them.

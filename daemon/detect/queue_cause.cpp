@@ -115,10 +115,13 @@ std::optional<QueueCause> group_denied(const Wait& wait) {
       .cause = "group_denied", .reason = {Why::group_denies, wait.matching.size()}, .runners = wait.matching};
   constexpr std::array kinds{group_selects_repos, group_allows_no_public_repos, group_selects_workflows};
   std::map<std::string, Clue> by_group;
+  bool are_closed = true;
   for (const RunnerView* view : wait.matching) {
     const auto [group, by, workflow] = *fleet::denial(wait.overview.fleet, *view->list, *view->runner, wait.job);
     by_group[group->name] = {kinds.at(static_cast<std::size_t>(by)), group->name, workflow, wait.repo.name};
+    are_closed = are_closed && by == fleet::Denial::By::selected_repos && group->repos.empty();
   }
+  if (are_closed) cause.reason.why = Why::group_is_closed;
   for (auto& [_, clue] : by_group) cause.clues.push_back(std::move(clue));
   return cause;
 }

@@ -173,6 +173,13 @@ bool stays_a_warning(const fleet::Fleet& fleet, const Job& job) {
   return !fleet::is_overdue(fleet, job) || job.confirmed_wait() >= fleet::unusual_wait(fleet, job) / 2;
 }
 
+// While GitHub fails to list the runners, which is told by itself, a usual wait shows nothing new.
+bool may_be_as_full_as_usual(const fleet::Fleet& fleet, const Job& job, const QueueCause& cause) {
+  const auto& failure = cause.reason.failure;
+  return failure && !failure->is_refusal() && fleet::is_overdue(fleet, job) &&
+         job.confirmed_wait() < fleet::unusual_wait(fleet, job);
+}
+
 // By its worst witness. Empty if it has none, or its cause can't be told yet.
 std::optional<Judged> judge_queue(const fleet::Overview& overview, const QueueView& queue, const Finding* last) {
   std::optional<Judged> worst;
@@ -182,6 +189,7 @@ std::optional<Judged> judge_queue(const fleet::Overview& overview, const QueueVi
       continue;
     auto cause = why_waiting(overview, *witness, decide_by(overview.fleet, *witness, last));
     if (!cause) continue;
+    if ((!last || last->is_usual_congestion()) && may_be_as_full_as_usual(overview.fleet, *witness, *cause)) continue;
     // Runners that have only just gone offline don't make a warning usual.
     if (last && last->severity > Severity::info && cause->severity == Severity::info &&
         std::ranges::any_of(cause->runners, is_offline))

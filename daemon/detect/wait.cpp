@@ -30,7 +30,7 @@ bool awaits_a_list(const Wait& wait) {
   const fleet::Fleet& fleet = wait.overview.fleet;
   if (!fleet.lists.contains(wait.repo.own_list) && fleet.policy.reads_own_runners(wait.repo.scope) != false)
     return true;
-  if (!wait.matching.empty() && !fleet::groups_were_tried(wait.overview.fleet, wait.repo.org_list)) return true;
+  if (!wait.matching.empty() && !fleet::groups_were_tried(fleet, wait.repo.org_list, wait.must_decide)) return true;
   return std::ranges::any_of(wait.lists, [&](const fleet::RunnerList* list) {
     return !list->health.tried() || (!wait.overview.visibility.is_fresh(*list) && !list->runners.empty() &&
                                      !wait.overview.visibility.is_unreadable(*list));

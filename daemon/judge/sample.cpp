@@ -16,12 +16,12 @@ bool tells_of_a_machine(const Reading& log) {
   return known->blame == Blame::infrastructure || log.cause == "killed" || log.cause == "environment";
 }
 
-// Where the logs that were read mostly show a fault, the change is no good guess for the rest.
+// Where over a quarter of the logs that were read show a fault, the change is no good guess for the rest.
 void doubt_unread_logs(const std::vector<LikeFailure>& alike) {
   int balance = 0;
   for (const LikeFailure& failure : alike) {
     const Reading& log = failure.clues->log;
-    if (log.state == Reading::State::read) balance += tells_of_a_machine(log) ? 1 : -1;
+    if (log.state == Reading::State::read) balance += tells_of_a_machine(log) ? 3 : -1;
   }
   for (const LikeFailure& failure : alike) {
     Reading& log = failure.clues->log;

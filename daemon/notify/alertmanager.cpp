@@ -38,7 +38,8 @@ json::object alert_of(const alert::Incident& incident, const Notes& labels, Dura
                            {"advice", line(finding.advice)},
                            {"runbook", alert::runbook_of(incident)},
                            {"incident", incident.id}};
-  if (const std::string url = runbook_url_of(incident); !url.empty()) annotations["runbook_url"] = url;
+  if (const std::string url = link_of(incident, alert::Link::To::pools_runbook).url; !url.empty())
+    annotations["runbook_url"] = url;
   if (!finding.cause.empty()) annotations["cause"] = finding.cause;
   if (incident.ending) {
     annotations["resolution"] = name_of(incident.ending->resolution);
@@ -50,7 +51,8 @@ json::object alert_of(const alert::Incident& incident, const Notes& labels, Dura
                      {"endsAt", iso_time(ends)}};
   if (!finding.links.empty() && http::parse_url(finding.links.front().url))
     alert["generatorURL"] = finding.links.front().url;
-  if (const std::string page = alert::page_url_of(incident); !page.empty()) alert["generatorURL"] = page;
+  if (const std::string page = link_of(incident, alert::Link::To::own_page).url; !page.empty())
+    alert["generatorURL"] = page;
   return alert;
 }
 

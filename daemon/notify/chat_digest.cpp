@@ -109,7 +109,7 @@ ChatMessage chat_digest(const Batch& batch, const CommandLine& commands) {
                              "of a kind, new and worse ones too:\n",
                              std::move(silences)});
   }
-  message.add_links({{std::string(alert::page_link), alert::page_url_of(deliveries.front()->incident)}});
+  message.add_links({link_of(deliveries.front()->incident, alert::Link::To::own_page)});
   auto entries = list_of(deliveries, [](const Delivery* delivery) { return alert::runbook_of(delivery->incident); });
   sort_unique(entries);
   message.add(join(entries, " · "), ChatPart::Kind::footer);

@@ -82,7 +82,7 @@ void add_ending(ChatMessage& message, const alert::Incident& incident, const Sto
                           story.reach.empty() ? "" : " It reached " + story.reach + "."));
   if (!story.cost.empty()) message.add("Cost: " + story.cost + ".");
   add_actions(message, incident);
-  message.add_links({{std::string(alert::page_link), page_url_of(incident)}});
+  message.add_links({link_of(incident, alert::Link::To::own_page)});
   const bool reruns_all = story.lost_jobs > 0 && incident.actions.rerun_jobs >= story.lost_jobs;
   if (story.stories_with_losses.empty() || reruns_all) return;
   std::string flags = story.incidents > 1 ? "--story " + join(story.stories_with_losses, ",") : flag_naming(story);

@@ -136,7 +136,8 @@ BOOST_DESCRIBE_STRUCT(Finding, (),
 }  // namespace runnerwatch::detect
 
 namespace runnerwatch::alert {
-BOOST_DESCRIBE_STRUCT(Link, (), (title, url, repo))
+BOOST_DESCRIBE_ENUM(Link::To, other, own_page, pools_runbook)
+BOOST_DESCRIBE_STRUCT(Link, (), (title, url, repo, to))
 BOOST_DESCRIBE_STRUCT(WordedFinding, (detect::Finding), (title, summary, impact, evidence, advice, links))
 BOOST_DESCRIBE_STRUCT(WordedEnding, (detect::Ending), (outcome))
 BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved, summary)

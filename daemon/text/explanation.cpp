@@ -87,18 +87,19 @@ std::string line_of_blame(const Explanation& explanation) {
   return fmt::format("{} is to blame{}, for {} of {}.{}", first, unclear == 0 ? other : "", count, jobs, rest);
 }
 
-}  // namespace
-
-std::string hold_in_words(const fleet::Hold& hold) {
-  const std::string group = hold.group.empty() ? "its concurrency group"
-                                               : fmt::format("the concurrency group \"{}\"", short_name(hold.group));
-  if (hold.run == 0) return fmt::format("held by {} until another run ends", group);
-  const std::string name = hold.name.empty() ? "" : fmt::format(" (\"{}\")", short_name(hold.name));
-  return fmt::format("held by {}, {}behind run {}{}{}", group, hold.group.empty() ? "probably " : "", hold.run, name,
-                     hold.others_ahead > 0 ? fmt::format(" and {} more", hold.others_ahead) : "");
+std::string what_is_left_out(const Explanation& explanation, const fleet::GatheredRuns& gathered) {
+  const auto guesses = std::ranges::count_if(explanation.jobs, [](const ExplainedJob& each) {
+    const judge::Clues& clues = each.verdict.evidence.clues;
+    return each.verdict.blame == judge::Blame::job && clues.wants_log && clues.log.state != judge::Reading::State::read;
+  });
+  std::string note;
+  if (guesses > 0) note = fmt::format(" The change is blamed for {} whose log was not read.", count_of(guesses, "job"));
+  if (gathered.replaced_failures == 0) return note;
+  return fmt::format("{} {} on this commit, and a later one took its place.", note,
+                     count_of(gathered.replaced_failures, "earlier run failed", "earlier runs failed"));
 }
 
-std::string verdict_line(const Explanation& explanation, const fleet::GatheredRuns& gathered) {
+std::string first_sentences(const Explanation& explanation, const fleet::GatheredRuns& gathered) {
   const std::string line = line_of_blame(explanation);
   const auto unapproved = std::ranges::count(
       gathered.runs, "action_required", [](const auto& entry) -> std::string_view { return entry.second.conclusion; });
@@ -122,6 +123,21 @@ std::string verdict_line(const Explanation& explanation, const fleet::GatheredRu
   if (!line.empty())
     return fmt::format("{} Also, {} failed to start, most often for an error in a workflow file.", line, runs);
   return fmt::format("The change is to blame: {} failed to start, most often for an error in its workflow file.", runs);
+}
+
+}  // namespace
+
+std::string hold_in_words(const fleet::Hold& hold) {
+  const std::string group = hold.group.empty() ? "its concurrency group"
+                                               : fmt::format("the concurrency group \"{}\"", short_name(hold.group));
+  if (hold.run == 0) return fmt::format("held by {} until another run ends", group);
+  const std::string name = hold.name.empty() ? "" : fmt::format(" (\"{}\")", short_name(hold.name));
+  return fmt::format("held by {}, {}behind run {}{}{}", group, hold.group.empty() ? "probably " : "", hold.run, name,
+                     hold.others_ahead > 0 ? fmt::format(" and {} more", hold.others_ahead) : "");
+}
+
+std::string verdict_line(const Explanation& explanation, const fleet::GatheredRuns& gathered) {
+  return first_sentences(explanation, gathered) + what_is_left_out(explanation, gathered);
 }
 
 }  // namespace runnerwatch::text

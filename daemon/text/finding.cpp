@@ -32,7 +32,8 @@ void add_owners_and_runbooks(WordedFinding& finding, const fleet::Policy& policy
     const fleet::PoolRule* rule = policy.rule_of({finding.key.scope, pool});
     if (rule && !rule->owner.empty()) finding.owners.push_back(rule->owner);
     if (rule && !rule->runbook.empty() && runbooks.size() < most_runbooks && runbooks.insert(rule->runbook).second)
-      finding.links.push_back({std::string(alert::runbook_link) + rule->name, rule->runbook});
+      finding.links.push_back(
+          {.title = "Runbook for " + rule->name, .url = rule->runbook, .to = alert::Link::To::pools_runbook});
   }
   sort_unique(finding.owners);
 }

@@ -23,6 +23,7 @@ std::string why_in_words(const WaitReason& reason) {
     case runners_unwatched: return "its runners aren't watched";
     case no_match: return reason.count == 1 ? "no runner has this label" : "no runner has all these labels";
     case group_denies: return all_are(reason) + " in a runner group that denies it";
+    case group_is_closed: return all_are(reason) + " in a runner group that no repository may use";
     case too_old: return all_are(reason) + " too old for GitHub to give jobs to";
     case image_too_old: return "its autoscaled pool starts runners that are too old for GitHub";
     case offline: return all_are(reason) + " offline";
@@ -120,6 +121,9 @@ std::string advice_on(const WaitReason& reason, const detect::Machines& machines
                  : "Bring back the runners that had these labels, or check the autoscaler that should start them.";
     case group_denies:
       return "Allow this repository or workflow in the runner group's settings, or ask for runners that it may use.";
+    case group_is_closed:
+      return "If they were drained, mend and undrain them. Otherwise allow this repository in the runner group's "
+             "settings.";
     case too_old: return machines.are_autoscaled ? rebuild : "Update these runners to the latest version.";
     case image_too_old: return rebuild;
     case offline:

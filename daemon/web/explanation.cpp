@@ -48,15 +48,17 @@ std::string spelt_out(const std::string& text, const fleet::Fleet& fleet) {
     return fmt::format("{}/{}/{}/{}", fleet.policy.web_url, repo, sort, id);
   };
   constexpr std::size_t shortest_commit = 7;
-  if (text.size() >= shortest_commit && text.find_first_not_of("0123456789abcdef") == std::string::npos) {
+  if (text.size() >= shortest_commit && lower(text).find_first_not_of("0123456789abcdef") == std::string::npos) {
     for (const auto& [_, run] : fleet.runs) {
-      if (run.commit.starts_with(text)) return address(fleet.repos.at(run.repo).name, "commit", run.commit);
+      if (run.commit.starts_with(lower(text))) return address(fleet.repos.at(run.repo).name, "commit", run.commit);
     }
     throw std::invalid_argument("no run of the last " + describe(fleet.job_memory()) +
                                 " has that commit; paste the commit's address, which names its repository");
   }
   const auto parts = split(text, '#');
-  if (parts.size() != 2 || !parse_number<fleet::Id>(parts[1]) || std::ranges::count(parts[0], '/') > 1) return text;
+  if (parts.size() != 2 || parts[0].empty() || !parse_number<fleet::Id>(parts[1]) ||
+      std::ranges::count(parts[0], '/') > 1)
+    return text;
   if (contains(parts[0], "/")) return address(parts[0], "pull", parts[1]);
   std::vector<std::string> names;
   for (const auto& [_, repo] : fleet.repos) {

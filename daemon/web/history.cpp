@@ -78,9 +78,8 @@ http::Response history_page(const http::Request& request, const Context& context
         boost::json::object page = archive.page(query);
         if (query.table == core::HistoryQuery::Table::jobs) add_blame(page.at("rows").as_array(), causes);
         // A night in which nothing was watched must not pass for a quiet one.
-        if (query.table == core::HistoryQuery::Table::incidents)
-          page["gaps"] =
-              report::gaps_in(archive.coverage(std::max(query.since, progress.kept_since), progress.now), progress);
+        page["gaps"] =
+            report::gaps_in(archive.coverage(std::max(query.since, progress.kept_since), progress.now), progress);
         return json_reply(200, page);
       });
 }

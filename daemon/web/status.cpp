@@ -172,6 +172,18 @@ json::array receivers_json(const core::Monitor& monitor) {
   return receivers;
 }
 
+// None is online, and that isn't just an autoscaler at rest.
+bool lacks_runners(const fleet::Overview& overview) {
+  bool may_be_at_rest = false;
+  bool has_runners = false;
+  for (const auto& [_, view] : overview.pools) {
+    if (view.online() > 0) return false;
+    may_be_at_rest = may_be_at_rest || (view.pool && view.pool->is_autoscaled());
+    has_runners = has_runners || !view.runners.empty();
+  }
+  return has_runners || !may_be_at_rest;
+}
+
 }  // namespace
 
 json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now, bool brief) {
@@ -196,6 +208,7 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
                                {"dry_run", allowed.dry_run}};
   status["now"] = iso_time(now);
   status["can_see"] = monitor.ready() && overview.visibility.worst() == fleet::Sight::seen;
+  status["lacks_runners"] = lacks_runners(overview);
   status["dry_run"] = monitor.is_dry_run();
   status["delays"] = delays_json(overview);
   status["credentials"] = credentials_json(monitor);

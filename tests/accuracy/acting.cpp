@@ -11,12 +11,8 @@ void ActingScore::add(const ActingScore& other) {
 }
 
 void allow_every_action(core::Options& options) {
-  actions::Options& allowed = options.actions = {{sim::write_token}};
-  allowed.rerun.emplace();
-  options.policy.reruns_lost_jobs = true;
-  allowed.comment.emplace();
-  allowed.drain.emplace().automatic = true;
-  allowed.prune.emplace();
+  test::allow_actions(options);
+  options.actions.drain->automatic = true;
 }
 
 Acting::Acting(test::Scenario& scenario, Stage& stage, Workload& workload)

@@ -10,7 +10,7 @@ namespace {
 using Outcome = Score::Outcome;
 using Bounds = std::vector<int>;  // Where each column after the first begins.
 
-const Bounds minutes{2, 5, 7, 10, 12, 20, 40};
+const Bounds minutes{5, 10, 20};
 
 std::string heading(std::string_view first, const Bounds& bounds, std::string_view unit, std::string_view last = "") {
   std::string titles = fmt::format("| {} | Under {}{} |", first, bounds.front(), unit);

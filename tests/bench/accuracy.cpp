@@ -15,7 +15,7 @@ namespace {
 using Kind = Score::Kind;
 
 // The rules and the simulator were tuned on seeds below this.
-constexpr int first_untuned_seed = 9180;
+constexpr int first_untuned_seed = 9216;
 
 Score score_days(Weather weather, int days, int first_seed, int stride, const Adjustment& adjust = {}) {
   std::vector<Score> scores(days);

@@ -87,6 +87,7 @@ TEST_CASE_METHOD(Rig, "the weekly summary is sent once, and the report's CSV hol
     return contains(Process({program, "report", "--csv", "--listen", address}, environment).wait().out,
                     R"(,"'=cmd|""x""",)");
   }));
+  CHECK_CONTAINS(Process({program, "report", "--csv", "--listen", address}, environment).wait().out, "\nreruns,");
   stop();
   SQLite::Database(state_dir + "/state.db", SQLite::OPEN_READWRITE)
       .exec("UPDATE receivers SET body = json_set(body, '$.summarised_at', 1)");

@@ -35,7 +35,9 @@ TEST_CASE_METHOD(Rig, "explain fits hundreds of failures on one screen, with the
   });
   const auto screen = explain(*this, path);
   CHECK(screen.code == 0);
-  CHECK(first_line(screen.out) == "Both are to blame: the infrastructure for 69 of 210 jobs, the change for 135.");
+  CHECK(first_line(screen.out) ==
+        "Both are to blame: the infrastructure for 69 of 210 jobs, the change for 135. The change is blamed for 115 "
+        "jobs whose log was not read.");
   CHECK_CONTAINS(screen.out, "204 jobs ran on runner 2.317.0, behind 2.319.0");
   CHECK_LACKS(screen.out, "\x1b");
   CHECK(std::ranges::count(screen.out, '\n') <= 24);
@@ -141,7 +143,7 @@ TEST_CASE_METHOD(Rig, "explain goes by the latest run of a pull request's workfl
   add_run("abc", true);
   CHECK(first_line(explain(*this, "pull/7").out) == "The base branch is to blame, not the change, for 1 of 1 job.");
   add_run("abc", false);
-  CHECK(first_line(explain(*this, "pull/7").out) == "Nothing failed.");
+  CHECK(first_line(explain(*this, "pull/7").out).starts_with("Nothing failed. 1 earlier run failed on this commit"));
 }
 
 TEST_CASE_METHOD(Rig, "explain takes a pull request, quotes the deciding line, and through the daemon quotes nothing") {

@@ -5,7 +5,7 @@
 namespace runnerwatch::test {
 
 struct Acting : Stored {
-  Acting() { allow_actions(); }
+  Acting() { allow_actions(options); }
 
   sim::Job& lose(sim::Run& run) {
     return world.finish(world.start(world.queue(run, {"k8s"}), world.add_pod("k8s")), "failure", {sim::said::lost});

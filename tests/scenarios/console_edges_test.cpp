@@ -63,6 +63,7 @@ TEST_CASE_METHOD(Page, "the page's Silence link is for the whole story, and its 
     run_for(2h);
   });
   shows({"No runner is online"});
+  act([&] { CHECK_CONTAINS(get("/api/v1/status"), R"("lacks_runners":true)"); });
   CHECK(tone() == "unknown");
 }
 
@@ -98,6 +99,19 @@ TEST_CASE_METHOD(Page, "the page's search puts what matters first, and asks anew
   open("#docs/reference%2Fconfiguration");
   shows({"keep_history"});
   check_looks("docs-tables");
+}
+
+TEST_CASE_METHOD(Page, "the page calls no list empty that may lack jobs") {
+  options.policy.fill_history = {};
+  github.fail("/annotations", sim::error_reply(403, "No"));
+  sim::Runner& runner = world.add_runner("metal-1");
+  run_for(1min);
+  world.finish(world.start(world.queue(sim::linux_labels), runner), "cancelled");
+  run_for(10min);
+  open("#search/app");
+  shows({"failures may be missing"});
+  open("#report");
+  shows({"This leaves out 1 job whose cause wasn't read."});
 }
 
 }  // namespace runnerwatch::test

@@ -83,6 +83,8 @@ TEST_CASE_METHOD(Draining, "where groups can't serve a drain takes labels, and a
     act(drain);
     CHECK(first.labels == Names{"self-hosted"});
     CHECK_CONTAINS(ledger(), "no more than self-hosted can still reach it");
+    run_for(5min);
+    CHECK(monitor().fleet().pools.size() == 1);
     act(undrain);
     CHECK(first.labels == gpu);
   }
@@ -155,7 +157,7 @@ TEST_CASE_METHOD(Draining, "a drain that GitHub refuses mutes nothing, and its s
 }
 
 TEST_CASE_METHOD(Page, "the page drains a runner, shows why, and returns it") {
-  allow_actions();
+  allow_actions(options);
   const auto runners = add_runners(world, 2, gpu);
   run_for(1min);
   open();
@@ -174,6 +176,29 @@ TEST_CASE_METHOD(Page, "the page drains a runner, shows why, and returns it") {
   act([&] {
     run_for(10s);
     CHECK(runners[0]->group == 1);
+  });
+}
+
+TEST_CASE_METHOD(Page, "an incident's page re-runs what its story lost") {
+  allow_actions(options);
+  options.actions.rerun->repos = {"acme/other"};
+  sim::Runner& runner = world.add_runner("metal-1", gpu);
+  run_for(1min);
+  sim::Run& run = world.add_pull_run(7);
+  sim::Job& job = world.start(world.queue(run, gpu), runner);
+  run_for(1min);
+  world.finish(job, "failure", {sim::said::lost});
+  run_for(5min);
+  const std::string id = field(incident("heartbeat_lost"), "id");
+  open();
+  log_in();
+  open("#incident-" + id);
+  shows({"Re-run what was lost"});
+  browser.click("Re-run what was lost");
+  shows({"It is under way"}, ".outcome");
+  act([&] {
+    run_for(1min);
+    CHECK(run.attempt == 2);
   });
 }
 

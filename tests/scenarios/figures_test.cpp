@@ -39,6 +39,24 @@ TEST_CASE_METHOD(Figures, "a fault that ended during a stop lasted at least unti
   CHECK(json("report?since=7h").at("before").at("is_comparable") == false);
 }
 
+TEST_CASE_METHOD(Figures, "another runner's loss after a stop is another incident") {
+  const auto runners = add_runners(world, 3);
+  run_for(1min);
+  runners[0]->online = false;
+  run_for(10min);
+  const std::string first = field(incident("heartbeat_lost"), "id");
+  crash(6h);
+  runners[0]->online = true;
+  world.finish(world.start(world.queue(sim::linux_labels), *runners[1]), "failure", {sim::said::lost});
+  const Time lost_at = world.now;
+  run_for(10min);
+  CHECK(field(incident("heartbeat_lost"), "id") != first);
+  CHECK(parse_iso_time(field(incident("heartbeat_lost"), "since")) >= lost_at - 15min);
+  const auto ended = json("history/incidents?runner=metal-1").at("rows").at(0);
+  CHECK(field(ended, "id") == first);
+  CHECK(ended.at("ended_unseen") == true);
+}
+
 TEST_CASE_METHOD(Figures, "an autoscaled pool's outage counts against it only while it was watched") {
   options.policy.pools = {{.name = "spot", .labels = fleet::Labels(spot), .ephemeral = true, .min_online = 2}};
   sim::Runner& first = world.add_machine(spot);
@@ -136,7 +154,9 @@ TEST_CASE_METHOD(Figures, "a silenced runner is not named in another's alert, an
   run_for(10min);
   CHECK_CONTAINS(transcript_of(slack).at(0), "metal-2");
   CHECK_LACKS(transcript_of(slack).at(0), "metal-1");
-  set_online(runners, true);
+  runners[1]->online = true;
+  run_for(GENERATE(0min, 10min));
+  runners[0]->online = true;
   run_for(10min);
   CHECK_CONTAINS(transcript_of(slack).back(), "metal-2 is online");
 }
@@ -205,6 +225,51 @@ TEST_CASE_METHOD(Figures, "a wide matrix says how many logs are unread, and aski
     explain("app#7");
   }
   CHECK_CONTAINS(field(explain("app#7"), "verdict"), "for 4");
+}
+
+TEST_CASE_METHOD(Figures,
+                 "a matrix's first shards don't speak for its last, and a log that failed is asked for again") {
+  sim::Run& run = world.add_pull_run(7);
+  for (int n = 0; n < 45; ++n) {
+    sim::Job& job = world.start(world.queue(run, {"k8s"}), world.add_pod("k8s"));
+    job.output = {n < 20 ? "FAILED tests/test_app.py::test_it - AssertionError" : "tar: No space left on device"};
+    world.finish(job, "failure", {sim::said::exit_1});
+  }
+  world.now += 2h;
+  const auto ask_patiently = [&] {
+    for (int n = 0; n < 4; ++n, run_for(1min)) explain("app#7");
+    return explain("app#7");
+  };
+  run_for(1min);
+  github.fail("/logs", sim::error_reply(500, "Server error"));
+  CHECK_CONTAINS(field(ask_patiently(), "verdict"), "45 jobs whose log was not read");
+  github.fault = {};
+  const auto answer = ask_patiently();
+  CHECK(answer.at("causes").at("disk_full").to_number<int>() >= 20);
+  CHECK(answer.at("causes").at("job_failed").to_number<int>() <= 20);
+}
+
+TEST_CASE_METHOD(Figures, "only a later run of the same branch that was carried out takes a failed one's place") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  const auto run_job = [&](sim::Run& run, const char* conclusion) {
+    world.finish(world.start(world.queue(run, sim::linux_labels), runner), conclusion);
+    world.now += 1min;
+  };
+  sim::Run& first = world.add_pull_run(7);
+  run_job(first, "failure");
+  sim::Run& later = world.add_pull_run(7);
+  world.pulls[7] = later.commit = first.head_commit();
+  run_job(later, "success");
+  std::string verdict = "to blame";
+  SECTION("it does") { verdict = "Nothing failed. 1 earlier run failed on this commit"; }
+  SECTION("cancelled") { later.forced_conclusion = "cancelled"; }
+  SECTION("of another branch") { later.branch = "other"; }
+  SECTION("the first is run again") {
+    world.rerun(first);
+    run_job(first, "failure");
+  }
+  run_for(1min);
+  CHECK_CONTAINS(field(explain("app#7"), "verdict"), verdict);
 }
 
 TEST_CASE_METHOD(Figures, "a job that was lost in a stop is listed, whether it was running then or was re-run in it") {

@@ -33,6 +33,27 @@ TEST_CASE_METHOD(Stored, "restarts neither repeat nor end an incident of any sor
   CHECK(hook.messages.size() == told);
 }
 
+TEST_CASE_METHOD(Stored, "a reminder that fell due in a stop waits for a fresh look") {
+  const auto runners = add_runners(world, 3);
+  run_for(1min);
+  runners[0]->online = false;
+  run_for(10min);
+  crash(5h);
+  std::string second = "still open";
+  SECTION("it is still offline") {}
+  SECTION("it has come back") {
+    runners[0]->online = true;
+    second = "Recovered";
+  }
+  SECTION("it can't be read") {
+    github.fail("/orgs/acme/actions/runners", sim::error_reply(502, "Bad gateway"));
+    options.policy.detect.disable = {"monitor_blind"};
+  }
+  run_for(11min);
+  REQUIRE(slack.messages.size() == 2);
+  CHECK_CONTAINS(headers_of(slack).back(), second);
+}
+
 TEST_CASE_METHOD(Stored, "a runner that died while the daemon was down has lost its heartbeat") {
   sim::Runner& runner = world.add_runner("metal-1");
   world.add_pod("spot");

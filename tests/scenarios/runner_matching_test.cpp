@@ -28,6 +28,27 @@ TEST_CASE_METHOD(Scenario, "a runner group that denies the job is named, with it
   CHECK(list(incident("queue_starved"), "evidence").front() == reason);
 }
 
+TEST_CASE_METHOD(Scenario, "a failed read of the groups is tried again before a cause is told") {
+  world.add_runner("signer", {"release"}).group = 2;
+  world.groups[2] = {2, "Release", {{"other"}}};
+  run_for(1min);
+  world.queue({"release"});
+  github.fail(GENERATE("/runner-groups", "/repositories"), sim::error_reply(502, "Bad gateway"));
+  run_for(9min + 50s);
+  github.fault = {};
+  run_for(2min);
+  CHECK(field(hook.incidents("firing", "queue_starved").at(0), "cause") == "group_denied");
+}
+
+TEST_CASE_METHOD(Scenario, "a group that no repository may use is taken for a possible drain") {
+  world.add_runner("signer", {"release"}).group = 2;
+  world.groups[2] = {2, "out-of-service", Names()};
+  world.queue({"release"});
+  run_for(queue_bound);
+  CHECK(field(incident("queue_starved"), "cause") == "group_denied");
+  CHECK_CONTAINS(field(incident("queue_starved"), "advice"), "If they were drained");
+}
+
 TEST_CASE_METHOD(Scenario, "a group that allows the job, or can't be read, denies nothing") {
   sim::Runner& signer = world.add_runner("signer", {"release"});
   signer.group = 2;

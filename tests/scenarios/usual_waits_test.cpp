@@ -98,6 +98,19 @@ TEST_CASE_METHOD(Crowded, "pool_undersized ends when the runners have come, and 
   CHECK(field(resolved(*this, "pool_undersized"), "resolution") == "recovered");
 }
 
+TEST_CASE_METHOD(Crowded, "while the runners can't be listed, only an unusual wait is a warning") {
+  have_days(a_week);
+  push(60);
+  work_for(GENERATE(5min, 30min));
+  github.fail("/actions/runners", {502});
+  const Time pushed = waiting.back()->created;
+  work_until_told();
+  CHECK(incidents("monitor_blind").size() == 1);
+  CHECK(field(incident("queue_starved"), "cause") == "unknown");
+  CHECK(world.now - pushed >= 2 * 110min + 5min);
+  CHECK(world.now - pushed <= 2 * 110min + 7min);
+}
+
 TEST_CASE_METHOD(Crowded, "one bad day makes nothing usual") {
   have_days({4, 4, 4, 48, 4, 4, 4});
   CHECK(incidents("pool_undersized").empty());

@@ -83,10 +83,9 @@ sim::Inbox& Scenario::inbox_at(const std::string& url) {
   return url == slack_url ? slack : hook;
 }
 
-void Scenario::allow_actions() {
+void allow_actions(core::Options& options) {
   actions::Options& allowed = options.actions = {{sim::write_token}};
   allowed.rerun.emplace();
-  options.policy.reruns_lost_jobs = true;
   allowed.comment.emplace();
   allowed.drain.emplace();
   allowed.prune.emplace();

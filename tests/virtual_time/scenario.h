@@ -38,8 +38,6 @@ class Scenario {
   // As kill -9 would. The next `run_for` starts another monitor.
   void crash(Duration down_for = 5s);
   void reload() { monitor_->reconfigure(options); }
-  // All four actions, with their defaults.
-  void allow_actions();
 
   // A webhook, signed. Returns the reply's status.
   int deliver(const std::string& payload);
@@ -89,5 +87,8 @@ class Scenario {
   std::unique_ptr<core::Monitor> monitor_;
   std::multimap<Time, std::function<void()>> replies_;
 };
+
+// Every kind, with the simulator's token for writing. No drain is automatic.
+void allow_actions(core::Options& options);
 
 }  // namespace runnerwatch::test

@@ -139,6 +139,12 @@ class DrainTask final : public RunnerTask {
         [=, this](const json::value&) { succeed(done); }, std::bind_front(&DrainTask::give_up, this));
   }
 
+  void finish(Outcome outcome, std::string detail) override {
+    if (outcome != Outcome::done && fleet().drain_of(action_.target))
+      detail += " Here it counts as out of service all the same, and raises nothing until undrain.";
+    Task::finish(outcome, std::move(detail));
+  }
+
   void give_up(const Reply& reply) {
     means_.memory.removals.erase(action_.target);
     fail(reply);

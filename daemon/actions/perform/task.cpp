@@ -22,8 +22,6 @@ std::string_view permission_for(Kind kind) {
 }
 
 void Task::finish(Outcome outcome, std::string detail) {
-  if (action_.kind == Kind::drain && outcome != Outcome::done && fleet().drain_of(action_.target))
-    detail += " Here it counts as out of service all the same, and raises nothing until undrain.";
   means_.memory.ledger.finish(action_, outcome, std::move(detail));
   has_ended_ = true;
 }

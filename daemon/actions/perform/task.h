@@ -37,7 +37,7 @@ class Task {
   // `intent` completes "It would …".
   void write(const std::string& intent, http::Request request, Then then, OnRefusal on_refusal = {});
 
-  void finish(Outcome outcome, std::string detail);
+  virtual void finish(Outcome outcome, std::string detail);
   void fail(const Reply& reply);
   // GitHub is found as the action would leave it.
   void find_done(const std::string& by_us, const std::string& by_another);

@@ -43,7 +43,7 @@ class Announcer {
   // As the receiver is to see it. It holds until `forget_views`.
   const Incident& view_of(const Incident& incident);
   void forget_views() { views_.clear(); }
-  bool is_time_to_remind(const Incident& incident, const LastMessage& told, Time now) const;
+  bool is_time_to_remind(const Incident& incident, const LastMessage& told, Time now);
   // Gives the delivery its id, and notes when it was sent.
   Delivery note_as_told(Delivery delivery, Time now);
 
@@ -55,6 +55,7 @@ class Announcer {
   virtual std::optional<Delivery> present_state(const std::string& id, const Incidents& open) = 0;
 
   std::deque<Incident> views_;
+  Time awake_since_ = never;
 };
 
 // For programs: every incident, and each change of it.

@@ -67,7 +67,7 @@ class IncidentAnnouncer final : public Announcer {
     }
   }
 
-  std::optional<Event> event_for(const Incident& incident, const LastMessage& told, Time now) const {
+  std::optional<Event> event_for(const Incident& incident, const LastMessage& told, Time now) {
     const detect::Finding& finding = incident.finding;
     // Below the route's severity, the fall itself is the last news.
     const bool of_interest = options_.route.takes(finding) || finding.severity < told.severity;

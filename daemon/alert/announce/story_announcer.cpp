@@ -233,13 +233,8 @@ class StoryAnnouncer final : public Announcer {
     delivery.event = event;
     delivery.severity_rose = std::ranges::any_of(news, &News::is_a_rise);
     delivery.story->news = {text::in_words(news, story), std::ranges::any_of(news, &News::is_of_its_cause)};
-    const Snapshot before = thread.told;
-    thread.told.remember(snapshot_of(story));
-    // After a reminder in the night, the next day's queue is a relapse, and nothing new.
-    if (event == Event::reminder) {
-      thread.told.reach.widen_to(before.reach);
-      thread.told.severity = std::max(thread.told.severity, before.severity);
-    }
+    event == Event::reminder ? thread.told.remember_reminder(snapshot_of(story))
+                             : thread.told.remember(snapshot_of(story));
     thread.untold_cause_since = never;
     thread.shown = gist_of(story);
     const int reminders = told_.at(id).reminders;

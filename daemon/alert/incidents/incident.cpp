@@ -53,16 +53,12 @@ Incident with_every_job(Incident incident) {
 
 std::string runbook_of(const Incident& incident) { return "runbook.md#" + incident.finding.key.kind; }
 
-std::string runbook_url_of(const Incident& incident) {
-  const auto link = std::ranges::find_if(incident.finding.links,
-                                         [](const Link& each) { return each.title.starts_with(runbook_link); });
-  return link == incident.finding.links.end() ? "" : link->url;
+Link link_of(const Incident& incident, Link::To to) {
+  const auto link = std::ranges::find(incident.finding.links, to, &Link::to);
+  return link == incident.finding.links.end() ? Link{} : *link;
 }
 
-std::string page_url_of(const Incident& incident) {
-  const auto link = std::ranges::find(incident.finding.links, page_link, &Link::title);
-  return link == incident.finding.links.end() ? "" : link->url;
-}
+Link link_to_page(std::string url) { return {.title = "Status", .url = std::move(url), .to = Link::To::own_page}; }
 
 json::array host_causes_of(const Incident& incident, std::size_t longest) {
   json::array causes;
@@ -103,7 +99,7 @@ json::object to_json(const Incident& incident, std::size_t longest) {
           {"evidence", first_of(finding.evidence, longest)},
           {"advice", finding.advice},
           {"runbook", runbook_of(incident)},
-          {"runbook_url", text_or_null(runbook_url_of(incident))},
+          {"runbook_url", text_or_null(link_of(incident, Link::To::pools_runbook).url)},
           {"owner", text_or_null(join(finding.owners, ", "))},
           {"acknowledged_by", text_or_null(incident.acknowledged ? incident.acknowledged->by : "")},
           {"since", iso_time(finding.since)},

@@ -8,9 +8,12 @@
 namespace runnerwatch::alert {
 
 struct Link {
+  enum class To { other, own_page, pools_runbook };
+
   std::string title;
   std::string url;
   std::string repo;  // That it names, if any.
+  To to = To::other;
 };
 
 // The words are stored with an incident, so that its history reads as it did. They are plain, and hold names just as
@@ -94,18 +97,11 @@ Incident with_every_job(Incident incident);
 
 bool is_clearing(const Incident& incident);
 
-// The title of the link to an incident on the status page.
-inline constexpr std::string_view page_link = "Status";
-// How that of a link to a pool's own runbook begins.
-inline constexpr std::string_view runbook_link = "Runbook for ";
-
 // Its entry among the installed documentation.
 std::string runbook_of(const Incident& incident);
-// Its pool's own, or empty.
-std::string runbook_url_of(const Incident& incident);
-
-// Empty unless the status page's address is known.
-std::string page_url_of(const Incident& incident);
+// Its url is empty if the incident has none.
+Link link_of(const Incident& incident, Link::To to);
+Link link_to_page(std::string url);
 
 inline constexpr std::size_t longest_list = 1000;
 

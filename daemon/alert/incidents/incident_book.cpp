@@ -7,15 +7,28 @@
 namespace runnerwatch::alert {
 namespace {
 
+bool follows_a_break(const Record& incident, const fleet::Overview& overview) {
+  return incident.seen_at < overview.now - overview.fleet.policy.detect.blind_after - 1min;
+}
+
+// The fault may have ended while nothing was watched, and another of its kind have begun. Ephemeral runners' names
+// can't show that.
+bool may_be_another_fault(const Record& incident, const detect::Finding& finding, const fleet::Overview& overview) {
+  const auto is_named = [&](const detect::RunnerRef& runner) { return incident.finding.names(runner.name); };
+  return (incident.ended_unseen || follows_a_break(incident, overview)) && !finding.churns() &&
+         !finding.runners.empty() && !incident.finding.runners.empty() &&
+         std::ranges::none_of(finding.runners, is_named);
+}
+
 void note_ending(Record& incident, const std::optional<detect::Ending>& ending, const fleet::Overview& overview) {
   const Time now = overview.now;
+  const bool was_unwatched = follows_a_break(incident, overview);
   const Time last_seen = std::exchange(incident.seen_at, std::chrono::floor<std::chrono::minutes>(now));
-  const bool follows_a_break = last_seen < now - overview.fleet.policy.detect.blind_after - 1min;
   if (!ending) {
     incident.clear_since = never;
     incident.ended_unseen = false;
   } else if (!is_clearing(incident)) {
-    incident.ended_unseen = follows_a_break && ending->resolution != detect::Resolution::unwatched;
+    incident.ended_unseen = was_unwatched && ending->resolution != detect::Resolution::unwatched;
     incident.clear_since = incident.ended_unseen ? std::max(last_seen, incident.opened_at) : now;
     incident.unseen_at = now;
   }
@@ -25,13 +38,17 @@ void note_ending(Record& incident, const std::optional<detect::Ending>& ending, 
 void add_earlier_runners(detect::Ending& ending, const Record& incident, const Silences& silences,
                          const fleet::Overview& overview) {
   if (ending.why != detect::Ending::Why::runners_came_or_went) return;
+  const auto is_silenced_by_name = [&](const std::string& runner) {
+    return has_a_silence_of_its_own(runner, incident.finding, silences, overview.now);
+  };
   for (const detect::RunnerRef& earlier : incident.earlier_runners) {
-    if (has_a_silence_of_its_own(earlier.name, incident.finding, silences, overview.now)) continue;
+    if (is_silenced_by_name(earlier.name)) continue;
     const fleet::RunnerList* list = find_in(overview.fleet.lists, earlier.list);
     const fleet::Runner* runner = list ? find_in(list->runners, earlier.name) : nullptr;
     if (runner && runner->online) ending.names.push_back(earlier.name);
     if (list && !runner) ending.left_earlier.push_back(earlier.name);
   }
+  if (!std::ranges::all_of(ending.names, is_silenced_by_name)) std::erase_if(ending.names, is_silenced_by_name);
   sort_unique(ending.names);
 }
 
@@ -80,6 +97,10 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
       const detect::Key key = finding.key;
       leave_out_silenced_runners(finding, memory_.silences, overview.now);
       firing.insert(key);
+      Record* earlier = find_in(incidents, key);
+      if (earlier && may_be_another_fault(*earlier, finding, overview) &&
+          settle(*earlier, memory_.silences, overview, 0s))
+        changes.resolved.push_back(std::move(incidents.extract(key).mapped()));
       if (const Incident* opened = record(wording_.of_finding(std::move(finding), overview), overview))
         changes.opened.push_back(opened);
       open[key] = &incidents.at(key).finding;
@@ -154,7 +175,7 @@ const Incident* IncidentBook::record(WordedFinding finding, const fleet::Overvie
     incident.caused_by = cause ? cause->id : "";
   }
   if (const std::string& page = overview.fleet.policy.page_url; !page.empty())
-    finding.links.push_back({std::string(page_link), page + "/#incident-" + incident.id});
+    finding.links.push_back(link_to_page(page + "/#incident-" + incident.id));
   if (is_new) {
     incident.finding = std::move(finding);
   } else {

@@ -76,6 +76,14 @@ void Snapshot::remember(const Snapshot& now) {
   runners = now.runners;
 }
 
+void Snapshot::remember_reminder(const Snapshot& now) {
+  const Reach widest = reach;
+  const detect::Severity worst = std::max(severity, now.severity);
+  remember(now);
+  reach.widen_to(widest);
+  severity = worst;
+}
+
 void Snapshot::ease_to(const Snapshot& now) {
   eased_to = std::min(eased_to, now.severity);
   if (now.runners_churn) return;

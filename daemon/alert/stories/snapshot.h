@@ -45,6 +45,8 @@ struct Snapshot {
 
   // After a message, for what was told.
   void remember(const Snapshot& now);
+  // It keeps the worst that was told: after a reminder in the night, the next day's queue is nothing new.
+  void remember_reminder(const Snapshot& now);
   // A recovery in part brings no message, yet a relapse from it must.
   void ease_to(const Snapshot& now);
   // A fault that comes back is news again.

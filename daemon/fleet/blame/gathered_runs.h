@@ -19,7 +19,8 @@ struct GatheredRuns {
   Id job = 0;                    // Likewise.
   std::map<Id, Run> neighbours;  // Others of about that time, also in other repositories.
   std::optional<Version> latest_version;
-  std::map<Id, Hold> holds;  // By run.
+  std::map<Id, Hold> holds;           // By run.
+  std::size_t replaced_failures = 0;  // Runs of the commit that failed, and are left out for a later one.
 
   bool asks_about(const Run& run, const Job& each) const {
     return job != 0 ? each.id == job : each.attempt == (attempt != 0 ? attempt : last_attempt_of(run));

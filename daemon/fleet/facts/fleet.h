@@ -69,6 +69,8 @@ struct Fleet {
   std::optional<Version> latest_version(const Thresholds& thresholds) const;
   // How long a finished run is kept, so that its jobs are not counted again.
   Duration job_memory() const { return std::max<Duration>(policy.longest(&Thresholds::failure_window), 30min); }
+  // What ended before this was counted when the run was last followed, if it was forgotten and is met again.
+  Time met_anew_from(const Run& run) const { return run.first_seen - job_memory(); }
 };
 
 }  // namespace runnerwatch::fleet

@@ -90,14 +90,17 @@ bool needs_members(const RunnerList& list, const Group& group) {
   return group.restricts() && std::ranges::any_of(list.runners, [](const auto& entry) { return !entry.second.group; });
 }
 
-bool groups_were_tried(const Fleet& fleet, const std::string& org) {
+bool groups_were_tried(const Fleet& fleet, const std::string& org, bool a_failure_will_do) {
+  const auto was_tried = [&](const Health& health) {
+    return health.last_success || health.refused() || (a_failure_will_do && health.failure);
+  };
   const RunnerList& list = fleet.lists.at(org);
   if (!list.health.last_success || list.is_placeholder) return true;
   const Org& known = fleet.orgs.at(org);
-  return known.groups_health.tried() && std::ranges::all_of(known.groups, [&](const auto& entry) {
+  return was_tried(known.groups_health) && std::ranges::all_of(known.groups, [&](const auto& entry) {
            const Group& group = entry.second;
-           return (group.visibility != Repos::selected || group.repos_health.tried()) &&
-                  (group.runners_health.tried() || !needs_members(list, group));
+           return (group.visibility != Repos::selected || was_tried(group.repos_health)) &&
+                  (was_tried(group.runners_health) || !needs_members(list, group));
          });
 }
 

@@ -28,7 +28,7 @@ std::optional<Denial> denial(const Fleet& fleet, const RunnerList& list, const R
 // Whether the group's members must be read, because the organisation's runner list doesn't say who they are.
 bool needs_members(const RunnerList& list, const Group& group);
 
-// Whether all that `denial` needs has been asked for, with or without success.
-bool groups_were_tried(const Fleet& fleet, const std::string& org);
+// Whether all that `denial` needs has been read or refused, or if need be has failed.
+bool groups_were_tried(const Fleet& fleet, const std::string& org, bool a_failure_will_do);
 
 }  // namespace runnerwatch::fleet

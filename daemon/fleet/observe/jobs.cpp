@@ -44,9 +44,7 @@ void link_to_runner(Fleet& fleet, const Repo& repo, Job& job) {
 }
 
 void report_events(std::vector<JobEvent>& events, const Fleet& fleet, const Run& run, Job& job, bool just_started) {
-  // A run that was forgotten and is met again has had its old jobs counted.
-  const Time horizon = std::max(fleet.started, run.first_seen - fleet.job_memory());
-  if (job.ended() < horizon) return;
+  if (job.ended() < std::max(fleet.started, fleet.met_anew_from(run))) return;
   if (just_started && *job.started >= fleet.started) {
     events.push_back({JobEvent::Kind::started, queue_pool(fleet, fleet.repos.at(run.repo), job), runs_on(job),
                       std::max(*job.started - job.queued_at, Duration{})});
@@ -72,8 +70,7 @@ bool asked_for_a_runner(const Job& job, bool was_in_queue) {
 }  // namespace
 
 void Observer::take_end(Run& run, Job& job, Time at) {
-  // A run that was forgotten and is met again has had its old jobs judged and learnt.
-  const bool is_met_again = run.attempt > job.attempt && job.ended() < run.first_seen - fleet_.job_memory();
+  const bool is_met_again = run.attempt > job.attempt && job.ended() < fleet_.met_anew_from(run);
   const bool still_counts = job.cause_is_uncounted || job.ended() >= at - fleet_.thresholds(job).failure_window;
   if (did_not_succeed(job) && (still_counts || (fleet_.policy.can_wait() && !is_met_again)))
     job.awaits_diagnosis = true;

@@ -40,10 +40,24 @@ bool may_be_cleared_by_peers(const fleet::Fleet& fleet, const fleet::Run& run, c
 
 // As when a check of the title runs again after an edit. GitHub then shows only the later one.
 bool is_replaced(const fleet::RunReport& run, const std::vector<fleet::RunReport>& of_its_commit) {
+  const auto recency = [](const fleet::RunReport& each) {
+    return std::pair(each.attempt > 1 ? each.updated : each.created, each.id);
+  };
   return std::ranges::any_of(of_its_commit, [&](const fleet::RunReport& other) {
-    return other.id > run.id && other.workflow == run.workflow && other.workflow_name == run.workflow_name &&
-           other.is_proposed == run.is_proposed && other.conclusion != "skipped";
+    return recency(other) > recency(run) && other.workflow == run.workflow &&
+           other.workflow_name == run.workflow_name && other.branch == run.branch &&
+           other.is_proposed == run.is_proposed && other.conclusion != "skipped" && other.conclusion != "cancelled";
   });
+}
+
+// Its first shards say little of a matrix's last, so a sample is taken from all along it.
+std::vector<judge::LikeFailure> spread_out(const std::vector<judge::LikeFailure>& alike) {
+  const std::size_t stride = alike.size() / read_in_full_first + 1;
+  std::vector<judge::LikeFailure> spread;
+  for (std::size_t first = 0; first < stride; ++first) {
+    for (std::size_t n = first; n < alike.size(); n += stride) spread.push_back(alike[n]);
+  }
+  return spread;
 }
 
 bool has_unknown_labels(const fleet::Fleet& fleet, const fleet::Repo& repo, const fleet::Job& job) {
@@ -106,8 +120,9 @@ void Inquiry::learn_from(const Inquiry& earlier) {
       if (!clues.annotations.is_known()) continue;
       judge::Reading& log = earlier_clues_.try_emplace(id, clues).first->second.log;
       // An inquiry that got further has read it.
-      if (log.state != LogState::read)
-        log = clues.log.is_pending() ? judge::Reading{.state = LogState::awaited} : clues.log;
+      if (log.state == LogState::read) continue;
+      const bool is_to_be_read = clues.log.is_pending() || earlier.logs_to_try_again_.contains(id);
+      log = is_to_be_read ? judge::Reading{.state = LogState::awaited} : clues.log;
     }
   }
 }
@@ -166,7 +181,8 @@ void Inquiry::want_clues() {
       clues->log = {.state = LogState::awaited};
     alike[clues->likeness].push_back({run.repo, job.runner_name, clues});
   });
-  for (const auto& [_, group] : alike) judge::sample_logs(group, {.that_agree = most_logs / 2, .at_most = most_logs});
+  for (const auto& [_, group] : alike)
+    judge::sample_logs(spread_out(group), {.that_agree = most_logs / 2, .at_most = most_logs});
   want_up_to(Endpoint::log_end, read_in_full_first);
   want_up_to(Endpoint::annotations, PTRDIFF_MAX);
   want_up_to(Endpoint::log_end, most_logs);
@@ -266,7 +282,10 @@ void Inquiry::succeeded(fleet::Observer& observer, const Read& read, const Listi
     case Endpoint::runs:
       if (listing.as<fleet::RunReport>().empty()) take_absence_of_runs(read);
       for (const fleet::RunReport& run : listing.as<fleet::RunReport>()) {
-        if (is_replaced(run, listing.as<fleet::RunReport>())) continue;
+        if (is_replaced(run, listing.as<fleet::RunReport>())) {
+          gathered_.replaced_failures += run.conclusion == "failure" ? 1 : 0;
+          continue;
+        }
         adopt_known_run(fleet, run.id, at);
         take_run(observer, run, at);
       }
@@ -282,6 +301,7 @@ void Inquiry::failed(const fleet::Fleet& fleet, const Read& read, const fleet::F
   if (is_read_of_a_hold(read)) return take_hold(gathered_, read, nullptr);
   if (!read.name.empty()) return neighbourhood_->take(gathered_, read, nullptr, fleet.policy);
   if (read.endpoint == Endpoint::annotations) failure_of_annotations_ = failure;
+  if (read.endpoint == Endpoint::log_end && !failure.is_refusal()) logs_to_try_again_.insert(read.item);
   if (read.endpoint != Endpoint::annotations && read.endpoint != Endpoint::log_end) {
     // The repository's runs can be read, so no permission is lacking.
     const fleet::Repo* repo = find_in(fleet.repos, repo_.id);

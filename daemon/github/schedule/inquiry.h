@@ -68,7 +68,8 @@ class Inquiry {
   fleet::GatheredRuns gathered_;
   std::optional<Neighbourhood> neighbourhood_;
   std::set<Read> made_;
-  std::set<fleet::Id> sampled_;  // The jobs whose logs it has considered.
+  std::set<fleet::Id> sampled_;            // The jobs whose logs it has considered.
+  std::set<fleet::Id> logs_to_try_again_;  // By the next inquiry.
   Wants wants_;
   std::map<fleet::Id, judge::Clues> earlier_clues_;
   std::map<fleet::Id, fleet::Run> earlier_runs_;

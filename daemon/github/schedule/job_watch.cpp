@@ -23,9 +23,9 @@ void sample_waiting_jobs(std::vector<fleet::JobReport>& page, const std::set<fle
   page = std::move(kept);
 }
 
-// One can end between two reads. Those of a run that was forgotten, and is met again, were seen then.
+// One can end between two reads.
 bool may_have_an_unseen_attempt(const fleet::Fleet& fleet, const Run& run) {
-  return run.created >= run.first_seen - fleet.job_memory() &&
+  return run.created >= fleet.met_anew_from(run) &&
          std::ranges::none_of(run.jobs, [&](const auto& entry) { return entry.second.attempt == run.attempt; });
 }
 

@@ -57,9 +57,7 @@ function toneAndHeadline(status) {
   if (missing > 0) return ["warning", `${countOf(missing, "runner")} offline; no incident yet`];
   if (pressing.length > 0) return ["info", `Recovering from ${countOf(pressing.length, "incident")}`];
   if (ownProblems(status).length > 0) return ["warning", "No incident, but runnerwatch needs attention"];
-  // An autoscaler may well have none.
-  const shouldHaveRunners = listed(status.pools) > 0 || !status.pools.some((pool) => pool.ephemeral || pool.inferred);
-  if (shouldHaveRunners && online(status.pools) === 0) return ["unknown", "No runner is online; no incident"];
+  if (status.lacks_runners) return ["unknown", "No runner is online; no incident"];
   return ["good", "Nothing is wrong"];
 }
 

@@ -1,3 +1,4 @@
+import { actionButton } from "./actions.js";
 import { outcomeNotice } from "./changes.js";
 import { ask, orRefusal, Refusal } from "./daemon.js";
 import { docEntry } from "./docs.js";
@@ -83,8 +84,8 @@ function runnerSection(incident) {
   ], (name) => name));
 }
 
-/** @param {WholeIncident} incident */
-function jobSection(incident) {
+/** @param {WholeIncident} incident @param {Status} status */
+function jobSection(incident, status) {
   const failed = new Set(incident.failed_job_ids);
   return section("Jobs",
     ...table(firstOf("jobs", incident.jobs, 10), [
@@ -93,7 +94,8 @@ function jobSection(incident) {
       ["Verdict", (job) => verdictLink(job, failed.has(job.id) ? "Failed: why?" : "Look it up")],
     ], (job) => job.id),
     failed.size > 0 && element("p", "", `${countOf(failed.size, "job")} failed. To re-run what was lost: `,
-      element("code", "", `runnerwatch lost-jobs --incident ${incident.id} --commands`)));
+      element("code", "", `runnerwatch lost-jobs --incident ${incident.id} --commands`)),
+    failed.size > 0 && status.may.rerun && element("p", "line", actionButton("Re-run what was lost", { action: "rerun", story: incident.story })));
 }
 
 /** @param {WholeIncident} incident @param {Status} status */
@@ -119,6 +121,6 @@ export async function incidentView(status, id = "") {
   return {
     title: capitalised(incident.title || inWords(incident.kind)),
     nodes: [card(incident, status, cause), ...silences, story, runnerSection(incident), pair(timelineSection(incident), toldSection(incident, status)),
-      jobSection(incident), section("From the runbook", runbook), outcomeNotice()],
+      jobSection(incident, status), section("From the runbook", runbook), outcomeNotice()],
   };
 }

@@ -101,12 +101,12 @@ function useSection(heading, rows, name) {
 }
 
 /** @param {Report} report */
-function lossSection({ losses }) {
+function lossSection({ losses, totals: { unjudged_jobs: unjudged } }) {
   return section("Runner-hours lost", ...table(firstOf("losses", losses, 8), [
     ["Cause", (loss) => [capitalised(inWords(loss.cause)), small(loss.jobs === null ? "static runners that should have been online" : countOf(loss.jobs, "job")),
       bar([["offline", loss.runner_hours], ["rest", losses[0].runner_hours - loss.runner_hours]])]],
     ["Hours", (loss) => hours(loss.runner_hours), "number"],
-  ], (loss) => loss.cause), losses.length === 0 && note("None."));
+  ], (loss) => loss.cause), unjudged > 0 ? note(`This leaves out ${countOf(unjudged, "job")} whose cause wasn't read.`) : losses.length === 0 && note("None."));
 }
 
 /** @param {Report} report */

@@ -8,15 +8,21 @@ import { note, section, viewHeading } from "./parts.js";
 import { pastJobTable, runnerTable } from "./runner.js";
 import { jobTable, waitingCard } from "./waiting.js";
 
-/** @import {Child, Status, View} from "./types.js" */
+/** @import {Child, Gap, Status, View} from "./types.js" */
 
-/** @param {string[]} repos Those that match. @param {string} q @returns {Promise<Child>} */
-async function repoSection(repos, q) {
+/** @param {Gap} gap */
+const lacksJobs = (gap) => !gap.has_jobs || gap.being_filled || gap.unread_runs > 0;
+
+/** @param {Status} status @param {string[]} repos Those that match. @param {string} q @returns {Promise<Child>} */
+async function repoSection(status, repos, q) {
   const repo = repos.length === 1 ? repos[0] : repos.find((name) => [name, name.split("/")[1]].some((part) => part.toLowerCase() === q.toLowerCase()));
   if (!repo) return section("Repositories", repos.length > 0 && element("p", "line", ...repos.map((name) => linkTo(name, "search", name))));
   const failures = await orRefusal(newestOf("jobs", { repo, conclusion: "failure", since: "3d" }, 5));
-  const isClean = !(failures instanceof Refusal) && failures.items.length === 0;
-  return section(`Recent failures in ${repo}`, ...pastJobTable(failures), isClean && note("No self-hosted job has failed in the last three days."));
+  if (failures instanceof Refusal) return section(`Recent failures in ${repo}`, ...pastJobTable(failures));
+  const isWhole = !status.daemon.store_error && !failures.page.gaps.some(lacksJobs);
+  return section(`Recent failures in ${repo}`, ...pastJobTable(failures),
+    isWhole ? failures.items.length === 0 && note("No self-hosted job has failed in the last three days.")
+      : note("Some jobs of the last three days are not in the history, so failures may be missing."));
 }
 
 /** @param {Status} status @param {string} q @returns {Promise<Child[]>} */
@@ -32,7 +38,7 @@ async function matchesOf(status, q) {
     section("Pools", pools.items.length > 0 && element("p", "line", ...pools.items.map((pool) => poolLink(pool.scope, pool.name))), pools.more),
     section("Waiting for a runner", ...queued.items.map(waitingCard), queued.more),
     section("Waiting for an approval or for another run", ...jobTable(held, "Waiting for")),
-    await repoSection(queued.page.repos, q),
+    await repoSection(status, queued.page.repos, q),
     section("Running", ...jobTable(running, "Running for")),
     exact.length === 0 && section("Runners", ...runnerTable(runners)),
   ];
@@ -48,11 +54,11 @@ export async function searchView(status, q = "") {
   }
   // Only an address's path matters to the daemon.
   const isAddress = /\/(runs|jobs|pull)\/\d|\/commits?\/[0-9a-f]{7}/.test(q);
-  if (isAddress || /^([\w.-]+\/)?[\w.-]+#\d+$/.test(q) || /^[0-9a-f]{40}$/.test(q)) {
+  if (isAddress || /^([\w.-]+\/)?[\w.-]+#\d+$/.test(q) || /^[0-9a-f]{40}$/i.test(q)) {
     return { title: "Why it failed or waits", nodes: await explanationOf(isAddress && !q.includes("://") ? `https://${q}` : q, status) };
   }
   // A short commit id may also be part of a name.
-  const ofCommit = /^[0-9a-f]{7,39}$/.test(q) && await orRefusal(explanationOf(q, status));
+  const ofCommit = /^[0-9a-f]{7,39}$/i.test(q) && await orRefusal(explanationOf(q, status));
   if (ofCommit && !(ofCommit instanceof Refusal)) return { title: "Why it failed or waits", nodes: ofCommit };
   const name = q.replace(/^https?:\/\/[^/]+\/([^/]+\/[^/?#]+?)(\.git)?([/?#].*)?$/, "$1");
   return { title: q || "Search", nodes: [viewHeading(name ? `Matches for “${name}”` : "Everything now"), ...(await matchesOf(status, name))] };
