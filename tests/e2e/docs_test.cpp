@@ -52,14 +52,17 @@ TEST_CASE("the docs have every configuration key, command, flag, route, kind, ca
     if (!found) missing.push_back(word);
   }
   for (const std::string& name : metric_names()) {
-    if (!contains(page("reference/metrics"), "| `" + name + "` |")) missing.push_back(name);
+    if (!std::regex_search(page("reference/metrics"), std::regex("\\| `" + name + "[`{]"))) missing.push_back(name);
   }
   CHECK(missing == Names{});
 }
 
 TEST_CASE("causes.md gives each cause its blame") {
-  for (const judge::Cause& cause : judge::built_in_causes())
-    CHECK_CONTAINS(page("reference/causes"), fmt::format("| `{}` | `{}` |", cause.name, name_of(cause.blame)));
+  const std::string causes = page("reference/causes");
+  for (const judge::Cause& cause : judge::built_in_causes()) {
+    const std::string from_heading = causes.substr(causes.find(fmt::format("### `{}`", name_of(cause.blame))));
+    CHECK_CONTAINS(from_heading.substr(0, from_heading.find("\n#")), fmt::format("| `{}` |", cause.name));
+  }
 }
 
 TEST_CASE("every example configuration in the docs loads") {
