@@ -47,6 +47,7 @@ TEST_CASE("equal labels share their room, and different ones stay different") {
   CHECK(&Labels({"linux"}).with(Labels({"gpu"})).names() == &gpu.names());
   CHECK(gpu.without(gpu) == Labels());
   std::vector<Labels> many;
+  many.reserve(1000);
   for (int n = 0; n < 1000; ++n) many.emplace_back(Labels::Names{std::to_string(n)});
   for (int n = 0; n < 1000; ++n) CHECK(many[n].joined() == std::to_string(n));
   CHECK(Labels({"gpu", "linux"}) == gpu);
