@@ -1,9 +1,9 @@
 #include "app/daemon.h"
 
 #include <csignal>
+#include <future>
 #include <thread>
 
-#include <boost/json/parse.hpp>
 #include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <systemd/sd-daemon.h>
@@ -13,12 +13,12 @@
 #include "app/slack_sockets.h"
 #include "app/stall_watch.h"
 #include "base/build_info.h"
+#include "core/report_query.h"
 #include "net/server.h"
-#include "report/headlines.h"
 #include "store/directory.h"
 #include "store/past.h"
 #include "store/store.h"
-#include "web/handlers.h"
+#include "text/headlines.h"
 #include "web/routes.h"
 
 namespace runnerwatch::app {
@@ -212,15 +212,23 @@ class Daemon {
   void summarise_week() {
     if (loop_.now() < summary_tried_at_ + 10min) return;
     summary_tried_at_ = loop_.now();
-    const auto made = std::make_shared<http::Response>(web::report_page({.url = "/?since=7d&brief=1"}, context()));
-    loop_.in_background(
-        [made] { *made = made->later(); },
-        [this, made] {
-          if (made->status != 200)
-            return spdlog::warn("can't make the weekly summary, and will try again: {}", trim(made->body));
-          driver_->monitor().send_summary(report::headlines(boost::json::parse(made->body).as_object()), loop_.now());
-          driver_->step();
+    save_routinely();
+    constexpr Duration week = 7 * one_day;
+    const core::ReportQuery query(driver_->monitor(), loop_.now() - week, week, config_.keep_history,
+                                  health_.store_error.empty(), loop_.now());
+    const auto headlines = std::make_shared<std::packaged_task<std::vector<std::string>()>>(
+        [query, archive = store::archive_in(directory_->database())] {
+          return text::headlines(query.answer(*archive, false));
         });
+    loop_.in_background([headlines] { (*headlines)(); },
+                        [this, headlines] {
+                          try {
+                            driver_->monitor().send_summary(headlines->get_future().get(), loop_.now());
+                            driver_->step();
+                          } catch (const std::exception& error) {
+                            spdlog::warn("can't make the weekly summary, and will try again: {}", error.what());
+                          }
+                        });
   }
 
   void note_health_of_store() {

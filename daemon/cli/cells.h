@@ -4,7 +4,7 @@
 
 #include "base/json_fields.h"
 #include "base/text.h"
-#include "report/headlines.h"
+#include "text/headlines.h"
 
 // The daemon's JSON values, for a table. What is null is a dash.
 namespace runnerwatch::cli {
@@ -20,7 +20,7 @@ inline std::string decimal_cell(const boost::json::value& row, std::string_view 
 }
 
 inline std::string share_cell(const boost::json::value& row, std::string_view key) {
-  return row.at(key).is_null() ? "-" : report::percentage(row, key);
+  return row.at(key).is_null() ? "-" : text::percentage(row, key);
 }
 
 inline std::string seconds_cell(const boost::json::value& row, std::string_view key) {

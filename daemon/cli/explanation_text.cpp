@@ -81,17 +81,15 @@ std::string reasons_of(const ShownJob& job, std::size_t like_it) {
   std::string heading = fmt::format("\"{}\"{}: {}.", shorten(job.name, 100),
                                     like_it > 0 ? fmt::format(", like {} more", like_it) : "", job.cause);
   if (job.wait) {
-    heading = fmt::format("Waiting {} for {}: {}.", describe(*job.wait), shorten(job.runs_on, 100),
-                          job.meaning.substr(job.meaning.find(": ") + 2));
+    heading = fmt::format("Waiting {} for {}: {}.", describe(*job.wait), shorten(job.runs_on, 100), job.meaning);
   }
   std::string text = printable(heading) + "\n";
   for (const std::string& line : job.evidence) text += "  " + printable(line) + "\n";
   if (job.advice.empty()) return text;
   const bool is_for_operator = job.blame == Blame::infrastructure && !job.wait;
   return text +
-         printable(fmt::format("  Next step{}: {}{}",
-                               is_for_operator ? ", with whoever runs " + shorten(job.runs_on, 100) : "", job.advice,
-                               job.advice.ends_with('.') ? "" : ".")) +
+         printable(fmt::format("  Next step{}: {}",
+                               is_for_operator ? ", with whoever runs " + shorten(job.runs_on, 100) : "", job.advice)) +
          "\n";
 }
 

@@ -15,6 +15,7 @@ std::string objection_in_words(const json::value& run) {
   if (objection.is_null()) return "";
   if (objection == "fork") return "it comes from a fork";
   if (objection == "already_rerun") return "it has been re-run";
+  if (objection == "overtaken" && run.at("overtaken_by").is_null()) return "a newer run has cancelled it";
   if (objection == "overtaken") return fmt::format("run {} has overtaken it", cell(run, "overtaken_by"));
   if (objection == "too_old") return "GitHub re-runs nothing after 30 days";
   if (objection == "too_many_attempts") return "GitHub allows only 50 attempts";
@@ -72,7 +73,7 @@ void complain_of_gaps(const json::object& answer) {
   for (const json::value& gap : answer.at("gaps").as_array()) {
     complain(fmt::format("the jobs from {} to {} {}", time_cell(gap, "from"), time_cell(gap, "to"),
                          gap.at("being_filled") == true ? "are still being filled in, so ask again"
-                                                        : "weren't watched, so some may be missing"));
+                                                        : "weren't all read, so some may be missing"));
   }
   if (answer.at("truncated") == true)
     complain("there are more, and these are the latest; ask by --incident, or with a shorter --since");

@@ -88,7 +88,7 @@ Recorded record_from_daemon(const config::Config& config, Duration span) {
   Recorded past{.header = {time_at(report, "to"), time_at(report, "from")}};
   for (const json::value& gap : report.at("gaps").as_array()) {
     past.header.watched_from = std::max(past.header.watched_from, time_at(gap, "to"));
-    if (gap.at("has_jobs") == false) {
+    if (gap.at("lacks_jobs") == true) {
       past.lacks.push_back(fmt::format("The daemon {} jobs from {} to {}.",
                                        gap.at("being_filled") == true ? "is still filling in the" : "may lack",
                                        time_cell(gap, "from"), time_cell(gap, "to")));

@@ -7,7 +7,7 @@
 #include "cli/cells.h"
 #include "cli/commands.h"
 #include "cli/csv.h"
-#include "report/headlines.h"
+#include "text/headlines.h"
 
 namespace runnerwatch::cli {
 namespace {
@@ -235,7 +235,7 @@ int report(const Arguments& arguments) {
   if (!by.empty()) made.emplace("rows", json::value(made.at(by + "s")));
   if (arguments.as_json) return print_json(made);
   if (arguments.as_summary) {
-    fmt::print("{}\n", join(report::headlines(made), "\n"));
+    fmt::print("{}\n", join(text::headlines(made), "\n"));
     return 0;
   }
   if (arguments.as_csv) {

@@ -57,7 +57,7 @@ class Archive {
   virtual std::vector<TimelineEntry> timeline(const alert::Incident& incident) const = 0;
 
   // With `each_job`, its waits are exact if there are few enough jobs to read in a moment.
-  virtual report::Period ledger(Time from, Time to, bool each_job) const = 0;
+  virtual report::Period period(Time from, Time to, bool each_job) const = 0;
   // Only what it says of how whole the history is.
   virtual report::Period coverage(Time from, Time to) const = 0;
   // For how long the scope's runners were seen, by the starts of periods.

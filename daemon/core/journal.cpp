@@ -62,10 +62,9 @@ void Journal::note_delay(const fleet::Delay& delay, const fleet::Overview& overv
   if (delay.late_by > std::max(2 * interval, 2 * logged.by)) {
     logged.by = delay.late_by;
     spdlog::warn(
-        "in {}, {} {} is now found up to {} later than the promised {}: reads are held back by the rate limit or by "
+        "in {}, each {} is now found up to {} later than the promised {}: reads are held back by the rate limit or by "
         "slow replies",
-        delay.scope, fault.starts_with('o') ? "an" : "a", fault, describe(delay.achieved() - delay.promised),
-        describe(delay.promised));
+        delay.scope, fault, describe(delay.achieved() - delay.promised), describe(delay.promised));
   } else if (logged.by > 0s && overview.now - logged.last_at > 10 * interval) {
     logged.by = {};
     spdlog::info("in {}, each {} is found within {} again", delay.scope, fault, describe(delay.promised));

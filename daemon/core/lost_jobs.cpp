@@ -31,7 +31,7 @@ LostJobsQuery::LostJobsQuery(const Monitor& monitor, std::string incident, std::
     : incidents{.id = std::move(incident), .stories = std::move(stories)},
       from(since),
       now(at),
-      causes(monitor.fleet().policy.causes) {
+      fleet(fleet::copy_for_blaming(monitor.fleet())) {
   if (incidents.id.empty() && incidents.stories.empty())
     incidents = {.ended_after = from - aftermath, .kind = "heartbeat_lost"};
   for (const auto& [_, record] : monitor.book().memory().incidents) {
@@ -65,7 +65,7 @@ std::optional<LostJobs> find_lost_jobs(const LostJobsQuery& query, const Archive
   const auto is_wanted = [&](const JobRecord& job) {
     const auto has_it = [&](const alert::Incident& incident) { return is_part_of(job, incident); };
     if (!is_asked_for(job.repo)) return false;
-    if (fleet::is_lost(job.cause, interrupted.contains(job.id), query.causes))
+    if (fleet::is_lost(query.fleet, job.as_failed(), interrupted.contains(job.id)))
       return !query.is_by_incident() || std::ranges::any_of(incidents, has_it);
     unjudged += job.conclusion == "failure" && job.cause.value_or("unknown") == "unknown" ? 1 : 0;
     return false;
@@ -79,13 +79,13 @@ std::optional<LostJobs> find_lost_jobs(const LostJobsQuery& query, const Archive
   return lost;
 }
 
-std::string_view objection_to(const RunFate* run, int last_lost_attempt, Time now) {
+std::string_view objection_to(const RunFate* run, const JobRecord& last_lost, Time now) {
   constexpr int most_attempts = 50;
   if (run && run->from_fork == true) return "fork";
-  if (run && run->attempt > last_lost_attempt) return "already_rerun";
-  if (run && run->overtaken_by != 0) return "overtaken";
+  if (run && run->attempt > last_lost.attempt) return "already_rerun";
+  if (last_lost.cause == "superseded" || (run && run->overtaken_by != 0)) return "overtaken";
   if (run && run->created <= now - 30 * one_day) return "too_old";
-  if (last_lost_attempt >= most_attempts) return "too_many_attempts";
+  if (last_lost.attempt >= most_attempts) return "too_many_attempts";
   return run && run->from_fork ? "" : "unknown";
 }
 

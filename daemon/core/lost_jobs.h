@@ -19,7 +19,7 @@ struct LostJobsQuery {
   std::vector<std::string> repos;  // Globs.
   std::vector<alert::Incident> open;
   std::set<fleet::Id> unsettled;  // Jobs that are running, or whose cause is still to be read.
-  judge::OperatorRules causes;
+  fleet::Fleet fleet;             // For blaming.
 
   bool is_by_incident() const { return incidents.kind.empty(); }
 };
@@ -33,6 +33,6 @@ struct LostJobs : Archive::Failures {
 std::optional<LostJobs> find_lost_jobs(const LostJobsQuery& query, const Archive& archive);
 
 // Empty if nothing speaks against running it again.
-std::string_view objection_to(const RunFate* run, int last_lost_attempt, Time now);
+std::string_view objection_to(const RunFate* run, const fleet::JobRecord& last_lost, Time now);
 
 }  // namespace runnerwatch::core

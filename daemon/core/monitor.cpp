@@ -107,8 +107,8 @@ void Monitor::act(const fleet::Overview& seen, alert::IncidentBook::Changes& cha
   actor_.review(seen, book_.open(), options_.timing);
   std::map<std::string, alert::ActionsTaken> taken;
 
-  for (const auto& [story, deeds] : actions::deeds_by_story(actor_.memory(), fleet_))
-    taken[story] = {text::in_words(deeds), actor_.options().dry_run ? 0 : deeds.rerun_jobs + deeds.waiting_jobs};
+  for (const auto& [story, done] : actions::actions_by_story(actor_.memory(), fleet_))
+    taken[story] = {text::in_words(done), actor_.options().dry_run ? 0 : done.rerun_jobs + done.waiting_jobs};
   book_.note_actions(taken, changes);
 }
 

@@ -62,7 +62,7 @@ struct WaitReason {
 };
 
 // What starved a queue has been mended, and its jobs are being worked off.
-struct Drain {
+struct Draining {
   Time since;
   std::size_t shortest = 0;
   Time shortest_at;
@@ -72,7 +72,7 @@ struct Drain {
 struct Starvation {
   std::size_t waiting = 0;
   bool may_be_a_typo = false;
-  std::optional<Drain> drain;
+  std::optional<Draining> drain;
   bool is_full = false;  // Its runners are getting through their jobs.
   WaitReason reason;
 };

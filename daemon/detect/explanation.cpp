@@ -13,16 +13,10 @@ using judge::Blame;
 ExplainedJob explain_end(const fleet::Fleet& fleet, const fleet::Run& run, const Job& job,
                          const fleet::Neighbours* neighbours, const fleet::HostEvidences& evidence) {
   ExplainedJob explained{&job, fleet::verdict_on(fleet, run, job, neighbours)};
-  judge::Verdict& verdict = explained.verdict;
+  const judge::Verdict& verdict = explained.verdict;
   const Duration waited = job.ended() - job.queued_at;
-  if (!job.started && verdict.blame == Blame::none && waited > fleet.thresholds(job).queue_wait) {
-    explained.waited_in_vain = waited;
-    // The cancellation only hid that no runner came.
-    const fleet::Repo* repo = find_in(fleet.repos, run.repo);
-    const auto usual = repo ? fleet::usual_of(fleet, repo->scope, job.labels).longest : std::nullopt;
-    if (verdict.cause == "superseded" && waited > fleet::unusual_wait(fleet.thresholds(job), usual))
-      verdict.blame = Blame::infrastructure;
-  }
+  const bool was_called_off = judge::cause_named(verdict.cause, fleet.policy.causes).blame == Blame::none;
+  if (!job.started && was_called_off && waited > fleet.thresholds(job).queue_wait) explained.waited_in_vain = waited;
   if (may_show_on_its_machine(job, verdict))
     explained.machine = fleet::evidence_on(evidence, job.runner_name, fleet::window_of_lost_job(fleet.policy, job));
   return explained;

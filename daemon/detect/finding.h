@@ -46,7 +46,7 @@ struct JobRef {
   std::string name;
   std::string url;
   std::string runner;
-  bool failed = false;  // And is lost.
+  bool failed = false;  // And is lost, with no newer run in its place.
   bool is_running = false;
   fleet::Id repo_id = 0;  // As the fleet keys it.
 };
@@ -55,8 +55,9 @@ struct JobRef {
 struct RunnerCause {
   std::string runner;
   HostCause cause = HostCause::host_down;
-  std::string detail;
   std::string node;
+  fleet::HostSign sign;
+  std::string detail;  // text/ gives it, and it is stored in the sign's place.
 };
 
 // The jobs of one repository in one queue.
@@ -127,7 +128,7 @@ struct Finding {
   std::optional<fleet::Version> latest_version() const {
     return as<OldVersion>() ? as<OldVersion>()->latest : std::nullopt;
   }
-  bool drains() const { return as<Starvation>() && as<Starvation>()->drain; }
+  bool is_a_draining_queue() const { return as<Starvation>() && as<Starvation>()->drain; }
   bool is_a_full_queue() const { return as<Starvation>() && as<Starvation>()->is_full; }
   bool is_usual_congestion() const { return is_a_full_queue() && severity == Severity::info; }
   // By which it is worse or better at one severity: its waiting jobs, its minutes of delay, its runners, or its pools.

@@ -72,7 +72,7 @@ Stall stalled_queues(const fleet::Overview& overview, const std::vector<const Jo
     const Finding* known = last_finding(open, {"queue_starved", name.scope, name.name});
     const bool is_older = known && known->cause == cause->cause && known->caused_by != key_of_github(fleet) &&
                           known->since + fleet.thresholds(job).queue_wait < last_well;
-    if (is_older || (known && known->drains())) continue;
+    if (is_older || (known && known->is_a_draining_queue())) continue;
     stall.queues.push_back(&queue);
     stall.since = std::min(stall.since, job.queued_at);
     if (!has_idle_runners) continue;

@@ -8,7 +8,7 @@ namespace {
 using fleet::Job;
 using fleet::Runner;
 
-struct Judge {
+struct LossRules {
   const fleet::Fleet& fleet;
   const fleet::Thresholds& thresholds;
   const Finding* open;
@@ -60,17 +60,17 @@ struct Judge {
 }  // namespace
 
 std::vector<Loss> losses_in(const fleet::Overview& overview, const fleet::ScopedName& pool, const Finding* open) {
-  const Judge judge{overview.fleet, overview.fleet.policy.thresholds(pool), open};
+  const LossRules rules{overview.fleet, overview.fleet.policy.thresholds(pool), open};
   const fleet::PoolView& view = overview.pools.at(pool);
   std::vector<Loss> losses;
   for (const fleet::RunnerView& each : view.runners) {
-    if (judge.is_lost(each))
+    if (rules.is_lost(each))
       losses.push_back(
           {each.runner->name, each.runner->ephemeral, each.runner->presence.offline_since, &each, each.job});
   }
   const auto offline = static_cast<std::ptrdiff_t>(losses.size());
   for (const Job* job : view.jobs) {
-    if (!judge.shows_a_loss(*job)) continue;
+    if (!rules.shows_a_loss(*job)) continue;
     const auto same = std::ranges::find(losses.begin(), losses.begin() + offline, job->runner_name, &Loss::runner);
     if (same != losses.begin() + offline && (!same->job || same->job == job)) {
       same->job = job;

@@ -35,7 +35,7 @@ RunnerRef ref_to_runner_of(const fleet::Fleet& fleet, const fleet::Job& job) {
 JobRef ref_to(const fleet::Fleet& fleet, const fleet::Job& job) {
   const fleet::Repo& repo = fleet.repo_of(job);
   const bool is_lost =
-      fleet::did_not_succeed(job) && fleet::is_lost(fleet::cause_of(fleet, job), true, fleet.policy.causes);
+      fleet::did_not_succeed(job) && fleet::is_lost(fleet, {fleet::cause_of(fleet, job).value_or("")}, true);
   const bool is_running = job.status == fleet::JobStatus::running;
   return {job.id, job.run, repo.name, job.name, job.url, job.runner_name, is_lost, is_running, repo.id};
 }
@@ -111,7 +111,7 @@ std::optional<HostCause> common_cause(const std::vector<RunnerCause>& causes, st
 void add_host_causes(Finding& finding, const fleet::HostEvidences& evidence) {
   for (const RunnerRef& runner : finding.runners) {
     if (const auto* found = runner.lost ? fleet::evidence_on(evidence, runner.name, *runner.lost) : nullptr)
-      finding.host_causes.push_back({runner.name, found->cause, found->detail, found->node});
+      finding.host_causes.push_back({runner.name, found->cause, found->node, found->sign});
   }
   if (const auto cause = common_cause(finding.host_causes, finding.runners.size())) finding.cause = name_of(*cause);
 }

@@ -10,7 +10,7 @@ constexpr int days_that_make_a_habit = 3;
 
 // It takes more to open than to stay open, so that a pool near the line is told once.
 bool is_too_small(const Shortfall& shortfall, bool is_open) {
-  if (is_open) return shortfall.advice.p95_now > shortfall.queue_wait;
+  if (is_open) return shortfall.waits_too_long();
   // An autoscaler that is slow below its peak has no size to mend.
   if (shortfall.is_autoscaled && shortfall.advice.runners.empty()) return false;
   return shortfall.days_with_long_waits >= days_that_make_a_habit &&

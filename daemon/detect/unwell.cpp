@@ -47,7 +47,9 @@ std::vector<JobRef> jobs_of(const fleet::Fleet& fleet, const compare::Fault& fau
 
 Clue about_latest(const fleet::Fleet& fleet, const compare::Fault& fault, Clue clue) {
   const fleet::Repo* repo = find_in(fleet.repos, fault.latest.repo);
-  clue.repo = repo ? repo->name : "a repository that is no longer watched";
+  // No route could tell whose job it was.
+  if (!repo) return clue;
+  clue.repo = repo->name;
   clue.job = fault.latest.name;
   return clue;
 }

@@ -29,6 +29,7 @@ struct Evidence {
   Clues clues;
   std::string_view conclusion_of_run;  // Empty while it goes on.
   std::string_view covered_by;         // The kind of incident that took the blame for it, if any did.
+  bool waited_unusually_long = false;  // And never started.
   int passed_in_attempt = 0;
   Elsewhere elsewhere;
 

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "base/collections.h"
 #include "base/text.h"
 #include "machines/signals.h"
@@ -7,7 +5,8 @@
 namespace runnerwatch::machines {
 namespace {
 
-using Found = std::map<HostCause, std::string>;  // With the details, the weightiest first.
+using Sign = fleet::HostSign::Kind;
+using Found = std::map<HostCause, fleet::HostSign>;  // The weightiest first.
 
 constexpr Duration lag_of_windows_disks = 15min;
 
@@ -99,17 +98,16 @@ class Machine {
     const double others = count_in(target_.job, "others_alive", all_scraped);
     if (count_in("", "reaches_nothing", all_scraped) > 0) return;
     if (count_in(target_.job, "others_silent", all_scraped) > others || (!is_scraped && others == 0)) return;
-    found_[HostCause::host_down] =
-        fmt::format("{} {} Prometheus since {}.{}", name_, is_scraped ? "hasn't answered" : "has been gone from",
-                    readable_time(last_answer),
-                    others > 0 ? "" : " No other machine of its scrape job answers, so it may be the network.");
+    found_[HostCause::host_down] = {.kind = is_scraped ? Sign::silent : Sign::no_longer_scraped,
+                                    .machine = name_,
+                                    .at = last_answer,
+                                    .no_other_answers = others <= 0};
   }
 
   void add_events() {
     for (const Series* kills : on("killed")) {
       if (const auto at = event_in(*kills, lost_.window, range_))
-        found_[HostCause::out_of_memory] =
-            fmt::format("The kernel of {} killed a process for lack of memory at about {}.", name_, readable_time(*at));
+        found_[HostCause::out_of_memory] = {.kind = Sign::process_killed, .machine = name_, .at = *at};
     }
     for (const Series* boots : on("booted")) {
       const Series::Point& latest = boots->points.back();
@@ -117,7 +115,7 @@ class Machine {
       const Time booted{std::chrono::seconds(static_cast<std::int64_t>(std::clamp(latest.value, 0.0, 1e11)))};
       if (first_seen > lost_.window.from &&
           (std::min(booted, first_seen) <= lost_.window.to || was_away_until(first_seen)))
-        found_[HostCause::rebooted] = fmt::format("{} started anew at {}.", name_, readable_time(booted));
+        found_[HostCause::rebooted] = {.kind = Sign::booted, .machine = name_, .at = booted};
     }
   }
 
@@ -133,8 +131,7 @@ class Machine {
     const auto holds_then = [&](const Series* series) { return held_when_it_stopped(*series, lost_.window, range_); };
     for (const Series* skew : on("skewed")) {
       const Duration by = std::chrono::seconds(static_cast<std::int64_t>(std::min(skew->points.back().value, 1e10)));
-      if (holds_then(skew))
-        found_[HostCause::clock_skew] = fmt::format("The clock of {} is {} off Prometheus's.", name_, describe(by));
+      if (holds_then(skew)) found_[HostCause::clock_skew] = {.kind = Sign::clock_is_off, .machine = name_, .skew = by};
     }
     for (const Series* disk : on("full")) {
       const std::string place = (*disk)["mountpoint"] + (*disk)["volume"];
@@ -146,7 +143,7 @@ class Machine {
       fleet::LossWindow window = lost_.window;
       if (!(*disk)["volume"].empty()) window.to += lag_of_windows_disks;
       if (matters && held_when_it_stopped(*disk, window, range_))
-        found_[HostCause::disk_full] = fmt::format("{} of {} was full.", place, name_);
+        found_[HostCause::disk_full] = {Sign::disk_is_full, name_, place};
     }
     for (const Series* unit : on("stopped")) {
       // It may be left over from when the runner was registered elsewhere.
@@ -154,7 +151,7 @@ class Machine {
         return (*other)["name"] != (*unit)["name"] && is_its_service(*other) && is_at_the_end(other);
       });
       if (holds_then(unit) && is_its_service(*unit) && !another_serves)
-        found_[HostCause::service_stopped] = fmt::format("{} is not running on {}.", (*unit)["name"], name_);
+        found_[HostCause::service_stopped] = {Sign::service_is_stopped, name_, (*unit)["name"]};
     }
   }
 
@@ -174,7 +171,7 @@ class Machine {
     }
     const auto cause = latest ? host_cause_named((*latest)["cause"]) : std::nullopt;
     if (cause && cause != HostCause::host_down && cause != HostCause::evicted)
-      found_.try_emplace(*cause, fmt::format("runnerwatch-host says so on {}; run it there for the details.", name_));
+      found_.try_emplace(*cause, fleet::HostSign{Sign::reported, name_});
   }
 
   const LostRunner& lost_;
@@ -184,12 +181,6 @@ class Machine {
   std::string name_;
   Found found_;
 };
-
-std::string_view how_evicted(const std::string& reason) {
-  if (reason == "EvictionByEvictionAPI") return "as by a drain";
-  if (reason == "PreemptionByScheduler") return "for a pod of higher priority";
-  return reason == "Evicted" || reason == "TerminationByKubelet" ? "by the kubelet" : "by the control plane";
-}
 
 // A name can pass from pod to pod. Its own was the last to have it before it stopped, or failing that the first.
 const Series* own_pod(const std::vector<const Series*>& pods, const fleet::LossWindow& window, const Range& range) {
@@ -222,22 +213,21 @@ std::optional<fleet::HostEvidence> evidence_on_pod(const LostRunner& lost, const
                                [&](const Series* series) { return held_when_it_stopped(*series, while_there, range); });
   };
   Found found;
-  if (node_has("node_lost"))
-    found[HostCause::host_down] = fmt::format("Its node {} stopped reporting to Kubernetes.", node);
-  if (node_has("node_full")) found[HostCause::disk_full] = fmt::format("Its node {} was short of disk space.", node);
+  if (node_has("node_lost")) found[HostCause::host_down] = {Sign::node_is_lost, node};
+  if (node_has("node_full")) found[HostCause::disk_full] = {Sign::node_is_full, node};
   for (const Series* eviction : signals.on("evicted", lost.host_name)) {
     const auto at = onset_in(*eviction, lost.window, range);
     if (!at || is_a_namesake(eviction)) continue;
-    found[HostCause::evicted] = fmt::format(
-        "Its pod was evicted{} at about {}, {}{}.", node.empty() ? "" : " from " + node, readable_time(*at),
-        how_evicted((*eviction)["reason"]), node_has("node_full") ? ", while the node was short of disk space" : "");
+    found[HostCause::evicted] = {.kind = Sign::pod_evicted,
+                                 .machine = node,
+                                 .subject = (*eviction)["reason"],
+                                 .at = *at,
+                                 .node_was_full = node_has("node_full")};
   }
   for (const Series* kill : signals.on("pod_killed", lost.host_name)) {
     const auto at = onset_in(*kill, lost.window, range);
     if (!at || is_a_namesake(kill)) continue;
-    found[HostCause::out_of_memory] =
-        fmt::format("Its container {} was killed for lack of memory{} at about {}.", (*kill)["container"],
-                    node.empty() ? "" : " on " + node, readable_time(*at));
+    found[HostCause::out_of_memory] = {Sign::container_killed, node, (*kill)["container"], *at};
   }
   if (found.empty()) return std::nullopt;
   return fleet::HostEvidence{lost.window, found.begin()->first, found.begin()->second, node};

@@ -105,6 +105,7 @@ boost::json::array gaps_in(const Period& period, const Progress& current) {
                                        {"to", iso_time(gap.to)},
                                        {"scopes", std::move(names)},
                                        {"has_jobs", gap.has_jobs},
+                                       {"lacks_jobs", !gap.has_jobs || gap.unread_runs > 0},
                                        {"being_filled", gap.is_being_filled},
                                        {"unread_runs", gap.unread_runs},
                                        {"watched", gap.was_watched}});

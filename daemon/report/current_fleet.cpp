@@ -39,12 +39,13 @@ Progress::Progress(const fleet::Fleet& fleet, Time moment, Duration keep_history
 }
 
 CurrentFleet::CurrentFleet(const fleet::Overview& overview, Time from, Duration keep_history)
-    : Progress(overview.fleet, overview.now, keep_history), dead_runners(dead_runners_in(overview)) {
-  fleet.policy = overview.fleet.policy;
+    : Progress(overview.fleet, overview.now, keep_history),
+      fleet(fleet::copy_for_blaming(overview.fleet)),
+      dead_runners(dead_runners_in(overview)) {
   fleet.pools = overview.fleet.pools;
   fleet.pools_by_label = overview.fleet.pools_by_label;
   fleet.scale_sets = overview.fleet.scale_sets;
-  fleet.usual.longest_waits = overview.fleet.usual.longest_waits;
+
   for (const auto& [name, org] : overview.fleet.orgs)
     fleet.orgs[name].one_off_labels = {.forms = org.one_off_labels.forms, .lasting = org.one_off_labels.lasting};
   sizes = fleet::sized_pools(overview.fleet, std::max(from, kept_since), now);

@@ -28,7 +28,7 @@ Use& Use::operator+=(const Use& other) {
 }
 
 void DailySums::add(const fleet::JobRecord& job) {
-  Use& row = use[{day_of(job.ended), job.pool, job.repo, job.workflow}];
+  Use& row = use[{day_of(job.ended), job.pool, job.repo, job.workflow, job.repo_id}];
   ++row.jobs;
   row.failed += job.conclusion == "failure" ? 1 : 0;
   add_failure(*this, job, 1);

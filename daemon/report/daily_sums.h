@@ -15,6 +15,7 @@ struct Use {
     fleet::ScopedName pool;
     std::string repo;
     std::string workflow;
+    fleet::Id repo_id = 0;
 
     auto operator<=>(const Key&) const = default;
   };

@@ -154,13 +154,10 @@ class Totals {
     if (failures.jobs <= 0) return;
     const fleet::ScopedName& name = pool_of(key.pool);
     PoolTotals& pool = pools_[name];
-    const judge::Blame blame = judge::cause_named(key.cause, current_.fleet.policy.causes).blame;
-    if (blame == judge::Blame::external) pool.external_failures += failures.jobs;
+    const fleet::FailedJob job{key.cause, name, key.minutes_unserved * 1min};
+    if (fleet::blame_for(current_.fleet, job) == judge::Blame::external) pool.external_failures += failures.jobs;
     if (key.cause.empty() || key.cause == "unknown") pool.unjudged_jobs += failures.jobs;
-    const Duration* usual = find_in(current_.fleet.usual.longest_waits, name);
-    const bool gave_up_waiting =
-        key.minutes_unserved * 1min > fleet::unusual_wait(current_.fleet.policy.thresholds(name), usual ? *usual : 0s);
-    if (!fleet::is_lost(key.cause, false, current_.fleet.policy.causes) && !gave_up_waiting) return;
+    if (!fleet::is_lost(current_.fleet, job)) return;
     pool.lost += failures;
     lost_by_cause_[key.cause] += failures;
     lost_by_day_[key.day] += failures.busy;

@@ -1,8 +1,11 @@
 #include "report/sizing.h"
 
+#include <boost/json/value_from.hpp>
+
 #include "base/collections.h"
 #include "base/json_fields.h"
 #include "sizing/advice.h"
+#include "text/sizing.h"
 
 namespace runnerwatch::report {
 
@@ -26,8 +29,8 @@ std::map<fleet::ScopedName, json::object> sizing_of(const std::vector<fleet::Siz
     const bool is_given = !advice.runners.empty();
     std::vector<std::string> together;
     std::int64_t added = 0;
-    for (std::size_t n = 0; n < advice.pools.size(); ++n) {
-      const fleet::SizedPool& pool = pools[advice.pools[n]];
+    for (std::size_t n = 0; n < advice.places.size(); ++n) {
+      const fleet::SizedPool& pool = pools[advice.places[n]];
       together.push_back(pool.name.name);
       if (!is_given) continue;
       runners[pool.name] += advice.runners[n] - pool.runners;
@@ -35,13 +38,13 @@ std::map<fleet::ScopedName, json::object> sizing_of(const std::vector<fleet::Siz
     }
     sort_unique(together);
     together.resize(std::min(together.size(), most_named));
-    for (const std::uint32_t place : advice.pools) {
+    for (const std::uint32_t place : advice.places) {
       const fleet::ScopedName& name = pools[place].name;
-      rows[name] = {{"advice", advice.text},
+      rows[name] = {{"advice", text::in_words(advice)},
                     {"to_add", is_given ? json::value(added) : json::value()},
                     {"runners", is_given ? json::value(runners[name]) : json::value()},
                     {"p95_wait_seconds", is_given ? json::value(advice.p95_wait / 1s) : json::value()},
-                    {"details", json::array(advice.details.begin(), advice.details.end())},
+                    {"details", json::value_from(text::details_of(advice))},
                     {"pools", json::array(together.begin(), together.end())}};
     }
   }

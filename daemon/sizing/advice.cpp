@@ -4,14 +4,13 @@
 #include <numeric>
 #include <ranges>
 
-#include <fmt/format.h>
-
 #include "base/text.h"
 
 namespace runnerwatch::sizing {
 namespace {
 
-constexpr std::size_t fewest_jobs = 100;
+using Kind = Advice::Kind;
+
 constexpr Duration shortest_history = 20h;
 // Each job is offered to each of its pools, in each of a hundred simulations or so.
 constexpr std::size_t most_offers = 3'000'000;
@@ -58,25 +57,20 @@ class Adviser {
 
   Advice advice() {
     const Duration recorded = simulation_.recorded_p95();
-    if (is_autoscaled_ && (recorded <= queue_wait_ || !lack().empty()))
-      return {.text = "no advice: an autoscaler sets its size", .p95_now = recorded};
-    if (std::string reason = lack(); !reason.empty()) return {.text = std::move(reason)};
+    std::optional<Advice> lacking = lack();
+    if (is_autoscaled_ && (recorded <= queue_wait_ || lacking)) return {.kind = Kind::autoscaled, .p95_now = recorded};
+    if (lacking) return std::move(*lacking);
     const Duration replayed = simulation_.with(now_).p95;
-    if (!size_explains_waits(replayed)) {
-      return {.text = fmt::format("no advice: its size doesn't explain its waits, whose 95th percentile is {} where {} "
-                                  "would be expected. Look for outages, or for {}",
-                                  describe(recorded), describe(replayed),
-                                  is_autoscaled_ ? "a lack of capacity behind the autoscaler"
-                                                 : "jobs of repositories that aren't watched"),
-              .p95_now = recorded};
-    }
-    is_as_recorded_ = is_between(recorded, replayed, replayed);
-    p95_now_ = is_as_recorded_ ? recorded : replayed;
+    if (!size_explains_waits(replayed))
+      return {.kind = Kind::waits_unexplained, .p95_wait = replayed, .p95_now = recorded};
+    const bool is_as_recorded = is_between(recorded, replayed, replayed);
+    p95_now_ = is_as_recorded ? recorded : replayed;
     // Where the simulation runs short of the record, it must run as short of the aim.
     const double shortness = std::min(to_seconds(replayed) / std::max(to_seconds(p95_now_), 1.0), 1.0);
     Advice made =
         p95_now_ > queue_wait_ ? more_runners(std::chrono::floor<Duration>(shortness * queue_wait_)) : fewer_runners();
     made.p95_now = p95_now_;
+    made.is_as_recorded = is_as_recorded;
     return made;
   }
 
@@ -86,18 +80,17 @@ class Adviser {
     return wait >= least / 2 - 2min && wait <= 2 * most + 2min;
   }
 
-  std::string lack() const {
+  // Empty if there is enough to go by.
+  std::optional<Advice> lack() const {
     const Load& load = simulation_.load();
     const auto ran = static_cast<std::size_t>(std::ranges::count_if(load.jobs, &Job::ran));
     const Duration span = load.jobs.empty() ? Duration{} : load.jobs.back().queued - load.jobs.front().queued;
-    if (sum_of(now_) == 0) return "no advice: it has no runner now, and no autoscaler has been seen to start one";
-    if (ran < fewest_jobs || span < shortest_history) {
-      return fmt::format("no advice yet: it takes {} jobs over about a day, and has {} over {}", fewest_jobs, ran,
-                         describe(span));
-    }
+    if (sum_of(now_) == 0) return Advice{Kind::no_runner};
+    if (ran < fewest_jobs || span < shortest_history)
+      return Advice{.kind = Kind::too_few_jobs, .jobs = ran, .span = span};
     std::size_t offers = 0;
     for (const Job& job : load.jobs) offers += load.queues[job.queue].size();
-    return offers > most_offers ? "no advice: too many pools and jobs share its queues" : "";
+    return offers > most_offers ? std::optional(Advice{Kind::too_much_to_simulate}) : std::nullopt;
   }
 
   // The pools may have grown or shrunk on the way.
@@ -142,22 +135,13 @@ class Adviser {
     const Duration halved = outcome.p95 / 2;
     std::optional<std::pair<Sizes, Duration>> first_step;
     for (int step = 0; outcome.p95 > aim; ++step) {
-      if (step == most_steps || !take_a_step(sizes, outcome))
-        return {.text = "no advice: its jobs would wait long with any number of runners"};
+      if (step == most_steps || !take_a_step(sizes, outcome)) return {Kind::never_enough};
       if (!first_step && outcome.p95 <= halved) first_step = {sizes, outcome.p95};
     }
     for (std::size_t pool = 0; pool < sizes.size(); ++pool) sizes[pool] = least_size(sizes, pool, now_[pool], aim);
-    Advice made{.runners = sizes, .p95_wait = simulation_.with(sizes).p95};
-    made.text = fmt::format("with {}, the 95th percentile {} from {} to {}", change_to(sizes),
-                            is_as_recorded_ ? "falls" : "would fall", describe(p95_now_), describe(made.p95_wait));
+    Advice made{Kind::add, sizes, simulation_.with(sizes).p95};
     if (first_step && sum_of(first_step->first) < sum_of(sizes))
-      made.details.push_back(fmt::format("As a first step, {} would bring it to {}.", change_to(first_step->first),
-                                         describe(first_step->second)));
-    for (std::size_t pool = 0; pool < sizes.size(); ++pool) {
-      if (sizes[pool] > now_[pool] && !pools_[pool].is_autoscaled)
-        made.details.push_back(fmt::format("Add {} with the labels {}.", count_of(sizes[pool] - now_[pool], "runner"),
-                                           pools_[pool].labels));
-    }
+      std::tie(made.first_step, made.p95_after_first_step) = *first_step;
     return made;
   }
 
@@ -166,32 +150,8 @@ class Adviser {
     Sizes sizes = now_;
     for (std::size_t pool = 0; pool < sizes.size() && !is_autoscaled_; ++pool)
       sizes[pool] = least_size(sizes, pool, std::max<std::int64_t>(pools_[pool].min_online, 1), queue_wait_ / 5);
-    if (sizes == now_) {
-      return {.text = fmt::format("keep {} {}", pools_.size() == 1 ? "its" : "their", count_of(sum_of(now_), "runner")),
-              .runners = now_,
-              .p95_wait = p95_now_};
-    }
-    const Duration then = simulation_.with(sizes).p95;
-    return {.text = fmt::format("with {}, the 95th percentile goes only from {} to {}", change_to(sizes),
-                                describe(p95_now_), describe(then)),
-            .runners = sizes,
-            .p95_wait = then};
-  }
-
-  // "2 more than its 8", "3 more than their 4 (2 in big, 1 in small)"
-  std::string change_to(const Sizes& sizes) const {
-    const std::int64_t had = sum_of(now_);
-    const std::int64_t change = sum_of(sizes) - had;
-    if (pools_.size() == 1 && is_autoscaled_)
-      return fmt::format("a limit of {} (it usually peaks at {})", sizes.front(), had);
-    const std::string amount = fmt::format("{} {}", std::abs(change), change > 0 ? "more" : "fewer");
-    if (pools_.size() == 1) return fmt::format("{} than its {}", amount, had);
-    std::vector<std::string> parts;
-    for (std::size_t pool = 0; pool < sizes.size(); ++pool) {
-      if (sizes[pool] != now_[pool])
-        parts.push_back(fmt::format("{} in {}", std::abs(sizes[pool] - now_[pool]), pools_[pool].title));
-    }
-    return fmt::format("{} than their {} ({})", amount, had, name_some(parts));
+    if (sizes == now_) return {Kind::keep, now_, p95_now_};
+    return {Kind::remove, sizes, simulation_.with(sizes).p95};
   }
 
   Simulation simulation_;
@@ -199,7 +159,6 @@ class Adviser {
   Sizes now_;
   Duration queue_wait_ = Duration::max();
   bool is_autoscaled_ = false;
-  bool is_as_recorded_ = true;  // Else the pools have changed in size.
   Duration p95_now_{};
 };
 
@@ -209,8 +168,10 @@ std::vector<Advice> advise(const Load& load) {
   const std::vector<Places> sets = sets_of_pools(load.pools.size(), load.queues);
   std::vector<Advice> all;
   for (Load& part : divided(load, sets)) {
-    all.push_back(Adviser(std::move(part)).advice());
-    all.back().pools = sets[all.size() - 1];
+    std::vector<Pool> pools = part.pools;
+    Advice& advice = all.emplace_back(Adviser(std::move(part)).advice());
+    advice.places = sets[all.size() - 1];
+    advice.pools = std::move(pools);
   }
   return all;
 }

@@ -89,14 +89,14 @@ class FileArchive final : public core::Archive {
     return found;
   }
 
-  report::Period ledger(Time from, Time to, bool each_job) const override {
-    report::Period ledger = coverage(from, to);
-    ledger.incidents = incident_lines(from, to);
+  report::Period period(Time from, Time to, bool each_job) const override {
+    report::Period whole = coverage(from, to);
+    whole.incidents = incident_lines(from, to);
     SQLite::Database database = open();
     // So that the sums and the jobs are of one moment.
     database.exec("BEGIN");
-    read_sums(database, ledger, each_job);
-    return ledger;
+    read_sums(database, whole, each_job);
+    return whole;
   }
 
   report::Period coverage(Time from, Time to) const override {

@@ -23,22 +23,21 @@ report::Waits waits_in(const SQLite::Column& longest, const SQLite::Column& coun
   return waits;
 }
 
-void add_use(SQLite::Database& database, const report::DailySums& sums) {
-  SQLite::Statement known(
+std::string counts_of(const report::Waits& waits) { return fmt::format("{}", fmt::join(waits.counts, " ")); }
+
+void add_failures_and_results(SQLite::Database& database, const report::DailySums& sums) {
+  SQLite::Statement failures(
       database,
-      "SELECT longest_wait, waits FROM past_daily_jobs WHERE (at, scope, pool, repo, workflow) = (?, ?, ?, ?, ?)");
-  SQLite::Statement add(database,
-                        "INSERT INTO past_daily_jobs (at, scope, pool, repo, workflow, jobs, busy, longest_wait, "
-                        "waits) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET "
-                        "jobs = jobs + ?6, busy = busy + ?7, longest_wait = ?8, waits = ?9");
-  for (const auto& [key, use] : sums.use) {
-    report::Waits waits = use.waits;
-    bind_all(known, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow);
-    if (known.executeStep()) waits += waits_in(known.getColumn(0), known.getColumn(1));
-    known.reset();
-    execute(add, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow, use.jobs, use.busy, waits.longest,
-            fmt::format("{}", fmt::join(waits.counts, " ")));
-  }
+      "INSERT INTO past_daily_failures VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
+      "jobs = jobs + ?6, busy = busy + ?7, lasted = lasted + ?8");
+  for (const auto& [key, row] : sums.failures)
+    execute(failures, key.day, key.pool.scope, key.pool.name, key.cause, key.minutes_unserved, row.jobs, row.busy,
+            row.lasted);
+  SQLite::Statement runners(database,
+                            "INSERT INTO past_daily_runners VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET "
+                            "jobs = jobs + ?5, failed = failed + ?6");
+  for (const auto& [key, row] : sums.results)
+    execute(runners, key.day, key.runner, key.pool.scope, key.pool.name, row.jobs, row.failed);
 }
 
 fleet::ScopedName pool_at(const SQLite::Statement& row, int column) {
@@ -58,14 +57,14 @@ void read_jobs(const SQLite::Database& database, Time from, Time to, report::Dai
 }
 
 void read_days(const SQLite::Database& database, Time from, Time to, report::DailySums& sums) {
-  each_row(database, "SELECT * FROM past_daily_jobs WHERE at >= ? AND at < ?", from, to,
-           [&](const SQLite::Statement& row) {
-             sums.use.emplace_hint(
-                 sums.use.end(),
-                 report::Use::Key{time_in(row.getColumn(0)), pool_at(row, 1), row.getColumn(3), row.getColumn(4)},
-                 report::Use{row.getColumn(5).getInt64(), duration_in(row.getColumn(6)),
-                             waits_in(row.getColumn(7), row.getColumn(8)), row.getColumn(9).getInt64()});
-           });
+  each_row(
+      database, "SELECT * FROM past_daily_jobs WHERE at >= ? AND at < ?", from, to, [&](const SQLite::Statement& row) {
+        sums.use.emplace_hint(sums.use.end(),
+                              report::Use::Key{time_in(row.getColumn(0)), pool_at(row, 1), row.getColumn(3),
+                                               row.getColumn(4), row.getColumn(10).getInt64()},
+                              report::Use{row.getColumn(5).getInt64(), duration_in(row.getColumn(6)),
+                                          waits_in(row.getColumn(7), row.getColumn(8)), row.getColumn(9).getInt64()});
+      });
   each_row(
       database, "SELECT * FROM past_daily_failures WHERE at >= ? AND at < ?", from, to,
       [&](const SQLite::Statement& row) {
@@ -101,32 +100,25 @@ bool has_few_jobs(const SQLite::Database& database, Time from, Time to) {
   return count.executeStep() && count.getColumn(0).getInt64() < most_jobs_to_read;
 }
 
-void add_sums_of_format_3(SQLite::Database& database, const report::DailySums& sums) {
-  add_use(database, sums);
-  SQLite::Statement failures(
-      database,
-      "INSERT INTO past_daily_failures VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
-      "jobs = jobs + ?6, busy = busy + ?7, lasted = lasted + ?8");
-  for (const auto& [key, row] : sums.failures)
-    execute(failures, key.day, key.pool.scope, key.pool.name, key.cause, key.minutes_unserved, row.jobs, row.busy,
-            row.lasted);
-  SQLite::Statement runners(database,
-                            "INSERT INTO past_daily_runners VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET "
-                            "jobs = jobs + ?5, failed = failed + ?6");
-  for (const auto& [key, row] : sums.results)
-    execute(runners, key.day, key.runner, key.pool.scope, key.pool.name, row.jobs, row.failed);
-}
-
 }  // namespace
 
 void add_to_daily_sums(SQLite::Database& database, const report::DailySums& sums) {
-  add_sums_of_format_3(database, sums);
-  SQLite::Statement failed(
-      database,
-      "UPDATE past_daily_jobs SET failed = failed + ? WHERE (at, scope, pool, repo, workflow) = (?, ?, ?, ?, ?)");
+  SQLite::Statement known(database,
+                          "SELECT longest_wait, waits FROM past_daily_jobs "
+                          "WHERE (at, scope, pool, repo, workflow, repo_id) = (?, ?, ?, ?, ?, ?)");
+  SQLite::Statement add(database,
+                        "INSERT INTO past_daily_jobs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) "
+                        "ON CONFLICT DO UPDATE SET jobs = jobs + ?6, busy = busy + ?7, longest_wait = ?8, waits = ?9, "
+                        "failed = failed + ?10");
   for (const auto& [key, use] : sums.use) {
-    if (use.failed > 0) execute(failed, use.failed, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow);
+    report::Waits waits = use.waits;
+    bind_all(known, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow, key.repo_id);
+    if (known.executeStep()) waits += waits_in(known.getColumn(0), known.getColumn(1));
+    known.reset();
+    execute(add, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow, use.jobs, use.busy, waits.longest,
+            counts_of(waits), use.failed, key.repo_id);
   }
+  add_failures_and_results(database, sums);
 }
 
 void sum_past_jobs(SQLite::Database& database) {
@@ -141,7 +133,11 @@ void sum_past_jobs(SQLite::Database& database) {
     job.on_static_runner = reused.contains(job.runner);
     sums.add(job);
   }
-  add_sums_of_format_3(database, sums);
+  SQLite::Statement add(database, "INSERT INTO past_daily_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const auto& [key, use] : sums.use)
+    execute(add, key.day, key.pool.scope, key.pool.name, key.repo, key.workflow, use.jobs, use.busy, use.waits.longest,
+            counts_of(use.waits));
+  add_failures_and_results(database, sums);
 }
 
 void read_sums(const SQLite::Database& database, report::Period& period, bool each_job) {

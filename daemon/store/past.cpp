@@ -74,7 +74,7 @@ void follow_renames(SQLite::Database& database, core::History& history, const fl
     if (before == name) continue;
     for (const char* sql : {"UPDATE past_runs SET repo = ?2 WHERE repo_id = ?3",
                             "UPDATE past_jobs SET repo = ?2 WHERE repo = ?1 AND coalesce(repo_id, ?3) = ?3",
-                            "UPDATE OR IGNORE past_daily_jobs SET repo = ?2 WHERE repo = ?1 AND ?3"}) {
+                            "UPDATE OR IGNORE past_daily_jobs SET repo = ?2 WHERE repo_id = ?3"}) {
       SQLite::Statement rename(database, sql);
       execute(rename, before, name, id);
     }

@@ -161,9 +161,28 @@ UPDATE past_daily_jobs AS days SET failed = min(counted.failed, days.jobs) FROM 
         (counted.day, counted.scope, counted.pool, counted.repo, counted.workflow);
 )";
 
-constexpr std::array all_migrations{Migration{version_1}, Migration{version_2, rewrite_for_format_2},
-                                    Migration{version_3, sum_past_jobs}, Migration{version_4, rewrite_for_format_4},
-                                    Migration{version_5}};
+// The sums of a repository that is no longer watched keep the id 0. What a machine showed keeps its sentence.
+constexpr const char* version_6 = R"(
+ALTER TABLE past_daily_jobs RENAME TO by_name;
+CREATE TABLE past_daily_jobs (
+  at INTEGER NOT NULL, scope TEXT NOT NULL, pool TEXT NOT NULL, repo TEXT NOT NULL, workflow TEXT NOT NULL,
+  jobs INTEGER NOT NULL, busy INTEGER NOT NULL, longest_wait INTEGER NOT NULL, waits TEXT NOT NULL,
+  failed INTEGER NOT NULL, repo_id INTEGER NOT NULL, UNIQUE (at, scope, pool, repo, workflow, repo_id));
+INSERT INTO past_daily_jobs SELECT by_name.*, max(coalesce(known.id, 0), 0) FROM by_name LEFT JOIN (
+  SELECT body ->> 'name' AS name, max(max(body ->> 'id', coalesce(body ->> 'github_id', 0))) AS id
+  FROM repos WHERE json_valid(body) GROUP BY 1) AS known ON known.name = repo;
+DROP TABLE by_name;
+UPDATE host_evidence
+  SET body = json_set(json_remove(body, '$.detail'), '$.sign', json_object('kind', 'as_stored', 'subject', body ->> 'detail'))
+  WHERE json_valid(body);
+)";
+
+constexpr std::array all_migrations{Migration{version_1},
+                                    Migration{version_2, rewrite_for_format_2},
+                                    Migration{version_3, sum_past_jobs},
+                                    Migration{version_4, rewrite_for_format_4},
+                                    Migration{version_5},
+                                    Migration{version_6}};
 
 }  // namespace
 

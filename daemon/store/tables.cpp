@@ -13,6 +13,8 @@ using Numbered = std::pair<std::string, std::int64_t>;
 constexpr std::size_t most_short_rows = 500;
 constexpr std::size_t most_long_rows = 50;
 constexpr std::size_t parts = 3;
+// Once it has compared so many rows and jobs with what is stored, the next part waits for another turn of the loop.
+constexpr std::size_t most_compared = 1500;
 
 // Inlined though the folder is built for size, since each save takes that of every row.
 template <typename Value>
@@ -52,6 +54,8 @@ void Tables::write_rows(const char* table, EachRow each_row) {
   each_row([&](const auto& key, const auto& value) {
     const Mirror::Fingerprint of_key = fingerprint_of(key);
     if (!mirror.has_room_for(of_key)) return;
+    ++compared_;
+    if constexpr (requires { value.jobs.size(); }) compared_ += value.jobs.size();
     const Mirror::Fingerprint of_body = fingerprint_of(value);
     if (!mirror.holds(of_key, of_body)) mirror.write(*database_, {of_key, of_body}, encode(key), encode(value));
   });
@@ -184,13 +188,10 @@ bool Tables::write_fleet(const core::Monitor& monitor, bool has_a_budget) {
   write_map("host_evidence", fleet.host_evidence);
   write_map("queues", fleet.queues);
   write_rows("versions", [&](const auto& row) { row(0, fleet.versions); });
-  // On a large fleet, one part is enough for one turn of the loop.
-  if (has_a_budget && fleet.is_large()) {
-    write_part(next_part_++ % parts, monitor, true);
-    return false;
-  }
+  compared_ = 0;
   for (std::size_t written = 0; written < parts; ++written) {
-    if (!write_part(next_part_++ % parts, monitor, has_a_budget)) return false;
+    if ((has_a_budget && compared_ >= most_compared) || !write_part(next_part_++ % parts, monitor, has_a_budget))
+      return false;
   }
   return true;
 }

@@ -31,6 +31,7 @@ class Tables {
   bool write_part(std::size_t part, const core::Monitor& monitor, bool has_a_budget);
 
   std::size_t next_part_ = 0;
+  std::size_t compared_ = 0;
   bool is_whole_ = true;  // No row has been left out of the tables that were last written.
   Mirror::Pass pass_;
   std::vector<std::string> bad_rows_;

@@ -69,26 +69,26 @@ std::string comment_on(const std::string& commit, const std::vector<JobNote>& no
                     [&](const JobNote& note) { return !note.is_not_the_changes() && !is_own(note); });
 }
 
-std::string in_words(const actions::Deeds& deeds) {
+std::string in_words(const actions::StoryActions& done) {
   std::vector<std::string> parts;
-  if (!deeds.drained.empty())
-    parts.push_back(short_names(deeds.drained, 5) + (deeds.drained.size() == 1 ? " is" : " are") + " out of service");
-  if (!deeds.not_drained.empty())
-    parts.push_back(short_names(deeds.not_drained, 5) + " could not be drained, and runnerwatch actions says why");
-  if (deeds.rerun_jobs > 0) parts.push_back(count_of(deeds.rerun_jobs, "job was", "jobs were") + " re-run");
-  if (deeds.waiting_jobs > 0)
-    parts.push_back(count_of(deeds.waiting_jobs, "lost job waits", "lost jobs wait") + " to be re-run");
-  if (deeds.dry_run_jobs > 0) parts.push_back(count_of(deeds.dry_run_jobs, "job") + " would have been re-run");
-  if (deeds.refused_jobs > 0)
-    parts.push_back(count_of(deeds.refused_jobs, "job was", "jobs were") +
+  if (!done.drained.empty())
+    parts.push_back(short_names(done.drained, 5) + (done.drained.size() == 1 ? " is" : " are") + " out of service");
+  if (!done.not_drained.empty())
+    parts.push_back(short_names(done.not_drained, 5) + " could not be drained, and runnerwatch actions says why");
+  if (done.rerun_jobs > 0) parts.push_back(count_of(done.rerun_jobs, "job was", "jobs were") + " re-run");
+  if (done.waiting_jobs > 0)
+    parts.push_back(count_of(done.waiting_jobs, "lost job waits", "lost jobs wait") + " to be re-run");
+  if (done.dry_run_jobs > 0) parts.push_back(count_of(done.dry_run_jobs, "job") + " would have been re-run");
+  if (done.refused_jobs > 0)
+    parts.push_back(count_of(done.refused_jobs, "job was", "jobs were") +
                     " not re-run, and runnerwatch actions says why");
   if (parts.empty()) return "";
-  std::string done = join(parts, "; ") + ".";
-  if (!deeds.askers.empty())
-    done += fmt::format(" Asked for by {}.", name_some({deeds.askers.begin(), deeds.askers.end()}));
-  if (deeds.drained.empty()) return done;
-  return fmt::format("{} To undo the drain: runnerwatch undrain {}", done,
-                     deeds.drained.size() == 1 ? shell_quoted(deeds.drained.front()) : "NAME");
+  std::string text = join(parts, "; ") + ".";
+  if (!done.askers.empty())
+    text += fmt::format(" Asked for by {}.", name_some({done.askers.begin(), done.askers.end()}));
+  if (done.drained.empty()) return text;
+  return fmt::format("{} To undo the drain: runnerwatch undrain {}", text,
+                     done.drained.size() == 1 ? shell_quoted(done.drained.front()) : "NAME");
 }
 
 std::string in_words(const std::string& runner, const fleet::OutOfService& drain) {

@@ -11,7 +11,7 @@ inline constexpr std::string_view comment_marker = "<!-- runnerwatch -->";
 std::string comment_on(const std::string& commit, const std::vector<actions::JobNote>& notes,
                        const judge::OperatorRules& causes);
 
-std::string in_words(const actions::Deeds& deeds);
+std::string in_words(const actions::StoryActions& done);
 std::string in_words(const std::string& runner, const fleet::OutOfService& drain);
 
 }  // namespace runnerwatch::text

@@ -26,7 +26,10 @@ std::string sentence_on(const Clue& clue) {
   const std::string name = short_name(clue.name);
   const auto names = [&] { return name_some(clue.names); };
   const auto at = [&] { return readable_time(clue.at); };
-  const auto job = [&] { return format("\"{}\" in {}", short_name(clue.job), clue.repo); };
+  const auto job = [&] {
+    return clue.repo.empty() ? "a job of a repository that is no longer watched"
+                             : format("\"{}\" in {}", short_name(clue.job), clue.repo);
+  };
   const auto length = [&] { return describe(clue.length); };
   const auto usual = [&] { return describe(clue.usual); };
   // clang-format off

@@ -5,7 +5,7 @@
 namespace runnerwatch::text {
 
 struct WordedVerdict {
-  std::string reason;  // Follows the job's name.
+  std::string reason;  // Why it failed or waits.
   std::vector<std::string> evidence;
   std::string advice;
 };

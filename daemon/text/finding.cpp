@@ -62,6 +62,7 @@ WordedFinding word_finding(detect::Finding finding, const fleet::Overview& overv
   WordedFinding worded{std::move(finding)};
   const Kind& kind = *kind_named(worded.key.kind);
   worded.title = fmt::format("{} in {}", kind.trouble, worded.pool.empty() ? worded.key.scope : pool_in_words(worded));
+  for (detect::RunnerCause& shown : worded.host_causes) shown.detail = in_words(shown.sign);
   worded.evidence = evidence_of(worded);
   if (!worded.linked_job.empty()) worded.links.push_back({std::string(kind.job_link), worded.linked_job});
   if (!worded.runners_owner.empty()) worded.links.push_back(runners_link(overview.fleet.policy, worded.runners_owner));

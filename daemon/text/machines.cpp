@@ -55,6 +55,12 @@ constexpr std::array<CauseInWords, host_cause_names.size()> causes_in_words{{
      "Start the runner's service, unless it was stopped on purpose."},
 }};
 
+std::string_view how_evicted(const std::string& reason) {
+  if (reason == "EvictionByEvictionAPI") return "as by a drain";
+  if (reason == "PreemptionByScheduler") return "for a pod of higher priority";
+  return reason == "Evicted" || reason == "TerminationByKubelet" ? "by the kubelet" : "by the control plane";
+}
+
 const CauseInWords& words_for(HostCause cause) { return causes_in_words.at(static_cast<std::size_t>(cause)); }
 
 std::vector<std::string> of_those_with(const std::vector<RunnerCause>& causes, HostCause cause,
@@ -109,6 +115,36 @@ std::string common_cause_in_words(const std::vector<RunnerCause>& causes, std::s
   return fmt::format("{} in {} {}{}",
                      count == all ? count_of(all, "runner") : fmt::format("{} of {} lost runners", count, all), place,
                      count == 1 ? words_for(*cause).one : words_for(*cause).several, where);
+}
+
+std::string in_words(const fleet::HostSign& sign) {
+  using enum fleet::HostSign::Kind;
+  using fmt::format;
+  const auto& [kind, machine, subject, time, skew, no_other_answers, node_was_full] = sign;
+  const std::string at = readable_time(time);
+  const char* doubt = no_other_answers ? " No other machine of its scrape job answers, so it may be the network." : "";
+  // clang-format off
+  switch (kind) {
+    case silent: return format("{} hasn't answered Prometheus since {}.{}", machine, at, doubt);
+    case no_longer_scraped: return format("{} has been gone from Prometheus since {}.{}", machine, at, doubt);
+    case process_killed: return format("The kernel of {} killed a process for lack of memory at about {}.", machine, at);
+    case booted: return format("{} started anew at {}.", machine, at);
+    case clock_is_off: return format("The clock of {} is {} off Prometheus's.", machine, describe(skew));
+    case disk_is_full: return format("{} of {} was full.", subject, machine);
+    case service_is_stopped: return format("{} is not running on {}.", subject, machine);
+    case reported: return format("runnerwatch-host says so on {}; run it there for the details.", machine);
+    case node_is_lost: return format("Its node {} stopped reporting to Kubernetes.", machine);
+    case node_is_full: return format("Its node {} was short of disk space.", machine);
+    case pod_evicted:
+      return format("Its pod was evicted{} at about {}, {}{}.", machine.empty() ? "" : " from " + machine, at,
+                    how_evicted(subject), node_was_full ? ", while the node was short of disk space" : "");
+    case container_killed:
+      return format("Its container {} was killed for lack of memory{} at about {}.", subject,
+                    machine.empty() ? "" : " on " + machine, at);
+    case as_stored: break;
+  }
+  // clang-format on
+  return subject;
 }
 
 std::string_view remedy_for(HostCause cause) { return words_for(cause).remedy; }

@@ -34,6 +34,7 @@ void add_what_machines_show(alert::WordedFinding& finding);
 std::string common_cause_in_words(const std::vector<detect::RunnerCause>& causes, std::size_t all,
                                   std::string_view place);
 std::string_view remedy_for(HostCause cause);
+std::string in_words(const fleet::HostSign& sign);
 
 // Why a job gets no runner.
 

@@ -1,4 +1,5 @@
 #include "text/kinds.h"
+#include "text/sizing.h"
 
 namespace runnerwatch::text {
 namespace {
@@ -70,10 +71,10 @@ void pool_undersized(WordedFinding& finding, const fleet::Overview& /*overview*/
   finding.title = "too few runners for the load in " + short_names(titles, 4);
   finding.summary = "Long waits are usual in " + short_names(titles, 4);
   finding.impact = fmt::format("One job in twenty waits {} or longer.", describe(*sizing.p95_now));
-  std::ranges::copy(sizing.details, std::back_inserter(finding.evidence));
-  finding.advice = capitalised(sizing.text) + ".";
+  std::ranges::copy(details_of(sizing), std::back_inserter(finding.evidence));
+  finding.advice = capitalised(in_words(sizing)) + ".";
   if (sizing.runners.empty()) return;
-  finding.summary += ": " + sizing.text;
+  finding.summary += ": " + in_words(sizing);
   finding.advice = fmt::format("{}, or run fewer jobs there. If such waits are acceptable, raise queue_wait for {}.",
                                shortfall.is_autoscaled ? "Raise the autoscaler's limit" : "Add those runners",
                                titles.size() > 1 ? "these pools" : "this pool");

@@ -104,8 +104,9 @@ std::string summary_of(const Story& story) {
     const std::string why = first.comes_of_githubs_outage()
                                 ? fmt::format("because of {}", trouble_of(first.caused_by->kind))
                                 : "all with the cause " + first.cause;
-    what = first.drains() ? fmt::format("{} are draining, with up to {} left", places, count_of(reach.waiting, "job"))
-                          : fmt::format("{} are waiting in {}, {}", count_of(reach.waiting, "job"), places, why);
+    what = first.is_a_draining_queue()
+               ? fmt::format("{} are draining, with up to {} left", places, count_of(reach.waiting, "job"))
+               : fmt::format("{} are waiting in {}, {}", count_of(reach.waiting, "job"), places, why);
   }
   if (first.is_a_full_queue()) {
     what = fmt::format("{} have waited up to {} for busy runners in {}", count_of(reach.waiting, "job"),

@@ -149,18 +149,19 @@ std::string state_of(const detect::ExplainedJob& explained) {
 
 WordedVerdict word_verdict(const detect::ExplainedJob& explained, const judge::OperatorRules& causes) {
   if (const auto& wait = explained.wait)
-    return {"it waits: " + in_words(wait->reason), in_words(wait->clues), advice_on(wait->reason, wait->machines())};
+    return {in_words(wait->reason), in_words(wait->clues), advice_on(wait->reason, wait->machines())};
   if (explained.job->status != fleet::JobStatus::completed)
     return {state_of(explained), {capitalised(state_of(explained)) + "."}};
   const judge::Cause cause = judge::cause_named(explained.verdict.cause, causes);
-  WordedVerdict worded{std::string(cause.meaning), reasons_for(explained.verdict, causes), std::string(cause.advice)};
+  WordedVerdict worded{std::string(cause.meaning), reasons_for(explained.verdict, causes),
+                       cause.advice.empty() ? "" : fmt::format("{}.", cause.advice)};
   if (const auto waited = explained.waited_in_vain) {
     worded.reason = fmt::format("it waited {} without starting, then {}", describe(*waited), worded.reason);
     worded.evidence.push_back(fmt::format("It had waited {} for a runner.", describe(*waited)));
   }
   if (const fleet::HostEvidence* shown = explained.machine) {
     worded.evidence.push_back(
-        fmt::format("The cause on its runner's machine: {}. {}", name_of(shown->cause), shown->detail));
+        fmt::format("The cause on its runner's machine: {}. {}", name_of(shown->cause), in_words(shown->sign)));
     worded.advice = fmt::format("{} Then re-run the job.", remedy_for(shown->cause));
   }
   return worded;

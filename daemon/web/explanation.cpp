@@ -44,13 +44,14 @@ boost::json::object job_json(const detect::ExplainedJob& explained, const fleet:
 
 // People also write "app#24", "acme/app#24" and a commit's id alone.
 std::string spelt_out(const std::string& text, const fleet::Fleet& fleet) {
-  const auto address = [&](const std::string& repo, const char* sort, const std::string& id) {
-    return fmt::format("{}/{}/{}/{}", fleet.policy.web_url, repo, sort, id);
+  const auto address = [&](const std::string& repo, const char* sort, const std::string& name) {
+    return fmt::format("{}/{}/{}/{}", fleet.policy.web_url, repo, sort, name);
   };
   constexpr std::size_t shortest_commit = 7;
-  if (text.size() >= shortest_commit && lower(text).find_first_not_of("0123456789abcdef") == std::string::npos) {
+  if (const std::string id = lower(text);
+      id.size() >= shortest_commit && id.find_first_not_of("0123456789abcdef") == std::string::npos) {
     for (const auto& [_, run] : fleet.runs) {
-      if (run.commit.starts_with(lower(text))) return address(fleet.repos.at(run.repo).name, "commit", run.commit);
+      if (run.commit.starts_with(id)) return address(fleet.repos.at(run.repo).name, "commit", run.commit);
     }
     throw std::invalid_argument("no run of the last " + describe(fleet.job_memory()) +
                                 " has that commit; paste the commit's address, which names its repository");

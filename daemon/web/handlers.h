@@ -31,7 +31,6 @@ boost::json::value drain_json(const fleet::Fleet& fleet, const std::string& runn
 
 // As in a webhook, with what a page needs beyond that. Its lists are cut to `longest`.
 boost::json::object shown_incident(const alert::Incident& incident, std::size_t longest);
-std::vector<report::IncidentLine> open_incident_lines(const Context& context);
 
 // GET /api/v1/explain?url=ADDRESS
 http::Response explanation(const http::Request& request, const Context& context);

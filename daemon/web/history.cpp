@@ -1,3 +1,4 @@
+#include "base/json_fields.h"
 #include "report/figures.h"
 #include "web/handlers.h"
 #include "web/parameters.h"
@@ -7,12 +8,12 @@ namespace runnerwatch::web {
 
 namespace {
 
-void add_blame(boost::json::array& jobs, const judge::OperatorRules& causes) {
-  for (boost::json::value& job : jobs) {
-    const boost::json::string* cause = job.at("cause").if_string();
-    const boost::json::value blame =
-        cause ? boost::json::value(name_of(judge::cause_named(*cause, causes).blame)) : nullptr;
-    job.as_object()["blame"] = blame;
+void add_blame(boost::json::array& jobs, const fleet::Fleet& fleet) {
+  for (boost::json::value& row : jobs) {
+    const Duration unserved =
+        row.at("started_ms").is_null() ? time_at(row, "ended_ms") - time_at(row, "queued_ms") : 0s;
+    const fleet::FailedJob job{text_at(row, "cause"), {text_at(row, "scope"), text_at(row, "pool")}, unserved};
+    row.as_object()["blame"] = text_or_null(job.cause.empty() ? "" : name_of(fleet::blame_for(fleet, job)));
   }
 }
 
@@ -73,13 +74,14 @@ http::Response history_page(const http::Request& request, const Context& context
   if (std::string* repo = find_in(query.filters, "repo")) *repo = repo_named(fleet, *repo);
   if (std::string* runner = find_in(query.filters, "runner")) *runner = runner_named(fleet, *runner);
   return from_history(
-      context, [query, causes = fleet.policy.causes,
+      context, [query, for_blaming = fleet::copy_for_blaming(fleet),
                 progress = report::Progress(fleet, context.now, context.keep_history)](const core::Archive& archive) {
         boost::json::object page = archive.page(query);
-        if (query.table == core::HistoryQuery::Table::jobs) add_blame(page.at("rows").as_array(), causes);
+        if (query.table == core::HistoryQuery::Table::jobs) add_blame(page.at("rows").as_array(), for_blaming);
         // A night in which nothing was watched must not pass for a quiet one.
-        page["gaps"] =
-            report::gaps_in(archive.coverage(std::max(query.since, progress.kept_since), progress.now), progress);
+        if (!query.after)
+          page["gaps"] =
+              report::gaps_in(archive.coverage(std::max(query.since, progress.kept_since), progress.now), progress);
         return json_reply(200, page);
       });
 }

@@ -21,14 +21,16 @@ json::array runs_json(const core::Archive::Failures& lost, Time now) {
   json::array runs;
   for (const auto& [id, jobs] : by_run) {
     const core::RunFate* fate = find_in(lost.runs, id);
-    const std::string_view objection =
-        core::objection_to(fate, std::ranges::max(jobs, {}, &JobRecord::attempt)->attempt, now);
+    const std::string_view objection = core::objection_to(
+        fate, *std::ranges::max(jobs, {}, [](const JobRecord* job) { return std::pair(job->attempt, job->ended); }),
+        now);
+    const bool is_known_to_be_overtaken = objection == "overtaken" && fate && fate->overtaken_by != 0;
     runs.push_back(
         json::object{{"run_id", id},
                      {"repo", jobs.front()->repo},
                      {"lost_jobs", jobs.size()},
                      {"objection", text_or_null(objection)},
-                     {"overtaken_by", objection == "overtaken" ? json::value(fate->overtaken_by) : json::value()},
+                     {"overtaken_by", is_known_to_be_overtaken ? json::value(fate->overtaken_by) : json::value()},
                      {"in_progress", fate && !fate->completed}});
   }
   return runs;
@@ -69,7 +71,8 @@ http::Response lost_jobs(const http::Request& request, const Context& context) {
       return error_reply(404, fmt::format("no {} is open or in the history", name));
     }
     json::array gaps = names_one ? json::array() : report::gaps_in(archive.coverage(query.from, query.now), progress);
-    const auto whole = std::ranges::remove_if(gaps, [](const json::value& gap) { return gap.at("has_jobs") == true; });
+    const auto whole =
+        std::ranges::remove_if(gaps, [](const json::value& gap) { return gap.at("lacks_jobs") == false; });
     gaps.erase(whole.begin(), whole.end());
     json::array jobs;
     for (const JobRecord& job : lost->jobs) jobs.push_back(lost_job_json(job));

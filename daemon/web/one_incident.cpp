@@ -63,22 +63,6 @@ json::object shown_incident(const alert::Incident& incident, std::size_t longest
   return shown;
 }
 
-std::vector<report::IncidentLine> open_incident_lines(const Context& context) {
-  std::vector<report::IncidentLine> lines;
-  for (const alert::Incident* incident : context.monitor.incidents()) {
-    const alert::WordedFinding& finding = incident->finding;
-    lines.push_back({incident->id,
-                     finding.key.kind,
-                     {finding.key.scope, finding.pool},
-                     std::string(name_of(finding.severity)),
-                     finding.cause,
-                     finding.summary,
-                     finding.since,
-                     context.now});
-  }
-  return lines;
-}
-
 http::Response one_incident(const http::Request& request, const Context& context) {
   const std::string id = lower(last_segment(request));
   const auto known = incident_in_memory(context.monitor, id);

@@ -1,5 +1,5 @@
+#include "core/report_query.h"
 #include "report/figures.h"
-#include "report/report.h"
 #include "web/handlers.h"
 #include "web/health.h"
 #include "web/parameters.h"
@@ -68,7 +68,7 @@ http::Response one_pool(const http::Request& request, const Context& context) {
   plot.from -= plot.from.time_since_epoch() % plot.step;
   plot.names.resize(std::min(plot.names.size(), most_queues));
   return from_history(
-      context, [plot, open = open_incident_lines(context),
+      context, [plot, open = core::open_incident_lines(context.monitor, context.now),
                 health = health_of(context.monitor.fleet(), pool, context.now)](const core::Archive& archive) {
         auto lines = archive.incident_lines(plot.from, plot.to);
         lines.insert(lines.end(), open.begin(), open.end());

@@ -10,19 +10,6 @@ namespace json = boost::json;
 
 std::int64_t whole_seconds(Duration duration) { return std::chrono::floor<std::chrono::seconds>(duration).count(); }
 
-// Those that will be an incident if they stay as they are.
-std::size_t missing_runners(const fleet::Overview& overview, const fleet::ScopedName& name,
-                            const fleet::PoolView& pool) {
-  const fleet::Thresholds& thresholds = overview.fleet.policy.thresholds(name);
-  return std::ranges::count_if(pool.runners, [&](const fleet::RunnerView& view) {
-    const fleet::Runner& runner = *view.runner;
-    return view.state == fleet::RunnerState::offline && !runner.ephemeral && !runner.presence.off_duty &&
-           !runner.works_offline() &&
-           thresholds.raises(runner.presence.ever_online ? "heartbeat_lost" : "never_online") &&
-           !thresholds.ignores(runner.labels);
-  });
-}
-
 json::array serving_pools(const fleet::Fleet& fleet, const fleet::Job& job) {
   json::array pools;
   for (const fleet::PoolEntry* pool : fleet::pools_serving(fleet, fleet.repo_of(job).scope, job.labels))
@@ -170,18 +157,6 @@ json::array receivers_json(const core::Monitor& monitor) {
                                      {"error", text_or_null(printable(summary.tally.error))}});
   }
   return receivers;
-}
-
-// None is online, and that isn't just an autoscaler at rest.
-bool lacks_runners(const fleet::Overview& overview) {
-  bool may_be_at_rest = false;
-  bool has_runners = false;
-  for (const auto& [_, view] : overview.pools) {
-    if (view.online() > 0) return false;
-    may_be_at_rest = may_be_at_rest || (view.pool && view.pool->is_autoscaled());
-    has_runners = has_runners || !view.runners.empty();
-  }
-  return has_runners || !may_be_at_rest;
 }
 
 }  // namespace

@@ -143,7 +143,8 @@ TEST_CASE_METHOD(Rig, "explain goes by the latest run of a pull request's workfl
   add_run("abc", true);
   CHECK(first_line(explain(*this, "pull/7").out) == "The base branch is to blame, not the change, for 1 of 1 job.");
   add_run("abc", false);
-  CHECK(first_line(explain(*this, "pull/7").out).starts_with("Nothing failed. 1 earlier run failed on this commit"));
+  CHECK(first_line(explain(*this, "pull/7").out) ==
+        "Nothing failed. 1 earlier run failed on this commit, and a later one took its place.");
 }
 
 TEST_CASE_METHOD(Rig, "explain takes a pull request, quotes the deciding line, and through the daemon quotes nothing") {

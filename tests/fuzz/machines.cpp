@@ -7,6 +7,7 @@
 #include "host/output.h"
 #include "loopback/system.h"
 #include "machines/round.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::fuzz {
 namespace {
@@ -69,7 +70,8 @@ void prometheus_round(const std::string& input) {
     round.take(http::Response{200, {}, body});
   }
   for (const auto& [runner, evidence] : round.evidence())
-    require(round.losses().contains(runner) && evidence.detail.size() < 2000, "a cause is brief, and of a lost runner");
+    require(round.losses().contains(runner) && text::in_words(evidence.sign).size() < 2000,
+            "a cause is brief, and of a lost runner");
 }
 
 std::vector<std::string> rounds() {

@@ -123,4 +123,20 @@ TEST_CASE_METHOD(Scenario, "nobody is told to mend an autoscaler's runner by han
   }
 }
 
+TEST_CASE_METHOD(Scenario, "a cause of your own brings your own next step") {
+  options.policy.causes = {{"licence", "flexlm error", judge::Blame::infrastructure, "Restart lmgrd"}};
+  sim::Runner& runner = *add_runners(world, 3).front();
+  run_for(1min);
+  std::string url;
+  for (int n = 0; n < 6; ++n) {
+    run_for(1min);
+    sim::Job& job = world.finish(world.start(world.queue(world.add_run(), sim::linux_labels), runner), "failure",
+                                 {"FlexLM error -15"});
+    url = fmt::format("https://github.com/acme/app/actions/runs/{}", job.run->id);
+  }
+  run_for(5min);
+  CHECK_CONTAINS(get("/api/v1/explain?url=" + url), "Restart lmgrd");
+  CHECK_CONTAINS(transcript_of(slack).at(0), "Next step: Restart lmgrd.");
+}
+
 }  // namespace runnerwatch::test

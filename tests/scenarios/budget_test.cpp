@@ -1,4 +1,5 @@
-#include "scenarios/stored.h"
+
+#include "scenarios/asked.h"
 
 namespace runnerwatch::test {
 
@@ -120,6 +121,18 @@ TEST_CASE_METHOD(Stored, "a restart is charged nothing for idle runners and wait
   CHECK(github.used - before <= 2);
   CHECK(metric(get("/metrics"), "runners") == 450);
   CHECK_CONTAINS(field(incident("queue_starved"), "summary"), "40 jobs have waited up to 1");
+}
+
+TEST_CASE_METHOD(Asked, "being late for lost jobs alone is monitor_late") {
+  github.hourly_limit = 900;
+  options.policy.detect.disable = {"pool_failing", "runner_failing"};
+  sim::Runner& runner = world.add_runner("metal-1");
+  run_for(2h);
+  for (int n = 0; n < 600 && incidents("monitor_late").empty(); ++n) {
+    world.finish(world.start(world.queue(sim::linux_labels), runner), "failure", {sim::said::exit_1});
+    run_for(8s);
+  }
+  CHECK_CONTAINS(field(incident("monitor_late"), "summary"), "A lost job in acme now takes up to");
 }
 
 }  // namespace runnerwatch::test

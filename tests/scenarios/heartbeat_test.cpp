@@ -161,4 +161,24 @@ TEST_CASE_METHOD(Scenario, "an ephemeral pool's losses count from lost_share") {
   CHECK(field(incident("heartbeat_lost"), "severity") == "critical");
 }
 
+TEST_CASE_METHOD(Scenario, "an ending names every runner that came back, and removing leaked ones is a clean-up") {
+  const auto runners = add_runners(world, 5);
+  std::vector<sim::Runner*> leaked(30);
+  for (std::size_t n = 0; n < leaked.size(); ++n) leaked[n] = &world.add_runner(fmt::format("old-{}", n), gpu);
+  set_online(leaked, false);
+  run_for(10min);
+  for (sim::Runner* runner : leaked) world.remove(*runner);
+  run_for(10min);
+  CHECK_CONTAINS(headers_of(slack).back(), "Cleaned up");
+  CHECK_CONTAINS(transcript_of(slack).back(), "and 25 more left the pool");
+
+  set_online({runners[0], runners[1], runners[2]}, false);
+  run_for(10min);
+  for (sim::Runner* runner : runners) {
+    runner->online = true;
+    run_for(2min);
+  }
+  CHECK(field(resolved(*this, "heartbeat_lost"), "outcome") == "metal-1, metal-2 and metal-3 are online.");
+}
+
 }  // namespace runnerwatch::test

@@ -2,7 +2,7 @@
 
 #include "net/client.h"
 #include "net/server.h"
-#include "scenarios/stored.h"
+#include "scenarios/asked.h"
 #include "store/past.h"
 
 namespace runnerwatch::test {
@@ -96,6 +96,21 @@ TEST_CASE_METHOD(Stored, "the history holds each job once, with utilisation and 
   CHECK(query("SELECT (SELECT count(*) FROM past_jobs) + (SELECT count(*) FROM past_incidents)") == 0);
   CHECK(query("SELECT count(*) FROM past_usage") == 24);
   CHECK(query("SELECT (SELECT count(*) FROM outbox) + (SELECT count(*) FROM told) + (SELECT count(*) FROM runs)") == 0);
+}
+
+TEST_CASE_METHOD(Asked, "the list of incidents finds any runner and the title, and has a row for each story") {
+  std::vector<sim::Runner*> runners = add_runners(world, 12);
+  for (const char* label : {"a", "b", "c"}) runners.push_back(add_runners(world, 1, {label}).front());
+  run_for(2min);
+  set_online(runners, false);
+  run_for(10min);
+  set_online(runners, true);
+  run_for(10min);
+  CHECK(json("history/incidents?q=METAL-9").at("rows").as_array().size() == 1);
+  CHECK(json("history/incidents?q=heartbeat+loss+in").at("rows").as_array().size() == 4);
+  const auto leads = json("history/incidents?leads=1").at("rows").as_array();
+  REQUIRE(leads.size() == 1);
+  CHECK(leads[0].at("incidents_in_story") == 4);
 }
 
 }  // namespace runnerwatch::test

@@ -31,6 +31,18 @@ struct Guarded : Stored {
   }
 };
 
+struct BehindAProxy : Scenario {
+  BehindAProxy() {
+    access = {.admin_token = "admin", .user_header = "X-Email", .proxy_secret = "s3cret", .operators = {"*@ops.test"}};
+    run_for(1min);
+  }
+
+  int status_for(const std::string& method, http::Headers headers) const {
+    headers.insert(headers.end(), {{"X-Runnerwatch-Proxy", "s3cret"}, {"Host", "ci.test"}});
+    return respond({method, "/api/v1/silences", headers, R"({"scope": "*", "for": "1h", "reason": "work"})"}).status;
+  }
+};
+
 }  // namespace
 
 TEST_CASE_METHOD(Guarded, "with no login, no route gives a private name") {
@@ -101,6 +113,23 @@ TEST_CASE_METHOD(Guarded, "a route refuses a parameter that it doesn't know, and
   for (const char* path : {"runners?version=new", "runners?pool=a&pool=b", "silences?q=x", "report?since=1d&days=2",
                            "history/usage?runner=x"})
     CHECK(status_of(std::string("/api/v1/") + path) == 400);
+}
+
+TEST_CASE_METHOD(BehindAProxy, "a proxy's users read, and its operators change things from our own pages") {
+  const std::pair<std::string, std::string> lead{"X-Email", "lead@ops.test"};
+  CHECK(respond({"GET", "/api/v1/status", {lead}}).status == 401);
+  CHECK(status_for("GET", {lead, {"X-Runnerwatch-Proxy", "guessed"}}) == 401);
+  CHECK(status_for("GET", {}) == 401);
+  CHECK(status_for("GET", {{"X-Email", "dev@test"}}) == 200);
+  CHECK(status_for("POST", {{"X-Email", "dev@test"}}) == 403);
+  CHECK(status_for("POST", {lead, {"X-Email", "dev@test"}}) == 401);
+  CHECK(status_for("POST", {{"X-Email", "dev@test, lead@ops.test"}}) == 401);
+  CHECK(status_for("POST", {lead, {"Sec-Fetch-Site", "same-site"}}) == 403);
+  CHECK(status_for("POST", {lead, {"Origin", "https://other.test"}}) == 403);
+  CHECK(status_for("POST", {lead, {"Origin", "null"}}) == 403);
+  CHECK(monitor().book().memory().silences.empty());
+  CHECK(status_for("POST", {lead, {"Origin", "https://ci.test"}}) == 201);
+  CHECK_CONTAINS(get("/api/v1/silences"), R"("by":"lead@ops.test")");
 }
 
 }  // namespace runnerwatch::test

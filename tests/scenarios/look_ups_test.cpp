@@ -1,4 +1,5 @@
-#include "scenarios/stored.h"
+
+#include "scenarios/asked.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -160,6 +161,19 @@ TEST_CASE_METHOD(LookUps,
   CHECK(at(90) == std::vector<long>{-1, -1, -1, -1});
   CHECK(at(150) == std::vector<long>{1, 0, 1, 3});
   CHECK_CONTAINS(field(pool, "incidents"), "queue_starved");
+}
+
+TEST_CASE_METHOD(Asked, "looking at a runner has its job read at once") {
+  options.policy.detect.queue_wait = 1h;
+  sim::Runner& pod = world.add_pod("k8s");
+  sim::Job& job = world.start(world.queue({"k8s"}), pod);
+  for (int n = 0; n < 300; ++n) world.add_run().forced_status = "completed";
+  run_for(10min);
+  const std::string path = "runners?name=" + pod.name;
+  run_until([&] { return monitor().fleet().runs.at(job.run->id).health.read_at() < world.now - 70s; }, 10min);
+  json(path);
+  run_for(2s);
+  CHECK(*parse_iso_time(field(json(path).at("runners").at(0), "job_seen_at")) >= world.now - 3s);
 }
 
 }  // namespace runnerwatch::test

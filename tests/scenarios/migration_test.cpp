@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "scenarios/stored.h"
 #include "store/schema.h"
+#include "text/phrases.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -54,6 +55,7 @@ bool is_reshaped_by_format_2(std::string path) {
 
 bool is_left_behind(int format, const std::string& table, const std::string& path) {
   return (format == 1 && (table == "pages" || is_reshaped_by_format_2(path))) ||
+         (table == "host_evidence" && path.ends_with(".detail")) ||
          (table == "runners" && contains(path, "failures")) || (format == 3 && contains(path, ".thread.causes[")) ||
          (format == 4 && table.starts_with("usual_") && (path.ends_with(".failures") || contains(path, "log_lengths")));
 }
@@ -119,12 +121,20 @@ TEST_CASE("runs and open incidents from format 3 get their repository's id") {
   CHECK(known > 0);
 }
 
-TEST_CASE("the daily sums of an earlier format gain their failed jobs") {
+TEST_CASE("the daily sums of an earlier format gain their failed jobs and their repository's id") {
   const Sample stored(2);
   store::Store(stored.state_file).load();
   const std::int64_t failed = stored.query("SELECT count(*) FROM past_jobs WHERE conclusion = 'failure'");
   CHECK(failed > 0);
   CHECK(stored.query("SELECT sum(failed) FROM past_daily_jobs") == failed);
+  CHECK(stored.query("SELECT sum(jobs) FROM past_daily_jobs WHERE repo_id = 90000000001") ==
+        stored.query("SELECT count(*) FROM past_jobs"));
+}
+
+TEST_CASE("what a machine showed keeps its sentence from an earlier format") {
+  const Sample stored(GENERATE(3, 4, 5));
+  CHECK(text::in_words(store::Store(stored.state_file).load().fleet.host_evidence.at("metal-9").sign) ==
+        "rack-1 started anew at 2026-03-02 09:01 UTC.");
 }
 
 TEST_CASE("the jobs of an earlier format's history are compared by their causes") {

@@ -1,4 +1,5 @@
-#include "scenarios/stored.h"
+
+#include "scenarios/asked.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -79,6 +80,18 @@ TEST_CASE_METHOD(Scenario, "numbered labels of machines that stay are not taken 
   for (sim::Runner* board : boards) world.finish(world.start(world.queue(board->labels), *board));
   run_for(10min);
   CHECK(boost::json::parse(get("/api/v1/status")).at("pools").as_array().size() == boards.size());
+}
+
+TEST_CASE_METHOD(Asked, "a renamed autoscaled pool keeps its past cost, though it has no runner just now") {
+  options.policy.pools = {{.name = "old", .labels = fleet::Labels(spot), .ephemeral = true, .cost_per_hour = 10}};
+  run_for(1min);
+  play_waves(*this, 5min);
+  options.policy.pools[0].name = "new";
+  reload();
+  run_for(2min);
+  const auto pools = json("report").at("pools").as_array();
+  REQUIRE(pools.size() == 1);
+  CHECK(pools[0].at("cost").as_double() > 9);
 }
 
 }  // namespace runnerwatch::test

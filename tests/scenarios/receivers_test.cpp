@@ -1,3 +1,4 @@
+#include "loopback/system.h"
 #include "scenarios/common.h"
 
 namespace runnerwatch::test {
@@ -189,6 +190,39 @@ TEST_CASE_METHOD(Scenario, "news reaches the channel whatever keeps a bot from i
   run_for(5min);
   CHECK_CONTAINS(join(transcript_of(bot), "\n"), "Recovered");
   CHECK(metric(get("/metrics"), "receiver_up") == 1);
+}
+
+TEST_CASE_METHOD(Scenario, "Teams gets each story as cards that Microsoft's library finds valid, and that fit") {
+  options.policy.page_url = "https://ci.test";
+  options.receivers = {{.name = "teams", .kind = notify::TeamsOptions{"https://hook.test/"}}};
+  add_runners(world, 2, gpu);
+  sim::Runner& odd = world.add_runner("[click](https://x.test) **b**", gpu);
+  run_for(1min);
+  odd.online = false;
+  run_for(8min);
+  odd.online = true;
+  run_for(5min);
+  REQUIRE(hook.messages.size() == 2);
+  const Names cards{boost::json::serialize(hook.messages[0].body), boost::json::serialize(hook.messages[1].body)};
+  CHECK_CONTAINS(cards[0], odd.name);
+  CHECK_LACKS(cards[0], R"("TextBlock")");
+  CHECK_CONTAINS(cards[1], "Recovered");
+  const std::string spoilt =
+      R"({"attachments": [{"content": {"type": "AdaptiveCard", "version": "1.2", "body": [{"type": "Text"}]}}]})";
+  CHECK_CONTAINS(Process({"node", SOURCE_DIR "/tests/web/check_cards.js"}, {}, join({cards[0], cards[1], spoilt}, "\n"))
+                     .wait()
+                     .out,
+                 "valid\nvalid\nUnknown element");
+
+  alert::Delivery wordy{.incident = {.finding = {{},
+                                                 "title",
+                                                 std::string(3000, '"'),
+                                                 std::string(3000, '"'),
+                                                 Names(6, std::string(480, '"')),
+                                                 std::string(3000, '"')}}};
+  notify::Notes notes;
+  CHECK(std::get<http::Request>(options.receivers[0].make()[0]->render({{wordy, notes}}, world.now)).body.size() <
+        28'000);
 }
 
 }  // namespace runnerwatch::test

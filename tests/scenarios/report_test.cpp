@@ -2,7 +2,9 @@
 
 #include <random>
 
-#include "scenarios/stored.h"
+#include "scenarios/acting.h"
+#include "scenarios/asked.h"
+#include "text/headlines.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -197,6 +199,84 @@ TEST_CASE_METHOD(Reported, "with too many jobs to read, the daily sums give the 
   const auto exact = report(41h).at("pools").at(0);
   for (const char* key : {"median_wait_seconds", "p95_wait_seconds", "longest_wait_seconds"})
     CHECK(std::abs(summed.at("pools").at(0).at(key).as_int64() - exact.at(key).as_int64()) <= 2);
+}
+
+TEST_CASE_METHOD(Asked, "a fleet that outgrows its budget says how many runs the report leaves out") {
+  github.hourly_limit = 600;
+  sim::Runner& runner = world.add_runner("metal-1");
+  for (int n = 0; n < 2400; ++n) {
+    world.finish(world.start(world.queue(sim::linux_labels), runner));
+    run_for(5s);
+  }
+  run_for(6min);
+  const auto report = json("report?since=4h");
+  const auto& gap = report.at("gaps").as_array().back();
+  CHECK(gap.at("watched") == true);
+  CHECK(json("lost-jobs?since=4h").at("gaps").as_array().back().at("watched") == true);
+  CHECK(gap.at("unread_runs").as_int64() > 500);
+  CHECK(std::abs(gap.at("unread_runs").as_int64() + report.at("totals").at("jobs").as_int64() - 2400) < 30);
+}
+
+TEST_CASE_METHOD(Asked, "an attempt that is lost and re-run between two reads is counted") {
+  run_for(2h);
+  sim::Run& run = *world
+                       .finish(world.start(world.queue(world.add_run(), {"k8s"}), world.add_pod("k8s")), "failure",
+                               {sim::said::lost})
+                       .run;
+  world.rerun(run);
+  world.finish(world.start(world.queue(run, {"k8s"}), world.add_pod("k8s")));
+  run_for(20min);
+  CHECK(json("report?since=1d").at("totals").at("jobs") == 2);
+  CHECK(json("report?since=1d").at("totals").at("lost_jobs") == 1);
+}
+
+TEST_CASE_METHOD(Acting, "a summary is owed once each Monday, also over a restart, and has the week's headlines") {
+  options.receivers[0].wants_summary = true;
+  options.policy.pools = {{.name = "k8s", .labels = fleet::Labels({"k8s"}), .cost_per_hour = 6}};
+  between_saves = 6h;
+  world.add_runner("old").version = "2.317.0";
+  options.receivers[0].route.kinds = {"heartbeat_lost"};
+  run_for(1min);
+  lose(world.add_pull_run(1));
+  sim::Job& passing = world.start(world.queue(world.add_run(), {"k8s"}), world.add_pod("k8s"));
+  run_for(30min);
+  world.finish(passing);
+  run_for(6 * one_day + 22h);
+  CHECK_FALSE(monitor().dispatcher().is_owed_a_summary(world.now));
+  crash(3h);
+  run_for(1min);
+  REQUIRE(monitor().dispatcher().is_owed_a_summary(world.now));
+  const boost::json::value made = boost::json::parse(get("/api/v1/report?since=8d"));
+  monitor().send_summary(text::headlines(made.as_object()), world.now);
+  run_for(1min);
+  crash();
+  run_for(1min);
+  CHECK_FALSE(monitor().dispatcher().is_owed_a_summary(world.now));
+  for (const char* part :
+       {"week to 2026-03-09", "100% of jobs started in time", "they cost 3.00", "infrastructure: 1 job",
+        "of the 1 re-run", "1 runner on 2.317.0", "To buy", "watched for only"})
+    CHECK_CONTAINS(transcript_of(slack).back(), part);
+  CHECK(field(made.at("totals"), "failed_jobs") == "1");
+  CHECK(query("SELECT sum(failed) FROM past_daily_jobs") == 1);
+  CHECK(field(made.at("totals"), "mean_run_seconds") == "900");
+}
+
+TEST_CASE_METHOD(Asked, "a new repository that takes a renamed one's name keeps its own jobs") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  const auto pass_in = [&](const char* repo, int jobs) {
+    for (int n = 0; n < jobs; ++n)
+      world.finish(world.start(world.queue(world.add_run(repo), sim::linux_labels), runner));
+    run_for(12min);
+  };
+  run_for(1min);
+  pass_in("app", 1);
+  world.rename(world.repo("app"), "product");
+  run_for(12min);
+  pass_in("app", 4);
+  pass_in("product", 2);
+  CHECK(query("SELECT sum(jobs) FROM past_daily_jobs WHERE repo = 'acme/app'") == 4);
+  CHECK(query("SELECT sum(jobs) FROM past_daily_jobs WHERE repo = 'acme/product'") == 3);
+  CHECK(query("SELECT count(*) FROM past_jobs WHERE repo = 'acme/product'") == 3);
 }
 
 }  // namespace runnerwatch::test

@@ -197,4 +197,26 @@ TEST_CASE_METHOD(Scenario, "a silence whose scope or pool matches nothing is tak
   CHECK(join(list(boost::json::parse(reply.body), "warnings"), "") == warning);
 }
 
+TEST_CASE_METHOD(Scenario, "a silenced runner is not named in another's alert, and a mistyped one is pointed out") {
+  const auto runners = add_runners(world, 4);
+  run_for(2min);
+  CHECK(ask("POST", "/api/v1/silences", R"({"runner": "metal-1", "for": "2h 30m", "reason": "kernel"})").status == 201);
+  CHECK_CONTAINS(ask("POST", "/api/v1/silences", R"({"runner": "metl-3", "for": "2h", "reason": "x"})").body,
+                 "the nearest is metal-3");
+  runners[0]->online = false;
+  run_for(GENERATE(0min, 10min));
+  runners[1]->online = false;
+  run_for(10min);
+  CHECK_CONTAINS(transcript_of(slack).at(0), "metal-2");
+  CHECK_LACKS(transcript_of(slack).at(0), "metal-1");
+  runners[1]->online = true;
+  runners[0]->online = GENERATE(true, false);
+  run_for(10min);
+  CHECK(slack.messages.size() == 2);
+  CHECK_CONTAINS(transcript_of(slack).back(), "metal-2 is online");
+  run_for(150min);
+  CHECK(slack.messages.size() == (runners[0]->online ? 2 : 3));
+  if (!runners[0]->online) CHECK_CONTAINS(transcript_of(slack).back(), "metal-1");
+}
+
 }  // namespace runnerwatch::test

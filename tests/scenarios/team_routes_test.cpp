@@ -34,4 +34,23 @@ TEST_CASE_METHOD(Losses, "a team hears of its own repositories' jobs, and of no 
   }
 }
 
+TEST_CASE_METHOD(Scenario, "a pool's alerts carry its owner and runbook, and reach that owner's receiver alone") {
+  options.policy.pools = {{.name = "gpu",
+                           .labels = fleet::Labels({"gpu"}),
+                           .owner = "ml <!here>",
+                           .runbook = "https://wiki.test/gpu#dead"}};
+  options.receivers[1].route.owners = {"ml*"};
+  const auto gpus = add_runners(world, 3, gpu);
+  const auto others = add_runners(world, 3);
+  run_for(1min);
+  others[0]->online = false;
+  run_for(30min);
+  CHECK(hook.messages.empty());
+  gpus[0]->online = false;
+  run_for(8min);
+  CHECK(field(hook.messages.at(0).body.at("incident"), "runbook_url") == "https://wiki.test/gpu#dead");
+  CHECK_CONTAINS(transcript_of(slack).back(), "Owner: ml <!here>.");
+  CHECK_CONTAINS(transcript_of(slack).back(), "[Runbook for gpu]");
+}
+
 }  // namespace runnerwatch::test

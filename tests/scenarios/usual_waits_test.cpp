@@ -1,5 +1,5 @@
-#include "report/headlines.h"
 #include "scenarios/stored.h"
+#include "text/headlines.h"
 
 namespace runnerwatch::test {
 namespace {
@@ -84,7 +84,7 @@ TEST_CASE_METHOD(Crowded, "the summary says what to buy, also where the report h
   have_days(a_week);
   boost::json::object made = boost::json::parse(get("/api/v1/report")).as_object();
   made.at("pools").at(0).at("sizing").at("to_add") = nullptr;
-  CHECK_CONTAINS(report::headlines(made).back(), "more than its 2, the 95th percentile falls from 1h 50m");
+  CHECK_CONTAINS(text::headlines(made).back(), "more than its 2, the 95th percentile falls from 1h 50m");
 }
 
 TEST_CASE_METHOD(Crowded, "pool_undersized ends when the runners have come, and never while they can't be read") {

@@ -127,4 +127,13 @@ TEST_CASE_METHOD(Scenario, "no log is read where the list has versions") {
   CHECK(github.count("/logs") == 0);
 }
 
+TEST_CASE_METHOD(Scenario, "a runner that was just downgraded has been outdated since then") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  run_for(5h);
+  runner.version = "2.316.0";
+  const Time downgraded = world.now;
+  run_for(2min);
+  CHECK(*parse_iso_time(field(incident("runner_outdated"), "since")) >= downgraded);
+}
+
 }  // namespace runnerwatch::test

@@ -1,3 +1,5 @@
+#include "text/sizing.h"
+
 #include "sizing/advice.h"
 #include "support/catch.h"
 
@@ -24,9 +26,9 @@ Load one_pool(int runners_now, int jobs, int runners_then) {
 TEST_CASE("sizing starts from the pool's size now") {
   const Advice shrunk = advise(one_pool(2, 4, 8)).at(0);
   CHECK(shrunk.runners == Sizes{4});
-  CHECK_CONTAINS(shrunk.text, "2 more than its 2");
-  CHECK_CONTAINS(advise(one_pool(8, 4, 8)).at(0).text, "4 fewer than its 8");
-  CHECK(advise(one_pool(4, 4, 2)).at(0).text == "keep its 4 runners");
+  CHECK_CONTAINS(text::in_words(shrunk), "2 more than its 2");
+  CHECK_CONTAINS(text::in_words(advise(one_pool(8, 4, 8)).at(0)), "4 fewer than its 8");
+  CHECK(text::in_words(advise(one_pool(4, 4, 2)).at(0)) == "keep its 4 runners");
 }
 
 TEST_CASE("pools that share a queue are sized together, and others apart") {
@@ -38,9 +40,9 @@ TEST_CASE("pools that share a queue are sized together, and others apart") {
   add_pushes(load, 1, 1, 2, 2);
   const auto advice = advise(load);
   REQUIRE(advice.size() == 2);
-  CHECK(advice.front().pools == Places{0, 1});
+  CHECK(advice.front().places == Places{0, 1});
   CHECK(advice.front().runners == Sizes{3, 2});
-  CHECK(advice.front().details.back() == "Add 2 runners with the labels big.");
+  CHECK(text::details_of(advice.front()).back() == "Add 2 runners with the labels big.");
 }
 
 TEST_CASE("a wait for the end of off hours asks for no more runners") {
@@ -48,14 +50,14 @@ TEST_CASE("a wait for the end of off hours asks for no more runners") {
   for (int push = 0; push < 40; ++push)
     load.pools.front().off_hours.emplace_back(first_day + push * 3h - 1h, first_day + push * 3h + 1h);
   for (Job& job : load.jobs) job.wait += 1h;
-  CHECK(advise(load).at(0).text == "keep its 3 runners");
+  CHECK(text::in_words(advise(load).at(0)) == "keep its 3 runners");
 }
 
 TEST_CASE("where sizing has no advice, it says why") {
   const auto reason = [](const Load& load) {
     const Advice advice = advise(load).at(0);
     CHECK(advice.runners.empty());
-    return advice.text;
+    return text::in_words(advice);
   };
   CHECK_CONTAINS(reason(one_pool(2, 2, 2)), "it takes 100 jobs");
   CHECK_CONTAINS(reason(one_pool(0, 4, 4)), "it has no runner now");

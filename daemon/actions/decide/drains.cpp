@@ -39,7 +39,7 @@ bool is_shown_to_fail(const Scene& scene, const detect::Finding& finding, const 
     if (scene.fleet.runs.at(job->run).from_fork == true) {
       evidence -= 2;
     } else if (scene.fleet.runs.at(job->run).from_fork || !scene.options.reads_first) {
-      evidence += fleet::is_lost(job->cause, false, scene.fleet.policy.causes) ? 2 : 1;
+      evidence += fleet::is_lost(scene.fleet, {job->cause.value_or("")}) ? 2 : 1;
       runs.insert(job->run);
     }
   }

@@ -3,17 +3,17 @@
 namespace runnerwatch::actions {
 namespace {
 
-void add_drains(std::map<std::string, Deeds>& deeds, const Memory& memory, const fleet::Fleet& fleet) {
+void add_drains(std::map<std::string, StoryActions>& done, const Memory& memory, const fleet::Fleet& fleet) {
   for (const auto& [_, action] : memory.ledger.actions) {
     if (action.kind != Kind::drain || action.story.empty() || fleet.drain_of(action.target)) continue;
-    std::vector<std::string>& failed = deeds[action.story].not_drained;
+    std::vector<std::string>& failed = done[action.story].not_drained;
     std::erase(failed, action.target);
     if (action.outcome == Outcome::failed) failed.push_back(action.target);
   }
   for (const auto& [name, drain] : fleet.drains) {
     if (drain.story.empty() || drain.returned_at != never) continue;
-    deeds[drain.story].drained.push_back(name);
-    if (drain.by != by_itself) deeds[drain.story].askers.insert(drain.by);
+    done[drain.story].drained.push_back(name);
+    if (drain.by != by_itself) done[drain.story].askers.insert(drain.by);
   }
 }
 
@@ -39,24 +39,24 @@ std::string Scene::doubt() const {
   return "";
 }
 
-std::map<std::string, Deeds> deeds_by_story(const Memory& memory, const fleet::Fleet& fleet) {
-  std::map<std::string, Deeds> deeds;
+std::map<std::string, StoryActions> actions_by_story(const Memory& memory, const fleet::Fleet& fleet) {
+  std::map<std::string, StoryActions> done;
   for (const auto& [id, lost] : memory.lost_runs) {
     if (lost.story.empty()) continue;
     const Action* action = find_in(memory.ledger.actions, lost.action);
-    if (action && !action->is_automatic()) deeds[lost.story].askers.insert(action->by);
+    if (action && !action->is_automatic()) done[lost.story].askers.insert(action->by);
     if (action && action->outcome == Outcome::done) {
-      deeds[lost.story].rerun_jobs += action->jobs;
+      done[lost.story].rerun_jobs += action->jobs;
     } else if (action && action->outcome == Outcome::dry_run) {
-      deeds[lost.story].dry_run_jobs += action->jobs;
+      done[lost.story].dry_run_jobs += action->jobs;
     } else if (action && action->has_come_to_nothing()) {
-      deeds[lost.story].refused_jobs += action->jobs;
+      done[lost.story].refused_jobs += action->jobs;
     } else if (rerun_of(memory, id, lost.jobs.front().id) == JobNote::Rerun::planned) {
-      deeds[lost.story].waiting_jobs += lost.jobs.size();
+      done[lost.story].waiting_jobs += lost.jobs.size();
     }
   }
-  add_drains(deeds, memory, fleet);
-  return deeds;
+  add_drains(done, memory, fleet);
+  return done;
 }
 
 }  // namespace runnerwatch::actions

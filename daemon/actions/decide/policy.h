@@ -43,7 +43,7 @@ Action& ask_for_return(const Scene& scene, const std::string& runner, const std:
 std::vector<const Action*> ask_for_pruning(const Scene& scene, Duration after, const std::string& by);
 
 // What has been done in one story.
-struct Deeds {
+struct StoryActions {
   std::size_t rerun_jobs = 0;
   std::size_t waiting_jobs = 0;
   std::size_t dry_run_jobs = 0;
@@ -53,6 +53,6 @@ struct Deeds {
   std::set<std::string> askers;
 };
 
-std::map<std::string, Deeds> deeds_by_story(const Memory& memory, const fleet::Fleet& fleet);
+std::map<std::string, StoryActions> actions_by_story(const Memory& memory, const fleet::Fleet& fleet);
 
 }  // namespace runnerwatch::actions

@@ -26,7 +26,7 @@ bool is_being_judged(const Run& run, const Job& job) {
 // Empty unless the infrastructure is surely to blame.
 std::string cause_of_loss(const fleet::Fleet& fleet, const Run& run, const Job& job) {
   if (job.attempt != run.attempt || !run.clues.contains(job.id) || is_being_judged(run, job)) return "";
-  if (!fleet::is_lost(job.cause, false, fleet.policy.causes) && fleet::covering_kind(fleet, job.id).empty()) return "";
+  if (!fleet::is_lost(fleet, {job.cause.value_or("")}) && fleet::covering_kind(fleet, job.id).empty()) return "";
   const judge::Verdict verdict = fleet::verdict_on(fleet, run, job);
   return verdict.blame == judge::Blame::infrastructure && verdict.is_sure ? verdict.cause : "";
 }
@@ -110,7 +110,7 @@ void note_results(const fleet::Fleet& fleet, Action& action) {
 // Empty if its runners are fit to take it.
 std::string repair_awaited(const Scene& scene, const std::string& scope, const LostJob& job, bool is_the_first) {
   const alert::Incident* queue = scene.active("queue_starved", {scope, fleet::name_of_queue(job.labels)});
-  if (queue && !queue->finding.is_a_full_queue() && !queue->finding.drains()) return "its queue to move";
+  if (queue && !queue->finding.is_a_full_queue() && !queue->finding.is_a_draining_queue()) return "its queue to move";
   const auto pools = fleet::pools_serving(scene.fleet, scope, job.labels);
   bool has_a_runner = pools.empty();
   for (const fleet::PoolEntry* pool : pools) {

@@ -69,8 +69,7 @@ class RerunTask final : public Task {
         },
         [this](const Reply& reply) {
           // As when another daemon was a moment sooner.
-          const bool is_of_the_run =
-              reply.status == 403 && !contains(reply.error, "not accessible") && !contains(reply.error, "rights");
+          const bool is_of_the_run = reply.status == 403 && !reply.lacks_permission;
           is_of_the_run ? finish(Outcome::refused, reply.error + ".") : fail(reply);
         });
   }

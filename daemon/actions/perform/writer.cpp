@@ -74,6 +74,7 @@ Reply Writer::reply_in(const http::Result& result, const std::string& token, Tim
   Reply reply{response.status, parse_bounded_or_null(response.body), "", github::is_rate_limit(response)};
   if (reply.was_not_sent) paused_until_ = now + std::min<Duration>(http::retry_after(response, now).value_or(1min), 1h);
   if (response.status / 100 == 2) return reply;
+  reply.lacks_permission = github::lacks_permission(response);
   const std::string said = github::decode_error_message(response.body);
   reply.error =
       fmt::format("GitHub answered {}{}", response.status,

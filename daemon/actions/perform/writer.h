@@ -13,6 +13,7 @@ struct Reply {
   boost::json::value body;
   std::string error;          // Empty for a success.
   bool was_not_sent = false;  // Nor taken up, as at a rate limit.
+  bool lacks_permission = false;
 
   bool may_pass() const { return status == 0 || status >= 500 || was_not_sent; }
 };

@@ -20,6 +20,16 @@ bool may_be_another_fault(const Record& incident, const detect::Finding& finding
          std::ranges::none_of(finding.runners, is_named);
 }
 
+// The runners that people were told of are well, and they should hear so. The rest open an incident of their own.
+bool is_left_to_silenced_runners(const Record& incident, const detect::Finding& finding, const Silences& silences,
+                                 Time now) {
+  const auto is_silenced_and_unnamed = [&](const detect::RunnerRef& runner) {
+    return !incident.finding.names(runner.name) && has_a_silence_of_its_own(runner.name, finding, silences, now);
+  };
+  return !incident.silenced && !finding.churns() && !finding.runners.empty() &&
+         std::ranges::all_of(finding.runners, is_silenced_and_unnamed);
+}
+
 void note_ending(Record& incident, const std::optional<detect::Ending>& ending, const fleet::Overview& overview) {
   const Time now = overview.now;
   const bool was_unwatched = follows_a_break(incident, overview);
@@ -96,8 +106,9 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
     for (detect::Finding& finding : detect::findings_of(detector, overview, open)) {
       const detect::Key key = finding.key;
       leave_out_silenced_runners(finding, memory_.silences, overview.now);
-      firing.insert(key);
       Record* earlier = find_in(incidents, key);
+      if (earlier && is_left_to_silenced_runners(*earlier, finding, memory_.silences, overview.now)) continue;
+      firing.insert(key);
       if (earlier && may_be_another_fault(*earlier, finding, overview) &&
           settle(*earlier, memory_.silences, overview, 0s))
         changes.resolved.push_back(std::move(incidents.extract(key).mapped()));
@@ -170,7 +181,7 @@ const Incident* IncidentBook::record(WordedFinding finding, const fleet::Overvie
     leave_story(incident, overview.now);
   }
   // What a queue drains after may have ended, and another incident have taken its key.
-  if (is_new || !finding.drains()) {
+  if (is_new || !finding.is_a_draining_queue()) {
     const Incident* cause = finding.caused_by ? find_in(memory_.incidents, *finding.caused_by) : nullptr;
     incident.caused_by = cause ? cause->id : "";
   }

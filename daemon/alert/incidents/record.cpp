@@ -11,8 +11,8 @@ using detect::JobRef;
 
 // A draining queue can be longer than it was when it starved.
 bool is_worse(const Finding& one, const Finding& other) {
-  return std::tuple(one.severity, !one.drains(), one.extent()) >
-         std::tuple(other.severity, !other.drains(), other.extent());
+  return std::tuple(one.severity, !one.is_a_draining_queue(), one.extent()) >
+         std::tuple(other.severity, !other.is_a_draining_queue(), other.extent());
 }
 
 // Returns whether it has failed or still may.

@@ -15,7 +15,7 @@ void add_causes(Snapshot& snapshot, const Story& story) {
                                 !incident->caused_by.empty(),
                                 incident->id,
                                 leads.contains(incident),
-                                is_a_cause && finding.cause != "unknown" && !finding.drains()};
+                                is_a_cause && finding.cause != "unknown" && !finding.is_a_draining_queue()};
     const auto is_the_same = [&](const Snapshot::Cause& other) {
       return other.is_like(cause) && other.is_symptom == cause.is_symptom && other.may_be_news == cause.may_be_news;
     };
@@ -47,7 +47,7 @@ Snapshot snapshot_of(const Story& story) {
   snapshot.has_spread = snapshot.has_several_leads && story.leads.front()->caused_by.empty() && !lead.is_a_full_queue();
   snapshot.has_own_cause = !story.causes.empty();
   snapshot.growth_is_news =
-      snapshot.has_own_cause && !lead.drains() && !lead.is_a_full_queue() && !lead.is_githubs_outage();
+      snapshot.has_own_cause && !lead.is_a_draining_queue() && !lead.is_a_full_queue() && !lead.is_githubs_outage();
   snapshot.runners_churn = lead.churns();
   return snapshot;
 }

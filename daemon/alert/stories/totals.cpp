@@ -17,7 +17,7 @@ bool Totals::note(const Story& story) {
   for (const Incident* incident : story.leads) since = std::min(since, incident->finding.since);
   // Its worst is told by its causes, and not by the symptoms that outlast them.
   const detect::Finding& first = story.leads.front()->finding;
-  if (!title.empty() && (story.causes.empty() || first.drains())) return false;
+  if (!title.empty() && (story.causes.empty() || first.is_a_draining_queue())) return false;
   std::size_t extent = story.leads.size();
   for (const Incident* incident : story.leads) extent += incident->finding.extent();
   const bool is_of_same_kind = kind == first.key.kind;

@@ -17,6 +17,11 @@ int attempt_that_passed(const Run& run, const Job& job) {
   return passed;
 }
 
+bool is_unusual(const Fleet& fleet, const ScopedName& pool, Duration wait) {
+  const Duration* usual = find_in(fleet.usual.longest_waits, pool);
+  return wait > unusual_wait(fleet.policy.thresholds(pool), usual ? *usual : 0s);
+}
+
 }  // namespace
 
 std::string_view covering_kind(const Fleet& fleet, Id job) {
@@ -37,6 +42,7 @@ judge::Verdict verdict_on(const Fleet& fleet, const Run& run, const Job& job, co
   judge::Evidence evidence = evidence_of(run, job);
   const std::string_view* covered_by = neighbours ? find_in(neighbours->covered_by, job.id) : nullptr;
   evidence.covered_by = covered_by ? *covered_by : covering_kind(fleet, job.id);
+  evidence.waited_unusually_long = !job.started && is_unusual(fleet, job.pool, job.ended() - job.queued_at);
   evidence.elsewhere = elsewhere_of(fleet, run, job, neighbours);
   if (run.jobs.rbegin()->second.attempt > 1) evidence.passed_in_attempt = attempt_that_passed(run, job);
   return judge::judge(std::move(evidence), fleet.policy.causes);
@@ -47,9 +53,21 @@ std::optional<std::string> cause_of(const Fleet& fleet, const Job& job) {
   return run.clues.contains(job.id) ? verdict_on(fleet, run, job).cause : job.cause;
 }
 
-bool is_lost(const std::optional<std::string>& cause, bool is_in_an_incident, const judge::OperatorRules& causes) {
-  if (cause.value_or("unknown") == "unknown") return is_in_an_incident;
-  return judge::cause_named(*cause, causes).blame == judge::Blame::infrastructure;
+judge::Blame blame_for(const Fleet& fleet, const FailedJob& job) {
+  return judge::blame_for(job.cause, job.unserved > 0s && is_unusual(fleet, job.pool, job.unserved),
+                          fleet.policy.causes);
+}
+
+bool is_lost(const Fleet& fleet, const FailedJob& job, bool is_in_an_incident) {
+  if (job.cause.empty() || job.cause == "unknown") return is_in_an_incident;
+  return blame_for(fleet, job) == judge::Blame::infrastructure;
+}
+
+Fleet copy_for_blaming(const Fleet& fleet) {
+  Fleet copy;
+  copy.policy = fleet.policy;
+  copy.usual.longest_waits = fleet.usual.longest_waits;
+  return copy;
 }
 
 judge::Clues clues_in(const std::vector<judge::Annotation>* annotations, const Job& job, const Policy& policy) {

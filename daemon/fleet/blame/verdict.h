@@ -17,9 +17,19 @@ judge::Verdict verdict_on(const Fleet& fleet, const Run& run, const Job& job, co
 // That verdict's, for a job of the fleet. Empty until its annotations have been read or refused.
 std::optional<std::string> cause_of(const Fleet& fleet, const Job& job);
 
-// Whether a job that did not succeed is lost: the infrastructure is to blame, so it deserves a re-run. Where its cause
-// can't be read, it is lost if an incident interrupted it.
-bool is_lost(const std::optional<std::string>& cause, bool is_in_an_incident, const judge::OperatorRules& causes);
+// A job that did not succeed, by as much of its verdict as the history keeps. Its wait is judged anew each time, since
+// what is usual may be learnt only later.
+struct FailedJob {
+  std::string cause;  // Empty if it wasn't read.
+  ScopedName pool;
+  Duration unserved{};  // For which it waited, if it never started.
+};
+
+judge::Blame blame_for(const Fleet& fleet, const FailedJob& job);
+// The infrastructure is to blame. Where its cause can't be read, it is lost if an incident interrupted it.
+bool is_lost(const Fleet& fleet, const FailedJob& job, bool is_in_an_incident = false);
+// All that those two need, for another thread.
+Fleet copy_for_blaming(const Fleet& fleet);
 
 // The kind of the incident that took the blame for it; empty if none has.
 std::string_view covering_kind(const Fleet& fleet, Id job);

@@ -22,10 +22,31 @@ struct LossWindow {
 LossWindow window_of_offline_runner(const Policy& policy, const ScopedName& pool, const Runner& runner, const Job* job);
 LossWindow window_of_lost_job(const Policy& policy, const Job& job);
 
+// What showed a cause. Its kind says which fields it uses, and text/machines.cpp has its sentence.
+struct HostSign {
+  // clang-format off
+  enum class Kind {
+    // Of the machine.
+    silent, no_longer_scraped, process_killed, booted, clock_is_off, disk_is_full, service_is_stopped, reported,
+    // Of the pod, on that node.
+    node_is_lost, node_is_full, pod_evicted, container_killed,
+    as_stored,  // An earlier format had only the sentence.
+  };
+  // clang-format on
+
+  Kind kind = Kind::silent;
+  std::string machine;
+  std::string subject;  // The disk, service or container, or Kubernetes's reason.
+  Time at;
+  Duration skew{};
+  bool no_other_answers = false;
+  bool node_was_full = false;
+};
+
 struct HostEvidence {
   LossWindow window;
   HostCause cause = HostCause::host_down;
-  std::string detail;
+  HostSign sign;
   std::string node;  // Unless the machine is called as the runner is.
 };
 

@@ -148,4 +148,26 @@ std::vector<const RunnerView*> Overview::runners_with(const Labels& labels) cons
   return those(*fewest, [&](const RunnerView& view) { return view.runner->offered.covers(labels); });
 }
 
+std::size_t missing_runners(const Overview& overview, const ScopedName& name, const PoolView& pool) {
+  const Thresholds& thresholds = overview.fleet.policy.thresholds(name);
+  return std::ranges::count_if(pool.runners, [&](const RunnerView& view) {
+    const Runner& runner = *view.runner;
+    return view.state == RunnerState::offline && !runner.ephemeral && !runner.presence.off_duty &&
+           !runner.works_offline() &&
+           thresholds.raises(runner.presence.ever_online ? "heartbeat_lost" : "never_online") &&
+           !thresholds.ignores(runner.labels);
+  });
+}
+
+bool lacks_runners(const Overview& overview) {
+  bool may_be_at_rest = false;
+  bool has_runners = false;
+  for (const auto& [_, view] : overview.pools) {
+    if (view.online() > 0) return false;
+    may_be_at_rest = may_be_at_rest || (view.pool && view.pool->is_autoscaled());
+    has_runners = has_runners || !view.runners.empty();
+  }
+  return has_runners || !may_be_at_rest;
+}
+
 }  // namespace runnerwatch::fleet

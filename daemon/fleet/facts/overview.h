@@ -73,4 +73,9 @@ struct Overview {
   mutable std::map<std::string_view, std::vector<const RunnerView*>> by_label_;  // Made at first use.
 };
 
+// The offline runners that will be an incident if they stay as they are.
+std::size_t missing_runners(const Overview& overview, const ScopedName& name, const PoolView& pool);
+// None is online, and that isn't just an autoscaler at rest.
+bool lacks_runners(const Overview& overview);
+
 }  // namespace runnerwatch::fleet

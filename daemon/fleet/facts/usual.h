@@ -16,6 +16,8 @@ struct Shortfall {
   bool is_autoscaled = false;
   int days = 0;  // With jobs, of the last week.
   int days_with_long_waits = 0;
+
+  bool waits_too_long() const { return advice.p95_now > queue_wait; }
 };
 
 struct UsualQueue : baseline::UsualWait {

@@ -32,6 +32,8 @@ void work_out_queue(Fleet& fleet, const ScopedName& queue, std::map<ScopedName, 
   const UsualQueue& usual = fleet.usual.queues[queue] = {
       baseline::usual_wait(baselines.waits, baselines.loads, queue, servers, now), servers.usual_peak};
   if (!usual.longest) return;
+  // Its jobs are filed under its own name.
+  if (pools.empty()) fleet.usual.longest_waits[queue] = *usual.longest;
   for (const PoolEntry* pool : pools) {
     Duration& longest = fleet.usual.longest_waits[pool->first];
     longest = std::max(longest, *usual.longest);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fleet/blame/verdict.h"
 #include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {
@@ -26,6 +27,8 @@ struct JobRecord {
   bool only_revises_cause = false;  // Then it has only that, and its id.
   Id repo_id = 0;
   std::optional<compare::Traits> traits;  // Once nothing more will be read of it, if it can be compared.
+
+  FailedJob as_failed() const { return {cause.value_or(""), pool, started ? Duration{} : ended - queued}; }
 };
 
 // Any run, for the history to tell whether an older one is still worth running again. It is reported as it changes.

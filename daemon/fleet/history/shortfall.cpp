@@ -83,7 +83,7 @@ std::vector<Shortfall> shortfalls_in(const Fleet& fleet, Time now) {
     return !is_short(sets[set_of[job.pool]]) || job.queued < lacking_to[set_of[job.pool]];
   });
   for (sizing::Advice& advice : sizing::advise(load)) {
-    const std::size_t set = set_of[advice.pools.front()];
+    const std::size_t set = set_of[advice.places.front()];
     sets[set].advice = std::move(advice);
   }
   std::erase_if(sets, std::not_fn(is_short));

@@ -30,6 +30,11 @@ bool is_rate_limit(const http::Response& response) {
          contains(lower(decode_error_message(response.body)), "rate limit");
 }
 
+bool lacks_permission(const http::Response& response) {
+  const std::string message = decode_error_message(response.body);
+  return response.status == 403 && (contains(message, "not accessible") || contains(message, "rights"));
+}
+
 fleet::Failure failure_of(const http::Error& error) {
   return {Trouble::unreachable, error.message,
           error.untrusted_certificate

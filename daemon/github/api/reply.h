@@ -8,6 +8,8 @@
 namespace runnerwatch::github {
 
 bool is_rate_limit(const http::Response& response);
+// A write gets a 403 for other reasons too, and only the message tells them apart.
+bool lacks_permission(const http::Response& response);
 // A 200 from something that stands in for the API, whose headers say nothing of GitHub.
 bool is_web_page(const http::Response& response);
 

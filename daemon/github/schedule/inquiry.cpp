@@ -241,7 +241,7 @@ void Inquiry::take_jobs(fleet::Observer& observer, fleet::Run& run, std::vector<
     const fleet::Job* known = followed ? find_in(followed->jobs, report.id) : nullptr;
     fleet::Job& job = run.jobs[report.id] = job_from(report, repo_.id);
     job.run = run.id;
-    job.pool = known ? known->pool : fleet::queue_pool(fleet, repo_, job);
+    job.pool = known ? known->pool : fleet::pool_that_could_run(fleet, repo_.scope, job.labels);
     if (known) job.runner_version = known->runner_version;
   }
   run.health.succeed(at);

@@ -49,8 +49,8 @@ class PastWatch final : public Watch {
       want_annotations(page, run, annotations_of_a_run);
     } else {
       take_clues(run, read, &listing, fleet_.policy);
-      const judge::Blame blame = fleet::verdict_on(fleet_, run, run.jobs.at(read.item)).blame;
-      if (blame == judge::Blame::infrastructure) want_annotations(page, run, INT_MAX);
+      const std::string cause = fleet::verdict_on(fleet_, run, run.jobs.at(read.item)).cause;
+      if (fleet::is_lost(fleet_, {cause})) want_annotations(page, run, INT_MAX);
     }
     finish(observer, repo, read);
   }

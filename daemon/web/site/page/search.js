@@ -10,16 +10,13 @@ import { jobTable, waitingCard } from "./waiting.js";
 
 /** @import {Child, Gap, Status, View} from "./types.js" */
 
-/** @param {Gap} gap */
-const lacksJobs = (gap) => !gap.has_jobs || gap.being_filled || gap.unread_runs > 0;
-
 /** @param {Status} status @param {string[]} repos Those that match. @param {string} q @returns {Promise<Child>} */
 async function repoSection(status, repos, q) {
   const repo = repos.length === 1 ? repos[0] : repos.find((name) => [name, name.split("/")[1]].some((part) => part.toLowerCase() === q.toLowerCase()));
   if (!repo) return section("Repositories", repos.length > 0 && element("p", "line", ...repos.map((name) => linkTo(name, "search", name))));
   const failures = await orRefusal(newestOf("jobs", { repo, conclusion: "failure", since: "3d" }, 5));
   if (failures instanceof Refusal) return section(`Recent failures in ${repo}`, ...pastJobTable(failures));
-  const isWhole = !status.daemon.store_error && !failures.page.gaps.some(lacksJobs);
+  const isWhole = !status.daemon.store_error && !failures.page.gaps.some((gap) => gap.lacks_jobs);
   return section(`Recent failures in ${repo}`, ...pastJobTable(failures),
     isWhole ? failures.items.length === 0 && note("No self-hosted job has failed in the last three days.")
       : note("Some jobs of the last three days are not in the history, so failures may be missing."));

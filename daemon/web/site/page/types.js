@@ -56,7 +56,7 @@
  * @typedef {Bill & {availability: ?number, started_in_time: ?number}} Service
  * @typedef {Service & {scope: string, name: string, utilisation: ?number, queue_wait_seconds: number, before: Service,
  *   sizing: {advice: string, runners: ?number}}} ReportedPool
- * @typedef {{from: string, to: string, scopes: string[], has_jobs: boolean, being_filled: boolean, unread_runs: number,
+ * @typedef {{from: string, to: string, scopes: string[], has_jobs: boolean, lacks_jobs: boolean, being_filled: boolean, unread_runs: number,
  *   watched: boolean}} Gap
  * @typedef {{observed_seconds: number, waits_are_estimated: boolean, gaps: Gap[], totals: Totals, stored: boolean,
  *   reruns: {jobs: number, passed: number, undecided: number, only_since: ?string},

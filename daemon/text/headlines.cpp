@@ -1,11 +1,11 @@
-#include "report/headlines.h"
+#include "text/headlines.h"
 
 #include <cmath>
 
 #include "base/json_fields.h"
 #include "base/text.h"
 
-namespace runnerwatch::report {
+namespace runnerwatch::text {
 namespace {
 
 namespace json = boost::json;
@@ -124,9 +124,7 @@ std::string on_the_period(const json::object& report) {
     text +=
         fmt::format(" Runners were watched for only {} of that.", describe(number_at(report, "observed_seconds") * 1s));
   if (has("being_filled", true)) return text + " Its jobs are still being filled in, so the figures are too low.";
-  const auto has_unread_runs = [](const json::value& gap) { return gap.at("unread_runs") != 0; };
-  const bool lacks_jobs =
-      report.at("stored") == false || has("has_jobs", false) || std::ranges::any_of(gaps, has_unread_runs);
+  const bool lacks_jobs = report.at("stored") == false || has("lacks_jobs", true);
   return lacks_jobs ? text + " Some jobs may be missing; runnerwatch report says which." : text;
 }
 
@@ -158,4 +156,4 @@ std::string percentage(const json::value& row, std::string_view key) {
   return fmt::format("{:g}%", std::floor(1000 * figure(row, key) + 1e-6) / 10);
 }
 
-}  // namespace runnerwatch::report
+}  // namespace runnerwatch::text

@@ -21,7 +21,7 @@ bool waited_out_an_outage(const fleet::Job& job, const QueueCause& now) {
 
 // A backlog can be worked off faster than it is read. The runners are then idle or gone, and the jobs only seem to
 // wait.
-bool has_relapsed(const fleet::Fleet& fleet, const Finding& finding, const fleet::Job& witness, const Drain& drain) {
+bool has_relapsed(const fleet::Fleet& fleet, const Finding& finding, const fleet::Job& witness, const Draining& drain) {
   const auto* history = find_in(fleet.queues, {finding.key.scope, finding.runs_on()});
   Time last_progress = drain.shortest_at;
   if (const auto* start = history ? find_in(history->starts, "") : nullptr)
@@ -29,14 +29,14 @@ bool has_relapsed(const fleet::Fleet& fleet, const Finding& finding, const fleet
   return witness.seen_at > last_progress + fleet.thresholds(witness).queue_wait / 2;
 }
 
-std::optional<Drain> drain_of(const Finding& finding, const fleet::Overview& overview, const fleet::Job& witness,
-                              const QueueCause& now, const Finding* last) {
+std::optional<Draining> draining_of(const Finding& finding, const fleet::Overview& overview, const fleet::Job& witness,
+                                    const QueueCause& now, const Finding* last) {
   const std::size_t length = finding.extent();
-  if (!last || !last->drains()) {
+  if (!last || !last->is_a_draining_queue()) {
     const bool was_mended = last ? was_a_fault(*last) : waited_out_an_outage(witness, now);
-    return now.is_full && was_mended ? std::optional(Drain{overview.now, length, overview.now}) : std::nullopt;
+    return now.is_full && was_mended ? std::optional(Draining{overview.now, length, overview.now}) : std::nullopt;
   }
-  Drain drain = *last->as<Starvation>()->drain;
+  Draining drain = *last->as<Starvation>()->drain;
   if (now.cause == "all_offline" || now.cause == "all_drained" ||
       (now.cause != "all_busy" && has_relapsed(overview.fleet, finding, witness, drain)))
     return std::nullopt;
@@ -51,7 +51,7 @@ std::optional<Drain> drain_of(const Finding& finding, const fleet::Overview& ove
 bool mark_as_draining(Finding& finding, const fleet::Overview& overview, const fleet::Job& witness,
                       const QueueCause& now, const Finding* last) {
   auto& drain = std::get<Starvation>(finding.details).drain;
-  drain = drain_of(finding, overview, witness, now, last);
+  drain = draining_of(finding, overview, witness, now, last);
   if (!drain) return false;
   drain->lacks_runners = now.cause == "all_busy" && !now.unavailable.empty();
   finding.severity = Severity::warning;
