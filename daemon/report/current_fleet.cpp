@@ -45,7 +45,6 @@ CurrentFleet::CurrentFleet(const fleet::Overview& overview, Time from, Duration 
   fleet.pools = overview.fleet.pools;
   fleet.pools_by_label = overview.fleet.pools_by_label;
   fleet.scale_sets = overview.fleet.scale_sets;
-
   for (const auto& [name, org] : overview.fleet.orgs)
     fleet.orgs[name].one_off_labels = {.forms = org.one_off_labels.forms, .lasting = org.one_off_labels.lasting};
   sizes = fleet::sized_pools(overview.fleet, std::max(from, kept_since), now);

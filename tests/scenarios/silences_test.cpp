@@ -219,4 +219,20 @@ TEST_CASE_METHOD(Scenario, "a silenced runner is not named in another's alert, a
   if (!runners[0]->online) CHECK_CONTAINS(transcript_of(slack).back(), "metal-1");
 }
 
+TEST_CASE_METHOD(Scenario, "a pool that is still short of a silenced runner stops naming the one that came back") {
+  options.policy.pools = {{.name = "gpu", .labels = fleet::Labels(gpu), .min_online = 4}};
+  const auto runners = add_runners(world, 4, gpu);
+  run_for(2min);
+  CHECK(ask("POST", "/api/v1/silences",
+            fmt::format(R"({{"runner": "{}", "for": "9h", "reason": "kernel"}})", runners[0]->name))
+            .status == 201);
+  set_online({runners[0], runners[1]}, false);
+  run_for(10min);
+  CHECK(incident("pool_degraded").at("runners") == boost::json::array{runners[1]->name});
+  runners[1]->online = true;
+  run_for(10min);
+  CHECK(incident("pool_degraded").at("runners") == boost::json::array{runners[0]->name});
+  CHECK(incident("pool_degraded").at("silenced") == true);
+}
+
 }  // namespace runnerwatch::test

@@ -107,7 +107,9 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
       const detect::Key key = finding.key;
       leave_out_silenced_runners(finding, memory_.silences, overview.now);
       Record* earlier = find_in(incidents, key);
-      if (earlier && is_left_to_silenced_runners(*earlier, finding, memory_.silences, overview.now)) continue;
+      if (earlier && is_left_to_silenced_runners(*earlier, finding, memory_.silences, overview.now) &&
+          detector.end(overview, earlier->finding))
+        continue;
       firing.insert(key);
       if (earlier && may_be_another_fault(*earlier, finding, overview) &&
           settle(*earlier, memory_.silences, overview, 0s))
