@@ -25,8 +25,8 @@ constexpr Duration about_the_same_time = 2h;
 
 bool is_bad(const Trial* trial) { return trial->is_bad(); }
 
-// A runner's row of bad results, while the others did well. Two sick runners would otherwise vouch for each other.
-void set_sick_rows_aside(const Trials& trials, std::size_t shortest) {
+// A runner's row of bad results, while the others did well. Two unwell runners would otherwise vouch for each other.
+void set_unwell_rows_aside(const Trials& trials, std::size_t shortest) {
   std::unordered_map<RunnerKey, std::vector<std::size_t>> open;
   std::vector<std::vector<std::size_t>> rows;
   const auto close = [&](std::vector<std::size_t>& row) {
@@ -194,10 +194,10 @@ void weigh_for_runners(Table& table, Sort sort) {
     trial.chance = 1;
     trial.is_shared = trial.is_set_aside = false;
   }
-  for (const auto& [_, pool] : table.pools) set_sick_rows_aside(pool, shortest_row_in_a_pool);
+  for (const auto& [_, pool] : table.pools) set_unwell_rows_aside(pool, shortest_row_in_a_pool);
   for (const Trials& kind : table.kinds) {
     if (std::ranges::none_of(kind, [](const Trial* trial) { return trial->is_bad() && trial->is_tested; })) continue;
-    set_sick_rows_aside(kind, shortest_row_of_a_kind);
+    set_unwell_rows_aside(kind, shortest_row_of_a_kind);
     weigh_against_peers(kind, sort);
   }
   for (const auto& [_, pool] : table.pools) weigh_against_pool(pool);

@@ -114,7 +114,7 @@ class Sum {
     stretch.is_over = false;
   }
 
-  // A sick runner or two are not the pool.
+  // An unwell runner or two are not the pool.
   bool is_spread() const {
     if (rule_->runners < 2) return true;
     const auto [worst, next] = worst_runners_;

@@ -22,7 +22,7 @@ struct Trial {
   // For the sort that is being tested.
   Mark mark = Mark::none;
   bool is_shared = false;         // It went badly on other runners too.
-  bool is_set_aside = false;      // Its runner seems sick, so it says nothing of what is usual.
+  bool is_set_aside = false;      // Its runner seems unwell, so it says nothing of what is usual.
   bool may_be_its_repos = false;  // A broken main branch would look the same.
   double chance = 1;              // That it would be bad with nothing wrong. At 1 it is no evidence.
 

@@ -19,10 +19,11 @@ bool seems_stuck(const Wait& wait, const RunnerView& view, std::size_t among) {
   return view.job->seen_at - *view.job->started > usual->longest + margin;
 }
 
-// A job that has only just begun hasn't been read yet.
+// A job that has only just begun hasn't been read yet, and `explain` by itself reads no other run.
 bool shows_no_job(const Wait& wait, const RunnerView& view) {
   const fleet::Work& work = view.runner->work;
-  return view.state == fleet::RunnerState::busy && !view.job &&
+  return wait.overview.fleet.scopes.at(wait.repo.scope).run_lists.last_success &&
+         view.state == fleet::RunnerState::busy && !view.job &&
          std::max({work.last_idle, work.last_work, work.last_job_end}) < wait.overview.now - wait.thresholds.handover();
 }
 

@@ -36,6 +36,7 @@ struct RunnerRef {
   std::string list;  // Its owner; empty if the runner is in no list.
   bool ephemeral = false;
   std::optional<fleet::LossWindow> lost;  // If its machine may show why.
+  Time since = long_ago;                  // Its own part, where that is known. Not stored.
 };
 
 // One that was stored in format 1 may have only its id, or only its repository.
@@ -69,7 +70,7 @@ struct Waiting {
   bool overdue = false;
 };
 
-// Something that is wrong now. It holds no sentence: text/ words it.
+// Something that is wrong now. text/ words it; the only sentences in it are those of a failed read.
 struct Finding {
   // Beyond these, it keeps only one job of each further repository.
   static constexpr std::size_t most_jobs = 1000;

@@ -29,7 +29,7 @@ struct LossRules {
            runner.presence.offline_for < thresholds.offline_after + thresholds.failure_window;
   }
 
-  bool is_lost(const fleet::RunnerView& view) const {
+  bool has_stopped_answering(const fleet::RunnerView& view) const {
     const Runner& runner = *view.runner;
     if (runner.online) return false;
     const bool was_lost =
@@ -64,7 +64,7 @@ std::vector<Loss> losses_in(const fleet::Overview& overview, const fleet::Scoped
   const fleet::PoolView& view = overview.pools.at(pool);
   std::vector<Loss> losses;
   for (const fleet::RunnerView& each : view.runners) {
-    if (rules.is_lost(each))
+    if (rules.has_stopped_answering(each))
       losses.push_back(
           {each.runner->name, each.runner->ephemeral, each.runner->presence.offline_since, &each, each.job});
   }

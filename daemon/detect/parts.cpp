@@ -47,6 +47,7 @@ Clue about(const fleet::Fleet& fleet, const fleet::Job& job, Clue clue) {
 }
 
 void name_runner(Finding& finding, RunnerRef runner, Time since, Clue clue) {
+  runner.since = since;
   finding.since = std::min(finding.since, since);
   finding.clues.emplace_back(std::move(clue)).name = runner.name;
   finding.add(std::move(runner));

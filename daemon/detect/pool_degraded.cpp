@@ -13,7 +13,7 @@ Finding shortage(const fleet::Overview& overview, const fleet::ScopedName& name)
   finding.clues = {{.kind = Clue::Kind::registered, .count = pool.runners.size()}};
   for (const fleet::RunnerView& view : pool.runners) {
     if (view.state == fleet::RunnerState::offline)
-      name_runner(finding, ref_to(view), overview.now, {Clue::Kind::is_offline});
+      name_runner(finding, ref_to(view), pool.pool->shortage.short_since, {Clue::Kind::is_offline});
   }
   finding.since = pool.pool->shortage.short_since;
   return finding;

@@ -92,7 +92,7 @@ Cause cause_named(std::string_view name, const OperatorRules& rules) {
 
 bool is_loss_of_runner(std::string_view cause) { return cause == "lost_communication" || cause == "runner_shutdown"; }
 
-Blame blame_for(std::string_view cause, bool waited_unusually_long, const OperatorRules& rules) {
+Blame blame_of_cause(std::string_view cause, bool waited_unusually_long, const OperatorRules& rules) {
   return cause == "superseded" && waited_unusually_long ? Blame::infrastructure : cause_named(cause, rules).blame;
 }
 

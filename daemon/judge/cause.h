@@ -37,9 +37,9 @@ const Cause* built_in(std::string_view name);
 // The blame is unknown if its rule has been removed. The result points into the arguments.
 Cause cause_named(std::string_view name, const OperatorRules& rules);
 // Its cause's, unless a newer run ended an unusual wait: the cancellation then only hid that no runner came.
-Blame blame_for(std::string_view cause, bool waited_unusually_long, const OperatorRules& rules);
+Blame blame_of_cause(std::string_view cause, bool waited_unusually_long, const OperatorRules& rules);
 
-// Whether a sick machine could have caused it. A lost runner has an incident of its own.
+// Whether an unwell machine could have caused it. A lost runner has an incident of its own.
 bool may_be_the_machines_doing(std::string_view cause, const OperatorRules& rules);
 bool is_loss_of_runner(std::string_view cause);
 

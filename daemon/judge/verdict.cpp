@@ -75,7 +75,7 @@ Verdict judge(Evidence evidence, const OperatorRules& own_rules) {
   Verdict verdict;
   const auto conclude = [&](std::string_view cause) {
     verdict.cause = cause;
-    verdict.blame = blame_for(cause, evidence.waited_unusually_long, own_rules);
+    verdict.blame = blame_of_cause(cause, evidence.waited_unusually_long, own_rules);
   };
   conclude(deciding ? std::string_view(deciding->cause) : cause_by_step(evidence));
   if (deciding) {

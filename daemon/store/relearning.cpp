@@ -11,15 +11,16 @@ constexpr int jobs_between_trims = 10'000;
 template <typename Visit>
 void each_recent_job(const SQLite::Database& database, const fleet::Fleet& fleet, Duration span, int most,
                      Visit visit) {
-  std::map<std::string_view, const fleet::Repo*> repos;
+  std::map<std::string, const fleet::Repo*> repos;
   for (const auto& [_, repo] : fleet.repos) repos[repo.name] = &repo;
   SQLite::Statement rows(
       database, "SELECT * FROM past_jobs WHERE at > (SELECT max(at) FROM past_jobs) - ? ORDER BY at DESC LIMIT ?");
   bind_all(rows, span, most);
   while (rows.executeStep()) {
     fleet::JobRecord job = job_in(rows);
-    const fleet::Repo* const* repo = find_in(repos, job.repo);
-    if (repo) visit(rows, job, **repo, job.name.empty() ? 0 : fleet::kind_of((*repo)->id, job.workflow, job.name));
+    // Only a job from before format 4 lacks the id.
+    const fleet::Repo* repo = job.repo_id == 0 ? repos[job.repo] : fleet.repo_with_id(job.repo_id);
+    if (repo) visit(rows, job, *repo, job.name.empty() ? 0 : fleet::kind_of(repo->id, job.workflow, job.name));
   }
 }
 

@@ -59,7 +59,8 @@ inline fleet::JobRecord job_in(const SQLite::Statement& row, bool whole = true) 
     run,
     attempt,
     sha,
-    url
+    url,
+    repo_id
   };
   const auto text = [&](Column column) { return row.getColumn(column).getString(); };
   fleet::JobRecord job{.id = row.getColumn(id).getInt64(),
@@ -78,6 +79,8 @@ inline fleet::JobRecord job_in(const SQLite::Statement& row, bool whole = true) 
   job.run = row.getColumn(run).getInt64();
   job.attempt = row.getColumn(attempt).getInt();
   job.url = text(url);
+  // The migration to format 3 reads rows that lack it.
+  if (row.getColumnCount() > repo_id) job.repo_id = row.getColumn(repo_id).getInt64();
   return job;
 }
 

@@ -21,7 +21,7 @@ json::array runs_json(const core::Archive::Failures& lost, Time now) {
   json::array runs;
   for (const auto& [id, jobs] : by_run) {
     const core::RunFate* fate = find_in(lost.runs, id);
-    const std::string_view objection = core::objection_to(
+    const std::string_view objection = core::objection_on_record(
         fate, *std::ranges::max(jobs, {}, [](const JobRecord* job) { return std::pair(job->attempt, job->ended); }),
         now);
     const bool is_known_to_be_overtaken = objection == "overtaken" && fate && fate->overtaken_by != 0;

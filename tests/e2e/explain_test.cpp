@@ -101,6 +101,8 @@ TEST_CASE_METHOD(Rig, "explain gives waiting jobs their queue's cause") {
   CHECK(verdicts == Names{"all_offline infrastructure", "all_busy infrastructure", "hosted none",
                           "no_matching_runner none", "unknown unknown", "runner_offline unknown", "held none"});
   CHECK_CONTAINS(explain(*this, path).out, "Waiting 1h for gpu: its only runner is offline.");
+  // It has read no other run, which win-1 may be at work on.
+  CHECK_LACKS(field(report.at("jobs").at(1), "advice"), "restart");
 }
 
 TEST_CASE_METHOD(Rig, "explain says what it couldn't read") {

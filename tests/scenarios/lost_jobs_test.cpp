@@ -120,7 +120,8 @@ TEST_CASE_METHOD(Stored, "a run that GitHub won't run again is not offered") {
 
 TEST_CASE_METHOD(Asked,
                  "a superseded job is lost after an unusual wait, wherever one asks, and is not to be run again") {
-  const auto [wait, is_lost] = GENERATE(table<Duration, bool>({{8min, false}, {40min, true}}));
+  const auto [wait, is_lost] = GENERATE(table<Duration, bool>({{8min, false}, {610s, false}, {40min, true}}));
+  options.policy.detect.busy_wait = 630s;
   world.start(world.queue(sim::linux_labels), world.add_runner("metal-1"));
   sim::Job& job = world.queue(sim::linux_labels);
   run_for(wait);

@@ -273,6 +273,10 @@ TEST_CASE_METHOD(Asked, "a new repository that takes a renamed one's name keeps 
   world.rename(world.repo("app"), "product");
   run_for(12min);
   pass_in("app", 4);
+  // Its rows have yet to take the new name.
+  crash(1min);
+  run_for(1min);
+  CHECK(monitor().fleet().results.kinds().size() == 2);
   pass_in("product", 2);
   CHECK(query("SELECT sum(jobs) FROM past_daily_jobs WHERE repo = 'acme/app'") == 4);
   CHECK(query("SELECT sum(jobs) FROM past_daily_jobs WHERE repo = 'acme/product'") == 3);

@@ -206,7 +206,9 @@ TEST_CASE_METHOD(Scenario, "a silenced runner is not named in another's alert, a
   runners[0]->online = false;
   run_for(GENERATE(0min, 10min));
   runners[1]->online = false;
+  const Time died = world.now;
   run_for(10min);
+  CHECK(parse_iso_time(field(incident("heartbeat_lost"), "since")) >= died - 1s);
   CHECK_CONTAINS(transcript_of(slack).at(0), "metal-2");
   CHECK_LACKS(transcript_of(slack).at(0), "metal-1");
   runners[1]->online = true;
@@ -233,6 +235,22 @@ TEST_CASE_METHOD(Scenario, "a pool that is still short of a silenced runner stop
   run_for(10min);
   CHECK(incident("pool_degraded").at("runners") == boost::json::array{runners[0]->name});
   CHECK(incident("pool_degraded").at("silenced") == true);
+}
+
+TEST_CASE_METHOD(Scenario, "no recovery is told while a runner that was announced, and then silenced, is still dead") {
+  const auto runners = add_runners(world, 4);
+  run_for(2min);
+  set_online({runners[0], runners[1]}, false);
+  run_for(10min);
+  CHECK(ask("POST", "/api/v1/silences", R"({"runner": "metal-1", "for": "9h", "reason": "disk"})").status == 201);
+  run_for(1min);
+  runners[1]->online = true;
+  run_for(10min);
+  CHECK(slack.messages.size() == 1);
+  runners[0]->online = true;
+  run_for(10min);
+  REQUIRE(slack.messages.size() == 2);
+  CHECK_CONTAINS(headers_of(slack).back(), "Recovered");
 }
 
 }  // namespace runnerwatch::test

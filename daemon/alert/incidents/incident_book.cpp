@@ -11,23 +11,32 @@ bool follows_a_break(const Record& incident, const fleet::Overview& overview) {
   return incident.seen_at < overview.now - overview.fleet.policy.detect.blind_after - 1min;
 }
 
-// The fault may have ended while nothing was watched, and another of its kind have begun. Ephemeral runners' names
-// can't show that.
-bool may_be_another_fault(const Record& incident, const detect::Finding& finding, const fleet::Overview& overview) {
+// Ephemeral runners' names can't show that.
+bool is_of_other_runners(const Record& incident, const detect::Finding& finding) {
   const auto is_named = [&](const detect::RunnerRef& runner) { return incident.finding.names(runner.name); };
-  return (incident.ended_unseen || follows_a_break(incident, overview)) && !finding.churns() &&
-         !finding.runners.empty() && !incident.finding.runners.empty() &&
+  return !finding.churns() && !finding.runners.empty() && !incident.finding.runners.empty() &&
          std::ranges::none_of(finding.runners, is_named);
 }
 
+// The fault may have ended while nothing was watched, and another of its kind have begun.
+bool may_be_another_fault(const Record& incident, const detect::Finding& finding, const fleet::Overview& overview) {
+  return (incident.ended_unseen || follows_a_break(incident, overview)) && is_of_other_runners(incident, finding);
+}
+
 // The runners that people were told of are well, and they should hear so. The rest open an incident of their own.
-bool is_left_to_silenced_runners(const Record& incident, const detect::Finding& finding, const Silences& silences,
-                                 Time now) {
-  const auto is_silenced_and_unnamed = [&](const detect::RunnerRef& runner) {
-    return !incident.finding.names(runner.name) && has_a_silence_of_its_own(runner.name, finding, silences, now);
+bool is_left_to_runners_never_told_of(const Record& incident, const detect::Finding& finding,
+                                      const Silences& silences) {
+  const auto was_always_silenced = [&](const detect::RunnerRef& runner) {
+    return has_a_silence_of_its_own(runner.name, finding, silences, incident.opened_at);
   };
-  return !incident.silenced && !finding.churns() && !finding.runners.empty() &&
-         std::ranges::all_of(finding.runners, is_silenced_and_unnamed);
+  return !incident.silenced && is_of_other_runners(incident, finding) &&
+         std::ranges::all_of(finding.runners, was_always_silenced);
+}
+
+// All that came before was usual, or silenced.
+bool trouble_begins_with(const Record& incident, const detect::Finding& finding) {
+  return (incident.finding.is_usual_congestion() && !finding.is_usual_congestion()) ||
+         (incident.silenced && finding.silenced_runners > 0 && is_of_other_runners(incident, finding));
 }
 
 void note_ending(Record& incident, const std::optional<detect::Ending>& ending, const fleet::Overview& overview) {
@@ -107,7 +116,7 @@ IncidentBook::Changes IncidentBook::update(const fleet::Overview& overview, cons
       const detect::Key key = finding.key;
       leave_out_silenced_runners(finding, memory_.silences, overview.now);
       Record* earlier = find_in(incidents, key);
-      if (earlier && is_left_to_silenced_runners(*earlier, finding, memory_.silences, overview.now) &&
+      if (earlier && is_left_to_runners_never_told_of(*earlier, finding, memory_.silences) &&
           detector.end(overview, earlier->finding))
         continue;
       firing.insert(key);
@@ -170,8 +179,7 @@ const Incident* IncidentBook::record(WordedFinding finding, const fleet::Overvie
   if (is_new) {
     incident.story = incident.id = new_id();
     incident.opened_at = overview.now;
-  } else if (incident.finding.is_usual_congestion() && !finding.is_usual_congestion()) {
-    // The trouble begins here, however long the queue has been full.
+  } else if (trouble_begins_with(incident, finding)) {
     leave_story(incident, overview.now);
   } else {
     finding.since = incident.finding.since;

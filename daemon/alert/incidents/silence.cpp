@@ -159,6 +159,8 @@ void leave_out_silenced_runners(detect::Finding& finding, const Silences& silenc
   if (names.empty() || names.size() == finding.runners.size()) return;
   finding.silenced_runners = names.size();
   std::erase_if(finding.runners, [&](const detect::RunnerRef& runner) { return names.contains(runner.name); });
+  finding.since = std::max(finding.since, std::ranges::min(finding.runners, {}, &detect::RunnerRef::since).since);
+  if (finding.onset) finding.onset = std::max(*finding.onset, finding.since);
   std::erase_if(finding.jobs, [&](const detect::JobRef& job) { return names.contains(job.runner); });
   std::erase_if(finding.host_causes, [&](const detect::RunnerCause& cause) { return names.contains(cause.runner); });
   std::erase_if(finding.clues, [&](const detect::Clue& clue) { return names.contains(clue.name); });

@@ -19,7 +19,9 @@ int attempt_that_passed(const Run& run, const Job& job) {
 
 bool is_unusual(const Fleet& fleet, const ScopedName& pool, Duration wait) {
   const Duration* usual = find_in(fleet.usual.longest_waits, pool);
-  return wait > unusual_wait(fleet.policy.thresholds(pool), usual ? *usual : 0s);
+  const Duration limit = unusual_wait(fleet.policy.thresholds(pool), usual ? *usual : 0s);
+  // The report's sums know a wait only by the minutes that it began.
+  return wait > (limit < 1min ? limit : std::chrono::ceil<std::chrono::minutes>(limit));
 }
 
 }  // namespace
@@ -54,8 +56,8 @@ std::optional<std::string> cause_of(const Fleet& fleet, const Job& job) {
 }
 
 judge::Blame blame_for(const Fleet& fleet, const FailedJob& job) {
-  return judge::blame_for(job.cause, job.unserved > 0s && is_unusual(fleet, job.pool, job.unserved),
-                          fleet.policy.causes);
+  return judge::blame_of_cause(job.cause, job.unserved > 0s && is_unusual(fleet, job.pool, job.unserved),
+                               fleet.policy.causes);
 }
 
 bool is_lost(const Fleet& fleet, const FailedJob& job, bool is_in_an_incident) {
