@@ -9,6 +9,7 @@
 #include "cli/lines_file.h"
 #include "cli/screens.h"
 #include "cli/terminal.h"
+#include "text/chat_message.h"
 
 namespace runnerwatch::cli {
 namespace {
@@ -37,12 +38,12 @@ json::object message_json(const replay::Message& message) {
   }
   return {{"at", iso_time(message.at)},
           {"receiver", message.receiver},
-          {"text", join(replay::lines_of(message), "\n")},
+          {"text", join(text::plain_message(message.deliveries), "\n")},
           {"events", std::move(events)}};
 }
 
 void print_message(const replay::Message& message, const Style& style) {
-  const auto lines = replay::lines_of(message);
+  const auto lines = text::plain_message(message.deliveries);
   fmt::print("{}\n", style.paint(Tone::heading, printable(fmt::format("{}  {}  {}", readable_time(message.at),
                                                                       message.receiver, lines.front()))));
   for (std::size_t n = 1; n < lines.size(); ++n) fmt::print("    {}\n", printable(lines[n]));

@@ -136,7 +136,8 @@ void address_commands_and_buttons(const Flags& flags, const Environment& environ
   if (flags.state_dir && !flags.state_dir->empty())
     locating += " --state-dir " + shell_quoted(fs::absolute(config.state_dir).string());
   const bool is_the_service = config.state_dir == service_state_dir && !environment("STATE_DIRECTORY").empty();
-  const notify::CommandLine commands{is_the_service ? "sudo runnerwatch" : "runnerwatch", printable(locating)};
+  const text::CommandLine commands{is_the_service ? "sudo runnerwatch" : "runnerwatch", printable(locating)};
+  config.monitor.commands = commands;
   const actions::Options& allowed = config.monitor.actions;
   for (notify::ReceiverOptions& receiver : config.monitor.receivers) {
     if (auto* teams = std::get_if<notify::TeamsOptions>(&receiver.kind)) teams->commands = commands;

@@ -13,7 +13,7 @@ struct HistoryQuery {
   std::optional<std::pair<Time, std::int64_t>> after;  // The last row of the page before.
   bool newest_first = false;
   std::size_t limit = 0;
-  std::map<std::string, std::string> filters;  // Those that the table doesn't have are an error.
+  std::multimap<std::string, std::string> filters;  // Those that the table doesn't have are an error.
 };
 
 // A pool in five minutes.

@@ -62,10 +62,11 @@ void note_messages(std::vector<TimelineEntry>& messages, const std::string& rece
 }
 
 std::unique_ptr<alert::Announcer> make_announcer(const Options& options, const notify::ReceiverOptions& receiver,
-                                                 const notify::SendingRules& rules, alert::Announcer::Memory told) {
-  alert::Announcer::Options announcing{receiver.name,      options.timing,      receiver.route,
-                                       rules.digest_above, rules.refresh_every, rules.refresh_after_news,
-                                       rules.holds_open};
+                                                 const notify::SendingRules& rules, alert::Announcer::Memory told,
+                                                 Time started) {
+  alert::Announcer::Options announcing{
+      receiver.name,       options.timing,           receiver.route,   rules.digest_above,
+      rules.refresh_every, rules.refresh_after_news, rules.holds_open, started};
   // Its refreshes carry every change anyway.
   if (rules.refresh_every) announcing.timing.update_every = {};
   if (rules.pages) announcing.timing.repeat = 3650 * one_day;
@@ -93,7 +94,7 @@ std::vector<TimelineEntry> Dispatcher::take_messages(Time now) {
   return std::exchange(*messages_, {});
 }
 
-Dispatcher::Dispatcher(const Options& options, std::map<std::string, Memory> stored) {
+Dispatcher::Dispatcher(const Options& options, std::map<std::string, Memory> stored, Time started) : started_(started) {
   for (auto& [key, memory] : stored) {
     const std::string name = key.substr(0, key.find('\n'));
     destinations_.emplace(key, Destination{name, alert::story_announcer({}, std::move(memory.told)),
@@ -108,10 +109,11 @@ void Dispatcher::reconfigure(const Options& options) {
     for (const auto& receiver : each.make()) {
       const std::string key = receiver->instance().empty() ? each.name : each.name + "\n" + receiver->instance();
       const auto known = before.extract(key);
-      Destination destination{each.name,
-                              make_announcer(options, each, receiver->sending_rules(),
-                                             known ? known.mapped().announcer->memory() : alert::Announcer::Memory()),
-                              known ? known.mapped().outbox : make_outbox(each.name, {}, options), each.wants_summary};
+      Destination destination{
+          each.name,
+          make_announcer(options, each, receiver->sending_rules(),
+                         known ? known.mapped().announcer->memory() : alert::Announcer::Memory(), started_),
+          known ? known.mapped().outbox : make_outbox(each.name, {}, options), each.wants_summary};
       const auto told = list_of(destination.announcer->memory(), [](const auto& entry) { return entry.first; });
       destination.outbox->send_to(receiver, told, options.dry_run);
       // What made it refuse may have been mended.

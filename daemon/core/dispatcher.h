@@ -28,7 +28,7 @@ class Dispatcher {
     std::size_t pending = 0;
   };
 
-  Dispatcher(const Options& options, std::map<std::string, Memory> stored);
+  Dispatcher(const Options& options, std::map<std::string, Memory> stored, Time started);
 
   // A receiver is known by its name. One that is gone takes its backlog along.
   void reconfigure(const Options& options);
@@ -56,6 +56,7 @@ class Dispatcher {
 
   std::shared_ptr<std::vector<TimelineEntry>> messages_ = std::make_shared<std::vector<TimelineEntry>>();
   std::map<std::string, Destination> destinations_;
+  Time started_;
   Time announced_at_ = never;
 };
 

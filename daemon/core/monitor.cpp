@@ -3,7 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "text/actions.h"
+#include "text/chat_message.h"
 #include "text/finding.h"
+#include "text/timeline.h"
 
 namespace runnerwatch::core {
 namespace {
@@ -39,7 +41,7 @@ Monitor::Monitor(const Options& options, State state, Time now, std::uint64_t se
       observer_(fleet::resume(std::move(state.fleet), policy_in(options), options.github.api_url, now)),
       poller_(options.github, options.plan, observer_, std::move(state.reading)),
       book_(std::move(state.book), {text::word_finding, text::word_ending}, seed),
-      dispatcher_(options, std::move(state.destinations)),
+      dispatcher_(options, std::move(state.destinations), now),
       actor_(std::move(state.actions), observer_),
       evaluated_at_(now) {
   configure_actor();
@@ -108,7 +110,8 @@ void Monitor::act(const fleet::Overview& seen, alert::IncidentBook::Changes& cha
   std::map<std::string, alert::ActionsTaken> taken;
 
   for (const auto& [story, done] : actions::actions_by_story(actor_.memory(), fleet_))
-    taken[story] = {text::in_words(done), actor_.options().dry_run ? 0 : done.rerun_jobs + done.waiting_jobs};
+    taken[story] = {text::in_words(done, options_.commands),
+                    actor_.options().dry_run ? 0 : done.rerun_jobs + done.waiting_jobs};
   book_.note_actions(taken, changes);
 }
 
@@ -154,14 +157,15 @@ const alert::Incident* Monitor::acknowledge(const std::string& id, const std::st
   const alert::Incident* incident = book_.acknowledge(id, by, now);
   if (incident && incident->acknowledged->at == now) {
     spdlog::info("{} acknowledged story {}", by, incident->story);
-    history_.add(std::vector<TimelineEntry>{{now, incident->id, incident->story, "acknowledged", "By " + by}});
+    history_.add(std::vector<TimelineEntry>{
+        {now, incident->id, incident->story, "acknowledged", text::timeline_line("acknowledged", *incident)}});
     take_change();
   }
   return incident;
 }
 
 void Monitor::send_summary(const std::vector<std::string>& headlines, Time now) {
-  dispatcher_.send_summary(alert::summary_of_the_week(headlines, fleet_.policy, now), now);
+  dispatcher_.send_summary(text::summary_of_the_week(headlines, fleet_.policy, now), now);
 }
 
 History& Monitor::history() {

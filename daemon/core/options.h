@@ -15,6 +15,7 @@ struct Options {
   fleet::Policy policy;
   alert::Timing timing;
   std::vector<notify::ReceiverOptions> receivers;
+  text::CommandLine commands;
   std::string heartbeat_url;
   bool dry_run = false;
   // Is given what a dry run would send, in place of the log.

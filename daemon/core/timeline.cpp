@@ -2,11 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "text/timeline.h"
+
 namespace runnerwatch::core {
 namespace {
 
 // So that one that flaps for a month doesn't fill the disk.
 constexpr Duration between_lines = 1min;
+
+TimelineEntry entry_for(const char* kind, const alert::Incident& incident, Time now) {
+  return {now, incident.id, "", kind, text::timeline_line(kind, incident)};
+}
 
 }  // namespace
 
@@ -19,23 +25,17 @@ Timeline::Noted Timeline::as_it_stands(const alert::Incident& incident) {
 std::vector<TimelineEntry> Timeline::changes_since(const Noted& noted, const alert::Incident& incident, Time now) {
   const alert::WordedFinding& finding = incident.finding;
   std::vector<TimelineEntry> found;
-  const auto add = [&](const char* kind, std::string text) {
-    found.push_back({now, incident.id, "", kind, std::move(text)});
-  };
-  if (noted.is_clearing != is_clearing(incident))
-    add(noted.is_clearing ? "returned" : "clearing",
-        noted.is_clearing ? finding.summary : "The fault is no longer seen");
+  const auto add = [&](const char* kind) { found.push_back(entry_for(kind, incident, now)); };
+  if (noted.is_clearing != is_clearing(incident)) add(noted.is_clearing ? "returned" : "clearing");
   if (noted.severity != finding.severity) {
-    add("severity", fmt::format("Now {}: {}", name_of(finding.severity), finding.summary));
+    add("severity");
   } else if (noted.cause != finding.cause || (noted.caused_by != incident.caused_by && !incident.caused_by.empty())) {
-    add("cause", finding.summary);
+    add("cause");
   } else if (finding.extent() != noted.extent &&
              (finding.extent() >= 2 * noted.extent || 2 * finding.extent() <= noted.extent)) {
-    add(finding.extent() > noted.extent ? "grew" : "shrank", finding.summary);
+    add(finding.extent() > noted.extent ? "grew" : "shrank");
   }
-  if (noted.silenced != incident.silenced)
-    add(incident.silenced ? "silenced" : "unsilenced",
-        incident.silenced ? "Its messages are held back" : "Its silence has ended");
+  if (noted.silenced != incident.silenced) add(incident.silenced ? "silenced" : "unsilenced");
   return found;
 }
 
@@ -43,9 +43,7 @@ std::vector<TimelineEntry> Timeline::note(const alert::IncidentBook& book, const
                                           Time now) {
   std::vector<TimelineEntry> found;
   for (const alert::Incident* incident : changes.opened) {
-    const alert::WordedFinding& finding = incident->finding;
-    found.push_back(
-        {now, incident->id, "", "opened", fmt::format("As {}: {}", name_of(finding.severity), finding.summary)});
+    found.push_back(entry_for("opened", *incident, now));
     (noted_[incident->id] = as_it_stands(*incident)).silenced = false;
   }
   for (const auto& [_, incident] : book.memory().incidents) {
@@ -58,7 +56,7 @@ std::vector<TimelineEntry> Timeline::note(const alert::IncidentBook& book, const
     (noted = as_it_stands(incident)).changed_at = now;
   }
   for (const alert::Incident& incident : changes.resolved) {
-    found.push_back({now, incident.id, "", "ended", incident.ending->outcome});
+    found.push_back(entry_for("ended", incident, now));
     noted_.erase(incident.id);
   }
   return found;

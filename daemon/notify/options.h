@@ -2,6 +2,7 @@
 
 #include "alert/incidents/route.h"
 #include "http/message.h"
+#include "text/command_line.h"
 
 namespace runnerwatch::notify {
 
@@ -9,12 +10,6 @@ class Receiver;
 
 // What each kind's `make` gives, in that kind's file: one for each instance, which has a queue of its own.
 using Receivers = std::vector<std::shared_ptr<Receiver>>;
-
-// What comes before and after a command in a message, for it to reach this daemon.
-struct CommandLine {
-  std::string program = "runnerwatch";
-  std::string locating_flags;
-};
 
 // Those that a message offers, beside acknowledging and silencing.
 struct Buttons {
@@ -28,7 +23,7 @@ struct SlackOptions {
   std::string token;
   std::string channel;
   std::string api_url = "https://slack.com/api";
-  CommandLine commands;
+  text::CommandLine commands;
 
   // With it, messages have buttons for these user ids.
   std::string app_token;
@@ -40,7 +35,7 @@ struct SlackOptions {
 
 struct TeamsOptions {
   std::string webhook_url;
-  CommandLine commands;
+  text::CommandLine commands;
 
   Receivers make() const;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "alert/announce/delivery.h"
+#include "alert/stories/delivery.h"
 #include "base/command.h"
 #include "notify/options.h"
 
@@ -16,6 +16,10 @@ struct Item {
 
 // What goes into one request: one item, unless the receiver's sending rules allow more.
 using Batch = std::vector<Item>;
+
+inline std::vector<const alert::Delivery*> deliveries_in(const Batch& batch) {
+  return list_of(batch, [](const Item& item) { return &item.delivery; });
+}
 
 struct Outcome {
   enum class Kind { delivered, retry, refused };

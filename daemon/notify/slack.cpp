@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include "base/bounded_json.h"
+#include "notify/options.h"
+#include "notify/receiver.h"
 #include "notify/slack_buttons.h"
 #include "notify/slack_message.h"
 
@@ -22,7 +24,8 @@ class IncomingWebhook final : public Receiver {
   SendingRules sending_rules() const override { return slack_rules(false); }
 
   Action render(const Batch& batch, Time now) override {
-    return post_json(options_.webhook_url, slack_message(chat_message(batch, options_.commands, now)));
+    return post_json(options_.webhook_url,
+                     slack_message(text::chat_message(deliveries_in(batch), options_.commands, now)));
   }
 
   Outcome judge(const http::Response& response, const Batch& /*batch*/) override {
@@ -72,9 +75,9 @@ class Bot final : public Receiver {
     const bool threaded = batch.size() == 1 && notes.contains("ts");
     const bool adds_details = delivery.event == Event::refresh && notes.contains("details") && has_details(delivery);
     const bool edits = threaded && delivery.event == Event::refresh && !adds_details;
-    Extent part = threaded && !edits ? Extent::whole : Extent::without_details;
-    if (adds_details) part = Extent::details;
-    json::object message = slack_message(chat_message(batch, options_.commands, now, part));
+    text::Extent part = threaded && !edits ? text::Extent::whole : text::Extent::without_details;
+    if (adds_details) part = text::Extent::details;
+    json::object message = slack_message(text::chat_message(deliveries_in(batch), options_.commands, now, part));
     if (!options_.app_token.empty() && batch.size() == 1 && !adds_details)
       add_buttons(message, delivery, options_.buttons);
     message["channel"] = threaded ? notes["channel"] : options_.channel;

@@ -8,6 +8,7 @@ namespace runnerwatch::notify {
 namespace {
 
 namespace json = boost::json;
+using text::ChatPart;
 
 constexpr std::size_t header_limit = 150;
 constexpr std::size_t section_limit = 3000;
@@ -61,7 +62,7 @@ json::object block_of(const ChatPart& part) {
 
 }  // namespace
 
-json::object slack_message(const ChatMessage& message) {
+json::object slack_message(const text::ChatMessage& message) {
   json::array blocks;
   for (const ChatPart& part : message.parts) blocks.push_back(block_of(part));
   return {{"text", escaped(shorten(message.notice, 500))},

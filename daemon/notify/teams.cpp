@@ -1,9 +1,12 @@
-#include "notify/chat_message.h"
+#include "notify/options.h"
+#include "notify/receiver.h"
+#include "text/chat_message.h"
 
 namespace runnerwatch::notify {
 namespace {
 
 namespace json = boost::json;
+using text::ChatPart;
 
 // Teams takes about 28 KB, and a flow that is given more fails after it has answered.
 constexpr std::size_t room_for_text = 22'000;
@@ -32,7 +35,7 @@ json::array lines_of(const ChatPart& part) {
   return lines;
 }
 
-json::object card_of(const ChatMessage& message) {
+json::object card_of(const text::ChatMessage& message) {
   json::array body;
   json::array actions;
   std::size_t size = 0;
@@ -62,8 +65,9 @@ class Teams final : public Receiver {
 
   Action render(const Batch& batch, Time now) override {
     json::array attachments;
-    attachments.push_back(json::object{{"contentType", "application/vnd.microsoft.card.adaptive"},
-                                       {"content", card_of(chat_message(batch, options_.commands, now))}});
+    attachments.push_back(
+        json::object{{"contentType", "application/vnd.microsoft.card.adaptive"},
+                     {"content", card_of(text::chat_message(deliveries_in(batch), options_.commands, now))}});
     return post_json(options_.webhook_url, json::object{{"type", "message"}, {"attachments", std::move(attachments)}});
   }
 

@@ -13,9 +13,6 @@ struct Message {
   std::vector<alert::Delivery> deliveries;
 };
 
-// What a message says, without any receiver's markup. The first line is its heading.
-std::vector<std::string> lines_of(const Message& message);
-
 struct Played {
   Time from;
   Time to;

@@ -22,6 +22,8 @@ constexpr std::array selections{
     "AS incidents_in_story, instr(body, '\"ended_unseen\":true') > 0 AS ended_unseen, iif(json_valid(body), body -> "
     "'$.finding.host_causes', NULL) AS host_causes"};
 
+constexpr int parameters_before_filters = 3;
+
 struct Filter {
   Table table;
   std::string_view name;
@@ -29,26 +31,27 @@ struct Filter {
 };
 
 constexpr std::array filters{
-    Filter{Table::jobs, "runner", "runner = ?"}, Filter{Table::jobs, "repo", "repo = ?"},
-    Filter{Table::jobs, "conclusion", "conclusion = ?"},
-    Filter{Table::incidents, "runner", "id IN (SELECT incident FROM past_incident_runners WHERE runner = ?)"},
-    Filter{Table::incidents, "story", "story = ?"}, Filter{Table::incidents, "kind", "kind = ?"},
+    Filter{Table::jobs, "runner", "runner = ?{0}"}, Filter{Table::jobs, "repo", "repo = ?{0}"},
+    Filter{Table::jobs, "conclusion", "conclusion = ?{0}"},
+    Filter{Table::incidents, "runner", "id IN (SELECT incident FROM past_incident_runners WHERE runner = ?{0})"},
+    Filter{Table::incidents, "story", "story = ?{0}"}, Filter{Table::incidents, "kind", "kind = ?{0}"},
     // Of each story, the first of its causes.
     Filter{Table::incidents, "leads",
-           "? != '' AND id = coalesce((SELECT id FROM past_incidents kin WHERE kin.story = past_incidents.story "
+           "?{0} != '' AND id = coalesce((SELECT id FROM past_incidents kin WHERE kin.story = past_incidents.story "
            "ORDER BY instr(body, '\"caused_by\":\"\"') = 0, since, id LIMIT 1), id)"},
     Filter{Table::incidents, "q",
            "(instr(lower(replace(printf('%s %s %s %s %s %s %s', id, kind, cause, scope, pool, summary, "
-           "iif(json_valid(body), body ->> '$.finding.title', '')), '_', ' ')), lower(replace(:q, '_', ' '))) OR "
-           "id IN (SELECT incident FROM past_incident_runners WHERE instr(lower(runner), lower(:q))))"}};
+           "iif(json_valid(body), body ->> '$.finding.title', '')), '_', ' ')), lower(replace(?{0}, '_', ' '))) OR "
+           "id IN (SELECT incident FROM past_incident_runners WHERE instr(lower(runner), lower(?{0}))))"}};
 
 std::string conditions_of(const core::HistoryQuery& query) {
   std::string conditions;
+  int parameter = parameters_before_filters;
   for (const auto& entry : query.filters) {
     const auto* filter = std::ranges::find_if(
         filters, [&](const Filter& each) { return each.table == query.table && each.name == entry.first; });
     if (filter == filters.end()) throw std::invalid_argument("this part of the history has no filter " + entry.first);
-    conditions += fmt::format(" AND {}", filter->condition);
+    conditions += " AND " + fmt::format(fmt::runtime(filter->condition), ++parameter);
   }
   return conditions;
 }
@@ -89,7 +92,7 @@ boost::json::object history_page(const SQLite::Database& database, const core::H
   const auto [at, row] = query.after.value_or(std::pair(query.newest_first ? never : query.since, std::int64_t{0}));
   // Going forwards, the page before has the last word: `since` moves on while pages are read.
   bind_all(select, query.newest_first ? query.since : at, at, row);
-  int parameter = 3;
+  int parameter = parameters_before_filters;
   for (const auto& [_, value] : query.filters) bind_value(select, ++parameter, value);
   boost::json::array rows;
   boost::json::value next;

@@ -69,7 +69,7 @@ std::string comment_on(const std::string& commit, const std::vector<JobNote>& no
                     [&](const JobNote& note) { return !note.is_not_the_changes() && !is_own(note); });
 }
 
-std::string in_words(const actions::StoryActions& done) {
+std::string in_words(const actions::StoryActions& done, const CommandLine& commands) {
   std::vector<std::string> parts;
   if (!done.drained.empty())
     parts.push_back(short_names(done.drained, 5) + (done.drained.size() == 1 ? " is" : " are") + " out of service");
@@ -87,8 +87,8 @@ std::string in_words(const actions::StoryActions& done) {
   if (!done.askers.empty())
     text += fmt::format(" Asked for by {}.", name_some({done.askers.begin(), done.askers.end()}));
   if (done.drained.empty()) return text;
-  return fmt::format("{} To undo the drain: runnerwatch undrain {}", text,
-                     done.drained.size() == 1 ? shell_quoted(done.drained.front()) : "NAME");
+  const std::string runner = done.drained.size() == 1 ? shell_quoted(done.drained.front()) : "NAME";
+  return text + " To undo the drain: " + commands.with("undrain " + runner);
 }
 
 std::string in_words(const std::string& runner, const fleet::OutOfService& drain) {

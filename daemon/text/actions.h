@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actions/decide/policy.h"
+#include "text/command_line.h"
 
 namespace runnerwatch::text {
 
@@ -11,7 +12,7 @@ inline constexpr std::string_view comment_marker = "<!-- runnerwatch -->";
 std::string comment_on(const std::string& commit, const std::vector<actions::JobNote>& notes,
                        const judge::OperatorRules& causes);
 
-std::string in_words(const actions::StoryActions& done);
+std::string in_words(const actions::StoryActions& done, const CommandLine& commands);
 std::string in_words(const std::string& runner, const fleet::OutOfService& drain);
 
 }  // namespace runnerwatch::text

@@ -42,7 +42,7 @@ boost::json::object job_json(const detect::ExplainedJob& explained, const fleet:
           {"url", job.url}};
 }
 
-// People also write "app#24", "acme/app#24" and a commit's id alone.
+// People also write "app#24", "acme/app#24", and the id alone of a commit, a run or a job.
 std::string spelt_out(const std::string& text, const fleet::Fleet& fleet) {
   const auto address = [&](const std::string& repo, const char* sort, const std::string& name) {
     return fmt::format("{}/{}/{}/{}", fleet.policy.web_url, repo, sort, name);
@@ -50,11 +50,15 @@ std::string spelt_out(const std::string& text, const fleet::Fleet& fleet) {
   constexpr std::size_t shortest_commit = 7;
   if (const std::string id = lower(text);
       id.size() >= shortest_commit && id.find_first_not_of("0123456789abcdef") == std::string::npos) {
+    const fleet::Id number = parse_number<fleet::Id>(id).value_or(0);
     for (const auto& [_, run] : fleet.runs) {
-      if (run.commit.starts_with(id)) return address(fleet.repos.at(run.repo).name, "commit", run.commit);
+      const std::string& repo = fleet.repos.at(run.repo).name;
+      if (run.id == number) return address(repo, "actions/runs", id);
+      if (run.jobs.contains(number)) return address(repo, "runs", id);
+      if (run.commit.starts_with(id)) return address(repo, "commit", run.commit);
     }
-    throw std::invalid_argument("no run of the last " + describe(fleet.job_memory()) +
-                                " has that commit; paste the commit's address, which names its repository");
+    throw std::invalid_argument("no run, job or commit of the last " + describe(fleet.job_memory()) +
+                                " has that id; paste its address, which names its repository");
   }
   const auto parts = split(text, '#');
   if (parts.size() != 2 || parts[0].empty() || !parse_number<fleet::Id>(parts[1]) ||

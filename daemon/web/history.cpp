@@ -8,6 +8,8 @@ namespace runnerwatch::web {
 
 namespace {
 
+constexpr std::size_t most_words = 100;
+
 void add_blame(boost::json::array& jobs, const fleet::Fleet& fleet) {
   for (boost::json::value& row : jobs) {
     const Duration unserved =
@@ -68,11 +70,15 @@ http::Response history_page(const http::Request& request, const Context& context
   core::HistoryQuery query{static_cast<core::HistoryQuery::Table>(table - tables.begin()),
                            context.now - asked.duration("since", one_day), asked.after(), order == "newest",
                            asked.limit()};
-  for (const std::string name : {"runner", "repo", "conclusion", "story", "kind", "q", "leads"}) {
-    if (const std::string value = asked.text(name); !value.empty()) query.filters[name] = value;
-  }
-  if (std::string* repo = find_in(query.filters, "repo")) *repo = repo_named(fleet, *repo);
-  if (std::string* runner = find_in(query.filters, "runner")) *runner = runner_named(fleet, *runner);
+  const auto filter = [&](const char* name, const std::string& value) {
+    if (!value.empty()) query.filters.emplace(name, value);
+  };
+  for (const char* name : {"conclusion", "story", "kind", "leads"}) filter(name, asked.text(name));
+  filter("repo", repo_named(fleet, asked.text("repo")));
+  filter("runner", runner_named(fleet, asked.text("runner")));
+  const auto words = split(asked.text("q"), ' ');
+  if (words.size() > most_words) return error_reply(400, fmt::format("q may have up to {} words", most_words));
+  for (const std::string& word : words) filter("q", word);
   return from_history(
       context, [query, for_blaming = fleet::copy_for_blaming(fleet),
                 progress = report::Progress(fleet, context.now, context.keep_history)](const core::Archive& archive) {

@@ -29,6 +29,7 @@ struct Draining : Acting {
 TEST_CASE_METHOD(Draining, "a drained runner raises nothing and costs no availability, but is not forgotten") {
   options.actions = {};
   options.policy.pools = {{.name = "gpu", .labels = fleet::Labels(gpu), .min_online = 4}};
+  options.commands.locating_flags = " --config /srv/watch.yaml";
   between_saves = 1h;
   run_for(1min);
   first.online = false;
@@ -36,7 +37,7 @@ TEST_CASE_METHOD(Draining, "a drained runner raises nothing and costs no availab
   act(drain);
   run_for(6 * one_day);
   CHECK(incidents().empty());
-  CHECK_CONTAINS(transcript_of(slack).back(), "runnerwatch undrain metal-1");
+  CHECK_CONTAINS(transcript_of(slack).back(), "runnerwatch undrain metal-1 --config /srv/watch.yaml");
   CHECK_CONTAINS(get("/api/v1/runners?name=metal-1"), R"("state":"offline")");
   CHECK_CONTAINS(get("/api/v1/runners?name=metal-1"), R"("reason":"new fan","by":"admin")");
   CHECK(boost::json::parse(get("/api/v1/report?since=5d")).at("pools").at(0).at("availability").to_number<double>() ==

@@ -4,13 +4,14 @@ namespace runnerwatch::test {
 
 TEST_CASE_METHOD(Asked, "a commit, a short name and a deleted run are each explained as what they are") {
   sim::Runner& runner = world.add_runner("metal-1");
-  sim::Run& run =
-      *world.finish(world.start(world.queue(sim::linux_labels), runner), "failure", {sim::said::disk_full}).run;
+  const sim::Job& job =
+      world.finish(world.start(world.queue(sim::linux_labels), runner), "failure", {sim::said::disk_full});
+  sim::Run& run = *job.run;
   world.pulls[24] = run.commit = "abcdef0" + std::string(33, '1');
   run_for(2min);
-  for (const std::string& asked :
-       Names{"abcdef0", "app#24", "acme/app#24", "https://github.com/acme/app/commit/" + run.commit,
-             "https://github.com/acme/app/pull/24/files/" + run.commit}) {
+  for (const std::string& asked : Names{"abcdef0", std::to_string(run.id), std::to_string(job.id), "app#24",
+                                        "acme/app#24", "https://github.com/acme/app/commit/" + run.commit,
+                                        "https://github.com/acme/app/pull/24/files/" + run.commit}) {
     INFO(asked);
     const auto answer = explain(asked);
     CHECK(field(answer, "commit") == run.commit);

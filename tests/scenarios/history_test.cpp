@@ -108,6 +108,8 @@ TEST_CASE_METHOD(Asked, "the list of incidents finds any runner and the title, a
   run_for(10min);
   CHECK(json("history/incidents?q=METAL-9").at("rows").as_array().size() == 1);
   CHECK(json("history/incidents?q=heartbeat+loss+in").at("rows").as_array().size() == 4);
+  CHECK(json("history/incidents?q=metal-9++heartbeat").at("rows").as_array().size() == 1);
+  CHECK(json("history/incidents?q=metal-9+starved").at("rows").as_array().empty());
   const auto leads = json("history/incidents?leads=1").at("rows").as_array();
   REQUIRE(leads.size() == 1);
   CHECK(leads[0].at("incidents_in_story") == 4);

@@ -28,10 +28,14 @@ alert::Delivery starved() {
                        {{"Oldest job", "https://github.test/job?a=1&b=2"}}}}};
 }
 
+boost::json::object for_slack(const alert::Delivery& delivery, Time at) {
+  return notify::slack_message(text::chat_message({&delivery}, {}, at));
+}
+
 }  // namespace
 
 TEST_CASE("a Slack message says what, the impact, since when, the evidence, links and the next step") {
-  CHECK(sim::as_read(notify::slack_message(notify::chat_message(starved(), {}, now))) ==
+  CHECK(sim::as_read(for_slack(starved(), now)) ==
         "🔴 Critical: queue starvation for gpu\n"
         "14 jobs have waited up to 47m for gpu.\n"
         "Impact: Runs are held up.\n"
@@ -54,7 +58,7 @@ TEST_CASE("names do nothing in Slack, and can't push a message past its limits")
   finding.evidence.assign(500, name);
   finding.links = {{"Job", "https://github.test/|x><!channel>"}};
 
-  const boost::json::value message = notify::slack_message(notify::chat_message(delivery, {}, now));
+  const boost::json::value message = for_slack(delivery, now);
   CHECK(sim::slack_objection(message).empty());
   CHECK_CONTAINS(field(message, "text"), "&lt;!channel&gt; *é* &amp;");
   for (const auto& block : message.at("blocks").as_array()) {
@@ -64,8 +68,7 @@ TEST_CASE("names do nothing in Slack, and can't push a message past its limits")
 }
 
 TEST_CASE("a message says when its evidence is old") {
-  CHECK_CONTAINS(sim::as_read(notify::slack_message(notify::chat_message(starved(), {}, now + 2h))),
-                 "last confirmed 2h ago");
+  CHECK_CONTAINS(sim::as_read(for_slack(starved(), now + 2h)), "last confirmed 2h ago");
 }
 
 TEST_CASE("only a recovery is worded as good news") {
@@ -73,9 +76,9 @@ TEST_CASE("only a recovery is worded as good news") {
   delivery.event = alert::Event::resolved;
   delivery.incident.clear_since = now;
   delivery.incident.ending = {{detect::Resolution::recovered}, "All is well."};
-  CHECK_CONTAINS(field(notify::slack_message(notify::chat_message(delivery, {}, now)), "text"), "✅ Recovered");
+  CHECK_CONTAINS(field(for_slack(delivery, now), "text"), "✅ Recovered");
   delivery.incident.ending = {{detect::Resolution::jobs_cancelled}, "They were cancelled."};
-  CHECK_LACKS(field(notify::slack_message(notify::chat_message(delivery, {}, now)), "text"), "✅");
+  CHECK_LACKS(field(for_slack(delivery, now), "text"), "✅");
 }
 
 TEST_CASE("a webhook is signed as openssl would sign it") {
@@ -119,7 +122,7 @@ TEST_CASE("the simulated Slack and PagerDuty refuse what the real ones would") {
   const auto status = [](sim::Inbox::Kind kind, const boost::json::value& body) {
     return sim::Inbox(kind).answer(notify::post_json("/", body), now).status;
   };
-  boost::json::object message = notify::slack_message(notify::chat_message(starved(), {}, now));
+  boost::json::object message = for_slack(starved(), now);
   CHECK(status(sim::Inbox::Kind::slack, message) == 200);
   boost::json::array& blocks = message["blocks"].as_array();
   SECTION("blocks") { blocks.resize(51, blocks[1]); }

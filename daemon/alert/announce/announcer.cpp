@@ -32,11 +32,11 @@ const Incident& Announcer::view_of(const Incident& incident) {
   return options_.route.repos.empty() ? incident : views_.emplace_back(text::for_team(incident, options_.route.repos));
 }
 
-bool Announcer::is_time_to_remind(const Incident& incident, const LastMessage& told, Time now) {
+bool Announcer::is_time_to_remind(const Incident& incident, const LastMessage& told, Time now) const {
   // It may have ended during a stop, so a start first takes a look.
   constexpr Duration time_for_a_first_look = 10min;
-  awake_since_ = std::min(awake_since_, now);
-  const bool is_old_news = incident.finding.confirmed_at < awake_since_ && now < awake_since_ + time_for_a_first_look;
+  const bool is_old_news =
+      incident.finding.confirmed_at < options_.started && now < options_.started + time_for_a_first_look;
   if (incident.acknowledged || is_old_news) return false;
   switch (detect::detector_of(incident.finding.key.kind)->reminders) {
     case detect::Reminders::regular:

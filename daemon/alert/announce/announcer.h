@@ -19,6 +19,7 @@ class Announcer {
     std::optional<Duration> refresh_every;
     bool edits = false;       // It keeps a story's first message current.
     bool holds_open = false;  // It shows an alert until it is told of its end.
+    Time started;             // Of the daemon.
   };
   // By the id of the incident, or of the one that a story's first message led with.
   using Memory = std::map<std::string, LastMessage>;
@@ -43,7 +44,7 @@ class Announcer {
   // As the receiver is to see it. It holds until `forget_views`.
   const Incident& view_of(const Incident& incident);
   void forget_views() { views_.clear(); }
-  bool is_time_to_remind(const Incident& incident, const LastMessage& told, Time now);
+  bool is_time_to_remind(const Incident& incident, const LastMessage& told, Time now) const;
   // Gives the delivery its id, and notes when it was sent.
   Delivery note_as_told(Delivery delivery, Time now);
 
@@ -55,7 +56,6 @@ class Announcer {
   virtual std::optional<Delivery> present_state(const std::string& id, const Incidents& open) = 0;
 
   std::deque<Incident> views_;
-  Time awake_since_ = never;
 };
 
 // For programs: every incident, and each change of it.

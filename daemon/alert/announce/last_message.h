@@ -1,6 +1,6 @@
 #pragma once
 
-#include "alert/announce/delivery.h"
+#include "alert/stories/delivery.h"
 #include "alert/stories/snapshot.h"
 #include "alert/stories/totals.h"
 

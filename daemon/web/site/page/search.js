@@ -54,9 +54,9 @@ export async function searchView(status, q = "") {
   if (isAddress || /^([\w.-]+\/)?[\w.-]+#\d+$/.test(q) || /^[0-9a-f]{40}$/i.test(q)) {
     return { title: "Why it failed or waits", nodes: await explanationOf(isAddress && !q.includes("://") ? `https://${q}` : q, status) };
   }
-  // A short commit id may also be part of a name.
-  const ofCommit = /^[0-9a-f]{7,39}$/i.test(q) && await orRefusal(explanationOf(q, status));
-  if (ofCommit && !(ofCommit instanceof Refusal)) return { title: "Why it failed or waits", nodes: ofCommit };
+  // The id of a run, a job or a commit may also be part of a name.
+  const ofId = /^[0-9a-f]{7,39}$/i.test(q) && await orRefusal(explanationOf(q, status));
+  if (ofId && !(ofId instanceof Refusal)) return { title: "Why it failed or waits", nodes: ofId };
   const name = q.replace(/^https?:\/\/[^/]+\/([^/]+\/[^/?#]+?)(\.git)?([/?#].*)?$/, "$1");
   return { title: q || "Search", nodes: [viewHeading(name ? `Matches for “${name}”` : "Everything now"), ...(await matchesOf(status, name))] };
 }

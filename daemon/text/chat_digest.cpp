@@ -1,20 +1,19 @@
 #include <fmt/format.h>
 
-#include "notify/chat_message.h"
+#include "text/chat_message.h"
 
-namespace runnerwatch::notify {
+namespace runnerwatch::text {
 namespace {
 
 using alert::Delivery;
-using Deliveries = std::vector<const Delivery*>;
 
 constexpr std::size_t incidents_shown = 20;
 constexpr std::size_t commands_shown = 4;
 
 // Open incidents first, the most severe and then the oldest. One of each kind leads, so that a flood hides no other.
-Deliveries latest_of_each(const Batch& batch) {
+Deliveries latest_of_each(const Deliveries& all) {
   std::map<std::string_view, const Delivery*> by_incident;
-  for (const Item& item : batch) by_incident[item.delivery.incident.id] = &item.delivery;
+  for (const Delivery* delivery : all) by_incident[delivery->incident.id] = delivery;
   Deliveries latest = list_of(by_incident, [](const auto& each) { return each.second; });
   std::ranges::sort(latest, {}, [](const Delivery* delivery) {
     const detect::Finding& finding = delivery->incident.finding;
@@ -91,8 +90,8 @@ std::vector<std::string> silence_commands(const Deliveries& deliveries, const Co
 
 }  // namespace
 
-ChatMessage chat_digest(const Batch& batch, const CommandLine& commands) {
-  const Deliveries deliveries = latest_of_each(batch);
+ChatMessage chat_digest(const Deliveries& all, const CommandLine& commands) {
+  const Deliveries deliveries = latest_of_each(all);
   ChatMessage message{headline(deliveries)};
   message.add(message.notice, ChatPart::Kind::heading);
   std::set<std::string_view> advised;
@@ -116,4 +115,4 @@ ChatMessage chat_digest(const Batch& batch, const CommandLine& commands) {
   return message;
 }
 
-}  // namespace runnerwatch::notify
+}  // namespace runnerwatch::text

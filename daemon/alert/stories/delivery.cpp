@@ -1,4 +1,4 @@
-#include "alert/announce/delivery.h"
+#include "alert/stories/delivery.h"
 
 #include <boost/json/value.hpp>
 
@@ -24,16 +24,6 @@ boost::json::object to_json(const Delivery& delivery) {
           {"delivery_id", delivery.id},
           {"event", name_of(delivery.event)},
           {"incident", to_json(delivery.incident)}};
-}
-
-Delivery summary_of_the_week(std::vector<std::string> headlines, const fleet::Policy& policy, Time now) {
-  const std::string day = iso_time(now).substr(0, 10);
-  Incident week{.id = "summary-" + day, .resolved_at = now};
-  week.finding.key.kind = "summary";
-  week.finding.title = "The runners' week to " + day;
-  week.finding.evidence = std::move(headlines);
-  if (!policy.page_url.empty()) week.finding.links.push_back({"Report", policy.page_url + "/#report"});
-  return {.id = week.id, .event = Event::summary, .incident = week, .made_at = now};
 }
 
 }  // namespace runnerwatch::alert

@@ -42,9 +42,6 @@ struct Delivery {
   Time made_at = long_ago;
 };
 
-// Its made-up incident has the headlines for evidence.
-Delivery summary_of_the_week(std::vector<std::string> headlines, const fleet::Policy& policy, Time now);
-
 // It stays the same from the first message to the last.
 const detect::Key& key_of(const Delivery& delivery);
 inline bool has_details(const Delivery& delivery) { return delivery.story && !delivery.story->details.empty(); }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "notify/options.h"
-#include "notify/receiver.h"
+#include "alert/stories/delivery.h"
+#include "text/command_line.h"
 
 // What people are told of a story, before it takes the form of Slack or Teams.
-namespace runnerwatch::notify {
+namespace runnerwatch::text {
 
 // Its text is plain, and may hold any name: each service makes it safe in its own way.
 struct ChatPart {
@@ -31,19 +31,24 @@ struct ChatMessage {
 // The details are a line for each of a story's incidents.
 enum class Extent { whole, without_details, details };
 
-ChatMessage chat_message(const alert::Delivery& delivery, const CommandLine& commands, Time now,
-                         Extent extent = Extent::whole);
-// One message for many stories, with the latest news of each.
-ChatMessage chat_digest(const Batch& batch, const CommandLine& commands);
+using Deliveries = std::vector<const alert::Delivery*>;
 
-inline ChatMessage chat_message(const Batch& batch, const CommandLine& commands, Time now,
-                                Extent extent = Extent::whole) {
-  return batch.size() > 1 ? chat_digest(batch, commands) : chat_message(batch.front().delivery, commands, now, extent);
-}
+// Several make a digest.
+ChatMessage chat_message(const Deliveries& deliveries, const CommandLine& commands, Time now,
+                         Extent extent = Extent::whole);
+
+// One message for many stories, with the latest news of each.
+ChatMessage chat_digest(const Deliveries& all, const CommandLine& commands);
+
+// As `replay` prints it: shorter, and with no links or commands. The first line is its heading.
+std::vector<std::string> plain_message(const std::vector<alert::Delivery>& deliveries);
+
+// Its made-up incident has the headlines for evidence.
+alert::Delivery summary_of_the_week(std::vector<std::string> headlines, const fleet::Policy& policy, Time now);
 
 // "🔴 Critical, updated"
 std::string badge(const alert::Delivery& delivery);
 // A command to paste, which silences what `flags` match.
 std::string silence_command(const CommandLine& commands, std::string_view flags);
 
-}  // namespace runnerwatch::notify
+}  // namespace runnerwatch::text

@@ -1,10 +1,10 @@
-#include "notify/chat_message.h"
+#include "text/chat_message.h"
 
 #include <fmt/format.h>
 
 #include "http/url.h"
 
-namespace runnerwatch::notify {
+namespace runnerwatch::text {
 namespace {
 
 using alert::StoryNotes;
@@ -34,7 +34,9 @@ void add_people(ChatMessage& message, const alert::Incident& incident) {
   if (!facts.empty()) message.add(printable(join(facts, " ")));
 }
 
-std::string details_of(const StoryNotes& story) { return "In this story:\n" + bullets(story.details, details_shown); }
+std::string list_of_incidents(const StoryNotes& story) {
+  return "In this story:\n" + bullets(story.details, details_shown);
+}
 
 void add_problem(ChatMessage& message, const alert::Incident& incident, const StoryNotes& story, Extent extent,
                  Time now) {
@@ -49,7 +51,7 @@ void add_problem(ChatMessage& message, const alert::Incident& incident, const St
     message.add(
         fmt::format("This was last confirmed {} ago, and may have changed.", describe(now - finding.confirmed_at)));
   if (!finding.evidence.empty()) message.add(bullets(finding.evidence, evidence_shown));
-  if (!story.details.empty() && extent == Extent::whole) message.add(details_of(story));
+  if (!story.details.empty() && extent == Extent::whole) message.add(list_of_incidents(story));
   add_actions(message, incident);
   message.add_links(finding.links);
   if (!is_clearing(incident)) message.add("Next step: " + printable(finding.advice));
@@ -90,7 +92,7 @@ void add_ending(ChatMessage& message, const alert::Incident& incident, const Sto
   message.parts.push_back(
       {ChatPart::Kind::commands,
        incident.actions.rerun_jobs > 0 ? "To see what is still lost: " : "To re-run what was lost: ",
-       {fmt::format("{} lost-jobs {} --commands{}", commands.program, flags, commands.locating_flags)}});
+       {commands.with("lost-jobs " + flags + " --commands")}});
 }
 
 ChatMessage summary_message(const WordedFinding& week) {
@@ -134,17 +136,18 @@ std::string badge(const alert::Delivery& delivery) {
 }
 
 std::string silence_command(const CommandLine& commands, std::string_view flags) {
-  return fmt::format("{} silence add {} --for 2h --reason 'working on it'{}", commands.program, flags,
-                     commands.locating_flags);
+  return commands.with(fmt::format("silence add {} --for 2h --reason 'working on it'", flags));
 }
 
-ChatMessage chat_message(const alert::Delivery& delivery, const CommandLine& commands, Time now, Extent extent) {
+ChatMessage chat_message(const Deliveries& deliveries, const CommandLine& commands, Time now, Extent extent) {
+  if (deliveries.size() > 1) return chat_digest(deliveries, commands);
+  const alert::Delivery& delivery = *deliveries.front();
   const alert::Incident& incident = delivery.incident;
   const WordedFinding& finding = incident.finding;
   if (delivery.event == alert::Event::summary) return summary_message(finding);
   const StoryNotes story = delivery.story.value_or(StoryNotes{.lead = incident.id});
   if (extent == Extent::details)
-    return {"In this story: " + count_of(story.incidents, "incident"), {{.text = details_of(story)}}};
+    return {"In this story: " + count_of(story.incidents, "incident"), {{.text = list_of_incidents(story)}}};
 
   const std::string gist = incident.ending ? incident.ending->outcome : finding.summary;
   ChatMessage message{fmt::format("{} [{}] {}", badge(delivery), finding.key.scope, printable(gist))};
@@ -166,4 +169,14 @@ ChatMessage chat_message(const alert::Delivery& delivery, const CommandLine& com
   return message;
 }
 
-}  // namespace runnerwatch::notify
+alert::Delivery summary_of_the_week(std::vector<std::string> headlines, const fleet::Policy& policy, Time now) {
+  const std::string day = iso_time(now).substr(0, 10);
+  alert::Incident week{.id = "summary-" + day, .resolved_at = now};
+  week.finding.key.kind = "summary";
+  week.finding.title = "The runners' week to " + day;
+  week.finding.evidence = std::move(headlines);
+  if (!policy.page_url.empty()) week.finding.links.push_back({"Report", policy.page_url + "/#report"});
+  return {.id = week.id, .event = alert::Event::summary, .incident = week, .made_at = now};
+}
+
+}  // namespace runnerwatch::text

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "replay/replay.h"
+#include "text/chat_message.h"
 
-namespace runnerwatch::replay {
+namespace runnerwatch::text {
 namespace {
 
 using Lines = std::vector<std::string>;
@@ -45,11 +45,11 @@ Lines lines_of_one(const alert::Delivery& delivery) {
 
 }  // namespace
 
-Lines lines_of(const Message& message) {
-  if (message.deliveries.size() == 1) return lines_of_one(message.deliveries.front());
-  Lines lines{"a digest of " + count_of(message.deliveries.size(), "event")};
-  for (const alert::Delivery& delivery : message.deliveries) lines.push_back("- " + heading_of(delivery));
+Lines plain_message(const std::vector<alert::Delivery>& deliveries) {
+  if (deliveries.size() == 1) return lines_of_one(deliveries.front());
+  Lines lines{"a digest of " + count_of(deliveries.size(), "event")};
+  for (const alert::Delivery& delivery : deliveries) lines.push_back("- " + heading_of(delivery));
   return lines;
 }
 
-}  // namespace runnerwatch::replay
+}  // namespace runnerwatch::text
