@@ -53,7 +53,7 @@ http::Response exchange_with_login(const config::Config& config, const http::Add
     if (!token.empty() && !has_the_token(address, token)) return http::Response{401};
     request.headers = {{"Content-Type", "application/json"}};
     if (!token.empty()) request.headers.emplace_back("Authorization", "Bearer " + token);
-    if (!config.user.empty()) request.headers.emplace_back("X-Runnerwatch-User", http::encode_path(config.user));
+    if (!config.user.empty()) request.headers.emplace_back("X-Runnerwatch-User", printable(config.user));
     return exchange(address, request);
   };
   std::string problem;

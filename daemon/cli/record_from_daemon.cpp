@@ -61,12 +61,12 @@ void add_jobs(Recorded& past, const config::Config& config, Duration span) {
 }
 
 void add_runners(Recorded& past, const config::Config& config, Duration span) {
-  std::map<std::string, replay::RecordedRunner> runners;
+  std::map<fleet::ScopedName, replay::RecordedRunner> runners;
   each_row_of(config, "/api/v1/runners?q=", "runners", [&](const json::value& row) {
     if (row.at("ephemeral") == true) return;
-    const std::string name = text_at(row, "name");
-    runners[name] = {name, fleet::owner_of(text_at(row, "scope")), fleet::Labels(texts_at(row, "labels"))};
-    if (row.at("state") == "offline") runners[name].offline.push_back({time_at(row, "since")});
+    const fleet::ScopedName key{fleet::owner_of(text_at(row, "scope")), text_at(row, "name")};
+    runners[key] = {key.name, key.scope, fleet::Labels(texts_at(row, "labels"))};
+    if (row.at("state") == "offline") runners[key].offline.push_back({time_at(row, "since")});
   });
   const std::string losses = fmt::format("/api/v1/history/incidents?kind=heartbeat_lost&since={}ms", span.count());
   each_row_of(config, losses, "rows", [&](const json::value& row) {
@@ -74,7 +74,7 @@ void add_runners(Recorded& past, const config::Config& config, Duration span) {
     if (row.at("resolution") != "recovered") return;
     const json::object whole = ask_daemon(config, "GET", "/api/v1/incidents/" + text_at(row, "id"));
     for (const std::string& name : texts_at(whole, "runners")) {
-      if (replay::RecordedRunner* runner = find_in(runners, name))
+      if (replay::RecordedRunner* runner = find_in(runners, {fleet::owner_of(text_at(row, "scope")), name}))
         runner->offline.push_back({time_at(row, "since_ms"), time_at(row, "ended_ms")});
     }
   });

@@ -23,6 +23,11 @@ std::string own_problems(const json::object& status) {
   };
   for (const json::value& receiver : status.at("receivers").as_array())
     note("Can't reach " + cell(receiver, "name"), receiver, "error");
+  for (const json::value& source : status.at("sources").as_array()) {
+    if (source.at("source") != "prometheus") continue;
+    note("Can't ask Prometheus why runners stop", source, "error");
+    break;
+  }
   const json::value& daemon = status.at("daemon");
   note("Can't store the state", daemon, "store_error");
   note("A damaged state was set aside", daemon, "damaged_state");
@@ -59,10 +64,15 @@ std::string headline(const json::object& status, bool is_blind, const Style& sty
            "\n";
   }
   std::map<std::string, std::size_t> counts;
-  for (const json::value& incident : status.at("incidents").as_array()) ++counts[cell(incident, "severity")];
+  for (const json::value& incident : status.at("incidents").as_array()) {
+    if (incident.at("severity") != "info")
+      ++counts[cell(incident, incident.at("state") == "active" ? "severity" : "state")];
+  }
   std::vector<std::string> parts;
   if (counts["critical"] > 0) parts.push_back(count_of(counts["critical"], "critical incident"));
   if (counts["warning"] > 0) parts.push_back(count_of(counts["warning"], "warning"));
+  if (parts.empty() && counts["clearing"] > 0)
+    return style.paint(Tone::heading, "Recovering from " + count_of(counts["clearing"], "incident") + ".") + "\n";
   if (parts.empty() && (has_gap(status, "runners") || has_gap(status, "jobs")))
     return style.paint(Tone::warning, "No incident, but a part of the fleet can't be read.") + "\n";
   if (parts.empty() && !own_problems(status).empty())
@@ -75,6 +85,10 @@ std::string headline(const json::object& status, bool is_blind, const Style& sty
 
 std::string incident_lines(const json::value& incident, const Style& style) {
   const std::string severity = cell(incident, "severity");
+  if (incident.at("state") == "clearing")
+    return fmt::format("\nrecovering {} in {} {}\n  When last seen: {}.\n", cell(incident, "kind"),
+                       cell(incident, "scope"), style.paint(Tone::faint, cell(incident, "id")),
+                       cell(incident, "summary"));
   std::string lines =
       fmt::format("\n{} {} in {}{} {}\n  {}.\n  {}\n", style.paint(tone_of(severity), severity), cell(incident, "kind"),
                   cell(incident, "scope"), incident.at("silenced").as_bool() ? " (silenced)" : "",

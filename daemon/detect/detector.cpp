@@ -115,7 +115,7 @@ std::optional<Ending> ending_if_unwatched(const fleet::Fleet& fleet, const Findi
     return unwatched(labels_ignored);
   const fleet::PoolRule* rule = fleet.policy.rule_of(pool);
   if (kind == "pool_degraded" && (!rule || rule->min_online == 0)) return unwatched(no_min_online);
-  const auto is_drained = [&](const RunnerRef& runner) { return fleet.drain_of(runner.name) != nullptr; };
+  const auto is_drained = [&](const RunnerRef& runner) { return fleet.drain_of(runner.name, runner.list) != nullptr; };
   if (kind != "out_of_service" && !last.is_of_a_queue() && !last.runners.empty() &&
       std::ranges::all_of(last.runners, is_drained))
     return unwatched(out_of_service);

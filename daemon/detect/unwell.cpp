@@ -6,9 +6,9 @@ namespace runnerwatch::detect {
 namespace {
 
 bool is_since_its_return(const std::optional<compare::Fault>& fault, const fleet::Fleet& fleet,
-                         const std::string& runner) {
-  const fleet::OutOfService* mended = find_in(fleet.drains, runner);
-  return fault && (!mended || fault->last_bad >= mended->returned_at);
+                         const fleet::RunnerView& view) {
+  const fleet::OutOfService* mended = find_in(fleet.drains, view.runner->name);
+  return fault && (!mended || !mended->is_in(view.list->owner) || fault->last_bad >= mended->returned_at);
 }
 
 // A runner that has had no job since then may well have been mended.
@@ -66,7 +66,7 @@ std::vector<Finding> find_unwell_runners(const fleet::Overview& overview, const 
     const compare::Faults& all = fleet.comparison.of_runner(view.list->scope, runner.name);
     for (const auto which : faults) {
       const MaybeFault& fault = all.*which;
-      if (!is_since_its_return(fault, fleet, runner.name)) continue;
+      if (!is_since_its_return(fault, fleet, view)) continue;
       const Finding* last = last_finding(open, {std::string(kind), view.list->scope, runner.pool});
       // Half the evidence keeps an incident open, but is no further symptom.
       if (!is_to_be_told(fault, last && last->names(runner.name) && !symptom, overview.now)) continue;

@@ -10,7 +10,7 @@ Wait gather(const fleet::Overview& overview, const fleet::Job& job) {
   wait.pools = fleet::pools_serving(fleet, repo.scope, job.labels);
   if (job.labels.empty()) return wait;
   for (const auto& [name, drain] : fleet.drains) {
-    if (drain.returned_at == never && drain.offered.covers(job.labels) && fleet.list_holding(repo, name))
+    if (drain.offered.covers(job.labels) && fleet.list_holding(repo, name) && fleet.drain_of(name, repo))
       wait.drained.push_back(name);
   }
   wait.matching = those(overview.runners_with(job.labels), [&](const fleet::RunnerView& view) {

@@ -30,17 +30,16 @@ alert::Incident incident_in(SQLite::Statement& row) {
 }
 
 // A run of a repository whose id is unknown may have been overtaken, so it passes for one of which nothing is known.
-// A fork's branch of the same name is another branch. A run that only a webhook has shown is known by its workflow's
-// name.
+// A newer run counts as in `actions::overtakes`. One that only a webhook has shown is known by its workflow's name.
 std::map<fleet::Id, core::RunFate> fates_of(const SQLite::Database& database,
                                             const std::vector<fleet::JobRecord>& jobs) {
   SQLite::Statement select(
       database,
-      "SELECT attempt, completed, iif(repo_id IS NULL, nullif(fork, 0), fork), (SELECT max(newer.id) FROM past_runs "
-      "newer WHERE newer.repo_id = run.repo_id AND "
-      "newer.branch = run.branch AND newer.created >= run.created AND (newer.created, newer.id) > (run.created, "
-      "run.id) "
-      "AND newer.fork IS NOT 1 AND coalesce(newer.workflow = run.workflow, newer.workflow_name = ?2)), created "
+      "SELECT attempt, completed, iif(repo_id IS NULL, nullif(fork, 0), fork), "
+      "(SELECT max(newer.id) FROM past_runs newer WHERE newer.repo_id = run.repo_id AND newer.branch = run.branch "
+      "AND newer.created >= run.created AND (newer.created, newer.id) > (run.created, run.id) "
+      "AND newer.fork IS NOT 1 AND newer.skipped IS NOT 1 AND coalesce(newer.proposed = run.proposed, 1) "
+      "AND coalesce(newer.workflow = run.workflow, newer.workflow_name = ?2)), created "
       "FROM past_runs run WHERE id = ?1");
   std::map<fleet::Id, core::RunFate> fates;
   for (const fleet::JobRecord& job : jobs) {

@@ -61,7 +61,7 @@ BOOST_DESCRIBE_STRUCT(RunnerReport, (),
 BOOST_DESCRIBE_STRUCT(Runner, (RunnerReport),
                       (pool, first_seen, learnt_version, version_learnt_at, version_changed_at, presence, flapping,
                        work, service))
-BOOST_DESCRIBE_STRUCT(OutOfService, (), (reason, by, story, since, until, returned_at, offered))
+BOOST_DESCRIBE_STRUCT(OutOfService, (), (reason, by, story, since, until, returned_at, offered, list))
 BOOST_DESCRIBE_STRUCT(Leaver, (), (id, pool, offered, offline_for, last_seen))
 BOOST_DESCRIBE_STRUCT(RunnerList, (), (gives_versions, server, turnovers, leavers))
 BOOST_DESCRIBE_STRUCT(OneOffLabels::Form, (), (parts, shortest, longest, labels, is_made_up, last_seen))
@@ -188,7 +188,7 @@ BOOST_DESCRIBE_STRUCT(Action, (),
 BOOST_DESCRIBE_STRUCT(LostJob, (), (id, name, cause, labels, pool))
 BOOST_DESCRIBE_STRUCT(LostRun, (),
                       (repo, attempt, since, jobs, is_judged, has_other_failures, is_for_a_person, objection, story,
-                       action))
+                       action, waits_for))
 BOOST_DESCRIBE_ENUM(JobNote::Rerun, none, planned, under_way, passed)
 BOOST_DESCRIBE_STRUCT(JobNote, (), (id, workflow, name, url, cause, blame, is_sure, waits, rerun))
 BOOST_DESCRIBE_STRUCT(PullRequest, (), (commit, newest_run, notes, changed_at, asked_at, has_news, comment))

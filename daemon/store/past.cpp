@@ -44,14 +44,15 @@ void append_jobs(SQLite::Database& database, const core::History& history) {
 void append_runs(SQLite::Database& database, const core::History& history) {
   SQLite::Statement runs(
       database,
-      "INSERT INTO past_runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, nullif(?11, 0)) ON CONFLICT DO UPDATE "
-      "SET "
-      "attempt = max(attempt, ?4), at = max(at, ?6), completed = iif(?4 < attempt, completed, ?7), "
+      "INSERT INTO past_runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, nullif(?11, 0), ?12, ?13) "
+      "ON CONFLICT DO UPDATE SET attempt = max(attempt, ?4), at = max(at, ?6), "
+      "completed = iif(?4 < attempt, completed, ?7), skipped = iif(?4 < attempt, skipped, ?13), "
       "branch = iif(?8 IS NULL, branch, ?3), workflow = coalesce(?8, workflow), fork = coalesce(?9, fork), "
-      "repo_id = coalesce(repo_id, nullif(?11, 0))");
+      "repo_id = coalesce(repo_id, nullif(?11, 0)), proposed = coalesce(?12, proposed)");
   for (const fleet::RunRecord& each : history.runs) {
     execute(runs, each.id, each.repo, static_cast<std::int64_t>(each.branch), each.attempt, each.created, each.updated,
-            each.completed, each.workflow, each.from_fork, each.workflow_name, each.repo_id);
+            each.completed, each.workflow, each.from_fork, each.workflow_name, each.repo_id, each.is_proposed,
+            each.is_skipped);
   }
 }
 

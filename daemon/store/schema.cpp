@@ -172,6 +172,8 @@ INSERT INTO past_daily_jobs SELECT by_name.*, max(coalesce(known.id, 0), 0) FROM
   SELECT body ->> 'name' AS name, max(max(body ->> 'id', coalesce(body ->> 'github_id', 0))) AS id
   FROM repos WHERE json_valid(body) GROUP BY 1) AS known ON known.name = repo;
 DROP TABLE by_name;
+ALTER TABLE past_runs ADD proposed INTEGER;
+ALTER TABLE past_runs ADD skipped INTEGER;
 UPDATE host_evidence
   SET body = json_set(json_remove(body, '$.detail'), '$.sign', json_object('kind', 'as_stored', 'subject', body ->> 'detail'))
   WHERE json_valid(body);

@@ -223,7 +223,7 @@ void Store::save_everything(core::Monitor& monitor, Time keep_since) {
 }
 
 void Store::save(core::Monitor& monitor, bool is_urgent, Time keep_since, const Writing& of_fleet) {
-  const auto write = [&] {
+  const auto write = [&](bool with_history) {
     open_for_writing();
     SQLite::Database& database = connection_->database;
     database.exec(is_urgent ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
@@ -232,13 +232,13 @@ void Store::save(core::Monitor& monitor, bool is_urgent, Time keep_since, const 
     if (std::exchange(connection_->knows_nothing, false)) connection_->tables->write_fleet(monitor, false);
     of_fleet(*connection_->tables);
     prune_history(database, keep_since);
-    append_history(database, monitor.history(), monitor.fleet());
+    if (with_history) append_history(database, monitor.history(), monitor.fleet());
     // A little at a time, and not the pages that the next rows will take.
     constexpr int spare_pages = 64;
     if (database.execAndGet("PRAGMA freelist_count").getInt() > spare_pages)
       database.exec("PRAGMA incremental_vacuum(256)");
     transaction.commit();
-    monitor.history() = {};
+    if (with_history) monitor.history() = {};
     connection_->checkpoint_if_due();
   };
   try {
@@ -259,18 +259,19 @@ void Store::save(core::Monitor& monitor, bool is_urgent, Time keep_since, const 
   }
 }
 
-void Store::write_or_recover(const std::function<void()>& write) {
+void Store::write_or_recover(const std::function<void(bool with_history)>& write) {
   try {
-    write();
+    write(true);
   } catch (const SQLite::Exception& error) {
     if (connection_) connection_->forget_tables();
-    if (error.getErrorCode() == SQLITE_ERROR && connection_ && mend_schema()) return write();
+    if (error.getErrorCode() == SQLITE_ERROR && connection_ && mend_schema()) return write(true);
     // A disk that spoils every new file must not be filled with them.
     if (!is_damage(error) || is_new_and_unproven_) throw;
     put_aside(error.what());
-    // Memory has all but the history.
-    write();
+    // Memory has all but the history, whose latest part adds to the sums that can be saved.
+    write(false);
     salvage_into_new_file(Salvage::history);
+    write(true);
   }
 }
 

@@ -38,7 +38,7 @@ class Store {
   core::State read_or_salvage();
   core::State read(bool exclusively);
   void save(core::Monitor& monitor, bool is_urgent, Time keep_since, const Writing& of_fleet);
-  void write_or_recover(const std::function<void()>& write);
+  void write_or_recover(const std::function<void(bool with_history)>& write);
   void open_for_writing();
   bool mend_schema();
   void put_rows_aside(const std::vector<std::string>& rows);

@@ -73,8 +73,7 @@ void add_waiting_runs(json::object& page, const core::Monitor& monitor) {
 
 }  // namespace
 
-json::value drain_json(const fleet::Fleet& fleet, const std::string& runner) {
-  const fleet::OutOfService* drain = fleet.drain_of(runner);
+json::value drain_json(const std::string& runner, const fleet::OutOfService* drain) {
   if (!drain) return nullptr;
   return json::object{{"runner", runner},
                       {"reason", drain->reason},

@@ -15,10 +15,11 @@ boost::json::value version_or_null(const std::optional<fleet::Version>& version)
   return text_or_null(version ? version->text() : "");
 }
 
-boost::json::object job_json(const detect::ExplainedJob& explained, const fleet::Fleet& fleet) {
+boost::json::object job_json(const detect::ExplainedJob& explained, const fleet::Fleet& fleet,
+                             const fleet::Repo& repo) {
   text::WordedVerdict worded = text::word_verdict(explained, fleet.policy.causes);
   const fleet::Job& job = *explained.job;
-  if (const fleet::OutOfService* drain = fleet.drain_of(job.runner_name))
+  if (const fleet::OutOfService* drain = fleet.drain_of(job.runner_name, repo))
     worded.evidence.insert(worded.evidence.begin(), text::in_words(job.runner_name, *drain));
   const judge::Verdict& verdict = explained.verdict;
   const bool waits = job.status == fleet::JobStatus::queued;
@@ -91,7 +92,7 @@ boost::json::object explanation_json(const fleet::Overview& overview, const gith
   std::vector<actions::JobNote> notes;
   for (const detect::ExplainedJob& each : explained.jobs) {
     ++causes[each.verdict.cause];
-    jobs.push_back(job_json(each, overview.fleet));
+    jobs.push_back(job_json(each, overview.fleet, inquiry.repo()));
     const fleet::Job& job = *each.job;
     if (each.verdict.blame != judge::Blame::none)
       notes.push_back({job.id, job.workflow, job.name, job.url, each.verdict.cause, each.verdict.blame,

@@ -58,7 +58,7 @@ void collect_outlook(Families& families, const fleet::Overview& overview) {
   }
 }
 
-void collect_notifications(Families& families, const core::Monitor& monitor) {
+void collect_notifications(Families& families, const core::Monitor& monitor, Time now) {
   Family& delivered = families.counter("notifications_total", "Messages that a receiver accepted.");
   Family& failed = families.counter("notifications_failed_total", "Attempts to send a message that failed.");
   Family& pending = families.gauge("notifications_pending", "Messages waiting to be sent.");
@@ -72,8 +72,9 @@ void collect_notifications(Families& families, const core::Monitor& monitor) {
     dropped.add(labels, static_cast<double>(summary.tally.dropped));
     up.add(labels, summary.tally.error.empty() ? 1 : 0);
   }
+  const auto is_in_force = [&](const auto& entry) { return entry.second.starts <= now; };
   families.gauge("silences", "Silences in force.")
-      .add({}, static_cast<double>(monitor.book().memory().silences.size()));
+      .add({}, static_cast<double>(std::ranges::count_if(monitor.book().memory().silences, is_in_force)));
 }
 
 void collect_actions(Families& families, const core::Monitor& monitor, const fleet::Overview& overview) {
@@ -117,7 +118,7 @@ http::Response metrics_page(const http::Request& /*request*/, const Context& con
   collect_sources(families, overview.visibility.sources());
   collect_requests(families, monitor.poller());
   collect_outlook(families, overview);
-  collect_notifications(families, monitor);
+  collect_notifications(families, monitor, context.now);
   collect_actions(families, monitor, overview);
   collect_daemon_health(families, context.health);
   families.gauge("build_info", "The version of runnerwatch.").add({{"version", program_version()}}, 1);

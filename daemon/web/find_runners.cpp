@@ -43,7 +43,7 @@ boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& vie
           {"since", iso_time(state_began(view))},
           {"version", text_or_null(runner.version ? runner.version->text() : "")},
           {"ephemeral", runner.ephemeral},
-          {"drained", drain_json(fleet, runner.name)},
+          {"drained", drain_json(runner.name, fleet.drain_of(runner.name, view.list->owner))},
           {"labels", boost::json::array(runner.offered.names().begin(), runner.offered.names().end())},
           {"seen_at", iso_time(view.list->health.read_at())},
           {"read_error", text_or_null(view.list->health.failure ? view.list->health.failure->message : "")},

@@ -27,7 +27,7 @@ http::Response add_action(const http::Request& request, const Context& context);
 // Has the change stored, and says in the answer whether it was.
 http::Response confirm(int status, boost::json::object document, const Context& context);
 // Null if the runner is in service.
-boost::json::value drain_json(const fleet::Fleet& fleet, const std::string& runner);
+boost::json::value drain_json(const std::string& runner, const fleet::OutOfService* drain);
 
 // As in a webhook, with what a page needs beyond that. Its lists are cut to `longest`.
 boost::json::object shown_incident(const alert::Incident& incident, std::size_t longest);

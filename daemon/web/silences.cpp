@@ -58,7 +58,8 @@ json::array warnings_about(const alert::Silence& silence, const Context& context
   }
   std::vector<std::string> names;
   for (const fleet::ScopedName& pool : pools) {
-    if (in_scope(pool.scope) && !pool.name.empty()) names.push_back(pool.name);
+    if (in_scope(pool.scope) && !pool.name.empty())
+      names.insert(names.end(), {pool.name, fleet::title_of(fleet, pool)});
   }
   const auto is_named = [&](const std::string& pool) { return matches_glob(silence.pool, pool); };
   if (!silence.pool.empty() && std::ranges::none_of(names, is_named)) {

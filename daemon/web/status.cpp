@@ -173,7 +173,7 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   status["versions"] = versions_json(overview.fleet);
   json::array& drained = status["drained"].emplace_array();
   for (const auto& [name, drain] : overview.fleet.drains) {
-    if (drain.returned_at == never) drained.push_back(drain_json(overview.fleet, name));
+    if (drain.returned_at == never) drained.push_back(drain_json(name, &drain));
   }
   const actions::Options& allowed = monitor.actor().options();
   status["may"] = json::object{{"rerun", allowed.rerun.has_value()},

@@ -114,6 +114,19 @@ TEST_CASE_METHOD(Rig, "status gives no all-clear while a repository is refused")
   stop();
 }
 
+TEST_CASE_METHOD(Rig, "status doesn't show a fault that is no longer seen as a live one") {
+  sim::Runner& runner = *act([&] { return &world.add_runner("metal-9"); });
+  more_config = "alerts: {resolve_after: 1h}\n";
+  start();
+  const auto status = [&] { return Process({program, "status", "--listen", address}, environment).wait().out; };
+  act([&] { runner.online = false; });
+  REQUIRE(eventually([&] { return contains(status(), "Next step"); }));
+  act([&] { runner.online = true; });
+  CHECK(eventually([&] { return status().starts_with("Recovering from 1 incident."); }));
+  CHECK_LACKS(status(), "Next step");
+  stop();
+}
+
 TEST_CASE_METHOD(Rig, "status reaches a daemon whose configuration has been spoilt") {
   start();
   const std::string file = folder.write("runnerwatch.yaml", "bogus: [");

@@ -162,6 +162,23 @@ TEST_CASE_METHOD(Replays, "what record takes from GitHub or the daemon replays a
   if (has_a_daemon) stop();
 }
 
+TEST_CASE_METHOD(Replays, "record keeps apart the daemon's runners that have one name and two owners") {
+  have_a_past();
+  act([&] { world.add_runner("secret-box").owner = "enterprises/corp"; });
+  const std::string config =
+      folder.write("both.yaml", "watch: [{org: acme}, {enterprise: corp}]\npoll: {interval: 500ms}\n");
+  daemon.emplace(Names{program, "run", "--config", config, "--api-url", api_url, "--listen", address}, environment);
+  REQUIRE(eventually([&] { return contains(daemon->err(), "first reading done"); }));
+  REQUIRE(eventually([&] { return contains(get("/api/v1/history/jobs?since=7d"), "secret-label"); }));
+  const auto made =
+      Process({program, "record", folder / "both.jsonl", "--json", "--config", config, "--listen", address},
+              environment)
+          .wait();
+  INFO(made.err);
+  CHECK(boost::json::parse(made.out).at("static_runners") == 2);
+  stop();
+}
+
 TEST_CASE_METHOD(Replays, "a record that fails leaves the earlier file as it was") {
   const std::string file = folder.write("week.jsonl", a_morning());
   act([&] {

@@ -10,10 +10,11 @@ TEST_CASE_METHOD(Rig, "the command in a Slack message silences its incident, and
   const std::size_t begin = message.find("`runnerwatch silence") + 1;
   const std::string pasted = message.substr(begin, message.find('`', begin) - begin);
   CHECK_LACKS(pasted, "pwned");
-  const Names user{"HOME=" + folder / "home"};
+  const Names user{"HOME=" + folder / "home", "SUDO_USER=ops@corp.example"};
   const auto added = Process({"sh", "-c", BUILD_DIR "/" + pasted}, user).wait();
   CHECK_CONTAINS(added.out + added.err, "It covers 1 open incident now.");
   CHECK_CONTAINS(get("/api/v1/incidents"), R"("silenced":true)");
+  CHECK_CONTAINS(get("/api/v1/silences"), "ops@corp.example (admin)");
 
   const auto silence = [&](Names words, const Names& variables) {
     words.insert(words.begin(), {program, "silence"});

@@ -63,6 +63,17 @@ TEST_CASE_METHOD(Backfill, "a first start fills in the past week, which raises n
   CHECK(charged_by_reason["the history is being filled in"] == 0);
 }
 
+TEST_CASE_METHOD(Backfill, "the past leaves out the jobs that a pool's ignore_labels leaves out") {
+  options.policy.pools = {
+      {.name = "vendor", .labels = fleet::Labels({"depot-4"}), .detect = {.ignore_labels = {"depot-*"}}}};
+  sim::Runner& vendors = world.add_runner("depot-77", {"depot-4"});
+  vendors.owner = "someone else";
+  past_job(one_day, vendors, {"depot-4"});
+  past_job(one_day, world.add_runner("metal-1"), sim::linux_labels);
+  run_for(15min);
+  CHECK(jobs_on_record() == 1);
+}
+
 TEST_CASE_METHOD(Backfill, "a past run that fails is tried for 10 minutes, and then the report says that it lacks it") {
   sim::Runner& metal = world.add_runner("metal-1");
   for (int n = 0; n < 120; ++n) past_job(2h + n * 1h, metal, sim::linux_labels);

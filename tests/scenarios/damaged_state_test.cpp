@@ -92,6 +92,7 @@ TEST_CASE_METHOD(InUse, "a file that is corrupted twice while running is replace
     run_for(1min);
   }
   CHECK(std::filesystem::exists(*this / "state.db.damaged-2"));
+  CHECK(query("SELECT sum(observed) FROM past_daily_usage") == query("SELECT sum(observed) FROM past_usage"));
   check_that_the_rest_is_kept();
 }
 

@@ -118,6 +118,21 @@ TEST_CASE_METHOD(Draining, "a sick runner is drained by itself, but not on a for
   CHECK(first.group == 2);
 }
 
+TEST_CASE_METHOD(Draining, "a drain leaves a repository's own runner of the same name in service") {
+  options.policy.repo_rules["acme"].own_runners = true;
+  world.repo("app");
+  run_for(1min);
+  act(drain);
+  sim::Runner& namesake = world.add_runner("metal-1", {"arm"});
+  namesake.owner = "acme/app";
+  run_for(10min);
+  namesake.online = false;
+  run_for(15min);
+  CHECK(field(incident("heartbeat_lost"), "pool") == "arm");
+  act(undrain);
+  CHECK(first.group == 2);
+}
+
 TEST_CASE_METHOD(Acting, "only the leaks of a pool that is known to be ephemeral are pruned") {
   options.actions.prune->after = 1h;
   sim::Runner& metal = world.add_runner("metal-1");

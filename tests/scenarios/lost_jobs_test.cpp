@@ -48,6 +48,18 @@ TEST_CASE_METHOD(Losses, "a run with a lost job is worth running again unless it
       pass(forked);
     };
   }
+  SECTION("a newer run that was skipped, and one for a pull request of its branch") {
+    afterwards = [&] {
+      sim::Run& skipped = world.add_run();
+      skipped.forced_status = "completed";
+      skipped.forced_conclusion = "skipped";
+      sim::Run& proposed = world.add_run();
+      proposed.event = "pull_request";
+      pass(proposed);
+      run_for(6min);
+      CHECK(query("SELECT count(*) FROM past_runs") == 3);
+    };
+  }
   SECTION("it was re-run") {
     afterwards = [&] {
       world.rerun(run);

@@ -36,6 +36,8 @@ TEST_CASE_METHOD(Stored, "machines with overlapping labels are a row each, with 
   CHECK_LACKS(field(incident("heartbeat_lost"), "summary"), "threadripper");
   CHECK(field(incident("heartbeat_lost"), "pool") ==
         "gfx1100,linux,persistent-cache,rdna3,self-hosted,threadripper,x64");
+  CHECK_CONTAINS(ask("POST", "/api/v1/silences", R"({"for": "1h", "reason": "x", "pool": "shark-10"})").body,
+                 R"("warnings":[])");
 }
 
 TEST_CASE_METHOD(Stored, "a label with a comma is one label, after a restart too") {

@@ -127,6 +127,28 @@ TEST_CASE_METHOD(Acting, "a dead machine's job waits for the repair, over a rest
   CHECK_LACKS(transcript_of(slack).back(), "lost-jobs");
 }
 
+TEST_CASE_METHOD(Acting, "a run says what it waited for after a stop, and waits no more once it is left out") {
+  sim::Runner& dgx = world.add_runner("dgx-1", gpu);
+  sim::Job& job = world.start(world.queue(gpu), dgx);
+  run_for(2min);
+  dgx.online = false;
+  run_for(10min);
+  world.finish(job, "failure", {sim::said::lost});
+  run_for(20min);
+  REQUIRE(boost::json::parse(ledger()).at("waiting_runs") == 1);
+  SECTION("it is given up during a stop") {
+    crash(4 * one_day);
+    run_for(2min);
+    CHECK_CONTAINS(ledger(), "It has waited 4d for a runner to come online.");
+  }
+  SECTION("its repository is left out") {
+    options.actions.rerun->repos = {"acme/other"};
+    reload();
+    run_for(1min);
+    CHECK(boost::json::parse(ledger()).at("waiting_runs") == 0);
+  }
+}
+
 TEST_CASE_METHOD(Acting, "nothing is written while the fleet can't be seen, or the intent can't be stored") {
   options.actions.comment.reset();
   run_for(1min);

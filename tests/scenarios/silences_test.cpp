@@ -167,8 +167,10 @@ TEST_CASE_METHOD(Scenario, "a silence for later holds from its start for its len
   CHECK_CONTAINS(get(silences_route), R"("starts_at":"2026-03-02T12:01:00Z","ends_at":"2026-03-02T14:01:00Z")");
   runner.online = false;
   run_for(2h + 59min);
+  CHECK(metric(get("/metrics"), "silences") == 0);
   CHECK(incident("heartbeat_lost").at("silenced") == false);
   run_for(2min);
+  CHECK(metric(get("/metrics"), "silences") == 1);
   CHECK(incident("heartbeat_lost").at("silenced") == true);
   run_for(2h);
   CHECK(incident("heartbeat_lost").at("silenced") == false);

@@ -10,13 +10,10 @@ constexpr int evidence_for_a_drain = 4;
 // Before what was refused or failed is tried again unasked.
 constexpr Duration rest_after_a_setback = one_day;
 
-const fleet::RunnerView* view_named(const fleet::Overview& overview, const std::string& name) {
-  for (const auto& [_, pool] : overview.pools) {
-    for (const auto* views : {&pool.drained, &pool.runners}) {
-      const auto found =
-          std::ranges::find(*views, name, [](const fleet::RunnerView& view) -> auto& { return view.runner->name; });
-      if (found != views->end()) return &*found;
-    }
+// Null if it isn't listed.
+const fleet::RunnerView* drained_runner(const fleet::Overview& overview, const std::string& name) {
+  for (const fleet::RunnerView* view : runners_named(overview, name)) {
+    if (view->runner->name == name && overview.fleet.drain_of(name, view->list->owner)) return view;
   }
   return nullptr;
 }
@@ -68,8 +65,10 @@ void drain_failing_runners(const Scene& scene, const alert::Incident& incident) 
   if (!pool || !is_told || is_clearing(incident) || incident.silenced || scene.active("pool_failing", name)) return;
   for (const fleet::RunnerView& view : pool->runners) {
     const std::string& runner = view.runner->name;
-    if (view.runner->ephemeral || !finding.names(runner) || !is_shown_to_fail(scene, finding, runner) ||
-        was_tried_lately(scene, Kind::drain, runner) || !can_spare_a_runner(scene, *pool, finding))
+    // What is to be put back is kept by name, so of two with one name only one can be out.
+    if (view.runner->ephemeral || !finding.names(runner) || scene.fleet.drain_of(runner) ||
+        !is_shown_to_fail(scene, finding, runner) || was_tried_lately(scene, Kind::drain, runner) ||
+        !can_spare_a_runner(scene, *pool, finding))
       continue;
     ask_for_drain(scene, view, {.reason = "it was failing jobs that its peers pass", .by = by_itself});
   }
@@ -86,7 +85,7 @@ bool was_put_back_by_hand(const fleet::RunnerView& view, const Removal& removal,
 
 void end_drain_if_due(const Scene& scene, const std::string& name, const fleet::OutOfService& drain) {
   if (const Action* last = scene.memory.ledger.latest(Kind::undrain, name); last && !last->is_over) return;
-  const fleet::RunnerView* view = view_named(scene.overview, name);
+  const fleet::RunnerView* view = drained_runner(scene.overview, name);
   const Removal* removal = find_in(scene.memory.removals, name);
   if (view && removal && was_put_back_by_hand(*view, *removal, scene.fleet.policy.interval)) {
     scene.memory.removals.erase(name);
@@ -110,6 +109,18 @@ bool is_leaked(const fleet::Policy& policy, const fleet::RunnerView& view, Durat
 
 }  // namespace
 
+std::vector<const fleet::RunnerView*> runners_named(const fleet::Overview& overview, const std::string& name) {
+  std::vector<const fleet::RunnerView*> found;
+  for (const auto& [_, pool] : overview.pools) {
+    for (const auto* views : {&pool.runners, &pool.drained}) {
+      for (const fleet::RunnerView& view : *views) {
+        if (equal_ignoring_case(view.runner->name, name)) found.push_back(&view);
+      }
+    }
+  }
+  return found;
+}
+
 Action& ask_for_drain(const Scene& scene, const fleet::RunnerView& view, fleet::OutOfService drain) {
   const std::string& name = view.runner->name;
   for (const alert::Incident* incident : scene.incidents) {
@@ -126,7 +137,8 @@ Action& ask_for_drain(const Scene& scene, const fleet::RunnerView& view, fleet::
                                .story = drain.story,
                                .until = drain.until},
                               scene.now);
-  const fleet::OutOfService* earlier = scene.fleet.drain_of(name);
+  drain.list = view.list->owner;
+  const fleet::OutOfService* earlier = scene.fleet.drain_of(name, drain.list);
   // One that still gets jobs must not be muted, so it counts as drained only once GitHub has done it.
   if (action.is_automatic() || (scene.options.drain && !scene.options.dry_run && !earlier)) return action;
   drain.since = earlier ? earlier->since : scene.now;
@@ -139,7 +151,7 @@ Action& ask_for_drain(const Scene& scene, const fleet::RunnerView& view, fleet::
 
 Action& ask_for_return(const Scene& scene, const std::string& runner, const std::string& by,
                        const std::string& reason) {
-  const fleet::RunnerView* view = view_named(scene.overview, runner);
+  const fleet::RunnerView* view = drained_runner(scene.overview, runner);
   Ledger& ledger = scene.memory.ledger;
   Action& action = ledger.add({.kind = Kind::undrain,
                                .target = runner,

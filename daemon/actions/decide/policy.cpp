@@ -5,7 +5,7 @@ namespace {
 
 void add_drains(std::map<std::string, StoryActions>& done, const Memory& memory, const fleet::Fleet& fleet) {
   for (const auto& [_, action] : memory.ledger.actions) {
-    if (action.kind != Kind::drain || action.story.empty() || fleet.drain_of(action.target)) continue;
+    if (action.kind != Kind::drain || action.story.empty() || fleet.drain_of(action.target, action.place)) continue;
     std::vector<std::string>& failed = done[action.story].not_drained;
     std::erase(failed, action.target);
     if (action.outcome == Outcome::failed) failed.push_back(action.target);

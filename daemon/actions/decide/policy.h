@@ -36,6 +36,9 @@ std::string objection_to(const fleet::RunReport& run, const Options::Rerun& opti
 bool overtakes(const fleet::RunReport& newer, const fleet::RunReport& run);
 JobNote::Rerun rerun_of(const Memory& memory, fleet::Id run, fleet::Id job);
 
+// In any case, and in service or not.
+std::vector<const fleet::RunnerView*> runners_named(const fleet::Overview& overview, const std::string& name);
+
 // Each of these adds an intent to the ledger.
 Action& ask_for_rerun(const Scene& scene, fleet::Id run, const std::string& by);
 Action& ask_for_drain(const Scene& scene, const fleet::RunnerView& view, fleet::OutOfService drain);

@@ -7,14 +7,7 @@ using Asked = std::vector<const Action*>;
 
 Asked drain_by_hand(const Scene& scene, const Request& request) {
   if (request.reason.empty()) throw BadRequest("a drain needs a reason, for whoever finds it");
-  std::vector<const fleet::RunnerView*> found;
-  for (const auto& [_, pool] : scene.overview.pools) {
-    for (const auto* views : {&pool.runners, &pool.drained}) {
-      for (const fleet::RunnerView& view : *views) {
-        if (equal_ignoring_case(view.runner->name, request.runner)) found.push_back(&view);
-      }
-    }
-  }
+  const auto found = runners_named(scene.overview, request.runner);
   if (found.empty()) throw BadRequest(fmt::format("no runner \"{}\" is listed", shorten(request.runner, 80)));
   if (found.size() > 1)
     throw BadRequest(

@@ -249,6 +249,7 @@ void review_reruns(const Scene& scene) {
   const std::string doubt = scene.doubt();
   for (auto& [id, lost] : memory.lost_runs) {
     note_story(scene, lost);
+    if (lost.is_for_a_person) lost.waits_for.clear();
     if (lost.action != 0 || lost.is_for_a_person) continue;
     if (std::string refusal = why_not(scene, id, lost); !refusal.empty()) {
       Action& action = ask_for_rerun(scene, id, by_itself);

@@ -140,7 +140,7 @@ class DrainTask final : public RunnerTask {
   }
 
   void finish(Outcome outcome, std::string detail) override {
-    if (outcome != Outcome::done && fleet().drain_of(action_.target))
+    if (outcome != Outcome::done && fleet().drain_of(action_.target, action_.place))
       detail += " Here it counts as out of service all the same, and raises nothing until undrain.";
     Task::finish(outcome, std::move(detail));
   }
@@ -152,9 +152,13 @@ class DrainTask final : public RunnerTask {
 
   void succeed(const std::string& detail) {
     if (Removal* removal = find_in(means_.memory.removals, action_.target)) removal->made_at = means_.now;
-    if (!fleet().drain_of(action_.target))
-      means_.observer.take_drain(action_.target,
-                                 {action_.reason, action_.by, action_.story, means_.now, action_.until});
+    if (!fleet().drain_of(action_.target, action_.place))
+      means_.observer.take_drain(action_.target, {.reason = action_.reason,
+                                                  .by = action_.by,
+                                                  .story = action_.story,
+                                                  .since = means_.now,
+                                                  .until = action_.until,
+                                                  .list = action_.place});
     finish(Outcome::done, detail);
   }
 

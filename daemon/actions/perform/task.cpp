@@ -53,8 +53,8 @@ void Task::send(http::Request request, Then then, OnRefusal on_refusal) {
         // Neither can have taken effect.
         if (writes && (reply.was_not_sent || reply.status / 100 == 4)) --action_.tries;
         if (reply.may_pass()) return put_off(reply);
-        if (!reply.error.empty()) return on_refusal ? on_refusal(reply) : fail(reply);
         try {
+          if (!reply.error.empty()) return on_refusal ? on_refusal(reply) : fail(reply);
           then(reply.body);
         } catch (const github::DecodeError& error) {
           put_off({.error = std::string("GitHub's reply can't be used: ") + error.what()});

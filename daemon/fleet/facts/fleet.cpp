@@ -74,6 +74,11 @@ const Runner* Fleet::runner_of(const Job& job) const {
 
 Runner* Fleet::runner_of(const Job& job) { return const_cast<Runner*>(std::as_const(*this).runner_of(job)); }
 
+const OutOfService* Fleet::drain_of(const std::string& runner_name, const Repo& served) const {
+  const RunnerList* list = drains.contains(runner_name) ? list_holding(served, runner_name) : nullptr;
+  return drain_of(runner_name, list ? std::string_view(list->owner) : "");
+}
+
 std::optional<Version> Fleet::latest_version(const Thresholds& thresholds) const {
   return thresholds.latest_version ? thresholds.latest_version : versions.latest;
 }

@@ -62,10 +62,11 @@ struct Fleet {
   const Runner* runner_of(const Job& job) const;
   Runner* runner_of(const Job& job);
   // Null if it is in service.
-  const OutOfService* drain_of(const std::string& runner_name) const {
+  const OutOfService* drain_of(const std::string& runner_name, std::string_view list = "") const {
     const OutOfService* drain = find_in(drains, runner_name);
-    return drain && drain->returned_at == never ? drain : nullptr;
+    return drain && drain->returned_at == never && drain->is_in(list) ? drain : nullptr;
   }
+  const OutOfService* drain_of(const std::string& runner_name, const Repo& served) const;
   std::optional<Version> latest_version(const Thresholds& thresholds) const;
   // How long a finished run is kept, so that its jobs are not counted again.
   Duration job_memory() const { return std::max<Duration>(policy.longest(&Thresholds::failure_window), 30min); }

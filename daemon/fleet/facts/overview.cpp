@@ -33,7 +33,7 @@ void add_started_job(Overview& overview, const Run& run, const Job& job, PoolFin
   const Fleet& fleet = overview.fleet;
   const bool is_running = runs_on_own_runner(run, job, overview.now);
   const bool recent = job.completed.value_or(long_ago) >= overview.now - fleet.thresholds(job).failure_window;
-  if ((is_running || recent) && !fleet.drain_of(job.runner_name))
+  if ((is_running || recent) && !fleet.drain_of(job.runner_name, fleet.repos.at(run.repo)))
     pools.find(job.pool.scope, job.pool.name).jobs.push_back(&job);
   if (!is_running) return;
   // A runner that has ended a later job has left this one, which GitHub will fail in time.
@@ -65,7 +65,7 @@ void add_runners(Overview& overview, PoolFinder& pools, const JobsByRunner& runn
       const auto found = running.find(&runner);
       const Job* job = found == running.end() ? nullptr : found->second;
       PoolView& pool = pools.find(list.scope, runner.pool);
-      (overview.fleet.drain_of(name) ? pool.drained : pool.runners)
+      (overview.fleet.drain_of(name, list.owner) ? pool.drained : pool.runners)
           .push_back({&list, &runner, job, state_of(runner, job)});
     }
   }
@@ -74,7 +74,7 @@ void add_runners(Overview& overview, PoolFinder& pools, const JobsByRunner& runn
 void add_leavers(Overview& overview) {
   for (const auto& [_, list] : overview.fleet.lists) {
     for (const auto& [name, leaver] : list.leavers) {
-      if (overview.fleet.drain_of(name)) continue;
+      if (overview.fleet.drain_of(name, list.owner)) continue;
       const ScopedName pool{list.scope, leaver.pool};
       PoolView* view = find_in(overview.pools, pool);
       // One that had been offline for longer was an incident, which its removal ended.

@@ -54,7 +54,8 @@ void assign_pool(Fleet& fleet, const RunnerList& list, Runner& runner, Time at) 
   runner.made_for_run = run;
   runner.offered = set ? labels.with(set->labels) : std::move(labels);
   // A drain may have taken its labels, and it still belongs to its pool.
-  if (const OutOfService* drain = fleet.drain_of(runner.name)) runner.offered = runner.offered.with(drain->offered);
+  if (const OutOfService* drain = fleet.drain_of(runner.name, list.owner))
+    runner.offered = runner.offered.with(drain->offered);
   const PoolRule* rule = rule_for(fleet.policy, list.scope, runner.offered, runner.name);
   const auto given = given_as_ephemeral(runner, rule);
   runner.ephemeral = given ? *given : behaves_as_ephemeral(list, runner);

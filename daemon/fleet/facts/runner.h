@@ -101,6 +101,10 @@ struct OutOfService {
   Time until = never;
   Time returned_at = never;  // What it did before then is no news.
   Labels offered;            // Before a drain took any.
+  std::string list;          // Its owner, since another list may have a runner of that name.
+
+  // An owner that isn't known passes for any.
+  bool is_in(std::string_view owner) const { return list.empty() || owner.empty() || list == owner; }
 };
 
 // The runners registered to an enterprise, an organisation or a repository.

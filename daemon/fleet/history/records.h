@@ -45,6 +45,8 @@ struct RunRecord {
   std::optional<bool> from_fork;
   std::optional<std::string> workflow_name;
   Id repo_id = 0;
+  std::optional<bool> is_proposed;  // Only a list gives it.
+  bool is_skipped = false;
 };
 
 // Runs that may have had self-hosted jobs, and were given up on for lack of requests.

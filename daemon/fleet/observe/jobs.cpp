@@ -177,9 +177,9 @@ void Observer::place_past_jobs(Run& run, const std::vector<JobReport>& listing) 
     job.run = run.id;
     job.labels = without_own_run(fleet_, run, job, job.created);
     job.seen_at = job.queued_at = job.created;
-    if (job.status != JobStatus::completed || !asked_for_a_runner(job, false) || is_copy(run, job) ||
-        is_hosted(fleet_, repo, job))
-      continue;
+    if (job.status != JobStatus::completed || !asked_for_a_runner(job, false) || is_copy(run, job)) continue;
+    job.pool = queue_pool(fleet_, repo, job);
+    if (is_hosted(fleet_, repo, job)) continue;
     place_past_job(fleet_, repo, job);
     run.jobs.emplace(report.id, std::move(job));
   }

@@ -137,20 +137,24 @@ void Observer::take_failure_of_runners(const RunnerList& known, const Failure& f
 
 void Observer::take_drain(const std::string& runner, OutOfService drain) {
   for (const auto& [_, list] : fleet_.lists) {
-    if (const Runner* listed = find_in(list.runners, runner)) drain.offered = listed->offered;
+    if (const Runner* listed = find_in(list.runners, runner); listed && drain.is_in(list.owner))
+      drain.offered = listed->offered;
   }
-  if (const OutOfService* earlier = fleet_.drain_of(runner)) drain.offered = drain.offered.with(earlier->offered);
+  if (const OutOfService* earlier = fleet_.drain_of(runner, drain.list))
+    drain.offered = drain.offered.with(earlier->offered);
   fleet_.drains[runner] = std::move(drain);
 }
 
 void Observer::take_return(const std::string& runner, Time at) {
-  if (fleet_.drain_of(runner)) fleet_.drains.at(runner).returned_at = at;
   std::erase_if(fleet_.drains,
                 [&](const auto& drain) { return drain.second.returned_at < at - compare::Results::kept_for; });
+  if (!fleet_.drain_of(runner)) return;
+  OutOfService& drain = fleet_.drains.at(runner);
+  drain.returned_at = at;
   // It gets the time to come back that any runner has.
   for (auto& [_, list] : fleet_.lists) {
     Runner* listed = find_in(list.runners, runner);
-    if (!listed) continue;
+    if (!listed || !drain.is_in(list.owner)) continue;
     listed->flapping = {};
     if (listed->presence.offline_since != never) listed->presence.offline_since = at;
     listed->presence.offline_for = {};

@@ -27,6 +27,9 @@ void move_own_list(Fleet& fleet, const Repo& before, const Repo& after) {
   moved.key() = moved.mapped().owner = after.own_list;
   moved.mapped().scope = after.scope;
   fleet.lists.insert(std::move(moved));
+  for (auto& [_, drain] : fleet.drains) {
+    if (drain.list == before.own_list) drain.list = after.own_list;
+  }
 }
 
 // Runs that came and went while nobody looked are too old to be followed, so they are filled in.
@@ -73,7 +76,9 @@ void Observer::record_run(const Repo& repo, const RunReport& run) {
                            run.workflow,
                            run.from_fork,
                            {},
-                           repo.lasting_id()});
+                           repo.lasting_id(),
+                           run.is_proposed,
+                           run.conclusion == "skipped"});
 }
 
 void Observer::take_repos(const std::string& org, const std::vector<RepoReport>& listing, Time at) {
