@@ -68,8 +68,7 @@ int run(int argc, char** argv) {
   Report report = examine({argv + optind, argv + argc});
   bool is_unwritten = false;
   try {
-    if (textfile)
-      replace_file(*textfile, as_metrics(report, std::chrono::floor<Duration>(std::chrono::system_clock::now())));
+    if (textfile) replace_file(*textfile, as_metrics(report, wall_clock()));
   } catch (const std::system_error& error) {
     report.errors.emplace_back(error.what());
     is_unwritten = true;

@@ -66,7 +66,7 @@ web::Access access_in(const config::Config& config, const std::string& own_token
 }
 
 // Kubernetes changes a mounted file by pointing its link at a new one.
-std::vector<std::filesystem::path> where_files_lead(const config::Config& config) {
+std::vector<std::filesystem::path> link_targets(const config::Config& config) {
   std::error_code ignored;
   auto places =
       list_of(config.named_files, [&](const std::filesystem::path& file) { return canonical(file, ignored); });
@@ -149,7 +149,7 @@ class Daemon {
                    web::new_login_link(login_codes_, loop_.now()));
     sd_notify(0, "READY=1");
     feed_watchdog(watchdog_);
-    run_errands();
+    check_files_and_summary();
     saving_.after(config_.monitor.policy.interval / 4, [this] { save_routinely(); });
     loop_.run();
     if (store_) store_->save_everything(driver_->monitor(), keep_since());
@@ -181,7 +181,6 @@ class Daemon {
             .now = loop_.now(),
             .history = store_ ? store::archive_in(directory_->database()) : nullptr,
             .keep_history = config_.keep_history,
-            .is_dry_run = config_.monitor.dry_run,
             .process_metrics = [this] { return process_metrics(started_); }};
   }
 
@@ -201,12 +200,12 @@ class Daemon {
     note_health_of_store();
   }
 
-  void run_errands() {
-    auto places = where_files_lead(config_);
-    if (std::exchange(places_of_files_, places) != places) reload();
+  void check_files_and_summary() {
+    auto places = link_targets(config_);
+    if (std::exchange(link_targets_, places) != places) reload();
     if (store_ && driver_->monitor().ready() && driver_->monitor().dispatcher().is_owed_a_summary(loop_.now()))
       summarise_week();
-    errands_.after(std::min<Duration>(config_.monitor.policy.interval, 5s), [this] { run_errands(); });
+    checking_.after(std::min<Duration>(config_.monitor.policy.interval, 5s), [this] { check_files_and_summary(); });
   }
 
   void summarise_week() {
@@ -254,7 +253,7 @@ class Daemon {
     log_configuration(config_);
     driver_->reconfigure(config_);
     buttons_->reconfigure(config_);
-    places_of_files_ = where_files_lead(config_);
+    link_targets_ = link_targets(config_);
   }
 
   void move_listeners(const config::Config& config) {
@@ -283,7 +282,7 @@ class Daemon {
   std::optional<store::Store> store_;
   std::optional<Driver> driver_;
   std::optional<SlackSockets> buttons_;
-  std::vector<std::filesystem::path> places_of_files_ = where_files_lead(config_);
+  std::vector<std::filesystem::path> link_targets_ = link_targets(config_);
   Time summary_tried_at_ = long_ago;
   Time started_ = loop_.now();
   web::DaemonHealth health_;
@@ -296,7 +295,7 @@ class Daemon {
                      [this](const http::Request& request) { return answer_webhook(request); },
                      {.connections = 64, .body = std::uint64_t{25} << 20}};
   net::Timer saving_{loop_};
-  net::Timer errands_{loop_};
+  net::Timer checking_{loop_};
   net::Timer watchdog_{loop_};
   net::Timer patience_{loop_};
   bool stopping_ = false;

@@ -32,4 +32,10 @@ boost::json::value parse_bounded_or_null(std::string_view text) try {
   return nullptr;
 }
 
+std::string text_under(const boost::json::value& root, std::string_view pointer) {
+  boost::system::error_code error;
+  const boost::json::value* found = root.find_pointer(pointer, error);
+  return found && found->is_string() ? std::string(found->get_string()) : "";
+}
+
 }  // namespace runnerwatch

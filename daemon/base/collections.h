@@ -47,4 +47,16 @@ void sort_unique(std::vector<Value>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
+// Drops the entries up to `horizon`, and past `most` the oldest.
+template <typename Map, typename Moment, typename TimeOf>
+void keep_newest(Map& all, Moment horizon, std::size_t most, TimeOf time_of) {
+  if (all.size() > most) {
+    std::vector<Moment> times(all.size());
+    std::ranges::transform(all, times.begin(), time_of);
+    std::ranges::nth_element(times, times.begin() + static_cast<std::ptrdiff_t>(most), std::greater{});
+    horizon = std::max(horizon, times[most]);
+  }
+  std::erase_if(all, [&](const auto& entry) { return time_of(entry) <= horizon; });
+}
+
 }  // namespace runnerwatch

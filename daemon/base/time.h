@@ -38,4 +38,7 @@ std::optional<Duration> parse_duration(std::string_view text);
 // `first` after one failure, doubling with each further one up to `longest`.
 Duration back_off(Duration first, int failures, Duration longest);
 
+// Only for the edge: the core is told the time.
+inline Time wall_clock() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
+
 }  // namespace runnerwatch

@@ -37,14 +37,14 @@ void Baselines::trim(Time now) {
   keep_newest(runners, horizon, most_results, last_seen);
 }
 
-UsualResults Baselines::results_of(Kind kind) const {
+Lengths Baselines::results_of(Kind kind) const {
   const Results* known = find_in(kinds, kind);
-  return known ? usual_results(*known) : UsualResults{};
+  return known ? usual_results(*known) : Lengths{};
 }
 
-UsualResults Baselines::results_of(Kind kind, const std::string& static_runner) const {
+Lengths Baselines::results_of(Kind kind, const std::string& static_runner) const {
   const Results* known = find_in(runners, std::pair(static_runner, kind));
-  return known ? usual_results(*known) : UsualResults{};
+  return known ? usual_results(*known) : Lengths{};
 }
 
 }  // namespace runnerwatch::baseline

@@ -34,8 +34,8 @@ struct Baselines {
   void trim(Time now);
 
   // All zero where nothing is known.
-  UsualResults results_of(Kind kind) const;
-  UsualResults results_of(Kind kind, const std::string& static_runner) const;
+  Lengths results_of(Kind kind) const;
+  Lengths results_of(Kind kind, const std::string& static_runner) const;
 };
 
 }  // namespace runnerwatch::baseline

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <vector>
 
+#include "base/collections.h"
 #include "base/scoped_name.h"
 #include "base/time.h"
 
@@ -40,18 +41,6 @@ template <typename Figure>
 Figure on_a_busy_day(std::vector<Figure> days) {
   std::ranges::sort(days, std::greater{});
   return days.empty() ? Figure{} : days[days.size() < 4 ? 0 : std::max<std::size_t>(days.size() / 6, 1)];
-}
-
-// Drops the entries up to `horizon`, and past `most` the oldest.
-template <typename Map, typename TimeOf>
-void keep_newest(Map& all, Time horizon, std::size_t most, TimeOf time_of) {
-  if (all.size() > most) {
-    std::vector<Time> times(all.size());
-    std::ranges::transform(all, times.begin(), time_of);
-    std::ranges::nth_element(times, times.begin() + static_cast<std::ptrdiff_t>(most), std::greater{});
-    horizon = std::max(horizon, times[most]);
-  }
-  std::erase_if(all, [&](const auto& entry) { return time_of(entry) <= horizon; });
 }
 
 // Keeps each name's newest days. Past `most` in all, the oldest go.

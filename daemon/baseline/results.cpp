@@ -16,7 +16,7 @@ constexpr int fewest_passes = 10;
 
 void Results::add(Time ended, Duration length, bool passed) {
   last_seen = std::max(last_seen, ended);
-  WeekOfResults& week = weeks[std::chrono::floor<std::chrono::weeks>(ended)];
+  Lengths& week = weeks[std::chrono::floor<std::chrono::weeks>(ended)];
   if (passed) {
     ++week.passes;
     week.longest = std::max(week.longest, length);
@@ -27,8 +27,8 @@ void Results::add(Time ended, Duration length, bool passed) {
   if (weeks.size() > weeks_kept) weeks.erase(weeks.begin());
 }
 
-UsualResults usual_results(const Results& results) {
-  UsualResults usual;
+Lengths usual_results(const Results& results) {
+  Lengths usual;
   int weeks = 0;
   for (const auto& [_, week] : results.weeks | std::views::reverse) {
     if (weeks++ >= fewest_weeks && usual.passes >= fewest_passes) break;

@@ -12,27 +12,21 @@
 
 namespace runnerwatch::baseline {
 
-struct WeekOfResults {
+struct Lengths {
   int passes = 0;
   Duration longest{};  // Of the passes.
   Duration longest_failure{};
 };
 
 struct Results {
-  boost::container::flat_map<Time, WeekOfResults> weeks;  // The latest that had any, by their starts.
+  boost::container::flat_map<Time, Lengths> weeks;  // The latest that had any, by their starts.
   Time last_seen = long_ago;
 
   void add(Time ended, Duration length, bool passed);
 };
 
 // Of the last two weeks, or of as many as it takes to have ten passes.
-struct UsualResults {
-  int passes = 0;
-  Duration longest{};
-  Duration longest_failure{};
-};
-
-UsualResults usual_results(const Results& results);
+Lengths usual_results(const Results& results);
 
 using Kind = std::uint64_t;
 using ResultsByKind = std::map<Kind, Results>;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <sysexits.h>
 
+#include "base/bounded_json.h"
 #include "crypto/crypto.h"
 #include "store/directory.h"
 #include "web/access.h"
@@ -93,9 +94,8 @@ json::object answer_in(const http::Response& response, const std::string& addres
   boost::system::error_code ignored;
   json::value answer = json::parse(response.body, ignored);
   if (answer.is_object() && response.status / 100 == 2) return std::move(answer.get_object());
-  const json::value* error = answer.is_object() ? answer.get_object().if_contains("error") : nullptr;
-  if (error && error->is_string())
-    throw Refusal(response.status == 400 ? EX_USAGE : 1, std::string(error->get_string()));
+  if (const std::string error = text_under(answer, "/error"); !error.empty())
+    throw Refusal(response.status == 400 ? EX_USAGE : 1, error);
   throw Refusal(EX_UNAVAILABLE, fmt::format("what answers at {} is not this version of runnerwatch (status {})",
                                             address, response.status));
 }

@@ -45,14 +45,13 @@ class Diagnosis {
     } else {
       add_forecast(forecast);
     }
-    credentials_.push_back(
-        json::object{{"name", name},
-                     {"expires_at", credential.expires ? json::value(iso_time(*credential.expires)) : json::value()},
-                     {"requests_per_hour", forecast.needed},
-                     {"allowed_per_hour", known_or_null(forecast.allowed)},
-                     {"offline_runner_seconds", forecast.offline_runner / 1s},
-                     {"waiting_job_seconds", forecast.waiting_job / 1s},
-                     {"on_time", forecast.on_time}});
+    credentials_.push_back(json::object{{"name", name},
+                                        {"expires_at", time_or_null(credential.expires)},
+                                        {"requests_per_hour", forecast.needed},
+                                        {"allowed_per_hour", known_or_null(forecast.allowed)},
+                                        {"offline_runner_seconds", forecast.offline_runner / 1s},
+                                        {"waiting_job_seconds", forecast.waiting_job / 1s},
+                                        {"on_time", forecast.on_time}});
   }
 
   void add_spent_budget(const std::string& credential, std::int64_t remaining) {
@@ -75,8 +74,8 @@ class Diagnosis {
       return;
     }
     std::vector<std::string> unmatched;
-    for (const auto& [runner, whereabouts] : round.directory()) {
-      if (!whereabouts.is_known()) unmatched.push_back(runner);
+    for (const auto& [runner, location] : round.directory()) {
+      if (!location.is_known()) unmatched.push_back(runner);
     }
     const std::size_t all = round.directory().size();
     line(unmatched.empty() ? ok : warning, "runners",

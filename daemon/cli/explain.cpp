@@ -57,7 +57,7 @@ int explain_from_github(config::Config config, const github::RunLink& link, cons
     monitor.conclude(now);
     const fleet::Repo& repo = monitor.fleet().repos.begin()->second;
     const github::Inquiry& inquiry =
-        *monitor.inquiries().ask(repo, link.focus, github::Inquiry::Asker::owner_of_token, now).inquiry;
+        *monitor.inquiries().ask(repo, link.focus, github::Inquiry::Asker::command, now).inquiry;
     if (!inquiry.has_the_jobs())
       return fail(could_not_see, why_unread(inquiry.failure(), link, config.monitor.github.api_url));
     if (const auto& failure = inquiry.failure_of_annotations())

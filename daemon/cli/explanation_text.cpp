@@ -40,7 +40,7 @@ ShownJob shown_job(const boost::json::value& job) {
                  fleet::parse_version(text_at(job, "runner_version")),
                  std::nullopt,
                  text_at(job, "cause"),
-                 judge::blame_named(text_at(job, "blame")).value_or(Blame::unknown),
+                 enum_named<judge::Blame>(text_at(job, "blame")).value_or(Blame::unknown),
                  job.at("confidence") == "high",
                  text_at(job, "reason"),
                  texts_at(job, "evidence"),

@@ -117,20 +117,16 @@ NewApp register_app(const config::Config& config, const std::vector<std::string>
       config.github_client);
   const auto* response = std::get_if<http::Response>(&result);
   const json::value made = parse_bounded_or_null(response && response->status == 201 ? response->body : "");
-  const auto field = [&](const char* key) {
-    return made.is_object() && made.get_object().contains(key) ? made.at(key) : json::value();
-  };
-  const auto text = [&](const char* key) {
-    return field(key).is_string() ? std::string(made.at(key).get_string()) : "";
-  };
-  if (!field("id").is_int64() || !crypto::is_rsa_private_key(text("pem"))) {
+  const std::string key = text_under(made, "/pem");
+  const json::value* id = made.is_object() ? made.get_object().if_contains("id") : nullptr;
+  if (!id || !id->is_int64() || !crypto::is_rsa_private_key(key)) {
     throw Refusal(
         could_not_see,
         fmt::format(
             "can't get the App's key: {}. If the organisation's settings list the App, delete it; then run this again",
             response ? fmt::format("GitHub answered {}", response->status) : std::get<http::Error>(result).message));
   }
-  return {{json::serialize(field("id")), text("pem")}, printable(text("html_url"))};
+  return {{json::serialize(*id), key}, printable(text_under(made, "/html_url"))};
 }
 
 void await_installation(const config::Config& config, const std::string& page) {

@@ -32,7 +32,7 @@ void add_extra_lists(std::vector<Permission>& all, const fleet::Fleet& fleet, co
   const auto essential = fleet::essential_lists(fleet, scope);
   const fleet::RunnerList* example = nullptr;
   for (const auto& [owner, list] : fleet.lists) {
-    const bool related = list.scope == scope || scope.starts_with(owner + "/");
+    const bool related = list.serves(scope);
     if (related && !holds(essential, &list) && (!example || list.health.failure)) example = &list;
   }
   if (!example) return;
@@ -85,7 +85,7 @@ std::vector<Permission> permissions(const fleet::Overview& overview, const std::
 std::size_t runners_covered(const fleet::Fleet& fleet, const std::string& scope) {
   std::size_t count = 0;
   for (const auto& [owner, list] : fleet.lists) {
-    if (list.scope == scope || scope.starts_with(owner + "/")) count += list.runners.size();
+    if (list.serves(scope)) count += list.runners.size();
   }
   return count;
 }

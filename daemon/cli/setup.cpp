@@ -70,7 +70,7 @@ std::vector<std::string> actions_asked_for(const Arguments& arguments) {
 }
 
 // Where GitHub is, and how it is reached, before there is a credential.
-config::Config way_to_github(const Arguments& arguments) {
+config::Config config_before_login(const Arguments& arguments) {
   const config::Flags flags{.orgs = {arguments.fields.at("org")},
                             .api_url = arguments.flags.api_url,
                             .listen = arguments.flags.listen,
@@ -208,7 +208,7 @@ void print_next_steps(const fs::path& file, const std::string& pools) {
 
 int converse(const Arguments& arguments, boost::json::object& result) {
   const fs::path file = fs::absolute(arguments.flags.file.value_or(std::string(config::default_file)));
-  const std::string page = make_or_keep(arguments, way_to_github(arguments), file);
+  const std::string page = make_or_keep(arguments, config_before_login(arguments), file);
   const Arguments written{.flags = {.file = file}, .send_test = true};
   const config::Config config = written.load(config::Purpose::watch);
   const auto& app = config.monitor.github.credential.app;

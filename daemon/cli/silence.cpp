@@ -37,8 +37,8 @@ int silence_add(const Arguments& arguments) {
   json::object request;
   for (const auto& [key, value] : arguments.fields) request[key] = printable(value);
   try {
-    alert::parse_silence(json::serialize(request), std::chrono::floor<Duration>(std::chrono::system_clock::now()));
-  } catch (const alert::BadSilence& error) {
+    alert::parse_silence(json::serialize(request), wall_clock());
+  } catch (const std::invalid_argument& error) {
     return fail(EX_USAGE, error.what());
   }
   const json::object silence = ask_daemon(config, "POST", route, json::serialize(request));

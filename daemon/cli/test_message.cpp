@@ -46,7 +46,7 @@ std::string attempt(const config::Config& config, notify::Receiver& receiver, co
 }  // namespace
 
 std::string send_test_message(const config::Config& config, const notify::ReceiverOptions& receiver) {
-  const Time now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  const Time now = wall_clock();
   const alert::Delivery opening = test_delivery(config.monitor.policy, now);
   alert::Delivery closing{opening.incident.id + "-2", alert::Event::resolved, opening.incident};
   closing.incident.ending = {{detect::Resolution::recovered}, "The test is over."};

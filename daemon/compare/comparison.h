@@ -29,7 +29,6 @@ struct BadJob {
 
 // A stretch of results that a sound runner or pool would hardly have.
 struct Fault {
-  Sort sort = Sort::machine;
   Time since;
   Time last_bad;
   bool is_shown = false;  // Else it has only half the evidence: enough to go on, and not to begin.

@@ -46,13 +46,7 @@ bool Results::add(KindKey key, std::int64_t repo, const std::string& name, const
 }
 
 void Results::trim(Time now, std::size_t most) {
-  Time horizon = now - kept_for;
-  if (kinds_.size() > most_kinds) {
-    auto ends = list_of(kinds_, [](const auto& entry) { return entry.second.results.back().ended; });
-    std::ranges::nth_element(ends, ends.begin() + most_kinds, std::greater{});
-    horizon = std::max(horizon, ends[most_kinds]);
-  }
-  std::erase_if(kinds_, [&](const auto& entry) { return entry.second.results.back().ended <= horizon; });
+  keep_newest(kinds_, now - kept_for, most_kinds, [](const auto& entry) { return entry.second.results.back().ended; });
   const std::size_t share =
       fair_share(list_of(kinds_, [](const auto& entry) { return entry.second.results.size(); }), most);
   size_ = 0;

@@ -211,8 +211,7 @@ std::optional<Stretch> best_of(std::vector<Stretch> stretches) {
 
 Fault fault_of(const Stretch& stretch) {
   const Trial& latest = stretch.bad.back();
-  Fault fault{.sort = stretch.sort,
-              .since = never,
+  Fault fault{.since = never,
               .last_bad = stretch.last_bad(),
               .is_shown = stretch.is_shown,
               .is_over = stretch.is_over,

@@ -34,7 +34,7 @@ std::string advice(const std::string& text) {
 }
 
 judge::Blame blame(const std::string& text) {
-  const auto known = judge::blame_named(text);
+  const auto known = enum_named<judge::Blame>(text);
   if (!known) throw BadValue("write infrastructure, external, base, job, unknown or none");
   return *known;
 }

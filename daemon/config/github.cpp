@@ -82,7 +82,7 @@ github::Credential read_credential(const Setting& section) {
   const auto app = section.find("app");
   if (file && app) section.fail("has both token_file and app; keep one");
   if (app) return {.app = read_app(*app)};
-  return {file ? file->checked([&] { return values::token(file->secret()); }) : ""};
+  return {file ? file->token() : ""};
 }
 
 void read_github(const Setting& section, Config& config) {

@@ -48,11 +48,11 @@ void read_login_secrets(const Setting& root, Config& config) {
   constexpr std::size_t shortest = 16;
   if (!config.user_header.empty()) {
     const Setting secret = *root.find("http")->find("auth")->find("proxy")->find("secret_file");
-    config.proxy_secret = secret.checked([&] { return values::token(secret.secret()); });
+    config.proxy_secret = secret.token();
   }
   if (config.admin_token_file.empty()) return;
   const Setting file = *root.find("http")->find("auth")->find("admin_token_file");
-  config.admin_token = file.checked([&] { return values::token(file.secret()); });
+  config.admin_token = file.token();
   if (config.admin_token.size() < shortest)
     file.fail("a token of under 16 characters could be guessed; make one with: openssl rand -hex 32");
 }

@@ -28,7 +28,7 @@ std::string required_url(const Setting& section, const std::string& key) {
 std::string required_token(const Setting& section, const std::string& key) {
   const auto file = section.find(key);
   if (!file) section.fail("needs " + key);
-  return file->checked([&] { return values::token(file->secret()); });
+  return file->token();
 }
 
 std::string slack_user_id(const std::string& text) {

@@ -41,8 +41,7 @@ http::Headers read_request_headers(const Setting& section) {
     headers.emplace_back("Authorization", std::move(value));
   };
   if (const auto basic = section.find("basic_auth")) authorize(basic_authorization(*basic));
-  if (const auto file = section.find("token_file"))
-    authorize("Bearer " + file->checked([&] { return values::token(file->secret()); }));
+  if (const auto file = section.find("token_file")) authorize("Bearer " + file->token());
   return headers;
 }
 

@@ -5,6 +5,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "base/secrets.h"
+#include "config/values.h"
 
 namespace runnerwatch::config {
 namespace {
@@ -134,6 +135,10 @@ std::string Setting::secret() const {
                      (document_->file.parent_path() / text()).string()));
   }
   return std::string(secret);
+}
+
+std::string Setting::token() const {
+  return checked([&] { return values::token(secret()); });
 }
 
 std::filesystem::path Setting::certificates() const {

@@ -47,6 +47,8 @@ class Setting {
   std::filesystem::path file() const;
   // That file's contents, without the white space around them.
   std::string secret() const;
+  // Likewise, once they are seen to be a token.
+  std::string token() const;
   bool reads_secrets() const { return document_->reads_secrets; }
   // That file, once it is seen to hold some.
   std::filesystem::path certificates() const;

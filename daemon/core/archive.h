@@ -16,12 +16,6 @@ struct HistoryQuery {
   std::multimap<std::string, std::string> filters;  // Those that the table doesn't have are an error.
 };
 
-// A pool in five minutes.
-struct UsageRow {
-  Time at;
-  History::Usage usage;
-};
-
 // All that is given must hold.
 struct IncidentQuery {
   Time ended_after = long_ago;
@@ -36,7 +30,7 @@ struct IncidentQuery {
 };
 
 // What has become of a run.
-struct RunFate {
+struct RunStatus {
   int attempt = 1;
   bool completed = false;
   std::optional<bool> from_fork;
@@ -64,11 +58,11 @@ class Archive {
   virtual std::map<Time, Duration> observed(const std::string& scope, Time from, Time to) const = 0;
   // Those that ended, and overlap that time.
   virtual std::vector<report::IncidentLine> incident_lines(Time from, Time to) const = 0;
-  virtual std::vector<UsageRow> usage(const fleet::ScopedName& pool, Time from, Time to) const = 0;
+  virtual std::map<Time, History::Usage> usage(const fleet::ScopedName& pool, Time from, Time to) const = 0;
 
   struct Failures {
-    std::vector<fleet::JobRecord> jobs;  // The latest first.
-    std::map<fleet::Id, RunFate> runs;   // Those of theirs that are on record.
+    std::vector<fleet::JobRecord> jobs;   // The latest first.
+    std::map<fleet::Id, RunStatus> runs;  // Those of theirs that are on record.
   };
   // Of the jobs that ended without success in that time, `most` that are `wanted`.
   virtual Failures failures(Time from, Time to, const std::function<bool(const fleet::JobRecord&)>& wanted,

@@ -64,9 +64,10 @@ void note_messages(std::vector<TimelineEntry>& messages, const std::string& rece
 std::unique_ptr<alert::Announcer> make_announcer(const Options& options, const notify::ReceiverOptions& receiver,
                                                  const notify::SendingRules& rules, alert::Announcer::Memory told,
                                                  Time started) {
-  alert::Announcer::Options announcing{
-      receiver.name,       options.timing,           receiver.route,   rules.digest_above,
-      rules.refresh_every, rules.refresh_after_news, rules.holds_open, started};
+  alert::Announcer::Options announcing{receiver.name,       options.timing,
+                                       receiver.route,      rules.digest_above,
+                                       rules.refresh_every, rules.edits_first_message,
+                                       rules.holds_open,    started};
   // Its refreshes carry every change anyway.
   if (rules.refresh_every) announcing.timing.update_every = {};
   if (rules.pages) announcing.timing.repeat = 3650 * one_day;

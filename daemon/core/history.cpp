@@ -6,7 +6,7 @@ namespace runnerwatch::core {
 namespace {
 
 template <typename Records>
-void keep_newest(Records& records, std::size_t most) {
+void drop_oldest(Records& records, std::size_t most) {
   while (records.size() > most) records.erase(records.begin());
 }
 
@@ -36,8 +36,8 @@ void History::sample(const fleet::Overview& overview, Duration elapsed) {
     used.most_queued = std::max(used.most_queued, queued[{name.scope, queue.pool}] += queue.length);
     used.longest_wait = std::max(used.longest_wait, queue.oldest_wait());
   }
-  keep_newest(usage, 20'000);
-  keep_newest(coverage, 20'000);
+  drop_oldest(usage, 20'000);
+  drop_oldest(coverage, 20'000);
   note_watched(overview, elapsed);
 }
 
@@ -62,18 +62,18 @@ void History::add(fleet::Records records) {
     coverage[{each.ended - each.ended.time_since_epoch() % period, each.scope}].unread_runs += each.runs;
   std::ranges::move(records.jobs, std::back_inserter(jobs));
   std::ranges::move(records.runs, std::back_inserter(runs));
-  keep_newest(jobs, 20'000);
-  keep_newest(runs, 20'000);
+  drop_oldest(jobs, 20'000);
+  drop_oldest(runs, 20'000);
 }
 
 void History::add(alert::Incident ended) {
   incidents.push_back(std::move(ended));
-  keep_newest(incidents, 2'000);
+  drop_oldest(incidents, 2'000);
 }
 
 void History::add(std::vector<TimelineEntry> entries) {
   std::ranges::move(entries, std::back_inserter(timeline));
-  keep_newest(timeline, 20'000);
+  drop_oldest(timeline, 20'000);
 }
 
 }  // namespace runnerwatch::core

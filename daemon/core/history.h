@@ -11,12 +11,8 @@ namespace runnerwatch::core {
 struct History {
   static constexpr Duration period = 5min;
 
-  // One pool in one period. Each state's time is summed over the runners.
-  struct Usage {
-    Duration observed{};
-    Duration idle{};
-    Duration busy{};
-    Duration offline{};
+  // One pool in one period.
+  struct Usage : report::RunnerTime {
     std::size_t most_queued = 0;
     Duration longest_wait{};
   };

@@ -79,7 +79,7 @@ std::optional<LostJobs> find_lost_jobs(const LostJobsQuery& query, const Archive
   return lost;
 }
 
-std::string_view objection_on_record(const RunFate* run, const JobRecord& last_lost, Time now) {
+std::string_view objection_on_record(const RunStatus* run, const JobRecord& last_lost, Time now) {
   constexpr int most_attempts = 50;
   if (run && run->from_fork == true) return "fork";
   if (run && run->attempt > last_lost.attempt) return "already_rerun";

@@ -33,6 +33,6 @@ struct LostJobs : Archive::Failures {
 std::optional<LostJobs> find_lost_jobs(const LostJobsQuery& query, const Archive& archive);
 
 // Empty if nothing speaks against running it again.
-std::string_view objection_on_record(const RunFate* run, const fleet::JobRecord& last_lost, Time now);
+std::string_view objection_on_record(const RunStatus* run, const fleet::JobRecord& last_lost, Time now);
 
 }  // namespace runnerwatch::core

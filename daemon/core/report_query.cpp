@@ -15,7 +15,7 @@ boost::json::array outdated_versions(const Monitor& monitor) {
     versions.push_back(boost::json::object{{"version", finding.key.subject},
                                            {"scope", finding.key.scope},
                                            {"runners", finding.runners.size()},
-                                           {"deadline", text_or_null(deadline ? iso_time(*deadline) : "")}});
+                                           {"deadline", time_or_null(deadline)}});
   }
   return versions;
 }

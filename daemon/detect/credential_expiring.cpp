@@ -27,11 +27,9 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::recovered};
 }
 
-// Any reply tells the date.
-Needs needs(const Finding& /*finding*/) { return {}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
+// Any reply tells the date.
+Detector detector() { return {.kind = kind, .find = find, .end = end, .reminders = Reminders::weekly}; }
 
 }  // namespace runnerwatch::detect::credential_expiring

@@ -80,7 +80,7 @@ std::vector<std::string> causes_of_incidents() {
       "not_dispatching", "not_scaling",  "version_blocked", "unknown",      "jobs_not_starting",
       "status_page",     "unauthorized", "refused",         "unreachable",  "rate_limited",
       "server_error",    "bad_reply",    "slow_replies",    "too_large"};
-  causes.insert(causes.end(), host_cause_names.begin(), host_cause_names.end());
+  for (const HostCause cause : values_of<HostCause>()) causes.emplace_back(name_of(cause));
   return causes;
 }
 

@@ -19,11 +19,21 @@ struct Needs {
   std::vector<fleet::Source> to_end;  // Besides those.
 };
 
+inline Needs needs_nothing(const Finding& /*finding*/) { return {}; }
+inline Needs needs_runners(const Finding& /*finding*/) { return {{fleet::Source::runners}}; }
+inline Needs needs_jobs(const Finding& /*finding*/) { return {{fleet::Source::jobs}}; }
+inline Needs needs_runners_and_jobs(const Finding& /*finding*/) {
+  return {{fleet::Source::runners, fleet::Source::jobs}};
+}
+inline Needs needs_runners_and_jobs_to_end(const Finding& /*finding*/) {
+  return {{fleet::Source::runners}, {fleet::Source::jobs}};
+}
+
 // A detector has three answers. What `find` returns is firing. An open finding that it leaves out is clear if `end`
 // has an ending for it, and otherwise unknown, so that the incident stays as it was.
 struct Detector {
   std::string_view kind;
-  Needs (*needs)(const Finding& finding);
+  Needs (*needs)(const Finding& finding) = needs_nothing;
   std::vector<Finding> (*find)(const fleet::Overview& overview, const OpenFindings& open);
   std::optional<Ending> (*end)(const fleet::Overview& overview, const Finding& last);
   Reminders reminders = Reminders::regular;

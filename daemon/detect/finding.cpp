@@ -77,14 +77,4 @@ std::optional<Time> Finding::deadline() const {
   return as<OldVersion>() ? as<OldVersion>()->cutoff : std::nullopt;
 }
 
-std::string_view name_of(Severity severity) {
-  constexpr std::array names{"info", "warning", "critical"};
-  return names.at(static_cast<std::size_t>(severity));
-}
-
-std::string_view name_of(Resolution resolution) {
-  constexpr std::array names{"recovered", "jobs_cancelled", "runners_removed", "window_passed", "unwatched"};
-  return names.at(static_cast<std::size_t>(resolution));
-}
-
 }  // namespace runnerwatch::detect

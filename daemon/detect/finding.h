@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/enums.h"
 #include "detect/clue.h"
 #include "detect/details.h"
 
@@ -14,12 +15,9 @@ struct Machines {
   bool are_autoscaled = true;  // All of them, so there is no service of theirs to mend.
 };
 
-enum class Severity { info, warning, critical };
+BOOST_DEFINE_ENUM_CLASS(Severity, info, warning, critical)
 
-enum class Resolution { recovered, jobs_cancelled, runners_removed, window_passed, unwatched };
-
-std::string_view name_of(Severity severity);
-std::string_view name_of(Resolution resolution);
+BOOST_DEFINE_ENUM_CLASS(Resolution, recovered, jobs_cancelled, runners_removed, window_passed, unwatched)
 
 // What makes two findings the same incident.
 struct Key {

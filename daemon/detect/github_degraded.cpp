@@ -171,11 +171,9 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::window_passed};
 }
 
-// It spans the scopes, so it asks of each job whether that is fresh.
-Needs needs(const Finding& /*finding*/) { return {}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+// It spans the scopes, so it asks of each job whether that is fresh.
+Detector detector() { return {.kind = kind, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect::github_degraded

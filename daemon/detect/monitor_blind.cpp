@@ -95,10 +95,8 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::recovered};
 }
 
-Needs needs(const Finding& /*finding*/) { return {}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector detector() { return {.kind = kind, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect::monitor_blind

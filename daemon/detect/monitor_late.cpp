@@ -88,11 +88,9 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::recovered};
 }
 
-// It is about the sources themselves, and must be able to give way when they are lost.
-Needs needs(const Finding& /*finding*/) { return {}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+// It is about the sources themselves, and must be able to give way when they are lost.
+Detector detector() { return {.kind = kind, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect::monitor_late

@@ -59,10 +59,10 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return ending_for_offline_runners(overview, last);
 }
 
-Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners}}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::none}; }
+Detector detector() {
+  return {.kind = kind, .needs = needs_runners, .find = find, .end = end, .reminders = Reminders::none};
+}
 
 }  // namespace runnerwatch::detect::never_online

@@ -31,10 +31,10 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{still_registered(overview, last).empty() ? Resolution::runners_removed : Resolution::recovered};
 }
 
-Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners}}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
+Detector detector() {
+  return {.kind = kind, .needs = needs_runners, .find = find, .end = end, .reminders = Reminders::weekly};
+}
 
 }  // namespace runnerwatch::detect::out_of_service

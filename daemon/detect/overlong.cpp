@@ -13,8 +13,8 @@ bool may_be_in_an_unread_run(const fleet::Fleet& fleet, Time from, Time to) {
 
 }  // namespace
 
-std::optional<baseline::UsualResults> known_length_of(const fleet::Fleet& fleet, const fleet::Job& job) {
-  const baseline::UsualResults usual = fleet.baselines.results_of(job.kind);
+std::optional<baseline::Lengths> known_length_of(const fleet::Fleet& fleet, const fleet::Job& job) {
+  const baseline::Lengths usual = fleet.baselines.results_of(job.kind);
   return usual.passes >= fleet.policy.tuning.runs_to_know_a_job ? std::optional(usual) : std::nullopt;
 }
 
@@ -41,7 +41,7 @@ Clue overrun_of(const fleet::Fleet& fleet, const fleet::RunnerView& view) {
   const std::string& name = view.runner->name;
   if (!view.job)
     return {.kind = Clue::Kind::busy_with_no_job, .name = name, .at = busy_with_nothing_since(*view.runner)};
-  const baseline::UsualResults usual = fleet.baselines.results_of(view.job->kind);
+  const baseline::Lengths usual = fleet.baselines.results_of(view.job->kind);
   return about(fleet, *view.job,
                {.kind = Clue::Kind::overruns_its_job,
                 .name = name,

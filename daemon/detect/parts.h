@@ -70,7 +70,7 @@ inline bool may_be_githubs_doing(std::string_view cause) {
 // Runners that have been busy for longer than their work explains.
 
 // Empty until its kind has passed often enough.
-std::optional<baseline::UsualResults> known_length_of(const fleet::Fleet& fleet, const fleet::Job& job);
+std::optional<baseline::Lengths> known_length_of(const fleet::Fleet& fleet, const fleet::Job& job);
 
 // Whether its kind has come to an end by itself on this runner after as long. That is a slow runner, and no stuck one.
 bool has_ended_as_late_before(const fleet::Fleet& fleet, const fleet::Job& job);

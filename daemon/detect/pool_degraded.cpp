@@ -44,10 +44,8 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::recovered};
 }
 
-Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners}}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+Detector detector() { return {.kind = kind, .needs = needs_runners, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect::pool_degraded

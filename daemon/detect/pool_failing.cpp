@@ -119,10 +119,8 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return ending_of_pool(overview.fleet.comparison.of_pool({last.key.scope, last.pool}).failing, last);
 }
 
-Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs}}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .takes_the_blame = true}; }
+Detector detector() { return {.kind = kind, .needs = needs_jobs, .find = find, .end = end, .takes_the_blame = true}; }
 
 }  // namespace runnerwatch::detect::pool_failing

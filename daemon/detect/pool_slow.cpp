@@ -29,10 +29,10 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return ending_of_pool(overview.fleet.comparison.of_pool({last.key.scope, last.pool}).slow, last);
 }
 
-Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs}}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
+Detector detector() {
+  return {.kind = kind, .needs = needs_jobs, .find = find, .end = end, .reminders = Reminders::weekly};
+}
 
 }  // namespace runnerwatch::detect::pool_slow

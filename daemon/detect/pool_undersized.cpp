@@ -81,10 +81,10 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::window_passed};
 }
 
-Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners, fleet::Source::jobs}}; }
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
+Detector detector() {
+  return {.kind = kind, .needs = needs_runners_and_jobs, .find = find, .end = end, .reminders = Reminders::weekly};
+}
 
 }  // namespace runnerwatch::detect::pool_undersized

@@ -269,13 +269,11 @@ Duration time_to_settle(const fleet::Policy& policy, const Finding& last) {
   return last.is_a_full_queue() ? 3 * policy.thresholds({last.key.scope, last.pool}).queue_wait : Duration{};
 }
 
-// Without the runners, only its cause is unknown.
-Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::jobs}}; }
-
 }  // namespace
 
+// Without the runners, only its cause is unknown.
 Detector detector() {
-  return {.kind = kind, .needs = needs, .find = find, .end = end, .time_to_settle = time_to_settle};
+  return {.kind = kind, .needs = needs_jobs, .find = find, .end = end, .time_to_settle = time_to_settle};
 }
 
 }  // namespace runnerwatch::detect::queue_starved

@@ -152,13 +152,12 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::window_passed};
 }
 
-// Where lists give no versions, jobs do.
-Needs needs(const Finding& /*finding*/) {
-  return {.always = {fleet::Source::runners}, .to_end = {fleet::Source::jobs}};
-}
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly}; }
+// Where lists give no versions, jobs do.
+Detector detector() {
+  return {
+      .kind = kind, .needs = needs_runners_and_jobs_to_end, .find = find, .end = end, .reminders = Reminders::weekly};
+}
 
 }  // namespace runnerwatch::detect::runner_outdated

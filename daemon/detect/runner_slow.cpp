@@ -30,13 +30,15 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return ending_of_unwell_runners(overview, last, {&compare::Faults::slow});
 }
 
-Needs needs(const Finding& /*finding*/) { return {.always = {fleet::Source::runners, fleet::Source::jobs}}; }
-
 }  // namespace
 
 Detector detector() {
-  return {
-      .kind = kind, .needs = needs, .find = find, .end = end, .reminders = Reminders::weekly, .takes_the_blame = true};
+  return {.kind = kind,
+          .needs = needs_runners_and_jobs,
+          .find = find,
+          .end = end,
+          .reminders = Reminders::weekly,
+          .takes_the_blame = true};
 }
 
 }  // namespace runnerwatch::detect::runner_slow

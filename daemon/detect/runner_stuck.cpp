@@ -67,13 +67,9 @@ std::optional<Ending> end(const fleet::Overview& overview, const Finding& last) 
   return Ending{Resolution::recovered};
 }
 
-// To begin, each symptom asks for more of the jobs: its own run, or all of them.
-Needs needs(const Finding& /*finding*/) {
-  return {.always = {fleet::Source::runners}, .to_end = {fleet::Source::jobs}};
-}
-
 }  // namespace
 
-Detector detector() { return {.kind = kind, .needs = needs, .find = find, .end = end}; }
+// To begin, each symptom asks for more of the jobs: its own run, or all of them.
+Detector detector() { return {.kind = kind, .needs = needs_runners_and_jobs_to_end, .find = find, .end = end}; }
 
 }  // namespace runnerwatch::detect::runner_stuck

@@ -80,10 +80,8 @@ Observation observe(const std::string& directory, const std::string& unit, const
   const std::filesystem::path path =
       given.string().starts_with("/proc/") ? given : std::filesystem::canonical(directory);
   const auto logs = home.child("_diag");
-  Observation seen{.directory = path,
-                   .now = std::chrono::floor<Duration>(std::chrono::system_clock::now()),
-                   .booted = boot_time(),
-                   .installation = read_installation(home)};
+  Observation seen{
+      .directory = path, .now = wall_clock(), .booted = boot_time(), .installation = read_installation(home)};
   if (!unit.empty()) seen.installation.unit = unit;
   // A younger one is config.sh, or a second that will be refused.
   for (const Listener& listener : listeners) {

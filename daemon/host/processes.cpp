@@ -77,6 +77,6 @@ std::optional<Handles> handles_of(const Listener& listener) {
   return error ? std::nullopt : std::optional(handles);
 }
 
-Time boot_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()) - uptime(); }
+Time boot_time() { return wall_clock() - uptime(); }
 
 }  // namespace runnerwatch::host

@@ -6,18 +6,6 @@
 #include "base/collections.h"
 
 namespace runnerwatch::judge {
-namespace {
-
-constexpr std::array<std::string_view, 6> blame_names{"infrastructure", "external", "base", "job", "unknown", "none"};
-
-}  // namespace
-
-std::string_view name_of(Blame blame) { return blame_names.at(static_cast<std::size_t>(blame)); }
-
-std::optional<Blame> blame_named(std::string_view name) {
-  const auto* found = std::ranges::find(blame_names, name);
-  return found == blame_names.end() ? std::nullopt : std::optional(static_cast<Blame>(found - blame_names.begin()));
-}
 
 std::span<const Cause> built_in_causes() {
   using enum Blame;

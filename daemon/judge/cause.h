@@ -6,13 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/enums.h"
+
 // Why a job did not succeed. A cause is known by its name, which is stored and is a label of the metrics.
 namespace runnerwatch::judge {
 
-enum class Blame { infrastructure, external, base, job, unknown, none };
-
-std::string_view name_of(Blame blame);
-std::optional<Blame> blame_named(std::string_view name);
+BOOST_DEFINE_ENUM_CLASS(Blame, infrastructure, external, base, job, unknown, none)
 
 struct Cause {
   std::string_view name;

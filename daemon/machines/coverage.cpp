@@ -19,7 +19,7 @@ std::map<std::string, fleet::Prometheus::Coverage> coverage_in(const Directory& 
   std::map<std::string, fleet::Prometheus::Coverage> by_scope;
   for (const auto& [_, list] : fleet.lists) {
     for (const auto& [name, runner] : list.runners) {
-      const Whereabouts* found = find_in(directory, name);
+      const Location* found = find_in(directory, name);
       by_scope[list.scope].runners += found ? 1 : 0;
       by_scope[list.scope].matched += found && found->is_known() ? 1 : 0;
     }

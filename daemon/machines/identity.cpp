@@ -26,7 +26,7 @@ std::optional<std::string> renamed(const std::string& runner, const NameRule& ru
 using Candidates = std::multimap<std::string, const Series*>;  // By the name without its domain.
 
 // The very name outranks one that only lacks or adds a domain. Two different domains are two machines.
-void add_machines(Whereabouts& found, const std::string& wanted, const Candidates& candidates) {
+void add_machines(Location& found, const std::string& wanted, const Candidates& candidates) {
   std::map<Target, std::string> near;
   const std::string bare = without_domain(wanted);
   for (auto [each, end] = candidates.equal_range(bare); each != end; ++each) {
@@ -97,7 +97,7 @@ Directory match(const std::set<std::string>& runners, const std::vector<NameRule
   Directory directory;
   for (const std::string& runner : runners) {
     const std::string name = host_name_of(runner, rules);
-    Whereabouts& found = directory[runner];
+    Location& found = directory[runner];
     add_machines(found, name, machines);
     // What a machine says of its own runners outranks its name.
     std::map<Target, std::string> reported;

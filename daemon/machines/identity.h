@@ -15,7 +15,7 @@ struct Target {
 
 inline Target target_of(const Series& series) { return {series["instance"], series["job"]}; }
 
-struct Whereabouts {
+struct Location {
   std::map<Target, std::string> machines;  // With their own names, where those matched. Several make it ambiguous.
   bool is_a_pod = false;
   std::set<std::string> nodes;  // Of the pods that have had its name.
@@ -23,7 +23,7 @@ struct Whereabouts {
   bool is_known() const { return is_a_pod || !machines.empty(); }
 };
 
-using Directory = std::map<std::string, Whereabouts>;  // By the runner's name.
+using Directory = std::map<std::string, Location>;  // By the runner's name.
 
 // That of its machine or pod, in lower case.
 std::string host_name_of(const std::string& runner, const std::vector<NameRule>& rules);

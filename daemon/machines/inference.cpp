@@ -51,7 +51,7 @@ class Machine {
  public:
   Machine(const LostRunner& lost, const Target& target, const Signals& signals, const Range& range)
       : lost_(lost), target_(target), signals_(signals), range_(range) {
-    const std::string& own_name = lost.whereabouts.machines.at(target);
+    const std::string& own_name = lost.location.machines.at(target);
     const auto names = on("named");
     name_ = names.size() == 1 ? lower((*names.front())["nodename"]) : target.instance;
     if (!own_name.empty()) name_ = own_name;
@@ -59,7 +59,7 @@ class Machine {
 
   std::optional<fleet::HostEvidence> evidence() {
     // Another machine can be given the address of one that is gone.
-    if (!lost_.whereabouts.machines.at(target_).empty() && !on("renamed").empty()) return std::nullopt;
+    if (!lost_.location.machines.at(target_).empty() && !on("renamed").empty()) return std::nullopt;
     add_silence();
     add_events();
     add_states();
@@ -169,7 +169,7 @@ class Machine {
       if (had_an_event && report->points.front().at > lost_.window.to) continue;
       if (!latest || last > latest->points.back().at) latest = report;
     }
-    const auto cause = latest ? host_cause_named((*latest)["cause"]) : std::nullopt;
+    const auto cause = latest ? enum_named<HostCause>((*latest)["cause"]) : std::nullopt;
     if (cause && cause != HostCause::host_down && cause != HostCause::evicted)
       found_.try_emplace(*cause, fleet::HostSign{Sign::reported, name_});
   }
@@ -199,7 +199,7 @@ std::optional<fleet::HostEvidence> evidence_on_pod(const LostRunner& lost, const
   const Series* pod = own_pod(pods, lost.window, range);
   const auto is_a_namesake = [&](const Series* series) { return pod && (*series)["namespace"] != (*pod)["namespace"]; };
   if (std::ranges::any_of(pods, is_a_namesake)) return std::nullopt;
-  const std::set<std::string>& nodes = lost.whereabouts.nodes;
+  const std::set<std::string>& nodes = lost.location.nodes;
   std::string node = nodes.size() == 1 ? *nodes.begin() : "";
   if (pod && nodes.size() > 1) node = (*pod)["node"];
   // What befell its node after the pod was gone is no cause.
@@ -237,10 +237,10 @@ std::optional<fleet::HostEvidence> evidence_on_pod(const LostRunner& lost, const
 
 std::optional<fleet::HostEvidence> infer(const LostRunner& lost, const Signals& signals, const Range& range) {
   // Any namespace can have a pod that is called like a machine.
-  if (lost.whereabouts.machines.empty()) return evidence_on_pod(lost, signals, range);
+  if (lost.location.machines.empty()) return evidence_on_pod(lost, signals, range);
   std::optional<fleet::HostEvidence> evidence;
   // One machine may be scraped twice. Two that answer to one name must show the same, or it is unknown which it was.
-  for (const auto& [target, _] : lost.whereabouts.machines) {
+  for (const auto& [target, _] : lost.location.machines) {
     auto here = Machine(lost, target, signals, range).evidence();
     if (!here || (evidence && evidence->cause != here->cause)) return std::nullopt;
     evidence = std::move(here);

@@ -37,7 +37,7 @@ Round::Round(Options options, std::set<std::string> runners, Time now)
 
 void Round::plan_queries() {
   Queries queries(longest_query_);
-  if (knows_whereabouts_) {
+  if (knows_locations_) {
     add_signal_queries(queries, directory_, options_.names, range_);
   } else {
     const Duration back = losses_.empty() ? Duration{} : range_.end - range_.start + life_of_a_sample;
@@ -48,8 +48,8 @@ void Round::plan_queries() {
 }
 
 http::Request Round::request() const {
-  return knows_whereabouts_ ? query_over(options_, queries_.back(), range_)
-                            : query_at(options_, queries_.back(), range_.end);
+  return knows_locations_ ? query_over(options_, queries_.back(), range_)
+                          : query_at(options_, queries_.back(), range_.end);
 }
 
 void Round::take(const http::Result& result) {
@@ -74,9 +74,9 @@ void Round::take(const http::Result& result) {
   }
   if (!queries_.empty()) return;
   auto series = list_of(answer_, [](auto& each) { return Series{each.first, std::move(each.second)}; });
-  if (!knows_whereabouts_) {
+  if (!knows_locations_) {
     directory_ = match(runners_, options_.names, series);
-    knows_whereabouts_ = true;
+    knows_locations_ = true;
     is_done_ = losses_.empty();
     if (!is_done_) plan_queries();
     return;

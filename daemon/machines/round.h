@@ -37,7 +37,7 @@ class Round {
   std::size_t longest_query_ = SIZE_MAX;
   std::vector<std::string> queries_;                                                 // What is left of this step's.
   std::map<std::map<std::string, std::string>, std::vector<Series::Point>> answer_;  // By their labels.
-  bool knows_whereabouts_ = false;
+  bool knows_locations_ = false;
   bool is_done_ = false;
   std::optional<fleet::Failure> failure_;
   Directory directory_;

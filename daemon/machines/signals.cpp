@@ -84,7 +84,7 @@ struct Subjects {
 Subjects subjects_of(const std::set<std::string>& runners, const Directory& directory) {
   Subjects subjects;
   for (const std::string& runner : runners) {
-    const Whereabouts& found = directory.at(runner);
+    const Location& found = directory.at(runner);
     subjects.nodes.insert(found.nodes.begin(), found.nodes.end());
     for (const auto& [target, _] : found.machines) {
       subjects.instances.insert(target.instance);

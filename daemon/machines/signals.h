@@ -29,7 +29,7 @@ struct LostRunner {
   const std::string& runner;
   std::string host_name;
   fleet::LossWindow window;
-  const Whereabouts& whereabouts;
+  const Location& location;
 };
 
 // The weightiest cause that shows on its own machine, at its own time.

@@ -97,9 +97,9 @@ void Watcher::finish(const Round& round, Time now) {
           is_settled ? never : now + back_off(interval, ++asking->rounds, most_intervals_between_rounds * interval);
     }
     const fleet::HostEvidence* found = find_in(round.evidence(), runner);
-    const Whereabouts* whereabouts = find_in(round.directory(), runner);
+    const Location* location = find_in(round.directory(), runner);
     // Where it can still see the machine, what it no longer shows was wrong. Else it may just have lost its data.
-    if (!found && !failure && !whereabouts->machines.empty()) evidence.erase(runner);
+    if (!found && !failure && !location->machines.empty()) evidence.erase(runner);
     if (found) evidence[runner] = *found;
   }
   forget_the_oldest(evidence);

@@ -17,7 +17,7 @@ struct Loop::State {
   std::optional<asio::thread_pool> worker;
   asio::signal_set signals{context};
   std::function<void(int)> on_signal;
-  Time started = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  Time started = wall_clock();
   std::chrono::steady_clock::time_point started_steady = std::chrono::steady_clock::now();
 
   void await_signal() {

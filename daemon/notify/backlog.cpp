@@ -115,7 +115,7 @@ void Backlog::settle(const std::vector<std::int64_t>& numbers, bool delivered, c
     const bool has_notes = !notes[id].empty();
     const bool needs_refresh =
         done.event == Event::firing ? has_details(done) : done.event != Event::refresh && done.event != Event::summary;
-    if (rules.refresh_after_news && has_notes && needs_refresh) {
+    if (rules.edits_first_message && has_notes && needs_refresh) {
       add({.event = Event::refresh, .incident = std::move(done.incident), .story = std::move(done.story)}, rules);
     } else if (done.incident.ending || !has_notes) {
       notes.erase(id);

@@ -113,7 +113,7 @@ void Outbox::send(const Numbers& numbers, Time now, Outgoing& outgoing) {
   const Batch batch = batch_of(numbers);
   // A refresh has nothing to act on once the receiver's notes are gone, or were those of another kind of receiver.
   const bool is_idle_refresh = batch.front().delivery.event == alert::Event::refresh && !rules_.refresh_every &&
-                               (!rules_.refresh_after_news || batch.front().notes.empty());
+                               (!rules_.edits_first_message || batch.front().notes.empty());
   if (dry_run_ || is_idle_refresh) return finish(numbers, {}, {}, now);
 
   // A reload may remove this outbox, or change its receiver, before the result comes.

@@ -35,10 +35,10 @@ struct SendingRules {
   std::optional<std::size_t> digest_above;  // News of more incidents than this goes as one batch.
   std::optional<Duration> refresh_every;
   std::size_t refreshes_at_once = 1;
-  bool holds_open = false;          // It shows an alert until it is told of its end.
-  bool pages = false;               // Each message can wake someone, so none is sent to remind, or about what is over.
-  bool refresh_after_news = false;  // For each incident that it has notes on.
-  bool may_reword_retries = false;  // It is given no delivery id, so a retry can carry newer facts.
+  bool holds_open = false;           // It shows an alert until it is told of its end.
+  bool pages = false;                // Each message can wake someone, so none is sent to remind, or about what is over.
+  bool edits_first_message = false;  // For each incident that it has notes on.
+  bool may_reword_retries = false;   // It is given no delivery id, so a retry can carry newer facts.
   // With a limit, a failure is taken to be that of the one delivery, and other incidents don't wait for it.
   std::optional<int> most_attempts;
   std::size_t at_once = 1;  // Only with `most_attempts`.

@@ -13,8 +13,11 @@ namespace json = boost::json;
 using alert::Event;
 
 SendingRules slack_rules(bool edits) {
-  return {
-      .hears_stories = true, .spacing = 1s, .digest_above = 5, .refresh_after_news = edits, .may_reword_retries = true};
+  return {.hears_stories = true,
+          .spacing = 1s,
+          .digest_above = 5,
+          .edits_first_message = edits,
+          .may_reword_retries = true};
 }
 
 class IncomingWebhook final : public Receiver {
@@ -39,11 +42,6 @@ class IncomingWebhook final : public Receiver {
  private:
   SlackOptions options_;
 };
-
-std::string text_in(const json::value& reply, std::string_view key) {
-  const json::value* value = reply.as_object().if_contains(key);
-  return value && value->is_string() ? std::string(value->get_string()) : "";
-}
 
 bool is_about_the_token(const std::string& error) {
   return holds(std::array{"not_authed", "invalid_auth", "account_inactive", "token_revoked", "token_expired",
@@ -99,11 +97,11 @@ class Bot final : public Receiver {
     const json::value* ok = reply.is_object() ? reply.get_object().if_contains("ok") : nullptr;
     if (!ok) return {Outcome::Kind::retry, "the reply is not that of Slack's Web API"};
     const auto& [delivery, notes] = batch.front();
-    if (*ok != true) return judge_error(slack_error_word(text_in(reply, "error")), delivery, notes);
+    if (*ok != true) return judge_error(slack_error_word(text_under(reply, "/error")), delivery, notes);
     notes.erase("details");
-    if (batch.size() > 1 || notes.contains("ts") || delivery.incident.resolved_at || text_in(reply, "ts").empty())
+    if (batch.size() > 1 || notes.contains("ts") || delivery.incident.resolved_at || text_under(reply, "/ts").empty())
       return {};
-    notes = {{"channel", text_in(reply, "channel")}, {"ts", text_in(reply, "ts")}};
+    notes = {{"channel", text_under(reply, "/channel")}, {"ts", text_under(reply, "/ts")}};
     if (has_details(delivery)) notes["details"] = "owed";
     return {};
   }

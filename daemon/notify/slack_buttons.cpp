@@ -29,13 +29,6 @@ void offer_drains(json::array& offered, const alert::Incident& incident, const s
   }
 }
 
-// Empty where the frame has none.
-std::string text_under(const json::value& root, const char* pointer) {
-  boost::system::error_code error;
-  const json::value* found = root.find_pointer(pointer, error);
-  return found && found->is_string() ? std::string(found->get_string()) : "";
-}
-
 http::Headers bearing(const std::string& token) { return {{"Authorization", "Bearer " + token}}; }
 
 }  // namespace

@@ -40,10 +40,6 @@ Header header_in(const Fields& fields) {
   return header;
 }
 
-json::value time_or_null(std::optional<Time> time) {
-  return text_or_null(time && time != never ? iso_time(*time) : "");
-}
-
 json::array labels_in_json(const fleet::Labels& labels) {
   json::array names(labels.names().begin(), labels.names().end());
   return names;
@@ -87,7 +83,7 @@ RecordedJob job_in(const Fields& fields) {
 void Recording::add_line(std::string_view line) try {
   if (line == "{" || line == "[")
     throw BadLine("its JSON is spread over several lines; write one job on each line, as jq -c does");
-  const json::value document = github::parse_json(line);
+  const json::value document = parse_bounded(line);
   const Fields fields(document);
   RecordedJob job = job_in(fields);
   if (const auto found = fields.optional_object("recording")) {

@@ -31,8 +31,8 @@ alert::Incident incident_in(SQLite::Statement& row) {
 
 // A run of a repository whose id is unknown may have been overtaken, so it passes for one of which nothing is known.
 // A newer run counts as in `actions::overtakes`. One that only a webhook has shown is known by its workflow's name.
-std::map<fleet::Id, core::RunFate> fates_of(const SQLite::Database& database,
-                                            const std::vector<fleet::JobRecord>& jobs) {
+std::map<fleet::Id, core::RunStatus> statuses_of(const SQLite::Database& database,
+                                                 const std::vector<fleet::JobRecord>& jobs) {
   SQLite::Statement select(
       database,
       "SELECT attempt, completed, iif(repo_id IS NULL, nullif(fork, 0), fork), "
@@ -41,7 +41,7 @@ std::map<fleet::Id, core::RunFate> fates_of(const SQLite::Database& database,
       "AND newer.fork IS NOT 1 AND newer.skipped IS NOT 1 AND coalesce(newer.proposed = run.proposed, 1) "
       "AND coalesce(newer.workflow = run.workflow, newer.workflow_name = ?2)), created "
       "FROM past_runs run WHERE id = ?1");
-  std::map<fleet::Id, core::RunFate> fates;
+  std::map<fleet::Id, core::RunStatus> fates;
   for (const fleet::JobRecord& job : jobs) {
     if (fates.contains(job.run)) continue;
     select.reset();
@@ -143,7 +143,7 @@ class FileArchive final : public core::Archive {
   }
 
   // Period by period, since the only index is by time first.
-  std::vector<core::UsageRow> usage(const fleet::ScopedName& pool, Time from, Time to) const override {
+  std::map<Time, core::History::Usage> usage(const fleet::ScopedName& pool, Time from, Time to) const override {
     const SQLite::Database database = open();
     SQLite::Statement rows(
         database,
@@ -152,11 +152,11 @@ class FileArchive final : public core::Archive {
         "SELECT at, observed, idle, busy, offline, most_queued, longest_wait FROM periods CROSS JOIN past_usage "
         "WHERE at = start AND scope = ?4 AND pool = ?5");
     bind_all(rows, from, to, core::History::period, pool.scope, pool.name);
-    std::vector<core::UsageRow> found;
+    std::map<Time, core::History::Usage> found;
     while (rows.executeStep()) {
       const auto duration = [&](int column) { return duration_in(rows.getColumn(column)); };
-      found.push_back({time_in(rows.getColumn(0)),
-                       {duration(1), duration(2), duration(3), duration(4), rows.getColumn(5).getUInt(), duration(6)}});
+      found[time_in(rows.getColumn(0))] = {
+          {duration(1), duration(2), duration(3), duration(4)}, rows.getColumn(5).getUInt(), duration(6)};
     }
     return found;
   }
@@ -172,7 +172,7 @@ class FileArchive final : public core::Archive {
     while (found.jobs.size() < most && select.executeStep()) {
       if (fleet::JobRecord job = job_in(select); wanted(job)) found.jobs.push_back(std::move(job));
     }
-    found.runs = fates_of(database, found.jobs);
+    found.runs = statuses_of(database, found.jobs);
     return found;
   }
 

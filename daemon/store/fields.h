@@ -9,8 +9,6 @@
 // its default, but renaming one takes a migration. What every reading changes is left out, to spare the disk.
 
 namespace runnerwatch {
-BOOST_DESCRIBE_ENUM(HostCause, host_down, evicted, registration_deleted, version_refused, session_conflict, clock_skew,
-                    listener_hung, cannot_connect, rebooted, out_of_memory, disk_full, service_stopped)
 BOOST_DESCRIBE_STRUCT(ScopedName, (), (scope, name))
 }  // namespace runnerwatch
 
@@ -18,7 +16,7 @@ namespace runnerwatch::baseline {
 BOOST_DESCRIBE_STRUCT(Slot, (), (running, started))
 BOOST_DESCRIBE_STRUCT(HourOfWaits, (), (jobs, overdue, longest, longest_from))
 BOOST_DESCRIBE_STRUCT(Request, (), (queue, offset, wait, length, waited_in_a_fault))
-BOOST_DESCRIBE_STRUCT(WeekOfResults, (), (passes, longest, longest_failure))
+BOOST_DESCRIBE_STRUCT(Lengths, (), (passes, longest, longest_failure))
 BOOST_DESCRIBE_STRUCT(Results, (), (weeks, last_seen))
 }  // namespace runnerwatch::baseline
 
@@ -28,7 +26,6 @@ BOOST_DESCRIBE_STRUCT(Annotation, (), ())
 BOOST_DESCRIBE_ENUM(Reading::State, unread, awaited, chosen, read, borrowed, missing)
 BOOST_DESCRIBE_ENUM(Reading::Weight, operators, sign, hint, nothing)
 BOOST_DESCRIBE_STRUCT(Reading, (), (state, weight, place, cause, shows_an_exit, shows_a_loss, shows_an_end, own_error))
-BOOST_DESCRIBE_ENUM(Blame, infrastructure, external, base, job, unknown, none)
 BOOST_DESCRIBE_STRUCT(Clues, (), (annotations, log, wants_log, likeness))
 }  // namespace runnerwatch::judge
 
@@ -54,7 +51,6 @@ BOOST_DESCRIBE_STRUCT(Presence, (),
 BOOST_DESCRIBE_STRUCT(Flapping, (), (drops))
 BOOST_DESCRIBE_STRUCT(Work, (), (last_work, last_job_end, last_success))
 BOOST_DESCRIBE_STRUCT(Shortage, (), (short_since, short_for))
-BOOST_DESCRIBE_STRUCT(Overtaking, (), (overtaken_by, passed_over))
 BOOST_DESCRIBE_STRUCT(RunnerReport, (),
                       (id, name, labels, online, busy, flagged_ephemeral, flagged_static, version, group, system,
                        unknown_status))
@@ -75,8 +71,8 @@ BOOST_DESCRIBE_STRUCT(JobReport, (),
                       (id, run, check_run, attempt, workflow, name, url, status, conclusion, labels, created, started,
                        completed, last_step, runner_name, runner_group, runner_id, stands_for, failed_step))
 BOOST_DESCRIBE_STRUCT(Job, (JobReport),
-                      (seen_at, queued_at, was_held, hosted, copy, overtaking, pool, runner_listed, runner_ephemeral,
-                       runner_missing_since, runner_version, awaits_diagnosis, cause, diagnosed_at,
+                      (seen_at, queued_at, was_held, hosted, copy, overtaken_by, passed_over, pool, runner_listed,
+                       runner_ephemeral, runner_missing_since, runner_version, awaits_diagnosis, cause, diagnosed_at,
                        runner_listed_as_lost, runner_lost, held_by_matrix))
 BOOST_DESCRIBE_ENUM(GroupReport::Repos, all, selected, private_only)
 BOOST_DESCRIBE_STRUCT(GroupReport, (), (id, name, visibility, allows_public, only_workflows))
@@ -113,8 +109,6 @@ BOOST_DESCRIBE_STRUCT(Cache::Entry, (), (url, etag, next, size, page))
 }  // namespace runnerwatch::github
 
 namespace runnerwatch::detect {
-BOOST_DESCRIBE_ENUM(Severity, info, warning, critical)
-BOOST_DESCRIBE_ENUM(Resolution, recovered, jobs_cancelled, runners_removed, window_passed, unwatched)
 BOOST_DESCRIBE_STRUCT(Key, (), (kind, scope, subject))
 BOOST_DESCRIBE_STRUCT(Ending, (), (resolution))
 BOOST_DESCRIBE_STRUCT(RunnerRef, (), (name, id, list, ephemeral, lost))
@@ -143,7 +137,6 @@ BOOST_DESCRIBE_ENUM(Link::To, other, own_page, pools_runbook)
 BOOST_DESCRIBE_STRUCT(Link, (), (title, url, repo, to))
 BOOST_DESCRIBE_STRUCT(WordedFinding, (detect::Finding), (title, summary, impact, evidence, advice, links))
 BOOST_DESCRIBE_STRUCT(WordedEnding, (detect::Ending), (outcome))
-BOOST_DESCRIBE_ENUM(Event, firing, updated, reminder, refresh, resolved, summary)
 BOOST_DESCRIBE_STRUCT(Gravity, (), (severity, runners, pool_is_down))
 BOOST_DESCRIBE_STRUCT(Acknowledgement, (), (by, at, gravity))
 BOOST_DESCRIBE_STRUCT(ActionsTaken, (), (text, rerun_jobs))
@@ -180,8 +173,6 @@ BOOST_DESCRIBE_STRUCT(Backlog, (), (unheard, refused, destination, summarised_at
 }  // namespace runnerwatch::notify
 
 namespace runnerwatch::actions {
-BOOST_DESCRIBE_ENUM(Kind, rerun, comment, drain, undrain, prune)
-BOOST_DESCRIBE_ENUM(Outcome, done, dry_run, refused, failed, unknown)
 BOOST_DESCRIBE_STRUCT(Action, (),
                       (kind, target, by, reason, place, subject, repo, story, until, attempt, only_job, pool, jobs,
                        undecided_jobs, passed, id, at, outcome, detail, is_over, tries, not_before))
@@ -192,11 +183,10 @@ BOOST_DESCRIBE_STRUCT(LostRun, (),
 BOOST_DESCRIBE_ENUM(JobNote::Rerun, none, planned, under_way, passed)
 BOOST_DESCRIBE_STRUCT(JobNote, (), (id, workflow, name, url, cause, blame, is_sure, waits, rerun))
 BOOST_DESCRIBE_STRUCT(PullRequest, (), (commit, newest_run, notes, changed_at, asked_at, has_news, comment))
-BOOST_DESCRIBE_STRUCT(Removal, (), (own_group, group, labels, made_at))
+BOOST_DESCRIBE_STRUCT(DrainChanges, (), (own_group, group, labels, made_at))
 }  // namespace runnerwatch::actions
 
 namespace runnerwatch::store {
 // A field of one of these types is stored as that type's own fields, among its owner's.
-using Flattened =
-    std::tuple<fleet::Presence, fleet::Flapping, fleet::Work, fleet::Shortage, fleet::Overtaking, alert::Snapshot>;
+using Flattened = std::tuple<fleet::Presence, fleet::Flapping, fleet::Work, fleet::Shortage, alert::Snapshot>;
 }  // namespace runnerwatch::store

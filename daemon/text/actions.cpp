@@ -33,7 +33,7 @@ std::string why_and_what_next(const JobNote& note, const judge::OperatorRules& c
     case JobNote::Rerun::passed: return why + ". It was re-run, and passed.";
     case JobNote::Rerun::none: break;
   }
-  if (!note.is_not_the_changes()) return why + ".";
+  if (!note.is_not_caused_by_change()) return why + ".";
   return why + (note.blame == judge::Blame::base ? ". It will pass once that branch is mended."
                                                  : ". Re-run it, if that has not been done.");
 }
@@ -56,17 +56,17 @@ std::string section_of(const char* heading, const std::vector<JobNote>& notes, c
 std::string comment_on(const std::string& commit, const std::vector<JobNote>& notes,
                        const judge::OperatorRules& causes) {
   const auto is_own = [](const JobNote& note) { return note.blame == judge::Blame::job; };
-  const auto others = static_cast<std::size_t>(std::ranges::count_if(notes, &JobNote::is_not_the_changes));
+  const auto others = static_cast<std::size_t>(std::ranges::count_if(notes, &JobNote::is_not_caused_by_change));
   const std::string of_commit = commit.empty() ? "" : " of commit " + as_code(commit.substr(0, 7));
   const std::string headline =
       others == 0
           ? fmt::format("No job{} is known to have failed or stalled for a reason outside this change.", of_commit)
           : fmt::format("{}{} failed or stalled through no fault of this change.", count_of(others, "job"), of_commit);
   return fmt::format("{}\n**runnerwatch:** {}\n", comment_marker, headline) +
-         section_of("Not caused by this change", notes, causes, std::mem_fn(&JobNote::is_not_the_changes)) +
+         section_of("Not caused by this change", notes, causes, std::mem_fn(&JobNote::is_not_caused_by_change)) +
          section_of("Probably this change's own", notes, causes, is_own) +
          section_of("Unclear", notes, causes,
-                    [&](const JobNote& note) { return !note.is_not_the_changes() && !is_own(note); });
+                    [&](const JobNote& note) { return !note.is_not_caused_by_change() && !is_own(note); });
 }
 
 std::string in_words(const actions::StoryActions& done, const CommandLine& commands) {

@@ -8,7 +8,7 @@ namespace {
 
 using detect::RunnerCause;
 
-struct Habits {
+struct SystemHints {
   fleet::System system;
   std::string_view name;
   std::string_view service_status;
@@ -16,9 +16,9 @@ struct Habits {
 };
 
 constexpr std::array habits{
-    Habits{fleet::System::gnu_linux, "Linux", "systemctl status 'actions.runner.*'", "journal"},
-    Habits{fleet::System::macos, "macOS", "./svc.sh status in the runner's folder", "log in Console"},
-    Habits{fleet::System::windows, "Windows", "Get-Service 'actions.runner.*' in PowerShell", "event log"}};
+    SystemHints{fleet::System::gnu_linux, "Linux", "systemctl status 'actions.runner.*'", "journal"},
+    SystemHints{fleet::System::macos, "macOS", "./svc.sh status in the runner's folder", "log in Console"},
+    SystemHints{fleet::System::windows, "Windows", "Get-Service 'actions.runner.*' in PowerShell", "event log"}};
 
 struct CauseInWords {
   std::string_view one;  // Follows "1 runner in gpu ".
@@ -27,7 +27,7 @@ struct CauseInWords {
 };
 
 // In the order of HostCause.
-constexpr std::array<CauseInWords, host_cause_names.size()> causes_in_words{{
+constexpr std::array<CauseInWords, values_of<HostCause>().size()> causes_in_words{{
     {"is on a machine that is down", "are on machines that are down",
      "Check the machine's power and network, or whether its provider has stopped or reclaimed it."},
     {"was evicted", "were evicted",
@@ -173,7 +173,7 @@ void add_what_machines_show(alert::WordedFinding& finding) {
 
 std::string service_of(const detect::Machines& machines) {
   std::vector<std::string> commands;
-  for (const Habits& each : habits) {
+  for (const SystemHints& each : habits) {
     if (!machines.systems.contains(each.system)) continue;
     commands.push_back(machines.systems.size() == 1 ? std::string(each.service_status)
                                                     : fmt::format("on {}, {}", each.name, each.service_status));
@@ -183,7 +183,7 @@ std::string service_of(const detect::Machines& machines) {
 
 std::string system_log_of(const detect::Machines& machines) {
   const auto* only =
-      std::ranges::find_if(habits, [&](const Habits& each) { return machines.systems == std::set{each.system}; });
+      std::ranges::find_if(habits, [&](const SystemHints& each) { return machines.systems == std::set{each.system}; });
   return fmt::format("the machine's {}", only == habits.end() ? "system log" : only->log);
 }
 

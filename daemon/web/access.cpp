@@ -107,7 +107,7 @@ std::optional<http::Response> refusal_of(const http::Request& request, Need need
   if (need == Need::nothing) return std::nullopt;
   if (!is_for_a_known_host(request, access))
     return error_reply(403, "this host name is not served; add it to http.allowed_hosts, or set http.external_url");
-  if (need == Need::writing && context.is_dry_run) return unauthorized("a dry run takes no changes");
+  if (need == Need::writing && context.monitor.is_dry_run()) return unauthorized("a dry run takes no changes");
   if (need == Need::a_known_host || (need == Need::reading && access.anyone_may_read) || has_token(request, access))
     return std::nullopt;
   if (need == Need::the_token) return unauthorized("this needs the admin token");

@@ -40,11 +40,9 @@ void read_field(actions::Request& request, std::string_view key, const std::stri
 actions::Request request_in(std::string_view body) {
   const json::value document = parse_bounded_or_null(body);
   if (!document.is_object()) throw std::invalid_argument("the body is not a JSON object");
-  const json::value* action = document.get_object().if_contains("action");
-  const auto* kind = std::ranges::find(actions::kind_names,
-                                       action && action->is_string() ? std::string_view(action->get_string()) : "");
-  if (kind == actions::kind_names.end()) throw std::invalid_argument("action must be rerun, drain, undrain or prune");
-  actions::Request request{static_cast<actions::Kind>(kind - actions::kind_names.begin())};
+  const auto kind = enum_named<actions::Kind>(text_under(document, "/action"));
+  if (!kind) throw std::invalid_argument("action must be rerun, drain, undrain or prune");
+  actions::Request request{*kind};
   for (const auto& [key, value] : document.get_object()) {
     if (value.is_null()) continue;
     if (!value.is_string() || value.get_string().size() > longest_field)
@@ -79,7 +77,7 @@ json::value drain_json(const std::string& runner, const fleet::OutOfService* dra
                       {"reason", drain->reason},
                       {"by", drain->by},
                       {"since", iso_time(drain->since)},
-                      {"until", text_or_null(drain->until == never ? "" : iso_time(drain->until))}};
+                      {"until", time_or_null(drain->until)}};
 }
 
 http::Response list_actions(const http::Request& request, const Context& context) {

@@ -30,7 +30,6 @@ struct Context {
   Time now;
   std::shared_ptr<const core::Archive> history;  // Null if none is kept.
   Duration keep_history = 30 * one_day;
-  bool is_dry_run = false;
   std::function<std::vector<prometheus::MetricFamily>()> process_metrics;  // May be empty.
   std::string user;                                                        // Who asks, if they have logged in.
 };

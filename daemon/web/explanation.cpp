@@ -120,7 +120,7 @@ http::Response explanation(const http::Request& request, const Context& context)
   if (!repo) return error_reply(404, fmt::format("the daemon doesn't watch {}", link->repo));
 
   const auto [inquiry, is_final] =
-      context.monitor.inquiries().ask(*repo, link->focus, github::Inquiry::Asker::visitor, context.now);
+      context.monitor.inquiries().ask(*repo, link->focus, github::Inquiry::Asker::api_client, context.now);
   if (!is_final) {
     if (context.monitor.inquiries().has_news()) context.commit();
     return {.ask_again = true};

@@ -81,9 +81,9 @@ void collect_actions(Families& families, const core::Monitor& monitor, const fle
   Family& total = families.counter("actions_total", "Actions that have come to an outcome.");
   // At 0 from the start, so that the first of each shows as an increase.
   auto counts = monitor.actor().memory().ledger.counts;
-  for (std::size_t kind = 0; kind < actions::kind_names.size(); ++kind) {
+  for (const actions::Kind kind : values_of<actions::Kind>()) {
     for (const actions::Outcome outcome : {actions::Outcome::done, actions::Outcome::failed})
-      counts.try_emplace({static_cast<actions::Kind>(kind), outcome});
+      counts.try_emplace({kind, outcome});
   }
   for (const auto& [key, count] : counts)
     total.add({{"action", name_of(key.first)}, {"outcome", name_of(key.second)}}, static_cast<double>(count));

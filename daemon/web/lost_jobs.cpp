@@ -20,7 +20,7 @@ json::array runs_json(const core::Archive::Failures& lost, Time now) {
   }
   json::array runs;
   for (const auto& [id, jobs] : by_run) {
-    const core::RunFate* fate = find_in(lost.runs, id);
+    const core::RunStatus* fate = find_in(lost.runs, id);
     const std::string_view objection = core::objection_on_record(
         fate, *std::ranges::max(jobs, {}, [](const JobRecord* job) { return std::pair(job->attempt, job->ended); }),
         now);

@@ -59,7 +59,7 @@ std::optional<alert::Incident> incident_in_memory(core::Monitor& monitor, const 
 json::object shown_incident(const alert::Incident& incident, std::size_t longest) {
   json::object shown = to_json(incident, longest);
   shown["title"] = incident.finding.title;
-  shown["clear_since"] = text_or_null(is_clearing(incident) ? iso_time(incident.clear_since) : "");
+  shown["clear_since"] = time_or_null(incident.clear_since);
   return shown;
 }
 
@@ -88,7 +88,7 @@ http::Response acknowledge(const http::Request& request, const Context& context)
                  {{"id", incident->id},
                   {"story", incident->story},
                   {"acknowledged_by", incident->acknowledged->by},
-                  {"until", iso_time(incident->acknowledged->at + one_day)}},
+                  {"until", iso_time(incident->acknowledged->until())}},
                  context);
 }
 

@@ -28,11 +28,7 @@ json::array points_of(const Plot& plot, const core::Archive& archive) {
     for (const auto& [at, usage] : archive.usage(name, plot.from, plot.to)) {
       core::History::Usage& sums = step_at(at);
       sums.most_queued = std::max(sums.most_queued, waiting[at] += usage.most_queued);
-      if (name != plot.names.front()) continue;
-      sums.observed += usage.observed;
-      sums.busy += usage.busy;
-      sums.idle += usage.idle;
-      sums.offline += usage.offline;
+      if (name == plot.names.front()) sums += usage;
     }
   }
   // A pool that has scaled to nothing has no rows, though it was watched.

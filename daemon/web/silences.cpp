@@ -23,7 +23,7 @@ json::object described(const alert::Silence& silence, const Context& context) {
   return object;
 }
 
-std::string doubt_about_runner(const std::string& glob, const fleet::Fleet& fleet) {
+std::string warning_about_runner(const std::string& glob, const fleet::Fleet& fleet) {
   if (glob.empty()) return "";
   std::pair<std::size_t, std::string_view> nearest{SIZE_MAX, ""};
   for (const auto& [_, list] : fleet.lists) {
@@ -70,7 +70,8 @@ json::array warnings_about(const alert::Silence& silence, const Context& context
     warnings.emplace_back(
         printable(fmt::format("the pool \"{}\" matches nothing that is watched{}", silence.pool, hint)));
   }
-  if (const std::string doubt = doubt_about_runner(silence.runner, fleet); !doubt.empty()) warnings.emplace_back(doubt);
+  if (const std::string doubt = warning_about_runner(silence.runner, fleet); !doubt.empty())
+    warnings.emplace_back(doubt);
   return warnings;
 }
 
@@ -97,22 +98,18 @@ http::Response list_silences(const http::Request& /*request*/, const Context& co
 http::Response add_silence(const http::Request& request, const Context& context) {
   if (context.monitor.book().memory().silences.size() >= most_silences)
     return error_reply(409, fmt::format("there are {} silences already; expire some", most_silences));
-  try {
-    alert::Silence silence = alert::parse_silence(request.body, context.now);
-    silence.by = context.user;
-    const auto is_named = [&](const alert::Incident* incident) { return incident->id == silence.incident; };
-    if (!silence.incident.empty() && std::ranges::none_of(context.monitor.incidents(), is_named))
-      return error_reply(404, fmt::format("no incident {} is open; it may have ended", shorten(silence.incident, 40)));
-    const auto is_in_story = [&](const alert::Incident* incident) { return incident->story == silence.story; };
-    if (!silence.story.empty() && std::ranges::none_of(context.monitor.incidents(), is_in_story))
-      return error_reply(404, fmt::format("no story {} is open; it may have ended", shorten(silence.story, 40)));
-    json::array warnings = warnings_about(silence, context);
-    json::object added = described(context.monitor.add_silence(std::move(silence), context.now), context);
-    added["warnings"] = std::move(warnings);
-    return confirm(201, std::move(added), context);
-  } catch (const alert::BadSilence& error) {
-    return error_reply(400, error.what());
-  }
+  alert::Silence silence = alert::parse_silence(request.body, context.now);
+  silence.by = context.user;
+  const auto is_named = [&](const alert::Incident* incident) { return incident->id == silence.incident; };
+  if (!silence.incident.empty() && std::ranges::none_of(context.monitor.incidents(), is_named))
+    return error_reply(404, fmt::format("no incident {} is open; it may have ended", shorten(silence.incident, 40)));
+  const auto is_in_story = [&](const alert::Incident* incident) { return incident->story == silence.story; };
+  if (!silence.story.empty() && std::ranges::none_of(context.monitor.incidents(), is_in_story))
+    return error_reply(404, fmt::format("no story {} is open; it may have ended", shorten(silence.story, 40)));
+  json::array warnings = warnings_about(silence, context);
+  json::object added = described(context.monitor.add_silence(std::move(silence), context.now), context);
+  added["warnings"] = std::move(warnings);
+  return confirm(201, std::move(added), context);
 }
 
 http::Response expire_silence(const http::Request& request, const Context& context) {

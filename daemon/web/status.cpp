@@ -79,7 +79,7 @@ json::object source_json(const fleet::SourceView& source, Time now) {
           {"source", name_of(source.kind)},
           {"up", health.up()},
           {"read_once", source.read_once},
-          {"last_success", health.last_success ? json::value(iso_time(*health.last_success)) : json::value()},
+          {"last_success", time_or_null(health.last_success)},
           {"age_seconds", health.last_success ? json::value(whole_seconds(now - *health.last_success)) : json::value()},
           {"late_seconds", whole_seconds(source.late_by)},
           {"error", health.failure ? json::value(health.failure->message) : json::value()},
@@ -114,7 +114,7 @@ json::array credentials_json(const core::Monitor& monitor) {
     credentials.push_back(
         json::object{{"name", name},
                      {"remaining", remaining.contains(name) ? json::value(remaining.at(name)) : json::value()},
-                     {"expires_at", text_or_null(credential.expires ? iso_time(*credential.expires) : "")}});
+                     {"expires_at", time_or_null(credential.expires)}});
   }
   return credentials;
 }

@@ -32,7 +32,7 @@ struct RunnerHome : Folder {
 
   // Adds to the log, or with a new name begins another.
   void log(const Names& entries, Duration ago = {}, const std::string& name = "20261227-124617") const {
-    const Time at = std::chrono::floor<Duration>(std::chrono::system_clock::now()) - ago;
+    const Time at = wall_clock() - ago;
     const std::string file = fmt::format("_diag/Runner_{}-utc.log", name);
     std::string text = std::filesystem::exists(*this / file) ? read_file(*this / file) : "";
     for (const std::string& entry : entries) text += fmt::format("[{} {}\n", iso_time(at).replace(10, 1, " "), entry);

@@ -75,10 +75,10 @@ std::set<std::string> configuration_keys() {
 std::set<std::string> words() {
   std::set<std::string> found;
   for (const detect::Detector& detector : detect::detectors()) found.insert(fmt::format("kind {}", detector.kind));
-  for (const std::string_view cause : host_cause_names) found.insert(fmt::format("host_cause {}", cause));
+  for (const HostCause cause : values_of<HostCause>()) found.insert(fmt::format("host_cause {}", name_of(cause)));
   for (const judge::Cause& cause : judge::built_in_causes()) found.insert(fmt::format("cause {}", cause.name));
   for (const std::string& cause : detect::causes_of_incidents()) {
-    if (!holds(host_cause_names, cause)) found.insert("cause " + cause);
+    if (!enum_named<HostCause>(cause)) found.insert("cause " + cause);
   }
   // These are in no table at run time.
   for (const auto& [file, pattern] : {std::pair{"queue_cause.cpp", R"re(\.cause = "(\w+)")re"},

@@ -76,7 +76,7 @@ void prometheus_round(const std::string& input) {
 
 std::vector<std::string> rounds() {
   const auto reply_of = [](const std::string& rows) { return R"({"data": {"result": [)" + rows + "]}}\n"; };
-  const std::string whereabouts =
+  const std::string location =
       reply_of(R"({"metric": {"instance": "a", "job": "n", "nodename": "metal-1"}, "value": [1798375620, "1"]},)"
                R"({"metric": {"pod": "pod-1", "node": "k"}, "value": [1798375620, "1"]})");
   std::vector<std::string> seeds;
@@ -86,7 +86,7 @@ std::vector<std::string> rounds() {
       return fmt::format(R"({{"metric": {{"signal": "{}", {}}}, "values": [[1798375300, "1"], [1798375400, "900"]]}})",
                          signal, labels);
     };
-    seeds.push_back(whereabouts +
+    seeds.push_back(location +
                     reply_of(row(R"("instance": "a", "job": "n", "runner": "metal-1", "cause": "listener_hung")") +
                              "," + row(R"("pod": "pod-1", "reason": "Evicted")")));
   }

@@ -5,8 +5,7 @@
 
 namespace runnerwatch::test {
 
-Servers::Servers(int first_port)
-    : world(std::chrono::floor<Duration>(std::chrono::system_clock::now())), github(world), next_port_(first_port) {
+Servers::Servers(int first_port) : world(wall_clock()), github(world), next_port_(first_port) {
   github.hourly_limit = 1'000'000;
   github.api_url = github_url = serve([this](const http::Request& request) {
     if (http::header(request.headers, "User-Agent").empty()) return http::Response{403};

@@ -24,8 +24,7 @@ std::optional<JobNote> note_on(const Scene& scene, const fleet::Run& run, const 
     note.is_sure = note.waits = true;
     return note;
   }
-  const judge::Clues* clues = find_in(run.clues, job.id);
-  if (!fleet::did_not_succeed(job) || job.awaits_diagnosis || (clues && clues->log.is_pending())) return std::nullopt;
+  if (!fleet::did_not_succeed(job) || run.awaits_verdict_on(job)) return std::nullopt;
   const judge::Verdict verdict = fleet::verdict_on(scene.fleet, run, job);
   if (verdict.blame == judge::Blame::none) return std::nullopt;
   note.cause = verdict.cause;
@@ -43,7 +42,7 @@ std::vector<JobNote> notes_on(const Scene& scene, const fleet::Run& run, const s
         std::ranges::find_if(before, [&](const JobNote& note) { return note.name == job.name && !note.waits; });
     if (auto note = job.copy ? std::nullopt : note_on(scene, run, job)) {
       notes.push_back(std::move(*note));
-    } else if (earlier != before.end() && (job.copy || earlier->is_not_the_changes())) {
+    } else if (earlier != before.end() && (job.copy || earlier->is_not_caused_by_change())) {
       notes.push_back(*earlier);
       if (!job.copy && id != earlier->id)
         notes.back().rerun = job.conclusion == "success" ? JobNote::Rerun::passed : JobNote::Rerun::under_way;
@@ -60,7 +59,7 @@ std::vector<JobNote> notes_on(const Scene& scene, const fleet::Run& run, const s
 }
 
 bool has_a_failure_to_explain(const std::vector<JobNote>& notes) {
-  return std::ranges::any_of(notes, &JobNote::is_not_the_changes);
+  return std::ranges::any_of(notes, &JobNote::is_not_caused_by_change);
 }
 
 // `runs` are the newest first.
@@ -106,7 +105,7 @@ void review_comments(const Scene& scene) {
       runs[{run.repo, run.pull}].push_back(&run);
   }
   for (const auto& [key, of_pull] : runs) note_runs(scene, key, of_pull);
-  if (!scene.doubt().empty()) return;
+  if (!scene.reason_to_wait().empty()) return;
 
   for (auto& [key, pull] : pulls) {
     if (!pull.has_news || scene.now < pull.asked_at + intervals_between_edits * scene.fleet.policy.interval) continue;

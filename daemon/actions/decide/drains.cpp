@@ -74,7 +74,7 @@ void drain_failing_runners(const Scene& scene, const alert::Incident& incident) 
   }
 }
 
-bool was_put_back_by_hand(const fleet::RunnerView& view, const Removal& removal, Duration interval) {
+bool was_put_back_by_hand(const fleet::RunnerView& view, const DrainChanges& removal, Duration interval) {
   const fleet::Runner& runner = *view.runner;
   if (removal.made_at == never || runner.seen_at < removal.made_at + 2 * interval) return false;
   if (removal.group == 0)
@@ -86,13 +86,14 @@ bool was_put_back_by_hand(const fleet::RunnerView& view, const Removal& removal,
 void end_drain_if_due(const Scene& scene, const std::string& name, const fleet::OutOfService& drain) {
   if (const Action* last = scene.memory.ledger.latest(Kind::undrain, name); last && !last->is_over) return;
   const fleet::RunnerView* view = drained_runner(scene.overview, name);
-  const Removal* removal = find_in(scene.memory.removals, name);
+  const DrainChanges* removal = find_in(scene.memory.removals, name);
   if (view && removal && was_put_back_by_hand(*view, *removal, scene.fleet.policy.interval)) {
     scene.memory.removals.erase(name);
     ask_for_return(scene, name, by_itself, "someone has put it back on GitHub");
   } else if (drain.until <= scene.now && !was_tried_lately(scene, Kind::undrain, name)) {
     ask_for_return(scene, name, by_itself, "its time is up");
-  } else if (!view && drain.since < scene.now - scene.fleet.policy.detect.forget_after && scene.doubt().empty()) {
+  } else if (!view && drain.since < scene.now - scene.fleet.policy.detect.forget_after &&
+             scene.reason_to_wait().empty()) {
     scene.memory.removals.erase(name);
     ask_for_return(scene, name, by_itself, "it is no longer registered");
   }
@@ -203,7 +204,7 @@ void review_drains(const Scene& scene) {
   for (const auto& [name, drain] : std::map(scene.fleet.drains)) {
     if (drain.returned_at == never) end_drain_if_due(scene, name, drain);
   }
-  if (!scene.doubt().empty()) return;
+  if (!scene.reason_to_wait().empty()) return;
   if (scene.options.prune) ask_for_pruning(scene, scene.options.prune->after, by_itself);
   if (!scene.options.drain || !scene.options.drain->automatic) return;
   for (const alert::Incident* incident : scene.incidents) {

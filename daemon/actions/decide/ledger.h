@@ -5,18 +5,14 @@
 
 #include <boost/json/object.hpp>
 
+#include "base/enums.h"
 #include "base/time.h"
 #include "fleet/facts/ids.h"
 
 namespace runnerwatch::actions {
 
-enum class Kind { rerun, comment, drain, undrain, prune };
-enum class Outcome { done, dry_run, refused, failed, unknown };
-
-inline constexpr std::array<std::string_view, 5> kind_names{"rerun", "comment", "drain", "undrain", "prune"};
-inline constexpr std::array<std::string_view, 5> outcome_names{"done", "dry_run", "refused", "failed", "unknown"};
-inline std::string_view name_of(Kind kind) { return kind_names.at(static_cast<std::size_t>(kind)); }
-inline std::string_view name_of(Outcome outcome) { return outcome_names.at(static_cast<std::size_t>(outcome)); }
+BOOST_DEFINE_ENUM_CLASS(Kind, rerun, comment, drain, undrain, prune)
+BOOST_DEFINE_ENUM_CLASS(Outcome, done, dry_run, refused, failed, unknown)
 
 // The `by` of what nobody asked for.
 inline const std::string by_itself = "runnerwatch";

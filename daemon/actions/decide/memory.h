@@ -27,6 +27,8 @@ struct LostRun {
   std::string waits_for;
   std::string story;
   std::int64_t action = 0;
+
+  bool has_job(fleet::Id job) const { return std::ranges::count(jobs, job, &LostJob::id) > 0; }
 };
 
 // A job that failed or is stuck, as its author is told of it.
@@ -43,7 +45,7 @@ struct JobNote {
   bool waits = false;
   Rerun rerun = Rerun::none;
 
-  bool is_not_the_changes() const { return is_sure && blame < judge::Blame::job; }
+  bool is_not_caused_by_change() const { return is_sure && blame < judge::Blame::job; }
   bool operator==(const JobNote&) const = default;
 };
 
@@ -58,7 +60,7 @@ struct PullRequest {
 };
 
 // What a drain has changed on GitHub, to be put back.
-struct Removal {
+struct DrainChanges {
   fleet::Id own_group = 0;  // Or else it has lost its labels.
   fleet::Id group = 0;
   std::vector<std::string> labels;
@@ -70,7 +72,7 @@ struct Memory {
   Ledger ledger;
   std::map<fleet::Id, LostRun> lost_runs;
   std::map<std::pair<fleet::Id, fleet::Id>, PullRequest> pulls;  // By repository and number.
-  std::map<std::string, Removal> removals;                       // By the runner's name.
+  std::map<std::string, DrainChanges> removals;                  // By the runner's name.
 };
 
 }  // namespace runnerwatch::actions

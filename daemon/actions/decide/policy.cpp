@@ -27,7 +27,7 @@ const alert::Incident* Scene::active(std::string_view kind, const fleet::ScopedN
   return found == incidents.end() ? nullptr : *found;
 }
 
-std::string Scene::doubt() const {
+std::string Scene::reason_to_wait() const {
   if (!overview.visibility.is_ready() || overview.visibility.worst() != fleet::Sight::seen)
     return "the whole fleet to be read in time";
   for (const alert::Incident* incident : incidents) {

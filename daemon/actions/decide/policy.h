@@ -24,7 +24,7 @@ struct Scene {
   // Null unless it is open and still seen.
   const alert::Incident* active(std::string_view kind, const fleet::ScopedName& subject) const;
   // Why nothing may be done unasked just now; empty if it may.
-  std::string doubt() const;
+  std::string reason_to_wait() const;
 };
 
 void review_reruns(const Scene& scene);

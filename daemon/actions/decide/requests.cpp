@@ -31,8 +31,8 @@ Asked rerun_by_hand(const Scene& scene, const Request& request) {
   Asked asked;
   bool is_going_on = false;
   for (const auto& [id, lost] : scene.memory.lost_runs) {
-    const bool is_meant = id == request.run || std::ranges::count(lost.jobs, request.job, &LostJob::id) > 0 ||
-                          (!request.story.empty() && lost.story == request.story);
+    const bool is_meant =
+        id == request.run || lost.has_job(request.job) || (!request.story.empty() && lost.story == request.story);
     if (!is_meant) continue;
     const Action* earlier = find_in(scene.memory.ledger.actions, lost.action);
     if (earlier && (!earlier->is_over || earlier->outcome == Outcome::done)) {

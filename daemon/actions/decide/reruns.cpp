@@ -18,20 +18,13 @@ bool names_exactly(const Options::Rerun& options, const fleet::RunReport& run) {
   });
 }
 
-bool is_being_judged(const Run& run, const Job& job) {
-  const judge::Clues* clues = find_in(run.clues, job.id);
-  return job.awaits_diagnosis || (clues && clues->log.is_pending());
-}
-
 // Empty unless the infrastructure is surely to blame.
 std::string cause_of_loss(const fleet::Fleet& fleet, const Run& run, const Job& job) {
-  if (job.attempt != run.attempt || !run.clues.contains(job.id) || is_being_judged(run, job)) return "";
+  if (job.attempt != run.attempt || !run.clues.contains(job.id) || run.awaits_verdict_on(job)) return "";
   if (!fleet::is_lost(fleet, {job.cause.value_or("")}) && fleet::covering_kind(fleet, job.id).empty()) return "";
   const judge::Verdict verdict = fleet::verdict_on(fleet, run, job);
   return verdict.blame == judge::Blame::infrastructure && verdict.is_sure ? verdict.cause : "";
 }
-
-bool has_job(const LostRun& lost, fleet::Id job) { return std::ranges::count(lost.jobs, job, &LostJob::id) > 0; }
 
 void note_how_it_ended(const Scene& scene, const Run& run, LostRun& lost) {
   const Options::Rerun& options = *scene.options.rerun;
@@ -42,15 +35,15 @@ void note_how_it_ended(const Scene& scene, const Run& run, LostRun& lost) {
   bool has_timed_out = false;
   lost.is_judged = fleet::is_settled(scene.fleet, run) || fleet::is_told_in_full(run);
   for (const auto& [id, job] : run.jobs) {
-    if (has_job(lost, id)) last_loss = std::max(last_loss, job.ended());
+    if (lost.has_job(id)) last_loss = std::max(last_loss, job.ended());
     has_timed_out = has_timed_out || job.cause == "timed_out";
-    lost.is_judged = lost.is_judged && !is_being_judged(run, job);
+    lost.is_judged = lost.is_judged && !run.awaits_verdict_on(job);
   }
   // One that began afterwards needed the lost ones, as a gate over a matrix does.
   lost.has_other_failures = std::ranges::any_of(run.jobs, [&](const auto& entry) {
     const Job& job = entry.second;
     const bool follows = job.cause == "fail_fast" || (job.created >= last_loss && job.created > run.created);
-    return job.attempt == run.attempt && fleet::did_not_succeed(job) && !has_job(lost, job.id) && !follows;
+    return job.attempt == run.attempt && fleet::did_not_succeed(job) && !lost.has_job(job.id) && !follows;
   });
   if (!lost.is_judged || !lost.objection.empty()) return;
   // GitHub would run it again, and undo what someone wanted.
@@ -73,7 +66,7 @@ void note_lost_run(const Scene& scene, const Run& run) {
   }
   for (const auto& [id, _] : run.clues) {
     const Job& job = run.jobs.at(id);
-    std::string cause = lost && has_job(*lost, id) ? "" : cause_of_loss(scene.fleet, run, job);
+    std::string cause = lost && lost->has_job(id) ? "" : cause_of_loss(scene.fleet, run, job);
     if (cause.empty()) continue;
     if (!lost) lost = &(lost_runs[run.id] = {run.repo, run.attempt, scene.now});
     lost->jobs.push_back({id, job.name, std::move(cause), job.labels, job.pool});
@@ -195,7 +188,7 @@ bool overtakes(const fleet::RunReport& newer, const fleet::RunReport& run) {
 JobNote::Rerun rerun_of(const Memory& memory, fleet::Id run, fleet::Id job) {
   using enum JobNote::Rerun;
   const LostRun* lost = find_in(memory.lost_runs, run);
-  if (!lost || !has_job(*lost, job) || (lost->has_other_failures && lost->jobs.front().id != job)) return none;
+  if (!lost || !lost->has_job(job) || (lost->has_other_failures && lost->jobs.front().id != job)) return none;
   const Action* action = find_in(memory.ledger.actions, lost->action);
   if (!action) return lost->action == 0 && !lost->is_for_a_person && lost->objection.empty() ? planned : none;
   if (!action->is_over) return planned;
@@ -246,7 +239,7 @@ void review_reruns(const Scene& scene) {
     if (!action.undecided_jobs.empty()) note_results(scene.fleet, action);
     pace.count(action, scene);
   }
-  const std::string doubt = scene.doubt();
+  const std::string doubt = scene.reason_to_wait();
   for (auto& [id, lost] : memory.lost_runs) {
     note_story(scene, lost);
     if (lost.is_for_a_person) lost.waits_for.clear();

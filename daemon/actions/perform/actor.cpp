@@ -39,7 +39,7 @@ void Actor::review(const fleet::Overview& overview, const alert::Incidents& inci
   if (overview.now < reviewed_at_ + overview.fleet.policy.interval / 2) return;
   reviewed_at_ = overview.now;
   const Scene scene{overview, incidents, options_, timing, memory_, observer_};
-  is_in_doubt_ = !scene.doubt().empty();
+  is_in_doubt_ = !scene.reason_to_wait().empty();
   review_drains(scene);
   review_reruns(scene);
   review_comments(scene);

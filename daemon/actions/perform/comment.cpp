@@ -17,13 +17,13 @@ class CommentTask final : public Task {
     std::vector<JobNote> notes;
     for (const auto& [_, of_workflow] : known->notes) notes.insert(notes.end(), of_workflow.begin(), of_workflow.end());
     body_ = text::comment_on(known->commit, notes, fleet().policy.causes);
-    is_worth_a_first_ = known->comment == 0 && std::ranges::any_of(notes, &JobNote::is_not_the_changes);
+    may_add_comment_ = known->comment == 0 && std::ranges::any_of(notes, &JobNote::is_not_caused_by_change);
     read(fmt::format("{}/pulls/{}", home(), action_.subject),
          [this, commit = known->commit](const boost::json::value& body) {
            const github::Fields fields(body);
            const auto head = fields.optional_object("head");
-           is_worth_a_first_ =
-               is_worth_a_first_ && head && head->text("sha") == commit && fields.optional_text("state") != "closed";
+           may_add_comment_ =
+               may_add_comment_ && head && head->text("sha") == commit && fields.optional_text("state") != "closed";
            learn_own_name();
          });
   }
@@ -66,7 +66,7 @@ class CommentTask final : public Task {
   }
 
   void post_or_edit(const std::vector<Comment>& own) {
-    if (own.empty() && !is_worth_a_first_)
+    if (own.empty() && !may_add_comment_)
       return finish(Outcome::refused,
                     "The pull request has moved on or been closed, or someone has deleted the comment.");
     if (own.empty()) {
@@ -91,7 +91,7 @@ class CommentTask final : public Task {
 
   std::string body_;
   std::string login_;
-  bool is_worth_a_first_ = false;
+  bool may_add_comment_ = false;
   fleet::Id added_ = 0;
 };
 

@@ -151,7 +151,7 @@ class DrainTask final : public RunnerTask {
   }
 
   void succeed(const std::string& detail) {
-    if (Removal* removal = find_in(means_.memory.removals, action_.target)) removal->made_at = means_.now;
+    if (DrainChanges* removal = find_in(means_.memory.removals, action_.target)) removal->made_at = means_.now;
     if (!fleet().drain_of(action_.target, action_.place))
       means_.observer.take_drain(action_.target, {.reason = action_.reason,
                                                   .by = action_.by,
@@ -171,9 +171,9 @@ class UndrainTask final : public RunnerTask {
 
  private:
   void go_on() override {
-    const Removal* known = find_in(means_.memory.removals, action_.target);
+    const DrainChanges* known = find_in(means_.memory.removals, action_.target);
     if (!known) return succeed("There was nothing to put back on GitHub.");
-    const Removal removal = *known;
+    const DrainChanges removal = *known;
     if (removal.group == 0) return restore_labels(removal.labels);
     find_group_among({removal.group}, [=, this](fleet::Id group) {
       const std::string done = "It was moved back to its own group.";

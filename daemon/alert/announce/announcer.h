@@ -14,10 +14,10 @@ class Announcer {
     Timing timing;
     Route route;
     // For a receiver that has digests: more first messages than this go out together.
-    std::optional<std::size_t> storm_above;
+    std::optional<std::size_t> digest_above;
     // For one that forgets what it isn't told again.
     std::optional<Duration> refresh_every;
-    bool edits = false;       // It keeps a story's first message current.
+    bool edits_first_message = false;
     bool holds_open = false;  // It shows an alert until it is told of its end.
     Time started;             // Of the daemon.
   };

@@ -137,7 +137,7 @@ class StoryAnnouncer final : public Announcer {
       return first + options_.timing.group_wait;
     };
     // The stories of one storm open over several readings, and would otherwise trickle out a few at a time.
-    const bool storm = options_.storm_above && untold.size() > *options_.storm_above &&
+    const bool storm = options_.digest_above && untold.size() > *options_.digest_above &&
                        std::ranges::any_of(untold, [&](const Story& story) { return due(story) <= now; });
     for (const Story& story : untold) {
       if (!storm && due(story) > now) {
@@ -183,7 +183,7 @@ class StoryAnnouncer final : public Announcer {
     const Snapshot snapshot = snapshot_of(story);
     if (now - told.at >= options_.timing.update_every) thread.told.ease_to(snapshot);
     if (story.is_audible && tell_any_news(id, story, snapshot, now, made)) return;
-    if (options_.edits) keep_current(id, story, now, made);
+    if (options_.edits_first_message) keep_current(id, story, now, made);
   }
 
   void absorb(Thread& thread, const std::string& id, const Story& story, Time now, Announcement& made) {

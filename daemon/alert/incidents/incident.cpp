@@ -16,8 +16,6 @@ json::array first_of(const std::vector<Item>& items, std::size_t longest) {
   return list;
 }
 
-json::value time_or_null(const std::optional<Time>& time) { return text_or_null(time ? iso_time(*time) : ""); }
-
 json::value id_or_null(fleet::Id id) { return id == 0 ? json::value() : json::value(id); }
 
 std::string_view state_of(const Incident& incident) {

@@ -62,6 +62,8 @@ struct Acknowledgement {
   std::string by;
   Time at;
   Gravity gravity;
+
+  Time until() const { return at + one_day; }
 };
 
 struct Incident {

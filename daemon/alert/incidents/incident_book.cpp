@@ -265,7 +265,7 @@ void IncidentBook::review_acknowledgements(Time now) {
   }
   for (auto& [_, incident] : memory_.incidents) {
     const auto& [gravity, given] = stories[incident.story];
-    const bool holds = given && now - given->at < one_day && !gravity.exceeds(given->gravity);
+    const bool holds = given && now < given->until() && !gravity.exceeds(given->gravity);
     incident.acknowledged = holds ? given : std::nullopt;
   }
 }

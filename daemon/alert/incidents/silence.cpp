@@ -27,15 +27,16 @@ constexpr auto matchers = std::to_array<std::pair<std::string_view, std::string 
 std::string text_of(std::string_view key, const json::value& value) {
   const std::string_view text = value.is_string() ? trim(value.get_string()) : "";
   if (text.empty() || text.size() > longest_text)
-    throw BadSilence(fmt::format("\"{}\" must be a text of 1 to {} bytes", shorten(key, 40), longest_text));
+    throw std::invalid_argument(fmt::format("\"{}\" must be a text of 1 to {} bytes", shorten(key, 40), longest_text));
   return std::string(text);
 }
 
 Duration length_of(const std::string& text) {
   const auto length = parse_duration(lower(text));
   if (!length || *length <= 0s || *length > longest_silence) {
-    throw BadSilence(fmt::format("\"{}\" is not a length for a silence; write it like 30m, 2h or 7d, up to {}",
-                                 shorten(text, 40), describe(longest_silence)));
+    throw std::invalid_argument(
+        fmt::format("\"{}\" is not a length for a silence; write it like 30m, 2h or 7d, up to {}", shorten(text, 40),
+                    describe(longest_silence)));
   }
   return *length;
 }
@@ -45,23 +46,24 @@ Time start_of(const std::string& text, Time now) {
   const auto delay = parse_duration(lower(text));
   const auto start = delay ? now + *delay : parse_time_with_zone(text);
   if (!start) {
-    throw BadSilence(
+    throw std::invalid_argument(
         fmt::format("\"{}\" is not a start for a silence; write a delay such as 12h, or a time with its "
                     "zone, such as 2027-01-09T22:00Z or '2027-01-09 23:00+01:00'",
                     shorten(text, 40)));
   }
   if (*start > now + longest_silence)
-    throw BadSilence(fmt::format("a silence must start within {}", describe(longest_silence)));
+    throw std::invalid_argument(fmt::format("a silence must start within {}", describe(longest_silence)));
   return *start;
 }
 
 void check_matchers(const Silence& silence) {
   if (std::ranges::all_of(matchers, [&](const auto& matcher) { return (silence.*matcher.second).empty(); })) {
-    throw BadSilence("say what to silence, by incident, story, kind, scope, pool or runner; the scope * is everything");
+    throw std::invalid_argument(
+        "say what to silence, by incident, story, kind, scope, pool or runner; the scope * is everything");
   }
   if (!silence.kind.empty() && !detect::detector_of(silence.kind)) {
-    throw BadSilence(fmt::format("\"{}\" is not a kind of incident; the kinds are {}", shorten(silence.kind, 40),
-                                 detect::kind_names()));
+    throw std::invalid_argument(fmt::format("\"{}\" is not a kind of incident; the kinds are {}",
+                                            shorten(silence.kind, 40), detect::kind_names()));
   }
 }
 
@@ -83,7 +85,7 @@ bool matches(const Silence& silence, const detect::Finding& finding, std::string
 Silence parse_silence(std::string_view request, Time now) {
   boost::system::error_code error;
   const json::value document = json::parse(request, error);
-  if (!document.is_object()) throw BadSilence("the body is not a JSON object");
+  if (!document.is_object()) throw std::invalid_argument("the body is not a JSON object");
   Silence silence{.starts = now};
   Duration length{};
   for (const auto& [name, value] : document.get_object()) {
@@ -99,15 +101,15 @@ Silence parse_silence(std::string_view request, Time now) {
     } else if (key == "reason") {
       silence.reason = text_of(key, value);
     } else {
-      throw BadSilence(fmt::format(
+      throw std::invalid_argument(fmt::format(
           "\"{}\" is not a field; they are for, from, reason, incident, story, kind, scope, pool and runner",
           shorten(key, 40)));
     }
   }
-  if (length == 0s || silence.reason.empty()) throw BadSilence(R"(a silence needs "for" and "reason")");
+  if (length == 0s || silence.reason.empty()) throw std::invalid_argument(R"(a silence needs "for" and "reason")");
   silence.ends = silence.starts + length;
   if (silence.ends <= now)
-    throw BadSilence(fmt::format("that silence would have ended at {}", readable_time(silence.ends)));
+    throw std::invalid_argument(fmt::format("that silence would have ended at {}", readable_time(silence.ends)));
   silence.story = lower(silence.story);
   silence.kind = lower(silence.kind);
   silence.incident = lower(silence.incident);

@@ -30,11 +30,8 @@ struct Silence {
 
 using Silences = std::map<std::string, Silence>;  // By id.
 
-struct BadSilence : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// From a request such as {"for": "2h", "reason": "new disk", "runner": "dgx-*", "from": "12h"}. Throws BadSilence.
+// From a request such as {"for": "2h", "reason": "new disk", "runner": "dgx-*", "from": "12h"}. Throws
+// std::invalid_argument.
 Silence parse_silence(std::string_view request, Time now);
 boost::json::object to_json(const Silence& silence);
 

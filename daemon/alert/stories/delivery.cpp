@@ -4,11 +4,6 @@
 
 namespace runnerwatch::alert {
 
-std::string_view name_of(Event event) {
-  constexpr std::array names{"firing", "updated", "reminder", "refresh", "resolved", "summary"};
-  return names.at(static_cast<std::size_t>(event));
-}
-
 const detect::Key& key_of(const Delivery& delivery) {
   return delivery.story ? delivery.story->key : delivery.incident.finding.key;
 }

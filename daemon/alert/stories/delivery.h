@@ -1,13 +1,12 @@
 #pragma once
 
 #include "alert/incidents/incident.h"
+#include "base/enums.h"
 
 namespace runnerwatch::alert {
 
 // A `refresh` tells nobody anything. It brings what a receiver shows of an incident up to date.
-enum class Event { firing, updated, reminder, refresh, resolved, summary };
-
-std::string_view name_of(Event event);
+BOOST_DEFINE_ENUM_CLASS(Event, firing, updated, reminder, refresh, resolved, summary)
 
 // Why a story is told again.
 struct NewsInWords {

@@ -17,7 +17,7 @@ struct Rivals {
 };
 
 void note_overtaking(Job& job, const std::vector<const Job*>& started_by_age) {
-  std::vector<Id>& overtaken_by = job.overtaking.overtaken_by;
+  std::vector<Id>& overtaken_by = job.overtaken_by;
   auto other = std::ranges::upper_bound(started_by_age, job.queued_at, {}, &Job::created);
   // A job that started after the wait was last confirmed may not have overtaken it.
   for (; other != started_by_age.end() && (*other)->created <= job.seen_at; ++other) {
@@ -43,9 +43,9 @@ void find_ghosts_among(const Fleet& fleet, Rivals& rivals) {
   std::optional<IdleRunners> idle;
   for (Job* job : rivals.waiting) {
     note_overtaking(*job, rivals.started);
-    const bool is_overtaken = job->overtaking.overtaken_by.size() == overtakings_of_a_ghost;
+    const bool is_overtaken = job->overtaken_by.size() == overtakings_of_a_ghost;
     if (is_overtaken && !idle) idle = idle_runners(fleet, fleet.repo_of(*job), job->labels);
-    job->overtaking.passed_over =
+    job->passed_over =
         is_overtaken && std::ranges::any_of(*idle, [&](const auto& each) {
           return !is_made_for_another_run(*each.second, *job) && !denial(fleet, *each.first, *each.second, *job);
         });
@@ -111,7 +111,7 @@ bool is_hosted(const Fleet& fleet, const Repo& repo, const Job& job) {
 bool is_ghost(const Run& run, const Job& job, Time now) {
   if (job.status == JobStatus::completed) return false;
   if (run.completed() && job.attempt <= run.attempt) return true;
-  return job.status == JobStatus::queued && (job.overtaking.passed_over || now - job.queued_at > longest_real_wait);
+  return job.status == JobStatus::queued && (job.passed_over || now - job.queued_at > longest_real_wait);
 }
 
 void find_passed_over_jobs(Fleet& fleet, Time now) {

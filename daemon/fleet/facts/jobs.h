@@ -11,12 +11,6 @@
 // Which jobs are real waits and real work.
 namespace runnerwatch::fleet {
 
-// The younger jobs that have started while one waited.
-struct Overtaking {
-  std::vector<Id> overtaken_by;
-  bool passed_over = false;  // A ghost: overtaken again and again while a runner idled.
-};
-
 void shift_to_our_clock(JobReport& report, Duration lead);
 // A re-run repeats the jobs that it keeps, under new ids and with their old times.
 bool is_copy(const Run& run, const JobReport& report);

@@ -97,11 +97,6 @@ void add_leavers(Overview& overview) {
 
 }  // namespace
 
-std::string_view name_of(RunnerState state) {
-  constexpr std::array names{"idle", "busy", "offline", "unknown"};
-  return names.at(static_cast<std::size_t>(state));
-}
-
 std::size_t PoolView::count(RunnerState state) const {
   return static_cast<std::size_t>(std::ranges::count(runners, state, &RunnerView::state));
 }

@@ -1,17 +1,16 @@
 #pragma once
 
+#include "base/enums.h"
 #include "fleet/facts/visibility.h"
 
 // One consistent view of the fleet at one moment, shared by detectors, metrics and the status.
 // It points into the fleet, so it must not be kept across an observation.
 namespace runnerwatch::fleet {
 
-enum class RunnerState { idle, busy, offline, unknown };
+BOOST_DEFINE_ENUM_CLASS(RunnerState, idle, busy, offline, unknown)
 
 // Those that GitHub is known to give.
 inline constexpr std::array runner_states{RunnerState::idle, RunnerState::busy, RunnerState::offline};
-
-std::string_view name_of(RunnerState state);
 
 struct RunnerView {
   const RunnerList* list = nullptr;

@@ -47,7 +47,8 @@ struct Thresholds {
   bool operator==(const Thresholds&) const = default;
 };
 
-// Thresholds with no key of their own. `./dev bench sweep` shows what each trades.
+// Thresholds with no key of their own. `./dev bench sweep` shows what flapping_drops, stuck_for and odds
+// trade.
 struct Tuning {
   std::size_t flapping_drops = 4;
   Duration flapping_window = 1h;

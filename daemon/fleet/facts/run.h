@@ -14,12 +14,13 @@ struct Job : JobReport {
   Time seen_at;
   Time queued_at;
   bool was_held = false;
-  bool held_by_matrix = false;  // Though it is listed as queued; see `find_legs_held_back`.
-  bool hosted = false;          // GitHub serves it, or someone else under `ignore_labels`.
-  bool copy = false;            // Of a job that finished in an earlier attempt.
-  compare::KindKey kind = 0;    // Once it has started.
-  Overtaking overtaking;
-  ScopedName pool;  // Of its runner, or until it has one, of its queue.
+  bool held_by_matrix = false;   // Though it is listed as queued; see `find_legs_held_back`.
+  bool hosted = false;           // GitHub serves it, or someone else under `ignore_labels`.
+  bool copy = false;             // Of a job that finished in an earlier attempt.
+  compare::KindKey kind = 0;     // Once it has started.
+  std::vector<Id> overtaken_by;  // The younger jobs that have started while it waited.
+  bool passed_over = false;      // A ghost: overtaken again and again while a runner idled.
+  ScopedName pool;               // Of its runner, or until it has one, of its queue.
 
   Time runner_missing_since = never;  // Offline, or gone from its list.
   std::optional<Version> runner_version;
@@ -51,6 +52,10 @@ struct Run : RunReport {
   boost::container::flat_map<Id, judge::Clues> clues;  // Of the jobs that did not succeed.
 
   bool jobs_outdated() const { return health.read_at() < changed_at; }
+  bool awaits_verdict_on(const Job& job) const {
+    const judge::Clues* read = find_in(clues, job.id);
+    return job.awaits_diagnosis || (read && read->log.is_pending());
+  }
 };
 
 // The runs from before a repository was first read, or from a stop, that the history still lacks, by when they were

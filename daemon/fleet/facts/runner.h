@@ -127,6 +127,8 @@ struct RunnerList {
   bool of_repository() const { return is_repository(owner); }
   // Each hundred is a request, which is charged whenever one of them changes.
   bool is_long() const { return runners.size() > 500; }
+  // A watched repository is served by its organisation's list too.
+  bool serves(const std::string& watched) const { return scope == watched || watched.starts_with(owner + "/"); }
   Duration period(Duration interval) const { return is_long() ? 5 * interval / 2 : interval; }
 };
 

@@ -14,8 +14,8 @@ struct Org {
   Labels hosted_labels_seen;                   // Likewise, from the names of their machines, which takes no permission.
   std::map<std::string, RunLabel> run_labels;  // With * for the id.
   OneOffLabels one_off_labels;
-  std::map<std::uint64_t, Namesakes> namesakes;  // By `Workflow::file`.
-  bool groups_wanted = false;                    // A job has waited long. At other times they are not known.
+  std::map<std::uint64_t, SamePathWorkflows> namesakes;  // By `Workflow::file`.
+  bool groups_wanted = false;                            // A job has waited long. At other times they are not known.
   Health groups_health;
   std::map<Id, Group> groups;
   std::map<Id, std::string> covered_jobs;  // The latest that incidents took the blame for, with their kinds.

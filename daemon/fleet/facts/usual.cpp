@@ -9,19 +9,16 @@ constexpr int times_the_usual_wait = 2;
 
 }  // namespace
 
-UsualQueue usual_of(const Fleet& fleet, const std::string& scope, const Labels& labels) {
-  const UsualQueue* own = find_in(fleet.usual.queues, {scope, labels.joined()});
+UsualQueue usual_of(const Fleet& fleet, const Job& job) {
+  const std::string& scope = fleet.repo_of(job).scope;
+  const UsualQueue* own = find_in(fleet.usual.queues, {scope, job.labels.joined()});
   UsualQueue usual = own ? *own : UsualQueue{};
   if (usual.longest || fleet.usual.longest_waits.empty()) return usual;
-  for (const PoolEntry* pool : pools_serving(fleet, scope, labels)) {
+  for (const PoolEntry* pool : pools_serving(fleet, scope, job.labels)) {
     if (const Duration* longest = find_in(fleet.usual.longest_waits, pool->first))
       usual.longest = std::min(usual.longest.value_or(*longest), *longest);
   }
   return usual;
-}
-
-UsualQueue usual_of(const Fleet& fleet, const Job& job) {
-  return usual_of(fleet, fleet.repo_of(job).scope, job.labels);
 }
 
 Duration unusual_wait(const Thresholds& thresholds, std::optional<Duration> usual) {

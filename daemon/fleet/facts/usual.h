@@ -35,7 +35,6 @@ struct Usual {
 };
 
 // A queue with too few jobs of its own is taken to wait as long as the others of its quickest pool.
-UsualQueue usual_of(const Fleet& fleet, const std::string& scope, const Labels& labels);
 UsualQueue usual_of(const Fleet& fleet, const Job& job);
 
 // The wait from which a full queue is a warning.

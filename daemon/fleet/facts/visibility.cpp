@@ -82,11 +82,6 @@ bool hides_an_outcome(const Fleet& fleet, const Run& run, bool is_concerned, Tim
 
 }  // namespace
 
-std::string_view name_of(Source source) {
-  constexpr std::array names{"runners", "jobs", "repositories", "versions", "annotations", "groups", "prometheus"};
-  return names.at(static_cast<std::size_t>(source));
-}
-
 const Failure& SourceView::why_blind() const { return health.failure ? *health.failure : out_of_budget; }
 
 // A watched repository is served by its own list and its organisation's. A token may well be allowed only one.
@@ -131,8 +126,7 @@ SourceView Visibility::runners_of(const std::string& scope) const {
   const Duration held_for = now_ - std::min(held, now_);
   view.late_by = std::max(held_for, lateness_of(scope).runners);
   for (const auto& [owner, list] : fleet_.lists) {
-    const bool related = list.scope == scope || scope.starts_with(owner + "/");
-    if (!related) continue;
+    if (!list.serves(scope)) continue;
     if (auto gap = list.health.failure ? std::nullopt : unknown_statuses(list)) view.unread.push_back(*gap);
     if (!list.health.failure || holds(essential, &list)) continue;
     view.unread.push_back({owner, *list.health.failure, list.health.failing_since, !list.runners.empty()});

@@ -1,12 +1,11 @@
 #pragma once
 
+#include "base/enums.h"
 #include "fleet/facts/fleet.h"
 
 namespace runnerwatch::fleet {
 
-enum class Source { runners, jobs, repositories, versions, annotations, groups, prometheus };
-
-std::string_view name_of(Source source);
+BOOST_DEFINE_ENUM_CLASS(Source, runners, jobs, repositories, versions, annotations, groups, prometheus)
 
 enum class Sight {
   seen,

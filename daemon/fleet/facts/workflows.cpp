@@ -31,7 +31,7 @@ bool has_a_hosted_workflow(const Fleet& fleet, const Run& run) {
   const int hosted_runs = workflow ? workflow->hosted_runs : 0;
   if (hosted_runs < 0 || run.workflow == 0) return false;
   if (hosted_runs >= runs_that_show_a_hosted_workflow) return true;
-  const Namesakes* namesakes = find_in(fleet.orgs.at(repo.org_list).namesakes, run.workflow_file);
+  const SamePathWorkflows* namesakes = find_in(fleet.orgs.at(repo.org_list).namesakes, run.workflow_file);
   return namesakes && namesakes->hosted >= namesakes_that_show_a_hosted_workflow +
                                                namesakes->self_hosted * namesakes_that_outweigh_an_exception;
 }
@@ -45,7 +45,7 @@ void count_namesakes(Fleet& fleet, Time now) {
     Org& org = fleet.orgs.at(repo.org_list);
     for (const auto& [id, workflow] : repo.workflows) {
       if (workflow.file == 0) continue;
-      Namesakes& namesakes = org.namesakes[workflow.file];
+      SamePathWorkflows& namesakes = org.namesakes[workflow.file];
       namesakes.hosted += workflow.hosted_runs > 0 ? 1 : 0;
       namesakes.self_hosted += workflow.hosted_runs < 0 ? 1 : 0;
     }

@@ -17,7 +17,7 @@ struct Workflow {
 };
 
 // Of one owner's workflows with the same path, in all its repositories.
-struct Namesakes {
+struct SamePathWorkflows {
   int hosted = 0;
   int self_hosted = 0;
 };

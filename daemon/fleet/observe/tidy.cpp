@@ -13,60 +13,53 @@ constexpr Duration patience_with_failures = 6h;
 // For a verdict that came late to be acted on.
 constexpr int intervals_after_a_verdict = 10;
 
-template <typename Map, typename InUse>
-void forget_idle(Map& map, Time horizon, std::size_t most_remembered, InUse in_use) {
-  std::vector<Time> idle_since;
-  for (const auto& [key, value] : map) {
-    if (!in_use(key)) idle_since.push_back(value.last_seen);
-  }
-  if (idle_since.size() > most_remembered) {
-    std::ranges::nth_element(idle_since, idle_since.begin() + static_cast<std::ptrdiff_t>(most_remembered),
-                             std::greater{});
-    horizon = std::max(horizon, idle_since[most_remembered]);
-  }
-  std::erase_if(map, [&](const auto& entry) { return entry.second.last_seen <= horizon && !in_use(entry.first); });
+template <typename Map>
+void forget_idle(Map& map, Time horizon, std::size_t most = most_pools_or_queues) {
+  keep_newest(map, horizon, most, [](const auto& entry) { return entry.second.last_seen; });
 }
 
 void forget_pools_and_queues(Fleet& fleet, Time now) {
-  std::set<std::pair<std::string_view, std::string_view>> staffed;
+  std::set<std::pair<std::string_view, std::string_view>> with_runners;
   for (const auto& [_, list] : fleet.lists) {
     std::string_view last;  // Names that sort together are mostly of one pool.
     for (const auto& [name, runner] : list.runners) {
-      if (std::exchange(last, runner.pool) != runner.pool) staffed.emplace(list.scope, runner.pool);
+      if (std::exchange(last, runner.pool) != runner.pool) with_runners.emplace(list.scope, runner.pool);
     }
   }
   const Time horizon = now - fleet.policy.detect.forget_after;
-  const auto is_staffed = [&](const ScopedName& key) { return staffed.contains({key.scope, key.name}); };
-  const auto unused = [](const auto&) { return false; };
-  forget_idle(fleet.pools, horizon, most_pools_or_queues,
-              [&](const ScopedName& key) { return is_staffed(key) || fleet.policy.rule_of(key); });
-  forget_idle(fleet.scale_sets, horizon, most_pools_or_queues, unused);
-  forget_idle(fleet.queues, horizon, most_pools_or_queues, unused);
+  const auto has_runners = [&](const ScopedName& key) { return with_runners.contains({key.scope, key.name}); };
+  const auto last_used = [&](const PoolEntry& pool) {
+    return has_runners(pool.first) || fleet.policy.rule_of(pool.first) ? never : pool.second.last_seen;
+  };
+  keep_newest(fleet.pools, horizon, most_pools_or_queues + std::ranges::count(fleet.pools, never, last_used),
+              last_used);
+  forget_idle(fleet.scale_sets, horizon);
+  forget_idle(fleet.queues, horizon);
   for (auto& [_, org] : fleet.orgs) {
-    forget_idle(org.run_labels, horizon, most_pools_or_queues, unused);
-    forget_idle(org.one_off_labels.uses, horizon, most_pools_or_queues, unused);
-    forget_idle(org.one_off_labels.forms, horizon, most_pools_or_queues, unused);
+    forget_idle(org.run_labels, horizon);
+    forget_idle(org.one_off_labels.uses, horizon);
+    forget_idle(org.one_off_labels.forms, horizon);
   }
   for (auto& [_, list] : fleet.lists) {
-    forget_idle(list.turnovers, horizon, most_pools_or_queues, unused);
-    forget_idle(list.departures, now - fleet.job_memory(), most_departures, unused);
-    forget_idle(list.leavers, now - Leaver::remembered_for, most_departures, unused);
+    forget_idle(list.turnovers, horizon);
+    forget_idle(list.departures, now - fleet.job_memory(), most_departures);
+    forget_idle(list.leavers, now - Leaver::remembered_for, most_departures);
   }
   // It was named before the number in its label was known to be a run's.
   std::erase_if(fleet.pools, [&](const PoolEntry& pool) {
     const auto names_a_run = [&](const Labels& offer) { return without_run(fleet, pool.first.scope, offer).run != 0; };
-    return may_hold_a_run_id(pool.first.name) && !is_staffed(pool.first) && !fleet.policy.rule_of(pool.first) &&
+    return may_hold_a_run_id(pool.first.name) && !has_runners(pool.first) && !fleet.policy.rule_of(pool.first) &&
            std::ranges::any_of(pool.second.offers, names_a_run);
   });
   const auto is_of_one_job = [&](const auto& entry) {
-    return !is_staffed(entry.first) && names_a_one_off_label(fleet, entry.first);
+    return !has_runners(entry.first) && names_a_one_off_label(fleet, entry.first);
   };
   std::erase_if(fleet.pools, is_of_one_job);
   std::erase_if(fleet.queues, is_of_one_job);
   // A configured pool stays, but what its runners once showed of it doesn't.
   for (auto& [key, pool] : fleet.pools) {
     const PoolRule* rule = fleet.policy.rule_of(key);
-    if (!rule || is_staffed(key) || pool.last_seen > now - rule->detect.forget_after) continue;
+    if (!rule || has_runners(key) || pool.last_seen > now - rule->detect.forget_after) continue;
     pool.ephemeral = rule->ephemeral == true;
     pool.inferred = pool.has_scale_set = false;
     pool.image_version.reset();

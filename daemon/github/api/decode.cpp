@@ -49,14 +49,14 @@ std::optional<std::int64_t> total_count_in(const json::value& page) {
 
 template <typename Read>
 Page counted_page(std::string_view body, std::string_view key, Read read) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   const Fields page(document);
   return {read_each(page.list(key), read), total_count_in(document)};
 }
 
 template <typename Read>
 Page single(std::string_view body, Read read) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   return {std::vector{read(Fields(document))}};
 }
 
@@ -197,10 +197,6 @@ std::optional<fleet::Version> version_in_filename(std::string_view name) {
 
 }  // namespace
 
-json::value parse_json(std::string_view body) try { return parse_bounded(body); } catch (const BadJson& error) {
-  throw DecodeError(error.what());
-}
-
 fleet::RunReport read_run(const Fields& fields) {
   fleet::RunReport run{.id = fields.number("id"),
                        .attempt = attempt_of(fields),
@@ -265,7 +261,7 @@ Page decode_runners(std::string_view body) { return counted_page(body, "runners"
 Page decode_runner(std::string_view body) { return single(body, read_runner); }
 
 Page decode_repos(std::string_view body) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   if (document.is_array()) return {read_each(document.get_array(), read_repo)};
   // An installation's list is counted.
   const Fields page(document);
@@ -283,7 +279,7 @@ Page decode_jobs(std::string_view body) { return counted_page(body, "jobs", read
 Page decode_job(std::string_view body) { return single(body, read_job); }
 
 Page decode_downloads(std::string_view body) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   std::vector<fleet::Version> versions;
   for (const json::value& item : bare_list(document)) {
     if (const auto version = version_in_filename(Fields(item).text("filename"))) versions.push_back(*version);
@@ -316,17 +312,17 @@ Page decode_hosted_runners(std::string_view body) {
 }
 
 Page decode_concurrency_groups(std::string_view body) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   std::vector<fleet::ConcurrencyReport> places;
   for (auto& members : read_each(Fields(document).list("concurrency_groups"), read_concurrency_group))
     std::ranges::move(members, std::back_inserter(places));
   return {std::move(places)};
 }
 
-Page decode_concurrency_group(std::string_view body) { return {read_concurrency_group(Fields(parse_json(body)))}; }
+Page decode_concurrency_group(std::string_view body) { return {read_concurrency_group(Fields(parse_bounded(body)))}; }
 
 Page decode_annotations(std::string_view body) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   // A message can be 64 KB of a job's own output, and GitHub's are short.
   return {read_each(bare_list(document), [](const Fields& annotation) {
     const std::string level = annotation.optional_text("annotation_level");
@@ -359,7 +355,7 @@ Page decode_log(std::string_view body) {
 }
 
 std::vector<Installation> decode_installations(std::string_view body) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   return read_each(bare_list(document), [](const Fields& installation) {
     const auto account = installation.optional_object("account");
     return Installation{installation.number("id"), account ? lower(account->optional_text("login")) : ""};
@@ -367,7 +363,7 @@ std::vector<Installation> decode_installations(std::string_view body) {
 }
 
 AccessToken decode_access_token(std::string_view body) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   const Fields fields(document);
   AccessToken granted{fields.text("token"), fields.time("expires_at")};
   if (granted.token.empty() || granted.token.size() > longest_token || printable(granted.token) != granted.token)
@@ -376,7 +372,7 @@ AccessToken decode_access_token(std::string_view body) {
 }
 
 fleet::JobHint decode_workflow_job(std::string_view body) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   const auto repo = Fields(document).optional_object("repository");
   const auto job = Fields(document).optional_object("workflow_job");
   if (!repo || !job) throw DecodeError(R"("repository" or "workflow_job" is missing)");
@@ -386,7 +382,7 @@ fleet::JobHint decode_workflow_job(std::string_view body) {
 }
 
 std::string decode_trouble_of_actions(std::string_view body) {
-  const json::value document = parse_json(body);
+  const json::value document = parse_bounded(body);
   for (const json::value& item : Fields(document).list("components")) {
     const Fields component(item);
     const std::string name = lower(component.optional_text("name"));
@@ -401,13 +397,10 @@ std::string decode_trouble_of_actions(std::string_view body) {
   throw DecodeError("it has no component called Actions");
 }
 
-std::string decode_error_message(std::string_view body) {
-  try {
-    const json::value document = parse_json(body);
-    return Fields(document).optional_text("message");
-  } catch (const DecodeError&) {
-    return "";
-  }
+std::string decode_error_message(std::string_view body) try {
+  return Fields(parse_bounded(body)).optional_text("message");
+} catch (const DecodeError&) {
+  return "";
 }
 
 }  // namespace runnerwatch::github

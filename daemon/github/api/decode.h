@@ -5,15 +5,14 @@
 
 #include <boost/json/value.hpp>
 
+#include "base/bounded_json.h"
 #include "fleet/facts/reports.h"
 #include "judge/clues.h"
 
 // GitHub's JSON to reports. Unknown fields and status words are no errors; a missing or mistyped field that matters is.
 namespace runnerwatch::github {
 
-struct DecodeError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+using DecodeError = BadJson;
 
 // A single object is a list of one. It is stored by its place here, so a new one goes last.
 using Items = std::variant<std::vector<fleet::RunnerReport>, std::vector<fleet::RepoReport>,
@@ -28,8 +27,6 @@ struct Page {
 
 class Fields;
 
-// Within bounds on its depth and its number of values.
-boost::json::value parse_json(std::string_view body);
 fleet::JobReport read_job(const Fields& fields);
 fleet::RunReport read_run(const Fields& fields);
 

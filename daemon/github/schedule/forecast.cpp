@@ -25,7 +25,7 @@ void add_scope(Demand& demand, const fleet::Fleet& fleet, const std::string& nam
   for (const auto& [_, count] : activity.runs) runs = std::max(runs, real(count) * scale);
 
   for (const auto& [owner, list] : fleet.lists) {
-    const bool serves = list.scope == name || name.starts_with(owner + "/");
+    const bool serves = list.serves(name);
     const bool changes =
         runs > 0 || std::ranges::any_of(list.runners, [](const auto& each) { return each.second.busy; });
     if (serves && changes && demand.lists.insert(owner).second)

@@ -85,8 +85,8 @@ Inquiries::Answer Inquiries::ask(const fleet::Repo& repo, const Focus& focus, In
   });
   if (entries_.size() == most_inquiries)
     entries_.erase(std::ranges::find_if(entries_, [&](const auto& entry) { return !entry.second.is_under_way(now); }));
-  Entry& entry =
-      entries_.emplace(++last_number_, Entry{std::move(inquiry), now, asker == Inquiry::Asker::visitor}).first->second;
+  Entry& entry = entries_.emplace(++last_number_, Entry{std::move(inquiry), now, asker == Inquiry::Asker::api_client})
+                     .first->second;
   grant_reads(entry, now);
   has_news_ = true;
   return {&entry.inquiry, !entry.is_under_way(now)};

@@ -189,7 +189,7 @@ void Inquiry::want_clues() {
 }
 
 void Inquiry::look_around(const fleet::Fleet& fleet) {
-  const bool is_owner = asker_ == Asker::owner_of_token;
+  const bool is_owner = asker_ == Asker::command;
   each_job_asked_about([&](const fleet::Run& run, const fleet::Job& job) {
     if (neighbourhood_) return;
     if (has_unknown_labels(fleet, repo_, job) || (is_owner && may_be_cleared_by_peers(fleet, run, job)))
@@ -245,13 +245,13 @@ void Inquiry::take_jobs(fleet::Observer& observer, fleet::Run& run, std::vector<
     if (known) job.runner_version = known->runner_version;
   }
   run.health.succeed(at);
-  if (asker_ == Asker::owner_of_token && fleet::has_unfinished_job(fleet, at)) observer.expect_own_runners(repo_);
+  if (asker_ == Asker::command && fleet::has_unfinished_job(fleet, at)) observer.expect_own_runners(repo_);
 }
 
 void Inquiry::take_failure(const fleet::Fleet& fleet, const Read& read, const Listing* listing) {
   fleet::Run& run = gathered_.runs.at(read.id);
   judge::Clues& clues = take_clues(run, read, listing, fleet.policy);
-  if (asker_ == Asker::visitor) clues.annotations.quote = clues.log.quote = {};
+  if (asker_ == Asker::api_client) clues.annotations.quote = clues.log.quote = {};
   if (const auto warning = version_warning_in(read, listing)) {
     run.jobs.at(read.item).runner_version = warning->running;
     gathered_.latest_version = std::max(gathered_.latest_version, std::optional(warning->latest));

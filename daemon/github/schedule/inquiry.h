@@ -19,8 +19,8 @@ void take_hold(fleet::GatheredRuns& gathered, const Read& read, const Listing* l
 class Inquiry {
  public:
   enum class Asker {
-    owner_of_token,  // It is told lines of the log, and looks at other repositories, since no incident is known.
-    visitor,         // Of the daemon.
+    command,     // It is told lines of the log, and looks at other repositories, since no incident is known.
+    api_client,  // Of the daemon.
   };
 
   Inquiry(const fleet::Fleet& fleet, const fleet::Repo& repo, const Focus& focus, Asker asker, Time now);

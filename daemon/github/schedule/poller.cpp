@@ -21,8 +21,7 @@ Poller::Poller(const Options& options, const Plan& plan, fleet::Observer& observ
     : shared_{observer, observer.fleet(), plan, plan.watches(observer.fleet()), std::move(stored)} {
   const fleet::Fleet& fleet = observer.fleet();
   reconfigure(options);
-  if (plan.focus)
-    inquiries().ask(fleet.repos.begin()->second, *plan.focus, Inquiry::Asker::owner_of_token, fleet.started);
+  if (plan.focus) inquiries().ask(fleet.repos.begin()->second, *plan.focus, Inquiry::Asker::command, fleet.started);
 }
 
 void Poller::reconfigure(const Options& options) {

@@ -9,7 +9,7 @@ export const online = (pools) => sum(pools, (pool) => pool.idle + pool.busy);
 export const listed = (pools) => online(pools) + sum(pools, (pool) => pool.offline + pool.unknown);
 
 /** Of the part that was read longest ago; null if a part never was. @param {Status} status @param {string} source */
-export function ageOfKnowledge(status, source) {
+function ageOfKnowledge(status, source) {
   const sources = status.sources.filter((each) => each.source === source);
   if (sources.some((each) => each.oldest_age_seconds === null || !each.read_once)) return null;
   return Math.max(0, ...sources.map((each) => each.oldest_age_seconds ?? 0));
