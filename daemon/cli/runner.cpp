@@ -18,7 +18,7 @@ std::string registration_lines(const json::value& runner, const Style& style) {
   std::string lines = fmt::format(
       "{}: {} since {}\n  {} in {}, {}; version {}\n", style.paint(Tone::heading, cell(runner, "name")),
       style.paint(tone_of_state(runner), cell(runner, "state")), time_cell(runner, "since"), cell(runner, "pool_title"),
-      cell(runner, "scope"), runner.at("ephemeral") == true ? "ephemeral" : "static",
+      cell(runner, "list"), runner.at("ephemeral") == true ? "ephemeral" : "static",
       runner.at("version").is_null() ? "unknown" : cell(runner, "version"));
   if (const json::value& drain = runner.at("drained"); !drain.is_null()) {
     lines +=

@@ -71,6 +71,10 @@ std::string headline(const json::object& status, bool is_blind, const Style& sty
   std::vector<std::string> parts;
   if (counts["critical"] > 0) parts.push_back(count_of(counts["critical"], "critical incident"));
   if (counts["warning"] > 0) parts.push_back(count_of(counts["warning"], "warning"));
+  const auto missing =
+      sum_of(status.at("pools").as_array(), [](const json::value& pool) { return number_at(pool, "missing"); });
+  if (parts.empty() && missing > 0)
+    return style.paint(Tone::warning, count_of(missing, "runner") + " offline; no incident yet.") + "\n";
   if (parts.empty() && counts["clearing"] > 0)
     return style.paint(Tone::heading, "Recovering from " + count_of(counts["clearing"], "incident") + ".") + "\n";
   if (parts.empty() && (has_gap(status, "runners") || has_gap(status, "jobs")))
@@ -97,6 +101,7 @@ std::string incident_lines(const json::value& incident, const Style& style) {
   for (std::size_t i = 0; i < std::min(evidence.size(), most_lines); ++i)
     lines += "  - " + printable(evidence[i].as_string()) + "\n";
   if (evidence.size() > most_lines) lines += fmt::format("  - and {} more\n", evidence.size() - most_lines);
+  if (!incident.at("caused_by").is_null()) lines += "  Caused by " + cell(incident, "caused_by") + "\n";
   if (!incident.at("owner").is_null()) lines += "  Owner: " + cell(incident, "owner") + "\n";
   if (!incident.at("acknowledged_by").is_null())
     lines += "  Acknowledged by " + cell(incident, "acknowledged_by") + "\n";

@@ -10,7 +10,11 @@ using notify::Outcome;
 std::string subject_of(const notify::Batch& batch) {
   if (batch.front().delivery.event == alert::Event::summary) return "the week";
   if (batch.size() > 1) return count_of(batch.size(), "event");
-  return fmt::format("incident {} ({})", batch.front().delivery.incident.id, name_of(batch.front().delivery.event));
+  const alert::Delivery& delivery = batch.front().delivery;
+  const alert::StoryNotes story = delivery.story.value_or(alert::StoryNotes{.lead = delivery.incident.id});
+  return fmt::format("incident {} ({}{}){}", story.lead, name_of(delivery.event),
+                     story.news.text.empty() ? "" : ": " + story.news.text,
+                     story.id.empty() || story.id == story.lead ? "" : " in story " + story.id);
 }
 
 bool awaits_summary(const Dispatcher::Destination& destination, Time now) {

@@ -47,6 +47,9 @@ Clue about(const fleet::Fleet& fleet, const fleet::Job& job, Clue clue) {
 }
 
 void name_runner(Finding& finding, RunnerRef runner, Time since, Clue clue) {
+  // A pool can have runners in several lists.
+  if (finding.runners.empty() && !finding.runners_owner.empty() && !runner.list.empty())
+    finding.runners_owner = runner.list;
   runner.since = since;
   finding.since = std::min(finding.since, since);
   finding.clues.emplace_back(std::move(clue)).name = runner.name;

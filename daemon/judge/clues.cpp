@@ -46,10 +46,10 @@ class Matcher {
   }
 
   bool counts_for(const Rule& rule, const Said& said) const {
-    if (rule.sort == Rule::Sort::github) return said.level != Said::Level::output && said.line.has_any(rule.wordings);
+    if (rule.sort == Rule::Sort::github) return said.level != Said::Level::output && said.line.has_any(rule.phrases);
     // The runner's steps warn of each try, and end in an error that gives no reason.
     if (said.level == Said::Level::warning && (stage_ == own_step || stage_ == no_step)) return false;
-    if (!said.line.has_any(rule.wordings)) return false;
+    if (!said.line.has_any(rule.phrases)) return false;
     if (rule.sort == Rule::Sort::circumstance && is_about_the_code()) return false;
     if (said.level == Said::Level::output && said.line.has_any(context().harmless)) return false;
     if (said.before_summary && !said.line.has_any(context().error)) return false;
@@ -112,7 +112,7 @@ Reading reading_of(const std::vector<Said>& lines, const FailedStep& step) {
 
 bool is_githubs_word(const Line& line) {
   return std::ranges::any_of(
-      rules(), [&](const Rule& rule) { return rule.sort == Rule::Sort::github && line.has_any(rule.wordings); });
+      rules(), [&](const Rule& rule) { return rule.sort == Rule::Sort::github && line.has_any(rule.phrases); });
 }
 
 std::vector<Said> lines_of(const std::vector<Annotation>& annotations) {

@@ -49,8 +49,8 @@ void take_unknown_error(Reading& reading, const std::vector<Said>& lines) {
 }  // namespace
 
 void take_code_of_curl(Reading& reading, const std::vector<Said>& lines, bool runs_curl) {
-  const auto says = [&](const Wordings& wordings) {
-    return std::ranges::any_of(lines, [&](const Said& said) { return said.line.has_any(wordings); });
+  const auto says = [&](const Phrases& phrases) {
+    return std::ranges::any_of(lines, [&](const Said& said) { return said.line.has_any(phrases); });
   };
   if (!(runs_curl || says({"curl ", "download"})) || says(context().local_host)) return;
   const int code = exit_code_in(lines);

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "judge/wording.h"
+#include "judge/matching.h"
 
 // What shows that a failure is the change's own. Without it, an error is not blamed on the change.
 namespace runnerwatch::judge {

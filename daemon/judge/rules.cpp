@@ -240,7 +240,7 @@ std::span<const Rule> rules() {
 
 const Context& context() {
   // clang-format off
-  static const Context wordings{
+  static const Context phrases{
       .own_error = {
           "assertionerror", "assertionfailederror", "assertion failed", "assertion `", "assertion error", " assert ",
           " expect(", " expected:", " expected *to ", " expected *got", " expected *but ", " want *got ", " got *want",
@@ -354,7 +354,7 @@ const Context& context() {
       .github_host = {"github.com", "githubusercontent", "ghcr.io"},
   };
   // clang-format on
-  return wordings;
+  return phrases;
 }
 
 }  // namespace runnerwatch::judge

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "judge/matching.h"
 #include "judge/step.h"
-#include "judge/wording.h"
 
 // All that the judge knows of what GitHub, the runner and common tools print.
 namespace runnerwatch::judge {
@@ -20,7 +20,7 @@ struct Rule {
   std::string_view cause;
   Sort sort = Sort::plain;
   unsigned stages = 0;
-  Wordings wordings;
+  Phrases phrases;
 };
 
 // Of two that match, the earlier wins.
@@ -28,25 +28,25 @@ std::span<const Rule> rules();
 
 // What sorts the lines around a match.
 struct Context {
-  Wordings own_error;       // The code itself is wrong, so what was printed before didn't end the step.
-  Wordings finding;         // It names a failed test or a mistake, though a fault may be behind that.
-  Wordings check_summary;   // Tests, a build or a check of the sources have failed.
-  Wordings wrong_request;   // What the step asked for doesn't exist or isn't allowed, or is its own and doesn't answer.
-  Wordings no_finding;      // It only looks like one.
-  Wordings source_endings;  // Of files' names.
-  Wordings others_code;     // A path outside the project.
-  Wordings surroundings;    // It speaks of the machine or the network.
-  Wordings machines_own;    // Its devices, tools and caches.
-  Wordings work;            // The step was still getting on.
-  Wordings progress;        // What was printed before it was survived.
-  Wordings test_summary;    // Tests have failed, for a reason that it doesn't give.
-  Wordings own_trouble;     // It names a source file, or something that doesn't exist.
-  Wordings harmless;        // It only mentions a fault.
-  Wordings filler;          // It comes between a cause and the step's end.
-  Wordings error;           // It reports a fault.
-  Wordings local_host;      // The job's own.
-  Wordings public_service;  // Or a download, which is from one.
-  Wordings github_host;
+  Phrases own_error;       // The code itself is wrong, so what was printed before didn't end the step.
+  Phrases finding;         // It names a failed test or a mistake, though a fault may be behind that.
+  Phrases check_summary;   // Tests, a build or a check of the sources have failed.
+  Phrases wrong_request;   // What the step asked for doesn't exist or isn't allowed, or is its own and doesn't answer.
+  Phrases no_finding;      // It only looks like one.
+  Phrases source_endings;  // Of files' names.
+  Phrases others_code;     // A path outside the project.
+  Phrases surroundings;    // It speaks of the machine or the network.
+  Phrases machines_own;    // Its devices, tools and caches.
+  Phrases work;            // The step was still getting on.
+  Phrases progress;        // What was printed before it was survived.
+  Phrases test_summary;    // Tests have failed, for a reason that it doesn't give.
+  Phrases own_trouble;     // It names a source file, or something that doesn't exist.
+  Phrases harmless;        // It only mentions a fault.
+  Phrases filler;          // It comes between a cause and the step's end.
+  Phrases error;           // It reports a fault.
+  Phrases local_host;      // The job's own.
+  Phrases public_service;  // Or a download, which is from one.
+  Phrases github_host;
 };
 
 const Context& context();

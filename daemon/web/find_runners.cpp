@@ -37,6 +37,7 @@ boost::json::object runner_json(const fleet::Fleet& fleet, const RunnerView& vie
   return {{"name", runner.name},
           {"id", runner.id},
           {"scope", view.list->scope},
+          {"list", view.list->owner},
           {"pool", runner.pool},
           {"pool_title", fleet::title_of(fleet, {view.list->scope, runner.pool})},
           {"state", name_of(view.state)},

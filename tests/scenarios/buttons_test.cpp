@@ -44,6 +44,12 @@ TEST_CASE_METHOD(Stored, "an acknowledged story sends no reminder for a day, or 
   run_for(23h);
   CHECK(field(incident("heartbeat_lost"), "acknowledged_by") == "admin");
   CHECK((slack.messages.size() == 1 && hook.messages.size() == 1));
+  SECTION("a silence that comes and goes") {
+    ask("POST", "/api/v1/silences", R"({"for": "10m", "reason": "new disk", "scope": "*"})");
+    run_for(20min);
+    CHECK((slack.messages.size() == 1 && hook.messages.size() == 1));
+    run_for(41min);
+  }
   SECTION("a day") {
     run_for(61min);
     CHECK_CONTAINS(headers_of(slack).back(), "still open");

@@ -115,10 +115,10 @@ TEST_CASE_METHOD(Page, "the page's one search box tells a developer why a job wa
   shows({"Recent failures in acme/trainer", "disk full"});
   check_looks("search");
   browser.click("disk full");
-  shows({"Why it failed or waits", "THE FLEET", "Next step"});
+  shows({"Why it failed or waits", "THE INFRASTRUCTURE", "Next step"});
 
   browser.type("#query", fmt::format("https://github.com/acme/trainer/actions/runs/{}", red.id) + Browser::enter);
-  shows({"THE FLEET", "pack", "THE CHANGE", "unit tests"});
+  shows({"THE INFRASTRUCTURE", "pack", "THE CHANGE", "unit tests"});
   check_looks("verdict");
   browser.type("#query", "github.com/acme/trainer/pull/12/checks" + Browser::enter);
   shows({"Why it failed or waits"});
@@ -151,7 +151,7 @@ TEST_CASE_METHOD(Page, "the page follows a pasted run from its wait to its failu
     world.finish(mine, "failure", {sim::said::disk_full});
     run_for(5min);
   });
-  shows({"THE FLEET"});
+  shows({"THE INFRASTRUCTURE"});
 }
 
 TEST_CASE_METHOD(Page, "on a phone, the page's silences answer in sight, once, and only while they hold") {

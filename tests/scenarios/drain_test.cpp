@@ -129,8 +129,30 @@ TEST_CASE_METHOD(Draining, "a drain leaves a repository's own runner of the same
   namesake.online = false;
   run_for(15min);
   CHECK(field(incident("heartbeat_lost"), "pool") == "arm");
-  act(undrain);
+  CHECK_CONTAINS(boost::json::serialize(incident("heartbeat_lost").at("links")), "/acme/app/settings/actions/runners");
+  CHECK_CONTAINS(act(drain).body, "acme/app/metal-1");
+  const std::string drain_the_other = R"("action": "drain", "runner": "acme/app/metal-1", "reason": "new fan")";
+  CHECK_CONTAINS(act(drain_the_other).body, "undrain it first");
+  act(R"("action": "undrain", "runner": "acme/metal-1")");
   CHECK(first.group == 2);
+  act(drain_the_other);
+  CHECK((first.group == 2 && monitor().fleet().drain_of("metal-1", "acme/app")));
+}
+
+TEST_CASE_METHOD(Draining, "an automatic drain takes the runner that failed the jobs, and not another of its name") {
+  options.actions.drain->automatic = true;
+  options.policy.repo_rules["acme"].own_runners = true;
+  sim::Runner& namesake = world.add_runner("metal-1", gpu);
+  namesake.owner = "acme/app";
+  world.repo("app");
+  run_for(5min);
+  const bool is_the_repositorys = GENERATE(true, false);
+  fill_disk_of(is_the_repositorys ? namesake : first);
+  run_for(10min);
+  const auto& ledger = monitor().actor().memory().ledger;
+  REQUIRE(ledger.latest(actions::Kind::drain, "metal-1"));
+  CHECK(ledger.latest(actions::Kind::drain, "metal-1")->subject == (is_the_repositorys ? namesake : first).id);
+  CHECK(outcomes(actions::Kind::drain).size() == 1);
 }
 
 TEST_CASE_METHOD(Acting, "only the leaks of a pool that is known to be ephemeral are pruned") {

@@ -34,7 +34,7 @@ std::string step_in(unsigned stages) {
 TEST_CASE("each wording in the table gives its cause, and no earlier rule hides it") {
   for (const Rule& rule : rules()) {
     REQUIRE(built_in(rule.cause));
-    for (const std::string_view wording : rule.wordings) {
+    for (const std::string_view wording : rule.phrases) {
       CAPTURE(wording);
       CHECK(lower(wording) == wording);
       std::string line = join(split(wording, '*'), " x ");

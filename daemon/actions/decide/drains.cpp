@@ -25,14 +25,21 @@ bool was_tried_lately(const Scene& scene, Kind kind, const std::string& runner) 
   return last && (!last->is_over || (last->outcome != Outcome::done && last->at > scene.now - rest));
 }
 
+// Another list can have a runner of its name.
+bool ran_on(const fleet::Fleet& fleet, const fleet::Job& job, const fleet::RunnerView& view) {
+  if (job.runner_id == 0) return fleet.runner_of(job) == view.runner;
+  return job.runner_id == view.runner->id && holds(fleet.lists_serving(fleet.repo_of(job)), view.list);
+}
+
 // Anyone's job can print that a disk is full, so only the repository's own runs count.
-bool is_shown_to_fail(const Scene& scene, const detect::Finding& finding, const std::string& runner) {
+bool is_shown_to_fail(const Scene& scene, const detect::Finding& finding, const fleet::RunnerView& view) {
+  const std::string& runner = view.runner->name;
   const fleet::OutOfService* earlier = find_in(scene.fleet.drains, runner);
   int evidence = 0;
   std::set<fleet::Id> runs;
   for (const detect::JobRef& named : finding.jobs) {
     const fleet::Job* job = named.runner == runner ? scene.fleet.find_job(named.run, named.id) : nullptr;
-    if (!job || (earlier && job->ended() < earlier->returned_at)) continue;
+    if (!job || !ran_on(scene.fleet, *job, view) || (earlier && job->ended() < earlier->returned_at)) continue;
     if (scene.fleet.runs.at(job->run).from_fork == true) {
       evidence -= 2;
     } else if (scene.fleet.runs.at(job->run).from_fork || !scene.options.reads_first) {
@@ -67,7 +74,7 @@ void drain_failing_runners(const Scene& scene, const alert::Incident& incident) 
     const std::string& runner = view.runner->name;
     // What is to be put back is kept by name, so of two with one name only one can be out.
     if (view.runner->ephemeral || !finding.names(runner) || scene.fleet.drain_of(runner) ||
-        !is_shown_to_fail(scene, finding, runner) || was_tried_lately(scene, Kind::drain, runner) ||
+        !is_shown_to_fail(scene, finding, view) || was_tried_lately(scene, Kind::drain, runner) ||
         !can_spare_a_runner(scene, *pool, finding))
       continue;
     ask_for_drain(scene, view, {.reason = "it was failing jobs that its peers pass", .by = by_itself});
@@ -110,12 +117,17 @@ bool is_leaked(const fleet::Policy& policy, const fleet::RunnerView& view, Durat
 
 }  // namespace
 
+bool is_named(const std::string& list, const std::string& runner, const std::string& asked) {
+  return equal_ignoring_case(runner, asked) ||
+         (contains(asked, "/") && equal_ignoring_case(list + "/" + runner, asked));
+}
+
 std::vector<const fleet::RunnerView*> runners_named(const fleet::Overview& overview, const std::string& name) {
   std::vector<const fleet::RunnerView*> found;
   for (const auto& [_, pool] : overview.pools) {
     for (const auto* views : {&pool.runners, &pool.drained}) {
       for (const fleet::RunnerView& view : *views) {
-        if (equal_ignoring_case(view.runner->name, name)) found.push_back(&view);
+        if (is_named(view.list->owner, view.runner->name, name)) found.push_back(&view);
       }
     }
   }

@@ -36,7 +36,9 @@ std::string objection_to(const fleet::RunReport& run, const Options::Rerun& opti
 bool overtakes(const fleet::RunReport& newer, const fleet::RunReport& run);
 JobNote::Rerun rerun_of(const Memory& memory, fleet::Id run, fleet::Id job);
 
-// In any case, and in service or not.
+// As "box-2" or "acme/app/box-2", in any case.
+bool is_named(const std::string& list, const std::string& runner, const std::string& asked);
+// In service or not.
 std::vector<const fleet::RunnerView*> runners_named(const fleet::Overview& overview, const std::string& name);
 
 // Each of these adds an intent to the ledger.

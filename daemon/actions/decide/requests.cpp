@@ -9,9 +9,15 @@ Asked drain_by_hand(const Scene& scene, const Request& request) {
   if (request.reason.empty()) throw BadRequest("a drain needs a reason, for whoever finds it");
   const auto found = runners_named(scene.overview, request.runner);
   if (found.empty()) throw BadRequest(fmt::format("no runner \"{}\" is listed", shorten(request.runner, 80)));
+  const auto full_name = [](const fleet::RunnerView* view) { return view->list->owner + "/" + view->runner->name; };
   if (found.size() > 1)
-    throw BadRequest(
-        fmt::format("both {} and {} have a runner of that name", found[0]->list->owner, found[1]->list->owner));
+    throw BadRequest("several runners have that name; give one of " + name_some(list_of(found, full_name)));
+  const std::string& name = found.front()->runner->name;
+  const Action* last = scene.memory.ledger.latest(Kind::drain, name);
+  const fleet::OutOfService* out = scene.fleet.drain_of(name);
+  if (const std::string& list = found.front()->list->owner;
+      (out && !out->is_in(list)) || (last && !last->is_over && last->place != list))
+    throw BadRequest("another runner of that name is out of service, and only one can be; undrain it first");
   return {&ask_for_drain(
       scene, *found.front(),
       {.reason = request.reason, .by = request.by, .until = request.length ? scene.now + *request.length : never})};
@@ -19,7 +25,7 @@ Asked drain_by_hand(const Scene& scene, const Request& request) {
 
 Asked return_by_hand(const Scene& scene, const Request& request) {
   for (const auto& [name, drain] : scene.fleet.drains) {
-    if (drain.returned_at == never && equal_ignoring_case(name, request.runner))
+    if (drain.returned_at == never && is_named(drain.list, name, request.runner))
       return {
           &ask_for_return(scene, std::string(name), request.by, request.reason.empty() ? "asked for" : request.reason)};
   }

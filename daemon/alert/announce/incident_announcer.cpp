@@ -58,7 +58,7 @@ class IncidentAnnouncer final : public Announcer {
 
   void follow_up(const Incident& incident, LastMessage& told, Time now, Announcement& made) {
     if (incident.silenced) made.silenced.push_back(incident.id);
-    told.owed = told.owed || incident.silenced;
+    if (incident.silenced) told.owed = !incident.acknowledged;
     if (const auto event = event_for(incident, told, now)) {
       tell(*event, incident, now, made);
     } else if (options_.refresh_every && now - told.refreshed_at >= *options_.refresh_every) {

@@ -196,13 +196,13 @@ class StoryAnnouncer final : public Announcer {
     thread.told.absorb(other.told);
   }
 
-  // What is still open when its silence ends is sent then.
+  // What is still open when its silence ends is sent then, unless someone has it in hand.
   void note_silences(LastMessage& told, const Incidents& incidents) const {
     const auto before = std::exchange(told.thread->silenced, {});
     for (const Incident* incident : incidents) {
       if (!options_.route.takes(incident->finding)) continue;
       if (incident->silenced) told.thread->silenced.insert(incident->id);
-      told.owed = told.owed || (!incident->silenced && before.contains(incident->id));
+      told.owed = told.owed || (!incident->silenced && !incident->acknowledged && before.contains(incident->id));
     }
   }
 

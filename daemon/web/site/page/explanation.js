@@ -12,7 +12,7 @@ import { jobTable, waitingCard } from "./waiting.js";
 
 /** @type {Record<string, [string, string]>} The tone and the words for each blame. */
 const blames = {
-  infrastructure: ["critical", "the fleet"], external: ["warning", "an outside service"],
+  infrastructure: ["critical", "the infrastructure"], external: ["warning", "an outside service"],
   base: ["info", "the base branch"], job: ["info", "the change"], unknown: ["unknown", "unknown"], none: ["unknown", "nobody's fault"],
 };
 const mostRuns = 5;

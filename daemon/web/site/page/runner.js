@@ -22,7 +22,7 @@ export function runnerTable(runners) {
     ["Health", healthCell],
     ["Version", (runner) => runner.version ?? "unknown"],
     ["Job", (runner) => (runner.job ? [...jobCell(runner.job), readAge(runner.job_seen_at)] : null)],
-  ], (runner) => `${runner.scope} ${runner.name}`);
+  ], (runner) => `${runner.list} ${runner.name}`);
 }
 
 /** @param {PastJob} job */
@@ -56,7 +56,7 @@ function runnerTiles(runner, status) {
 }
 
 /** @param {Runner} runner */
-const runnerFacts = (runner) => dotted(poolLink(runner.scope, runner.pool), runner.scope, runner.ephemeral ? "ephemeral" : "static", runner.labels.join(", "));
+const runnerFacts = (runner) => dotted(poolLink(runner.scope, runner.pool), runner.list, runner.ephemeral ? "ephemeral" : "static", runner.labels.join(", "));
 
 /** @type {View} */
 export async function runnerView(status, asked = "") {
@@ -85,6 +85,7 @@ export async function runnerView(status, asked = "") {
       !(failures instanceof Refusal) && section("Recent failures", ...pastJobTable(failures)),
       !(past instanceof Refusal) && section("Past incidents", ...incidentTable({ ...past, items: past.items.map(asLine) })),
       runners.length === 1 && !runners[0].drained && !runners[0].ephemeral && serviceOf(runners[0], status),
+      runners.length > 1 && note("To drain one of them: ", element("code", "", `runnerwatch drain ${runners[0].list}/NAME --reason WHY`)),
       outcomeNotice(),
     ],
   };

@@ -1,6 +1,7 @@
 import { orRefusal, Refusal } from "./daemon.js";
 import { element } from "./dom.js";
 import { explanationOf } from "./explanation.js";
+import { capitalised } from "./format.js";
 import { incidentView } from "./incident.js";
 import { linkTo, poolLink } from "./links.js";
 import { firstOf, newestOf, pagesOf } from "./lists.js";
@@ -16,7 +17,7 @@ async function repoSection(status, repos, q) {
   if (!repo) return section("Repositories", repos.length > 0 && element("p", "line", ...repos.map((name) => linkTo(name, "search", name))));
   const failures = await orRefusal(newestOf("jobs", { repo, conclusion: "failure", since: "3d" }, 5));
   if (failures instanceof Refusal) return section(`Recent failures in ${repo}`, ...pastJobTable(failures));
-  const isWhole = !status.daemon.store_error && !failures.page.gaps.some((gap) => gap.lacks_jobs);
+  const isWhole = !status.daemon.store_error && !failures.page.gaps.some((/** @type {Gap} */ gap) => gap.lacks_jobs);
   return section(`Recent failures in ${repo}`, ...pastJobTable(failures),
     isWhole ? failures.items.length === 0 && note("No self-hosted job has failed in the last three days.")
       : note("Some jobs of the last three days are not in the history, so failures may be missing."));
@@ -58,5 +59,6 @@ export async function searchView(status, q = "") {
   const ofId = /^[0-9a-f]{7,39}$/i.test(q) && await orRefusal(explanationOf(q, status));
   if (ofId && !(ofId instanceof Refusal)) return { title: "Why it failed or waits", nodes: ofId };
   const name = q.replace(/^https?:\/\/[^/]+\/([^/]+\/[^/?#]+?)(\.git)?([/?#].*)?$/, "$1");
-  return { title: q || "Search", nodes: [viewHeading(name ? `Matches for “${name}”` : "Everything now"), ...(await matchesOf(status, name))] };
+  return { title: q || "Search", nodes: [viewHeading(name ? `Matches for “${name}”` : "Everything now"), ...(await matchesOf(status, name)),
+    ofId instanceof Refusal && note(`${capitalised(ofId.message)}.`)] };
 }

@@ -33,7 +33,7 @@
  * @typedef {{id: string, at: string, action: string, target: string, by: string, reason: string, outcome: string,
  *   detail: string, is_over: boolean}} Action
  *
- * @typedef {{name: string, scope: string, pool: string, pool_title: string, state: string, since: string, version: ?string,
+ * @typedef {{name: string, scope: string, list: string, pool: string, pool_title: string, state: string, since: string, version: ?string,
  *   ephemeral: boolean, labels: string[], seen_at: string, read_error: ?string, job: ?JobRef,
  *   job_seen_at: ?string, drained: ?Drain, health: ?Health}} Runner
  * @typedef {{repo: ?string, name: string, jobs: number, failed: number, seconds: ?number} &

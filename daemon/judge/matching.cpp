@@ -1,4 +1,4 @@
-#include "judge/wording.h"
+#include "judge/matching.h"
 
 #include <algorithm>
 #include <cctype>
@@ -50,8 +50,8 @@ bool Line::has(std::string_view wording) const {
   return true;
 }
 
-bool Line::has_any(const Wordings& wordings) const {
-  return std::ranges::any_of(wordings, [&](std::string_view wording) { return has(wording); });
+bool Line::has_any(const Phrases& phrases) const {
+  return std::ranges::any_of(phrases, [&](std::string_view wording) { return has(wording); });
 }
 
 }  // namespace runnerwatch::judge
