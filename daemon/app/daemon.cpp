@@ -213,10 +213,10 @@ class Daemon {
     summary_tried_at_ = loop_.now();
     save_routinely();
     constexpr Duration week = 7 * one_day;
-    const core::ReportQuery query(driver_->monitor(), loop_.now() - week, week, config_.keep_history,
-                                  health_.store_error.empty(), loop_.now());
+    core::ReportQuery query(driver_->monitor(), loop_.now() - week, week, config_.keep_history,
+                            health_.store_error.empty(), loop_.now());
     const auto headlines = std::make_shared<std::packaged_task<std::vector<std::string>()>>(
-        [query, archive = store::archive_in(directory_->database())] {
+        [query = std::move(query), archive = store::archive_in(directory_->database())] {
           return text::headlines(query.answer(*archive, false));
         });
     loop_.in_background([headlines] { (*headlines)(); },

@@ -75,7 +75,7 @@ void write_past(const std::filesystem::path& file, const scale::Size& size, Time
       history.jobs.push_back(made_up_job(++id, hour + Duration(1h) * n / jobs_an_hour, size, random));
     for (Time at = hour; at < hour + 1h; at += core::History::period) {
       for (int pool = 0; pool < 10; ++pool)
-        history.usage[{at, pool_number(pool)}] = {5min, 500min, 4500min, {}, 30, 1min};
+        history.usage[{at, pool_number(pool)}] = {{5min, 500min, 4500min, {}}, 30, 1min};
       if (at.time_since_epoch() % 15min == 0s) history.add(made_up_incident(at, ++incidents));
     }
     history.watched.push_back({"acme", hour, hour + 1h});
