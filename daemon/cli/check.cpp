@@ -36,20 +36,25 @@ int exit_code(const core::Monitor& monitor, Time now) {
 }  // namespace
 
 int check(const Arguments& arguments) {
-  return read_once(
-      arguments.load(config::Purpose::watch), github::everything_once(), [&](core::Monitor& monitor, Time now) {
-        monitor.conclude(now);
-        const boost::json::object status = web::status_json(monitor, {}, now);
-        const int code = exit_code(monitor, now);
-        fmt::print("{}",
-                   arguments.as_json ? json_line(status) : overview(status, code == could_not_see, Style::of_stdout()));
-        // Also on standard error, which is what a script's author will be looking at.
-        for (const alert::Incident* incident : monitor.incidents()) {
-          if (incident->finding.key.kind == "monitor_blind" && !stdout_is_terminal())
-            complain(incident->finding.summary);
-        }
-        return code;
-      });
+  return read_once(arguments.load(config::Purpose::watch), github::everything_once(),
+                   [&](core::Monitor& monitor, Time now) {
+                     monitor.conclude(now);
+                     boost::json::object status = web::status_json(monitor, {}, now);
+                     const int code = exit_code(monitor, now);
+                     // A daemon would try the failed reads again, but this is all that a check will see.
+                     if (code == could_not_see) {
+                       status["can_see"] = false;
+                       status["headline"] = "Could not see the whole fleet";
+                       status["tone"] = "unknown";
+                     }
+                     fmt::print("{}", arguments.as_json ? json_line(status) : overview(status, Style::of_stdout()));
+                     // Also on standard error, which is what a script's author will be looking at.
+                     for (const alert::Incident* incident : monitor.incidents()) {
+                       if (incident->finding.key.kind == "monitor_blind" && !stdout_is_terminal())
+                         complain(incident->finding.summary);
+                     }
+                     return code;
+                   });
 }
 
 }  // namespace runnerwatch::cli

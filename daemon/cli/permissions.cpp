@@ -32,8 +32,8 @@ void add_extra_lists(std::vector<Permission>& all, const fleet::Fleet& fleet, co
   const auto essential = fleet::essential_lists(fleet, scope);
   const fleet::RunnerList* example = nullptr;
   for (const auto& [owner, list] : fleet.lists) {
-    const bool related = list.serves(scope);
-    if (related && !holds(essential, &list) && (!example || list.health.failure)) example = &list;
+    const bool serves_it = list.serves(scope);
+    if (serves_it && !holds(essential, &list) && (!example || list.health.failure)) example = &list;
   }
   if (!example) return;
   if (example->of_repository()) {

@@ -8,7 +8,7 @@
 namespace runnerwatch::cli {
 
 // The status document for a terminal: a headline, then incidents, pools, queues and what couldn't be read.
-std::string overview(const boost::json::object& status, bool is_blind, const Style& style);
+std::string overview(const boost::json::object& status, const Style& style);
 
 // From the JSON, which may be a daemon's; throws a logic_error if that has another shape.
 // It fits one screen unless `every_job` is set.

@@ -10,81 +10,17 @@ namespace json = boost::json;
 
 constexpr std::size_t most_lines = 8;
 
-Tone tone_of(const std::string& severity) {
-  if (severity == "info") return Tone::heading;
-  return severity == "critical" ? Tone::bad : Tone::warning;
+// A severity, or the headline's tone.
+Tone tone_of(const std::string& word) {
+  if (word == "good") return Tone::good;
+  if (word == "info") return Tone::heading;
+  return word == "warning" ? Tone::warning : Tone::bad;
 }
 
-// What is wrong with runnerwatch itself, a line for each.
-std::string own_problems(const json::object& status) {
-  std::string lines;
-  const auto note = [&](const std::string& subject, const json::value& row, std::string_view key) {
-    if (!row.at(key).is_null()) lines += subject + ": " + cell(row, key) + "\n";
-  };
-  for (const json::value& receiver : status.at("receivers").as_array())
-    note("Can't reach " + cell(receiver, "name"), receiver, "error");
-  for (const json::value& source : status.at("sources").as_array()) {
-    if (source.at("source") != "prometheus") continue;
-    note("Can't ask Prometheus why runners stop", source, "error");
-    break;
-  }
-  const json::value& daemon = status.at("daemon");
-  note("Can't store the state", daemon, "store_error");
-  note("A damaged state was set aside", daemon, "damaged_state");
-  note("The last reload was refused", daemon, "reload_error");
-  note("An action failed", daemon, "action_error");
-  note("Slack's buttons don't work", daemon, "buttons_error");
-  note("Can't ping heartbeat_url", daemon, "heartbeat_error");
-  note("Can't read status_url", daemon, "status_page_error");
-  return lines;
-}
-
-// With many repositories it takes minutes, and nothing has failed.
-std::string first_reading(const json::array& sources) {
-  std::vector<std::string> unfinished;
-  for (const json::value& source : sources) {
-    const bool essential = source.at("source") == "runners" || source.at("source") == "jobs";
-    if (essential && source.at("read_once") == false && source.at("error").is_null())
-      unfinished.push_back(fmt::format("the {} of {}", cell(source, "source"), cell(source, "scope")));
-  }
-  return unfinished.empty() ? "" : fmt::format(" The first reading of {} is not over.", name_some(unfinished));
-}
-
-// Whether a part of that kind of source can't be read, and a fault could hide there.
-bool has_gap(const json::object& status, std::string_view kind) {
+// In a repository that can't be read.
+bool may_hide_jobs(const json::value& source) {
   const auto hides_something = [](const json::value& part) { return part.at("hides_something") == true; };
-  return std::ranges::any_of(status.at("sources").as_array(), [&](const json::value& source) {
-    return cell(source, "source") == kind && std::ranges::any_of(source.at("unread").as_array(), hides_something);
-  });
-}
-
-std::string headline(const json::object& status, bool is_blind, const Style& style) {
-  if (is_blind) {
-    return style.paint(Tone::bad, "Could not see the whole fleet.") + first_reading(status.at("sources").as_array()) +
-           "\n";
-  }
-  std::map<std::string, std::size_t> counts;
-  for (const json::value& incident : status.at("incidents").as_array()) {
-    if (incident.at("severity") != "info")
-      ++counts[cell(incident, incident.at("state") == "active" ? "severity" : "state")];
-  }
-  std::vector<std::string> parts;
-  if (counts["critical"] > 0) parts.push_back(count_of(counts["critical"], "critical incident"));
-  if (counts["warning"] > 0) parts.push_back(count_of(counts["warning"], "warning"));
-  const auto missing =
-      sum_of(status.at("pools").as_array(), [](const json::value& pool) { return number_at(pool, "missing"); });
-  if (parts.empty() && missing > 0)
-    return style.paint(Tone::warning, count_of(missing, "runner") + " offline; no incident yet.") + "\n";
-  if (parts.empty() && counts["clearing"] > 0)
-    return style.paint(Tone::heading, "Recovering from " + count_of(counts["clearing"], "incident") + ".") + "\n";
-  if (parts.empty() && (has_gap(status, "runners") || has_gap(status, "jobs")))
-    return style.paint(Tone::warning, "No incident, but a part of the fleet can't be read.") + "\n";
-  if (parts.empty() && !own_problems(status).empty())
-    return style.paint(Tone::warning, "No incident, but runnerwatch needs attention.") + "\n";
-  if (parts.empty() && status.at("lacks_runners") == true)
-    return style.paint(Tone::warning, "No incident, but no runner is online.") + "\n";
-  if (parts.empty()) return style.paint(Tone::good, "Nothing is wrong.") + "\n";
-  return style.paint(counts["critical"] > 0 ? Tone::bad : Tone::warning, name_some(parts) + ".") + "\n";
+  return source.at("source") == "jobs" && std::ranges::any_of(source.at("unread").as_array(), hides_something);
 }
 
 std::string incident_lines(const json::value& incident, const Style& style) {
@@ -177,11 +113,13 @@ std::string freshness(const json::object& status, const Style& style) {
 
 }  // namespace
 
-std::string overview(const json::object& status, bool is_blind, const Style& style) {
+std::string overview(const json::object& status, const Style& style) {
+  const bool is_blind = status.at("can_see") == false;
   const json::array& incidents = status.at("incidents").as_array();
   const json::array& pools = status.at("pools").as_array();
   const json::array& queues = status.at("queues").as_array();
-  std::string page = headline(status, is_blind, style) + own_problems(status);
+  std::string page = style.paint(tone_of(cell(status, "tone")), cell(status, "headline") + ".") + "\n";
+  for (const json::value& problem : status.at("problems").as_array()) page += printable(problem.as_string()) + "\n";
   for (const json::value& incident : incidents) page += incident_lines(incident, style);
   if (!pools.empty()) page += "\n" + pool_table(pools, style);
   if (pools.empty() && !is_blind) page += "\nThe lists that were read hold no self-hosted runner.\n";
@@ -189,7 +127,8 @@ std::string overview(const json::object& status, bool is_blind, const Style& sty
     page += fmt::format("{} is out of service since {}: {}\n", cell(drain, "runner"), time_cell(drain, "since"),
                         cell(drain, "reason"));
   if (!queues.empty()) page += "\n" + queue_table(queues, style);
-  if (queues.empty() && !is_blind && !has_gap(status, "jobs")) page += "\nNo job is waiting.\n";
+  if (queues.empty() && !is_blind && std::ranges::none_of(status.at("sources").as_array(), may_hide_jobs))
+    page += "\nNo job is waiting.\n";
   return page + gaps(status.at("sources").as_array(), style);
 }
 
@@ -197,7 +136,7 @@ int status(const Arguments& arguments) {
   const json::object answer = ask_daemon(arguments.locate_daemon(), "GET", "/api/v1/status");
   if (arguments.as_json) return print_json(answer);
   const Style style = Style::of_stdout();
-  fmt::print("{}{}", overview(answer, !answer.at("can_see").as_bool(), style), freshness(answer, style));
+  fmt::print("{}{}", overview(answer, style), freshness(answer, style));
   return 0;
 }
 

@@ -41,18 +41,18 @@ std::map<fleet::Id, core::RunStatus> statuses_of(const SQLite::Database& databas
       "AND newer.fork IS NOT 1 AND newer.skipped IS NOT 1 AND coalesce(newer.proposed = run.proposed, 1) "
       "AND coalesce(newer.workflow = run.workflow, newer.workflow_name = ?2)), created "
       "FROM past_runs run WHERE id = ?1");
-  std::map<fleet::Id, core::RunStatus> fates;
+  std::map<fleet::Id, core::RunStatus> statuses;
   for (const fleet::JobRecord& job : jobs) {
-    if (fates.contains(job.run)) continue;
+    if (statuses.contains(job.run)) continue;
     select.reset();
     bind_all(select, job.run, job.workflow);
     if (!select.executeStep()) continue;
     const SQLite::Column fork = select.getColumn(2);
-    fates[job.run] = {select.getColumn(0).getInt(), select.getColumn(1).getInt() != 0,
-                      fork.isNull() ? std::nullopt : std::optional(fork.getInt() != 0), select.getColumn(3).getInt64(),
-                      time_in(select.getColumn(4))};
+    statuses[job.run] = {select.getColumn(0).getInt(), select.getColumn(1).getInt() != 0,
+                         fork.isNull() ? std::nullopt : std::optional(fork.getInt() != 0),
+                         select.getColumn(3).getInt64(), time_in(select.getColumn(4))};
   }
-  return fates;
+  return statuses;
 }
 
 class FileArchive final : public core::Archive {

@@ -122,11 +122,11 @@ std::string in_words(const fleet::HostSign& sign) {
   using fmt::format;
   const auto& [kind, machine, subject, time, skew, no_other_answers, node_was_full] = sign;
   const std::string at = readable_time(time);
-  const char* doubt = no_other_answers ? " No other machine of its scrape job answers, so it may be the network." : "";
+  const char* caveat = no_other_answers ? " No other machine of its scrape job answers, so it may be the network." : "";
   // clang-format off
   switch (kind) {
-    case silent: return format("{} hasn't answered Prometheus since {}.{}", machine, at, doubt);
-    case no_longer_scraped: return format("{} has been gone from Prometheus since {}.{}", machine, at, doubt);
+    case silent: return format("{} hasn't answered Prometheus since {}.{}", machine, at, caveat);
+    case no_longer_scraped: return format("{} has been gone from Prometheus since {}.{}", machine, at, caveat);
     case process_killed: return format("The kernel of {} killed a process for lack of memory at about {}.", machine, at);
     case booted: return format("{} started anew at {}.", machine, at);
     case clock_is_off: return format("The clock of {} is {} off Prometheus's.", machine, describe(skew));

@@ -14,7 +14,7 @@ std::string count_runners(const detect::Finding& finding, std::string_view one, 
 std::string impact_of_loss(const fleet::PoolView& pool, const detect::Finding& finding) {
   std::vector<std::string> sentences;
   const auto& jobs = finding.jobs;
-  const auto tell_of = [&](bool detect::JobRef::* is_so, std::string_view fate) {
+  const auto tell_of = [&](bool detect::JobRef::* is_so, std::string_view outcome) {
     std::vector<std::string> repos;
     for (const detect::JobRef& job : jobs) {
       if (job.*is_so) repos.push_back(job.repo);
@@ -23,7 +23,7 @@ std::string impact_of_loss(const fleet::PoolView& pool, const detect::Finding& f
     if (count == 0) return;
     sort_unique(repos);
     sentences.push_back(fmt::format("{}{} in {} {}.", jobs.size() < detect::Finding::most_jobs ? "" : "At least ",
-                                    count_of(count, "job"), name_some(repos, 3), fate));
+                                    count_of(count, "job"), name_some(repos, 3), outcome));
   };
   tell_of(&detect::JobRef::failed, "failed through no fault of the change");
   tell_of(&detect::JobRef::is_running, "will probably fail with \"lost communication\"");

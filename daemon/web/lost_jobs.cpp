@@ -20,18 +20,18 @@ json::array runs_json(const core::Archive::Failures& lost, Time now) {
   }
   json::array runs;
   for (const auto& [id, jobs] : by_run) {
-    const core::RunStatus* fate = find_in(lost.runs, id);
+    const core::RunStatus* run_status = find_in(lost.runs, id);
     const std::string_view objection = core::objection_on_record(
-        fate, *std::ranges::max(jobs, {}, [](const JobRecord* job) { return std::pair(job->attempt, job->ended); }),
-        now);
-    const bool is_known_to_be_overtaken = objection == "overtaken" && fate && fate->overtaken_by != 0;
+        run_status,
+        *std::ranges::max(jobs, {}, [](const JobRecord* job) { return std::pair(job->attempt, job->ended); }), now);
+    const bool is_known_to_be_overtaken = objection == "overtaken" && run_status && run_status->overtaken_by != 0;
     runs.push_back(
         json::object{{"run_id", id},
                      {"repo", jobs.front()->repo},
                      {"lost_jobs", jobs.size()},
                      {"objection", text_or_null(objection)},
-                     {"overtaken_by", is_known_to_be_overtaken ? json::value(fate->overtaken_by) : json::value()},
-                     {"in_progress", fate && !fate->completed}});
+                     {"overtaken_by", is_known_to_be_overtaken ? json::value(run_status->overtaken_by) : json::value()},
+                     {"in_progress", run_status && !run_status->completed}});
   }
   return runs;
 }

@@ -70,8 +70,8 @@ json::array warnings_about(const alert::Silence& silence, const Context& context
     warnings.emplace_back(
         printable(fmt::format("the pool \"{}\" matches nothing that is watched{}", silence.pool, hint)));
   }
-  if (const std::string doubt = warning_about_runner(silence.runner, fleet); !doubt.empty())
-    warnings.emplace_back(doubt);
+  if (const std::string warning = warning_about_runner(silence.runner, fleet); !warning.empty())
+    warnings.emplace_back(warning);
   return warnings;
 }
 

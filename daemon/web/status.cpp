@@ -1,3 +1,5 @@
+#include "text/status.h"
+
 #include "web/handlers.h"
 #include "web/parameters.h"
 #include "web/replies.h"
@@ -159,6 +161,17 @@ json::array receivers_json(const core::Monitor& monitor) {
   return receivers;
 }
 
+text::OwnErrors own_errors(const core::Monitor& monitor, const DaemonHealth& health, Time now) {
+  text::OwnErrors errors{.store = health.store_error,
+                         .damaged_state = health.set_aside,
+                         .reload = health.reload_error,
+                         .action = actions::standing_failure(monitor.actor().memory().ledger, now),
+                         .buttons = health.buttons_error,
+                         .heartbeat = monitor.heartbeat().error()};
+  for (const auto& [name, summary] : monitor.dispatcher().summaries()) errors.receivers[name] = summary.tally.error;
+  return errors;
+}
+
 }  // namespace
 
 json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now, bool brief) {
@@ -182,20 +195,26 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
                                {"prune", allowed.prune.has_value()},
                                {"dry_run", allowed.dry_run}};
   status["now"] = iso_time(now);
-  status["can_see"] = monitor.ready() && overview.visibility.worst() == fleet::Sight::seen;
+  const bool can_see = monitor.ready() && overview.visibility.worst() == fleet::Sight::seen;
+  const text::OwnErrors errors = own_errors(monitor, health, now);
+  const auto problems = text::own_problems(overview, errors);
+  const text::Headline headline = text::headline_of(overview, monitor.incidents(), can_see, !problems.empty());
+  status["headline"] = headline.text;
+  status["tone"] = headline.tone;
+  status["problems"] = json::array(problems.begin(), problems.end());
+  status["can_see"] = can_see;
   status["lacks_runners"] = lacks_runners(overview);
   status["dry_run"] = monitor.is_dry_run();
   status["delays"] = delays_json(overview);
   status["credentials"] = credentials_json(monitor);
   status["receivers"] = receivers_json(monitor);
-  status["daemon"] = json::object{
-      {"store_error", text_or_null(printable(health.store_error))},
-      {"damaged_state", text_or_null(printable(health.set_aside))},
-      {"reload_error", text_or_null(printable(health.reload_error))},
-      {"action_error", text_or_null(printable(actions::standing_failure(monitor.actor().memory().ledger, now)))},
-      {"buttons_error", text_or_null(printable(health.buttons_error))},
-      {"status_page_error", text_or_null(printable(monitor.fleet().status_page.error))},
-      {"heartbeat_error", text_or_null(printable(monitor.heartbeat().error()))}};
+  status["daemon"] = json::object{{"store_error", text_or_null(printable(errors.store))},
+                                  {"damaged_state", text_or_null(printable(errors.damaged_state))},
+                                  {"reload_error", text_or_null(printable(errors.reload))},
+                                  {"action_error", text_or_null(printable(errors.action))},
+                                  {"buttons_error", text_or_null(printable(errors.buttons))},
+                                  {"status_page_error", text_or_null(printable(monitor.fleet().status_page.error))},
+                                  {"heartbeat_error", text_or_null(printable(errors.heartbeat))}};
   return status;
 }
 

@@ -93,6 +93,9 @@ TEST_CASE_METHOD(Rig, "check is never green when it couldn't see") {
   const auto blind = cli({"check"});
   CHECK(blind.code == 3);
   CHECK(blind.out.starts_with("Could not see"));
+  const boost::json::value document = boost::json::parse(cli({"check", "--json"}).out);
+  CHECK(field(document, "can_see") == "false");
+  CHECK(field(document, "tone") == "unknown");
 }
 
 }  // namespace runnerwatch::test

@@ -156,7 +156,7 @@ TEST_CASE_METHOD(Rig, "status and report ask the daemon, and say how to start on
     CHECK_LACKS(ask(word).out, "\x1b");
   }
   act([&] { github.fail("/", {503}); });
-  CHECK(eventually([&] { return ask("status").out.starts_with("Could not see"); }));
+  CHECK(eventually([&] { return ask("status").out.starts_with("Can't see the whole fleet"); }));
   stop();
 }
 

@@ -87,7 +87,7 @@ TEST_CASE_METHOD(Page, "the page is never green while the daemon can't see all")
     world.repo("secret");
     github.fail("/secret/", sim::error_reply(403, "No"));
     run_for(10min);
-    expected = {"No incident, but runnerwatch needs attention", "The jobs of acme/secret are unseen"};
+    expected = {"No incident, but a part of the fleet can't be read", "The jobs of acme/secret are unseen"};
   }
   open();
   shows(expected);

@@ -81,20 +81,20 @@ void drain_failing_runners(const Scene& scene, const alert::Incident& incident) 
   }
 }
 
-bool was_put_back_by_hand(const fleet::RunnerView& view, const DrainChanges& removal, Duration interval) {
+bool was_put_back_by_hand(const fleet::RunnerView& view, const DrainChanges& changes, Duration interval) {
   const fleet::Runner& runner = *view.runner;
-  if (removal.made_at == never || runner.seen_at < removal.made_at + 2 * interval) return false;
-  if (removal.group == 0)
-    return std::ranges::any_of(removal.labels,
+  if (changes.made_at == never || runner.seen_at < changes.made_at + 2 * interval) return false;
+  if (changes.group == 0)
+    return std::ranges::any_of(changes.labels,
                                [&](const std::string& label) { return runner.labels.has(lower(label)); });
-  return runner.group ? runner.group != removal.group : view.job && view.job->started > removal.made_at + 2 * interval;
+  return runner.group ? runner.group != changes.group : view.job && view.job->started > changes.made_at + 2 * interval;
 }
 
 void end_drain_if_due(const Scene& scene, const std::string& name, const fleet::OutOfService& drain) {
   if (const Action* last = scene.memory.ledger.latest(Kind::undrain, name); last && !last->is_over) return;
   const fleet::RunnerView* view = drained_runner(scene.overview, name);
-  const DrainChanges* removal = find_in(scene.memory.removals, name);
-  if (view && removal && was_put_back_by_hand(*view, *removal, scene.fleet.policy.interval)) {
+  const DrainChanges* changes = find_in(scene.memory.removals, name);
+  if (view && changes && was_put_back_by_hand(*view, *changes, scene.fleet.policy.interval)) {
     scene.memory.removals.erase(name);
     ask_for_return(scene, name, by_itself, "someone has put it back on GitHub");
   } else if (drain.until <= scene.now && !was_tried_lately(scene, Kind::undrain, name)) {

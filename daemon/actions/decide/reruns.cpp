@@ -239,7 +239,7 @@ void review_reruns(const Scene& scene) {
     if (!action.undecided_jobs.empty()) note_results(scene.fleet, action);
     pace.count(action, scene);
   }
-  const std::string doubt = scene.reason_to_wait();
+  const std::string reason_to_wait = scene.reason_to_wait();
   for (auto& [id, lost] : memory.lost_runs) {
     note_story(scene, lost);
     if (lost.is_for_a_person) lost.waits_for.clear();
@@ -249,7 +249,7 @@ void review_reruns(const Scene& scene) {
       if (!action.is_over) memory.ledger.finish(action, Outcome::refused, std::move(refusal));
       continue;
     }
-    lost.waits_for = doubt.empty() ? what_it_awaits(scene, lost, pace) : doubt;
+    lost.waits_for = reason_to_wait.empty() ? what_it_awaits(scene, lost, pace) : reason_to_wait;
     if (lost.waits_for.empty()) pace.count(ask_for_rerun(scene, id, by_itself), scene);
   }
 }

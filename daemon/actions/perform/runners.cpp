@@ -151,7 +151,7 @@ class DrainTask final : public RunnerTask {
   }
 
   void succeed(const std::string& detail) {
-    if (DrainChanges* removal = find_in(means_.memory.removals, action_.target)) removal->made_at = means_.now;
+    if (DrainChanges* changes = find_in(means_.memory.removals, action_.target)) changes->made_at = means_.now;
     if (!fleet().drain_of(action_.target, action_.place))
       means_.observer.take_drain(action_.target, {.reason = action_.reason,
                                                   .by = action_.by,
@@ -173,14 +173,14 @@ class UndrainTask final : public RunnerTask {
   void go_on() override {
     const DrainChanges* known = find_in(means_.memory.removals, action_.target);
     if (!known) return succeed("There was nothing to put back on GitHub.");
-    const DrainChanges removal = *known;
-    if (removal.group == 0) return restore_labels(removal.labels);
-    find_group_among({removal.group}, [=, this](fleet::Id group) {
+    const DrainChanges changes = *known;
+    if (changes.group == 0) return restore_labels(changes.labels);
+    find_group_among({changes.group}, [=, this](fleet::Id group) {
       const std::string done = "It was moved back to its own group.";
-      if (group != removal.group)
+      if (group != changes.group)
         return succeed(action_.tries > 0 ? done : "Someone has moved it since, so it was left there.");
       write(
-          "move it back to its own group", {"PUT", place_in(removal.own_group)},
+          "move it back to its own group", {"PUT", place_in(changes.own_group)},
           [=, this](const json::value&) { succeed(done); },
           [this](const Reply& reply) {
             reply.status == 404

@@ -7,7 +7,7 @@ import { firstOf, table } from "./lists.js";
 import { bar, dotted, note, notice, pair, runnerBar, section, small, toned } from "./parts.js";
 import { sourceSection, versionSection } from "./sources.js";
 import { storyCards } from "./stories.js";
-import { listed, online, ownProblems } from "./headline.js";
+import { listed, online } from "./headline.js";
 
 /** @import {Pool, Queue, Status, View} from "./types.js" */
 
@@ -20,7 +20,7 @@ function notices(status) {
     ...unexplained.filter((each) => !each.error && each.late_seconds > 0).slice(0, 3)
       .map((each) => notice("unknown", `Reads of the ${each.source} of ${each.scope} are ${duration(each.late_seconds)} late, ` +
         "held back by GitHub's rate limit or by slow replies.")),
-    ...ownProblems(status).map((each) => notice("warning", each)),
+    ...status.problems.map((each) => notice("warning", each)),
   ];
 }
 

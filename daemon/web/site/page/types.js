@@ -24,7 +24,7 @@
  * @typedef {{scope: string, source: string, up: boolean, read_once: boolean, age_seconds: ?number,
  *   oldest_age_seconds: ?number, error: ?string, advice: ?string, late_seconds: number, runners?: ?number,
  *   matched_runners?: ?number, unread: {name: string, error: string, hides_something: boolean}[]}} Source
- * @typedef {{now: string, can_see: boolean, lacks_runners: boolean, dry_run: boolean, incidents: Incident[], pools: Pool[], queues: Queue[], sources: Source[],
+ * @typedef {{now: string, can_see: boolean, headline: string, tone: string, problems: string[], dry_run: boolean, incidents: Incident[], pools: Pool[], queues: Queue[], sources: Source[],
  *   delays: {scope: string, fault: string, promised_seconds: number, achieved_seconds: number}[],
  *   versions: {latest: ?string, cutoffs: Record<string, string>}, credentials: {name: string, remaining: ?number}[],
  *   receivers: {name: string, error: ?string, pending: number}[], daemon: Record<string, ?string>,
