@@ -9,14 +9,11 @@
 namespace runnerwatch::cli {
 namespace {
 
-using fleet::Source;
 using fleet::SourceView;
 
 // What the token may not read, and the result can do without, is only named. Any other gap could hide a fault.
 bool has_gap(const SourceView& source) {
-  const bool only_adds_detail = source.kind == Source::annotations || source.kind == Source::groups;
-  const bool failed = source.health.failure && !(only_adds_detail && source.health.refused());
-  return failed || (source.essential() && !source.read_once) ||
+  return source.hides_something || (source.essential() && !source.read_once) ||
          std::ranges::any_of(source.unread, [](const fleet::Unread& part) { return !part.failure.is_refusal(); });
 }
 

@@ -183,7 +183,7 @@ void add_action_commands(CLI::App& program, Parsed& parsed) {
       .daemon_flags()
       .json_flag();
   Subcommand(program, parsed, "drain", drain, "Take a runner out of service")
-      .operand("name", "NAME", "The runner's name")
+      .operand("name", "NAME", "The runner's name, or LIST/NAME where two share it")
       .field("reason", "TEXT", "Why, for whoever finds it")
       .required()
       .field("for", "DURATION", "Return it after so long (default: only undrain does)")
@@ -269,7 +269,8 @@ config::Config Arguments::locate_daemon() const try {
   return load(config::Purpose::ask_daemon);
 } catch (const config::Error& error) {
   if (flags.file && !flags.listen)
-    throw config::Error(fmt::format("{}. To ask the daemon all the same, pass its --listen", error.what()));
+    throw config::Error(fmt::format(
+        "{}. A running daemon keeps its old one; to ask it, pass its --listen and --state-dir", error.what()));
   complain(fmt::format("going on without the configuration: {}", error.what()));
   Arguments bare = *this;
   bare.flags.without_file = true;

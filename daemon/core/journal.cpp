@@ -5,10 +5,16 @@
 namespace runnerwatch::core {
 
 void Journal::note(const fleet::Overview& overview, const alert::IncidentBook::Changes& changes) {
-  for (const fleet::SourceView& source : overview.visibility.sources())
+  std::set<std::string_view> failing;
+  for (const fleet::SourceView& source : overview.visibility.sources()) {
     note_source(source, overview.fleet.policy.interval, overview.now);
+    if (source.essential() && source.health.failure) failing.insert(source.scope);
+  }
   if (!ready_ && overview.visibility.is_ready()) note_first_reading(overview);
-  for (const fleet::Delay& delay : overview.visibility.delays()) note_delay(delay, overview);
+  for (const fleet::Delay& delay : overview.visibility.delays()) {
+    // While reads fail, faults are found neither late nor on time.
+    if (!failing.contains(delay.scope)) note_delay(delay, overview);
+  }
   for (const auto& [name, scope] : overview.fleet.scopes) note_webhooks(name, scope.webhooks);
   for (const alert::Incident* incident : changes.opened) {
     const alert::WordedFinding& finding = incident->finding;

@@ -30,23 +30,30 @@ Headline blind_headline(const std::vector<SourceView>& sources, std::size_t crit
 std::vector<std::string> own_problems(const fleet::Overview& overview, const OwnErrors& errors) {
   std::vector<std::string> lines;
   const auto add = [&](const std::string& subject, const std::string& error) {
-    std::string line = printable(subject + ": " + error);
-    // Every scope asks the same Prometheus.
-    if (!error.empty() && !holds(lines, line)) lines.push_back(std::move(line));
+    if (!error.empty()) lines.push_back(printable(subject + ": " + error));
   };
   for (const auto& [name, error] : errors.receivers) add("Can't reach " + name, error);
   std::vector<std::string> unfinished;
+  std::map<fleet::Source, std::vector<const SourceView*>> failing;
   for (const SourceView& source : overview.visibility.sources()) {
     if (is_on_its_first_reading(source))
       unfinished.push_back(fmt::format("the {} of {}", name_of(source.kind), source.scope));
-    if (source.kind == fleet::Source::prometheus && source.health.failure)
-      add("Can't ask Prometheus why runners stop", source.health.failure->message);
+    if (source.hides_something) failing[source.kind].push_back(&source);
     const auto first = std::ranges::find_if(source.unread, &fleet::Unread::hides_something);
     if (!source.health.up() || first == source.unread.end()) continue;
     const auto more = std::ranges::count_if(source.unread, &fleet::Unread::hides_something) - 1;
     add(fmt::format("The {} of {}{} are unseen", name_of(source.kind), first->name,
                     more > 0 ? fmt::format(" and {} more", more) : ""),
         first->failure.message);
+  }
+  for (const auto& [kind, sources] : failing) {
+    const fleet::Failure& failure = *sources.front()->health.failure;
+    if (kind == fleet::Source::prometheus) {
+      add("Can't ask Prometheus why runners stop", failure.message);
+      continue;
+    }
+    add(fmt::format("Can't read the {} of {}", name_of(kind), name_some(list_of(sources, &SourceView::scope), 3)),
+        fmt::format("{}. {}", failure.message, failure.remedy));
   }
   if (!unfinished.empty()) lines.push_back(fmt::format("The first reading of {} is not over.", name_some(unfinished)));
   add("An action failed", errors.action);

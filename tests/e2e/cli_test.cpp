@@ -87,6 +87,10 @@ TEST_CASE_METHOD(Rig, "check is never green when it couldn't see") {
       world.queue({"gpu"});
       github.fail("/jobs", {404});
     }
+    SECTION("a failed job whose annotations fail") {
+      world.finish(world.start(world.queue(sim::linux_labels), world.add_runner("metal-1")), "failure");
+      github.fail("/annotations", {500});
+    }
     SECTION("a spent budget") { github.used = 900'000; }
     SECTION("a long Retry-After") { github.fail("/runs", {429, {{"Retry-After", "600"}}}); }
   });

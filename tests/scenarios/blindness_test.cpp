@@ -229,4 +229,38 @@ TEST_CASE_METHOD(Stored, "a repository that fails by itself for an hour is a war
   CHECK(field(resolved(*this, "monitor_blind"), "resolution") == "recovered");
 }
 
+TEST_CASE_METHOD(Scenario, "the headline isn't good while any failing read could hide a fault") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  std::string source;
+  SECTION("versions") {
+    source = "versions";
+    github.fault = [](const sim::Target& target) {
+      const bool names_a_version = contains(target.path, "/downloads") || contains(target.path, "/releases/");
+      return names_a_version ? std::optional(http::Response{500}) : std::nullopt;
+    };
+  }
+  SECTION("annotations") {
+    source = "annotations";
+    run_for(2min);
+    github.fail("/annotations", {500});
+    world.finish(world.start(world.queue(sim::linux_labels), runner), "failure", {sim::said::lost});
+  }
+  run_for(10min);
+  CHECK_CONTAINS(get("/api/v1/status"), R"("tone":"warning")");
+  CHECK_CONTAINS(get("/api/v1/status"), "Can't read the " + source + " of acme: GitHub answered 500");
+  github.fault = nullptr;
+  run_for(2h);
+  CHECK_CONTAINS(get("/api/v1/status"), R"("tone":"good")");
+}
+
+TEST_CASE_METHOD(Scenario, "annotations that are refused, or that no job needs any more, leave the headline good") {
+  sim::Runner& runner = world.add_runner("metal-1");
+  run_for(2min);
+  github.fail("/annotations", sim::error_reply(GENERATE(403, 500), "No"));
+  world.finish(world.start(world.queue(sim::linux_labels), runner), "failure");
+  run_for(8h);
+  CHECK(metric(get("/metrics"), "source_up", {R"(source="annotations")"}) == 0);
+  CHECK_CONTAINS(get("/api/v1/status"), R"("tone":"good")");
+}
+
 }  // namespace runnerwatch::test

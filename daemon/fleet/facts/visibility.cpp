@@ -69,6 +69,19 @@ bool serves(const std::string& name, const std::string& scope) {
 
 bool fails_for_now(const Health& health) { return health.failure && !health.refused(); }
 
+bool awaits_annotations(const Run& run) {
+  return std::ranges::any_of(run.jobs, [](const auto& entry) { return entry.second.awaits_diagnosis; });
+}
+
+bool hides_something(const Fleet& fleet, const SourceView& view) {
+  if (view.kind != Source::annotations && view.kind != Source::groups) return view.health.failure.has_value();
+  // Annotations aren't tried again until another job fails, so an old failure can outlast all need of them.
+  const auto needs_them = [&](const auto& entry) {
+    return awaits_annotations(entry.second) && fleet.repos.at(entry.second.repo).scope == view.scope;
+  };
+  return fails_for_now(view.health) && (view.kind == Source::groups || std::ranges::any_of(fleet.runs, needs_them));
+}
+
 bool hides_an_outcome(const Fleet& fleet, const Run& run, bool is_concerned, Time now) {
   const Repo& repo = fleet.repos.at(run.repo);
   const Scope& scope = fleet.scopes.at(repo.scope);
@@ -76,8 +89,7 @@ bool hides_an_outcome(const Fleet& fleet, const Run& run, bool is_concerned, Tim
   const bool is_recent = run.updated > now - (run.completed() ? fleet.job_memory() : one_day);
   if (run.health.failure && is_recent && (is_concerned || scope.last_job_list_failure > scope.job_lists.read_at()))
     return true;
-  return fails_for_now(scope.annotations) &&
-         std::ranges::any_of(run.jobs, [](const auto& entry) { return entry.second.awaits_diagnosis; });
+  return fails_for_now(scope.annotations) && awaits_annotations(run);
 }
 
 }  // namespace
@@ -151,6 +163,7 @@ SourceView Visibility::jobs_of(const std::string& name, const Scope& scope) cons
 }
 
 void Visibility::judge(SourceView& view, bool is_stopped) const {
+  view.hides_something = hides_something(fleet_, view);
   if (is_stopped || !view.health.up()) {
     view.sight = Sight::blind;
     view.blind_since = std::min(view.blind_since, view.health.failing_since);

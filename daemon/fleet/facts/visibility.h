@@ -60,6 +60,8 @@ struct SourceView {
   Duration late_by{};
   Duration failing_for{};      // For jobs, also that of finding new repositories.
   std::vector<Unread> unread;  // Parts that can't be read, and don't make the whole fail.
+  // It is failing, and a fault could go unnoticed for that. Not so where the token is refused what only adds detail.
+  bool hides_something = false;
 
   bool essential() const { return kind == Source::runners || kind == Source::jobs; }
   const Failure& why_blind() const;

@@ -15,8 +15,6 @@ import { listed, online } from "./headline.js";
 function notices(status) {
   const unexplained = status.can_see || status.incidents.some((each) => each.kind === "monitor_blind") ? [] : status.sources;
   return [
-    ...unexplained.filter((each) => each.error).slice(0, 3)
-      .map((each) => notice("unknown", `Can't read the ${each.source} of ${each.scope}: ${each.error}. ${each.advice}`)),
     ...unexplained.filter((each) => !each.error && each.late_seconds > 0).slice(0, 3)
       .map((each) => notice("unknown", `Reads of the ${each.source} of ${each.scope} are ${duration(each.late_seconds)} late, ` +
         "held back by GitHub's rate limit or by slow replies.")),
