@@ -42,11 +42,13 @@ void Journal::note_source(const fleet::SourceView& source, Duration interval, Ti
     spdlog::info("reading the {} of {} again", what, source.scope);
   }
   logged.trouble = failure ? std::optional(failure->trouble) : std::nullopt;
+  if (failure) logged.last_failed_at = now;
 
   std::set<std::string> unread;
   for (const fleet::Unread& part : source.unread) {
     // A passing error isn't worth a line, and in an outage the source's own line says it all.
-    const bool lasting = part.failure.trouble == fleet::Trouble::forbidden || now - part.since > 4 * interval;
+    const Duration alone_for = now - std::max(part.since, logged.last_failed_at);
+    const bool lasting = part.failure.trouble == fleet::Trouble::forbidden || alone_for > 4 * interval;
     if (!logged.unread.contains(part.name) && (failure || !lasting)) continue;
     if (!logged.unread.contains(part.name)) {
       spdlog::warn("skipping the {} of {} for now: {}. {}", what, part.name, part.failure.message, part.failure.remedy);

@@ -13,6 +13,7 @@ class Journal {
  private:
   struct Logged {
     std::optional<fleet::Trouble> trouble;
+    Time last_failed_at;
     std::set<std::string> unread;
   };
 

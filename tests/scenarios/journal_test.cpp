@@ -18,23 +18,41 @@ struct Logging : Scenario {
 
 }  // namespace
 
-TEST_CASE_METHOD(Logging, "the log calls late reads timely again only when they are, not when they fail") {
+TEST_CASE_METHOD(Logging, "the log says when reads fall behind, and when they are on time again") {
   options.github.max_requests_per_minute = 20;
   add_repos(world, 200);
-  add_runners(world, 3);
   run_for(1h);
   CHECK_CONTAINS(log.str(), "each waiting job is now found up to");
-
-  github.fail("", sim::error_reply(401, "Bad credentials"));
-  run_for(1h);
-  CHECK_CONTAINS(log.str(), "can't read the runners of acme");
   CHECK_LACKS(log.str(), "is found within");
 
-  github.fault = nullptr;
   options.github.max_requests_per_minute = 600;
   reload();
   run_for(1h);
   CHECK_CONTAINS(log.str(), "each waiting job is found within");
+}
+
+TEST_CASE_METHOD(Logging, "under a revoked token the log neither blames the rate limit nor calls reads timely") {
+  add_repos(world, 1);
+  add_runners(world, 3);
+  run_for(20min);
+  github.fail("", sim::error_reply(401, "Bad credentials"));
+  run_for(1h);
+  CHECK_CONTAINS(log.str(), "can't read the runners of acme");
+  CHECK_LACKS(log.str(), "held back by the rate limit");
+  CHECK_LACKS(log.str(), "is found within");
+}
+
+TEST_CASE_METHOD(Logging, "after an outage the log names only the repositories that go on failing") {
+  add_repos(world, 60);
+  run_for(20min);
+  github.fail("", {500});
+  run_for(1h);
+  log.str("");
+  github.fail("/repo-7/", {500});
+  run_for(1h);
+  CHECK_CONTAINS(log.str(), "reading the jobs of acme again");
+  CHECK_CONTAINS(log.str(), "skipping the jobs of acme/repo-7 ");
+  CHECK_LACKS(log.str(), "skipping the jobs of acme/repo-1");
 }
 
 }  // namespace runnerwatch::test
