@@ -38,7 +38,9 @@ std::vector<std::string> own_problems(const fleet::Overview& overview, const Own
   for (const SourceView& source : overview.visibility.sources()) {
     if (is_on_its_first_reading(source))
       unfinished.push_back(fmt::format("the {} of {}", name_of(source.kind), source.scope));
-    if (source.hides_something) failing[source.kind].push_back(&source);
+    // A blackout is an incident, which says the same.
+    const bool is_told = source.kind != fleet::Source::prometheus && overview.visibility.is_blacked_out(source.scope);
+    if (source.hides_something && !is_told) failing[source.kind].push_back(&source);
     const auto first = std::ranges::find_if(source.unread, &fleet::Unread::hides_something);
     if (!source.health.up() || first == source.unread.end()) continue;
     const auto more = std::ranges::count_if(source.unread, &fleet::Unread::hides_something) - 1;

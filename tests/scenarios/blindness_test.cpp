@@ -253,6 +253,18 @@ TEST_CASE_METHOD(Scenario, "the headline isn't good while any failing read could
   CHECK_CONTAINS(get("/api/v1/status"), R"("tone":"good")");
 }
 
+TEST_CASE_METHOD(Scenario, "a failing read is one of runnerwatch's problems until an incident says the same") {
+  const auto problems = [&] { return serialize(boost::json::parse(get("/api/v1/status")).at("problems")); };
+  world.add_runner("metal-1");
+  run_for(2min);
+  github.fail("", {500});
+  run_for(1min);
+  REQUIRE(incidents().empty());
+  CHECK_CONTAINS(problems(), "Can't read the runners of acme: GitHub answered 500");
+  REQUIRE(time_to("monitor_blind") < 1h);
+  CHECK(problems() == "[]");
+}
+
 TEST_CASE_METHOD(Scenario, "annotations that are refused, or that no job needs any more, leave the headline good") {
   sim::Runner& runner = world.add_runner("metal-1");
   run_for(2min);
