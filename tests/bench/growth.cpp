@@ -1,6 +1,7 @@
 #include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 #include <malloc.h>
+#include <spdlog/spdlog.h>
 
 #include "base/text.h"
 #include "config/config.h"
@@ -166,6 +167,7 @@ bool measure(const char* input, Work (*prepare)(int), int usual) {
 
 int main() try {
   using namespace runnerwatch;
+  spdlog::set_level(spdlog::level::off);
   const std::array met{measure("runs in a gzipped page", page_of_runs, 100),
                        measure("runners in a listing", listing_of_runners, 2000),
                        measure("annotations", annotations, 100),
