@@ -112,11 +112,14 @@ void Budget::read_window(const http::Response& response, Duration github_clock_l
   const auto reset = number_in(response, "X-RateLimit-Reset");
   // A 401 reports the limit of anonymous requests.
   if (!limit || !remaining || !reset || *limit == 0 || response.status == 401 || is_web_page(response)) return;
-  if (memory_.window && now < memory_.window->reset && *reset == memory_.window->reset_stamp) {
+  if (memory_.window && now < memory_.window->reset && *reset == memory_.window->reset_stamp &&
+      *limit == memory_.window->limit) {
     memory_.window->remaining = std::min(memory_.window->remaining, *remaining);  // Replies overtake each other.
     return;
   }
   const bool new_hour = !memory_.window || now >= memory_.window->reset;
+  // The allowance for bursts is a share of the limit, and so is what is left of it.
+  if (!new_hour) memory_.credits *= static_cast<double>(*limit) / static_cast<double>(memory_.window->limit);
   const Time resets_at = Time{std::chrono::seconds{*reset}} - github_clock_lead + 1s;
   memory_.window = Window{*limit, *remaining, *reset, std::clamp<Time>(resets_at, now + 1s, now + 61min),
                           new_hour ? 0 : memory_.window->own};

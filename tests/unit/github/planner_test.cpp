@@ -77,4 +77,21 @@ TEST_CASE("as the budget runs down, spare reads stop first and runners last") {
   CHECK(stopped_at.at(Priority::deadline) < stopped_at.at(Priority::runners));
 }
 
+TEST_CASE("a limit that changes within its hour is taken at once") {
+  Budget budget({}, true);
+  const std::int64_t changed = GENERATE(1000, 50'000);
+  for (const std::int64_t limit : {std::int64_t{5000}, changed}) {
+    budget.on_send(start);
+    budget.on_result(Priority::deadline,
+                     http::Response{200,
+                                    {{"X-RateLimit-Limit", std::to_string(limit)},
+                                     {"X-RateLimit-Remaining", std::to_string(limit - 10)},
+                                     {"X-RateLimit-Reset", std::to_string(1001 * 3600)}}},
+                     {}, start, start);
+  }
+  CHECK(budget.hourly_limit() == changed);
+  CHECK(budget.remaining() == changed - 10);
+  CHECK(budget.affordable_at(Priority::spare, start) == start);
+}
+
 }  // namespace runnerwatch::github
