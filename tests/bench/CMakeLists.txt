@@ -12,7 +12,7 @@ target_compile_definitions(scale-bench PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}"
 add_dependencies(scale-bench runnerwatch)
 
 add_executable(growth-bench growth.cpp)
-target_link_libraries(growth-bench PRIVATE config replay loopback Boost::json)
+target_link_libraries(growth-bench PRIVATE config replay loopback Boost::json spdlog::spdlog)
 
 add_executable(blame-bench blame.cpp)
 target_link_libraries(blame-bench PRIVATE real_failures fmt::fmt)
