@@ -70,8 +70,9 @@ std::vector<Permission> permissions(const fleet::Overview& overview, const std::
       add_jobs(all, fleet, source, sampled_repos);
     } else if (source.kind == Source::repositories) {
       all.push_back({"repositories", source.health, count_repos(repos_covered(fleet, scope)), "every job", true});
-    } else if (source.kind == Source::versions) {
-      all.push_back({"latest version", source.health, fleet.versions.latest ? fleet.versions.latest->text() : "",
+    } else if (source.kind == Source::versions && !fleet.policy.detect.latest_version) {
+      all.push_back({"latest version", fleet.versions.health,
+                     fleet.versions.latest ? fleet.versions.latest->text() : "",
                      "outdated runners, unless detect.latest_version is set"});
     }
   }

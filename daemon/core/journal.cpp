@@ -48,7 +48,9 @@ void Journal::note_source(const fleet::SourceView& source, Duration interval, Ti
   for (const fleet::Unread& part : source.unread) {
     // A passing error isn't worth a line, and in an outage the source's own line says it all.
     const Duration alone_for = now - std::max(part.since, logged.last_failed_at);
-    const bool lasting = part.failure.trouble == fleet::Trouble::forbidden || alone_for > 4 * interval;
+    const bool failed_alone = part.tried_at > logged.last_failed_at;
+    const bool lasting =
+        part.failure.trouble == fleet::Trouble::forbidden || (failed_alone && alone_for > 4 * interval);
     if (!logged.unread.contains(part.name) && (failure || !lasting)) continue;
     if (!logged.unread.contains(part.name)) {
       spdlog::warn("skipping the {} of {} for now: {}. {}", what, part.name, part.failure.message, part.failure.remedy);

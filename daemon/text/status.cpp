@@ -16,6 +16,14 @@ bool hides_runners_or_jobs(const SourceView& source) {
   return source.essential() && std::ranges::any_of(source.unread, &fleet::Unread::hides_something);
 }
 
+bool is_told_as_a_blackout(const SourceView& source, const std::vector<const alert::Incident*>& incidents) {
+  const detect::Key blackout{"monitor_blind", source.scope};
+  const auto tells_it = [&](const alert::Incident* incident) {
+    return incident->finding.key == blackout && !is_clearing(*incident);
+  };
+  return source.kind != fleet::Source::prometheus && std::ranges::any_of(incidents, tells_it);
+}
+
 Headline blind_headline(const std::vector<SourceView>& sources, std::size_t critical) {
   const auto has_failed = [](const SourceView& source) { return source.health.failure.has_value(); };
   const bool is_starting =
@@ -27,7 +35,8 @@ Headline blind_headline(const std::vector<SourceView>& sources, std::size_t crit
 
 }  // namespace
 
-std::vector<std::string> own_problems(const fleet::Overview& overview, const OwnErrors& errors) {
+std::vector<std::string> own_problems(const fleet::Overview& overview,
+                                      const std::vector<const alert::Incident*>& incidents, const OwnErrors& errors) {
   std::vector<std::string> lines;
   const auto add = [&](const std::string& subject, const std::string& error) {
     if (!error.empty()) lines.push_back(printable(subject + ": " + error));
@@ -38,9 +47,7 @@ std::vector<std::string> own_problems(const fleet::Overview& overview, const Own
   for (const SourceView& source : overview.visibility.sources()) {
     if (is_on_its_first_reading(source))
       unfinished.push_back(fmt::format("the {} of {}", name_of(source.kind), source.scope));
-    // A blackout is an incident, which says the same.
-    const bool is_told = source.kind != fleet::Source::prometheus && overview.visibility.is_blacked_out(source.scope);
-    if (source.hides_something && !is_told) failing[source.kind].push_back(&source);
+    if (source.hides_something && !is_told_as_a_blackout(source, incidents)) failing[source.kind].push_back(&source);
     const auto first = std::ranges::find_if(source.unread, &fleet::Unread::hides_something);
     if (!source.health.up() || first == source.unread.end()) continue;
     const auto more = std::ranges::count_if(source.unread, &fleet::Unread::hides_something) - 1;

@@ -23,7 +23,8 @@ struct Headline {
 };
 
 // What keeps runnerwatch from seeing, telling or acting, a line for each.
-std::vector<std::string> own_problems(const fleet::Overview& overview, const OwnErrors& errors);
+std::vector<std::string> own_problems(const fleet::Overview& overview,
+                                      const std::vector<const alert::Incident*>& incidents, const OwnErrors& errors);
 
 Headline headline_of(const fleet::Overview& overview, const std::vector<const alert::Incident*>& incidents,
                      bool can_see, bool has_own_problems);

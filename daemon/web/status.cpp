@@ -197,7 +197,7 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   status["now"] = iso_time(now);
   const bool can_see = monitor.ready() && overview.visibility.worst() == fleet::Sight::seen;
   const text::OwnErrors errors = own_errors(monitor, health, now);
-  const auto problems = text::own_problems(overview, errors);
+  const auto problems = text::own_problems(overview, monitor.incidents(), errors);
   const text::Headline headline = text::headline_of(overview, monitor.incidents(), can_see, !problems.empty());
   status["headline"] = headline.text;
   status["tone"] = headline.tone;

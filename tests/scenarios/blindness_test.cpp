@@ -239,6 +239,11 @@ TEST_CASE_METHOD(Scenario, "the headline isn't good while any failing read could
       return names_a_version ? std::optional(http::Response{500}) : std::nullopt;
     };
   }
+  SECTION("cut-offs") {
+    source = "versions";
+    if (GENERATE(false, true)) options.policy.detect.latest_version = fleet::parse_version(runner.version);
+    github.fail("/deprecations/", {500});
+  }
   SECTION("annotations") {
     source = "annotations";
     run_for(2min);
@@ -253,7 +258,7 @@ TEST_CASE_METHOD(Scenario, "the headline isn't good while any failing read could
   CHECK_CONTAINS(get("/api/v1/status"), R"("tone":"good")");
 }
 
-TEST_CASE_METHOD(Scenario, "a failing read is one of runnerwatch's problems until an incident says the same") {
+TEST_CASE_METHOD(Stored, "a failing read is one of runnerwatch's problems until an incident says the same") {
   const auto problems = [&] { return serialize(boost::json::parse(get("/api/v1/status")).at("problems")); };
   world.add_runner("metal-1");
   run_for(2min);
@@ -262,6 +267,11 @@ TEST_CASE_METHOD(Scenario, "a failing read is one of runnerwatch's problems unti
   REQUIRE(incidents().empty());
   CHECK_CONTAINS(problems(), "Can't read the runners of acme: GitHub answered 500");
   REQUIRE(time_to("monitor_blind") < 1h);
+  CHECK(problems() == "[]");
+
+  crash();
+  run_for(1min);
+  REQUIRE(incidents().size() == 1);
   CHECK(problems() == "[]");
 }
 

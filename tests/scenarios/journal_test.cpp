@@ -55,4 +55,21 @@ TEST_CASE_METHOD(Logging, "after an outage the log names only the repositories t
   CHECK_LACKS(log.str(), "skipping the jobs of acme/repo-1");
 }
 
+TEST_CASE_METHOD(Logging, "the log names no repository for an error from an outage of jobs that is over") {
+  add_repos(world, 10);
+  // The jobs of waiting runs are read at different times, and so are tried again at different times.
+  for (int n = 1; n < 10; ++n) {
+    world.queue(world.add_run("repo-" + std::to_string(n)), sim::linux_labels);
+    run_for(100s);
+  }
+  github.fail("/actions/runs", {500});
+  run_for(1h + GENERATE(range(0, 5)) * 1min);
+  REQUIRE(contains(log.str(), "can't read the jobs of acme"));
+  log.str("");
+  github.fault = nullptr;
+  run_for(1h);
+  CHECK_CONTAINS(log.str(), "reading the jobs of acme again");
+  CHECK_LACKS(log.str(), "skipping the jobs");
+}
+
 }  // namespace runnerwatch::test

@@ -20,6 +20,7 @@ struct Health {
   std::optional<Time> last_success;
   std::optional<Failure> failure;  // Of the last attempt.
   Time failing_since = never;
+  Time failed_at = long_ago;
 
   bool tried() const { return last_success || failure; }
   bool up() const { return last_success && !failure; }
@@ -34,6 +35,7 @@ struct Health {
 
   void fail(const Failure& why, Time at) {
     failure = why;
+    failed_at = at;
     failing_since = std::min(failing_since, std::max(at, read_at()));
   }
 };

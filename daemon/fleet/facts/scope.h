@@ -46,6 +46,7 @@ struct Versions {
   Health health;
   std::set<Version> in_use;
   std::map<Version, CutoffReport> cutoffs;  // On GitHub's clock.
+  std::map<Version, Health> cutoff_reads;
 };
 
 // What GitHub's status page last said of Actions.

@@ -22,6 +22,17 @@ void add_failure(Health& whole, const Health& part) {
   whole.failing_since = part.failing_since;
 }
 
+// The latest, unless it is configured, and the cut-offs.
+std::optional<Health> health_of_versions(const Fleet& fleet) {
+  std::optional<Health> whole;
+  if (!fleet.policy.detect.latest_version) whole = fleet.versions.health;
+  for (const auto& [_, cutoff] : fleet.versions.cutoff_reads) {
+    if (!whole) whole = cutoff;
+    add_failure(*whole, cutoff);
+  }
+  return whole;
+}
+
 // The least that any of the scope's pools will put up with.
 Duration blind_after(const Policy& policy, const std::string& scope) {
   Duration least = policy.detect.blind_after;
@@ -43,7 +54,8 @@ std::optional<Unread> unknown_statuses(const RunnerList& list) {
                              count_of(std::ranges::count_if(list.runners, is_unknown), "runner has", "runners have"),
                              first->second.unknown_status, shorten(first->first, 100)),
                  "Look at those runners on GitHub. A newer runnerwatch may know the word."},
-                first->second.first_seen};
+                first->second.first_seen,
+                list.health.read_at()};
 }
 
 std::vector<Unread> unread_repos(const Fleet& fleet, const std::string& scope) {
@@ -58,8 +70,9 @@ std::vector<Unread> unread_repos(const Fleet& fleet, const std::string& scope) {
     const Repo& repo = fleet.repos.at(run.repo);
     if (run.health.failure && repo.scope == scope) failures.emplace(repo.name, &run.health);
   }
-  return list_of(
-      failures, [](const auto& repo) { return Unread{repo.first, *repo.second->failure, repo.second->failing_since}; });
+  return list_of(failures, [](const auto& repo) {
+    return Unread{repo.first, *repo.second->failure, repo.second->failing_since, repo.second->failed_at};
+  });
 }
 
 // Whether the runners that are filed under `name` take that scope's jobs.
@@ -115,7 +128,7 @@ Visibility::Visibility(const Fleet& fleet, const Lateness& lateness, Time now)
     sources_.push_back(runners_of(name));
     if (scope.kind != Scope::Kind::enterprise) sources_.push_back(jobs_of(name, scope));
     if (scope.lists_repos()) add(Source::repositories, scope.repositories);
-    if (!fleet.policy.detect.latest_version) add(Source::versions, fleet.versions.health);
+    if (const auto versions = health_of_versions(fleet)) add(Source::versions, *versions);
     // These two are read only when a job calls for them.
     if (scope.annotations.tried()) add(Source::annotations, scope.annotations);
     if (const Org* org = find_in(fleet.orgs, owner_of(name)); org && org->groups_health.tried())
@@ -141,7 +154,8 @@ SourceView Visibility::runners_of(const std::string& scope) const {
     if (!list.serves(scope)) continue;
     if (auto gap = list.health.failure ? std::nullopt : unknown_statuses(list)) view.unread.push_back(*gap);
     if (!list.health.failure || holds(essential, &list)) continue;
-    view.unread.push_back({owner, *list.health.failure, list.health.failing_since, !list.runners.empty()});
+    view.unread.push_back(
+        {owner, *list.health.failure, list.health.failing_since, list.health.failed_at, !list.runners.empty()});
     // Its runners could die unseen. A refusal blinds nothing else: a deleted repository gives one too.
     if (!list.runners.empty() && !list.health.refused()) add_failure(view.health, list.health);
   }

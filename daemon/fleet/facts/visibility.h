@@ -46,6 +46,7 @@ struct Unread {
   std::string name;  // Of a repository, or of a runner list's owner.
   Failure failure;
   Time since;
+  Time tried_at;
   bool hides_something = true;  // Not so for a runner list in which no runner is known.
 };
 

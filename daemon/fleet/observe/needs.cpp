@@ -107,8 +107,9 @@ void Observer::note_needs(Time now) {
   }
   choose_logs(now);
   fleet_.versions.in_use = versions_in_use(fleet_);
-  std::erase_if(fleet_.versions.cutoffs,
-                [&](const auto& entry) { return !fleet_.versions.in_use.contains(entry.first); });
+  const auto is_out_of_use = [&](const auto& entry) { return !fleet_.versions.in_use.contains(entry.first); };
+  std::erase_if(fleet_.versions.cutoffs, is_out_of_use);
+  std::erase_if(fleet_.versions.cutoff_reads, is_out_of_use);
 }
 
 }  // namespace runnerwatch::fleet

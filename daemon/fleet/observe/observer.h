@@ -75,7 +75,15 @@ class Observer {
   void take_larger_runners(const Org& org, Labels names) { own(org).hosted_labels = std::move(names); }
 
   void take_latest_version(const Version& latest, Time at);
-  void take_cutoff(const Version& version, const CutoffReport& cutoff) { fleet_.versions.cutoffs[version] = cutoff; }
+  void take_cutoff(const Version& version, const CutoffReport& cutoff, Time at) {
+    fleet_.versions.cutoffs[version] = cutoff;
+    fleet_.versions.cutoff_reads[version].succeed(at);
+  }
+  // A refusal is usual: it means that none is known.
+  void take_failure_of_cutoff(const Version& version, const Failure& failure, Time at) {
+    Health& health = fleet_.versions.cutoff_reads[version];
+    failure.is_refusal() ? health.succeed(at) : health.fail(failure, at);
+  }
   void take_runner_version(const Job& job, const Version& version);
   void take_version_warning(const Job& job, const VersionWarning& warning);
 

@@ -44,7 +44,7 @@ class VersionWatch final : public Watch {
   void succeeded(fleet::Observer& observer, const Read& read, const Listing& listing, Time at) override {
     if (read.endpoint == Endpoint::deprecation) {
       const fleet::Version version = *fleet::parse_version(read.name);
-      observer.take_cutoff(version, listing.as<fleet::CutoffReport>().front());
+      observer.take_cutoff(version, listing.as<fleet::CutoffReport>().front(), at);
       cutoffs_read_at_[version] = at;
       return;
     }
@@ -53,9 +53,10 @@ class VersionWatch final : public Watch {
   }
 
   ReadResult failed(fleet::Observer& observer, const Read& read, const fleet::Failure& failure, Time at) override {
+    if (read.endpoint == Endpoint::deprecation)
+      observer.take_failure_of_cutoff(*fleet::parse_version(read.name), failure, at);
     if (read.endpoint == Endpoint::downloads) downloads_.fail(failure, at);
     const bool release_stands_in = downloads_.refused() || !downloads_.last_success;
-    // A cut-off's 404 is usual: it means that none is known.
     if (read.endpoint == (release_stands_in ? Endpoint::release : Endpoint::downloads)) {
       observer.take_failure(fleet_.versions.health, failure, at);
     }
