@@ -30,6 +30,16 @@ std::vector<char*> pointers(std::vector<std::string>& words) {
   return list;
 }
 
+// -1 if the port is taken.
+int bound_socket(int type, std::uint16_t port) {
+  const int descriptor = socket(AF_INET, type | SOCK_CLOEXEC, 0);
+  require(descriptor >= 0, "socket");
+  const sockaddr_in place{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  if (bind(descriptor, reinterpret_cast<const sockaddr*>(&place), sizeof place) == 0) return descriptor;
+  close(descriptor);
+  return -1;
+}
+
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
@@ -97,7 +107,20 @@ std::string RawClient::receive() const {
   return {bytes.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
 }
 
-std::string free_address() { return RawPort().address; }
+// Below the ports that the kernel hands out, since any socket may get one of those before a child listens on it.
+// The UDP socket stays open, which keeps other tests off the port until this process ends.
+std::string free_address() {
+  for (std::uint16_t port = 20'000; port < 32'768; ++port) {
+    const int claim = bound_socket(SOCK_DGRAM, port);
+    if (claim < 0) continue;
+    if (const int trial = bound_socket(SOCK_STREAM, port); trial >= 0) {
+      close(trial);
+      return "127.0.0.1:" + std::to_string(port);
+    }
+    close(claim);
+  }
+  throw std::runtime_error("no loopback port is free");
+}
 
 Process::Process(std::vector<std::string> command, std::vector<std::string> environment, const std::string& input) {
   const char* path = std::getenv("PATH");
