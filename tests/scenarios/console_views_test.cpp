@@ -195,6 +195,32 @@ TEST_CASE_METHOD(Page, "on a phone, the page's silences answer in sight, once, a
   shows({"Silenced until", "the fan"});
 }
 
+TEST_CASE_METHOD(Page, "the page's answer to a new silence outlasts a list that was read before it") {
+  add_runners(world, 3);
+  run_for(2min);
+  open();
+  log_in();
+  open("#silences");
+  shows({"There is none"});
+  browser.type("#silence-reason", "new kernel");
+  browser.type("#silence-runner", "metal-1");
+  browser.run(R"(const ask = fetch;
+      const released = new Promise((done) => (window.release = done));
+      return new Promise((isHeld) => {
+        window.fetch = async (path, request) => {
+          const response = await ask(path, request);
+          if (path.endsWith('silences') && !request.method) await Promise.all([isHeld(), released]);
+          return response;
+        };
+        dispatchEvent(new Event('redraw'));
+      }))");
+  browser.run("document.getElementById('new-silence').requestSubmit()");
+  shows({"Silenced until"}, ".outcome");
+  browser.run("release()");
+  shows({"runner metal-1"});
+  CHECK_CONTAINS(browser.text(".outcome"), "Silenced until");
+}
+
 TEST_CASE_METHOD(Page, "the page's Silence link is for the whole story, and its filter finds any runner") {
   auto runners = add_runners(world, 12);
   runners.push_back(&world.add_runner("dgx-1", gpu));

@@ -7,7 +7,7 @@ import { notice } from "./parts.js";
 
 // Asking the daemon to change something, and showing its answer.
 
-/** @type {?{tone: string, text: string, address: string, id?: string}} */
+/** @type {?{tone: string, text: string, address: string, id?: string, wasListed?: boolean}} */
 let outcome = null;
 let isUnderWay = false;
 
@@ -46,6 +46,9 @@ function dismiss() {
 
 /** It sticks to the foot of the screen, wherever the button was. @param {string[]} silences The ids of those that hold. */
 export function outcomeNotice(silences = []) {
-  if (outcome?.address !== location.hash || (outcome.id && !silences.includes(outcome.id))) outcome = null;
+  const isListed = silences.includes(outcome?.id ?? "");
+  // A list that was read before the silence was added lacks it too.
+  if (outcome?.address !== location.hash || (outcome.wasListed && !isListed)) outcome = null;
+  else outcome.wasListed = isListed;
   return element("div", { role: "status", class: "outcome", "data-key": "outcome", onclick: dismiss }, ...outcomeNodes());
 }
