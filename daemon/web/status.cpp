@@ -177,8 +177,9 @@ text::OwnErrors own_errors(const core::Monitor& monitor, const DaemonHealth& hea
 json::object status_json(const core::Monitor& monitor, const DaemonHealth& health, Time now, bool brief) {
   const fleet::Overview overview = monitor.overview(now);
   json::object status;
+  const auto open = monitor.incidents();
   json::array& incidents = status["incidents"].emplace_array();
-  for (const alert::Incident* incident : monitor.incidents())
+  for (const alert::Incident* incident : open)
     incidents.push_back(brief ? shown_incident(*incident, 4) : to_json(*incident));
   status["pools"] = pools_json(overview);
   status["queues"] = queues_json(overview, monitor.book());
@@ -197,8 +198,8 @@ json::object status_json(const core::Monitor& monitor, const DaemonHealth& healt
   status["now"] = iso_time(now);
   const bool can_see = monitor.ready() && overview.visibility.worst() == fleet::Sight::seen;
   const text::OwnErrors errors = own_errors(monitor, health, now);
-  const auto problems = text::own_problems(overview, monitor.incidents(), errors);
-  const text::Headline headline = text::headline_of(overview, monitor.incidents(), can_see, !problems.empty());
+  const auto problems = text::own_problems(overview, open, errors);
+  const text::Headline headline = text::headline_of(overview, open, can_see, !problems.empty());
   status["headline"] = headline.text;
   status["tone"] = headline.tone;
   status["problems"] = json::array(problems.begin(), problems.end());

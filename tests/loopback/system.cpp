@@ -64,13 +64,12 @@ std::string Folder::write(const std::string& name, const std::string& contents) 
   return path_ / name;
 }
 
-RawPort::RawPort() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  require(socket_ >= 0, "socket");
-  sockaddr_in place{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+RawPort::RawPort() : socket_(bound_socket(SOCK_STREAM, 0)) {
+  require(socket_ >= 0, "bind");
+  sockaddr_in place{};
   socklen_t size = sizeof place;
   auto* generic = reinterpret_cast<sockaddr*>(&place);
-  require(bind(socket_, generic, size) == 0 && listen(socket_, 64) == 0 && getsockname(socket_, generic, &size) == 0,
-          "listen");
+  require(listen(socket_, 64) == 0 && getsockname(socket_, generic, &size) == 0, "listen");
   address = "127.0.0.1:" + std::to_string(ntohs(place.sin_port));
 }
 

@@ -20,7 +20,7 @@ struct Health {
   std::optional<Time> last_success;
   std::optional<Failure> failure;  // Of the last attempt.
   Time failing_since = never;
-  Time failed_at = long_ago;
+  Time failed_at = long_ago;  // The last time, also once it is over.
 
   bool tried() const { return last_success || failure; }
   bool up() const { return last_success && !failure; }

@@ -118,7 +118,6 @@ struct RunnerList {
   bool gives_versions = false;
   std::string server;  // The API that it was read from; empty until it has been.
   Health health;
-  Time last_failure = long_ago;
   std::map<std::string, Runner> runners;        // By name, which survives registering again.
   std::map<std::string, Turnover> turnovers;    // By the labels that runners share.
   std::map<std::string, Departure> departures;  // By name, as are the leavers.

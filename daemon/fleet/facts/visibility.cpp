@@ -121,6 +121,7 @@ std::vector<const RunnerList*> essential_lists(const Fleet& fleet, const std::st
 
 Visibility::Visibility(const Fleet& fleet, const Lateness& lateness, Time now)
     : fleet_(fleet), lateness_(lateness), now_(now) {
+  const std::optional<Health> versions = health_of_versions(fleet);
   for (const auto& [name, scope] : fleet.scopes) {
     const auto add = [&, &in = name](Source source, const Health& health) {
       judge(sources_.emplace_back(SourceView{in, source, health, health.last_success.has_value()}), false);
@@ -128,7 +129,7 @@ Visibility::Visibility(const Fleet& fleet, const Lateness& lateness, Time now)
     sources_.push_back(runners_of(name));
     if (scope.kind != Scope::Kind::enterprise) sources_.push_back(jobs_of(name, scope));
     if (scope.lists_repos()) add(Source::repositories, scope.repositories);
-    if (const auto versions = health_of_versions(fleet)) add(Source::versions, *versions);
+    if (versions) add(Source::versions, *versions);
     // These two are read only when a job calls for them.
     if (scope.annotations.tried()) add(Source::annotations, scope.annotations);
     if (const Org* org = find_in(fleet.orgs, owner_of(name)); org && org->groups_health.tried())

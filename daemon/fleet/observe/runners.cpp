@@ -12,7 +12,7 @@ constexpr int absences_of_a_gone_runner = 4;
 // One lost reading is forgiven; an outage is not.
 Duration vouched_for(const Fleet& fleet, const RunnerList& list, Time before, Time at) {
   const Duration interval = fleet.policy.interval;
-  const bool was_blind = list.last_failure >= before && at - before > list.period(interval) + 3 * interval / 2;
+  const bool was_blind = list.health.failed_at >= before && at - before > list.period(interval) + 3 * interval / 2;
   return std::min(at - before, interval * (was_blind ? 1 : 4));
 }
 
@@ -129,7 +129,6 @@ void Observer::take_deletion_of_runner(const RunnerList& list, Id runner, Time a
 void Observer::take_failure_of_runners(const RunnerList& known, const Failure& failure, Time at) {
   RunnerList& list = own(known);
   list.health.fail(failure, at);
-  list.last_failure = at;
   // Stored runners that this credential is never shown would hold their incidents open for good.
   if (failure.is_refusal() && !list.health.last_success && at - list.health.failing_since > one_day)
     list.runners.clear();

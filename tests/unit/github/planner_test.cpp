@@ -10,6 +10,16 @@ constexpr Time start{1000h};
 const Read runs_read{.endpoint = Endpoint::runs, .id = 1};
 const Read jobs_read{.endpoint = Endpoint::jobs, .id = 2};
 
+void send_one(Budget& budget, std::int64_t limit, std::int64_t remaining, Time now) {
+  budget.on_send(now);
+  budget.on_result(Priority::deadline,
+                   http::Response{200,
+                                  {{"X-RateLimit-Limit", std::to_string(limit)},
+                                   {"X-RateLimit-Remaining", std::to_string(remaining)},
+                                   {"X-RateLimit-Reset", std::to_string(1001 * 3600)}}},
+                   {}, now, now);
+}
+
 }  // namespace
 
 TEST_CASE("the read nearest its deadline goes first, and only once at a time") {
@@ -62,13 +72,7 @@ TEST_CASE("as the budget runs down, spare reads stop first and runners last") {
   std::map<Priority, int> stopped_at;
   for (int used = 1; used <= 4000 && stopped_at.size() < 3; ++used) {
     const Time now = start + used * 110ms;
-    budget.on_send(now);
-    budget.on_result(github::Priority::deadline,
-                     http::Response{200,
-                                    {{"X-RateLimit-Limit", "5000"},
-                                     {"X-RateLimit-Remaining", std::to_string(5000 - used)},
-                                     {"X-RateLimit-Reset", std::to_string(1001 * 3600)}}},
-                     {}, now, now);
+    send_one(budget, 5000, 5000 - used, now);
     for (const Priority priority : {Priority::runners, Priority::deadline, Priority::spare}) {
       if (budget.affordable_at(priority, now) > now) stopped_at.try_emplace(priority, used);
     }
@@ -80,15 +84,8 @@ TEST_CASE("as the budget runs down, spare reads stop first and runners last") {
 TEST_CASE("a limit that changes within its hour is taken at once") {
   Budget budget({}, true);
   const std::int64_t changed = GENERATE(1000, 50'000);
-  for (const std::int64_t limit : {std::int64_t{5000}, changed}) {
-    budget.on_send(start);
-    budget.on_result(Priority::deadline,
-                     http::Response{200,
-                                    {{"X-RateLimit-Limit", std::to_string(limit)},
-                                     {"X-RateLimit-Remaining", std::to_string(limit - 10)},
-                                     {"X-RateLimit-Reset", std::to_string(1001 * 3600)}}},
-                     {}, start, start);
-  }
+  send_one(budget, 5000, 4990, start);
+  send_one(budget, changed, changed - 10, start);
   CHECK(budget.hourly_limit() == changed);
   CHECK(budget.remaining() == changed - 10);
   CHECK(budget.affordable_at(Priority::spare, start) == start);
